@@ -1,0 +1,72 @@
+"""Parses kept between runs, so that a commit need not import the YAML and Markdown libraries."""
+
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from continuity_hooks import records
+from continuity_hooks.storage import write_private
+
+T = TypeVar("T")
+MAX_BYTES = 2_000_000
+
+
+class Cache:
+    """One file of `key<TAB>JSON` lines, newest first. Damage or other code empties it."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._used: dict[str, Any] = {}
+        self._code = _code_fingerprint()
+        self._stored = self._read()
+
+    def get(self, key: str, compute: Callable[[], T]) -> T:
+        if key not in self._used:
+            stored = self._stored.get(key)
+            self._used[key] = compute() if stored is None else records.loads(stored)
+        value: T = self._used[key]
+        return value
+
+    def copy(self, key: str, new_key: str) -> None:
+        """Lets what is known of one content stand for another."""
+        if key in self._used or key in self._stored:
+            self._used[new_key] = self._used[key] if key in self._used else records.loads(self._stored[key])
+
+    def save(self) -> None:
+        if self._used.keys() <= self._stored.keys():
+            return
+        used = {key: self._stored.get(key) or records.dumps(value) for key, value in self._used.items()}
+        lines, size = [], 0
+        for key, text in (used | self._stored).items():
+            size += len(key) + len(text)
+            if size <= MAX_BYTES:
+                lines.append(f"{key}\t{text}")
+        body = "\n".join(lines).encode()
+        with suppress(OSError):  # A cache that cannot be written only costs time.
+            write_private(self._path, self._seal(body) + b"\n" + body)
+
+    def _read(self) -> dict[str, str]:
+        try:
+            with open(self._path, "rb") as file:
+                seal, _, body = file.read().partition(b"\n")
+        except OSError:
+            return {}
+        if not body or seal != self._seal(body):
+            return {}
+        return dict(line.split("\t") for line in body.decode().split("\n"))
+
+    def _seal(self, body: bytes) -> bytes:
+        return b"%x %x" % (self._code, zlib.crc32(body))
+
+
+def _code_fingerprint() -> int:
+    """Installs from a git URL share one version number, so the files themselves tell releases apart."""
+    package = os.path.dirname(__file__)
+    stamps = []
+    for folder in ("", "formats", "protocols/progress", "protocols/snapshot"):
+        for entry in os.scandir(os.path.join(package, folder)):
+            if entry.name.endswith(".py"):
+                stamps.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
+    return zlib.crc32(repr(sorted(stamps)).encode())

@@ -1,0 +1,41 @@
+"""`continuity explain`"""
+
+import difflib
+import textwrap
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.reports.rule_pages import manual_page, paragraphs, traits
+from continuity_hooks.reports.terminal import show
+from continuity_hooks.rules import RULES
+from continuity_hooks.wording import shorten
+
+_WIDTH = 100
+
+
+def configure(parser: ArgumentParser) -> None:
+    subject = parser.add_mutually_exclusive_group()
+    subject.add_argument("rule", nargs="?", metavar="RULE", help="without one, lists them all")
+    subject.add_argument("--markdown", action="store_true", help="print every rule's page")
+
+
+def run(options: Namespace) -> int:
+    if options.markdown:
+        lines = manual_page().splitlines()
+    elif options.rule is None:
+        lines = [f"{name:<26}{rule.level:<9}{shorten(paragraphs(rule)[0])}" for name, rule in RULES.items()]
+    else:
+        lines = _page(options.rule.lower().replace("_", "-"))
+    for line in lines:
+        show(line)
+    return 0
+
+
+def _page(name: str) -> list[str]:
+    if name not in RULES:
+        nearest = difflib.get_close_matches(name, RULES, n=1, cutoff=0)[0]
+        raise CannotCheck(f"there is no rule `{name}` (did you mean `{nearest}`?)", "list them: continuity explain")
+    lines = [f"{name} ({traits(RULES[name])})"]
+    for paragraph in paragraphs(RULES[name]):
+        lines += ["", *textwrap.wrap(paragraph, _WIDTH, break_on_hyphens=False)]
+    return lines

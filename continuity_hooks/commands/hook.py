@@ -1,0 +1,73 @@
+"""`continuity hook NAME [ARGUMENT...]`: what the native git hooks run."""
+
+from collections.abc import Callable, Sequence
+
+from continuity_hooks.config import Config
+from continuity_hooks.errors import CannotCheck, Failure, describe
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.installing import trailer
+from continuity_hooks.judging.policy import is_active, project_of, usable_config
+from continuity_hooks.judging.staged import judge_staged, read_staged, standing
+from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.verdict import show_findings
+from continuity_hooks.stamping.attempt import copy_stamp_to_index
+from continuity_hooks.stamping.baseline import Runner
+from continuity_hooks.stamping.commit import stamp_commit
+
+_USAGE = "usage: continuity hook pre-commit | commit-msg FILE | post-commit | post-checkout OLD NEW FLAG"
+
+
+def run(arguments: list[str]) -> int:
+    if arguments[:1] == ["post-checkout"] and len(arguments) == 4:
+        return post_checkout(arguments[1], arguments[3])
+    with open_repository() as repo:
+        match arguments:
+            case ["pre-commit", *_]:
+                return _pre_commit(repo)
+            case ["commit-msg", message_file, *_]:
+                name_the_committer(repo, message_file)
+            case ["post-commit", *_]:
+                copy_stamp_to_index(repo)
+            case _:
+                raise CannotCheck(_USAGE)
+    return 0
+
+
+def _pre_commit(repo: Repository) -> int:
+    staged = read_staged(repo)
+    verdict = judge_staged(staged)
+    show_findings(verdict)
+    if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
+        trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
+        verdict = stamp_commit(repo, staged, Runner(note, repo.environment_for_commands))
+        show_findings(verdict)
+    repo.cache.save()
+    return int(verdict.failed)
+
+
+def name_the_committer(repo: Repository, message_file: str) -> None:
+    head, tree = repo.tree(repo.head), staged_tree(repo)
+    config = usable_config(head) or usable_config(tree) or Config()
+    before, after = (project_of(side, config.layout) for side in (head, tree))
+    if (is_active(before) or is_active(after)) and (name := standing(repo, before, config).actor.name):
+        trailer.add_trailer(repo, message_file, name)
+
+
+def post_checkout(old_head: str, flag: str, hidden_edits: Callable[[Repository], Sequence[str]] | None = None) -> int:
+    """Always 0: the checkout has happened, and this hook's status would become its own."""
+    if flag != "1":
+        return 0
+    from continuity_hooks.reports.resume import show_text
+    from continuity_hooks.summary import summarise
+
+    try:
+        with open_repository() as repo:
+            is_new_worktree = not old_head.strip("0")
+            if (repo.checked_out_branch or is_new_worktree) and not repo.is_rebasing and not repo.is_bisecting:
+                summary = summarise(repo, hidden_edits(repo) if hidden_edits else ())
+                if summary.is_active:
+                    show_text(summary)
+    except (Failure, OSError) as error:
+        note(f"no summary: {describe(error)}")
+    return 0

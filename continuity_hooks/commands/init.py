@@ -1,0 +1,81 @@
+"""`continuity init`"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from continuity_hooks.config import CONFIG_PATH
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.installing import clone, project_files
+from continuity_hooks.judging.staged import standing
+from continuity_hooks.judging.working import working_state
+from continuity_hooks.model import LEAD, WORKER, State
+from continuity_hooks.protocols.progress.ledger import held_claims
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.reports.terminal import show
+from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
+from continuity_hooks.wording import count, quote
+
+_ATTRIBUTES = ".gitattributes"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--verify", metavar="CMD", help="the shell command that proves the tree green")
+    parser.add_argument("--no-install", action="store_true", help="write the files, but install no hooks")
+
+
+def run(options: Namespace) -> int:
+    if options.verify is not None and not options.verify.strip():
+        raise CannotCheck("--verify needs a command, such as 'npm test'")
+    command = (options.verify or "").strip()
+    with open_repository() as repo:
+        _planned_files(repo, command)  # A refusal leaves nothing behind, not even the lock's file.
+        with repo.write_lock():
+            for path, data in _planned_files(repo, command).items():
+                repo.write_working(path, data)
+                show(f"wrote {path}")
+        state = working_state(repo)
+        show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
+        try:
+            for line in () if options.no_install else clone.install(repo, _command(state)):
+                show(line)
+        finally:
+            for line in _advice(repo, state):
+                show(line)
+    return 0
+
+
+def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
+    project, config, _ = working_state(repo)
+    path, read = project.layout.state, project.tree.read
+    usual_names = ("main", "master", *filter(None, [repo.config("init.defaultBranch")]), "trunk")
+    branch = "" if config.integration_branch else refs.default_branch(repo, usual_names)
+    files = {
+        CONFIG_PATH: project_files.config_file(read(CONFIG_PATH), branch),
+        _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), path),
+        path: project_files.snapshot_file(read(path), project.load(load_snapshot), path, repo.head, command),
+    }
+    return {name: data for name, data in files.items() if data != read(name)}
+
+
+def _command(state: State) -> str:
+    return command_of(state.project.load(load_snapshot))
+
+
+def _advice(repo: Repository, state: State) -> Iterator[str]:
+    yield ""
+    if not _command(state):
+        yield f"No verification command is set, so no baseline can be green. Set one: {HOW_TO_SET_COMMAND}"
+    if state.config.refresh == "always":
+        yield f'With parallel pull requests, set refresh = "integration" in {CONFIG_PATH}.'
+    change = standing(repo, state.project, state.config)
+    if change.actor.role == WORKER:
+        yield f"You are {change.actor.name}, a worker, who may not commit the config: add that name to `leads` in it."
+    elif change.actor.role != LEAD and (claims := held_claims(change)):
+        lead = next((name for name in state.config.leads if "@" not in name), "NAME")
+        yield f"With {count(len(claims), 'claim')} live, say who you are: continuity whoami --set {quote(lead)}"
+    ours = [path for path in uncommitted_paths(repo) if path in (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state)]
+    if ours:
+        yield f"Commit the set-up: git add {' '.join(map(quote, ours))} && git commit -m 'Adopt continuity-hooks'"

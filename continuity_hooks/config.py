@@ -1,0 +1,68 @@
+"""The settings of `.continuity.toml`, and what follows from them."""
+
+import posixpath
+from functools import cache
+from typing import NamedTuple
+
+from continuity_hooks.patterns import PathSet
+from continuity_hooks.records import storable
+
+CONFIG_PATH = ".continuity.toml"
+_WIKI_FILES = ("patterns.md", "blockers.md", "decisions.md")
+_BESIDE_STATE = ("TASKS.md", "MEMORY.md", "CHANGELOG.md", "leases.toml", "REVIEW_*.md", "TEST_RESULTS.md")
+
+
+@storable
+class Layout(NamedTuple):
+    """Where the protocols keep their files."""
+
+    progress: str = ".memory/pipeline/progress"
+    wiki: str = ".memory/wiki"
+    state: str = "ops/STATE.md"
+
+
+@storable
+class Config(NamedTuple):
+    integration_branch: str = ""
+    layout: Layout = Layout()
+    leads: tuple[str, ...] = ("lead", "orchestrator", "team-lead", "project-owner")
+    unidentified: str = "strict"
+    frozen_extend: tuple[str, ...] = ()
+    frozen_allow: tuple[str, ...] = ()
+    frozen_always: tuple[str, ...] = ()
+    refresh: str = "always"
+    commit_seconds: float = 30
+    require_green: bool = False
+    verify_include: tuple[str, ...] = ()
+    levels: tuple[tuple[str, str], ...] = ()
+
+    def is_lead(self, name: str) -> bool:
+        return any(name.casefold() == lead.casefold() for lead in self.leads)
+
+
+@storable
+class BrokenConfig(NamedTuple):
+    line: int | None
+    problem: str
+
+
+def parse_config(data: bytes) -> Config | BrokenConfig:
+    from continuity_hooks.config_reader import read_config  # Slow to import, and cached.
+
+    return read_config(data)
+
+
+def bookkeeping_patterns(layout: Layout) -> list[str]:
+    beside_state = posixpath.dirname(layout.state)
+    return [
+        layout.progress,
+        layout.state,
+        *(f"{layout.wiki}/{name}" for name in _WIKI_FILES),
+        *(posixpath.join(beside_state, name) for name in (*_BESIDE_STATE, "archive/**/*.md")),
+    ]
+
+
+@cache
+def bookkeeping(layout: Layout) -> PathSet:
+    """The protocols' own files."""
+    return PathSet(bookkeeping_patterns(layout))

@@ -1,0 +1,68 @@
+"""Runs the rules, gives their findings a level, and tells new faults from old ones."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from continuity_hooks.config import Config
+from continuity_hooks.model import ERROR, OFF, UNIDENTIFIED, WARNING, Change, Finding, Skipped, State, Verdict
+from continuity_hooks.protocols.progress.ledger import held_claims
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.rules import RULES, Rule
+
+Subject = TypeVar("Subject", State, Change)
+
+
+def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
+    """Faults of the files. One that a parent has too, with the same values, is inherited and only warns."""
+    findings = _run(state, lambda rule: rule.of_state)
+    old: Counter[object] = Counter()
+    for parent in parents if findings else ():
+        old |= Counter(finding.identity for finding in _run(parent, lambda rule: rule.of_state))
+    for at, finding in enumerate(findings):
+        if old[finding.identity]:
+            old[finding.identity] -= 1
+            findings[at] = finding._replace(severity=WARNING, inherited=True)
+    return findings
+
+
+def judge_change(change: Change) -> list[Finding]:
+    return _run(change, lambda rule: rule.of_change)
+
+
+def judge_net_change(change: Change) -> list[Finding]:
+    return _run(change, lambda rule: rule.of_net_change)
+
+
+def unanswerable(change: Change) -> Iterator[Skipped]:
+    """The rules that had something to judge in this change, and lacked their input."""
+    progress = change.before.load(load_progress)
+    for path, _ in progress.unreadable():
+        if path != progress.index_path:
+            yield Skipped("write-to-foreign-claim", f"claims in {path} may be missed: it is unreadable")
+    if change.actor.role == UNIDENTIFIED and not change.exempt:
+        touched = [claim for claim in held_claims(change) if claim.path in change.paths]
+        for rule in ("claim-widened", "foreign-task-edited") if touched else ():
+            yield Skipped(rule, "nobody is named as the committer")
+
+
+def verdict(findings: Iterable[Finding], skipped: Iterable[Skipped], config: Config, scope: str = "") -> Verdict:
+    ordered = sorted(findings, key=lambda f: (f.severity != ERROR, f.path, f.line or 0, f.rule))
+    listed = (entry for entry in dict.fromkeys(skipped) if level_of(entry.rule, config) != OFF)
+    return Verdict(tuple(ordered), tuple(listed), scope)
+
+
+def level_of(rule: str, config: Config) -> str:
+    return next((level for name, level in config.levels if name == rule), RULES[rule].level)
+
+
+def _run(subject: Subject, checks: Callable[[Rule], Iterable[Callable[[Subject], Iterator[Finding]]]]) -> list[Finding]:
+    findings = []
+    for name, rule in RULES.items():
+        level = level_of(name, subject.config)
+        for check in () if level == OFF else checks(rule):
+            for finding in check(subject):
+                # A rule may soften a case, such as a lead's write; no level hardens that.
+                severity = WARNING if finding.severity == WARNING else level
+                findings.append(finding._replace(rule=name, severity=severity))
+    return findings

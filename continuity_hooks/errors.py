@@ -1,0 +1,29 @@
+"""The failures that we expect. Anything else that reaches the command line is a bug."""
+
+
+class Failure(Exception):
+    """A message for the user, with the one thing to do next."""
+
+    status = 2
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.help = help
+
+
+class CannotCheck(Failure):
+    """There is no verdict: bad usage, a broken config, missing history."""
+
+
+class Refused(Failure):
+    """The request was understood and turned down."""
+
+    status = 1
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the place."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

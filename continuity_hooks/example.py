@@ -1,0 +1,70 @@
+"""The small project that `continuity demo` plays in."""
+
+_PROGRESS = ".memory/pipeline/progress"
+PHASE = f"{_PROGRESS}/phases/phase-01.md"
+
+_OPEN_TASK = """\
+- [/] **Slice 2**: Tidal range (S)
+  - [/] `BE` Subtract low water from high water [!]
+    - files: src/range.sh
+    - owner: be-1
+"""
+_DONE_TASK = """\
+- [x] **Slice 2**: Tidal range (S)
+  - [x] `BE` Subtract low water from high water
+"""
+FINISHED_TASK = (_OPEN_TASK, _DONE_TASK)
+FINISHED_CODE = ("echo 0", 'echo "$(($1 - $2))"')
+
+FILES = {
+    "package.json": '{ "name": "tide-tables", "version": "1.0.0" }\n',
+    "src/range.sh": "tidal_range() { echo 0; }\n",
+    "src/chart.sh": "draw_chart() { :; }\n",
+    "src/units.sh": "unit=cm\n",
+    "test.sh": """\
+. ./src/range.sh
+[ "$(tidal_range 410 60)" = 350 ] || { echo "1 failed"; exit 1; }
+echo "1 passed"
+""",
+    f"{_PROGRESS}/index.md": """\
+# Implementation Progress
+
+**Project**: Tide tables
+**Overall**: 1/3 slices (33%)
+
+## Phases
+
+| Phase | Status | Progress | Link |
+|-------|--------|----------|------|
+| Phase 1: Tides | in-progress | 1/3 | [→](phases/phase-01.md) |
+""",
+    PHASE: f"""\
+# Phase 1: Tides
+
+**Status**: in-progress
+**Progress**: 1/3 slices
+
+## Slices
+
+- [x] **Slice 1**: Units (S)
+{_OPEN_TASK}\
+- [/] **Slice 3**: Chart (M)
+  - [/] `FE` Draw a day of tides [!]
+    - files: src/chart.sh
+    - owner: fe-1
+""",
+    f"{_PROGRESS}/sessions/2026-03-02.md": """\
+# Session: 2026-03-02
+
+## Accomplished
+- [x] Phase 1, Slice 1: Units
+
+## Deferred
+- [ ] Harbour names, until the list arrives
+
+## Next Session
+- Draw the chart
+""",
+    ".memory/wiki/blockers.md": "# Blockers\n\n## Active Blockers\n\n### BLK-001: No list of harbours (2026-03-02)\n",
+    ".memory/wiki/decisions.md": "# Decisions\n\n### DEC-001: Keep heights in whole centimetres (2026-03-02)\n",
+}

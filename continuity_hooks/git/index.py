@@ -1,0 +1,65 @@
+"""Reads and writes the index that git will commit, which in a hook may be a temporary one."""
+
+import os
+from collections.abc import Sequence
+
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.git.objects import Entry, object_id
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.wording import some
+
+# Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
+_UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
+
+
+def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
+    """The tree that a commit would hold. Unlike `write-tree`, this takes no lock and writes nothing."""
+    fields = repo.git.fields(
+        *("diff-index", "--cached", "-z", "--raw", "--no-renames", "--no-abbrev"),
+        *("--ita-invisible-in-index", "--ignore-submodules=none"),
+        repo.head or object_id("tree", b"", repo.algorithm),
+        "--",
+    )
+    changes: dict[str, Entry | None] = {}
+    conflicts = []
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, oid, status = header.split()
+        if status == "U":
+            conflicts.append(path)
+        changes[path] = None if status in "DU" else Entry(mode, oid)
+    if conflicts and not allow_conflicts:
+        raise CannotCheck(f"{some(conflicts)}: unresolved conflict", "resolve it, then: git add")
+    return repo.tree(repo.head).with_changes(changes)
+
+
+def unwatched_entries(repo: Repository, paths: Sequence[str] = ()) -> dict[str, str]:
+    """Paths whose working file git does not look at, with their `ls-files -v` tag."""
+    rows = repo.git.fields("ls-files", "-v", "-z", "--", *paths)
+    return {row[2:]: row[0] for row in rows if row[0] in "Ssh"}
+
+
+def store_blob(repo: Repository, data: bytes) -> str:
+    return repo.git.line("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
+
+
+def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
+    """Points the index at a blob. It never reads the working file, so unstaged edits stay unstaged."""
+    tag = unwatched_entries(repo, [path]).get(path, "H")
+    repo.git.run(*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
+    if tag in "Ss":
+        repo.git.run(*_UPDATE_INDEX, "--skip-worktree", "--", path)
+    if tag.islower():
+        repo.git.run(*_UPDATE_INDEX, "--assume-unchanged", "--", path)
+    if tag == "H":
+        # Records only the file's size and time, without which plumbing would call it modified.
+        repo.git.attempt("-c", "index.sparse=false", "add", "--refresh", "--", path)
+
+
+def is_committing() -> bool:
+    return bool(os.environ.get("GIT_INDEX_FILE"))
+
+
+def is_path_commit() -> bool:
+    """`git commit PATH` builds the commit in an index that it then throws away."""
+    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")

@@ -1,0 +1,49 @@
+"""Runs git."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+
+from continuity_hooks.errors import CannotCheck
+
+# Paths are names, never patterns; a read takes no lock; and history is what will be pushed.
+GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "--no-replace-objects")
+_PATHSPEC_MODES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class Git:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.environment = {key: value for key, value in os.environ.items() if key not in _PATHSPEC_MODES}
+        for key in self.environment.keys() & _LOCATIONS:
+            self.environment[key] = os.path.abspath(self.environment[key])
+
+    def start(self, arguments: Sequence[str], errors: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                [*GIT, *arguments], cwd=self.folder, env=self.environment, stdin=pipe, stdout=pipe, stderr=errors
+            )
+        except FileNotFoundError:
+            raise CannotCheck("git is not on PATH") from None
+
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
+        with self.start(arguments) as process:
+            output, errors = process.communicate(stdin)
+        return process.returncode, output, errors.decode(errors="replace").strip()
+
+    def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
+        """The output of a command that must exit 0, or with a status in `allow`."""
+        status, output, errors = self.attempt(*arguments, stdin=stdin)
+        if status and status not in allow:
+            verb = next(word for word in arguments if word[0] != "-" and "=" not in word)
+            raise CannotCheck(f"git {verb} failed: {' '.join(errors.splitlines()[:3]) or status}")
+        return output
+
+    def line(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin, allow=allow)).removesuffix("\n")
+
+    def fields(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> list[str]:
+        """The NUL-terminated fields of a `-z` command."""
+        return os.fsdecode(self.run(*arguments, stdin=stdin, allow=allow)).split("\0")[:-1]

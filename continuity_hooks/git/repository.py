@@ -1,0 +1,123 @@
+"""One worktree of a repository: its folders, its refs and its objects."""
+
+import os
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+from continuity_hooks import storage
+from continuity_hooks.cache import Cache
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.git.objects import BatchReader, Objects, object_id
+from continuity_hooks.git.process import Git
+from continuity_hooks.git.tree import GitTree
+
+
+class Repository:
+    def __init__(self, root: str, git_dir: str, common_dir: str, algorithm: str) -> None:
+        self.root, self.git_dir, self.common_dir, self.algorithm = root, git_dir, common_dir, algorithm
+        self.git = Git(root)
+        self._reader = BatchReader(self.git)
+        self.objects = Objects(self._reader.read)
+
+    def __enter__(self) -> "Repository":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._reader.close()
+
+    def own_path(self, name: str) -> str:
+        """One of our files for this worktree alone."""
+        return os.path.join(self.git_dir, "continuity", name)
+
+    def shared_path(self, name: str) -> str:
+        """One of our files for all the worktrees of this clone."""
+        return os.path.join(self.common_dir, "continuity", name)
+
+    def write_lock(self) -> AbstractContextManager[None]:
+        return storage.locked(self.own_path("lock"))
+
+    def read_working(self, path: str) -> bytes | None:
+        return storage.read_file(os.path.join(self.root, path))
+
+    def write_working(self, path: str, data: bytes) -> None:
+        storage.write_working_file(self.root, path, data)
+
+    def blob_id(self, data: bytes) -> str:
+        return object_id("blob", data, self.algorithm)
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.shared_path("cache"))
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that a revision names."""
+        found = self._reader.lookup(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def tree(self, commit: str | None) -> GitTree:
+        return GitTree(self.objects, self.cache, self.objects.commit(commit).tree if commit else "")
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.resolve("HEAD")
+
+    @cached_property
+    def checked_out_branch(self) -> str:
+        return self.git.line("symbolic-ref", "-q", "HEAD", allow=[1]).removeprefix("refs/heads/")
+
+    @cached_property
+    def branch(self) -> str:
+        """The branch that a commit made now is for; empty if there is none."""
+        for folder in () if self.checked_out_branch else ("rebase-merge", "rebase-apply"):
+            name = os.fsdecode(storage.read_file(os.path.join(self.git_dir, folder, "head-name")) or b"")
+            if name.startswith("refs/heads/"):
+                return name.strip().removeprefix("refs/heads/")
+        return self.checked_out_branch
+
+    @property
+    def is_rebasing(self) -> bool:
+        return self._has("rebase-merge") or self._has("rebase-apply")
+
+    @property
+    def is_bisecting(self) -> bool:
+        return self._has("BISECT_START")
+
+    @cached_property
+    def merge_heads(self) -> tuple[str, ...]:
+        return tuple((storage.read_file(os.path.join(self.git_dir, "MERGE_HEAD")) or b"").decode().split())
+
+    @cached_property
+    def shallow_commits(self) -> frozenset[str]:
+        return frozenset((storage.read_file(os.path.join(self.common_dir, "shallow")) or b"").decode().split())
+
+    def merge_base(self, commit: str, *others: str) -> str | None:
+        """The merge base of a commit and a merge of the others."""
+        if commit in others:
+            return commit
+        return self.git.line("merge-base", commit, *others, allow=[1]) or None
+
+    def config(self, key: str, *options: str) -> str:
+        return self.git.line("config", *options, "--get", key, allow=[1])
+
+    def author_email(self) -> str:
+        return self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128]).partition("<")[2].partition(">")[0]
+
+    def environment_for_commands(self) -> dict[str, str]:
+        """Without git's own variables, which would point a test suite's git at this repository."""
+        local = self.git.line("rev-parse", "--local-env-vars").split()
+        return {key: value for key, value in os.environ.items() if key not in local}
+
+    def _has(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self.git_dir, name))
+
+
+def open_repository() -> Repository:
+    """The repository that holds the current folder."""
+    wanted = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+    status, output, errors = Git(os.getcwd()).attempt("rev-parse", *wanted)
+    answers = os.fsdecode(output).split("\n")[:-1]
+    if status or len(answers) != len(wanted):
+        reason = errors.partition("\n")[0].removeprefix("fatal: ") or "its path holds a line break"
+        raise CannotCheck(f"{os.getcwd()} is not a usable git working tree: {reason}")
+    root, git_dir, common_dir, algorithm = answers
+    return Repository(root, os.path.realpath(git_dir), os.path.realpath(common_dir), algorithm)

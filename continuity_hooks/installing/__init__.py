@@ -1,0 +1,1 @@
+"""Getting the hooks run: natively, or by the pre-commit framework."""

@@ -1,0 +1,92 @@
+"""Sets one clone up: its hooks, its merge driver, and its approval of the verification command."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from continuity_hooks import storage
+from continuity_hooks.errors import Refused
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.installing import shims
+from continuity_hooks.judging.identity import BOUND_NAME_FILE
+from continuity_hooks.stamping.proofs import Proofs
+
+MERGE_DRIVER = "continuity-state"
+_LEFTHOOK_CONFIGS = ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook-local.yml")
+
+
+def install(repo: Repository, command: str) -> Iterator[str]:
+    """Yields what was done, as it is done."""
+    _install_merge_driver(repo)
+    if command:
+        Proofs(repo, command).approve()
+        yield f"approved for commits in this clone: {command}"
+    folder = _hooks_folder(repo)
+    if b"lefthook" in shims.foreign_hooks(folder):
+        configs = [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]
+        lines = [f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}}}}}}}" for hook in shims.HOOKS]
+        _require_calls(dict.fromkeys(shims.HOOKS, configs), "lefthook rewrites this clone's hooks", "its config", lines)
+        yield "lefthook runs the hooks"
+    elif not folder.is_relative_to(repo.common_dir):
+        scripts = folder.parent if folder.name == "_" else folder  # husky generates `_` and calls its parent.
+        lines = [f"{scripts / hook}: {_call(hook, _ALL_ARGUMENTS)} || exit" for hook in shims.HOOKS]
+        problem = f"git runs the hooks in {folder}, which is tracked or shared with other repositories"
+        _require_calls({hook: [scripts / hook] for hook in shims.HOOKS}, problem, "these executable files", lines)
+        yield f"the hooks in {scripts} call continuity"
+    else:
+        with storage.locked(repo.shared_path("install-lock")):
+            notes = shims.install_shims(folder)
+        yield f"installed {', '.join(shims.HOOKS)} in {folder}"
+        yield from notes
+
+
+def uninstall(repo: Repository) -> Iterator[str]:
+    for folder in {_hooks_folder(repo), Path(repo.common_dir, "hooks").resolve()}:
+        yield from shims.remove_shims(folder)
+    repo.git.run("config", "--local", "--remove-section", f"merge.{MERGE_DRIVER}", allow=[128])
+    own_files = Path(repo.shared_path(""))
+    for entry in own_files.iterdir() if own_files.is_dir() else ():
+        if entry.is_dir():
+            shutil.rmtree(entry)
+        elif entry.name != BOUND_NAME_FILE:  # The framework's hooks go on using the name.
+            entry.unlink()
+    with suppress(OSError):
+        own_files.rmdir()
+    yield "removed the hooks and the merge driver from this clone"
+
+
+_ALL_ARGUMENTS = '"$@"'
+
+
+def _hooks_folder(repo: Repository) -> Path:
+    return Path(repo.root, repo.git.line("rev-parse", "--git-path", "hooks")).resolve()
+
+
+def _install_merge_driver(repo: Repository) -> None:
+    python = shlex.quote(sys.executable).replace("%", "%%")
+    # If the checker is gone, the merge must still be git's own, or the other side's text would be lost.
+    driver = (
+        f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
+        f"then {python} -EP -m continuity_hooks merge-state %O %A %B %L; "
+        "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
+    )
+    repo.git.run("config", "--local", f"merge.{MERGE_DRIVER}.name", "keep our stamp, merge the rest")
+    repo.git.run("config", "--local", f"merge.{MERGE_DRIVER}.driver", driver)
+
+
+def _call(hook: str, arguments: str) -> str:
+    program = "continuity" if shutil.which("continuity") else f"{shlex.quote(sys.executable)} -m continuity_hooks"
+    call = f"{program} hook {hook} {arguments}"
+    return call if arguments == _ALL_ARGUMENTS else f'"{call}"'
+
+
+def _require_calls(places: dict[str, list[Path]], problem: str, where: str, lines: list[str]) -> None:
+    def is_called(hook: str, path: Path) -> bool:
+        text = storage.read_file(str(path)) or b""
+        return any(f"{name} hook {hook}".encode() in text for name in ("continuity", "continuity_hooks"))
+
+    if not all(any(is_called(hook, path) for path in paths) for hook, paths in places.items()):
+        raise Refused(f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines]))

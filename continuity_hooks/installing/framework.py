@@ -1,0 +1,65 @@
+"""What the pre-commit framework is doing around our hooks. It tells them little, so this looks."""
+
+import os
+import re
+import sys
+import time
+
+from continuity_hooks import posix
+from continuity_hooks.git import index
+from continuity_hooks.git.repository import Repository
+
+_STASH_MAX_AGE_SECONDS = 86400  # The runner never deletes a patch, and process ids come round again.
+
+
+def requested_range() -> str | None:
+    base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    return f"{base}..{tip}" if base and tip and not index.is_committing() else None
+
+
+def wants_all_files() -> bool:
+    """No variable says so, hence the runner's command line. Only a plain `run` means what is staged."""
+    if index.is_committing():
+        return False
+    arguments = posix.parent_arguments()
+    return "run" not in arguments or any(re.fullmatch(r"-[v]*a[v]*|--all.*|--files.*", word) for word in arguments)
+
+
+def stashed_paths(repo: Repository) -> list[str]:
+    """The files whose unstaged edits the runner has put away until its hooks are done."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folders = (
+        os.environ.get("PRE_COMMIT_HOME") or os.path.join(cache, "pre-commit"),
+        os.path.join(os.environ.get("PREK_HOME") or os.path.join(cache, "prek"), "patches"),
+    )
+    paths = []
+    for folder in filter(os.path.isdir, folders):
+        for entry in os.scandir(folder):
+            name = re.fullmatch(r"(?:patch)?\d+-(\d+)(?:\.patch)?", entry.name)
+            if name and posix.is_in_our_job(int(name[1])) and _is_recent(entry):
+                paths += [row.split("\t", 2)[-1] for row in repo.git.fields("apply", "--numstat", "-z", entry.path)]
+    return paths
+
+
+def obstacle_to_stamping(repo: Repository, path: str) -> str:
+    if index.is_path_commit():
+        return "this hook cannot update the real index after `git commit PATH`; native hooks can"
+    if path in stashed_paths(repo):
+        # If our edit clashed with the stash, the runner would fail to put any unstaged work back.
+        return f"{path} has unstaged edits, which a stamp inside pre-commit's stash would put at risk"
+    return ""
+
+
+def environment_for_commands(repo: Repository) -> dict[str, str]:
+    """Without the virtualenv that the runner made for us, or `python -m pytest` would run in there."""
+    environment = repo.environment_for_commands()
+    if os.path.basename(sys.prefix).startswith(("py_env-", "python-")):
+        ours = os.path.join(sys.prefix, "bin")
+        folders = [folder for folder in environment.get("PATH", "").split(os.pathsep) if folder != ours]
+        environment["PATH"] = os.pathsep.join(folders)
+        environment.pop("VIRTUAL_ENV", None)
+    return environment
+
+
+def _is_recent(entry: os.DirEntry[str]) -> bool:
+    return time.time() - entry.stat().st_mtime < _STASH_MAX_AGE_SECONDS

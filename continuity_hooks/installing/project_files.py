@@ -1,0 +1,58 @@
+"""The tracked files that `init` writes. Each function gives the new bytes, or the old ones if they will do."""
+
+import json
+import re
+
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
+from continuity_hooks.installing.clone import MERGE_DRIVER
+from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
+from continuity_hooks.protocols.snapshot.template import first_snapshot
+from continuity_hooks.stamping.baseline import now
+
+_CONFIG = """\
+version = 1
+{branch}
+
+[agents]
+# A lead may write anything. Any other name is a worker. An author's e-mail address works here too.
+leads = ["lead", "orchestrator", "team-lead", "project-owner"]
+
+[state]
+# With parallel pull requests, use "integration": a forge cannot merge two stamps.
+refresh = "always"
+"""
+
+
+def config_file(old: bytes | None, branch: str) -> bytes:
+    """`branch` is empty if the config names one already."""
+    line = f"integration_branch = {json.dumps(branch, ensure_ascii=False)}" if branch else ""
+    if old is None:
+        return _CONFIG.format(branch=line).encode()
+    text = old.decode()
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    return (mark + line + newline_of(text) + text.removeprefix(mark)).encode() if line else old
+
+
+def attributes_file(old: bytes | None, state_path: str) -> bytes:
+    pattern = re.sub(r"[\[\]?!#]", r"\\\g<0>", state_path if "/" in state_path else f"/{state_path}")
+    pattern = json.dumps(pattern, ensure_ascii=False) if " " in pattern or '"' in pattern else pattern
+    line, data = f"{pattern} merge={MERGE_DRIVER}".encode(), old or b""
+    if any(row.split() == line.split() for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()):
+        return data
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    return data + (newline if data and not data.endswith(b"\n") else b"") + line + newline
+
+
+def snapshot_file(old: bytes | None, front: Frontmatter, path: str, head: str | None, command: str) -> bytes:
+    if old is not None and front.end and command not in ("", command_of(front)):
+        old, front = set_values(old, front, {("", COMMAND): command})
+    if front.problem:
+        raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it, then: continuity init")
+    if old is not None and front.end:
+        return old
+    try:
+        body = None if old is None else old.decode()
+    except UnicodeDecodeError:
+        raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8, then: continuity init") from None
+    return first_snapshot(body, now(), head or NONE, command).encode()

@@ -1,0 +1,1 @@
+"""Turns what git holds (the index, the disk, a range) into changes for the engine."""

@@ -1,0 +1,28 @@
+"""Judges the files on disk, with no rule on who wrote them."""
+
+from continuity_hooks import engine
+from continuity_hooks.config import Config
+from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.policy import integration_branch, is_active, project_of, required_config
+from continuity_hooks.model import Change, Project, Skipped, State, Verdict
+from continuity_hooks.rules import RULES
+from continuity_hooks.wording import git_on_path
+
+
+def working_state(repo: Repository) -> State:
+    tree = DiskTree(repo)
+    config = required_config(tree) or Config()
+    return State(Project(tree, config.layout), config, integration_branch(repo, config))
+
+
+def judge_working_tree(repo: Repository) -> Verdict:
+    project, config, integration = state = working_state(repo)
+    head = project_of(repo.tree(repo.head), config.layout)
+    if not is_active(project) and not is_active(head):
+        return Verdict()
+    change = Change(head, project, (), config, repo.branch, integration, lambda path: git_on_path("diff HEAD", path))
+    findings = [*engine.judge_state(state), *engine.judge_net_change(change)]
+    reason = "they judge a commit, and --all looks only at the files"
+    skipped = [Skipped(name, reason) for name, rule in RULES.items() if not rule.of_state]
+    return engine.verdict(findings, skipped, config)

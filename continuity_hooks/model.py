@@ -1,0 +1,139 @@
+"""The few types that pass between git, the engine and the rules."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from continuity_hooks.config import Config, Layout, bookkeeping
+
+T = TypeVar("T")
+
+ERROR, WARNING, OFF = "error", "warning", "off"
+LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
+
+
+class Tree(Protocol):
+    """Files by path from the root: a commit, the index or the disk."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+    def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
+        """`parser(read(path))`, remembered by content. None if there is no such file."""
+
+    def files(self, folder: str) -> list[str]:
+        """The sorted paths of the files directly in a folder."""
+
+    def is_file(self, path: str) -> bool: ...
+
+    def is_folder(self, path: str) -> bool: ...
+
+
+class Project:
+    """A tree, and where the protocols' files are in it."""
+
+    def __init__(self, tree: Tree, layout: Layout) -> None:
+        self.tree = tree
+        self.layout = layout
+        self._loaded: dict[object, Any] = {}
+
+    def load(self, loader: Callable[["Project"], T]) -> T:
+        """`loader(self)`, once for all the rules that ask."""
+        if loader not in self._loaded:
+            self._loaded[loader] = loader(self)
+        loaded: T = self._loaded[loader]
+        return loaded
+
+
+class Actor(NamedTuple):
+    role: str = UNIDENTIFIED
+    name: str = ""
+    source: str = ""
+    revoked: bool = False
+
+
+class Upstream(NamedTuple):
+    """The integration branch, as seen from another branch."""
+
+    ref: str
+    tip: Project
+    fork: Project
+
+
+class Merge(NamedTuple):
+    parents: tuple[Project, ...]
+    base: Project
+    conflicted: frozenset[str]
+
+
+class Change(NamedTuple):
+    """One commit, made or about to be. For a merge, `before` is the automatic result."""
+
+    before: Project
+    after: Project
+    paths: tuple[str, ...]
+    config: Config
+    branch: str
+    integration_branch: str
+    undo: Callable[[str], str]  # The advice that takes a path out of this change.
+    actor: Actor = Actor()
+    upstream: Upstream | None = None
+    merge: Merge | None = None
+    guarded: bool = True  # False where neither a config nor a progress tree asks for the guards.
+    exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
+    green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
+
+    def is_bookkeeping(self, path: str) -> bool:
+        return path in bookkeeping(self.before.layout) or path in bookkeeping(self.after.layout)
+
+
+class State(NamedTuple):
+    """What a rule about the files alone is given."""
+
+    project: Project
+    config: Config
+    integration_branch: str
+
+
+class Finding(NamedTuple):
+    """A rule gives the first six fields; the engine and its callers add the rest."""
+
+    path: str
+    line: int | None
+    message: str
+    help: str
+    facts: tuple[object, ...] = ()  # What makes it the same finding elsewhere, if not path and message.
+    severity: str = ERROR
+    rule: str = ""
+    commit: str | None = None
+    inherited: bool = False
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.facts or (self.rule, self.path, self.message)
+
+
+class Skipped(NamedTuple):
+    rule: str
+    reason: str
+
+
+class Verdict(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    scope: str = ""  # What was judged, where the caller cannot know.
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.severity == ERROR for finding in self.findings)
+
+
+class Edit(NamedTuple):
+    path: str
+    start: int
+    end: int
+    replacement: bytes
+
+
+def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
+    for edit in sorted(edits, reverse=True):
+        data = data[: edit.start] + edit.replacement + data[edit.end :]
+    return data

@@ -1,0 +1,1 @@
+"""Models and rules. Nothing here imports git, the clock or another protocol."""

@@ -1,0 +1,1 @@
+"""The progress tree: phases, slices, tasks and the claims on them."""

@@ -1,0 +1,92 @@
+"""Reads the `[!]` flag of a task, and the `files:`, `owner:` and `branch:` lines under it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from continuity_hooks import patterns
+from continuity_hooks.formats.markdown import Item, code_spans, without_code
+from continuity_hooks.protocols.progress.model import DOING, Claim, Task
+
+_FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
+_KEY = re.compile(r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*", re.IGNORECASE)
+_TAG = re.compile(r"[*_]{0,2}`([^`]+)`")
+
+
+class Attribute(NamedTuple):
+    key: str
+    line: int
+    values: tuple[str, ...]
+
+
+def flag_position(item: Item) -> int | None:
+    flag = _FLAG.search(without_code(item.text)) if "[!]" in item.text else None
+    return flag.start() if flag else None
+
+
+def is_attribute(text: str) -> bool:
+    return bool(_KEY.match(text))
+
+
+def own_text(item: Item) -> str:
+    """What the item says before any `files:` line that was typed without a bullet."""
+    end = next((at for at, line in enumerate(item.lines) if at and is_attribute(line)), None)
+    return " ".join(" ".join(item.lines[:end]).split())
+
+
+def attributes(task: Item) -> Iterator[Attribute]:
+    yield from _attributes(task.lines[1:], task.line + 1, [])
+    for child in task.children:
+        if child.mark is None:
+            nested = [item for item in child.descendants() if item.mark is None]
+            yield from _attributes(child.lines, child.line, nested if is_attribute(child.text) else [])
+
+
+def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
+    found = list(attributes(item))
+    listed = [value for key, _, values in found if key == "files" for value in values]
+    files = [patterns.normalise(_unescaped(value)) for value in listed]
+    owner, branch = (next((a.values[0] for a in found if a.key == key and a.values), "") for key in _NAMES)
+    tag = _TAG.match(item.text)
+    if misplaced:
+        flaw = misplaced
+    elif item.mark != DOING:
+        flaw = f"is on a task marked [{item.mark}], not [/]"
+    elif not files:
+        flaw = "has no `files:` line with a path under it"
+    elif None in files:
+        flaw = f"lists {listed[files.index(None)]}, which is outside the repository"
+    else:
+        flaw = ""
+    return Claim(
+        task=task,
+        owner=owner or (tag[1].strip() if tag else "") or branch or "untagged",
+        branch=branch.removeprefix("refs/heads/"),
+        files=tuple(dict.fromkeys(filter(None, files))),
+        files_line=next((line for key, line, _ in found if key == "files"), item.line),
+        flaw=flaw,
+    )
+
+
+_NAMES = ("owner", "branch")
+
+
+def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
+    starts = [(at, match) for at, line in enumerate(lines) if (match := _KEY.match(line))]
+    for (at, match), end in zip(starts, [*(at for at, _ in starts[1:]), None], strict=False):
+        text = "\n".join([lines[at][match.end() :], *lines[at + 1 : end]])
+        texts = [text, *("\n".join(item.lines) for item in nested if end is None)]
+        key = match[1].lower()
+        values = tuple(value for text in texts for value in _values(text))
+        yield Attribute(key if key in _NAMES else "files", first_line + at, values)
+
+
+def _values(text: str) -> list[str]:
+    """Code spans if there are any, since prose may stand between them; else the parts between commas."""
+    parts = code_spans(text) or re.split(r"[,\n]", text)
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def _unescaped(path: str) -> str:
+    """Formatters put a backslash before Markdown's punctuation; Windows puts one between names."""
+    return re.sub(r"\\(?=[*_\[\]()#])", "", path).replace("\\", "/")

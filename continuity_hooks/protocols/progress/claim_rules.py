@@ -1,0 +1,146 @@
+"""Rules on the claims themselves."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from continuity_hooks.model import WORKER, Change, Finding, State, Tree
+from continuity_hooks.patterns import overlap
+from continuity_hooks.protocols.progress.frozen import frozen_paths
+from continuity_hooks.protocols.progress.gains import gains
+from continuity_hooks.protocols.progress.ledger import (
+    claims_before,
+    claims_in,
+    grants_of,
+    held_claims,
+    integration_claims,
+    tasks_like,
+)
+from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.wording import shorten, some
+
+
+def overlapping_claims(state: State) -> Iterator[Finding]:
+    """The live claims of two owners can cover one path.
+
+    It holds across phases, for patterns as for plain paths, and for a new claim on a branch against those of the
+    integration branch. One owner's claims may overlap.
+    """
+    return _overlaps(itertools.combinations(claims_in(state.project), 2), state.project.tree)
+
+
+def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
+    here = grants_of(claims_in(change.after)) | grants_of(claims_before(change))
+    elsewhere = [
+        claim._replace(files=tuple(path for owner, path in sorted(claim.grants - here)))
+        for claim in integration_claims(change)
+    ]
+    added = [gain.claim for gain in gains(change)] if elsewhere else []
+    return _overlaps(itertools.product(elsewhere, added), change.after.tree)
+
+
+def frozen_file_claimed(state: State) -> Iterator[Finding]:
+    """A claim's `files:` names a frozen path.
+
+    No claim can unfreeze a file. A wide pattern such as `src/**` is fine: the frozen files under it stay frozen.
+    """
+    for claim in claims_in(state.project):
+        for pattern in claim.files:
+            if pattern.rstrip("/") in frozen_paths(state.config):
+                message = f"{claim.owner} claims {pattern}, which is frozen"
+                advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
+                yield Finding(
+                    claim.path, claim.files_line, message, advice, ("frozen", claim.owner.casefold(), pattern)
+                )
+
+
+def malformed_claim(state: State) -> Iterator[Finding]:
+    """A `[!]` has no readable `files:`, is on a task that is not `[/]`, is on a slice, is inside another claim, or
+    has the integration branch as its `branch:`.
+
+    Its author believes that files are locked, and they are not. With only the `branch:` wrong the lock holds, but
+    identifies nobody. To write about the flag, put it in a code span.
+    """
+    for claim in state.project.load(load_progress).flagged:
+        subject = f'the [!] of "{shorten(claim.task.title)}"'
+        if claim.flaw:
+            advice = "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; else remove the [!]"
+            yield Finding(claim.path, claim.task.line, f"{subject} {claim.flaw}", advice)
+        elif claim.branch and claim.branch == state.integration_branch:
+            message = f"{subject} names the integration branch, {claim.branch}, as its own"
+            yield Finding(claim.path, claim.task.line, message, "remove the `branch:` line, or name the agent's branch")
+
+
+def claim_widened(change: Change) -> Iterator[Finding]:
+    """A worker gains paths other than by claiming a free task, or changes a claim's owner or branch.
+
+    Otherwise any rejection could be undone by editing `files:`. A worker may claim, for itself and file by file, a
+    task that was `[ ]` and is free on the integration branch. It may also narrow or release its claim.
+    """
+    if change.actor.role != WORKER:
+        return
+    for claim, objection in gains(change):
+        if objection:
+            message = f"{change.actor.name} gives {claim.owner} {some(claim.files)}, but {objection}"
+            advice = f"take that out of the claim and ask the lead to add it on {change.integration_branch}"
+            yield Finding(claim.path, claim.files_line, message, advice, ("widened", claim.owner, claim.files))
+    known = [*claims_before(change), *integration_claims(change)]
+    for claim in claims_in(change.after):
+        earlier = [old for old in known if old.grants & claim.grants or _is_same_task(old, claim)]
+        if earlier and all(old.branch != claim.branch for old in earlier):
+            message = f"{change.actor.name} changes the branch of {claim.owner}'s claim to {claim.branch or 'none'}"
+            yield Finding(
+                claim.path, claim.task.line, message, "put the `branch:` line back; only a lead may change it"
+            )
+
+
+def foreign_task_edited(change: Change) -> Iterator[Finding]:
+    """A worker changes or removes a task that another agent has claimed, or one of its subtasks.
+
+    A tick on someone else's task reports work that nobody checked. Moving or reformatting the task is fine.
+    """
+    if change.actor.role != WORKER:
+        return
+    held = [claim for claim in held_claims(change) if not claim.is_held_by(change.actor.name)]
+    before = claims_before(change)
+    kept = {claim.task.fingerprint for claim in claims_in(change.after)}
+    for claim in {(claim.path, claim.task.slice, claim.task.title, claim.owner): claim for claim in held}.values():
+        if claim.task.fingerprint in kept:
+            continue
+        if copies := [old for old in before if old.grants & claim.grants or _is_same_task(old, claim)]:
+            is_edited = not any(old.task.fingerprint in kept for old in copies)
+        else:  # Claimed on the integration branch since this one forked.
+            old, new = (
+                {task.fingerprint for task in tasks_like(claim, side)} for side in (change.before, change.after)
+            )
+            is_edited = claim.path in change.paths and not old <= new and not _is_conflicted(claim, change)
+        if is_edited:
+            title = shorten(claim.task.title)
+            message = f'{change.actor.name} changes "{title}", which {claim.owner} holds ({claim.place})'
+            now = tasks_like(claim, change.after)
+            advice = f"put the task back as it was; only {claim.owner} or a lead may change it"
+            yield Finding(claim.path, now[0].line if now else None, message, advice, ("task", claim.path, title))
+
+
+def _is_same_task(first: Claim, second: Claim) -> bool:
+    places = [(claim.path, claim.task.slice, claim.task.title) for claim in (first, second)]
+    return first.is_held_by(second.owner) and places[0] == places[1]
+
+
+def _is_conflicted(claim: Claim, change: Change) -> bool:
+    return change.merge is not None and claim.path in change.merge.conflicted
+
+
+def _overlaps(pairs: Iterable[tuple[Claim, Claim]], tree: Tree) -> Iterator[Finding]:
+    def is_folder(pattern: str) -> bool:
+        if pattern.endswith("/") or tree.is_folder(pattern):
+            return True
+        return "." not in pattern.rpartition("/")[2] and not tree.is_file(pattern)
+
+    for first, second in pairs:
+        for theirs, ours in () if first.is_held_by(second.owner) else itertools.product(first.files, second.files):
+            if overlap(theirs, ours, is_folder):
+                message = f"{second.owner} claims {ours}, but {first.owner} holds {theirs} ({first.place})"
+                sides = sorted([(first.owner.casefold(), theirs), (second.owner.casefold(), ours)])
+                advice = "give the path to one of them, or run the two tasks in turn"
+                yield Finding(second.path, second.files_line, message, advice, ("overlap", *sides))

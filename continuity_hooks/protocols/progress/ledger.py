@@ -1,0 +1,68 @@
+"""Which claims bind a change. Off the integration branch, that branch has the last word."""
+
+from collections.abc import Iterable
+
+from continuity_hooks.model import Change, Project
+from continuity_hooks.protocols.progress.model import Claim, Task, parse_tasks
+from continuity_hooks.protocols.progress.tree import load_progress
+
+
+def claims_in(project: Project) -> list[Claim]:
+    return project.load(load_progress).claims
+
+
+def grants_of(claims: Iterable[Claim]) -> set[tuple[str, str]]:
+    """Claims are compared as owner and path, so that rewording or moving a task hides nothing."""
+    return {grant for claim in claims for grant in claim.grants}
+
+
+def claims_before(change: Change) -> list[Claim]:
+    """In a file that a merge left in conflict: the claims that the two sides together meant to keep."""
+    claims = claims_in(change.before)
+    if change.merge is None:
+        return claims
+    conflicted = change.merge.conflicted
+    sides = [claims_in(parent) for parent in change.merge.parents]
+    base, *kept = ({c.task.fingerprint for c in side} for side in (claims_in(change.merge.base), *sides))
+    merged = {
+        claim.task.fingerprint: claim
+        for side in sides
+        for claim in side
+        if claim.path in conflicted
+        and (claim.task.fingerprint not in base or all(claim.task.fingerprint in prints for prints in kept))
+    }
+    return [*(claim for claim in claims if claim.path not in conflicted), *merged.values()]
+
+
+def integration_claims(change: Change) -> list[Claim]:
+    upstream = change.upstream
+    return [claim._replace(ref=upstream.ref) for claim in claims_in(upstream.tip)] if upstream else []
+
+
+def held_claims(change: Change) -> list[Claim]:
+    """The claims that are live before the change."""
+    here = [claim._replace(ref=change.branch or "HEAD") for claim in claims_before(change)]
+    if change.upstream is None:
+        return here
+    decided = integration_claims(change)
+    known = grants_of(decided) | grants_of(claims_in(change.upstream.fork))
+    added_here = (
+        claim._replace(files=tuple(path for path in claim.files if (claim.owner.casefold(), path) not in known))
+        for claim in here
+    )
+    return [*decided, *(claim for claim in added_here if claim.files)]
+
+
+def released_here(change: Change) -> list[Claim]:
+    """Claims that the integration branch still has, and this branch has given up."""
+    if change.upstream is None:
+        return []
+    at_fork, kept = grants_of(claims_in(change.upstream.fork)), grants_of(claims_before(change))
+    return [claim for claim in integration_claims(change) if claim.grants & at_fork and not claim.grants & kept]
+
+
+def tasks_like(claim: Claim, project: Project) -> list[Task]:
+    """The task that a claim is on, in another state of its file. Tasks with one title go by position."""
+    tasks = project.tree.parse(claim.path, parse_tasks) or ()
+    titled = [task for task in tasks if (task.slice, task.title) == (claim.task.slice, claim.task.title)]
+    return [task for task in titled if task.position == claim.task.position] or titled

@@ -1,0 +1,143 @@
+"""What the rules need to know of the progress files. Small, because it is cached for every blob."""
+
+from typing import NamedTuple
+
+from continuity_hooks.records import storable
+
+OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
+
+
+@storable
+class Spot(NamedTuple):
+    """A field's value or a table's cell."""
+
+    line: int
+    start: int
+    text: str
+    padding: str = ""  # The side, "left" or "right", whose spaces keep a column's width.
+
+
+@storable
+class Note(NamedTuple):
+    line: int
+    text: str
+    detail: str = ""
+
+
+@storable
+class Boxes(NamedTuple):
+    """A summary of the boxes under a slice, or in its own file."""
+
+    total: int = 0
+    open: int = 0
+    criteria: int = 0
+    first_doing: Note | None = None
+    first_open: Note | None = None
+
+
+@storable
+class Slice(NamedTuple):
+    number: str
+    line: int
+    mark: str
+    title: str
+    boxes: Boxes
+
+
+@storable
+class Task(NamedTuple):
+    slice: str  # Empty in a slice's own file.
+    position: str
+    line: int
+    mark: str
+    title: str
+    fingerprint: str  # Of all that it and its subtasks say, however that is laid out.
+
+
+@storable
+class Claim(NamedTuple):
+    task: Task
+    owner: str
+    branch: str
+    files: tuple[str, ...]
+    files_line: int
+    flaw: str  # Why it locks nothing; empty if it is live.
+    path: str = ""
+    address: str = ""
+    ref: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.ref}:{self.path}:{self.task.line}".lstrip(":")
+
+    @property
+    def grants(self) -> set[tuple[str, str]]:
+        return {(self.owner.casefold(), pattern) for pattern in self.files}
+
+    def is_held_by(self, name: str) -> bool:
+        return self.owner.casefold() == name.casefold()
+
+
+@storable
+class Checklist(NamedTuple):
+    """A phase file or a slice file."""
+
+    unreadable: Note | None = None
+    title: str = ""
+    status: Spot | None = None
+    progress: Spot | None = None
+    slices: tuple[Slice, ...] = ()
+    boxes: Boxes = Boxes()
+    claims: tuple[Claim, ...] = ()
+    done_tasks_left_open: tuple[Note, ...] = ()
+    done_criteria_left_open: tuple[Note, ...] = ()
+    unknown_marks: tuple[Note, ...] = ()
+    links: tuple[Note, ...] = ()
+
+
+@storable
+class Row(NamedTuple):
+    line: int
+    label: str
+    number: str
+    targets: tuple[str, ...]
+    status: Spot | None
+    progress: Spot | None
+
+
+@storable
+class Index(NamedTuple):
+    unreadable: Note | None = None
+    overall: Spot | None = None
+    rows: tuple[Row, ...] = ()
+    links: tuple[Note, ...] = ()
+
+
+NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"
+
+
+def plain_number(text: str) -> str:
+    """`03A` and `3a` are one number."""
+    digits = text.lower().lstrip("0")
+    return digits if digits[:1].isdigit() else "0" + digits
+
+
+# The readers import the Markdown library, which a cached parse never needs.
+
+
+def parse_checklist(data: bytes) -> Checklist:
+    from continuity_hooks.protocols.progress.checklist_reader import read_checklist
+
+    return read_checklist(data)
+
+
+def parse_tasks(data: bytes) -> tuple[Task, ...]:
+    from continuity_hooks.protocols.progress.checklist_reader import read_tasks
+
+    return read_tasks(data)
+
+
+def parse_index(data: bytes) -> Index:
+    from continuity_hooks.protocols.progress.index_reader import read_index
+
+    return read_index(data)

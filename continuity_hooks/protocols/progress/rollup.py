@@ -1,0 +1,77 @@
+"""Recomputes every derived value from the checkboxes. The drift rules and `fix` both use it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from continuity_hooks.model import Edit, Project
+from continuity_hooks.protocols.progress.model import Spot
+from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progress
+from continuity_hooks.protocols.progress.values import Correction, Tally, correct_count, correct_status, tally
+
+
+class Drift(NamedTuple):
+    rule: str
+    line: int
+    subject: str
+    found: str
+    expected: str
+    edit: Edit
+
+
+def phase_tally(phase: Sheet) -> Tally:
+    return tally([item.mark for item in phase.checklist.slices])
+
+
+def overall_tally(progress: Progress) -> Tally:
+    return tally([item.mark for phase in progress.phases for item in phase.checklist.slices])
+
+
+def find_drift(project: Project) -> list[Drift]:
+    """Nothing is derived from, or written to, a file that could not be read."""
+    progress = project.load(load_progress)
+    unreadable = {path for path, _ in progress.unreadable()}
+    drifts = [*_in_phases(progress), *_in_slice_files(progress), *_in_index(progress)]
+    return [drift for drift in drifts if drift.edit.path not in unreadable]
+
+
+def _in_phases(progress: Progress) -> Iterator[Drift]:
+    for phase in progress.phases:
+        truth, checklist = phase_tally(phase), phase.checklist
+        yield from _drift("phase-count-drift", phase.path, "**Progress**", checklist.progress, correct_count, truth)
+        yield from _drift("phase-status-drift", phase.path, "**Status**", checklist.status, correct_status, truth)
+
+
+def _in_slice_files(progress: Progress) -> Iterator[Drift]:
+    for phase, item, own in progress.slices():
+        is_unique = sum(other.number == item.number for other in phase.checklist.slices) == 1
+        if own and own.checklist.status and is_unique and not phase.checklist.unreadable:
+            truth, boxes = tally([item.mark]), own.checklist.boxes
+            if boxes.open < boxes.total and correct_status(own.checklist.status, truth):
+                truth = truth._replace(begun=True)  # A wrong status must not be mended to not-started.
+            yield from _drift("slice-file-drift", own.path, "**Status**", own.checklist.status, correct_status, truth)
+
+
+def _in_index(progress: Progress) -> Iterator[Drift]:
+    path = progress.index_path
+    for row, phase in progress.rows:
+        if phase and not phase.checklist.unreadable:
+            subject, truth = f"the row of phase {phase.phase}", phase_tally(phase)
+            yield from _drift("index-row-drift", path, subject, row.status, correct_status, truth)
+            yield from _drift("index-row-drift", path, subject, row.progress, correct_count, truth)
+    is_whole = all(phase for _, phase in progress.rows) and not any(p.checklist.unreadable for p in progress.phases)
+    if progress.overview and is_whole:
+        truth = overall_tally(progress)
+        yield from _drift("index-total-drift", path, "**Overall**", progress.overview.overall, correct_count, truth)
+
+
+def _drift(
+    rule: str,
+    path: str,
+    subject: str,
+    spot: Spot | None,
+    correct: Callable[[Spot, Tally], Correction | None],
+    truth: Tally,
+) -> Iterator[Drift]:
+    if spot and (correction := correct(spot, truth)):
+        edit = Edit(path, spot.start, spot.start + len(spot.text.encode()), correction.text.encode())
+        yield Drift(rule, spot.line, subject, correction.found, correction.expected, edit)

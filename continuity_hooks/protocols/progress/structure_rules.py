@@ -1,0 +1,147 @@
+"""Rules on the shape of the progress tree, which only a person can mend."""
+
+from collections.abc import Iterator
+
+from continuity_hooks.model import WARNING, Finding, State
+from continuity_hooks.protocols.progress.model import DONE
+from continuity_hooks.protocols.progress.tree import link_target, load_progress
+from continuity_hooks.protocols.progress.values import is_count
+from continuity_hooks.wording import count, shorten
+
+CRITERIA_FOR_OWN_FILE = 3
+
+
+def done_with_open_children(state: State) -> Iterator[Finding]:
+    """A task or a slice is `[x]` above a box that is not.
+
+    Open work under a tick is never picked up again. Open criteria in a slice's own file only warn, because
+    people defer them on purpose.
+    """
+    progress = state.project.load(load_progress)
+    advice = "tick the box below if it is done, or reopen this one"
+    for sheet in progress.sheets:
+        notes = [(note, False) for note in sheet.checklist.done_tasks_left_open]
+        notes += [(note, True) for note in sheet.checklist.done_criteria_left_open if sheet.slice]
+        for (line, title, child), is_criterion in notes:
+            message = f'"{shorten(title)}" is done, but "{child}" below it is open'
+            finding = Finding(sheet.path, line, message, advice, ("left open", sheet.path, title))
+            yield finding._replace(severity=WARNING) if is_criterion else finding
+    for phase, item, own in progress.slices():
+        if own and item.mark == DONE and own.checklist.boxes.open:
+            message = f"slice {item.number} is done, but {own.path} still has an open box"
+            yield Finding(phase.path, item.line, message, advice, severity=WARNING)
+
+
+def unindexed_phase(state: State) -> Iterator[Finding]:
+    """A phase file has no row in `index.md`, a row has no file, or the index is gone while phases remain.
+
+    A session starts from the index, so a phase that is not in it does not exist. Rows are read from the
+    table that has a `Phase` column, by their number or their link.
+    """
+    progress = state.project.load(load_progress)
+    path = progress.index_path
+    if progress.overview is None:
+        if progress.phases:
+            yield Finding(path, None, "there are phase files, but no index", "restore it, or write one")
+        return
+    if progress.overview.unreadable:
+        return
+    indexed = {phase.path for _, phase in progress.rows if phase}
+    for phase in progress.phases:
+        if phase.path not in indexed:
+            message = f"phase {phase.phase} has no row in {path}"
+            yield Finding(phase.path, None, message, "add one to the table that has a Phase column")
+    for row, sheet in progress.rows:
+        if sheet is None:
+            expected = f"{state.project.layout.progress}/phases/phase-{row.number.zfill(2)}.md"
+            message = f"the row of phase {row.number} has no file"
+            yield Finding(path, row.line, message, f"add {expected}, or remove the row")
+
+
+def duplicate_slice(state: State) -> Iterator[Finding]:
+    """A slice number occurs twice in a phase.
+
+    Both would be counted, and both would answer to one slice file. `03` and `3` are the same number; `3a` is another.
+    """
+    for phase in state.project.load(load_progress).phases:
+        seen = set()
+        for item in () if phase.checklist.unreadable else phase.checklist.slices:
+            if item.number in seen:
+                message = f"slice {item.number} occurs more than once in phase {phase.phase}"
+                yield Finding(phase.path, item.line, message, "renumber or remove one of them")
+            seen.add(item.number)
+
+
+def unreadable_progress_file(state: State) -> Iterator[Finding]:
+    """The index, a phase file or a slice file cannot be read, so nothing can be said about it.
+
+    It holds conflict markers, is not UTF-8, has a fence or comment that never closes, has a count that is not
+    `DONE/TOTAL`, is over 16 MB, or nests lists over 64 deep. `fix` writes nothing until it is repaired.
+    """
+    progress = state.project.load(load_progress)
+    unreadable = dict(progress.unreadable())
+    for path, note in unreadable.items():
+        advice = "save it as UTF-8" if "UTF-8" in note.text else "repair it by hand"
+        yield Finding(path, note.line, note.text, advice, ("unreadable", path, note.detail))
+    counts = [(phase.path, phase.checklist.progress) for phase in progress.phases]
+    counts += [(progress.index_path, row.progress) for row, phase in progress.rows if phase]
+    counts += [(progress.index_path, progress.overview.overall)] if progress.overview else []
+    for path, spot in counts:
+        if spot and path not in unreadable and not is_count(spot):
+            message = f'the count "{shorten(spot.text)}" cannot be read'
+            yield Finding(path, spot.line, message, "write it as DONE/TOTAL, such as 0/0, then: continuity fix")
+
+
+def finished_slice_unticked(state: State) -> Iterator[Finding]:
+    """Every box of a slice is done, in the phase file and in its own, but the slice is not ticked.
+
+    It may be waiting for review, so this only warns.
+    """
+    for phase, item, own in state.project.load(load_progress).slices():
+        parts = [item.boxes, own.checklist.boxes] if own else [item.boxes]
+        if item.mark != DONE and any(part.total for part in parts) and not any(part.open for part in parts):
+            message = f"all the boxes of slice {item.number} are done, but it is not ticked"
+            yield Finding(phase.path, item.line, message, "if it is finished, tick it, then: continuity fix")
+
+
+def unknown_checkbox(state: State) -> Iterator[Finding]:
+    """A box holds a mark other than a space, `/`, `x` or `!`.
+
+    It counts as open.
+    """
+    for sheet in state.project.load(load_progress).sheets:
+        for line, title, mark in sheet.checklist.unknown_marks:
+            message = f'"{shorten(title)}" has the unknown mark [{mark}], which counts as open'
+            yield Finding(sheet.path, line, message, "use [ ], [/], [x], or [!] for blocked")
+
+
+def broken_link(state: State) -> Iterator[Finding]:
+    """A link in the index, a phase file or a slice file points to a path that is not in the repository.
+
+    Web addresses and anchors are not checked.
+    """
+    progress, tree = state.project.load(load_progress), state.project.tree
+    sources = [(sheet.path, sheet.checklist.links) for sheet in progress.sheets]
+    for path, links in [*sources, (progress.index_path, progress.overview.links if progress.overview else ())]:
+        for link in links:
+            target = link_target(path, link.text)
+            is_inside = target.partition("/")[0] not in ("", ".", "..") and "\0" not in target
+            if is_inside and not tree.is_file(target) and not tree.is_folder(target):
+                message = f"the link to {link.text} leads nowhere"
+                yield Finding(path, link.line, message, f"add {target}, or correct the link")
+
+
+def slice_file_granularity(state: State) -> Iterator[Finding]:
+    """A slice has three or more criteria and no file of its own, or fewer and a file.
+
+    A slice's criteria are those in its own file, else the boxes directly under it.
+    """
+    for phase, item, own in state.project.load(load_progress).slices():
+        criteria = (own.checklist.boxes.criteria if own else 0) or item.boxes.criteria
+        if not own and criteria >= CRITERIA_FOR_OWN_FILE:
+            name = f"phase-{phase.phase.zfill(2)}-slice-{item.number.zfill(2)}.md"
+            message = f"slice {item.number} has {criteria} criteria and no file of its own"
+            yield Finding(phase.path, item.line, message, f"add {state.project.layout.progress}/slices/{name}")
+        elif own and criteria < CRITERIA_FOR_OWN_FILE and not own.checklist.unreadable:
+            message = f"slice {item.number} has a file of its own for {count(criteria, 'checkbox item')}"
+            yield Finding(own.path, None, message, f"keep them in {phase.path} instead")

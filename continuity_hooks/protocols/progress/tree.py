@@ -1,0 +1,116 @@
+"""The whole progress tree: which files are phases and slices, and how they belong together."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from continuity_hooks.model import Project
+from continuity_hooks.protocols.progress.model import (
+    NUMBER,
+    Checklist,
+    Claim,
+    Index,
+    Note,
+    Row,
+    Slice,
+    parse_checklist,
+    parse_index,
+    plain_number,
+)
+
+_FILE_NAME = re.compile(rf"phase[-_ ]?({NUMBER})(?:[-_ ]slice[-_ ]?({NUMBER}))?([-_ ].*)?\.md", re.IGNORECASE)
+
+
+class Sheet(NamedTuple):
+    """A phase file or a slice file, in its place."""
+
+    path: str
+    phase: str
+    slice: str
+    checklist: Checklist
+
+
+class Progress(NamedTuple):
+    index_path: str
+    overview: Index | None  # What the index file says.
+    rows: list[tuple[Row, Sheet | None]]
+    phases: list[Sheet]
+    slice_files: dict[tuple[str, str], Sheet]
+    sheets: list[Sheet]
+    flagged: list[Claim]  # Every `[!]`, well formed or not.
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for claim in self.flagged if not claim.flaw]
+
+    def slices(self) -> list[tuple[Sheet, Slice, Sheet | None]]:
+        """Each slice, with its phase and its own file."""
+        return [
+            (phase, item, self.slice_files.get((phase.phase, item.number)))
+            for phase in self.phases
+            for item in phase.checklist.slices
+        ]
+
+    def unreadable(self) -> list[tuple[str, Note]]:
+        notes = [(sheet.path, sheet.checklist.unreadable) for sheet in self.sheets]
+        notes.append((self.index_path, self.overview.unreadable if self.overview else None))
+        return [(path, note) for path, note in notes if note]
+
+
+def load_progress(project: Project) -> Progress:
+    tree, folder = project.tree, project.layout.progress
+    usual_index = f"{folder}/index.md"
+    index_path = max((p for p in tree.files(folder) if p.lower() == usual_index.lower()), default=usual_index)
+    index = tree.parse(index_path, parse_index)
+    rows = [(row, [link_target(index_path, t) for t in row.targets]) for row in (index.rows if index else ())]
+    linked = {target for _, targets in rows for target in targets}
+
+    def sheet(path: str, phase: str, number: str) -> Sheet:
+        return Sheet(path, phase, number, tree.parse(path, parse_checklist) or Checklist())
+
+    # A name with a suffix, such as phase-02-notes.md, is a phase only if the index says so.
+    phase_names = _named(tree.files(f"{folder}/phases"))
+    phases = [sheet(p, n, "") for p, n, s, suffix in phase_names if not s and (not suffix or p in linked)]
+    slice_files: dict[tuple[str, str], Sheet] = {}
+    for path, phase, number, _ in _named(tree.files(f"{folder}/slices")):
+        if number and (phase, number) not in slice_files:
+            slice_files[phase, number] = sheet(path, phase, number)
+    sheets = [*phases, *slice_files.values()]
+    flagged = [claim._replace(path=s.path, address=_address(s, claim)) for s in sheets for claim in s.checklist.claims]
+    return Progress(index_path, index, _match_rows(rows, phases), phases, slice_files, sheets, flagged)
+
+
+def link_target(source: str, link: str) -> str:
+    """The path from the root that a link in the file `source` points to."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), link)).lstrip("/")
+
+
+def _named(paths: list[str]) -> list[tuple[str, str, str, str]]:
+    """Path, phase number, slice number and suffix, in the order of the numbers."""
+    named = [
+        (path, plain_number(match[1]), plain_number(match[2]) if match[2] else "", match[3] or "")
+        for path in paths
+        if (match := _FILE_NAME.fullmatch(posixpath.basename(path)))
+    ]
+    return sorted(named, key=lambda name: (_order(name[1]), _order(name[2]), name[3]))
+
+
+def _order(number: str) -> tuple[float, str]:
+    return float(number.rstrip("abcdefghijklmnopqrstuvwxyz") or 0), number
+
+
+def _match_rows(rows: list[tuple[Row, list[str]]], phases: list[Sheet]) -> list[tuple[Row, Sheet | None]]:
+    by_path = {phase.path: phase for phase in phases}
+    by_number = {phase.phase: phase for phase in reversed(phases)}
+    matched = []
+    for row, targets in rows:
+        linked = [by_path[target] for target in targets if target in by_path]
+        numbered = next((phase for phase in linked if phase.phase == row.number), by_number.get(row.number))
+        phase = numbered if row.number else next(iter(linked), None)
+        if phase or row.number:  # Any other row is a total or a remark.
+            matched.append((row, phase))
+    return matched
+
+
+def _address(sheet: Sheet, claim: Claim) -> str:
+    return ".".join(filter(None, (sheet.phase, claim.task.slice or sheet.slice, claim.task.position)))

@@ -1,0 +1,1 @@
+"""The session snapshot, `ops/STATE.md`."""

@@ -1,0 +1,27 @@
+"""A rule's page, for `explain` and for the manual."""
+
+from continuity_hooks.rules import RULES, Rule
+
+
+def paragraphs(rule: Rule) -> list[str]:
+    return [" ".join(paragraph.split()) for paragraph in rule.page.split("\n\n")]
+
+
+def traits(rule: Rule) -> str:
+    return rule.level + ", mended by `continuity fix`" * rule.fixable
+
+
+def manual_page() -> str:
+    """The text of docs/rules.md."""
+    lines = [
+        "# Rules",
+        "",
+        "`continuity explain RULE` prints a rule's page. `[rules]` in the [config](configuration.md) sets its level.",
+        "This file is the output of `continuity explain --markdown`.",
+    ]
+    for name, rule in RULES.items():
+        summary, *details = paragraphs(rule)
+        lines += ["", f"## {name}", "", f"{summary} Level: {traits(rule)}."]
+        for paragraph in details:
+            lines += ["", paragraph]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,33 @@
+"""Lines for a terminal or a pipe, whatever its encoding and whatever the repository holds."""
+
+import io
+import json
+import sys
+from typing import TextIO
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+
+
+def show(line: str = "", stream: TextIO | None = None) -> None:
+    """Prints exactly one line: a control character in a path or a title is shown, not obeyed."""
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    print(line, file=stream or sys.stdout)
+
+
+def note(line: str) -> None:
+    show(f"continuity: {line}", sys.stderr)
+
+
+def show_failure(message: str, help: str = "") -> None:
+    note(message)
+    for at, line in enumerate(help.splitlines()):
+        show(f"  {'      ' if at else 'help: '}{line}", sys.stderr)
+
+
+def show_json(document: dict[str, object]) -> None:
+    print(json.dumps({"version": 1, **document}, indent=2))

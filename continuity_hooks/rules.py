@@ -1,0 +1,60 @@
+"""Every rule. The first function of a rule gives it its name, and its docstring is the rule's page."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, State
+from continuity_hooks.protocols.progress import claim_rules, drift_rules, structure_rules, write_rules
+from continuity_hooks.protocols.snapshot import rules as snapshot_rules
+
+StateCheck = Callable[[State], Iterator[Finding]]
+ChangeCheck = Callable[[Change], Iterator[Finding]]
+
+# The groups that the pre-commit framework's narrower hooks run.
+FROZEN, CLAIMS, DRIFT = "frozen", "claims", "drift"
+
+
+class Rule(NamedTuple):
+    group: str
+    of_state: tuple[StateCheck, ...] = ()  # Judges files. A fault that the parent had too is inherited.
+    of_change: tuple[ChangeCheck, ...] = ()  # Judges a commit, in every commit of a range.
+    of_net_change: tuple[ChangeCheck, ...] = ()  # Judges a commit, or a range from end to end.
+    level: str = ERROR
+    fixable: bool = False
+
+    @property
+    def name(self) -> str:
+        return (self.of_state or self.of_change)[0].__name__.replace("_", "-")
+
+    @property
+    def page(self) -> str:
+        return (self.of_state or self.of_change)[0].__doc__ or ""
+
+
+_ALL = (
+    Rule(FROZEN, of_change=(write_rules.frozen_file_edited, snapshot_rules.verification_command_edited)),
+    Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
+    Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
+    Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
+    Rule(CLAIMS, (claim_rules.frozen_file_claimed,)),
+    Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
+    Rule(CLAIMS, (claim_rules.malformed_claim,)),
+    Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
+    Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),
+    Rule(DRIFT, (drift_rules.phase_status_drift,), fixable=True),
+    Rule(DRIFT, (drift_rules.index_row_drift,), fixable=True),
+    Rule(DRIFT, (drift_rules.index_total_drift,), fixable=True),
+    Rule(DRIFT, (drift_rules.slice_file_drift,), fixable=True),
+    Rule(DRIFT, (structure_rules.done_with_open_children,)),
+    Rule(DRIFT, (structure_rules.unindexed_phase,)),
+    Rule(DRIFT, (structure_rules.duplicate_slice,)),
+    Rule(DRIFT, (structure_rules.unreadable_progress_file,)),
+    Rule(DRIFT, (structure_rules.finished_slice_unticked,), level=WARNING),
+    Rule(DRIFT, (structure_rules.unknown_checkbox,), level=WARNING),
+    Rule(DRIFT, (structure_rules.broken_link,), level=WARNING),
+    Rule(DRIFT, (structure_rules.slice_file_granularity,), level=WARNING),
+    Rule(DRIFT, (snapshot_rules.malformed_state,), of_net_change=(snapshot_rules.state_removed,)),
+    Rule(DRIFT, (snapshot_rules.impossible_task_counts,)),
+    Rule(DRIFT, of_change=(snapshot_rules.baseline_not_green,)),
+)
+RULES = {rule.name: rule for rule in _ALL}

@@ -1,0 +1,1 @@
+"""Verification runs, their proofs, and the stamp that records them."""

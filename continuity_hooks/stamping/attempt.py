@@ -1,0 +1,80 @@
+"""The note of the last stamp that was staged, for when its commit is aborted or uses a temporary index."""
+
+from typing import NamedTuple
+
+from continuity_hooks import storage
+from continuity_hooks.errors import Refused
+from continuity_hooks.formats.frontmatter import newline_of
+from continuity_hooks.git.index import stage_entry, staged_tree
+from continuity_hooks.git.objects import Entry
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot.model import baseline_of
+from continuity_hooks.protocols.snapshot.stamp import stamp_of
+from continuity_hooks.stamping.writer import frontmatter_of, stage_bytes, stamped
+
+_NOTE = "last-stamp.json"
+_PATH_COMMIT_MARK = "index-lacks-stamp"  # The post-commit shim looks for this file.
+
+
+class Attempt(NamedTuple):
+    head: str
+    path: str
+    original: str  # The blob that the committer staged.
+    stamped: str
+
+
+def record_attempt(repo: Repository, attempt: Attempt, is_path_commit: bool) -> None:
+    storage.write_record(repo.own_path(_NOTE), dict(attempt._asdict()))
+    if is_path_commit:
+        storage.write_private(repo.own_path(_PATH_COMMIT_MARK), b"")
+
+
+def unfinished_attempt(repo: Repository, staged: GitTree) -> Attempt | None:
+    """The attempt whose stamp is what is staged now, on the same HEAD."""
+    attempt = _last_attempt(repo)
+    is_staged = attempt and (attempt.head, attempt.stamped) == (repo.head or "", staged.blob(attempt.path))
+    return attempt if is_staged else None
+
+
+def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> Refused:
+    """Takes back a stamp that is all there is to commit. Git has counted it as a change, so it must stop."""
+    original, ours = repo.objects.read(attempt.original), repo.objects.read(attempt.stamped)
+    with repo.write_lock():
+        working = repo.read_working(attempt.path)
+        if working is not None:
+            newline = newline_of(working.decode(errors="replace"))
+            old, new = (_block(repo, data, newline) for data in (ours, original))
+            if working.startswith(old):
+                repo.write_working(attempt.path, new + working.removeprefix(old))
+        stage_entry(repo, attempt.path, Entry(mode, attempt.original))
+    problem = f"nothing to commit: {attempt.path} held only the stamp of an aborted commit, which is now dropped"
+    return Refused(problem, "if this was an amend or an empty commit, run it again")
+
+
+def copy_stamp_to_index(repo: Repository) -> None:
+    """After `git commit PATH`, the real index still has the snapshot without the new stamp."""
+    mark, attempt = repo.own_path(_PATH_COMMIT_MARK), _last_attempt(repo)
+    if storage.read_file(mark) is None:
+        return
+    if attempt and repo.tree(repo.head).blob(attempt.path) == attempt.stamped:
+        with repo.write_lock():
+            entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
+            if entry and entry.oid != attempt.stamped:
+                blobs = (entry.oid, attempt.original, attempt.stamped)
+                data, original, committed = map(repo.objects.read, blobs)
+                if entry.oid != attempt.original:
+                    stamp, replacing = (stamp_of(frontmatter_of(repo, committed)), frontmatter_of(repo, original))
+                    committed = stamped(repo, attempt.path, data, stamp, baseline_of(replacing))
+                stage_bytes(repo, attempt.path, entry.mode, committed)
+    storage.remove_file(mark)
+
+
+def _last_attempt(repo: Repository) -> Attempt | None:
+    record = storage.read_record(repo.own_path(_NOTE))
+    return Attempt(*(str(record[key]) for key in Attempt._fields)) if record.keys() == set(Attempt._fields) else None
+
+
+def _block(repo: Repository, data: bytes, newline: str) -> bytes:
+    block = data.decode()[: frontmatter_of(repo, data).end]
+    return block.replace("\r\n", "\n").replace("\n", newline).encode()

@@ -1,0 +1,97 @@
+"""Stamps the commit that git is about to make. The guards have passed by now."""
+
+from continuity_hooks import engine
+from continuity_hooks.config import Config
+from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
+from continuity_hooks.git import index
+from continuity_hooks.git.objects import Entry
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.staged import Staged
+from continuity_hooks.model import WORKER, Change, Finding, Verdict
+from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
+from continuity_hooks.stamping.attempt import Attempt, drop_stamp, record_attempt, unfinished_attempt
+from continuity_hooks.stamping.baseline import Runner, Subject, known_proof, make_stamp
+from continuity_hooks.stamping.content import content_digest
+from continuity_hooks.stamping.writer import Unstampable, frontmatter_of, stage_bytes, stamp_working_file, stamped
+
+_GREEN_RULE = "baseline-not-green"
+
+
+def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = "") -> Verdict:
+    """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
+    path = (staged.change.after.layout if staged else Config().layout).state
+    if not index.is_committing() or repo.is_rebasing:
+        return Verdict()
+    entry = staged.tree.file_entry(path) if staged else None
+    if staged is None or entry is None:
+        if frontmatter_of(repo, repo.read_working(path) or b"").end:
+            runner.say(f"nothing is stamped while {path} is untracked")
+        return Verdict()
+    head, attempt = repo.tree(repo.head), unfinished_attempt(repo, staged.tree)
+    original = Entry(entry.mode, attempt.original) if attempt else entry
+    if not any(head.differences(staged.tree.with_changes({path: original}))) and not repo.merge_heads:
+        if attempt and not obstacle:
+            raise drop_stamp(repo, attempt, entry.mode)
+        return Verdict()
+    front = staged.change.after.load(load_snapshot)
+    if not wants_stamp(staged.change) or not (front.end or front.problem):
+        return Verdict()
+    if front.problem:
+        runner.say(f"not stamped: {path}:{front.problem_line}: {front.problem}")
+        return judge_baseline(staged.change, Baseline(), "")
+    subject = subject_of(repo, staged, front)
+    if attempt and runner.is_trusted and _is_current(repo, subject):
+        runner.say("the stamp is already there")
+        return judge_baseline(staged.change, baseline_of(front), subject.digest)
+    if obstacle and not staged.change.config.require_green:
+        runner.say(f"not stamped: {obstacle}")
+        return Verdict()
+    data = repo.objects.read(original.oid)
+    stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
+    verdict = judge_baseline(staged.change, stamp.baseline, subject.digest)
+    if verdict.failed:
+        return verdict
+    try:
+        if obstacle:
+            raise Unstampable(obstacle)
+        result = stamped(repo, path, data, stamp)
+    except Unstampable as error:
+        runner.say(f"not stamped: {error.message}")
+        return verdict
+    with repo.write_lock():
+        record_attempt(repo, Attempt(repo.head or "", path, original.oid, repo.blob_id(result)), index.is_path_commit())
+        try:
+            stamp_working_file(repo, path, stamp, baseline_of(front))
+        except Unstampable as error:
+            runner.say(f"the commit is stamped, the working file is not: {error.message}")
+        stage_bytes(repo, path, entry.mode, result)
+    return verdict
+
+
+def wants_stamp(change: Change) -> bool:
+    """Stamps on parallel branches would make their merges conflict, so a worker's branch gets none."""
+    if change.config.refresh == "never":
+        return False
+    if change.branch == change.integration_branch:
+        return True
+    return change.config.refresh == "always" and change.actor.role != WORKER
+
+
+def subject_of(repo: Repository, staged: Staged, front: Frontmatter) -> Subject:
+    config = staged.own_config._replace(commit_seconds=staged.change.config.commit_seconds)
+    committed = repo.tree(repo.head).parse(staged.change.before.layout.state, parse_frontmatter)
+    digest = content_digest(staged.tree, config, repo.algorithm)
+    return Subject(digest, staged.tree, config, front, committed or Frontmatter())
+
+
+def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
+    findings: list[Finding] = []
+    if change.config.require_green:
+        is_green = baseline.content == digest and baseline.exit_status == 0
+        findings = engine.judge_change(change._replace(green=is_green))
+    return Verdict(tuple(finding for finding in findings if finding.rule == _GREEN_RULE))
+
+
+def _is_current(repo: Repository, subject: Subject) -> bool:
+    is_same_content = subject.front.text("state_content") == subject.digest
+    return is_same_content and known_proof(repo, subject) in (None, baseline_of(subject.front))

@@ -1,0 +1,69 @@
+"""What this clone remembers of its verification commands: approvals, durations and results."""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+from continuity_hooks import storage
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.snapshot.model import Baseline
+
+FORMAT_VERSION = 1
+MAX_PROOFS = 1000
+
+
+class Proofs:
+    """One small file for each fact, in the common git directory. A damaged file is a missing one."""
+
+    def __init__(self, repo: Repository, command: str) -> None:
+        self._repo, self.command = repo, command
+
+    @property
+    def is_approved(self) -> bool:
+        return bool(self._read("approved"))
+
+    def approve(self) -> None:
+        self._write("approved")
+
+    @property
+    def last_seconds(self) -> float:
+        seconds = self._read("durations").get("seconds")
+        return seconds if isinstance(seconds, float) else 0.0
+
+    def record_duration(self, seconds: float) -> None:
+        self._write("durations", seconds=float(seconds))
+
+    def find(self, digest: str) -> Baseline | None:
+        record = self._read("proofs", digest)
+        fields = [record.get(field) for field in Baseline._fields]
+        if all(isinstance(field, str) for field in fields) and record["content"] == digest:
+            return Baseline(*map(str, fields))
+        return None
+
+    def store(self, baseline: Baseline) -> None:
+        self._write(
+            "proofs", baseline.content, result=baseline.result, commit=baseline.commit, content=baseline.content
+        )
+        stored = list(os.scandir(self._repo.shared_path("proofs")))
+        if len(stored) > MAX_PROOFS:
+            for entry in sorted(stored, key=_modified)[: MAX_PROOFS // 10]:
+                storage.remove_file(entry.path)
+
+    def _path(self, kind: str, digest: str) -> str:
+        name = hashlib.sha256(json.dumps([self.command, digest]).encode()).hexdigest()
+        return self._repo.shared_path(f"{kind}/{name}.json")
+
+    def _read(self, kind: str, digest: str = "") -> dict[str, Any]:
+        record = storage.read_record(self._path(kind, digest))
+        return record if (record.get("version"), record.get("command")) == (FORMAT_VERSION, self.command) else {}
+
+    def _write(self, kind: str, digest: str = "", **facts: object) -> None:
+        storage.write_record(self._path(kind, digest), {"version": FORMAT_VERSION, "command": self.command, **facts})
+
+
+def _modified(entry: os.DirEntry[str]) -> float:
+    try:
+        return entry.stat().st_mtime
+    except FileNotFoundError:  # Another worktree is pruning too.
+        return 0.0

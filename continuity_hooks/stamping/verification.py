@@ -1,0 +1,81 @@
+"""Runs the verification command, and keeps the result only if it proves something about the content."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from continuity_hooks import posix
+from continuity_hooks.config import Config
+from continuity_hooks.formats.frontmatter import NONE
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import Difference, working_entries
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot.model import Baseline
+from continuity_hooks.stamping.content import WorkingContent, content_digest, differing_content
+from continuity_hooks.stamping.proofs import Proofs
+from continuity_hooks.wording import some
+
+MAX_RESULT_CHARACTERS = 500
+_KEPT_BYTES = 65536
+_NOT_RUN = {126: "could not be run", 127: "was not found"}
+_TERMINAL_CODES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)"
+
+
+class Job(NamedTuple):
+    proofs: Proofs
+    config: Config
+    staged: GitTree
+    content: WorkingContent
+    environment: Mapping[str, str]
+
+
+class Outcome(NamedTuple):
+    status: int | None  # None if it was stopped.
+    proof: Baseline | None = None
+    doubt: str = ""  # Why there is no proof.
+    litter: tuple[str, ...] = ()  # Untracked files that the run left behind.
+
+
+def run_verification(
+    repo: Repository, job: Job, seconds: float | None, echo: Callable[[bytes], object] = len
+) -> Outcome:
+    tail = bytearray()
+
+    def sink(data: bytes) -> None:
+        echo(data)
+        tail.extend(data)
+        del tail[:-_KEPT_BYTES]
+
+    started = time.monotonic()
+    status = posix.run_shell(job.proofs.command, repo.root, job.environment, seconds, sink)
+    elapsed = time.monotonic() - started
+    if status is None:
+        job.proofs.record_duration(elapsed)
+        return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
+    result = f"exit {status}: {_last_line(bytes(tail))}".rstrip()
+    if status < 0 or status in _NOT_RUN:
+        return Outcome(status, doubt=f"the command {_NOT_RUN.get(status, 'was killed')} ({result})")
+    job.proofs.record_duration(elapsed)
+    if not job.content.digest:
+        nested = [difference.path for difference in job.content.differences if not difference.mode]
+        return Outcome(status, doubt=f"{some(nested)} holds another repository's files; commit or ignore them")
+    known = {difference.path for difference in job.content.differences}
+    now = differing_content(repo, job.staged, job.config)
+    edits = [difference for difference in now if difference.tracked or difference.path in known]
+    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(repo, job, edits):
+        changed = sorted({edit.path for edit in edits} ^ known or known)
+        return Outcome(status, doubt=f"files changed while the command ran: {some(changed)}")
+    proof = Baseline(job.proofs.command, result, repo.head or NONE, job.content.digest)
+    job.proofs.store(proof)
+    return Outcome(status, proof, litter=tuple(d.path for d in now if d not in edits))
+
+
+def _digest_with(repo: Repository, job: Job, edits: list[Difference]) -> str:
+    return content_digest(job.staged.with_changes(working_entries(repo, edits)), job.config, repo.algorithm)
+
+
+def _last_line(output: bytes) -> str:
+    lines = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace")).splitlines()
+    last = next((line.strip() for line in reversed(lines) if line.strip()), "")
+    return last[:MAX_RESULT_CHARACTERS]

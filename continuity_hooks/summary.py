@@ -1,0 +1,101 @@
+"""Gathers where work stands. A damaged file costs its own part, never the whole."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from continuity_hooks.config import Config
+from continuity_hooks.errors import Failure, describe
+from continuity_hooks.formats.frontmatter import Frontmatter
+from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.judging.policy import is_active, required_config
+from continuity_hooks.judging.staged import standing
+from continuity_hooks.model import Project
+from continuity_hooks.protocols.progress import journal
+from continuity_hooks.protocols.progress.ledger import held_claims, released_here
+from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.protocols.progress.position import Position, resume_position
+from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.values import Tally, tally
+from continuity_hooks.protocols.snapshot.model import load_snapshot
+from continuity_hooks.protocols.snapshot.sections import parse_prose
+from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
+from continuity_hooks.wording import count
+
+T = TypeVar("T")
+RECENT_DECISIONS = 3
+
+
+class Phase(NamedTuple):
+    number: str
+    title: str
+    tally: Tally
+
+
+class Summary(NamedTuple):
+    branch: str
+    is_active: bool
+    overall: Tally
+    phases: list[Phase]
+    position: Position | None
+    claims: list[Claim]
+    session: journal.Session | None
+    blockers: list[str]
+    decisions: list[str]
+    next_actions: list[str]
+    uncommitted: list[str]
+    baseline: Freshness
+    problems: list[str]
+    has_broken_config: bool
+
+
+def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
+    problems: list[str] = []
+
+    def attempt(read: Callable[[], T], fallback: T) -> T:
+        try:
+            return read()
+        except (Failure, OSError, journal.UnreadableFile) as error:
+            problems.append(describe(error))
+            return fallback
+
+    tree = DiskTree(repo)
+    config = attempt(lambda: required_config(tree), None) or Config()
+    has_broken_config = bool(problems)
+    project = Project(tree, config.layout)
+    progress = attempt(lambda: project.load(load_progress), None)
+    front = attempt(lambda: project.load(load_snapshot), Frontmatter())
+    if front.problem:
+        problems.append(f"{config.layout.state}:{front.problem_line}: {front.problem}")
+    if progress:
+        problems += [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
+        if drift := project.load(find_drift):
+            problems.append(f"{count(len(drift), 'derived value')} drifted from the boxes; run: continuity fix")
+    session = attempt(lambda: journal.last_session(project), None)
+    prose = attempt(lambda: tree.parse(config.layout.state, parse_prose), None)
+    uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
+    unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
+    return Summary(
+        branch=repo.branch,
+        is_active=attempt(lambda: is_active(project), True),
+        overall=overall_tally(progress) if progress else tally([]),
+        phases=[Phase(p.phase, p.checklist.title, phase_tally(p)) for p in (progress.phases if progress else ())],
+        position=resume_position(progress) if progress else None,
+        claims=attempt(lambda: _live_claims(repo, project, config), progress.claims if progress else []),
+        session=session,
+        blockers=attempt(lambda: journal.active_blockers(project), []),
+        decisions=attempt(lambda: journal.recent_decisions(project, RECENT_DECISIONS), []),
+        next_actions=list(prose.next_actions if prose else ()) or (session.next_steps if session else []),
+        uncommitted=sorted({*uncommitted, *hidden_edits}),
+        baseline=attempt(lambda: freshness(repo, working_subject(repo, config, front), hidden_edits), unknown),
+        problems=list(dict.fromkeys(problems)),
+        has_broken_config=has_broken_config,
+    )
+
+
+def _live_claims(repo: Repository, project: Project, config: Config) -> list[Claim]:
+    change = standing(repo, project, config)
+    released = released_here(change)
+    return [claim for claim in held_claims(change) if claim not in released]

@@ -1,0 +1,23 @@
+#!/bin/sh
+# continuity-hooks shim: `continuity install` wrote this file, and `continuity uninstall` removes it.
+# It calls nothing but git and the checker, so it works with any PATH.
+hook='' python='' package=''
+
+# The hook that was here before runs first, and can veto.
+case $0 in */*) kept=${0%/*}.kept/$hook ;; *) kept=$PWD.kept/$hook ;; esac
+if [ -x "$kept" ]; then
+    "$kept" "$@" || exit
+fi
+
+is_installed() {
+    [ -x "$python" ] && [ -f "$package" ] && return
+    printf '%s\n' "continuity: the $hook hook cannot run: its checker is gone from $python" \
+        "  help: install continuity-hooks again, then run: continuity install" >&2
+    return 1
+}
+
+# -EP: neither the environment nor a file in the repository can stand in for one of our modules.
+become_checker() {
+    is_installed || exit 2
+    exec "$python" -EP -m continuity_hooks hook "$hook" "$@"
+}
