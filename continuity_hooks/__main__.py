@@ -1,5 +1,8 @@
+import gc
 import sys
 
 from continuity_hooks.cli import main
 
-sys.exit(main())
+status = main()
+gc.freeze()  # Spares every commit the collector's last sweep over the imported modules.
+sys.exit(status)

@@ -1,12 +1,13 @@
-"""Process control that only POSIX systems have."""
+"""The calls that only POSIX systems have."""
 
+import fcntl
 import os
 import select
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from continuity_hooks import storage
 
@@ -61,6 +62,15 @@ def _pump(output: int, seconds: float, sink: Callable[[bytes], None]) -> bool | 
     data = os.read(output, 65536)
     sink(data)
     return bool(data)
+
+
+@contextmanager
+def flocked(path: str) -> Iterator[None]:
+    """For the commit path, where importing filelock would add a third to the time of a commit."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def parent_arguments() -> list[str]:

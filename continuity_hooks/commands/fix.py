@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     with open_repository() as repo:
         _mends(repo, options.stage)  # A refusal leaves nothing behind, not even the lock's file.
-        with nullcontext() if options.diff else repo.write_lock():
+        with nullcontext() if options.diff else repo.progress_lock():
             mends = _mends(repo, options.stage)
             for mend in mends:
                 if options.diff:

@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     command = (options.verify or "").strip()
     with open_repository() as repo:
         _planned_files(repo, command)  # A refusal leaves nothing behind, not even the lock's file.
-        with repo.write_lock():
+        with repo.snapshot_lock():
             for path, data in _planned_files(repo, command).items():
                 repo.write_working(path, data)
                 show(f"wrote {path}")

@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
         if repo.read_working(path) is None:
             raise CannotCheck(f"{path} is outside this sparse checkout")
         stamp = make_stamp(repo, subject, Runner(note, repo.environment_for_commands))
-        with repo.write_lock():
+        with repo.snapshot_lock():
             stamp_working_file(repo, path, stamp, baseline_of(subject.front))
         repo.cache.save()
     show(f"stamped {path} at {stamp.state_head[:10]}: {stamp.baseline.result}")

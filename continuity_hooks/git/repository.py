@@ -4,7 +4,7 @@ import os
 from contextlib import AbstractContextManager
 from functools import cached_property
 
-from continuity_hooks import storage
+from continuity_hooks import posix, storage
 from continuity_hooks.cache import Cache
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.objects import BatchReader, Objects, object_id
@@ -33,8 +33,11 @@ class Repository:
         """One of our files for all the worktrees of this clone."""
         return os.path.join(self.common_dir, "continuity", name)
 
-    def write_lock(self) -> AbstractContextManager[None]:
-        return storage.locked(self.own_path("lock"))
+    def progress_lock(self) -> AbstractContextManager[None]:
+        return storage.locked(self.own_path("progress.lock"))
+
+    def snapshot_lock(self) -> AbstractContextManager[None]:
+        return posix.flocked(self.own_path("snapshot.lock"))
 
     def read_working(self, path: str) -> bytes | None:
         return storage.read_file(os.path.join(self.root, path))

@@ -40,7 +40,7 @@ def unfinished_attempt(repo: Repository, staged: GitTree) -> Attempt | None:
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> Refused:
     """Takes back a stamp that is all there is to commit. Git has counted it as a change, so it must stop."""
     original, ours = repo.objects.read(attempt.original), repo.objects.read(attempt.stamped)
-    with repo.write_lock():
+    with repo.snapshot_lock():
         working = repo.read_working(attempt.path)
         if working is not None:
             newline = newline_of(working.decode(errors="replace"))
@@ -58,7 +58,7 @@ def copy_stamp_to_index(repo: Repository) -> None:
     if storage.read_file(mark) is None:
         return
     if attempt and repo.tree(repo.head).blob(attempt.path) == attempt.stamped:
-        with repo.write_lock():
+        with repo.snapshot_lock():
             entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
             if entry and entry.oid != attempt.stamped:
                 blobs = (entry.oid, attempt.original, attempt.stamped)

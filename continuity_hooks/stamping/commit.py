@@ -58,7 +58,7 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     except Unstampable as error:
         runner.say(f"not stamped: {error.message}")
         return verdict
-    with repo.write_lock():
+    with repo.snapshot_lock():
         record_attempt(repo, Attempt(repo.head or "", path, original.oid, repo.blob_id(result)), index.is_path_commit())
         try:
             stamp_working_file(repo, path, stamp, baseline_of(front))
