@@ -33,11 +33,12 @@ class Repository:
         """One of our files for all the worktrees of this clone."""
         return os.path.join(self.common_dir, "continuity", name)
 
+    # These files stay, and are not named `.lock` so that nobody takes one for a stale lock of git's.
     def progress_lock(self) -> AbstractContextManager[None]:
-        return storage.locked(self.own_path("progress.lock"))
+        return storage.locked(self.own_path("progress.mutex"))
 
     def snapshot_lock(self) -> AbstractContextManager[None]:
-        return posix.flocked(self.own_path("snapshot.lock"))
+        return posix.flocked(self.own_path("snapshot.mutex"))
 
     def read_working(self, path: str) -> bytes | None:
         return storage.read_file(os.path.join(self.root, path))

@@ -37,7 +37,7 @@ def install(repo: Repository, command: str) -> Iterator[str]:
         _require_calls({hook: [scripts / hook] for hook in shims.HOOKS}, problem, "these executable files", lines)
         yield f"the hooks in {scripts} call continuity"
     else:
-        with storage.locked(repo.shared_path("install.lock")):
+        with storage.locked(repo.shared_path("install.mutex")):
             notes = shims.install_shims(folder)
         yield f"installed {', '.join(shims.HOOKS)} in {folder}"
         yield from notes

@@ -1,0 +1,90 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import BE_CLAIM, BE_REVOKED, FE_CLAIM, FE_FREE, PHASE, ROOT, Repo
+
+GIT_CONFIG = """\
+[user]
+name = Tester
+email = tester@example.invalid
+[maintenance]
+auto = false
+[advice]
+detachedHead = false
+"""
+REAL_HOME = Path.home()
+
+
+def seal(patch, home):
+    """No test sees the user's git settings or identity. pip keeps its own, to reach its index."""
+    (home / ".gitconfig").write_text(GIT_CONFIG)
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "CONTINUITY_", "PRE_COMMIT", "XDG_")) or name in ("SKIP", "EDITOR", "VISUAL"):
+            patch.delenv(name)
+    for config in (REAL_HOME / ".config/pip/pip.conf", REAL_HOME / ".pip/pip.conf"):
+        if config.exists() and "PIP_CONFIG_FILE" not in os.environ:
+            patch.setenv("PIP_CONFIG_FILE", str(config))
+    patch.setenv("HOME", str(home))
+    patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    patch.setenv("GIT_CEILING_DIRECTORIES", str(home.parent))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        seal(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    seal(monkeypatch, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def template(sealed_session, tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("template") / "repo", fixture="project")
+    repo.continuity("check")  # Fills the parse cache, as any earlier commit would have.
+    return repo.path
+
+
+@pytest.fixture
+def plain(template, tmp_path):
+    """The fixture project, committed on main, with no hooks."""
+    repo = Repo(shutil.copytree(template, tmp_path / "repo"))
+    repo.git("update-index", "--refresh")
+    return repo
+
+
+@pytest.fixture
+def repo(plain):
+    """The same with native hooks."""
+    plain.continuity("install")
+    return plain
+
+
+@pytest.fixture
+def quiet(repo):
+    """The same with no claim live."""
+    repo.replace(PHASE, BE_CLAIM, BE_REVOKED)
+    repo.replace(PHASE, FE_CLAIM, FE_FREE)
+    repo.commit("Start", "--amend", "--no-verify")
+    return repo
+
+
+@pytest.fixture(scope="session")
+def published(sealed_session, tmp_path_factory):
+    """This project as it is on disk, in a repository of its own, to install from."""
+    repo = Repo.create(tmp_path_factory.mktemp("published") / "continuity-hooks")
+    for name in ("continuity_hooks", "hooks"):
+        shutil.copytree(ROOT / name, repo.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(ROOT / name, repo.path)
+    repo.commit("Publish")
+    return repo

@@ -1,0 +1,113 @@
+"""The real pre-commit installs this project from a local git URL and runs its hooks."""
+
+import re
+import sys
+
+import pytest
+
+from support import FARES, FORM, INDEX, ROOT, STATE, TICKETS, runs
+
+pytestmark = pytest.mark.xdist_group("framework")  # One worker builds the hooks' environment, once.
+PRE_COMMIT = (sys.executable, "-m", "pre_commit")
+FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("pre-commit")
+
+
+@pytest.fixture
+def repo(plain, published, store, monkeypatch):
+    """With the README's config."""
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(store))
+    config = re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    config = config.replace("/path/to/continuity-hooks", published.path.as_uri()).replace("COMMIT", published.id())
+    plain.write(FRAMEWORK_CONFIG, config)
+    plain.commit()
+    plain.run(*PRE_COMMIT, "install", "--install-hooks")
+    return plain
+
+
+def test_a_commit_is_guarded_stamped_and_named_and_a_checkout_resumes(repo):
+    start = repo.id()
+    repo.git("rm", "-q", "package.json")
+    assert "error[frozen-file-edited] package.json" in repo.commit(agent="be-1", status=1).output
+    assert repo.status() == ["D  package.json"] and runs() == 0
+    repo.commit(agent="lead")
+    assert repo.message() == "Work\n\nContinuity-Agent: lead"
+    assert repo.stamp()["state_head"] == start and repo.status() == []
+    assert repo.findings("--range", f"{start}..HEAD") == []
+    assert "Baseline:     fresh" in repo.git("switch", "-c", "next").output
+    repo.append(FARES)
+    assert "Baseline:     stale" in repo.git("switch", "main").output
+    assert "Baseline" not in repo.git("checkout", "--", FARES).output
+
+
+def test_each_narrow_hook_reports_its_own_rules(repo):
+    repo.replace(FRAMEWORK_CONFIG, "continuity-check", "\n      - id: ".join(f"continuity-{n}" for n in NARROW))
+    repo.bypass()
+    for path in ("package.json", FORM):
+        repo.append(path)
+    repo.replace(INDEX, "1/5", "2/5")
+    reports = repo.commit(agent="be-1", status=1).output.split("- hook id: continuity-")[1:4]
+    assert {report.split()[0]: re.findall(r"error\[(.*?)\]", report) for report in reports} == NARROW
+
+
+NARROW = {"frozen": ["frozen-file-edited"], "claims": ["write-to-foreign-claim"], "drift": ["index-total-drift"]}
+
+
+def test_run_acts_as_each_mode_of_check_and_writes_nothing(repo):
+    start = repo.id()
+    repo.replace(INDEX, "1/5", "2/5")
+    repo.append(FARES)
+    repo.bypass("be-1")
+    repo.append(FORM)
+    repo.git("add", "-A")
+
+    def errors(*options):
+        output = repo.run(*PRE_COMMIT, "run", *options, agent="be-1", status=1).output
+        return re.findall(r"error\[(.*?)\]", output)
+
+    assert errors() == ["write-to-foreign-claim"]
+    assert errors("--all-files") == ["index-total-drift"]
+    assert errors("--from-ref", start, "--to-ref", "HEAD") == ["index-total-drift", "write-outside-claim"]
+    assert repo.status() == [f"M  {FORM}"] and runs() == 0
+
+
+@pytest.mark.parametrize("has_native_hooks", [False, True])
+def test_unstaged_edits_beside_the_stamp_survive(repo, has_native_hooks):
+    if has_native_hooks:
+        assert "pre-commit.legacy" in repo.continuity("install").stdout
+    repo.append(TICKETS)
+    repo.git("add", TICKETS)
+    repo.replace(STATE, "blocked: 1", "blocked: 3")
+    repo.append(FORM, "// unstaged\n")
+    output = repo.git("commit", "-m", "Work", agent="be-1").output
+    assert ("the stamp is already there" if has_native_hooks else "has unstaged edits") in output
+    assert (repo.stamp()["state_head"] == repo.id("HEAD^")) == has_native_hooks
+    assert repo.status() == [f" M {STATE}", f" M {FORM}"]
+    assert "blocked: 3" in repo.read(STATE) and "unstaged" in repo.read(FORM)
+    assert repo.message() == "Work\n\nContinuity-Agent: be-1"
+
+
+def test_a_commit_by_path_is_not_stamped_and_stays_clean(repo):
+    repo.append(TICKETS)
+    assert "not stamped" in repo.git("commit", "-m", "Work", TICKETS).output
+    assert repo.status() == []
+
+
+def test_the_command_does_not_run_in_the_hooks_own_virtualenv(repo, store):
+    repo.replace(STATE, "sh test.sh", "echo $VIRTUAL_ENV $PATH | grep -c py_env-")
+    repo.append(FORM, "// unstaged\n")
+    repo.git("add", STATE)
+    repo.git("commit", "-m", "Work")
+    assert repo.stamp()["verification_baseline"]["result"] == "exit 1: 0"
+    assert repo.status() == [f" M {FORM}"]
+
+
+def test_uninstall_leaves_the_frameworks_hooks_as_they_were(repo):
+    before = repo.files(".git/hooks")
+    repo.continuity("install")
+    repo.continuity("uninstall")
+    assert repo.files(".git/hooks") == before

@@ -1,0 +1,31 @@
+"""The product works once installed outside the checkout, shims and demo included."""
+
+import sys
+
+import pytest
+
+from support import Repo
+
+
+@pytest.mark.parametrize("source", ["wheel", "git URL"])
+def test_an_installed_copy_plays_the_demo(published, home, source):
+    outside, pip = Repo(home), (sys.executable, "-m", "pip", "--disable-pip-version-check")
+    requirement = f"git+{published.path.as_uri()}"
+    if source == "wheel":
+        outside.run(*pip, "wheel", "--no-deps", "--wheel-dir", "dist", str(published.path))
+        requirement = str(next(home.glob("dist/*.whl")))
+    outside.run(sys.executable, "-m", "venv", "--without-pip", "my env")
+    outside.run(*pip, "--python", "my env/bin/python", "install", "--no-compile", requirement)
+
+    output = outside.run(str(home / "my env/bin/continuity"), "demo", "demo", agent="lead").stdout
+    for line in (
+        "error[frozen-file-edited]",
+        "error[write-outside-claim]",
+        "error[phase-count-drift]",
+        "fresh: exit 0",
+    ):
+        assert line in output
+    demo = Repo(home / "demo")
+    assert demo.status() == [] and str(home / "my env") in demo.read(".git/hooks/pre-commit")
+    demo.append("package.json")
+    assert "error[frozen-file-edited]" in demo.commit(status=1).output

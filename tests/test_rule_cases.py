@@ -1,0 +1,55 @@
+"""Each case of fixtures/rules gets one verdict: staged, on disk, from the real hook, and in a range."""
+
+import re
+import tomllib
+
+import pytest
+
+from continuity_hooks.rules import RULES
+
+import support
+
+CASES = [
+    case
+    for file in sorted((support.FIXTURES / "rules").glob("*.toml"))
+    for case in tomllib.loads(file.read_text(encoding="utf-8"))["case"]
+]
+
+
+def apply(repo, edits):
+    for name, *texts in edits:
+        path = getattr(support, name) if name.isupper() else name
+        if not texts:
+            (repo.path / path).unlink()
+        else:
+            (repo.append if len(texts) == 1 else repo.replace)(path, *texts)
+
+
+def is_about_files(finding):
+    return bool(RULES[finding.split()[1]].of_state)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_every_mode_agrees(repo, case):
+    agent, expected = case.get("agent"), sorted(case.get("expect", []))
+    if "given" in case:
+        apply(repo, case["given"])
+        repo.bypass()
+    base = repo.id()
+    apply(repo, case["edits"])
+    repo.git("add", "-A")
+
+    assert repo.findings(agent=agent) == expected
+    assert repo.findings("--all") == list(filter(is_about_files, expected))
+
+    is_rejected = any(finding.startswith("error") for finding in expected)
+    hook = repo.commit(agent=agent, status=int(is_rejected))
+    assert sorted(re.findall(r"(?m)^(\w+)\[([\w-]+)\]", hook.output)) == [tuple(f.split()[:2]) for f in expected]
+    if is_rejected:
+        repo.bypass(agent)
+    assert repo.findings("--range", f"{base}..HEAD") == expected
+
+
+def test_every_rule_has_a_case():
+    covered = {finding.split()[1] for case in CASES for finding in case.get("expect", [])}
+    assert RULES.keys() - covered == {"baseline-not-green"}  # It needs a run: see test_baseline.py.
