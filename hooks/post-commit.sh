@@ -2,4 +2,4 @@
 git_dir=${GIT_DIR:-.git}
 [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
 [ -e "$git_dir/continuity/index-lacks-stamp" ] || exit 0
-become_checker
+become_checker "$@"

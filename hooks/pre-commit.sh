@@ -1,1 +1,1 @@
-become_checker
+become_checker "$@"

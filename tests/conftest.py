@@ -14,6 +14,7 @@ email = tester@example.invalid
 auto = false
 [advice]
 detachedHead = false
+sparseIndexExpanded = false
 """
 REAL_HOME = Path.home()
 

@@ -46,6 +46,7 @@ def test_values_read_back_and_the_rest_stays(layout, newline, first, second):
     ("text", "problem"),
     [
         ("---\na: 1\n", "no closing"),
+        ("---\ra: 1\r---\r", "carriage return"),
         ("---\n- a\n---\n", "not a list of `key: value`"),
         ("---\na:\n\tb: 1\n---\n", "not valid YAML"),
         ("---\na: *b\n---\n", "has no anchor"),

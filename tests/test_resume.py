@@ -51,6 +51,7 @@ def test_the_latest_log_and_only_our_records_are_read(plain):
     plain.write(f"{PROGRESS}/sessions/2026-04-10-fares.md", "## Accomplished\n\nSet the fares.\n")
     plain.write(f"{PROGRESS}/sessions/README.md", "## Accomplished\n- no log\n")
     plain.append(".memory/wiki/blockers.md", "\n## BLOCKER-001: another tool's\n")
+    plain.replace(".memory/wiki/blockers.md", "### BLK", "###\u00a0BLK")
     summary = plain.resume()
     assert summary["last_session"]["accomplished"] == ["Set the fares."]
     assert summary["blockers"] == ["BLK-002: No card reader (2026-04-09)"]

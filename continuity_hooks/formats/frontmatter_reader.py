@@ -27,6 +27,8 @@ def read_frontmatter(data: bytes) -> Frontmatter:
         line = data.count(b"\n", 0, error.start) + 1
         return Frontmatter(problem="the file is not UTF-8 text", problem_line=line)
     body = text.removeprefix("\ufeff")
+    if body.startswith("---\r") and not body.startswith("---\r\n"):
+        return Frontmatter(problem="its lines end in a lone carriage return; save it with LF or CRLF")
     boundary = YAMLHandler().FM_BOUNDARY
     if not boundary.match(body):
         return Frontmatter()

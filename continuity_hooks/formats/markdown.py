@@ -68,6 +68,7 @@ class Document:
     def __init__(self, data: bytes) -> None:
         skipped = len(_BOM) if data.startswith(_BOM) else 0
         text = re.sub(r"\r(?!\n)", "\n", data[skipped:].decode(errors="replace"))
+        text = text.replace("#\u00a0", "#  ")  # A pasted heading; both are two bytes, so positions hold.
         self._source = text.encode()
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self._source))]
         self.headings: list[Heading] = []
