@@ -91,6 +91,7 @@ class State(NamedTuple):
     project: Project
     config: Config
     integration_branch: str
+    upstream: Upstream | None = None
 
 
 class Finding(NamedTuple):

@@ -73,11 +73,20 @@ def flocked(path: str) -> Iterator[None]:
         yield
 
 
-def parent_arguments() -> list[str]:
-    if listed := storage.read_file(f"/proc/{os.getppid()}/cmdline"):
-        return os.fsdecode(listed).split("\0")
-    command = ["/bin/ps", "-o", "args=", "-p", str(os.getppid())]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace").stdout.split()
+def ancestors(most: int = 5) -> Iterator[list[str]]:
+    """The command lines of our parent, its parent, and so on."""
+    pid = os.getppid()
+    for _ in range(most):
+        if pid <= 1:
+            return
+        if status := storage.read_file(f"/proc/{pid}/stat"):
+            yield os.fsdecode(storage.read_file(f"/proc/{pid}/cmdline") or b"").split("\0")
+            pid = int(status.rpartition(b")")[2].split()[1])
+        else:
+            listing = subprocess.run(["/bin/ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True).stdout
+            parent, *arguments = os.fsdecode(listing).split() or ["0"]
+            yield arguments
+            pid = int(parent)
 
 
 def is_in_our_job(pid: int) -> bool:

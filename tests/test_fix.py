@@ -96,3 +96,39 @@ def test_a_slice_file_with_ticks_is_not_mended_to_not_started(plain):
     plain.replace(SLICE, "in-progress", "complete")
     plain.continuity("fix")
     assert "**Status**: in-progress" in plain.read(SLICE)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("9/9 slices, coverage 85%", "0/2 slices, coverage 85%"),
+        ("9/9 slices — 40% of criteria verified", "0/2 slices — 40% of criteria verified"),
+        ("12/40 criteria, 9/9 slices (100%)", "12/40 criteria, 0/2 slices (0%)"),
+        ("**9 of 9** slices complete — 100% done", "**0 of 2** slices complete — 0% done"),
+        ("12/40 criteria", "12/40 criteria"),
+    ],
+)
+def test_other_numbers_in_a_field_are_prose(plain, wrong, right):
+    plain.replace(PHASE2, "0/2 slices", wrong)
+    plain.continuity("fix")
+    assert f"**Progress**: {right}\n" in plain.read(PHASE2)
+
+
+def test_a_history_table_and_an_extra_file_are_not_ours(plain):
+    plain.append(
+        INDEX, "\n## History\n\n| Date | Phase | Progress |\n|-|-|-|\n| May | Phase 1 | 2/5 |\n| June | 2 | slow |\n"
+    )
+    plain.write(f"{PROGRESS}/slices/phase-01-slice-03-review.md", "**Status**: complete\n")
+    assert plain.findings("--all") == []
+
+
+def test_an_indented_list_an_inline_link_and_a_prose_bullet(plain):
+    plain.replace(PHASE2, "\n- [ ] **Slice 1**:", "\n\t- [ ] **Slice 1 Gate**")
+    plain.replace(PHASE2, "\n  - [ ] `BE`", "\n\t\t- [ ] `BE`")
+    plain.replace(PHASE, "pages/[sku].ts", "pages/[sku].ts → [log](../index.md)")
+    plain.replace(PHASE, "files: src/ui/**", "files:\n      - `src/ui/**`\n      - and some prose\n      - a.ts")
+    assert plain.findings("--all") == []
+    assert [claim["files"][-2:] for claim in plain.resume()["claims"]] == [
+        ["src/api/tickets.ts", "pages/[sku].ts"],
+        ["src/ui/**", "a.ts"],
+    ]

@@ -119,3 +119,29 @@ def test_a_worker_may_mend_its_files_after_releasing_them_on_its_branch(repo):
     worker.commit()
     repo.git("merge", "-q", "--ff-only", "agent/be-1")
     assert repo.findings("--range", f"{start}..main") == []
+
+
+def test_a_path_that_main_has_freed_can_be_claimed_on_an_older_branch(repo):
+    worker = repo.worktree("topic")
+    repo.replace(PHASE, FE_CLAIM, FE_FREE)
+    repo.commit(agent="lead")
+    worker.replace(PHASE, "[ ] `QA` Ticket tests", f"[/] `QA` Ticket tests [!]\n    - files: {FORM}")
+    worker.commit(agent="qa")
+    assert worker.findings("--all") == worker.findings("--range", "main..topic") == []
+
+
+def test_an_amend_is_judged_as_the_commit_that_it_makes(repo):
+    start = repo.id()
+    repo.replace(PHASE, BE_CLAIM, BE_DONE)
+    repo.append("package.json")
+    repo.bypass("be-1")
+    repo.append(TICKETS)
+    assert "CI will reject it" in repo.commit("Work", "--amend", agent="be-1").output
+    repo.git("restore", "--source", start, "package.json")
+    assert "frozen" not in repo.commit("Work", "--amend", agent="be-1").output
+    assert repo.findings("--range", f"{start}..HEAD") == []
+    repo.append(FARES)
+    repo.commit("Work", "--amend", agent="be-1", status=1)
+    repo.git("restore", "--staged", "--worktree", FARES)
+    repo.append(TICKETS)
+    repo.commit("--amend", agent="be-1", status=1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import FARES, FORM, INDEX, PHASE, PHASE2, STATE, TICKETS
+from support import BE_CLAIM, BE_REVOKED, FARES, FORM, INDEX, PHASE, PHASE2, STATE, TICKETS
 
 
 @pytest.fixture
@@ -102,3 +102,14 @@ def test_the_driver_leaves_a_real_conflict_and_only_that(quiet):
     text = quiet.read(STATE)
     assert text.count("<<<<<<<") == text.count("state_head") == 1
     assert "cars" in text and "dogs" in text
+
+
+def test_a_conflict_does_not_bring_a_revoked_claim_back(repo, worker):
+    worker.replace(PHASE, "[ ] Issue a ticket", "[x] Issue a paper ticket")
+    worker.commit()
+    repo.replace(PHASE, BE_CLAIM, BE_REVOKED.replace("Issue", "Print"))
+    repo.commit(agent="lead")
+    worker.git("merge", "main", status=1)
+    worker.git("checkout", "--ours", PHASE)
+    worker.replace(PHASE, "[ ] Pick", "[x] Pick")
+    assert "error[claim-widened]" in worker.commit(status=1).output

@@ -193,3 +193,69 @@ def test_a_squash_by_the_forge_warns_only_on_the_integration_branch(plain):
     assert plain.findings("--range", f"{start}..topic", "--branch", "main") == [
         "warning frozen-file-edited package.json"
     ]
+
+
+def test_a_stray_branch_does_not_make_a_trailer_count(plain):
+    plain.git("switch", "-q", "-c", "agent/be-1")
+    plain.append("package.json")
+    plain.bypass("lead")
+    plain.git("branch", "backup")
+    plain.append(TICKETS)
+    plain.bypass()
+    assert plain.findings("--range", "main..HEAD") == FROZEN
+
+
+def test_a_lead_that_dispatches_from_its_own_branch_keeps_its_commits(quiet):
+    quiet.git("switch", "-q", "-c", "slice")
+    quiet.replace(PHASE, BE_REVOKED, BE_CLAIM)
+    quiet.bypass("lead")
+    quiet.append("package.json")
+    quiet.bypass("lead")
+    worker = quiet.worktree("agent/be-1")
+    worker.append(TICKETS)
+    worker.commit()
+    quiet.git("merge", "-q", "--ff-only", "agent/be-1")
+    assert quiet.findings("--range", "main..agent/be-1") == []
+
+
+def test_a_write_on_main_after_ones_own_release_is_an_error(plain):
+    start = plain.id()
+    plain.git("branch", "agent/be-1")
+    plain.replace(PHASE, BE_CLAIM, BE_DONE)
+    plain.bypass("be-1")
+    plain.append(TICKETS)
+    plain.bypass("be-1")
+    assert plain.findings("--range", f"{start}..main") == ["error write-outside-claim tickets.ts"]
+
+
+def test_a_policy_that_tightened_later_spares_what_passed_before(plain):
+    worker = plain.worktree("agent/be-1")
+    worker.append(TICKETS)
+    worker.bypass()
+    plain.append(CONFIG, f"[frozen]\nextend = ['{TICKETS}']\n")
+    plain.bypass("lead")
+    worker.git("merge", "-q", "--no-edit", "main")
+    assert plain.findings("--range", "main..agent/be-1") == ["warning frozen-file-claimed phase-01.md"]
+
+
+def test_leads_may_name_leads_and_switch_a_rule_off_within_a_range(plain):
+    start, config = plain.id(), plain.read(CONFIG)
+    for agent, leads in (("lead", "first"), ("first", "second")):
+        plain.write(CONFIG, f"{config}[agents]\nleads = ['{leads}']\n[rules]\nindex-total-drift = 'off'\n")
+        plain.bypass(agent)
+    plain.append("package.json")
+    plain.replace(INDEX, "1/5", "2/5")
+    plain.bypass("second")
+    assert plain.findings("--range", f"{start}..HEAD") == []
+
+
+def test_commits_from_before_the_adoption_only_warn(plain):
+    plain.git("rm", "-q", CONFIG)
+    plain.commit("Start", "--amend")
+    start = plain.id()
+    plain.append(FARES)
+    plain.commit()
+    assert plain.findings("--range", f"{start}..HEAD") == ["error write-outside-claim fares.ts"]
+    plain.continuity("init")
+    plain.commit()
+    assert plain.findings("--range", f"{start}..HEAD") == ["warning write-outside-claim fares.ts"]

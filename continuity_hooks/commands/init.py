@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
 
 
 def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
-    project, config, _ = working_state(repo)
+    project, config, *_ = working_state(repo)
     path, read = project.layout.state, project.tree.read
     usual_names = ("main", "master", *filter(None, [repo.config("init.defaultBranch")]), "trunk")
     branch = "" if config.integration_branch else refs.default_branch(repo, usual_names)

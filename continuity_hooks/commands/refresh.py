@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
 
 def working_snapshot(repo: Repository) -> Subject:
     """The content on disk, for a command that cannot do without a readable snapshot."""
-    project, config, _ = working_state(repo)
+    project, config, *_ = working_state(repo)
     path, front = project.layout.state, project.load(load_snapshot)
     if front.problem:
         raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it by hand")

@@ -96,7 +96,8 @@ class Document:
             title = source.decode().splitlines()[0].strip("# \t")
             self.headings.append(Heading(line, int(tag["Heading"]["level"][1]), title))
         elif name == "CodeBlock":
-            visible[start:end] = _blank(source)
+            if tag["CodeBlock"] != "Indented" or not re.match(rb"\s*\S{1,10}\s+\[.\] ", source):
+                visible[start:end] = _blank(source)  # But a checklist that is merely indented is no code.
             if tag["CodeBlock"] != "Indented" and not source.rstrip()[3:].endswith(source[:3]):
                 self.unclosed.append((line, source.decode()))
         else:
@@ -176,9 +177,13 @@ def without_code(text: str) -> str:
     return _CODE_SPAN.sub(lambda match: " " * len(match[0]), text) if "`" in text else text
 
 
+def without_arrow_links(text: str) -> str:
+    return _ARROW_LINK.sub("", text)
+
+
 def plain(text: str) -> str:
     """Inline source as a reader sees it."""
-    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", _ARROW_LINK.sub("", text))
+    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", without_arrow_links(text))
     return " ".join(text.replace("**", "").replace("`", "").split())
 
 

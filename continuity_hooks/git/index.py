@@ -1,8 +1,10 @@
 """Reads and writes the index that git will commit, which in a hook may be a temporary one."""
 
 import os
+import re
 from collections.abc import Sequence
 
+from continuity_hooks import posix
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.objects import Entry, object_id
 from continuity_hooks.git.repository import Repository
@@ -58,6 +60,15 @@ def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
 
 def is_committing() -> bool:
     return bool(os.environ.get("GIT_INDEX_FILE"))
+
+
+def commit_options() -> list[str]:
+    """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
+    for arguments in posix.ancestors() if is_committing() else ():
+        if arguments and os.path.basename(arguments[0]) == "git":
+            values = {at + 1 for at, word in enumerate(arguments) if re.fullmatch(r"-[a-zA-Z]*m|--message", word)}
+            return [word for at, word in enumerate(arguments) if word.startswith("--") and at not in values]
+    return []
 
 
 def is_path_commit() -> bool:

@@ -21,7 +21,7 @@ def wants_all_files() -> bool:
     """No variable says so, hence the runner's command line. Only a plain `run` means what is staged."""
     if index.is_committing():
         return False
-    arguments = posix.parent_arguments()
+    arguments = next(posix.ancestors(), [])
     return "run" not in arguments or any(re.fullmatch(r"-[v]*a[v]*|--all.*|--files.*", word) for word in arguments)
 
 

@@ -36,9 +36,7 @@ def find_origins(commits: Commits, range_: Range) -> dict[str, Origin]:
                 break
             oid = _mainline_parent(commits, range_, commit) if is_mainline else commit.parents[0]
             for parent, branch in _merged_in(commits, commit, oid):
-                # `git pull` on the integration branch merges two lines that are both that branch.
-                is_a_branch = is_mainline and branch != range_.integration_branch
-                lines.append((parent, Origin(branch, oid if is_a_branch else origin.integration)))
+                lines.append((parent, Origin(branch, oid if is_mainline else origin.integration)))
     return origins
 
 

@@ -12,7 +12,7 @@ from continuity_hooks.judging.origins import Origin
 from continuity_hooks.judging.ranges import Range
 from continuity_hooks.judging.timeline import Moment, Timeline, moment_of
 from continuity_hooks.model import ERROR, WARNING, WORKER, Change, Finding, Upstream
-from continuity_hooks.protocols.progress.ledger import claims_in, grants_of, held_claims
+from continuity_hooks.protocols.progress.ledger import claims_in, grants_of, held_claims, integration_claims
 from continuity_hooks.protocols.progress.model import Claim
 
 
@@ -45,11 +45,15 @@ class PastWrites:
         change = self._at(case, now)
         findings = engine.judge_change(change)
         for is_earlier, other in self._other_views(case, change, now) if _has_error(findings) else ():
-            denied = {finding.identity for finding in engine.judge_change(other) if finding.severity == ERROR}
+            then = engine.judge_change(other)
+            denied = {finding.identity for finding in then if finding.severity == ERROR}
             was_revoked = is_earlier and bool(_own_grants(other) - _own_grants(change))
             excused = [f for f in findings if f.severity == ERROR and f.identity not in denied]
             findings = [finding for finding in findings if finding not in excused]
-            findings += [_after_revocation(finding) for finding in excused if was_revoked]
+            if was_revoked:
+                findings += map(_after_revocation, excused)
+            else:
+                findings += [finding for finding in then if finding.identity in {f.identity for f in excused}]
             if not _has_error(findings):
                 break
         return change, findings
@@ -58,11 +62,14 @@ class PastWrites:
         """The change under each other state of the claims that its hook may have seen."""
         for at in [*range(now + 1, len(case.moments)), *reversed(range(now))]:
             yield at < now, self._at(case, at)
+        if case.moments and change.branch == change.integration_branch:
+            yield False, self._at(case._replace(moments=[]), 0)  # Made before a pull, with only its own claims.
         if not case.moments and change.actor.role == WORKER:
             # A fast-forwarded branch: its claim held on the integration branch even after it released it.
             start = self._start_of_run(case.commit)
             fork = self._commits.project(start)
-            if start and any(claim.branch and claim.is_held_by(change.actor.name) for claim in claims_in(fork)):
+            own = [claim for claim in claims_in(fork) if claim.is_held_by(change.actor.name)]
+            if any(self._may_be_from_branch_of(claim, case.commit, change) for claim in own):
                 yield False, change._replace(upstream=Upstream(start[:10], fork, fork))
 
     def _at(self, case: _Case, at: int) -> Change:
@@ -83,7 +90,7 @@ class PastWrites:
     def _claims_of(self, moments: list[Moment]) -> list[Claim]:
         return [claim for moment in moments for claim in claims_in(self._commits.project(moment.commit))]
 
-    def _start_of_run(self, commit: Commit) -> str | None:
+    def _start_of_run(self, commit: Commit) -> str:
         """The commit before this author's unbroken run of commits."""
         name = name_in_trailer(commit.message)
         while commit.parents and name_in_trailer(commit.message) == name:
@@ -95,10 +102,21 @@ class PastWrites:
         signer = name_in_trailer(commit.message)
         if change.actor.source != BY_BRANCH or signer.casefold() in ("", change.actor.name.casefold()):
             return False
-        repo = self._commits.repo
-        holders = refs.branches(repo, "contains", commit.oid) - {change.branch}
-        signers = {claim.branch for claim in held_claims(change) if claim.is_held_by(signer)}
-        return bool(holders & signers or holders - refs.branches(repo, "contains", self._range.tip))
+        held = held_claims(change)
+        if change.config.is_lead(signer):
+            # Only if the lead dispatched from a branch of its own. Else the work starts on the integration branch.
+            is_dispatched = any(claim.branch == change.branch for claim in integration_claims(change))
+            return not is_dispatched and bool(self._other_branches(commit, change))
+        return any(self._may_be_from_branch_of(c, commit, change, True) for c in held if c.is_held_by(signer))
+
+    def _may_be_from_branch_of(self, claim: Claim, commit: Commit, change: Change, must_exist: bool = False) -> bool:
+        holders = self._other_branches(commit, change)
+        if not claim.branch:
+            return bool(holders)
+        return claim.branch in holders or not (must_exist or refs.branch_tip(self._commits.repo, claim.branch))
+
+    def _other_branches(self, commit: Commit, change: Change) -> set[str]:
+        return refs.branches(self._commits.repo, "contains", commit.oid) - {change.branch, change.integration_branch}
 
 
 def _has_error(findings: list[Finding]) -> bool:

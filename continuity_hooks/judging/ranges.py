@@ -29,7 +29,7 @@ class Range(NamedTuple):
         return f"{count(len(self.commits), 'commit')} in {span}" + (f" on {self.branch}" if self.branch else "")
 
 
-def resolve_range(repo: Repository, history: History, text: str, branch: str | None) -> Range:
+def resolve_range(repo: Repository, history: History, text: str, branch: str | None, policy: Config | None) -> Range:
     ends = re.fullmatch(r"([^-].*?)?\.\.\.?([^-.].*)?", text)
     if not ends or not any(ends.groups()):
         raise CannotCheck(f"the range {quote(text)} is not of the form BASE..TIP", "for example: --range main..HEAD")
@@ -40,7 +40,7 @@ def resolve_range(repo: Repository, history: History, text: str, branch: str | N
     if tip is None or (given is None and not is_forge_id):
         unknown = f"{base_name if tip else tip_name}, in the range {text}, names no commit"
         raise (_cut_short(unknown) if repo.shallow_commits else CannotCheck(unknown, "check the name, or fetch it"))
-    config = usable_config(repo.tree(given)) or usable_config(repo.tree(tip)) or Config()
+    config = policy or usable_config(repo.tree(given)) or usable_config(repo.tree(tip)) or Config()
     integration = integration_branch(repo, config)
     found = refs.branch_tip(repo, integration) if integration else None
     branch = _short_name(repo, branch) if branch else _branch_of(repo, tip_name, tip, integration)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 from continuity_hooks import engine
 from continuity_hooks.config import CONFIG_PATH, Config
 from continuity_hooks.git import refs
-from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.index import commit_options, staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.commits import Commits
-from continuity_hooks.judging.identity import attribute, local_evidence
+from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
-from continuity_hooks.model import Change, Project, Skipped, State, Upstream, Verdict
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, Project, Skipped, State, Upstream, Verdict
+
+_AMENDED = "; this amend makes the whole commit yours, so CI will reject it"
 
 
 class Staged(NamedTuple):
@@ -19,6 +21,7 @@ class Staged(NamedTuple):
     tree: GitTree
     own_config: Config  # The staged one. The change is judged by HEAD's.
     skipped: tuple[Skipped, ...]
+    amended: Change | None  # In `git commit --amend`: the whole commit that it will make.
 
 
 def read_staged(repo: Repository) -> Staged | None:
@@ -26,13 +29,23 @@ def read_staged(repo: Repository) -> Staged | None:
     tree = staged_tree(repo)
     own_config = required_config(tree, advice=f"correct it, then: git add {CONFIG_PATH}")
     parents = [*filter(None, [repo.head]), *repo.merge_heads]
-    config = usable_config(repo.tree(repo.head)) or own_config or Config()
+    found = _change_from(repo, parents, tree, own_config)
+    if found is None:
+        return None
+    amended = None
+    if repo.head and "--amend" in commit_options():
+        head = repo.objects.commit(repo.head)
+        amended = _change_from(repo, list(head.parents), tree, own_config, name_in_trailer(head.message))
+    return Staged(found[0], tree, own_config or Config(), found[1], amended[0] if amended else None)
+
+
+def _change_from(
+    repo: Repository, parents: list[str], tree: GitTree, own_config: Config | None, signer: str = ""
+) -> tuple[Change, tuple[Skipped, ...]] | None:
+    config = usable_config(repo.tree(next(iter(parents), None))) or own_config or Config()
     commits = Commits(repo, config.layout)
     change = commits.change(parents, tree, project_of(tree, config.layout), config)
-    if change is None:
-        return None
-    change, skipped = _on_this_branch(commits, change, parents)
-    return Staged(change, tree, own_config or Config(), skipped)
+    return _on_this_branch(commits, change, parents, signer) if change else None
 
 
 def standing(repo: Repository, project: Project, config: Config) -> Change:
@@ -45,14 +58,31 @@ def judge_staged(staged: Staged | None) -> Verdict:
     if staged is None:
         return Verdict()
     change = staged.change
-    parents = change.merge.parents if change.merge else (change.before,)
-    state, *old = (State(side, change.config, change.integration_branch) for side in (change.after, *parents))
-    findings = [*engine.judge_change(change), *engine.judge_net_change(change), *engine.judge_state(state, old)]
+    sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
+    state, *old = (State(side, change.config, change.integration_branch, change.upstream) for side in sides)
+    findings = [*_judge_writes(staged), *engine.judge_net_change(change), *engine.judge_state(state, old)]
     return engine.verdict(findings, [*staged.skipped, *engine.unanswerable(change)], change.config)
 
 
-def _on_this_branch(commits: Commits, change: Change, parents: list[str]) -> tuple[Change, tuple[Skipped, ...]]:
+def _judge_writes(staged: Staged) -> list[Finding]:
+    findings = engine.judge_change(staged.change)
+    if staged.amended is None:
+        return findings
+    # CI will see the amended commit whole. What the amend itself does not add only warns.
+    new = {finding.identity for finding in findings}
+    return [
+        finding if finding.identity in new else finding._replace(severity=WARNING, message=finding.message + _AMENDED)
+        for finding in engine.judge_change(staged.amended)
+        if finding.identity in new or finding.severity == ERROR
+    ]
+
+
+def _on_this_branch(
+    commits: Commits, change: Change, parents: list[str], signer: str = ""
+) -> tuple[Change, tuple[Skipped, ...]]:
     repo, evidence = commits.repo, local_evidence(commits.repo)
+    if signer and not evidence.name:
+        evidence = evidence._replace(name=signer, source=f"the {TRAILER} trailer")
     integration = integration_branch(repo, change.config)
     change = change._replace(branch=repo.branch, integration_branch=integration)
     skipped: tuple[Skipped, ...] = ()
@@ -64,7 +94,7 @@ def _on_this_branch(commits: Commits, change: Change, parents: list[str]) -> tup
             evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
         else:
             skipped = (missing_integration_branch(integration),)
-    has_policy = usable_config(repo.tree(repo.head)) is not None or usable_config(change.before.tree) is not None
+    has_policy = any(map(usable_config, (change.before.tree, *map(commits.tree, parents[:1]))))
     return attribute(change, evidence, has_policy), skipped
 
 

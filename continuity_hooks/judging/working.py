@@ -5,6 +5,7 @@ from continuity_hooks.config import Config
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.policy import integration_branch, is_active, project_of, required_config
+from continuity_hooks.judging.staged import standing
 from continuity_hooks.model import Change, Project, Skipped, State, Verdict
 from continuity_hooks.rules import RULES
 from continuity_hooks.wording import git_on_path
@@ -17,10 +18,11 @@ def working_state(repo: Repository) -> State:
 
 
 def judge_working_tree(repo: Repository) -> Verdict:
-    project, config, integration = state = working_state(repo)
+    project, config, integration, _ = state = working_state(repo)
     head = project_of(repo.tree(repo.head), config.layout)
     if not is_active(project) and not is_active(head):
         return Verdict()
+    state = state._replace(upstream=standing(repo, head, config).upstream)
     change = Change(head, project, (), config, repo.branch, integration, lambda path: git_on_path("diff HEAD", path))
     findings = [*engine.judge_state(state), *engine.judge_net_change(change)]
     reason = "they judge a commit, and --all looks only at the files"

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from continuity_hooks import storage
-from continuity_hooks.errors import Refused
 from continuity_hooks.formats.frontmatter import newline_of
 from continuity_hooks.git.index import stage_entry, staged_tree
 from continuity_hooks.git.objects import Entry
@@ -37,8 +36,8 @@ def unfinished_attempt(repo: Repository, staged: GitTree) -> Attempt | None:
     return attempt if is_staged else None
 
 
-def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> Refused:
-    """Takes back a stamp that is all there is to commit. Git has counted it as a change, so it must stop."""
+def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
+    """Takes back a stamp that is all there is to commit."""
     original, ours = repo.objects.read(attempt.original), repo.objects.read(attempt.stamped)
     with repo.snapshot_lock():
         working = repo.read_working(attempt.path)
@@ -48,8 +47,6 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> Refused:
             if working.startswith(old):
                 repo.write_working(attempt.path, new + working.removeprefix(old))
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
-    problem = f"nothing to commit: {attempt.path} held only the stamp of an aborted commit, which is now dropped"
-    return Refused(problem, "if this was an amend or an empty commit, run it again")
 
 
 def copy_stamp_to_index(repo: Repository) -> None:

@@ -2,6 +2,7 @@
 
 from continuity_hooks import engine
 from continuity_hooks.config import Config
+from continuity_hooks.errors import Refused
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import Entry
@@ -31,7 +32,10 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     original = Entry(entry.mode, attempt.original) if attempt else entry
     if not any(head.differences(staged.tree.with_changes({path: original}))) and not repo.merge_heads:
         if attempt and not obstacle:
-            raise drop_stamp(repo, attempt, entry.mode)
+            drop_stamp(repo, attempt, entry.mode)
+            if not {"--amend", "--allow-empty"} & set(index.commit_options()):
+                # Git has counted the stamp as a change by now, and would make an empty commit.
+                raise Refused(f"nothing to commit: {path} held only the stamp of an aborted commit, now dropped")
         return Verdict()
     front = staged.change.after.load(load_snapshot)
     if not wants_stamp(staged.change) or not (front.end or front.problem):

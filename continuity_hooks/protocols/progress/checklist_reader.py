@@ -25,7 +25,7 @@ from continuity_hooks.protocols.progress.reading import field, local_links, open
 from continuity_hooks.wording import shorten
 
 MAX_DEPTH = 64
-_SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?=\s*(?:\*\*|__|[-:.(–—]))", re.IGNORECASE)
+_SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)
 
 
 class _Box(NamedTuple):

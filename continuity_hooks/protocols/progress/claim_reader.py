@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks import patterns
-from continuity_hooks.formats.markdown import Item, code_spans, without_code
+from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
 from continuity_hooks.protocols.progress.model import DOING, Claim, Task
 
 _FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
@@ -77,7 +77,9 @@ def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterat
         text = "\n".join([lines[at][match.end() :], *lines[at + 1 : end]])
         texts = [text, *("\n".join(item.lines) for item in nested if end is None)]
         key = match[1].lower()
-        values = tuple(value for text in texts for value in _values(text))
+        if any(map(code_spans, texts)):
+            texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
+        values = tuple(value for text in texts for value in _values(without_arrow_links(text)))
         yield Attribute(key if key in _NAMES else "files", first_line + at, values)
 
 

@@ -13,6 +13,8 @@ from continuity_hooks.protocols.progress.ledger import (
     grants_of,
     held_claims,
     integration_claims,
+    narrowed,
+    revoked_grants,
     tasks_like,
 )
 from continuity_hooks.protocols.progress.model import Claim
@@ -26,15 +28,14 @@ def overlapping_claims(state: State) -> Iterator[Finding]:
     It holds across phases, for patterns as for plain paths, and for a new claim on a branch against those of the
     integration branch. One owner's claims may overlap.
     """
-    return _overlaps(itertools.combinations(claims_in(state.project), 2), state.project.tree)
+    revoked = revoked_grants(state.upstream)
+    live = [narrowed(claim, claim.grants - revoked) for claim in claims_in(state.project)]
+    return _overlaps(itertools.combinations(live, 2), state.project.tree)
 
 
 def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
     here = grants_of(claims_in(change.after)) | grants_of(claims_before(change))
-    elsewhere = [
-        claim._replace(files=tuple(path for owner, path in sorted(claim.grants - here)))
-        for claim in integration_claims(change)
-    ]
+    elsewhere = [narrowed(claim, claim.grants - here) for claim in integration_claims(change)]
     added = [gain.claim for gain in gains(change)] if elsewhere else []
     return _overlaps(itertools.product(elsewhere, added), change.after.tree)
 
@@ -42,7 +43,8 @@ def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
 def frozen_file_claimed(state: State) -> Iterator[Finding]:
     """A claim's `files:` names a frozen path.
 
-    No claim can unfreeze a file. A wide pattern such as `src/**` is fine: the frozen files under it stay frozen.
+    No claim can unfreeze a file: that takes `frozen.allow`, in an earlier commit, or a waiver. A wide pattern such as
+    `src/**` is fine: the frozen files under it stay frozen.
     """
     for claim in claims_in(state.project):
         for pattern in claim.files:
@@ -85,8 +87,10 @@ def claim_widened(change: Change) -> Iterator[Finding]:
             advice = f"take that out of the claim and ask the lead to add it on {change.integration_branch}"
             yield Finding(claim.path, claim.files_line, message, advice, ("widened", claim.owner, claim.files))
     known = [*claims_before(change), *integration_claims(change)]
-    for claim in claims_in(change.after):
-        earlier = [old for old in known if old.grants & claim.grants or _is_same_task(old, claim)]
+    now = claims_in(change.after)
+    reworded = [old for old in known if not any(_is_same_task(old, claim) for claim in now)]
+    for claim in now:
+        earlier = [old for old in known if _is_same_task(old, claim) or (old in reworded and old.grants & claim.grants)]
         if earlier and all(old.branch != claim.branch for old in earlier):
             message = f"{change.actor.name} changes the branch of {claim.owner}'s claim to {claim.branch or 'none'}"
             yield Finding(

@@ -44,7 +44,7 @@ def _objection(claim: Claim, change: Change) -> str:
     if change.upstream and any(task.mark != OPEN for task in tasks_like(claim, change.upstream.tip)):
         return f"the task is not free on {change.upstream.ref}"
     for pattern in claim.files:
-        if "*" in pattern or pattern.endswith("/") or change.before.tree.is_folder(pattern):
+        if "*" in pattern or pattern.endswith("/") or change.after.tree.is_folder(pattern):
             return "a worker claims single files; only a lead may grant a wildcard or a folder"
     others = [other for other in held_claims(change) if not other.is_held_by(claim.owner)]
     if claim.branch and any(other.branch == claim.branch for other in others):

@@ -14,12 +14,21 @@ def read_index(data: bytes) -> Index:
     links = local_links(document)
     tables = [table for table in document.tables() if _column(table, "phase", "phases") is not None]
     counted = [table for table in tables if _column(table, "progress") is not None]
-    rows = (row for table in counted or tables[:1] for row in _rows(table, links))
+    rows: list[Row] = []
+    for table in counted or tables[:1]:
+        # A later table with the same columns may go on with other phases. Any other is a history or a note.
+        if _header(table) == _header((counted or tables)[0]):
+            listed = {row.number for row in rows}
+            rows += [row for row in _rows(table, links) if not row.number or row.number not in listed]
     return Index(unreadable, field(document, "overall"), tuple(rows), links)
 
 
+def _header(table: Table) -> list[str]:
+    return [plain(cell.text).lower() for cell in table.header]
+
+
 def _column(table: Table, *names: str) -> int | None:
-    return next((at for at, cell in enumerate(table.header) if plain(cell.text).lower() in names), None)
+    return next((at for at, name in enumerate(_header(table)) if name in names), None)
 
 
 def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:

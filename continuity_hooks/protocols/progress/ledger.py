@@ -1,17 +1,21 @@
 """Which claims bind a change. Off the integration branch, that branch has the last word."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
-from continuity_hooks.model import Change, Project
+from continuity_hooks.model import Change, Project, Upstream
 from continuity_hooks.protocols.progress.model import Claim, Task, parse_tasks
 from continuity_hooks.protocols.progress.tree import load_progress
+
+T = TypeVar("T")
+Grant = tuple[str, str]  # An owner, in lower case, and a pattern.
 
 
 def claims_in(project: Project) -> list[Claim]:
     return project.load(load_progress).claims
 
 
-def grants_of(claims: Iterable[Claim]) -> set[tuple[str, str]]:
+def grants_of(claims: Iterable[Claim]) -> set[Grant]:
     """Claims are compared as owner and path, so that rewording or moving a task hides nothing."""
     return {grant for claim in claims for grant in claim.grants}
 
@@ -22,16 +26,32 @@ def claims_before(change: Change) -> list[Claim]:
     if change.merge is None:
         return claims
     conflicted = change.merge.conflicted
-    sides = [claims_in(parent) for parent in change.merge.parents]
-    base, *kept = ({c.task.fingerprint for c in side} for side in (claims_in(change.merge.base), *sides))
+    base, sides = claims_in(change.merge.base), [claims_in(parent) for parent in change.merge.parents]
+    versions = _three_way(*({claim.task.fingerprint for claim in side} for side in (base, *sides)))
+    grants = _three_way(*map(grants_of, (base, *sides)))
     merged = {
-        claim.task.fingerprint: claim
+        claim.task.fingerprint: narrowed(claim, claim.grants & grants)
         for side in sides
         for claim in side
-        if claim.path in conflicted
-        and (claim.task.fingerprint not in base or all(claim.task.fingerprint in prints for prints in kept))
+        if claim.path in conflicted and claim.task.fingerprint in versions and claim.grants & grants
     }
     return [*(claim for claim in claims if claim.path not in conflicted), *merged.values()]
+
+
+def _three_way(base: set[T], *sides: set[T]) -> set[T]:
+    """What every side kept, and what any side added."""
+    return set.intersection(*sides) | (set.union(*sides) - base)
+
+
+def narrowed(claim: Claim, grants: set[Grant]) -> Claim:
+    return claim._replace(files=tuple(path for path in claim.files if (claim.owner.casefold(), path) in grants))
+
+
+def revoked_grants(upstream: Upstream | None) -> frozenset[Grant]:
+    """What this branch's files may still show, although the integration branch has ended it."""
+    if upstream is None:
+        return frozenset()
+    return frozenset(grants_of(claims_in(upstream.fork)) - grants_of(claims_in(upstream.tip)))
 
 
 def integration_claims(change: Change) -> list[Claim]:
@@ -46,11 +66,7 @@ def held_claims(change: Change) -> list[Claim]:
         return here
     decided = integration_claims(change)
     known = grants_of(decided) | grants_of(claims_in(change.upstream.fork))
-    added_here = (
-        claim._replace(files=tuple(path for path in claim.files if (claim.owner.casefold(), path) not in known))
-        for claim in here
-    )
-    return [*decided, *(claim for claim in added_here if claim.files)]
+    return [*decided, *(narrowed(claim, claim.grants - known) for claim in here if claim.grants - known)]
 
 
 def released_here(change: Change) -> list[Claim]:

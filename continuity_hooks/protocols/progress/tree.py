@@ -13,6 +13,7 @@ from continuity_hooks.protocols.progress.model import (
     Note,
     Row,
     Slice,
+    Task,
     parse_checklist,
     parse_index,
     plain_number,
@@ -68,15 +69,20 @@ def load_progress(project: Project) -> Progress:
     def sheet(path: str, phase: str, number: str) -> Sheet:
         return Sheet(path, phase, number, tree.parse(path, parse_checklist) or Checklist())
 
-    # A name with a suffix, such as phase-02-notes.md, is a phase only if the index says so.
+    # A name with a suffix, such as phase-02-notes.md, counts only if the file above it links to it.
     phase_names = _named(tree.files(f"{folder}/phases"))
     phases = [sheet(p, n, "") for p, n, s, suffix in phase_names if not s and (not suffix or p in linked)]
     slice_files: dict[tuple[str, str], Sheet] = {}
-    for path, phase, number, _ in _named(tree.files(f"{folder}/slices")):
-        if number and (phase, number) not in slice_files:
+    linked = {link_target(phase.path, link.text) for phase in phases for link in phase.checklist.links}
+    for path, phase, number, suffix in _named(tree.files(f"{folder}/slices")):
+        if number and (phase, number) not in slice_files and (not suffix or path in linked):
             slice_files[phase, number] = sheet(path, phase, number)
     sheets = [*phases, *slice_files.values()]
-    flagged = [claim._replace(path=s.path, address=_address(s, claim)) for s in sheets for claim in s.checklist.claims]
+    flagged = [
+        claim._replace(path=s.path, address=address_of(claim.task, s, phases))
+        for s in sheets
+        for claim in s.checklist.claims
+    ]
     return Progress(index_path, index, _match_rows(rows, phases), phases, slice_files, sheets, flagged)
 
 
@@ -112,5 +118,11 @@ def _match_rows(rows: list[tuple[Row, list[str]]], phases: list[Sheet]) -> list[
     return matched
 
 
-def _address(sheet: Sheet, claim: Claim) -> str:
-    return ".".join(filter(None, (sheet.phase, claim.task.slice or sheet.slice, claim.task.position)))
+def address_of(task: Task, sheet: Sheet, phases: list[Sheet]) -> str:
+    """`PHASE.SLICE.TASK…`. The boxes of a slice's own file are numbered on from those in the phase file."""
+    first, dot, rest = task.position.partition(".")
+    for phase in phases if sheet.slice and first else ():
+        for item in phase.checklist.slices:
+            if (phase.phase, item.number) == (sheet.phase, sheet.slice):
+                first = str(int(first) + item.boxes.criteria)
+    return ".".join(filter(None, (sheet.phase, task.slice or sheet.slice or "0", first + dot + rest)))

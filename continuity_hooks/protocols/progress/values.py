@@ -8,8 +8,10 @@ from continuity_hooks.protocols.progress.model import DOING, DONE, Spot
 
 NOT_STARTED, IN_PROGRESS, COMPLETE = "not-started", "in-progress", "complete"
 
-_COUNT = re.compile(r"\W*?(\d{1,9})\s*(?:/|of)\s*(\d{1,9})(?![\d/])", re.IGNORECASE)
-_PERCENT = re.compile(r"[^\d;%]{0,30}?(\d{1,9}(?:[.,]\d{1,9})?)\s?%")
+_FRACTION = re.compile(r"(?<![\d/])(\d{1,9})\s*(?:/|of)\s*(\d{1,9})(?![\d/])[\s*_`]*([a-z]*)", re.IGNORECASE)
+_BARE = ("", "complete", "completed", "done")
+# Only right after the fraction, and not of something else, as in "40% of the criteria".
+_PERCENT = re.compile(r"\W*(?:completed?|done)?\W*?(\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])", re.I)
 # A known word with more words after it, as in "done except the audit", is an unknown status.
 _STATUS = re.compile(
     r"[\W_]*?(?:(not[\s_-]*started)|(in[\s_-]*progress)|(completed?|done))(?![\s_]+[a-z]|-?[a-z])", re.IGNORECASE
@@ -42,11 +44,23 @@ def tally(marks: Sequence[str]) -> Tally:
 
 
 def is_count(spot: Spot) -> bool:
-    return bool(_COUNT.match(spot.text))
+    return bool(_FRACTION.search(spot.text))
+
+
+def _slice_fraction(text: str) -> re.Match[str] | None:
+    """The fraction that is of slices; else a bare one at the start. Any other is prose."""
+    fractions = list(_FRACTION.finditer(text))
+    of_slices = (fraction for fraction in fractions if fraction[3].lower() in ("slice", "slices"))
+    bare = (
+        fraction
+        for fraction in fractions[:1]
+        if fraction[3].lower() in _BARE and not any(map(str.isalpha, text[: fraction.start()]))
+    )
+    return next(of_slices, None) or next(bare, None)
 
 
 def correct_count(spot: Spot, truth: Tally) -> Correction | None:
-    count = _COUNT.match(spot.text)
+    count = _slice_fraction(spot.text)
     if not count:
         return None
     percent = _PERCENT.match(spot.text, count.end())
