@@ -1,13 +1,17 @@
 #!/bin/sh
 # continuity-hooks shim: `continuity install` wrote this file, and `continuity uninstall` removes it.
+# Put your own lines in a hook of the same name in ../hooks.kept/, not here.
 # It calls nothing but git and the checker, so it works with any PATH.
 hook='' python='' package=''
 
 # The hook that was here before runs first, and can veto.
 case $0 in */*) kept=${0%/*}.kept/$hook ;; *) kept=$PWD.kept/$hook ;; esac
+kept_status=0
 if [ -x "$kept" ]; then
-    "$kept" "$@" || exit
+    "$kept" "$@" || kept_status=$?
 fi
+# After the fact there is nothing to veto, and our part is still to do.
+case $hook in post-*) ;; *) [ "$kept_status" = 0 ] || exit "$kept_status" ;; esac
 
 is_installed() {
     [ -x "$python" ] && [ -f "$package" ] && return

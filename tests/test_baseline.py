@@ -244,3 +244,20 @@ def test_an_interrupted_commit_loses_nothing_and_leaves_nothing(quiet, home, sen
     wait_until(lambda: has_ended(home / "child"))
     assert (quiet.id(), quiet.status(), quiet.read(STATE)) == (head, status, text)
     assert list(quiet.path.glob(".git/**/*.lock")) == []
+
+
+def test_a_command_that_stages_its_own_repair_proves_nothing(quiet):
+    configure(quiet, command=f"echo repaired >{FORM} && git add {FORM}")
+    assert "files changed while the command ran" in quiet.continuity("verify", status=1).stderr
+    quiet.git("reset", "-q", "--hard")
+    assert quiet.baseline_status() == "unverified"
+    quiet.append(FARES)
+    assert "was staged while the command ran" in quiet.commit(status=1).output
+
+
+def test_a_baseline_written_as_a_sentence_is_kept(quiet):
+    quiet.replace(STATE, "wave: none", "wave: none\nverification_baseline: 41 passed on Friday")
+    configure(quiet, "commit_seconds = 0")
+    quiet.append(FARES)
+    quiet.commit()
+    assert quiet.stamp()["last_verified"]["result"] == "41 passed on Friday"

@@ -111,3 +111,13 @@ def test_uninstall_leaves_the_frameworks_hooks_as_they_were(repo):
     repo.continuity("install")
     repo.continuity("uninstall")
     assert repo.files(".git/hooks") == before
+
+
+def test_a_retry_does_not_keep_the_aborted_commits_stamp(repo):
+    repo.write("junk", "")
+    repo.append(TICKETS)
+    repo.git("add", TICKETS)
+    assert "not verified" in repo.git("commit", "-m", "", status=1).output
+    (repo.path / "junk").unlink()
+    repo.git("commit", "-m", "Work")
+    assert repo.stamp()["verification_baseline"]["result"] == "exit 0: 3 passed"

@@ -23,6 +23,10 @@ def test_a_name_cannot_forge_a_line(repo):
     ("typed", "kept"),
     [
         ("Work", "Work\n"),
+        (
+            "Work\n\nContinuity-Agent: is our trailer\n\nSee the docs",
+            "Work\n\nContinuity-Agent: is our trailer\n\nSee the docs\n",
+        ),
         ("#12 work", "#12 work\n"),
         ("Work\n\n---\nnot a patch", "Work\n\n---\nnot a patch\n"),
         ("Work\n\nContinuity-Agent: lead\nRefs: 7\ncontinuity-agent: x", "Work\n\nRefs: 7"),

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
-from support import FARES, INDEX, TICKETS
+from continuity_hooks.installing.shims import HOOKS
+
+from support import FARES, INDEX, STATE, TICKETS
 
 
 def assert_guarded(repo, **options):
@@ -25,9 +27,13 @@ def test_a_shared_hooks_folder_is_not_written_and_the_printed_lines_work(plain, 
     refusal = plain.continuity("install", status=1).stderr
     assert (plain.files(home), plain.files(folder)) == before
     lines = re.findall(r"(?m)^ +(/\S+): (.* hook .*)$", refusal)
-    assert len(lines) == 4
+    assert len(lines) == len(HOOKS)
     for path, line in lines:
         plain.write(path, f"#!/bin/sh\n{line}\n", executable=True)
+    if kind == "husky":
+        assert "git will not run" in plain.continuity("install", status=1).stderr
+        for hook in HOOKS[1:]:
+            plain.write(folder / hook, "#!/bin/sh\n", executable=True)
     plain.continuity("install")
     assert_guarded(plain)
 
@@ -123,3 +129,29 @@ def test_an_ordinary_commit_starts_python_once_and_imports_no_heavy_library(plai
     assert log.count("start") == 1 and "continuity_hooks" in imported
     assert not imported & {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "filelock", "cfgv", "argparse"}
     assert os.access(plain.path / ".git/hooks/pre-commit", os.X_OK) and plain.message().endswith("lead")
+
+
+def test_a_failing_hook_after_the_fact_does_not_keep_ours_from_running(plain):
+    for hook in ("post-commit", "post-checkout"):
+        plain.write(f".git/hooks/{hook}", "#!/bin/sh\nfalse\n", executable=True)
+    plain.continuity("install")
+    plain.append(TICKETS)
+    plain.git("commit", "-m", "Work", TICKETS)
+    assert plain.status() == []
+    assert "Where work stands" in plain.git("switch", "-c", "next", status=1).output
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_lines_added_to_our_hook_are_not_lost(repo, command):
+    repo.append(".git/hooks/pre-commit", "./lint\n")
+    assert "was edited" in repo.continuity(command, status=1).stderr
+    assert "./lint" in repo.read(".git/hooks/pre-commit")
+
+
+def test_no_stamp_is_written_inside_lefthooks_stash(plain):
+    plain.append(STATE, "Hidden by the runner.\n")
+    plain.write(".git/info/lefthook-unstaged.patch", plain.git("diff", "--unified=0").stdout)
+    plain.write(".git/lefthook", f'#!/bin/sh\n"{sys.executable}" -m continuity_hooks hook pre-commit\nexit $?\n', True)
+    plain.write(".git/hooks/pre-commit", "#!/bin/sh\nexec .git/lefthook\n", executable=True)
+    assert "inside lefthook's stash" in plain.commit().output
+    assert plain.stamp()["state_head"] == "none"

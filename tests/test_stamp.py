@@ -190,3 +190,11 @@ def test_a_link_out_of_the_repository_is_not_written_through(quiet, home):
     text = quiet.read(STATE)
     assert "link out of the repository" in quiet.continuity("refresh", status=2).stderr
     assert quiet.read(STATE) == text
+
+
+def test_a_pruned_aborted_commit_blocks_nothing(quiet):
+    quiet.append(STATE, "A note.\n")
+    quiet.commit("", status=1)
+    quiet.git("prune", "--expire=now")
+    quiet.git("commit", "-m", "Work")
+    assert "A note." in quiet.show(STATE)

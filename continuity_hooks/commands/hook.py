@@ -6,7 +6,7 @@ from continuity_hooks.config import Config
 from continuity_hooks.errors import CannotCheck, Failure, describe
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import trailer
+from continuity_hooks.installing import framework, trailer
 from continuity_hooks.judging.policy import is_active, project_of, usable_config
 from continuity_hooks.judging.staged import judge_staged, read_staged, standing
 from continuity_hooks.reports.terminal import note
@@ -40,7 +40,8 @@ def _pre_commit(repo: Repository) -> int:
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
-        verdict = stamp_commit(repo, staged, Runner(note, repo.environment_for_commands))
+        obstacle = framework.obstacle_under_lefthook(repo, staged.change.after.layout.state) if staged else ""
+        verdict = stamp_commit(repo, staged, Runner(note, repo.environment_for_commands), obstacle)
         show_findings(verdict)
     repo.cache.save()
     return int(verdict.failed)

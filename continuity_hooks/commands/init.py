@@ -53,9 +53,10 @@ def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
     usual_names = ("main", "master", *filter(None, [repo.config("init.defaultBranch")]), "trunk")
     branch = "" if config.integration_branch else refs.default_branch(repo, usual_names)
     files = {
+        # First, as the one most likely to have no place: then nothing else is written either.
+        path: project_files.snapshot_file(read(path), project.load(load_snapshot), path, repo.head, command),
         CONFIG_PATH: project_files.config_file(read(CONFIG_PATH), branch),
         _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), path),
-        path: project_files.snapshot_file(read(path), project.load(load_snapshot), path, repo.head, command),
     }
     return {name: data for name, data in files.items() if data != read(name)}
 
@@ -76,6 +77,7 @@ def _advice(repo: Repository, state: State) -> Iterator[str]:
     elif change.actor.role != LEAD and (claims := held_claims(change)):
         lead = next((name for name in state.config.leads if "@" not in name), "NAME")
         yield f"With {count(len(claims), 'claim')} live, say who you are: continuity whoami --set {quote(lead)}"
-    ours = [path for path in uncommitted_paths(repo) if path in (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state)]
+    set_up = (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state, ".pre-commit-config.yaml")
+    ours = [path for path in uncommitted_paths(repo) if path in set_up]
     if ours:
         yield f"Commit the set-up: git add {' '.join(map(quote, ours))} && git commit -m 'Adopt continuity-hooks'"

@@ -76,7 +76,8 @@ class _Reader:
             end = self._end(event)
             while not isinstance(entry := next(self._events), events.SequenceEndEvent):
                 end = self._node(entry, (*path, "", ""))[2]
-            return OTHER, "", self._end(entry) if event.flow_style else end
+            end = self._end(entry) if event.flow_style else end
+            return OTHER, " ".join(self._text[self._start(event) : end].split()), end
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
                 raise _Problem(f"the alias *{event.anchor} has no anchor", self._start(event))

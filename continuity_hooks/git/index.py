@@ -58,6 +58,12 @@ def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
         repo.git.attempt("-c", "index.sparse=false", "add", "--refresh", "--", path)
 
 
+def index_version(repo: Repository) -> tuple[int, int]:
+    """Changes whenever the index is written."""
+    status = os.stat(os.path.join(repo.root, os.environ["GIT_INDEX_FILE"]))
+    return status.st_ino, status.st_mtime_ns
+
+
 def is_committing() -> bool:
     return bool(os.environ.get("GIT_INDEX_FILE"))
 

@@ -58,6 +58,9 @@ class Repository:
         found = self._reader.lookup(f"{revision}^{{commit}}")
         return found[0] if found else None
 
+    def has_object(self, oid: str) -> bool:
+        return self._reader.lookup(oid) is not None
+
     def tree(self, commit: str | None) -> GitTree:
         return GitTree(self.objects, self.cache, self.objects.commit(commit).tree if commit else "")
 

@@ -18,6 +18,7 @@ class Difference(NamedTuple):
     path: str
     mode: str  # Of the working file. Empty for a nested repository with uncommitted content.
     tracked: bool
+    is_left_out: bool = False  # By a sparse checkout.
 
 
 def unstaged_differences(repo: Repository, staged: GitTree, matters: Callable[[str], bool]) -> list[Difference]:
@@ -36,14 +37,15 @@ def unstaged_differences(repo: Repository, staged: GitTree, matters: Callable[[s
     unwatched = [path for path in unwatched_entries(repo) if matters(path)]
     suspects = [Difference(path, _mode_on_disk(repo, path), True) for path in unwatched]
     entries = working_entries(repo, [suspect for suspect in suspects if suspect.mode])
-    return found + [s for s in suspects if entries.get(s.path) != staged.entry(s.path)]
+    differing = (suspect for suspect in suspects if entries.get(suspect.path) != staged.entry(suspect.path))
+    return found + [suspect._replace(is_left_out=suspect.mode == _ABSENT) for suspect in differing]
 
 
 def working_entries(repo: Repository, differences: list[Difference]) -> dict[str, Entry | None]:
     """The entries that `git add` would make. Nothing is stored."""
     entries: dict[str, Entry | None] = {}
     files = []
-    for path, mode, _ in differences:
+    for path, mode, *_ in differences:
         absolute = os.path.join(repo.root, path)
         if mode == _ABSENT:
             entries[path] = None

@@ -1,5 +1,6 @@
 """Sets one clone up: its hooks, its merge driver, and its approval of the verification command."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -29,12 +30,14 @@ def install(repo: Repository, command: str) -> Iterator[str]:
         configs = [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]
         lines = [f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}}}}}}}" for hook in shims.HOOKS]
         _require_calls(dict.fromkeys(shims.HOOKS, configs), "lefthook rewrites this clone's hooks", "its config", lines)
+        _require_executables(folder, "lefthook install")
         yield "lefthook runs the hooks"
     elif not folder.is_relative_to(repo.common_dir):
         scripts = folder.parent if folder.name == "_" else folder  # husky generates `_` and calls its parent.
         lines = [f"{scripts / hook}: {_call(hook, _ALL_ARGUMENTS)} || exit" for hook in shims.HOOKS]
         problem = f"git runs the hooks in {folder}, which is tracked or shared with other repositories"
         _require_calls({hook: [scripts / hook] for hook in shims.HOOKS}, problem, "these executable files", lines)
+        _require_executables(folder, "create it, or: chmod +x")
         yield f"the hooks in {scripts} call continuity"
     else:
         with storage.locked(repo.shared_path("install.mutex")):
@@ -90,3 +93,9 @@ def _require_calls(places: dict[str, list[Path]], problem: str, where: str, line
 
     if not all(any(is_called(hook, path) for path in paths) for hook, paths in places.items()):
         raise Refused(f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines]))
+
+
+def _require_executables(folder: Path, advice: str) -> None:
+    for hook in shims.HOOKS:
+        if not os.access(folder / hook, os.X_OK):
+            raise Refused(f"git will not run {folder / hook}: it is missing or not executable", advice)

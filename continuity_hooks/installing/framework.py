@@ -1,4 +1,4 @@
-"""What the pre-commit framework is doing around our hooks. It tells them little, so this looks."""
+"""What a hook runner is doing around our hooks. It tells them little, so this looks."""
 
 import os
 import re
@@ -37,7 +37,7 @@ def stashed_paths(repo: Repository) -> list[str]:
         for entry in os.scandir(folder):
             name = re.fullmatch(r"(?:patch)?\d+-(\d+)(?:\.patch)?", entry.name)
             if name and posix.is_in_our_job(int(name[1])) and _is_recent(entry):
-                paths += [row.split("\t", 2)[-1] for row in repo.git.fields("apply", "--numstat", "-z", entry.path)]
+                paths += _paths_in_patch(repo, entry.path)
     return paths
 
 
@@ -46,8 +46,27 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
         return "this hook cannot update the real index after `git commit PATH`; native hooks can"
     if path in stashed_paths(repo):
         # If our edit clashed with the stash, the runner would fail to put any unstaged work back.
-        return f"{path} has unstaged edits, which a stamp inside pre-commit's stash would put at risk"
+        return _stash_obstacle(path, "pre-commit")
     return ""
+
+
+def obstacle_under_lefthook(repo: Repository, path: str) -> str:
+    """Lefthook hides the unstaged part of a partly staged file, and puts it back by line number."""
+    for folder in {repo.git_dir, repo.common_dir}:
+        patch = os.path.join(folder, "info", "lefthook-unstaged.patch")
+        is_running = os.path.exists(patch) and any("lefthook" in " ".join(line[:2]) for line in posix.ancestors())
+        if is_running and path in _paths_in_patch(repo, patch):
+            return _stash_obstacle(path, "lefthook")
+    return ""
+
+
+def _stash_obstacle(path: str, runner: str) -> str:
+    return f"{path} has unstaged edits, which a stamp inside {runner}'s stash would put at risk; stage or restore them"
+
+
+def _paths_in_patch(repo: Repository, patch: str) -> list[str]:
+    rows = repo.git.fields("apply", "--numstat", "-z", "--unidiff-zero", patch, allow=[128])
+    return [row.split("\t", 2)[-1] for row in rows]
 
 
 def environment_for_commands(repo: Repository) -> dict[str, str]:

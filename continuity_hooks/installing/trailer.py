@@ -5,11 +5,10 @@ import re
 
 from continuity_hooks import storage
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.identity import TRAILER
+from continuity_hooks.judging.identity import TRAILER, trailer_lines
 
 _NAME_FOR_SHIM = "committer"
 _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
-_OLD_TRAILER = re.compile(rf"(?i)\n{TRAILER}[ \t]*:[^\n]*".encode())
 
 
 def leave_name_for_shim(repo: Repository, name: str) -> None:
@@ -29,7 +28,9 @@ def add_trailer(repo: Repository, message_file: str, name: str) -> None:
     data = storage.read_file(message_file) or b""
     scissors = _SCISSORS.search(data)
     cut = scissors.start() if scissors else len(data)
-    message = _OLD_TRAILER.sub(b"", data[:cut])
+    lines = os.fsdecode(data[:cut]).split("\n")
+    old = trailer_lines(lines)
+    message = os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in old))
     if _would_abort(repo, message):
         return
     options = ("--no-divider", "--where=end", "--if-exists=add", "--if-missing=add", f"--trailer={TRAILER}: {name}")

@@ -46,9 +46,23 @@ def local_evidence(repo: Repository) -> Evidence:
     return Evidence(checked_name(bound, path), "`continuity whoami --set`", repo.author_email)
 
 
+def trailer_lines(lines: list[str]) -> list[int]:
+    """Where our trailer stands in a message. Only the closing paragraphs of trailers count, not the prose."""
+    found: list[int] = []
+    paragraph: list[int] = []
+    for at in reversed(range(1, len(lines))):
+        if not lines[at].strip():
+            found, paragraph = paragraph + found, []
+        elif lines[at].lower().replace(" ", "").startswith(f"{TRAILER.lower()}:"):
+            paragraph.insert(0, at)
+        elif not re.match(r"[\w-]+ ?:|\W|See merge request", lines[at]):
+            break
+    return found
+
+
 def name_in_trailer(message: str) -> str:
-    names = re.findall(rf"(?im)^{TRAILER}[ \t]*:(.*)$", message.partition("\n")[2])
-    return names[-1].strip() if names else ""
+    lines = message.split("\n")
+    return next((lines[at].partition(":")[2].strip() for at in reversed(trailer_lines(lines))), "")
 
 
 def attribute(change: Change, evidence: Evidence, has_policy: bool) -> Change:

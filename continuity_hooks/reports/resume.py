@@ -69,7 +69,7 @@ def _position(summary: Summary) -> list[str]:
 def _baseline(summary: Summary) -> list[str]:
     status, detail, command, _ = summary.baseline
     line = f"{status}: {shorten(detail, _MOST_CHARACTERS)}"
-    if status == FRESH:
+    if status == FRESH or (not command and summary.problems):
         return [line]
     if not command:
         return [line, f"no command is set; set one with: {HOW_TO_SET_COMMAND}"]

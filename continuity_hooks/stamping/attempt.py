@@ -1,4 +1,4 @@
-"""The note of the last stamp that was staged, for when its commit is aborted or uses a temporary index."""
+"""Notes of the stamps that were staged, for when a commit is aborted or uses a temporary index."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from continuity_hooks.protocols.snapshot.model import baseline_of
 from continuity_hooks.protocols.snapshot.stamp import stamp_of
 from continuity_hooks.stamping.writer import frontmatter_of, stage_bytes, stamped
 
-_NOTE = "last-stamp.json"
+_NOTE = "stamp-attempts.json"
+_MOST_ATTEMPTS = 20
 _PATH_COMMIT_MARK = "index-lacks-stamp"  # The post-commit shim looks for this file.
 
 
@@ -21,19 +22,22 @@ class Attempt(NamedTuple):
     path: str
     original: str  # The blob that the committer staged.
     stamped: str
+    is_native: bool
 
 
 def record_attempt(repo: Repository, attempt: Attempt, is_path_commit: bool) -> None:
-    storage.write_record(repo.own_path(_NOTE), dict(attempt._asdict()))
+    earlier = [other for other in _attempts(repo) if other.head == attempt.head]
+    storage.write_record(repo.own_path(_NOTE), {"attempts": [attempt, *earlier][:_MOST_ATTEMPTS]})
     if is_path_commit:
         storage.write_private(repo.own_path(_PATH_COMMIT_MARK), b"")
 
 
 def unfinished_attempt(repo: Repository, staged: GitTree) -> Attempt | None:
     """The attempt whose stamp is what is staged now, on the same HEAD."""
-    attempt = _last_attempt(repo)
-    is_staged = attempt and (attempt.head, attempt.stamped) == (repo.head or "", staged.blob(attempt.path))
-    return attempt if is_staged else None
+    for attempt in _attempts(repo):
+        if (attempt.head, attempt.stamped) == (repo.head or "", staged.blob(attempt.path)):
+            return attempt if repo.has_object(attempt.original) else None  # Nothing keeps it from being pruned.
+    return None
 
 
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
@@ -51,7 +55,7 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
 
 def copy_stamp_to_index(repo: Repository) -> None:
     """After `git commit PATH`, the real index still has the snapshot without the new stamp."""
-    mark, attempt = repo.own_path(_PATH_COMMIT_MARK), _last_attempt(repo)
+    mark, attempt = repo.own_path(_PATH_COMMIT_MARK), next(iter(_attempts(repo)), None)
     if storage.read_file(mark) is None:
         return
     if attempt and repo.tree(repo.head).blob(attempt.path) == attempt.stamped:
@@ -67,9 +71,12 @@ def copy_stamp_to_index(repo: Repository) -> None:
     storage.remove_file(mark)
 
 
-def _last_attempt(repo: Repository) -> Attempt | None:
-    record = storage.read_record(repo.own_path(_NOTE))
-    return Attempt(*(str(record[key]) for key in Attempt._fields)) if record.keys() == set(Attempt._fields) else None
+def _attempts(repo: Repository) -> list[Attempt]:
+    """Newest first."""
+    try:
+        return [Attempt(*fields) for fields in storage.read_record(repo.own_path(_NOTE)).get("attempts", ())]
+    except TypeError:
+        return []
 
 
 def _block(repo: Repository, data: bytes, newline: str) -> bytes:

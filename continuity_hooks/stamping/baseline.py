@@ -22,6 +22,7 @@ from continuity_hooks.stamping.proofs import Proofs
 from continuity_hooks.wording import shorten, some
 
 HOW_TO_SET_COMMAND = "continuity init --verify 'COMMAND'"
+SPARSE_NOTE = "a sparse checkout is only part of the content; to verify it all: git sparse-checkout disable"
 
 
 class Subject(NamedTuple):
@@ -87,6 +88,8 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
     if proofs.last_seconds > limit:
         return None, f"the last run did not fit in {limit:g} s (commit_seconds); run: continuity verify"
     content = subject.on_disk or WorkingContent(subject.digest, differing_content(repo, subject.staged, subject.config))
+    if any(difference.is_left_out for difference in content.differences) and not subject.on_disk:
+        return None, SPARSE_NOTE
     if content.differences and not subject.on_disk:
         return (None, f"the working tree differs from the commit in {some([d.path for d in content.differences])}")
     from continuity_hooks.stamping.verification import Job, run_verification  # Most commits run nothing.

@@ -5,15 +5,16 @@ from continuity_hooks.config import Config
 from continuity_hooks.errors import Refused
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
 from continuity_hooks.git import index
-from continuity_hooks.git.objects import Entry
+from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.staged import Staged
 from continuity_hooks.model import WORKER, Change, Finding, Verdict
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
 from continuity_hooks.stamping.attempt import Attempt, drop_stamp, record_attempt, unfinished_attempt
-from continuity_hooks.stamping.baseline import Runner, Subject, known_proof, make_stamp
+from continuity_hooks.stamping.baseline import Runner, Subject, make_stamp
 from continuity_hooks.stamping.content import content_digest
 from continuity_hooks.stamping.writer import Unstampable, frontmatter_of, stage_bytes, stamp_working_file, stamped
+from continuity_hooks.wording import some
 
 _GREEN_RULE = "baseline-not-green"
 
@@ -27,6 +28,9 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     if staged is None or entry is None:
         if frontmatter_of(repo, repo.read_working(path) or b"").end:
             runner.say(f"nothing is stamped while {path} is untracked")
+        return Verdict()
+    if entry.mode == LINK:
+        runner.say(f"nothing is stamped while {path} is a link; set paths.state to the file itself")
         return Verdict()
     head, attempt = repo.tree(repo.head), unfinished_attempt(repo, staged.tree)
     original = Entry(entry.mode, attempt.original) if attempt else entry
@@ -44,14 +48,17 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
         runner.say(f"not stamped: {path}:{front.problem_line}: {front.problem}")
         return judge_baseline(staged.change, Baseline(), "")
     subject = subject_of(repo, staged, front)
-    if attempt and runner.is_trusted and _is_current(repo, subject):
+    if attempt and attempt.is_native and runner.is_trusted and front.text("state_content") == subject.digest:
         runner.say("the stamp is already there")
         return judge_baseline(staged.change, baseline_of(front), subject.digest)
     if obstacle and not staged.change.config.require_green:
         runner.say(f"not stamped: {obstacle}")
         return Verdict()
     data = repo.objects.read(original.oid)
+    version = index.index_version(repo)
     stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
+    if index.index_version(repo) != version and (late := list(staged.tree.differences(index.staged_tree(repo)))):
+        raise Refused(f"{some(late)} was staged while the command ran, after the rules were checked", "commit again")
     verdict = judge_baseline(staged.change, stamp.baseline, subject.digest)
     if verdict.failed:
         return verdict
@@ -63,7 +70,8 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
         runner.say(f"not stamped: {error.message}")
         return verdict
     with repo.snapshot_lock():
-        record_attempt(repo, Attempt(repo.head or "", path, original.oid, repo.blob_id(result)), index.is_path_commit())
+        attempt = Attempt(repo.head or "", path, original.oid, repo.blob_id(result), not runner.is_trusted)
+        record_attempt(repo, attempt, index.is_path_commit())
         try:
             stamp_working_file(repo, path, stamp, baseline_of(front))
         except Unstampable as error:
@@ -94,8 +102,3 @@ def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
         is_green = baseline.content == digest and baseline.exit_status == 0
         findings = engine.judge_change(change._replace(green=is_green))
     return Verdict(tuple(finding for finding in findings if finding.rule == _GREEN_RULE))
-
-
-def _is_current(repo: Repository, subject: Subject) -> bool:
-    is_same_content = subject.front.text("state_content") == subject.digest
-    return is_same_content and known_proof(repo, subject) in (None, baseline_of(subject.front))

@@ -9,7 +9,7 @@ from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontm
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, command_of
-from continuity_hooks.stamping.baseline import Subject, known_proof, was_typed
+from continuity_hooks.stamping.baseline import SPARSE_NOTE, Subject, known_proof, was_typed
 from continuity_hooks.stamping.content import Content, content_digest, working_content
 from continuity_hooks.wording import some
 
@@ -42,7 +42,10 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
     if not baseline.is_run:
         return Freshness(UNVERIFIED, "no run is recorded for this content", command)
     if hidden or not subject.digest or _digest_of(repo, baseline, subject.config) != subject.digest:
-        edited = [*hidden, *(d.path for d in (subject.on_disk.differences if subject.on_disk else ()))]
+        differences = subject.on_disk.differences if subject.on_disk else []
+        if any(difference.is_left_out for difference in differences):
+            return Freshness(STALE, SPARSE_NOTE, command, baseline)
+        edited = [*hidden, *(difference.path for difference in differences)]
         staged = [path for path in repo.tree(repo.head).differences(subject.staged) if path in content]
         uncommitted = sorted({*edited, *staged})
         detail = f"; uncommitted: {some(uncommitted, 3)}" if uncommitted else ""

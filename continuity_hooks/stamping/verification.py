@@ -8,6 +8,7 @@ from typing import NamedTuple
 from continuity_hooks import posix
 from continuity_hooks.config import Config
 from continuity_hooks.formats.frontmatter import NONE
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import Difference, working_entries
 from continuity_hooks.git.tree import GitTree
@@ -61,18 +62,19 @@ def run_verification(
         nested = [difference.path for difference in job.content.differences if not difference.mode]
         return Outcome(status, doubt=f"{some(nested)} holds another repository's files; commit or ignore them")
     known = {difference.path for difference in job.content.differences}
-    now = differing_content(repo, job.staged, job.config)
+    staged = staged_tree(repo, allow_conflicts=True)  # The command, or someone else, may have staged or switched.
+    now = differing_content(repo, staged, job.config)
     edits = [difference for difference in now if difference.tracked or difference.path in known]
-    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(repo, job, edits):
-        changed = sorted({edit.path for edit in edits} ^ known or known)
+    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(repo, staged, job.config, edits):
+        changed = sorted({edit.path for edit in edits} ^ known | set(job.staged.differences(staged)) or known)
         return Outcome(status, doubt=f"files changed while the command ran: {some(changed)}")
     proof = Baseline(job.proofs.command, result, repo.head or NONE, job.content.digest)
     job.proofs.store(proof)
     return Outcome(status, proof, litter=tuple(d.path for d in now if d not in edits))
 
 
-def _digest_with(repo: Repository, job: Job, edits: list[Difference]) -> str:
-    return content_digest(job.staged.with_changes(working_entries(repo, edits)), job.config, repo.algorithm)
+def _digest_with(repo: Repository, staged: GitTree, config: Config, edits: list[Difference]) -> str:
+    return content_digest(staged.with_changes(working_entries(repo, edits)), config, repo.algorithm)
 
 
 def _last_line(output: bytes) -> str:

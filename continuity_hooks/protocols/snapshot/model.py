@@ -53,6 +53,8 @@ def command_of(front: Frontmatter) -> str:
 
 
 def baseline_of(front: Frontmatter, key: str = BASELINE) -> Baseline:
+    if _text(front, key) != NONE:  # A sentence or a list, in place of the mapping.
+        return Baseline("unspecified", _text(front, key))
     baseline = Baseline(*(_text(front, field, key) for field in Baseline._fields))
     return baseline._replace(result=Baseline().result) if baseline.result == NONE else baseline
 
