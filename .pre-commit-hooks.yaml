@@ -5,7 +5,7 @@
   description: Runs every rule in one process.
   entry: continuity framework-hook check
   language: python
-  stages: [pre-commit, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   always_run: true
   pass_filenames: false
   verbose: true
@@ -15,7 +15,7 @@
   description: Rejects a change to a frozen file.
   entry: continuity framework-hook frozen
   language: python
-  stages: [pre-commit, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   always_run: true
   pass_filenames: false
   verbose: true
@@ -25,7 +25,7 @@
   description: Rejects a write outside the committer's claim, and a faulty claim.
   entry: continuity framework-hook claims
   language: python
-  stages: [pre-commit, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   always_run: true
   pass_filenames: false
   verbose: true
@@ -35,7 +35,7 @@
   description: Rejects progress files and a snapshot that contradict themselves.
   entry: continuity framework-hook drift
   language: python
-  stages: [pre-commit, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   always_run: true
   pass_filenames: false
   verbose: true

@@ -11,19 +11,27 @@ from continuity_hooks.reports.terminal import prepare_streams, show_failure
 
 COMMANDS = {
     "init": "set a repository up: config, snapshot and hooks",
-    "install": "put the hooks and the merge driver in this clone",
+    "install": "put the hooks and the merge drivers in this clone",
     "uninstall": "take them out again",
     "check": "judge what is staged, the working tree, or a range of commits",
     "fix": "recompute the counts and statuses from the checkboxes",
     "verify": "run the verification command and store the proof",
     "refresh": "write the stamp into the working snapshot now",
     "resume": "say where work stands and what to do next",
+    "next": "list the tasks that can be dispatched now",
+    "claim": "lock files for a task, or widen a claim",
+    "claims": "list the live claims and how each is getting on",
+    "done": "tick an item, release its claim and roll the counts up",
+    "release": "give a claim up",
+    "recover": "reset a dead agent's claim, keeping its ticks",
+    "merge": "judge a branch, merge it, recount, stamp and commit",
+    "waive": "record a lead's exception to a rule, for one agent's claim",
     "whoami": "show or set who is committing, and what they may write",
     "explain": "describe a rule",
     "demo": "show the hooks at work in a new example repository",
 }
 # Run by git and by hook runners on every commit, so they go without argparse.
-_ENTRY_POINTS = ("hook", "framework-hook", "merge-state")
+_ENTRY_POINTS = ("hook", "framework-hook", "merge-state", "merge-progress")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,7 +8,9 @@ from continuity_hooks.patterns import PathSet
 from continuity_hooks.records import storable
 
 CONFIG_PATH = ".continuity.toml"
-_WIKI_FILES = ("patterns.md", "blockers.md", "decisions.md")
+WIKI_FILES = ("patterns.md", "blockers.md", "decisions.md")
+_TEST_NAMES = ("test/", "tests/", "__tests__/", "*.test.*", "*.spec.*", "test_*.py", "*_test.*", "*_spec.rb")
+_TEST_PATTERNS = tuple(f"**/{name}" for name in _TEST_NAMES)
 _BESIDE_STATE = ("TASKS.md", "MEMORY.md", "CHANGELOG.md", "leases.toml", "REVIEW_*.md", "TEST_RESULTS.md")
 
 
@@ -34,6 +36,8 @@ class Config(NamedTuple):
     commit_seconds: float = 30
     require_green: bool = False
     verify_include: tuple[str, ...] = ()
+    stale_hours: float = 4
+    test_patterns: tuple[str, ...] = _TEST_PATTERNS
     levels: tuple[tuple[str, str], ...] = ()
 
     def is_lead(self, name: str) -> bool:
@@ -57,7 +61,7 @@ def bookkeeping_patterns(layout: Layout) -> list[str]:
     return [
         layout.progress,
         layout.state,
-        *(f"{layout.wiki}/{name}" for name in _WIKI_FILES),
+        *(f"{layout.wiki}/{name}" for name in WIKI_FILES),
         *(posixpath.join(beside_state, name) for name in (*_BESIDE_STATE, "archive/**/*.md")),
     ]
 

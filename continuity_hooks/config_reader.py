@@ -50,6 +50,10 @@ _BRANCH = _require(lambda value: _is_name(value) and not re.search(r"^-|[ ~^:?*\
 _TABLES: dict[str, dict[str, Check]] = {
     "paths": dict.fromkeys(Layout._fields, _require(_is_location, "a path inside the repository")),
     "agents": {"leads": _list_of(_is_name, "names"), "unidentified": _one_of("strict", "guest")},
+    "claims": {
+        "stale_hours": _require(lambda value: type(value) in (int, float) and 0 <= value <= 10**6, "a number of hours"),
+        "tests": _PATTERNS,
+    },
     "frozen": {"extend": _PATTERNS, "allow": _PATTERNS, "always": _PATTERNS},
     "state": {"refresh": _one_of("always", "integration", "never")},
     "verify": {
@@ -127,7 +131,7 @@ def _line_of(fault: _Fault, text: str) -> int | None:
 
 
 def _build(document: dict[str, Any]) -> Config:
-    paths, agents, frozen, state, verify, rules = (document.get(table, {}) for table in _TABLES)
+    paths, agents, claims, frozen, state, verify, rules = (document.get(table, {}) for table in _TABLES)
     default = Config()
 
     def pattern_list(table: dict[str, Any], key: str) -> tuple[str, ...]:
@@ -145,5 +149,7 @@ def _build(document: dict[str, Any]) -> Config:
         commit_seconds=verify.get("commit_seconds", default.commit_seconds),
         require_green=verify.get("require_green", default.require_green),
         verify_include=pattern_list(verify, "include"),
+        stale_hours=claims.get("stale_hours", default.stale_hours),
+        test_patterns=pattern_list(claims, "tests") if "tests" in claims else default.test_patterns,
         levels=tuple(rules.items()),
     )

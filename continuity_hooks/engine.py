@@ -8,6 +8,7 @@ from continuity_hooks.config import Config
 from continuity_hooks.model import ERROR, OFF, UNIDENTIFIED, WARNING, Change, Finding, Skipped, State, Verdict
 from continuity_hooks.protocols.progress.ledger import held_claims
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.waivers import apply_waivers
 from continuity_hooks.rules import RULES, Rule
 
 Subject = TypeVar("Subject", State, Change)
@@ -27,7 +28,7 @@ def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
 
 
 def judge_change(change: Change) -> list[Finding]:
-    return _run(change, lambda rule: rule.of_change)
+    return [apply_waivers(change, finding) for finding in _run(change, lambda rule: rule.of_change)]
 
 
 def judge_net_change(change: Change) -> list[Finding]:
@@ -42,8 +43,10 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
             yield Skipped("write-to-foreign-claim", f"claims in {path} may be missed: it is unreadable")
     if change.actor.role == UNIDENTIFIED and not change.exempt:
         touched = [claim for claim in held_claims(change) if claim.path in change.paths]
-        for rule in ("claim-widened", "foreign-task-edited") if touched else ():
+        for rule in ("claim-widened", "foreign-task-edited", "slice-closed-by-worker") if touched else ():
             yield Skipped(rule, "nobody is named as the committer")
+    if progress.claims:
+        yield Skipped("stale-claim", "it depends on the clock, so only `check --all` judges it", is_routine=True)
 
 
 def verdict(findings: Iterable[Finding], skipped: Iterable[Skipped], config: Config, scope: str = "") -> Verdict:

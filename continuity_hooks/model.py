@@ -1,6 +1,6 @@
 """The few types that pass between git, the engine and the rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from continuity_hooks.config import Config, Layout, bookkeeping
@@ -79,6 +79,7 @@ class Change(NamedTuple):
     merge: Merge | None = None
     guarded: bool = True  # False where neither a config nor a progress tree asks for the guards.
     exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
+    is_adoption: bool = False
     green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
 
     def is_bookkeeping(self, path: str) -> bool:
@@ -92,6 +93,7 @@ class State(NamedTuple):
     config: Config
     integration_branch: str
     upstream: Upstream | None = None
+    idle_seconds: Mapping[tuple[str, int], int] = {}  # By a claim's path and line, where the clock was asked.
 
 
 class Finding(NamedTuple):
@@ -115,6 +117,7 @@ class Finding(NamedTuple):
 class Skipped(NamedTuple):
     rule: str
     reason: str
+    is_routine: bool = False  # So in every commit, and worth no line there.
 
 
 class Verdict(NamedTuple):
@@ -135,6 +138,7 @@ class Edit(NamedTuple):
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
-    for edit in sorted(edits, reverse=True):
+    """Edits that start at one place go in in the order given."""
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end))[::-1]:
         data = data[: edit.start] + edit.replacement + data[edit.end :]
     return data

@@ -44,6 +44,9 @@ def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
     """
     if "*" not in first and "*" not in second:
         return covers(first, second) or covers(second, first)
+    starts = sorted((pattern.partition("*")[0].rstrip("/") for pattern in (first, second)), key=len)
+    if not starts[1].startswith(starts[0]):
+        return False
     ours, theirs = ([*_globs(p), *(["**"] if is_folder(p) else [])] for p in (first, second))
     seen = set()
     pending = [(0, 0)]

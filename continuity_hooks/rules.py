@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from continuity_hooks.model import ERROR, WARNING, Change, Finding, State
-from continuity_hooks.protocols.progress import claim_rules, drift_rules, structure_rules, write_rules
+from continuity_hooks.protocols.progress import (
+    claim_rules,
+    drift_rules,
+    order_rules,
+    structure_rules,
+    waivers,
+    write_rules,
+)
 from continuity_hooks.protocols.snapshot import rules as snapshot_rules
 
 StateCheck = Callable[[State], Iterator[Finding]]
@@ -32,7 +39,14 @@ class Rule(NamedTuple):
 
 
 _ALL = (
-    Rule(FROZEN, of_change=(write_rules.frozen_file_edited, snapshot_rules.verification_command_edited)),
+    Rule(
+        FROZEN,
+        of_change=(
+            write_rules.frozen_file_edited,
+            snapshot_rules.verification_command_edited,
+            waivers.waiver_added_by_non_lead,
+        ),
+    ),
     Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
     Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
     Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
@@ -40,6 +54,11 @@ _ALL = (
     Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
     Rule(CLAIMS, (claim_rules.malformed_claim,)),
     Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
+    Rule(CLAIMS, (claim_rules.leftover_files_block,), level=WARNING, fixable=True),
+    Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
+    Rule(CLAIMS, of_change=(order_rules.test_edited_by_implementer,)),
+    Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),
+    Rule(CLAIMS, (claim_rules.stale_claim,), level=WARNING),
     Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),
     Rule(DRIFT, (drift_rules.phase_status_drift,), fixable=True),
     Rule(DRIFT, (drift_rules.index_row_drift,), fixable=True),
@@ -48,7 +67,7 @@ _ALL = (
     Rule(DRIFT, (structure_rules.done_with_open_children,)),
     Rule(DRIFT, (structure_rules.unindexed_phase,)),
     Rule(DRIFT, (structure_rules.duplicate_slice,)),
-    Rule(DRIFT, (structure_rules.unreadable_progress_file,)),
+    Rule(DRIFT, (structure_rules.unreadable_progress_file, waivers.unreadable_waivers)),
     Rule(DRIFT, (structure_rules.finished_slice_unticked,), level=WARNING),
     Rule(DRIFT, (structure_rules.unknown_checkbox,), level=WARNING),
     Rule(DRIFT, (structure_rules.broken_link,), level=WARNING),

@@ -8,7 +8,7 @@ from typing import Any
 
 from continuity_hooks.errors import CannotCheck
 
-LOCK_SECONDS = 30
+LOCK_SECONDS = 300  # The holder may be waiting for a commit's hooks, or for a remote.
 
 
 def read_file(path: str) -> bytes | None:
@@ -54,11 +54,11 @@ def write_working_file(root: str, path: str, data: bytes) -> None:
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """The system releases the lock when its holder dies, so none is ever left behind."""
+    """The system releases the lock when its holder dies, so none is ever left behind. A holder may take it again."""
     import filelock
 
     try:
-        with filelock.FileLock(path, timeout=LOCK_SECONDS):
+        with filelock.FileLock(path, timeout=LOCK_SECONDS, is_singleton=True):
             yield
     except filelock.Timeout:
         raise CannotCheck(f"another continuity command held {path} for {LOCK_SECONDS} seconds") from None

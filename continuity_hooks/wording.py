@@ -17,6 +17,13 @@ def shorten(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3].rstrip() + "..."
 
 
+def duration(seconds: int) -> str:
+    minutes = seconds // 60
+    if minutes >= 48 * 60:
+        return f"{minutes // 1440}d {minutes % 1440 // 60}h"
+    return f"{minutes // 60}h {minutes % 60}m" if minutes >= 60 else f"{minutes}m"
+
+
 def quote(word: str) -> str:
     import shlex  # Only a rejection pays for it.
 

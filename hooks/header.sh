@@ -4,11 +4,18 @@
 # It calls nothing but git and the checker, so it works with any PATH.
 hook='' python='' package=''
 
+# The refs of a push come on standard input, and two programs need them.
+input=''
+case $hook in pre-push | pre-receive) input=$(while IFS= read -r line; do printf '%s\n' "$line"; done) ;; esac
+replay_input() {
+    [ -z "$input" ] || printf '%s\n' "$input"
+}
+
 # The hook that was here before runs first, and can veto.
 case $0 in */*) kept=${0%/*}.kept/$hook ;; *) kept=$PWD.kept/$hook ;; esac
 kept_status=0
 if [ -x "$kept" ]; then
-    "$kept" "$@" || kept_status=$?
+    replay_input | "$kept" "$@" || kept_status=$?
 fi
 # After the fact there is nothing to veto, and our part is still to do.
 case $hook in post-*) ;; *) [ "$kept_status" = 0 ] || exit "$kept_status" ;; esac

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -175,3 +176,26 @@ def runs():
 def git_version():
     words = subprocess.run(["git", "version"], capture_output=True, text=True, check=True).stdout.split()
     return tuple(map(int, words[2].split(".")[:2]))
+
+
+def race(commands):
+    """Starts a real process for each (repo, arguments) at once, and gives their results."""
+    started = [
+        subprocess.Popen(
+            [sys.executable, "-m", "continuity_hooks", *map(str, arguments)],
+            cwd=repo.path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        for repo, arguments in commands
+    ]
+    outputs = [process.communicate()[0] for process in started]
+    return [expect(Result(p.returncode, output, ""), None) for p, output in zip(started, outputs, strict=True)]
+
+
+def add_tasks(repo, number):
+    """Adds free tasks 2.2.1 and on, each with its own tag."""
+    repo.append(PHASE2, "".join(f"  - [ ] `T{n}` Part {n}\n" for n in range(1, number + 1)))
+    repo.write(f"{PROGRESS}/slices/phase-02-slice-02.md", "# Manifest\n")
+    repo.bypass("lead")

@@ -25,10 +25,10 @@ def lived_in(request, tmp_path):
 
 
 def test_a_lived_in_tree_reads_right(lived_in):
-    before = lived_in.files(".memory")
-    assert lived_in.findings("--all") == []
-    assert lived_in.continuity("fix").stdout == "nothing to mend\n"
-    assert lived_in.files(".memory") == before
+    assert lived_in.findings("--all") == [
+        "warning leftover-files-block phase-01.md",
+        "warning leftover-files-block phase-02-slice-04.md",
+    ]
     summary = lived_in.resume()
     assert [summary["progress"][key] for key in ("done", "total", "percent")] == [5, 8, 63]
     assert [(claim["task"], claim["owner"], claim["files"]) for claim in summary["claims"]] == [
@@ -36,6 +36,16 @@ def test_a_lived_in_tree_reads_right(lived_in):
         ("2.4.2", "QA", ["tests/[month].test.ts", "tests/__init__.py"]),
         ("2.4.3", "QA", ["tests/leap/**", "tests/feb 29.ts"]),
     ]
+
+
+def test_fix_removes_the_leftover_blocks_and_no_other_line(lived_in):
+    def lines():
+        return [line.rstrip() for text, _ in lived_in.files(".memory").values() for line in text.decode().splitlines()]
+
+    kept = [line for line in lines() if "src/graft.py" not in line and "src/calendar.py" not in line]
+    lived_in.continuity("fix")
+    assert sorted(lines()) == sorted(kept)
+    assert lived_in.continuity("fix").stdout == "nothing to mend\n"
 
 
 def test_fix_changes_the_values_and_no_other_byte(lived_in):

@@ -105,6 +105,7 @@ def test_the_driver_leaves_a_real_conflict_and_only_that(quiet):
 
 
 def test_a_conflict_does_not_bring_a_revoked_claim_back(repo, worker):
+    repo.git("config", "--remove-section", "merge.continuity-progress")
     worker.replace(PHASE, "[ ] Issue a ticket", "[x] Issue a paper ticket")
     worker.commit()
     repo.replace(PHASE, BE_CLAIM, BE_REVOKED.replace("Issue", "Print"))

@@ -18,6 +18,7 @@ PACKAGE = ROOT / "continuity_hooks"
 LAYERS = [
     {"__main__", "cli", "commands"},
     {"reports"},
+    {"dispatch"},
     {"judging", "stamping", "installing", "summary"},
     {"engine", "rules"},
     {"git"},

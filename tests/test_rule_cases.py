@@ -52,4 +52,4 @@ def test_every_mode_agrees(repo, case):
 
 def test_every_rule_has_a_case():
     covered = {finding.split()[1] for case in CASES for finding in case.get("expect", [])}
-    assert RULES.keys() - covered == {"baseline-not-green"}  # It needs a run: see test_baseline.py.
+    assert RULES.keys() - covered == {"baseline-not-green", "stale-claim"}  # They need a run, and a clock.

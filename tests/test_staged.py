@@ -125,7 +125,12 @@ def test_a_rule_without_its_input_is_listed(repo):
     repo.replace(PHASE, "[ ] Pick", "[x] Pick")
     repo.git("add", "-A")
     skipped = repo.continuity("check", "--format", "json").json["skipped"]
-    assert [entry["rule"] for entry in skipped] == ["claim-widened", "foreign-task-edited"]
+    assert [entry["rule"] for entry in skipped] == [
+        "claim-widened",
+        "foreign-task-edited",
+        "slice-closed-by-worker",
+        "stale-claim",
+    ]
 
 
 def test_a_damaged_cache_changes_no_verdict(repo):

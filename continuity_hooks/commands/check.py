@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.branch is not None and options.range is None:
         raise CannotCheck("--branch needs --range")
-    with open_repository() as repo:
+    with open_repository(allow_bare=options.range is not None) as repo:
         verdict = judge(repo, options.all, options.range, options.branch)
         repo.cache.save()
     if options.format == "text":

@@ -23,7 +23,8 @@ def run(options: Namespace) -> int:
     if options.markdown:
         lines = manual_page().splitlines()
     elif options.rule is None:
-        lines = [f"{name:<26}{rule.level:<9}{shorten(paragraphs(rule)[0])}" for name, rule in RULES.items()]
+        width = max(map(len, RULES)) + 2
+        lines = [f"{name:<{width}}{rule.level:<9}{shorten(paragraphs(rule)[0])}" for name, rule in RULES.items()]
     else:
         lines = _page(options.rule.lower().replace("_", "-"))
     for line in lines:

@@ -2,7 +2,7 @@
 
 import difflib
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks import engine
@@ -13,7 +13,9 @@ from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import ERROR, OFF, State, Verdict, apply_edits
-from continuity_hooks.protocols.progress.rollup import Drift, find_drift
+from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
+from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
+from continuity_hooks.protocols.progress.rollup import find_drift
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
@@ -28,16 +30,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository() as repo:
-        _mends(repo, options.stage)  # A refusal leaves nothing behind, not even the lock's file.
-        with nullcontext() if options.diff else repo.progress_lock():
-            mends = _mends(repo, options.stage)
-            for mend in mends:
-                if options.diff:
-                    _show_diff(mend)
-                else:
-                    _write(repo, mend)
+        mends = _mends(repo, options.stage)  # Before the lock, so that a refusal leaves not even its file.
+        for mend in mends if options.diff else ():
+            _show_diff(mend)
         if not mends:
             show("nothing to mend")
+        elif not options.diff:
+            mend_drift(repo, options.stage, tidy=True)
         return _show_what_is_left(repo)
 
 
@@ -45,46 +44,50 @@ class _Mend(NamedTuple):
     path: str
     staged: Entry | None  # None for the working file.
     old: bytes
-    drifts: list[Drift]
-
-    @property
-    def new(self) -> bytes:
-        return apply_edits(self.old, [drift.edit for drift in self.drifts])
+    new: bytes
+    report: list[str]
 
     @property
     def label(self) -> str:
         return " (staged)" if self.staged else ""
 
 
-def _mends(repo: Repository, stage: bool) -> list[_Mend]:
+def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
+    """With `tidy`, leftover `files:` blocks go too."""
+    with repo.progress_lock():
+        for mend in _mends(repo, stage, tidy):
+            if mend.staged:
+                stage_bytes(repo, mend.path, mend.staged.mode, mend.new)
+            else:
+                repo.write_working(mend.path, mend.new)
+            for line in mend.report:
+                show(line + mend.label)
+
+
+def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
     state = working_state(repo)
     # A file that a sparse checkout leaves out can be mended in the index alone.
-    plan = {path: drifts for path, drifts in _plan(state).items() if repo.read_working(path) is not None}
-    mends = [_Mend(path, None, state.project.tree.read(path) or b"", drifts) for path, drifts in plan.items()]
+    mends = [mend for mend in _plan(state, tidy) if repo.read_working(mend.path) is not None]
     if stage:
         tree = staged_tree(repo)
-        plan = _plan(state._replace(project=project_of(tree, state.project.layout)))
-        mends += [_Mend(path, tree.entry(path), tree.read(path) or b"", drifts) for path, drifts in plan.items()]
+        plan = _plan(state._replace(project=project_of(tree, state.project.layout)), tidy)
+        mends += [mend._replace(staged=tree.entry(mend.path)) for mend in plan]
     return mends
 
 
-def _plan(state: State) -> dict[str, list[Drift]]:
+def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
+    project = state.project
     for finding in unreadable_progress_file(state):
         raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
-    plan: dict[str, list[Drift]] = {}
-    for drift in state.project.load(find_drift):
-        if engine.level_of(drift.rule, state.config) != OFF:
-            plan.setdefault(drift.edit.path, []).append(drift)
-    return plan
-
-
-def _write(repo: Repository, mend: _Mend) -> None:
-    if mend.staged:
-        stage_bytes(repo, mend.path, mend.staged.mode, mend.new)
-    else:
-        repo.write_working(mend.path, mend.new)
-    for drift in mend.drifts:
-        show(f"{mend.path}:{drift.line}{mend.label}: {drift.subject}: {drift.found} -> {drift.expected}")
+    drifts = [drift for drift in project.load(find_drift) if engine.level_of(drift.rule, state.config) != OFF]
+    is_tidying = tidy and engine.level_of("leftover-files-block", state.config) != OFF
+    leftovers = list(leftover_files_block(state)) if is_tidying else []
+    for path in dict.fromkeys([*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]):
+        own, lines = [d for d in drifts if d.edit.path == path], [f.line or 0 for f in leftovers if f.path == path]
+        edits = [*(drift.edit for drift in own), *(remove_leftover_blocks(project, path, lines) if lines else ())]
+        report = [*map(str, own), *(f"{path}:{line}: removed a leftover `files:` block" for line in lines)]
+        old = project.tree.read(path) or b""
+        yield _Mend(path, None, old, apply_edits(old, edits), report)
 
 
 def _show_diff(mend: _Mend) -> None:

@@ -36,7 +36,11 @@ def run(arguments: list[str]) -> int:
 
 def _check(repo: Repository, groups: tuple[str, ...]) -> int:
     range_ = framework.requested_range()
-    verdict = judge_staged(read_staged(repo)) if is_committing() else judge(repo, framework.wants_all_files(), range_)
+    verdict = (
+        judge_staged(read_staged(repo))
+        if is_committing()
+        else judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
+    )
     verdict = verdict._replace(
         findings=tuple(finding for finding in verdict.findings if RULES[finding.rule].group in groups),
         skipped=tuple(entry for entry in verdict.skipped if RULES[entry.rule].group in groups),

@@ -56,7 +56,7 @@ def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
         # First, as the one most likely to have no place: then nothing else is written either.
         path: project_files.snapshot_file(read(path), project.load(load_snapshot), path, repo.head, command),
         CONFIG_PATH: project_files.config_file(read(CONFIG_PATH), branch),
-        _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), path),
+        _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), project.layout),
     }
     return {name: data for name, data in files.items() if data != read(name)}
 

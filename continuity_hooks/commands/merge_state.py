@@ -5,7 +5,7 @@ import os
 from continuity_hooks import storage
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.frontmatter import parse_frontmatter
-from continuity_hooks.git.process import Git
+from continuity_hooks.git.process import merge_file
 from continuity_hooks.protocols.snapshot.stamp import stamp_of, with_stamp
 
 
@@ -22,6 +22,4 @@ def run(arguments: list[str]) -> int:
             if front.end:
                 data, result = with_stamp(sides[path], front, stamps[0])
                 storage.write_private(os.path.abspath(path), sides[path] if result.problem else data)
-    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
-    status, _, _ = Git(os.getcwd()).attempt("merge-file", f"--marker-size={marker_size}", *labels, ours, base, theirs)
-    return int(bool(status))
+    return int(not merge_file(base, ours, theirs, marker_size))

@@ -8,7 +8,7 @@ from continuity_hooks.reports.terminal import show
 
 
 def run(options: Namespace) -> int:
-    with open_repository() as repo:
+    with open_repository(allow_bare=True) as repo:
         for line in clone.uninstall(repo):
             show(line)
     return 0

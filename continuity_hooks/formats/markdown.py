@@ -15,7 +15,7 @@ _BOM = b"\xef\xbb\xbf"
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])\s+(.*)")
 _BOX = re.compile(r"\[ ?([^\[\]\d]?)\ufe0f? ?\](?![(\[:])\s*")
 _FIELD = re.compile(r" {0,3}(\*\*|__)([\w ]+?)(?::\s*\1|\1\s*:)")
-_ARROW_LINK = re.compile(r"(?:→|->)\s*\[[^\]]*\]\([^)]*\)")
+ARROW_LINK = re.compile(r"(?:→|->)\s*\[[^\]]*\]\([^)]*\)")
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
@@ -37,6 +37,7 @@ class Item(NamedTuple):
     depth: int
     mark: str | None  # What is in the box, " " if nothing; None without a box.
     lines: list[str]
+    numbers: list[int]  # Of those lines.
     children: list["Item"]
     headings: tuple[Heading, ...]  # The sections that hold it, outermost first.
 
@@ -129,7 +130,8 @@ class Document:
                     open_items.pop()
                 box = _BOX.match(bullet[2])
                 mark = (box[1].strip().lower() or " ") if box else None
-                item = Item(number, len(open_items), mark, [bullet[2][box.end() if box else 0 :]], [], sections)
+                own_text = bullet[2][box.end() if box else 0 :]
+                item = Item(number, len(open_items), mark, [own_text], [number], [], sections)
                 if open_items:
                     open_items[-1][1].children.append(item)
                 open_items.append((indent, item))
@@ -137,8 +139,11 @@ class Document:
             elif heading := headings.get(number):
                 sections = (*(outer for outer in sections if outer.level < heading.level), heading)
                 open_items.clear()
-            elif words and open_items and not _ARROW_LINK.match(words):
-                _continue_item(open_items, words, indent, after_blank)
+            elif words and open_items and not ARROW_LINK.match(words):
+                holder = _holder_of_line(open_items, indent, after_blank)
+                if holder is not None:
+                    holder.lines.append(words)
+                    holder.numbers.append(number)
             after_blank = not words
         return items
 
@@ -178,7 +183,7 @@ def without_code(text: str) -> str:
 
 
 def without_arrow_links(text: str) -> str:
-    return _ARROW_LINK.sub("", text)
+    return ARROW_LINK.sub("", text)
 
 
 def plain(text: str) -> str:
@@ -187,16 +192,15 @@ def plain(text: str) -> str:
     return " ".join(text.replace("**", "").replace("`", "").split())
 
 
-def _continue_item(open_items: list[tuple[int, Item]], words: str, indent: int, after_blank: bool) -> None:
+def _holder_of_line(open_items: list[tuple[int, Item]], indent: int, after_blank: bool) -> Item | None:
+    """The item that a line of plain text belongs to. A new paragraph closes the items that are deeper."""
     last_indent, last = open_items[-1]
     if not after_blank and (indent > last_indent or last.lines[-1].rstrip().endswith(",")):
-        last.lines.append(words)
-        return
+        return last
     holders = [(item_indent, item) for item_indent, item in open_items if item_indent < indent]
-    if holders:
-        holders[-1][1].lines.append(words)
     if after_blank:
         open_items[:] = holders
+    return holders[-1][1] if holders else None
 
 
 def _blank(source: bytes) -> bytes:

@@ -43,7 +43,9 @@ class PlumbingHistory:
 def open_history(repo: Repository) -> History:
     # pygit2 fails to open reftable and SHA-256 repositories, and cannot fetch what a partial clone lacks.
     unusual = r"^extensions\.(refstorage|objectformat|partialclone)$|^remote\..*\.promisor$"
-    if repo.shallow_commits or repo.git.line("config", "--get-regexp", unusual, allow=[1]):
+    # Nor does it look in the quarantine, where a server keeps what is being pushed.
+    is_receiving = "GIT_QUARANTINE_PATH" in repo.git.environment
+    if is_receiving or repo.shallow_commits or repo.git.line("config", "--get-regexp", unusual, allow=[1]):
         return PlumbingHistory(repo)
     from continuity_hooks.git.history_pygit2 import open_in_process
 

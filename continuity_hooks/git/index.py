@@ -35,6 +35,10 @@ def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
     return repo.tree(repo.head).with_changes(changes)
 
 
+def unmerged_paths(repo: Repository) -> list[str]:
+    return sorted({row.partition("\t")[2] for row in repo.git.fields("ls-files", "--unmerged", "-z")})
+
+
 def unwatched_entries(repo: Repository, paths: Sequence[str] = ()) -> dict[str, str]:
     """Paths whose working file git does not look at, with their `ls-files -v` tag."""
     rows = repo.git.fields("ls-files", "-v", "-z", "--", *paths)

@@ -9,7 +9,7 @@ from continuity_hooks.errors import CannotCheck
 # Paths are names, never patterns; a read takes no lock; and history is what will be pushed.
 GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "--no-replace-objects")
 _PATHSPEC_MODES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")
 
 
 class Git:
@@ -33,6 +33,19 @@ class Git:
             output, errors = process.communicate(stdin)
         return process.returncode, output, errors.decode(errors="replace").strip()
 
+    def as_user(self, *arguments: str) -> tuple[int, str]:
+        """For a command that runs hooks: they must not inherit the options that we read with."""
+        environment = self.environment | {"GIT_TERMINAL_PROMPT": "0"}
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=self.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        return done.returncode, done.stdout.decode(errors="replace").strip()
+
     def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """The output of a command that must exit 0, or with a status in `allow`."""
         status, output, errors = self.attempt(*arguments, stdin=stdin)
@@ -47,3 +60,9 @@ class Git:
     def fields(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> list[str]:
         """The NUL-terminated fields of a `-z` command."""
         return os.fsdecode(self.run(*arguments, stdin=stdin, allow=allow)).split("\0")[:-1]
+
+
+def merge_file(base: str, ours: str, theirs: str, marker_size: str) -> bool:
+    """Git's own merge of three files, into ours. True if it is clean."""
+    options = (f"--marker-size={marker_size}", "-L", "ours", "-L", "base", "-L", "theirs")
+    return not Git(os.getcwd()).attempt("merge-file", *options, ours, base, theirs)[0]

@@ -15,12 +15,32 @@ def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "ma
     return repo.branch
 
 
+def remote_of(repo: Repository, name: str) -> tuple[str, str, str]:
+    """A branch's remote, its ref there, and our copy of that. Without an upstream, origin's branch of its name."""
+    fields = "%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)"
+    for row in repo.git.line("for-each-ref", f"--format={fields}", _LOCAL + name).split("\n"):
+        match row.split():
+            case [ref, remote, remote_ref, tracking] if ref == _LOCAL + name and tracking.startswith(_REMOTE):
+                return remote, remote_ref, tracking
+    return "origin", _LOCAL + name, f"{_REMOTE}origin/{name}"
+
+
+def branch_tips(repo: Repository, name: str) -> list[tuple[str, str]]:
+    """The short ref and commit of a branch here and of its upstream, the newer one first."""
+    if name in repo.incoming:
+        return [(name, repo.incoming[name])]
+    tracking = remote_of(repo, name)[2] if name else ""
+    local, remote = repo.resolve(_LOCAL + name), repo.resolve(tracking) if tracking else None
+    tips = [(ref, tip) for ref, tip in ((name, local), (tracking.removeprefix(_REMOTE), remote)) if tip]
+    if local and remote and local != remote:
+        base, times = repo.merge_base(local, remote), [repo.objects.commit(tip).time for tip in (local, remote)]
+        if base == local or (base != remote and times[0] <= times[1]):
+            tips.reverse()
+    return tips
+
+
 def branch_tip(repo: Repository, name: str) -> tuple[str, str] | None:
-    """The short ref and commit of a branch: the local one, unless origin's is ahead of it."""
-    local, remote = repo.resolve(_LOCAL + name), repo.resolve(f"{_REMOTE}origin/{name}")
-    if remote and local != remote and (not local or repo.merge_base(local, remote) == local):
-        return f"origin/{name}", remote
-    return (name, local) if local else None
+    return next(iter(branch_tips(repo, name)), None)
 
 
 def branch_named_by(repo: Repository, revision: str) -> str:

@@ -1,7 +1,8 @@
 """One worktree of a repository: its folders, its refs and its objects."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
 from continuity_hooks import posix, storage
@@ -18,6 +19,7 @@ class Repository:
         self.git = Git(root)
         self._reader = BatchReader(self.git)
         self.objects = Objects(self._reader.read)
+        self.incoming: dict[str, str] = {}  # On a server: branches that this push has been allowed to move.
 
     def __enter__(self) -> "Repository":
         return self
@@ -34,8 +36,12 @@ class Repository:
         return os.path.join(self.common_dir, "continuity", name)
 
     # These files stay, and are not named `.lock` so that nobody takes one for a stale lock of git's.
-    def progress_lock(self) -> AbstractContextManager[None]:
-        return storage.locked(self.own_path("progress.mutex"))
+    @contextmanager
+    def progress_lock(self) -> Iterator[None]:
+        """One for all worktrees, since a claim in one must see the claims in the others."""
+        with storage.locked(self.shared_path("progress.mutex")):
+            self.forget_head()  # Whoever held it before may have committed.
+            yield
 
     def snapshot_lock(self) -> AbstractContextManager[None]:
         return posix.flocked(self.own_path("snapshot.mutex"))
@@ -68,6 +74,13 @@ class Repository:
     def head(self) -> str | None:
         return self.resolve("HEAD")
 
+    def forget_head(self) -> None:
+        vars(self).pop("head", None)
+
+    @property
+    def is_bare(self) -> bool:
+        return os.path.realpath(self.root) == self.git_dir
+
     @cached_property
     def checked_out_branch(self) -> str:
         return self.git.line("symbolic-ref", "-q", "HEAD", allow=[1]).removeprefix("refs/heads/")
@@ -92,6 +105,12 @@ class Repository:
     @cached_property
     def merge_heads(self) -> tuple[str, ...]:
         return tuple((storage.read_file(os.path.join(self.git_dir, "MERGE_HEAD")) or b"").decode().split())
+
+    @property
+    def automatic_merge_heads(self) -> tuple[str, ...]:
+        """In `pre-merge-commit` there is no MERGE_HEAD yet, only a variable for each head."""
+        named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+        return () if self.merge_heads else tuple(sorted(named))
 
     @cached_property
     def shallow_commits(self) -> frozenset[str]:
@@ -118,13 +137,16 @@ class Repository:
         return os.path.exists(os.path.join(self.git_dir, name))
 
 
-def open_repository() -> Repository:
-    """The repository that holds the current folder."""
-    wanted = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
-    status, output, errors = Git(os.getcwd()).attempt("rev-parse", *wanted)
+def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
+    """The repository that holds a folder; by default, the current one."""
+    folder = folder or os.getcwd()
+    wanted = ("--git-dir", "--git-common-dir", "--show-object-format")
+    status, output, errors = Git(folder).attempt("rev-parse", "--show-toplevel", *wanted)
+    if status and allow_bare:
+        status, output, errors = Git(folder).attempt("rev-parse", "--absolute-git-dir", *wanted)
     answers = os.fsdecode(output).split("\n")[:-1]
-    if status or len(answers) != len(wanted):
+    if status or len(answers) != 4:
         reason = errors.partition("\n")[0].removeprefix("fatal: ") or "its path holds a line break"
-        raise CannotCheck(f"{os.getcwd()} is not a usable git working tree: {reason}")
-    root, git_dir, common_dir, algorithm = answers
-    return Repository(root, os.path.realpath(git_dir), os.path.realpath(common_dir), algorithm)
+        raise CannotCheck(f"{folder} is not a usable git working tree: {reason}")
+    git_dir, common_dir = (os.path.realpath(os.path.join(folder, path)) for path in answers[1:3])
+    return Repository(answers[0], git_dir, common_dir, answers[3])

@@ -15,20 +15,29 @@ from continuity_hooks.installing import shims
 from continuity_hooks.judging.identity import BOUND_NAME_FILE
 from continuity_hooks.stamping.proofs import Proofs
 
-MERGE_DRIVER = "continuity-state"
+STATE_DRIVER, PROGRESS_DRIVER = "continuity-state", "continuity-progress"
+_MERGE_DRIVERS = {
+    STATE_DRIVER: ("keep our stamp, merge the rest", "merge-state %O %A %B %L"),
+    PROGRESS_DRIVER: ("merge item by item", "merge-progress %O %A %B %L %P"),
+}
+_ALL_ARGUMENTS = '"$@"'
 _LEFTHOOK_CONFIGS = ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook-local.yml")
 
 
 def install(repo: Repository, command: str) -> Iterator[str]:
     """Yields what was done, as it is done."""
-    _install_merge_driver(repo)
+    for key, value in _merge_driver_settings():
+        repo.git.run("config", "--local", key, value)
     if command:
         Proofs(repo, command).approve()
         yield f"approved for commits in this clone: {command}"
     folder = _hooks_folder(repo)
     if b"lefthook" in shims.foreign_hooks(folder):
         configs = [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]
-        lines = [f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}}}}}}}" for hook in shims.HOOKS]
+        lines = [
+            f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}{_lefthook_input(hook)}}}}}}}"
+            for hook in shims.HOOKS
+        ]
         _require_calls(dict.fromkeys(shims.HOOKS, configs), "lefthook rewrites this clone's hooks", "its config", lines)
         _require_executables(folder, "lefthook install")
         yield "lefthook runs the hooks"
@@ -41,7 +50,7 @@ def install(repo: Repository, command: str) -> Iterator[str]:
         yield f"the hooks in {scripts} call continuity"
     else:
         with storage.locked(repo.shared_path("install.mutex")):
-            notes = shims.install_shims(folder)
+            notes = shims.install_shims(folder, shims.HOOKS)
         yield f"installed {', '.join(shims.HOOKS)} in {folder}"
         yield from notes
 
@@ -49,7 +58,8 @@ def install(repo: Repository, command: str) -> Iterator[str]:
 def uninstall(repo: Repository) -> Iterator[str]:
     for folder in {_hooks_folder(repo), Path(repo.common_dir, "hooks").resolve()}:
         yield from shims.remove_shims(folder)
-    repo.git.run("config", "--local", "--remove-section", f"merge.{MERGE_DRIVER}", allow=[128])
+    for name in _MERGE_DRIVERS:
+        repo.git.run("config", "--local", "--remove-section", f"merge.{name}", allow=[128])
     own_files = Path(repo.shared_path(""))
     for entry in own_files.iterdir() if own_files.is_dir() else ():
         if entry.is_dir():
@@ -58,26 +68,54 @@ def uninstall(repo: Repository) -> Iterator[str]:
             entry.unlink()
     with suppress(OSError):
         own_files.rmdir()
-    yield "removed the hooks and the merge driver from this clone"
+    yield "removed the hooks and the merge drivers from this clone"
 
 
-_ALL_ARGUMENTS = '"$@"'
+def install_on_server(repo: Repository) -> Iterator[str]:
+    folder = _hooks_folder(repo)
+    if not repo.is_bare:
+        raise Refused("--server is for a bare repository", "run it there; in a clone, run: continuity install")
+    if not folder.is_relative_to(repo.common_dir):
+        problem = f"git runs the hooks in {folder}, which may be shared with other repositories"
+        line = f"{folder / 'pre-receive'}: {_call('pre-receive', _ALL_ARGUMENTS)} || exit"
+        _require_calls({"pre-receive": [folder / "pre-receive"]}, problem, "this executable file", [line])
+        _require_executables(folder, "chmod +x", shims.SERVER_HOOKS)
+        return
+    notes = shims.install_shims(folder, shims.SERVER_HOOKS)
+    yield f"installed pre-receive in {folder}"
+    yield from notes
+
+
+def has_native_hooks(repo: Repository) -> bool:
+    return shims.is_installed(_hooks_folder(repo), "pre-commit")
+
+
+def merge_driver_options() -> list[str]:
+    """For one git command, in a clone that may not have run `install`."""
+    return [word for key, value in _merge_driver_settings() for word in ("-c", f"{key}={value}")]
 
 
 def _hooks_folder(repo: Repository) -> Path:
     return Path(repo.root, repo.git.line("rev-parse", "--git-path", "hooks")).resolve()
 
 
-def _install_merge_driver(repo: Repository) -> None:
+def _merge_driver_settings() -> Iterator[tuple[str, str]]:
     python = shlex.quote(sys.executable).replace("%", "%%")
-    # If the checker is gone, the merge must still be git's own, or the other side's text would be lost.
-    driver = (
-        f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
-        f"then {python} -EP -m continuity_hooks merge-state %O %A %B %L; "
-        "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
-    )
-    repo.git.run("config", "--local", f"merge.{MERGE_DRIVER}.name", "keep our stamp, merge the rest")
-    repo.git.run("config", "--local", f"merge.{MERGE_DRIVER}.driver", driver)
+    for name, (purpose, call) in _MERGE_DRIVERS.items():
+        # If the checker is gone, the merge must still be git's own, or the other side's text would be lost.
+        yield (
+            f"merge.{name}.driver",
+            (
+                f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
+                f"then {python} -EP -m continuity_hooks {call}; "
+                "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
+            ),
+        )
+        yield f"merge.{name}.name", purpose
+
+
+def _lefthook_input(hook: str) -> str:
+    return ", use_stdin: true" if hook == "pre-push" else ""
 
 
 def _call(hook: str, arguments: str) -> str:
@@ -95,7 +133,7 @@ def _require_calls(places: dict[str, list[Path]], problem: str, where: str, line
         raise Refused(f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines]))
 
 
-def _require_executables(folder: Path, advice: str) -> None:
-    for hook in shims.HOOKS:
+def _require_executables(folder: Path, advice: str, hooks: tuple[str, ...] = shims.HOOKS) -> None:
+    for hook in hooks:
         if not os.access(folder / hook, os.X_OK):
             raise Refused(f"git will not run {folder / hook}: it is missing or not executable", advice)

@@ -17,6 +17,10 @@ def requested_range() -> str | None:
     return f"{base}..{tip}" if base and tip and not index.is_committing() else None
 
 
+def pushed_branch() -> str | None:
+    return os.environ.get("PRE_COMMIT_REMOTE_BRANCH")
+
+
 def wants_all_files() -> bool:
     """No variable says so, hence the runner's command line. Only a plain `run` means what is staged."""
     if index.is_committing():

@@ -3,9 +3,10 @@
 import json
 import re
 
+from continuity_hooks.config import WIKI_FILES, Layout
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
-from continuity_hooks.installing.clone import MERGE_DRIVER
+from continuity_hooks.installing.clone import PROGRESS_DRIVER, STATE_DRIVER
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.protocols.snapshot.template import first_snapshot
 from continuity_hooks.stamping.baseline import now
@@ -34,14 +35,18 @@ def config_file(old: bytes | None, branch: str) -> bytes:
     return (mark + line + newline_of(text) + text.removeprefix(mark)).encode() if line else old
 
 
-def attributes_file(old: bytes | None, state_path: str) -> bytes:
-    pattern = re.sub(r"[\[\]?!#]", r"\\\g<0>", state_path if "/" in state_path else f"/{state_path}")
-    pattern = json.dumps(pattern, ensure_ascii=False) if " " in pattern or '"' in pattern else pattern
-    line, data = f"{pattern} merge={MERGE_DRIVER}".encode(), old or b""
-    if any(row.split() == line.split() for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()):
-        return data
+def attributes_file(old: bytes | None, layout: Layout) -> bytes:
+    drivers = {(layout.state, ""): STATE_DRIVER, (layout.progress, "/**/*.md"): PROGRESS_DRIVER}
+    drivers |= {(f"{layout.wiki}/{name}", ""): PROGRESS_DRIVER for name in WIKI_FILES}
+    data = old or b""
     newline = b"\r\n" if b"\r\n" in data else b"\n"
-    return data + (newline if data and not data.endswith(b"\n") else b"") + line + newline
+    for (path, glob), driver in drivers.items():
+        pattern = re.sub(r"[\[\]?!#]", r"\\\g<0>", path if "/" in path + glob else f"/{path}") + glob
+        pattern = json.dumps(pattern, ensure_ascii=False) if " " in pattern or '"' in pattern else pattern
+        line = f"{pattern} merge={driver}".encode()
+        if not any(row.split() == line.split() for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()):
+            data += (newline if data and not data.endswith(b"\n") else b"") + line + newline
+    return data
 
 
 def snapshot_file(old: bytes | None, front: Frontmatter, path: str, head: str | None, command: str) -> bytes:

@@ -20,13 +20,15 @@ from continuity_hooks.wording import git_on_path
 
 
 def judge_range(repo: Repository, text: str, branch: str | None, policy: Config | None = None) -> Verdict:
-    """`policy` takes the place of the base's config."""
+    """`policy` takes the place of the base's config, and of any other from before the range."""
     history = open_history(repo)
     range_ = resolve_range(repo, history, text, branch, policy)
     tip_config = required_config(repo.tree(range_.tip), f" in {range_.tip[:10]}", "commit a correction")
-    policy = policy or usable_config(repo.tree(range_.base))
+    is_imposed, policy = policy is not None, policy or usable_config(repo.tree(range_.base))
     config = policy or tip_config or Config()
     judge = _RangeJudge(Commits(repo, config.layout, history), range_, policy, tip_config)
+    if is_imposed:
+        judge.vetted &= {policy}
     findings = [finding for oid in range_.commits for finding in judge.writes_of(judge.commits.objects.commit(oid))]
     left = judge.left_at_tip(config)
     if left and tip_config and tip_config != config and tip_config in judge.vetted:

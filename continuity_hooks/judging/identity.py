@@ -73,7 +73,9 @@ def attribute(change: Change, evidence: Evidence, has_policy: bool) -> Change:
         # A worker does not get to bring the config that it is judged by.
         change = change._replace(config=Config(change.config.integration_branch, change.config.layout))
         actor = _identify(change, evidence)
-    return change._replace(actor=actor, exempt=frozenset() if actor.role == WORKER else _exempt(change))
+    if actor.role == WORKER:
+        return change._replace(actor=actor)
+    return change._replace(actor=actor, exempt=_exempt(change), is_adoption=not has_progress(change.before))
 
 
 def _exempt(change: Change) -> frozenset[str]:

@@ -42,13 +42,13 @@ def resolve_range(repo: Repository, history: History, text: str, branch: str | N
         raise (_cut_short(unknown) if repo.shallow_commits else CannotCheck(unknown, "check the name, or fetch it"))
     config = policy or usable_config(repo.tree(given)) or usable_config(repo.tree(tip)) or Config()
     integration = integration_branch(repo, config)
-    found = refs.branch_tip(repo, integration) if integration else None
+    tips = refs.branch_tips(repo, integration)
     branch = _short_name(repo, branch) if branch else _branch_of(repo, tip_name, tip, integration)
-    resolved = Range(None, tip, [], branch, integration, found)
+    resolved = Range(None, tip, [], branch, integration, next(iter(tips), None))
     if resolved.is_on_integration:
         resolved = resolved._replace(integration=None)
     base = _base(repo, history, resolved, given)
-    hidden = [*filter(None, [base]), *(resolved.integration or ())[1:]]
+    hidden = [*filter(None, [base]), *(commit for _, commit in tips if resolved.integration)]
     commits = history.walk(tip, hidden)
     for commit in repo.shallow_commits.intersection(commits):
         if history.objects.commit(commit).parents:

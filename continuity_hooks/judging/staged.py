@@ -11,7 +11,7 @@ from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
-from continuity_hooks.model import ERROR, WARNING, Change, Finding, Project, Skipped, State, Upstream, Verdict
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, State, Upstream, Verdict
 
 _AMENDED = "; this amend makes the whole commit yours, so CI will reject it"
 
@@ -32,6 +32,11 @@ def read_staged(repo: Repository) -> Staged | None:
     found = _change_from(repo, parents, tree, own_config)
     if found is None:
         return None
+    if heads := repo.automatic_merge_heads:
+        # Git's own result writes nothing. It can only hold drift that neither parent had.
+        change, commits = found[0], Commits(repo, found[0].config.layout)
+        merge = Merge(tuple(map(commits.project, (repo.head, *heads))), change.before, frozenset())
+        found = change._replace(before=change.after, paths=(), merge=merge), found[1]
     amended = None
     if repo.head and "--amend" in commit_options():
         head = repo.objects.commit(repo.head)
@@ -86,14 +91,15 @@ def _on_this_branch(
     integration = integration_branch(repo, change.config)
     change = change._replace(branch=repo.branch, integration_branch=integration)
     skipped: tuple[Skipped, ...] = ()
-    if parents and integration and integration != repo.branch:
-        if found := refs.branch_tip(repo, integration):
-            ref, tip = found
-            fork = repo.merge_base(tip, *parents)
-            change = change._replace(upstream=Upstream(ref, commits.project(tip), commits.project(fork)))
-            evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
-        else:
-            skipped = (missing_integration_branch(integration),)
+    found = refs.branch_tip(repo, integration) if parents else None
+    # On the integration branch itself, its upstream decides if that is newer.
+    if found and found[0] != repo.branch:
+        ref, tip = found
+        fork = repo.merge_base(tip, *parents)
+        change = change._replace(upstream=Upstream(ref, commits.project(tip), commits.project(fork)))
+        evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
+    elif parents and not found and integration not in ("", repo.branch):
+        skipped = (missing_integration_branch(integration),)
     has_policy = any(map(usable_config, (change.before.tree, *map(commits.tree, parents[:1]))))
     return attribute(change, evidence, has_policy), skipped
 

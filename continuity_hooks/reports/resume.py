@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
@@ -76,6 +77,18 @@ def _baseline(summary: Summary) -> list[str]:
     return [line, f"run `continuity verify`, which runs: {shorten(command, _MOST_CHARACTERS)}"]
 
 
+def claim_fields(claim: Claim) -> dict[str, object]:
+    return {
+        "task": claim.address,
+        "title": claim.task.title,
+        "owner": claim.owner,
+        "files": claim.files,
+        "branch": claim.branch or None,
+        "path": claim.path,
+        "line": claim.task.line,
+    }
+
+
 def show_as_json(summary: Summary) -> None:
     def numbers(tally: Tally) -> dict[str, object]:
         return {"done": tally.done, "total": tally.total, "percent": tally.percent}
@@ -83,25 +96,13 @@ def show_as_json(summary: Summary) -> None:
     status, detail, command, baseline = summary.baseline
     result = baseline.result if baseline.is_run else None
     phases = [{"phase": phase.number, "title": phase.title, **numbers(phase.tally)} for phase in summary.phases]
-    claims = [
-        {
-            "task": claim.address,
-            "title": claim.task.title,
-            "owner": claim.owner,
-            "files": claim.files,
-            "branch": claim.branch or None,
-            "path": claim.path,
-            "line": claim.task.line,
-        }
-        for claim in summary.claims
-    ]
     show_json(
         {
             "branch": summary.branch or None,
             "baseline": {"status": status, "detail": detail, "command": command or None, "result": result},
             "progress": {**numbers(summary.overall), "phases": phases},
             "resume_at": summary.position._asdict() if summary.position else None,
-            "claims": claims,
+            "claims": list(map(claim_fields, summary.claims)),
             "last_session": summary.session._asdict() if summary.session else None,
             "blockers": summary.blockers,
             "decisions": summary.decisions,

@@ -23,7 +23,7 @@ def show_findings(verdict: Verdict) -> None:
     if old := [finding.rule for finding in verdict.findings if finding.inherited]:
         rules = some(list(dict.fromkeys(old)), 3)
         show(f"warning: {count(len(old), 'inherited finding')} ({rules}); see: continuity check --all")
-    for reason in dict.fromkeys(entry.reason for entry in verdict.skipped):
+    for reason in dict.fromkeys(entry.reason for entry in verdict.skipped if not entry.is_routine):
         show(f"skipped {some([entry.rule for entry in verdict.skipped if entry.reason == reason], 9)}: {reason}")
 
 
@@ -47,7 +47,9 @@ def show_as_json(verdict: Verdict) -> None:
         }
         for finding in verdict.findings
     ]
-    show_json({"findings": findings, "skipped": [entry._asdict() for entry in verdict.skipped]})
+    show_json(
+        {"findings": findings, "skipped": [{"rule": entry.rule, "reason": entry.reason} for entry in verdict.skipped]}
+    )
 
 
 def show_scope(verdict: Verdict) -> None:

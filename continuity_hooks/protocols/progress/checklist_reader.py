@@ -58,6 +58,7 @@ def read_checklist(data: bytes) -> Checklist:
         ),
         done_tasks_left_open=tuple(note for box, note in left_open if _is_work(box)),
         done_criteria_left_open=tuple(note for box, note in left_open if not _is_work(box)),
+        leftover_blocks=tuple(Note(box.item.line, _title(box.item)) for box in boxes if _has_leftover_block(box)),
         unknown_marks=tuple(
             Note(box.item.line, _title(box.item), str(box.item.mark))
             for box in boxes
@@ -113,6 +114,13 @@ def _is_work(box: _Box) -> bool:
     return bool(box.slice) or (not _is_criterion(box.item) and (box.item.text[:1] == "`" or is_under_tasks))
 
 
+def _has_leftover_block(box: _Box) -> bool:
+    """Under a criterion or a slice, a list of files is somebody's note."""
+    if not box.position or not _is_work(box) or claim_reader.flag_position(box.item) is not None:
+        return False
+    return any(child.mark is None and claim_reader.attribute_key(child.text) == "files" for child in box.item.children)
+
+
 def _title(item: Item) -> str:
     return plain(claim_reader.own_text(item)[: claim_reader.flag_position(item)]).rstrip(".")[:300]
 
@@ -145,7 +153,8 @@ def _slice(box: _Box) -> Slice:
 def _task(box: _Box) -> Task:
     fingerprint = hashlib.sha256(repr(_meaning(box.item)).encode()).hexdigest()[:16]
     position = ".".join(map(str, box.position))
-    return Task(box.slice, position, box.item.line, str(box.item.mark), _title(box.item), fingerprint)
+    item = box.item
+    return Task(box.slice, position, item.line, str(item.mark), _title(item), fingerprint, claim_reader.tag_of(item))
 
 
 def _meaning(item: Item) -> object:

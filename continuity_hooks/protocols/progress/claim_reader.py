@@ -8,8 +8,9 @@ from continuity_hooks import patterns
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
 from continuity_hooks.protocols.progress.model import DOING, Claim, Task
 
-_FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
+FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
 _KEY = re.compile(r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*", re.IGNORECASE)
+_NAMES = ("owner", "branch")
 _TAG = re.compile(r"[*_]{0,2}`([^`]+)`")
 
 
@@ -20,12 +21,22 @@ class Attribute(NamedTuple):
 
 
 def flag_position(item: Item) -> int | None:
-    flag = _FLAG.search(without_code(item.text)) if "[!]" in item.text else None
+    flag = FLAG.search(without_code(item.text)) if "[!]" in item.text else None
     return flag.start() if flag else None
 
 
 def is_attribute(text: str) -> bool:
     return bool(_KEY.match(text))
+
+
+def attribute_key(text: str) -> str:
+    match = _KEY.match(text)
+    return "" if not match else match[1].lower() if match[1].lower() in _NAMES else "files"
+
+
+def tag_of(item: Item) -> str:
+    tag = _TAG.match(item.text)
+    return tag[1].strip() if tag else ""
 
 
 def own_text(item: Item) -> str:
@@ -47,7 +58,6 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
     listed = [value for key, _, values in found if key == "files" for value in values]
     files = [patterns.normalise(_unescaped(value)) for value in listed]
     owner, branch = (next((a.values[0] for a in found if a.key == key and a.values), "") for key in _NAMES)
-    tag = _TAG.match(item.text)
     if misplaced:
         flaw = misplaced
     elif item.mark != DOING:
@@ -60,7 +70,7 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
         flaw = ""
     return Claim(
         task=task,
-        owner=owner or (tag[1].strip() if tag else "") or branch or "untagged",
+        owner=owner or task.tag or branch or "untagged",
         branch=branch.removeprefix("refs/heads/"),
         files=tuple(dict.fromkeys(filter(None, files))),
         files_line=next((line for key, line, _ in found if key == "files"), item.line),
@@ -68,19 +78,15 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
     )
 
 
-_NAMES = ("owner", "branch")
-
-
 def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
     starts = [(at, match) for at, line in enumerate(lines) if (match := _KEY.match(line))]
     for (at, match), end in zip(starts, [*(at for at, _ in starts[1:]), None], strict=False):
         text = "\n".join([lines[at][match.end() :], *lines[at + 1 : end]])
         texts = [text, *("\n".join(item.lines) for item in nested if end is None)]
-        key = match[1].lower()
         if any(map(code_spans, texts)):
             texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
         values = tuple(value for text in texts for value in _values(without_arrow_links(text)))
-        yield Attribute(key if key in _NAMES else "files", first_line + at, values)
+        yield Attribute(attribute_key(lines[at]), first_line + at, values)
 
 
 def _values(text: str) -> list[str]:

@@ -13,13 +13,14 @@ from continuity_hooks.protocols.progress.ledger import (
     grants_of,
     held_claims,
     integration_claims,
+    is_same_task,
     narrowed,
     revoked_grants,
     tasks_like,
 )
 from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.wording import shorten, some
+from continuity_hooks.wording import duration, shorten, some
 
 
 def overlapping_claims(state: State) -> Iterator[Finding]:
@@ -73,6 +74,33 @@ def malformed_claim(state: State) -> Iterator[Finding]:
             yield Finding(claim.path, claim.task.line, message, "remove the `branch:` line, or name the agent's branch")
 
 
+def leftover_files_block(state: State) -> Iterator[Finding]:
+    """A `files:` line stands under a task that has no `[!]`.
+
+    It locks nothing, but reads as if it did. `fix` removes it, with any `owner:` and `branch:`.
+    """
+    for sheet in state.project.load(load_progress).sheets:
+        for line, title, _ in sheet.checklist.leftover_blocks:
+            message = f'"{shorten(title)}" has a `files:` line but no [!], so it locks nothing'
+            yield Finding(sheet.path, line, message, "continuity fix, or add the [!] if it is meant as a claim")
+
+
+def stale_claim(state: State) -> Iterator[Finding]:
+    """A claim has been idle for longer than `claims.stale_hours`.
+
+    Its agent may have died, and its files stay locked: claims never expire by themselves. Idle time runs from the
+    last commit that changed the task or was its owner's, on any branch. It depends on the clock, so only
+    `check --all` judges it.
+    """
+    for claim in claims_in(state.project):
+        idle = state.idle_seconds.get((claim.path, claim.task.line), 0)
+        if idle > state.config.stale_hours * 3600:
+            message = f"{claim.owner}'s claim on {claim.address} has been idle for {duration(idle)}"
+            yield Finding(
+                claim.path, claim.task.line, message, f"if the agent is gone: continuity recover {claim.address}"
+            )
+
+
 def claim_widened(change: Change) -> Iterator[Finding]:
     """A worker gains paths other than by claiming a free task, or changes a claim's owner or branch.
 
@@ -88,9 +116,9 @@ def claim_widened(change: Change) -> Iterator[Finding]:
             yield Finding(claim.path, claim.files_line, message, advice, ("widened", claim.owner, claim.files))
     known = [*claims_before(change), *integration_claims(change)]
     now = claims_in(change.after)
-    reworded = [old for old in known if not any(_is_same_task(old, claim) for claim in now)]
+    reworded = [old for old in known if not any(is_same_task(old, claim) for claim in now)]
     for claim in now:
-        earlier = [old for old in known if _is_same_task(old, claim) or (old in reworded and old.grants & claim.grants)]
+        earlier = [old for old in known if is_same_task(old, claim) or (old in reworded and old.grants & claim.grants)]
         if earlier and all(old.branch != claim.branch for old in earlier):
             message = f"{change.actor.name} changes the branch of {claim.owner}'s claim to {claim.branch or 'none'}"
             yield Finding(
@@ -111,7 +139,7 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     for claim in {(claim.path, claim.task.slice, claim.task.title, claim.owner): claim for claim in held}.values():
         if claim.task.fingerprint in kept:
             continue
-        if copies := [old for old in before if old.grants & claim.grants or _is_same_task(old, claim)]:
+        if copies := [old for old in before if old.grants & claim.grants or is_same_task(old, claim)]:
             is_edited = not any(old.task.fingerprint in kept for old in copies)
         else:  # Claimed on the integration branch since this one forked.
             old, new = (
@@ -126,25 +154,25 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
             yield Finding(claim.path, now[0].line if now else None, message, advice, ("task", claim.path, title))
 
 
-def _is_same_task(first: Claim, second: Claim) -> bool:
-    places = [(claim.path, claim.task.slice, claim.task.title) for claim in (first, second)]
-    return first.is_held_by(second.owner) and places[0] == places[1]
-
-
 def _is_conflicted(claim: Claim, change: Change) -> bool:
     return change.merge is not None and claim.path in change.merge.conflicted
 
 
-def _overlaps(pairs: Iterable[tuple[Claim, Claim]], tree: Tree) -> Iterator[Finding]:
+def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:
+    """The pairs of their patterns that can cover one path."""
+
     def is_folder(pattern: str) -> bool:
         if pattern.endswith("/") or tree.is_folder(pattern):
             return True
         return "." not in pattern.rpartition("/")[2] and not tree.is_file(pattern)
 
+    return (pair for pair in itertools.product(first.files, second.files) if overlap(*pair, is_folder))
+
+
+def _overlaps(pairs: Iterable[tuple[Claim, Claim]], tree: Tree) -> Iterator[Finding]:
     for first, second in pairs:
-        for theirs, ours in () if first.is_held_by(second.owner) else itertools.product(first.files, second.files):
-            if overlap(theirs, ours, is_folder):
-                message = f"{second.owner} claims {ours}, but {first.owner} holds {theirs} ({first.place})"
-                sides = sorted([(first.owner.casefold(), theirs), (second.owner.casefold(), ours)])
-                advice = "give the path to one of them, or run the two tasks in turn"
-                yield Finding(second.path, second.files_line, message, advice, ("overlap", *sides))
+        for theirs, ours in () if first.is_held_by(second.owner) else shared_patterns(first, second, tree):
+            message = f"{second.owner} claims {ours}, but {first.owner} holds {theirs} ({first.place})"
+            sides = sorted([(first.owner.casefold(), theirs), (second.owner.casefold(), ours)])
+            advice = "give the path to one of them, or run the two tasks in turn"
+            yield Finding(second.path, second.files_line, message, advice, ("overlap", *sides))

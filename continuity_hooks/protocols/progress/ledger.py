@@ -77,6 +77,11 @@ def released_here(change: Change) -> list[Claim]:
     return [claim for claim in integration_claims(change) if claim.grants & at_fork and not claim.grants & kept]
 
 
+def is_same_task(first: Claim, second: Claim) -> bool:
+    places = [(claim.path, claim.task.slice, claim.task.title) for claim in (first, second)]
+    return first.is_held_by(second.owner) and places[0] == places[1]
+
+
 def tasks_like(claim: Claim, project: Project) -> list[Task]:
     """The task that a claim is on, in another state of its file. Tasks with one title go by position."""
     tasks = project.tree.parse(claim.path, parse_tasks) or ()

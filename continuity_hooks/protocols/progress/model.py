@@ -52,6 +52,7 @@ class Task(NamedTuple):
     mark: str
     title: str
     fingerprint: str  # Of all that it and its subtasks say, however that is laid out.
+    tag: str = ""
 
 
 @storable
@@ -91,6 +92,7 @@ class Checklist(NamedTuple):
     claims: tuple[Claim, ...] = ()
     done_tasks_left_open: tuple[Note, ...] = ()
     done_criteria_left_open: tuple[Note, ...] = ()
+    leftover_blocks: tuple[Note, ...] = ()
     unknown_marks: tuple[Note, ...] = ()
     links: tuple[Note, ...] = ()
 

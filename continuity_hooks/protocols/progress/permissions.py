@@ -30,14 +30,14 @@ def denials(change: Change) -> tuple[Denial, ...]:
     return tuple(judge(change, paths, live))
 
 
-def _covering(claims: tuple[Claim, ...], path: str) -> tuple[Claim, ...]:
+def covering(claims: tuple[Claim, ...], path: str) -> tuple[Claim, ...]:
     return tuple(claim for claim in claims if any(covers(pattern, path) for pattern in claim.files))
 
 
 def _for_lead(change: Change, paths: list[str], live: tuple[Claim, ...]) -> Iterator[Denial]:
     others = tuple(claim for claim in live if not claim.is_held_by(change.actor.name))
     for path in paths:
-        if (holders := _covering(others, path)) and path not in frozen_paths(change.config):
+        if (holders := covering(others, path)) and path not in frozen_paths(change.config):
             yield Denial(FOREIGN, path, holders)
 
 
@@ -49,7 +49,7 @@ def _for_worker(change: Change, paths: list[str], live: tuple[Claim, ...]) -> It
         return any(change.upstream and claim.ref == change.upstream.ref for claim in claims)
 
     for path in paths:
-        own, holders = _covering(mine, path), _covering(others, path)
+        own, holders = covering(mine, path), covering(others, path)
         if path in frozen_paths(change.config):
             yield Denial(FROZEN, path, ())
         elif holders and (not own or (is_decided(holders) and not is_decided(own))):
@@ -66,9 +66,9 @@ def _for_unidentified(change: Change, paths: list[str], live: tuple[Claim, ...])
         if path in frozen.always:
             yield Denial(FROZEN, path, ())
         elif is_guest:
-            if (holders := _covering(binding, path)) and path not in frozen:
+            if (holders := covering(binding, path)) and path not in frozen:
                 yield Denial(FOREIGN, path, holders)
         elif binding and path in frozen:
             yield Denial(FROZEN, path, binding)
-        elif binding and not _covering(live, path):
+        elif binding and not covering(live, path):
             yield Denial(OUTSIDE, path, binding)

@@ -17,6 +17,9 @@ class Drift(NamedTuple):
     expected: str
     edit: Edit
 
+    def __str__(self) -> str:
+        return f"{self.edit.path}:{self.line}: {self.subject}: {self.found} -> {self.expected}"
+
 
 def phase_tally(phase: Sheet) -> Tally:
     return tally([item.mark for item in phase.checklist.slices])

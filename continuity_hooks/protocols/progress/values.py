@@ -59,6 +59,11 @@ def _slice_fraction(text: str) -> re.Match[str] | None:
     return next(of_slices, None) or next(bare, None)
 
 
+def read_count(text: str) -> tuple[int, int] | None:
+    count = _slice_fraction(text)
+    return (int(count[1]), int(count[2])) if count else None
+
+
 def correct_count(spot: Spot, truth: Tally) -> Correction | None:
     count = _slice_fraction(spot.text)
     if not count:

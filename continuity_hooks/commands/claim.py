@@ -1,0 +1,68 @@
+"""`continuity claim`"""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.commands import editing
+from continuity_hooks.dispatch import workspace
+from continuity_hooks.dispatch.claiming import Request, owner_for, propose_claim
+from continuity_hooks.dispatch.integration import commit_on_integration, push_to_integration
+from continuity_hooks.dispatch.neighbours import all_live_claims
+from continuity_hooks.dispatch.proposal import Proposal
+from continuity_hooks.dispatch.transaction import Outcome, run_verb, working_change
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.identity import checked_name
+from continuity_hooks.protocols.progress.addresses import claim_on, find_place
+from continuity_hooks.protocols.progress.ledger import grants_of, held_claims
+
+
+def configure(parser: ArgumentParser) -> None:
+    editing.add_arguments(parser, "TASK")
+    parser.add_argument("--files", metavar="PATH", nargs="+", action="extend", required=True, help="what it locks")
+    parser.add_argument("--agent", metavar="NAME", default="", help="the owner; default: you if a worker, else the tag")
+    parser.add_argument("--branch", metavar="NAME", default="", help="the branch on which commits are the owner's")
+    parser.add_argument("--worktree", metavar="DIR", help="commit on the integration branch, and make this worktree")
+    parser.add_argument("--push", action="store_true", help="take the claim on the remote's integration branch")
+
+
+def run(options: Namespace) -> int:
+    return editing.carry_out(lambda repo: _claim(repo, options))
+
+
+def _claim(repo: Repository, options: Namespace) -> Outcome:
+    files = tuple(dict.fromkeys(editing.pattern_from_root(repo, typed) for typed in options.files))
+    request = Request(options.address, files, checked_name(options.agent, "--agent"), options.branch)
+    if request.branch:
+        workspace.require_branch_name(repo, request.branch)
+    if options.push or options.worktree is not None:
+        return _on_integration(repo, request, options.worktree and os.path.realpath(options.worktree), options.push)
+    return run_verb(
+        repo, lambda start: propose_claim(start, request, all_live_claims(repo, start.change)), options.commit
+    )
+
+
+def _on_integration(repo: Repository, request: Request, folder: str | None, push: bool) -> Outcome:
+    def verb(start: Proposal) -> Proposal:
+        asked = request._replace(where=f" on {start.change.integration_branch}, where such a claim is made")
+        if folder:
+            place = find_place(start.change.before, asked.address, asked.where)
+            existing, owner = claim_on(place, start.change.before), owner_for(asked, place, start.change)
+            branch = asked.branch or (existing.branch if existing else "")
+            asked = asked._replace(branch=branch or workspace.unused_branch(repo, owner, place.address))
+            workspace.require_room(repo, folder, asked.branch)
+        there = held_claims(start.change)
+        nearby = [
+            claim for claim in all_live_claims(repo, working_change(repo)) if not claim.grants <= grants_of(there)
+        ]
+        return propose_claim(start, asked, [*there, *nearby])
+
+    with repo.progress_lock():
+        outcome, tip = (push_to_integration if push else commit_on_integration)(repo, working_change(repo), verb)
+        if not folder:
+            return outcome
+        project = outcome.proposal.change.after
+        claim = claim_on(find_place(project, request.address), project)
+        assert claim
+        return outcome._replace(
+            notes=(*outcome.notes, workspace.make_worktree(repo, folder, claim.branch, tip, claim.owner))
+        )

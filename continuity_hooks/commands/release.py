@@ -1,0 +1,40 @@
+"""`continuity release`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.commands import editing
+from continuity_hooks.dispatch.proposal import Proposal
+from continuity_hooks.dispatch.transaction import run_verb
+from continuity_hooks.errors import Refused
+from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
+from continuity_hooks.protocols.progress.model import DOING, OPEN, Claim
+from continuity_hooks.protocols.progress.operations import end_claim
+
+
+def configure(parser: ArgumentParser) -> None:
+    editing.add_arguments(parser, "TASK")
+
+
+def run(options: Namespace) -> int:
+    return editing.carry_out(
+        lambda repo: run_verb(repo, lambda start: _release(start, options.address), options.commit)
+    )
+
+
+def _release(proposal: Proposal, address: str) -> Proposal:
+    place, claim = claimed_place(proposal, address)
+    proposal = without_claim(proposal, place).saying(f"{claim.owner}'s claim on {place} is released")
+    return proposal._replace(subject=f"Release {place}")
+
+
+def claimed_place(proposal: Proposal, address: str) -> tuple[Place, Claim]:
+    place = find_place(proposal.change.before, address)
+    claim = claim_on(place, proposal.change.before)
+    if claim is None:
+        raise Refused(f"{place} is not claimed in these files", "see where each claim is: continuity claims")
+    return place, claim
+
+
+def without_claim(proposal: Proposal, place: Place) -> Proposal:
+    mark = OPEN if place.task.mark == DOING else place.task.mark
+    return proposal.with_edits(end_claim(proposal.change.after, place, mark))

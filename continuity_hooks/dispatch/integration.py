@@ -1,0 +1,79 @@
+"""Runs a verb on the integration branch, from any worktree: in this clone, or through its remote."""
+
+import random
+import time
+
+from continuity_hooks.dispatch.proposal import checked, start_proposal
+from continuity_hooks.dispatch.transaction import Outcome, Verb, commit_message, run_verb
+from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.git import refs
+from continuity_hooks.git.committing import commit_on_top
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.judging.identity import VARIABLE
+from continuity_hooks.judging.policy import project_of, required_config
+from continuity_hooks.model import Change
+
+PUSH_ATTEMPTS = 30
+
+
+def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
+    """Returns the branch's new tip too. The caller holds the lock."""
+    name = here.integration_branch
+    tip = repo.resolve(f"refs/heads/{name}")
+    if tip is None:
+        raise Refused(f"this clone has no branch {name or 'to integrate on'}", "create it, or use --push")
+    outcome, commit = _on_top_of(repo, here, verb, tip)  # Also shows that the task is committed there.
+    home = next((worktree for worktree in list_worktrees(repo) if worktree.branch == name and worktree.exists), None)
+    if home is None:
+        repo.git.run("update-ref", "-m", outcome.proposal.subject, f"refs/heads/{name}", commit, tip)
+        return outcome._replace(notes=(f"committed {commit[:10]} on {name}",) * (commit != tip)), commit
+    with open_repository(home.path) as there:
+        there.git.environment[VARIABLE] = here.actor.name
+        outcome = run_verb(there, verb, True, here.actor)
+        if commit != tip and there.head == tip:
+            raise Refused(
+                f"the claim is in {home.path}, but not committed", f"commit it on {name}, then run this again"
+            )
+        return outcome, there.head or tip
+
+
+def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
+    """The remote moves a branch only from the tip that was checked, so of two racers one has to start again."""
+    name = here.integration_branch
+    remote, remote_branch, tracking = refs.remote_of(repo, name)
+    tip, refusal = None, ""
+    for attempt in range(PUSH_ATTEMPTS):
+        status, output = repo.git.as_user("fetch", "-q", "--no-tags", remote, f"+{remote_branch}:{tracking}")
+        fetched = repo.resolve(tracking)
+        if status or fetched is None:
+            raise CannotCheck(f"could not fetch {name} from {remote}", output)
+        if fetched == tip and "lock" not in refusal:
+            break  # Nobody got in first, so trying again would change nothing.
+        tip = fetched
+        outcome, commit = _on_top_of(repo, here, verb, tip)
+        status, refusal = (
+            repo.git.as_user("push", "-q", remote, f"{commit}:{remote_branch}") if commit != tip else (0, "")
+        )
+        if not status:
+            repo.git.attempt("update-ref", tracking, commit, tip)
+            notes = (f"pushed {commit[:10]} to {remote}",) * (commit != tip)
+            return outcome._replace(notes=notes + _catch_up(repo, name, commit)), commit
+        time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
+    raise Refused(f"{remote} refused the push, so nothing is claimed", refusal)
+
+
+def _on_top_of(repo: Repository, here: Change, verb: Verb, tip: str) -> tuple[Outcome, str]:
+    tree = repo.tree(tip)
+    config = required_config(tree, f" on {here.integration_branch}") or here.config
+    project = project_of(tree, config.layout)
+    change = here._replace(before=project, after=project, config=config, branch=here.integration_branch, upstream=None)
+    proposal, verdict = checked(verb(start_proposal(change)))
+    commit = commit_on_top(repo, tip, proposal.files, commit_message(proposal)) if proposal.files else tip
+    return Outcome(proposal, verdict), commit
+
+
+def _catch_up(repo: Repository, name: str, commit: str) -> tuple[str, ...]:
+    if repo.checked_out_branch != name or not repo.git.as_user("merge", "-q", "--ff-only", commit)[0]:
+        return ()
+    return (f"{name} here could not be fast-forwarded to it; run: git pull",)

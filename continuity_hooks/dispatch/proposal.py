@@ -1,0 +1,96 @@
+"""A verb's edits, laid over a project and judged as a commit would be, before anything is written."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from continuity_hooks import engine
+from continuity_hooks.errors import Refused
+from continuity_hooks.model import Change, Edit, Project, State, Tree, Verdict, apply_edits
+from continuity_hooks.protocols.progress import waivers
+from continuity_hooks.protocols.progress.tree import load_progress
+
+T = TypeVar("T")
+
+
+class ProposedTree:
+    def __init__(self, base: Tree, written: Mapping[str, bytes]) -> None:
+        self._base, self.written = base, written
+
+    def read(self, path: str) -> bytes | None:
+        return self.written[path] if path in self.written else self._base.read(path)
+
+    def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
+        return parser(self.written[path]) if path in self.written else self._base.parse(path, parser)
+
+    def files(self, folder: str) -> list[str]:
+        return sorted({*self._base.files(folder), *(p for p in self.written if p.rpartition("/")[0] == folder)})
+
+    def is_file(self, path: str) -> bool:
+        return path in self.written or self._base.is_file(path)
+
+    def is_folder(self, path: str) -> bool:
+        return self._base.is_folder(path)
+
+
+class Proposal(NamedTuple):
+    change: Change  # Its `after` has the files.
+    files: Mapping[str, bytes] = {}
+    subject: str = ""  # Of its commit.
+    report: tuple[str, ...] = ()
+
+    def with_files(self, files: Mapping[str, bytes]) -> "Proposal":
+        before = self.change.before
+        files = {path: data for path, data in {**self.files, **files}.items() if data != before.tree.read(path)}
+        after = Project(ProposedTree(before.tree, files), before.layout)
+        return self._replace(change=self.change._replace(after=after, paths=tuple(sorted(files))), files=files)
+
+    def with_edits(self, edits: Sequence[Edit]) -> "Proposal":
+        """The edits are to the files as proposed so far."""
+        tree, paths = self.change.after.tree, {edit.path for edit in edits}
+        return self.with_files({p: apply_edits(tree.read(p) or b"", [e for e in edits if e.path == p]) for p in paths})
+
+    def saying(self, *lines: str) -> "Proposal":
+        return self._replace(report=(*self.report, *lines))
+
+
+class Rejected(Refused):
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__("nothing was written")
+        self.verdict = verdict
+
+
+def require_readable(project: Project) -> None:
+    """No verb can work beside a file that cannot be read: it may hold a claim."""
+    for path, note in project.load(load_progress).unreadable():
+        raise Refused(f"{path}:{note.line}: {note.text}", "repair it by hand")
+
+
+def start_proposal(change: Change) -> Proposal:
+    require_readable(change.before)
+    return Proposal(change)
+
+
+def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
+    """The proposal as it is to be written, and its warnings."""
+    if not proposal.files:
+        return proposal, Verdict()
+    proposal = _without_ended_waivers(proposal)
+    change = proposal.change._replace(undo=lambda path: f"leave {path} as it is")
+    state, old = (
+        State(side, change.config, change.integration_branch, change.upstream) for side in (change.after, change.before)
+    )
+    findings = [*engine.judge_change(change), *engine.judge_state(state, [old])]
+    verdict = engine.verdict((finding for finding in findings if not finding.inherited), (), change.config)
+    if verdict.failed:
+        raise Rejected(verdict)
+    return proposal, verdict
+
+
+def _without_ended_waivers(proposal: Proposal) -> Proposal:
+    """Or one would come back with the agent's next claim on that task. Elsewhere, this would make merges conflict."""
+    change = proposal.change
+    ended = set(waivers.recorded(change.before).entries) - set(waivers.in_force(change.before))
+    kept = [waiver for waiver in waivers.in_force(change.after) if waiver not in ended]
+    if change.branch != change.integration_branch or len(kept) == len(waivers.recorded(change.after).entries):
+        return proposal
+    return proposal.with_files({waivers.waivers_path(change.after): waivers.render_waivers(kept)})

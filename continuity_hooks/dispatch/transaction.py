@@ -1,0 +1,75 @@
+"""Runs a verb on the working files: under the clone's lock, checked first, and whole or not at all."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from continuity_hooks import storage
+from continuity_hooks.dispatch.proposal import Proposal, checked, start_proposal
+from continuity_hooks.errors import Refused
+from continuity_hooks.git.committing import commit_paths
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.identity import TRAILER
+from continuity_hooks.judging.policy import usable_config
+from continuity_hooks.judging.staged import standing
+from continuity_hooks.judging.working import working_state
+from continuity_hooks.model import Actor, Change, Verdict
+
+Verb = Callable[[Proposal], Proposal]
+
+
+class Outcome(NamedTuple):
+    proposal: Proposal
+    verdict: Verdict
+    notes: tuple[str, ...] = ()
+
+
+def working_change(repo: Repository) -> Change:
+    """Where a verb starts from: the files on disk, under HEAD's policy."""
+    state = working_state(repo)
+    return standing(repo, state.project, usable_config(repo.tree(repo.head)) or state.config)
+
+
+def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
+    """`actor` is given when the verb is run in this worktree for someone who is in another."""
+    with repo.progress_lock():
+        change = working_change(repo)
+        proposal, verdict = checked(verb(start_proposal(change._replace(actor=actor or change.actor))))
+        return Outcome(proposal, verdict, _write(repo, proposal, commit))
+
+
+def commit_message(proposal: Proposal) -> str:
+    name = proposal.change.actor.name
+    return " ".join(proposal.subject.split()) + (f"\n\n{TRAILER}: {name}" if name else "")
+
+
+def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...]:
+    old = {path: repo.read_working(path) for path in proposal.files}
+    for path, data in old.items():
+        if data is None and proposal.change.before.tree.is_file(path):
+            raise Refused(f"{path} is outside this sparse checkout", "git sparse-checkout add, with its folder")
+    try:
+        for path, data in proposal.files.items():
+            repo.write_working(path, data)
+        notes = tuple(f"wrote {path}" for path in proposal.files)
+        return notes + _commit(repo, proposal) if commit and proposal.files else notes
+    except (OSError, Refused):
+        for path, data in old.items():
+            if repo.read_working(path) != proposal.files[path]:
+                continue
+            if data is None:
+                storage.remove_file(os.path.join(repo.root, path))
+            else:
+                repo.write_working(path, data)
+        raise
+
+
+def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:
+    committed = repo.tree(repo.head)
+    if all(data == committed.read(path) for path, data in proposal.files.items()):
+        return ("nothing to commit: that only undid an uncommitted edit",)
+    is_made, output = commit_paths(repo, list(proposal.files), commit_message(proposal))
+    if not is_made:
+        raise Refused("the commit failed, so the files are as they were", output)
+    repo.forget_head()
+    return (*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}")

@@ -1,0 +1,36 @@
+"""When lines and files were last worked on."""
+
+import re
+from typing import NamedTuple
+
+from continuity_hooks.git.repository import Repository
+
+MOST_COMMITS = 2000
+
+
+class Work(NamedTuple):
+    time: int
+    message: str
+    paths: list[str]
+
+
+def last_change(repo: Repository, revision: str, path: str, first: int, last: int) -> tuple[str, int] | None:
+    """The newest commit among some lines of a file (on disk, without a revision); None if one is uncommitted."""
+    arguments = ("blame", "--incremental", f"-L{first},{last}", *filter(None, [revision]), "--", path)
+    output = repo.git.line(*arguments, allow=[128])
+    found = re.findall(r"(?m)^([0-9a-f]{40,}) .*\nauthor (?s:.*?)^committer-time (\d+)", output)
+    if not found or any(not commit.strip("0") for commit, _ in found):
+        return None
+    return max(((commit, int(seconds)) for commit, seconds in found), key=lambda change: change[1])
+
+
+def work_since(repo: Repository, commit: str) -> list[Work]:
+    """The commits, on any branch, that a commit does not have."""
+    options = (f"--max-count={MOST_COMMITS}", "--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z")
+    output = repo.git.line("log", *options, "--format=%x01%ct%x00%B", "--branches", "--remotes", f"^{commit}", "--")
+    records = (record.split("\0") for record in output.split("\x01"))
+    return [
+        Work(int(r[0]), r[1], [path.lstrip("\n") for path in r[2:] if path])
+        for r in records
+        if r[1:] and r[0].isdigit()
+    ]

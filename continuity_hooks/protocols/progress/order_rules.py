@@ -1,0 +1,94 @@
+"""Rules on how a slice's work is divided and sequenced."""
+
+from collections.abc import Iterator
+
+from continuity_hooks.model import WORKER, Change, Finding, Project
+from continuity_hooks.patterns import PathSet
+from continuity_hooks.protocols.progress.addresses import Place, slice_of
+from continuity_hooks.protocols.progress.gains import gains, live_claims
+from continuity_hooks.protocols.progress.ledger import claims_before, claims_in, integration_claims, is_same_task
+from continuity_hooks.protocols.progress.model import DONE, Claim
+from continuity_hooks.protocols.progress.order import BUILD, awaited, is_qa, stage_of
+from continuity_hooks.protocols.progress.permissions import covering, denials
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.wording import some
+
+
+def tdd_order(change: Change) -> Iterator[Finding]:
+    """A task is claimed out of turn: before its slice's contract is done, as BE or FE before a QA task labelled RED,
+    or as QA GREEN before BE and FE.
+
+    Code that is written before its tests gets tests that fit it. The contract is the untagged task that starts with
+    `Contract`. A task counts as done if it is so here or on the integration branch. Only new claims are judged.
+    """
+    known = [*claims_before(change), *integration_claims(change)]
+    gained = {(gain.claim.path, gain.claim.task) for gain in gains(change)}
+    for claim in () if change.is_adoption else claims_in(change.after):
+        is_reworded = (claim.path, claim.task) not in gained and not _is_additional(claim, change)
+        if is_reworded or any(is_same_task(old, claim) for old in known):
+            continue
+        if waiting := awaited_by(claim, change):
+            message = f"{claim.owner} claims {claim.address} before {some([str(place) for place in waiting])} is done"
+            advice = "take the claim back until then; for what can start now: continuity next"
+            yield Finding(claim.path, claim.task.line, message, advice, ("order", claim.path, claim.task.title))
+
+
+def awaited_by(claim: Claim, change: Change) -> list[Place]:
+    there = slice_of(claim, change.upstream.tip) if change.upstream else []
+    done_there = {place.task.title for place in there if place.task.mark == DONE}
+    return [place for place in awaited(claim.task, slice_of(claim, change.after)) if place.task.title not in done_there]
+
+
+def _is_additional(claim: Claim, change: Change) -> bool:
+    def held(claims: list[Claim]) -> int:
+        return sum(other.is_held_by(claim.owner) for other in claims)
+
+    return held(claims_in(change.after)) > held(claims_before(change))
+
+
+def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
+    """A BE or FE worker edits or deletes an existing test, in a slice that has a QA task.
+
+    The tests are QA's statement of what must hold: when they fail, the code changes. Adding a test file is fine.
+    `claims.tests` in the config says which paths are tests.
+    """
+    if change.actor.role != WORKER:
+        return
+    tests, denied = PathSet(change.config.test_patterns), {denial.path for denial in denials(change)}
+    edited = [
+        path for path in change.paths if path in tests and path not in denied and change.before.tree.is_file(path)
+    ]
+    mine = tuple(claim for claim in live_claims(change) if claim.is_held_by(change.actor.name)) if edited else ()
+    for path in edited:
+        claims = covering(mine, path)
+        if claims and all(stage_of(claim.task) == BUILD and _has_qa(claim, change) for claim in claims):
+            message = f"{change.actor.name} implements {claims[0].address}, and its slice leaves the tests to QA"
+            advice = f"{change.undo(path)}; change the code, or tell the lead why the test is wrong"
+            yield Finding(path, None, message, advice, ("write", path))
+
+
+def _has_qa(claim: Claim, change: Change) -> bool:
+    sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
+    return any(is_qa(place.task) for side in sides for place in slice_of(claim, side))
+
+
+def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
+    """A worker ticks a slice.
+
+    Workers finish tasks. Whether the slice as a whole is done is the lead's call.
+    """
+    if change.actor.role != WORKER:
+        return
+    sides = [change.before, *(change.merge.parents if change.merge else ())]
+    sides += [change.upstream.tip] if change.upstream else []
+    closed = set().union(*map(_closed_slices, sides))
+    for phase, item, _ in change.after.load(load_progress).slices():
+        if item.mark == DONE and not closed & {(phase.phase, item.number), (phase.phase, item.title.partition(":")[2])}:
+            message = f"{change.actor.name} ticks slice {phase.phase}.{item.number}, which only a lead may do"
+            yield Finding(phase.path, item.line, message, "put its box back, and tell the lead that the tasks are done")
+
+
+def _closed_slices(project: Project) -> set[tuple[str, str]]:
+    """By number and by name, so that renumbering a done slice does not close it anew."""
+    done = [(phase.phase, item) for phase, item, _ in project.load(load_progress).slices() if item.mark == DONE]
+    return {(phase, key) for phase, item in done for key in (item.number, item.title.partition(":")[2]) if key}

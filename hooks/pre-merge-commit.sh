@@ -1,0 +1,1 @@
+become_checker "$@"

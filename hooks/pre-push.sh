@@ -1,0 +1,2 @@
+[ -n "$input" ] || exit 0
+replay_input | become_checker "$@"

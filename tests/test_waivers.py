@@ -1,0 +1,62 @@
+"""A lead's exception holds for one agent, one rule and one claim."""
+
+from support import FORM, PROGRESS, TICKETS
+
+WAIVERS = f"{PROGRESS}/waivers.toml"
+REASON = 'Needs "qr" 2\n[[waiver]]'
+WAIVE = ("waive", "frozen-file-edited", "package.json", "--agent", "be-1", "--reason", REASON)
+
+
+def test_a_waiver_holds_at_once_shows_and_holds_in_ci(repo):
+    start, worker = repo.id(), repo.worktree("agent/be-1")
+    repo.continuity(*WAIVE, "--commit", agent="lead")
+    assert repo.continuity("claims", "--format", "json").json["claims"][0]["waivers"][0]["reason"] == REASON
+    worker.append("package.json")
+    assert 'waived for be-1 by lead: Needs "qr" 2' in worker.commit().output
+    repo.continuity("merge", "agent/be-1", agent="lead")
+    assert repo.findings("--range", f"{start}..main") == ["warning frozen-file-edited package.json"]
+
+
+def test_it_covers_no_other_agent_path_or_rule(repo):
+    repo.continuity(*WAIVE, "--commit", agent="lead")
+    for path in ("package.json", "Cargo.toml", FORM):
+        repo.append(path)
+    repo.git("add", "-A")
+    assert repo.findings(agent="fe-1") == [
+        "error frozen-file-edited Cargo.toml",
+        "error frozen-file-edited package.json",
+    ]
+    assert repo.findings(agent="be-1") == [
+        "error frozen-file-edited Cargo.toml",
+        "error write-to-foreign-claim form.ts",
+        "warning frozen-file-edited package.json",
+    ]
+
+
+def test_it_ends_with_the_claim_and_does_not_come_back_with_the_next(repo):
+    repo.continuity(*WAIVE, "--commit", agent="lead")
+    repo.continuity("release", "1.2.1", "--commit", agent="be-1")
+    repo.continuity("claim", "1.2.1", "--files", TICKETS, "--commit", agent="be-1")
+    repo.append("package.json")
+    assert "error[frozen-file-edited]" in repo.commit(agent="be-1", status=1).output
+
+
+def test_only_a_lead_waives_by_verb_or_by_hand(repo):
+    for agent in ("be-1", None):
+        assert "only a lead" in repo.continuity(*WAIVE, agent=agent, status=1).stderr
+    assert "holds no claim" in repo.continuity(*WAIVE, "--agent", "nobody", agent="lead", status=1).stderr
+    assert "invalid choice" in repo.continuity("waive", "broken-link", *WAIVE[2:], agent="lead", status=2).stderr
+    assert repo.status() == []
+    repo.continuity(*WAIVE, agent="lead")
+    repo.append("package.json")
+    repo.git("add", "-A")
+    assert repo.findings(agent="be-1") == [
+        "error frozen-file-edited package.json",
+        "error frozen-file-edited waivers.toml",
+    ]
+
+
+def test_a_damaged_file_waives_nothing_and_is_named(repo):
+    repo.write(WAIVERS, "[[waiver]]\nrule = 1\n")
+    assert repo.findings("--all") == ["error unreadable-progress-file waivers.toml"]
+    assert "no usable `rule`" in repo.continuity(*WAIVE, agent="lead", status=1).stderr
