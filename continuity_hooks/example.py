@@ -56,15 +56,29 @@ echo "1 passed"
     f"{_PROGRESS}/sessions/2026-03-02.md": """\
 # Session: 2026-03-02
 
+## Context
+- Resumed from: the start
+
 ## Accomplished
 - [x] Phase 1, Slice 1: Units
 
 ## Deferred
 - [ ] Harbour names, until the list arrives
 
+## Patterns Learned
+- none
+
 ## Next Session
 - Draw the chart
 """,
-    ".memory/wiki/blockers.md": "# Blockers\n\n## Active Blockers\n\n### BLK-001: No list of harbours (2026-03-02)\n",
-    ".memory/wiki/decisions.md": "# Decisions\n\n### DEC-001: Keep heights in whole centimetres (2026-03-02)\n",
+    ".memory/wiki/blockers.md": """\
+# Blockers
+
+## Active Blockers
+
+### BLK-001: No list of harbours (2026-03-02)
+- **Slice**: Phase 1, Slice 3 — Chart
+- **Impact**: The chart has no titles
+- **Needs**: The list, from the harbour office
+""",
 }

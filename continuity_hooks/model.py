@@ -94,6 +94,7 @@ class State(NamedTuple):
     integration_branch: str
     upstream: Upstream | None = None
     idle_seconds: Mapping[tuple[str, int], int] = {}  # By a claim's path and line, where the clock was asked.
+    changed: tuple[str, ...] | None = None  # Of files that may be very many, only these are judged. None: all.
 
 
 class Finding(NamedTuple):

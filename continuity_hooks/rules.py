@@ -7,11 +7,14 @@ from continuity_hooks.model import ERROR, WARNING, Change, Finding, State
 from continuity_hooks.protocols.progress import (
     claim_rules,
     drift_rules,
+    journal_rules,
     order_rules,
+    spec_rules,
     structure_rules,
     waivers,
     write_rules,
 )
+from continuity_hooks.protocols.snapshot import ledger_rules
 from continuity_hooks.protocols.snapshot import rules as snapshot_rules
 
 StateCheck = Callable[[State], Iterator[Finding]]
@@ -67,13 +70,26 @@ _ALL = (
     Rule(DRIFT, (structure_rules.done_with_open_children,)),
     Rule(DRIFT, (structure_rules.unindexed_phase,)),
     Rule(DRIFT, (structure_rules.duplicate_slice,)),
-    Rule(DRIFT, (structure_rules.unreadable_progress_file, waivers.unreadable_waivers)),
+    Rule(DRIFT, (structure_rules.unreadable_progress_file, waivers.unreadable_waivers, spec_rules.unreadable_tracker)),
     Rule(DRIFT, (structure_rules.finished_slice_unticked,), level=WARNING),
     Rule(DRIFT, (structure_rules.unknown_checkbox,), level=WARNING),
     Rule(DRIFT, (structure_rules.broken_link,), level=WARNING),
     Rule(DRIFT, (structure_rules.slice_file_granularity,), level=WARNING),
+    Rule(DRIFT, (spec_rules.spec_total_drift,), fixable=True),
+    Rule(DRIFT, (spec_rules.spec_completion_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, of_change=(spec_rules.phase_planned_before_specs,)),
+    Rule(DRIFT, (spec_rules.unresolved_ambiguity,), level=WARNING),
+    Rule(DRIFT, (journal_rules.duplicate_record_id,)),
+    Rule(DRIFT, (journal_rules.confidence_drift,), (journal_rules.confidence_jumped,)),
+    Rule(DRIFT, (journal_rules.malformed_record,), level=WARNING),
+    Rule(DRIFT, (journal_rules.dangling_reference,), level=WARNING),
+    Rule(DRIFT, of_change=(journal_rules.session_log_rewritten,)),
+    Rule(DRIFT, of_change=(journal_rules.session_log_drift,), level=WARNING),
     Rule(DRIFT, (snapshot_rules.malformed_state,), of_net_change=(snapshot_rules.state_removed,)),
     Rule(DRIFT, (snapshot_rules.impossible_task_counts,)),
+    Rule(DRIFT, (ledger_rules.task_count_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, (ledger_rules.lease_snapshot_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, of_change=(ledger_rules.merged_lease_reopened,)),
     Rule(DRIFT, of_change=(snapshot_rules.baseline_not_green,)),
 )
 RULES = {rule.name: rule for rule in _ALL}

@@ -1,10 +1,12 @@
 """Gathers where work stands. A damaged file costs its own part, never the whole."""
 
+import posixpath
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from continuity_hooks.config import Config
-from continuity_hooks.errors import Failure, describe
+from continuity_hooks.errors import CannotCheck, Failure, describe
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
@@ -14,24 +16,33 @@ from continuity_hooks.judging.staged import standing
 from continuity_hooks.model import Project
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.ledger import held_claims, released_here
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.protocols.progress.model import Claim, Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.progress.values import Tally, tally
+from continuity_hooks.protocols.snapshot import handover
+from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
 from continuity_hooks.wording import count
 
 T = TypeVar("T")
-RECENT_DECISIONS = 3
+RECENT_DECISIONS = RECENT_NOTES = 3
 
 
 class Phase(NamedTuple):
     number: str
     title: str
     tally: Tally
+
+
+class Session(NamedTuple):
+    name: str
+    accomplished: list[str]
+    deferred: list[str]
+    next_steps: list[str]
 
 
 class Summary(NamedTuple):
@@ -41,10 +52,14 @@ class Summary(NamedTuple):
     phases: list[Phase]
     position: Position | None
     claims: list[Claim]
-    session: journal.Session | None
+    session: Session | None
     blockers: list[str]
     decisions: list[str]
     next_actions: list[str]
+    todos: tuple[Todo, ...] | None
+    memory: list[str]
+    changelog: str
+    leases: list[Lease]
     uncommitted: list[str]
     baseline: Freshness
     problems: list[str]
@@ -57,7 +72,7 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
     def attempt(read: Callable[[], T], fallback: T) -> T:
         try:
             return read()
-        except (Failure, OSError, journal.UnreadableFile) as error:
+        except (Failure, OSError) as error:
             problems.append(describe(error))
             return fallback
 
@@ -73,7 +88,7 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
         problems += [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
         if drift := project.load(find_drift):
             problems.append(f"{count(len(drift), 'derived value')} drifted from the boxes; run: continuity fix")
-    session = attempt(lambda: journal.last_session(project), None)
+    session = attempt(lambda: _last_session(project), None)
     prose = attempt(lambda: tree.parse(config.layout.state, parse_prose), None)
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
@@ -85,9 +100,13 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
         position=resume_position(progress) if progress else None,
         claims=attempt(lambda: _live_claims(repo, project, config), progress.claims if progress else []),
         session=session,
-        blockers=attempt(lambda: journal.active_blockers(project), []),
-        decisions=attempt(lambda: journal.recent_decisions(project, RECENT_DECISIONS), []),
+        blockers=attempt(lambda: [r.heading for r in _records(project, journal.BLOCKER) if not r.is_resolved], []),
+        decisions=attempt(lambda: _recent_decisions(project), []),
         next_actions=list(prose.next_actions if prose else ()) or (session.next_steps if session else []),
+        todos=attempt(lambda: project.load(load_todos), None),
+        memory=attempt(lambda: handover.latest_memory(project, RECENT_NOTES), []),
+        changelog=attempt(lambda: handover.changelog_head(project), ""),
+        leases=attempt(lambda: handover.leases_now(project, time.time()), []),
         uncommitted=sorted({*uncommitted, *hidden_edits}),
         baseline=attempt(lambda: freshness(repo, working_subject(repo, config, front), hidden_edits), unknown),
         problems=list(dict.fromkeys(problems)),
@@ -99,3 +118,29 @@ def _live_claims(repo: Repository, project: Project, config: Config) -> list[Cla
     change = standing(repo, project, config)
     released = released_here(change)
     return [claim for claim in held_claims(change) if claim not in released]
+
+
+def _last_session(project: Project) -> Session | None:
+    for path in journal.log_paths(project)[-1:]:
+        log = project.tree.parse(path, journal.parse_log) or journal.Log()
+        _require_readable(path, log.unreadable)
+        return Session(posixpath.basename(path)[:-3], *map(log.latest, ("accomplished", "deferred", "next")))
+    return None
+
+
+def _records(project: Project, kind: str) -> list[journal.Record]:
+    path = journal.records_path(project, kind)
+    records = project.tree.parse(path, journal.parse_records) or journal.Records()
+    _require_readable(path, records.unreadable)
+    return [record for record in records.entries if record.kind == kind]
+
+
+def _recent_decisions(project: Project) -> list[str]:
+    """The highest ids first, whichever end of the file they are added to."""
+    records = sorted(_records(project, journal.DECISION), key=lambda record: -record.number)
+    return [record.heading for record in records[:RECENT_DECISIONS]]
+
+
+def _require_readable(path: str, fault: Note | None) -> None:
+    if fault:
+        raise CannotCheck(f"{path}:{fault.line}: {fault.text}")

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,9 @@ INDEX = f"{PROGRESS}/index.md"
 PHASE = f"{PROGRESS}/phases/phase-01.md"
 PHASE2 = f"{PROGRESS}/phases/phase-02.md"
 SLICE = f"{PROGRESS}/slices/phase-01-slice-02.md"
+TRACKER = f"{PROGRESS}/spec-pipeline.md"
+LOG = f"{PROGRESS}/sessions/2026-04-09.md"
+BLOCKERS, PATTERNS, DECISIONS = (f".memory/wiki/{name}.md" for name in ("blockers", "patterns", "decisions"))
 STATE = "ops/STATE.md"
 CONFIG = ".continuity.toml"
 TICKETS, FORM, FARES = "src/api/tickets.ts", "src/ui/form.ts", "src/fares.ts"
@@ -199,3 +203,12 @@ def add_tasks(repo, number):
     repo.append(PHASE2, "".join(f"  - [ ] `T{n}` Part {n}\n" for n in range(1, number + 1)))
     repo.write(f"{PROGRESS}/slices/phase-02-slice-02.md", "# Manifest\n")
     repo.bypass("lead")
+
+
+def follow_guide(repo, text):
+    """Runs the `sh` blocks of a page. A line marked `# refused` must fail, and any other must pass."""
+    lines = [line for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) for line in block.splitlines()]
+    steps = (f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines)
+    script = re.sub(r"(?m)(?<!\\)$", " || exit", "\n".join(steps))
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    return repo.run("sh", "-exc", script, env={"PATH": path}).output

@@ -71,7 +71,11 @@ def test_the_rules_page_is_generated_from_the_rules(home):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_and_flag_is_documented(home, command):
     rows = "".join(line for line in doc("docs/commands.md").splitlines() if line.startswith(f"| `continuity {command}"))
-    flags = set(re.findall(r"--[a-z-]+", Repo(home).continuity(command, "--help").stdout)) - {"--help"}
+    usage = Repo(home).continuity(command, "--help").stdout
+    for action in re.findall(r"(?m)^    ([a-z]+) ", usage) if "ACTION" in usage else ():
+        assert f"continuity {command} {action}" in rows
+        usage += Repo(home).continuity(command, action, "--help").stdout
+    flags = set(re.findall(r"--[a-z-]+", usage)) - {"--help"}
     assert rows and all(flag in rows for flag in flags)
 
 

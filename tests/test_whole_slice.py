@@ -1,12 +1,10 @@
 """A whole slice, from contract to merge: by the guide in worktrees, and by hand in one checkout."""
 
-import os
 import re
-import sys
 
 import pytest
 
-from support import INDEX, PHASE, ROOT, Repo
+from support import INDEX, PHASE, ROOT, Repo, follow_guide
 
 GUIDE = (ROOT / "docs/parallel-agents.md").read_text(encoding="utf-8")
 
@@ -32,13 +30,7 @@ def assert_finished(repo, start):
 
 def test_the_guide(shop):
     start = shop.id()
-    walk_through = GUIDE.partition("## One shared checkout")[0]
-    lines = [line for block in re.findall(r"```sh\n(.*?)```", walk_through, re.DOTALL) for line in block.splitlines()]
-    script = "\n".join(
-        f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines
-    )
-    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    output = shop.run("sh", "-exc", script, env={"PATH": path}).output
+    output = follow_guide(shop, GUIDE.partition("## One shared checkout")[0])
     for expected in ("error[tdd-order]", "run them in turn", "subtasks done: 1/2", "error[write-outside-claim]"):
         assert expected in output
     assert_finished(shop, start)

@@ -1,17 +1,15 @@
 """`continuity done`"""
 
-import time
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks import engine
 from continuity_hooks.commands import editing
+from continuity_hooks.dispatch.lookback import files_changed_for
 from continuity_hooks.dispatch.proposal import Proposal
-from continuity_hooks.dispatch.transaction import run_verb
-from continuity_hooks.model import OFF
+from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import claim_on, find_place
 from continuity_hooks.protocols.progress.model import DONE
+from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.operations import finish_item
-from continuity_hooks.protocols.progress.rollup import find_drift
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,17 +17,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(lambda repo: run_verb(repo, lambda start: _finish(start, options.address), options.commit))
+    return editing.edit(lambda repo, start: _finish(repo, start, options.address), options)
 
 
-def _finish(proposal: Proposal, address: str) -> Proposal:
-    project, config = proposal.change.before, proposal.change.config
+def _finish(repo: Repository, proposal: Proposal, address: str) -> Proposal:
+    project = proposal.change.before
     place = find_place(project, address)
+    proposal = proposal._replace(subject=f"Finish {place}")
     if place.task.mark == DONE:
-        return proposal.saying(f"{place} is done already")
-    claim = claim_on(place, project)
-    proposal = proposal.with_edits(finish_item(project, place, time.strftime("%Y-%m-%d")))
-    proposal = proposal.saying(f"{place} is done" + (f", and {claim.owner}'s claim is released" if claim else ""))
-    drifts = [drift for drift in find_drift(proposal.change.after) if engine.level_of(drift.rule, config) != OFF]
-    proposal = proposal.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
-    return proposal._replace(subject=f"Finish {place}")
+        return proposal.saying(f"{place} is done already").rolled_up()  # An interrupted run may have left the counts.
+    claim, edits = claim_on(place, project), finish_item(project, place, editing.today())
+    # The item's own file is written last: until then, running the verb again does it all.
+    if place.is_slice and own_file(project, place):
+        proposal = proposal.with_files(
+            list_changed_files(project, place, files_changed_for(repo, proposal.change, place))
+        )
+    for is_own_file in (False, True):
+        proposal = proposal.with_edits([edit for edit in edits if (edit.path == place.path) == is_own_file])
+    return proposal.saying(
+        f"{place} is done" + (f", and {claim.owner}'s claim is released" if claim else "")
+    ).rolled_up()

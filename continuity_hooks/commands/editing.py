@@ -1,16 +1,19 @@
-"""What the verbs that edit the progress tree have in common on the command line."""
+"""What the verbs that edit the protocols' files have in common on the command line."""
 
 import os
-from argparse import ArgumentParser
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 from continuity_hooks import patterns
-from continuity_hooks.dispatch.proposal import Rejected
-from continuity_hooks.dispatch.transaction import Outcome
+from continuity_hooks.dispatch.proposal import Proposal, Rejected
+from continuity_hooks.dispatch.transaction import Outcome, run_verb
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
+
+Action = Callable[[Repository, Proposal, Namespace], Proposal]
 
 
 def add_arguments(parser: ArgumentParser, item: str | None) -> None:
@@ -33,6 +36,42 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
         verdict._replace(findings=tuple(f for f in verdict.findings if not any(f.message in n for n in notes)))
     )
     return 0
+
+
+def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -> int:
+    return carry_out(lambda repo: run_verb(repo, lambda start: verb(repo, start), options.commit))
+
+
+class Actions:
+    """The second words of a command such as `blocker add`."""
+
+    def __init__(self, parser: ArgumentParser) -> None:
+        self.parsers = parser.add_subparsers(metavar="ACTION", required=True)
+
+    def add(self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str) -> ArgumentParser:
+        """Every argument is required text. A flag's value here is its help."""
+        parser = self.parsers.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False)
+        for metavar in positional:
+            parser.add_argument(metavar.lower(), metavar=metavar, type=words)
+        for flag, hint in flags.items():
+            parser.add_argument(f"--{flag}", metavar="TEXT", type=words, required=True, help=hint)
+        add_arguments(parser, None)
+        parser.set_defaults(verb=verb)
+        return parser
+
+
+def run_action(options: Namespace) -> int:
+    return edit(lambda repo, start: options.verb(repo, start, options), options)
+
+
+def words(text: str) -> str:
+    if not any(char.isprintable() and not char.isspace() for char in text):
+        raise ArgumentTypeError("it is empty")
+    return text.strip()
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
 
 
 def pattern_from_root(repo: Repository, typed: str) -> str:

@@ -1,6 +1,7 @@
 """`continuity fix`"""
 
 import difflib
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +17,10 @@ from continuity_hooks.model import ERROR, OFF, State, Verdict, apply_edits
 from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
 from continuity_hooks.protocols.progress.rollup import find_drift
+from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
+from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos, task_counts
+from continuity_hooks.protocols.snapshot.pausing import with_leases, with_values
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.rules import RULES
@@ -54,7 +58,7 @@ class _Mend(NamedTuple):
 
 def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
     """With `tidy`, leftover `files:` blocks go too."""
-    with repo.progress_lock():
+    with repo.progress_lock(), repo.snapshot_lock():
         for mend in _mends(repo, stage, tidy):
             if mend.staged:
                 stage_bytes(repo, mend.path, mend.staged.mode, mend.new)
@@ -77,7 +81,7 @@ def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
 
 def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
     project = state.project
-    for finding in unreadable_progress_file(state):
+    for finding in (*unreadable_progress_file(state), *unreadable_tracker(state)):
         raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
     drifts = [drift for drift in project.load(find_drift) if engine.level_of(drift.rule, state.config) != OFF]
     is_tidying = tidy and engine.level_of("leftover-files-block", state.config) != OFF
@@ -88,6 +92,23 @@ def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
         report = [*map(str, own), *(f"{path}:{line}: removed a leftover `files:` block" for line in lines)]
         old = project.tree.read(path) or b""
         yield _Mend(path, None, old, apply_edits(old, edits), report)
+    yield from _plan_snapshot(state._replace(changed=()))
+
+
+def _plan_snapshot(state: State) -> Iterator[_Mend]:
+    project = state.project
+    path, todos, ledger = project.layout.state, project.load(load_todos), project.load(load_ledger)
+    drifted = {f.rule for f in engine.judge_state(state) if f.path == path} & {
+        "task-count-drift",
+        "lease-snapshot-drift",
+    }
+    old = new = project.tree.read(path) or b""
+    if todos is not None and "task-count-drift" in drifted:
+        new = with_values(path, new, {("tasks", key): number for key, number in task_counts(todos).items()})
+    if ledger and "lease-snapshot-drift" in drifted:
+        new = with_leases(path, new, ledger, time.time())
+    if new != old:
+        yield _Mend(path, None, old, new, [f"{path}: mended {rule}" for rule in sorted(drifted)])
 
 
 def _show_diff(mend: _Mend) -> None:

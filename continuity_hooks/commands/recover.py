@@ -7,7 +7,6 @@ from continuity_hooks.commands.release import claimed_place, without_claim
 from continuity_hooks.dispatch.neighbours import owners_branch
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.dispatch.roster import subtasks_of, ticked_in
-from continuity_hooks.dispatch.transaction import run_verb
 from continuity_hooks.errors import Refused
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
@@ -24,9 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(
-        lambda repo: run_verb(repo, lambda start: _recover(repo, start, options.address), options.commit)
-    )
+    return editing.edit(lambda repo, start: _recover(repo, start, options.address), options)
 
 
 def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:

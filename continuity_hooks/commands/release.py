@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
 from continuity_hooks.dispatch.proposal import Proposal
-from continuity_hooks.dispatch.transaction import run_verb
 from continuity_hooks.errors import Refused
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
 from continuity_hooks.protocols.progress.model import DOING, OPEN, Claim
@@ -16,9 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(
-        lambda repo: run_verb(repo, lambda start: _release(start, options.address), options.commit)
-    )
+    return editing.edit(lambda repo, start: _release(start, options.address), options)
 
 
 def _release(proposal: Proposal, address: str) -> Proposal:

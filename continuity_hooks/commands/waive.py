@@ -4,16 +4,15 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
 from continuity_hooks.dispatch.proposal import Proposal
-from continuity_hooks.dispatch.transaction import run_verb
 from continuity_hooks.errors import CannotCheck, Refused
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.model import LEAD
 from continuity_hooks.protocols.progress import waivers
 from continuity_hooks.protocols.progress.ledger import claims_in
-from continuity_hooks.rules import RULES
+from continuity_hooks.rules import DRIFT, RULES
 
 # The rules on who may do what. A fault in the files is mended, not waived.
-_WAIVABLE = [name for name, rule in RULES.items() if not rule.of_state and name != "baseline-not-green"]
+_WAIVABLE = [name for name, rule in RULES.items() if not rule.of_state and rule.group != DRIFT]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if not options.reason.strip():
         raise CannotCheck("--reason is empty")
-    return editing.carry_out(lambda repo: run_verb(repo, lambda start: _waive(repo, start, options), options.commit))
+    return editing.edit(lambda repo, start: _waive(repo, start, options), options)
 
 
 def _waive(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:

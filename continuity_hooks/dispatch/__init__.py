@@ -1,1 +1,1 @@
-"""What the verbs of parallel work share: a checked edit, the other worktrees, the remote."""
+"""What the editing verbs share: a checked edit, history, the other worktrees, the remote."""

@@ -1,44 +1,58 @@
 """A verb's edits, laid over a project and judged as a commit would be, before anything is written."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TypeVar, cast
 
 from continuity_hooks import engine
 from continuity_hooks.errors import Refused
-from continuity_hooks.model import Change, Edit, Project, State, Tree, Verdict, apply_edits
+from continuity_hooks.model import OFF, Change, Edit, Project, State, Tree, Verdict, apply_edits
 from continuity_hooks.protocols.progress import waivers
+from continuity_hooks.protocols.progress.rollup import find_drift
+from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
 
 T = TypeVar("T")
 
 
 class ProposedTree:
-    def __init__(self, base: Tree, written: Mapping[str, bytes]) -> None:
-        self._base, self.written = base, written
+    """A file whose content is None is removed."""
+
+    def __init__(self, base: Tree, written: Mapping[str, bytes | None]) -> None:
+        self._base, self._written = base, written
 
     def read(self, path: str) -> bytes | None:
-        return self.written[path] if path in self.written else self._base.read(path)
+        return self._written[path] if path in self._written else self._base.read(path)
 
     def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
-        return parser(self.written[path]) if path in self.written else self._base.parse(path, parser)
+        if path not in self._written:
+            return self._base.parse(path, parser)
+        data = self._written[path]
+        return None if data is None else cast(T, _parsed(parser, data))
 
     def files(self, folder: str) -> list[str]:
-        return sorted({*self._base.files(folder), *(p for p in self.written if p.rpartition("/")[0] == folder)})
+        paths = {*self._base.files(folder), *(path for path in self._written if path.rpartition("/")[0] == folder)}
+        return sorted(path for path in paths if self._written.get(path, b"") is not None)
 
     def is_file(self, path: str) -> bool:
-        return path in self.written or self._base.is_file(path)
+        return self._written[path] is not None if path in self._written else self._base.is_file(path)
 
     def is_folder(self, path: str) -> bool:
         return self._base.is_folder(path)
 
 
+@lru_cache(maxsize=64)  # A proposal is built in steps, and most steps leave most files as they were.
+def _parsed(parser: Callable[[bytes], object], data: bytes) -> object:
+    return parser(data)
+
+
 class Proposal(NamedTuple):
     change: Change  # Its `after` has the files.
-    files: Mapping[str, bytes] = {}
+    files: Mapping[str, bytes | None] = {}
     subject: str = ""  # Of its commit.
     report: tuple[str, ...] = ()
 
-    def with_files(self, files: Mapping[str, bytes]) -> "Proposal":
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
         before = self.change.before
         files = {path: data for path, data in {**self.files, **files}.items() if data != before.tree.read(path)}
         after = Project(ProposedTree(before.tree, files), before.layout)
@@ -48,6 +62,11 @@ class Proposal(NamedTuple):
         """The edits are to the files as proposed so far."""
         tree, paths = self.change.after.tree, {edit.path for edit in edits}
         return self.with_files({p: apply_edits(tree.read(p) or b"", [e for e in edits if e.path == p]) for p in paths})
+
+    def rolled_up(self) -> "Proposal":
+        config = self.change.config
+        drifts = [drift for drift in find_drift(self.change.after) if engine.level_of(drift.rule, config) != OFF]
+        return self.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
 
     def saying(self, *lines: str) -> "Proposal":
         return self._replace(report=(*self.report, *lines))
@@ -61,7 +80,8 @@ class Rejected(Refused):
 
 def require_readable(project: Project) -> None:
     """No verb can work beside a file that cannot be read: it may hold a claim."""
-    for path, note in project.load(load_progress).unreadable():
+    notes = [*project.load(load_progress).unreadable(), (tracker_path(project), project.load(load_tracker).unreadable)]
+    for path, note in ((path, note) for path, note in notes if note):
         raise Refused(f"{path}:{note.line}: {note.text}", "repair it by hand")
 
 
@@ -77,7 +97,8 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     proposal = _without_ended_waivers(proposal)
     change = proposal.change._replace(undo=lambda path: f"leave {path} as it is")
     state, old = (
-        State(side, change.config, change.integration_branch, change.upstream) for side in (change.after, change.before)
+        State(side, change.config, change.integration_branch, change.upstream, changed=change.paths)
+        for side in (change.after, change.before)
     )
     findings = [*engine.judge_change(change), *engine.judge_state(state, [old])]
     verdict = engine.verdict((finding for finding in findings if not finding.inherited), (), change.config)

@@ -73,8 +73,9 @@ def dispatchable(change: Change, live: list[Claim]) -> list[Place]:
         claimed = [place for place in group if (place.path, place.task.slice, place.task.title) in taken]
         for place in group:
             is_work = place.depth == 1 and (place.task.tag or stage_of(place.task) == CONTRACT)
+            is_copy = not place.task.slice and any(o.task.slice and o.task.title == place.task.title for o in group)
             is_free = place.task.mark == OPEN and not any(other == place or place.is_above(other) for other in claimed)
-            if is_work and is_free and not awaited(place.task, group):
+            if is_work and is_free and not is_copy and not awaited(place.task, group):
                 ready.append(place)
     return ready
 

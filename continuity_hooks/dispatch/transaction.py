@@ -1,12 +1,12 @@
 """Runs a verb on the working files: under the clone's lock, checked first, and whole or not at all."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from continuity_hooks import storage
 from continuity_hooks.dispatch.proposal import Proposal, checked, start_proposal
-from continuity_hooks.errors import Refused
+from continuity_hooks.errors import Failure, Refused
 from continuity_hooks.git.committing import commit_paths
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.identity import TRAILER
@@ -49,26 +49,30 @@ def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...
         if data is None and proposal.change.before.tree.is_file(path):
             raise Refused(f"{path} is outside this sparse checkout", "git sparse-checkout add, with its folder")
     try:
-        for path, data in proposal.files.items():
-            repo.write_working(path, data)
-        notes = tuple(f"wrote {path}" for path in proposal.files)
+        _put(repo, proposal.files)
+        notes = tuple(f"{'removed' if data is None else 'wrote'} {path}" for path, data in proposal.files.items())
         return notes + _commit(repo, proposal) if commit and proposal.files else notes
-    except (OSError, Refused):
-        for path, data in old.items():
-            if repo.read_working(path) != proposal.files[path]:
-                continue
+    except (OSError, Failure):
+        _put(repo, {path: data for path, data in old.items() if repo.read_working(path) == proposal.files[path]})
+        raise
+
+
+def _put(repo: Repository, files: Mapping[str, bytes | None]) -> None:
+    """Removals come last, so that a file which is being moved always exists somewhere."""
+    with repo.snapshot_lock():
+        for path, data in sorted(files.items(), key=lambda file: file[1] is None):
             if data is None:
                 storage.remove_file(os.path.join(repo.root, path))
             else:
                 repo.write_working(path, data)
-        raise
 
 
 def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:
     committed = repo.tree(repo.head)
-    if all(data == committed.read(path) for path, data in proposal.files.items()):
+    paths = [path for path, data in proposal.files.items() if data != committed.read(path)]
+    if not paths:
         return ("nothing to commit: that only undid an uncommitted edit",)
-    is_made, output = commit_paths(repo, list(proposal.files), commit_message(proposal))
+    is_made, output = commit_paths(repo, paths, commit_message(proposal))
     if not is_made:
         raise Refused("the commit failed, so the files are as they were", output)
     repo.forget_head()

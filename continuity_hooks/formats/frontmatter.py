@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from continuity_hooks.records import storable
 
 SCALAR, BLOCK, FLOW, OTHER = "scalar", "block", "flow", "other"
 NONE = "none"
+_ALWAYS_QUOTED = ("state_head", "state_content")
 Key = tuple[str, str]  # The parent key, "" at the top, and the key.
 
 
@@ -67,7 +69,7 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
-def set_values(data: bytes, front: Frontmatter, values: dict[Key, str | None]) -> tuple[bytes, Frontmatter]:
+def set_values(data: bytes, front: Frontmatter, values: Mapping[Key, str | int | None]) -> tuple[bytes, Frontmatter]:
     """Sets each key to its text; None removes a top-level key. The result may have a `problem`."""
     text = data.decode()
     splices: list[_Splice] = []
@@ -79,12 +81,12 @@ def set_values(data: bytes, front: Frontmatter, values: dict[Key, str | None]) -
             if value:
                 splices.append(_Splice(_line_start(text, value.key_start), _line_end(text, value.end), ""))
             continue
-        source = NONE if new == NONE and parent else quoted(new)
+        source = str(new) if isinstance(new, int) or (new == NONE and key not in _ALWAYS_QUOTED) else quoted(new)
         if value is None:
             missing.setdefault(parent, []).append(f"{key}: {source}")
         elif value.kind == SCALAR:
             splices.append(_Splice(value.start, value.end, source))
-            replaced[value] = new
+            replaced[value] = str(new)
         else:
             splices.append(_Splice(_after_colon(text, value), value.end, f" {source}"))
     # Keys that join an existing parent go first: new top-level keys may start at the same place.

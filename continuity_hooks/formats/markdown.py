@@ -182,6 +182,11 @@ def without_code(text: str) -> str:
     return _CODE_SPAN.sub(lambda match: " " * len(match[0]), text) if "`" in text else text
 
 
+def without_frontmatter(data: bytes) -> bytes:
+    """Blanked, so that a YAML comment is no heading and positions still hold."""
+    return re.sub(rb"(?s)\A(?:\xef\xbb\xbf)?---.*?\n---", lambda block: _blank(block[0]), data)
+
+
 def without_arrow_links(text: str) -> str:
     return ARROW_LINK.sub("", text)
 
@@ -189,7 +194,7 @@ def without_arrow_links(text: str) -> str:
 def plain(text: str) -> str:
     """Inline source as a reader sees it."""
     text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", without_arrow_links(text))
-    return " ".join(text.replace("**", "").replace("`", "").split())
+    return " ".join(re.sub(r"\\([^\w\s]|_)|\*\*|`", r"\1", text).split())
 
 
 def _holder_of_line(open_items: list[tuple[int, Item]], indent: int, after_blank: bool) -> Item | None:

@@ -34,3 +34,14 @@ def work_since(repo: Repository, commit: str) -> list[Work]:
         for r in records
         if r[1:] and r[0].isdigit()
     ]
+
+
+def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
+    """Newest first."""
+    return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split() if repo.head else []
+
+
+def messages_since(repo: Repository, commit: str | None) -> bytes:
+    ends = (repo.head, f"^{commit}") if commit else (repo.head,)
+    options = (f"--max-count={MOST_COMMITS}", "--no-show-signature", "--format=%B")
+    return repo.git.run("log", *options, *filter(None, ends), "--") if repo.head else b""

@@ -15,7 +15,7 @@ _TRIES_WHILE_LOCKED = 50
 def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
     """A real `git commit`, hooks and all. Returns whether it was made, and what git and the hooks said."""
     staged = staged_tree(repo)
-    if new := [path for path in paths if not staged.is_file(path)]:
+    if new := [path for path in paths if not staged.is_file(path) and repo.read_working(path) is not None]:
         repo.git.run("add", "--intent-to-add", "--", *new)
     for _ in range(_TRIES_WHILE_LOCKED):
         status, output = repo.git.as_user("commit", "-q", "-m", message, "--", *(f":(literal){p}" for p in paths))
@@ -27,7 +27,7 @@ def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[
     return not status, output
 
 
-def commit_on_top(repo: Repository, parent: str, files: Mapping[str, bytes], message: str) -> str:
+def commit_on_top(repo: Repository, parent: str, files: Mapping[str, bytes | None], message: str) -> str:
     """A commit that no branch has yet. It touches neither the index nor the working tree, and runs no hook."""
     git, tree = Git(repo.root), repo.tree(parent)
     git.environment["GIT_INDEX_FILE"] = index_file = repo.own_path(f"index-{os.getpid()}")
@@ -37,7 +37,7 @@ def commit_on_top(repo: Repository, parent: str, files: Mapping[str, bytes], mes
         git.run(*plain_index, "read-tree", parent)
         for path, data in files.items():
             mode = entry.mode if (entry := tree.entry(path)) else "100644"
-            git.run(*plain_index, "update-index", "--add", "--cacheinfo", mode, store_blob(repo, data), path)
+            git.run(*plain_index, "update-index", "--add", "--cacheinfo", mode, store_blob(repo, data or b""), path)
         root = git.line(*plain_index, "write-tree")
     finally:
         storage.remove_file(index_file)

@@ -1,6 +1,7 @@
 """The working tree as a `Tree`."""
 
 import os
+import posixpath
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
@@ -37,7 +38,7 @@ class DiskTree:
     def files(self, folder: str) -> list[str]:
         paths = {path for path in self._left_out if path.rpartition("/")[0] == folder}
         if os.path.isdir(self._absolute(folder)):
-            paths.update(f"{folder}/{e.name}" for e in os.scandir(self._absolute(folder)) if e.is_file())
+            paths.update(posixpath.join(folder, e.name) for e in os.scandir(self._absolute(folder)) if e.is_file())
         return sorted(paths)
 
     def is_file(self, path: str) -> bool:

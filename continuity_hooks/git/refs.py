@@ -55,6 +55,10 @@ def branches(repo: Repository, relation: str, commit: str) -> set[str]:
     return {branch_name(ref) for ref in refs.split()} - {"HEAD"}
 
 
+def all_tips(repo: Repository) -> set[str]:
+    return set(repo.git.line("for-each-ref", "--format=%(objectname)", _LOCAL, _REMOTE).split())
+
+
 def branch_name(ref: str) -> str:
     return ref.split("/", 3)[-1] if ref.startswith(_REMOTE) else ref.removeprefix(_LOCAL)
 

@@ -1,5 +1,6 @@
 """A git tree, with any paths laid over it: that is a commit, the index, or a merge's result."""
 
+import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
@@ -55,7 +56,7 @@ class GitTree:
 
     def files(self, folder: str) -> list[str]:
         entries = self.entries(folder).items()
-        return sorted(f"{folder}/{name}" for name, entry in entries if entry.mode not in (FOLDER, SUBMODULE))
+        return sorted(posixpath.join(folder, name) for name, entry in entries if entry.mode not in (FOLDER, SUBMODULE))
 
     def is_file(self, path: str) -> bool:
         return bool(self.blob(path))

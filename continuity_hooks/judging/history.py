@@ -85,8 +85,10 @@ class _RangeJudge:
             fork = commits.history.merge_base(integration, self._range.tip)
             upstream = Upstream(ref, commits.project(integration), commits.project(fork))
 
+        changed = tuple(commits.tree(self._range.base).differences(commits.tree(self._range.tip)))
+
         def state(commit: str | None) -> State:
-            return State(commits.project(commit), config, self._range.integration_branch, upstream)
+            return State(commits.project(commit), config, self._range.integration_branch, upstream, changed=changed)
 
         tip, starts = state(self._range.tip), [state(start) for start in self._starts] or [state(None)]
         nets = [

@@ -5,6 +5,8 @@ from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.model import Project, Tree
+from continuity_hooks.protocols.progress.journal import load_records, sessions_folder
+from continuity_hooks.protocols.progress.specs import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 
@@ -40,7 +42,10 @@ def is_guarded(project: Project) -> bool:
 
 def is_active(project: Project) -> bool:
     snapshot = project.load(load_snapshot)
-    return is_guarded(project) or bool(snapshot.end or snapshot.problem)
+    has_journal = project.load(load_records) or project.tree.is_folder(sessions_folder(project))
+    return is_guarded(project) or bool(
+        snapshot.end or snapshot.problem or has_journal or project.load(load_tracker).shards
+    )
 
 
 def integration_branch(repo: Repository, config: Config) -> str:

@@ -64,7 +64,9 @@ def judge_staged(staged: Staged | None) -> Verdict:
         return Verdict()
     change = staged.change
     sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
-    state, *old = (State(side, change.config, change.integration_branch, change.upstream) for side in sides)
+    state, *old = (
+        State(side, change.config, change.integration_branch, change.upstream, changed=change.paths) for side in sides
+    )
     findings = [*_judge_writes(staged), *engine.judge_net_change(change), *engine.judge_state(state, old)]
     return engine.verdict(findings, [*staged.skipped, *engine.unanswerable(change)], change.config)
 

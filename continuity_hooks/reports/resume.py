@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
+from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.stamping.freshness import FRESH
@@ -39,8 +40,12 @@ def _parts(summary: Summary) -> Iterator[tuple[str, list[str], int]]:
         outcomes = (("accomplished", session.accomplished), ("deferred", session.deferred))
         lines = [f"{verb} {'; '.join(entries)}" for verb, entries in outcomes if entries] or ["no outcome recorded"]
         yield "Last session", short([f"{session.name}: {lines[0]}", *lines[1:]]), 2
+    yield "Tasks", short(_tasks(summary)), 2
+    yield "Leases", short(_leases(summary)), 3
     yield "Blockers", short(summary.blockers), 2
     yield "Decisions", short(summary.decisions), 3
+    yield "Memory", short(["; ".join(summary.memory)] if summary.memory else []), 1
+    yield "Changelog", short([summary.changelog] if summary.changelog else []), 1
     yield "Next actions", short(summary.next_actions), 3
     yield "Uncommitted", [some(summary.uncommitted) or "nothing"], 1
     yield "Baseline", _baseline(summary), 2
@@ -65,6 +70,26 @@ def _position(summary: Summary) -> list[str]:
         return ["nothing is open" if overall.done == overall.total else "every open slice is blocked"]
     task = f", at {shorten(position.task)}" if position.task else ""
     return [f"Phase {position.phase}, {shorten(position.title)}{task}", f"{position.path}:{position.line}"]
+
+
+def _tasks(summary: Summary) -> list[str]:
+    if summary.todos is None:
+        return []
+    counts = task_counts(summary.todos)
+    under_way = [f"{todo.text} ({todo.state})" for todo in summary.todos if todo.state not in ("active", "done")]
+    return [
+        f"{counts['done']}/{counts['total']} done, {counts['blocked']} blocked",
+        *[some(under_way, 3)] * bool(under_way),
+    ]
+
+
+def _leases(summary: Summary) -> list[str]:
+    groups = {
+        "orphaned, to reclaim": [lease.task for lease in summary.leases if lease.state == "orphaned"],
+        "merged, not to be redone": [lease.task for lease in summary.leases if lease.state == "merged"],
+        "live": [f"{e.task} ({e.state})" for e in summary.leases if e.state in LIVE_STATES and e.state != "orphaned"],
+    }
+    return [f"{label}: {some(tasks, 10)}" for label, tasks in groups.items() if tasks]
 
 
 def _baseline(summary: Summary) -> list[str]:
@@ -107,6 +132,10 @@ def show_as_json(summary: Summary) -> None:
             "blockers": summary.blockers,
             "decisions": summary.decisions,
             "next_actions": summary.next_actions,
+            "tasks": None if summary.todos is None else task_counts(summary.todos),
+            "memory": summary.memory,
+            "changelog": summary.changelog or None,
+            "leases": [{"task": e.task, "builder": e.builder, "state": e.state} for e in summary.leases],
             "uncommitted": summary.uncommitted,
             "problems": summary.problems,
         }

@@ -83,6 +83,14 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
     raise CannotCheck(f"there is no item {text}{where}", _listing("the nearest are:", near))
 
 
+def find_slice(project: Project, text: str) -> Place:
+    """By its address, or as the protocol cites one: `Phase 2, Slice 4`."""
+    place = find_place(project, re.sub(r"(?i)^\s*phase\s+(\S+?)\W+slice\s+(\w+).*", r"\1.\2", text))
+    if not place.is_slice:
+        raise CannotCheck(f"{place} is a task, not a slice", f"its slice is {place.slice_address}")
+    return place
+
+
 def _by_tag(nearby: list[Place], wanted: str) -> list[Place]:
     tagged = [
         (place, match[1])

@@ -58,9 +58,9 @@ def read_checklist(data: bytes) -> Checklist:
         ),
         done_tasks_left_open=tuple(note for box, note in left_open if _is_work(box)),
         done_criteria_left_open=tuple(note for box, note in left_open if not _is_work(box)),
-        leftover_blocks=tuple(Note(box.item.line, _title(box.item)) for box in boxes if _has_leftover_block(box)),
+        leftover_blocks=tuple(Note(box.item.line, title_of(box.item)) for box in boxes if _has_leftover_block(box)),
         unknown_marks=tuple(
-            Note(box.item.line, _title(box.item), str(box.item.mark))
+            Note(box.item.line, title_of(box.item), str(box.item.mark))
             for box in boxes
             if box.item.mark not in (OPEN, DOING, DONE, BLOCKED)
         ),
@@ -121,7 +121,7 @@ def _has_leftover_block(box: _Box) -> bool:
     return any(child.mark is None and claim_reader.attribute_key(child.text) == "files" for child in box.item.children)
 
 
-def _title(item: Item) -> str:
+def title_of(item: Item) -> str:
     return plain(claim_reader.own_text(item)[: claim_reader.flag_position(item)]).rstrip(".")[:300]
 
 
@@ -134,12 +134,12 @@ def _left_open(item: Item) -> Note | None:
     if item.mark != DONE:
         return None
     child = next((child for child in _child_boxes(item) if child.mark != DONE), None)
-    return Note(item.line, _title(item), shorten(_title(child))) if child else None
+    return Note(item.line, title_of(item), shorten(title_of(child))) if child else None
 
 
 def _summary(boxes: list[Item], criteria: int) -> Boxes:
     def first(*marks: str) -> Note | None:
-        return next((Note(box.line, _title(box)) for box in boxes if box.mark in marks), None)
+        return next((Note(box.line, title_of(box)) for box in boxes if box.mark in marks), None)
 
     return Boxes(len(boxes), sum(box.mark != DONE for box in boxes), criteria, first(DOING), first(OPEN))
 
@@ -147,14 +147,14 @@ def _summary(boxes: list[Item], criteria: int) -> Boxes:
 def _slice(box: _Box) -> Slice:
     below = [item for item in box.item.descendants() if item.mark is not None]
     summary = _summary(below, len(list(_child_boxes(box.item))))
-    return Slice(box.slice, box.item.line, str(box.item.mark), _title(box.item), summary)
+    return Slice(box.slice, box.item.line, str(box.item.mark), title_of(box.item), summary)
 
 
 def _task(box: _Box) -> Task:
     fingerprint = hashlib.sha256(repr(_meaning(box.item)).encode()).hexdigest()[:16]
     position = ".".join(map(str, box.position))
     item = box.item
-    return Task(box.slice, position, item.line, str(item.mark), _title(item), fingerprint, claim_reader.tag_of(item))
+    return Task(box.slice, position, item.line, str(item.mark), title_of(item), fingerprint, claim_reader.tag_of(item))
 
 
 def _meaning(item: Item) -> object:

@@ -12,7 +12,7 @@ def phase_count_drift(state: State) -> Iterator[Finding]:
     The next session plans from this count. A slice is a box whose text starts with a bold `Slice N`, and
     only `[x]` is done. A percentage is optional; it may be rounded up or down.
     """
-    return _findings(state, "phase-count-drift", "the slice boxes give")
+    return findings_of(state, "phase-count-drift", "the slice boxes give")
 
 
 def phase_status_drift(state: State) -> Iterator[Finding]:
@@ -21,7 +21,7 @@ def phase_status_drift(state: State) -> Iterator[Finding]:
     That is `complete` with a slice open, `not-started` with one begun, or `in-progress` with all done.
     Any other word is yours, and is left alone.
     """
-    return _findings(state, "phase-status-drift", "the slice boxes give")
+    return findings_of(state, "phase-status-drift", "the slice boxes give")
 
 
 def index_row_drift(state: State) -> Iterator[Finding]:
@@ -29,7 +29,7 @@ def index_row_drift(state: State) -> Iterator[Finding]:
 
     The boxes are the truth, not the phase file's own header.
     """
-    return _findings(state, "index-row-drift", "its slice boxes give")
+    return findings_of(state, "index-row-drift", "its slice boxes give")
 
 
 def index_total_drift(state: State) -> Iterator[Finding]:
@@ -37,7 +37,7 @@ def index_total_drift(state: State) -> Iterator[Finding]:
 
     It sums the slice boxes of every phase. Counts may fall, as when a slice is reopened.
     """
-    return _findings(state, "index-total-drift", "the phases give")
+    return findings_of(state, "index-total-drift", "the phases give")
 
 
 def slice_file_drift(state: State) -> Iterator[Finding]:
@@ -45,10 +45,10 @@ def slice_file_drift(state: State) -> Iterator[Finding]:
 
     The box is the truth. If the slice is in fact finished, tick it rather than run `fix`.
     """
-    return _findings(state, "slice-file-drift", "its box in the phase file gives")
+    return findings_of(state, "slice-file-drift", "its box in the phase file gives")
 
 
-def _findings(state: State, rule: str, source: str) -> Iterator[Finding]:
+def findings_of(state: State, rule: str, source: str) -> Iterator[Finding]:
     for drift in state.project.load(find_drift):
         if drift.rule == rule:
             message = f"{drift.subject} says {drift.found}, but {source} {drift.expected}"

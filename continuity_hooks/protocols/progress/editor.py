@@ -76,13 +76,30 @@ class Editor:
                 edits.append(Edit(self.path, self._span(line - 1)[1], self._span(line)[1], b""))
         return edits
 
+    def remove_date(self, item: Item) -> list[Edit]:
+        dates = (
+            (line, re.search(r"(?: [—–-])? ✅(?: \d{4}-\d\d-\d\d)?", self._visible(line))) for line in item.numbers
+        )
+        return [self._edit(line, *date.span(), "") for line, date in dates if date]
+
+    def child_indent(self, task: Item) -> str:
+        start = self._start_of_a_child(task)
+        return start[1] if task.children else start[1] + ("\t" if "\t" in start[1] else " " * (len(start[2]) + 1))
+
     def add_children(self, task: Item, after: int, texts: list[str]) -> Edit:
+        bullet = self._start_of_a_child(task)[2]
+        prefix = self.child_indent(task) + (bullet if bullet in ("*", "+") else "-")
+        return self.insert_after(after, "".join(f"{prefix} {text}\n" for text in texts))
+
+    def insert_after(self, line: int, lines: str) -> Edit:
+        end = self._span(line)[1]
+        return Edit(self.path, end, end, ("\n" + lines.removesuffix("\n")).replace("\n", self._newline).encode())
+
+    def _start_of_a_child(self, task: Item) -> re.Match[str]:
+        """Or of the task itself, if it has none."""
         start = _ITEM_START.match(self._visible(task.children[0].line if task.children else task.line))
         assert start
-        indent = start[1] if task.children else start[1] + ("\t" if "\t" in start[1] else " " * (len(start[2]) + 1))
-        bullet = start[2] if start[2] in ("*", "+") else "-"
-        end = self._span(after)[1]
-        return Edit(self.path, end, end, "".join(f"{self._newline}{indent}{bullet} {text}" for text in texts).encode())
+        return start
 
     def _visible(self, line: int) -> str:
         return self.document.lines[line - 1].text

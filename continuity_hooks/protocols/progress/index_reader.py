@@ -17,18 +17,18 @@ def read_index(data: bytes) -> Index:
     rows: list[Row] = []
     for table in counted or tables[:1]:
         # A later table with the same columns may go on with other phases. Any other is a history or a note.
-        if _header(table) == _header((counted or tables)[0]):
+        if header_of(table) == header_of((counted or tables)[0]):
             listed = {row.number for row in rows}
             rows += [row for row in _rows(table, links) if not row.number or row.number not in listed]
     return Index(unreadable, field(document, "overall"), tuple(rows), links)
 
 
-def _header(table: Table) -> list[str]:
+def header_of(table: Table) -> list[str]:
     return [plain(cell.text).lower() for cell in table.header]
 
 
 def _column(table: Table, *names: str) -> int | None:
-    return next((at for at, name in enumerate(_header(table)) if name in names), None)
+    return next((at for at, name in enumerate(header_of(table)) if name in names), None)
 
 
 def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
@@ -38,12 +38,12 @@ def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
         label = plain(cells[phase].text) if phase is not None and phase < len(cells) else ""
         number = _PHASE_NUMBER.match(label) or _PHASE_NUMBER.match(cells[0].text)
         targets = tuple(link.text for link in links if link.line == cells[0].line)
-        spots = (_spot(table, at, column) for column in (status, progress))
+        spots = (spot_in(table, at, column) for column in (status, progress))
         rows.append(Row(cells[0].line, label, plain_number(number[1]) if number else "", targets, *spots))
     return rows
 
 
-def _spot(table: Table, row: int, column: int | None) -> Spot | None:
+def spot_in(table: Table, row: int, column: int | None) -> Spot | None:
     cells = table.rows[row]
     if column is None:
         return None

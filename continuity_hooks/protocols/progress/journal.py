@@ -1,74 +1,127 @@
-"""What `resume` reads of the session logs, the blockers and the decisions."""
+"""The blockers, patterns, decisions and session logs."""
 
 import posixpath
 import re
 from typing import NamedTuple
 
-from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.model import Project
-from continuity_hooks.protocols.progress.reading import open_document
+from continuity_hooks.protocols.progress.model import Note
+from continuity_hooks.records import storable
+
+BLOCKER, PATTERN, DECISION, REVIEW = "BLK", "PAT", "DEC", "REVIEW"
+FILE_OF = {BLOCKER: "blockers.md", PATTERN: "patterns.md", DECISION: "decisions.md"}
+SESSION_SECTIONS = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
 
 
-class Session(NamedTuple):
-    name: str
-    accomplished: list[str]
-    deferred: list[str]
-    next_steps: list[str]
+@storable
+class Field(NamedTuple):
+    name: str  # In lower case.
+    line: int
+    value: str
 
 
-class UnreadableFile(Exception):
-    """The message names the place."""
+@storable
+class Record(NamedTuple):
+    kind: str
+    number: int
+    line: int
+    heading: str
+    is_filed_as_resolved: bool
+    fields: tuple[Field, ...]
+
+    @property
+    def id(self) -> str:
+        return f"DEC-{self.number:03}-REVIEW" if self.kind == REVIEW else f"{self.kind}-{self.number:03}"
+
+    def field(self, name: str) -> Field | None:
+        return next((field for field in self.fields if field.name.startswith(name.lower()) and field.value), None)
+
+    def value(self, name: str) -> str:
+        return found.value if (found := self.field(name)) else ""
+
+    @property
+    def is_resolved(self) -> bool:
+        says_so = self.value("resolved")[:1].isdigit() or "resolved" in self.value("status").lower().split()
+        return self.is_filed_as_resolved or says_so
 
 
-def last_session(project: Project) -> Session | None:
-    names = {posixpath.basename(path): path for path in project.tree.files(f"{project.layout.progress}/sessions")}
-    logs = [name for name in names if re.fullmatch(r"\d{4}-\d\d-\d\d.*\.md", name, re.IGNORECASE)]
-    if not logs:
-        return None
-    latest = max(logs, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name[:-3]))
-    document = _open(project, names[latest])
-    sections = (document.entries_under(title) for title in ("accomplished", "deferred", "next"))
-    return Session(latest[:-3], *([entry for entry in entries if not _is_filler(entry)] for entries in sections))
+@storable
+class Records(NamedTuple):
+    entries: tuple[Record, ...] = ()
+    unreadable: Note | None = None
 
 
-def active_blockers(project: Project) -> list[str]:
-    document = _open(project, _memory_file(project, "blockers.md"))
-    closed = {
-        item.headings[-1]
-        for item in document.items()
-        if item.headings and re.match(r"(resolved\s*:\s*\d|status\s*:\W*resolved)", plain(item.text).lower())
-    }
-    active, sections = [], list[Heading]()
-    for heading in document.headings:
-        sections = [*(outer for outer in sections if outer.level < heading.level), heading]
-        is_filed_away = any(re.match(r"\W*(resolved|closed)", outer.text.lower()) for outer in sections[:-1])
-        if _is_record(heading, "BLK") and not is_filed_away and heading not in closed:
-            active.append(plain(heading.text))
-    return active
+@storable
+class LogEntry(NamedTuple):
+    section: str  # In lower case.
+    line: int
+    is_ticked: bool
+    text: str
 
 
-def recent_decisions(project: Project, most: int) -> list[str]:
-    """The highest ids first, whichever end of the file they are added to."""
-    document = _open(project, _memory_file(project, "decisions.md"))
-    titles = [plain(heading.text) for heading in document.headings if _is_record(heading, "DEC")]
-    return sorted(titles, key=lambda title: int(re.findall(r"\d{1,9}", title)[0]), reverse=True)[:most]
+@storable
+class Log(NamedTuple):
+    sections: tuple[str, ...] = ()
+    entries: tuple[LogEntry, ...] = ()
+    unreadable: Note | None = None
+
+    def latest(self, section: str) -> list[str]:
+        """The entries of the last session in the file."""
+        texts: list[str] = []
+        for previous, entry in zip((None, *self.entries), self.entries, strict=False):
+            if entry.section.startswith(section):
+                texts = [*(texts if previous and previous.section == entry.section else ()), entry.text]
+        return [text for text in texts if text.strip("()_*.").lower() not in ("none", "nothing", "n/a", "")]
 
 
-def _memory_file(project: Project, name: str) -> str:
-    usual, older = f"{project.layout.wiki}/{name}", f"{project.layout.progress}/memory/{name}"
-    return usual if project.tree.is_file(usual) else older
+def parse_records(data: bytes) -> Records:
+    from continuity_hooks.protocols.progress.journal_reader import read_records  # Slow to import, and cached.
+
+    return read_records(data)
 
 
-def _open(project: Project, path: str) -> Document:
-    document, fault = open_document(project.tree.read(path) or b"")
-    if fault:
-        raise UnreadableFile(f"{path}:{fault.line}: {fault.text}")
-    return document
+def parse_log(data: bytes) -> Log:
+    from continuity_hooks.protocols.progress.journal_reader import read_log
+
+    return read_log(data)
 
 
-def _is_record(heading: Heading, prefix: str) -> bool:
-    return bool(re.match(rf"\W*{prefix}-\d", heading.text, re.IGNORECASE))
+def records_path(project: Project, kind: str) -> str:
+    """In the wiki, unless only the progress tree has them."""
+    usual, older = project.layout.wiki, f"{project.layout.progress}/memory"
+
+    def has_any(folder: str) -> bool:
+        return any(project.tree.is_file(f"{folder}/{name}") for name in FILE_OF.values())
+
+    name = FILE_OF[kind]
+    is_older = not project.tree.is_file(f"{usual}/{name}") and (
+        project.tree.is_file(f"{older}/{name}") or (has_any(older) and not has_any(usual))
+    )
+    return f"{older if is_older else usual}/{name}"
 
 
-def _is_filler(entry: str) -> bool:
-    return entry.strip("()_*.").lower() in ("none", "nothing", "n/a", "")
+def load_records(project: Project) -> dict[str, Records]:
+    """By path."""
+    paths = (records_path(project, kind) for kind in FILE_OF)
+    return {path: records for path in paths if (records := project.tree.parse(path, parse_records))}
+
+
+def records_of(project: Project, kind: str) -> list[Record]:
+    return [
+        record for records in project.load(load_records).values() for record in records.entries if record.kind == kind
+    ]
+
+
+def sessions_folder(project: Project) -> str:
+    return f"{project.layout.progress}/sessions"
+
+
+def is_log(project: Project, path: str) -> bool:
+    folder, name = posixpath.split(path)
+    return folder == sessions_folder(project) and bool(re.fullmatch(r"\d{4}-\d\d-\d\d.*\.md", name, re.IGNORECASE))
+
+
+def log_paths(project: Project) -> list[str]:
+    """Oldest first."""
+    logs = (path for path in project.tree.files(sessions_folder(project)) if is_log(project, path))
+    return sorted(logs, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path[:-3]))

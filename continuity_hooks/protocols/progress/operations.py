@@ -15,11 +15,11 @@ from continuity_hooks.wording import some
 def claim_task(project: Project, place: Place, files: Sequence[str], owner: str, branch: str) -> list[Edit]:
     editor, item = _open(project, place)
     last = editor.title_lines(item)[-1]
-    names = [f"{key}: {_as_list([name])}" for key, name in (("owner", owner), ("branch", branch)) if name]
+    names = [f"{key}: {as_list([name])}" for key, name in (("owner", owner), ("branch", branch)) if name]
     return [
         editor.set_mark(item, DOING),
         *([] if claim_on(place, project) else [editor.append(last, " [!]")]),
-        editor.add_children(item, last, [f"files: {_as_list(files)}", *names]),
+        editor.add_children(item, last, [f"files: {as_list(files)}", *names]),
         *editor.remove_lines(editor.attribute_lines(item)),
     ]
 
@@ -30,12 +30,12 @@ def widen_claim(project: Project, place: Place, claim: Claim, files: Sequence[st
     lines, new = editor.attribute_lines(item, "files"), [path for path in files if path not in claim.files]
     is_in_code = bool(code_spans(editor.source(lines[0])))
     if new and len(lines) == 1 and (is_in_code or all(map(_is_plain, new))):
-        edits.append(editor.append(lines[0], f", {_as_list(new, is_in_code)}"))
+        edits.append(editor.append(lines[0], f", {as_list(new, is_in_code)}"))
     elif new:
-        added.append(f"files: {_as_list(new)}")
+        added.append(f"files: {as_list(new)}")
     if branch and branch != claim.branch:
         edits += editor.remove_lines(editor.attribute_lines(item, "branch"))
-        added.append(f"branch: {_as_list([branch])}")
+        added.append(f"branch: {as_list([branch])}")
     return [*edits, editor.add_children(item, editor.attribute_lines(item)[-1], added)] if added else edits
 
 
@@ -50,11 +50,19 @@ def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
     # The criteria in a slice's own file may be deferred; its tasks may not.
     if blocking := [other for other in below if other.path == place.path or other.task.tag]:
         raise Refused(f"{place} still has open items: {some([str(other) for other in blocking])}", "finish those first")
-    edits = end_claim(project, place, DONE)
+    # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
+    nearby = (other for other in places(project, place.address) if other.slice_address == place.slice_address)
+    copies = [other for other in nearby if _is_a_copy(other, place) and other.task.mark == OPEN]
+    edits = [*end_claim(project, place, DONE), *tick(project, copies[:1])]
     if place.is_slice and "✅" not in place.task.title:
         editor, item = _open(project, place)
         edits.append(editor.append(editor.title_lines(item)[-1], f" ✅ {today}"))
     return edits
+
+
+def _is_a_copy(other: Place, place: Place) -> bool:
+    is_criterion = other.depth == place.depth == 1 and not other.task.slice and not other.task.tag
+    return is_criterion and other.path != place.path and other.task.title == place.task.title
 
 
 def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
@@ -81,7 +89,7 @@ def _is_plain(text: str) -> bool:
     return bool(re.fullmatch(r"[\w./@+()\[\]-]+", text)) and not re.search(r"(?<![a-zA-Z\d])_|\]\(|^\[", text)
 
 
-def _as_list(texts: Sequence[str], in_code: bool = False) -> str:
+def as_list(texts: Sequence[str], in_code: bool = False) -> str:
     if not in_code and all(map(_is_plain, texts)):
         return ", ".join(texts)
     fences = ["`" * (max(map(len, re.findall("`+", text)), default=0) + 1) for text in texts]

@@ -35,5 +35,6 @@ def awaited(task: Task, siblings: Sequence[Place]) -> list[Place]:
         place
         for place in siblings
         if not place.is_slice and place.task.mark != DONE and stage_of(place.task) in stages
+        if place.task.slice or not any(other.task.slice and other.task.title == place.task.title for other in siblings)
         if not (own and (place.is_above(own) or own.is_above(place)))
     ]

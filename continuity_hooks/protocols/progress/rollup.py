@@ -1,12 +1,15 @@
 """Recomputes every derived value from the checkboxes. The drift rules and `fix` both use it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from continuity_hooks.model import Edit, Project
 from continuity_hooks.protocols.progress.model import Spot
+from continuity_hooks.protocols.progress.specs import load_tracker, mended_completion_list, tracker_path
 from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progress
 from continuity_hooks.protocols.progress.values import Correction, Tally, correct_count, correct_status, tally
+from continuity_hooks.wording import some
 
 
 class Drift(NamedTuple):
@@ -33,7 +36,7 @@ def find_drift(project: Project) -> list[Drift]:
     """Nothing is derived from, or written to, a file that could not be read."""
     progress = project.load(load_progress)
     unreadable = {path for path, _ in progress.unreadable()}
-    drifts = [*_in_phases(progress), *_in_slice_files(progress), *_in_index(progress)]
+    drifts = [*_in_phases(progress), *_in_slice_files(progress), *_in_index(progress), *_in_tracker(project)]
     return [drift for drift in drifts if drift.edit.path not in unreadable]
 
 
@@ -65,6 +68,24 @@ def _in_index(progress: Progress) -> Iterator[Drift]:
     if progress.overview and is_whole:
         truth = overall_tally(progress)
         yield from _drift("index-total-drift", path, "**Overall**", progress.overview.overall, correct_count, truth)
+
+
+def _in_tracker(project: Project) -> Iterator[Drift]:
+    path, tracker = tracker_path(project), project.load(load_tracker)
+    if tracker.unreadable:
+        return
+    yield from _drift(
+        "spec-total-drift", path, "**Overall**", tracker.overall, partial(correct_count, unit="spec"), tracker.tally
+    )
+    spot, mended = tracker.completion_list, mended_completion_list(tracker)
+    if spot and mended is not None:
+        found, expected = (
+            some([line.strip("-*+ ✅") for line in text.strip().splitlines()]) for text in (spot.text, mended)
+        )
+        edit = Edit(path, spot.start, spot.start + len(spot.text.encode()), mended.encode())
+        yield Drift(
+            "spec-completion-drift", spot.line, "the list of complete shards", found or "nothing", expected, edit
+        )
 
 
 def _drift(

@@ -47,25 +47,25 @@ def is_count(spot: Spot) -> bool:
     return bool(_FRACTION.search(spot.text))
 
 
-def _slice_fraction(text: str) -> re.Match[str] | None:
-    """The fraction that is of slices; else a bare one at the start. Any other is prose."""
+def _fraction_of(unit: str, text: str) -> re.Match[str] | None:
+    """The fraction that is of this unit; else, for slices, a bare one at the start. Any other is prose."""
     fractions = list(_FRACTION.finditer(text))
-    of_slices = (fraction for fraction in fractions if fraction[3].lower() in ("slice", "slices"))
+    of_unit = (fraction for fraction in fractions if fraction[3].lower() in (unit, f"{unit}s"))
     bare = (
         fraction
         for fraction in fractions[:1]
         if fraction[3].lower() in _BARE and not any(map(str.isalpha, text[: fraction.start()]))
     )
-    return next(of_slices, None) or next(bare, None)
+    return next(of_unit, None) or (next(bare, None) if unit == "slice" else None)
 
 
 def read_count(text: str) -> tuple[int, int] | None:
-    count = _slice_fraction(text)
+    count = _fraction_of("slice", text)
     return (int(count[1]), int(count[2])) if count else None
 
 
-def correct_count(spot: Spot, truth: Tally) -> Correction | None:
-    count = _slice_fraction(spot.text)
+def correct_count(spot: Spot, truth: Tally, unit: str = "slice") -> Correction | None:
+    count = _fraction_of(unit, spot.text)
     if not count:
         return None
     percent = _PERCENT.match(spot.text, count.end())
@@ -77,7 +77,7 @@ def correct_count(spot: Spot, truth: Tally) -> Correction | None:
     if percent:
         found, expected = f"{found} ({percent[1]}%)", f"{expected} ({truth.percent}%)"
         spans.append((*percent.span(1), str(truth.percent)))
-    return Correction(found, expected, _rewritten(spot, spans))
+    return Correction(found, expected, rewritten(spot, spans))
 
 
 def correct_status(spot: Spot, truth: Tally) -> Correction | None:
@@ -88,7 +88,7 @@ def correct_status(spot: Spot, truth: Tally) -> Correction | None:
     contradictions = (truth.begun, truth.status == COMPLETE, truth.done < truth.total)
     if not contradictions[word.lastindex - 1]:
         return None
-    mended = _rewritten(spot, [(*word.span(word.lastindex), truth.status)])
+    mended = rewritten(spot, [(*word.span(word.lastindex), truth.status)])
     return Correction(word[word.lastindex], truth.status, mended)
 
 
@@ -97,7 +97,7 @@ def _is_acceptable(percent: str, truth: Tally) -> bool:
     return floor <= float(percent.replace(",", ".")) <= floor + bool(remainder)
 
 
-def _rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
+def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
     text = spot.text
     for start, end, new in reversed(spans):
         text = text[:start] + new + text[end:]

@@ -1,0 +1,49 @@
+"""What the verbs learn from history and from other branches."""
+
+import re
+
+from continuity_hooks.git import activity, refs
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.judging.commits import Commits
+from continuity_hooks.model import Change, Project
+from continuity_hooks.patterns import PathSet
+from continuity_hooks.protocols.progress import journal
+from continuity_hooks.protocols.progress.addresses import Place
+from continuity_hooks.protocols.progress.ledger import held_claims
+from continuity_hooks.protocols.progress.model import DONE, parse_checklist
+from continuity_hooks.storage import read_file
+
+
+def next_record_id(repo: Repository, project: Project, kind: str) -> str:
+    """One past the highest in any worktree or at the tip of any branch. The caller holds the clone's lock."""
+    path = journal.records_path(project, kind)
+    texts = [project.tree.read(path), *(read_file(f"{worktree.path}/{path}") for worktree in list_worktrees(repo))]
+    blobs = {repo.tree(tip).blob(path) for tip in refs.all_tips(repo)} - {""}
+    heading = re.compile(rb"(?mi)^#[^\w\n]*%s-(\d{1,9})\b" % kind.encode())
+    numbers = (int(n) for text in (*texts, *map(repo.objects.read, blobs)) for n in heading.findall(text or b""))
+    return f"{kind}-{max(numbers, default=0) + 1:03}"
+
+
+def at_last_log(repo: Repository, project: Project) -> Project:
+    """The project as it was when a session log was last committed; empty if none ever was."""
+    commits = activity.commits_touching(repo, journal.sessions_folder(project), 1)
+    return Commits(repo, project.layout).project(next(iter(commits), None))
+
+
+def files_changed_for(repo: Repository, change: Change, place: Place) -> list[str]:
+    """Since the slice was planned, or another of its phase was last closed; without what other slices have claimed."""
+
+    def state(commit: str | None) -> tuple[bool, set[str]]:
+        checklist = repo.tree(commit).parse(place.path, parse_checklist)
+        slices = checklist.slices if checklist else ()
+        return any(s.number == place.task.slice for s in slices), {s.number for s in slices if s.mark == DONE}
+
+    commits = activity.commits_touching(repo, place.path, activity.MOST_COMMITS)
+    turning = (c for c in commits if state(c) != state(next(iter(repo.objects.commit(c).parents), None)))
+    start = repo.tree(next(turning, repo.head))
+    theirs = PathSet(p for c in held_claims(change) if not c.address.startswith(f"{place.address}.") for p in c.files)
+    paths = {*start.differences(staged_tree(repo, allow_conflicts=True)), *uncommitted_paths(repo)}
+    return sorted(path for path in paths if not change.is_bookkeeping(path) and path not in theirs)

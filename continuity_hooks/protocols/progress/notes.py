@@ -1,0 +1,41 @@
+"""What is written about a slice as it is worked on: notes, and the files that it changed."""
+
+from collections.abc import Sequence
+
+from continuity_hooks.formats.writing import Page, bullets, inline
+from continuity_hooks.model import Project, apply_edits
+from continuity_hooks.protocols.progress.addresses import Place
+from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.operations import as_list
+from continuity_hooks.protocols.progress.tree import load_progress
+
+MOST_FILES = 200
+
+
+def own_file(project: Project, place: Place) -> str | None:
+    sheets = project.load(load_progress).slice_files.values()
+    return next((sheet.path for sheet in sheets if f"{sheet.phase}.{sheet.slice}" == place.slice_address), None)
+
+
+def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
+    """In the slice's own file; a slice too small to have one gets a plain bullet in the phase file."""
+    if path := own_file(project, place):
+        page = Page(path, project.tree.read(path) or b"")
+        page.edit_section("Implementation Notes", lambda body: body + bullets([inline(text)]))
+        return {path: page.data}
+    data = project.tree.read(place.path) or b""
+    editor = Editor(place.path, data)
+    item = editor.items[place.task.line]
+    last = max(number for below in (item, *item.descendants()) for number in below.numbers)
+    return {place.path: apply_edits(data, [editor.add_children(item, last, [f"Note: {inline(text)}"])])}
+
+
+def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:
+    path = own_file(project, place)
+    if path is None or not changed:
+        return {}
+    names = [as_list([name], in_code=True) if name.isprintable() else inline(name) for name in changed[:MOST_FILES]]
+    names += [f"and {len(changed) - MOST_FILES} more"] * (len(changed) > MOST_FILES)
+    page = Page(path, project.tree.read(path) or b"")
+    page.edit_section("Files Changed", lambda body: body + bullets([name for name in names if name not in body]))
+    return {path: page.data}
