@@ -56,6 +56,11 @@ class Upstream(NamedTuple):
     ref: str
     tip: Project
     fork: Project
+    diverged: "Upstream | None" = None  # Its older twin, local or remote, and where the two parted.
+
+    @property
+    def refs(self) -> tuple[str, ...]:
+        return (self.ref, self.diverged.ref) if self.diverged else (self.ref,)
 
 
 class Merge(NamedTuple):

@@ -63,6 +63,10 @@ CONFLICTS = {
     "handed over, and finished": ([("be-1", "be-2")], [RELEASE]),
     "removed, and ticked": ([("    - [ ] Second\n", "")], [SECOND]),
     "replaced, and ticked": ([("Second", "Another job")], [SECOND]),
+    "a lookalike is added, and ticked": (
+        [("    - [ ] Second\n", "    - [ ] Seconds\n    - [ ] Second (x)\n")],
+        [SECOND],
+    ),
     "removed, and added to": ([("  - [ ] `FE` Build the page\n", "")], [("page\n", "page\n    - [ ] Sub\n")]),
     "blocked, and finished": ([("[ ] Second", "[!] Second")], [SECOND]),
 }
@@ -81,6 +85,13 @@ def test_a_true_conflict_stays_one(plain, case):
     merged, status = drive(plain, BASE, edited(ours, FIRST), theirs)
     assert status == 1 and merged.count("<<<<<<<") == 1 and "[x] First" in merged
     assert all(line in merged for side in (ours, theirs) for line in set(side.split("\n")) - set(BASE.split("\n")))
+
+
+def test_a_tick_follows_its_slice_when_another_takes_its_number(plain):
+    base = "- [ ] **Slice 1**: Refund an order\n  - [ ] `BE` Endpoints\n"
+    ours = base.replace("Refund", "Track") + base.replace("Slice 1", "Slice 2")
+    merged = base.replace("Refund", "Track") + base.replace("Slice 1", "Slice 2").replace("[ ] `BE`", "[x] `BE`")
+    assert drive(plain, base, ours, base.replace("[ ] `BE`", "[x] `BE`")) == (merged, 0)
 
 
 @pytest.mark.parametrize("base", ["", "# Session\n"])

@@ -109,6 +109,7 @@ def test_a_pushed_claim_binds_at_once_on_a_branch(server):
     worker.continuity("install")
     worker.git("switch", "-q", "-c", "work")
     worker.continuity("claim", "2.2.1", "--files", "one.ts", "--push", agent="w")
+    assert "- branch: work" in server.show(PHASE2)
     worker.write("one.ts", "x")
     worker.commit(agent="w")
     assert worker.findings("--range", "hub/main..work") == []
@@ -133,3 +134,15 @@ def test_a_refused_or_impossible_push_claims_nothing(plain, server):
     plain.git("remote", "remove", "origin")
     assert "could not fetch" in plain.continuity(*claim, status=2).stderr
     assert plain.read(PHASE) == text and plain.status() == []
+
+
+@pytest.mark.parametrize("year", [2001, 2091])
+def test_when_main_and_its_upstream_have_diverged_both_count(plain, server, year):
+    worker = plain.worktree("ui")
+    clone(server, "far").continuity("claim", "2.2.1", "--files", "far.ts", "--push")
+    plain.continuity("recover", "1.2.FE", agent="lead")
+    plain.commit(env={"GIT_COMMITTER_DATE": f"{year}-01-01T00:00:00Z"})
+    plain.git("fetch", "-q")
+    assert "far.ts is taken" in plain.continuity("claim", "2.2.2", "--files", "far.ts", status=1).stderr
+    for place in (plain, worker):
+        assert sorted(claim["owner"] for claim in place.resume()["claims"]) == ["T1", "be-1"]

@@ -40,7 +40,7 @@ def test_every_mode_agrees(repo, case):
     repo.git("add", "-A")
 
     assert repo.findings(agent=agent) == expected
-    assert repo.findings("--all") == ([] if "of_the_commit" in case else list(filter(is_about_files, expected)))
+    assert repo.findings("--all") == case.get("on_disk", list(filter(is_about_files, expected)))
 
     is_rejected = any(finding.startswith("error") for finding in expected)
     hook = repo.commit(agent=agent, status=int(is_rejected))

@@ -34,9 +34,10 @@ def test_a_claim_keeps_the_files_form(plain, resave, task):
 
 @pytest.mark.parametrize("name", ["a, b.ts", "__init__.py", "x/**", "`q`.ts", "[!] y.ts", "a<!--b", "[l](k)", "größe"])
 def test_a_path_or_a_name_stays_text(plain, name):
-    plain.continuity("claim", "2.1.1", "--files", name, "z.ts", "--agent", name)
+    plain.write("a, b.ts", "")
+    plain.continuity("claim", "2.1.1", "--files", name, "y.ts,z.ts", "--agent", name)
     claims = plain.resume()["claims"]
-    assert len(claims) == 3 and (claims[2]["owner"], claims[2]["files"]) == (name, [name, "z.ts"])
+    assert len(claims) == 3 and (claims[2]["owner"], claims[2]["files"]) == (name, [name, "y.ts", "z.ts"])
     assert plain.findings("--all") == []
 
 
@@ -147,3 +148,18 @@ def test_next_follows_the_order_of_a_slice(plain):
         for address in ready:
             assert address in plain.continuity("next").stdout
             plain.continuity("done", address)
+
+
+def test_prose_that_looks_like_a_claims_lines_is_kept(plain):
+    prose = "    - Owner: ask the harbour office\n    - branch: on the ticket type\n      - paper goes first\n"
+    plain.replace(PHASE2, "Scan endpoint\n", "Scan endpoint\n" + prose)
+    plain.continuity("claim", "2.1.1", "--files", "scan.ts")
+    plain.replace(PHASE2, "files: scan.ts\n", "files: scan.ts\n      - never drop the table\n")
+    assert [(c["owner"], c["files"], c["branch"]) for c in plain.resume()["claims"][2:]] == [("BE", ["scan.ts"], None)]
+    plain.continuity("done", "2.1.1")
+    assert "Scan endpoint\n      - never drop the table\n" + prose in plain.read(PHASE2)
+
+
+def test_a_subtask_waits_as_its_task_does(plain):
+    plain.replace(PHASE2, "Scan endpoint\n", "Scan endpoint\n    - [ ] Beep\n  - [ ] `QA` RED: tests\n")
+    assert "tdd-order" in plain.continuity("claim", "2.1.BE.1", "--files", "x", "--agent", "b", status=1).stdout

@@ -1,6 +1,6 @@
 """A lead's exception holds for one agent, one rule and one claim."""
 
-from support import FORM, PROGRESS, TICKETS
+from support import BE_CLAIM, BE_DONE, FORM, PHASE, PHASE2, PROGRESS, TICKETS
 
 WAIVERS = f"{PROGRESS}/waivers.toml"
 REASON = 'Needs "qr" 2\n[[waiver]]'
@@ -60,3 +60,12 @@ def test_a_damaged_file_waives_nothing_and_is_named(repo):
     repo.write(WAIVERS, "[[waiver]]\nrule = 1\n")
     assert repo.findings("--all") == ["error unreadable-progress-file waivers.toml"]
     assert "no usable `rule`" in repo.continuity(*WAIVE, agent="lead", status=1).stderr
+
+
+def test_it_does_not_pass_to_a_task_of_the_same_name(repo):
+    repo.continuity(*WAIVE, "--commit", agent="lead")
+    repo.replace(PHASE2, "[ ] `BE` Scan endpoint", "[/] `BE` Ticket endpoints [!]\n    - files: s\n    - owner: be-1")
+    repo.replace(PHASE, BE_CLAIM, BE_DONE)
+    repo.commit(agent="lead")
+    repo.append("package.json")
+    repo.commit(agent="be-1", status=1)

@@ -102,3 +102,20 @@ def test_recovery_keeps_the_ticks_and_the_work(repo, dead_agent):
     repo.continuity("merge", "agent/be-1", agent="lead")
     assert "// committed" in repo.read(TICKETS) and "owner: be-2\n    - [x] Issue" in repo.read(PHASE)
     assert repo.findings("--range", f"{start}..main") == []
+
+
+def test_worktree_commits_the_claim_without_the_leads_draft(repo, tmp_path):
+    repo.append(PHASE2, "\nA draft.\n")
+    repo.continuity("claim", "2.1.1", "--files", "x", "--worktree", str(tmp_path / "w"), agent="lead")
+    assert "[!]" in repo.show(PHASE2) and repo.read(PHASE2) == repo.show(PHASE2) + "\nA draft.\n"
+    assert repo.status() == [f" M {PHASE2}"]
+
+
+def test_a_successor_with_the_same_name_does_not_let_the_dead_agent_back_in(repo, tmp_path):
+    old, new = Repo(tmp_path / "old"), Repo(tmp_path / "new")
+    repo.continuity("claim", "2.1.1", "--files", "scan.ts", "--worktree", str(old.path), agent="lead")
+    repo.continuity("recover", "2.1.1", "--commit", agent="lead")
+    repo.continuity("claim", "2.1.1", "--files", "scan.ts", "--worktree", str(new.path), agent="lead")
+    for worker, status in ((old, 1), (new, 0)):
+        worker.write("scan.ts", "x")
+        worker.commit(status=status)

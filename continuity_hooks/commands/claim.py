@@ -10,8 +10,10 @@ from continuity_hooks.dispatch.integration import commit_on_integration, push_to
 from continuity_hooks.dispatch.neighbours import all_live_claims
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.dispatch.transaction import Outcome, run_verb, working_change
+from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.identity import checked_name
+from continuity_hooks.model import WORKER
 from continuity_hooks.protocols.progress.addresses import claim_on, find_place
 from continuity_hooks.protocols.progress.ledger import grants_of, held_claims
 
@@ -30,15 +32,29 @@ def run(options: Namespace) -> int:
 
 
 def _claim(repo: Repository, options: Namespace) -> Outcome:
-    files = tuple(dict.fromkeys(editing.pattern_from_root(repo, typed) for typed in options.files))
+    files = tuple(
+        dict.fromkeys(editing.pattern_from_root(repo, path) for typed in options.files for path in _split(typed))
+    )
     request = Request(options.address, files, checked_name(options.agent, "--agent"), options.branch)
     if request.branch:
         workspace.require_branch_name(repo, request.branch)
+    if options.worktree == "":
+        raise CannotCheck("--worktree needs a folder")
     if options.push or options.worktree is not None:
         return _on_integration(repo, request, options.worktree and os.path.realpath(options.worktree), options.push)
     return run_verb(
         repo, lambda start: propose_claim(start, request, all_live_claims(repo, start.change)), options.commit
     )
+
+
+def _split(typed: str) -> list[str]:
+    """`a.py,b.py` is two files, as it is in a `files:` line, unless one has that very name."""
+    return [typed] if os.path.lexists(typed) else [part.strip() for part in typed.split(",") if part.strip()] or [typed]
+
+
+def _is_for_oneself(proposal: Proposal, request: Request) -> bool:
+    actor = proposal.change.actor
+    return actor.role == WORKER and request.agent.casefold() in ("", actor.name.casefold())
 
 
 def _on_integration(repo: Repository, request: Request, folder: str | None, push: bool) -> Outcome:
@@ -47,14 +63,18 @@ def _on_integration(repo: Repository, request: Request, folder: str | None, push
         if folder:
             place = find_place(start.change.before, asked.address, asked.where)
             existing, owner = claim_on(place, start.change.before), owner_for(asked, place, start.change)
-            branch = asked.branch or (existing.branch if existing else "")
+            branch = asked.branch or (existing.branch if existing and existing.is_held_by(owner) else "")
             asked = asked._replace(branch=branch or workspace.unused_branch(repo, owner, place.address))
-            workspace.require_room(repo, folder, asked.branch)
+        elif repo.branch != start.change.branch and not asked.branch and _is_for_oneself(start, asked):
+            asked = asked._replace(branch=repo.branch)
         there = held_claims(start.change)
         nearby = [
             claim for claim in all_live_claims(repo, working_change(repo)) if not claim.grants <= grants_of(there)
         ]
-        return propose_claim(start, asked, [*there, *nearby])
+        proposal = propose_claim(start, asked, [*there, *nearby])
+        if folder:
+            workspace.require_room(repo, folder, asked.branch)
+        return proposal
 
     with repo.progress_lock():
         outcome, tip = (push_to_integration if push else commit_on_integration)(repo, working_change(repo), verb)

@@ -43,6 +43,8 @@ def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:
     proposal = proposal.saying(f"{place} is open again, with {len(done)} of {count(len(subtasks), 'subtask')} done")
     if tip:
         proposal = proposal.saying(f"to take what {claim.owner} committed: continuity merge {quote(tip[0])}")
+    elif not claim.branch:
+        proposal = proposal.saying(f"no branch of {claim.owner} is known, so only the ticks in these files count")
     for worktree in worktrees:
         if tip and worktree.branch == branch and worktree.exists:
             proposal = proposal.saying(f"any uncommitted work of {claim.owner} is untouched in {worktree.path}")

@@ -6,8 +6,10 @@ from continuity_hooks.commands import editing
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.errors import Refused
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
+from continuity_hooks.protocols.progress.ledger import integration_claims
 from continuity_hooks.protocols.progress.model import DOING, OPEN, Claim
 from continuity_hooks.protocols.progress.operations import end_claim
+from continuity_hooks.wording import quote
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +23,8 @@ def run(options: Namespace) -> int:
 def _release(proposal: Proposal, address: str) -> Proposal:
     place, claim = claimed_place(proposal, address)
     proposal = without_claim(proposal, place).saying(f"{claim.owner}'s claim on {place} is released")
+    if any(other.grants & claim.grants for other in integration_claims(proposal.change)):
+        proposal = proposal.saying(f"it holds on {proposal.change.integration_branch} until this is merged there")
     return proposal._replace(subject=f"Release {place}")
 
 
@@ -28,7 +32,9 @@ def claimed_place(proposal: Proposal, address: str) -> tuple[Place, Claim]:
     place = find_place(proposal.change.before, address)
     claim = claim_on(place, proposal.change.before)
     if claim is None:
-        raise Refused(f"{place} is not claimed in these files", "see where each claim is: continuity claims")
+        refs = [other.ref for other in integration_claims(proposal.change) if other.address == place.address]
+        advice = f"it is on {refs[0]}; first: git merge {quote(refs[0])}" if refs else "see: continuity claims"
+        raise Refused(f"{place} is not claimed in these files", advice)
     return place, claim
 
 

@@ -1,5 +1,6 @@
 """Runs a verb on the integration branch, from any worktree: in this clone, or through its remote."""
 
+import posixpath
 import random
 import time
 
@@ -8,7 +9,9 @@ from continuity_hooks.dispatch.transaction import Outcome, Verb, commit_message,
 from continuity_hooks.errors import CannotCheck, Refused
 from continuity_hooks.git import refs
 from continuity_hooks.git.committing import commit_on_top
+from continuity_hooks.git.index import stage_entry, staged_tree
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.judging.identity import VARIABLE
 from continuity_hooks.judging.policy import project_of, required_config
@@ -30,12 +33,18 @@ def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[O
         return outcome._replace(notes=(f"committed {commit[:10]} on {name}",) * (commit != tip)), commit
     with open_repository(home.path) as there:
         there.git.environment[VARIABLE] = here.actor.name
-        outcome = run_verb(there, verb, True, here.actor)
-        if commit != tip and there.head == tip:
-            raise Refused(
-                f"the claim is in {home.path}, but not committed", f"commit it on {name}, then run this again"
-            )
-        return outcome, there.head or tip
+        if set(outcome.proposal.files).isdisjoint(uncommitted_paths(there)):
+            return run_verb(there, verb, True, here.actor), there.head or tip
+        # The file holds other edits, which are not ours to commit: it gets the claim, and so does the branch.
+        staged, made = staged_tree(there), repo.tree(commit)
+        for path in outcome.proposal.files:
+            if staged.entry(path) != repo.tree(tip).entry(path):
+                raise Refused(f"{path} has staged edits in {home.path}", "commit or unstage them first")
+        notes = run_verb(there, verb, False, here.actor).notes
+        repo.git.run("update-ref", "-m", outcome.proposal.subject, f"refs/heads/{name}", commit, tip)
+        for path in outcome.proposal.files:
+            stage_entry(there, path, made.entries(posixpath.dirname(path))[posixpath.basename(path)])
+        return outcome._replace(notes=(*notes, f"committed {commit[:10]} on {name}, without your other edits")), commit
 
 
 def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:

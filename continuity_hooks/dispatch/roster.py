@@ -22,6 +22,7 @@ class Standing(NamedTuple):
     branch: str
     subtasks_done: int
     subtasks: int
+    is_done_there: bool  # Its branch has finished it, and waits to be merged.
     changed_since_fork: list[str]  # Frozen files: the contracts and dependencies that the work builds on.
 
 
@@ -30,17 +31,22 @@ def standings(repo: Repository, change: Change, claims: list[Claim]) -> list[Sta
     integration = refs.branch_tip(repo, change.integration_branch)
     found = []
     for claim, idle in zip(claims, idle_seconds(repo, claims, change.before, change.upstream), strict=True):
-        branch = owners_branch(repo, claim, worktrees) or (claim.ref if repo.resolve(f"refs/heads/{claim.ref}") else "")
+        is_next_door = claim.ref != change.branch and any(worktree.branch == claim.ref for worktree in worktrees)
+        branch = owners_branch(repo, claim, worktrees) or (claim.ref if is_next_door else "")
         tip = refs.branch_tip(repo, branch) if branch and branch != change.integration_branch else None
         subtasks = subtasks_of(claim, change.before) or (subtasks_of(claim, commits.project(tip[1])) if tip else {})
         ticked = {key for key, place in subtasks.items() if place.task.mark == DONE}
-        changed = []
+        changed, is_done = [], False
         if tip:
-            ticked |= ticked_in(claim, commits.project(tip[1])) & subtasks.keys()
+            there = commits.project(tip[1])
+            is_done = any(task.mark == DONE for task in tasks_like(claim, there))
+            ticked |= ticked_in(claim, there) & subtasks.keys()
         if tip and integration and (fork := repo.merge_base(integration[1], tip[1])):
             paths = commits.tree(fork).differences(commits.tree(integration[1]))
             changed = [path for path in paths if path in frozen_paths(change.config)]
-        found.append(Standing(claim, idle, branch if tip else claim.branch, len(ticked), len(subtasks), changed))
+        found.append(
+            Standing(claim, idle, branch if tip else claim.branch, len(ticked), len(subtasks), is_done, changed)
+        )
     return found
 
 

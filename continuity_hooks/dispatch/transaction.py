@@ -9,11 +9,13 @@ from continuity_hooks.dispatch.proposal import Proposal, checked, start_proposal
 from continuity_hooks.errors import Failure, Refused
 from continuity_hooks.git.committing import commit_paths
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.judging.identity import TRAILER
 from continuity_hooks.judging.policy import usable_config
 from continuity_hooks.judging.staged import standing
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import Actor, Change, Verdict
+from continuity_hooks.wording import some
 
 Verb = Callable[[Proposal], Proposal]
 
@@ -44,6 +46,9 @@ def commit_message(proposal: Proposal) -> str:
 
 
 def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...]:
+    if commit and not proposal.files:
+        waiting = [path for path in uncommitted_paths(repo) if proposal.change.is_bookkeeping(path)]
+        return (f"nothing changed, so nothing was committed; still uncommitted: {some(waiting)}",) * bool(waiting)
     old = {path: repo.read_working(path) for path in proposal.files}
     for path, data in old.items():
         if data is None and proposal.change.before.tree.is_file(path):
@@ -51,7 +56,7 @@ def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...
     try:
         _put(repo, proposal.files)
         notes = tuple(f"{'removed' if data is None else 'wrote'} {path}" for path, data in proposal.files.items())
-        return notes + _commit(repo, proposal) if commit and proposal.files else notes
+        return notes + _commit(repo, proposal) if commit else notes
     except (OSError, Failure):
         _put(repo, {path: data for path, data in old.items() if repo.read_working(path) == proposal.files[path]})
         raise

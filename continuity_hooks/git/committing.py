@@ -5,11 +5,9 @@ import time
 from collections.abc import Mapping, Sequence
 
 from continuity_hooks import storage
-from continuity_hooks.git.index import staged_tree, store_blob
+from continuity_hooks.git.index import TRIES_WHILE_LOCKED, staged_tree, store_blob
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
-
-_TRIES_WHILE_LOCKED = 50
 
 
 def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
@@ -17,7 +15,7 @@ def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[
     staged = staged_tree(repo)
     if new := [path for path in paths if not staged.is_file(path) and repo.read_working(path) is not None]:
         repo.git.run("add", "--intent-to-add", "--", *new)
-    for _ in range(_TRIES_WHILE_LOCKED):
+    for _ in range(TRIES_WHILE_LOCKED):
         status, output = repo.git.as_user("commit", "-q", "-m", message, "--", *(f":(literal){p}" for p in paths))
         if not status or "index.lock" not in output:
             break

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Sequence
 
 from continuity_hooks import posix
@@ -11,6 +12,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.wording import some
 
+TRIES_WHILE_LOCKED = 50
 # Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
 _UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
 
@@ -52,7 +54,14 @@ def store_blob(repo: Repository, data: bytes) -> str:
 def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
     """Points the index at a blob. It never reads the working file, so unstaged edits stay unstaged."""
     tag = unwatched_entries(repo, [path]).get(path, "H")
-    repo.git.run(*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
+    update = (*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
+    for _try in range(TRIES_WHILE_LOCKED):
+        status, _, errors = repo.git.attempt(*update)
+        if not status or ".lock" not in errors:
+            break
+        time.sleep(0.1)  # Another agent in this checkout is in the middle of a git command.
+    if status:
+        repo.git.run(*update)
     if tag in "Ss":
         repo.git.run(*_UPDATE_INDEX, "--skip-worktree", "--", path)
     if tag.islower():

@@ -100,7 +100,7 @@ def _identify(change: Change, evidence: Evidence) -> Actor:
         return Actor(LEAD, "", "the author's e-mail") if is_lead else Actor()
     if change.config.is_lead(name):
         return Actor(LEAD, name, source)
-    return Actor(WORKER, name, source, _is_revoked(change, name, gone))
+    return Actor(WORKER, name, source, _is_revoked(change, name, gone, source == BY_BRANCH))
 
 
 def _claims_naming_branch(change: Change, evidence: Evidence) -> tuple[list[Claim], list[Claim]]:
@@ -119,9 +119,10 @@ def _claims_naming_branch(change: Change, evidence: Evidence) -> tuple[list[Clai
     return naming(evidence.later_claims) or [c for c in added if not change.config.is_lead(c.owner)], []
 
 
-def _is_revoked(change: Change, name: str, gone: list[Claim]) -> bool:
-    if any(claim.is_held_by(name) for claim in held_claims(change)):
+def _is_revoked(change: Change, name: str, gone: list[Claim], is_by_branch: bool) -> bool:
+    if any(c.is_held_by(name) and (not is_by_branch or c.branch in ("", change.branch)) for c in held_claims(change)):
         return False
-    is_still_here = any(claim.is_held_by(name) for claim in claims_before(change))
+    here = (claim for claim in claims_before(change) if not is_by_branch or claim.branch in ("", change.branch))
+    is_still_here = any(claim.is_held_by(name) for claim in here)
     finished = [any(task.mark == DONE for task in tasks_like(claim, change.before)) for claim in gone]
     return is_still_here or not all(finished)

@@ -93,14 +93,19 @@ def _on_this_branch(
     integration = integration_branch(repo, change.config)
     change = change._replace(branch=repo.branch, integration_branch=integration)
     skipped: tuple[Skipped, ...] = ()
-    found = refs.branch_tip(repo, integration) if parents else None
-    # On the integration branch itself, its upstream decides if that is newer.
-    if found and found[0] != repo.branch:
-        ref, tip = found
+    tips = refs.branch_tips(repo, integration) if parents else []
+    parting = repo.merge_base(tips[0][1], tips[1][1]) if len(tips) == 2 else None
+    has_diverged = len(tips) == 2 and parting != tips[1][1]
+    if has_diverged and tips[0][0] == repo.branch:
+        tips.reverse()
+    # On the integration branch itself, its upstream counts if that has anything new.
+    if tips and tips[0][0] != repo.branch:
+        ref, tip = tips[0]
+        twin = Upstream(tips[1][0], commits.project(tips[1][1]), commits.project(parting)) if has_diverged else None
         fork = repo.merge_base(tip, *parents)
-        change = change._replace(upstream=Upstream(ref, commits.project(tip), commits.project(fork)))
+        change = change._replace(upstream=Upstream(ref, commits.project(tip), commits.project(fork), twin))
         evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
-    elif parents and not found and integration not in ("", repo.branch):
+    elif parents and not tips and integration not in ("", repo.branch):
         skipped = (missing_integration_branch(integration),)
     has_policy = any(map(usable_config, (change.before.tree, *map(commits.tree, parents[:1]))))
     return attribute(change, evidence, has_policy), skipped

@@ -7,19 +7,21 @@ from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.waivers import Waiver
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json
-from continuity_hooks.wording import duration, shorten, some
+from continuity_hooks.wording import duration, quote, shorten, some
 
 
 def show_claims(standings: Sequence[Standing], waivers: Sequence[Waiver], stale_seconds: float) -> None:
     if not standings:
         show("no claim is live")
-    for claim, idle, branch, done, total, changed in standings:
+    for claim, idle, branch, done, total, is_done, changed in standings:
         show(f"{claim.address}  {claim.owner}  {shorten(claim.task.title)}")
         show(f"  files: {', '.join(claim.files)}")
         stale = f" (stale; if the agent is gone: continuity recover {claim.address})" * (idle > stale_seconds)
         show(f"  idle: {duration(idle)}{stale}")
         if total or branch:
             show(f"  subtasks done: {done}/{total}" + (f" on {branch}" if branch else ""))
+        if is_done:
+            show(f"  finished there; to take it: continuity merge {quote(branch)}")
         if changed:
             show(f"  changed on the integration branch since it forked: {some(changed)}")
         for waiver in waivers:
@@ -35,12 +37,13 @@ def show_claims_as_json(standings: Sequence[Standing], waivers: Sequence[Waiver]
             "idle_seconds": idle,
             "stale": idle > stale_seconds,
             "subtasks": {"done": done, "total": total},
+            "done_on_branch": is_done,
             "changed_since_fork": changed,
             "waivers": [
                 {"rule": w.rule, "path": w.path, "reason": w.reason} for w in waivers if claim.is_held_by(w.agent)
             ],
         }
-        for claim, idle, branch, done, total, changed in standings
+        for claim, idle, branch, done, total, is_done, changed in standings
     ]
     show_json({"claims": claims})
 

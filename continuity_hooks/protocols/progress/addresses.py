@@ -1,6 +1,7 @@
 """Items by address: `PHASE.SLICE[.TASK[.SUBTASK]]`, by number and then by position among the boxes."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from continuity_hooks.errors import CannotCheck
@@ -34,12 +35,12 @@ class Place(NamedTuple):
         return f"{self.address} ({shorten(self.task.title, 60)})"
 
 
-def places(project: Project, near: str = "") -> list[Place]:
-    """Every slice and task, in order; or only those of the phase that an address is in."""
+def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
+    """Every slice and task, in order; or only those of the phase that an address is in, or of some files."""
     progress = project.load(load_progress)
     found: dict[str, list[Place]] = {}
     for sheet in progress.sheets:
-        if near and not f"{near}.".startswith(f"{sheet.phase}."):
+        if (near and not f"{near}.".startswith(f"{sheet.phase}.")) or (paths is not None and sheet.path not in paths):
             continue
         for item in () if sheet.slice else sheet.checklist.slices:
             address, task = f"{sheet.phase}.{item.number}", Task(item.number, "", item.line, item.mark, item.title, "")

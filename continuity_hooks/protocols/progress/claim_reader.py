@@ -26,12 +26,19 @@ def flag_position(item: Item) -> int | None:
 
 
 def is_attribute(text: str) -> bool:
-    return bool(_KEY.match(text))
+    return bool(attribute_key(text))
 
 
 def attribute_key(text: str) -> str:
+    """`files`, `owner` or `branch`; empty for any other line, such as "Owner: ask Bob in finance"."""
     match = _KEY.match(text)
-    return "" if not match else match[1].lower() if match[1].lower() in _NAMES else "files"
+    if not match or match[1].lower() not in _NAMES:
+        return "files" if match else ""
+    return "" if is_prose(text[match.end() :].partition("(")[0]) else match[1].lower()
+
+
+def is_prose(text: str) -> bool:
+    return not code_spans(text) and any(len(part.split()) > 2 for part in without_arrow_links(text).split(","))
 
 
 def tag_of(item: Item) -> str:
@@ -79,10 +86,10 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
 
 
 def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
-    starts = [(at, match) for at, line in enumerate(lines) if (match := _KEY.match(line))]
+    starts = [(at, match) for at, line in enumerate(lines) if (match := _KEY.match(line)) and is_attribute(line)]
     for (at, match), end in zip(starts, [*(at for at, _ in starts[1:]), None], strict=False):
-        text = "\n".join([lines[at][match.end() :], *lines[at + 1 : end]])
-        texts = [text, *("\n".join(item.lines) for item in nested if end is None)]
+        text = "\n".join([lines[at][match.end() :], *(line for line in lines[at + 1 : end] if not is_prose(line))])
+        texts = [text, *("\n".join(item.lines) for item in nested if end is None and not is_prose(item.text))]
         if any(map(code_spans, texts)):
             texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
         values = tuple(value for text in texts for value in _values(without_arrow_links(text)))

@@ -4,7 +4,7 @@ import re
 
 from continuity_hooks.formats.markdown import ARROW_LINK, Document, Item, without_code
 from continuity_hooks.model import Edit
-from continuity_hooks.protocols.progress.claim_reader import FLAG, attribute_key, is_attribute
+from continuity_hooks.protocols.progress.claim_reader import FLAG, attribute_key, is_attribute, is_prose
 
 _ITEM_START = re.compile(r"(\s*)(\S+)(\s+)(\[[^\]]*\])?")
 
@@ -30,15 +30,22 @@ class Editor:
         return lines
 
     def attribute_lines(self, task: Item, *keys: str) -> list[int]:
-        """The lines of a task's `files:`, `owner:` and `branch:`; or only of some of them."""
+        """The lines of a task's `files:`, `owner:` and `branch:`; or only of some of them. Prose among them is not."""
         lines = []
         for item in (task, *(child for child in task.children if child.mark is None)):
             key = ""
             for number, text in list(zip(item.numbers, item.lines, strict=True))[item is task :]:
                 key = attribute_key(text) or (key if number - 1 in item.numbers else "")
-                lines += [number] if key and key in (keys or [key]) else []
+                lines += (
+                    [number] if key and key in (keys or [key]) and (is_attribute(text) or not is_prose(text)) else []
+                )
             if item is not task and item.line in lines:
-                lines += [number for below in item.descendants() if below.mark is None for number in below.numbers]
+                lines += [
+                    number
+                    for below in item.descendants()
+                    if below.mark is None and not is_prose(below.text)
+                    for number in below.numbers
+                ]
         return sorted(lines)
 
     def set_mark(self, item: Item, mark: str) -> Edit:

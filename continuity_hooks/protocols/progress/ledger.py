@@ -51,12 +51,23 @@ def revoked_grants(upstream: Upstream | None) -> frozenset[Grant]:
     """What this branch's files may still show, although the integration branch has ended it."""
     if upstream is None:
         return frozenset()
-    return frozenset(grants_of(claims_in(upstream.fork)) - grants_of(claims_in(upstream.tip)))
+    return frozenset(grants_of(claims_in(upstream.fork)) - grants_of(_claims_of(upstream)))
 
 
 def integration_claims(change: Change) -> list[Claim]:
-    upstream = change.upstream
-    return [claim._replace(ref=upstream.ref) for claim in claims_in(upstream.tip)] if upstream else []
+    return _claims_of(change.upstream) if change.upstream else []
+
+
+def _claims_of(upstream: Upstream) -> list[Claim]:
+    """If the branch and its own upstream have diverged, what either has made or ended since counts."""
+    sides = [upstream, *filter(None, [upstream.diverged])]
+    claims = [claim._replace(ref=side.ref) for side in sides for claim in claims_in(side.tip)]
+    if upstream.diverged is None:
+        return claims
+    live = _three_way(*(grants_of(claims_in(p)) for p in (upstream.diverged.fork, upstream.tip, upstream.diverged.tip)))
+    unseen = live - grants_of(claims_in(upstream.tip))
+    kept = ((claim, claim.grants & (live if claim.ref == upstream.ref else unseen)) for claim in claims)
+    return [narrowed(claim, grants) for claim, grants in kept if grants]
 
 
 def held_claims(change: Change) -> list[Claim]:

@@ -10,6 +10,7 @@ from continuity_hooks.protocols.progress.claim_reader import attributes, flag_po
 from continuity_hooks.protocols.progress.editor import Editor
 
 _DERIVED = re.compile(r"\d+\s*/\s*\d+|\d+%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done", re.IGNORECASE)
+_MOST_CANDIDATES = 50
 
 
 class Unit(NamedTuple):
@@ -19,6 +20,7 @@ class Unit(NamedTuple):
     title: tuple[str, ...] = ()  # An item's own lines, with an open box and no flag.
     claim: tuple[str, ...] | None = None  # The lines under its flag.
     owner: str = ""
+    parent: int | None = None  # The index of the item above it.
 
     @property
     def indent(self) -> int:
@@ -42,7 +44,9 @@ def without_derived(line: str) -> str:
 
 def read_units(data: bytes) -> list[Unit]:
     editor = Editor("", data)
-    units, taken, context = [], set(), ""
+    units: list[Unit] = []
+    taken: set[int] = set()
+    parents: dict[int, int] = {}
     for number, _, _ in editor.document.lines:
         item, text = editor.items.get(number), editor.source(number)
         if number in taken:
@@ -52,9 +56,11 @@ def read_units(data: bytes) -> list[Unit]:
             continue
         unit, lines = _item_unit(editor, item)
         taken.update(lines)
-        # Tasks of one name recur from slice to slice.
-        context = unit.key.partition(":")[0] if not item.depth else context
-        units.append(unit._replace(key=f"{context}\n{unit.key}"))
+        # Tasks of one name recur from slice to slice, so an item is known by those above it too.
+        parent = parents.get(number)
+        parents.update((below.line, len(units)) for below in item.descendants())
+        context = "" if parent is None else units[parent].key
+        units.append(unit._replace(key=f"{context}\n{unit.key}", parent=parent))
     return units
 
 
@@ -63,7 +69,8 @@ def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
     is_claimed = flag_position(item) is not None
     under = editor.attribute_lines(item) if is_claimed else []
     title = rewritten(tuple(map(editor.source, own)), " ", False)
-    key = re.sub(r"\s*✅.*", "", plain(" ".join(title).partition("]")[2]))
+    # A slice keeps its name when it is renumbered.
+    key = re.sub(r"(?i)\s*✅.*|^slice \S+ (?=\S)", "", plain(" ".join(title).partition("]")[2]))
     owner = "".join(value.casefold() for name, _, values in attributes(item) if name == "owner" for value in values)
     claim = tuple(map(editor.source, under)) if is_claimed else None
     return Unit(key, tuple(map(editor.source, own + under)), item.mark, title, claim, owner), own + under
@@ -80,22 +87,36 @@ def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str,
 
 
 def align(base: list[Unit], side: list[Unit]) -> Alignment:
-    alignment = Alignment({}, {})
+    """A unit that cannot be followed for sure counts as removed and added, which conflicts with any change to it."""
+    alignment, pairs = Alignment({}, {}), dict[int | None, int | None]({None: None})
     matcher = difflib.SequenceMatcher(None, [u.key for u in base], [u.key for u in side], autojunk=len(side) > 2000)
-    for _, start, end, side_start, side_end in matcher.get_opcodes():
-        rest = side[side_start:side_end]
+    for kind, start, end, side_start, side_end in matcher.get_opcodes():
+        free = side_start
         for at in range(start, end):
-            if rest and _is_same_unit(base[at], rest[0]):
-                alignment.kept[at] = rest.pop(0)
-        if rest:
-            alignment.added.setdefault(end, []).extend(rest)
+            window = [side_start + at - start] if kind == "equal" else range(free, side_end)
+            siblings = [there for there in window if side[there].parent == pairs.get(base[at].parent, -1)]
+            rivals = [] if kind == "equal" else [u for u in base[start:end] if u.parent == base[at].parent]
+            found = _counterpart(base[at], rivals, {there: side[there] for there in siblings[:_MOST_CANDIDATES]})
+            if found is not None:
+                alignment.added.setdefault(at, []).extend(side[free:found])
+                alignment.kept[at], pairs[at], free = side[found], found, found + 1
+        alignment.added.setdefault(end, []).extend(side[free:side_end])
     return alignment
 
 
-def _is_same_unit(old: Unit, new: Unit) -> bool:
-    """Reworded, rather than replaced by something else."""
-    if old.key == new.key:
-        return True
-    names = (unit.key.rpartition("\n")[2] for unit in (old, new))
-    is_alike = difflib.SequenceMatcher(None, next(names), next(names)).ratio() > 0.6
-    return is_alike and (old.mark is None) == (new.mark is None)
+def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
+    """The one candidate with its words; or else the only one like it, if that is like no other."""
+    if same := [there for there, new in candidates.items() if _words(new) == _words(old)]:
+        return same[0]
+    alike = [there for there, new in candidates.items() if _is_reworded(old, new)]
+    is_sure = len(alike) == 1 and sum(_is_reworded(r, candidates[alike[0]]) for r in rivals[:_MOST_CANDIDATES]) == 1
+    return alike[0] if is_sure else None
+
+
+def _words(unit: Unit) -> tuple[bool, str]:
+    return unit.mark is None, unit.key.rpartition("\n")[2]
+
+
+def _is_reworded(old: Unit, new: Unit) -> bool:
+    (old_is_text, old_words), (new_is_text, new_words) = _words(old), _words(new)
+    return old_is_text == new_is_text and difflib.SequenceMatcher(None, old_words[:200], new_words[:200]).ratio() > 0.6

@@ -61,7 +61,7 @@ def _merge_additions(old: list[Unit], at: int, sides: tuple[Alignment, Alignment
         has_same_title = not at and ours[0] == theirs[0]
         return [*ours, *theirs[has_same_title:]]
     items = {unit.key: unit for unit in ours if unit.mark is not None or is_derived(unit.lines[0])}
-    if any(items.get(unit.key, unit) != unit for unit in theirs):
+    if any(items.get(unit.key, unit).lines != unit.lines for unit in theirs):
         raise _Conflict
     # A subtask of the item above must not end up under the other side's new slice.
     first, second = sorted(

@@ -27,9 +27,20 @@ def stage_of(task: Task) -> str:
     return CONTRACT if is_contract or task.tag.lower() == CONTRACT else ""
 
 
+def governing(task: Task, siblings: Sequence[Place]) -> Task:
+    """A subtask is at the stage of the tagged task above it."""
+    own = next(
+        (place for place in siblings if (place.task.title, place.task.position) == (task.title, task.position)), None
+    )
+    above = [
+        place.task for place in siblings if own and place.is_above(own) and (place.task.tag or stage_of(place.task))
+    ]
+    return task if task.tag or not above else above[-1]
+
+
 def awaited(task: Task, siblings: Sequence[Place]) -> list[Place]:
     """The unfinished tasks of its slice that must come before a task."""
-    stages = _WAITS_FOR.get(stage_of(task), (CONTRACT,))
+    stages = _WAITS_FOR.get(stage_of(governing(task, siblings)), (CONTRACT,))
     own = next((place for place in siblings if place.task == task), None)
     return [
         place

@@ -8,7 +8,7 @@ from continuity_hooks.protocols.progress.addresses import Place, slice_of
 from continuity_hooks.protocols.progress.gains import gains, live_claims
 from continuity_hooks.protocols.progress.ledger import claims_before, claims_in, integration_claims, is_same_task
 from continuity_hooks.protocols.progress.model import DONE, Claim
-from continuity_hooks.protocols.progress.order import BUILD, awaited, is_qa, stage_of
+from continuity_hooks.protocols.progress.order import BUILD, awaited, governing, is_qa, stage_of
 from continuity_hooks.protocols.progress.permissions import covering, denials
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.wording import some
@@ -61,15 +61,16 @@ def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
     mine = tuple(claim for claim in live_claims(change) if claim.is_held_by(change.actor.name)) if edited else ()
     for path in edited:
         claims = covering(mine, path)
-        if claims and all(stage_of(claim.task) == BUILD and _has_qa(claim, change) for claim in claims):
+        if claims and all(_implements_beside_qa(claim, change) for claim in claims):
             message = f"{change.actor.name} implements {claims[0].address}, and its slice leaves the tests to QA"
             advice = f"{change.undo(path)}; change the code, or tell the lead why the test is wrong"
             yield Finding(path, None, message, advice, ("write", path))
 
 
-def _has_qa(claim: Claim, change: Change) -> bool:
+def _implements_beside_qa(claim: Claim, change: Change) -> bool:
     sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
-    return any(is_qa(place.task) for side in sides for place in slice_of(claim, side))
+    siblings = [place for side in sides for place in slice_of(claim, side)]
+    return stage_of(governing(claim.task, siblings)) == BUILD and any(is_qa(place.task) for place in siblings)
 
 
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:

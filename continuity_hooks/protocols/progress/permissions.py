@@ -42,11 +42,14 @@ def _for_lead(change: Change, paths: list[str], live: tuple[Claim, ...]) -> Iter
 
 
 def _for_worker(change: Change, paths: list[str], live: tuple[Claim, ...]) -> Iterator[Denial]:
-    mine = tuple(claim for claim in live if claim.is_held_by(change.actor.name))
+    # After a revocation, a claim under the same name for another branch is its successor's.
+    mine = tuple(
+        c for c in live if c.is_held_by(change.actor.name) and not (change.actor.revoked and c.ref and c.branch)
+    )
     others = tuple(claim for claim in live if claim not in mine)
 
     def is_decided(claims: tuple[Claim, ...]) -> bool:
-        return any(change.upstream and claim.ref == change.upstream.ref for claim in claims)
+        return any(change.upstream and claim.ref in change.upstream.refs for claim in claims)
 
     for path in paths:
         own, holders = covering(mine, path), covering(others, path)

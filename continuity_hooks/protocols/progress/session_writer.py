@@ -58,10 +58,11 @@ def _accomplished(then: Project, now: Project) -> list[str]:
         return place.slice_address, "" if place.is_slice else place.task.title
 
     old = {sheet.path: sheet.checklist for sheet in then.load(load_progress).sheets}
-    phases = dict.fromkeys(s.phase for s in now.load(load_progress).sheets if old.get(s.path) != s.checklist)
-    was_done = {key(place) for phase in phases for place in places(then, phase) if place.task.mark == DONE}
+    changed = (sheet for sheet in now.load(load_progress).sheets if old.get(sheet.path) != sheet.checklist)
+    paths = {sheet.path for sheet in changed if sheet.checklist.boxes.open < sheet.checklist.boxes.total}
+    was_done = {key(place) for place in places(then, paths=paths) if place.task.mark == DONE}
     done: dict[tuple[str, str], Place] = {}
-    for place in (place for phase in phases for place in places(now, phase)):
+    for place in places(now, paths=paths):
         if place.task.mark == DONE and key(place) not in was_done and not any(p.is_above(place) for p in done.values()):
             done.setdefault(key(place), place)
     return [inline(name_of(place)) + " (complete)" * place.is_slice for place in done.values()]

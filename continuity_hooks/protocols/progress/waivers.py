@@ -69,7 +69,8 @@ def recorded(project: Project) -> Waivers:
 def in_force(project: Project) -> list[Waiver]:
     def is_live(waiver: Waiver) -> bool:
         held = (claim for claim in claims_in(project) if claim.is_held_by(waiver.agent))
-        return any(claim.address in waiver.tasks or claim.task.title in waiver.titles for claim in held)
+        named = {(task.rpartition(".")[0], title) for task, title in zip(waiver.tasks, waiver.titles, strict=False)}
+        return any(c.address in waiver.tasks or (c.address.rpartition(".")[0], c.task.title) in named for c in held)
 
     return list(filter(is_live, recorded(project).entries))
 
