@@ -179,3 +179,32 @@ def test_the_guide_from_an_empty_repository_to_a_wrap_in_a_fresh_clone(tmp_path)
     assert re.findall(r"warning\[(.*?)\]", follow_guide(clone, wrap)) == ["finished-slice-unticked"]
     assert "2/2 slices (100%)" in clone.show(INDEX) and "Ruling: no fines in phase 1" in clone.show("ops/CHANGELOG.md")
     assert clone.status() == clone.findings("--all") == clone.findings("--range", "0" * 40 + "..HEAD") == []
+
+
+def test_pause_keeps_prose_that_looks_like_its_own(sprint):
+    prose = ["### Next actions for the mate\nSweep.\n", "### Later\nPaint.\n", "- Warning: leave T1 — it floods\n"]
+    sprint.replace(STATE, "## Context\n", f"## Context\n{prose[0]}")
+    sprint.replace(STATE, "bicycles\n", f"bicycles\n{prose[1]}")
+    sprint.append(STATE, f"- **Cycle:** 1 of 3\n\n## Lease snapshot\n{prose[2]}")
+    sprint.continuity("pause", "--next", "Sail", "--cycle", "2")
+    assert all(text in sprint.read(STATE) for text in (*prose, "- **Cycle:** 2 of 3\n", "## Next actions\n1. Sail\n"))
+    assert sprint.findings("--all") == []
+
+
+def test_pause_keeps_counts_that_it_has_no_source_for(plain):
+    plain.git("rm", "-q", "-r", ".memory")
+    plain.continuity("pause")
+    assert frontmatter(plain.read(STATE))["tasks"] == {"total": "6", "done": "2", "blocked": "1"}
+
+
+def test_wrap_takes_every_ruling_whole_and_a_task_with_all_under_it(sprint):
+    task = "- [x] T7: Hull\n\n  ```\n  log\n  ```\n"
+    sprint.write("ops/TASKS.md", f"## Active\n{task}\n## Done criteria\nAfloat.\n\n## Done\n")
+    sprint.write("ops/REVIEW_api.md", "- Ruling: pass `**all` and\n  wrap x**2\n- Other\n")
+    sprint.commit("Work\n\nRuling: from a commit", "--no-verify")
+    sprint.write("ops/CHANGELOG.md", "# Changelog\n")
+    sprint.commit("Open a fence\n\n```", "--no-verify")
+    sprint.continuity("wrap", "--summary", "Done", "--context", "Ruling: just now")
+    rulings = re.findall(r"Ruling: (.*)", sprint.read("ops/CHANGELOG.md"))
+    assert rulings == ["pass `**all` and wrap x**2", "from a commit", "just now"]
+    assert sprint.read("ops/TASKS.md").endswith(f"Afloat.\n\n## Done\n{task}")

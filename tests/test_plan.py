@@ -133,3 +133,20 @@ def test_done_lists_the_files_that_the_slice_changed(tmp_path):
         repo.continuity("done", address)
     assert repo.read(SLICE).endswith(f"## Files Changed\n- `__new__.py`\n- `{FARES}`\n")
     assert "**Status**: complete" in repo.read(PHASE) and repo.findings("--all") == []
+
+
+def test_markdown_in_a_task_survives_and_is_recognised_again(plain):
+    tasks = [
+        "See [docs](https://example.com/a)",
+        "**Bold** `<div>` thing",
+        "**Slice 9** is later",
+        "Read [it](a.md) \\| [!]",
+    ]
+    text = "# Phase 3\n## Slice 1 Ramps\n" + "".join(f"- {task}\n" for task in tasks) + "### Risks\n- Rain\n"
+    plan(plain, text + "### Slice 2 (M): Locks\n#### Tasks\n- Fit\n")
+    written = plain.read(PHASE3)
+    assert f"**Slice 1**: Ramps\n  - [ ] {tasks[0]}\n  - [ ] {tasks[1]}\n" in written and "Rain" not in written
+    assert "0/2 slices" in written and written.endswith("**Slice 2**: Locks (M)\n  - [ ] Fit\n")
+    for address in ("3.1.1", "3.1.2", "3.1.3", "3.1.4", "3.1"):
+        plain.continuity("done", address)
+    assert "none new" in plan(plain, text).stdout and plain.findings("--all") == []

@@ -120,3 +120,10 @@ def test_session_close_reports_each_thing_once(plain):
     assert both.startswith(first) and both.count("Refunds") == both.count("PAT-001") == 1
     assert plain.resume()["last_session"]["accomplished"] == ["Phase 2, Slice 2 — Manifest (complete)"]
     assert plain.findings("--all") == []
+
+
+def test_a_blocker_with_a_status_and_a_subsection(plain):
+    plain.replace(BLOCKERS, "office\n", "office\n- **Status**: not resolved yet\n\n#### What we tried\nCash.\n")
+    assert len(plain.resume()["blockers"]) == 1
+    plain.continuity("blocker", "resolve", "2", "--resolution", "Bought")
+    assert plain.read(BLOCKERS).endswith("\n\n#### What we tried\nCash.\n") and plain.findings("--all") == []

@@ -64,7 +64,7 @@ def run(options: Namespace) -> int:
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    choices = list(dict.fromkeys(options.option))
+    choices = [choice for choice in dict.fromkeys(options.option) if re.search(r"\w", choice)]
     if len(choices) < FEWEST_OPTIONS:
         raise CannotCheck("a decision weighs at least three different options", "give --option once for each")
     considered = ("; " if any("," in choice for choice in choices) else ", ").join(choices)

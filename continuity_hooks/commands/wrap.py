@@ -7,6 +7,7 @@ from continuity_hooks.commands import editing, pause
 from continuity_hooks.commands.verify import verify
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.errors import Refused
+from continuity_hooks.formats.writing import inline
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.journal import log_paths
@@ -33,9 +34,9 @@ def run(options: Namespace) -> int:
 
 def _wrap(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project, today = proposal.change.before, editing.today()
-    since = activity.commits_touching(repo, beside_state(project, CHANGELOG), 1)
     logs = [project.tree.read(path) or b"" for path in log_paths(project)[-5:]]
-    rulings = wrapping.new_rulings(project, [*logs, activity.messages_since(repo, next(iter(since), None))])
+    messages = activity.messages_since_last_entry(repo, beside_state(project, CHANGELOG))
+    rulings = wrapping.new_rulings(project, [*logs, messages, *(inline(text).encode() for text in options.context)])
     tasks, finished = wrapping.with_finished_tasks_moved(project)
     archive = wrapping.archived(project, today)
     # The memory goes first: once the changelog has a ruling, a second run no longer sees it as new.

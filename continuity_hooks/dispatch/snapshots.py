@@ -39,6 +39,8 @@ def observed(repo: Repository, change: Change) -> Pause:
         todos = tuple(
             Todo(states.get(s.mark, "active"), slice_name(p.phase, s.number, s.title)) for p, s, _ in progress.slices()
         )
+    has_source = bool(todos) or project.load(ledgers.load_todos) is not None
+    counts = ledgers.task_counts(todos) if has_source or not project.load(load_snapshot).find("tasks") else {}
     totals = ", ".join(f"{number} {state}" for state, number in Counter(todo.state for todo in todos).items())
     under_way = [f"{todo.state.capitalize()}: {todo.text}" for todo in todos if todo.state not in ("active", "done")]
     dirty = [path for path in uncommitted_paths(repo) if path != project.layout.state]
@@ -49,9 +51,7 @@ def observed(repo: Repository, change: Change) -> Pause:
     work += [f"{claim.owner} holds {claim.address}: {claim.task.title}" for claim in held_claims(change)]
     position = resume_position(progress)
     action = f"Resume at {slice_name(position.phase, position.slice, position.title)}" if position else ""
-    return Pause(
-        ledgers.task_counts(todos), [totals or "No tasks", *under_way[:MOST_LISTED]], work, ledger, time.time(), action
-    )
+    return Pause(counts, [totals or "No tasks", *under_way[:MOST_LISTED]], work, ledger, time.time(), action)
 
 
 def with_snapshot(repo: Repository, proposal: Proposal, pause: Pause, say: Callable[[str], None]) -> Proposal:

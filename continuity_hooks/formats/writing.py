@@ -6,16 +6,31 @@ from collections.abc import Callable
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.markdown import Document, Heading, plain, without_code, without_frontmatter
 
-_STRUCTURE = re.compile(r"\[!\]|<(?=[!/a-zA-Z])|\||^(?:[-+*#>\[~_=]|```)|(?<=\])\(")
+# A flag, a tag or comment, a cell's border, and a link into the repository, which nothing would keep alive.
+_ANYWHERE = re.compile(r"\\*(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
+# A bullet, a heading, a quote, a rule, a fence, a box, a link definition, a slice or a field.
+_AT_THE_START = re.compile(
+    r"(?i)(?:\d{1,9}(?=[.)](?: |$))|(?=[-+*•](?: |$)|#+(?: |$)|>|([-=*_])(?: ?\1){2}|```|~~~"
+    r"|\[.{0,3}\](?!\()|\[[^\]]*\]:"
+    r"|\[?(?:\*\*|__) ?(?:slice|status|progress|overall)\b))"
+)
 
 
 def inline(text: str) -> str:
-    """One line that cannot open a row, a box, a claim, a field, a link, a fence or a comment."""
+    """One line that cannot open a row, a box, a claim, a field, a fence or a comment. Emphasis and code still work."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    outside_code = line[:3] + without_code(line)[3:]
-    for match in reversed(list(_STRUCTURE.finditer(outside_code))):
-        line = f"{line[: match.start()]}\\{line[match.start() :]}"
-    return line
+    outside_code = line if line.startswith("```") else without_code(line)
+    for match in reversed(list(_ANYWHERE.finditer(outside_code))):
+        # A backslash of the user's own would cancel ours, so it is doubled.
+        backslashes = len(match[0]) - len(match[0].lstrip("\\"))
+        line = line[: match.start()] + "\\" * (backslashes + 1) + line[match.start() :]
+    start = _AT_THE_START.match(line)
+    return f"{start[0]}\\{line[start.end() :]}" if start else line
+
+
+def gist(text: str) -> str:
+    """Equal for a text and what `inline` makes of it, whatever its emphasis or punctuation."""
+    return re.sub(r"[\W_]+", "", text).casefold() or text.replace("\\", "")
 
 
 def cell(text: str) -> str:
@@ -62,24 +77,28 @@ class Page:
     def text(self, first_line: int, end_line: int) -> str:
         return self.data[self._offset(first_line) : self._offset(end_line)].decode().replace("\r\n", "\n")
 
-    def section(self, title: str) -> tuple[int, int] | None:
-        """The lines under the first heading that starts with a title, without the blank ones at the end."""
+    def section(self, title: str, nested: bool = False) -> tuple[int, int] | None:
+        """The lines under a heading, without the blank ones at the end. With `nested`, its subsections too."""
         document = self.document()
-        found = (h for h in document.headings if re.match(rf"\W*{re.escape(title)}", plain(h.text), re.IGNORECASE))
-        heading = next((heading for heading in found if heading.level > 1), None)
-        return self.body(heading, document) if heading else None
+        # "Done (12)" is the section Done. "Done criteria" is not.
+        is_it = re.compile(rf"\W*{re.escape(title)}(?:$|\s*[^\w\s])", re.IGNORECASE).match
+        found = (heading for heading in document.headings if heading.level > 1 and is_it(plain(heading.text)))
+        heading = min(found, key=lambda heading: (heading.level, len(heading.text)), default=None)
+        return self.body(heading, document, nested) if heading else None
 
-    def body(self, heading: Heading, document: Document) -> tuple[int, int]:
-        following = (h.line for h in document.headings if h.line > heading.line and h.level <= heading.level)
+    def body(self, heading: Heading, document: Document, nested: bool) -> tuple[int, int]:
+        following = (
+            h.line for h in document.headings if h.line > heading.line and (h.level <= heading.level or not nested)
+        )
         first, end = heading.line + 1, next(following, len(document.lines) + 1)
         first += not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")  # Its underline.
         while end > first and not self.text(end - 1, end).strip():
             end -= 1
         return first, end
 
-    def edit_section(self, title: str, edit: Callable[[str], str]) -> None:
+    def edit_section(self, title: str, edit: Callable[[str], str], nested: bool = False) -> None:
         """A section that is missing is added at the end."""
-        span = self.section(title)
+        span = self.section(title, nested)
         if span is None:
             self.append(f"## {title}\n{edit('')}")
             return

@@ -41,7 +41,10 @@ def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
     return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split() if repo.head else []
 
 
-def messages_since(repo: Repository, commit: str | None) -> bytes:
-    ends = (repo.head, f"^{commit}") if commit else (repo.head,)
-    options = (f"--max-count={MOST_COMMITS}", "--no-show-signature", "--format=%B")
-    return repo.git.run("log", *options, *filter(None, ends), "--") if repo.head else b""
+def messages_since_last_entry(repo: Repository, changelog: str) -> bytes:
+    """Of the commits since one last added or removed a `##` heading in the changelog."""
+    if not repo.head:
+        return b""
+    log = ("log", "--no-show-signature", repo.head)
+    last = repo.git.line(*log, "--max-count=1", "--format=^%H", "-G^## ", "--", changelog).split()
+    return repo.git.run(*log, *last, f"--max-count={MOST_COMMITS}", "--format=%B%n", "--")

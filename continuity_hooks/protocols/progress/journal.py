@@ -41,7 +41,7 @@ class Record(NamedTuple):
 
     @property
     def is_resolved(self) -> bool:
-        says_so = self.value("resolved")[:1].isdigit() or "resolved" in self.value("status").lower().split()
+        says_so = self.value("resolved")[:1].isdigit() or bool(re.match(r"(?i)\W*resolved", self.value("status")))
         return self.is_filed_as_resolved or says_so
 
 

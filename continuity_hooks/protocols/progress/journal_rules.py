@@ -105,7 +105,8 @@ def malformed_record(state: State) -> Iterator[Finding]:
 def dangling_reference(state: State) -> Iterator[Finding]:
     """A record or a session log cites a BLK, PAT or DEC id, or a `Phase N, Slice M`, that does not exist.
 
-    In records, only the fields that point somewhere are read: `Slice`, `Source` and `Original`.
+    In records, only the fields that point somewhere are read: `Slice`, `Source` and `Original`. A log's Next
+    Session may speak of what is yet to come.
     """
     records = list(_records(state.project))
     known = {record.id for _, record in records}
@@ -116,7 +117,7 @@ def dangling_reference(state: State) -> Iterator[Finding]:
         for f in record.fields
         if f.name in ("slice", "source", "original")
     ]
-    cited += [(path, entry.line, entry.text) for path, log in _logs(state) for entry in log.entries]
+    cited += [(p, e.line, e.text) for p, log in _logs(state) for e in log.entries if not e.section.startswith("next")]
     slices = _slices(state.project)
     for path, line, text in cited:
         ids = {f"{kind}-{int(number):03}" for kind, number in re.findall(r"\b(BLK|PAT|DEC)-(\d{1,9})\b", text)}

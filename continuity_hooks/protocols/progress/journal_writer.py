@@ -64,12 +64,13 @@ def resolve_blocker(project: Project, record: Record, resolution: str, today: st
     """Moves it, with all that it says, under Resolved Blockers."""
     page = _page(project, BLOCKER)
     document = page.document()
-    _, end = page.body(next(heading for heading in document.headings if heading.line == record.line), document)
-    block = page.text(record.line, end).rstrip("\n") + "\n"
+    heading = next(heading for heading in document.headings if heading.line == record.line)
+    (_, fields_end), (_, end) = (page.body(heading, document, nested) for nested in (False, True))
+    own, subsections = page.text(record.line, fields_end).rstrip("\n") + "\n", page.text(fields_end, end)
+    block = re.sub(r"^#+", "###", own) + _field_lines({"Resolution": resolution, "Resolved": today})
+    block += subsections.rstrip("\n") + "\n" * bool(subsections)
     page.splice(record.line - (not page.text(record.line - 1, record.line).strip() and record.line > 1), end, "")
-    _add_under(
-        page, _RESOLVED, re.sub(r"^#+", "###", block) + _field_lines({"Resolution": resolution, "Resolved": today})
-    )
+    _add_under(page, _RESOLVED, block)
     return {page.path: page.data}
 
 
@@ -104,7 +105,7 @@ def _page(project: Project, kind: str) -> Page:
 
 def _add_under(page: Page, title: str, block: str) -> None:
     word = title.split()[0]
-    page.edit_section(word if page.section(word) else title, lambda body: f"{body}\n{block}")
+    page.edit_section(word if page.section(word) else title, lambda body: f"{body}\n{block}", nested=True)
 
 
 def _field_lines(fields: Mapping[str, str]) -> str:

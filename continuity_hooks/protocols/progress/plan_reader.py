@@ -11,7 +11,8 @@ from continuity_hooks.protocols.progress.model import NUMBER, plain_number
 from continuity_hooks.protocols.progress.reading import open_document
 
 _PHASE = re.compile(rf"phase\s+({NUMBER})\b\W*(.*)", re.IGNORECASE)
-_SLICE = re.compile(rf"slice\s+({NUMBER})\s*(?:[:.—–-]\s*(.*?))?\s*(?:\(([SML])\))?", re.IGNORECASE)
+_SLICE = re.compile(rf"\W*slice\s+({NUMBER})(?![a-z\d])(.*)", re.IGNORECASE)
+_SIZE = re.compile(r"(?i)^\s*\(([SML])\)|\(([SML])\)\s*$")
 
 
 class PlannedTask(NamedTuple):
@@ -45,16 +46,21 @@ def read_plan(source: str, data: bytes) -> Plan:
     tasks_under: dict[Heading, list[Item]] = {heading: [] for heading in titled}
     for item in items:
         if not item.depth and (nearest := next((h for h in reversed(item.headings) if h in titled), None)):
-            tasks_under[nearest].append(item)
+            below = item.headings[item.headings.index(nearest) + 1 :]
+            if not below or any(re.search(r"(?i)task|criteri", heading.text) for heading in below):
+                tasks_under[nearest].append(item)
     found = [(heading.line, match, tasks_under[heading]) for heading, match in titled.items()]
     # Where headings give the slices, a list that names them again is an overview.
-    found = found or [(item.line, match, item.children) for item in items if (match := _slice_title(item.text))]
+    listed = [(item, match) for item in items if (match := _slice_title(item.text))]
+    outermost = min((item.depth for item, _ in listed), default=0)
+    found = found or [(item.line, match, item.children) for item, match in listed if item.depth == outermost]
     slices: dict[str, PlannedSlice] = {}
     for line, match, tasks in found:
         number = plain_number(match[1])
         if number in slices:
             raise CannotCheck(f"{source}:{line}: slice {number} is planned twice")
-        slices[number] = PlannedSlice(number, match[2] or "", (match[3] or "").upper(), _tasks(tasks))
+        size, name = _SIZE.search(match[2]), _SIZE.sub("", match[2]).strip().lstrip(":.—–- ")
+        slices[number] = PlannedSlice(number, name, size[size.lastindex or 0].upper() if size else "", _tasks(tasks))
     if not slices:
         raise CannotCheck(f"{source} has no slice", "write each as a heading or a list item: Slice N: Name (S|M|L)")
     return Plan(plain_number(titles[0][1]), titles[0][2], list(slices.values()))

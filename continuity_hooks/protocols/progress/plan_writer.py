@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.formats.markdown import Item, plain
-from continuity_hooks.formats.writing import Page, cell, inline
+from continuity_hooks.formats.markdown import Item, without_arrow_links
+from continuity_hooks.formats.writing import Page, cell, gist, inline
 from continuity_hooks.model import Edit, Project, apply_edits
 from continuity_hooks.protocols.progress.checklist_reader import title_of
+from continuity_hooks.protocols.progress.claim_reader import own_text
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.index_reader import header_of
 from continuity_hooks.protocols.progress.model import DOING, DONE, parse_checklist
@@ -81,7 +82,7 @@ def _grow(editor: Editor, item: Item, tasks: list[PlannedTask], reopened: list[s
     unmatched = [child for child in item.children if child.mark is not None]
     edits, new = [], []
     for task in tasks:
-        twin = next((child for child in unmatched if _key(title_of(child)) == _key(inline(task.text))), None)
+        twin = next((child for child in unmatched if gist(task.text) in _keys(child)), None)
         if twin is None:
             new.append(task)
         else:
@@ -105,14 +106,10 @@ def _slice_file(project: Project, path: str, plan: Plan, planned: PlannedSlice, 
     page = Page(
         path, old or f"{header}\n## Acceptance Criteria\n\n## Implementation Notes\n\n## Files Changed\n".encode()
     )
-    present = {_key(title_of(item)) for item in page.document().items() if item.mark is not None}
-    new = [
-        t
-        for t in planned.tasks
-        if _key(inline(t.text)) not in present and (not old or _key(inline(t.text)) not in marks)
-    ]
+    present = {key for item in page.document().items() if item.mark is not None for key in _keys(item)}
+    new = [t for t in planned.tasks if gist(t.text) not in present and (not old or gist(t.text) not in marks)]
     texts = (inline(re.sub("^`([^`]+)`", r"\1", task.text)) for task in new)
-    boxes = "".join(f"- [{DONE if marks.get(_key(text)) == DONE else ' '}] {text}\n" for text in texts)
+    boxes = "".join(f"- [{DONE if marks.get(gist(text)) == DONE else ' '}] {text}\n" for text in texts)
     if boxes:
         page.edit_section("Acceptance Criteria", lambda body: body + boxes)
     return page.data
@@ -121,7 +118,8 @@ def _slice_file(project: Project, path: str, plan: Plan, planned: PlannedSlice, 
 def _titles_under(data: bytes, number: str) -> dict[str, str]:
     """The marks of the tasks that a slice has in its phase file already, by title."""
     line = next((item.line for item in parse_checklist(data).slices if item.number == number), None)
-    return {_key(title_of(child)): str(child.mark) for child in Editor("", data).items[line].children} if line else {}
+    children = Editor("", data).items[line].children if line else []
+    return {key: str(child.mark) for child in children for key in _keys(child)}
 
 
 def _index(project: Project, path: str, title: str, phase_path: str, name: str, today: str) -> bytes:
@@ -151,8 +149,10 @@ def _lines(tasks: list[PlannedTask], indent: str) -> Iterator[str]:
         yield from _lines(task.children, indent + "  ")
 
 
-def _key(text: str) -> str:
-    return plain(text).rstrip(".").casefold()[:200]
+def _keys(item: Item) -> set[str]:
+    """With and without what was written after its flag, or its tick's date."""
+    text = without_arrow_links(own_text(item))
+    return {gist(text), gist(re.split(r" \[!\]|✅", text)[0])}
 
 
 def _last_line(item: Item) -> int:

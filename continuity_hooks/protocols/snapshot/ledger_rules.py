@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from continuity_hooks.model import Change, Finding, State
 from continuity_hooks.protocols.snapshot.ledgers import (
     LEASES,
+    LIVE_STATES,
     TASKS,
     beside_state,
     load_ledger,
@@ -15,7 +16,7 @@ from continuity_hooks.protocols.snapshot.ledgers import (
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 
-LEASE_LINE = r"(.+?):\s.*\s[—–-]+\s*(\w+)"
+LEASE_LINE = rf"(?i)(.+?):\s.*\s[—–-]+\s*({'|'.join(LIVE_STATES)}|merged|failed|escalated)\s*(?:\(.*\))?\s*$"
 
 
 def task_count_drift(state: State) -> Iterator[Finding]:

@@ -71,7 +71,7 @@ def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:
 
     def edit(body: str) -> str:
         def is_ours(line: str) -> bool:
-            return plain(line).lower().startswith("counts:") or bool(re.match(rf"\s*[-*+]\s{LEASE_LINE}", line))
+            return plain(line).lower().startswith("counts:") or bool(re.match(LEASE_LINE, plain(line)))
 
         return f"Counts: {counts or 'none'}\n{bullets(lines)}" + "".join(
             x for x in body.splitlines(True) if not is_ours(x)
@@ -107,9 +107,9 @@ def _suggesting(body: str, action: str) -> str:
 
 def _with_review(body: str, review: Mapping[str, str]) -> str:
     for label, default in _REVIEW_DEFAULTS.items():
-        line = re.search(rf"(?im)^(\W*{label}\W*:\W*? *).*$", body)
+        line = re.search(rf"(?im)^(\W*{label}[*_]*:[*_]*).*$", body)
         if line and review.get(label):
-            body = f"{body[: line.end(1)]}{inline(review[label])}{body[line.end() :]}"
+            body = f"{body[: line.end(1)]} {inline(review[label])}{body[line.end() :]}"
         elif not line:
             body += f"- {label}: {inline(review.get(label) or default)}\n"
     return body

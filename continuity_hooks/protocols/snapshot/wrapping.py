@@ -5,10 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
-from continuity_hooks.formats.markdown import Document, plain
-from continuity_hooks.formats.writing import Page, bullets, inline
+from continuity_hooks.formats.markdown import plain
+from continuity_hooks.formats.writing import Page, bullets, gist, inline
 from continuity_hooks.model import Project
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, TASKS, beside_state
+
+_RULING = re.compile(r"(?i)\bruling[*_]*:(?:\*\*|__)?[ \t]+(\S.*(?:\n[ \t]+(?![-*+] |\d+[.)] |ruling:)\S.*)*)")
 
 
 def temporary_files(project: Project) -> list[str]:
@@ -16,18 +18,18 @@ def temporary_files(project: Project) -> list[str]:
     return [path for path in paths if re.fullmatch(r"REVIEW_.*\.md|TEST_RESULTS\.md", posixpath.basename(path))]
 
 
-def rulings_in(texts: Iterable[bytes]) -> list[str]:
-    lines = (plain(line.text) for text in texts for line in Document(text).lines)
-    return list(dict.fromkeys(f"Ruling: {m[1]}" for line in lines if (m := re.search(r"(?i)\bruling:\s*(\S.*)", line))))
+def rulings_in(texts: Iterable[bytes]) -> dict[str, str]:
+    """Each as it was written, with the indented lines that it wraps onto; by its gist."""
+    lines = (match[1] for text in texts for match in _RULING.finditer(text.decode(errors="replace")))
+    return {gist(line): f"Ruling: {' '.join(line.split())}" for line in lines}
 
 
 def new_rulings(project: Project, others: Iterable[bytes]) -> list[str]:
     """Those in the snapshot, the task list, the reviews and some other texts, that the changelog lacks."""
     paths = (project.layout.state, beside_state(project, TASKS), *temporary_files(project))
     known = rulings_in([project.tree.read(beside_state(project, CHANGELOG)) or b""])
-    return [
-        ruling for ruling in rulings_in([*(project.tree.read(p) or b"" for p in paths), *others]) if ruling not in known
-    ]
+    found = rulings_in([*(project.tree.read(path) or b"" for path in paths), *others])
+    return [ruling for key, ruling in found.items() if key not in known]
 
 
 def with_changelog_entry(project: Project, summary: str, rulings: Sequence[str], today: str) -> dict[str, bytes]:
@@ -57,12 +59,16 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
     finished = [
         item
         for item in page.document().items()
-        if item.mark == "x" and not item.depth and not any(re.match(r"(?i)\W*done", h.text) for h in item.headings)
+        if item.mark == "x"
+        and not item.depth
+        and not any(re.match(r"(?i)\W*done(?:$|\s*[^\w\s])", h.text) for h in item.headings)
     ]
     for item in reversed(finished):
         end = max(number for below in (item, *item.descendants()) for number in below.numbers) + 1
-        while page.text(end, end + 1).startswith(("  ", "\t")) and page.text(end, end + 1).strip():
-            end += 1  # A code block or a comment under it.
+        line = end
+        while (text := page.text(line, line + 1)) and (not text.strip() or text.startswith(("  ", "\t"))):
+            line += 1
+            end = line if text.strip() else end  # A code block or a comment under it.
         moved = page.text(item.line, end).rstrip("\n") + "\n" + moved
         page.splice(item.line, end, "")
     if moved:
