@@ -3,17 +3,6 @@
 _PROGRESS = ".memory/pipeline/progress"
 PHASE = f"{_PROGRESS}/phases/phase-01.md"
 
-_OPEN_TASK = """\
-- [/] **Slice 2**: Tidal range (S)
-  - [/] `BE` Subtract low water from high water [!]
-    - files: src/range.sh
-    - owner: be-1
-"""
-_DONE_TASK = """\
-- [x] **Slice 2**: Tidal range (S)
-  - [x] `BE` Subtract low water from high water
-"""
-FINISHED_TASK = (_OPEN_TASK, _DONE_TASK)
 FINISHED_CODE = ("echo 0", 'echo "$(($1 - $2))"')
 
 FILES = {
@@ -38,7 +27,7 @@ echo "1 passed"
 |-------|--------|----------|------|
 | Phase 1: Tides | in-progress | 1/3 | [→](phases/phase-01.md) |
 """,
-    PHASE: f"""\
+    PHASE: """\
 # Phase 1: Tides
 
 **Status**: in-progress
@@ -47,7 +36,10 @@ echo "1 passed"
 ## Slices
 
 - [x] **Slice 1**: Units (S)
-{_OPEN_TASK}\
+- [/] **Slice 2**: Tidal range (S)
+  - [/] `BE` Subtract low water from high water [!]
+    - files: src/range.sh
+    - owner: be-1
 - [/] **Slice 3**: Chart (M)
   - [/] `FE` Draw a day of tides [!]
     - files: src/chart.sh

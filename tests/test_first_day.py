@@ -16,6 +16,8 @@ def unadopted(plain):
 
 
 def test_adopting_with_live_claims_by_the_printed_commands(unadopted):
+    unadopted.write("ops/TASKS.md", "- [x] T1: Timetable\n- [ ] T2: Tickets\n")
+    unadopted.commit()
     repo, start = unadopted, unadopted.id()
     output = repo.continuity("init", "--verify", "sh test.sh", folder="src").stdout
     assert repo.id() == start and repo.findings("--all") == []

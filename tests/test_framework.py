@@ -121,3 +121,19 @@ def test_a_retry_does_not_keep_the_aborted_commits_stamp(repo):
     (repo.path / "junk").unlink()
     repo.git("commit", "-m", "Work")
     assert repo.stamp()["verification_baseline"]["result"] == "exit 0: 3 passed"
+
+
+def test_a_merge_that_makes_drift_and_a_push_of_a_bypass_are_stopped(repo, tmp_path):
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "server.git")
+    repo.git("remote", "add", "origin", tmp_path / "server.git")
+    repo.git("fetch", "-q")
+    other = repo.worktree("other")
+    for side, addresses in ((repo, ["2.1.1", "2.1"]), (other, ["2.2"])):
+        for address in addresses:
+            side.continuity("done", address)
+        side.bypass("lead")
+    repo.write(".git/info/attributes", "phase-02.md merge=union\n")  # The framework installs no driver.
+    assert "error[index-row-drift]" in repo.git("merge", "--no-edit", "other", status=1).output
+    other.append("package.json")
+    other.bypass("be-1")
+    assert "error[frozen-file-edited]" in other.git("push", "origin", "other", status=1).output

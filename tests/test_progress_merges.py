@@ -169,3 +169,9 @@ def test_merge_stops_at_a_true_conflict_and_never_takes_staged_work(repo):
     assert f"conflict in {PHASE2}" in repo.continuity("merge", "other", status=1).stderr
     assert "Roster" in repo.read(PHASE2) and BE_REVOKED in repo.read(PHASE)
     assert "names no commit" in repo.continuity("merge", "nothing", status=2).stderr
+
+
+def test_a_commit_from_a_post_merge_hook_is_judged_as_any_other(repo):
+    tick_on_two_branches(repo, ["1.3"], ["2.2"])
+    repo.write(".git/hooks/post-merge", "#!/bin/sh\necho >>package.json\ngit commit -am Late\n", executable=True)
+    assert "error[frozen-file-edited]" in repo.git("merge", "--no-edit", "other", agent="be-1").output

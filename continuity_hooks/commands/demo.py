@@ -24,7 +24,7 @@ def run(options: Namespace) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     _play(_Stage(folder))
     show()
-    show(f"The repository is yours to play in, as the worker be-1: cd {shlex.quote(str(folder))}")
+    show(f"The repository is yours to play in, as the worker fe-1: cd {shlex.quote(str(folder))}")
     show(f"The command is {Path(sys.executable).with_name('continuity')}; try `whoami`, `explain` and `check --all`.")
     return 0
 
@@ -93,16 +93,22 @@ def _play(stage: _Stage) -> None:
     stage.run("git commit -q -a -m 'Use inches'", status=1)
     stage.run("git restore src/units.sh")
 
-    stage.scene("It finishes its task and ticks the slice, but forgets the counts: rejected")
+    stage.scene("It finishes its task: the commit passes, and is stamped with a real test run")
     stage.edit("src/range.sh", *example.FINISHED_CODE)
-    stage.edit(example.PHASE, *example.FINISHED_TASK)
-    stage.run("git add -A")
-    stage.run("git commit -q -m 'Work out the tidal range'", status=1)
-
-    stage.scene("fix mends the counts; the commit passes and is stamped with a real test run")
-    stage.run("continuity fix --stage")
-    stage.run("git commit -q -m 'Work out the tidal range'")
+    stage.run("continuity done 1.2.BE")
+    stage.run("git commit -q -a -m 'Work out the tidal range'")
     stage.run("git show --unified=0 --format=%B HEAD -- ops/STATE.md")
+
+    stage.scene("The lead ticks the slice by hand, and forgets the counts: rejected")
+    stage.run("continuity whoami --set lead", quietly=True)
+    stage.edit(example.PHASE, "[/] **Slice 2**", "[x] **Slice 2**")
+    stage.run("git add -A")
+    stage.run("git commit -q -m 'Close the slice'", status=1)
+
+    stage.scene("fix mends them")
+    stage.run("continuity fix --stage")
+    stage.run("git commit -q -m 'Close the slice'")
+    stage.run("continuity whoami --set fe-1", quietly=True)
 
     stage.scene("The next session checks a branch out, and is told where work stands")
     stage.run("git switch -q -c next-session")

@@ -94,7 +94,7 @@ class Document:
             if tag["Link"]["link_type"] not in ("Autolink", "Email"):
                 self.links.append((line, tag["Link"]["dest_url"]))
         elif name == "Heading":
-            title = source.decode().splitlines()[0].strip("# \t")
+            title = " ".join(source.decode().splitlines()[0].split()).strip("# ")
             self.headings.append(Heading(line, int(tag["Heading"]["level"][1]), title))
         elif name == "CodeBlock":
             if tag["CodeBlock"] != "Indented" or not re.match(rb"\s*\S{1,10}\s+\[.\] ", source):

@@ -110,7 +110,9 @@ class Repository:
     def automatic_merge_heads(self) -> tuple[str, ...]:
         """In `pre-merge-commit` there is no MERGE_HEAD yet, only a variable for each head."""
         named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
-        return () if self.merge_heads else tuple(sorted(named))
+        # A commit that a post-merge hook makes still has them.
+        heads = (head for head in map(self.resolve, sorted(named)) if head and self.head and not self.merge_heads)
+        return tuple(head for head in heads if self.merge_base(head, str(self.head)) != head)
 
     @cached_property
     def shallow_commits(self) -> frozenset[str]:
