@@ -150,3 +150,9 @@ def test_markdown_in_a_task_survives_and_is_recognised_again(plain):
     for address in ("3.1.1", "3.1.2", "3.1.3", "3.1.4", "3.1"):
         plain.continuity("done", address)
     assert "none new" in plan(plain, text).stdout and plain.findings("--all") == []
+
+
+def test_a_forgotten_commit_flag_can_be_given_afterwards(repo):
+    plan(repo, AS_HEADINGS)
+    repo.continuity("plan", "../plan.md", "--commit")
+    assert repo.message() == "Plan phase 3" and repo.status() == []

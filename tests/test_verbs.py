@@ -108,7 +108,7 @@ def test_done_releases_dates_and_rolls_up(plain):
     assert "2/3" in plain.read(PHASE) and "2/5 slices (40%)" in plain.read(INDEX) and "complete" in plain.read(SLICE)
     files = plain.files(PROGRESS)
     assert "done already" in plain.continuity("done", "1.2", "--commit").stdout
-    assert plain.files(PROGRESS) == files
+    assert plain.files(PROGRESS) == files and plain.status() == []
 
 
 def test_done_in_a_lived_in_slice_file(tmp_path):

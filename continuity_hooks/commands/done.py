@@ -10,6 +10,7 @@ from continuity_hooks.protocols.progress.addresses import claim_on, find_place
 from continuity_hooks.protocols.progress.model import DONE
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.operations import finish_item
+from continuity_hooks.protocols.progress.tree import load_progress
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +26,9 @@ def _finish(repo: Repository, proposal: Proposal, address: str) -> Proposal:
     place = find_place(project, address)
     proposal = proposal._replace(subject=f"Finish {place}")
     if place.task.mark == DONE:
-        return proposal.saying(f"{place} is done already").rolled_up()  # An interrupted run may have left the counts.
+        # An earlier run may have left the counts, or the commit.
+        rolled_into = (project.load(load_progress).index_path, own_file(project, place) or place.path)
+        return proposal.touching(place.path, *rolled_into).saying(f"{place} is done already").rolled_up()
     claim, edits = claim_on(place, project), finish_item(project, place, editing.today())
     # The item's own file is written last: until then, running the verb again does it all.
     if place.is_slice and own_file(project, place):

@@ -61,7 +61,7 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
         edits = operations.claim_task(
             project, place, request.files, "" if owner == place.task.tag else owner, request.branch
         )
-    proposal = proposal.with_edits(edits)
+    proposal = proposal.with_edits(edits).touching(place.path)
     claim = claim_on(place, proposal.change.after)
     if (
         not claim

@@ -33,8 +33,10 @@ def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[O
         return outcome._replace(notes=(f"committed {commit[:10]} on {name}",) * (commit != tip)), commit
     with open_repository(home.path) as there:
         there.git.environment[VARIABLE] = here.actor.name
-        if set(outcome.proposal.files).isdisjoint(uncommitted_paths(there)):
+        if outcome.proposal.paths.isdisjoint(uncommitted_paths(there)):
             return run_verb(there, verb, True, here.actor), there.head or tip
+        if commit == tip:
+            return outcome, tip
         # The file holds other edits, which are not ours to commit: it gets the claim, and so does the branch.
         staged, made = staged_tree(there), repo.tree(commit)
         for path in outcome.proposal.files:

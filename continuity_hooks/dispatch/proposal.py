@@ -51,12 +51,15 @@ class Proposal(NamedTuple):
     files: Mapping[str, bytes | None] = {}
     subject: str = ""  # Of its commit.
     report: tuple[str, ...] = ()
+    paths: frozenset[str] = frozenset()  # To commit: those that an earlier run has written already too.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
-        before = self.change.before
+        before, paths = self.change.before, self.paths.union(files)
         files = {path: data for path, data in {**self.files, **files}.items() if data != before.tree.read(path)}
         after = Project(ProposedTree(before.tree, files), before.layout)
-        return self._replace(change=self.change._replace(after=after, paths=tuple(sorted(files))), files=files)
+        return self._replace(
+            change=self.change._replace(after=after, paths=tuple(sorted(files))), files=files, paths=paths
+        )
 
     def with_edits(self, edits: Sequence[Edit]) -> "Proposal":
         """The edits are to the files as proposed so far."""
@@ -67,6 +70,9 @@ class Proposal(NamedTuple):
         config = self.change.config
         drifts = [drift for drift in find_drift(self.change.after) if engine.level_of(drift.rule, config) != OFF]
         return self.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
+
+    def touching(self, *paths: str) -> "Proposal":
+        return self._replace(paths=self.paths.union(paths))
 
     def saying(self, *lines: str) -> "Proposal":
         return self._replace(report=(*self.report, *lines))

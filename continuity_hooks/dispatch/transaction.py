@@ -46,9 +46,6 @@ def commit_message(proposal: Proposal) -> str:
 
 
 def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...]:
-    if commit and not proposal.files:
-        waiting = [path for path in uncommitted_paths(repo) if proposal.change.is_bookkeeping(path)]
-        return (f"nothing changed, so nothing was committed; still uncommitted: {some(waiting)}",) * bool(waiting)
     old = {path: repo.read_working(path) for path in proposal.files}
     for path, data in old.items():
         if data is None and proposal.change.before.tree.is_file(path):
@@ -73,10 +70,13 @@ def _put(repo: Repository, files: Mapping[str, bytes | None]) -> None:
 
 
 def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:
-    committed = repo.tree(repo.head)
-    paths = [path for path, data in proposal.files.items() if data != committed.read(path)]
+    paths = sorted(proposal.paths.intersection(uncommitted_paths(repo)))
+    if ignored := [
+        p for p in proposal.files if p not in paths and repo.read_working(p) and not repo.tree(repo.head).is_file(p)
+    ]:
+        raise Refused(f"{some(ignored)} is ignored by git, so it cannot be committed", "leave out --commit")
     if not paths:
-        return ("nothing to commit: that only undid an uncommitted edit",)
+        return ("nothing to commit",)
     is_made, output = commit_paths(repo, paths, commit_message(proposal))
     if not is_made:
         raise Refused("the commit failed, so the files are as they were", output)
