@@ -261,3 +261,8 @@ def test_a_baseline_written_as_a_sentence_is_kept(quiet):
     quiet.append(FARES)
     quiet.commit()
     assert quiet.stamp()["last_verified"]["result"] == "41 passed on Friday"
+
+
+def test_verify_starts_its_own_line_after_the_commands_output(quiet):
+    configure(quiet, command="printf fine")
+    assert quiet.continuity("verify").stdout.splitlines()[1:] == ["fine", "verified, exit 0: fine"]

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from continuity_hooks.config import Config
-from continuity_hooks.errors import CannotCheck, Failure, describe
+from continuity_hooks.errors import CannotCheck, describe
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.installing import framework, trailer
@@ -96,6 +96,6 @@ def post_checkout(old_head: str, flag: str, hidden_edits: Callable[[Repository],
                 summary = summarise(repo, hidden_edits(repo) if hidden_edits else ())
                 if summary.is_active:
                     resume.show_text(summary)
-    except (Failure, OSError) as error:
+    except Exception as error:  # Even a fault of ours must not fail a checkout.
         note(f"no summary: {describe(error)}")
     return 0

@@ -28,12 +28,18 @@ def verify(repo: Repository, stream: TextIO) -> int:
     proofs.approve()
     show(f"running: {proofs.command}", stream)
 
+    last_byte = b"\n"
+
     def echo(data: bytes) -> None:
+        nonlocal last_byte
+        last_byte = data[-1:] or last_byte
         stream.buffer.write(data)
         stream.buffer.flush()
 
     job = Job(proofs, subject.config, subject.staged, subject.on_disk, repo.environment_for_commands())
     outcome = run_verification(repo, job, None, echo)
+    if last_byte != b"\n":
+        show("", stream)
     if outcome.proof is None:
         note(f"not verified: {outcome.doubt}")
         return 1
