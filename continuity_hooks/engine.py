@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from continuity_hooks.config import Config
-from continuity_hooks.model import ERROR, OFF, UNIDENTIFIED, WARNING, Change, Finding, Skipped, State, Verdict
+from continuity_hooks.model import ERROR, OFF, UNIDENTIFIED, WARNING, Change, Finding, Project, Skipped, State, Verdict
 from continuity_hooks.protocols.progress.ledger import held_claims
+from continuity_hooks.protocols.progress.rollup import Drift, find_drift
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.progress.waivers import apply_waivers
 from continuity_hooks.rules import RULES, Rule
@@ -25,6 +26,19 @@ def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
             old[finding.identity] -= 1
             findings[at] = finding._replace(severity=WARNING, inherited=True)
     return findings
+
+
+def judge_files_of(change: Change) -> list[Finding]:
+    """The state that a change leaves, against its parents."""
+    sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
+    state, *parents = (
+        State(side, change.config, change.integration_branch, change.upstream, changed=change.paths) for side in sides
+    )
+    return judge_state(state, parents)
+
+
+def drift_to_mend(project: Project, config: Config) -> list[Drift]:
+    return [drift for drift in project.load(find_drift) if level_of(drift.rule, config) != OFF]
 
 
 def judge_change(change: Change) -> list[Finding]:

@@ -87,6 +87,12 @@ class Change(NamedTuple):
     is_adoption: bool = False
     green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
 
+    @property
+    def known_states(self) -> list[Project]:
+        """Every state that something in `after` may have come from, rather than from the committer."""
+        upstream = [self.upstream.tip] if self.upstream else []
+        return [self.before, *(self.merge.parents if self.merge else ()), *upstream]
+
     def is_bookkeeping(self, path: str) -> bool:
         return path in bookkeeping(self.before.layout) or path in bookkeeping(self.after.layout)
 

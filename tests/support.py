@@ -205,9 +205,17 @@ def add_tasks(repo, number):
     repo.bypass("lead")
 
 
+def doc(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 def follow_guide(repo, text):
     """Runs the `sh` blocks of a page. A line marked `# refused` must fail, and any other must pass."""
-    lines = [line for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL) for line in block.splitlines()]
+    lines = [line for block in blocks(text, "sh") for line in block.splitlines()]
     steps = (f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines)
     script = re.sub(r"(?m)(?<!\\)$", " || exit", "\n".join(steps))
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]

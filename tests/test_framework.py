@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import FARES, FORM, INDEX, ROOT, STATE, TICKETS, runs
+from support import FARES, FORM, INDEX, STATE, TICKETS, blocks, doc, runs
 
 pytestmark = pytest.mark.xdist_group("framework")  # One worker builds the hooks' environment, once.
 PRE_COMMIT = (sys.executable, "-m", "pre_commit")
@@ -21,7 +21,7 @@ def store(tmp_path_factory):
 def repo(plain, published, store, monkeypatch):
     """With the README's config."""
     monkeypatch.setenv("PRE_COMMIT_HOME", str(store))
-    config = re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    config = blocks(doc("README.md"), "yaml")[0]
     config = config.replace("/path/to/continuity-hooks", published.path.as_uri()).replace("COMMIT", published.id())
     plain.write(FRAMEWORK_CONFIG, config)
     plain.commit()

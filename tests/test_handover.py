@@ -8,7 +8,7 @@ import pytest
 
 from continuity_hooks import storage
 
-from support import FARES, INDEX, ROOT, STATE, Repo, follow_guide, frontmatter
+from support import FARES, INDEX, STATE, Repo, blocks, doc, follow_guide, frontmatter
 
 TASKS = """\
 # Tasks
@@ -162,10 +162,10 @@ def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(sprint, tmp_
 
 
 def test_the_guide_from_an_empty_repository_to_a_wrap_in_a_fresh_clone(tmp_path):
-    guide = (ROOT / "docs/sessions.md").read_text(encoding="utf-8")
+    guide = doc("docs/sessions.md")
     repo, clone = Repo.create(tmp_path / "library"), Repo(tmp_path / "clone")
     repo.continuity("init", "--verify", "echo fine")
-    repo.write("plan.md", re.search(r"```markdown\n(.*?)```", guide, re.DOTALL)[1])
+    repo.write("plan.md", blocks(guide, "markdown")[0])
     repo.commit()
     until_pause, _, wrap = guide.partition("## Wrap")
     assert re.findall(r"warning\[(.*?)\]", follow_guide(repo, until_pause)) == ["finished-slice-unticked"]

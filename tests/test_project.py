@@ -12,7 +12,7 @@ from continuity_hooks.config import Config, parse_config
 from continuity_hooks.protocols.progress import frozen
 from continuity_hooks.rules import RULES
 
-from support import INDEX, PHASE, ROOT, Repo
+from support import INDEX, PHASE, ROOT, Repo, blocks, doc
 
 PACKAGE = ROOT / "continuity_hooks"
 LAYERS = [
@@ -25,14 +25,6 @@ LAYERS = [
     {"protocols"},
     {"formats"},
 ]
-
-
-def doc(name):
-    return (ROOT / name).read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", doc(name), re.DOTALL)
 
 
 def imports(path):
@@ -86,16 +78,16 @@ def test_every_hook_id_frozen_default_and_page_is_documented():
 
 
 def test_the_documented_config_is_the_default():
-    documented = parse_config(blocks("docs/configuration.md", "toml")[0].encode())
+    documented = parse_config(blocks(doc("docs/configuration.md"), "toml")[0].encode())
     assert documented == Config("main", levels=(("broken-link", RULES["broken-link"].level),))
 
 
 def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):
     repo = Repo.create(tmp_path / "mine")
-    for path, text in zip((INDEX, PHASE), blocks("docs/progress.md", "markdown"), strict=True):
+    for path, text in zip((INDEX, PHASE), blocks(doc("docs/progress.md"), "markdown"), strict=True):
         repo.write(path, text)
     repo.commit()
-    for line in blocks("README.md", "sh")[1].splitlines()[2:]:
+    for line in blocks(doc("README.md"), "sh")[1].splitlines()[2:]:
         program, *arguments = shlex.split(line, comments=True)
         repo.continuity(*arguments) if program == "continuity" else repo.run("sh", "-c", line)
     assert repo.status() == [] and repo.findings("--all") == []

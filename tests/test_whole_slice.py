@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from support import INDEX, PHASE, ROOT, Repo, follow_guide
+from support import INDEX, PHASE, Repo, blocks, doc, follow_guide
 
-GUIDE = (ROOT / "docs/parallel-agents.md").read_text(encoding="utf-8")
+GUIDE = doc("docs/parallel-agents.md")
 
 
 @pytest.fixture
 def shop(tmp_path):
     repo = Repo.create(tmp_path / "shop")
-    repo.write(PHASE, re.search(r"```markdown\n(.*?)```", GUIDE, re.DOTALL)[1])
+    repo.write(PHASE, blocks(GUIDE, "markdown")[0])
     repo.write(
         INDEX, "**Overall**: 0/1 slices (0%)\n\n| Phase | Status | Progress |\n|-|-|-|\n| 1 | not-started | 0/1 |\n"
     )

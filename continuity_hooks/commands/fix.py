@@ -16,11 +16,11 @@ from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import ERROR, OFF, State, Verdict, apply_edits
 from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
-from continuity_hooks.protocols.progress.rollup import find_drift
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
-from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos, task_counts
-from continuity_hooks.protocols.snapshot.pausing import with_leases, with_values
+from continuity_hooks.protocols.snapshot.ledger_rules import lease_snapshot_drift, task_count_drift
+from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos
+from continuity_hooks.protocols.snapshot.pausing import with_leases, with_task_counts
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.rules import RULES
@@ -83,7 +83,7 @@ def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
     project = state.project
     for finding in (*unreadable_progress_file(state), *unreadable_tracker(state)):
         raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
-    drifts = [drift for drift in project.load(find_drift) if engine.level_of(drift.rule, state.config) != OFF]
+    drifts = engine.drift_to_mend(project, state.config)
     is_tidying = tidy and engine.level_of("leftover-files-block", state.config) != OFF
     leftovers = list(leftover_files_block(state)) if is_tidying else []
     for path in dict.fromkeys([*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]):
@@ -92,19 +92,18 @@ def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
         report = [*map(str, own), *(f"{path}:{line}: removed a leftover `files:` block" for line in lines)]
         old = project.tree.read(path) or b""
         yield _Mend(path, None, old, apply_edits(old, edits), report)
-    yield from _plan_snapshot(state._replace(changed=()))
+    yield from _plan_snapshot(state)
 
 
 def _plan_snapshot(state: State) -> Iterator[_Mend]:
     project = state.project
     path, todos, ledger = project.layout.state, project.load(load_todos), project.load(load_ledger)
-    drifted = {f.rule for f in engine.judge_state(state) if f.path == path} & {
-        "task-count-drift",
-        "lease-snapshot-drift",
-    }
+    checks = {"task-count-drift": task_count_drift, "lease-snapshot-drift": lease_snapshot_drift}
+    wanted = (rule for rule in checks if engine.level_of(rule, state.config) != OFF)
+    drifted = {rule for rule in wanted if any(finding.path == path for finding in checks[rule](state))}
     old = new = project.tree.read(path) or b""
     if todos is not None and "task-count-drift" in drifted:
-        new = with_values(path, new, {("tasks", key): number for key, number in task_counts(todos).items()})
+        new = with_task_counts(path, new, todos)
     if ledger and "lease-snapshot-drift" in drifted:
         new = with_leases(path, new, ledger, time.time())
     if new != old:

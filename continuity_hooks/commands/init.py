@@ -13,9 +13,9 @@ from continuity_hooks.judging.staged import standing
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import LEAD, WORKER, State
 from continuity_hooks.protocols.progress.ledger import held_claims
-from continuity_hooks.protocols.snapshot.ledgers import load_todos, task_counts
+from continuity_hooks.protocols.snapshot.ledgers import load_todos
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
-from continuity_hooks.protocols.snapshot.pausing import with_values
+from continuity_hooks.protocols.snapshot.pausing import with_task_counts
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.wording import count, quote
@@ -62,7 +62,7 @@ def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
     }
     todos = project.load(load_todos)
     if todos and not project.load(load_snapshot).end:
-        files[path] = with_values(path, files[path], {("tasks", key): n for key, n in task_counts(todos).items()})
+        files[path] = with_task_counts(path, files[path], todos)
     return {name: data for name, data in files.items() if data != read(name)}
 
 

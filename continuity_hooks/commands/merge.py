@@ -36,11 +36,12 @@ def run(options: Namespace) -> int:
             )
         with repo.progress_lock():
             change = working_change(repo)
-            if repo.merge_base(tip, str(repo.head)) == tip:
+            fork = repo.merge_base(tip, str(repo.head))
+            if fork == tip:
                 show(f"{options.branch} is merged already")
                 return 0
             _require_nothing_staged(repo)
-            _require_clean_branch(repo, change, options.branch)
+            _require_clean_branch(repo, change, options.branch, fork)
             _merge(repo, change, options.branch)
             repo.forget_head()
         show(f"merged {options.branch} as {str(repo.head)[:10]}")
@@ -54,12 +55,10 @@ def _require_nothing_staged(repo: Repository) -> None:
         raise Refused(f"{some(staged)} is staged, and would go into the merge", "commit or unstage it first")
 
 
-def _require_clean_branch(repo: Repository, change: Change, branch: str) -> None:
+def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: str | None) -> None:
     if refs.branch_named_by(repo, branch) == change.integration_branch:
         return  # Its commits were judged on their way there.
-    verdict = judge_range(
-        repo, f"{repo.merge_base(str(repo.resolve(branch)), str(repo.head)) or '0' * 40}..{branch}", None
-    )
+    verdict = judge_range(repo, f"{fork or '0' * 40}..{branch}", None)
     # The counts are about to be worked out again.
     verdict = verdict._replace(findings=tuple(f for f in verdict.findings if not RULES[f.rule].fixable))
     show_text(verdict)

@@ -7,7 +7,7 @@ from continuity_hooks.config import Config
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.judging.identity import BOUND_NAME_FILE, checked_name
+from continuity_hooks.judging.identity import BOUND_NAME_FILE, bind_name, checked_name
 from continuity_hooks.judging.policy import project_of, required_config, usable_config
 from continuity_hooks.judging.staged import standing
 from continuity_hooks.model import LEAD, WORKER, Change
@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
         head = repo.tree(repo.head)
         config = usable_config(head) or required_config(DiskTree(repo)) or Config()
         if name:
-            storage.write_private(repo.own_path(BOUND_NAME_FILE), f"{name}\n".encode())
+            bind_name(repo, name)
         elif options.unset:
             storage.remove_file(repo.own_path(BOUND_NAME_FILE))
         change = standing(repo, project_of(head, config.layout), config)

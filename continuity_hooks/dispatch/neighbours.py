@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from continuity_hooks import storage
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
 from continuity_hooks.judging.commits import Commits
-from continuity_hooks.judging.identity import BOUND_NAME_FILE
+from continuity_hooks.judging.identity import bound_name
 from continuity_hooks.model import Change, Project
 from continuity_hooks.protocols.progress.ledger import claims_in, grants_of, held_claims, narrowed, released_here
 from continuity_hooks.protocols.progress.model import Claim
@@ -51,7 +50,7 @@ def owners_branch(repo: Repository, claim: Claim, worktrees: list[Worktree]) -> 
     for worktree in worktrees:
         if worktree.exists and worktree.branch:
             with open_repository(worktree.path) as other:
-                name = (storage.read_file(other.own_path(BOUND_NAME_FILE)) or b"").decode(errors="replace")
-            if claim.is_held_by(name.strip()):
+                name = bound_name(other)
+            if claim.is_held_by(name):
                 return worktree.branch
     return ""

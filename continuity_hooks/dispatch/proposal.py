@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeVar, cast
 
 from continuity_hooks import engine
 from continuity_hooks.errors import Refused
-from continuity_hooks.model import OFF, Change, Edit, Project, State, Tree, Verdict, apply_edits
+from continuity_hooks.model import Change, Edit, Project, Tree, Verdict, apply_edits
 from continuity_hooks.protocols.progress import waivers
-from continuity_hooks.protocols.progress.rollup import find_drift
 from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
 
@@ -67,8 +66,7 @@ class Proposal(NamedTuple):
         return self.with_files({p: apply_edits(tree.read(p) or b"", [e for e in edits if e.path == p]) for p in paths})
 
     def rolled_up(self) -> "Proposal":
-        config = self.change.config
-        drifts = [drift for drift in find_drift(self.change.after) if engine.level_of(drift.rule, config) != OFF]
+        drifts = engine.drift_to_mend(self.change.after, self.change.config)
         return self.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
 
     def touching(self, *paths: str) -> "Proposal":
@@ -102,11 +100,7 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
         return proposal, Verdict()
     proposal = _without_ended_waivers(proposal)
     change = proposal.change._replace(undo=lambda path: f"leave {path} as it is")
-    state, old = (
-        State(side, change.config, change.integration_branch, change.upstream, changed=change.paths)
-        for side in (change.after, change.before)
-    )
-    findings = [*engine.judge_change(change), *engine.judge_state(state, [old])]
+    findings = [*engine.judge_change(change), *engine.judge_files_of(change)]
     verdict = engine.verdict((finding for finding in findings if not finding.inherited), (), change.config)
     if verdict.failed:
         raise Rejected(verdict)

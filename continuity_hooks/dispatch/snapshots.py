@@ -31,9 +31,7 @@ MOST_LISTED = 50
 def observed(repo: Repository, change: Change) -> Pause:
     """What can be seen without asking the user."""
     project, progress = change.after, change.after.load(load_progress)
-    todos, ledger = project.load(ledgers.load_todos), project.load(ledgers.load_ledger)
-    if ledger and ledger.problem:
-        raise CannotCheck(f"{ledgers.beside_state(project, ledgers.LEASES)}: {ledger.problem}")
+    todos, ledger = project.load(ledgers.load_todos), ledgers.readable_ledger(project)
     if todos is None:
         states = {DONE: "done", BLOCKED: "blocked", DOING: "in progress"}
         todos = tuple(

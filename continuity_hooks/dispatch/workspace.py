@@ -3,11 +3,10 @@
 import os
 import re
 
-from continuity_hooks import storage
 from continuity_hooks.errors import CannotCheck, Refused
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.judging.identity import BOUND_NAME_FILE
+from continuity_hooks.judging.identity import bind_name
 from continuity_hooks.wording import quote
 
 
@@ -49,5 +48,5 @@ def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner:
         if branch_in(repo, folder) != branch:  # Its status is also the post-checkout hook's.
             raise Refused("the claim stands, but its worktree could not be made; run the same command again", output)
     with open_repository(folder) as worktree:
-        storage.write_private(worktree.own_path(BOUND_NAME_FILE), f"{owner}\n".encode())
+        bind_name(worktree, owner)
     return f"{owner} works in {folder}, on {branch}"

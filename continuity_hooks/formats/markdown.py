@@ -45,6 +45,11 @@ class Item(NamedTuple):
     def text(self) -> str:
         return " ".join(" ".join(self.lines).split())
 
+    @property
+    def last_line(self) -> int:
+        """Of it and all that is below it."""
+        return max(number for item in (self, *self.descendants()) for number in item.numbers)
+
     def descendants(self) -> Iterator["Item"]:
         pending = self.children[::-1]
         while pending:
@@ -171,6 +176,10 @@ class Document:
             elif in_table and not _is_delimiter(row):
                 tables[-1].rows.append(row)
         return tables
+
+
+def header_of(table: Table) -> list[str]:
+    return [plain(cell.text).lower() for cell in table.header]
 
 
 def code_spans(text: str) -> list[str]:

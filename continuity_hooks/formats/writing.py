@@ -1,10 +1,18 @@
 """Writes into Markdown: a user's text as text, and one section at a time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from continuity_hooks.errors import CannotCheck
-from continuity_hooks.formats.markdown import Document, Heading, plain, without_code, without_frontmatter
+from continuity_hooks.formats.markdown import (
+    Document,
+    Heading,
+    Table,
+    header_of,
+    plain,
+    without_code,
+    without_frontmatter,
+)
 
 # A flag, a tag or comment, a cell's border, and a link into the repository, which nothing would keep alive.
 _ANYWHERE = re.compile(r"\\*(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
@@ -73,6 +81,13 @@ class Page:
         start, end = (self._offset(line) for line in (first_line, end_line))
         is_unterminated = start == len(self.data) and self.data and not self.data.endswith(b"\n")
         self.data = self.data[:start] + self._encoded("\n" * bool(is_unterminated) + text) + self.data[end:]
+
+    def add_rows(self, table: Table, rows: Sequence[Mapping[str, str]]) -> None:
+        """Each row gives its cells by column name; any other column stays empty."""
+        end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
+        lines = (f"| {' | '.join(row.get(column, '') for column in header_of(table))} |\n" for row in rows)
+        if rows:
+            self.splice(end, end, "".join(lines))
 
     def text(self, first_line: int, end_line: int) -> str:
         return self.data[self._offset(first_line) : self._offset(end_line)].decode().replace("\r\n", "\n")

@@ -38,12 +38,19 @@ def checked_name(name: str, source: str) -> str:
     return name
 
 
+def bind_name(repo: Repository, name: str) -> None:
+    storage.write_private(repo.own_path(BOUND_NAME_FILE), f"{name}\n".encode())
+
+
+def bound_name(repo: Repository) -> str:
+    return (storage.read_file(repo.own_path(BOUND_NAME_FILE)) or b"").decode("utf-8-sig", "replace").strip()
+
+
 def local_evidence(repo: Repository) -> Evidence:
     if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
         return Evidence(name, VARIABLE, repo.author_email)
-    path = repo.own_path(BOUND_NAME_FILE)
-    bound = (storage.read_file(path) or b"").decode("utf-8-sig", "replace")
-    return Evidence(checked_name(bound, path), "`continuity whoami --set`", repo.author_email)
+    name = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
+    return Evidence(name, "`continuity whoami --set`", repo.author_email)
 
 
 def trailer_lines(lines: list[str]) -> list[int]:

@@ -11,7 +11,7 @@ from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
-from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, State, Upstream, Verdict
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, Upstream, Verdict
 
 _AMENDED = "; this amend makes the whole commit yours, so CI will reject it"
 
@@ -63,11 +63,7 @@ def judge_staged(staged: Staged | None) -> Verdict:
     if staged is None:
         return Verdict()
     change = staged.change
-    sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
-    state, *old = (
-        State(side, change.config, change.integration_branch, change.upstream, changed=change.paths) for side in sides
-    )
-    findings = [*_judge_writes(staged), *engine.judge_net_change(change), *engine.judge_state(state, old)]
+    findings = [*_judge_writes(staged), *engine.judge_net_change(change), *engine.judge_files_of(change)]
     return engine.verdict(findings, [*staged.skipped, *engine.unanswerable(change)], change.config)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from continuity_hooks.formats.markdown import Table, plain
+from continuity_hooks.formats.markdown import Table, header_of, plain
 from continuity_hooks.protocols.progress.model import NUMBER, Index, Note, Row, Spot, plain_number
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
 
@@ -21,10 +21,6 @@ def read_index(data: bytes) -> Index:
             listed = {row.number for row in rows}
             rows += [row for row in _rows(table, links) if not row.number or row.number not in listed]
     return Index(unreadable, field(document, "overall"), tuple(rows), links)
-
-
-def header_of(table: Table) -> list[str]:
-    return [plain(cell.text).lower() for cell in table.header]
 
 
 def _column(table: Table, *names: str) -> int | None:

@@ -1,6 +1,6 @@
 """Counts and statuses in a merge. A driver sees one file, so it does what that file allows."""
 
-from continuity_hooks.model import Edit, apply_edits
+from continuity_hooks.model import apply_edits
 from continuity_hooks.protocols.progress.merge_units import without_derived
 from continuity_hooks.protocols.progress.model import Index, Spot, parse_checklist, parse_index
 from continuity_hooks.protocols.progress.values import Tally, correct_count, correct_status, read_count, tally
@@ -33,12 +33,7 @@ def recounted(data: bytes, base: bytes) -> bytes:
         truth, spots = total, [index.overall]
     else:
         return data
-    edits = [
-        Edit("", spot.start, spot.start + len(spot.text.encode()), _corrected(spot.text, truth).encode())
-        for spot in spots
-        if spot
-    ]
-    return apply_edits(data, edits)
+    return apply_edits(data, [spot.replaced_by(_corrected(spot.text, truth)) for spot in spots if spot])
 
 
 def _values(line: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from continuity_hooks.model import Edit
 from continuity_hooks.records import storable
 
 OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
@@ -15,6 +16,9 @@ class Spot(NamedTuple):
     start: int
     text: str
     padding: str = ""  # The side, "left" or "right", whose spaces keep a column's width.
+
+    def replaced_by(self, text: str, path: str = "") -> Edit:
+        return Edit(path, self.start, self.start + len(self.text.encode()), text.encode())
 
 
 @storable

@@ -26,8 +26,7 @@ def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
     data = project.tree.read(place.path) or b""
     editor = Editor(place.path, data)
     item = editor.items[place.task.line]
-    last = max(number for below in (item, *item.descendants()) for number in below.numbers)
-    return {place.path: apply_edits(data, [editor.add_children(item, last, [f"Note: {inline(text)}"])])}
+    return {place.path: apply_edits(data, [editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])])}
 
 
 def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:

@@ -46,12 +46,12 @@ def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
 
 
 def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
-    below = [other for other in places(project, place.address) if place.is_above(other) and other.task.mark != DONE]
+    nearby = [other for other in places(project, place.address) if other.slice_address == place.slice_address]
+    below = [other for other in nearby if place.is_above(other) and other.task.mark != DONE]
     # The criteria in a slice's own file may be deferred; its tasks may not.
     if blocking := [other for other in below if other.path == place.path or other.task.tag]:
         raise Refused(f"{place} still has open items: {some([str(other) for other in blocking])}", "finish those first")
     # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
-    nearby = (other for other in places(project, place.address) if other.slice_address == place.slice_address)
     copies = [other for other in nearby if _is_a_copy(other, place) and other.task.mark == OPEN]
     edits = [*end_claim(project, place, DONE), *tick(project, copies[:1])]
     if place.is_slice and "✅" not in place.task.title:

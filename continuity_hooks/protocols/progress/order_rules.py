@@ -22,11 +22,12 @@ def tdd_order(change: Change) -> Iterator[Finding]:
     `Contract`. A task counts as done if it is so here or on the integration branch. Only new claims are judged.
     """
     known = [*claims_before(change), *integration_claims(change)]
-    gained = {(gain.claim.path, gain.claim.task) for gain in gains(change)}
-    for claim in () if change.is_adoption else claims_in(change.after):
-        is_reworded = (claim.path, claim.task) not in gained and not _is_additional(claim, change)
-        if is_reworded or any(is_same_task(old, claim) for old in known):
-            continue
+    claims = () if change.is_adoption else claims_in(change.after)
+    unknown = [claim for claim in claims if not any(is_same_task(old, claim) for old in known)]
+    gained = {(gain.claim.path, gain.claim.task) for gain in gains(change)} if unknown else set()
+    for claim in unknown:
+        if (claim.path, claim.task) not in gained and not _is_additional(claim, change):
+            continue  # Only reworded.
         if waiting := awaited_by(claim, change):
             message = f"{claim.owner} claims {claim.address} before {some([str(place) for place in waiting])} is done"
             advice = "take the claim back until then; for what can start now: continuity next"
@@ -80,9 +81,7 @@ def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
     """
     if change.actor.role != WORKER:
         return
-    sides = [change.before, *(change.merge.parents if change.merge else ())]
-    sides += [change.upstream.tip] if change.upstream else []
-    closed = set().union(*map(_closed_slices, sides))
+    closed = set().union(*map(_closed_slices, change.known_states))
     for phase, item, _ in change.after.load(load_progress).slices():
         if item.mark == DONE and not closed & {(phase.phase, item.number), (phase.phase, item.title.partition(":")[2])}:
             message = f"{change.actor.name} ticks slice {phase.phase}.{item.number}, which only a lead may do"

@@ -4,14 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.formats.markdown import Item, without_arrow_links
+from continuity_hooks.formats.markdown import Item, header_of, without_arrow_links
 from continuity_hooks.formats.writing import Page, cell, gist, inline
 from continuity_hooks.model import Edit, Project, apply_edits
 from continuity_hooks.protocols.progress.checklist_reader import title_of
 from continuity_hooks.protocols.progress.claim_reader import own_text
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.index_reader import header_of
-from continuity_hooks.protocols.progress.model import DOING, DONE, parse_checklist
+from continuity_hooks.protocols.progress.model import DOING, DONE, Slice, parse_checklist
 from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedSlice, PlannedTask
 from continuity_hooks.protocols.progress.structure_rules import CRITERIA_FOR_OWN_FILE
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -34,14 +33,17 @@ def planned_files(project: Project, plan: Plan, name: str, today: str) -> tuple[
     title = f"Phase {plan.number}" + (f": {plan.name}" if plan.name else "")
     empty = f"# {inline(title)}\n\n**Status**: not-started\n**Progress**: 0/0 slices\n\n## Slices\n"
     data, files, reopened = project.tree.read(path) or empty.encode(), {}, list[str]()
-    links = {}
+    editor, links = Editor(path, data), {}
+    slices = parse_checklist(data).slices
     for planned in plan.slices:
         own = progress.slice_files.get((plan.number, planned.number))
         if own or len(planned.tasks) >= CRITERIA_FOR_OWN_FILE:
             own_path = own.path if own else f"{folder}/slices/{stem}-slice-{planned.number.zfill(2)}.md"
-            files[own_path] = _slice_file(project, own_path, plan, planned, _titles_under(data, planned.number))
+            files[own_path] = _slice_file(
+                project, own_path, plan, planned, _titles_under(editor, slices, planned.number)
+            )
             links[planned.number] = f"→ [log](../slices/{posixpath.basename(own_path)})"
-    files[path] = _phase_file(path, data, plan, links, reopened)
+    files[path] = _phase_file(editor, data, slices, plan, links, reopened)
     if not any(phase and phase.path == path for _, phase in progress.rows) and not any(
         row.number == plan.number for row, _ in progress.rows
     ):
@@ -49,8 +51,10 @@ def planned_files(project: Project, plan: Plan, name: str, today: str) -> tuple[
     return files, reopened
 
 
-def _phase_file(path: str, data: bytes, plan: Plan, links: dict[str, str], reopened: list[str]) -> bytes:
-    editor, lines = Editor(path, data), {item.number: item.line for item in parse_checklist(data).slices}
+def _phase_file(
+    editor: Editor, data: bytes, slices: tuple[Slice, ...], plan: Plan, links: dict[str, str], reopened: list[str]
+) -> bytes:
+    lines = {item.number: item.line for item in slices}
     edits: list[Edit] = []
     new_slices = ""
     for planned in plan.slices:
@@ -64,13 +68,13 @@ def _phase_file(path: str, data: bytes, plan: Plan, links: dict[str, str], reope
         item = editor.items[lines[planned.number]]
         edits += _grow(editor, item, planned.tasks, reopened)
         if link and link.partition("(")[2].encode().rstrip() not in data:
-            edits.append(editor.insert_after(_last_line(item), link))
+            edits.append(editor.insert_after(item.last_line, link))
     if new_slices:
-        last = max((_last_line(editor.items[line]) for line in lines.values()), default=0)
+        last = max((editor.items[line].last_line for line in lines.values()), default=0)
         while last and last < len(editor.document.lines) and editor.source(last + 1).lstrip().startswith("→"):
             last += 1
         if not last:
-            page = Page(path, data)
+            page = Page(editor.path, data)
             page.append(new_slices.lstrip("\n"))
             return page.data
         edits.append(editor.insert_after(last, new_slices))
@@ -89,7 +93,7 @@ def _grow(editor: Editor, item: Item, tasks: list[PlannedTask], reopened: list[s
             unmatched.remove(twin)
             edits += _grow(editor, twin, task.children, reopened)
     if new:
-        edits.append(editor.insert_after(_last_line(item), "".join(_lines(new, editor.child_indent(item)))))
+        edits.append(editor.insert_after(item.last_line, "".join(_lines(new, editor.child_indent(item)))))
     if edits and item.mark == DONE:
         reopened.append(title_of(item))
         edits += [editor.set_mark(item, DOING), *editor.remove_date(item)]
@@ -115,10 +119,10 @@ def _slice_file(project: Project, path: str, plan: Plan, planned: PlannedSlice, 
     return page.data
 
 
-def _titles_under(data: bytes, number: str) -> dict[str, str]:
+def _titles_under(editor: Editor, slices: tuple[Slice, ...], number: str) -> dict[str, str]:
     """The marks of the tasks that a slice has in its phase file already, by title."""
-    line = next((item.line for item in parse_checklist(data).slices if item.number == number), None)
-    children = Editor("", data).items[line].children if line else []
+    line = next((item.line for item in slices if item.number == number), None)
+    children = editor.items[line].children if line else []
     return {key: str(child.mark) for child in children for key in _keys(child)}
 
 
@@ -138,8 +142,7 @@ def _index(project: Project, path: str, title: str, phase_path: str, name: str, 
         "link": link,
         "file": link,
     }
-    end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
-    page.splice(end, end, f"| {' | '.join(values.get(column, '') for column in header_of(table))} |\n")
+    page.add_rows(table, [values])
     return page.data
 
 
@@ -153,7 +156,3 @@ def _keys(item: Item) -> set[str]:
     """With and without what was written after its flag, or its tick's date."""
     text = without_arrow_links(own_text(item))
     return {gist(text), gist(re.split(r" \[!\]|✅", text)[0])}
-
-
-def _last_line(item: Item) -> int:
-    return max(number for below in (item, *item.descendants()) for number in below.numbers)

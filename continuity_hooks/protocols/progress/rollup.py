@@ -82,7 +82,7 @@ def _in_tracker(project: Project) -> Iterator[Drift]:
         found, expected = (
             some([line.strip("-*+ ✅") for line in text.strip().splitlines()]) for text in (spot.text, mended)
         )
-        edit = Edit(path, spot.start, spot.start + len(spot.text.encode()), mended.encode())
+        edit = spot.replaced_by(mended, path)
         yield Drift(
             "spec-completion-drift", spot.line, "the list of complete shards", found or "nothing", expected, edit
         )
@@ -97,5 +97,5 @@ def _drift(
     truth: Tally,
 ) -> Iterator[Drift]:
     if spot and (correction := correct(spot, truth)):
-        edit = Edit(path, spot.start, spot.start + len(spot.text.encode()), correction.text.encode())
+        edit = spot.replaced_by(correction.text, path)
         yield Drift(rule, spot.line, subject, correction.found, correction.expected, edit)

@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from continuity_hooks.formats.markdown import Document, Table, plain, without_code
-from continuity_hooks.protocols.progress.index_reader import header_of, spot_in
+from continuity_hooks.formats.markdown import Document, Table, header_of, plain, without_code
+from continuity_hooks.protocols.progress.index_reader import spot_in
 from continuity_hooks.protocols.progress.model import Note, Spot
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
 from continuity_hooks.protocols.progress.specs import COMPLETION_SECTION, LAYERS, Shard, Tracker

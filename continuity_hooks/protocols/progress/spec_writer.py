@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.formats.markdown import header_of
 from continuity_hooks.formats.writing import Page, cell, inline
 from continuity_hooks.model import Edit, Project
-from continuity_hooks.protocols.progress.index_reader import header_of
 from continuity_hooks.protocols.progress.model import plain_number
 from continuity_hooks.protocols.progress.spec_reader import shard_table, split_number
 from continuity_hooks.protocols.progress.specs import COMPLETION_SECTION, LAYERS, Shard, load_tracker, tracker_path
@@ -41,7 +41,7 @@ def add_shards(project: Project, shards: Sequence[tuple[str, str]], name: str, t
         raise Refused(f"{path} has no table with IA Spec, BE Spec and FE Spec columns", "add one, or remove the file")
     known = {shard.key: shard.name.lower() for shard in tracker.shards}
     reserved = {plain_number(number) for number, _ in shards if number}
-    rows = ""
+    rows = []
     for number, title in shards:
         if " ".join(title.lower().split()) in known.values():
             continue
@@ -51,10 +51,8 @@ def add_shards(project: Project, shards: Sequence[tuple[str, str]], name: str, t
         known[plain_number(number)] = " ".join(title.lower().split())
         values = {"#": number, **{f"{layer} spec": "❌" for layer in LAYERS}}
         values["shard"] = values["name"] = cell(title if "#" in header_of(table) else f"{number} {title}")
-        rows += f"| {' | '.join(values.get(column, '') for column in header_of(table))} |\n"
-    end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
-    if rows:
-        page.splice(end, end, rows)
+        rows.append(values)
+    page.add_rows(table, rows)
     return {path: page.data}
 
 
@@ -80,4 +78,4 @@ def mark_done(project: Project, shard: Shard, layer: str) -> Edit:
     old = spot.text.strip()
     start = spot.text.index(old) if old else len(spot.text) // 2
     new = rewritten(spot, [(start, start + len(old), "complete" if old[:1].isalpha() else "✅")])
-    return Edit(tracker_path(project), spot.start, spot.start + len(spot.text.encode()), new.encode())
+    return spot.replaced_by(new, tracker_path(project))

@@ -97,13 +97,10 @@ def apply_waivers(change: Change, finding: Finding) -> Finding:
 
 def waiver_added_by_non_lead(change: Change) -> Iterator[Finding]:
     path = waivers_path(change.after)
-    if change.actor.role != LEAD and path in change.paths and path not in change.exempt:
-        sides = [change.before, *(change.merge.parents if change.merge else ())]
-        sides += [change.upstream.tip] if change.upstream else []
-        if set(recorded(change.after).entries).difference(*(recorded(side).entries for side in sides)):
-            yield Finding(
-                path, None, "only a lead may add or change a waiver", f"{change.undo(path)}, and ask the lead"
-            )
+    if change.actor.role == LEAD or path not in change.paths or path in change.exempt:
+        return
+    if set(recorded(change.after).entries).difference(*(recorded(side).entries for side in change.known_states)):
+        yield Finding(path, None, "only a lead may add or change a waiver", f"{change.undo(path)}, and ask the lead")
 
 
 def unreadable_waivers(state: State) -> Iterator[Finding]:

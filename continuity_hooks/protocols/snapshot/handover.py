@@ -1,10 +1,9 @@
 """What `resume` reads of the team's memory and changelog."""
 
-from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.writing import Page
 from continuity_hooks.model import Project
-from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, LEASES, MEMORY, Lease, beside_state, load_ledger
+from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, Lease, beside_state, readable_ledger
 
 
 def latest_memory(project: Project, most: int) -> list[str]:
@@ -22,9 +21,7 @@ def changelog_head(project: Project) -> str:
 
 
 def leases_now(project: Project, now: float) -> list[Lease]:
-    ledger = project.load(load_ledger)
-    if ledger and ledger.problem:
-        raise CannotCheck(f"{beside_state(project, LEASES)}: {ledger.problem}")
+    ledger = readable_ledger(project)
     return [lease._replace(state=lease.state_at(now)) for lease in ledger.entries] if ledger else []
 
 

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from typing import NamedTuple
 
+from continuity_hooks.errors import CannotCheck
 from continuity_hooks.model import Project
 from continuity_hooks.records import storable
 
@@ -81,6 +82,13 @@ def load_todos(project: Project) -> tuple[Todo, ...] | None:
 
 def load_ledger(project: Project) -> Ledger | None:
     return project.tree.parse(beside_state(project, LEASES), parse_leases)
+
+
+def readable_ledger(project: Project) -> Ledger | None:
+    ledger = project.load(load_ledger)
+    if ledger and ledger.problem:
+        raise CannotCheck(f"{beside_state(project, LEASES)}: {ledger.problem}")
+    return ledger
 
 
 def task_counts(todos: tuple[Todo, ...]) -> dict[str, int]:

@@ -9,7 +9,7 @@ from continuity_hooks.formats.frontmatter import Key, parse_frontmatter, set_val
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.snapshot.ledger_rules import LEASE_LINE
-from continuity_hooks.protocols.snapshot.ledgers import Ledger
+from continuity_hooks.protocols.snapshot.ledgers import Ledger, Todo, task_counts
 from continuity_hooks.protocols.snapshot.model import COMMAND, SECTIONS
 
 _BEGIN, _END = "<!-- written by continuity pause; prose outside these marks stays -->\n", "<!-- end -->\n"
@@ -39,7 +39,7 @@ def paused(path: str, data: bytes, pause: Pause) -> bytes:
     for key, said, default in (("phase", pause.phase, "0"), ("wave", pause.wave, "none"), (COMMAND, "", "none")):
         if text := said or ("" if front.find(key) else default):
             values["", key] = int(text) if re.fullmatch(r"0|[1-9]\d{0,8}", text) else text
-    page = Page(path, with_values(path, data, values))
+    page = Page(path, _with_values(path, data, values))
     actions = "".join(f"{number}. {inline(text)}\n" for number, text in enumerate(pause.next_actions, 1))
     edits: tuple[Callable[[str], str], ...] = (
         _between_marks(f"Phase {inline(pause.phase or front.text('phase') or '0')}\n"),
@@ -55,7 +55,11 @@ def paused(path: str, data: bytes, pause: Pause) -> bytes:
     return with_leases(path, page.data, pause.ledger, pause.now) if pause.ledger else page.data
 
 
-def with_values(path: str, data: bytes, values: Mapping[Key, str | int | None]) -> bytes:
+def with_task_counts(path: str, data: bytes, todos: tuple[Todo, ...]) -> bytes:
+    return _with_values(path, data, {("tasks", key): number for key, number in task_counts(todos).items()})
+
+
+def _with_values(path: str, data: bytes, values: Mapping[Key, str | int | None]) -> bytes:
     result, front = set_values(data, parse_frontmatter(data), values)
     if front.problem:
         raise Refused(f"{path}: the keys that are written must be plain `key: value` lines that no alias refers to")

@@ -64,7 +64,7 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
         and not any(re.match(r"(?i)\W*done(?:$|\s*[^\w\s])", h.text) for h in item.headings)
     ]
     for item in reversed(finished):
-        end = max(number for below in (item, *item.descendants()) for number in below.numbers) + 1
+        end = item.last_line + 1
         line = end
         while (text := page.text(line, line + 1)) and (not text.strip() or text.startswith(("  ", "\t"))):
             line += 1
