@@ -35,12 +35,17 @@ COMMANDS = {
     "session": "close the session with a log",
     "pause": "write the whole snapshot",
     "wrap": "verify, then hand the sprint over: changelog, memory, archive, snapshot",
+    "quality": "measure quality, accept a lower baseline, or show the trend",
+    "context": "save this session's context for the next one",
+    "checkpoint": "save the working tree without touching it, or open it again",
+    "mode": "show, change or detect the session's mode",
+    "team": "write the team memory: tasks, decisions, notes, phase, handoff, index",
     "whoami": "show or set who is committing, and what they may write",
     "explain": "describe a rule",
     "demo": "show the hooks at work in a new example repository",
 }
 # Run by git and by hook runners on every commit, so they go without argparse.
-_ENTRY_POINTS = ("hook", "framework-hook", "merge-state", "merge-progress")
+_ENTRY_POINTS = ("hook", "framework-hook", "merge-state", "merge-progress", "merge-memory", "merge-quality")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

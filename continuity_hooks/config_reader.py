@@ -10,7 +10,7 @@ import cfgv
 
 from continuity_hooks import patterns
 from continuity_hooks.config import BrokenConfig, Config, Layout
-from continuity_hooks.rules import RULES
+from continuity_hooks.rules import all_rules
 
 Check = Callable[[Any], None]
 
@@ -31,6 +31,10 @@ def _list_of(holds: Callable[[Any], bool], wanted: str) -> Check:
     return _require(lambda value: isinstance(value, list) and all(map(holds, value)), f"a list of {wanted}")
 
 
+def _whole_number(least: int, most: int) -> Check:
+    return _require(lambda value: type(value) is int and least <= value <= most, f"a whole number, {least} to {most}")
+
+
 def _is_name(value: Any) -> bool:
     return isinstance(value, str) and bool(value.strip()) and value.isprintable()
 
@@ -45,6 +49,13 @@ def _is_location(value: Any) -> bool:
 
 
 _PATTERNS = _list_of(_is_pattern, "paths inside the repository")
+_SWITCH = _require(lambda value: isinstance(value, bool), "true or false")
+_COMMANDS = _require(
+    lambda value: (
+        isinstance(value, dict) and all(_is_name(k) and isinstance(v, str) and v.strip() for k, v in value.items())
+    ),
+    "a table that gives each domain a command",
+)
 _SECONDS = _require(lambda value: type(value) in (int, float) and 0 <= value <= 86400, "0 to 86400")
 _BRANCH = _require(lambda value: _is_name(value) and not re.search(r"^-|[ ~^:?*\[]", value), "a branch name")
 _TABLES: dict[str, dict[str, Check]] = {
@@ -58,10 +69,18 @@ _TABLES: dict[str, dict[str, Check]] = {
     "state": {"refresh": _one_of("always", "integration", "never")},
     "verify": {
         "commit_seconds": _SECONDS,
-        "require_green": _require(lambda value: isinstance(value, bool), "true or false"),
+        "require_green": _SWITCH,
         "include": _PATTERNS,
     },
-    "rules": dict.fromkeys(RULES, _one_of("error", "warning", "off")),
+    "quality": {"commands": _COMMANDS, "on_commit": _SWITCH, "floor": _whole_number(0, 100)},
+    "checkpoints": {"keep": _whole_number(1, 1000)},
+    "modes": {"in_use": _SWITCH, "docs": _PATTERNS, "tooling": _PATTERNS},
+    "team": {
+        "roster": _list_of(lambda value: _is_name(value) and bool(re.fullmatch(r"\w[\w.-]*", value)), "one-word names"),
+        "definitions": _list_of(_is_location, "folders inside the repository"),
+        "delegate_phase": _SWITCH,
+    },
+    "rules": dict.fromkeys(all_rules(), _one_of("error", "warning", "off")),
 }
 _TOP: dict[str, Check] = {
     "version": _require(lambda value: type(value) is int and value == 1, "1 (a later one needs an upgrade)"),
@@ -131,11 +150,13 @@ def _line_of(fault: _Fault, text: str) -> int | None:
 
 
 def _build(document: dict[str, Any]) -> Config:
-    paths, agents, claims, frozen, state, verify, rules = (document.get(table, {}) for table in _TABLES)
+    paths, agents, claims, frozen, state, verify, quality, checkpoints, modes, team, rules = (
+        document.get(table, {}) for table in _TABLES
+    )
     default = Config()
 
-    def pattern_list(table: dict[str, Any], key: str) -> tuple[str, ...]:
-        return tuple(str(patterns.normalise(pattern)) for pattern in table.get(key, ()))
+    def pattern_list(table: dict[str, Any], key: str, usual: tuple[str, ...] = ()) -> tuple[str, ...]:
+        return tuple(str(patterns.normalise(pattern)) for pattern in table.get(key, usual))
 
     return Config(
         integration_branch=document.get("integration_branch", "").removeprefix("refs/heads/"),
@@ -150,6 +171,16 @@ def _build(document: dict[str, Any]) -> Config:
         require_green=verify.get("require_green", default.require_green),
         verify_include=pattern_list(verify, "include"),
         stale_hours=claims.get("stale_hours", default.stale_hours),
-        test_patterns=pattern_list(claims, "tests") if "tests" in claims else default.test_patterns,
+        test_patterns=pattern_list(claims, "tests", default.test_patterns),
         levels=tuple(rules.items()),
+        quality_commands=tuple(quality.get("commands", {}).items()),
+        measure_on_commit=quality.get("on_commit", default.measure_on_commit),
+        quality_floor=quality.get("floor", default.quality_floor),
+        checkpoints_kept=checkpoints.get("keep", default.checkpoints_kept),
+        uses_modes=modes.get("in_use", default.uses_modes),
+        doc_patterns=pattern_list(modes, "docs", default.doc_patterns),
+        tooling_patterns=pattern_list(modes, "tooling", default.tooling_patterns),
+        roster=tuple(name.lower() for name in team.get("roster", default.roster)),
+        definitions=tuple(folder.rstrip("/") for folder in pattern_list(team, "definitions", default.definitions)),
+        delegate_phase=team.get("delegate_phase", default.delegate_phase),
     )

@@ -22,9 +22,21 @@ class Tree(Protocol):
     def files(self, folder: str) -> list[str]:
         """The sorted paths of the files directly in a folder."""
 
+    def folders(self, folder: str) -> list[str]:
+        """The same for the folders in it."""
+
     def is_file(self, path: str) -> bool: ...
 
     def is_folder(self, path: str) -> bool: ...
+
+
+def files_below(tree: Tree, folder: str) -> list[str]:
+    paths, pending = [], [folder]
+    while pending:
+        folder = pending.pop()
+        paths += tree.files(folder)
+        pending += tree.folders(folder)
+    return sorted(paths)
 
 
 class Project:
@@ -69,6 +81,13 @@ class Merge(NamedTuple):
     conflicted: frozenset[str]
 
 
+class LocalSession(NamedTuple):
+    """The session file of the worktree in which a change is made. No commit holds it."""
+
+    data: bytes
+    is_here: Callable[[str], bool]  # Whether a folder is this worktree.
+
+
 class Change(NamedTuple):
     """One commit, made or about to be. For a merge, `before` is the automatic result."""
 
@@ -86,6 +105,12 @@ class Change(NamedTuple):
     exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
     is_adoption: bool = False
     green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
+    session: LocalSession | None = None
+
+    @property
+    def touched(self) -> tuple[str, ...]:
+        """Its paths, and those where it settles a conflict by taking one side."""
+        return tuple(sorted({*self.paths, *self.merge.conflicted})) if self.merge else self.paths
 
     @property
     def known_states(self) -> list[Project]:

@@ -66,6 +66,12 @@ def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
     return _covers_a_named_folder(first, second) or _covers_a_named_folder(second, first)
 
 
+def folders_among(paths: Iterable[str], folder: str) -> set[str]:
+    """The folders directly in a folder that some files lie in."""
+    below = (path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/"))
+    return {f"{folder}/{rest.partition('/')[0]}" for rest in below if "/" in rest}
+
+
 class PathSet:
     """Many patterns, sorted so that the common kinds cost a set lookup for each path."""
 

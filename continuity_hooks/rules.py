@@ -1,28 +1,20 @@
-"""Every rule. The first function of a rule gives it its name, and its docstring is the rule's page."""
+"""Every rule. The first function of a rule gives it its name, and its docstring is the rule's page.
+
+Rules come in packs, each imported only when it has something to judge.
+"""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from continuity_hooks.model import ERROR, WARNING, Change, Finding, State
-from continuity_hooks.protocols.progress import (
-    claim_rules,
-    drift_rules,
-    journal_rules,
-    log_rules,
-    order_rules,
-    spec_rules,
-    structure_rules,
-    waivers,
-    write_rules,
-)
-from continuity_hooks.protocols.snapshot import ledger_rules
-from continuity_hooks.protocols.snapshot import rules as snapshot_rules
+from continuity_hooks.config import Layout
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, Skipped, State
 
 StateCheck = Callable[[State], Iterator[Finding]]
 ChangeCheck = Callable[[Change], Iterator[Finding]]
 
-# The groups that the pre-commit framework's narrower hooks run.
-FROZEN, CLAIMS, DRIFT = "frozen", "claims", "drift"
+# The pre-commit framework has a narrower hook for each of the first three groups.
+FROZEN, CLAIMS, DRIFT, QUALITY, MODES, TEAM = "frozen", "claims", "drift", "quality", "modes", "team"
 
 
 class Rule(NamedTuple):
@@ -32,65 +24,162 @@ class Rule(NamedTuple):
     of_net_change: tuple[ChangeCheck, ...] = ()  # Judges a commit, or a range from end to end.
     level: str = ERROR
     fixable: bool = False
+    is_mendable_later: bool = False  # In a range, a commit's fault counts only if it lasts to the tip.
 
     @property
     def name(self) -> str:
-        return (self.of_state or self.of_change)[0].__name__.replace("_", "-")
+        return (self.of_state or self.of_change or self.of_net_change)[0].__name__.replace("_", "-")
 
     @property
     def page(self) -> str:
-        return (self.of_state or self.of_change)[0].__doc__ or ""
+        return (self.of_state or self.of_change or self.of_net_change)[0].__doc__ or ""
 
 
-_ALL = (
-    Rule(
-        FROZEN,
-        of_change=(
-            write_rules.frozen_file_edited,
-            snapshot_rules.verification_command_edited,
-            waivers.waiver_added_by_non_lead,
+class Pack(NamedTuple):
+    rules: Callable[[], tuple[Rule, ...]]
+    places: Callable[[Layout], tuple[str, ...]] | None = None  # The files and folders it is about. None: any.
+    reads_session: bool = False
+    unanswerable: Callable[[Change], Iterator[Skipped]] | None = None  # Its rules that lacked their input.
+
+
+@cache
+def _progress_and_snapshot() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.progress import (
+        claim_rules,
+        drift_rules,
+        journal_rules,
+        log_rules,
+        order_rules,
+        spec_rules,
+        structure_rules,
+        waivers,
+        write_rules,
+    )
+    from continuity_hooks.protocols.snapshot import ledger_rules
+    from continuity_hooks.protocols.snapshot import rules as snapshot_rules
+
+    return (
+        Rule(
+            FROZEN,
+            of_change=(
+                write_rules.frozen_file_edited,
+                snapshot_rules.verification_command_edited,
+                waivers.waiver_added_by_non_lead,
+            ),
         ),
-    ),
-    Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
-    Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
-    Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
-    Rule(CLAIMS, (claim_rules.frozen_file_claimed,)),
-    Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
-    Rule(CLAIMS, (claim_rules.malformed_claim,)),
-    Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
-    Rule(CLAIMS, (claim_rules.leftover_files_block,), level=WARNING, fixable=True),
-    Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
-    Rule(CLAIMS, of_change=(order_rules.test_edited_by_implementer,)),
-    Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),
-    Rule(CLAIMS, (claim_rules.stale_claim,), level=WARNING),
-    Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),
-    Rule(DRIFT, (drift_rules.phase_status_drift,), fixable=True),
-    Rule(DRIFT, (drift_rules.index_row_drift,), fixable=True),
-    Rule(DRIFT, (drift_rules.index_total_drift,), fixable=True),
-    Rule(DRIFT, (drift_rules.slice_file_drift,), fixable=True),
-    Rule(DRIFT, (structure_rules.done_with_open_children,)),
-    Rule(DRIFT, (structure_rules.unindexed_phase,)),
-    Rule(DRIFT, (structure_rules.duplicate_slice,)),
-    Rule(DRIFT, (structure_rules.unreadable_progress_file, waivers.unreadable_waivers, spec_rules.unreadable_tracker)),
-    Rule(DRIFT, (structure_rules.finished_slice_unticked,), level=WARNING),
-    Rule(DRIFT, (structure_rules.unknown_checkbox,), level=WARNING),
-    Rule(DRIFT, (structure_rules.broken_link,), level=WARNING),
-    Rule(DRIFT, (structure_rules.slice_file_granularity,), level=WARNING),
-    Rule(DRIFT, (spec_rules.spec_total_drift,), fixable=True),
-    Rule(DRIFT, (spec_rules.spec_completion_drift,), level=WARNING, fixable=True),
-    Rule(DRIFT, of_change=(spec_rules.phase_planned_before_specs,)),
-    Rule(DRIFT, (spec_rules.unresolved_ambiguity,), level=WARNING),
-    Rule(DRIFT, (journal_rules.duplicate_record_id,)),
-    Rule(DRIFT, (journal_rules.confidence_drift,), (journal_rules.confidence_jumped,)),
-    Rule(DRIFT, (journal_rules.malformed_record,), level=WARNING),
-    Rule(DRIFT, (journal_rules.dangling_reference,), level=WARNING),
-    Rule(DRIFT, of_change=(log_rules.session_log_rewritten,)),
-    Rule(DRIFT, of_change=(log_rules.session_log_drift,), level=WARNING),
-    Rule(DRIFT, (snapshot_rules.malformed_state,), of_net_change=(snapshot_rules.state_removed,)),
-    Rule(DRIFT, (snapshot_rules.impossible_task_counts,)),
-    Rule(DRIFT, (ledger_rules.task_count_drift,), level=WARNING, fixable=True),
-    Rule(DRIFT, (ledger_rules.lease_snapshot_drift,), level=WARNING, fixable=True),
-    Rule(DRIFT, of_change=(ledger_rules.merged_lease_reopened,)),
-    Rule(DRIFT, of_change=(snapshot_rules.baseline_not_green,)),
+        Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
+        Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
+        Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
+        Rule(CLAIMS, (claim_rules.frozen_file_claimed,)),
+        Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
+        Rule(CLAIMS, (claim_rules.malformed_claim,)),
+        Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
+        Rule(CLAIMS, (claim_rules.leftover_files_block,), level=WARNING, fixable=True),
+        Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
+        Rule(CLAIMS, of_change=(order_rules.test_edited_by_implementer,)),
+        Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),
+        Rule(CLAIMS, (claim_rules.stale_claim,), level=WARNING),
+        Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),
+        Rule(DRIFT, (drift_rules.phase_status_drift,), fixable=True),
+        Rule(DRIFT, (drift_rules.index_row_drift,), fixable=True),
+        Rule(DRIFT, (drift_rules.index_total_drift,), fixable=True),
+        Rule(DRIFT, (drift_rules.slice_file_drift,), fixable=True),
+        Rule(DRIFT, (structure_rules.done_with_open_children,)),
+        Rule(DRIFT, (structure_rules.unindexed_phase,)),
+        Rule(DRIFT, (structure_rules.duplicate_slice,)),
+        Rule(
+            DRIFT, (structure_rules.unreadable_progress_file, waivers.unreadable_waivers, spec_rules.unreadable_tracker)
+        ),
+        Rule(DRIFT, (structure_rules.finished_slice_unticked,), level=WARNING),
+        Rule(DRIFT, (structure_rules.unknown_checkbox,), level=WARNING),
+        Rule(DRIFT, (structure_rules.broken_link,), level=WARNING),
+        Rule(DRIFT, (structure_rules.slice_file_granularity,), level=WARNING),
+        Rule(DRIFT, (spec_rules.spec_total_drift,), fixable=True),
+        Rule(DRIFT, (spec_rules.spec_completion_drift,), level=WARNING, fixable=True),
+        Rule(DRIFT, of_change=(spec_rules.phase_planned_before_specs,)),
+        Rule(DRIFT, (spec_rules.unresolved_ambiguity,), level=WARNING),
+        Rule(DRIFT, (journal_rules.duplicate_record_id,)),
+        Rule(DRIFT, (journal_rules.confidence_drift,), (journal_rules.confidence_jumped,)),
+        Rule(DRIFT, (journal_rules.malformed_record,), level=WARNING),
+        Rule(DRIFT, (journal_rules.dangling_reference,), level=WARNING),
+        Rule(DRIFT, of_change=(log_rules.session_log_rewritten,)),
+        Rule(DRIFT, of_change=(log_rules.session_log_drift,), level=WARNING),
+        Rule(DRIFT, (snapshot_rules.malformed_state,), of_net_change=(snapshot_rules.state_removed,)),
+        Rule(DRIFT, (snapshot_rules.impossible_task_counts,)),
+        Rule(DRIFT, (ledger_rules.task_count_drift,), level=WARNING, fixable=True),
+        Rule(DRIFT, (ledger_rules.lease_snapshot_drift,), level=WARNING, fixable=True),
+        Rule(DRIFT, of_change=(ledger_rules.merged_lease_reopened,)),
+        Rule(DRIFT, of_change=(snapshot_rules.baseline_not_green,)),
+    )
+
+
+@cache
+def _quality() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.quality import context, rules
+
+    return (
+        Rule(QUALITY, of_change=(rules.quality_regression, rules.accepted_by_non_lead), is_mendable_later=True),
+        Rule(QUALITY, of_change=(rules.new_violations,), level=WARNING, is_mendable_later=True),
+        Rule(QUALITY, of_change=(rules.new_warnings,), is_mendable_later=True),
+        Rule(QUALITY, (rules.below_quality_floor,), (rules.fell_below_floor,), is_mendable_later=True),
+        Rule(QUALITY, (rules.malformed_quality_state,), of_net_change=(rules.quality_state_removed,)),
+        Rule(QUALITY, of_change=(context.session_context_overwritten,)),
+    )
+
+
+@cache
+def _modes() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.modes import rules
+
+    return (
+        Rule(MODES, of_change=(rules.session_state_committed,)),
+        Rule(MODES, of_net_change=(rules.invalid_transition,)),
+        Rule(MODES, of_change=(rules.code_outside_implement,), level=WARNING),
+        Rule(MODES, of_net_change=(rules.corrupt_session_state,), level=WARNING),
+    )
+
+
+@cache
+def _team() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.team import file_rules, registry_rules, write_rules
+
+    return (
+        Rule(TEAM, of_change=(write_rules.write_by_non_owner,)),
+        Rule(TEAM, of_change=(write_rules.append_only_rewritten,)),
+        Rule(TEAM, of_change=(write_rules.missing_append_marker,)),
+        Rule(TEAM, of_change=(registry_rules.foreign_row_edited,)),
+        Rule(TEAM, of_change=(registry_rules.registry_reordered,)),
+        Rule(TEAM, of_change=(registry_rules.row_created_by_non_lead,)),
+        Rule(TEAM, of_change=(registry_rules.invalid_status_transition,)),
+        Rule(TEAM, of_change=(registry_rules.status_set_by_wrong_role,)),
+        Rule(TEAM, (registry_rules.blocked_without_blocker,)),
+        Rule(TEAM, (file_rules.phase_name_mismatch,), fixable=True),
+        Rule(TEAM, (file_rules.memory_index_drift,), level=WARNING, fixable=True),
+        Rule(TEAM, (file_rules.malformed_memory_file,), level=WARNING),
+        Rule(TEAM, (file_rules.oversized_memory,), level=WARNING),
+    )
+
+
+def _without_baseline(change: Change) -> Iterator[Skipped]:
+    from continuity_hooks.protocols.quality.rules import unanswerable
+
+    return unanswerable(change)
+
+
+def _without_name(change: Change) -> Iterator[Skipped]:
+    from continuity_hooks.protocols.team.write_rules import unanswerable
+
+    return unanswerable(change)
+
+
+PACKS = (
+    Pack(_progress_and_snapshot),
+    Pack(_quality, lambda layout: (layout.quality, layout.context), unanswerable=_without_baseline),
+    Pack(_modes, lambda layout: (layout.modes,), reads_session=True),
+    Pack(_team, lambda layout: (layout.team,), unanswerable=_without_name),
 )
-RULES = {rule.name: rule for rule in _ALL}
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    return {rule.name: rule for pack in PACKS for rule in pack.rules()}

@@ -42,9 +42,12 @@ def write_record(path: str, record: dict[str, object]) -> None:
     write_private(path, json.dumps(record).encode())
 
 
-def write_working_file(root: str, path: str, data: bytes) -> None:
+def write_working_file(root: str, path: str, data: bytes, follows_link: bool = True) -> None:
     """Replaces a user's file and keeps its permissions. The caller holds the lock."""
-    target = os.path.realpath(os.path.join(root, path))
+    folder, name = os.path.split(os.path.join(root, path))
+    target = (
+        os.path.realpath(os.path.join(folder, name)) if follows_link else os.path.join(os.path.realpath(folder), name)
+    )
     if not target.startswith(os.path.join(os.path.realpath(root), "")):
         raise CannotCheck(f"{path} is a link out of the repository, so it was not written")
     kept_mode = os.stat(target).st_mode & 0o7777 if os.path.exists(target) else None

@@ -3,8 +3,9 @@
 import posixpath
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from continuity_hooks import briefing
 from continuity_hooks.config import Config
 from continuity_hooks.errors import CannotCheck, Failure, describe
 from continuity_hooks.formats.frontmatter import Frontmatter
@@ -13,7 +14,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.judging.policy import is_active, required_config
 from continuity_hooks.judging.staged import standing
-from continuity_hooks.model import Project
+from continuity_hooks.model import Change, Project
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.ledger import held_claims, released_here
 from continuity_hooks.protocols.progress.model import Claim, Note
@@ -27,6 +28,11 @@ from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
 from continuity_hooks.wording import count
+
+if TYPE_CHECKING:
+    from continuity_hooks.protocols.modes.session import Session as ModeSession
+    from continuity_hooks.protocols.quality.context import Context
+    from continuity_hooks.protocols.team.briefing import Briefing
 
 T = TypeVar("T")
 RECENT_DECISIONS = RECENT_NOTES = 3
@@ -64,6 +70,11 @@ class Summary(NamedTuple):
     baseline: Freshness
     problems: list[str]
     has_broken_config: bool
+    agent: str
+    quality: briefing.Quality | None
+    context: "Context | None"
+    mode: "ModeSession | None"
+    team: "Briefing | None"
 
 
 def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
@@ -92,13 +103,17 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
     prose = attempt(lambda: tree.parse(config.layout.state, parse_prose), None)
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
+    change = attempt(lambda: standing(repo, project, config), None)
+    agent = change.actor.name if change else ""
+    team = attempt(lambda: briefing.team_of(project, agent), None)
+    problems += team.problems if team else ()
     return Summary(
         branch=repo.branch,
         is_active=attempt(lambda: is_active(project), True),
         overall=overall_tally(progress) if progress else tally([]),
         phases=[Phase(p.phase, p.checklist.title, phase_tally(p)) for p in (progress.phases if progress else ())],
         position=resume_position(progress) if progress else None,
-        claims=attempt(lambda: _live_claims(repo, project, config), progress.claims if progress else []),
+        claims=_live_claims(change) if change else progress.claims if progress else [],
         session=session,
         blockers=attempt(lambda: [r.heading for r in _records(project, journal.BLOCKER) if not r.is_resolved], []),
         decisions=attempt(lambda: _recent_decisions(project), []),
@@ -109,13 +124,17 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
         leases=attempt(lambda: handover.leases_now(project, time.time()), []),
         uncommitted=sorted({*uncommitted, *hidden_edits}),
         baseline=attempt(lambda: freshness(repo, working_subject(repo, config, front), hidden_edits), unknown),
+        agent=agent,
+        quality=attempt(lambda: briefing.quality_of(project, config), None),
+        context=attempt(lambda: briefing.context_of(project), None),
+        mode=attempt(lambda: briefing.session_of(repo, config), None),
+        team=team,
         problems=list(dict.fromkeys(problems)),
         has_broken_config=has_broken_config,
     )
 
 
-def _live_claims(repo: Repository, project: Project, config: Config) -> list[Claim]:
-    change = standing(repo, project, config)
+def _live_claims(change: Change) -> list[Claim]:
     released = released_here(change)
     return [claim for claim in held_claims(change) if claim not in released]
 

@@ -24,6 +24,12 @@ def duration(seconds: int) -> str:
     return f"{minutes // 60}h {minutes % 60}m" if minutes >= 60 else f"{minutes}m"
 
 
+def slug(text: str) -> str:
+    """Lower case and hyphens, as a file's name."""
+    words = "".join(char if char.isalnum() else " " for char in text.lower()).split()
+    return "-".join(words)[:60].rstrip("-")
+
+
 def quote(word: str) -> str:
     import shlex  # Only a rejection pays for it.
 

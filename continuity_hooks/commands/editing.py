@@ -22,6 +22,10 @@ def add_arguments(parser: ArgumentParser, item: str | None) -> None:
     parser.add_argument("--commit", action="store_true", help="commit the files that it changes, and no others")
 
 
+def add_list(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    parser.add_argument(flag, metavar="TEXT", action="append", type=words, default=[], help=f"{purpose}; repeatable")
+
+
 def carry_out(work: Callable[[Repository], Outcome]) -> int:
     with open_repository() as repo:
         try:
@@ -50,12 +54,17 @@ class Actions:
 
     def add(self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str) -> ArgumentParser:
         """Every argument is required text. A flag's value here is its help."""
-        parser = self.parsers.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False)
-        for metavar in positional:
-            parser.add_argument(metavar.lower(), metavar=metavar, type=words)
+        parser = self.add_plain(name, purpose, verb, *positional)
         for flag, hint in flags.items():
             parser.add_argument(f"--{flag}", metavar="TEXT", type=words, required=True, help=hint)
         add_arguments(parser, None)
+        return parser
+
+    def add_plain(self, name: str, purpose: str, verb: Callable[..., object], *positional: str) -> ArgumentParser:
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        parser = self.parsers.add_parser(name, help=purpose, description=description, allow_abbrev=False)
+        for metavar in positional:
+            parser.add_argument(metavar.lower(), metavar=metavar, type=words)
         parser.set_defaults(verb=verb)
         return parser
 
@@ -70,6 +79,12 @@ def words(text: str) -> str:
     return text.strip()
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 10**9:
+        raise ArgumentTypeError("it is not a whole number above 0")
+    return int(text)
+
+
 def today() -> str:
     return time.strftime("%Y-%m-%d")
 
@@ -79,5 +94,5 @@ def pattern_from_root(repo: Repository, typed: str) -> str:
     path = os.path.relpath(os.path.join(os.path.realpath(os.getcwd()), typed), os.path.realpath(repo.root))
     pattern = patterns.normalise(path + "/" * typed.endswith("/")) if typed.strip() else None
     if pattern is None or not pattern.isprintable():
-        raise CannotCheck(f"{typed!r} is not a path inside the repository that a claim can hold")
+        raise CannotCheck(f"{typed!r} is not a path inside the repository")
     return pattern

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks import engine
+from continuity_hooks.dispatch.proposal import ProposedTree
+from continuity_hooks.dispatch.transaction import working_change
 from continuity_hooks.errors import Refused
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.working import working_state
-from continuity_hooks.model import ERROR, OFF, State, Verdict, apply_edits
+from continuity_hooks.model import ERROR, Change, Project, State, Verdict, apply_edits
 from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
@@ -23,7 +25,6 @@ from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos
 from continuity_hooks.protocols.snapshot.pausing import with_leases, with_task_counts
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
-from continuity_hooks.rules import RULES
 from continuity_hooks.stamping.writer import stage_bytes
 
 
@@ -41,7 +42,7 @@ def run(options: Namespace) -> int:
             show("nothing to mend")
         elif not options.diff:
             mend_drift(repo, options.stage, tidy=True)
-        return _show_what_is_left(repo)
+        return _show_what_is_left(repo, mends if options.diff else [])
 
 
 class _Mend(NamedTuple):
@@ -57,7 +58,7 @@ class _Mend(NamedTuple):
 
 
 def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
-    """With `tidy`, leftover `files:` blocks go too."""
+    """With `tidy`, leftover `files:` blocks and the team memory are mended too."""
     with repo.progress_lock(), repo.snapshot_lock():
         for mend in _mends(repo, stage, tidy):
             if mend.staged:
@@ -70,21 +71,23 @@ def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
 
 def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
     state = working_state(repo)
+    has_team = tidy and state.project.tree.is_folder(state.project.layout.team)
+    change = working_change(repo) if has_team else None
     # A file that a sparse checkout leaves out can be mended in the index alone.
-    mends = [mend for mend in _plan(state, tidy) if repo.read_working(mend.path) is not None]
+    mends = [mend for mend in _plan(state, tidy, change) if repo.read_working(mend.path) is not None]
     if stage:
         tree = staged_tree(repo)
-        plan = _plan(state._replace(project=project_of(tree, state.project.layout)), tidy)
+        plan = _plan(state._replace(project=project_of(tree, state.project.layout)), tidy, change)
         mends += [mend._replace(staged=tree.entry(mend.path)) for mend in plan]
     return mends
 
 
-def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
+def _plan(state: State, tidy: bool, change: Change | None) -> Iterator[_Mend]:
     project = state.project
     for finding in (*unreadable_progress_file(state), *unreadable_tracker(state)):
         raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
     drifts = engine.drift_to_mend(project, state.config)
-    is_tidying = tidy and engine.level_of("leftover-files-block", state.config) != OFF
+    is_tidying = tidy and not engine.is_off("leftover-files-block", state.config)
     leftovers = list(leftover_files_block(state)) if is_tidying else []
     for path in dict.fromkeys([*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]):
         own, lines = [d for d in drifts if d.edit.path == path], [f.line or 0 for f in leftovers if f.path == path]
@@ -93,13 +96,24 @@ def _plan(state: State, tidy: bool) -> Iterator[_Mend]:
         old = project.tree.read(path) or b""
         yield _Mend(path, None, old, apply_edits(old, edits), report)
     yield from _plan_snapshot(state)
+    if change:
+        yield from _plan_team(state, change)
+
+
+def _plan_team(state: State, change: Change) -> Iterator[_Mend]:
+    """Only the files that the committer may write, or the mend could not be committed."""
+    from continuity_hooks.protocols.team.mending import mends
+
+    for rule, path, new in mends(state.project, change, time.strftime("%Y-%m-%d")):
+        if not engine.is_off(rule, state.config):
+            yield _Mend(path, None, state.project.tree.read(path) or b"", new, [f"{path}: mended {rule}"])
 
 
 def _plan_snapshot(state: State) -> Iterator[_Mend]:
     project = state.project
     path, todos, ledger = project.layout.state, project.load(load_todos), project.load(load_ledger)
     checks = {"task-count-drift": task_count_drift, "lease-snapshot-drift": lease_snapshot_drift}
-    wanted = (rule for rule in checks if engine.level_of(rule, state.config) != OFF)
+    wanted = (rule for rule in checks if not engine.is_off(rule, state.config))
     drifted = {rule for rule in wanted if any(finding.path == path for finding in checks[rule](state))}
     old = new = project.tree.read(path) or b""
     if todos is not None and "task-count-drift" in drifted:
@@ -116,8 +130,10 @@ def _show_diff(mend: _Mend) -> None:
         show(line.expandtabs())
 
 
-def _show_what_is_left(repo: Repository) -> int:
-    findings = engine.judge_state(working_state(repo))
-    left = Verdict(tuple(f for f in findings if f.severity == ERROR and not RULES[f.rule].fixable))
+def _show_what_is_left(repo: Repository, mends: list[_Mend]) -> int:
+    state = working_state(repo)
+    mended = ProposedTree(state.project.tree, {mend.path: mend.new for mend in mends if not mend.staged})
+    findings = engine.judge_state(state._replace(project=Project(mended, state.project.layout)))
+    left = Verdict(tuple(finding for finding in findings if finding.severity == ERROR))
     show_findings(left)
     return int(left.failed)

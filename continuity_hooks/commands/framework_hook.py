@@ -11,11 +11,9 @@ from continuity_hooks.judging.modes import judge
 from continuity_hooks.judging.staged import judge_staged, read_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings, show_scope
-from continuity_hooks.rules import CLAIMS, DRIFT, FROZEN, RULES
+from continuity_hooks.rules import CLAIMS, DRIFT, FROZEN, all_rules
 from continuity_hooks.stamping.baseline import Runner
-from continuity_hooks.stamping.commit import stamp_commit
-
-_GROUPS = {"check": (FROZEN, CLAIMS, DRIFT), "frozen": (FROZEN,), "claims": (CLAIMS,), "drift": (DRIFT,)}
+from continuity_hooks.stamping.commit import finish_commit
 
 
 def run(arguments: list[str]) -> int:
@@ -24,8 +22,8 @@ def run(arguments: list[str]) -> int:
         return post_checkout(old_head, flag, framework.stashed_paths)
     with open_repository() as repo:
         match arguments:
-            case [name] if name in _GROUPS:
-                return _check(repo, _GROUPS[name])
+            case [name] if name in ("check", FROZEN, CLAIMS, DRIFT):
+                return _check(repo, name)
             case ["refresh"]:
                 return _refresh(repo) if is_committing() else 0
             case ["trailer"]:
@@ -34,17 +32,19 @@ def run(arguments: list[str]) -> int:
     raise CannotCheck(f"these hooks take no `args`, and were given: {' '.join(arguments)}")
 
 
-def _check(repo: Repository, groups: tuple[str, ...]) -> int:
+def _check(repo: Repository, group: str) -> int:
     range_ = framework.requested_range()
     verdict = (
         judge_staged(read_staged(repo))
         if is_committing()
         else judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
     )
-    verdict = verdict._replace(
-        findings=tuple(finding for finding in verdict.findings if RULES[finding.rule].group in groups),
-        skipped=tuple(entry for entry in verdict.skipped if RULES[entry.rule].group in groups),
-    )
+    if group != "check" and (verdict.findings or verdict.skipped):
+        names = {name for name, rule in all_rules().items() if rule.group == group}
+        verdict = verdict._replace(
+            findings=tuple(finding for finding in verdict.findings if finding.rule in names),
+            skipped=tuple(entry for entry in verdict.skipped if entry.rule in names),
+        )
     show_findings(verdict)
     if range_:
         show_scope(verdict)
@@ -57,9 +57,8 @@ def _refresh(repo: Repository) -> int:
     if judge_staged(staged).failed:  # The framework goes on after a failed hook.
         note("not stamped: the commit breaks a rule; see: continuity check")
         return 0
-    obstacle = framework.obstacle_to_stamping(repo, staged.change.after.layout.state) if staged else ""
     runner = Runner(note, lambda: framework.environment_for_commands(repo), is_trusted=True)
-    verdict = stamp_commit(repo, staged, runner, obstacle)
+    verdict = finish_commit(repo, staged, runner, lambda path: framework.obstacle_to_stamping(repo, path))
     show_findings(verdict)
     repo.cache.save()
     return int(verdict.failed)

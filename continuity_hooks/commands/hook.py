@@ -13,9 +13,9 @@ from continuity_hooks.judging.policy import is_active, project_of, usable_config
 from continuity_hooks.judging.staged import judge_staged, read_staged, standing
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings, show_text
-from continuity_hooks.stamping.attempt import copy_stamp_to_index
+from continuity_hooks.stamping.attempt import STAMP, copy_stamp_to_index, unfinished_path_commit
 from continuity_hooks.stamping.baseline import Runner
-from continuity_hooks.stamping.commit import stamp_commit
+from continuity_hooks.stamping.commit import finish_commit
 
 _USAGE = "usage: continuity hook NAME [ARGUMENT...], with the name and arguments of a git hook that we install"
 
@@ -30,7 +30,7 @@ def run(arguments: list[str]) -> int:
             case ["commit-msg", message_file, *_]:
                 name_the_committer(repo, message_file)
             case ["post-commit", *_]:
-                copy_stamp_to_index(repo)
+                _post_commit(repo)
             case ["pre-merge-commit", *_]:
                 return _pre_merge_commit(repo)
             case ["pre-push" | "pre-receive" as hook, *_]:
@@ -46,11 +46,21 @@ def pre_commit(repo: Repository) -> int:
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
-        obstacle = framework.obstacle_under_lefthook(repo, staged.change.after.layout.state) if staged else ""
-        verdict = stamp_commit(repo, staged, Runner(note, repo.environment_for_commands), obstacle)
+        runner = Runner(note, repo.environment_for_commands)
+        verdict = finish_commit(repo, staged, runner, lambda path: framework.obstacle_under_lefthook(repo, path))
         show_findings(verdict)
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _post_commit(repo: Repository) -> None:
+    for kind, attempt, entry in unfinished_path_commit(repo):
+        if kind == STAMP:
+            copy_stamp_to_index(repo, attempt, entry)
+        else:
+            from continuity_hooks.stamping.measured_commit import copy_measurement_to_index
+
+            copy_measurement_to_index(repo, attempt, entry)
 
 
 def _pre_merge_commit(repo: Repository) -> int:

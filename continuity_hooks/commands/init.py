@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from continuity_hooks.config import CONFIG_PATH
+from continuity_hooks.dispatch.session_file import ignore_session_state
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.installing import clone, project_files
+from continuity_hooks.installing import clone, project_files, protocol_files
 from continuity_hooks.judging.staged import standing
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import LEAD, WORKER, State
@@ -25,6 +26,15 @@ _ATTRIBUTES = ".gitattributes"
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--verify", metavar="CMD", help="the shell command that proves the tree green")
+    parser.add_argument(
+        "--with",
+        dest="protocols",
+        choices=protocol_files.PROTOCOLS,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="set these protocols up too",
+    )
     parser.add_argument("--no-install", action="store_true", help="write the files, but install no hooks")
 
 
@@ -32,33 +42,40 @@ def run(options: Namespace) -> int:
     if options.verify is not None and not options.verify.strip():
         raise CannotCheck("--verify needs a command, such as 'npm test'")
     command = (options.verify or "").strip()
+    protocols = list(dict.fromkeys(options.protocols))
     with open_repository() as repo:
-        _planned_files(repo, command)  # A refusal leaves nothing behind, not even the lock's file.
+        _planned_files(repo, command, protocols)  # A refusal leaves nothing behind, not even the lock's file.
         with repo.snapshot_lock():
-            for path, data in _planned_files(repo, command).items():
+            for path, data in _planned_files(repo, command, protocols).items():
                 repo.write_working(path, data)
                 show(f"wrote {path}")
         state = working_state(repo)
+        if "modes" in protocols:
+            ignore_session_state(repo, state.project.layout)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
         try:
-            for line in () if options.no_install else clone.install(repo, _command(state)):
+            for line in () if options.no_install else clone.install(repo, state):
                 show(line)
         finally:
-            for line in _advice(repo, state):
+            for line in _advice(repo, state, protocols):
                 show(line)
     return 0
 
 
-def _planned_files(repo: Repository, command: str) -> dict[str, bytes]:
+def _planned_files(repo: Repository, command: str, protocols: list[str]) -> dict[str, bytes]:
     project, config, *_ = working_state(repo)
     path, read = project.layout.state, project.tree.read
     usual_names = ("main", "master", *filter(None, [repo.config("init.defaultBranch")]), "trunk")
     branch = "" if config.integration_branch else refs.default_branch(repo, usual_names)
+    layout, head = project.layout, repo.tree(repo.head)
+    places = {layout.quality: "quality", layout.context: "quality", layout.team: "team"}
+    found = [name for place, name in places.items() if project.tree.is_file(place) or project.tree.is_folder(place)]
     files = {
         # First, as the one most likely to have no place: then nothing else is written either.
         path: project_files.snapshot_file(read(path), project.load(load_snapshot), path, repo.head, command),
-        CONFIG_PATH: project_files.config_file(read(CONFIG_PATH), branch),
-        _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), project.layout),
+        CONFIG_PATH: protocol_files.with_tables(project_files.config_file(read(CONFIG_PATH), branch), protocols),
+        _ATTRIBUTES: project_files.attributes_file(read(_ATTRIBUTES), layout, [*protocols, *found]),
+        **protocol_files.first_run(project, protocols, [*(f"{name}/" for name in head.folders("")), *head.files("")]),
     }
     todos = project.load(load_todos)
     if todos and not project.load(load_snapshot).end:
@@ -70,12 +87,18 @@ def _command(state: State) -> str:
     return command_of(state.project.load(load_snapshot))
 
 
-def _advice(repo: Repository, state: State) -> Iterator[str]:
+def _advice(repo: Repository, state: State, protocols: list[str]) -> Iterator[str]:
     yield ""
     if not _command(state):
         yield f"No verification command is set, so no baseline can be green. Set one: {HOW_TO_SET_COMMAND}"
     if state.config.refresh == "always":
         yield f'With parallel pull requests, set refresh = "integration" in {CONFIG_PATH}.'
+    if "quality" in protocols and not state.config.quality_commands:
+        yield f"Name your tools under [quality.commands] in {CONFIG_PATH}, then: continuity quality measure"
+    if "modes" in protocols:
+        yield "Start a session with, for example: continuity mode plan"
+    if "team" in protocols:
+        yield "Each agent names its role, for example: continuity whoami --set team-lead"
     change = standing(repo, state.project, state.config)
     if change.actor.role == WORKER:
         yield f"You are {change.actor.name}, a worker, who may not commit the config: add that name to `leads` in it."
@@ -83,6 +106,8 @@ def _advice(repo: Repository, state: State) -> Iterator[str]:
         lead = next((name for name in state.config.leads if "@" not in name), "NAME")
         yield f"With {count(len(claims), 'claim')} live, say who you are: continuity whoami --set {quote(lead)}"
     set_up = (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state, ".pre-commit-config.yaml")
-    ours = [path for path in uncommitted_paths(repo) if path in set_up]
+    layout, uncommitted = state.project.layout, uncommitted_paths(repo)
+    ours = [path for path in uncommitted if path in set_up or ("quality" in protocols and path == layout.quality)]
+    ours += [layout.team] * any("team" in protocols and path.startswith(f"{layout.team}/") for path in uncommitted)
     if ours:
         yield f"Commit the set-up: git add {' '.join(map(quote, ours))} && git commit -m 'Adopt continuity-hooks'"

@@ -6,7 +6,6 @@ from continuity_hooks.errors import Refused
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.installing import clone
 from continuity_hooks.judging.working import working_state
-from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.reports.terminal import show
 
 
@@ -21,7 +20,7 @@ def run(options: Namespace) -> int:
         elif repo.is_bare:
             raise Refused("this repository has no working tree", "for a server: continuity install --server")
         else:
-            lines = clone.install(repo, command_of(working_state(repo).project.load(load_snapshot)))
+            lines = clone.install(repo, working_state(repo))
         for line in lines:
             show(line)
     return 0

@@ -17,7 +17,7 @@ from continuity_hooks.judging.history import judge_range
 from continuity_hooks.model import Change
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_text
-from continuity_hooks.rules import RULES
+from continuity_hooks.rules import all_rules
 from continuity_hooks.wording import quote, some
 
 _HOW_TO_GO_ON = "when that is settled: continuity fix --stage && git commit\nto give up: git merge --abort"
@@ -60,7 +60,7 @@ def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: s
         return  # Its commits were judged on their way there.
     verdict = judge_range(repo, f"{fork or '0' * 40}..{branch}", None)
     # The counts are about to be worked out again.
-    verdict = verdict._replace(findings=tuple(f for f in verdict.findings if not RULES[f.rule].fixable))
+    verdict = verdict._replace(findings=tuple(f for f in verdict.findings if not all_rules()[f.rule].fixable))
     show_text(verdict)
     if verdict.failed:
         raise Refused(f"{branch} breaks the rules above, so nothing was merged")

@@ -10,10 +10,8 @@ from continuity_hooks.reports.terminal import note
 
 
 def configure(parser: ArgumentParser) -> None:
-    for flag, purpose in (("--next", "replaces the next actions"), ("--context", "adds to the context")):
-        parser.add_argument(
-            flag, metavar="TEXT", action="append", type=editing.words, default=[], help=f"{purpose}; repeatable"
-        )
+    editing.add_list(parser, "--next", "replaces the next actions")
+    editing.add_list(parser, "--context", "adds to the context")
     parser.add_argument("--goal", metavar="TEXT", default="", help="replaces the active sprint")
     for flag in ("--phase", "--wave"):
         parser.add_argument(flag, metavar="N", default="")

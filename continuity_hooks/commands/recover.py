@@ -1,21 +1,27 @@
 """`continuity recover`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.release import claimed_place, without_claim
+from continuity_hooks.dispatch import checkpointing
 from continuity_hooks.dispatch.neighbours import owners_branch
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.dispatch.roster import subtasks_of, ticked_in
+from continuity_hooks.dispatch.transaction import Outcome, run_verb
 from continuity_hooks.errors import Refused
 from continuity_hooks.git import refs
-from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.checkpoints import NAMED
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.judging.policy import project_of
+from continuity_hooks.patterns import PathSet
 from continuity_hooks.protocols.progress.ledger import integration_claims
-from continuity_hooks.protocols.progress.model import DONE
+from continuity_hooks.protocols.progress.model import DONE, Claim
 from continuity_hooks.protocols.progress.operations import tick
-from continuity_hooks.wording import count, quote
+from continuity_hooks.wording import count, quote, slug
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +29,26 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.edit(lambda repo, start: _recover(repo, start, options.address), options)
+    def work(repo: Repository) -> Outcome:
+        outcome = run_verb(repo, lambda start: _recover(repo, start, options.address), options.commit)
+        claim = claimed_place(Proposal(outcome.proposal.change), options.address)[1]
+        return outcome._replace(notes=(*outcome.notes, *_save_work(repo, claim)))
+
+    return editing.carry_out(work)
+
+
+def _save_work(repo: Repository, claim: Claim) -> Iterator[str]:
+    """In the owner's worktree; or in this one, if claimed files have uncommitted edits here."""
+    worktrees = list_worktrees(repo)
+    branch, files = owners_branch(repo, claim, worktrees), PathSet(claim.files)
+    own = [w.path for w in worktrees if branch and w.branch == branch and w.exists and branch != repo.branch]
+    for folder in own or [repo.root]:
+        with open_repository(folder) as there:
+            if any(own or path in files for path in uncommitted_paths(there)):
+                name = checkpointing.unused_name(repo, NAMED, f"recover-{slug(claim.address)}-{slug(claim.owner)}")
+                yield from checkpointing.save(there, name, f"Recovered task {claim.address}", claim.owner)[1]
+                yield f"the uncommitted work of {claim.owner} is untouched in {folder}, and saved as {name}"
+                yield f"to open it: continuity checkpoint fork {name} DIR"
 
 
 def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:
@@ -31,8 +56,7 @@ def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:
     place, claim = claimed_place(proposal, address)
     if change.branch != change.integration_branch and any(c.grants & claim.grants for c in integration_claims(change)):
         raise Refused(f"this claim is live on {change.integration_branch}, so only there can it end", "run it there")
-    worktrees = list_worktrees(repo)
-    branch = owners_branch(repo, claim, worktrees)
+    branch = owners_branch(repo, claim, list_worktrees(repo))
     tip = refs.branch_tip(repo, branch) if branch and branch != change.branch else None
     there = ticked_in(claim, project_of(repo.tree(tip[1]), project.layout)) if tip else set()
     subtasks = subtasks_of(claim, project)
@@ -45,7 +69,4 @@ def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:
         proposal = proposal.saying(f"to take what {claim.owner} committed: continuity merge {quote(tip[0])}")
     elif not claim.branch:
         proposal = proposal.saying(f"no branch of {claim.owner} is known, so only the ticks in these files count")
-    for worktree in worktrees:
-        if tip and worktree.branch == branch and worktree.exists:
-            proposal = proposal.saying(f"any uncommitted work of {claim.owner} is untouched in {worktree.path}")
     return proposal._replace(subject=f"Recover {place} from {claim.owner}")

@@ -14,7 +14,7 @@ from continuity_hooks.protocols.progress.session_writer import close_session
 
 def configure(parser: ArgumentParser) -> None:
     close = editing.Actions(parser).add("close", "write today's log from what changed since the last one", _close)
-    close.add_argument("--next", metavar="TEXT", action="append", type=editing.words, default=[], help="repeatable")
+    editing.add_list(close, "--next", "for the next session")
     close.add_argument("--goal", metavar="TEXT", default="", help="what the session set out to do")
 
 

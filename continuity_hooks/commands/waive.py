@@ -9,10 +9,10 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.model import LEAD
 from continuity_hooks.protocols.progress import waivers
 from continuity_hooks.protocols.progress.ledger import claims_in
-from continuity_hooks.rules import DRIFT, RULES
+from continuity_hooks.rules import DRIFT, MODES, all_rules
 
 # The rules on who may do what. A fault in the files is mended, not waived.
-_WAIVABLE = [name for name, rule in RULES.items() if not rule.of_state and rule.group != DRIFT]
+_WAIVABLE = [name for name, rule in all_rules().items() if not rule.of_state and rule.group not in (DRIFT, MODES)]
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -19,9 +19,7 @@ from continuity_hooks.wording import some
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--summary", metavar="TEXT", required=True, type=editing.words, help="for the changelog")
-    parser.add_argument(
-        "--note", metavar="TEXT", action="append", type=editing.words, default=[], help="for the memory; repeatable"
-    )
+    editing.add_list(parser, "--note", "for the memory")
     pause.configure(parser)
 
 

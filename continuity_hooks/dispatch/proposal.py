@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 from continuity_hooks import engine
 from continuity_hooks.errors import Refused
 from continuity_hooks.model import Change, Edit, Project, Tree, Verdict, apply_edits
+from continuity_hooks.patterns import folders_among
 from continuity_hooks.protocols.progress import waivers
 from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -33,11 +34,14 @@ class ProposedTree:
         paths = {*self._base.files(folder), *(path for path in self._written if path.rpartition("/")[0] == folder)}
         return sorted(path for path in paths if self._written.get(path, b"") is not None)
 
+    def folders(self, folder: str) -> list[str]:
+        return sorted({*self._base.folders(folder), *folders_among(self._written, folder)})
+
     def is_file(self, path: str) -> bool:
         return self._written[path] is not None if path in self._written else self._base.is_file(path)
 
     def is_folder(self, path: str) -> bool:
-        return self._base.is_folder(path)
+        return self._base.is_folder(path) or any(file.startswith(f"{path}/") for file in self._written)
 
 
 @lru_cache(maxsize=64)  # A proposal is built in steps, and most steps leave most files as they were.
@@ -51,6 +55,7 @@ class Proposal(NamedTuple):
     subject: str = ""  # Of its commit.
     report: tuple[str, ...] = ()
     paths: frozenset[str] = frozenset()  # To commit: those that an earlier run has written already too.
+    unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
         before, paths = self.change.before, self.paths.union(files)
@@ -64,6 +69,13 @@ class Proposal(NamedTuple):
         """The edits are to the files as proposed so far."""
         tree, paths = self.change.after.tree, {edit.path for edit in edits}
         return self.with_files({p: apply_edits(tree.read(p) or b"", [e for e in edits if e.path == p]) for p in paths})
+
+    def judged_against(self, files: Mapping[str, bytes | None]) -> "Proposal":
+        """For a rule that compares with the parent commit, which the working file may have left already."""
+        before = self.change.before
+        return self._replace(
+            change=self.change._replace(before=Project(ProposedTree(before.tree, files), before.layout))
+        )
 
     def rolled_up(self) -> "Proposal":
         drifts = engine.drift_to_mend(self.change.after, self.change.config)

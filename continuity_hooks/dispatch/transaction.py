@@ -1,13 +1,14 @@
 """Runs a verb on the working files: under the clone's lock, checked first, and whole or not at all."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from continuity_hooks import storage
 from continuity_hooks.dispatch.proposal import Proposal, checked, start_proposal
 from continuity_hooks.errors import Failure, Refused
 from continuity_hooks.git.committing import commit_paths
+from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.judging.identity import TRAILER
@@ -48,10 +49,10 @@ def commit_message(proposal: Proposal) -> str:
 def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...]:
     old = {path: repo.read_working(path) for path in proposal.files}
     for path, data in old.items():
-        if data is None and proposal.change.before.tree.is_file(path):
+        if data is None and path in unwatched_entries(repo, [path]):
             raise Refused(f"{path} is outside this sparse checkout", "git sparse-checkout add, with its folder")
     try:
-        _put(repo, proposal.files)
+        _put(repo, proposal.files, proposal.unlinked)
         notes = tuple(f"{'removed' if data is None else 'wrote'} {path}" for path, data in proposal.files.items())
         return notes + _commit(repo, proposal) if commit else notes
     except (OSError, Failure):
@@ -59,14 +60,14 @@ def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...
         raise
 
 
-def _put(repo: Repository, files: Mapping[str, bytes | None]) -> None:
+def _put(repo: Repository, files: Mapping[str, bytes | None], unlinked: Collection[str] = ()) -> None:
     """Removals come last, so that a file which is being moved always exists somewhere."""
     with repo.snapshot_lock():
         for path, data in sorted(files.items(), key=lambda file: file[1] is None):
             if data is None:
                 storage.remove_file(os.path.join(repo.root, path))
             else:
-                repo.write_working(path, data)
+                storage.write_working_file(repo.root, path, data, follows_link=path not in unlinked)
 
 
 def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:

@@ -8,9 +8,9 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from continuity_hooks.formats.frontmatter import BLOCK, FLOW, OTHER, SCALAR, Frontmatter, Value
+from continuity_hooks.limits import MAX_DEPTH
 
 MAX_CHARACTERS = 100_000
-MAX_DEPTH = 64
 
 
 class _Problem(Exception):

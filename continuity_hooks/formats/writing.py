@@ -82,10 +82,10 @@ class Page:
         is_unterminated = start == len(self.data) and self.data and not self.data.endswith(b"\n")
         self.data = self.data[:start] + self._encoded("\n" * bool(is_unterminated) + text) + self.data[end:]
 
-    def add_rows(self, table: Table, rows: Sequence[Mapping[str, str]]) -> None:
+    def add_rows(self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()) -> None:
         """Each row gives its cells by column name; any other column stays empty."""
         end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
-        lines = (f"| {' | '.join(row.get(column, '') for column in header_of(table))} |\n" for row in rows)
+        lines = (f"| {' | '.join(row.get(column, '') for column in columns or header_of(table))} |\n" for row in rows)
         if rows:
             self.splice(end, end, "".join(lines))
 
@@ -121,6 +121,38 @@ class Page:
         old += "\n" * (bool(old) and not old.endswith("\n"))
         if (new := edit(old)) != old:
             self.splice(*span, new)
+
+    def set_fields(self, fields: Mapping[str, str]) -> None:
+        """A field that is missing goes below the last of these that is there, or below the title."""
+        for key, value in fields.items():
+            document = self.document()
+            if found := document.field(key.lower()):
+                kept = found.text[len(found.text.rstrip()) :] if found.text.strip() else ""
+                end = found.start + len(found.text.encode())
+                self.data = self.data[: found.start] + f" {inline(value)}{kept}".encode() + self.data[end:]
+            else:
+                above = [spot.line for name in fields if (spot := document.field(name.lower()))]
+                line = max(above or [heading.line for heading in document.headings[:1]] or [0]) + 1
+                self.splice(line, line, "\n" * (not above) + f"**{key}**: {inline(value)}\n")
+
+    def add_entries(self, title: str, texts: Sequence[str]) -> None:
+        """As bullets at the end of a section, but for those that it has."""
+
+        def edit(old: str) -> str:
+            known = set(map(gist, old.splitlines()))
+            return old + bullets([inline(text) for text in dict.fromkeys(texts) if gist(text) not in known])
+
+        self.edit_section(title, edit)
+
+    def replace_entries(self, title: str, texts: Sequence[str]) -> None:
+        """The bullets of a section. Its prose stays."""
+
+        def edit(old: str) -> str:
+            listed = {number for item in Document(old.encode()).items() for number in item.numbers}
+            prose = "".join(line for number, line in enumerate(old.splitlines(True), 1) if number not in listed)
+            return prose + bullets([inline(text) for text in texts])
+
+        self.edit_section(title, edit)
 
     def _offset(self, line: int) -> int:
         if self._indexed is not self.data:

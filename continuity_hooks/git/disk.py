@@ -9,6 +9,7 @@ from typing import TypeVar
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
+from continuity_hooks.patterns import folders_among
 
 T = TypeVar("T")
 
@@ -39,6 +40,13 @@ class DiskTree:
         paths = {path for path in self._left_out if path.rpartition("/")[0] == folder}
         if os.path.isdir(self._absolute(folder)):
             paths.update(posixpath.join(folder, e.name) for e in os.scandir(self._absolute(folder)) if e.is_file())
+        return sorted(paths)
+
+    def folders(self, folder: str) -> list[str]:
+        paths = folders_among(self._left_out, folder)
+        if os.path.isdir(self._absolute(folder)):
+            entries = os.scandir(self._absolute(folder))
+            paths.update(posixpath.join(folder, e.name) for e in entries if e.is_dir(follow_symlinks=False))
         return sorted(paths)
 
     def is_file(self, path: str) -> bool:

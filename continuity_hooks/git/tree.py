@@ -58,6 +58,11 @@ class GitTree:
         entries = self.entries(folder).items()
         return sorted(posixpath.join(folder, name) for name, entry in entries if entry.mode not in (FOLDER, SUBMODULE))
 
+    def folders(self, folder: str) -> list[str]:
+        return sorted(
+            posixpath.join(folder, name) for name, entry in self.entries(folder).items() if entry.mode == FOLDER
+        )
+
     def is_file(self, path: str) -> bool:
         return bool(self.blob(path))
 

@@ -1,4 +1,4 @@
-"""Sets one clone up: its hooks, its merge driver, and its approval of the verification command."""
+"""Sets one clone up: its hooks, its merge drivers, and its approval of the commands that a commit runs."""
 
 import os
 import shlex
@@ -13,24 +13,31 @@ from continuity_hooks.errors import Refused
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import shims
 from continuity_hooks.judging.identity import BOUND_NAME_FILE
-from continuity_hooks.stamping.proofs import Proofs
+from continuity_hooks.model import State
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
 STATE_DRIVER, PROGRESS_DRIVER = "continuity-state", "continuity-progress"
+MEMORY_DRIVER, QUALITY_DRIVER = "continuity-memory", "continuity-quality"
 _MERGE_DRIVERS = {
     STATE_DRIVER: ("keep our stamp, merge the rest", "merge-state %O %A %B %L"),
     PROGRESS_DRIVER: ("merge item by item", "merge-progress %O %A %B %L %P"),
+    MEMORY_DRIVER: ("merge row by row, and keep both appends", "merge-memory %O %A %B %L %P"),
+    QUALITY_DRIVER: ("keep our measurement, merge the rest", "merge-quality %O %A %B %L %P"),
 }
 _ALL_ARGUMENTS = '"$@"'
 _LEFTHOOK_CONFIGS = ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook-local.yml")
 
 
-def install(repo: Repository, command: str) -> Iterator[str]:
+def install(repo: Repository, state: State) -> Iterator[str]:
     """Yields what was done, as it is done."""
     for key, value in _merge_driver_settings():
         repo.git.run("config", "--local", key, value)
-    if command:
-        Proofs(repo, command).approve()
-        yield f"approved for commits in this clone: {command}"
+    quality = [quality_proofs(repo, state.config)] * state.config.measure_on_commit
+    for proofs in (Proofs(repo, command_of(state.project.load(load_snapshot))), *quality):
+        if proofs.command:
+            proofs.approve()
+            yield f"approved for commits in this clone: {proofs.command}"
     folder = _hooks_folder(repo)
     if b"lefthook" in shims.foreign_hooks(folder):
         configs = [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]

@@ -6,7 +6,7 @@ import re
 from continuity_hooks.config import WIKI_FILES, Layout
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
-from continuity_hooks.installing.clone import PROGRESS_DRIVER, STATE_DRIVER
+from continuity_hooks.installing.clone import MEMORY_DRIVER, PROGRESS_DRIVER, QUALITY_DRIVER, STATE_DRIVER
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.protocols.snapshot.template import first_snapshot
 from continuity_hooks.stamping.baseline import now
@@ -35,9 +35,13 @@ def config_file(old: bytes | None, branch: str) -> bytes:
     return (mark + line + newline_of(text) + text.removeprefix(mark)).encode() if line else old
 
 
-def attributes_file(old: bytes | None, layout: Layout) -> bytes:
+def attributes_file(old: bytes | None, layout: Layout, protocols: list[str]) -> bytes:
     drivers = {(layout.state, ""): STATE_DRIVER, (layout.progress, "/**/*.md"): PROGRESS_DRIVER}
     drivers |= {(f"{layout.wiki}/{name}", ""): PROGRESS_DRIVER for name in WIKI_FILES}
+    if "quality" in protocols:
+        drivers |= dict.fromkeys([(layout.quality, ""), (f"{layout.context}/LATEST_SESSION.md", "")], QUALITY_DRIVER)
+    if "team" in protocols:
+        drivers[layout.team, "/**/*.md"] = MEMORY_DRIVER
     data = old or b""
     newline = b"\r\n" if b"\r\n" in data else b"\n"
     for (path, glob), driver in drivers.items():

@@ -10,7 +10,7 @@ from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.policy import is_active, is_guarded, project_of
-from continuity_hooks.model import Change, Merge, Project
+from continuity_hooks.model import Change, LocalSession, Merge, Project
 from continuity_hooks.protocols.progress.ledger import claims_in
 from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.wording import git_on_path
@@ -35,10 +35,12 @@ class Commits:
     def _project(self, commit: str | None) -> Project:
         return project_of(self.tree(commit), self.layout)
 
-    def change(self, parents: Sequence[str], tree: GitTree, after: Project, config: Config) -> Change | None:
+    def change(
+        self, parents: Sequence[str], tree: GitTree, after: Project, config: Config, session: LocalSession | None = None
+    ) -> Change | None:
         """What `tree` changes beyond its parents, on no branch and by nobody. None if no protocol is in use."""
         first = parents[0] if parents else None
-        if not any(map(is_active, (after, *map(self.project, parents)))):
+        if session is None and not any(map(is_active, (after, *map(self.project, parents)))):
             return None
         old, before, merge = self.tree(first), self.project(first), None
         if len(parents) > 1:
@@ -46,7 +48,8 @@ class Commits:
             before = project_of(old, self.layout)
         paths = tuple(old.differences(tree))
         guarded = is_guarded(before) or is_guarded(after)
-        return Change(before, after, paths, config, "", "", self._undo(parents, old), merge=merge, guarded=guarded)
+        undo = self._undo(parents, old)
+        return Change(before, after, paths, config, "", "", undo, merge=merge, guarded=guarded, session=session)
 
     def former_claims(self, tip: str, branch: str) -> tuple[Claim, ...]:
         """The latest claims in the history of `tip` that named a branch."""

@@ -8,6 +8,7 @@ from continuity_hooks.git.history import open_history
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.commits import Commits
+from continuity_hooks.judging.local import local_session
 from continuity_hooks.judging.origins import find_origins
 from continuity_hooks.judging.past_writes import PastWrites
 from continuity_hooks.judging.policy import required_config, usable_config
@@ -17,6 +18,8 @@ from continuity_hooks.model import ERROR, LEAD, WARNING, Change, Finding, Skippe
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.stamping.content import content_digest
 from continuity_hooks.wording import git_on_path
+
+_NEED_SESSION = ("invalid-transition", "code-outside-implement", "corrupt-session-state")
 
 
 def judge_range(repo: Repository, text: str, branch: str | None, policy: Config | None = None) -> Verdict:
@@ -35,6 +38,8 @@ def judge_range(repo: Repository, text: str, branch: str | None, policy: Config 
         left = _in_both(left, judge.left_at_tip(tip_config))
     if range_.commits and not range_.is_on_integration and not range_.integration:
         judge.skipped.append(missing_integration_branch(range_.integration_branch))
+    if range_.commits and ((tip_config or config).uses_modes or local_session(repo, config.layout)):
+        judge.skipped += (Skipped(rule, "a commit does not record the mode it was made in") for rule in _NEED_SESSION)
     return engine.verdict([*findings, *left], judge.skipped, config, str(range_))
 
 
@@ -73,6 +78,7 @@ class _RangeJudge:
             self._policy = self._policy or own_config
         if self._is_adoption and not tree.is_file(CONFIG_PATH) and not parent_tree.is_file(CONFIG_PATH):
             found = [finding._replace(severity=WARNING) for finding in found]  # No hook was there to stop it.
+        found = engine.unless_mended(found, judged, commits.project(self._range.tip))
         self.skipped += engine.unanswerable(judged)
         return [finding._replace(commit=commit.oid) for finding in found]
 
@@ -92,7 +98,7 @@ class _RangeJudge:
 
         tip, starts = state(self._range.tip), [state(start) for start in self._starts] or [state(None)]
         nets = [
-            engine.judge_net_change(Change(start.project, tip.project, (), config, "", "", lambda _: "restore it"))
+            engine.judge_net_change(Change(start.project, tip.project, changed, config, "", "", lambda _: "restore it"))
             for start in starts
         ]
         findings = engine.judge_state(tip, starts) + [f for f in nets[0] if all(f in net for net in nets)]

@@ -53,6 +53,14 @@ def local_evidence(repo: Repository) -> Evidence:
     return Evidence(name, "`continuity whoami --set`", repo.author_email)
 
 
+def session_id(actor: Actor) -> str:
+    """Empty if the environment names none. Claude Code's subagents share its id, so the name is added to that."""
+    if own := checked_name(os.environ.get("CONTINUITY_SESSION", ""), "CONTINUITY_SESSION"):
+        return own
+    shared = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
+    return "-".join(filter(None, (shared, actor.name))) if shared else ""
+
+
 def trailer_lines(lines: list[str]) -> list[int]:
     """Where our trailer stands in a message. Only the closing paragraphs of trailers count, not the prose."""
     found: list[int] = []

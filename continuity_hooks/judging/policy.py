@@ -44,8 +44,13 @@ def is_active(project: Project) -> bool:
     snapshot = project.load(load_snapshot)
     has_journal = project.load(load_records) or project.tree.is_folder(sessions_folder(project))
     return is_guarded(project) or bool(
-        snapshot.end or snapshot.problem or has_journal or project.load(load_tracker).shards
+        snapshot.end or snapshot.problem or has_journal or project.load(load_tracker).shards or _has_more(project)
     )
+
+
+def _has_more(project: Project) -> bool:
+    tree, layout = project.tree, project.layout
+    return tree.is_file(layout.quality) or any(map(tree.is_folder, (layout.context, layout.modes, layout.team)))
 
 
 def integration_branch(repo: Repository, config: Config) -> str:

@@ -10,6 +10,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
+from continuity_hooks.judging.local import local_session
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
 from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, Upstream, Verdict
 
@@ -49,7 +50,7 @@ def _change_from(
 ) -> tuple[Change, tuple[Skipped, ...]] | None:
     config = usable_config(repo.tree(next(iter(parents), None))) or own_config or Config()
     commits = Commits(repo, config.layout)
-    change = commits.change(parents, tree, project_of(tree, config.layout), config)
+    change = commits.change(parents, tree, project_of(tree, config.layout), config, local_session(repo, config.layout))
     return _on_this_branch(commits, change, parents, signer) if change else None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
+from continuity_hooks.reports import briefing
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.stamping.freshness import FRESH
@@ -40,6 +41,9 @@ def _parts(summary: Summary) -> Iterator[tuple[str, list[str], int]]:
         outcomes = (("accomplished", session.accomplished), ("deferred", session.deferred))
         lines = [f"{verb} {'; '.join(entries)}" for verb, entries in outcomes if entries] or ["no outcome recorded"]
         yield "Last session", short([f"{session.name}: {lines[0]}", *lines[1:]]), 2
+    yield from (
+        (label, short(lines) if label != "Read" else lines, most) for label, lines, most in briefing.parts(summary)
+    )
     yield "Tasks", short(_tasks(summary)), 2
     yield "Leases", short(_leases(summary)), 3
     yield "Blockers", short(summary.blockers), 2
@@ -136,6 +140,7 @@ def show_as_json(summary: Summary) -> None:
             "memory": summary.memory,
             "changelog": summary.changelog or None,
             "leases": [{"task": e.task, "builder": e.builder, "state": e.state} for e in summary.leases],
+            **briefing.fields(summary),
             "uncommitted": summary.uncommitted,
             "problems": summary.problems,
         }

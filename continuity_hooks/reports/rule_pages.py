@@ -1,6 +1,6 @@
 """A rule's page, for `explain` and for the manual."""
 
-from continuity_hooks.rules import RULES, Rule
+from continuity_hooks.rules import Rule, all_rules
 
 
 def paragraphs(rule: Rule) -> list[str]:
@@ -19,7 +19,7 @@ def manual_page() -> str:
         "`continuity explain RULE` prints a rule's page. `[rules]` in the [config](configuration.md) sets its level.",
         "This file is the output of `continuity explain --markdown`.",
     ]
-    for name, rule in RULES.items():
+    for name, rule in all_rules().items():
         summary, *details = paragraphs(rule)
         lines += ["", f"## {name}", "", f"{summary} Level: {traits(rule)}."]
         for paragraph in details:

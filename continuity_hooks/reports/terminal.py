@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
 
@@ -17,6 +18,12 @@ def show(line: str = "", stream: TextIO | None = None) -> None:
     if not line.isprintable():
         line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
     print(line, file=stream or sys.stdout)
+
+
+def show_columns(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        show("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True) if width).rstrip())
 
 
 def note(line: str) -> None:

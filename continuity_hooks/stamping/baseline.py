@@ -78,26 +78,40 @@ def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
 
 
 def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseline | None, str]:
-    proofs, limit = Proofs(repo, command_of(subject.front)), subject.config.commit_seconds
+    proofs = Proofs(repo, command_of(subject.front))
     if not proofs.command:
         return None, f"no {COMMAND} is set; set one with: {HOW_TO_SET_COMMAND}"
-    if not limit:
-        return None, "commit_seconds is 0; run: continuity verify"
-    if not runner.is_trusted and not proofs.is_approved:
-        return (None, f"this clone has not approved `{shorten(proofs.command)}`; to do so, run: continuity verify")
-    if proofs.last_seconds > limit:
-        return None, f"the last run did not fit in {limit:g} s (commit_seconds); run: continuity verify"
-    content = subject.on_disk or WorkingContent(subject.digest, differing_content(repo, subject.staged, subject.config))
-    if any(difference.is_left_out for difference in content.differences) and not subject.on_disk:
-        return None, SPARSE_NOTE
-    if content.differences and not subject.on_disk:
-        return (None, f"the working tree differs from the commit in {some([d.path for d in content.differences])}")
+    content = content_to_run_on(repo, proofs, subject, runner, "continuity verify")
+    if isinstance(content, str):
+        return None, content
     from continuity_hooks.stamping.verification import Job, run_verification  # Most commits run nothing.
 
-    outcome = run_verification(repo, Job(proofs, subject.config, subject.staged, content, runner.environment()), limit)
+    job = Job(proofs, subject.config, subject.staged, content, runner.environment())
+    outcome = run_verification(repo, job, subject.config.commit_seconds)
     if outcome.litter:
         runner.say(litter_note(outcome.litter))
     return outcome.proof, outcome.doubt + "; run: continuity verify" * (outcome.status is None)
+
+
+def content_to_run_on(
+    repo: Repository, proofs: Proofs, subject: Subject, runner: Runner, remedy: str
+) -> WorkingContent | str:
+    """Or why a commit may not run this command now."""
+    limit = subject.config.commit_seconds
+    if not limit:
+        return f"commit_seconds is 0; run: {remedy}"
+    if not runner.is_trusted and not proofs.is_approved:
+        return f"this clone has not approved `{shorten(proofs.command)}`; to do so, run: {remedy}"
+    if proofs.last_seconds > limit:
+        return f"the last run did not fit in {limit:g} s (commit_seconds); run: {remedy}"
+    if subject.on_disk:
+        return subject.on_disk
+    differences = differing_content(repo, subject.staged, subject.config)
+    if any(difference.is_left_out for difference in differences):
+        return SPARSE_NOTE
+    if differences:
+        return f"the working tree differs from the commit in {some([d.path for d in differences])}"
+    return WorkingContent(subject.digest, [])
 
 
 def litter_note(paths: tuple[str, ...]) -> str:

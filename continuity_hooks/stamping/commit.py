@@ -1,5 +1,7 @@
 """Stamps the commit that git is about to make. The guards have passed by now."""
 
+from collections.abc import Callable
+
 from continuity_hooks import engine
 from continuity_hooks.config import Config
 from continuity_hooks.errors import Refused
@@ -17,6 +19,16 @@ from continuity_hooks.stamping.writer import Unstampable, frontmatter_of, stage_
 from continuity_hooks.wording import some
 
 _GREEN_RULE = "baseline-not-green"
+
+
+def finish_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]) -> Verdict:
+    """`obstacle` says of a path why it is unsafe to write now, if so."""
+    is_measured = staged and (staged.change.config.measure_on_commit or staged.own_config.measure_on_commit)
+    if staged and is_measured and index.is_committing() and not repo.is_rebasing:
+        from continuity_hooks.stamping.measured_commit import measure_and_stamp
+
+        return measure_and_stamp(repo, staged, runner, obstacle)
+    return stamp_commit(repo, staged, runner, obstacle(staged.change.after.layout.state) if staged else "")
 
 
 def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = "") -> Verdict:
@@ -37,9 +49,7 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     if not any(head.differences(staged.tree.with_changes({path: original}))) and not repo.merge_heads:
         if attempt and not obstacle:
             drop_stamp(repo, attempt, entry.mode)
-            if not {"--amend", "--allow-empty"} & set(index.commit_options()):
-                # Git has counted the stamp as a change by now, and would make an empty commit.
-                raise Refused(f"nothing to commit: {path} held only the stamp of an aborted commit, now dropped")
+            refuse_empty_commit(f"{path} held only the stamp of an aborted commit")
         return Verdict()
     front = staged.change.after.load(load_snapshot)
     if not wants_stamp(staged.change) or not (front.end or front.problem):
@@ -80,13 +90,20 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     return verdict
 
 
+def refuse_empty_commit(reason: str) -> None:
+    """Git has counted our leftover as a change by now, and would make an empty commit."""
+    if not {"--amend", "--allow-empty"} & set(index.commit_options()):
+        raise Refused(f"nothing to commit: {reason}, now dropped")
+
+
 def wants_stamp(change: Change) -> bool:
-    """Stamps on parallel branches would make their merges conflict, so a worker's branch gets none."""
-    if change.config.refresh == "never":
-        return False
-    if change.branch == change.integration_branch:
-        return True
-    return change.config.refresh == "always" and change.actor.role != WORKER
+    return change.config.refresh != "never" and not is_on_a_parallel_branch(change)
+
+
+def is_on_a_parallel_branch(change: Change) -> bool:
+    """What a hook wrote on each of several branches would make their merges conflict."""
+    is_parallel = change.actor.role == WORKER or change.config.refresh == "integration"
+    return is_parallel and change.branch != change.integration_branch
 
 
 def subject_of(repo: Repository, staged: Staged, front: Frontmatter) -> Subject:

@@ -24,13 +24,14 @@ class Content:
 
     def __init__(self, config: Config) -> None:
         self._config = config
+        self._written_by_commit = (config.layout.state, *[config.layout.quality] * config.measure_on_commit)
         self._bookkeeping = bookkeeping(config.layout)
         self._included = PathSet(config.verify_include)
         self._roots = [pattern.partition("*")[0] for pattern in bookkeeping_patterns(config.layout)]
 
     def __contains__(self, path: str) -> bool:
         # The stamp cannot be part of what it describes.
-        return path not in self._bookkeeping or (path in self._included and path != self._config.layout.state)
+        return path not in self._bookkeeping or (path in self._included and path not in self._written_by_commit)
 
     def excludes_all_of(self, folder: str) -> bool:
         return not self._config.verify_include and folder in self._bookkeeping

@@ -1,4 +1,4 @@
-"""What this clone remembers of its verification commands: approvals, durations and results."""
+"""What this clone remembers of its commands: approvals, durations and results."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from continuity_hooks import storage
+from continuity_hooks.config import Config
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import Baseline
 
@@ -45,7 +46,20 @@ class Proofs:
         self._write(
             "proofs", baseline.content, result=baseline.result, commit=baseline.commit, content=baseline.content
         )
-        stored = list(os.scandir(self._repo.shared_path("proofs")))
+        self._prune("proofs")
+
+    def find_measurement(self, digest: str) -> dict[str, Any] | None:
+        record = self._read("measurements", digest)
+        values = record.get("values")
+        is_whole = record.get("content") == digest and record.get("seal") == _seal(values)
+        return values if isinstance(values, dict) and is_whole else None
+
+    def store_measurement(self, digest: str, values: dict[str, Any]) -> None:
+        self._write("measurements", digest, content=digest, values=values, seal=_seal(values))
+        self._prune("measurements")
+
+    def _prune(self, kind: str) -> None:
+        stored = list(os.scandir(self._repo.shared_path(kind)))
         if len(stored) > MAX_PROOFS:
             for entry in sorted(stored, key=_modified)[: MAX_PROOFS // 10]:
                 storage.remove_file(entry.path)
@@ -60,6 +74,16 @@ class Proofs:
 
     def _write(self, kind: str, digest: str = "", **facts: object) -> None:
         storage.write_record(self._path(kind, digest), {"version": FORMAT_VERSION, "command": self.command, **facts})
+
+
+def quality_proofs(repo: Repository, config: Config) -> Proofs:
+    """The quality commands are approved, timed and remembered as one."""
+    return Proofs(repo, "; ".join(f"{domain} = {command!r}" for domain, command in config.quality_commands))
+
+
+def _seal(values: object) -> str:
+    """Damage that leaves valid JSON must not pass for a measurement."""
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
 def _modified(entry: os.DirEntry[str]) -> float:

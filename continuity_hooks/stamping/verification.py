@@ -54,30 +54,38 @@ def run_verification(
     if status is None:
         job.proofs.record_duration(elapsed)
         return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
-    result = f"exit {status}: {_last_line(bytes(tail))}".rstrip()
+    result = f"exit {status}: {last_line(bytes(tail))}".rstrip()
     if status < 0 or status in _NOT_RUN:
         return Outcome(status, doubt=f"the command {_NOT_RUN.get(status, 'was killed')} ({result})")
     job.proofs.record_duration(elapsed)
+    doubt, litter = disturbance(repo, job)
+    if doubt:
+        return Outcome(status, doubt=doubt)
+    proof = Baseline(job.proofs.command, result, repo.head or NONE, job.content.digest)
+    job.proofs.store(proof)
+    return Outcome(status, proof, litter=litter)
+
+
+def disturbance(repo: Repository, job: Job) -> tuple[str, tuple[str, ...]]:
+    """After a run: why it does not speak for the content, if so; and the untracked files that it left."""
     if not job.content.digest:
         nested = [difference.path for difference in job.content.differences if not difference.mode]
-        return Outcome(status, doubt=f"{some(nested)} holds another repository's files; commit or ignore them")
+        return f"{some(nested)} holds another repository's files; commit or ignore them", ()
     known = {difference.path for difference in job.content.differences}
     staged = staged_tree(repo, allow_conflicts=True)  # The command, or someone else, may have staged or switched.
     now = differing_content(repo, staged, job.config)
     edits = [difference for difference in now if difference.tracked or difference.path in known]
     if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(repo, staged, job.config, edits):
         changed = sorted({edit.path for edit in edits} ^ known | set(job.staged.differences(staged)) or known)
-        return Outcome(status, doubt=f"files changed while the command ran: {some(changed)}")
-    proof = Baseline(job.proofs.command, result, repo.head or NONE, job.content.digest)
-    job.proofs.store(proof)
-    return Outcome(status, proof, litter=tuple(d.path for d in now if d not in edits))
+        return f"files changed while the command ran: {some(changed)}", ()
+    return "", tuple(difference.path for difference in now if difference not in edits)
 
 
 def _digest_with(repo: Repository, staged: GitTree, config: Config, edits: list[Difference]) -> str:
     return content_digest(staged.with_changes(working_entries(repo, edits)), config, repo.algorithm)
 
 
-def _last_line(output: bytes) -> str:
+def last_line(output: bytes) -> str:
     lines = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace")).splitlines()
     last = next((line.strip() for line in reversed(lines) if line.strip()), "")
     return last[:MAX_RESULT_CHARACTERS]

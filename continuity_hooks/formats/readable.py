@@ -1,0 +1,30 @@
+"""Whether a Markdown file can be trusted."""
+
+import re
+
+from continuity_hooks.formats.markdown import Document
+from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
+
+
+def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
+    """The document as far as it can be read, and the line and the cause if it cannot be trusted."""
+    document = Document(data if len(data) <= MAX_FILE_BYTES else b"")
+    return document, _fault(data, document)
+
+
+def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
+    if len(data) > MAX_FILE_BYTES:
+        return 1, TOO_LARGE
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return data.count(b"\n", 0, error.start) + 1, "it is not UTF-8 text"
+    if b"\0" in data:
+        return 1, "it is not UTF-8 text: it holds NUL bytes"
+    for line in document.lines:
+        if line.text.startswith(("<<<<<<<", ">>>>>>>")):
+            return line.number, "it holds a conflict marker"
+    for number, hidden in document.unclosed:
+        if re.search(r"\[.\] |\|", hidden):
+            return number, "a code fence or comment opens here, never closes, and hides what follows"
+    return None

@@ -1,0 +1,31 @@
+"""The modes, and the table of handoffs. The empty name is no mode."""
+
+VISION, GUARDRAILS, PLAN, IMPLEMENT = STAGES = ("vision", "guardrails", "plan", "implement")
+BRAINSTORM, WHITEBOARD = "brainstorm", "whiteboard"
+MODES = (*STAGES, BRAINSTORM, WHITEBOARD)
+
+NEXT = {
+    "": (VISION, GUARDRAILS, PLAN, BRAINSTORM, WHITEBOARD),
+    VISION: (GUARDRAILS, WHITEBOARD, BRAINSTORM),
+    GUARDRAILS: (PLAN, WHITEBOARD, BRAINSTORM, VISION),
+    PLAN: (IMPLEMENT, WHITEBOARD, BRAINSTORM, VISION, GUARDRAILS),
+    BRAINSTORM: (VISION, GUARDRAILS, PLAN, IMPLEMENT, WHITEBOARD),
+    WHITEBOARD: (VISION, GUARDRAILS, PLAN, IMPLEMENT, BRAINSTORM),
+    IMPLEMENT: (WHITEBOARD, BRAINSTORM, PLAN),
+}
+
+
+def is_valid(origin: str, target: str) -> bool:
+    return target == origin or target in NEXT[origin]
+
+
+def needs_reason(origin: str, target: str) -> bool:
+    """The way back from implementing to planning is for blockers only."""
+    return (origin, target) == (IMPLEMENT, PLAN)
+
+
+def route(origin: str, target: str) -> list[str]:
+    """The shortest. The whiteboard leads everywhere, so two steps always do; the table's order prefers a stage."""
+    if is_valid(origin, target):
+        return [target]
+    return next([via, target] for via in NEXT[origin] if target in NEXT[via] and not needs_reason(origin, via))

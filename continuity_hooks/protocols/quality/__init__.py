@@ -1,0 +1,1 @@
+"""The quality baseline, and the context that a session leaves for the next."""

@@ -1,0 +1,117 @@
+"""Reads what a tool reports (SARIF, JUnit XML, or the protocol's own JSON), and works the score out."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+from xml.etree import ElementTree
+
+from continuity_hooks.protocols.quality.model import (
+    COUNTS,
+    DOMAIN_SCORES,
+    FAULT_COUNTS,
+    MEASURED,
+    SCORE,
+    TESTS,
+    VIOLATIONS,
+    Values,
+    mistyped,
+)
+from continuity_hooks.wording import shorten
+
+
+class Unusable(Exception):
+    """The run says nothing about quality. The message says why."""
+
+
+def read_report(domain: str, data: bytes, status: int) -> Values:
+    """Tools exit 1 when they find something, and with more when they break."""
+    if status not in (0, 1):
+        raise Unusable("was killed" if status < 0 else f"exited {status}")
+    start = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not start:
+        raise Unusable(f"exited {status} and reported nothing")
+    values = _junit(domain, start) if start.startswith(b"<") else _json(domain, start)
+    if status and not _faults(values) and values.get(SCORE, 100) == 100:
+        raise Unusable("exited 1, although its report holds no fault")
+    return values
+
+
+def combine(reports: Sequence[Values]) -> dict[str, Any]:
+    """Counts add up, and the score is the mean of the commands' scores."""
+    scores = [report[SCORE] for report in reports if SCORE in report]
+    if not scores:
+        raise Unusable("no command reports a score or violations")
+    violations: Counter[str] = Counter()
+    for report in reports:
+        violations.update(report.get(VIOLATIONS, {}))
+    return {
+        SCORE: sum(scores) // len(scores),
+        DOMAIN_SCORES: {name: score for report in reports for name, score in report.get(DOMAIN_SCORES, {}).items()},
+        VIOLATIONS: dict(violations),
+        **{key: sum(r.get(key, 0) for r in reports) for key in COUNTS if any(key in r for r in reports)},
+    }
+
+
+def score_of(violations: int) -> int:
+    """It falls by about one for each of the first violations, and unlike 100 - N it still moves past a hundred."""
+    return 100 * 100 // (100 + violations)
+
+
+def _faults(values: Values) -> int:
+    return int(sum(values.get(VIOLATIONS, {}).values()) + sum(values.get(key, 0) for key in FAULT_COUNTS))
+
+
+def _json(domain: str, data: bytes) -> Values:
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        seen = shorten(data[:200].decode(errors="replace"), 40)
+        raise Unusable(f"reported neither JSON nor XML ({error}): {seen}") from None
+    if isinstance(document, dict) and "runs" in document:
+        try:
+            number = _sarif_violations(document["runs"])
+        except (AttributeError, TypeError):
+            raise Unusable("reported SARIF of an unknown shape") from None
+        return {SCORE: score_of(number), DOMAIN_SCORES: {domain: score_of(number)}, VIOLATIONS: {domain: number}}
+    values = {key: document[key] for key in MEASURED if key in document} if isinstance(document, dict) else {}
+    if not values:
+        raise Unusable(f"reported JSON that is not SARIF and has none of the fields {', '.join(MEASURED)}")
+    for problem in filter(None, (mistyped(key, value) for key, value in values.items())):
+        raise Unusable(f"reported JSON in which {problem}")
+    if scores := values.get(DOMAIN_SCORES):
+        return {SCORE: sum(scores.values()) // len(scores), **values}
+    if values.keys().isdisjoint((SCORE, VIOLATIONS, *FAULT_COUNTS)):
+        return values
+    score = values.get(SCORE, score_of(_faults(values)))
+    return {**values, SCORE: score, DOMAIN_SCORES: {domain: score}}
+
+
+def _sarif_violations(runs: Any) -> int:
+    # In SARIF, only an empty list of results says that a tool looked and found nothing.
+    if not runs or not all(isinstance(run.get("results"), list) for run in runs):
+        raise Unusable("reported SARIF without results")
+    if any(call.get("executionSuccessful") is False for run in runs for call in run.get("invocations") or ()):
+        raise Unusable("reported that its own run failed")
+    return sum(_is_violation(result) for run in runs for result in run["results"])
+
+
+def _is_violation(result: Any) -> bool:
+    is_suppressed = any(entry.get("status", "accepted") == "accepted" for entry in result.get("suppressions") or ())
+    is_finding = result.get("kind", "fail") == "fail" and result.get("level") != "none"
+    return is_finding and not is_suppressed and result.get("baselineState") != "absent"
+
+
+def _junit(domain: str, data: bytes) -> Values:
+    try:
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise Unusable(f"reported XML that is not well formed: {error}") from None
+    cases = [{child.tag for child in case} for case in root.iterfind(".//{*}testcase")]
+    outcomes = [{tag.rpartition("}")[2] for tag in tags} for tags in cases]
+    failed = sum(not tags.isdisjoint(("failure", "error")) for tags in outcomes)
+    passed = sum(tags.isdisjoint(("failure", "error", "skipped")) for tags in outcomes)
+    if not passed + failed:
+        raise Unusable("reported XML in which no test ran")
+    score = 100 * passed // (passed + failed)
+    return {SCORE: score, DOMAIN_SCORES: {domain: score}, VIOLATIONS: {domain: failed}, TESTS: len(cases)}

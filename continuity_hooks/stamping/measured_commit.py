@@ -1,0 +1,143 @@
+"""Measures the commit that git is about to make, judges the result, and stages it beside the stamp."""
+
+import os
+from collections.abc import Callable
+
+from continuity_hooks.errors import Refused
+from continuity_hooks.formats.frontmatter import Frontmatter
+from continuity_hooks.git import index
+from continuity_hooks.git.objects import LINK, Entry
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.identity import session_id
+from continuity_hooks.judging.policy import project_of
+from continuity_hooks.judging.staged import Staged, judge_staged, read_staged
+from continuity_hooks.model import Change, Verdict
+from continuity_hooks.protocols.quality.model import Values, parse_quality, with_measurement, with_values_of
+from continuity_hooks.stamping.attempt import MEASUREMENT, Attempt, record_attempt, unfinished_attempt
+from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
+from continuity_hooks.stamping.commit import is_on_a_parallel_branch, refuse_empty_commit, stamp_commit, subject_of
+from continuity_hooks.stamping.proofs import quality_proofs
+from continuity_hooks.stamping.writer import stage_bytes
+from continuity_hooks.wording import some
+
+
+def measure_and_stamp(repo: Repository, staged: Staged, runner: Runner, obstacle: Callable[[str], str]) -> Verdict:
+    """Nothing is staged until the measurement and the baseline have both passed."""
+    layout = staged.change.after.layout
+    path, hindrance = layout.quality, obstacle(layout.quality)
+    if not hindrance and (leftover := unfinished_attempt(repo, staged.tree, MEASUREMENT)):
+        staged = _take_back(repo, staged, leftover)
+    entry, measured = staged.tree.file_entry(path), _measured_file(repo, staged, runner)
+    if entry is None or measured is None:
+        return stamp_commit(repo, staged, runner, obstacle(layout.state))
+    result = Entry(entry.mode, index.store_blob(repo, measured))
+    verdict = _judge(staged, result)
+    if verdict.failed:
+        return verdict
+    stamped = stamp_commit(repo, staged, runner, obstacle(layout.state))
+    if not stamped.failed and not is_on_a_parallel_branch(staged.change):
+        if hindrance:
+            runner.say(f"the measurement is not staged: {hindrance}")
+        else:
+            _stage(
+                repo, Attempt(repo.head or "", path, entry.oid, result.oid, not runner.is_trusted), entry.mode, runner
+            )
+    return verdict._replace(findings=(*stamped.findings, *verdict.findings))
+
+
+def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | None:
+    """The staged quality state with this content's values; None if there are none, or it has them."""
+    path = staged.change.after.layout.quality
+    entry, data = staged.tree.file_entry(path), staged.tree.read(path)
+    if not any(repo.tree(repo.head).differences(staged.tree)) and not repo.merge_heads:
+        return None
+    if entry is None or data is None or entry.mode == LINK or parse_quality(data).problem:
+        why = "is not in the commit" if data is None else "is unreadable, or a link"
+        runner.say(f"not measured: {path} {why}; run: continuity quality measure")
+        return None
+    values = _measurement(repo, staged, runner)
+    if isinstance(values, str):
+        runner.say(f"not measured: {values}")
+        return None
+    measured = with_measurement(data, values, now(), session_id(staged.change.actor) or "none")
+    return None if measured == data else measured
+
+
+def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | str:
+    """Or why there is none."""
+    subject = subject_of(repo, staged, Frontmatter())
+    if not subject.config.quality_commands:
+        return "the config has no [quality.commands]"
+    proofs = quality_proofs(repo, subject.config)
+    if known := proofs.find_measurement(subject.digest):
+        return known
+    content = content_to_run_on(repo, proofs, subject, runner, "continuity quality measure")
+    if isinstance(content, str):
+        return content
+    from continuity_hooks.stamping.measuring import Unmeasured, measure
+    from continuity_hooks.stamping.verification import Job
+
+    version, job = index.index_version(repo), Job(proofs, subject.config, staged.tree, content, runner.environment())
+    try:
+        values: Values | str = measure(repo, job, subject.config.commit_seconds)
+    except Unmeasured as error:
+        values = error.message
+    if index.index_version(repo) != version and (late := list(staged.tree.differences(index.staged_tree(repo)))):
+        raise Refused(f"{some(late)} was staged while the commands ran, after the rules were checked", "commit again")
+    return values
+
+
+def _judge(staged: Staged, entry: Entry) -> Verdict:
+    layout = staged.change.after.layout
+    after = project_of(staged.tree.with_changes({layout.quality: entry}), layout)
+
+    def with_result(change: Change) -> Change:
+        return change._replace(after=after, paths=(layout.quality,))
+
+    amended = with_result(staged.amended) if staged.amended else None
+    findings = judge_staged(staged._replace(change=with_result(staged.change), amended=amended)).findings
+    return Verdict(tuple(finding for finding in findings if finding.path == layout.quality))
+
+
+def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> None:
+    with repo.snapshot_lock():
+        record_attempt(repo, attempt, index.is_path_commit(), MEASUREMENT)
+        if not _carry_over(repo, attempt.path, attempt.original, attempt.stamped):
+            runner.say(f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched")
+        index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))
+
+
+def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
+    """What an aborted commit staged was measured on that commit's content."""
+    entry = staged.tree.file_entry(attempt.path)
+    assert entry
+    with repo.snapshot_lock():
+        _carry_over(repo, attempt.path, attempt.stamped, attempt.original)
+        index.stage_entry(repo, attempt.path, Entry(entry.mode, attempt.original))
+    staged = read_staged(repo) or staged
+    if not any(repo.tree(repo.head).differences(staged.tree)) and not repo.merge_heads:
+        refuse_empty_commit(f"{attempt.path} held only the measurement of an aborted commit")
+    return staged
+
+
+def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
+    """Makes the index's step in the working file too. False if that holds values of the user's own."""
+    working, old, new = repo.read_working(path), repo.objects.read(old_blob), repo.objects.read(new_blob)
+    if working is None:
+        return True
+    if os.path.islink(os.path.join(repo.root, path)) or parse_quality(working).problem:
+        return False
+    if working.replace(b"\r\n", b"\n") == old.replace(b"\r\n", b"\n"):
+        repo.write_working(path, new.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in working else new)
+    elif parse_quality(with_values_of(working, old)).values == parse_quality(working).values:
+        repo.write_working(path, with_values_of(working, new))
+    else:
+        return False
+    return True
+
+
+def copy_measurement_to_index(repo: Repository, attempt: Attempt, entry: Entry) -> None:
+    data, committed = map(repo.objects.read, (entry.oid, attempt.stamped))
+    stage_bytes(
+        repo, attempt.path, entry.mode, committed if entry.oid == attempt.original else with_values_of(data, committed)
+    )

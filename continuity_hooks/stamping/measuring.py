@@ -1,0 +1,77 @@
+"""Runs the quality commands, and keeps their result only if it speaks for the content."""
+
+import os
+import tempfile
+import time
+from typing import Any
+
+from continuity_hooks import posix
+from continuity_hooks.errors import Refused
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.quality.model import Values
+from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
+from continuity_hooks.stamping.verification import Job, disturbance, last_line
+from continuity_hooks.wording import quote, shorten
+
+REPORT_VARIABLE = "CONTINUITY_REPORT"
+MAX_REPORT_BYTES = 128 * 2**20
+_KEPT_BYTES = 4096
+
+
+class Unmeasured(Refused):
+    """No value of this run may be used."""
+
+
+def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]:
+    started, reports = time.monotonic(), []
+    for domain, command in job.config.quality_commands:
+        left = None if seconds is None else started + seconds - time.monotonic()
+        report = _run(repo, job, domain, command, left)
+        if report is None:
+            job.proofs.record_duration(time.monotonic() - started)
+            raise Unmeasured(
+                f"{domain} was stopped after {seconds:g} s (commit_seconds); run: continuity quality measure"
+            )
+        reports.append(report)
+    job.proofs.record_duration(time.monotonic() - started)
+    if doubt := disturbance(repo, job)[0]:
+        raise Unmeasured(doubt)
+    try:
+        values = combine(reports)
+    except Unusable as error:
+        raise Unmeasured(str(error)) from None
+    job.proofs.store_measurement(job.content.digest, values)
+    return values
+
+
+def _run(repo: Repository, job: Job, domain: str, command: str, seconds: float | None) -> Values | None:
+    """None if time ran out. The report's file is new in every run, so an old one is never read."""
+    errors = bytearray()
+
+    def sink(data: bytes) -> None:
+        errors.extend(data)
+        del errors[:-_KEPT_BYTES]
+
+    with tempfile.TemporaryDirectory(prefix="continuity-") as folder:
+        report, output = (os.path.join(folder, name) for name in ("report", "output"))
+        environment = {**job.environment, REPORT_VARIABLE: report}
+        status = posix.run_shell(f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, sink)
+        if status is None:
+            return None
+        try:
+            return read_report(
+                domain, _read(report if REPORT_VARIABLE in command or os.path.exists(report) else output), status
+            )
+        except Unusable as error:
+            said = last_line(bytes(errors)) or (last_line(_read(output)) if status > 1 else "")
+            detail = f": {shorten(said, 200)}" if said else ""
+            raise Unmeasured(f"{domain} (`{shorten(command)}`) {error}{detail}") from None
+
+
+def _read(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    if os.path.getsize(path) > MAX_REPORT_BYTES:
+        raise Unmeasured(f"a command's report is larger than {MAX_REPORT_BYTES // 2**20} MB")
+    with open(path, "rb") as file:
+        return file.read()
