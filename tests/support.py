@@ -28,6 +28,14 @@ LOG = f"{PROGRESS}/sessions/2026-04-09.md"
 BLOCKERS, PATTERNS, DECISIONS = (f".memory/wiki/{name}.md" for name in ("blockers", "patterns", "decisions"))
 STATE = "ops/STATE.md"
 CONFIG = ".continuity.toml"
+QUALITY, CONTEXTS = ".claude/quality-dna/current-state.json", ".claude/session-context"
+CONTEXT, LATEST = f"{CONTEXTS}/2026-04-09-fares-session.md", f"{CONTEXTS}/LATEST_SESSION.md"
+SESSION = ".session-state/session.json"
+TEAM = ".serena/memories/ouroboros"
+REGISTRY, TEAM_INDEX = f"{TEAM}/tasks/registry.md", f"{TEAM}/INDEX.md"
+TEAM_STATE, TEAM_DECISIONS = f"{TEAM}/project/state.md", f"{TEAM}/project/decisions.md"
+CONVENTIONS, NOTES = f"{TEAM}/architecture/conventions.md", f"{TEAM}/tasks/features/refunds/notes.md"
+HANDOFF = f"{TEAM}/agents/backend-dev/handoff.md"
 TICKETS, FORM, FARES = "src/api/tickets.ts", "src/ui/form.ts", "src/fares.ts"
 BE_CLAIM = """\
 [/] `BE` Ticket endpoints [!]
@@ -79,6 +87,13 @@ class Repo:
         if fixture:
             repo.commit("Start")
         return repo
+
+    def use(self, protocol):
+        """Commits the files of fixtures/PROTOCOL."""
+        shutil.copytree(FIXTURES / protocol, self.path, dirs_exist_ok=True)
+        self.continuity("init", "--no-install")
+        self.bypass("lead")
+        return self
 
     def run(self, *command, status=0, agent=None, env=None):
         environment = os.environ | agent_variable(agent) | (env or {})
@@ -216,7 +231,8 @@ def blocks(text, language):
 def follow_guide(repo, text):
     """Runs the `sh` blocks of a page. A line marked `# refused` must fail, and any other must pass."""
     lines = [line for block in blocks(text, "sh") for line in block.splitlines()]
-    steps = (f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines)
+    steps = (f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines if line)
+    steps = (re.sub(r" +# .*", "", step) for step in steps)  # Or the comment would hide the check of its status.
     script = re.sub(r"(?m)(?<!\\)$", " || exit", "\n".join(steps))
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     return repo.run("sh", "-exc", script, env={"PATH": path}).output

@@ -149,7 +149,7 @@ def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(sprint, tmp_
         shutil.copy(tmp_path / "plan.md", repo.path.parent)
         allowed = iter(range(survived))
 
-        def write_or_die(*arguments, allowed=allowed):
+        def write_or_die(*arguments, allowed=allowed, **options):
             if next(allowed, None) is None:
                 raise Killed
             write(*arguments)

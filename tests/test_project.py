@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from continuity_hooks.cli import COMMANDS
 from continuity_hooks.config import Config, parse_config
 from continuity_hooks.protocols.progress import frozen
-from continuity_hooks.rules import RULES
+from continuity_hooks.rules import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
 
@@ -19,7 +19,7 @@ LAYERS = [
     {"__main__", "cli", "commands"},
     {"reports"},
     {"dispatch"},
-    {"judging", "stamping", "installing", "summary"},
+    {"judging", "stamping", "installing", "summary", "briefing"},
     {"engine", "rules"},
     {"git"},
     {"protocols"},
@@ -56,7 +56,7 @@ def test_protocols_import_neither_the_system_nor_each_other():
 
 def test_the_rules_page_is_generated_from_the_rules(home):
     assert Repo(home).continuity("explain", "--markdown").stdout == doc("docs/rules.md")
-    assert [line.split()[0] for line in Repo(home).continuity("explain").stdout.splitlines()] == list(RULES)
+    assert [line.split()[0] for line in Repo(home).continuity("explain").stdout.splitlines()] == list(all_rules())
     assert "mended by `continuity fix`" in Repo(home).continuity("explain", "index-row-drift").stdout
 
 
@@ -79,7 +79,7 @@ def test_every_hook_id_frozen_default_and_page_is_documented():
 
 def test_the_documented_config_is_the_default():
     documented = parse_config(blocks(doc("docs/configuration.md"), "toml")[0].encode())
-    assert documented == Config("main", levels=(("broken-link", RULES["broken-link"].level),))
+    assert documented == Config("main", levels=(("broken-link", all_rules()["broken-link"].level),))
 
 
 def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):

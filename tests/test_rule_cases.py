@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from continuity_hooks.rules import RULES
+from continuity_hooks.rules import all_rules
 
 import support
 
@@ -26,17 +26,22 @@ def apply(repo, edits):
 
 
 def is_about_files(finding):
-    return bool(RULES[finding.split()[1]].of_state)
+    return bool(all_rules()[finding.split()[1]].of_state)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_every_mode_agrees(repo, case):
     agent, expected = case.get("agent"), sorted(case.get("expect", []))
+    if "uses" in case:
+        repo.use(case["uses"])
     if "given" in case:
         apply(repo, case["given"])
         repo.bypass()
     base = repo.id()
     apply(repo, case["edits"])
+    if "session" in case:
+        repo.write(support.SESSION, case["session"])
+        repo.write(".git/info/exclude", "session.json\n")
     repo.git("add", "-A")
 
     assert repo.findings(agent=agent) == expected
@@ -47,9 +52,9 @@ def test_every_mode_agrees(repo, case):
     assert sorted(re.findall(r"(?m)^(\w+)\[([\w-]+)\]", hook.output)) == [tuple(f.split()[:2]) for f in expected]
     if is_rejected:
         repo.bypass(agent)
-    assert repo.findings("--range", f"{base}..HEAD") == expected
+    assert repo.findings("--range", f"{base}..HEAD") == ([] if "session" in case else expected)
 
 
 def test_every_rule_has_a_case():
     covered = {finding.split()[1] for case in CASES for finding in case.get("expect", [])}
-    assert RULES.keys() - covered == {"baseline-not-green", "stale-claim"}  # They need a run, and a clock.
+    assert all_rules().keys() - covered == {"baseline-not-green", "stale-claim"}  # They need a run, and a clock.

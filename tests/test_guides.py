@@ -1,0 +1,21 @@
+"""The commands in the guides run, in order, as they are written."""
+
+import pytest
+
+from support import Repo, doc, follow_guide
+
+
+@pytest.mark.parametrize(
+    ("page", "proof"),
+    [
+        ("quality", "accepted by lead: A vendored module"),
+        ("modes", "widens the scope"),
+        ("team", "TASK-001 refunds (planned)"),
+    ],
+)
+def test_a_guide_in_a_new_repository(tmp_path, page, proof):
+    repo = Repo.create(tmp_path / "mine")
+    repo.write("fares.py", "FARE = 3\n")
+    repo.commit()
+    assert proof in follow_guide(repo, doc(f"docs/{page}.md"))
+    assert repo.findings("--all") == []
