@@ -1,9 +1,21 @@
+"""The process around `cli.main`, trimmed for hooks that run on every edit and commit."""
+
 import gc
+import os
 import sys
 
-from continuity_hooks.cli import main
 
-gc.set_threshold(100_000)  # Imports make no garbage, and are most of what a hook does.
-status = main()
-gc.freeze()  # Spares every commit the collector's last sweep over the imported modules.
-sys.exit(status)
+def run() -> None:
+    gc.set_threshold(100_000)  # Imports make no garbage, and are most of what a hook does.
+    from continuity_hooks.cli import main
+
+    status = main()
+    try:
+        sys.stdout.flush()
+    except (OSError, AttributeError):
+        status = status or 2
+    os._exit(status)  # Everything is written by now, and taking the modules apart would only cost time.
+
+
+if __name__ == "__main__":
+    run()

@@ -29,6 +29,13 @@ class Cache:
         value: T = self._used[key]
         return value
 
+    def find(self, key: str) -> Any:
+        return self.get(key, tuple) if key in self._used or key in self._stored else None
+
+    def put(self, key: str, value: object) -> None:
+        self._used[key] = value
+        self._stored.pop(key, None)
+
     def copy(self, key: str, new_key: str) -> None:
         """Lets what is known of one content stand for another."""
         if key in self._used or key in self._stored:

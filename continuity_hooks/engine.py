@@ -5,22 +5,32 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from continuity_hooks.config import Config
-from continuity_hooks.model import ERROR, OFF, UNIDENTIFIED, WARNING, Change, Finding, Project, Skipped, State, Verdict
-from continuity_hooks.protocols.progress.ledger import held_claims
-from continuity_hooks.protocols.progress.rollup import Drift, find_drift
+from continuity_hooks.model import (
+    ERROR,
+    OFF,
+    UNIDENTIFIED,
+    WARNING,
+    Change,
+    Finding,
+    Project,
+    Skipped,
+    State,
+    Tree,
+    Verdict,
+)
+from continuity_hooks.protocols.progress.ledger import held_claims, revoked_grants
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.protocols.progress.waivers import apply_waivers
-from continuity_hooks.rules import PACKS, Pack, Rule
+from continuity_hooks.rules import PACKS, ChangeCheck, Pack, Rule
 
 Subject = TypeVar("Subject", State, Change)
 
 
 def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
     """Faults of the files. One that a parent has too, with the same values, is inherited and only warns."""
-    findings = _run(state, lambda rule: rule.of_state)
+    findings = _judge_files(state)
     old: Counter[object] = Counter()
     for parent in parents if findings else ():
-        old |= Counter(finding.identity for finding in _run(parent, lambda rule: rule.of_state))
+        old |= Counter(finding.identity for finding in _judge_files(parent))
     for at, finding in enumerate(findings):
         if old[finding.identity]:
             old[finding.identity] -= 1
@@ -37,12 +47,13 @@ def judge_files_of(change: Change) -> list[Finding]:
     return judge_state(state, parents)
 
 
-def drift_to_mend(project: Project, config: Config) -> list[Drift]:
-    return [drift for drift in project.load(find_drift) if not is_off(drift.rule, config)]
-
-
 def judge_change(change: Change) -> list[Finding]:
-    return [apply_waivers(change, finding) for finding in _run(change, lambda rule: rule.of_change)]
+    findings = _run(change, lambda rule: rule.of_change)
+    if not findings:
+        return []
+    from continuity_hooks.protocols.progress.waivers import apply_waivers
+
+    return [apply_waivers(change, finding) for finding in findings]
 
 
 def unless_mended(findings: list[Finding], change: Change, tip: Project) -> list[Finding]:
@@ -91,36 +102,60 @@ def is_off(rule: str, config: Config) -> bool:
     return (rule, OFF) in config.levels
 
 
-def rules_in_use(state: State) -> list[Rule]:
-    return _rules_for(state._replace(changed=None))
+def rules_of_changes_only(state: State) -> list[str]:
+    """Those of the protocols in use that files alone give nothing to judge."""
+    packs = (pack for pack in PACKS if not pack.places(state.project.layout) or _is_needed(pack, state))
+    rules = (rule for pack in packs for rule in pack.rules())
+    return [rule.name for rule in rules if not (rule.of_state or rule.of_net_change or rule.part_of)]
 
 
-def _run(subject: Subject, checks: Callable[[Rule], Iterable[Callable[[Subject], Iterator[Finding]]]]) -> list[Finding]:
+def _judge_files(state: State) -> list[Finding]:
+    """A pack's findings are remembered with what it read, so a commit of code need not even import it."""
+    findings: list[Finding] = []
+    for pack in (pack for pack in PACKS if _is_needed(pack, state)):
+
+        def judge(tree: Tree, pack: Pack = pack) -> tuple[Finding, ...]:
+            project = state.project if tree is state.project.tree else Project(tree, state.project.layout)
+            return tuple(_apply(pack.rules(), state._replace(project=project), lambda rule: rule.of_state))
+
+        places = pack.places(state.project.layout)
+        if state.changed is None or _any_in(state.changed, places):
+            findings += judge(state.project.tree)
+        else:
+            inputs = (state.config, state.integration_branch, sorted(revoked_grants(state.upstream)))
+            findings += state.project.tree.remember(places, inputs, judge)
+    return findings
+
+
+def _run(change: Change, checks: Callable[[Rule], Iterable[ChangeCheck]]) -> list[Finding]:
+    return _apply(_rules_for(change), change, checks)
+
+
+def _apply(
+    rules: Iterable[Rule], subject: Subject, checks: Callable[[Rule], Iterable[Callable[[Subject], Iterator[Finding]]]]
+) -> list[Finding]:
     findings, levels = [], dict(subject.config.levels)
-    for rule in _rules_for(subject):
+    for rule in rules:
         for check in checks(rule):
-            level = levels.get(rule.name, rule.level)
-            for finding in () if level == OFF else check(subject):
+            for finding in check(subject) if not levels or levels.get(rule.name) != OFF else ():
                 # A rule may soften a case, such as a lead's write; no level hardens that.
-                severity = WARNING if finding.severity == WARNING else level
+                severity = WARNING if finding.severity == WARNING else levels.get(rule.name, rule.level)
                 findings.append(finding._replace(rule=rule.name, severity=severity))
     return findings
 
 
-def _rules_for(subject: State | Change) -> list[Rule]:
-    return [rule for pack in PACKS if _is_needed(pack, subject) for rule in pack.rules()]
+def _rules_for(change: Change) -> list[Rule]:
+    return [rule for pack in PACKS if _is_needed(pack, change) for rule in pack.rules()]
 
 
 def _is_needed(pack: Pack, subject: State | Change) -> bool:
-    if pack.places is None:
-        return True
     if isinstance(subject, Change):
-        places = (*pack.places(subject.before.layout), *pack.places(subject.after.layout))
-        return _any_in(subject.touched, places) or (pack.reads_session and subject.session is not None)
+        layouts = {subject.before.layout, subject.after.layout}
+        return any(_any_in(subject.touched, pack.places(layout)) for layout in layouts) or pack.also_judges(subject)
     tree, places = subject.project.tree, pack.places(subject.project.layout)
-    if subject.changed is None:
-        return any(tree.is_file(place) or tree.is_folder(place) for place in places)
-    return _any_in(subject.changed, places)
+    if pack.watches_state or subject.changed is not None:
+        return pack.watches_state or _any_in(subject.changed or (), places)
+    return any(tree.is_file(place) or tree.is_folder(place) for place in places)
 
 
 def _any_in(paths: Iterable[str], places: tuple[str, ...]) -> bool:

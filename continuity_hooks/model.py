@@ -1,9 +1,10 @@
 """The few types that pass between git, the engine and the rules."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from continuity_hooks.config import Config, Layout, bookkeeping
+from continuity_hooks.records import storable
 
 T = TypeVar("T")
 
@@ -28,6 +29,10 @@ class Tree(Protocol):
     def is_file(self, path: str) -> bool: ...
 
     def is_folder(self, path: str) -> bool: ...
+
+    def remember(self, places: Sequence[str], inputs: object, compute: Callable[["Tree"], T]) -> T:
+        """`compute(self)`, which depends on nothing but `inputs` and what it reads, mostly in some places."""
+        return compute(self)
 
 
 def files_below(tree: Tree, folder: str) -> list[str]:
@@ -133,6 +138,7 @@ class State(NamedTuple):
     changed: tuple[str, ...] | None = None  # Of files that may be very many, only these are judged. None: all.
 
 
+@storable
 class Finding(NamedTuple):
     """A rule gives the first six fields; the engine and its callers add the rest."""
 

@@ -1,6 +1,7 @@
 """Path patterns. Only `*` and `**` are special, and a folder covers all that is below it."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 
 
 def normalise(text: str) -> str | None:
@@ -99,6 +100,11 @@ class PathSet:
             or any(_name_matches(glob, name) for glob in self._name_globs for name in names)
             or any(path.startswith(start) and covers(pattern, path) for start, pattern in self._others)
         )
+
+
+@cache
+def path_set(patterns: tuple[str, ...]) -> PathSet:
+    return PathSet(patterns)
 
 
 def _covers_a_named_folder(pattern: str, other: str) -> bool:

@@ -3,12 +3,14 @@
 Rules come in packs, each imported only when it has something to judge.
 """
 
+import posixpath
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from continuity_hooks.config import Layout
-from continuity_hooks.model import ERROR, WARNING, Change, Finding, Skipped, State
+from continuity_hooks.config import CONFIG_PATH, Layout
+from continuity_hooks.model import ERROR, WARNING, WORKER, Change, Finding, Skipped, State
+from continuity_hooks.patterns import path_set
 
 StateCheck = Callable[[State], Iterator[Finding]]
 ChangeCheck = Callable[[Change], Iterator[Finding]]
@@ -25,10 +27,11 @@ class Rule(NamedTuple):
     level: str = ERROR
     fixable: bool = False
     is_mendable_later: bool = False  # In a range, a commit's fault counts only if it lasts to the tip.
+    part_of: str = ""  # The rule, in another pack, whose name these checks go by.
 
     @property
     def name(self) -> str:
-        return (self.of_state or self.of_change or self.of_net_change)[0].__name__.replace("_", "-")
+        return self.part_of or (self.of_state or self.of_change or self.of_net_change)[0].__name__.replace("_", "-")
 
     @property
     def page(self) -> str:
@@ -37,13 +40,32 @@ class Rule(NamedTuple):
 
 class Pack(NamedTuple):
     rules: Callable[[], tuple[Rule, ...]]
-    places: Callable[[Layout], tuple[str, ...]] | None = None  # The files and folders it is about. None: any.
-    reads_session: bool = False
+    places: Callable[[Layout], tuple[str, ...]] = lambda layout: ()  # The files and folders that it is about.
+    also_judges: Callable[[Change], bool] = lambda change: False  # A change that touches none of those.
+    watches_state: bool = False  # Its rules on files run in every commit, to sum up what is inherited.
     unanswerable: Callable[[Change], Iterator[Skipped]] | None = None  # Its rules that lacked their input.
 
 
 @cache
-def _progress_and_snapshot() -> tuple[Rule, ...]:
+def _writes() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.progress import write_rules
+
+    return (
+        Rule(FROZEN, of_change=(write_rules.frozen_file_edited,)),
+        Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
+        Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
+    )
+
+
+@cache
+def _tests() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.progress import order_rules
+
+    return (Rule(CLAIMS, of_change=(order_rules.test_edited_by_implementer,)),)
+
+
+@cache
+def _progress() -> tuple[Rule, ...]:
     from continuity_hooks.protocols.progress import (
         claim_rules,
         drift_rules,
@@ -53,22 +75,10 @@ def _progress_and_snapshot() -> tuple[Rule, ...]:
         spec_rules,
         structure_rules,
         waivers,
-        write_rules,
     )
-    from continuity_hooks.protocols.snapshot import ledger_rules
-    from continuity_hooks.protocols.snapshot import rules as snapshot_rules
 
     return (
-        Rule(
-            FROZEN,
-            of_change=(
-                write_rules.frozen_file_edited,
-                snapshot_rules.verification_command_edited,
-                waivers.waiver_added_by_non_lead,
-            ),
-        ),
-        Rule(CLAIMS, of_change=(write_rules.write_outside_claim,)),
-        Rule(CLAIMS, of_change=(write_rules.write_to_foreign_claim,)),
+        Rule(FROZEN, of_change=(waivers.waiver_added_by_non_lead,), part_of="frozen-file-edited"),
         Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
         Rule(CLAIMS, (claim_rules.frozen_file_claimed,)),
         Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
@@ -76,7 +86,6 @@ def _progress_and_snapshot() -> tuple[Rule, ...]:
         Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
         Rule(CLAIMS, (claim_rules.leftover_files_block,), level=WARNING, fixable=True),
         Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
-        Rule(CLAIMS, of_change=(order_rules.test_edited_by_implementer,)),
         Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),
         Rule(CLAIMS, (claim_rules.stale_claim,), level=WARNING),
         Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),
@@ -104,6 +113,16 @@ def _progress_and_snapshot() -> tuple[Rule, ...]:
         Rule(DRIFT, (journal_rules.dangling_reference,), level=WARNING),
         Rule(DRIFT, of_change=(log_rules.session_log_rewritten,)),
         Rule(DRIFT, of_change=(log_rules.session_log_drift,), level=WARNING),
+    )
+
+
+@cache
+def _snapshot() -> tuple[Rule, ...]:
+    from continuity_hooks.protocols.snapshot import ledger_rules
+    from continuity_hooks.protocols.snapshot import rules as snapshot_rules
+
+    return (
+        Rule(FROZEN, of_change=(snapshot_rules.verification_command_edited,), part_of="frozen-file-edited"),
         Rule(DRIFT, (snapshot_rules.malformed_state,), of_net_change=(snapshot_rules.state_removed,)),
         Rule(DRIFT, (snapshot_rules.impossible_task_counts,)),
         Rule(DRIFT, (ledger_rules.task_count_drift,), level=WARNING, fixable=True),
@@ -172,14 +191,25 @@ def _without_name(change: Change) -> Iterator[Skipped]:
     return unanswerable(change)
 
 
+def _is_a_workers_test(change: Change) -> bool:
+    return change.actor.role == WORKER and any(path in path_set(change.config.test_patterns) for path in change.paths)
+
+
+def _snapshot_files(layout: Layout) -> tuple[str, ...]:
+    return (layout.state, *(posixpath.join(posixpath.dirname(layout.state), n) for n in ("TASKS.md", "leases.toml")))
+
+
 PACKS = (
-    Pack(_progress_and_snapshot),
+    Pack(_writes, also_judges=lambda change: True),
+    Pack(_tests, also_judges=_is_a_workers_test),
+    Pack(_progress, lambda layout: (layout.progress, layout.wiki, CONFIG_PATH), watches_state=True),
+    Pack(_snapshot, _snapshot_files, lambda change: change.green is not None or CONFIG_PATH in change.paths, True),
     Pack(_quality, lambda layout: (layout.quality, layout.context), unanswerable=_without_baseline),
-    Pack(_modes, lambda layout: (layout.modes,), reads_session=True),
+    Pack(_modes, lambda layout: (layout.modes,), lambda change: change.session is not None),
     Pack(_team, lambda layout: (layout.team,), unanswerable=_without_name),
 )
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    return {rule.name: rule for pack in PACKS for rule in pack.rules()}
+    return {rule.name: rule for pack in PACKS for rule in pack.rules() if not rule.part_of}

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.judging.modes import judge
+from continuity_hooks.judging.scopes import judge
 from continuity_hooks.reports import verdict as report
 
 

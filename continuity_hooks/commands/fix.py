@@ -18,6 +18,7 @@ from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import ERROR, Change, Project, State, Verdict, apply_edits
 from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
+from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
 from continuity_hooks.protocols.snapshot.ledger_rules import lease_snapshot_drift, task_count_drift
@@ -86,7 +87,7 @@ def _plan(state: State, tidy: bool, change: Change | None) -> Iterator[_Mend]:
     project = state.project
     for finding in (*unreadable_progress_file(state), *unreadable_tracker(state)):
         raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
-    drifts = engine.drift_to_mend(project, state.config)
+    drifts = drift_to_mend(project, state.config)
     is_tidying = tidy and not engine.is_off("leftover-files-block", state.config)
     leftovers = list(leftover_files_block(state)) if is_tidying else []
     for path in dict.fromkeys([*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]):

@@ -7,7 +7,7 @@ from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.index import is_committing
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.installing import framework, trailer
-from continuity_hooks.judging.modes import judge
+from continuity_hooks.judging.scopes import judge
 from continuity_hooks.judging.staged import judge_staged, read_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings, show_scope

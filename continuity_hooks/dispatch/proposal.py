@@ -9,13 +9,14 @@ from continuity_hooks.errors import Refused
 from continuity_hooks.model import Change, Edit, Project, Tree, Verdict, apply_edits
 from continuity_hooks.patterns import folders_among
 from continuity_hooks.protocols.progress import waivers
+from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
 
 T = TypeVar("T")
 
 
-class ProposedTree:
+class ProposedTree(Tree):
     """A file whose content is None is removed."""
 
     def __init__(self, base: Tree, written: Mapping[str, bytes | None]) -> None:
@@ -78,7 +79,7 @@ class Proposal(NamedTuple):
         )
 
     def rolled_up(self) -> "Proposal":
-        drifts = engine.drift_to_mend(self.change.after, self.change.config)
+        drifts = drift_to_mend(self.change.after, self.change.config)
         return self.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
 
     def touching(self, *paths: str) -> "Proposal":

@@ -9,12 +9,13 @@ from typing import TypeVar
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
+from continuity_hooks.model import Tree
 from continuity_hooks.patterns import folders_among
 
 T = TypeVar("T")
 
 
-class DiskTree:
+class DiskTree(Tree):
     """Files that a sparse checkout leaves out are still the project's, so they come from the index."""
 
     def __init__(self, repo: Repository) -> None:

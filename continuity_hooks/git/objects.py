@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.process import Git
+from continuity_hooks.posix import Child
 
 FOLDER, SUBMODULE, LINK = "40000", "160000", "120000"
 
@@ -34,21 +34,19 @@ class BatchReader:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
 
     def lookup(self, revision: str) -> tuple[str, bytes] | None:
         """The id and content of what a revision names."""
         if "\n" in revision:
             return None
-        self._process = self._process or self._git.start(["cat-file", "--batch"], subprocess.DEVNULL)
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
+        self._process = self._process or self._git.start(["cat-file", "--batch"], is_quiet=True)
+        requests, answers = self._process.input, self._process.output
         with suppress(BrokenPipeError):
             requests.write(os.fsencode(revision) + b"\n")
-            requests.flush()
         header = answers.readline().split()
         if not header:
-            self._process = None
+            self.close()
             raise CannotCheck(f"git could not read {revision}", "check the name, then run: git fsck")
         if not header[-1].isdigit():
             return None
@@ -60,7 +58,7 @@ class BatchReader:
 
     def close(self) -> None:
         if self._process:
-            self._process.communicate()
+            self._process.finish()
             self._process = None
 
 

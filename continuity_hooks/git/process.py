@@ -1,10 +1,10 @@
 """Runs git."""
 
 import os
-import subprocess
 from collections.abc import Sequence
 
 from continuity_hooks.errors import CannotCheck
+from continuity_hooks.posix import Child
 
 # Paths are names, never patterns; a read takes no lock; and history is what will be pushed.
 GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "--no-replace-objects")
@@ -19,22 +19,20 @@ class Git:
         for key in self.environment.keys() & _LOCATIONS:
             self.environment[key] = os.path.abspath(self.environment[key])
 
-    def start(self, arguments: Sequence[str], errors: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
-        pipe = subprocess.PIPE
+    def start(self, arguments: Sequence[str], is_quiet: bool = False) -> Child:
         try:
-            return subprocess.Popen(
-                [*GIT, *arguments], cwd=self.folder, env=self.environment, stdin=pipe, stdout=pipe, stderr=errors
-            )
+            return Child([*GIT, "-C", self.folder, *arguments], self.environment, is_quiet)
         except FileNotFoundError:
             raise CannotCheck("git is not on PATH") from None
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
-        with self.start(arguments) as process:
-            output, errors = process.communicate(stdin)
-        return process.returncode, output, errors.decode(errors="replace").strip()
+        status, output, errors = self.start(arguments).finish(stdin)
+        return status, output, errors.decode(errors="replace").strip()
 
     def as_user(self, *arguments: str) -> tuple[int, str]:
         """For a command that runs hooks: they must not inherit the options that we read with."""
+        import subprocess
+
         environment = self.environment | {"GIT_TERMINAL_PROMPT": "0"}
         done = subprocess.run(
             ["git", *arguments],

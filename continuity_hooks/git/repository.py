@@ -83,6 +83,11 @@ class Repository:
 
     @cached_property
     def checked_out_branch(self) -> str:
+        head = os.fsdecode(storage.read_file(os.path.join(self.git_dir, "HEAD")) or b"").strip()
+        name = head.removeprefix("ref: refs/heads/")
+        loose = storage.read_file(os.path.join(self.common_dir, "refs/heads", name)) if name != head else None
+        if loose and not loose.startswith(b"ref:"):
+            return name  # The usual case needs no process. Git answers for packed, symbolic and reftable refs.
         return self.git.line("symbolic-ref", "-q", "HEAD", allow=[1]).removeprefix("refs/heads/")
 
     @cached_property

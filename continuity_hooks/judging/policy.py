@@ -5,10 +5,7 @@ from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.model import Project, Tree
-from continuity_hooks.protocols.progress.journal import load_records, sessions_folder
-from continuity_hooks.protocols.progress.specs import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.protocols.snapshot.model import load_snapshot
 
 
 def usable_config(tree: Tree) -> Config | None:
@@ -41,16 +38,19 @@ def is_guarded(project: Project) -> bool:
 
 
 def is_active(project: Project) -> bool:
-    snapshot = project.load(load_snapshot)
-    has_journal = project.load(load_records) or project.tree.is_folder(sessions_folder(project))
-    return is_guarded(project) or bool(
-        snapshot.end or snapshot.problem or has_journal or project.load(load_tracker).shards or _has_more(project)
-    )
-
-
-def _has_more(project: Project) -> bool:
     tree, layout = project.tree, project.layout
-    return tree.is_file(layout.quality) or any(map(tree.is_folder, (layout.context, layout.modes, layout.team)))
+    if is_guarded(project) or tree.is_file(layout.quality):
+        return True
+    from continuity_hooks.protocols.progress.journal import load_records, sessions_folder
+    from continuity_hooks.protocols.progress.specs import load_tracker
+    from continuity_hooks.protocols.snapshot.model import load_snapshot
+
+    snapshot, folders = (
+        project.load(load_snapshot),
+        (layout.context, layout.modes, layout.team, sessions_folder(project)),
+    )
+    has_files = snapshot.end or snapshot.problem or project.load(load_records) or project.load(load_tracker).shards
+    return bool(has_files) or any(map(tree.is_folder, folders))
 
 
 def integration_branch(repo: Repository, config: Config) -> str:

@@ -28,12 +28,10 @@ def judge_working_tree(repo: Repository) -> Verdict:
     claims = [claim for claim in claims_in(project) if claim.grants - revoked_grants(upstream)]
     idle = zip(claims, idle_seconds(repo, claims, project, None), strict=True)
     state = state._replace(upstream=upstream, idle_seconds={(c.path, c.task.line): seconds for c, seconds in idle})
-    paths = tuple(filter(head.tree.is_file, [head.layout.quality]))  # It may be gone.
+    paths = tuple(filter(head.tree.is_file, (head.layout.state, head.layout.quality)))  # They may be gone.
     change = Change(head, project, paths, config, repo.branch, integration, lambda path: git_on_path("diff HEAD", path))
     change = change._replace(session=local_session(repo, config.layout))
     findings = [*engine.judge_state(state), *engine.judge_net_change(change)]
     reason = "they judge a commit, and --all looks only at the files"
-    skipped = [
-        Skipped(rule.name, reason) for rule in engine.rules_in_use(state) if not rule.of_state + rule.of_net_change
-    ]
+    skipped = [Skipped(name, reason) for name in engine.rules_of_changes_only(state)]
     return engine.verdict(findings, skipped, config)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from continuity_hooks.model import Edit, Project
+from continuity_hooks.config import Config
+from continuity_hooks.model import OFF, Edit, Project
 from continuity_hooks.protocols.progress.model import Spot
 from continuity_hooks.protocols.progress.specs import load_tracker, mended_completion_list, tracker_path
 from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progress
@@ -38,6 +39,10 @@ def find_drift(project: Project) -> list[Drift]:
     unreadable = {path for path, _ in progress.unreadable()}
     drifts = [*_in_phases(progress), *_in_slice_files(progress), *_in_index(progress), *_in_tracker(project)]
     return [drift for drift in drifts if drift.edit.path not in unreadable]
+
+
+def drift_to_mend(project: Project, config: Config) -> list[Drift]:
+    return [drift for drift in project.load(find_drift) if (drift.rule, OFF) not in config.levels]
 
 
 def _in_phases(progress: Progress) -> Iterator[Drift]:

@@ -1,10 +1,17 @@
 """Rules on `ops/STATE.md`."""
 
+import re
 from collections.abc import Iterator
 
 from continuity_hooks.model import WARNING, WORKER, Change, Finding, State
 from continuity_hooks.protocols.snapshot.model import COMMAND, FIELDS, SECTIONS, command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
+
+_VALUE = rb' (?:"(?:[^"\\\r\n]|\\.)*"|none)\r?\n'
+_STAMP = (
+    rb"(?m)^(?:saved|state_head|state_content):%s|^(?:verification_baseline|last_verified):\r?\n(?:  [a-z]+:%s)+"
+    % (_VALUE, _VALUE)
+)
 
 
 def malformed_state(state: State) -> Iterator[Finding]:
@@ -41,8 +48,10 @@ def state_removed(change: Change) -> Iterator[Finding]:
 
 
 def verification_command_edited(change: Change) -> Iterator[Finding]:
+    if change.actor.role != WORKER or (not change.merge and _is_only_stamped(change)):
+        return
     before, after = change.before.load(load_snapshot), change.after.load(load_snapshot)
-    if change.actor.role != WORKER or before.problem or after.problem:
+    if before.problem or after.problem:
         return
     accepted = [before, *(parent.load(load_snapshot) for parent in (change.merge.parents if change.merge else ()))]
     is_conflicted = change.merge is not None and change.after.layout.state in change.merge.conflicted
@@ -51,6 +60,12 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
         message = f"{COMMAND} is frozen for all but a lead, and the committer is {change.actor.name}"
         advice = f"put back `{command_of(before) or 'none'}`, and ask the lead to change it"
         yield Finding(change.after.layout.state, value.line if value else None, message, advice)
+
+
+def _is_only_stamped(change: Change) -> bool:
+    """Nearly every commit of a range is, and this spares each a YAML parse."""
+    old, new = (side.tree.read(side.layout.state) or b"" for side in (change.before, change.after))
+    return re.sub(_STAMP, b"", old) == re.sub(_STAMP, b"", new)
 
 
 def impossible_task_counts(state: State) -> Iterator[Finding]:

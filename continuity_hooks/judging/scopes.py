@@ -3,7 +3,6 @@
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.staged import Staged, judge_staged, read_staged
 from continuity_hooks.model import Skipped, Verdict
-from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
 
 
 def judge(repo: Repository, all_files: bool, range_: str | None, branch: str | None = None) -> Verdict:
@@ -22,6 +21,7 @@ def judge(repo: Repository, all_files: bool, range_: str | None, branch: str | N
 
 def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
     """`check` runs no command, so it can judge the baseline only from a proof."""
+    from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
     from continuity_hooks.stamping.baseline import known_proof
     from continuity_hooks.stamping.commit import judge_baseline, subject_of, wants_stamp
 
