@@ -52,11 +52,12 @@ def test_a_name_is_never_overwritten(plain):
 def test_only_unnamed_ones_are_pruned(plain):
     plain.append(CONFIG, "[checkpoints]\nkeep = 3\n")
     plain.continuity("checkpoint", "save", "first")
-    saved = []
+    other = plain.worktree("other")
+    theirs, saved = other.continuity("checkpoint", "save").stdout.split()[1].rstrip(";"), []
     for _ in range(5):
         plain.append(FARES)
         saved += {plain.continuity("checkpoint", "save").stdout.split()[1].rstrip(";") for _ in range(2)}
-    assert names(plain) == [*saved[:1:-1], "first"]
+    assert names(plain) == [*saved[:1:-1], theirs, "first"]
 
 
 def test_one_can_be_saved_before_the_first_commit_and_in_a_conflict(tmp_path, plain):

@@ -59,3 +59,13 @@ def test_a_latest_that_was_written_by_hand_is_kept(repo):
     repo.write(LATEST, "# Monday\nThe only notes of that day.\n")
     repo.continuity("context", "save", "seats")
     assert "only notes" in repo.read(f"{CONTEXTS}/{TODAY}-earlier-session.md")
+
+
+def test_a_merge_does_not_drop_a_hand_edit_of_the_latest(repo):
+    other = repo.use("quality").worktree("other")
+    for side in (repo, other):
+        side.continuity("context", "save", side.path.name, "--commit")
+    other.append(LATEST, "Only here.\n")
+    other.commit()
+    repo.git("merge", "other", status=1)
+    assert "Only here." in repo.read(LATEST)

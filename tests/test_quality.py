@@ -76,6 +76,11 @@ SARIF = {"runs": [{"results": []}]}
         ("""echo '{"runs": [{"results": null}]}'""", "without results"),
         ("""echo '{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}'""", "run failed"),
         ("""echo '{"runs": [{"results": [1]}]}'""", "unknown shape"),
+        ("""echo '{"runs": [{"results": [{"ruleId": "invalid-syntax"}]}]}'; exit 1""", "could not read"),
+        (f"{PYTHON} -m ruff check --isolated --output-format sarif nowhere", "could not read"),
+        ("""echo '<testsuite><error/><testcase name="a"/></testsuite>'""", "broke off"),
+        ("""echo '<testsuite><testcase name="a"/><testcase/></testsuite>'""", "broke off"),
+        ("""echo '<testsuite><testcase name="a" status="notrun"/></testsuite>'""", "no test ran"),
         ("echo '<testsuite/>'", "no test ran"),
         ("echo '<testsuite><testcase>'", "not well formed"),
         ("""echo '{"quality_score": "high"}'""", "whole number"),
@@ -213,5 +218,21 @@ def test_two_measurements_merge(quiet):
         side.replace(QUALITY, "0.50", more)
         side.commit()
     quiet.git("merge", "-q", "--no-edit", "other")
-    assert (state(quiet)["quality_score"], state(quiet)["fitness"]) == (97, 0.75)
+    assert (state(quiet)["quality_score"], state(quiet)["fitness"]) == (98, 0.75)
     assert quiet.findings("--range", f"{base}..HEAD") == [] and "<<<" not in quiet.read(STATE)
+
+
+@pytest.mark.parametrize("way", ["merge", "rebase"])
+def test_an_acceptance_survives_a_merge(measured, way):
+    base, other = measured.id(), measured.worktree("other")
+    other.write("score", "80")
+    other.continuity("quality", "accept", "--reason", "Vendored", "--commit", agent="lead")
+    assert state(other, "HEAD")["quality_score"] == 80
+    other.commit(agent="lead")
+    measured.replace(QUALITY, 'score": 90', 'score": 89')
+    measured.commit()
+    other.git(way, "-q", "main", *["--no-edit"] * (way == "merge"))
+    assert (state(other)["quality_score"], state(other)["accepted"]["reason"]) == (79, "Vendored")
+    other.append(FARES)
+    other.commit(agent="be-1")
+    assert not any(finding.startswith("error") for finding in other.findings("--range", f"{base}..HEAD"))

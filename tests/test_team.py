@@ -9,7 +9,7 @@ from support import CONFIG, CONVENTIONS, HANDOFF, NOTES, REGISTRY, TEAM, TEAM_DE
 DECISION = [
     word for flag in ("context", "decision", "rationale", "alternatives", "impact") for word in (f"--{flag}", "x")
 ]
-HOSTILE = "a | b\n## web-dev\n<!-- Appended by lead on 2026-01-01 -->\n```"
+HOSTILE = "<<<<<<< a | b\n## web-dev\n<!-- Appended by lead on 2026-01-01 -->\n```"
 
 
 @pytest.fixture
@@ -156,11 +156,12 @@ def test_task_ids_are_unique_across_branches(team):
 def test_the_roster_and_the_index(team):
     team.append(CONFIG, '[team]\nroster = ["project-owner", "team-lead", "backend-dev", "web-dev", "mobile-dev"]\n')
     team.write(".claude/agents/data/dba.md", "---\nname: DBA\ndescription: Tunes | queries\n---\n")
+    team.write(".claude/agents/sre.md", "---\nname: on-call\ndescription: Use when: it burns\n---\n")
     team.write(".claude/commands/ship.md", "---\ndescription: Ships it\n---\n")
     team.write(f"{TEAM}/architecture/queues.md", "# Queues\n")
     (team.path / CONVENTIONS).unlink()
     team.bypass("lead")
-    for name, status in (("dba", 0), ("ship", 2), ("ui-designer", 2)):
+    for name, status in (("dba", 0), ("on-call", 0), ("sre", 2), ("ship", 2), ("ui-designer", 2)):
         verb(team, "team-lead", "task", "add", "bikes", "--agent", name, "--commit", status=status)
     said = verb(team, "web-dev", "index").stdout
     assert "ship  .claude/commands/ship.md  Ships it" in said and "only project-owner" in said and team.status() == []
@@ -198,3 +199,42 @@ def test_resume_gives_each_role_its_own(team, agent, reading, tasks):
     assert briefing["reading"] == [f"{TEAM}/{name}" for name in ("INDEX.md", *reading.split())]
     assert [task.split()[0] for task in briefing["own_tasks"]] == tasks.split()
     assert ("Handle part refunds" in team.continuity("resume", agent=agent).stdout) == (agent == "backend-dev")
+
+
+def test_appends_merge_again_after_an_earlier_merge(team):
+    base, other = team.id(), team.worktree("other")
+    for round_ in "12":
+        for side in (team, other):
+            verb(side, "team-lead", "decide", f"{side.path.name} {round_}", *DECISION, "--commit")
+        other.git("merge", "-q", "--no-edit", "main") if round_ == "1" else team.git("merge", "--no-commit", "other")
+    all_five = team.read(TEAM_DECISIONS)
+    team.git("restore", "--source=HEAD", "--staged", "--worktree", TEAM_DECISIONS)
+    team.commit(agent="team-lead", status=1)
+    team.write(TEAM_DECISIONS, all_five)
+    team.commit(agent="team-lead")
+    assert all_five.count("Decision: ") == 5 and team.findings("--range", f"{base}..HEAD") == []
+
+
+def test_a_merge_keeps_both_tasks_of_one_id_and_a_final_status(team):
+    other = team.worktree("other")
+    rows = [f"| TASK-004 | {feature} | web-dev | planned | — | — | — |\n" for feature in ("bikes", "dogs")]
+    for side, row in zip((team, other), rows, strict=True):
+        side.append(REGISTRY, row)
+        side.commit(agent="team-lead")
+    verb(other, "project-owner", "task", "set", "1", "cancelled", "--commit")
+    verb(team, "backend-dev", "task", "set", "1", "review", "--commit")
+    team.git("merge", "other", status=1)
+    team.git("checkout", "--ours", REGISTRY)
+    team.git("add", REGISTRY)
+    assert [f.split()[1] for f in team.findings(agent="backend-dev")] == [
+        "invalid-status-transition",
+        "registry-reordered",
+    ]
+    team.write(REGISTRY, other.read(REGISTRY) + rows[0].replace("004", "005"))
+    team.commit(agent="backend-dev")
+
+
+def test_init_leaves_a_memory_that_has_its_index_alone(team):
+    before = team.files(TEAM)
+    team.continuity("init", "--with", "team")
+    assert team.files(TEAM) == before

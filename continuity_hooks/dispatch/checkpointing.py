@@ -7,6 +7,7 @@ from continuity_hooks.dispatch.session_file import write_session
 from continuity_hooks.git import checkpoints
 from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.objects import SUBMODULE
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.judging.identity import local_evidence
 from continuity_hooks.judging.local import local_session
@@ -22,7 +23,10 @@ def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Check
     state = session.data.decode() if session.current or session.history else None
     record = {"note": note, "branch": repo.branch, "agent": agent or local_evidence(repo).name, "mode": session.mode}
     checkpoint, trouble = checkpoints.save_checkpoint(repo, name, {**record, "session": state}, config.checkpoints_kept)
-    return checkpoint, [f"not everything is in it: {trouble}"] * bool(trouble)
+    tree = repo.tree(checkpoint.commit)
+    entries = ((path, tree.entry(path)) for path in repo.tree(checkpoint.parent).differences(tree))
+    nested = [f"{path} is a repository of its own" for path, entry in entries if entry and entry.mode == SUBMODULE]
+    return checkpoint, [f"not everything is in it: {cause}" for cause in filter(None, (trouble, *nested))]
 
 
 def unused_name(repo: Repository, prefix: str, usual: str) -> str:

@@ -18,7 +18,7 @@ from continuity_hooks.formats.markdown import (
 _ANYWHERE = re.compile(r"\\*(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
 # A bullet, a heading, a quote, a rule, a fence, a box, a link definition, a slice or a field.
 _AT_THE_START = re.compile(
-    r"(?i)(?:\d{1,9}(?=[.)](?: |$))|(?=[-+*•](?: |$)|#+(?: |$)|>|([-=*_])(?: ?\1){2}|```|~~~"
+    r"(?i)(?:\d{1,9}(?=[.)](?: |$))|(?=[-+*•](?: |$)|#+(?: |$)|>|<{7}|([-=*_])(?: ?\1){2}|```|~~~"
     r"|\[.{0,3}\](?!\()|\[[^\]]*\]:"
     r"|\[?(?:\*\*|__) ?(?:slice|status|progress|overall)\b))"
 )

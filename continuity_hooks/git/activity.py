@@ -41,6 +41,20 @@ def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
     return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split() if repo.head else []
 
 
+def paths_with_blob(repo: Repository, blob: str, folder: str) -> set[str]:
+    """Where some content has ever been, on any branch."""
+    options = (
+        "--all",
+        "--no-show-signature",
+        "--no-renames",
+        "--format=",
+        "--name-only",
+        "-z",
+        f"--find-object={blob}",
+    )
+    return {path.strip("\n") for path in repo.git.fields("log", *options, "--", folder or ".", allow=[128])}
+
+
 def messages_since_last_entry(repo: Repository, changelog: str) -> bytes:
     """Of the commits since one last added or removed a `##` heading in the changelog."""
     if not repo.head:

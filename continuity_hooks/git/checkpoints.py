@@ -49,17 +49,21 @@ def find_checkpoint(repo: Repository, name: str) -> Checkpoint:
 
 def save_checkpoint(repo: Repository, name: str, record: Mapping[str, object], kept: int) -> tuple[Checkpoint, str]:
     """Also returns what git said of files that it could not take. Only unnamed ones are ever dropped."""
-    if name and (name.startswith(("-", "auto-")) or repo.git.attempt("check-ref-format", NAMED + name)[0]):
+    if name and (
+        "/" in name or name.startswith(("-", "auto-")) or repo.git.attempt("check-ref-format", NAMED + name)[0]
+    ):
         raise CannotCheck(
-            f"{quote(name)} cannot name a checkpoint", "use a name that a branch could have, but no auto-"
+            f"{quote(name)} cannot name a checkpoint", "use letters, digits and hyphens, and do not start with auto-"
         )
     if name and repo.resolve(NAMED + name):
         raise Refused(
             f"there is a checkpoint {name} already", f"use another name, or: continuity checkpoint drop {quote(name)}"
         )
     tree, trouble = _working_tree(repo)
-    record = {"version": FORMAT_VERSION, **record}
-    unnamed = [] if name else [c for c in list_checkpoints(repo) if c.ref.startswith(UNNAMED)]
+    record = {"version": FORMAT_VERSION, "worktree": repo.root, **record}
+    others = [] if name else [c for c in list_checkpoints(repo) if c.ref.startswith(UNNAMED)]
+    unnamed = [checkpoint for checkpoint in others if checkpoint.text("worktree") == repo.root]
+    orphans = [checkpoint for checkpoint in others if not os.path.isdir(checkpoint.text("worktree"))]
     for old in unnamed:
         if (old.tree, old.parent, {**old.record, "saved": ""}) == (tree, repo.head, {**record, "saved": ""}):
             return old, trouble
@@ -72,7 +76,7 @@ def save_checkpoint(repo: Repository, name: str, record: Mapping[str, object], k
     )
     ref = NAMED + name if name else f"{UNNAMED}auto-{commit[:8]}"
     repo.git.run("update-ref", ref, commit, "")  # Fails if another has just taken the name.
-    for old in unnamed[kept - 1 :]:
+    for old in (*unnamed[kept - 1 :], *orphans[kept:]):
         repo.git.attempt("update-ref", "-d", old.ref, old.commit)
     return _read(repo, commit, ref), trouble
 

@@ -23,7 +23,7 @@ _MERGE_DRIVERS = {
     STATE_DRIVER: ("keep our stamp, merge the rest", "merge-state %O %A %B %L"),
     PROGRESS_DRIVER: ("merge item by item", "merge-progress %O %A %B %L %P"),
     MEMORY_DRIVER: ("merge row by row, and keep both appends", "merge-memory %O %A %B %L %P"),
-    QUALITY_DRIVER: ("keep our measurement, merge the rest", "merge-quality %O %A %B %L %P"),
+    QUALITY_DRIVER: ("add both measurements up", "merge-quality %O %A %B %L %P"),
 }
 _ALL_ARGUMENTS = '"$@"'
 _LEFTHOOK_CONFIGS = ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook-local.yml")

@@ -55,6 +55,12 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
         why = "is not in the commit" if data is None else "is unreadable, or a link"
         runner.say(f"not measured: {path} {why}; run: continuity quality measure")
         return None
+    if (
+        path in staged.change.paths
+        and all(map(staged.change.is_bookkeeping, staged.change.paths))
+        and not repo.merge_heads
+    ):
+        return None  # Its values may be those of code that the next commit brings, as after `quality accept --commit`.
     values = _measurement(repo, staged, runner)
     if isinstance(values, str):
         runner.say(f"not measured: {values}")

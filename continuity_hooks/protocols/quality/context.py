@@ -52,11 +52,6 @@ def is_of(data: bytes, session: str | None) -> bool:
     return session is not None and gist(read_context(data).session) == gist(session)
 
 
-def is_a_copy(latest: bytes) -> bool:
-    """Whether a `LATEST_SESSION.md` names the session whose own file it repeats."""
-    return bool(read_context(latest).session) or len(latest.split()) < 2
-
-
 def unsaved_latest(project: Project) -> bytes | None:
     """`LATEST_SESSION.md`, if no context file has its text."""
     data = project.tree.read(latest_path(project)) or b""

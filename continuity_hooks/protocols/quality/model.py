@@ -20,6 +20,7 @@ COUNTS = ("total_apps", TESTS, *FAULT_COUNTS)
 MEASURED = (SCORE, DOMAIN_SCORES, VIOLATIONS, *COUNTS)
 RATCHETED = (SCORE, VIOLATIONS, WARNINGS)
 OURS = (*MEASURED, "last_updated", "session_id", GENERATION, ACCEPTED)
+BEST_SCORE = 100
 UNMEASURED = b'{\n  "generation": 0\n}\n'
 
 Values = Mapping[str, Any]
@@ -41,7 +42,9 @@ def parse_quality(data: bytes) -> JsonObject:
 
 def mistyped(key: str, value: Any) -> str:
     """What is wrong with a field. Any key that is not the protocol's may hold anything."""
-    if key in (SCORE, GENERATION, *COUNTS):
+    if key == SCORE:
+        wanted, is_right = f"a whole number, 0 to {BEST_SCORE}", _is_count(value) and value <= BEST_SCORE
+    elif key in (GENERATION, *COUNTS):
         wanted, is_right = "a whole number, 0 or more", _is_count(value)
     elif key in (DOMAIN_SCORES, VIOLATIONS):
         wanted = "an object of whole numbers, 0 or more"
@@ -77,17 +80,34 @@ def with_values_of(data: bytes, source: bytes) -> bytes:
 
 
 def merged_states(*sides: bytes) -> bytes | None:
-    """Of the base, ours and theirs. One side's measurement is taken whole. None if other keys disagree."""
+    """Of the base, ours and theirs. None if one is unreadable, or they disagree on a key that is not ours.
+
+    Both sides' changes to a number add up. So the next measurement is not blamed for what either side did.
+    """
     states = [parse_quality(side or UNMEASURED) for side in sides]
-    base, ours, theirs = (state.values for state in states)
     if any(state.problem for state in states):
         return None
-    we_measured = any(ours.get(key) != base.get(key) for key in OURS)
-    changed = [key for key in {**base, **theirs} if theirs.get(key) not in (base.get(key), ours.get(key))]
-    taken = [key for key in changed if key not in OURS or not we_measured]
-    if any(key not in theirs or ours.get(key) != base.get(key) for key in taken):
-        return None
-    return set_members(sides[1], {key: theirs[key] for key in taken})
+    base, ours, theirs = (state.values for state in states)
+    merged: dict[str, Any] = {}
+    for key in {**base, **theirs}:
+        old, own, other = (values.get(key) for values in (base, ours, theirs))
+        if other == old or (other == own and key not in MEASURED):
+            continue
+        if key not in theirs or (key not in OURS and own != old):
+            return None
+        merged[key] = _sum_of_changes(old, own, other) if key in MEASURED and SCORE in base else other
+    if SCORE in merged:
+        merged[SCORE] = min(merged[SCORE], BEST_SCORE)
+    return set_members(sides[1], merged)
+
+
+def _sum_of_changes(base: Any, ours: Any, theirs: Any) -> Any:
+    if isinstance(theirs, dict):
+        sides = (base or {}, ours or {}, theirs)
+        return {domain: _sum_of_changes(*(side.get(domain) for side in sides)) for domain in {**sides[1], **theirs}}
+    if base is None or ours is None or theirs is None:
+        return ours if theirs is None else theirs
+    return max(ours + theirs - base, 0)
 
 
 def describe(values: Values) -> str:

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from continuity_hooks.formats.json_object import JsonObject
 from continuity_hooks.model import LEAD, WARNING, Change, Finding, Project, Skipped, State
-from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, VIOLATIONS, WARNINGS, Values, load_quality
+from continuity_hooks.protocols.quality.model import (
+    ACCEPTED,
+    SCORE,
+    VIOLATIONS,
+    WARNINGS,
+    Values,
+    load_quality,
+    merged_states,
+    parse_quality,
+)
 
 TOLERATED_FALL = 5
 _ACCEPT = "mend the code, or as a lead: continuity quality accept --reason 'TEXT'"
@@ -77,7 +86,7 @@ def below_quality_floor(state: State) -> Iterator[Finding]:
 def fell_below_floor(change: Change) -> Iterator[Finding]:
     if change.after.layout.quality in change.paths:
         for finding in _under_floor(change.after, change.config.quality_floor):
-            old = _values(change.before).get(SCORE)
+            old = _baseline(change).get(SCORE)
             is_worse = old is None or _values(change.after)[SCORE] < old
             yield finding if is_worse else finding._replace(severity=WARNING)
 
@@ -114,9 +123,21 @@ def _values(project: Project) -> Values:
     return (project.load(load_quality) or JsonObject()).values
 
 
+def _baseline(change: Change) -> Values:
+    """Where both sides of a merge were measured, it is what the merge driver makes of them."""
+    path = change.after.layout.quality
+    if change.merge and path in change.merge.conflicted:
+        merged = merged_states(
+            *(side.tree.read(path) or b"" for side in (change.merge.base, *change.merge.parents[:2]))
+        )
+        if merged:
+            return parse_quality(merged).values
+    return _values(change.before)
+
+
 def _steps(change: Change) -> Iterator[_Step]:
     """One, if the change has a measurement and its parent had one."""
-    path, state, old = change.after.layout.quality, change.after.load(load_quality), _values(change.before)
+    path, state, old = change.after.layout.quality, change.after.load(load_quality), _baseline(change)
     if path in change.paths and state and SCORE in state.members and SCORE in old:
         record = state.values.get(ACCEPTED, {})
         yield _Step(path, state, state.values, old, {} if record == old.get(ACCEPTED) else record)

@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from continuity_hooks.protocols.quality.model import (
+    BEST_SCORE,
     COUNTS,
     DOMAIN_SCORES,
     FAULT_COUNTS,
@@ -18,6 +19,10 @@ from continuity_hooks.protocols.quality.model import (
     mistyped,
 )
 from continuity_hooks.wording import shorten
+
+# A file that a linter cannot read hides all its other violations, which would raise the score.
+_UNREAD_FILE = ("invalid-syntax", "syntax-error", "io-error", "E902", "E999")
+_OUTCOME_OF_STATUS = {"fail": "failure", "failed": "failure", "notrun": "skipped", "disabled": "skipped"}
 
 
 class Unusable(Exception):
@@ -80,7 +85,7 @@ def _json(domain: str, data: bytes) -> Values:
     for problem in filter(None, (mistyped(key, value) for key, value in values.items())):
         raise Unusable(f"reported JSON in which {problem}")
     if scores := values.get(DOMAIN_SCORES):
-        return {SCORE: sum(scores.values()) // len(scores), **values}
+        return {SCORE: min(sum(scores.values()) // len(scores), BEST_SCORE), **values}
     if values.keys().isdisjoint((SCORE, VIOLATIONS, *FAULT_COUNTS)):
         return values
     score = values.get(SCORE, score_of(_faults(values)))
@@ -91,8 +96,14 @@ def _sarif_violations(runs: Any) -> int:
     # In SARIF, only an empty list of results says that a tool looked and found nothing.
     if not runs or not all(isinstance(run.get("results"), list) for run in runs):
         raise Unusable("reported SARIF without results")
-    if any(call.get("executionSuccessful") is False for run in runs for call in run.get("invocations") or ()):
-        raise Unusable("reported that its own run failed")
+    for call in (call for run in runs for call in run.get("invocations") or ()):
+        notes = [*(call.get("toolExecutionNotifications") or ()), *(call.get("toolConfigurationNotifications") or ())]
+        if call.get("executionSuccessful") is False or any(note.get("level") == "error" for note in notes):
+            raise Unusable("reported that its own run failed")
+    for result in (result for run in runs for result in run["results"]):
+        if result.get("ruleId") in _UNREAD_FILE and _is_violation(result):
+            place = (result.get("locations") or [{}])[0].get("physicalLocation", {}).get("artifactLocation", {})
+            raise Unusable(f"could not read {place.get('uri', 'a file')} ({result['ruleId']}); mend or exclude it")
     return sum(_is_violation(result) for run in runs for result in run["results"])
 
 
@@ -107,8 +118,13 @@ def _junit(domain: str, data: bytes) -> Values:
         root = ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise Unusable(f"reported XML that is not well formed: {error}") from None
-    cases = [{child.tag for child in case} for case in root.iterfind(".//{*}testcase")]
-    outcomes = [{tag.rpartition("}")[2] for tag in tags} for tags in cases]
+    cases = root.findall(".//{*}testcase")
+    if root.findall(".//{*}testsuite/{*}error") or root.findall("{*}error") or not all(c.get("name") for c in cases):
+        raise Unusable("reported a run of tests that broke off")
+    outcomes = [
+        {_OUTCOME_OF_STATUS.get(case.get("status", ""), ""), *(child.tag.rpartition("}")[2] for child in case)}
+        for case in cases
+    ]
     failed = sum(not tags.isdisjoint(("failure", "error")) for tags in outcomes)
     passed = sum(tags.isdisjoint(("failure", "error", "skipped")) for tags in outcomes)
     if not passed + failed:

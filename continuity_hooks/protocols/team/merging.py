@@ -1,5 +1,8 @@
 """Merges what git cannot: neighbouring rows of a table, and two appends to one file."""
 
+import re
+from collections import Counter
+
 from continuity_hooks.formats.markdown import header_of, plain
 from continuity_hooks.formats.readable import open_markdown
 
@@ -31,7 +34,21 @@ def _merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
             return max(ours, theirs, key=len)
         first, second = sorted((side[len(stem) :] for side in (ours, theirs)), key=_opens_a_block)
         return _ended(stem + first) + second.partition(b"\n")[2]
-    raise _Conflict
+    return _merge_appends(base, ours, theirs)
+
+
+def _merge_appends(*sides: bytes) -> bytes:
+    """After an earlier merge, the two sides may have the same appends in another order."""
+    base, ours, theirs = (re.split(rb"(?mi)^(?=<!-- ?appended by)", side) for side in sides)
+    old, own, other = (Counter(b" ".join(block.split()) for block in blocks) for blocks in (base, ours, theirs))
+    if old - own or old - other or not _same(ours[0], theirs[0]):
+        raise _Conflict
+    merged, new = sides[1], other - own
+    for block in theirs:
+        if new[key := b" ".join(block.split())] > 0:
+            new[key] -= 1
+            merged = _ended(_ended(merged.rstrip()) + (b"\r\n" if b"\r\n" in merged else b"\n") + block.rstrip())
+    return merged
 
 
 def _opens_a_block(tail: bytes) -> bool:

@@ -1,5 +1,6 @@
 """Rules on the rows of the task registry."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -11,6 +12,7 @@ from continuity_hooks.protocols.team.registry import (
     AGENT,
     BLOCKED,
     BLOCKERS,
+    FEATURE,
     ID,
     PLANNED,
     STATUS,
@@ -25,7 +27,7 @@ from continuity_hooks.protocols.team.registry import (
     successors,
 )
 from continuity_hooks.protocols.team.writes import NONE, writes_of
-from continuity_hooks.wording import some
+from continuity_hooks.wording import slug, some
 
 
 class _Versions(NamedTuple):
@@ -44,7 +46,22 @@ class _Versions(NamedTuple):
     def removed(self) -> list[Key]:
         kept = [set(parent.rows) for parent in self.parents]
         wanted = set.intersection(*kept) | (set.union(*kept) - set(self.base.rows))
-        return sorted(key for key in wanted - set(self.new.rows) if not key[1])
+        lost = {key for key in wanted - set(self.new.rows) if not key[1]}
+        if len(self.parents) > 1:  # Each side may have added another task under one id.
+            tasks = Counter(_task(row) for key, row in self.new.rows.items() if key not in self.base.rows)
+            added = {
+                (key, _task(row)) for p in self.parents for key, row in p.rows.items() if key not in self.base.rows
+            }
+            is_short = len(added) > tasks.total()
+            lost |= {key for key, task in added if is_short and not tasks[task]}
+        return sorted(lost)
+
+    def reopened(self) -> Iterator[tuple[Row, Row]]:
+        """Rows for which a merge takes one side, although the other side has ended the task."""
+        for key, row in self.new.rows.items() if len(self.parents) > 1 else ():
+            sides = [parent.rows[key] for parent in self.parents if key in parent.rows and key in self.base.rows]
+            if successors(row.status) and any(row.values == side.values for side in sides):
+                yield from ((side, row) for side in sides if not successors(side.status))
 
     def _is_renumbered(self, row: Row) -> bool:
         """Two rows with one id, which two branches can make, are told apart by giving one a new id."""
@@ -60,11 +77,15 @@ class _Versions(NamedTuple):
 def foreign_row_edited(change: Change) -> Iterator[Finding]:
     """Someone other than team-lead changed another agent's registry row, beyond a status that is theirs to set.
 
-    Whoever may set a status may also write that row's Blockers and Last Updated.
+    Whoever may set a status may also write that row's Blockers and Last Updated. Only team-lead changes a row's
+    feature or agent.
     """
     agent = change.actor.name.lower()
     for old, new in _edits(change):
-        if old and agent not in ("", TEAM_LEAD, *old.agents):
+        if old and agent in old.agents and agent != TEAM_LEAD and _task(old) != _task(new):
+            message = f"{agent} gives {old.text(ID)} another feature or agent, which is for {TEAM_LEAD} to do"
+            yield _finding(change, new, "cells", message, f"put those cells back, and ask {TEAM_LEAD}")
+        elif old and agent not in ("", TEAM_LEAD, *old.agents):
             free = (STATUS, BLOCKERS, UPDATED) if new.status != old.status or new.status == BLOCKED else (STATUS,)
             columns = [c for c in {**old.values, **new.values} if c not in free and old.text(c) != new.text(c)]
             if columns:
@@ -82,6 +103,8 @@ def registry_reordered(change: Change) -> Iterator[Finding]:
         return
     new, path = versions.new, versions.new.file.path
     advice = f"{change.undo(path)}; add rows at the bottom, and cancel a task instead of removing it"
+    if len(versions.parents) > 1:
+        advice = "keep the rows of both sides; if two share an id, give one a new id"
     if not new.tables and versions.parents[0].tables:
         cause = new.file.fault[1] if new.file.fault else "it has no table with the columns Task ID and Status"
         yield Finding(path, None, f"every row is lost: {'it was deleted' if new.file.data is None else cause}", advice)
@@ -106,7 +129,8 @@ def invalid_status_transition(change: Change) -> Iterator[Finding]:
     Any of those may become blocked, deferred or cancelled. Blocked and deferred go back to planned, in-progress or
     review. Merged and cancelled are final.
     """
-    for old, new in _edits(change):
+    versions = _versions(change)
+    for old, new in (*versions.edits(), *versions.reopened()) if versions else ():
         if old and old.status == new.status:
             continue
         allowed = successors(old.status) if old else (PLANNED,)
@@ -168,6 +192,10 @@ def _out_of_place(versions: _Versions) -> Row | None:
         if next_key in old and (is_inserted or old.get(key, -1) > old[next_key]):
             return row
     return None
+
+
+def _task(row: Row) -> tuple[str, ...]:
+    return (slug(row.text(FEATURE)), *row.agents)
 
 
 def _finding(change: Change, row: Row, subject: str, message: str, advice: str) -> Finding:

@@ -1,6 +1,7 @@
 """Rules on who may write which file of the memory, and how."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from continuity_hooks.model import Change, Finding, Skipped
@@ -22,6 +23,7 @@ from continuity_hooks.protocols.team.writes import (
 )
 
 _PHASE_FIELD = re.compile(r"(?i)(\*\*|__)(phase|phase name|status|last updated|updated by)(\1 ?:|: ?\1)")
+_DAMAGE = r"^(?:<{7}|={7}|>{7}|\|{7}|```|~~~|<!--(?!.*-->))|[\0\ufffd]"
 _LIMITS = {ROWS: " beyond its rows", PHASE: " beyond the phase and its status"}
 
 
@@ -43,11 +45,11 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
 def append_only_rewritten(change: Change) -> Iterator[Finding]:
     """Someone who may only append changed earlier text, or anyone did so in `decisions.md`.
 
-    White space and the kind of bullet do not count, and a file that is unreadable may be repaired. In notes that
-    several workers share, each may edit its own section. A merge must keep what both sides appended.
+    White space and the kind of bullet do not count, and the damaged lines of an unreadable file may be repaired.
+    In notes that several workers share, each may edit its own section. A merge must keep what both sides appended.
     """
     for write in writes_of(change):
-        if write.right in (APPEND, SECTION, ADD_LINES) and not write.is_repair and _compare(change, write)[0]:
+        if write.right in (APPEND, SECTION, ADD_LINES) and _compare(change, write)[0]:
             who = "anyone" if write.name == DECISIONS else change.actor.name
             fault = memory_at(write.path, write.new).fault
             what = "it was deleted" if write.new is None else fault[1] if fault else "earlier text was changed or lost"
@@ -65,7 +67,7 @@ def missing_append_marker(change: Change) -> Iterator[Finding]:
     """
     agent = change.actor.name.lower()
     for write in writes_of(change):
-        if write.right not in (APPEND, SECTION) or write.is_repair:
+        if write.right not in (APPEND, SECTION):
             continue
         is_rewritten, appended = _compare(change, write)
         if not appended or is_rewritten:
@@ -85,7 +87,7 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
         )
         for rule in ("write-by-non-owner", *by_row) if owner_of(write.name) and not change.actor.name else ():
             yield Skipped(rule, "nobody is named as the committer")
-        if write.is_repair and write.name == REGISTRY:
+        if write.is_repair:
             for rule in (*by_row, "registry-reordered", "invalid-status-transition"):
                 yield Skipped(rule, "the parent's registry is unreadable")
 
@@ -100,7 +102,7 @@ def _is_beyond_right(write: Write) -> bool:
         is_table_lost = bool(others[0].tables) and not new.tables  # That is registry-reordered's to explain.
         if write.conflict:
             return not set(new.prose) <= {line for other in others for line in other.prose}
-        return new.prose != others[0].prose and not write.is_repair and not is_table_lost
+        return new.prose != others[0].prose and not is_table_lost
     if write.right not in (NONE, PHASE):
         return False
     if write.conflict:
@@ -113,11 +115,12 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
     """Whether earlier text is lost, and the lines that were appended."""
     old, new = lines_of(write.old), lines_of(write.new)
     if write.conflict:
-        base, *sides = (keys(lines_of(data)) for data in write.conflict)
+        kept, base, *sides = (Counter(keys(lines_of(data))) for data in (write.new, *write.conflict))
         novel = _novel(write)
-        appending = [side for side in sides if side[: len(base)] == base]
-        is_lost = len(appending) == len(sides) and not all(_is_within(side, keys(new)) for side in sides)
+        is_lost = all(base <= side for side in sides) and not all(side <= kept for side in sides)
         return is_lost, [line for line in new if line.key in novel]
+    if memory_at(write.path, write.old).fault:  # A repair may take out what is damaged, and no more.
+        return not _is_within(keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)), []
     if write.right == ADD_LINES:
         return not _is_within(keys(old), keys(new)), []
     if write.right == SECTION:

@@ -20,7 +20,7 @@ from continuity_hooks.protocols.team.memory import (
     owner_of,
     path_of,
 )
-from continuity_hooks.protocols.team.registry import load_registry
+from continuity_hooks.protocols.team.registry import load_registry, registry_in
 
 # To write anything, nothing, at the end, in one's own section, new lines, the phase, or rows by their own rules.
 ALL, NONE, APPEND, SECTION, ADD_LINES, PHASE, ROWS = "all", "none", "append", "section", "lines", "phase", "rows"
@@ -53,7 +53,10 @@ class Write(NamedTuple):
 
     @property
     def is_repair(self) -> bool:
-        return memory_at(self.path, self.old).fault is not None
+        """Whether the registry's owner replaces one whose rows cannot be read."""
+        old = memory_at(self.path, self.old)
+        is_torn = self.name == REGISTRY and old.fault and ("marker" in old.fault[1] or not registry_in(old).tables)
+        return bool(is_torn) and self.right == ALL
 
 
 def lines_of(data: bytes | None) -> list[Line]:
