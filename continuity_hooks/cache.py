@@ -11,6 +11,7 @@ from continuity_hooks.storage import write_private
 
 T = TypeVar("T")
 MAX_BYTES = 2_000_000
+MAX_ENTRIES = 4000  # In memory, where a long history would otherwise keep every version of every file.
 
 
 class Cache:
@@ -26,6 +27,8 @@ class Cache:
         if key not in self._used:
             stored = self._stored.get(key)
             self._used[key] = compute() if stored is None else records.loads(stored)
+            if len(self._used) > MAX_ENTRIES:
+                self._used = dict(list(self._used.items())[-MAX_ENTRIES // 2 :])
         value: T = self._used[key]
         return value
 
@@ -72,7 +75,7 @@ def _code_fingerprint() -> int:
     """Installs from a git URL share one version number, so the files themselves tell releases apart."""
     package = os.path.dirname(__file__)
     stamps = []
-    for folder in ("", "formats", "protocols/progress", "protocols/snapshot"):
+    for folder in ("", "formats", "protocols/progress", "protocols/snapshot", "protocols/team"):
         for entry in os.scandir(os.path.join(package, folder)):
             if entry.name.endswith(".py"):
                 stamps.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))

@@ -25,12 +25,12 @@ from continuity_hooks.rules import PACKS, ChangeCheck, Pack, Rule
 Subject = TypeVar("Subject", State, Change)
 
 
-def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
+def judge_state(state: State, parents: Iterable[State] = (), only_touched: bool = False) -> list[Finding]:
     """Faults of the files. One that a parent has too, with the same values, is inherited and only warns."""
-    findings = _judge_files(state)
+    findings = _judge_files(state, only_touched)
     old: Counter[object] = Counter()
     for parent in parents if findings else ():
-        old |= Counter(finding.identity for finding in _judge_files(parent))
+        old |= Counter(finding.identity for finding in _judge_files(parent, only_touched))
     for at, finding in enumerate(findings):
         if old[finding.identity]:
             old[finding.identity] -= 1
@@ -38,13 +38,13 @@ def judge_state(state: State, parents: Iterable[State] = ()) -> list[Finding]:
     return findings
 
 
-def judge_files_of(change: Change) -> list[Finding]:
-    """The state that a change leaves, against its parents."""
+def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
+    """The state that a change leaves, against its parents. `only_touched` leaves out what it cannot have made."""
     sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
     state, *parents = (
         State(side, change.config, change.integration_branch, change.upstream, changed=change.touched) for side in sides
     )
-    return judge_state(state, parents)
+    return judge_state(state, parents, only_touched)
 
 
 def judge_change(change: Change) -> list[Finding]:
@@ -109,7 +109,7 @@ def rules_of_changes_only(state: State) -> list[str]:
     return [rule.name for rule in rules if not (rule.of_state or rule.of_net_change or rule.part_of)]
 
 
-def _judge_files(state: State) -> list[Finding]:
+def _judge_files(state: State, only_touched: bool) -> list[Finding]:
     """A pack's findings are remembered with what it read, so a commit of code need not even import it."""
     findings: list[Finding] = []
     for pack in (pack for pack in PACKS if _is_needed(pack, state)):
@@ -121,7 +121,7 @@ def _judge_files(state: State) -> list[Finding]:
         places = pack.places(state.project.layout)
         if state.changed is None or _any_in(state.changed, places):
             findings += judge(state.project.tree)
-        else:
+        elif not only_touched:
             inputs = (state.config, state.integration_branch, sorted(revoked_grants(state.upstream)))
             findings += state.project.tree.remember(places, inputs, judge)
     return findings

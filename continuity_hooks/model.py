@@ -110,6 +110,7 @@ class Change(NamedTuple):
     exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
     is_adoption: bool = False
     green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
+    rerun: str = ""  # The result of running the command again, for a baseline that claims a pass.
     session: LocalSession | None = None
 
     @property
@@ -151,6 +152,7 @@ class Finding(NamedTuple):
     rule: str = ""
     commit: str | None = None
     inherited: bool = False
+    is_waived: bool = False
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -167,6 +169,7 @@ class Verdict(NamedTuple):
     findings: tuple[Finding, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     scope: str = ""  # What was judged, where the caller cannot know.
+    span: tuple[str | None, str] | None = None  # The base and the tip, if that was a range.
 
     @property
     def failed(self) -> bool:

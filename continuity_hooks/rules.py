@@ -129,6 +129,7 @@ def _snapshot() -> tuple[Rule, ...]:
         Rule(DRIFT, (ledger_rules.lease_snapshot_drift,), level=WARNING, fixable=True),
         Rule(DRIFT, of_change=(ledger_rules.merged_lease_reopened,)),
         Rule(DRIFT, of_change=(snapshot_rules.baseline_not_green,)),
+        Rule(DRIFT, of_change=(snapshot_rules.baseline_not_repeatable,)),
     )
 
 
@@ -195,6 +196,10 @@ def _is_a_workers_test(change: Change) -> bool:
     return change.actor.role == WORKER and any(path in path_set(change.config.test_patterns) for path in change.paths)
 
 
+def _is_about_the_baseline(change: Change) -> bool:
+    return change.green is not None or bool(change.rerun) or CONFIG_PATH in change.paths
+
+
 def _snapshot_files(layout: Layout) -> tuple[str, ...]:
     return (layout.state, *(posixpath.join(posixpath.dirname(layout.state), n) for n in ("TASKS.md", "leases.toml")))
 
@@ -203,7 +208,7 @@ PACKS = (
     Pack(_writes, also_judges=lambda change: True),
     Pack(_tests, also_judges=_is_a_workers_test),
     Pack(_progress, lambda layout: (layout.progress, layout.wiki, CONFIG_PATH), watches_state=True),
-    Pack(_snapshot, _snapshot_files, lambda change: change.green is not None or CONFIG_PATH in change.paths, True),
+    Pack(_snapshot, _snapshot_files, _is_about_the_baseline, watches_state=True),
     Pack(_quality, lambda layout: (layout.quality, layout.context), unanswerable=_without_baseline),
     Pack(_modes, lambda layout: (layout.modes,), lambda change: change.session is not None),
     Pack(_team, lambda layout: (layout.team,), unanswerable=_without_name),

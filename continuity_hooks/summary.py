@@ -14,7 +14,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.judging.policy import is_active, required_config
 from continuity_hooks.judging.staged import standing
-from continuity_hooks.model import Change, Project
+from continuity_hooks.model import Actor, Change, Project
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.ledger import held_claims, released_here
 from continuity_hooks.protocols.progress.model import Claim, Note
@@ -77,7 +77,7 @@ class Summary(NamedTuple):
     team: "Briefing | None"
 
 
-def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
+def summarise(repo: Repository, hidden_edits: Sequence[str] = (), actor: Actor | None = None) -> Summary:
     problems: list[str] = []
 
     def attempt(read: Callable[[], T], fallback: T) -> T:
@@ -104,7 +104,7 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = ()) -> Summary:
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
     change = attempt(lambda: standing(repo, project, config), None)
-    agent = change.actor.name if change else ""
+    agent = (actor or (change.actor if change else Actor())).name
     team = attempt(lambda: briefing.team_of(project, agent), None)
     problems += team.problems if team else ()
     return Summary(

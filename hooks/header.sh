@@ -11,10 +11,10 @@ replay_input() {
     [ -z "$input" ] || printf '%s\n' "$input"
 }
 
-# The hook that was here before runs first, and can veto.
+# The hook that was here before runs first, and can veto. `continuity doctor` fires ours alone.
 case $0 in */*) kept=${0%/*}.kept/$hook ;; *) kept=$PWD.kept/$hook ;; esac
 kept_status=0
-if [ -x "$kept" ]; then
+if [ -x "$kept" ] && [ ! -e .git/continuity/probe ]; then
     replay_input | "$kept" "$@" || kept_status=$?
 fi
 # After the fact there is nothing to veto, and our part is still to do.

@@ -1,31 +1,70 @@
 """`continuity check`"""
 
-from argparse import ArgumentParser, Namespace
+import sys
+from typing import TYPE_CHECKING
 
 from continuity_hooks.errors import CannotCheck
-from continuity_hooks.git.repository import open_repository
+from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.judging.scopes import judge
+from continuity_hooks.model import Verdict
 from continuity_hooks.reports import verdict as report
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
-def configure(parser: ArgumentParser) -> None:
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--all", action="store_true", help="judge the files on disk, old faults included")
-    mode.add_argument("--range", metavar="BASE..TIP", help="judge these commits one by one")
+
+def configure(parser: "ArgumentParser") -> None:
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--all", action="store_true", help="judge the files on disk, old faults included")
+    scope.add_argument("--range", metavar="BASE..TIP", help="judge these commits one by one")
+    scope.add_argument("--ci", action="store_true", help="judge the range of this GitHub Actions or GitLab CI job")
     parser.add_argument("--branch", metavar="NAME", help="the branch that the range was made on")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--verify", action="store_true", help="run the command again if the baseline claims a pass")
+    parser.add_argument("--format", choices=("text", "json", "github", "gitlab", "sarif"), default="text")
 
 
-def run(options: Namespace) -> int:
+def run_without_options() -> int:
+    """People run this between edits, and argparse would be a fifth of its time."""
+    with open_repository() as repo:
+        verdict = judge(repo, False, None)
+        repo.cache.save()
+    report.show_text(verdict)
+    return int(verdict.failed)
+
+
+def run(options: "Namespace") -> int:
     if options.branch is not None and options.range is None:
         raise CannotCheck("--branch needs --range")
-    with open_repository(allow_bare=options.range is not None) as repo:
-        verdict = judge(repo, options.all, options.range, options.branch)
+    with open_repository(allow_bare=options.range is not None and not options.verify) as repo:
+        verdict = _judge(repo, options)
         repo.cache.save()
-    if options.format == "text":
-        report.show_text(verdict)
+    if options.format in ("text", "json"):
+        (report.show_text if options.format == "text" else report.show_as_json)(verdict)
     else:
-        report.show_as_json(verdict)
-        if options.range:
-            report.show_scope(verdict)
+        from continuity_hooks.reports import ci
+
+        {"github": ci.show_github, "gitlab": ci.show_gitlab, "sarif": ci.show_sarif}[options.format](verdict)
+    if options.format in ("gitlab", "sarif"):
+        report.show_text(verdict, sys.stderr)  # Standard output goes to a file, and the job's log should say why.
+    elif options.format == "json" and (options.range or options.ci):
+        report.show_scope(verdict)
     return int(verdict.failed)
+
+
+def _judge(repo: Repository, options: "Namespace") -> Verdict:
+    if options.ci:
+        from continuity_hooks.judging.ci import judge_job
+        from continuity_hooks.judging.forges import current_job
+
+        verdict = judge_job(repo, current_job())
+    else:
+        verdict = judge(repo, options.all, options.range, options.branch)
+    if not options.verify:
+        return verdict
+    from continuity_hooks.reports.terminal import Echo
+    from continuity_hooks.stamping.repeating import judge_claimed_pass
+
+    base, tip = verdict.span or (repo.head, None)
+    with Echo(sys.stderr) as echo:
+        repeated = judge_claimed_pass(repo, base, tip, echo)
+    return verdict._replace(findings=repeated.findings + verdict.findings, skipped=verdict.skipped + repeated.skipped)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks import engine
-from continuity_hooks.dispatch.proposal import ProposedTree
 from continuity_hooks.dispatch.transaction import working_change
 from continuity_hooks.errors import Refused
 from continuity_hooks.git.index import staged_tree
@@ -16,6 +15,7 @@ from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import ERROR, Change, Project, State, Verdict, apply_edits
+from continuity_hooks.overlay import ProposedTree
 from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
 from continuity_hooks.protocols.progress.rollup import drift_to_mend

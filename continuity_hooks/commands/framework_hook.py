@@ -17,6 +17,7 @@ from continuity_hooks.stamping.commit import finish_commit
 
 
 def run(arguments: list[str]) -> int:
+    framework.answer_probe()
     if arguments == ["resume"]:
         old_head, flag = (os.environ.get(f"PRE_COMMIT_{name}", "") for name in ("FROM_REF", "CHECKOUT_TYPE"))
         return post_checkout(old_head, flag, framework.stashed_paths)

@@ -21,6 +21,7 @@ _USAGE = "usage: continuity hook NAME [ARGUMENT...], with the name and arguments
 
 
 def run(arguments: list[str]) -> int:
+    framework.answer_probe()
     if arguments[:1] == ["post-checkout"] and len(arguments) == 4:
         return post_checkout(arguments[1], arguments[3])
     with open_repository(allow_bare=arguments[:1] in (["pre-push"], ["pre-receive"])) as repo:

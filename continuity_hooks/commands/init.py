@@ -9,7 +9,7 @@ from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.installing import clone, project_files, protocol_files
+from continuity_hooks.installing import clone, project_files, protocol_files, workflows
 from continuity_hooks.judging.staged import standing
 from continuity_hooks.judging.working import working_state
 from continuity_hooks.model import LEAD, WORKER, State
@@ -35,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="set these protocols up too",
     )
+    parser.add_argument("--ci", choices=workflows.FORGES, help="write a job that runs `check --ci`")
     parser.add_argument("--no-install", action="store_true", help="write the files, but install no hooks")
 
 
@@ -50,6 +51,7 @@ def run(options: Namespace) -> int:
                 repo.write_working(path, data)
                 show(f"wrote {path}")
         state = working_state(repo)
+        jobs = [_write_job(repo, state, options.ci)] if options.ci else []
         if "modes" in protocols:
             ignore_session_state(repo, state.project.layout)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
@@ -57,7 +59,7 @@ def run(options: Namespace) -> int:
             for line in () if options.no_install else clone.install(repo, state):
                 show(line)
         finally:
-            for line in _advice(repo, state, protocols):
+            for line in _advice(repo, state, protocols, jobs):
                 show(line)
     return 0
 
@@ -83,11 +85,21 @@ def _planned_files(repo: Repository, command: str, protocols: list[str]) -> dict
     return {name: data for name, data in files.items() if data != read(name)}
 
 
+def _write_job(repo: Repository, state: State, forge: str) -> str:
+    path, data = workflows.workflow(forge, state.project.tree, state.integration_branch or "main")
+    old = repo.read_working(path)
+    if old is None:
+        with repo.snapshot_lock():
+            repo.write_working(path, data)
+    show(f"wrote {path}" if old is None else f"{path} exists, and is left as it is")
+    return path
+
+
 def _command(state: State) -> str:
     return command_of(state.project.load(load_snapshot))
 
 
-def _advice(repo: Repository, state: State, protocols: list[str]) -> Iterator[str]:
+def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str]) -> Iterator[str]:
     yield ""
     if not _command(state):
         yield f"No verification command is set, so no baseline can be green. Set one: {HOW_TO_SET_COMMAND}"
@@ -95,6 +107,10 @@ def _advice(repo: Repository, state: State, protocols: list[str]) -> Iterator[st
         yield f'With parallel pull requests, set refresh = "integration" in {CONFIG_PATH}.'
     if "quality" in protocols and not state.config.quality_commands:
         yield f"Name your tools under [quality.commands] in {CONFIG_PATH}, then: continuity quality measure"
+    if workflows.GITLAB_INCLUDE in jobs:
+        yield f"Add this to {workflows.GITLAB_PATH}: include: [{{local: {workflows.GITLAB_INCLUDE}}}]"
+    if jobs and not workflows.own_source():
+        yield f"Set the CI variable {workflows.SOURCE_VARIABLE} to where pip finds continuity-hooks: git+URL@COMMIT"
     if "modes" in protocols:
         yield "Start a session with, for example: continuity mode plan"
     if "team" in protocols:
@@ -105,7 +121,7 @@ def _advice(repo: Repository, state: State, protocols: list[str]) -> Iterator[st
     elif change.actor.role != LEAD and (claims := held_claims(change)):
         lead = next((name for name in state.config.leads if "@" not in name), "NAME")
         yield f"With {count(len(claims), 'claim')} live, say who you are: continuity whoami --set {quote(lead)}"
-    set_up = (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state, ".pre-commit-config.yaml")
+    set_up = (CONFIG_PATH, _ATTRIBUTES, state.project.layout.state, ".pre-commit-config.yaml", *jobs)
     layout, uncommitted = state.project.layout, uncommitted_paths(repo)
     ours = [path for path in uncommitted if path in set_up or ("quality" in protocols and path == layout.quality)]
     ours += [layout.team] * any("team" in protocols and path.startswith(f"{layout.team}/") for path in uncommitted)

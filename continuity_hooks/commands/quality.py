@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
-from continuity_hooks.dispatch.lookback import quality_trend
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.dispatch.transaction import working_change
+from continuity_hooks.dispatch.trends import quality_trend
 from continuity_hooks.errors import CannotCheck, Refused
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository, open_repository

@@ -8,7 +8,7 @@ from continuity_hooks.commands.refresh import working_snapshot
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
-from continuity_hooks.reports.terminal import note, show
+from continuity_hooks.reports.terminal import Echo, note, show
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND, litter_note
 from continuity_hooks.stamping.proofs import Proofs
 from continuity_hooks.stamping.verification import Job, run_verification
@@ -27,19 +27,9 @@ def verify(repo: Repository, stream: TextIO) -> int:
     assert subject.on_disk
     proofs.approve()
     show(f"running: {proofs.command}", stream)
-
-    last_byte = b"\n"
-
-    def echo(data: bytes) -> None:
-        nonlocal last_byte
-        last_byte = data[-1:] or last_byte
-        stream.buffer.write(data)
-        stream.buffer.flush()
-
     job = Job(proofs, subject.config, subject.staged, subject.on_disk, repo.environment_for_commands())
-    outcome = run_verification(repo, job, None, echo)
-    if last_byte != b"\n":
-        show("", stream)
+    with Echo(stream) as echo:
+        outcome = run_verification(repo, job, None, echo)
     if outcome.proof is None:
         note(f"not verified: {outcome.doubt}")
         return 1

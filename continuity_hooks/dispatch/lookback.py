@@ -1,11 +1,7 @@
 """What the verbs learn from history and from other branches."""
 
 import re
-import time
-from collections.abc import Mapping
-from typing import Any, NamedTuple
 
-from continuity_hooks.config import Layout
 from continuity_hooks.git import activity, refs
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
@@ -21,15 +17,6 @@ from continuity_hooks.protocols.progress.model import DONE, parse_checklist
 from continuity_hooks.storage import read_file
 
 
-class QualityPoint(NamedTuple):
-    commit: str
-    date: str
-    values: Mapping[str, Any]
-    change: int | None  # Of the score, from the first parent.
-    accepted: Mapping[str, Any]  # The record that this commit adds; empty if none.
-    problem: str
-
-
 def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[bytes]:
     """A file as it is here, in every worktree and at the tip of every branch. The caller holds the clone's lock."""
     texts = [project.tree.read(path), *(read_file(f"{worktree.path}/{path}") for worktree in list_worktrees(repo))]
@@ -41,27 +28,6 @@ def next_record_id(repo: Repository, project: Project, kind: str) -> str:
     texts = versions_elsewhere(repo, project, journal.records_path(project, kind))
     heading = re.compile(rb"(?mi)^#[^\w\n]*%s-(\d{1,9})\b" % kind.encode())
     return f"{kind}-{max((int(n) for text in texts for n in heading.findall(text)), default=0) + 1:03}"
-
-
-def quality_trend(repo: Repository, layout: Layout, most: int) -> list[QualityPoint]:
-    """The commits that changed the quality state, oldest first."""
-    from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, UNMEASURED, parse_quality
-
-    points = []
-    for oid in reversed(activity.commits_touching(repo, layout.quality, most)):
-        commit = repo.objects.commit(oid)
-        state, *parents = (
-            parse_quality(repo.tree(c).read(layout.quality) or UNMEASURED) for c in (oid, *commit.parents)
-        )
-        values, old = state.values, parents[0].values if parents else {}
-        change = values[SCORE] - old[SCORE] if SCORE in values and SCORE in old else None
-        is_new = all(parent.values.get(ACCEPTED) != values.get(ACCEPTED) for parent in parents)
-        date = time.strftime("%Y-%m-%d", time.gmtime(commit.time))
-        if SCORE in values or state.problem:
-            points.append(
-                QualityPoint(oid, date, values, change, values.get(ACCEPTED, {}) if is_new else {}, state.problem)
-            )
-    return points
 
 
 def at_last_log(repo: Repository, project: Project) -> Project:

@@ -84,6 +84,18 @@ def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
     return text.encode()
 
 
+def without_member(data: bytes, key: str) -> bytes:
+    members, text = parse_object(data).members, data.decode()
+    if key not in members:
+        return data
+    spans, at = list(members.values()), list(members).index(key)
+    if at + 1 < len(spans):
+        start, end = spans[at].key_start, spans[at + 1].key_start
+    else:
+        start, end = (spans[at - 1].end, spans[at].end) if at else (text.index("{") + 1, text.rindex("}"))
+    return (text[:start] + text[end:]).encode()
+
+
 def _members(text: str, decoder: json.JSONDecoder, number: int) -> dict[str, Member]:
     def after(position: int) -> int:
         """Past the next `{`, `:` or `,`, and the space around it."""

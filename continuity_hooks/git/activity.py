@@ -41,6 +41,12 @@ def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
     return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split() if repo.head else []
 
 
+def mainline(repo: Repository, path: str = "", most: int = -1) -> list[str]:
+    """The commits along HEAD's first parents, or those of them that change a path. Newest first."""
+    arguments = ("--first-parent", f"--max-count={most}", str(repo.head), "--", *filter(None, [path]))
+    return repo.git.line("rev-list", *arguments).split() if repo.head else []
+
+
 def paths_with_blob(repo: Repository, blob: str, folder: str) -> set[str]:
     """Where some content has ever been, on any branch."""
     options = (

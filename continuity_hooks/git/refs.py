@@ -6,6 +6,8 @@ _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
 
 
 def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "master")) -> str:
+    if repo.forge_default:
+        return repo.forge_default
     remote_head = repo.git.line("symbolic-ref", "-q", f"{_REMOTE}origin/HEAD", allow=[1])
     if remote_head and repo.resolve(remote_head):
         return branch_name(remote_head)

@@ -20,6 +20,7 @@ class Repository:
         self._reader = BatchReader(self.git)
         self.objects = Objects(self._reader.read)
         self.incoming: dict[str, str] = {}  # On a server: branches that this push has been allowed to move.
+        self.forge_default = ""  # In CI, whose clones have no origin/HEAD: the forge's default branch.
 
     def __enter__(self) -> "Repository":
         return self
@@ -128,6 +129,11 @@ class Repository:
         if commit in others:
             return commit
         return self.git.line("merge-base", commit, *others, allow=[1]) or None
+
+    def is_ignored(self, path: str, is_folder: bool = False) -> bool:
+        # This command refuses --literal-pathspecs; and after `./` no name is taken for a pathspec's magic.
+        name = os.fsencode(f"./{path}{'/' * is_folder}\0")
+        return not self.git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=name)[0]
 
     def config(self, key: str, *options: str) -> str:
         return self.git.line("config", *options, "--get", key, allow=[1])

@@ -38,9 +38,9 @@ def install(repo: Repository, state: State) -> Iterator[str]:
         if proofs.command:
             proofs.approve()
             yield f"approved for commits in this clone: {proofs.command}"
-    folder = _hooks_folder(repo)
+    folder = hooks_folder(repo)
     if b"lefthook" in shims.foreign_hooks(folder):
-        configs = [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]
+        configs = lefthook_configs(repo)
         lines = [
             f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}{_lefthook_input(hook)}}}}}}}"
             for hook in shims.HOOKS
@@ -63,7 +63,7 @@ def install(repo: Repository, state: State) -> Iterator[str]:
 
 
 def uninstall(repo: Repository) -> Iterator[str]:
-    for folder in {_hooks_folder(repo), Path(repo.common_dir, "hooks").resolve()}:
+    for folder in {hooks_folder(repo), Path(repo.common_dir, "hooks").resolve()}:
         yield from shims.remove_shims(folder)
     for name in _MERGE_DRIVERS:
         repo.git.run("config", "--local", "--remove-section", f"merge.{name}", allow=[128])
@@ -79,7 +79,7 @@ def uninstall(repo: Repository) -> Iterator[str]:
 
 
 def install_on_server(repo: Repository) -> Iterator[str]:
-    folder = _hooks_folder(repo)
+    folder = hooks_folder(repo)
     if not repo.is_bare:
         raise Refused("--server is for a bare repository", "run it there; in a clone, run: continuity install")
     if not folder.is_relative_to(repo.common_dir):
@@ -94,7 +94,7 @@ def install_on_server(repo: Repository) -> Iterator[str]:
 
 
 def has_native_hooks(repo: Repository) -> bool:
-    return shims.is_installed(_hooks_folder(repo), "pre-commit")
+    return shims.is_installed(hooks_folder(repo), "pre-commit")
 
 
 def merge_driver_options() -> list[str]:
@@ -102,7 +102,7 @@ def merge_driver_options() -> list[str]:
     return [word for key, value in _merge_driver_settings() for word in ("-c", f"{key}={value}")]
 
 
-def _hooks_folder(repo: Repository) -> Path:
+def hooks_folder(repo: Repository) -> Path:
     return Path(repo.root, repo.git.line("rev-parse", "--git-path", "hooks")).resolve()
 
 
@@ -131,12 +131,17 @@ def _call(hook: str, arguments: str) -> str:
     return call if arguments == _ALL_ARGUMENTS else f'"{call}"'
 
 
-def _require_calls(places: dict[str, list[Path]], problem: str, where: str, lines: list[str]) -> None:
-    def is_called(hook: str, path: Path) -> bool:
-        text = storage.read_file(str(path)) or b""
-        return any(f"{name} hook {hook}".encode() in text for name in ("continuity", "continuity_hooks"))
+def lefthook_configs(repo: Repository) -> list[Path]:
+    return [Path(repo.root, name) for name in _LEFTHOOK_CONFIGS]
 
-    if not all(any(is_called(hook, path) for path in paths) for hook, paths in places.items()):
+
+def calls_us(hook: str, paths: list[Path]) -> bool:
+    text = b"".join(storage.read_file(str(path)) or b"" for path in paths)
+    return any(f"{name} hook {hook}".encode() in text for name in ("continuity", "continuity_hooks"))
+
+
+def _require_calls(places: dict[str, list[Path]], problem: str, where: str, lines: list[str]) -> None:
+    if not all(calls_us(hook, paths) for hook, paths in places.items()):
         raise Refused(f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines]))
 
 

@@ -5,11 +5,19 @@ import re
 import sys
 import time
 
-from continuity_hooks import posix
+from continuity_hooks import posix, storage
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository
 
+CONFIG, PROBE = ".pre-commit-config.yaml", "probe"
 _STASH_MAX_AGE_SECONDS = 86400  # The runner never deletes a patch, and process ids come round again.
+
+
+def answer_probe() -> None:
+    """In the scratch repository of `doctor`, and only there, says that a hook got this far."""
+    path = os.path.join(".git/continuity", PROBE)
+    if os.path.exists(path):
+        storage.write_private(os.path.abspath(path), b"reached")
 
 
 def requested_range() -> str | None:

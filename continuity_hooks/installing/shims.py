@@ -72,6 +72,14 @@ def is_installed(folder: Path, hook: str) -> bool:
     return any(_our_files(folder, hook))
 
 
+def is_ours(path: Path) -> bool:
+    return _OUR_MARK in _content(path)
+
+
+def is_pre_commits(path: Path) -> bool:
+    return _PRE_COMMIT_MARK in _content(path)
+
+
 def foreign_hooks(folder: Path) -> bytes:
     """The text of the hooks that other tools have put in our places."""
     return b"".join(_content(folder / hook) for hook in HOOKS if _is_foreign(folder / hook))
@@ -102,7 +110,7 @@ def _refuse_if_edited(folder: Path) -> None:
 
 def _slot(folder: Path, hook: str) -> Path:
     """pre-commit runs `HOOK.legacy` before it stashes unstaged work, where a stamp is safe."""
-    return folder / (f"{hook}.legacy" if _PRE_COMMIT_MARK in _content(folder / hook) else hook)
+    return folder / (f"{hook}.legacy" if is_pre_commits(folder / hook) else hook)
 
 
 def _kept_folder(folder: Path) -> Path:
@@ -123,11 +131,11 @@ def _neighbour(folder: Path, name: str) -> str:
 
 
 def _our_files(folder: Path, hook: str) -> Iterator[Path]:
-    return (path for path in (folder / hook, folder / f"{hook}.legacy") if _OUR_MARK in _content(path))
+    return (path for path in (folder / hook, folder / f"{hook}.legacy") if is_ours(path))
 
 
 def _is_foreign(path: Path) -> bool:
-    return os.path.lexists(path) and _OUR_MARK not in _content(path)
+    return os.path.lexists(path) and not is_ours(path)
 
 
 def _content(path: Path) -> bytes:

@@ -48,7 +48,7 @@ class Commits:
             before = project_of(old, self.layout)
         paths = tuple(old.differences(tree))
         guarded = is_guarded(before) or is_guarded(after)
-        undo = self._undo(parents, old)
+        undo = self.undo(parents, old)
         return Change(before, after, paths, config, "", "", undo, merge=merge, guarded=guarded, session=session)
 
     def former_claims(self, tip: str, branch: str) -> tuple[Claim, ...]:
@@ -84,7 +84,7 @@ class Commits:
         base = self.project(self.history.merge_base(*parents[:2]))
         return ours.with_changes(merged), Merge(tuple(map(self.project, parents)), base, frozenset(conflicted))
 
-    def _undo(self, parents: Sequence[str], before: GitTree) -> Callable[[str], str]:
+    def undo(self, parents: Sequence[str], before: GitTree) -> Callable[[str], str]:
         def undo(path: str) -> str:
             if not parents:
                 return git_on_path("rm --cached", path)

@@ -40,7 +40,9 @@ def judge_range(repo: Repository, text: str, branch: str | None, policy: Config 
         judge.skipped.append(missing_integration_branch(range_.integration_branch))
     if range_.commits and ((tip_config or config).uses_modes or local_session(repo, config.layout)):
         judge.skipped += (Skipped(rule, "a commit does not record the mode it was made in") for rule in _NEED_SESSION)
-    return engine.verdict([*findings, *left], judge.skipped, config, str(range_))
+    return engine.verdict([*findings, *left], judge.skipped, config, str(range_))._replace(
+        span=(range_.base, range_.tip)
+    )
 
 
 class _RangeJudge:
@@ -64,7 +66,7 @@ class _RangeJudge:
             return []
         change = change._replace(
             integration_branch=self._range.integration_branch,
-            undo=partial(_undo, commit.oid),
+            undo=partial(undo_in_history, commit.oid),
             green=_stamp_is_green(commits, commit, own_config or Config()) if config.require_green else None,
         )
         judged, found = self._writes.judge(commit, change, origin, bool(self._policy or hooks_config))
@@ -118,7 +120,7 @@ def _in_both(findings: list[Finding], others: list[Finding]) -> list[Finding]:
     return [f._replace(severity=WARNING) if severities[f.identity] == WARNING else f for f in kept]
 
 
-def _undo(commit: str, path: str) -> str:
+def undo_in_history(commit: str, path: str) -> str:
     return f"take it out of the commit ({git_on_path(f'show {commit[:10]}', path)})"
 
 

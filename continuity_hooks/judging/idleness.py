@@ -31,6 +31,13 @@ def idle_seconds(repo: Repository, claims: Sequence[Claim], project: Project, up
     return list(map(idle, claims))
 
 
+def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:
+    """Since the line with its flag was committed."""
+    ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
+    change = last_change(repo, ref, claim.path, claim.task.line, claim.task.line)
+    return max(int(time.time()) - change[1], 0) if change else 0
+
+
 def _is_on(work: Work, claim: Claim, files: PathSet) -> bool:
     signer = name_in_trailer(work.message)
     return claim.is_held_by(signer) if signer else any(path in files for path in work.paths)

@@ -9,6 +9,7 @@ from continuity_hooks.git.objects import Commit
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.ranges import Range
 
+BY_GITLAB = "\nSee merge request "
 _MERGED_BRANCH = re.compile(
     r"Merge (?:branch '(?P<local>[^']+)'|remote-tracking branch '[^/']+/(?P<remote>[^']+)'"
     r"|pull request #\d+ from [^/\s]+/(?P<request>\S+))(?: of \S+)?(?: into '?(?P<into>[^'\s]+))?"
@@ -18,6 +19,7 @@ _MERGED_BRANCH = re.compile(
 class Origin(NamedTuple):
     branch: str  # Empty if unknown.
     integration: str | None  # The last commit of the integration branch that did not have it yet.
+    is_squash: bool = False  # GitLab squashes a request into one commit, and then merges that.
 
 
 def find_origins(commits: Commits, range_: Range) -> dict[str, Origin]:
@@ -36,8 +38,13 @@ def find_origins(commits: Commits, range_: Range) -> dict[str, Origin]:
                 break
             oid = _mainline_parent(commits, range_, commit) if is_mainline else commit.parents[0]
             for parent, branch in _merged_in(commits, commit, oid):
-                lines.append((parent, Origin(branch, oid if is_mainline else origin.integration)))
+                is_squash = is_mainline and BY_GITLAB in commit.message and _forks_from(commits, parent, oid)
+                lines.append((parent, Origin(branch, oid if is_mainline else origin.integration, is_squash)))
     return origins
+
+
+def _forks_from(commits: Commits, oid: str, mainline: str) -> bool:
+    return (commits.history.merge_base(oid, mainline),) == commits.objects.commit(oid).parents
 
 
 def _mainline_parent(commits: Commits, range_: Range, commit: Commit) -> str:

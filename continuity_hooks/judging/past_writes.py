@@ -8,7 +8,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import BY_BRANCH, TRAILER, Evidence, attribute, name_in_trailer
-from continuity_hooks.judging.origins import Origin
+from continuity_hooks.judging.origins import BY_GITLAB, Origin
 from continuity_hooks.judging.ranges import Range
 from continuity_hooks.judging.timeline import Moment, Timeline, moment_of
 from continuity_hooks.model import ERROR, WARNING, WORKER, Change, Finding, Upstream
@@ -35,7 +35,9 @@ class PastWrites:
         judged, findings = self._judge(case)
         if _has_error(findings) and self._was_inherited_from_another_branch(commit, judged):
             return self._judge(case._replace(change=change._replace(branch="")))
-        if not origin.integration and self._range.is_on_integration and _is_made_by_a_forge(commit):
+        if origin.is_squash or (
+            not origin.integration and self._range.is_on_integration and _is_made_by_a_forge(commit)
+        ):
             # The pull request was the gate, and the squash no longer says who wrote what.
             return judged, [finding._replace(severity=WARNING) for finding in findings]
         return judged, findings
@@ -134,4 +136,4 @@ def _after_revocation(finding: Finding) -> Finding:
 
 def _is_made_by_a_forge(commit: Commit) -> bool:
     by_github = commit.committer_email.lower().startswith("noreply@")
-    return by_github or "\nSee merge request " in commit.message
+    return by_github or BY_GITLAB in commit.message

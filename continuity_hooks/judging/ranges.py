@@ -11,6 +11,8 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.policy import integration_branch, usable_config
 from continuity_hooks.wording import count, quote
 
+FETCH_ALL = "origin '+refs/heads/*:refs/remotes/origin/*'"
+
 
 class Range(NamedTuple):
     base: str | None  # None: from the first commit.
@@ -39,7 +41,7 @@ def resolve_range(repo: Repository, history: History, text: str, branch: str | N
     is_forge_id = re.fullmatch(r"0{7,}|[0-9a-f]{40}|[0-9a-f]{64}", base_name)
     if tip is None or (given is None and not is_forge_id):
         unknown = f"{base_name if tip else tip_name}, in the range {text}, names no commit"
-        raise (_cut_short(unknown) if repo.shallow_commits else CannotCheck(unknown, "check the name, or fetch it"))
+        raise (cut_short(unknown) if repo.shallow_commits else CannotCheck(unknown, "check the name, or fetch it"))
     config = policy or usable_config(repo.tree(given)) or usable_config(repo.tree(tip)) or Config()
     integration = integration_branch(repo, config)
     tips = refs.branch_tips(repo, integration)
@@ -52,7 +54,7 @@ def resolve_range(repo: Repository, history: History, text: str, branch: str | N
     commits = history.walk(tip, hidden)
     for commit in repo.shallow_commits.intersection(commits):
         if history.objects.commit(commit).parents:
-            raise _cut_short(f"the parent of {commit[:10]} is missing")
+            raise cut_short(f"the parent of {commit[:10]} is missing")
     return resolved._replace(base=base, commits=commits)
 
 
@@ -60,13 +62,13 @@ def _base(repo: Repository, history: History, range_: Range, given: str | None) 
     common = history.merge_base(given, range_.tip) if given else None
     fork = history.merge_base(range_.integration[1], range_.tip) if range_.integration else None
     if repo.shallow_commits and range_.integration and not fork:
-        raise _cut_short(f"it does not reach where this branch left {range_.integration_branch}")
+        raise cut_short(f"it does not reach where this branch left {range_.integration_branch}")
     if given and common == given:
         return given
     if range_.integration:
         return fork
     if not common and repo.shallow_commits:
-        raise _cut_short("it does not reach the base of the range")
+        raise cut_short("it does not reach the base of the range")
     if not common and not range_.is_on_integration:
         name = range_.integration_branch
         problem = f"the base of the range is unusable, and the integration branch {name} is not in this clone"
@@ -74,9 +76,10 @@ def _base(repo: Repository, history: History, range_: Range, given: str | None) 
     return common
 
 
-def _cut_short(detail: str) -> CannotCheck:
-    fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
-    return CannotCheck(f"this clone is shallow, and its history is cut short: {detail}", fetch)
+def cut_short(detail: str) -> CannotCheck:
+    return CannotCheck(
+        f"this clone is shallow, and its history is cut short: {detail}", f"git fetch --unshallow {FETCH_ALL}"
+    )
 
 
 def _short_name(repo: Repository, branch: str) -> str:

@@ -14,6 +14,8 @@ from continuity_hooks.judging.local import local_session
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
 from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, Upstream, Verdict
 
+Name = tuple[str, str]  # A name for a committer who has no other, and its source.
+NOBODY = ("", "")
 _AMENDED = "; this amend makes the whole commit yours, so CI will reject it"
 
 
@@ -51,13 +53,17 @@ def _change_from(
     config = usable_config(repo.tree(next(iter(parents), None))) or own_config or Config()
     commits = Commits(repo, config.layout)
     change = commits.change(parents, tree, project_of(tree, config.layout), config, local_session(repo, config.layout))
-    return _on_this_branch(commits, change, parents, signer) if change else None
+    return _on_this_branch(commits, change, parents, (signer, f"the {TRAILER} trailer")) if change else None
 
 
-def standing(repo: Repository, project: Project, config: Config) -> Change:
+def standing(repo: Repository, project: Project, config: Config, fallback: Name = NOBODY) -> Change:
     """A change of nothing on top of a project: who is at work here, and which claims bind them."""
-    change = Change(project, project, (), config, "", "", str)
-    return _on_this_branch(Commits(repo, config.layout), change, [repo.head] if repo.head else [])[0]
+    return attributed(repo, Change(project, project, (), config, "", "", str), fallback)
+
+
+def attributed(repo: Repository, change: Change, fallback: Name = NOBODY) -> Change:
+    """A change on top of HEAD, with its branch and its author."""
+    return _on_this_branch(Commits(repo, change.config.layout), change, [repo.head] if repo.head else [], fallback)[0]
 
 
 def judge_staged(staged: Staged | None) -> Verdict:
@@ -82,11 +88,11 @@ def _judge_writes(staged: Staged) -> list[Finding]:
 
 
 def _on_this_branch(
-    commits: Commits, change: Change, parents: list[str], signer: str = ""
+    commits: Commits, change: Change, parents: list[str], fallback: Name
 ) -> tuple[Change, tuple[Skipped, ...]]:
     repo, evidence = commits.repo, local_evidence(commits.repo)
-    if signer and not evidence.name:
-        evidence = evidence._replace(name=signer, source=f"the {TRAILER} trailer")
+    if fallback[0] and not evidence.name:
+        evidence = evidence._replace(name=fallback[0], source=fallback[1])
     integration = integration_branch(repo, change.config)
     change = change._replace(branch=repo.branch, integration_branch=integration)
     skipped: tuple[Skipped, ...] = ()

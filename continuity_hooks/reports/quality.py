@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from continuity_hooks.dispatch.lookback import QualityPoint
+from continuity_hooks.dispatch.trends import QualityPoint, day
 from continuity_hooks.protocols.quality.model import MEASURED, SCORE, TESTS, VIOLATIONS, WARNINGS
 from continuity_hooks.reports.terminal import show, show_columns, show_json
 from continuity_hooks.wording import shorten
@@ -17,7 +17,7 @@ def show_history(points: Sequence[QualityPoint]) -> None:
 
 def show_history_as_json(points: Sequence[QualityPoint]) -> None:
     entries = [
-        {"commit": point.commit, "date": point.date, "change": point.change, "accepted": point.accepted or None}
+        {"commit": point.commit, "date": day(point.time), "change": point.change, "accepted": point.accepted or None}
         | {key: point.values.get(key) for key in MEASURED}
         | {"problem": point.problem or None}
         for point in points
@@ -33,4 +33,4 @@ def _row(point: QualityPoint) -> list[str]:
         f"accepted by {accepted.get('by') or 'a lead'}: {shorten(accepted['reason'])}" if accepted else point.problem
     )
     counts = (values.get(key, "") for key in (WARNINGS, TESTS))
-    return [point.commit[:10], point.date, *map(str, (*numbers, *counts)), remark]
+    return [point.commit[:10], day(point.time), *map(str, (*numbers, *counts)), remark]

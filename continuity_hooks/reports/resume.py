@@ -6,6 +6,7 @@ from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports import briefing
+from continuity_hooks.reports.meter import bar
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.stamping.freshness import FRESH
@@ -17,15 +18,21 @@ _MOST_CHARACTERS = 200
 
 
 def show_text(summary: Summary) -> None:
+    for line in text_lines(summary):
+        status = summary.baseline.status
+        label = line if line.startswith("Where") else line[:_LABEL_WIDTH].strip()
+        show(line, mark=(status, status) if label == "Baseline:" else (label, "title") if summary.is_active else None)
+
+
+def text_lines(summary: Summary) -> Iterator[str]:
     if not summary.is_active:
-        show("Nothing to resume: this branch has no progress tree and no snapshot. To start: continuity init")
+        yield "Nothing to resume: this branch has no progress tree and no snapshot. To start: continuity init"
         return
-    show(f"Where work stands on {summary.branch or 'a detached HEAD'}")
+    yield f"Where work stands on {summary.branch or 'a detached HEAD'}"
     for label, lines, most in _parts(summary):
         if len(lines) > most:
             lines = [*lines[: most - 1], f"{lines[most - 1]} (and {len(lines) - most} more)"]
-        for at, line in enumerate(lines):
-            show(f"{'' if at else f'{label}:':<{_LABEL_WIDTH}}{line}")
+        yield from (f"{'' if at else f'{label}:':<{_LABEL_WIDTH}}{line}" for at, line in enumerate(lines))
 
 
 def _parts(summary: Summary) -> Iterator[tuple[str, list[str], int]]:
@@ -65,7 +72,10 @@ def _progress(summary: Summary) -> list[str]:
     unfinished.sort(key=lambda phase: not summary.position or phase.number != summary.position.phase)
     complete = f"{len(summary.phases) - len(unfinished)} of {count(len(summary.phases), 'phase')} complete"
     lines = [f"{shorten(phase.title) or f'Phase {phase.number}'}: {_fraction(phase.tally)}" for phase in unfinished]
-    return [f"{_fraction(summary.overall)}, {complete}", *lines]
+    tallies = [summary.overall, *(phase.tally for phase in unfinished)]
+    texts = [f"{_fraction(summary.overall)}, {complete}", *lines]
+    width = max(map(len, texts[:3]))
+    return [f"{text:<{width}} {bar(tally.done, tally.total)}" for text, tally in zip(texts, tallies, strict=True)]
 
 
 def _position(summary: Summary) -> list[str]:

@@ -2,9 +2,18 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from typing import TextIO
+
+_RED, _YELLOW, _GREEN = "1;31", "1;33", "32"
+_STYLES = {
+    **dict.fromkeys(("error", "failing"), _RED),
+    **dict.fromkeys(("warning", "waived", "stale", "unverified"), _YELLOW),
+    **dict.fromkeys(("ok", "fresh"), _GREEN),
+    "title": "1",
+}
 
 
 def prepare_streams() -> None:
@@ -13,11 +22,18 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
 
 
-def show(line: str = "", stream: TextIO | None = None) -> None:
-    """Prints exactly one line: a control character in a path or a title is shown, not obeyed."""
-    if not line.isprintable():
-        line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    print(line, file=stream or sys.stdout)
+def printable(line: str) -> str:
+    """One line, in which a control character from a path or a title is shown and not obeyed."""
+    return line if line.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
+    """`mark` is a part of the line and its style, for a terminal that wants colour."""
+    line, stream = printable(line), stream or sys.stdout
+    if mark and mark[0] and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        part = printable(mark[0])
+        line = line.replace(part, f"\x1b[{_STYLES[mark[1]]}m{part}\x1b[0m", 1)
+    print(line, file=stream)
 
 
 def show_columns(rows: Sequence[Sequence[str]]) -> None:
@@ -31,10 +47,38 @@ def note(line: str) -> None:
 
 
 def show_failure(message: str, help: str = "") -> None:
-    note(message)
+    show(f"continuity: {message}", sys.stderr, ("continuity:", "error"))
     for at, line in enumerate(help.splitlines()):
         show(f"  {'      ' if at else 'help: '}{line}", sys.stderr)
 
 
-def show_json(document: dict[str, object]) -> None:
-    print(json.dumps({"version": 1, **document}, indent=2))
+def show_json(fields: dict[str, object]) -> None:
+    show_document({"version": 1, **fields})
+
+
+def show_document(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def show_reply(reply: dict[str, object]) -> None:
+    """To an agent's hook runner."""
+    print(json.dumps(reply))
+
+
+class Echo:
+    """Passes a command's output on as it comes, and ends its last line."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._last_byte = stream, b"\n"
+
+    def __enter__(self) -> "Echo":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._last_byte != b"\n":
+            show("", self._stream)
+
+    def __call__(self, data: bytes) -> None:
+        self._last_byte = data[-1:] or self._last_byte
+        self._stream.buffer.write(data)
+        self._stream.buffer.flush()

@@ -41,7 +41,7 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
         baseline = proof
     if not baseline.is_run:
         return Freshness(UNVERIFIED, "no run is recorded for this content", command)
-    if hidden or not subject.digest or _digest_of(repo, baseline, subject.config) != subject.digest:
+    if hidden or not subject.digest or digest_of(repo, baseline, subject.config) != subject.digest:
         differences = subject.on_disk.differences if subject.on_disk else []
         if any(difference.is_left_out for difference in differences):
             return Freshness(STALE, SPARSE_NOTE, command, baseline)
@@ -57,7 +57,7 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
     return Freshness(FAILING if baseline.exit_status else FRESH, baseline.result, command, baseline)
 
 
-def _digest_of(repo: Repository, baseline: Baseline, config: Config) -> str | None:
+def digest_of(repo: Repository, baseline: Baseline, config: Config) -> str | None:
     """A baseline without a digest is about the commit that it names."""
     if baseline.content != NONE:
         return baseline.content

@@ -10,12 +10,11 @@ from continuity_hooks.errors import Refused
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality.model import Values
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
-from continuity_hooks.stamping.verification import Job, disturbance, last_line
+from continuity_hooks.stamping.verification import Job, Tail, disturbance, last_line
 from continuity_hooks.wording import quote, shorten
 
 REPORT_VARIABLE = "CONTINUITY_REPORT"
 MAX_REPORT_BYTES = 128 * 2**20
-_KEPT_BYTES = 4096
 
 
 class Unmeasured(Refused):
@@ -46,16 +45,11 @@ def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]
 
 def _run(repo: Repository, job: Job, domain: str, command: str, seconds: float | None) -> Values | None:
     """None if time ran out. The report's file is new in every run, so an old one is never read."""
-    errors = bytearray()
-
-    def sink(data: bytes) -> None:
-        errors.extend(data)
-        del errors[:-_KEPT_BYTES]
-
+    errors = Tail()
     with tempfile.TemporaryDirectory(prefix="continuity-") as folder:
         report, output = (os.path.join(folder, name) for name in ("report", "output"))
         environment = {**job.environment, REPORT_VARIABLE: report}
-        status = posix.run_shell(f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, sink)
+        status = posix.run_shell(f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, errors.add)
         if status is None:
             return None
         try:
@@ -63,7 +57,7 @@ def _run(repo: Repository, job: Job, domain: str, command: str, seconds: float |
                 domain, _read(report if REPORT_VARIABLE in command or os.path.exists(report) else output), status
             )
         except Unusable as error:
-            said = last_line(bytes(errors)) or (last_line(_read(output)) if status > 1 else "")
+            said = errors.last_line or (last_line(_read(output)) if status > 1 else "")
             detail = f": {shorten(said, 200)}" if said else ""
             raise Unmeasured(f"{domain} (`{shorten(command)}`) {error}{detail}") from None
 

@@ -38,23 +38,31 @@ class Outcome(NamedTuple):
     litter: tuple[str, ...] = ()  # Untracked files that the run left behind.
 
 
+class Tail:
+    """The end of a command's output."""
+
+    def __init__(self, echo: Callable[[bytes], object] = len) -> None:
+        self._echo, self._data = echo, b""
+
+    def add(self, data: bytes) -> None:
+        self._echo(data)
+        self._data = (self._data + data)[-_KEPT_BYTES:]
+
+    @property
+    def last_line(self) -> str:
+        return last_line(self._data)
+
+
 def run_verification(
     repo: Repository, job: Job, seconds: float | None, echo: Callable[[bytes], object] = len
 ) -> Outcome:
-    tail = bytearray()
-
-    def sink(data: bytes) -> None:
-        echo(data)
-        tail.extend(data)
-        del tail[:-_KEPT_BYTES]
-
-    started = time.monotonic()
-    status = posix.run_shell(job.proofs.command, repo.root, job.environment, seconds, sink)
+    tail, started = Tail(echo), time.monotonic()
+    status = posix.run_shell(job.proofs.command, repo.root, job.environment, seconds, tail.add)
     elapsed = time.monotonic() - started
     if status is None:
         job.proofs.record_duration(elapsed)
         return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
-    result = f"exit {status}: {last_line(bytes(tail))}".rstrip()
+    result = f"exit {status}: {tail.last_line}".rstrip()
     if status < 0 or status in _NOT_RUN:
         return Outcome(status, doubt=f"the command {_NOT_RUN.get(status, 'was killed')} ({result})")
     job.proofs.record_duration(elapsed)

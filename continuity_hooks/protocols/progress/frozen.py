@@ -20,9 +20,9 @@ _TOOL_CONFIGS = """
 """
 _CHECK_SWITCHES = ".pre-commit-config.yaml .gitattributes"
 _FROM_THE_ROOT = """
-    src/contracts/ .github/workflows/ .gitlab-ci.yml .circleci/ azure-pipelines.yml Jenkinsfile .husky/
-    lefthook.yml .lefthook.yml .claude/settings.json .claude/settings.local.json .codex/hooks.json
-    .codex/config.toml .cursor/hooks.json .gemini/settings.json
+    src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/ azure-pipelines.yml
+    Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json .claude/settings.local.json
+    .codex/hooks.json .codex/config.toml .cursor/hooks.json .gemini/settings.json
 """
 AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
 FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split())

@@ -91,7 +91,7 @@ def apply_waivers(change: Change, finding: Finding) -> Finding:
         if is_for_them and waiver.rule == finding.rule and covers(waiver.path, finding.path):
             message = f"waived for {waiver.agent} by {waiver.by}: {waiver.reason}"
             advice = f"nothing to do; the waiver is in {waivers_path(change.before)}, and ends with the claim"
-            return finding._replace(severity=WARNING, message=message, help=advice)
+            return finding._replace(severity=WARNING, message=message, help=advice, is_waived=True)
     return finding
 
 

@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.model import WARNING, WORKER, Change, Finding, State
-from continuity_hooks.protocols.snapshot.model import COMMAND, FIELDS, SECTIONS, command_of, load_snapshot
+from continuity_hooks.protocols.snapshot.model import (
+    BASELINE,
+    COMMAND,
+    FIELDS,
+    SECTIONS,
+    baseline_of,
+    command_of,
+    load_snapshot,
+)
 from continuity_hooks.protocols.snapshot.sections import parse_prose
+from continuity_hooks.wording import shorten
 
 _VALUE = rb' (?:"(?:[^"\\\r\n]|\\.)*"|none)\r?\n'
 _STAMP = (
@@ -48,7 +57,7 @@ def state_removed(change: Change) -> Iterator[Finding]:
 
 
 def verification_command_edited(change: Change) -> Iterator[Finding]:
-    if change.actor.role != WORKER or (not change.merge and _is_only_stamped(change)):
+    if change.actor.role != WORKER or (not change.merge and is_only_stamped(change)):
         return
     before, after = change.before.load(load_snapshot), change.after.load(load_snapshot)
     if before.problem or after.problem:
@@ -62,7 +71,7 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
         yield Finding(change.after.layout.state, value.line if value else None, message, advice)
 
 
-def _is_only_stamped(change: Change) -> bool:
+def is_only_stamped(change: Change) -> bool:
     """Nearly every commit of a range is, and this spares each a YAML parse."""
     old, new = (side.tree.read(side.layout.state) or b"" for side in (change.before, change.after))
     return re.sub(_STAMP, b"", old) == re.sub(_STAMP, b"", new)
@@ -93,6 +102,20 @@ def baseline_not_green(change: Change) -> Iterator[Finding]:
         message = "require_green is set, and no passing run is recorded for this content"
         advice = "make the working tree match the commit and pass: continuity verify"
         yield Finding(change.after.layout.state, None, message, advice)
+
+
+def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
+    """The baseline claims a pass, and `check --verify` cannot repeat it.
+
+    A baseline claims a pass if it says `exit 0`, and is for this content or was written in the range. Either it was
+    typed, or the tests depend on the machine, or on what a pull request is merged with.
+    """
+    if change.rerun and not re.match(r"exit 0\b", change.rerun):
+        front = change.after.load(load_snapshot)
+        value, claimed = front.find(BASELINE), baseline_of(front).result
+        message = f"the baseline says `{shorten(claimed)}`, and a run now gives `{shorten(change.rerun, 200)}`"
+        advice = "mend the code or the tests, then: continuity verify"
+        yield Finding(change.after.layout.state, value.line if value else None, message, advice)
 
 
 _CONFIG_FILES = (".continuity.toml", ".gitattributes", ".pre-commit-config.yaml")

@@ -15,27 +15,31 @@ class Definition(NamedTuple):
     name: str
     path: str
     description: str
-    is_member: bool  # Its frontmatter gives the name. A plain command has only its file's.
 
 
 def definitions(project: Project, config: Config) -> list[Definition]:
     found = []
-    for path in (p for folder in config.definitions for p in files_below(project.tree, folder)):
-        front = project.tree.parse(path, parse_frontmatter) if path.lower().endswith(".md") else None
-        if front and (front.end or front.problem):
-            found.append(_definition(path, front, project.tree.read(path) or b""))
+    for path in _paths(project, config):
+        front = project.tree.parse(path, parse_frontmatter) or Frontmatter()
+        description = f"(line {front.problem_line}: {front.problem})" if front.problem else front.text("description")
+        if front.end or front.problem:
+            name = project.tree.parse(path, parse_role) or posixpath.basename(path)[:-3].lower()
+            found.append(Definition(name, path, description))
     return found
 
 
 def roster_of(project: Project, config: Config) -> list[str]:
-    return list(dict.fromkeys([*config.roster, *(d.name for d in definitions(project, config) if d.is_member)]))
+    named = (project.tree.parse(path, parse_role) for path in _paths(project, config))
+    return list(dict.fromkeys([*config.roster, *filter(None, named)]))
 
 
-def _definition(path: str, front: Frontmatter, data: bytes) -> Definition:
-    name, description = front.text("name"), front.text("description")
-    if front.problem:  # Agents' tools accept a description with a bare colon, which YAML does not.
-        line = re.search(r"(?mi)^name:[ \t\"']*([\w.-]+)", data.decode(errors="replace").split("\n---")[0])
-        name, description = line[1] if line else "", f"(line {front.problem_line}: {front.problem})"
-    return Definition(
-        name.strip().lower() or posixpath.basename(path)[:-3].lower(), path, description, bool(name.strip())
-    )
+def parse_role(data: bytes) -> str:
+    """The frontmatter's `name:`, without YAML: agents' tools accept descriptions that YAML does not."""
+    opening, _, rest = data.decode("utf-8-sig", "replace").replace("\r", "\n").lstrip().partition("---")
+    line = re.search(r"(?mi)^name:[^\S\n]*[\"']?(\w[\w.-]*)", rest.partition("\n---")[0])
+    return line[1].lower() if line and not opening else ""
+
+
+def _paths(project: Project, config: Config) -> list[str]:
+    paths = (path for folder in config.definitions for path in files_below(project.tree, folder))
+    return [path for path in paths if path.lower().endswith(".md")]

@@ -1,0 +1,103 @@
+"""Puts `agent-hook` into a coding agent's project settings and takes it out, keeping all else."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+from continuity_hooks import storage
+from continuity_hooks.errors import CannotCheck
+from continuity_hooks.formats.json_object import parse_object, set_members, without_member
+from continuity_hooks.git.repository import Repository
+
+SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+_MATCHERS = {"claude": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell", "codex": "^(apply_patch|Edit|Write|Bash)$"}
+_SECONDS = {
+    "SessionStart": 30,
+    "SubagentStart": 30,
+    "PreToolUse": 10,
+    "UserPromptSubmit": 10,
+    "PreCompact": 60,
+    "Stop": 10,
+    "SubagentStop": 10,
+}
+_EMPTY = b"{}\n"
+Hooks = dict[str, Any]
+
+
+def install_agent(repo: Repository, tool: str) -> Iterator[str]:
+    path = SETTINGS[tool]
+    with repo.snapshot_lock():
+        old = repo.read_working(path)
+        data = old if old and old.strip() else _EMPTY
+        hooks = _hooks_in(path, data)
+        for event, seconds in _SECONDS.items():
+            if not any(_is_ours(handler) for group in hooks.get(event, ()) for handler in group.get("hooks", ())):
+                handler = {"type": "command", "command": f"continuity agent-hook {tool}", "timeout": seconds}
+                matcher = {"matcher": _MATCHERS[tool]} if event == "PreToolUse" else {}
+                hooks[event] = [*hooks.get(event, ()), {**matcher, "hooks": [handler]}]
+        new = set_members(data, {"hooks": hooks})
+        if new != old:
+            before = None if old is None else old.decode()
+            storage.write_record(repo.own_path(f"settings-{tool}.json"), {"before": before, "after": new.decode()})
+            repo.write_working(path, new)
+    yield f"wrote {path}; commit it, so that every worktree has it" if new != old else f"{path} has the hooks already"
+    if tool == "codex":
+        yield "Codex runs them once the project is trusted and they are approved in /hooks"
+    if not shutil.which("continuity"):
+        yield "warning: `continuity` is not on PATH, where the agent will look for it"
+
+
+def uninstall_agent(repo: Repository, tool: str) -> Iterator[str]:
+    """A file that is as `install` left it gets its old bytes back."""
+    path = SETTINGS[tool]
+    if not is_installed(repo, tool):
+        return
+    with repo.snapshot_lock():
+        data, record = repo.read_working(path) or _EMPTY, storage.read_record(repo.own_path(f"settings-{tool}.json"))
+        kept = _without_ours(_hooks_in(path, data))
+        new: bytes | None = set_members(data, {"hooks": kept}) if kept else without_member(data, "hooks")
+        if record.get("after") == data.decode() and "agent-hook" not in str(record.get("before")):
+            new = None if record.get("before") is None else str(record["before"]).encode()
+        if new is None:
+            storage.remove_file(os.path.join(repo.root, path))
+        else:
+            repo.write_working(path, new)
+    yield f"took the hooks out of {path}"
+
+
+def is_installed(repo: Repository, tool: str) -> bool:
+    return b"continuity agent-hook" in (repo.read_working(SETTINGS[tool]) or b"")
+
+
+def _hooks_in(path: str, data: bytes) -> Hooks:
+    document = parse_object(data)
+    if document.problem:
+        raise CannotCheck(f"{path}:{document.problem_line}: {document.problem}", "repair it by hand")
+    hooks = document.values.get("hooks") or {}
+
+    def is_group(group: Any) -> bool:
+        return isinstance(group, dict) and isinstance(group.get("hooks", []), list)
+
+    if not isinstance(hooks, dict) or not all(isinstance(g, list) and all(map(is_group, g)) for g in hooks.values()):
+        problem = "`hooks` does not give each event a list of groups"
+        raise CannotCheck(f"{path}:{document.line_of('hooks')}: {problem}", "repair it by hand")
+    return hooks
+
+
+def _is_ours(handler: Any) -> bool:
+    return isinstance(handler, dict) and "continuity agent-hook" in str(handler.get("command"))
+
+
+def _without_ours(hooks: Hooks) -> Hooks:
+    """A group or an event goes only if we were all that it had."""
+    kept = {}
+    for event, groups in hooks.items():
+        rest = []
+        for group in groups:
+            others = [handler for handler in group.get("hooks", ()) if not _is_ours(handler)]
+            if others or not group.get("hooks"):
+                rest.append({**group, "hooks": others} if others else group)
+        if rest or not groups:
+            kept[event] = rest
+    return kept

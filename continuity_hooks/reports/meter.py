@@ -1,0 +1,35 @@
+"""Progress bars."""
+
+import sys
+import time
+from typing import TextIO
+
+_REDRAW_SECONDS = 0.1
+
+
+def bar(done: int, total: int, stream: TextIO | None = None, width: int = 20) -> str:
+    """It is full only when all is done, and empty only when nothing is."""
+    stream = stream or sys.stdout
+    filled = min(max(width * done // total, done > 0), width) if total else 0
+    full, empty = "█░" if stream.isatty() and "utf" in (stream.encoding or "").lower() else "#-"
+    return f"[{full * filled}{empty * (width - filled)}]"
+
+
+class Meter:
+    """A bar on standard error, if that is a terminal. It is gone when the work is."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit, self._drawn_at, self._width = unit, 0.0, 0
+
+    def __enter__(self) -> "Meter":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+
+    def update(self, done: int, total: int) -> None:
+        if time.monotonic() - self._drawn_at > _REDRAW_SECONDS and sys.stderr.isatty():
+            line = f"{bar(done, total, sys.stderr)} {done}/{total} {self._unit}"
+            self._drawn_at, self._width = time.monotonic(), len(line)
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
