@@ -16,6 +16,8 @@ auto = false
 detachedHead = false
 sparseIndexExpanded = false
 """
+FORGES_AND_AGENTS = ("GITHUB_", "GITLAB_", "CI_", "CLAUDE")
+SETTINGS = ("SKIP", "EDITOR", "VISUAL", "NO_COLOR")
 REAL_HOME = Path.home()
 
 
@@ -23,7 +25,7 @@ def seal(patch, home):
     """No test sees the user's git settings or identity. pip keeps its own, to reach its index."""
     (home / ".gitconfig").write_text(GIT_CONFIG)
     for name in list(os.environ):
-        if name.startswith(("GIT_", "CONTINUITY_", "PRE_COMMIT", "XDG_")) or name in ("SKIP", "EDITOR", "VISUAL"):
+        if name.startswith(("GIT_", "CONTINUITY_", "PRE_COMMIT", "XDG_", *FORGES_AND_AGENTS)) or name in SETTINGS:
             patch.delenv(name)
     for config in (REAL_HOME / ".config/pip/pip.conf", REAL_HOME / ".pip/pip.conf"):
         if config.exists() and "PIP_CONFIG_FILE" not in os.environ:

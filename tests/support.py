@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -105,17 +106,23 @@ class Repo:
     def git(self, *arguments, **options):
         return self.run("git", *map(str, arguments), **options)
 
-    def continuity(self, *arguments, status=0, agent=None, folder="."):
+    def continuity(self, *arguments, status=0, agent=None, folder=".", env=None, stdin=""):
         """Runs in this process, for speed. The hooks and the packaging tests start real ones."""
         out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
         with (
             contextlib.chdir(self.path / folder),
-            mock.patch.dict(os.environ, agent_variable(agent)),
+            mock.patch.dict(os.environ, agent_variable(agent) | (env or {})),
+            mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
             contextlib.redirect_stdout(out),
             contextlib.redirect_stderr(err),
         ):
             code = main(arguments)
         return expect(Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()), status)
+
+    def event(self, name, tool="claude", status=0, agent=None, **fields):
+        """Sends `agent-hook` what a coding agent would."""
+        payload = {"session_id": "s1", "cwd": str(self.path), "hook_event_name": name, **fields}
+        return self.continuity("agent-hook", tool, stdin=json.dumps(payload), status=status, agent=agent)
 
     def commit(self, message="Work", *options, **keywords):
         self.git("add", "-A")
@@ -125,9 +132,9 @@ class Repo:
         """A commit that no hook saw, with the trailer that a hook would have added."""
         return self.commit(f"Work\n\nContinuity-Agent: {agent}" if agent else "Work", "--no-verify", **keywords)
 
-    def findings(self, *options, agent=None):
+    def findings(self, *options, agent=None, env=None):
         """Each as `SEVERITY RULE FILE-NAME`, sorted."""
-        result = self.continuity("check", "--format", "json", *options, status=None, agent=agent)
+        result = self.continuity("check", "--format", "json", *options, status=None, agent=agent, env=env)
         assert result.status in (0, 1), result.output
         found = sorted(f"{f['severity']} {f['rule']} {Path(f['path']).name}" for f in result.json["findings"])
         assert result.status == any(finding.startswith("error") for finding in found)
@@ -211,6 +218,41 @@ def race(commands):
     ]
     outputs = [process.communicate()[0] for process in started]
     return [expect(Result(p.returncode, output, ""), None) for p, output in zip(started, outputs, strict=True)]
+
+
+def github_job(event_name, commit, payload, **more):
+    path = Path.home() / "event.json"
+    path.write_text(json.dumps({"repository": {"default_branch": "main"}, **payload}))
+    return {"GITHUB_EVENT_NAME": event_name, "GITHUB_EVENT_PATH": str(path), "GITHUB_SHA": commit, **more}
+
+
+def runner_clone(origin, commit, *options):
+    """As a forge makes one: detached, with remote branches only and no origin/HEAD."""
+    runner = Repo(tempfile.mkdtemp(dir=origin.path.parent))
+    runner.git("init", "-q", "-b", "unborn")
+    runner.git("remote", "add", "origin", origin.path.as_uri())
+    runner.git(
+        "-c",
+        "remote.origin.followRemoteHEAD=never",
+        "fetch",
+        "-q",
+        *options,
+        "origin",
+        "+refs/heads/*:refs/remotes/origin/*",
+        commit,
+    )
+    runner.git("switch", "-q", "--detach", commit)
+    return runner
+
+
+def pull_request(origin, branch, target="main", *options):
+    """A runner that has the trial merge checked out, and its job's variables."""
+    base, tip = origin.id(target), origin.id(branch)
+    tree = origin.git("merge-tree", "--write-tree", base, tip).stdout.strip()
+    merge = origin.git("commit-tree", tree, "-p", base, "-p", tip, "-m", f"Merge {tip} into {base}").stdout.strip()
+    origin.git("update-ref", "refs/pull/1/merge", merge)
+    ends = {"head": {"ref": branch, "sha": tip}, "base": {"ref": target, "sha": base}}
+    return runner_clone(origin, merge, *options), github_job("pull_request", merge, {"pull_request": ends})
 
 
 def add_tasks(repo, number):

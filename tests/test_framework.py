@@ -137,3 +137,14 @@ def test_a_merge_that_makes_drift_and_a_push_of_a_bypass_are_stopped(repo, tmp_p
     other.append("package.json")
     other.bypass("be-1")
     assert "error[frozen-file-edited]" in other.git("push", "origin", "other", status=1).output
+
+
+def test_doctor_fires_the_frameworks_hooks(repo):
+    def faults():
+        checks = repo.continuity("doctor", "--format", "json", status=None).json["checks"]
+        assert sum(check["message"] == "fires" for check in checks) >= 4
+        return {check["subject"] for check in checks if check["status"] != "ok"}
+
+    assert faults() == {"merge driver"}
+    repo.replace(FRAMEWORK_CONFIG, "      - id: continuity-trailer\n", "")
+    assert faults() == {"merge driver", "commit-msg"} and runs() == 0

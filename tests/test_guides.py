@@ -10,6 +10,8 @@ from support import Repo, doc, follow_guide
     [
         ("quality", "accepted by lead: A vendored module"),
         ("modes", "widens the scope"),
+        ("agents", "error[frozen-file-edited] package.json"),
+        ("oversight", "pre-push: fires"),
         ("team", "TASK-001 refunds (planned)"),
     ],
 )

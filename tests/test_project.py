@@ -7,7 +7,7 @@ import shlex
 import pytest
 from ruamel.yaml import YAML
 
-from continuity_hooks.cli import COMMANDS
+from continuity_hooks.commands.catalogue import COMMANDS
 from continuity_hooks.config import Config, parse_config
 from continuity_hooks.protocols.progress import frozen
 from continuity_hooks.rules import all_rules
@@ -18,7 +18,7 @@ PACKAGE = ROOT / "continuity_hooks"
 LAYERS = [
     {"__main__", "cli", "commands"},
     {"reports"},
-    {"dispatch"},
+    {"dispatch", "agents"},
     {"judging", "stamping", "installing", "summary", "briefing"},
     {"engine", "rules"},
     {"git"},

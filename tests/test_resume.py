@@ -12,9 +12,9 @@ def test_the_summary(plain):
     before = plain.files()
     assert plain.continuity("resume", folder="src").stdout.splitlines() == [
         "Where work stands on main",
-        "Progress:     1/5 slices (20%), 0 of 2 phases complete",
-        "              Phase 1: Booking: 1/3 slices (33%)",
-        "              Phase 2: Boarding: 0/2 slices (0%)",
+        "Progress:     1/5 slices (20%), 0 of 2 phases complete [####----------------]",
+        "              Phase 1: Booking: 1/3 slices (33%)       [######--------------]",
+        "              Phase 2: Boarding: 0/2 slices (0%)       [--------------------]",
         "Resume at:    Phase 1, Slice 2: Tickets (M), at BE Ticket endpoints",
         f"              {PHASE}:11",
         "Claims:       be-1 holds 1.2.1: src/api/tickets.ts, pages/[sku].ts",

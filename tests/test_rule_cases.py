@@ -57,4 +57,8 @@ def test_every_mode_agrees(repo, case):
 
 def test_every_rule_has_a_case():
     covered = {finding.split()[1] for case in CASES for finding in case.get("expect", [])}
-    assert all_rules().keys() - covered == {"baseline-not-green", "stale-claim"}  # They need a run, and a clock.
+    assert all_rules().keys() - covered == {
+        "baseline-not-green",
+        "baseline-not-repeatable",
+        "stale-claim",
+    }  # A run; a clock.

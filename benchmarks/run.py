@@ -1,0 +1,149 @@
+"""Prints the table of docs/performance.md. Arguments choose some of its parts.
+
+Run it with the Python that has continuity-hooks and its `benchmarks` extra: python benchmarks/run.py
+"""
+
+import itertools
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Action, medians, show_row
+from projects import CONTINUITY, TOOLS, Project
+
+MEGABYTE = 1_000_000
+NO_OP = "One no-op hook under pre-commit"
+_HOOK = {"language": "system", "pass_filenames": False, "always_run": True}
+_OURS = {"check": "pre-commit", "refresh": "pre-commit", "trailer": "commit-msg"}
+_VERBS = {
+    "claim": "6.{n}.BE --files new{n}.py",
+    "done": "5.{n}.4",
+    "note": "4.{n} text",
+    "blocker add": "title --slice 3.{n} --impact text --needs text",
+    "session close": "",
+    "pause": "",
+}
+
+
+def under_runner(folder: Path, runner: str, has_ours: bool) -> Project:
+    project = Project(folder / f"{runner}-{has_ours}")
+    hooks = [{"id": "no-op", "entry": "true", "stages": ["pre-commit"]}]
+    if has_ours:
+        project.adopt(True, "--no-install")
+        hooks = [{"id": id_, "entry": f"continuity framework-hook {id_}", "stages": [s]} for id_, s in _OURS.items()]
+    listed = [{**hook, "name": hook["id"], **_HOOK} for hook in hooks]
+    project.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": listed}]}))
+    project.commit_all()
+    project.run(str(TOOLS / runner), "install", "-t", "pre-commit", *["-t", "commit-msg"] * has_ours)
+    return project.as_worker()
+
+
+def commit(folder: Path) -> None:
+    five, two = (Project(folder / str(has_all)).adopt(has_all).as_worker() for has_all in (True, False))
+    ours = [five, two, under_runner(folder, "prek", True), under_runner(folder, "pre-commit", True)]
+    projects = [under_runner(folder, "pre-commit", False), *ours]
+    no_op, native, fewer, prek, framework = medians(40, *(project.commit() for project in projects))
+    peak = f", {five.commit().peak_megabytes():.0f} MB"
+    for project in ours:
+        project.require_stamp()
+    show_row("A guarded, stamped commit, all five protocols", native, NO_OP, no_op, 0.45, peak)
+    show_row("The same", native, "With progress and snapshot alone", fewer, 1.2)
+    show_row("The same hooks under prek", prek, NO_OP, no_op)
+    show_row("The same hooks under pre-commit", framework, NO_OP, no_op)
+
+
+def check(folder: Path) -> None:
+    project = Project(folder / "small").adopt().as_worker()
+    project.stage_edits()
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": "src/part0/file0.py"}}
+    passing = project.action(CONTINUITY, "agent-hook", "claude")._replace(input=json.dumps(event).encode())
+    refused = passing._replace(input=passing.input.replace(b"part0", b"part1"), status=2)
+    yardstick = project.action(str(TOOLS / "no-commit-to-branch"), "--branch", "other")
+    bare = project.action(sys.executable, "-c", "pass")
+    times = medians(60, project.action(CONTINUITY, "check"), yardstick, passing, refused, bare)
+    show_row("`check`, staged", times[0], "`no-commit-to-branch`", times[1], 1.5)
+    show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 5)
+    show_row("`agent-hook`, a write that is refused", times[3], "`python -c pass`", times[4], 5)
+
+
+def size(folder: Path) -> None:
+    small, ignoring = Project(folder / "small").adopt(), Project(folder / "ignoring", logs=1000)
+    large = Project(folder / "large", files=100_000, tree_bytes=5 * MEGABYTE, logs=1000).adopt()
+    ignoring.write(".gitignore", "node_modules/\n")
+    for number in range(100_000):
+        ignoring.write(f"node_modules/package{number // 50}/file{number}.js", "")
+    projects = [project.as_worker() for project in (small, large, ignoring.adopt())]
+    times = medians(20, *(p.commit(*off) for p in projects for off in (("-c", f"core.hooksPath={os.devnull}"), ())))
+    for project in projects:
+        project.require_stamp()
+    added = [hooked - bare for bare, hooked in zip(times[::2], times[1::2], strict=True)]
+    usual = "In the small project"
+    show_row("What hooks add with 100,000 files, a 5 MB tree and 1,000 logs", added[1], usual, added[0], 3)
+    show_row("What hooks add with 100,000 ignored files and 1,000 logs", added[2], usual, added[0])
+
+
+def tree(folder: Path) -> None:
+    def cold(project: Project) -> Action:
+        cache = project.root / ".git/continuity/cache"
+        return project.action(CONTINUITY, "check", "--all")._replace(prepare=lambda: cache.unlink(missing_ok=True))
+
+    large, small = (Project(folder / str(size), tree_bytes=size).adopt() for size in (5 * MEGABYTE, MEGABYTE // 2))
+    times = medians(5, cold(large), cold(small))
+    show_row("`check --all`, no cache, 5 MB", times[0], "The same on 0.5 MB", times[1], 10)
+
+    def verb(name: str) -> Action:
+        command, numbers = [CONTINUITY, *name.split()], itertools.count(2)
+
+        def on_the_next_slice() -> None:
+            command[len(name.split()) + 1 :] = _VERBS[name].format(n=next(numbers)).split()
+
+        return Action(command, large.root, large.environment, on_the_next_slice)
+
+    unit, *times = medians(7, large.action(CONTINUITY, "check", "--all"), *map(verb, _VERBS))
+    slowest, name = max(zip(times, _VERBS, strict=True))
+    show_row(f"The slowest of {len(_VERBS)} verbs on 5 MB, `{name}`", slowest, "`check --all`", unit, 2)
+
+
+def history(folder: Path) -> None:
+    short, long = (Project(folder / name).adopt() for name in ("short", "long"))
+    short.add_history(1000)
+    long.add_history(10_000)
+    short.as_worker().stage_edits()
+    cache = short.root / ".git/continuity/cache"
+    cold = short.action(CONTINUITY, "check", "--range", "HEAD~1000..HEAD")._replace(prepare=cache.unlink)
+    staged = short.action(CONTINUITY, "check")
+    times = medians(7, cold, staged._replace(prepare=staged.seconds))
+    show_row("`check --range`, no cache, 1,000 commits", times[0], "One staged `check`", times[1], 25)
+    cache.unlink()
+    audits = [project.action(CONTINUITY, "audit") for project in (long, short)]
+    times = medians(3, *audits)
+    peak = f", {audits[0].peak_megabytes():.0f} MB"
+    show_row("`audit`, 10,000 commits", times[0], "The same on 1,000", times[1], 11, peak)
+
+
+def worktrees(folder: Path) -> None:
+    def team(size: int) -> Project:
+        project = Project(folder / f"team-of-{size}", claims=size).adopt()
+        for number in range(size):
+            project.run("git", "worktree", "add", "-q", "-b", f"be-{number}", str(folder / f"{size}-be-{number}"))
+        project.root = folder / f"{size}-be-0"
+        return project
+
+    projects = [team(32), team(1)]
+    many, one = medians(40, *(project.commit() for project in projects))
+    if not all("Continuity-Agent: be-0" in project.run("git", "log", "-1") for project in projects):
+        sys.exit("the hooks did not judge the last commit as be-0's, so these times mean nothing")
+    show_row("A commit among 32 worktrees and 32 claims", many, "With one of each", one, 1.5)
+
+
+PARTS = {part.__name__: part for part in (commit, check, size, tree, history, worktrees)}
+
+if __name__ == "__main__":
+    if set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"usage: python benchmarks/run.py [{'|'.join(PARTS)}]...")
+    print("| Measure | Against | Ratio | Reach |\n|---|---|---|---|")
+    for name in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as temporary:
+            PARTS[name](Path(temporary))
