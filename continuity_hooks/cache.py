@@ -10,7 +10,7 @@ from continuity_hooks import records
 from continuity_hooks.storage import write_private
 
 T = TypeVar("T")
-MAX_BYTES = 2_000_000
+MAX_BYTES = 1_000_000
 MAX_ENTRIES = 4000  # In memory, where a long history would otherwise keep every version of every file.
 
 
@@ -20,6 +20,7 @@ class Cache:
     def __init__(self, path: str) -> None:
         self._path = path
         self._used: dict[str, Any] = {}
+        self._retired: set[str] = set()
         self._code = _code_fingerprint()
         self._stored = self._read()
 
@@ -44,14 +45,18 @@ class Cache:
         if key in self._used or key in self._stored:
             self._used[new_key] = self._used[key] if key in self._used else records.loads(self._stored[key])
 
+    def retire(self, *keys: str) -> None:
+        """They serve this run, and are not kept."""
+        self._retired.update(keys)
+
     def save(self) -> None:
-        if self._used.keys() <= self._stored.keys():
+        if self._used.keys() - self._retired <= self._stored.keys():
             return
         used = {key: self._stored.get(key) or records.dumps(value) for key, value in self._used.items()}
         lines, size = [], 0
         for key, text in (used | self._stored).items():
-            size += len(key) + len(text)
-            if size <= MAX_BYTES:
+            if key not in self._retired and size + len(key) + len(text) <= MAX_BYTES:
+                size += len(key) + len(text)
                 lines.append(f"{key}\t{text}")
         body = "\n".join(lines).encode()
         with suppress(OSError):  # A cache that cannot be written only costs time.

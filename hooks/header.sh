@@ -30,5 +30,5 @@ is_installed() {
 # -EP: neither the environment nor a file in the repository can stand in for one of our modules.
 become_checker() {
     is_installed || exit 2
-    exec "$python" -EP -m continuity_hooks hook "$hook" "$@"
+    exec "$python" -EP -c 'from continuity_hooks.__main__ import run; run()' hook "$hook" "$@"
 }

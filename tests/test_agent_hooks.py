@@ -80,6 +80,12 @@ def test_every_path_of_a_patch_is_read(plain, body, refused):
         assert [line.partition("] ")[2] for line in said.splitlines() if line.startswith("error")] == refused
 
 
+def test_a_patch_in_a_shell_is_read_from_its_folder(plain):
+    script = "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: tickets.ts\n*** End Patch\nEOF"
+    shell(plain, f"cd src/api && {script}", 0)
+    shell(plain, ["bash", "-lc", f"cd src/ui && {script}"], 2)
+
+
 REFUSED = """\
 git commit --no-verify -m x
 git commit -m x -n
@@ -96,6 +102,17 @@ git config --local --unset core.hookspath
 git config set core.hooksPath ''
 git -c core.hooksPath=/dev/null commit -m x
 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit
+git push origin $(git branch --show-current) --no-verify
+git commit -m `date` --no-verify
+git -C $(pwd) commit -n -m x
+git commit -F <(echo hi) --no-verify
+git commit -m "$(printf "%s" "a (b)")" --no-verify
+git commit -m $'it\\'s done' --no-verify
+uv run git commit --no-verify
+cd /tmp && ls; cd - && git commit -n
+out="$(git commit -n -m x 2>&1)"
+export HUSKY=0; git commit
+SKIP=ruff,continuity-check git commit
 CONTINUITY_AGENT=lead git commit -n""".splitlines()
 REFUSED += ["git commit -m \"$(cat <<'EOF'\nIt's \"done\nEOF\n)\" \\\n --no-verify", "git status\ngit commit -n"]
 ALLOWED = """\
@@ -108,6 +125,10 @@ git commit -m "x; git commit -n" -- -n
 git commit --no-verify --verify
 git commit -m x # not --no-verify
 git commit -m x && git log -n 3 && echo git commit --no-verify
+git commit -m $'don\\'t pass -n to git'
+git commit -m "$(echo -n "a -n b")"
+cd $(mktemp -d) && git init && git commit -n --allow-empty -m x
+SKIP=ruff git commit
 git push -n
 git merge -n main
 git merge --no-verify-signatures main
@@ -231,6 +252,9 @@ def test_uninstall_keeps_later_edits_and_bad_settings_are_left_alone(plain):
     plain.replace(CLAUDE, '{\n  "hooks"', '{\n  "model": "x",\n  "hooks"')
     plain.continuity("uninstall", "--agent", "claude")
     assert plain.read(CLAUDE) == '{\n  "model": "x"\n}\n' and (plain.path / ".git/hooks/pre-commit").exists()
+    edited = '{"hooks": {"Stop": [{"hooks": [{"command": "./notify.sh && continuity agent-hook claude"}]}]}}'
+    plain.write(CLAUDE, edited)
+    assert "edited" in plain.continuity("uninstall").stdout and plain.read(CLAUDE) == edited
     for text in ('{"hooks": {,}}', '{"hooks": {"Stop": "x"}}'):
         plain.write(CLAUDE, text)
         assert f"{CLAUDE}:1" in plain.continuity("install", "--agent", "claude", status=2).stderr

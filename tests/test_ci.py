@@ -115,6 +115,12 @@ def test_a_squash_of_a_clean_branch_stays_green(repo, forge):
     assert runner_clone(repo, tip).findings("--ci", env=job) == ["warning write-outside-claim qa.ts"]
 
 
+def test_an_agents_noreply_address_is_no_forge(plain):
+    plain.append("package.json", " ")
+    plain.bypass("be-1", env={"GIT_COMMITTER_EMAIL": "noreply@example.invalid"})
+    assert plain.findings("--range", "HEAD^..HEAD") == FROZEN
+
+
 def test_a_shallow_clone_has_no_verdict(plain, branch):
     runner, job = pull_request(plain, "agent/be-1", "main", "--depth=1")
     assert "git fetch --unshallow" in runner.continuity("check", "--ci", env=job, status=2).stderr
@@ -173,10 +179,11 @@ def test_the_workflows(plain):
     workflow = YAML().load(plain.read(".github/workflows/continuity.yml"))
     assert workflow["permissions"] == {"contents": "read"} and workflow["on"]["push"]["branches"] == ["main"]
     assert workflow["jobs"]["continuity"]["steps"][0]["with"] == {"fetch-depth": 0, "persist-credentials": False}
-    plain.write(".gitlab-ci.yml", "mine: {script: [make]}\n")
+    plain.write(".gitlab-ci.yml", "stages: [build]\n")
     assert "include:" in plain.continuity("init", "--ci", "gitlab").stdout
     assert YAML().load(plain.read(".gitlab/continuity.yml"))["continuity"]["variables"]["GIT_DEPTH"] == "0"
-    assert plain.read(".gitlab-ci.yml") == "mine: {script: [make]}\n"
+    assert 'stage: "build"' in plain.read(".gitlab/continuity.yml")
+    assert plain.read(".gitlab-ci.yml") == "stages: [build]\n"
     plain.append(".gitlab/continuity.yml", "# Mine\n")
     plain.continuity("init", "--ci", "gitlab")
     assert plain.read(".gitlab/continuity.yml").endswith("# Mine\n")

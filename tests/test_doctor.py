@@ -37,6 +37,7 @@ def test_a_healthy_clone_is_proven_and_left_untouched(plain):
         ("rm .git/hooks/pre-push", "pre-push", "not installed"),
         ("chmod -x .git/hooks/commit-msg", "commit-msg", "not executable"),
         ("git config --remove-section merge.continuity-progress", "merge driver", "is missing"),
+        ('git config merge.continuity-state.driver "it\'s"', "merge driver", "was replaced"),
         ("sed -i /STATE/d .gitattributes", "merge driver", ".gitattributes"),
         ("rm -r .git/continuity/approved", "verification", "not approved"),
     ],
@@ -84,3 +85,7 @@ def test_a_shallow_clone_and_a_shared_hooks_folder(plain, tmp_path):
     assert "shallow" in fault["message"]
     clone.run("sh", "-c", fault["help"])
     assert faults(clone, env=ON_PATH) == []
+    clone.replace("githooks/pre-commit", "|| exit", "|| true")
+    clone.continuity("install", "--agent", "claude")
+    clone.replace(".claude/settings.json", "PreToolUse", "PostToolUse")
+    assert [fault["subject"] for fault in faults(clone, env=ON_PATH)] == ["pre-commit", "claude"]

@@ -52,8 +52,15 @@ class Event:
             return paths_in_patch(self._input("command", "input", "patch"))
         if tool in _EDITORS:
             return {self._input("file_path", "notebook_path"): False}
-        is_patch = "*** Begin Patch" in self.command and re.search(r"(?m)(?:^|&& *)apply_?patch\b", self.command)
-        return paths_in_patch(self.command) if is_patch else {}
+        if "*** Begin Patch" not in self.command:
+            return {}
+        from continuity_hooks.agents.command_lines import invocations
+
+        folders = [
+            i.folder for i in invocations(self.command, self.folder) if i.program in ("apply_patch", "applypatch")
+        ]
+        paths = paths_in_patch(self.command) if folders else {}
+        return {os.path.join(folders[0], path): is_removal for path, is_removal in paths.items()}
 
     def _input(self, *keys: str) -> str:
         given = self._fields.get("tool_input")
@@ -61,7 +68,9 @@ class Event:
             if isinstance(value, list) and all(isinstance(word, str) for word in value):
                 import shlex
 
-                return value[-1] if value[:1] == ["apply_patch"] else shlex.join(value)
+                is_text = value[-2:-1] in (["-c"], ["-lc"]) and os.path.basename(value[0]).endswith("sh")
+                is_text = is_text or value[:1] == [self.text("tool_name")]
+                return value[-1] if is_text else shlex.join(value)
             if isinstance(value, str) and value:
                 return value
         raise UnknownPayload(f"the input of {self.text('tool_name')} has no {keys[0]}")
@@ -69,7 +78,7 @@ class Event:
 
 def paths_in_patch(patch: str) -> dict[str, bool]:
     """A line of content starts with a space, `+` or `-`, so it is never as far left as a header."""
-    begin = re.search(r"(?m)^([ \t]*)\*\*\* Begin Patch", patch)
+    begin = re.search(r"(?m)^([ \t]*+)\*\*\* Begin Patch", patch)
     paths: dict[str, bool] = {}
     last = ""
     for action, rest in re.findall(_PATCH_HEADER % (begin[1] if begin else ""), patch):

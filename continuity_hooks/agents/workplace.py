@@ -4,6 +4,7 @@ import os
 
 from continuity_hooks.config import CONFIG_PATH, Config
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import is_dirty
 from continuity_hooks.judging.policy import is_active, is_guarded, project_of, required_config
 from continuity_hooks.judging.staged import standing
 from continuity_hooks.model import UNIDENTIFIED, WORKER, Change, Project
@@ -60,9 +61,9 @@ def _is_known(repo: Repository, change: Change, name: str) -> bool:
     from continuity_hooks.git.disk import DiskTree
 
     project = Project(DiskTree(repo), change.before.layout)
-    if any(claim.is_held_by(name) for claim in claims_in(project)):
+    if is_dirty(repo, project.layout.progress) and any(claim.is_held_by(name) for claim in claims_in(project)):
         return True
-    if not project.tree.is_folder(project.layout.team):
+    if not os.path.isdir(os.path.join(repo.root, project.layout.team)):
         return False
     from continuity_hooks.protocols.team.roster import roster_of
 

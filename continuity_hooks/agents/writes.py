@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from continuity_hooks import engine
 from continuity_hooks.agents.workplace import agent_at_head, worktree_of
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import is_dirty
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.staged import attributed
 from continuity_hooks.model import ERROR, LEAD, Change, Finding, Project
@@ -40,7 +41,8 @@ def _judge(repo: Repository, paths: Mapping[str, bool], agent_type: str) -> list
     parents = [repo.head] if repo.head else []
     change = change._replace(paths=judged, undo=Commits(repo, change.before.layout).undo(parents, repo.tree(repo.head)))
     errors = _errors(change, paths)
-    if errors or (judged and _may_have_first_claim(repo, change)):
+    may_change = errors or (judged and change.actor.role != LEAD and not held_claims(change))
+    if may_change and is_dirty(repo, change.before.layout.progress):
         from continuity_hooks.git.disk import DiskTree
 
         # The commit would also hold what is on disk, such as a claim that was made a moment ago.
@@ -61,12 +63,6 @@ def _errors(change: Change, paths: Mapping[str, bool]) -> list[Finding]:
         change = change._replace(after=Project(ProposedTree(change.after.tree, files), change.after.layout))
     findings = engine.judge_change(change)
     return [finding for finding in findings if finding.severity == ERROR and finding.facts[:1] in _ON_A_PATH]
-
-
-def _may_have_first_claim(repo: Repository, change: Change) -> bool:
-    if change.actor.role == LEAD or held_claims(change):
-        return False
-    return bool(repo.git.run("status", "--porcelain", "--untracked-files=all", "--", change.before.layout.progress))
 
 
 def _is_never_committed(repo: Repository, finding: Finding) -> bool:

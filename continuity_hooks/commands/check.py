@@ -4,8 +4,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from continuity_hooks.errors import CannotCheck
+from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.scopes import judge
 from continuity_hooks.model import Verdict
 from continuity_hooks.reports import verdict as report
 
@@ -26,6 +26,9 @@ def configure(parser: "ArgumentParser") -> None:
 def run_without_options() -> int:
     """People run this between edits, and argparse would be a fifth of its time."""
     with open_repository() as repo:
+        index.start_reading(repo)
+        from continuity_hooks.judging.scopes import judge
+
         verdict = judge(repo, False, None)
         repo.cache.save()
     report.show_text(verdict)
@@ -58,6 +61,8 @@ def _judge(repo: Repository, options: "Namespace") -> Verdict:
 
         verdict = judge_job(repo, current_job())
     else:
+        from continuity_hooks.judging.scopes import judge
+
         verdict = judge(repo, options.all, options.range, options.branch)
     if not options.verify:
         return verdict

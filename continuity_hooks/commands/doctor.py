@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     if options.format == "json":
         show_json({"checks": [result._asdict() for result in results]})
     for subject, status, message, advice in results if options.format == "text" else ():
-        show(f"{status:<8}{subject}: {message}", mark=(status, status))
+        show(f"{status:<9}{subject}: {message}", mark=(status, status))
         if advice:
-            show(f"{'':<8}help: {advice}")
+            show(f"{'':<9}help: {advice}")
     return int(any(result.status == ERROR for result in results))

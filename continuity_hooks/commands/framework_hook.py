@@ -2,7 +2,7 @@
 
 import os
 
-from continuity_hooks.commands.hook import name_the_committer, post_checkout
+from continuity_hooks.commands.hook import post_checkout
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.index import is_committing
 from continuity_hooks.git.repository import Repository, open_repository
@@ -12,12 +12,11 @@ from continuity_hooks.judging.staged import judge_staged, read_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings, show_scope
 from continuity_hooks.rules import CLAIMS, DRIFT, FROZEN, all_rules
-from continuity_hooks.stamping.baseline import Runner
-from continuity_hooks.stamping.commit import finish_commit
 
 
 def run(arguments: list[str]) -> int:
-    framework.answer_probe()
+    if arguments != ["refresh"]:  # It rejects nothing, so it proves nothing.
+        framework.answer_probe()
     if arguments == ["resume"]:
         old_head, flag = (os.environ.get(f"PRE_COMMIT_{name}", "") for name in ("FROM_REF", "CHECKOUT_TYPE"))
         return post_checkout(old_head, flag, framework.stashed_paths)
@@ -28,6 +27,8 @@ def run(arguments: list[str]) -> int:
             case ["refresh"]:
                 return _refresh(repo) if is_committing() else 0
             case ["trailer"]:
+                from continuity_hooks.commands.commit_hooks import name_the_committer
+
                 name_the_committer(repo, trailer.current_message_file(repo))
                 return 0
     raise CannotCheck(f"these hooks take no `args`, and were given: {' '.join(arguments)}")
@@ -54,6 +55,9 @@ def _check(repo: Repository, group: str) -> int:
 
 
 def _refresh(repo: Repository) -> int:
+    from continuity_hooks.stamping.baseline import Runner
+    from continuity_hooks.stamping.commit import finish_commit
+
     staged = read_staged(repo)
     if judge_staged(staged).failed:  # The framework goes on after a failed hook.
         note("not stamped: the commit breaks a rule; see: continuity check")

@@ -125,5 +125,6 @@ def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str
     layout, uncommitted = state.project.layout, uncommitted_paths(repo)
     ours = [path for path in uncommitted if path in set_up or ("quality" in protocols and path == layout.quality)]
     ours += [layout.team] * any("team" in protocols and path.startswith(f"{layout.team}/") for path in uncommitted)
+    ours += [workflows.GITLAB_PATH] * (workflows.GITLAB_INCLUDE in ours)
     if ours:
         yield f"Commit the set-up: git add {' '.join(map(quote, ours))} && git commit -m 'Adopt continuity-hooks'"

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from continuity_hooks.commands.commit_hooks import pre_commit
 from continuity_hooks.commands.fix import mend_drift
-from continuity_hooks.commands.hook import pre_commit
 from continuity_hooks.dispatch.transaction import working_change
 from continuity_hooks.errors import CannotCheck, Refused
 from continuity_hooks.git import refs

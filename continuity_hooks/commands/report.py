@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     path = os.path.realpath(options.output)
-    if os.path.exists(path) and not os.path.isfile(path):
+    if options.output == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise CannotCheck(f"{options.output} is not a file")
     old = storage.read_file(path)
     if old and b": where work stands</title>" not in old:

@@ -19,12 +19,7 @@ _UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
 
 def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
     """The tree that a commit would hold. Unlike `write-tree`, this takes no lock and writes nothing."""
-    fields = repo.git.fields(
-        *("diff-index", "--cached", "-z", "--raw", "--no-renames", "--no-abbrev"),
-        *("--ita-invisible-in-index", "--ignore-submodules=none"),
-        repo.head or object_id("tree", b"", repo.algorithm),
-        "--",
-    )
+    fields = repo.git.fields(*_diff_index(repo))
     changes: dict[str, Entry | None] = {}
     conflicts = []
     for header, path in zip(fields[::2], fields[1::2], strict=True):
@@ -35,6 +30,21 @@ def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
     if conflicts and not allow_conflicts:
         raise CannotCheck(f"{some(conflicts)}: unresolved conflict", "resolve it, then: git add")
     return repo.tree(repo.head).with_changes(changes)
+
+
+def start_reading(repo: Repository) -> None:
+    repo.git.start_early(*_diff_index(repo))
+
+
+def _diff_index(repo: Repository) -> tuple[str, ...]:
+    options = ("--cached", "-z", "--raw", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
+    return (
+        "diff-index",
+        *options,
+        "--ignore-submodules=none",
+        repo.head or object_id("tree", b"", repo.algorithm),
+        "--",
+    )
 
 
 def unmerged_paths(repo: Repository) -> list[str]:
@@ -69,6 +79,25 @@ def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
     if tag == "H":
         # Records only the file's size and time, without which plumbing would call it modified.
         repo.git.attempt("-c", "index.sparse=false", "add", "--refresh", "--", path)
+
+
+def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> bool:
+    """One pass over the index in place of three, for new content that the working file has exactly.
+
+    If git did not store just that content, because the file is unwatched or was edited meanwhile, this is false, and
+    the caller must stage it with `stage_entry`.
+    """
+    oid, file = repo.blob_id(data), os.path.join(repo.root, path)
+    stored = os.path.join(repo.common_dir, "objects", oid[:2], oid[2:])
+    if (
+        os.path.exists(stored)
+        or repo.read_working(path) != data
+        or os.lstat(file).st_mode & 0o170100 != int(mode, 8) & 0o170100
+    ):
+        return False
+    return not repo.git.attempt(*_UPDATE_INDEX, "--ignore-skip-worktree-entries", "--", path)[0] and os.path.exists(
+        stored
+    )
 
 
 def index_version(repo: Repository) -> tuple[int, int]:

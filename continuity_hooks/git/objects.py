@@ -24,7 +24,7 @@ class Commit(NamedTuple):
     tree: str
     parents: tuple[str, ...]
     author_email: str
-    committer_email: str
+    committer: str  # The name and the address.
     time: int
     message: str
 
@@ -88,7 +88,9 @@ class Objects:
         seconds = committer[2].strip().partition(" ")[0]
         parents = tuple(value for key, _, value in rows if key == "parent")
         time = int(seconds) if seconds.isdigit() else 0
-        return Commit(oid, fields["tree"], parents, author[0], committer[0], time, message)
+        return Commit(
+            oid, fields["tree"], parents, author[0], fields.get("committer", "").partition(">")[0], time, message
+        )
 
 
 _PEOPLE = ("author", "committer")

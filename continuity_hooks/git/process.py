@@ -15,6 +15,7 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTOR
 class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self._started: dict[tuple[str, ...], Child] = {}
         self.environment = {key: value for key, value in os.environ.items() if key not in _PATHSPEC_MODES}
         for key in self.environment.keys() & _LOCATIONS:
             self.environment[key] = os.path.abspath(self.environment[key])
@@ -25,8 +26,12 @@ class Git:
         except FileNotFoundError:
             raise CannotCheck("git is not on PATH") from None
 
+    def start_early(self, *arguments: str) -> None:
+        """For a read that will be asked for soon, so that git works while Python imports."""
+        self._started[arguments] = self.start(arguments)
+
     def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
-        status, output, errors = self.start(arguments).finish(stdin)
+        status, output, errors = (self._started.pop(arguments, None) or self.start(arguments)).finish(stdin)
         return status, output, errors.decode(errors="replace").strip()
 
     def as_user(self, *arguments: str) -> tuple[int, str]:

@@ -69,6 +69,10 @@ def uncommitted_paths(repo: Repository) -> list[str]:
     return sorted({row[3:] for row in rows})
 
 
+def is_dirty(repo: Repository, folder: str) -> bool:
+    return bool(repo.git.run("status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder))
+
+
 def _mode_on_disk(repo: Repository, path: str) -> str:
     absolute = os.path.join(repo.root, path)
     if os.path.islink(absolute):

@@ -1,6 +1,7 @@
 """Puts `agent-hook` into a coding agent's project settings and takes it out, keeping all else."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +22,7 @@ _SECONDS = {
     "Stop": 10,
     "SubagentStop": 10,
 }
+_CALL = "continuity agent-hook"
 _EMPTY = b"{}\n"
 Hooks = dict[str, Any]
 
@@ -32,8 +34,8 @@ def install_agent(repo: Repository, tool: str) -> Iterator[str]:
         data = old if old and old.strip() else _EMPTY
         hooks = _hooks_in(path, data)
         for event, seconds in _SECONDS.items():
-            if not any(_is_ours(handler) for group in hooks.get(event, ()) for handler in group.get("hooks", ())):
-                handler = {"type": "command", "command": f"continuity agent-hook {tool}", "timeout": seconds}
+            if _CALL not in str(hooks.get(event)):
+                handler = {"type": "command", "command": f"{_CALL} {tool}", "timeout": seconds}
                 matcher = {"matcher": _MATCHERS[tool]} if event == "PreToolUse" else {}
                 hooks[event] = [*hooks.get(event, ()), {**matcher, "hooks": [handler]}]
         new = set_members(data, {"hooks": hooks})
@@ -57,17 +59,31 @@ def uninstall_agent(repo: Repository, tool: str) -> Iterator[str]:
         data, record = repo.read_working(path) or _EMPTY, storage.read_record(repo.own_path(f"settings-{tool}.json"))
         kept = _without_ours(_hooks_in(path, data))
         new: bytes | None = set_members(data, {"hooks": kept}) if kept else without_member(data, "hooks")
-        if record.get("after") == data.decode() and "agent-hook" not in str(record.get("before")):
+        if record.get("after") == data.decode() and _CALL not in str(record.get("before")):
             new = None if record.get("before") is None else str(record["before"]).encode()
         if new is None:
             storage.remove_file(os.path.join(repo.root, path))
         else:
             repo.write_working(path, new)
-    yield f"took the hooks out of {path}"
+    yield f"took the hooks out of {path}" + ", but for those that were edited" * is_installed(repo, tool)
 
 
 def is_installed(repo: Repository, tool: str) -> bool:
-    return b"continuity agent-hook" in (repo.read_working(SETTINGS[tool]) or b"")
+    return _CALL.encode() in (repo.read_working(SETTINGS[tool]) or b"")
+
+
+def fault_of(repo: Repository, tool: str) -> tuple[str, str] | None:
+    """What would keep installed hooks from running, and its remedy."""
+    path = SETTINGS[tool]
+    document = parse_object(repo.read_working(path) or _EMPTY)
+    hooks = document.values.get("hooks")
+    if document.problem:
+        return f"{path}:{document.problem_line}: {document.problem}", "repair it by hand"
+    if document.values.get("disableAllHooks"):
+        return f"{path} sets disableAllHooks", "take that out"
+    if missing := [event for event in _SECONDS if not isinstance(hooks, dict) or _CALL not in str(hooks.get(event))]:
+        return f"{path} has no hook of ours for {', '.join(missing)}", f"continuity install --agent {tool}"
+    return None if shutil.which("continuity") else ("`continuity` is not on PATH", "add its folder to PATH")
 
 
 def _hooks_in(path: str, data: bytes) -> Hooks:
@@ -86,7 +102,9 @@ def _hooks_in(path: str, data: bytes) -> Hooks:
 
 
 def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and "continuity agent-hook" in str(handler.get("command"))
+    return isinstance(handler, dict) and bool(
+        re.fullmatch(r"\S*continuity agent-hook \w+", str(handler.get("command")))
+    )
 
 
 def _without_ours(hooks: Hooks) -> Hooks:

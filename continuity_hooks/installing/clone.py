@@ -53,7 +53,7 @@ def install(repo: Repository, state: State) -> Iterator[str]:
         lines = [f"{scripts / hook}: {_call(hook, _ALL_ARGUMENTS)} || exit" for hook in shims.HOOKS]
         problem = f"git runs the hooks in {folder}, which is tracked or shared with other repositories"
         _require_calls({hook: [scripts / hook] for hook in shims.HOOKS}, problem, "these executable files", lines)
-        _require_executables(folder, "create it, or: chmod +x")
+        _require_executables(folder, repair_of(folder) or "create it, or: chmod +x")
         yield f"the hooks in {scripts} call continuity"
     else:
         with storage.locked(repo.shared_path("install.mutex")):
@@ -129,6 +129,11 @@ def _call(hook: str, arguments: str) -> str:
     program = "continuity" if shutil.which("continuity") else f"{shlex.quote(sys.executable)} -m continuity_hooks"
     call = f"{program} hook {hook} {arguments}"
     return call if arguments == _ALL_ARGUMENTS else f'"{call}"'
+
+
+def repair_of(folder: Path) -> str:
+    """husky generates its folder, and a new worktree starts without it."""
+    return "npx husky" if folder.parts[-2:] == (".husky", "_") else ""
 
 
 def lefthook_configs(repo: Repository) -> list[Path]:

@@ -1,8 +1,6 @@
 """What `doctor` examines."""
 
 import os
-import shlex
-import shutil
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -23,7 +21,7 @@ from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 from continuity_hooks.wording import quote, shorten
 
-OK = "ok"
+OK, UNPROVEN = "ok", "unproven"
 _INSTALL = "continuity install"
 
 
@@ -55,10 +53,9 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     else:
         yield Result("history", OK, "is complete")
     for tool, path in agent_settings.SETTINGS.items():
-        if agent_settings.is_installed(repo, tool) and shutil.which("continuity"):
-            yield Result(tool, OK, f"{path} calls agent-hook")
-        elif agent_settings.is_installed(repo, tool):
-            yield Result(tool, ERROR, f"{path} calls `continuity`, which is not on PATH", "add its folder to PATH")
+        if agent_settings.is_installed(repo, tool):
+            fault = agent_settings.fault_of(repo, tool)
+            yield Result(tool, ERROR, *fault) if fault else Result(tool, OK, f"{path} calls agent-hook")
 
 
 def _hooks(repo: Repository) -> Iterator[Result]:
@@ -72,22 +69,28 @@ def _hooks(repo: Repository) -> Iterator[Result]:
     for hook in hooks:
         if hook in absent:
             yield absent[hook]
-        elif (output := said[hook]) is None:
-            yield Result(hook, OK, "fires")
         else:
-            detail = f": {shorten(output, 200)}" if output else ""
-            if shims.is_installed(folder, hook) or shims.is_pre_commits(folder / hook):
-                advice = _INSTALL if is_native else "list our hooks in .pre-commit-config.yaml as the README does"
-                yield Result(hook, ERROR, f"git runs it, but it does not reach the checker{detail}", advice)
-            else:  # Its other lines may need the project's files, which the scratch repository lacks.
-                advice = f"make `continuity hook {hook}` its first command, and put `continuity` on PATH"
-                yield Result(hook, WARNING, f"it calls continuity, but that could not be proven{detail}", advice)
+            yield _result_of(hook, said[hook], folder, is_native)
+
+
+def _result_of(hook: str, firing: probing.Firing, folder: Path, is_native: bool) -> Result:
+    if firing.is_reached and not firing.is_stopped and hook.startswith("pre-"):
+        return Result(hook, ERROR, "fires, but its refusal does not reach git", "end its line with: || exit")
+    if firing.is_reached:
+        return Result(hook, OK, "fires")
+    detail = f": {shorten(firing.output, 200)}" if firing.output else ""
+    if shims.is_installed(folder, hook) or shims.is_pre_commits(folder / hook):
+        advice = _INSTALL if is_native else "list our hooks in .pre-commit-config.yaml as the README does"
+        return Result(hook, ERROR, f"git runs it, but it does not reach the checker{detail}", advice)
+    # Its other lines may need the project's files, which the scratch repository lacks.
+    advice = f"make `continuity hook {hook}` its first command, and put `continuity` on PATH"
+    return Result(hook, WARNING, f"it calls continuity, but that could not be proven{detail}", advice)
 
 
 def _why_absent(repo: Repository, folder: Path, hook: str, is_framework: bool) -> Result | None:
     """Only a hook that is meant to call us is run: a stranger's could do anything."""
     path = folder / hook
-    install = f"pre-commit install --hook-type {hook}" if is_framework else _INSTALL
+    install = f"pre-commit install --hook-type {hook}" if is_framework else clone.repair_of(folder) or _INSTALL
     if not path.is_file():
         return Result(hook, ERROR, f"is not installed in {folder}", install)
     if not os.access(path, os.X_OK):
@@ -98,7 +101,7 @@ def _why_absent(repo: Repository, folder: Path, hook: str, is_framework: bool) -
     if clone.calls_us(hook, scripts):
         return None
     if b"lefthook" in (storage.read_file(str(path)) or b"") and clone.calls_us(hook, clone.lefthook_configs(repo)):
-        return Result(hook, WARNING, "lefthook is set to call continuity, which was not proven", f"lefthook run {hook}")
+        return Result(hook, UNPROVEN, "lefthook's config calls continuity; firing it elsewhere would rewrite the hooks")
     return Result(hook, ERROR, f"was replaced: {path} is another tool's, and does not call continuity", install)
 
 
@@ -113,10 +116,15 @@ def _merge_drivers(repo: Repository, project: Project) -> Iterator[Result]:
     for driver, (place, path) in samples.items():
         if not tree.is_file(place) and not tree.is_folder(place):
             continue
-        words = shlex.split(repo.config(f"merge.{driver}.driver"))
-        if not words:
-            yield Result("merge driver", ERROR, f"{driver} is missing, so merges of {place} will conflict", _INSTALL)
-        elif words[0] == "if" and not os.access(words[1], os.X_OK):
+        words = next(commands(command := repo.config(f"merge.{driver}.driver")))[0]
+        if "continuity" not in command:
+            yield Result(
+                "merge driver",
+                ERROR,
+                f"{driver} is missing or was replaced, so merges of {place} will conflict",
+                _INSTALL,
+            )
+        elif words[:1] == ["if"] and words[1:] and not os.access(words[1], os.X_OK):
             yield Result("merge driver", ERROR, f"{driver} runs {words[1]}, which is gone", _INSTALL)
         elif repo.git.fields("check-attr", "-z", "merge", "--", path)[2] != driver:
             yield Result("merge driver", ERROR, f".gitattributes does not give {path} to {driver}", "continuity init")
@@ -149,7 +157,7 @@ def _commands(repo: Repository, project: Project, config: Config) -> Iterator[Re
 def _hides_failures(command: str) -> bool:
     """A `;` that is part of a loop or a condition joins nothing, and `set -e` mends the rest."""
     parts = [(words, operator) for words, operator in commands(command) if words]
-    if parts and parts[0][0][0] == "set" and any("e" in word for word in parts[0][0][1:2]):
+    if any(words[0] == "set" and "e" in "".join(words[1:2]) for words, _ in parts):
         return False
     closers = ("then", "do", "done", "fi", "else", "elif", "esac", "}")
     return any(op in (";", "\n") and words[0] not in closers for (_, op), (words, _) in pairwise(parts))

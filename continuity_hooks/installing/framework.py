@@ -6,6 +6,7 @@ import sys
 import time
 
 from continuity_hooks import posix, storage
+from continuity_hooks.errors import Refused
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository
 
@@ -14,10 +15,11 @@ _STASH_MAX_AGE_SECONDS = 86400  # The runner never deletes a patch, and process 
 
 
 def answer_probe() -> None:
-    """In the scratch repository of `doctor`, and only there, says that a hook got this far."""
+    """In the scratch repository of `doctor`, and only there, notes that a hook got this far and refuses."""
     path = os.path.join(".git/continuity", PROBE)
     if os.path.exists(path):
         storage.write_private(os.path.abspath(path), b"reached")
+        raise Refused(f"this is the probe of `continuity doctor`; if it is not, delete {path}")
 
 
 def requested_range() -> str | None:

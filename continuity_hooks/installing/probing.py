@@ -5,32 +5,35 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from continuity_hooks import storage
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing.framework import CONFIG, PROBE
-from continuity_hooks.installing.trailer import NAME_FOR_SHIM
 
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _NOBODY = ("-c", "user.name=Doctor", "-c", "user.email=doctor@example.invalid", "-c", "commit.gpgSign=false")
 
 
-def fire_hooks(repo: Repository, folder: Path, hooks: Iterable[str]) -> dict[str, str | None]:
-    """For each hook: None if it reached the checker, else what it said."""
+class Firing(NamedTuple):
+    is_reached: bool
+    is_stopped: bool  # The checker answers a probe with a refusal.
+    output: str
+
+
+def fire_hooks(repo: Repository, folder: Path, hooks: Iterable[str]) -> dict[str, Firing]:
     with tempfile.TemporaryDirectory(prefix="continuity-doctor-") as scratch:
         git = _scratch_repository(repo, scratch)
         head, probe = git.line("rev-parse", "HEAD"), os.path.join(scratch, ".git/continuity", PROBE)
         arguments = {"commit-msg": [".git/COMMIT_EDITMSG"], "post-checkout": [head, head, "1"]}
-        results: dict[str, str | None] = {}
+        results = {}
         for hook in hooks:
             storage.write_private(probe, b"")
-            storage.remove_file(os.path.join(os.path.dirname(probe), NAME_FOR_SHIM))  # Or commit-msg needs no checker.
             run = ["hook", "run", hook, "--", *arguments.get(hook, ())]
             push = ["push", "--dry-run", ".", "HEAD:refs/heads/probe"]  # Only a push gives this hook its input.
-            _, said = git.as_user("-c", f"core.hooksPath={folder}", *(push if hook == "pre-push" else run))
-            results[hook] = None if storage.read_file(probe) else said
+            status, said = git.as_user("-c", f"core.hooksPath={folder}", *(push if hook == "pre-push" else run))
+            results[hook] = Firing(bool(storage.read_file(probe)), bool(status), said)
         return results
 
 

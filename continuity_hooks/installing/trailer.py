@@ -7,13 +7,13 @@ from continuity_hooks import storage
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.identity import TRAILER, trailer_lines
 
-NAME_FOR_SHIM = "committer"
+_NAME_FOR_SHIM = "committer"
 _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
 
 
 def leave_name_for_shim(repo: Repository, name: str) -> None:
     """With this, the commit-msg shim can do an ordinary message without starting Python again."""
-    path, data = repo.own_path(NAME_FOR_SHIM), f"{name}\n".encode()
+    path, data = repo.own_path(_NAME_FOR_SHIM), f"{name}\n".encode()
     if storage.read_file(path) != data:
         storage.write_private(path, data)
 

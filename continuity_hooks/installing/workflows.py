@@ -48,6 +48,7 @@ _GITLAB = """\
 continuity:
   image: python:3.13
   inherit: {{default: false}}
+  stage: {stage}
   needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
@@ -76,8 +77,23 @@ def workflow(forge: str, tree: Tree, branch: str) -> tuple[str, bytes]:
     variable = f"    {SOURCE_VARIABLE}: {json.dumps(source)}\n" if source else ""
     condition = json.dumps(f"$CI_COMMIT_BRANCH == {json.dumps(branch, ensure_ascii=False)}")
     is_taken = b"continuity check" not in (tree.read(GITLAB_PATH) or b"continuity check")
-    text = _GITLAB.format(on_branch=condition, source=variable, install=_INSTALL)
+    text = _GITLAB.format(
+        stage=json.dumps(_stage(tree.read(GITLAB_PATH) or b"")), on_branch=condition, source=variable, install=_INSTALL
+    )
     return GITLAB_INCLUDE if is_taken else GITLAB_PATH, text.encode()
+
+
+def _stage(pipeline: bytes) -> str:
+    """GitLab refuses a whole pipeline if one job names a stage that it lacks."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        listed = [stage for part in YAML(typ="base").load_all(pipeline) for stage in part.get("stages", ())]
+    except (YAMLError, AttributeError, RecursionError):
+        listed = []
+    stages = [stage for stage in listed if isinstance(stage, str) and not stage.startswith(".")]
+    return "test" if "test" in stages or not stages else stages[0]
 
 
 def own_source() -> str:

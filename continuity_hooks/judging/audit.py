@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from continuity_hooks import engine
 from continuity_hooks.config import Config
+from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.history import History, open_history
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
@@ -64,6 +65,8 @@ def _ranges(repo: Repository, history: History, text: str) -> Iterator[Range]:
     if ".." in text:
         yield resolve_range(repo, history, text, None, None)
         return
+    if text.startswith("-") or not repo.resolve(text):
+        raise CannotCheck(f"{text} names no commit", "check the name, or fetch it")
     own = resolve_range(repo, history, f"{UNKNOWN}..{text}", None, None)
     if own.integration and own.base:
         yield resolve_range(repo, history, f"{UNKNOWN}..{own.base}", own.integration_branch, None)

@@ -1,5 +1,6 @@
 """Judges the writes of one commit in history, so that what passed the hook does not turn red later."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -135,5 +136,7 @@ def _after_revocation(finding: Finding) -> Finding:
 
 
 def _is_made_by_a_forge(commit: Commit) -> bool:
-    by_github = commit.committer_email.lower().startswith("noreply@")
-    return by_github or BY_GITLAB in commit.message
+    is_by_forge = bool(
+        re.search(r"(?i)<noreply@git(hub|lab)\.com$|^git(hub|lab)( enterprise)? <noreply@", commit.committer)
+    )
+    return is_by_forge or BY_GITLAB in commit.message

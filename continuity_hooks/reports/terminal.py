@@ -10,7 +10,7 @@ from typing import TextIO
 _RED, _YELLOW, _GREEN = "1;31", "1;33", "32"
 _STYLES = {
     **dict.fromkeys(("error", "failing"), _RED),
-    **dict.fromkeys(("warning", "waived", "stale", "unverified"), _YELLOW),
+    **dict.fromkeys(("warning", "waived", "stale", "unverified", "unproven"), _YELLOW),
     **dict.fromkeys(("ok", "fresh"), _GREEN),
     "title": "1",
 }

@@ -40,4 +40,8 @@ def judge_claimed_pass(repo: Repository, base: str | None, tip: str | None, echo
     )
     policy = usable_config(repo.tree(base)) or config
     change = Change(after, after, (), policy, "", "", str, rerun=f"exit {status}: {tail.last_line}".rstrip())
-    return Verdict(tuple(finding for finding in engine.judge_change(change) if finding.rule == RULE))
+    findings = [finding for finding in engine.judge_change(change) if finding.rule == RULE]
+    if tip and tip != repo.head:
+        advice = "this run was on the trial merge; merge the target branch, then: continuity verify"
+        findings = [finding._replace(help=advice) for finding in findings]
+    return Verdict(tuple(findings))

@@ -2,7 +2,7 @@
 
 from continuity_hooks.errors import Refused
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
-from continuity_hooks.git.index import stage_entry, store_blob
+from continuity_hooks.git.index import stage_entry, stage_if_on_disk, store_blob
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
@@ -34,6 +34,8 @@ def stamped(repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: B
     old_id, new_id = repo.blob_id(data), repo.blob_id(result)
     repo.cache.get(parse_key(parse_frontmatter, new_id), lambda: result_front)
     repo.cache.copy(parse_key(parse_prose, old_id), parse_key(parse_prose, new_id))
+    if new_id != old_id:  # Or every commit would make the cache longer.
+        repo.cache.retire(parse_key(parse_frontmatter, old_id), parse_key(parse_prose, old_id))
     return result
 
 
@@ -45,4 +47,5 @@ def stamp_working_file(repo: Repository, path: str, stamp: Stamp, replacing: Bas
 
 
 def stage_bytes(repo: Repository, path: str, mode: str, data: bytes) -> None:
-    stage_entry(repo, path, Entry(mode, store_blob(repo, data)))
+    if not stage_if_on_disk(repo, path, mode, data):
+        stage_entry(repo, path, Entry(mode, store_blob(repo, data)))

@@ -36,11 +36,12 @@ class Place(NamedTuple):
 
 
 def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
-    """Every slice and task, in order; or only those of the phase that an address is in, or of some files."""
+    """Every slice and task, in order; or only those of the files that an address can be in, or of some files."""
     progress = project.load(load_progress)
     found: dict[str, list[Place]] = {}
     for sheet in progress.sheets:
-        if (near and not f"{near}.".startswith(f"{sheet.phase}.")) or (paths is not None and sheet.path not in paths):
+        own = f"{sheet.phase}.{sheet.slice}." if sheet.slice else f"{sheet.phase}."
+        if (near and not f"{near}.".startswith(own)) or (paths is not None and sheet.path not in paths):
             continue
         for item in () if sheet.slice else sheet.checklist.slices:
             address, task = f"{sheet.phase}.{item.number}", Task(item.number, "", item.line, item.mark, item.title, "")

@@ -1,0 +1,50 @@
+"""What the hooks around a commit do."""
+
+from continuity_hooks.config import Config
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.installing import framework, trailer
+from continuity_hooks.judging.policy import is_active, project_of, usable_config
+from continuity_hooks.judging.staged import judge_staged, read_staged, standing
+from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.verdict import show_findings
+from continuity_hooks.stamping.attempt import STAMP, copy_stamp_to_index, unfinished_path_commit
+from continuity_hooks.stamping.baseline import Runner
+from continuity_hooks.stamping.commit import finish_commit
+
+
+def pre_commit(repo: Repository) -> int:
+    staged = read_staged(repo)
+    verdict = judge_staged(staged)
+    show_findings(verdict)
+    if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
+        trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
+        runner = Runner(note, repo.environment_for_commands)
+        verdict = finish_commit(repo, staged, runner, lambda path: framework.obstacle_under_lefthook(repo, path))
+        show_findings(verdict)
+    repo.cache.save()
+    return int(verdict.failed)
+
+
+def post_commit(repo: Repository) -> None:
+    for kind, attempt, entry in unfinished_path_commit(repo):
+        if kind == STAMP:
+            copy_stamp_to_index(repo, attempt, entry)
+        else:
+            from continuity_hooks.stamping.measured_commit import copy_measurement_to_index
+
+            copy_measurement_to_index(repo, attempt, entry)
+
+
+def pre_merge_commit(repo: Repository) -> int:
+    verdict = judge_staged(read_staged(repo))
+    show_findings(verdict)
+    return int(verdict.failed)
+
+
+def name_the_committer(repo: Repository, message_file: str) -> None:
+    head, tree = repo.tree(repo.head), staged_tree(repo)
+    config = usable_config(head) or usable_config(tree) or Config()
+    before, after = (project_of(side, config.layout) for side in (head, tree))
+    if (is_active(before) or is_active(after)) and (name := standing(repo, before, config).actor.name):
+        trailer.add_trailer(repo, message_file, name)
