@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import cfgv
 
 from continuity_hooks import patterns
 from continuity_hooks.config import BrokenConfig, Config, Layout
+from continuity_hooks.formats.toml import parse_toml
 from continuity_hooks.rules import all_rules
 
 Check = Callable[[Any], None]
@@ -97,11 +97,10 @@ class _Fault(NamedTuple):
 
 def read_config(data: bytes) -> Config | BrokenConfig:
     try:
-        text = data.decode("utf-8-sig")
-        document = tomllib.loads(text)
+        document = parse_toml(data)
     except UnicodeDecodeError as error:
         return BrokenConfig(data.count(b"\n", 0, error.start) + 1, "it is not UTF-8 text")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         return BrokenConfig(int(place[1]) if place else None, f"it is not valid TOML: {error}")
     faults = _faults("", document, _TOP)
@@ -109,7 +108,7 @@ def read_config(data: bytes) -> Config | BrokenConfig:
         if isinstance(document.get(table), dict):
             faults += _faults(table, document[table], checks)
     if faults:
-        return BrokenConfig(_line_of(faults[0], text), "; ".join(fault.problem for fault in faults))
+        return BrokenConfig(_line_of(faults[0], data.decode("utf-8-sig")), "; ".join(fault.problem for fault in faults))
     return _build(document)
 
 

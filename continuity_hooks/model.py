@@ -185,6 +185,8 @@ class Edit(NamedTuple):
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     """Edits that start at one place go in in the order given."""
-    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end))[::-1]:
-        data = data[: edit.start] + edit.replacement + data[edit.end :]
-    return data
+    pieces, at = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        pieces += [data[at : edit.start], edit.replacement]
+        at = max(at, edit.end)
+    return b"".join([*pieces, data[at:]])

@@ -39,6 +39,12 @@ class Child:
             for end in theirs:
                 os.close(end)
 
+    def abandon(self) -> None:
+        """Its next write ends it."""
+        for file in (self.input, self.output, self._errors):
+            file.close()
+        os.waitpid(self._pid, 0)
+
     def finish(self, data: bytes = b"") -> tuple[int, bytes, bytes]:
         """Sends the rest of its input, and gives its status, output and errors."""
         files = {file.fileno(): file for file in (self.input, self.output, self._errors)}

@@ -21,6 +21,14 @@ SETTINGS = ("SKIP", "EDITOR", "VISUAL", "NO_COLOR")
 REAL_HOME = Path.home()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the long versions of the safety tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if config.option.thorough or not item.get_closest_marker("thorough")]
+
+
 def seal(patch, home):
     """No test sees the user's git settings or identity. pip keeps its own, to reach its index."""
     (home / ".gitconfig").write_text(GIT_CONFIG)

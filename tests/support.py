@@ -163,6 +163,22 @@ class Repo:
         assert old in self.read(path)
         self.write(path, self.read(path).replace(old, new))
 
+    def can_apply(self, edits):
+        for name, *texts in edits:
+            path = globals()[name] if name.isupper() else name
+            if len(texts) != 1 and not ((self.path / path).exists() and "".join(texts[:1]) in self.read(path)):
+                return False
+        return True
+
+    def apply(self, edits):
+        """Those of a case in fixtures/rules."""
+        for name, *texts in edits:
+            path = globals()[name] if name.isupper() else name
+            if not texts:
+                (self.path / path).unlink()
+            else:
+                (self.append if len(texts) == 1 else self.replace)(path, *texts)
+
     def id(self, revision="HEAD"):
         return self.git("rev-parse", revision).stdout.strip()
 

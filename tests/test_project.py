@@ -54,6 +54,11 @@ def test_protocols_import_neither_the_system_nor_each_other():
             assert ".protocols." not in name or f".protocols.{path.parent.name}." in name, f"{path} imports {name}"
 
 
+def test_calls_that_only_posix_has_are_in_one_module():
+    only_posix = r"\b(fcntl|termios|select\.select|signal\.SIG|os\.(killpg|getpgid|getpgrp|posix_spawnp|fork|waitpid))"
+    assert [path.name for path in PACKAGE.rglob("*.py") if re.search(only_posix, path.read_text())] == ["posix.py"]
+
+
 def test_the_rules_page_is_generated_from_the_rules(home):
     assert Repo(home).continuity("explain", "--markdown").stdout == doc("docs/rules.md")
     assert [line.split()[0] for line in Repo(home).continuity("explain").stdout.splitlines()] == list(all_rules())

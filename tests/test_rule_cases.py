@@ -16,15 +16,6 @@ CASES = [
 ]
 
 
-def apply(repo, edits):
-    for name, *texts in edits:
-        path = getattr(support, name) if name.isupper() else name
-        if not texts:
-            (repo.path / path).unlink()
-        else:
-            (repo.append if len(texts) == 1 else repo.replace)(path, *texts)
-
-
 def is_about_files(finding):
     return bool(all_rules()[finding.split()[1]].of_state)
 
@@ -35,10 +26,10 @@ def test_every_mode_agrees(repo, case):
     if "uses" in case:
         repo.use(case["uses"])
     if "given" in case:
-        apply(repo, case["given"])
+        repo.apply(case["given"])
         repo.bypass()
     base = repo.id()
-    apply(repo, case["edits"])
+    repo.apply(case["edits"])
     if "session" in case:
         repo.write(support.SESSION, case["session"])
         repo.write(".git/info/exclude", "session.json\n")

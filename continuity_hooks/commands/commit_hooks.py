@@ -1,14 +1,15 @@
 """What the hooks around a commit do."""
 
 from continuity_hooks.config import Config
-from continuity_hooks.git.index import staged_tree
+from continuity_hooks.errors import Refused
+from continuity_hooks.git.index import staged_tree, was_overtaken
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import framework, trailer
 from continuity_hooks.judging.policy import is_active, project_of, usable_config
 from continuity_hooks.judging.staged import judge_staged, read_staged, standing
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
-from continuity_hooks.stamping.attempt import STAMP, copy_stamp_to_index, unfinished_path_commit
+from continuity_hooks.stamping.attempt import STAMP, Attempt, finish_path_commit, with_committed_stamp
 from continuity_hooks.stamping.baseline import Runner
 from continuity_hooks.stamping.commit import finish_commit
 
@@ -16,6 +17,8 @@ from continuity_hooks.stamping.commit import finish_commit
 def pre_commit(repo: Repository) -> int:
     staged = read_staged(repo)
     verdict = judge_staged(staged)
+    if staged and verdict.failed and was_overtaken(repo, staged.change.paths):
+        raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
@@ -27,13 +30,14 @@ def pre_commit(repo: Repository) -> int:
 
 
 def post_commit(repo: Repository) -> None:
-    for kind, attempt, entry in unfinished_path_commit(repo):
+    def merge(kind: str, attempt: Attempt, staged: bytes) -> bytes:
         if kind == STAMP:
-            copy_stamp_to_index(repo, attempt, entry)
-        else:
-            from continuity_hooks.stamping.measured_commit import copy_measurement_to_index
+            return with_committed_stamp(repo, attempt, staged)
+        from continuity_hooks.protocols.quality.model import with_values_of
 
-            copy_measurement_to_index(repo, attempt, entry)
+        return with_values_of(staged, repo.objects.read(attempt.stamped))
+
+    finish_path_commit(repo, merge)
 
 
 def pre_merge_commit(repo: Repository) -> int:

@@ -83,7 +83,7 @@ def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
 def _review(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     record = find_record(project, DECISION, options.id)
-    id_, title = f"{record.id}-REVIEW", re.sub(r"^\S+\s*|\s*\([\d-]+\)$", "", record.heading)
+    id_, title = f"{record.id}-REVIEW", re.sub(r"^\S+\s*|\s?\([\d-]+\)$", "", record.heading)
     fields = dict(
         zip(FIELDS[REVIEW], (f"{record.id} — {title}", options.changed, options.verdict, options.action), strict=True)
     )

@@ -7,6 +7,7 @@ from continuity_hooks.commands import editing
 from continuity_hooks.dispatch.proposal import Proposal
 from continuity_hooks.errors import Refused
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.limits import MAX_FILE_BYTES
 from continuity_hooks.protocols.progress.journal import FILE_OF, records_path
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
 from continuity_hooks.protocols.progress.plan_reader import read_plan
@@ -23,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open(options.file, "rb") as file:
-        plan = read_plan(options.file, file.read())
+        plan = read_plan(options.file, file.read(MAX_FILE_BYTES + 1))
 
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before

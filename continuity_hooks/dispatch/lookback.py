@@ -14,12 +14,15 @@ from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.ledger import held_claims
 from continuity_hooks.protocols.progress.model import DONE, parse_checklist
-from continuity_hooks.storage import read_file
+from continuity_hooks.storage import read_within_limit
 
 
 def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[bytes]:
     """A file as it is here, in every worktree and at the tip of every branch. The caller holds the clone's lock."""
-    texts = [project.tree.read(path), *(read_file(f"{worktree.path}/{path}") for worktree in list_worktrees(repo))]
+    texts = [
+        project.tree.read(path),
+        *(read_within_limit(f"{worktree.path}/{path}") for worktree in list_worktrees(repo)),
+    ]
     blobs = {repo.tree(tip).blob(path) for tip in refs.all_tips(repo)} - {""}
     return [text for text in (*texts, *map(repo.objects.read, blobs)) if text is not None]
 

@@ -5,6 +5,7 @@ import os
 from continuity_hooks.config import Layout, session_path
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.modes.session import Session, render
+from continuity_hooks.storage import real_target
 
 
 def ignore_session_state(repo: Repository, layout: Layout) -> None:
@@ -25,5 +26,5 @@ def keep_aside(repo: Repository, layout: Layout) -> str:
     ignore_session_state(repo, layout)
     paths = (f"{session_path(layout)}.corrupt-{number}" for number in range(1, 10_000))
     aside = next(path for path in paths if not os.path.lexists(os.path.join(repo.root, path)))
-    os.rename(os.path.join(repo.root, session_path(layout)), os.path.join(repo.root, aside))
+    os.rename(*(real_target(repo.root, path, follows_link=False) for path in (session_path(layout), aside)))
     return aside

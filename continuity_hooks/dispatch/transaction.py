@@ -1,10 +1,8 @@
 """Runs a verb on the working files: under the clone's lock, checked first, and whole or not at all."""
 
-import os
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from continuity_hooks import storage
 from continuity_hooks.dispatch.proposal import Proposal, checked, start_proposal
 from continuity_hooks.errors import Failure, Refused
 from continuity_hooks.git.committing import commit_paths
@@ -65,9 +63,9 @@ def _put(repo: Repository, files: Mapping[str, bytes | None], unlinked: Collecti
     with repo.snapshot_lock():
         for path, data in sorted(files.items(), key=lambda file: file[1] is None):
             if data is None:
-                storage.remove_file(os.path.join(repo.root, path))
+                repo.remove_working(path)
             else:
-                storage.write_working_file(repo.root, path, data, follows_link=path not in unlinked)
+                repo.write_working(path, data, follows_link=path not in unlinked)
 
 
 def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:

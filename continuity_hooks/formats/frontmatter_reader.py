@@ -8,7 +8,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from continuity_hooks.formats.frontmatter import BLOCK, FLOW, OTHER, SCALAR, Frontmatter, Value
-from continuity_hooks.limits import MAX_DEPTH
+from continuity_hooks.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 MAX_CHARACTERS = 100_000
 
@@ -19,6 +19,8 @@ class _Problem(Exception):
 
 
 def read_frontmatter(data: bytes) -> Frontmatter:
+    if len(data) > MAX_FILE_BYTES:
+        return Frontmatter(problem=TOO_LARGE)
     try:
         text = data.decode()
     except UnicodeDecodeError as error:

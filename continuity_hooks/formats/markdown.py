@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from continuity_hooks.limits import MAX_FILE_BYTES
+
 _BOM = b"\xef\xbb\xbf"
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])\s+(.*)")
 _BOX = re.compile(r"\[ ?([^\[\]\d]?)\ufe0f? ?\](?![(\[:])\s*")
 _FIELD = re.compile(r" {0,3}(\*\*|__)([\w ]+?)(?::\s*\1|\1\s*:)")
-ARROW_LINK = re.compile(r"(?:→|->)\s*\[[^\]]*\]\([^)]*\)")
+ARROW_LINK = re.compile(r"(?:→|->)\s*\[[^\[\]]*+\]\([^)→>]*+\)")
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 
 class Line(NamedTuple):
@@ -72,6 +73,7 @@ class Table(NamedTuple):
 
 class Document:
     def __init__(self, data: bytes) -> None:
+        data = data if len(data) <= MAX_FILE_BYTES else b""
         skipped = len(_BOM) if data.startswith(_BOM) else 0
         text = re.sub(r"\r(?!\n)", "\n", data[skipped:].decode(errors="replace"))
         text = text.replace("#\u00a0", "#  ")  # A pasted heading; both are two bytes, so positions hold.
@@ -183,12 +185,28 @@ def header_of(table: Table) -> list[str]:
 
 
 def code_spans(text: str) -> list[str]:
-    return [match[2].strip() for match in _CODE_SPAN.finditer(text)]
+    return [text[start:end].strip("`").strip() for start, end in _code_ranges(text)]
 
 
 def without_code(text: str) -> str:
     """The text with its code spans blanked, so that positions still hold."""
-    return _CODE_SPAN.sub(lambda match: " " * len(match[0]), text) if "`" in text else text
+    pieces, at = [], 0
+    for start, end in _code_ranges(text):
+        pieces += [text[at:start], " " * (end - start)]
+        at = end
+    return "".join([*pieces, text[at:]])
+
+
+def _code_ranges(text: str) -> Iterator[tuple[int, int]]:
+    """Each runs from some backticks to the next run of as many."""
+    runs = [run.span() for run in re.finditer("`+", text)] if "`" in text else []
+    closers, latest = {}, dict[int, int]()
+    for start, end in reversed(runs):
+        closers[start], latest[end - start] = latest.get(end - start, 0), end
+    reached = 0
+    for start, _ in runs:
+        if start >= reached and closers[start] and text[start - 1 : start] != "\\":
+            yield start, (reached := closers[start])
 
 
 def without_frontmatter(data: bytes) -> bytes:

@@ -8,7 +8,7 @@ from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 
 def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
     """The document as far as it can be read, and the line and the cause if it cannot be trusted."""
-    document = Document(data if len(data) <= MAX_FILE_BYTES else b"")
+    document = Document(data)
     return document, _fault(data, document)
 
 

@@ -13,9 +13,10 @@ from continuity_hooks.formats.markdown import (
     without_code,
     without_frontmatter,
 )
+from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 
 # A flag, a tag or comment, a cell's border, and a link into the repository, which nothing would keep alive.
-_ANYWHERE = re.compile(r"\\*(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
+_ANYWHERE = re.compile(r"(?<!\\)\\*+(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
 # A bullet, a heading, a quote, a rule, a fence, a box, a link definition, a slice or a field.
 _AT_THE_START = re.compile(
     r"(?i)(?:\d{1,9}(?=[.)](?: |$))|(?=[-+*•](?: |$)|#+(?: |$)|>|<{7}|([-=*_])(?: ?\1){2}|```|~~~"
@@ -28,10 +29,12 @@ def inline(text: str) -> str:
     """One line that cannot open a row, a box, a claim, a field, a fence or a comment. Emphasis and code still work."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     outside_code = line if line.startswith("```") else without_code(line)
-    for match in reversed(list(_ANYWHERE.finditer(outside_code))):
+    chars = list(line)
+    for match in _ANYWHERE.finditer(outside_code):
         # A backslash of the user's own would cancel ours, so it is doubled.
         backslashes = len(match[0]) - len(match[0].lstrip("\\"))
-        line = line[: match.start()] + "\\" * (backslashes + 1) + line[match.start() :]
+        chars[match.start()] = "\\" * (backslashes + 1) + chars[match.start()]
+    line = "".join(chars)
     start = _AT_THE_START.match(line)
     return f"{start[0]}\\{line[start.end() :]}" if start else line
 
@@ -58,6 +61,8 @@ class Page:
         self._newline = "\r\n" if b"\r\n" in data else "\n"
         self._indexed: bytes | None = None
         self._starts: list[int] = []
+        if len(data) > MAX_FILE_BYTES:
+            raise CannotCheck(f"{path}: {TOO_LARGE}", "split it")
         try:
             data.decode()
         except UnicodeDecodeError:

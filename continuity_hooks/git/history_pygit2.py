@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import pygit2
-from pygit2.enums import RepositoryOpenFlag, SortMode
+from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.limits import MAX_FILE_BYTES, oversized
 
 
 class Pygit2History:
@@ -15,8 +16,11 @@ class Pygit2History:
         self.objects = Objects(self._read)
 
     def _read(self, oid: str) -> bytes | None:
-        found = self._repo.get(oid)
-        return None if found is None else found.read_raw()
+        try:
+            kind, size = self._repo.odb.read_header(oid)
+        except KeyError:
+            return None
+        return oversized() if kind == ObjectType.BLOB and size > MAX_FILE_BYTES else self._repo.odb.read(oid)[1]
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
         walker = self._repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)

@@ -3,11 +3,12 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from continuity_hooks import posix
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.objects import Entry, object_id
+from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.wording import some
@@ -15,6 +16,10 @@ from continuity_hooks.wording import some
 TRIES_WHILE_LOCKED = 50
 # Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
 _UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
+
+
+class IndexTaken(CannotCheck):
+    """Another agent in this checkout is in the middle of a git command."""
 
 
 def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
@@ -61,20 +66,20 @@ def store_blob(repo: Repository, data: bytes) -> str:
     return repo.git.line("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
-def stage_entry(repo: Repository, path: str, entry: Entry) -> None:
+def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WHILE_LOCKED) -> None:
     """Points the index at a blob. It never reads the working file, so unstaged edits stay unstaged."""
     tag = unwatched_entries(repo, [path]).get(path, "H")
-    update = (*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
-    for _try in range(TRIES_WHILE_LOCKED):
-        status, _, errors = repo.git.attempt(*update)
-        if not status or ".lock" not in errors:
-            break
-        time.sleep(0.1)  # Another agent in this checkout is in the middle of a git command.
-    if status:
-        repo.git.run(*update)
-    if tag in "Ss":
-        repo.git.run(*_UPDATE_INDEX, "--skip-worktree", "--", path)
-    if tag.islower():
+    update: tuple[str, ...] = (*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
+    # In the same command, so that nothing can come between the new entry and its flags.
+    update += ("--skip-worktree", f"./{path}") * (tag in "Ss")
+    update += ("--assume-unchanged", f"./{path}") * (tag == "h")
+    while (result := repo.git.attempt(*update))[0]:
+        if ".lock" not in result[2]:
+            raise CannotCheck(f"git update-index failed: {' '.join(result[2].splitlines()[:3])}")
+        if not (tries := tries - 1):
+            raise IndexTaken(f"another git command holds index.lock, so {path} was not staged", "try again")
+        time.sleep(0.1)
+    if tag == "s":  # Git takes one flag at a time.
         repo.git.run(*_UPDATE_INDEX, "--assume-unchanged", "--", path)
     if tag == "H":
         # Records only the file's size and time, without which plumbing would call it modified.
@@ -117,6 +122,18 @@ def commit_options() -> list[str]:
             values = {at + 1 for at, word in enumerate(arguments) if re.fullmatch(r"-[a-zA-Z]*m|--message", word)}
             return [word for at, word in enumerate(arguments) if word.startswith("--") and at not in values]
     return []
+
+
+def was_overtaken(repo: Repository, paths: Iterable[str]) -> bool:
+    """Whether a `git commit PATH` started from an older HEAD, and so seems to take another agent's commit back.
+
+    Git would refuse it after the hooks. The real index, which it holds locked, has only what was really changed.
+    """
+    if not is_path_commit():
+        return False
+    git = Git(repo.root)
+    git.environment["GIT_INDEX_FILE"] = os.path.join(repo.git_dir, "index.lock")
+    return not set(paths) <= set(git.fields(*_diff_index(repo))[1::2])
 
 
 def is_path_commit() -> bool:

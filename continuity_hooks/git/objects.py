@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.process import Git
+from continuity_hooks.limits import MAX_FILE_BYTES, oversized
 from continuity_hooks.posix import Child
 
 FOLDER, SUBMODULE, LINK = "40000", "160000", "120000"
@@ -50,6 +51,10 @@ class BatchReader:
             raise CannotCheck(f"git could not read {revision}", "check the name, then run: git fsck")
         if not header[-1].isdigit():
             return None
+        if header[1] == b"blob" and int(header[-1]) > MAX_FILE_BYTES:
+            self._process.abandon()
+            self._process = None
+            return header[0].decode(), oversized()
         return header[0].decode(), answers.read(int(header[-1]) + 1)[:-1]
 
     def read(self, oid: str) -> bytes | None:

@@ -48,10 +48,13 @@ class Repository:
         return posix.flocked(self.own_path("snapshot.mutex"))
 
     def read_working(self, path: str) -> bytes | None:
-        return storage.read_file(os.path.join(self.root, path))
+        return storage.read_within_limit(os.path.join(self.root, path))
 
-    def write_working(self, path: str, data: bytes) -> None:
-        storage.write_working_file(self.root, path, data)
+    def write_working(self, path: str, data: bytes, follows_link: bool = True) -> None:
+        storage.write_working_file(storage.real_target(self.root, path, follows_link), data, self.own_path("draft"))
+
+    def remove_working(self, path: str) -> None:
+        storage.remove_file(storage.real_target(self.root, path, follows_link=False))
 
     def blob_id(self, data: bytes) -> str:
         return object_id("blob", data, self.algorithm)

@@ -1,6 +1,5 @@
 """Puts `agent-hook` into a coding agent's project settings and takes it out, keeping all else."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -62,7 +61,7 @@ def uninstall_agent(repo: Repository, tool: str) -> Iterator[str]:
         if record.get("after") == data.decode() and _CALL not in str(record.get("before")):
             new = None if record.get("before") is None else str(record["before"]).encode()
         if new is None:
-            storage.remove_file(os.path.join(repo.root, path))
+            repo.remove_working(path)
         else:
             repo.write_working(path, new)
     yield f"took the hooks out of {path}" + ", but for those that were edited" * is_installed(repo, tool)

@@ -1,8 +1,8 @@
 """What `init --with` adds for the quality, modes and team protocols. No file that is there is replaced."""
 
 import time
-import tomllib
 
+from continuity_hooks.formats.toml import parse_toml
 from continuity_hooks.model import Project
 from continuity_hooks.protocols.quality.model import UNMEASURED
 from continuity_hooks.protocols.team.memory import INDEX, path_of
@@ -27,7 +27,7 @@ on_commit = false  # true: each commit measures, where that fits in commit_secon
 
 
 def with_tables(config: bytes, protocols: list[str]) -> bytes:
-    present = tomllib.loads(config.decode("utf-8-sig"))
+    present = parse_toml(config)
     newline = b"\r\n" if b"\r\n" in config else b"\n"
     for name in protocols:
         if name not in present:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import TextIO
@@ -25,6 +26,18 @@ def prepare_streams() -> None:
 def printable(line: str) -> str:
     """One line, in which a control character from a path or a title is shown and not obeyed."""
     return line if line.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def pasteable(advice: str) -> str:
+    """A quoted name with a control character would be shown escaped, and the command would miss it."""
+
+    def spelled(quoted: re.Match[str]) -> str:
+        if quoted[0].isprintable():
+            return quoted[0]
+        octal = "".join(chr(b) if chr(b).isalnum() and b < 128 else f"\\{b:03o}" for b in os.fsencode(quoted[0][1:-1]))
+        return f"$'{octal}'" if quoted[0].endswith("\n'") else f"\"$(printf '{octal}')\""
+
+    return advice if advice.isprintable() else re.sub("\"'\"|'[^']*'", spelled, advice)
 
 
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:

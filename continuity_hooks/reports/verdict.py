@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TextIO
 
 from continuity_hooks.model import ERROR, WARNING, Finding, Verdict
-from continuity_hooks.reports.terminal import note, show, show_json
+from continuity_hooks.reports.terminal import note, pasteable, show, show_json
 from continuity_hooks.wording import count, some
 
 MOST_OF_ONE_RULE = 20
@@ -67,4 +67,4 @@ def _show_finding(finding: Finding, stream: TextIO | None) -> None:
     label = f"{finding.severity}[{finding.rule}]"
     show(f"{label} {place}{commit}", stream, (label, finding.severity))
     show(f"  {finding.message}", stream)
-    show(f"  help: {finding.help}", stream, ("help:", "title"))
+    show(f"  help: {pasteable(finding.help)}", stream, ("help:", "title"))

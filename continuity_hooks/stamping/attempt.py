@@ -1,20 +1,22 @@
 """Notes of the stamps and measurements that were staged, for when a commit is aborted or uses a temporary index."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from continuity_hooks import storage
 from continuity_hooks.formats.frontmatter import newline_of
-from continuity_hooks.git.index import stage_entry, staged_tree
+from continuity_hooks.git.index import IndexTaken, stage_entry, staged_tree, store_blob
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import baseline_of
 from continuity_hooks.protocols.snapshot.stamp import stamp_of
-from continuity_hooks.stamping.writer import frontmatter_of, stage_bytes, stamped
+from continuity_hooks.stamping.writer import frontmatter_of, stamped
 
 STAMP, MEASUREMENT = "stamp-attempts.json", "measurement-attempts.json"
-_MOST_ATTEMPTS = 20
+_MOST_ATTEMPTS, _TRIES = 20, 10
 _PATH_COMMIT_MARK = "index-lacks-stamp"  # The post-commit shim looks for this file.
 
 
@@ -27,10 +29,11 @@ class Attempt(NamedTuple):
 
 
 def record_attempt(repo: Repository, attempt: Attempt, is_path_commit: bool, kind: str = STAMP) -> None:
+    """The caller holds the lock."""
     earlier = [other for other in _attempts(repo, kind) if other.head == attempt.head]
     storage.write_record(repo.own_path(kind), {"attempts": [attempt, *earlier][:_MOST_ATTEMPTS]})
     if is_path_commit:
-        storage.write_private(repo.own_path(_PATH_COMMIT_MARK), b"")
+        _write_pending(repo, [(kind, attempt), *_pending(repo)][:_MOST_ATTEMPTS])
 
 
 def unfinished_attempt(repo: Repository, staged: GitTree, kind: str = STAMP) -> Attempt | None:
@@ -54,28 +57,46 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
 
 
-def unfinished_path_commit(repo: Repository) -> Iterator[tuple[str, Attempt, Entry]]:
-    """After `git commit PATH`: what the commit has and the real index lacks. The lock is held meanwhile."""
-    mark = repo.own_path(_PATH_COMMIT_MARK)
-    if storage.read_file(mark) is None:
-        return
-    for kind in (STAMP, MEASUREMENT):
-        attempt = next(iter(_attempts(repo, kind)), None)
-        if attempt and repo.tree(repo.head).blob(attempt.path) == attempt.stamped:
-            with repo.snapshot_lock():
+def finish_path_commit(repo: Repository, merge: Callable[[str, Attempt, bytes], bytes]) -> None:
+    """After `git commit PATH`, the real index lacks what we staged. `merge` adds that to a file with staged edits.
+
+    Another agent's commit may hold the index and be waiting for our lock, so this never waits with the lock held. If
+    the index stays taken, that commit's own hook does the rest.
+    """
+    for _ in range(_TRIES):
+        with repo.snapshot_lock(), suppress(IndexTaken):
+            repo.forget_head()
+            pending, head = _pending(repo), repo.tree(repo.head)
+            for kind, attempt in (pair for pair in pending if head.blob(pair[1].path) == pair[1].stamped):
                 entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
-                if entry and entry.oid != attempt.stamped:
-                    yield kind, attempt, entry
-        storage.remove_file(repo.own_path(kind))  # Or a later path commit would take it for its own.
-    storage.remove_file(mark)
+                if entry and entry.oid not in (attempt.stamped, attempt.original):
+                    oid = store_blob(repo, merge(kind, attempt, repo.objects.read(entry.oid)))
+                else:
+                    oid = attempt.stamped
+                if entry and entry.oid != oid:
+                    stage_entry(repo, attempt.path, Entry(entry.mode, oid), tries=1)
+            _write_pending(repo, [pair for pair in pending if pair[1].head == repo.head])  # Those are under way.
+            return
+        time.sleep(0.1)
 
 
-def copy_stamp_to_index(repo: Repository, attempt: Attempt, entry: Entry) -> None:
-    data, original, committed = map(repo.objects.read, (entry.oid, attempt.original, attempt.stamped))
-    if entry.oid != attempt.original:
-        stamp, replacing = (stamp_of(frontmatter_of(repo, committed)), frontmatter_of(repo, original))
-        committed = stamped(repo, attempt.path, data, stamp, baseline_of(replacing))
-    stage_bytes(repo, attempt.path, entry.mode, committed)
+def with_committed_stamp(repo: Repository, attempt: Attempt, data: bytes) -> bytes:
+    original, committed = (frontmatter_of(repo, repo.objects.read(oid)) for oid in (attempt.original, attempt.stamped))
+    return stamped(repo, attempt.path, data, stamp_of(committed), baseline_of(original))
+
+
+def _pending(repo: Repository) -> list[tuple[str, Attempt]]:
+    try:
+        return [(k, Attempt(*f)) for k, f in storage.read_record(repo.own_path(_PATH_COMMIT_MARK)).get("pending", ())]
+    except (TypeError, ValueError):
+        return []
+
+
+def _write_pending(repo: Repository, pending: list[tuple[str, Attempt]]) -> None:
+    if pending:
+        storage.write_record(repo.own_path(_PATH_COMMIT_MARK), {"pending": pending})
+    else:
+        storage.remove_file(repo.own_path(_PATH_COMMIT_MARK))
 
 
 def _attempts(repo: Repository, kind: str) -> list[Attempt]:

@@ -86,7 +86,7 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
             stamp_working_file(repo, path, stamp, baseline_of(front))
         except Unstampable as error:
             runner.say(f"the commit is stamped, the working file is not: {error.message}")
-        stage_bytes(repo, path, entry.mode, result)
+    stage_bytes(repo, path, entry.mode, result)  # Without the lock, which whoever has the index may be waiting for.
     return verdict
 
 

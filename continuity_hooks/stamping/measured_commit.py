@@ -17,7 +17,6 @@ from continuity_hooks.stamping.attempt import MEASUREMENT, Attempt, record_attem
 from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
 from continuity_hooks.stamping.commit import is_on_a_parallel_branch, refuse_empty_commit, stamp_commit, subject_of
 from continuity_hooks.stamping.proofs import quality_proofs
-from continuity_hooks.stamping.writer import stage_bytes
 from continuity_hooks.wording import some
 
 
@@ -110,7 +109,7 @@ def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> Non
         record_attempt(repo, attempt, index.is_path_commit(), MEASUREMENT)
         if not _carry_over(repo, attempt.path, attempt.original, attempt.stamped):
             runner.say(f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched")
-        index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))
+    index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))
 
 
 def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
@@ -119,7 +118,7 @@ def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
     assert entry
     with repo.snapshot_lock():
         _carry_over(repo, attempt.path, attempt.stamped, attempt.original)
-        index.stage_entry(repo, attempt.path, Entry(entry.mode, attempt.original))
+    index.stage_entry(repo, attempt.path, Entry(entry.mode, attempt.original))
     staged = read_staged(repo) or staged
     if not any(repo.tree(repo.head).differences(staged.tree)) and not repo.merge_heads:
         refuse_empty_commit(f"{attempt.path} held only the measurement of an aborted commit")
@@ -140,10 +139,3 @@ def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bo
     else:
         return False
     return True
-
-
-def copy_measurement_to_index(repo: Repository, attempt: Attempt, entry: Entry) -> None:
-    data, committed = map(repo.objects.read, (entry.oid, attempt.stamped))
-    stage_bytes(
-        repo, attempt.path, entry.mode, committed if entry.oid == attempt.original else with_values_of(data, committed)
-    )

@@ -6,6 +6,7 @@ from continuity_hooks.git.index import stage_entry, stage_if_on_disk, store_blob
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
+from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.protocols.snapshot.stamp import Stamp, with_stamp
@@ -47,5 +48,7 @@ def stamp_working_file(repo: Repository, path: str, stamp: Stamp, replacing: Bas
 
 
 def stage_bytes(repo: Repository, path: str, mode: str, data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise Unstampable(f"{path} was not staged: {TOO_LARGE}")
     if not stage_if_on_disk(repo, path, mode, data):
         stage_entry(repo, path, Entry(mode, store_blob(repo, data)))

@@ -48,7 +48,7 @@ def places(project: Project, near: str = "", paths: Container[str] | None = None
             found.setdefault(address, []).append(Place(address, address, sheet.path, task))
         for task in project.tree.parse(sheet.path, parse_tasks) or ():
             home = f"{sheet.phase}.{task.slice or sheet.slice or '0'}"
-            found.setdefault(home, []).append(Place(address_of(task, sheet, progress.phases), home, sheet.path, task))
+            found.setdefault(home, []).append(Place(address_of(task, sheet), home, sheet.path, task))
     return [place for group in found.values() for place in group]
 
 
@@ -87,7 +87,7 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
 
 def find_slice(project: Project, text: str) -> Place:
     """By its address, or as the protocol cites one: `Phase 2, Slice 4`."""
-    place = find_place(project, re.sub(r"(?i)^\s*phase\s+(\S+?)\W+slice\s+(\w+).*", r"\1.\2", text))
+    place = find_place(project, re.sub(r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+).*", r"\1.\2", text))
     if not place.is_slice:
         raise CannotCheck(f"{place} is a task, not a slice", f"its slice is {place.slice_address}")
     return place

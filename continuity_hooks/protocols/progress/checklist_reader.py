@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks.formats.markdown import Item, plain
+from continuity_hooks.limits import MAX_DEPTH
 from continuity_hooks.protocols.progress import claim_reader
 from continuity_hooks.protocols.progress.model import (
     BLOCKED,
@@ -24,7 +25,6 @@ from continuity_hooks.protocols.progress.model import (
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
 from continuity_hooks.wording import shorten
 
-MAX_DEPTH = 64
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)
 
 

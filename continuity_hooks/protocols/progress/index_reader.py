@@ -29,11 +29,13 @@ def _column(table: Table, *names: str) -> int | None:
 
 def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
     phase, status, progress = (_column(table, *names) for names in (("phase", "phases"), ("status",), ("progress",)))
-    rows = []
+    rows, linked = [], dict[int, list[str]]()
+    for link in links:
+        linked.setdefault(link.line, []).append(link.text)
     for at, cells in enumerate(table.rows):
         label = plain(cells[phase].text) if phase is not None and phase < len(cells) else ""
         number = _PHASE_NUMBER.match(label) or _PHASE_NUMBER.match(cells[0].text)
-        targets = tuple(link.text for link in links if link.line == cells[0].line)
+        targets = tuple(linked.get(cells[0].line, ()))
         spots = (spot_in(table, at, column) for column in (status, progress))
         rows.append(Row(cells[0].line, label, plain_number(number[1]) if number else "", targets, *spots))
     return rows

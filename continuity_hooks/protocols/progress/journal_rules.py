@@ -86,7 +86,7 @@ def malformed_record(state: State) -> Iterator[Finding]:
             yield Finding(
                 path, record.line, f"{record.id} has no {', '.join(missing)}", "add each as `- **Name**: text`"
             )
-        if 0 < len(re.findall(r"[^,;]*\w[^,;]*", record.value("options"))) < FEWEST_OPTIONS:
+        if 0 < len(re.findall(r"\w[^,;]*", record.value("options"))) < FEWEST_OPTIONS:
             yield Finding(
                 path, record.line, f"{record.id} weighs fewer than three options", "see: continuity decision template"
             )

@@ -9,7 +9,9 @@ from continuity_hooks.model import apply_edits
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
 
-_DERIVED = re.compile(r"\d+\s*/\s*\d+|\d+%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done", re.IGNORECASE)
+_DERIVED = re.compile(
+    r"(?<!\d)\d++\s?/\s?\d+|(?<!\d)\d++%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done", re.IGNORECASE
+)
 _MOST_CANDIDATES = 50
 
 
@@ -70,7 +72,7 @@ def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
     under = editor.attribute_lines(item) if is_claimed else []
     title = rewritten(tuple(map(editor.source, own)), " ", False)
     # A slice keeps its name when it is renumbered.
-    key = re.sub(r"(?i)\s*✅.*|^slice \S+ (?=\S)", "", plain(" ".join(title).partition("]")[2]))
+    key = re.sub(r"(?i)\s?✅.*|^slice \S+ (?=\S)", "", plain(" ".join(title).partition("]")[2]))
     owner = "".join(value.casefold() for name, _, values in attributes(item) if name == "owner" for value in values)
     claim = tuple(map(editor.source, under)) if is_claimed else None
     return Unit(key, tuple(map(editor.source, own + under)), item.mark, title, claim, owner), own + under

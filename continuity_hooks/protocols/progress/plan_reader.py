@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.formats.markdown import Heading, Item, plain, without_arrow_links
-from continuity_hooks.protocols.progress.checklist_reader import MAX_DEPTH
+from continuity_hooks.limits import MAX_DEPTH
 from continuity_hooks.protocols.progress.claim_reader import is_attribute
 from continuity_hooks.protocols.progress.model import NUMBER, plain_number
 from continuity_hooks.protocols.progress.reading import open_document

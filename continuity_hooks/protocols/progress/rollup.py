@@ -1,5 +1,6 @@
 """Recomputes every derived value from the checkboxes. The drift rules and `fix` both use it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -53,8 +54,9 @@ def _in_phases(progress: Progress) -> Iterator[Drift]:
 
 
 def _in_slice_files(progress: Progress) -> Iterator[Drift]:
+    numbers = Counter((phase.path, item.number) for phase, item, _ in progress.slices())
     for phase, item, own in progress.slices():
-        is_unique = sum(other.number == item.number for other in phase.checklist.slices) == 1
+        is_unique = numbers[phase.path, item.number] == 1
         if own and own.checklist.status and is_unique and not phase.checklist.unreadable:
             truth, boxes = tally([item.mark]), own.checklist.boxes
             if boxes.open < boxes.total and correct_status(own.checklist.status, truth):

@@ -15,7 +15,7 @@ from continuity_hooks.protocols.progress.tree import load_progress
 
 def slice_name(phase: str, number: str, title: str) -> str:
     """As the protocol cites one: `Phase 2, Slice 4 — Rate limiting`."""
-    name = re.sub(r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)|\s*(?:\([SML]\))?\W*✅.*|\s*\([SML]\)$", "", title)
+    name = re.sub(r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)|\s?(?:\([SML]\))?\W{0,20}✅.*|\s?\([SML]\)$", "", title)
     return f"Phase {phase}, Slice {number}" + (f" — {name}" if name else "")
 
 

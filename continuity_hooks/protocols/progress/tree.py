@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from continuity_hooks.model import Project
@@ -29,6 +30,7 @@ class Sheet(NamedTuple):
     phase: str
     slice: str
     checklist: Checklist
+    boxes_above: int = 0  # For a slice's own file: the tasks that the phase file has under that slice.
 
 
 class Progress(NamedTuple):
@@ -73,15 +75,17 @@ def load_progress(project: Project) -> Progress:
     phase_names = _named(tree.files(f"{folder}/phases"))
     phases = [sheet(p, n, "") for p, n, s, suffix in phase_names if not s and (not suffix or p in linked)]
     slice_files: dict[tuple[str, str], Sheet] = {}
+    boxes_above: Counter[tuple[str, str]] = Counter()
+    for owner in phases:
+        for item in owner.checklist.slices:
+            boxes_above[owner.phase, item.number] += item.boxes.criteria
     linked = {link_target(phase.path, link.text) for phase in phases for link in phase.checklist.links}
     for path, phase, number, suffix in _named(tree.files(f"{folder}/slices")):
         if number and (phase, number) not in slice_files and (not suffix or path in linked):
-            slice_files[phase, number] = sheet(path, phase, number)
+            slice_files[phase, number] = sheet(path, phase, number)._replace(boxes_above=boxes_above[phase, number])
     sheets = [*phases, *slice_files.values()]
     flagged = [
-        claim._replace(path=s.path, address=address_of(claim.task, s, phases))
-        for s in sheets
-        for claim in s.checklist.claims
+        claim._replace(path=s.path, address=address_of(claim.task, s)) for s in sheets for claim in s.checklist.claims
     ]
     return Progress(index_path, index, _match_rows(rows, phases), phases, slice_files, sheets, flagged)
 
@@ -118,11 +122,8 @@ def _match_rows(rows: list[tuple[Row, list[str]]], phases: list[Sheet]) -> list[
     return matched
 
 
-def address_of(task: Task, sheet: Sheet, phases: list[Sheet]) -> str:
+def address_of(task: Task, sheet: Sheet) -> str:
     """`PHASE.SLICE.TASK…`. The boxes of a slice's own file are numbered on from those in the phase file."""
     first, dot, rest = task.position.partition(".")
-    for phase in phases if sheet.slice and first else ():
-        for item in phase.checklist.slices:
-            if (phase.phase, item.number) == (sheet.phase, sheet.slice):
-                first = str(int(first) + item.boxes.criteria)
+    first = first and str(int(first) + sheet.boxes_above)
     return ".".join(filter(None, (sheet.phase, task.slice or sheet.slice or "0", first + dot + rest)))

@@ -32,14 +32,14 @@ def waivers_path(project: Project) -> str:
 
 
 def parse_waivers(data: bytes) -> Waivers:
-    import tomllib  # Slow to import, and cached.
+    from continuity_hooks.formats.toml import parse_toml  # Slow to import, and cached.
 
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
+        document = parse_toml(data)
         if document.get("version", 1) != 1:
             return Waivers(problem="its `version` is not 1")
         return Waivers(tuple(map(_waiver, document.get("waiver", ()))))
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError) as error:
         return Waivers(problem=f"it is not a valid list of waivers: {error}")
 
 

@@ -16,7 +16,8 @@ from continuity_hooks.protocols.snapshot.ledgers import (
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 
-LEASE_LINE = rf"(?i)(.+?):\s.*\s[—–-]+\s*({'|'.join(LIVE_STATES)}|merged|failed|escalated)\s*(?:\(.*\))?\s*$"
+_STATES = "|".join((*LIVE_STATES, "merged", "failed", "escalated"))
+LEASE_LINE = rf"(?i)(?=.{{,1000}}$)(?>(.+?):\s).*\s[—–-]++\s*+({_STATES})\s*+(?:\(.*\))?\s*+$"
 
 
 def task_count_drift(state: State) -> Iterator[Finding]:
@@ -54,7 +55,9 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
     elif ledger and prose and prose.lease_lines is not None:
         counted = "".join(line for line in prose.lease_lines if line.lower().startswith("counts"))
         counts = {
-            name: int(number) for name, number in re.findall(r"(\w+)\s*=\s*(\d{1,9})", counted.lower()) if int(number)
+            name: int(number)
+            for name, number in re.findall(r"\b(\w++)\s*+=\s*(\d{1,9})", counted.lower())
+            if int(number)
         }
         listed = {(m[1], m[2].lower()) for line in prose.lease_lines if (m := re.match(LEASE_LINE, line))}
         live = {(lease.task, lease.state) for lease in ledger.live}

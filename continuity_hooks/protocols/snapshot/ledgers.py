@@ -56,11 +56,11 @@ def parse_todos(data: bytes) -> tuple[Todo, ...]:
 
 
 def parse_leases(data: bytes) -> Ledger:
-    import tomllib
+    from continuity_hooks.formats.toml import parse_toml
 
     try:
-        tables = tomllib.loads(data.decode("utf-8-sig")).get("lease", {})
-    except (ValueError, RecursionError) as error:
+        tables = parse_toml(data).get("lease", {})
+    except ValueError as error:
         return Ledger(problem=f"it is not valid TOML: {error}")
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         return Ledger(problem='its leases are not tables of the form [lease."ID"]')

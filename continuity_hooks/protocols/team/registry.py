@@ -76,8 +76,9 @@ def registry_in(file: Memory) -> Registry:
     rows: dict[Key, Row] = {}
     seen: Counter[str] = Counter()
     for at, table in enumerate(tables):
+        columns = columns_of(table)
         for cells in table.rows:
-            row = Row(cells[0].line, at, dict(zip(columns_of(table), cells, strict=False)))
+            row = Row(cells[0].line, at, dict(zip(columns, cells, strict=False)))
             id_ = row.text(ID).upper()
             rows[id_, seen[id_]] = row
             seen[id_] += 1
@@ -89,7 +90,8 @@ def registry_in(file: Memory) -> Registry:
 
 def columns_of(table: Table) -> list[str]:
     names = [" ".join(re.findall(r"[^\W_]+", name)) for name in header_of(table)]
-    return [name if _OTHER_NAMES.get(name, name) in names else _OTHER_NAMES[name] for name in names]
+    renamed = {other: usual for other, usual in _OTHER_NAMES.items() if usual not in names}
+    return [renamed.get(name, name) for name in names]
 
 
 def successors(status: str) -> tuple[str, ...]:
