@@ -80,7 +80,7 @@ def _code_fingerprint() -> int:
     """Installs from a git URL share one version number, so the files themselves tell releases apart."""
     package = os.path.dirname(__file__)
     stamps = []
-    for folder in ("", "formats", "protocols/progress", "protocols/snapshot", "protocols/team"):
+    for folder in ("", "formats", "protocols/progress", "protocols/snapshot", "protocols/team", "git"):
         for entry in os.scandir(os.path.join(package, folder)):
             if entry.name.endswith(".py"):
                 stamps.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))

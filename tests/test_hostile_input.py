@@ -19,7 +19,7 @@ def test_a_file_of_a_gigabyte_is_refused_under_a_memory_cap(plain, path):
     plain.use("team").write(path, FILES.get(path, b""))
     os.truncate(plain.path / path, 2**30)
     reader = ("resume",) if path == "ops/MEMORY.md" else ("check", "--all")
-    assert re.search(rf"{path}.*larger than 16 MB", plain.run(*CAPPED, *reader, status=None).output)
+    assert re.search(rf"(?s){path}.*larger than 16 MB", plain.run(*CAPPED, *reader, status=None).output)
     for command in ("fix", "wrap --summary a", "team task set 2 in-progress"):
         plain.run(*CAPPED, *command.split(), agent="web-dev", status=None)
     assert (plain.path / path).stat().st_size == 2**30
@@ -67,7 +67,7 @@ def test_yaml_aliases_are_never_expanded(plain):
         ("phase", "**Status**: ", "0"),
         ("phase", "1/3 slices", "["),
         (".memory/wiki/decisions.md", "considered**:", "."),
-        (REGISTRY, "Task ID", "|"),
+        (REGISTRY, "Task ID", "        |"),
         ("text", "src", "\\"),
         ("event", "git", " $(a"),
     ],
