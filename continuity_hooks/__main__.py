@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 
 
 def run() -> None:
@@ -11,8 +10,8 @@ def run() -> None:
 
     status = main()
     try:
-        sys.stdout.flush()
-    except (OSError, AttributeError):
+        print(end="", flush=True)
+    except OSError:
         status = status or 2
     os._exit(status)  # Everything is written by now, and taking the modules apart would only cost time.
 

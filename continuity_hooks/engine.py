@@ -39,10 +39,11 @@ def judge_state(state: State, parents: Iterable[State] = (), only_touched: bool 
 
 
 def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
-    """The state that a change leaves, against its parents. `only_touched` leaves out what it cannot have made."""
+    """The state that a change leaves, against its parents. `only_touched` spares the packs whose files it leaves."""
     sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
+    changed = tuple(sorted({*change.touched, *(change.merge.brought if change.merge else ())}))
     state, *parents = (
-        State(side, change.config, change.integration_branch, change.upstream, changed=change.touched) for side in sides
+        State(side, change.config, change.integration_branch, change.upstream, changed=changed) for side in sides
     )
     return judge_state(state, parents, only_touched)
 
@@ -106,7 +107,8 @@ def rules_of_changes_only(state: State) -> list[str]:
     """Those of the protocols in use that files alone give nothing to judge."""
     packs = (pack for pack in PACKS if not pack.places(state.project.layout) or _is_needed(pack, state))
     rules = (rule for pack in packs for rule in pack.rules())
-    return [rule.name for rule in rules if not (rule.of_state or rule.of_net_change or rule.part_of)]
+    names = (rule.name for rule in rules if not (rule.of_state or rule.of_net_change or rule.part_of))
+    return [name for name in names if name != "baseline-not-repeatable"]  # That one is asked for, with --verify.
 
 
 def _judge_files(state: State, only_touched: bool) -> list[Finding]:

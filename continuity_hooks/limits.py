@@ -5,6 +5,6 @@ MAX_DEPTH = 64
 TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 2**20} MB"
 
 
-def oversized() -> bytes:
-    """What a file past the limit is read as. Every parser refuses it by its length, and every writer too."""
-    return bytes(MAX_FILE_BYTES + 1)
+def oversized(identity: object) -> bytes:
+    """What a file past the limit is read as: too long for any parser or writer, and equal to no other file."""
+    return ascii(identity).encode().ljust(MAX_FILE_BYTES + 1, b"\0")

@@ -84,6 +84,7 @@ class Merge(NamedTuple):
     parents: tuple[Project, ...]
     base: Project
     conflicted: frozenset[str]
+    brought: tuple[str, ...]  # The paths in which the result differs from the first parent.
 
 
 class LocalSession(NamedTuple):

@@ -1,6 +1,6 @@
 """Every rule. The first function of a rule gives it its name, and its docstring is the rule's page.
 
-Rules come in packs, each imported only when it has something to judge.
+Rules come in packs, so that a commit imports and runs only those that it concerns.
 """
 
 import posixpath

@@ -29,7 +29,7 @@ def read_within_limit(path: str) -> bytes | None:
             data += file.read(MAX_FILE_BYTES) if size < len(data) else b""  # It grew, or it is a device.
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return data if len(data) <= MAX_FILE_BYTES else oversized()
+    return data if len(data) <= MAX_FILE_BYTES else oversized((path, size))
 
 
 def remove_file(path: str) -> None:

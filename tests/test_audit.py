@@ -3,7 +3,7 @@
 import re
 from html.parser import HTMLParser
 
-from support import BLOCKERS, CONFIG, FARES, FORM, PHASE, PHASE2, QUALITY, TICKETS, Repo
+from support import BLOCKERS, CONFIG, FARES, FORM, PHASE, PHASE2, QUALITY, STATE, TICKETS, Repo
 
 
 def by_agent(repo, *arguments, status=1):
@@ -35,6 +35,16 @@ def test_a_repository_that_never_had_the_hooks(plain):
     assert by_agent(plain, "main~2..main", status=0) == {"lead": (2, [])}
     text = plain.continuity("audit", status=1)
     assert "be-1 (worker): 3 commits, 2 errors" in text.stdout and text.stderr == "" and plain.files() == before
+
+
+def test_a_repeated_stamp_key_and_a_broken_link_are_found(plain):
+    plain.append(PHASE2, "\nSee [the fares](../../../../src/fares.ts).\n")
+    plain.bypass("lead")
+    plain.git("rm", "-q", FARES)
+    plain.bypass("lead")
+    plain.replace(STATE, "\nwave:", "\nsaved: none\nwave:")
+    plain.bypass("lead")
+    assert by_agent(plain)["lead"] == (3, ["broken-link", "malformed-state"])
 
 
 def test_waivers_are_shown_and_idle_commits_are_counted(plain, tmp_path):

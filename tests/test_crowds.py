@@ -53,3 +53,6 @@ def test_a_commit_that_was_overtaken_is_not_blamed_for_the_others_files(repo):
     output = repo.git("commit", "-m", "Work", TICKETS, agent="be-1", status=1).output
     assert "commit again" in output and "error[" not in output
     repo.git("commit", "-m", "Work", TICKETS, agent="be-1")
+    repo.write(".git/hooks.kept/pre-commit", "#!/bin/sh\necho >>package.json; git add package.json\n")
+    repo.append(TICKETS)
+    assert "error[frozen-file-edited]" in repo.git("commit", "-m", "Work", TICKETS, agent="be-1", status=1).output

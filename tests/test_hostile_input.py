@@ -3,10 +3,11 @@
 import os
 import re
 import sys
+import time
 
 import pytest
 
-from support import CONFIG, FARES, PHASE, QUALITY, REGISTRY, SESSION, STATE, TEAM
+from support import CONFIG, FARES, PHASE, QUALITY, REGISTRY, SESSION, STATE, TEAM, TEAM_DECISIONS
 from targets import FILES, TARGETS
 
 ALL_TARGETS = {name: entry for group in TARGETS.values() for name, entry in group.items()}
@@ -79,7 +80,7 @@ def test_a_line_of_300_000_characters_ends(target, after, motif):
     check(sample.replace(after.encode(), (after + motif * (300_000 // len(motif))).encode(), 1))
 
 
-FINDS = []
+FINDS = [("stamp", b"---\n? \n----")]
 
 
 @pytest.mark.parametrize(("target", "data"), FINDS)
@@ -147,3 +148,21 @@ def test_many_ignored_files_and_logs_are_never_opened(repo):
     repo.append(FARES)
     repo.commit(agent="lead")
     assert repo.baseline_status() == "fresh" and "parse_log" not in repo.read(".git/continuity/cache")
+
+
+def test_two_large_files_are_never_taken_for_each_other(quiet):
+    paths = ("ops/TEST_RESULTS.md", f"ops/archive/{time.strftime('%Y-%m-%d')}/TEST_RESULTS.md", TEAM_DECISIONS)
+    quiet.use("team")
+    for path in paths:
+        quiet.write(path, path + " " * 2**24)
+    assert "larger than 16 MB" in quiet.continuity("wrap", "--summary", "Done", status=2).stderr
+    assert all(quiet.read(path).startswith(path) for path in paths)
+    quiet.git("add", TEAM_DECISIONS)
+    quiet.git("commit", "-qnm", "Large")
+    quiet.append(TEAM_DECISIONS)
+    quiet.git("add", TEAM_DECISIONS)
+    assert "error write-by-non-owner decisions.md" in quiet.findings(agent="web-dev")
+
+
+def test_a_closed_output_keeps_the_verdict(plain):
+    plain.run("sh", "-c", '"$@" check >&- && "$@" resume >&-', "sh", sys.executable, "-m", "continuity_hooks")

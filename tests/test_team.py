@@ -238,3 +238,16 @@ def test_init_leaves_a_memory_that_has_its_index_alone(team):
     before = team.files(TEAM)
     team.continuity("init", "--with", "team")
     assert team.files(TEAM) == before
+
+
+def test_a_clean_merge_that_makes_a_fault_is_stopped(team):
+    name = "**Phase Name**: DEVELOPMENT\n"
+    team.replace(TEAM_STATE, name, "")
+    team.bypass()
+    other = team.worktree("other")
+    other.replace(TEAM_STATE, "\n## References", f"{name}\n## References")
+    team.replace(TEAM_STATE, "**: 5", "**: 6")
+    for side in (team, other):
+        side.commit(agent="project-owner")
+    assert "error[phase-name-mismatch]" in team.git("merge", "--no-edit", "other", status=1).output
+    assert "error phase-name-mismatch state.md" in team.findings()

@@ -2,8 +2,9 @@
 
 from continuity_hooks.config import Config
 from continuity_hooks.errors import Refused
-from continuity_hooks.git.index import staged_tree, was_overtaken
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import was_overtaken
 from continuity_hooks.installing import framework, trailer
 from continuity_hooks.judging.policy import is_active, project_of, usable_config
 from continuity_hooks.judging.staged import judge_staged, read_staged, standing
@@ -17,7 +18,7 @@ from continuity_hooks.stamping.commit import finish_commit
 def pre_commit(repo: Repository) -> int:
     staged = read_staged(repo)
     verdict = judge_staged(staged)
-    if staged and verdict.failed and was_overtaken(repo, staged.change.paths):
+    if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.

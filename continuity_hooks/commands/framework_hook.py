@@ -4,8 +4,8 @@ import os
 
 from continuity_hooks.commands.hook import post_checkout
 from continuity_hooks.errors import CannotCheck
-from continuity_hooks.git.index import is_committing
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.this_commit import is_committing
 from continuity_hooks.installing import framework, trailer
 from continuity_hooks.judging.scopes import judge
 from continuity_hooks.judging.staged import judge_staged, read_staged

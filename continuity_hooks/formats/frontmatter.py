@@ -10,6 +10,7 @@ from continuity_hooks.records import storable
 SCALAR, BLOCK, FLOW, OTHER = "scalar", "block", "flow", "other"
 NONE = "none"
 _ALWAYS_QUOTED = ("state_head", "state_content")
+_UNUSUAL = "the frontmatter is not laid out as plain `key: value` lines"
 Key = tuple[str, str]  # The parent key, "" at the top, and the key.
 
 
@@ -97,7 +98,10 @@ def set_values(data: bytes, front: Frontmatter, values: Mapping[Key, str | int |
         text = text[: splice.start] + splice.source + text[splice.end :]
     if len(replaced) == len(splices):
         return text.encode(), _shifted(front, splices, replaced)
-    return text.encode(), parse_frontmatter(text.encode())
+    result = parse_frontmatter(text.encode())
+    # YAML has layouts, such as `? key`, in which an added line would become part of something else.
+    is_read_back = all(result.text(key, parent) == str(new) for (parent, key), new in values.items() if new is not None)
+    return text.encode(), result if is_read_back or result.problem else Frontmatter(problem=_UNUSUAL)
 
 
 def _additions(text: str, front: Frontmatter, parent: str, entries: list[str]) -> list[_Splice]:

@@ -7,8 +7,8 @@ import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from continuity_hooks import storage
 from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.git.index import scratch_index
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.wording import quote
@@ -109,10 +109,8 @@ def _read(repo: Repository, oid: str, ref: str) -> Checkpoint:
 
 
 def _working_tree(repo: Repository) -> tuple[str, str]:
-    git, real = Git(repo.root), os.path.join(repo.git_dir, "index")
-    git.environment["GIT_INDEX_FILE"] = copy = repo.own_path(f"index-{os.getpid()}")
-    os.makedirs(os.path.dirname(copy), exist_ok=True)
-    try:
+    real = os.path.join(repo.git_dir, "index")
+    with scratch_index(repo) as (git, copy):
         if os.path.exists(real):
             shutil.copy2(real, copy)  # With its time, by which git knows the entries that it cannot trust.
         rows = git.fields("ls-files", "-v", "-z")
@@ -125,5 +123,3 @@ def _working_tree(repo: Repository) -> tuple[str, str]:
         if status > 1:
             raise CannotCheck(f"no checkpoint was saved: {' '.join(errors.splitlines()[:3])}")
         return git.line(*_PLAIN_INDEX, "write-tree"), " ".join(errors.splitlines()[:4]) if status else ""
-    finally:
-        storage.remove_file(copy)

@@ -1,12 +1,9 @@
 """Makes commits of a few files, and of nothing else that is staged or on disk."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 
-from continuity_hooks import storage
-from continuity_hooks.git.index import TRIES_WHILE_LOCKED, staged_tree, store_blob
-from continuity_hooks.git.process import Git
+from continuity_hooks.git.index import TRIES_WHILE_LOCKED, scratch_index, staged_tree, store_blob
 from continuity_hooks.git.repository import Repository
 
 
@@ -27,16 +24,12 @@ def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[
 
 def commit_on_top(repo: Repository, parent: str, files: Mapping[str, bytes | None], message: str) -> str:
     """A commit that no branch has yet. It touches neither the index nor the working tree, and runs no hook."""
-    git, tree = Git(repo.root), repo.tree(parent)
-    git.environment["GIT_INDEX_FILE"] = index_file = repo.own_path(f"index-{os.getpid()}")
+    tree = repo.tree(parent)
     plain_index = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
-    os.makedirs(os.path.dirname(index_file), exist_ok=True)
-    try:
+    with scratch_index(repo) as (git, _):
         git.run(*plain_index, "read-tree", parent)
         for path, data in files.items():
             mode = entry.mode if (entry := tree.entry(path)) else "100644"
             git.run(*plain_index, "update-index", "--add", "--cacheinfo", mode, store_blob(repo, data or b""), path)
         root = git.line(*plain_index, "write-tree")
-    finally:
-        storage.remove_file(index_file)
     return repo.git.line("commit-tree", root, "-p", parent, "-m", message)

@@ -20,7 +20,7 @@ class Pygit2History:
             kind, size = self._repo.odb.read_header(oid)
         except KeyError:
             return None
-        return oversized() if kind == ObjectType.BLOB and size > MAX_FILE_BYTES else self._repo.odb.read(oid)[1]
+        return oversized(oid) if kind == ObjectType.BLOB and size > MAX_FILE_BYTES else self._repo.odb.read(oid)[1]
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
         walker = self._repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)

@@ -1,16 +1,16 @@
 """Reads and writes the index that git will commit, which in a hook may be a temporary one."""
 
 import os
-import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from continuity_hooks import posix
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.objects import Entry, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.storage import remove_file
 from continuity_hooks.wording import some
 
 TRIES_WHILE_LOCKED = 50
@@ -24,7 +24,7 @@ class IndexTaken(CannotCheck):
 
 def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
     """The tree that a commit would hold. Unlike `write-tree`, this takes no lock and writes nothing."""
-    fields = repo.git.fields(*_diff_index(repo))
+    fields = repo.git.fields(*diff_index(repo))
     changes: dict[str, Entry | None] = {}
     conflicts = []
     for header, path in zip(fields[::2], fields[1::2], strict=True):
@@ -38,10 +38,10 @@ def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
 
 
 def start_reading(repo: Repository) -> None:
-    repo.git.start_early(*_diff_index(repo))
+    repo.git.start_early(*diff_index(repo))
 
 
-def _diff_index(repo: Repository) -> tuple[str, ...]:
+def diff_index(repo: Repository) -> tuple[str, ...]:
     options = ("--cached", "-z", "--raw", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
     return (
         "diff-index",
@@ -105,37 +105,19 @@ def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> boo
     )
 
 
+@contextmanager
+def scratch_index(repo: Repository) -> Iterator[tuple[Git, str]]:
+    """A git whose index is a new file, and that file's path."""
+    git, path = Git(repo.root), repo.own_path(f"index-{os.getpid()}")
+    git.environment["GIT_INDEX_FILE"] = path
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    try:
+        yield git, path
+    finally:
+        remove_file(path)
+
+
 def index_version(repo: Repository) -> tuple[int, int]:
     """Changes whenever the index is written."""
     status = os.stat(os.path.join(repo.root, os.environ["GIT_INDEX_FILE"]))
     return status.st_ino, status.st_mtime_ns
-
-
-def is_committing() -> bool:
-    return bool(os.environ.get("GIT_INDEX_FILE"))
-
-
-def commit_options() -> list[str]:
-    """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
-    for arguments in posix.ancestors() if is_committing() else ():
-        if arguments and os.path.basename(arguments[0]) == "git":
-            values = {at + 1 for at, word in enumerate(arguments) if re.fullmatch(r"-[a-zA-Z]*m|--message", word)}
-            return [word for at, word in enumerate(arguments) if word.startswith("--") and at not in values]
-    return []
-
-
-def was_overtaken(repo: Repository, paths: Iterable[str]) -> bool:
-    """Whether a `git commit PATH` started from an older HEAD, and so seems to take another agent's commit back.
-
-    Git would refuse it after the hooks. The real index, which it holds locked, has only what was really changed.
-    """
-    if not is_path_commit():
-        return False
-    git = Git(repo.root)
-    git.environment["GIT_INDEX_FILE"] = os.path.join(repo.git_dir, "index.lock")
-    return not set(paths) <= set(git.fields(*_diff_index(repo))[1::2])
-
-
-def is_path_commit() -> bool:
-    """`git commit PATH` builds the commit in an index that it then throws away."""
-    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")

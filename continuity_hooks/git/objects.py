@@ -54,7 +54,7 @@ class BatchReader:
         if header[1] == b"blob" and int(header[-1]) > MAX_FILE_BYTES:
             self._process.abandon()
             self._process = None
-            return header[0].decode(), oversized()
+            return header[0].decode(), oversized(header[0].decode())
         return header[0].decode(), answers.read(int(header[-1]) + 1)[:-1]
 
     def read(self, oid: str) -> bytes | None:

@@ -2,10 +2,11 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from continuity_hooks.cache import Cache
 from continuity_hooks.git.objects import FOLDER, SUBMODULE, Entry, Objects
+from continuity_hooks.git.remembering import remembered
 from continuity_hooks.model import Tree
 
 T = TypeVar("T")
@@ -72,18 +73,7 @@ class GitTree:
         return entry is not None and entry.mode in (FOLDER, SUBMODULE)
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
-        folders = {place: entry.oid for place in places if (entry := self.entry(place)) and entry.mode == FOLDER}
-        if not folders or not all(folders.values()):
-            return compute(self)
-        key = ascii(("remembered", folders))
-        known = self._cache.find(key)
-        if known and known[0] == ascii(inputs) and all(_ask(self, *asked) == answer for asked, answer in known[1]):
-            result: T = known[2]
-            return result
-        tracing = _Tracing(self, tuple(f"{folder}/" for folder in folders))
-        result = compute(tracing)
-        self._cache.put(key, (ascii(inputs), tuple(tracing.answers.items()), result))
-        return result
+        return remembered(self, self._cache, places, inputs, compute)
 
     def differences(self, other: "GitTree", folder: str = "") -> Iterator[str]:
         """The files that are added, removed, edited or changed in mode. Equal folders are not opened."""
@@ -109,26 +99,3 @@ class GitTree:
             entries.pop(name, None)
         if folder:
             self._put(folder, Entry(FOLDER, "") if entries else None)
-
-
-class _Tracing:
-    """A tree that notes each answer it gives about a path outside some folders."""
-
-    def __init__(self, tree: GitTree, known_folders: tuple[str, ...]) -> None:
-        self._tree, self._known = tree, known_folders
-        self.answers: dict[tuple[str, str], object] = {}
-
-    def __getattr__(self, method: str) -> Any:
-        question = "blob" if method in ("read", "parse") else method
-
-        def answer(path: str, *more: object) -> object:
-            if not f"{path}/".startswith(self._known):
-                self.answers[question, path] = _ask(self._tree, question, path)
-            return getattr(self._tree, method)(path, *more)
-
-        return answer
-
-
-def _ask(tree: GitTree, question: str, path: str) -> object:
-    answer = getattr(tree, question)(path)
-    return tuple(answer) if isinstance(answer, list) else answer

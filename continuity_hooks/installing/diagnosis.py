@@ -81,7 +81,7 @@ def _result_of(hook: str, firing: probing.Firing, folder: Path, is_native: bool)
     detail = f": {shorten(firing.output, 200)}" if firing.output else ""
     if shims.is_installed(folder, hook) or shims.is_pre_commits(folder / hook):
         advice = _INSTALL if is_native else "list our hooks in .pre-commit-config.yaml as the README does"
-        return Result(hook, ERROR, f"git runs it, but it does not reach the checker{detail}", advice)
+        return Result(hook, ERROR, f"git runs it, but it does not reach this release's checker{detail}", advice)
     # Its other lines may need the project's files, which the scratch repository lacks.
     advice = f"make `continuity hook {hook}` its first command, and put `continuity` on PATH"
     return Result(hook, WARNING, f"it calls continuity, but that could not be proven{detail}", advice)

@@ -7,8 +7,8 @@ import time
 
 from continuity_hooks import posix, storage
 from continuity_hooks.errors import Refused
-from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import is_committing, is_path_commit
 
 CONFIG, PROBE = ".pre-commit-config.yaml", "probe"
 _STASH_MAX_AGE_SECONDS = 86400  # The runner never deletes a patch, and process ids come round again.
@@ -24,7 +24,7 @@ def answer_probe() -> None:
 
 def requested_range() -> str | None:
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    return f"{base}..{tip}" if base and tip and not index.is_committing() else None
+    return f"{base}..{tip}" if base and tip and not is_committing() else None
 
 
 def pushed_branch() -> str | None:
@@ -33,7 +33,7 @@ def pushed_branch() -> str | None:
 
 def wants_all_files() -> bool:
     """No variable says so, hence the runner's command line. Only a plain `run` means what is staged."""
-    if index.is_committing():
+    if is_committing():
         return False
     arguments = next(posix.ancestors(), [])
     return "run" not in arguments or any(re.fullmatch(r"-[v]*a[v]*|--all.*|--files.*", word) for word in arguments)
@@ -56,7 +56,7 @@ def stashed_paths(repo: Repository) -> list[str]:
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:
-    if index.is_path_commit():
+    if is_path_commit():
         return "this hook cannot update the real index after `git commit PATH`; native hooks can"
     if path in stashed_paths(repo):
         # If our edit clashed with the stash, the runner would fail to put any unstaged work back.

@@ -86,12 +86,10 @@ def _replay(
     )
     change, findings = writes.judge(commit, change, origin, bool(policy))
     skipped.update({entry for entry in engine.unanswerable(change) if not entry.is_routine})
-    if change.merge:  # Drift that neither parent had is in no path of the merge's own.
-        change = change._replace(paths=tuple(commits.tree(commit.parents[0]).differences(tree)))
-    else:
-        state = change.after.layout.state
-        change = change._replace(paths=tuple(p for p in change.paths if p != state or not is_only_stamped(change)))
-        findings += engine.judge_net_change(change)
-    findings += (finding for finding in engine.judge_files_of(change, only_touched=True) if not finding.inherited)
+    state = change.after.layout.state
+    change = change._replace(paths=tuple(path for path in change.paths if path != state or not is_only_stamped(change)))
+    findings += engine.judge_net_change(change)
+    removes_nothing = all(map(tree.is_file, change.paths))  # A removal can break a link from anywhere.
+    findings += (finding for finding in engine.judge_files_of(change, removes_nothing) if not finding.inherited)
     name = change.actor.name or commit.author_email
     return Record(name, change.actor.role, 1, [finding._replace(commit=commit.oid) for finding in findings])

@@ -46,8 +46,7 @@ def _only_after_merge(repo: Repository, merge: str, config: Config, target: str)
     change = commits.change(parents, commits.tree(merge), commits.project(merge), config)
     if change is None:
         return []
-    paths = tuple(commits.tree(parents[0]).differences(commits.tree(merge)))
-    findings = engine.judge_files_of(change._replace(paths=paths, integration_branch=integration_branch(repo, config)))
+    findings = engine.judge_files_of(change._replace(integration_branch=integration_branch(repo, config)))
     return [
         finding._replace(
             message=f"once merged into {target}: {finding.message}", help=f"merge {target}, then: {finding.help}"

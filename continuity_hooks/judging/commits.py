@@ -82,7 +82,9 @@ class Commits:
             is_a_side = any(self.tree(parent).file_entry(path) == chosen for parent in parents)
             merged[path] = chosen if is_a_side else ours.file_entry(path)
         base = self.project(self.history.merge_base(*parents[:2]))
-        return ours.with_changes(merged), Merge(tuple(map(self.project, parents)), base, frozenset(conflicted))
+        return ours.with_changes(merged), Merge(
+            tuple(map(self.project, parents)), base, frozenset(conflicted), tuple(ours.differences(result))
+        )
 
     def undo(self, parents: Sequence[str], before: GitTree) -> Callable[[str], str]:
         def undo(path: str) -> str:

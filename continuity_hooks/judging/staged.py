@@ -5,8 +5,9 @@ from typing import NamedTuple
 from continuity_hooks import engine
 from continuity_hooks.config import CONFIG_PATH, Config
 from continuity_hooks.git import refs
-from continuity_hooks.git.index import commit_options, staged_tree
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import commit_options
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
@@ -38,7 +39,7 @@ def read_staged(repo: Repository) -> Staged | None:
     if heads := repo.automatic_merge_heads:
         # Git's own result writes nothing. It can only hold drift that neither parent had.
         change, commits = found[0], Commits(repo, found[0].config.layout)
-        merge = Merge(tuple(map(commits.project, (repo.head, *heads))), change.before, frozenset())
+        merge = Merge(tuple(map(commits.project, (repo.head, *heads))), change.before, frozenset(), change.paths)
         found = change._replace(before=change.after, paths=(), merge=merge), found[1]
     amended = None
     if repo.head and "--amend" in commit_options():

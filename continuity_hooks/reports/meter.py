@@ -4,6 +4,8 @@ import sys
 import time
 from typing import TextIO
 
+from continuity_hooks.reports.terminal import is_terminal
+
 _REDRAW_SECONDS = 0.1
 
 
@@ -11,7 +13,7 @@ def bar(done: int, total: int, stream: TextIO | None = None, width: int = 20) ->
     """It is full only when all is done, and empty only when nothing is."""
     stream = stream or sys.stdout
     filled = min(max(width * done // total, done > 0), width) if total else 0
-    full, empty = "█░" if stream.isatty() and "utf" in (stream.encoding or "").lower() else "#-"
+    full, empty = "█░" if is_terminal(stream) and "utf" in (stream.encoding or "").lower() else "#-"
     return f"[{full * filled}{empty * (width - filled)}]"
 
 
@@ -29,7 +31,7 @@ class Meter:
             print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
 
     def update(self, done: int, total: int) -> None:
-        if time.monotonic() - self._drawn_at > _REDRAW_SECONDS and sys.stderr.isatty():
+        if time.monotonic() - self._drawn_at > _REDRAW_SECONDS and is_terminal(sys.stderr):
             line = f"{bar(done, total, sys.stderr)} {done}/{total} {self._unit}"
             self._drawn_at, self._width = time.monotonic(), len(line)
             print(f"\r{line}", end="", file=sys.stderr, flush=True)

@@ -23,6 +23,10 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()  # A stream that was closed at the start is None.
+
+
 def printable(line: str) -> str:
     """One line, in which a control character from a path or a title is shown and not obeyed."""
     return line if line.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
@@ -43,7 +47,7 @@ def pasteable(advice: str) -> str:
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
     """`mark` is a part of the line and its style, for a terminal that wants colour."""
     line, stream = printable(line), stream or sys.stdout
-    if mark and mark[0] and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if mark and mark[0] and is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         part = printable(mark[0])
         line = line.replace(part, f"\x1b[{_STYLES[mark[1]]}m{part}\x1b[0m", 1)
     print(line, file=stream)

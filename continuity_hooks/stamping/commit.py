@@ -9,6 +9,7 @@ from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import commit_options, is_committing, is_path_commit
 from continuity_hooks.judging.staged import Staged
 from continuity_hooks.model import WORKER, Change, Finding, Verdict
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
@@ -24,7 +25,7 @@ _GREEN_RULE = "baseline-not-green"
 def finish_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]) -> Verdict:
     """`obstacle` says of a path why it is unsafe to write now, if so."""
     is_measured = staged and (staged.change.config.measure_on_commit or staged.own_config.measure_on_commit)
-    if staged and is_measured and index.is_committing() and not repo.is_rebasing:
+    if staged and is_measured and is_committing() and not repo.is_rebasing:
         from continuity_hooks.stamping.measured_commit import measure_and_stamp
 
         return measure_and_stamp(repo, staged, runner, obstacle)
@@ -34,7 +35,7 @@ def finish_commit(repo: Repository, staged: Staged | None, runner: Runner, obsta
 def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = "") -> Verdict:
     """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
     path = (staged.change.after.layout if staged else Config().layout).state
-    if not index.is_committing() or repo.is_rebasing:
+    if not is_committing() or repo.is_rebasing:
         return Verdict()
     entry = staged.tree.file_entry(path) if staged else None
     if staged is None or entry is None:
@@ -81,7 +82,7 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
         return verdict
     with repo.snapshot_lock():
         attempt = Attempt(repo.head or "", path, original.oid, repo.blob_id(result), not runner.is_trusted)
-        record_attempt(repo, attempt, index.is_path_commit())
+        record_attempt(repo, attempt, is_path_commit())
         try:
             stamp_working_file(repo, path, stamp, baseline_of(front))
         except Unstampable as error:
@@ -92,7 +93,7 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
 
 def refuse_empty_commit(reason: str) -> None:
     """Git has counted our leftover as a change by now, and would make an empty commit."""
-    if not {"--amend", "--allow-empty"} & set(index.commit_options()):
+    if not {"--amend", "--allow-empty"} & set(commit_options()):
         raise Refused(f"nothing to commit: {reason}, now dropped")
 
 

@@ -8,6 +8,7 @@ from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import is_path_commit
 from continuity_hooks.judging.identity import session_id
 from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.staged import Staged, judge_staged, read_staged
@@ -106,7 +107,7 @@ def _judge(staged: Staged, entry: Entry) -> Verdict:
 
 def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> None:
     with repo.snapshot_lock():
-        record_attempt(repo, attempt, index.is_path_commit(), MEASUREMENT)
+        record_attempt(repo, attempt, is_path_commit(), MEASUREMENT)
         if not _carry_over(repo, attempt.path, attempt.original, attempt.stamped):
             runner.say(f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched")
     index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))

@@ -37,6 +37,8 @@ def session_log_rewritten(change: Change) -> Iterator[Finding]:
         )
         if not any(text(change.after, home).startswith(version) for home in homes for version in earlier):
             message = "the log was deleted" if is_gone else "earlier text of the log changed"
+            if (new := change.after.tree.parse(path, journal.parse_log)) and new.unreadable:
+                message = f"its earlier text can no longer be read: {new.unreadable.text}"
             yield Finding(path, None, message, f"{change.undo(path)}, and append the correction instead")
 
 

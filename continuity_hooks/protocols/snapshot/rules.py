@@ -16,11 +16,8 @@ from continuity_hooks.protocols.snapshot.model import (
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.wording import shorten
 
-_VALUE = rb' (?:"(?:[^"\\\r\n]|\\.)*"|none)\r?\n'
-_STAMP = (
-    rb"(?m)^(?:saved|state_head|state_content):%s|^(?:verification_baseline|last_verified):\r?\n(?:  [a-z]+:%s)+"
-    % (_VALUE, _VALUE)
-)
+_VALUE = r' (?:"(?:[^"\\\x00-\x1f]++|\\["\\nt])*+"|none)(?=\r?\n)'
+_STAMPED = rf"(?m)^(saved|state_head|state_content|  (?:command|result|commit|content)):{_VALUE}".encode()
 
 
 def malformed_state(state: State) -> Iterator[Finding]:
@@ -74,7 +71,7 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
 def is_only_stamped(change: Change) -> bool:
     """Nearly every commit of a range is, and this spares each a YAML parse."""
     old, new = (side.tree.read(side.layout.state) or b"" for side in (change.before, change.after))
-    return re.sub(_STAMP, b"", old) == re.sub(_STAMP, b"", new)
+    return re.sub(_STAMPED, rb"\1: ...", old) == re.sub(_STAMPED, rb"\1: ...", new)
 
 
 def impossible_task_counts(state: State) -> Iterator[Finding]:
