@@ -67,13 +67,21 @@ class Actor(NamedTuple):
     revoked: bool = False
 
 
+class Twin(NamedTuple):
+    """The older of the integration branch's two tips, local and remote, and where they parted."""
+
+    ref: str
+    tip: Project
+    fork: Project
+
+
 class Upstream(NamedTuple):
     """The integration branch, as seen from another branch."""
 
     ref: str
     tip: Project
     fork: Project
-    diverged: "Upstream | None" = None  # Its older twin, local or remote, and where the two parted.
+    diverged: Twin | None = None
 
     @property
     def refs(self) -> tuple[str, ...]:

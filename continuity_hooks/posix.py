@@ -40,7 +40,7 @@ class Child:
                 os.close(end)
 
     def abandon(self) -> None:
-        """Its next write ends it."""
+        """The end of its input, or its next write, ends it."""
         for file in (self.input, self.output, self._errors):
             file.close()
         os.waitpid(self._pid, 0)

@@ -60,24 +60,36 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def template(sealed_session, tmp_path_factory):
-    repo = Repo.create(tmp_path_factory.mktemp("template") / "repo", fixture="project")
+    repo = Repo.create(tmp_path_factory.mktemp("template") / "repo", "--template=", fixture="project")
+    for folder in ("hooks", "info"):  # Without git's sample hooks, which every test would copy.
+        (repo.path / ".git" / folder).mkdir()
     repo.continuity("check")  # Fills the parse cache, as any earlier commit would have.
     return repo.path
 
 
-@pytest.fixture
-def plain(template, tmp_path):
-    """The fixture project, committed on main, with no hooks."""
-    repo = Repo(shutil.copytree(template, tmp_path / "repo"))
+@pytest.fixture(scope="session")
+def installed_template(template, tmp_path_factory):
+    repo = copy_of(template, tmp_path_factory.mktemp("installed"))
+    repo.continuity("install")
+    return repo.path
+
+
+def copy_of(template, folder):
+    repo = Repo(shutil.copytree(template, folder / "repo"))
     repo.git("update-index", "--refresh")
     return repo
 
 
 @pytest.fixture
-def repo(plain):
+def plain(template, tmp_path):
+    """The fixture project, committed on main, with no hooks."""
+    return copy_of(template, tmp_path)
+
+
+@pytest.fixture
+def repo(installed_template, tmp_path):
     """The same with native hooks."""
-    plain.continuity("install")
-    return plain
+    return copy_of(installed_template, tmp_path)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from continuity_hooks.errors import CannotCheck
 from continuity_hooks.git.objects import Entry, object_id
 from continuity_hooks.git.process import Git
+from continuity_hooks.git.refs import UPSTREAMS
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.storage import remove_file
@@ -38,6 +39,8 @@ def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
 
 
 def start_reading(repo: Repository) -> None:
+    """What a check of the index is going to ask."""
+    repo.git.start_early(*UPSTREAMS)
     repo.git.start_early(*diff_index(repo))
 
 

@@ -31,18 +31,22 @@ class Commit(NamedTuple):
 
 
 class BatchReader:
-    """`git cat-file --batch`, started on first use."""
+    """`git cat-file --batch`, which stays open for all our questions."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
         self._process: Child | None = None
 
+    def start(self) -> Child:
+        self._process = self._process or self._git.start(["cat-file", "--batch"], is_quiet=True)
+        return self._process
+
     def lookup(self, revision: str) -> tuple[str, bytes] | None:
         """The id and content of what a revision names."""
         if "\n" in revision:
             return None
-        self._process = self._process or self._git.start(["cat-file", "--batch"], is_quiet=True)
-        requests, answers = self._process.input, self._process.output
+        process = self.start()
+        requests, answers = process.input, process.output
         with suppress(BrokenPipeError):
             requests.write(os.fsencode(revision) + b"\n")
         header = answers.readline().split()
@@ -52,8 +56,7 @@ class BatchReader:
         if not header[-1].isdigit():
             return None
         if header[1] == b"blob" and int(header[-1]) > MAX_FILE_BYTES:
-            self._process.abandon()
-            self._process = None
+            self.close()
             return header[0].decode(), oversized(header[0].decode())
         return header[0].decode(), answers.read(int(header[-1]) + 1)[:-1]
 
@@ -63,7 +66,7 @@ class BatchReader:
 
     def close(self) -> None:
         if self._process:
-            self._process.finish()
+            self._process.abandon()
             self._process = None
 
 

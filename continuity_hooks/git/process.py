@@ -30,6 +30,10 @@ class Git:
         """For a read that will be asked for soon, so that git works while Python imports."""
         self._started[arguments] = self.start(arguments)
 
+    def drop_unasked(self) -> None:
+        while self._started:
+            self._started.popitem()[1].abandon()
+
     def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
         status, output, errors = (self._started.pop(arguments, None) or self.start(arguments)).finish(stdin)
         return status, output, errors.decode(errors="replace").strip()

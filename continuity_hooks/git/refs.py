@@ -3,6 +3,7 @@
 from continuity_hooks.git.repository import Repository
 
 _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+UPSTREAMS = ("for-each-ref", "--format=%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)", _LOCAL)
 
 
 def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "master")) -> str:
@@ -19,8 +20,7 @@ def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "ma
 
 def remote_of(repo: Repository, name: str) -> tuple[str, str, str]:
     """A branch's remote, its ref there, and our copy of that. Without an upstream, origin's branch of its name."""
-    fields = "%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)"
-    for row in repo.git.line("for-each-ref", f"--format={fields}", _LOCAL + name).split("\n"):
+    for row in repo.git.line(*UPSTREAMS).split("\n"):
         match row.split():
             case [ref, remote, remote_ref, tracking] if ref == _LOCAL + name and tracking.startswith(_REMOTE):
                 return remote, remote_ref, tracking

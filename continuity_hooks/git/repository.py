@@ -14,10 +14,10 @@ from continuity_hooks.git.tree import GitTree
 
 
 class Repository:
-    def __init__(self, root: str, git_dir: str, common_dir: str, algorithm: str) -> None:
+    def __init__(self, root: str, git_dir: str, common_dir: str, algorithm: str, reader: BatchReader) -> None:
         self.root, self.git_dir, self.common_dir, self.algorithm = root, git_dir, common_dir, algorithm
         self.git = Git(root)
-        self._reader = BatchReader(self.git)
+        self._reader = reader
         self.objects = Objects(self._reader.read)
         self.incoming: dict[str, str] = {}  # On a server: branches that this push has been allowed to move.
         self.forge_default = ""  # In CI, whose clones have no origin/HEAD: the forge's default branch.
@@ -27,6 +27,7 @@ class Repository:
 
     def __exit__(self, *exception: object) -> None:
         self._reader.close()
+        self.git.drop_unasked()
 
     def own_path(self, name: str) -> str:
         """One of our files for this worktree alone."""
@@ -156,13 +157,16 @@ class Repository:
 def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
     """The repository that holds a folder; by default, the current one."""
     folder = folder or os.getcwd()
+    reader = BatchReader(Git(folder))
+    reader.start()  # It gets ready while the next command runs.
     wanted = ("--git-dir", "--git-common-dir", "--show-object-format")
     status, output, errors = Git(folder).attempt("rev-parse", "--show-toplevel", *wanted)
     if status and allow_bare:
         status, output, errors = Git(folder).attempt("rev-parse", "--absolute-git-dir", *wanted)
     answers = os.fsdecode(output).split("\n")[:-1]
     if status or len(answers) != 4:
+        reader.close()
         reason = errors.partition("\n")[0].removeprefix("fatal: ") or "its path holds a line break"
         raise CannotCheck(f"{folder} is not a usable git working tree: {reason}")
     git_dir, common_dir = (os.path.realpath(os.path.join(folder, path)) for path in answers[1:3])
-    return Repository(answers[0], git_dir, common_dir, answers[3])
+    return Repository(answers[0], git_dir, common_dir, answers[3], reader)

@@ -13,7 +13,7 @@ from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.identity import TRAILER, attribute, local_evidence, name_in_trailer
 from continuity_hooks.judging.local import local_session
 from continuity_hooks.judging.policy import integration_branch, project_of, required_config, usable_config
-from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, Upstream, Verdict
+from continuity_hooks.model import ERROR, WARNING, Change, Finding, Merge, Project, Skipped, Twin, Upstream, Verdict
 
 Name = tuple[str, str]  # A name for a committer who has no other, and its source.
 NOBODY = ("", "")
@@ -105,7 +105,7 @@ def _on_this_branch(
     # On the integration branch itself, its upstream counts if that has anything new.
     if tips and tips[0][0] != repo.branch:
         ref, tip = tips[0]
-        twin = Upstream(tips[1][0], commits.project(tips[1][1]), commits.project(parting)) if has_diverged else None
+        twin = Twin(tips[1][0], commits.project(tips[1][1]), commits.project(parting)) if has_diverged else None
         fork = repo.merge_base(tip, *parents)
         change = change._replace(upstream=Upstream(ref, commits.project(tip), commits.project(fork), twin))
         evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))

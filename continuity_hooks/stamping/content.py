@@ -44,12 +44,12 @@ def content_digest(tree: GitTree, config: Config, algorithm: str) -> str:
     content = Content(config)
 
     def folder_id(folder: str) -> str:
-        rows = {}
+        rows, is_all_content = {}, bool(folder) and not content.may_exclude_some_of(folder)
         for name, (mode, oid) in tree.entries(folder).items():
             path = f"{folder}/{name}" if folder else name
             if mode != FOLDER:
-                oid = oid if path in content else ""
-            elif content.excludes_all_of(path):
+                oid = oid if is_all_content or path in content else ""
+            elif not is_all_content and content.excludes_all_of(path):
                 oid = ""
             elif not oid or content.may_exclude_some_of(path):
                 oid = folder_id(path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from continuity_hooks.model import Change, Project, Upstream
+from continuity_hooks.model import Change, Project, Twin, Upstream
 from continuity_hooks.protocols.progress.model import Claim, Task, parse_tasks
 from continuity_hooks.protocols.progress.tree import load_progress
 
@@ -60,7 +60,7 @@ def integration_claims(change: Change) -> list[Claim]:
 
 def _claims_of(upstream: Upstream) -> list[Claim]:
     """If the branch and its own upstream have diverged, what either has made or ended since counts."""
-    sides = [upstream, *filter(None, [upstream.diverged])]
+    sides: list[Upstream | Twin] = [upstream, *filter(None, [upstream.diverged])]
     claims = [claim._replace(ref=side.ref) for side in sides for claim in claims_in(side.tip)]
     if upstream.diverged is None:
         return claims
