@@ -109,6 +109,9 @@ git commit -F <(echo hi) --no-verify
 git commit -m "$(printf "%s" "a (b)")" --no-verify
 git commit -m $'it\\'s done' --no-verify
 uv run git commit --no-verify
+T=$(mktemp -d); (cd $T && git init -q); git commit --no-verify -m x
+cd /tmp && ls; cd "$OLDPWD" && git commit -n -m x
+xargs -I {} git commit -n -m {}
 cd /tmp && ls; cd - && git commit -n
 out="$(git commit -n -m x 2>&1)"
 export HUSKY=0; git commit
@@ -129,6 +132,9 @@ git commit -m $'don\\'t pass -n to git'
 git commit -m "$(echo -n "a -n b")"
 cd $(mktemp -d) && git init && git commit -n --allow-empty -m x
 SKIP=ruff git commit
+T=$(mktemp -d); git init -b main $T; git -C $T commit -n -m x
+(export HUSKY=0; npm ci); git commit -m x
+export HUSKY=0; npm ci; unset HUSKY; git commit -m x
 git push -n
 git merge -n main
 git merge --no-verify-signatures main

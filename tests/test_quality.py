@@ -218,7 +218,7 @@ def test_two_measurements_merge(quiet):
         side.replace(QUALITY, "0.50", more)
         side.commit()
     quiet.git("merge", "-q", "--no-edit", "other")
-    assert (state(quiet)["quality_score"], state(quiet)["fitness"]) == (98, 0.75)
+    assert (state(quiet)["quality_score"], state(quiet)["fitness"]) == (97, 0.75)
     assert quiet.findings("--range", f"{base}..HEAD") == [] and "<<<" not in quiet.read(STATE)
 
 
@@ -236,3 +236,19 @@ def test_an_acceptance_survives_a_merge(measured, way):
     other.append(FARES)
     other.commit(agent="be-1")
     assert not any(finding.startswith("error") for finding in other.findings("--range", f"{base}..HEAD"))
+
+
+def test_an_aborted_commit_by_path_leaves_no_stale_working_file(measured):
+    for score, message in ((88, ""), (99, "Better")):
+        measured.write("score", str(score))
+        measured.git("commit", "-m", message, "score", status=int(not message))
+    assert state(measured)["quality_score"] == 99 and measured.status() == []
+
+
+def test_one_repair_on_both_sides_counts_once(measured):
+    other = measured.worktree("other")
+    other.write("more", "")
+    for side in (measured, other):
+        side.write("score", "97")
+        side.commit(side.path.name, agent="lead")
+    assert "quality-regression" not in measured.continuity("merge", "other", agent="lead").output

@@ -251,3 +251,27 @@ def test_a_clean_merge_that_makes_a_fault_is_stopped(team):
         side.commit(agent="project-owner")
     assert "error[phase-name-mismatch]" in team.git("merge", "--no-edit", "other", status=1).output
     assert "error phase-name-mismatch state.md" in team.findings()
+
+
+@pytest.mark.parametrize("take", [("merge", "--no-edit"), ("cherry-pick",)])
+def test_a_branch_that_was_taken_once_lands_again(team, take):
+    base, other = team.id(), team.worktree("other")
+    verb(other, "business-analyst", "decide", "X1", *DECISION, "--commit")
+    verb(team, "team-lead", "decide", "L1", *DECISION, "--commit")
+    team.git(*take, "other", agent="team-lead")
+    verb(other, "business-analyst", "decide", "X2", *DECISION, "--commit")
+    other.git("merge", "--no-edit", "main", agent="business-analyst")
+    team.continuity("merge", "other", agent="team-lead")
+    assert [team.read(TEAM_DECISIONS).count(f"Decision: {title}") for title in ("X1", "X2", "L1")] == [1, 1, 1]
+    assert team.findings("--range", f"{base}..HEAD") == []
+
+
+def test_an_edit_of_ones_own_notes_is_no_licence_to_drop_anothers(team):
+    other = team.worktree("other")
+    verb(other, "web-dev", "note", "refunds", "Keep me", "--commit")
+    team.replace(NOTES, "in pence", "in cents")
+    team.commit(agent="backend-dev")
+    verb(other, "backend-dev", "note", "refunds", "Next to it", "--commit")
+    team.git("merge", "other", status=1)
+    team.git("checkout", "--ours", NOTES)
+    assert "error[append-only-rewritten]" in team.commit(agent="backend-dev", status=1).output

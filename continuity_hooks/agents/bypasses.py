@@ -20,13 +20,9 @@ class Bypass(NamedTuple):
 
 
 def find_bypasses(line: str, folder: str) -> Iterator[Bypass]:
-    scratch = None
     for git in (invocation for invocation in invocations(line, folder) if invocation.program == "git"):
         folder, settings, (verb, *arguments) = _parts(git)
-        if verb == "init" and not any(word[:1] != "-" for word in arguments) and re.search(r"\bmktemp\b", line):
-            scratch = folder  # Another repository, in a folder that only the shell knows.
-        what = _bypass(verb, arguments, settings, git.variables)
-        if what and folder != scratch:
+        if what := _bypass(verb, arguments, settings, git.variables):
             yield Bypass(what, folder, git.variables.get("CONTINUITY_AGENT", ""))
 
 

@@ -12,7 +12,7 @@ _MOST_NESTING = 5
 _KEPT_VARIABLES = ("CONTINUITY_AGENT", "GIT_CONFIG_", "HUSKY", "LEFTHOOK", "SKIP")
 _MOST_VARIABLES, _LONGEST_PATH = 32, 4096
 _KEYWORDS = ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "export")
-_WRAPPERS = "env command exec sudo time timeout nice nohup xargs uv poetry pipenv pdm hatch npx npm pnpm yarn bundle"
+_WRAPPERS = "env command exec sudo time timeout nice nohup stdbuf xargs uv poetry pipenv pdm hatch npx npm pnpm yarn"
 _SHELLS = ("sh", "bash", "zsh", "dash")
 
 
@@ -26,12 +26,17 @@ class Invocation(NamedTuple):
 def invocations(
     line: str, folder: str, inherited: Mapping[str, str] | None = None, depth: int = 0
 ) -> Iterator[Invocation]:
-    exported, outer, earlier = dict(inherited or {}), list[str](), list[str]()
-    for words, operator in commands(line):
+    exported, earlier = dict(inherited or {}), list[str]()
+    outer: list[tuple[str, dict[str, str]]] = []
+    has_scratch = "mktemp" in line  # Then a folder that only the shell knows is that one, outside any repository.
+    for typed, operator in commands(line):
+        words = ["-" if w == "$OLDPWD" else os.devnull if has_scratch and w.startswith(UNKNOWN) else w for w in typed]
         own, (program, *arguments) = _split(words)
         variables = dict(list({**exported, **own}.items())[-_MOST_VARIABLES:])
         if not program:
             exported = variables
+        elif program == "unset":
+            exported = {key: value for key, value in exported.items() if key not in arguments}
         elif earlier and (program == "popd" or (program, arguments) == ("cd", ["-"])):
             folder = earlier.pop()
         elif program in ("cd", "pushd") and arguments:
@@ -42,9 +47,9 @@ def invocations(
         else:
             yield Invocation(program, arguments, folder, variables)
         if operator == "(":
-            outer.append(folder)
+            outer.append((folder, exported))
         elif operator == ")" and outer:
-            folder = outer.pop()
+            folder, exported = outer.pop()
 
 
 def moved(folder: str, target: str) -> str:
@@ -57,7 +62,7 @@ def _split(words: list[str]) -> tuple[dict[str, str], list[str]]:
     variables, is_wrapped = dict[str, str](), False
     for at, word in enumerate(words):
         program = os.path.basename(word).removesuffix(".exe")
-        is_option = word.startswith("-") or word[:1].isdigit() or word == "run" or words[at - 1] == "-u"
+        is_option = word.startswith("-") or word[:1].isdigit() or word == "run" or words[at - 1] in ("-u", "-I", "-C")
         if assignment := re.match(r"(?s)(\w+)=(.*)", word):
             variables |= {assignment[1]: assignment[2][:_LONGEST_PATH]} if word.startswith(_KEPT_VARIABLES) else {}
         elif program in _WRAPPERS.split():

@@ -13,7 +13,7 @@ from continuity_hooks.judging.identity import session_id
 from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.staged import Staged, judge_staged, read_staged
 from continuity_hooks.model import Change, Verdict
-from continuity_hooks.protocols.quality.model import Values, parse_quality, with_measurement, with_values_of
+from continuity_hooks.protocols.quality.model import ACCEPTED, Values, parse_quality, with_measurement, with_values_of
 from continuity_hooks.stamping.attempt import MEASUREMENT, Attempt, record_attempt, unfinished_attempt
 from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
 from continuity_hooks.stamping.commit import is_on_a_parallel_branch, refuse_empty_commit, stamp_commit, subject_of
@@ -127,7 +127,7 @@ def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
 
 
 def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
-    """Makes the index's step in the working file too. False if that holds values of the user's own."""
+    """Makes the index's step in the working file too. False if that holds an acceptance that is not staged."""
     working, old, new = repo.read_working(path), repo.objects.read(old_blob), repo.objects.read(new_blob)
     if working is None:
         return True
@@ -135,7 +135,7 @@ def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bo
         return False
     if working.replace(b"\r\n", b"\n") == old.replace(b"\r\n", b"\n"):
         repo.write_working(path, new.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in working else new)
-    elif parse_quality(with_values_of(working, old)).values == parse_quality(working).values:
+    elif parse_quality(working).values.get(ACCEPTED) == parse_quality(old).values.get(ACCEPTED):
         repo.write_working(path, with_values_of(working, new))
     else:
         return False

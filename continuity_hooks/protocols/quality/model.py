@@ -82,7 +82,8 @@ def with_values_of(data: bytes, source: bytes) -> bytes:
 def merged_states(*sides: bytes) -> bytes | None:
     """Of the base, ours and theirs. None if one is unreadable, or they disagree on a key that is not ours.
 
-    Both sides' changes to a number add up. So the next measurement is not blamed for what either side did.
+    Both sides' changes to a number add up, but never to more quality than the better side has, since both may have
+    made the same repair. So the next measurement is not blamed for what either side did.
     """
     states = [parse_quality(side or UNMEASURED) for side in sides]
     if any(state.problem for state in states):
@@ -95,19 +96,22 @@ def merged_states(*sides: bytes) -> bytes | None:
             continue
         if key not in theirs or (key not in OURS and own != old):
             return None
-        merged[key] = _sum_of_changes(old, own, other) if key in MEASURED and SCORE in base else other
-    if SCORE in merged:
-        merged[SCORE] = min(merged[SCORE], BEST_SCORE)
+        merged[key] = _sum_of_changes(key, old, own, other) if key in MEASURED and SCORE in base else other
     return set_members(sides[1], merged)
 
 
-def _sum_of_changes(base: Any, ours: Any, theirs: Any) -> Any:
+def _sum_of_changes(key: str, base: Any, ours: Any, theirs: Any) -> Any:
     if isinstance(theirs, dict):
         sides = (base or {}, ours or {}, theirs)
-        return {domain: _sum_of_changes(*(side.get(domain) for side in sides)) for domain in {**sides[1], **theirs}}
+        return {
+            domain: _sum_of_changes(key, *(side.get(domain) for side in sides)) for domain in {**sides[1], **theirs}
+        }
     if base is None or ours is None or theirs is None:
         return ours if theirs is None else theirs
-    return max(ours + theirs - base, 0)
+    total = max(ours + theirs - base, 0)
+    if key in (SCORE, DOMAIN_SCORES):
+        return min(total, max(ours, theirs))
+    return max(total, min(ours, theirs)) if key in (VIOLATIONS, *FAULT_COUNTS) else total
 
 
 def describe(values: Values) -> str:

@@ -148,7 +148,7 @@ def _finding(step: _Step, key: str, message: str) -> Finding:
 
 
 def _softened(finding: Finding, step: _Step, key: str) -> Finding:
-    if step.accepted.get(key) == step.new[key]:
+    if key in step.accepted:
         message = f"{finding.message}; accepted by {step.accepted.get('by') or 'a lead'}: {step.accepted['reason']}"
         finding = finding._replace(message=message, help="nothing to do; see: continuity quality history")
     return finding._replace(severity=WARNING)

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 from continuity_hooks.formats.markdown import header_of, plain
 from continuity_hooks.formats.readable import open_markdown
 
 Rows = dict[str, bytes]
+_MARKER = rb"(?mi)^(?=<!-- ?appended by)"
 
 
 class _Conflict(Exception):
@@ -28,18 +30,22 @@ def _merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         return theirs
     if _same(base, theirs):
         return ours
+    if all(re.search(_MARKER, side) for side in (ours, theirs)):
+        with suppress(_Conflict):
+            return _merge_appends(base, ours, theirs)
     stem = base.rstrip()
-    if stem and all(side.startswith(stem) and side[len(stem) :][:1].isspace() for side in (ours, theirs)):
-        if ours.startswith(theirs) or theirs.startswith(ours):  # One side has picked the other's append.
-            return max(ours, theirs, key=len)
-        first, second = sorted((side[len(stem) :] for side in (ours, theirs)), key=_opens_a_block)
-        return _ended(stem + first) + second.partition(b"\n")[2]
-    return _merge_appends(base, ours, theirs)
+    if not stem or not all(side.startswith(stem) and side[len(stem) :][:1].isspace() for side in (ours, theirs)):
+        raise _Conflict
+    short, long = sorted((side[len(stem) :] for side in (ours, theirs)), key=len)
+    if _ended(short.strip()) in _ended(long) and _opens_a_block(short):  # One side has picked the other's append.
+        return stem + long
+    first, second = sorted((side[len(stem) :] for side in (ours, theirs)), key=_opens_a_block)
+    return stem + long if long.startswith(short) else _ended(stem + first) + second.partition(b"\n")[2]
 
 
 def _merge_appends(*sides: bytes) -> bytes:
-    """After an earlier merge, the two sides may have the same appends in another order."""
-    base, ours, theirs = (re.split(rb"(?mi)^(?=<!-- ?appended by)", side) for side in sides)
+    """After an earlier merge or a cherry-pick, the two sides may have the same appends in another order."""
+    base, ours, theirs = (re.split(_MARKER, side) for side in sides)
     old, own, other = (Counter(b" ".join(block.split()) for block in blocks) for blocks in (base, ours, theirs))
     if old - own or old - other or not _same(ours[0], theirs[0]):
         raise _Conflict

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
+from operator import and_
 
 from continuity_hooks.model import Change, Finding, Skipped
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
@@ -117,7 +119,8 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
     if write.conflict:
         kept, base, *sides = (Counter(keys(lines_of(data))) for data in (write.new, *write.conflict))
         novel = _novel(write)
-        is_lost = all(base <= side for side in sides) and not all(side <= kept for side in sides)
+        wanted = [reduce(and_, sides), *(side - base for side in sides if base <= side)]
+        is_lost = not all(lines <= kept for lines in wanted)
         return is_lost, [line for line in new if line.key in novel]
     if memory_at(write.path, write.old).fault:  # A repair may take out what is damaged, and no more.
         return not _is_within(keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)), []

@@ -82,7 +82,9 @@ def writes_of(change: Change) -> tuple[Write, ...]:
         path, name = after.layout.team + place, place[1:].lower()
         old, new = before.tree.read(before.layout.team + place), after.tree.read(path)
         sides = (merge.base, *merge.parents) if merge and path in merge.conflicted else ()
-        if (old != new or sides) and not (is_first_run and old is None):
+        # Where git's own merge is clean, our driver may still put the same appends in another order.
+        is_rearranged = merge and name != REGISTRY and old and set(keys(lines_of(old))) == set(keys(lines_of(new)))
+        if (sides or (old != new and not is_rearranged)) and not (is_first_run and old is None):
             conflict = tuple(side.tree.read(path) or b"" for side in sides)
             writes.append(Write(name, path, old, new, conflict, right_to(change, name, old is None)))
     return tuple(writes)
