@@ -14,9 +14,9 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.judging.policy import is_active, required_config
 from continuity_hooks.judging.staged import standing
-from continuity_hooks.model import Actor, Change, Project
+from continuity_hooks.model import Actor, Project
 from continuity_hooks.protocols.progress import journal
-from continuity_hooks.protocols.progress.ledger import held_claims, released_here
+from continuity_hooks.protocols.progress.ledger import binding_claims
 from continuity_hooks.protocols.progress.model import Claim, Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
@@ -113,7 +113,7 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = (), actor: Actor |
         overall=overall_tally(progress) if progress else tally([]),
         phases=[Phase(p.phase, p.checklist.title, phase_tally(p)) for p in (progress.phases if progress else ())],
         position=resume_position(progress) if progress else None,
-        claims=_live_claims(change) if change else progress.claims if progress else [],
+        claims=binding_claims(change) if change else progress.claims if progress else [],
         session=session,
         blockers=attempt(lambda: [r.heading for r in _records(project, journal.BLOCKER) if not r.is_resolved], []),
         decisions=attempt(lambda: _recent_decisions(project), []),
@@ -132,11 +132,6 @@ def summarise(repo: Repository, hidden_edits: Sequence[str] = (), actor: Actor |
         problems=list(dict.fromkeys(problems)),
         has_broken_config=has_broken_config,
     )
-
-
-def _live_claims(change: Change) -> list[Claim]:
-    released = released_here(change)
-    return [claim for claim in held_claims(change) if claim not in released]
 
 
 def _last_session(project: Project) -> Session | None:

@@ -138,7 +138,7 @@ def test_no_link_out_of_the_working_tree_is_written_through(plain, path, command
 
 
 def test_many_ignored_files_and_logs_are_never_opened(repo):
-    """Field case 28, in what can be counted. Its time is in the benchmarks."""
+    """A commit must not slow down as ignored files and session logs pile up. Opening the pipe would hang it."""
     for number in range(200):
         repo.write(f".memory/pipeline/progress/sessions/2026-01-01-{number}.md", f"# Log {number}\n")
     repo.write(".gitignore", "node_modules/\n")

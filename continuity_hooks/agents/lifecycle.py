@@ -1,4 +1,4 @@
-"""What an agent is told as its session starts, takes a prompt and stops, and what is saved before it compacts."""
+"""The claims that an agent has open, and what it is told when it stops."""
 
 import time
 
@@ -7,7 +7,7 @@ from continuity_hooks.agents.events import Event
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.model import Change, Project
-from continuity_hooks.protocols.progress.ledger import claims_in, held_claims, released_here
+from continuity_hooks.protocols.progress.ledger import binding_claims, claims_in
 from continuity_hooks.protocols.progress.model import Claim
 
 _REMINDED = "reminded.json"
@@ -17,7 +17,7 @@ _MOST_REMEMBERED = 200
 def open_claims(repo: Repository, change: Change) -> list[Claim]:
     """The agent's own, as the files on disk have them, and those that only the integration branch has yet."""
     on_disk = claims_in(Project(DiskTree(repo), change.before.layout))
-    at_head, live = claims_in(change.before), [c for c in held_claims(change) if c not in released_here(change)]
+    at_head, live = claims_in(change.before), binding_claims(change)
 
     def is_among(claim: Claim, claims: list[Claim]) -> bool:
         return any(claim.grants & other.grants for other in claims)

@@ -25,7 +25,7 @@ def on_session_event(tool: str, event: Event) -> None:
         return
     with open_repository(root) as repo:
         if event.name == "PreCompact":
-            _before_compaction(repo, event)
+            _before_compaction(repo)
         elif (change := agent_at_head(repo, event.agent_type)) is None:
             return
         elif event.name == "UserPromptSubmit":
@@ -39,7 +39,7 @@ def on_session_event(tool: str, event: Event) -> None:
         repo.cache.save()
 
 
-def _before_compaction(repo: Repository, event: Event) -> None:
+def _before_compaction(repo: Repository) -> None:
     from continuity_hooks.config import Layout
     from continuity_hooks.dispatch import checkpointing
     from continuity_hooks.git.disk import DiskTree

@@ -13,7 +13,7 @@ from continuity_hooks.judging.local import local_session
 from continuity_hooks.judging.policy import required_config
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import Session, ended, entered, read_session, without_pause
-from continuity_hooks.protocols.modes.transitions import MODES, needs_reason, route
+from continuity_hooks.protocols.modes.transitions import MODES, as_commands, needs_reason, route
 from continuity_hooks.reports import modes as report
 from continuity_hooks.reports.terminal import note, show
 from continuity_hooks.stamping.baseline import now
@@ -82,7 +82,7 @@ def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
 def _require_valid(session: Session, target: str, reason: str) -> None:
     origin = session.mode
     if target != origin and target not in session.moves:
-        steps = " && ".join(f"continuity mode {step}" for step in route(origin, target))
+        steps = as_commands(route(origin, target))
         advice = f"valid from here: {', '.join(session.moves)}\nthe shortest route: {steps}"
         raise Refused(f"invalid transition: {origin or 'no mode'} cannot hand off to {target}", advice)
     if needs_reason(origin, target) and not reason:

@@ -8,7 +8,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.forges import UNKNOWN, Job
 from continuity_hooks.judging.history import judge_range
-from continuity_hooks.judging.policy import integration_branch, usable_config
+from continuity_hooks.judging.policy import integration_branch, integration_branch_by, usable_config
 from continuity_hooks.judging.ranges import FETCH_ALL, cut_short
 from continuity_hooks.model import Finding, Verdict
 
@@ -58,9 +58,7 @@ def _only_after_merge(repo: Repository, merge: str, config: Config, target: str)
 
 def _push(repo: Repository, job: Job, tip: str) -> Verdict:
     default = refs.branch_tip(repo, refs.default_branch(repo))
-    sources = (*(default or ())[1:], repo.resolve(job.base), tip)
-    config = next(filter(None, (usable_config(repo.tree(commit)) for commit in sources)), Config())
-    name = integration_branch(repo, config)
+    name = integration_branch_by(repo, [*(default or ())[1:], repo.resolve(job.base), tip])
     integration = None if job.branch == name else refs.branch_tip(repo, name)
     if job.branch != name and integration is None:
         _commit(repo, "", f"the integration branch {name}")

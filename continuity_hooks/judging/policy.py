@@ -55,3 +55,9 @@ def is_active(project: Project) -> bool:
 
 def integration_branch(repo: Repository, config: Config) -> str:
     return config.integration_branch or refs.default_branch(repo)
+
+
+def integration_branch_by(repo: Repository, commits: list[str | None]) -> str:
+    """By the first of these commits that has a usable config."""
+    config = next(filter(None, (usable_config(repo.tree(commit)) for commit in commits)), Config())
+    return integration_branch(repo, config)

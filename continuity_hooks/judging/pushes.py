@@ -7,7 +7,12 @@ from continuity_hooks.config import Config
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
-from continuity_hooks.judging.policy import integration_branch, is_active, project_of, usable_config
+from continuity_hooks.judging.policy import (
+    integration_branch_by,
+    is_active,
+    project_of,
+    usable_config,
+)
 from continuity_hooks.model import Verdict
 
 
@@ -47,6 +52,4 @@ def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> 
 def _integration_of(repo: Repository, update: Update, is_server: bool) -> str:
     """A server believes its own default branch before anything that it is sent."""
     default = refs.branch_tip(repo, refs.default_branch(repo)) if is_server else None
-    sources = [*(default or ())[1:], repo.resolve(update.old), update.new]
-    config = next(filter(None, (usable_config(repo.tree(commit)) for commit in sources)), Config())
-    return integration_branch(repo, config)
+    return integration_branch_by(repo, [*(default or ())[1:], repo.resolve(update.old), update.new])

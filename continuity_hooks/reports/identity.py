@@ -1,7 +1,7 @@
 """Who is at work, and what they may write."""
 
 from continuity_hooks.model import LEAD, WORKER, Change
-from continuity_hooks.protocols.progress.ledger import held_claims, released_here
+from continuity_hooks.protocols.progress.ledger import binding_claims, held_claims
 from continuity_hooks.protocols.progress.model import Claim
 from continuity_hooks.protocols.progress.write_rules import holding
 
@@ -24,7 +24,7 @@ def _rights(change: Change) -> list[str]:
             return [f"may write: bookkeeping only, because {reason}"]
         return ["may write: any file that is not frozen, while no claim is live"]
     advice = "to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"
-    binding = [claim for claim in live if claim not in released_here(change)]
+    binding = binding_claims(change)
     if not binding:
         exception = " but what is always frozen" if change.config.frozen_always else ""
         return [f"may write: anything{exception}, while no claim is live", advice]

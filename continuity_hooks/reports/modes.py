@@ -5,7 +5,7 @@ from datetime import datetime
 
 from continuity_hooks.protocols.modes.intent import Advice
 from continuity_hooks.protocols.modes.session import Entry, Session, mode_of
-from continuity_hooks.protocols.modes.transitions import MODES
+from continuity_hooks.protocols.modes.transitions import MODES, as_commands
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.wording import duration
 
@@ -64,7 +64,7 @@ def advice_lines(advice: Advice, session: Session) -> Iterator[str]:
     if advice.route:
         is_direct = len(advice.route) == 1 or advice.intent not in MODES
         lead = "to go there" if is_direct else f"{session.mode or 'no mode'} cannot hand off to it; the shortest route"
-        yield f"{lead}: {' && '.join(f'continuity mode {step}' for step in advice.route)}"
+        yield f"{lead}: {as_commands(advice.route)}"
     yield from (f"warning: {warning}" for warning in advice.warnings)
 
 

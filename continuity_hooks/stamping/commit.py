@@ -10,6 +10,7 @@ from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options, is_committing, is_path_commit
+from continuity_hooks.git.tree import GitTree
 from continuity_hooks.judging.staged import Staged
 from continuity_hooks.model import WORKER, Change, Finding, Verdict
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
@@ -45,9 +46,9 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     if entry.mode == LINK:
         runner.say(f"nothing is stamped while {path} is a link; set paths.state to the file itself")
         return Verdict()
-    head, attempt = repo.tree(repo.head), unfinished_attempt(repo, staged.tree)
+    attempt = unfinished_attempt(repo, staged.tree)
     original = Entry(entry.mode, attempt.original) if attempt else entry
-    if not any(head.differences(staged.tree.with_changes({path: original}))) and not repo.merge_heads:
+    if is_empty_commit(repo, staged.tree.with_changes({path: original})):
         if attempt and not obstacle:
             drop_stamp(repo, attempt, entry.mode)
             refuse_empty_commit(f"{path} held only the stamp of an aborted commit")
@@ -89,6 +90,10 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
             runner.say(f"the commit is stamped, the working file is not: {error.message}")
     stage_bytes(repo, path, entry.mode, result)  # Without the lock, which whoever has the index may be waiting for.
     return verdict
+
+
+def is_empty_commit(repo: Repository, tree: GitTree) -> bool:
+    return not any(repo.tree(repo.head).differences(tree)) and not repo.merge_heads
 
 
 def refuse_empty_commit(reason: str) -> None:

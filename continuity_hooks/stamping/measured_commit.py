@@ -16,7 +16,13 @@ from continuity_hooks.model import Change, Verdict
 from continuity_hooks.protocols.quality.model import ACCEPTED, Values, parse_quality, with_measurement, with_values_of
 from continuity_hooks.stamping.attempt import MEASUREMENT, Attempt, record_attempt, unfinished_attempt
 from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
-from continuity_hooks.stamping.commit import is_on_a_parallel_branch, refuse_empty_commit, stamp_commit, subject_of
+from continuity_hooks.stamping.commit import (
+    is_empty_commit,
+    is_on_a_parallel_branch,
+    refuse_empty_commit,
+    stamp_commit,
+    subject_of,
+)
 from continuity_hooks.stamping.proofs import quality_proofs
 from continuity_hooks.wording import some
 
@@ -49,7 +55,7 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
     """The staged quality state with this content's values; None if there are none, or it has them."""
     path = staged.change.after.layout.quality
     entry, data = staged.tree.file_entry(path), staged.tree.read(path)
-    if not any(repo.tree(repo.head).differences(staged.tree)) and not repo.merge_heads:
+    if is_empty_commit(repo, staged.tree):
         return None
     if entry is None or data is None or entry.mode == LINK or parse_quality(data).problem:
         why = "is not in the commit" if data is None else "is unreadable, or a link"
@@ -121,7 +127,7 @@ def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
         _carry_over(repo, attempt.path, attempt.stamped, attempt.original)
     index.stage_entry(repo, attempt.path, Entry(entry.mode, attempt.original))
     staged = read_staged(repo) or staged
-    if not any(repo.tree(repo.head).differences(staged.tree)) and not repo.merge_heads:
+    if is_empty_commit(repo, staged.tree):
         refuse_empty_commit(f"{attempt.path} held only the measurement of an aborted commit")
     return staged
 

@@ -6,7 +6,7 @@ from continuity_hooks.config import session_path
 from continuity_hooks.model import WARNING, Change, Finding
 from continuity_hooks.patterns import PathSet, normalise
 from continuity_hooks.protocols.modes.session import Session, mode_of, read_session
-from continuity_hooks.protocols.modes.transitions import GUARDRAILS, IMPLEMENT, NEXT, is_valid, route
+from continuity_hooks.protocols.modes.transitions import GUARDRAILS, IMPLEMENT, NEXT, as_commands, is_valid, route
 from continuity_hooks.wording import git_on_path, some
 
 
@@ -31,7 +31,7 @@ def invalid_transition(change: Change) -> Iterator[Finding]:
     session = read_session(change.session)
     for origin, target in _invalid_steps(session):
         message = f"{origin or 'no mode'} cannot hand off to {target}, only to {', '.join(NEXT[origin])}"
-        advice = " && ".join(f"continuity mode {step}" for step in ("done", *route("", session.mode)))
+        advice = as_commands(["done", *route("", session.mode)])
         yield Finding(session_path(change.config.layout), session.line, message, advice)
 
 
@@ -48,7 +48,7 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
     fine = PathSet([*config.doc_patterns, *tooling, *filter(None, [normalise(session.detail("tracking_file"))])])
     if code := [path for path in change.paths if path not in fine and not change.is_bookkeeping(path)]:
         message = f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
-        advice = " && ".join(f"continuity mode {step}" for step in route(session.mode, IMPLEMENT))
+        advice = as_commands(route(session.mode, IMPLEMENT))
         yield Finding(code[0], None, message, advice)
 
 

@@ -1,5 +1,7 @@
 """The modes, and the table of handoffs. The empty name is no mode."""
 
+from collections.abc import Iterable
+
 VISION, GUARDRAILS, PLAN, IMPLEMENT = STAGES = ("vision", "guardrails", "plan", "implement")
 BRAINSTORM, WHITEBOARD = "brainstorm", "whiteboard"
 MODES = (*STAGES, BRAINSTORM, WHITEBOARD)
@@ -29,3 +31,7 @@ def route(origin: str, target: str) -> list[str]:
     if is_valid(origin, target):
         return [target]
     return next([via, target] for via in NEXT[origin] if target in NEXT[via] and not needs_reason(origin, via))
+
+
+def as_commands(steps: Iterable[str]) -> str:
+    return " && ".join(f"continuity mode {step}" for step in steps)

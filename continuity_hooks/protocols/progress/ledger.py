@@ -80,6 +80,12 @@ def held_claims(change: Change) -> list[Claim]:
     return [*decided, *(narrowed(claim, claim.grants - known) for claim in here if claim.grants - known)]
 
 
+def binding_claims(change: Change) -> list[Claim]:
+    """The held claims, without those that this branch has given up."""
+    released = released_here(change)
+    return [claim for claim in held_claims(change) if claim not in released]
+
+
 def released_here(change: Change) -> list[Claim]:
     """Claims that the integration branch still has, and this branch has given up."""
     if change.upstream is None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.readable import open_markdown
+from continuity_hooks.formats.subsequence import is_within
 from continuity_hooks.formats.writing import Page, gist, inline
 from continuity_hooks.model import Change, Finding, Project
 
@@ -57,13 +58,8 @@ def unsaved_latest(project: Project) -> bytes | None:
     data = project.tree.read(latest_path(project)) or b""
     others = (path for path in project.tree.files(project.layout.context)[::-1] if path != latest_path(project))
     words = data.split()
-    is_saved = len(words) < 2 or any(_has_all(project.tree.read(path) or b"", words) for path in others)
+    is_saved = len(words) < 2 or any(is_within(words, (project.tree.read(path) or b"").split()) for path in others)
     return None if is_saved else data
-
-
-def _has_all(data: bytes, words: list[bytes]) -> bool:
-    rest = iter(data.split())
-    return all(word in rest for word in words)
 
 
 def saved(
@@ -92,8 +88,8 @@ def session_context_overwritten(change: Change) -> Iterator[Finding]:
             continue
         before, after = change.before.tree.read(path), change.after.tree.read(path)
         old, new = (read_context(data or b"").session for data in (before, after))
-        is_kept_elsewhere = any(change.after.tree.read(other) == before for other in change.paths if other != path)
-        if old and after is not None and new != old and not is_kept_elsewhere:
+        elsewhere = (change.after.tree.read(other) for other in change.paths if other != path)
+        if old and after is not None and new != old and before not in elsewhere:
             message = f"it was the context of session {old}, and is now that of {new or 'a session without an id'}"
             yield Finding(path, None, message, f"{change.undo(path)}, and use: continuity context save DESCRIPTION")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import and_
 
+from continuity_hooks.formats.subsequence import is_within
 from continuity_hooks.model import Change, Finding, Skipped
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
 from continuity_hooks.protocols.team.registry import registry_in
@@ -123,9 +124,9 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
         is_lost = not all(lines <= kept for lines in wanted)
         return is_lost, [line for line in new if line.key in novel]
     if memory_at(write.path, write.old).fault:  # A repair may take out what is damaged, and no more.
-        return not _is_within(keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)), []
+        return not is_within(keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)), []
     if write.right == ADD_LINES:
-        return not _is_within(keys(old), keys(new)), []
+        return not is_within(keys(old), keys(new)), []
     if write.right == SECTION:
         names = {*assignees(change, write.name), *change.config.roster}
         old, new = (_not_by(change.actor.name.lower(), names, lines) for lines in (old, new))
@@ -134,11 +135,6 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
 
 def _novel(write: Write) -> set[str]:
     return set(keys(lines_of(write.new))).difference(*(keys(lines_of(data)) for data in write.conflict))
-
-
-def _is_within(earlier: list[str], later: list[str]) -> bool:
-    rest = iter(later)
-    return all(line in rest for line in earlier)
 
 
 def _not_by(agent: str, names: set[str], lines: list[Line]) -> list[Line]:

@@ -1,0 +1,9 @@
+"""Whether a text only grew."""
+
+from collections.abc import Iterable
+
+
+def is_within(earlier: Iterable[object], later: Iterable[object]) -> bool:
+    """Whether `later` has all the words or lines of `earlier`, in their order."""
+    rest = iter(later)
+    return all(part in rest for part in earlier)
