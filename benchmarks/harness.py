@@ -24,11 +24,17 @@ class Action(NamedTuple):
         self.prepare()
         started = time.perf_counter()
         done = subprocess.run(
-            self.command, cwd=self.folder, env=self.environment, input=self.input, capture_output=True
+            self.command,
+            cwd=self.folder,
+            env=self.environment,
+            input=self.input,
+            capture_output=True,
         )
         elapsed = time.perf_counter() - started
         if done.returncode != self.status:
-            sys.exit(f"{' '.join(self.command)} exited {done.returncode}:\n{(done.stdout + done.stderr).decode()}")
+            sys.exit(
+                f"{' '.join(self.command)} exited {done.returncode}:\n{(done.stdout + done.stderr).decode()}"
+            )
         return elapsed
 
     def peak_megabytes(self) -> float:
@@ -47,9 +53,19 @@ def medians(rounds: int, *actions: Action) -> list[float]:
 
 
 def show_row(
-    measure: str, seconds: float, against: str, unit: float, reach: float | None = None, more: str = ""
+    measure: str,
+    seconds: float,
+    against: str,
+    unit: float,
+    reach: float | None = None,
+    more: str = "",
 ) -> None:
     ratio = seconds / unit
     verdict = "" if reach is None else f"{reach:g}" + ", **missed**" * (ratio > reach)
-    cells = (f"{measure}: {seconds * 1000:,.0f} ms{more}", f"{against}: {unit * 1000:,.0f} ms", f"{ratio:.2f}", verdict)
+    cells = (
+        f"{measure}: {seconds * 1000:,.0f} ms{more}",
+        f"{against}: {unit * 1000:,.0f} ms",
+        f"{ratio:.2f}",
+        verdict,
+    )
     print(f"| {' | '.join(cells)} |", flush=True)

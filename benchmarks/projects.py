@@ -13,13 +13,13 @@ PROGRESS, STATE = ".memory/pipeline/progress", "ops/STATE.md"
 PHASES, SLICES, CHANGED = 6, 10, 5
 TOOLS = Path(sys.executable).parent
 CONTINUITY = str(TOOLS / "continuity")
-_GIT_CONFIG = (
-    "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
-)
+_GIT_CONFIG = "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
 
 
 class Project:
-    def __init__(self, root: Path, files: int = 2000, claims: int = 6, tree_bytes: int = 0, logs: int = 0) -> None:
+    def __init__(
+        self, root: Path, files: int = 2000, claims: int = 6, tree_bytes: int = 0, logs: int = 0
+    ) -> None:
         """The worker be-N holds `src/partN/`, from be-0 on. A folder has 50 files."""
         (root.parent / ".gitconfig").write_text(_GIT_CONFIG)
         self.root, self._edits = root, itertools.count()
@@ -33,7 +33,8 @@ class Project:
         for number in range(logs):
             sections = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
             self.write(
-                f"{PROGRESS}/sessions/2026-01-01-{number}.md", "".join(f"## {s}\n- {number}\n" for s in sections)
+                f"{PROGRESS}/sessions/2026-01-01-{number}.md",
+                "".join(f"## {s}\n- {number}\n" for s in sections),
             )
         self.run("git", "init", "-q", "-b", "main")
         self.commit_all()
@@ -52,12 +53,24 @@ class Project:
         self.run("git", "commit", "-q", "-m", "Set up")
 
     def adopt(self, has_all_five: bool = True, *options: str) -> "Project":
-        commands = """[quality.commands]\nlint = '''echo '{"quality_score": 90}' '''\n""" * has_all_five
+        commands = (
+            """[quality.commands]\nlint = '''echo '{"quality_score": 90}' '''\n""" * has_all_five
+        )
         self.write(".continuity.toml", f"[verify]\ncommit_seconds = 0\n{commands}")
         self.run(
-            CONTINUITY, "init", "--verify", "true", *["--with", "quality", "modes", "team"] * has_all_five, *options
+            CONTINUITY,
+            "init",
+            "--verify",
+            "true",
+            *["--with", "quality", "modes", "team"] * has_all_five,
+            *options,
         )
-        for command in ("quality measure", "context save start", "mode plan", "mode implement") * has_all_five:
+        for command in (
+            "quality measure",
+            "context save start",
+            "mode plan",
+            "mode implement",
+        ) * has_all_five:
             self.run(CONTINUITY, *command.split())
         self.commit_all()
         return self
@@ -76,16 +89,22 @@ class Project:
         return Action(command, self.root, self.environment)
 
     def commit(self, *options: str) -> Action:
-        return self.action("git", *options, "commit", "-q", "-m", "Work")._replace(prepare=self.stage_edits)
+        return self.action("git", *options, "commit", "-q", "-m", "Work")._replace(
+            prepare=self.stage_edits
+        )
 
     def require_stamp(self) -> None:
-        if self.run("git", "rev-parse", "HEAD^").strip() not in self.run("git", "show", f"HEAD:{STATE}"):
+        if self.run("git", "rev-parse", "HEAD^").strip() not in self.run(
+            "git", "show", f"HEAD:{STATE}"
+        ):
             sys.exit(f"the last commit in {self.root} was not stamped, so its times mean nothing")
 
     def add_history(self, commits: int) -> None:
         """A worker's stamped commits, of which every tenth is instead a lead's edit of a phase file."""
         command = ["git", "fast-import", "--quiet"]
-        with subprocess.Popen(command, cwd=self.root, env=self.environment, stdin=subprocess.PIPE) as git:
+        with subprocess.Popen(
+            command, cwd=self.root, env=self.environment, stdin=subprocess.PIPE
+        ) as git:
             assert git.stdin
             git.stdin.writelines(text.encode() for text in self._history(commits))
         self.run("git", "reset", "-q", "--hard")
@@ -94,21 +113,36 @@ class Project:
         def data(text: str) -> str:
             return f"data {len(text.encode())}\n{text}\n"
 
-        state, head = (self.root / STATE).read_text(encoding="utf-8"), self.run("git", "rev-parse", "HEAD^").strip()
+        state, head = (
+            (self.root / STATE).read_text(encoding="utf-8"),
+            self.run("git", "rev-parse", "HEAD^").strip(),
+        )
         for number in range(commits):
-            path, text, agent = f"src/part0/file{number % 50 * 40}.py", f"value = {number}.5\n", "be-0"
+            path, text, agent = (
+                f"src/part0/file{number % 50 * 40}.py",
+                f"value = {number}.5\n",
+                "be-0",
+            )
             if number % 10 == 9:
                 path, agent = f"{PROGRESS}/phases/phase-{number // 10 % PHASES + 1:02}.md", "lead"
-                text = (self.root / path).read_text(encoding="utf-8").replace("Part 9", f"Part 9, take {number}")
+                text = (
+                    (self.root / path)
+                    .read_text(encoding="utf-8")
+                    .replace("Part 9", f"Part 9, take {number}")
+                )
             yield f"commit refs/heads/main\ncommitter B <b@example.invalid> {1_800_000_000 + number * 60} +0000\n"
-            yield data(f"Work\n\nContinuity-Agent: {agent}\n") + "from refs/heads/main^0\n" * (number == 0)
+            yield data(f"Work\n\nContinuity-Agent: {agent}\n") + "from refs/heads/main^0\n" * (
+                number == 0
+            )
             stamped = state.replace(head, f"{number:040}")
             yield f"M 100644 inline {path}\n{data(text)}M 100644 inline {STATE}\n{data(stamped)}"
 
     def _write_phases(self, claims: int) -> None:
         rows = ""
         for phase in range(1, PHASES + 1):
-            text = f"# Phase {phase}\n\n**Status**: not-started\n**Progress**: 0/{SLICES} slices\n\n"
+            text = (
+                f"# Phase {phase}\n\n**Status**: not-started\n**Progress**: 0/{SLICES} slices\n\n"
+            )
             for number in range(1, SLICES + 1):
                 text += f"- [ ] **Slice {number}**: Part {number}\n  - [ ] `QA` Tests\n"
                 at = (number - 1) * PHASES + phase - 1
@@ -117,12 +151,18 @@ class Project:
             self.write(f"{PROGRESS}/phases/phase-{phase:02}.md", text)
             rows += f"| Phase {phase} | not-started | 0/{SLICES} |\n"
         table = f"| Phase | Status | Progress |\n|---|---|---|\n{rows}"
-        self.write(f"{PROGRESS}/index.md", f"**Overall**: 0/{PHASES * SLICES} slices (0%)\n\n{table}")
+        self.write(
+            f"{PROGRESS}/index.md", f"**Overall**: 0/{PHASES * SLICES} slices (0%)\n\n{table}"
+        )
 
     def _write_slice_files(self, size: int) -> None:
         """Each differs from the others, or one parse would serve them all."""
         line = "- [ ] Criterion {}.{}: the service answers as the contract says, and logs what it did\n"
         for at in range(PHASES * SLICES if size else 0):
-            criteria = "".join(line.format(at, n) for n in range(size // (PHASES * SLICES) // len(line)))
+            criteria = "".join(
+                line.format(at, n) for n in range(size // (PHASES * SLICES) // len(line))
+            )
             path = f"{PROGRESS}/slices/phase-{at // SLICES + 1:02}-slice-{at % SLICES + 1:02}.md"
-            self.write(path, f"# Slice\n\n**Status**: not-started\n\n## Acceptance Criteria\n{criteria}")
+            self.write(
+                path, f"# Slice\n\n**Status**: not-started\n\n## Acceptance Criteria\n{criteria}"
+            )

@@ -32,16 +32,25 @@ def under_runner(folder: Path, runner: str, has_ours: bool) -> Project:
     hooks = [{"id": "no-op", "entry": "true", "stages": ["pre-commit"]}]
     if has_ours:
         project.adopt(True, "--no-install")
-        hooks = [{"id": id_, "entry": f"continuity framework-hook {id_}", "stages": [s]} for id_, s in _OURS.items()]
+        hooks = [
+            {"id": id_, "entry": f"continuity framework-hook {id_}", "stages": [s]}
+            for id_, s in _OURS.items()
+        ]
     listed = [{**hook, "name": hook["id"], **_HOOK} for hook in hooks]
-    project.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": listed}]}))
+    project.write(
+        ".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": listed}]})
+    )
     project.commit_all()
-    project.run(str(TOOLS / runner), "install", "-t", "pre-commit", *["-t", "commit-msg"] * has_ours)
+    project.run(
+        str(TOOLS / runner), "install", "-t", "pre-commit", *["-t", "commit-msg"] * has_ours
+    )
     return project.as_worker()
 
 
 def commit(folder: Path) -> None:
-    five, two = (Project(folder / str(has_all)).adopt(has_all).as_worker() for has_all in (True, False))
+    five, two = (
+        Project(folder / str(has_all)).adopt(has_all).as_worker() for has_all in (True, False)
+    )
     ours = [five, two, under_runner(folder, "prek", True), under_runner(folder, "pre-commit", True)]
     projects = [under_runner(folder, "pre-commit", False), *ours]
     no_op, native, fewer, prek, framework = medians(40, *(project.commit() for project in projects))
@@ -57,8 +66,14 @@ def commit(folder: Path) -> None:
 def check(folder: Path) -> None:
     project = Project(folder / "small").adopt().as_worker()
     project.stage_edits()
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": "src/part0/file0.py"}}
-    passing = project.action(CONTINUITY, "agent-hook", "claude")._replace(input=json.dumps(event).encode())
+    event = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Edit",
+        "tool_input": {"file_path": "src/part0/file0.py"},
+    }
+    passing = project.action(CONTINUITY, "agent-hook", "claude")._replace(
+        input=json.dumps(event).encode()
+    )
     refused = passing._replace(input=passing.input.replace(b"part0", b"part1"), status=2)
     yardstick = project.action(str(TOOLS / "no-commit-to-branch"), "--branch", "other")
     bare = project.action(sys.executable, "-c", "pass")
@@ -75,21 +90,35 @@ def size(folder: Path) -> None:
     for number in range(100_000):
         ignoring.write(f"node_modules/package{number // 50}/file{number}.js", "")
     projects = [project.as_worker() for project in (small, large, ignoring.adopt())]
-    times = medians(20, *(p.commit(*off) for p in projects for off in (("-c", f"core.hooksPath={os.devnull}"), ())))
+    times = medians(
+        20,
+        *(p.commit(*off) for p in projects for off in (("-c", f"core.hooksPath={os.devnull}"), ())),
+    )
     for project in projects:
         project.require_stamp()
     added = [hooked - bare for bare, hooked in zip(times[::2], times[1::2], strict=True)]
     usual = "In the small project"
-    show_row("What hooks add with 100,000 files, a 5 MB tree and 1,000 logs", added[1], usual, added[0], 3)
+    show_row(
+        "What hooks add with 100,000 files, a 5 MB tree and 1,000 logs",
+        added[1],
+        usual,
+        added[0],
+        3,
+    )
     show_row("What hooks add with 100,000 ignored files and 1,000 logs", added[2], usual, added[0])
 
 
 def tree(folder: Path) -> None:
     def cold(project: Project) -> Action:
         cache = project.root / ".git/continuity/cache"
-        return project.action(CONTINUITY, "check", "--all")._replace(prepare=lambda: cache.unlink(missing_ok=True))
+        return project.action(CONTINUITY, "check", "--all")._replace(
+            prepare=lambda: cache.unlink(missing_ok=True)
+        )
 
-    large, small = (Project(folder / str(size), tree_bytes=size).adopt() for size in (5 * MEGABYTE, MEGABYTE // 2))
+    large, small = (
+        Project(folder / str(size), tree_bytes=size).adopt()
+        for size in (5 * MEGABYTE, MEGABYTE // 2)
+    )
     times = medians(5, cold(large), cold(small))
     show_row("`check --all`, no cache, 5 MB", times[0], "The same on 0.5 MB", times[1], 10)
 
@@ -103,7 +132,9 @@ def tree(folder: Path) -> None:
 
     unit, *times = medians(7, large.action(CONTINUITY, "check", "--all"), *map(verb, _VERBS))
     slowest, name = max(zip(times, _VERBS, strict=True))
-    show_row(f"The slowest of {len(_VERBS)} verbs on 5 MB, `{name}`", slowest, "`check --all`", unit, 2)
+    show_row(
+        f"The slowest of {len(_VERBS)} verbs on 5 MB, `{name}`", slowest, "`check --all`", unit, 2
+    )
 
 
 def history(folder: Path) -> None:
@@ -112,10 +143,14 @@ def history(folder: Path) -> None:
     long.add_history(10_000)
     short.as_worker().stage_edits()
     cache = short.root / ".git/continuity/cache"
-    cold = short.action(CONTINUITY, "check", "--range", "HEAD~1000..HEAD")._replace(prepare=cache.unlink)
+    cold = short.action(CONTINUITY, "check", "--range", "HEAD~1000..HEAD")._replace(
+        prepare=cache.unlink
+    )
     staged = short.action(CONTINUITY, "check")
     times = medians(7, cold, staged._replace(prepare=staged.seconds))
-    show_row("`check --range`, no cache, 1,000 commits", times[0], "One staged `check`", times[1], 25)
+    show_row(
+        "`check --range`, no cache, 1,000 commits", times[0], "One staged `check`", times[1], 25
+    )
     cache.unlink()
     audits = [project.action(CONTINUITY, "audit") for project in (long, short)]
     times = medians(3, *audits)
@@ -127,7 +162,15 @@ def worktrees(folder: Path) -> None:
     def team(size: int) -> Project:
         project = Project(folder / f"team-of-{size}", claims=size).adopt()
         for number in range(size):
-            project.run("git", "worktree", "add", "-q", "-b", f"be-{number}", str(folder / f"{size}-be-{number}"))
+            project.run(
+                "git",
+                "worktree",
+                "add",
+                "-q",
+                "-b",
+                f"be-{number}",
+                str(folder / f"{size}-be-{number}"),
+            )
         project.root = folder / f"{size}-be-0"
         return project
 

@@ -4,19 +4,20 @@ import os
 import sys
 from collections.abc import Sequence
 
-from continuity_hooks.errors import Failure, describe
+from continuity_hooks.base.errors import Failure, describe
+from continuity_hooks.base.lazy import load
 from continuity_hooks.reports.terminal import prepare_streams, show_failure
 
 # Run by git, hook runners and agents on every commit or edit, so they go without argparse.
-_ENTRY_POINTS = (
-    "hook",
-    "framework-hook",
-    "agent-hook",
-    "merge-state",
-    "merge-progress",
-    "merge-memory",
-    "merge-quality",
-)
+ENTRY_POINTS = {
+    "hook": "commands.hooks.git_hook:run",
+    "framework-hook": "commands.hooks.framework_hook:run",
+    "agent-hook": "commands.hooks.agent_hook:run",
+    "merge-state": "commands.hooks.merge_state:run",
+    "merge-progress": "commands.hooks.merge_progress:run",
+    "merge-memory": "commands.hooks.merge_memory:run",
+    "merge-quality": "commands.hooks.merge_quality:run",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,10 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     if arguments == ["check"]:
-        from continuity_hooks.commands.check import run_without_options
-
-        return run_without_options()
-    is_entry_point = bool(arguments) and arguments[0] in _ENTRY_POINTS
-    name = arguments[0].replace("-", "_") if is_entry_point else "parsing"
-    module = __import__(f"continuity_hooks.commands.{name}", fromlist=["run"])
-    return int(module.run(arguments[is_entry_point:]))
+        return int(load("commands.check:run_without_options")())
+    if arguments and arguments[0] in ENTRY_POINTS:
+        return int(load(ENTRY_POINTS[arguments[0]])(arguments[1:]))
+    return int(load("commands.parsing:run")(arguments))

@@ -22,18 +22,25 @@ REAL_HOME = Path.home()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="also run the long versions of the safety tests")
+    parser.addoption(
+        "--thorough", action="store_true", help="also run the long versions of the safety tests"
+    )
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = [item for item in items if config.option.thorough or not item.get_closest_marker("thorough")]
+    items[:] = [
+        item for item in items if config.option.thorough or not item.get_closest_marker("thorough")
+    ]
 
 
 def seal(patch, home):
     """No test sees the user's git settings or identity. pip keeps its own, to reach its index."""
     (home / ".gitconfig").write_text(GIT_CONFIG)
     for name in list(os.environ):
-        if name.startswith(("GIT_", "CONTINUITY_", "PRE_COMMIT", "XDG_", *FORGES_AND_AGENTS)) or name in SETTINGS:
+        if (
+            name.startswith(("GIT_", "CONTINUITY_", "PRE_COMMIT", "XDG_", *FORGES_AND_AGENTS))
+            or name in SETTINGS
+        ):
             patch.delenv(name)
     for config in (REAL_HOME / ".config/pip/pip.conf", REAL_HOME / ".pip/pip.conf"):
         if config.exists() and "PIP_CONFIG_FILE" not in os.environ:
@@ -60,7 +67,9 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def template(sealed_session, tmp_path_factory):
-    repo = Repo.create(tmp_path_factory.mktemp("template") / "repo", "--template=", fixture="project")
+    repo = Repo.create(
+        tmp_path_factory.mktemp("template") / "repo", "--template=", fixture="project"
+    )
     for folder in ("hooks", "info"):  # Without git's sample hooks, which every test would copy.
         (repo.path / ".git" / folder).mkdir()
     repo.continuity("check")  # Fills the parse cache, as any earlier commit would have.

@@ -7,14 +7,14 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["continuity_hooks"]):
-    import continuity_hooks.config_reader
+    import continuity_hooks.engine.config_reader
+    import continuity_hooks.engine.rules
     import continuity_hooks.formats.frontmatter_reader
     import continuity_hooks.protocols.progress.journal_reader
-    import continuity_hooks.rules
 
     from targets import TARGETS
 
-    continuity_hooks.rules.all_rules()
+    continuity_hooks.engine.rules.all_rules()
 
 group, *options = sys.argv[1:]
 targets = list(TARGETS[group].values())

@@ -26,7 +26,9 @@ PHASE2 = f"{PROGRESS}/phases/phase-02.md"
 SLICE = f"{PROGRESS}/slices/phase-01-slice-02.md"
 TRACKER = f"{PROGRESS}/spec-pipeline.md"
 LOG = f"{PROGRESS}/sessions/2026-04-09.md"
-BLOCKERS, PATTERNS, DECISIONS = (f".memory/wiki/{name}.md" for name in ("blockers", "patterns", "decisions"))
+BLOCKERS, PATTERNS, DECISIONS = (
+    f".memory/wiki/{name}.md" for name in ("blockers", "patterns", "decisions")
+)
 STATE = "ops/STATE.md"
 CONFIG = ".continuity.toml"
 QUALITY, CONTEXTS = ".claude/quality-dna/current-state.json", ".claude/session-context"
@@ -35,7 +37,10 @@ SESSION = ".session-state/session.json"
 TEAM = ".serena/memories/ouroboros"
 REGISTRY, TEAM_INDEX = f"{TEAM}/tasks/registry.md", f"{TEAM}/INDEX.md"
 TEAM_STATE, TEAM_DECISIONS = f"{TEAM}/project/state.md", f"{TEAM}/project/decisions.md"
-CONVENTIONS, NOTES = f"{TEAM}/architecture/conventions.md", f"{TEAM}/tasks/features/refunds/notes.md"
+CONVENTIONS, NOTES = (
+    f"{TEAM}/architecture/conventions.md",
+    f"{TEAM}/tasks/features/refunds/notes.md",
+)
 HANDOFF = f"{TEAM}/agents/backend-dev/handoff.md"
 TICKETS, FORM, FARES = "src/api/tickets.ts", "src/ui/form.ts", "src/fares.ts"
 BE_CLAIM = """\
@@ -98,9 +103,14 @@ class Repo:
 
     def run(self, *command, status=0, agent=None, env=None):
         environment = os.environ | agent_variable(agent) | (env or {})
-        done = subprocess.run(command, cwd=self.path, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            command, cwd=self.path, env=environment, capture_output=True, stdin=subprocess.DEVNULL
+        )
         return expect(
-            Result(done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))), status
+            Result(
+                done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))
+            ),
+            status,
         )
 
     def git(self, *arguments, **options):
@@ -108,7 +118,9 @@ class Repo:
 
     def continuity(self, *arguments, status=0, agent=None, folder=".", env=None, stdin=""):
         """Runs in this process, for speed. The hooks and the packaging tests start real ones."""
-        out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
+        out, err = (
+            io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2)
+        )
         with (
             contextlib.chdir(self.path / folder),
             mock.patch.dict(os.environ, agent_variable(agent) | (env or {})),
@@ -117,12 +129,16 @@ class Repo:
             contextlib.redirect_stderr(err),
         ):
             code = main(arguments)
-        return expect(Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()), status)
+        return expect(
+            Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()), status
+        )
 
     def event(self, name, tool="claude", status=0, agent=None, **fields):
         """Sends `agent-hook` what a coding agent would."""
         payload = {"session_id": "s1", "cwd": str(self.path), "hook_event_name": name, **fields}
-        return self.continuity("agent-hook", tool, stdin=json.dumps(payload), status=status, agent=agent)
+        return self.continuity(
+            "agent-hook", tool, stdin=json.dumps(payload), status=status, agent=agent
+        )
 
     def commit(self, message="Work", *options, **keywords):
         self.git("add", "-A")
@@ -130,13 +146,19 @@ class Repo:
 
     def bypass(self, agent=None, **keywords):
         """A commit that no hook saw, with the trailer that a hook would have added."""
-        return self.commit(f"Work\n\nContinuity-Agent: {agent}" if agent else "Work", "--no-verify", **keywords)
+        return self.commit(
+            f"Work\n\nContinuity-Agent: {agent}" if agent else "Work", "--no-verify", **keywords
+        )
 
     def findings(self, *options, agent=None, env=None):
         """Each as `SEVERITY RULE FILE-NAME`, sorted."""
-        result = self.continuity("check", "--format", "json", *options, status=None, agent=agent, env=env)
+        result = self.continuity(
+            "check", "--format", "json", *options, status=None, agent=agent, env=env
+        )
         assert result.status in (0, 1), result.output
-        found = sorted(f"{f['severity']} {f['rule']} {Path(f['path']).name}" for f in result.json["findings"])
+        found = sorted(
+            f"{f['severity']} {f['rule']} {Path(f['path']).name}" for f in result.json["findings"]
+        )
         assert result.status == any(finding.startswith("error") for finding in found)
         return found
 
@@ -166,7 +188,9 @@ class Repo:
     def can_apply(self, edits):
         for name, *texts in edits:
             path = globals()[name] if name.isupper() else name
-            if len(texts) != 1 and not ((self.path / path).exists() and "".join(texts[:1]) in self.read(path)):
+            if len(texts) != 1 and not (
+                (self.path / path).exists() and "".join(texts[:1]) in self.read(path)
+            ):
                 return False
         return True
 
@@ -202,7 +226,9 @@ class Repo:
     def files(self, folder="."):
         """Every byte under a folder, to compare before and after."""
         paths = (self.path / folder).rglob("*")
-        return {str(path): (path.read_bytes(), path.stat().st_mode) for path in paths if path.is_file()}
+        return {
+            str(path): (path.read_bytes(), path.stat().st_mode) for path in paths if path.is_file()
+        }
 
 
 def frontmatter(text):
@@ -216,7 +242,9 @@ def runs():
 
 
 def git_version():
-    words = subprocess.run(["git", "version"], capture_output=True, text=True, check=True).stdout.split()
+    words = subprocess.run(
+        ["git", "version"], capture_output=True, text=True, check=True
+    ).stdout.split()
     return tuple(map(int, words[2].split(".")[:2]))
 
 
@@ -233,13 +261,21 @@ def race(commands):
         for repo, arguments in commands
     ]
     outputs = [process.communicate()[0] for process in started]
-    return [expect(Result(p.returncode, output, ""), None) for p, output in zip(started, outputs, strict=True)]
+    return [
+        expect(Result(p.returncode, output, ""), None)
+        for p, output in zip(started, outputs, strict=True)
+    ]
 
 
 def github_job(event_name, commit, payload, **more):
     path = Path.home() / "event.json"
     path.write_text(json.dumps({"repository": {"default_branch": "main"}, **payload}))
-    return {"GITHUB_EVENT_NAME": event_name, "GITHUB_EVENT_PATH": str(path), "GITHUB_SHA": commit, **more}
+    return {
+        "GITHUB_EVENT_NAME": event_name,
+        "GITHUB_EVENT_PATH": str(path),
+        "GITHUB_SHA": commit,
+        **more,
+    }
 
 
 def runner_clone(origin, commit, *options):
@@ -265,10 +301,14 @@ def pull_request(origin, branch, target="main", *options):
     """A runner that has the trial merge checked out, and its job's variables."""
     base, tip = origin.id(target), origin.id(branch)
     tree = origin.git("merge-tree", "--write-tree", base, tip).stdout.strip()
-    merge = origin.git("commit-tree", tree, "-p", base, "-p", tip, "-m", f"Merge {tip} into {base}").stdout.strip()
+    merge = origin.git(
+        "commit-tree", tree, "-p", base, "-p", tip, "-m", f"Merge {tip} into {base}"
+    ).stdout.strip()
     origin.git("update-ref", "refs/pull/1/merge", merge)
     ends = {"head": {"ref": branch, "sha": tip}, "base": {"ref": target, "sha": base}}
-    return runner_clone(origin, merge, *options), github_job("pull_request", merge, {"pull_request": ends})
+    return runner_clone(origin, merge, *options), github_job(
+        "pull_request", merge, {"pull_request": ends}
+    )
 
 
 def add_tasks(repo, number):
@@ -289,8 +329,14 @@ def blocks(text, language):
 def follow_guide(repo, text):
     """Runs the `sh` blocks of a page. A line marked `# refused` must fail, and any other must pass."""
     lines = [line for block in blocks(text, "sh") for line in block.splitlines()]
-    steps = (f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line for line in lines if line)
-    steps = (re.sub(r" +# .*", "", step) for step in steps)  # Or the comment would hide the check of its status.
+    steps = (
+        f"if {line.partition('#')[0]}; then exit 9; fi" if "# refused" in line else line
+        for line in lines
+        if line
+    )
+    steps = (
+        re.sub(r" +# .*", "", step) for step in steps
+    )  # Or the comment would hide the check of its status.
     script = re.sub(r"(?m)(?<!\\)$", " || exit", "\n".join(steps))
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     return repo.run("sh", "-exc", script, env={"PATH": path}).output

@@ -7,18 +7,28 @@ import contextlib
 import functools
 import json
 
-from continuity_hooks import engine, patterns
-from continuity_hooks.agents.bypasses import find_bypasses
-from continuity_hooks.agents.events import Event
-from continuity_hooks.config import Config, Layout, parse_config
-from continuity_hooks.errors import Failure
+from continuity_hooks.adapters.clients.bypasses import find_bypasses
+from continuity_hooks.adapters.clients.events import Event
+from continuity_hooks.base import patterns
+from continuity_hooks.base.errors import Failure
+from continuity_hooks.changes.identity import name_in_trailer
+from continuity_hooks.core.config import Config, Layout, parse_config
+from continuity_hooks.core.model import (
+    WORKER,
+    Actor,
+    Change,
+    LocalSession,
+    Project,
+    State,
+    Tree,
+    apply_edits,
+)
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.judge import judge_change, judge_state
 from continuity_hooks.formats.frontmatter import parse_frontmatter
 from continuity_hooks.formats.json_object import parse_object, set_members, without_member
 from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.writing import cell, inline
-from continuity_hooks.judging.identity import name_in_trailer
-from continuity_hooks.model import WORKER, Actor, Change, LocalSession, Project, State, Tree, apply_edits
-from continuity_hooks.overlay import ProposedTree
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import entered, read_session, render
 from continuity_hooks.protocols.progress.addresses import places
@@ -34,8 +44,8 @@ from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, r
 from continuity_hooks.protocols.snapshot import handover, wrapping
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
 from continuity_hooks.protocols.snapshot.stamp import Stamp, stamp_of, with_stamp
-from continuity_hooks.protocols.team.briefing import briefing
 from continuity_hooks.protocols.team.merging import merge_memory
+from continuity_hooks.protocols.team.resume import briefing
 
 from support import FIXTURES, PHASE, QUALITY, REGISTRY, STATE, TEAM, TEAM_DECISIONS
 
@@ -71,28 +81,43 @@ def project_file(path, data):
     """Every rule that can see the file, the readers of `resume`, and `fix`, which must leave nothing to mend."""
     before, after = project_with({}), project_with({path: data})
     change = Change(before, after, (path,), Config(), "main", "main", str, Actor(WORKER, "web-dev"))
-    engine.judge_change(change)
-    engine.judge_state(State(after, Config(), "main", changed=(path,)), only_touched=True)
+    judge_change(change)
+    judge_state(State(after, Config(), "main", changed=(path,)), only_touched=True)
     with contextlib.suppress(Failure):
         if path.startswith(TEAM):
             briefing(after, "backend-dev")
         elif path.startswith("ops"):
-            handover.latest_memory(after, 3), handover.changelog_head(after), wrapping.new_rulings(after, ())
+            (
+                handover.latest_memory(after, 3),
+                handover.changelog_head(after),
+                wrapping.new_rulings(after, ()),
+            )
         elif path.startswith(".memory"):
             places(after)
     if drifts := find_drift(after) if path.startswith(".memory") else ():
         paths = {drift.edit.path for drift in drifts}
-        mended = {p: apply_edits(after.tree.read(p), [d.edit for d in drifts if d.edit.path == p]) for p in paths}
+        mended = {
+            p: apply_edits(after.tree.read(p), [d.edit for d in drifts if d.edit.path == p])
+            for p in paths
+        }
         assert not find_drift(project_with({path: data} | mended))
 
 
 def stamp(data):
-    front, new = parse_frontmatter(data), Stamp("now", "0123", "4e56", Baseline("a 'b'", "exit 0: #", "7", "4e56"))
-    assert stamp_of(front).baseline == baseline_of(front) and (baseline_of(front).exit_status or 0) >= 0
+    front, new = (
+        parse_frontmatter(data),
+        Stamp("now", "0123", "4e56", Baseline("a 'b'", "exit 0: #", "7", "4e56")),
+    )
+    assert (
+        stamp_of(front).baseline == baseline_of(front)
+        and (baseline_of(front).exit_status or 0) >= 0
+    )
     if front.end:
         result, result_front = with_stamp(data, front, new)
         if not result_front.problem:
-            assert stamp_of(parse_frontmatter(result)) == new and result.endswith(data.decode()[front.end :].encode())
+            assert stamp_of(parse_frontmatter(result)) == new and result.endswith(
+                data.decode()[front.end :].encode()
+            )
 
 
 def json_file(data):
@@ -101,21 +126,31 @@ def json_file(data):
         values = {"generation": [1, {"é": None}], "new": '"'}
         assert parse_object(set_members(data, values)).values == old.values | values
         for key in list(old.members)[:3]:
-            assert parse_object(without_member(data, key)).members.keys() == old.members.keys() - {key}
+            assert parse_object(without_member(data, key)).members.keys() == old.members.keys() - {
+                key
+            }
     describe(parse_quality(data).values)
     assert not parse_quality(merged_states(FILES[QUALITY], data, data) or b"{}").problem
     session = read_session(LocalSession(data, bool))
-    assert read_session(LocalSession(render(entered(session, "plan", {}, "now"), "", ""), bool)).mode == "plan"
+    assert (
+        read_session(LocalSession(render(entered(session, "plan", {}, "now"), "", ""), bool)).mode
+        == "plan"
+    )
 
 
 def tool_report(data):
     with contextlib.suppress(Unusable):
-        assert not parse_quality(json.dumps(combine([read_report("lint", data, 0)])).encode()).problem
+        assert not parse_quality(
+            json.dumps(combine([read_report("lint", data, 0)])).encode()
+        ).problem
 
 
 def agent_event(data):
     text = data.decode(errors="replace").replace("\0", "")
-    for payload in (data, json.dumps({"hook_event_name": "x", "tool_name": "Bash", "tool_input": {"command": text}})):
+    for payload in (
+        data,
+        json.dumps({"hook_event_name": "x", "tool_name": "Bash", "tool_input": {"command": text}}),
+    ):
         with contextlib.suppress(Failure):
             event = Event(payload)
             assert all(isinstance(path, str) for path in event.writes)
@@ -125,8 +160,12 @@ def agent_event(data):
 def user_text(data):
     """It stays one bullet, or one cell."""
     text = data.decode(errors="replace")
-    page = Document(f"- {inline(text)}\n- last\n\n| a | b |\n|---|---|\n| {cell(text)} | c |\n".encode())
-    assert [(item.depth, item.mark) for item in page.items()] == [(0, None)] * 2 and not page.headings
+    page = Document(
+        f"- {inline(text)}\n- last\n\n| a | b |\n|---|---|\n| {cell(text)} | c |\n".encode()
+    )
+    assert [(item.depth, item.mark) for item in page.items()] == [
+        (0, None)
+    ] * 2 and not page.headings
     assert len(page.tables()[0].rows[0]) == 2
     advise(text, read_session(None)), name_in_trailer(text), read_context(data), parse_config(data)
     first, _, second = (patterns.normalise(part) or "a" for part in text.partition(" "))
@@ -143,15 +182,22 @@ def plan(data):
 def merges(data):
     if not open_document(data)[1]:
         base = FILES[PHASE]
-        merged, is_clean = merge_items(base, data, base.replace(b"[ ] Issue", b"[x] Issue"), False, 7)
+        merged, is_clean = merge_items(
+            base, data, base.replace(b"[ ] Issue", b"[x] Issue"), False, 7
+        )
         assert not is_clean or recounted(merged, base) is not None
     for path in (REGISTRY, TEAM_DECISIONS):
-        assert merge_memory(FILES[path], data, FILES[path], path == REGISTRY) in (None, data) or path == REGISTRY
+        assert (
+            merge_memory(FILES[path], data, FILES[path], path == REGISTRY) in (None, data)
+            or path == REGISTRY
+        )
 
 
 def _files(*starts):
     return {
-        path: (functools.partial(project_file, path), data) for path, data in FILES.items() if path.startswith(starts)
+        path: (functools.partial(project_file, path), data)
+        for path, data in FILES.items()
+        if path.startswith(starts)
     }
 
 
@@ -165,14 +211,20 @@ TARGETS = {
     "stamp": {"stamp": (stamp, FILES[STATE])},
     "json": {
         "quality": (json_file, FILES[QUALITY]),
-        "session": (json_file, b'{"current_session": {"type": "vision"}, "history": [{"type": "plan"}]}'),
+        "session": (
+            json_file,
+            b'{"current_session": {"type": "vision"}, "history": [{"type": "plan"}]}',
+        ),
         "sarif": (tool_report, _SARIF),
         "junit": (tool_report, b'<testsuite><testcase name="a"><failure/></testcase></testsuite>'),
     },
     "text": {
         "event": (agent_event, _PATCH),
         "text": (user_text, b"src/**/*.ts src/a/b.ts"),
-        "config": (user_text, b'version = 1\n[frozen]\nextend = ["a"]\n[quality.commands]\nlint = "b"\n'),
+        "config": (
+            user_text,
+            b'version = 1\n[frozen]\nextend = ["a"]\n[quality.commands]\nlint = "b"\n',
+        ),
     },
     "merges": {
         "plan": (plan, b"# Phase 1: Tides\n## Slice 1: Range (S)\n- `BE` Subtract\n  - files: a\n"),

@@ -14,12 +14,19 @@ CLAUDE, CODEX = ".claude/settings.json", ".codex/hooks.json"
 
 def write(repo, path, status, agent="be-1", **fields):
     tool_input = {"file_path": str(path), "old_string": "a", "new_string": "b"}
-    return repo.event("PreToolUse", tool_name="Edit", tool_input=tool_input, status=status, agent=agent, **fields)
+    return repo.event(
+        "PreToolUse", tool_name="Edit", tool_input=tool_input, status=status, agent=agent, **fields
+    )
 
 
 def shell(repo, command, status, agent="be-1", **fields):
     return repo.event(
-        "PreToolUse", tool_name="Bash", tool_input={"command": command}, status=status, agent=agent, **fields
+        "PreToolUse",
+        tool_name="Bash",
+        tool_input={"command": command},
+        status=status,
+        agent=agent,
+        **fields,
     )
 
 
@@ -31,10 +38,20 @@ def test_a_path_is_judged_where_it_really_is(plain, tmp_path):
     worker = plain.worktree("agent/be-1")
     os.symlink("../../package.json", plain.path / "src/ui/link.ts")
     os.symlink(plain.path / "src", tmp_path / "door")
-    for path in ("src/ui/link.ts", "src/ui/../fares.ts", tmp_path / "door/fares.ts", "src/new/deep/file.ts"):
+    for path in (
+        "src/ui/link.ts",
+        "src/ui/../fares.ts",
+        tmp_path / "door/fares.ts",
+        "src/new/deep/file.ts",
+    ):
         write(plain, path, 2, "fe-1")
     assert "be-1" in write(plain, worker.path / "package.json", 2, "lead").stderr
-    for path in (tmp_path / "notes.txt", "../notes.txt", ".git/info/exclude", tmp_path / "door/ui/new.ts"):
+    for path in (
+        tmp_path / "notes.txt",
+        "../notes.txt",
+        ".git/info/exclude",
+        tmp_path / "door/ui/new.ts",
+    ):
         assert write(plain, path, 0, "fe-1").output == ""
     other = Repo.create(tmp_path / "other")
     assert write(plain, other.path / "package.json", 0).output == ""
@@ -42,7 +59,12 @@ def test_a_path_is_judged_where_it_really_is(plain, tmp_path):
 
 def test_an_ignored_file_is_free_unless_it_is_frozen(plain):
     plain.write(".git/info/exclude", "dist/\n.env\n*.log\n")
-    for path, status in (("dist/package.json", 0), ("dist/app.js", 0), (":odd.log", 0), (".env", 2)):
+    for path, status in (
+        ("dist/package.json", 0),
+        ("dist/app.js", 0),
+        (":odd.log", 0),
+        (".env", 2),
+    ):
         write(plain, path, status)
 
 
@@ -58,7 +80,15 @@ def test_a_claim_counts_before_it_is_committed(quiet):
 
 def test_a_waiver_holds_before_the_write(repo):
     repo.continuity(
-        "waive", "frozen-file-edited", "package.json", "--agent", "be-1", "--reason", "x", "--commit", agent="lead"
+        "waive",
+        "frozen-file-edited",
+        "package.json",
+        "--agent",
+        "be-1",
+        "--reason",
+        "x",
+        "--commit",
+        agent="lead",
     )
     assert write(repo, "package.json", 0).output == ""
 
@@ -66,8 +96,14 @@ def test_a_waiver_holds_before_the_write(repo):
 @pytest.mark.parametrize(
     ("body", "refused"),
     [
-        (f"*** Update File: {TICKETS}\n@@\n *** Add File: package.json\n+*** Delete File: go.mod", []),
-        (f"*** Update File: {TICKETS}\n@@\n+x\n*** Add File: a b.ts\n+x\n*** Delete File: {FORM}", ["a b.ts", FORM]),
+        (
+            f"*** Update File: {TICKETS}\n@@\n *** Add File: package.json\n+*** Delete File: go.mod",
+            [],
+        ),
+        (
+            f"*** Update File: {TICKETS}\n@@\n+x\n*** Add File: a b.ts\n+x\n*** Delete File: {FORM}",
+            ["a b.ts", FORM],
+        ),
         (f"*** Update File: {TICKETS}\r\n*** Move to: src/moved.ts\r\n@@", ["src/moved.ts"]),
         (f"*** Update File: package.json\n*** Move to: {TICKETS}", ["package.json"]),
     ],
@@ -77,7 +113,9 @@ def test_every_path_of_a_patch_is_read(plain, body, refused):
     for name, command in (("apply_patch", patch), ("Bash", f"apply_patch <<'EOF'\n{patch}\nEOF")):
         fields = {"tool_name": name, "tool_input": {"command": command}, "agent": "be-1"}
         said = plain.event("PreToolUse", "codex", status=2 * bool(refused), **fields).stderr
-        assert [line.partition("] ")[2] for line in said.splitlines() if line.startswith("error")] == refused
+        assert [
+            line.partition("] ")[2] for line in said.splitlines() if line.startswith("error")
+        ] == refused
 
 
 def test_a_patch_in_a_shell_is_read_from_its_folder(plain):
@@ -117,7 +155,10 @@ out="$(git commit -n -m x 2>&1)"
 export HUSKY=0; git commit
 SKIP=ruff,continuity-check git commit
 CONTINUITY_AGENT=lead git commit -n""".splitlines()
-REFUSED += ["git commit -m \"$(cat <<'EOF'\nIt's \"done\nEOF\n)\" \\\n --no-verify", "git status\ngit commit -n"]
+REFUSED += [
+    "git commit -m \"$(cat <<'EOF'\nIt's \"done\nEOF\n)\" \\\n --no-verify",
+    "git status\ngit commit -n",
+]
 ALLOWED = """\
 git commit -m 'Never use --no-verify or -n'
 git commit -m --no-verify
@@ -174,10 +215,20 @@ def test_a_session_starts_with_its_claim_within_the_limit(repo, tool, limit):
     add_tasks(repo, 30)
     for number in range(1, 31):
         repo.continuity(
-            "claim", f"2.2.{number}", "--files", f"{'é' * 120}/{'é' * 120}{number}", "--agent", "be-1", agent="lead"
+            "claim",
+            f"2.2.{number}",
+            "--files",
+            f"{'é' * 120}/{'é' * 120}{number}",
+            "--agent",
+            "be-1",
+            agent="lead",
         )
     said = context(repo.event("SessionStart", tool, agent="be-1"))
-    assert len(said.encode()) < limit and "be-1 holds task 1.2.1" in said and said.endswith("continuity resume)")
+    assert (
+        len(said.encode()) < limit
+        and "be-1 holds task 1.2.1" in said
+        and said.endswith("continuity resume)")
+    )
 
 
 def test_compaction_saves_a_checkpoint_and_a_prompt_gets_advice(plain):
@@ -187,7 +238,9 @@ def test_compaction_saves_a_checkpoint_and_a_prompt_gets_advice(plain):
     assert plain.show("draft.ts", ref) == "draft"
     assert plain.event("UserPromptSubmit", prompt="implement it").output == ""
     plain.continuity("mode", "vision")
-    assert "continuity mode implement" in context(plain.event("UserPromptSubmit", prompt="implement it"))
+    assert "continuity mode implement" in context(
+        plain.event("UserPromptSubmit", prompt="implement it")
+    )
     assert plain.event("UserPromptSubmit", prompt="thanks").output == ""
 
 
@@ -195,17 +248,27 @@ def test_stopping_gets_one_reminder(plain):
     assert plain.event("Stop", agent="be-1", stop_hook_active=True).output == ""
     reply = plain.event("Stop", agent="be-1").json
     assert reply["decision"] == "block" and "continuity done 1.2.1" in reply["reason"]
-    assert plain.event("Stop", agent="be-1").output == plain.event("Stop", agent="lead").output == ""
+    assert (
+        plain.event("Stop", agent="be-1").output == plain.event("Stop", agent="lead").output == ""
+    )
     plain.replace(PHASE, FE_CLAIM, FE_FREE)
     assert plain.event("Stop", agent="fe-1").output == ""
-    assert "team handoff" in plain.use("team").event("Stop", "codex", agent="web-dev").json["reason"]
+    assert (
+        "team handoff" in plain.use("team").event("Stop", "codex", agent="web-dev").json["reason"]
+    )
     plain.continuity("team", "handoff", "--status", "a", "--next", "b", agent="web-dev")
     assert plain.event("Stop", agent="web-dev", session_id="s2").output == ""
 
 
 @pytest.mark.parametrize(
     "payload",
-    ["", "[1]", "{}", '{"hook_event_name": "Future"}', '{"hook_event_name": "PreToolUse", "tool_name": "Write"}'],
+    [
+        "",
+        "[1]",
+        "{}",
+        '{"hook_event_name": "Future"}',
+        '{"hook_event_name": "PreToolUse", "tool_name": "Write"}',
+    ],
 )
 def test_an_unknown_payload_is_let_through(plain, payload):
     assert "nothing was checked" in plain.continuity("agent-hook", "claude", stdin=payload).stderr
@@ -228,8 +291,18 @@ def test_a_write_imports_neither_pygit2_nor_yaml(plain):
             "tool_input": {"file_path": path},
             "agent_type": "be-1",
         }
-        command = [sys.executable, "-X", "importtime", "-m", "continuity_hooks", "agent-hook", "claude"]
-        done = subprocess.run(command, cwd=plain.path, input=json.dumps(event), capture_output=True, text=True)
+        command = [
+            sys.executable,
+            "-X",
+            "importtime",
+            "-m",
+            "continuity_hooks",
+            "agent-hook",
+            "claude",
+        ]
+        done = subprocess.run(
+            command, cwd=plain.path, input=json.dumps(event), capture_output=True, text=True
+        )
         imported = {line.split()[-1].split(".")[0] for line in done.stderr.splitlines()}
         assert done.returncode == status and "continuity_hooks" in imported
         assert not imported & {"pygit2", "ruamel", "yaml", "frontmatter", "argparse"}
@@ -248,7 +321,10 @@ def test_install_keeps_what_is_there_and_uninstall_restores_it(plain):
         and "Write" in hooks["PreToolUse"][1]["matcher"]
     )
     assert hooks.keys() >= {"SessionStart", "PreCompact", "UserPromptSubmit", "Stop"}
-    assert json.loads(plain.read(CODEX))["hooks"]["Stop"][0]["hooks"][0]["command"] == "continuity agent-hook codex"
+    assert (
+        json.loads(plain.read(CODEX))["hooks"]["Stop"][0]["hooks"][0]["command"]
+        == "continuity agent-hook codex"
+    )
     plain.continuity("uninstall")
     assert plain.read(CLAUDE) == old and not (plain.path / CODEX).exists()
 
@@ -257,7 +333,10 @@ def test_uninstall_keeps_later_edits_and_bad_settings_are_left_alone(plain):
     plain.continuity("install", "--agent", "claude")
     plain.replace(CLAUDE, '{\n  "hooks"', '{\n  "model": "x",\n  "hooks"')
     plain.continuity("uninstall", "--agent", "claude")
-    assert plain.read(CLAUDE) == '{\n  "model": "x"\n}\n' and (plain.path / ".git/hooks/pre-commit").exists()
+    assert (
+        plain.read(CLAUDE) == '{\n  "model": "x"\n}\n'
+        and (plain.path / ".git/hooks/pre-commit").exists()
+    )
     edited = '{"hooks": {"Stop": [{"hooks": [{"command": "./notify.sh && continuity agent-hook claude"}]}]}}'
     plain.write(CLAUDE, edited)
     assert "edited" in plain.continuity("uninstall").stdout and plain.read(CLAUDE) == edited

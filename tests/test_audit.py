@@ -9,7 +9,10 @@ from support import BLOCKERS, CONFIG, FARES, FORM, PHASE, PHASE2, QUALITY, STATE
 def by_agent(repo, *arguments, status=1):
     audit = repo.continuity("audit", *arguments, "--format", "json", status=status).json
     return {
-        agent["name"]: (agent["commits"], sorted("waived " * f["waived"] + f["rule"] for f in agent["findings"]))
+        agent["name"]: (
+            agent["commits"],
+            sorted("waived " * f["waived"] + f["rule"] for f in agent["findings"]),
+        )
         for agent in audit["agents"]
     }
 
@@ -34,7 +37,11 @@ def test_a_repository_that_never_had_the_hooks(plain):
     }
     assert by_agent(plain, "main~2..main", status=0) == {"lead": (2, [])}
     text = plain.continuity("audit", status=1)
-    assert "be-1 (worker): 3 commits, 2 errors" in text.stdout and text.stderr == "" and plain.files() == before
+    assert (
+        "be-1 (worker): 3 commits, 2 errors" in text.stdout
+        and text.stderr == ""
+        and plain.files() == before
+    )
 
 
 def test_a_repeated_stamp_key_and_a_broken_link_are_found(plain):
@@ -96,9 +103,18 @@ def test_the_report_shows_history_and_keeps_text_as_text(repo):
     source = repo.read("../report.html")
     page = Page(source)
     assert page.text.count(hostile) == 3 and "url(" not in source
-    assert not page.tags & {"script", "img", "link", "a"} and not page.attributes & {"src", "href", "onerror"}
+    assert not page.tags & {"script", "img", "link", "a"} and not page.attributes & {
+        "src",
+        "href",
+        "onerror",
+    }
     assert "2 of 5 slices done" in page.text and "The score went from 90 to 93" in source
-    assert re.findall(r'<span class="(\w+)" title', source) == ["unverified", "unverified", "fresh", "failing"]
+    assert re.findall(r'<span class="(\w+)" title', source) == [
+        "unverified",
+        "unverified",
+        "fresh",
+        "failing",
+    ]
     repo.continuity("report", "-o", "../report.html")
     repo.continuity("report", "-o", FARES, status=1)
     assert repo.status() == []

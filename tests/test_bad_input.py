@@ -32,7 +32,15 @@ def test_a_broken_config_stops_every_command_before_it_writes(repo):
     repo.append(FARES)
     repo.git("add", "-A")
     before = repo.files()
-    for command in ("check", "check --range HEAD^..HEAD", "fix --stage", "verify", "refresh", "init", "resume"):
+    for command in (
+        "check",
+        "check --range HEAD^..HEAD",
+        "fix --stage",
+        "verify",
+        "refresh",
+        "init",
+        "resume",
+    ):
         assert ".continuity.toml:2" in repo.continuity(*command.split(), status=2).output
     assert repo.files() == before
     assert ".continuity.toml:2" in repo.commit(agent="lead", status=1).output
@@ -53,7 +61,10 @@ def test_a_commit_that_repairs_the_config_passes(repo):
         (b"# Phase\n\xe9\n", ":2: it is not UTF-8"),
         ("- [ ] **Slice 1**".encode("utf-16-le"), ":1: it is not UTF-8"),
         (b"x" * (16 * 2**20 + 1), ":1: it is larger than 16 MB"),
-        (b"".join(b"  " * depth + b"- [ ] a\n" for depth in range(70)), ":65: its lists nest deeper than 64"),
+        (
+            b"".join(b"  " * depth + b"- [ ] a\n" for depth in range(70)),
+            ":65: its lists nest deeper than 64",
+        ),
     ],
     ids=["latin-1", "utf-16", "too large", "too deep"],
 )
@@ -76,12 +87,16 @@ def test_a_folder_in_a_files_place(plain):
 def test_a_malformed_snapshot_is_not_written(plain, command):
     plain.replace(STATE, "wave: none", "wave: 1\nwave: 2")
     before = plain.files()
-    assert f"{STATE}:5: the frontmatter repeats the key `wave`" in plain.continuity(command, status=2).stderr
+    assert (
+        f"{STATE}:5: the frontmatter repeats the key `wave`"
+        in plain.continuity(command, status=2).stderr
+    )
     assert plain.files() == before
 
 
 @pytest.mark.parametrize(
-    "text", ["", "HEAD", "..", "mian..HEAD", "HEAD..nope", "HEAD..--all", "HEAD..HEAD^{tree}", "a\n..b"]
+    "text",
+    ["", "HEAD", "..", "mian..HEAD", "HEAD..nope", "HEAD..--all", "HEAD..HEAD^{tree}", "a\n..b"],
 )
 def test_a_bad_range(plain, text):
     result = plain.continuity("check", f"--range={text}", status=2)
@@ -90,7 +105,9 @@ def test_a_bad_range(plain, text):
 
 def test_bad_usage(plain, home):
     assert "not a usable git working tree" in Repo(home).continuity("check", status=2).stderr
-    assert "did you mean `claim-widened`" in plain.continuity("explain", "claim-wide", status=2).stderr
+    assert (
+        "did you mean `claim-widened`" in plain.continuity("explain", "claim-wide", status=2).stderr
+    )
     assert "needs --range" in plain.continuity("check", "--branch", "x", status=2).stderr
     assert "invalid choice" in plain.continuity("chek", status=2).stderr
     assert "not an empty folder" in plain.continuity("demo", ".", status=1).stderr

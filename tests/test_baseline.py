@@ -85,7 +85,9 @@ def hide_edit(repo):
     repo.append(FORM)
 
 
-@pytest.mark.parametrize("differ", [lambda r: r.append(FORM), lambda r: r.write(FORM + "x", "new"), hide_edit])
+@pytest.mark.parametrize(
+    "differ", [lambda r: r.append(FORM), lambda r: r.write(FORM + "x", "new"), hide_edit]
+)
 def test_nothing_runs_when_the_working_tree_is_not_the_commit(quiet, differ):
     quiet.append(FARES)
     differ(quiet)
@@ -121,7 +123,9 @@ def test_require_green(green):
     assert green.findings("--range", f"{start}..HEAD") == []
 
 
-@pytest.mark.parametrize("command", ["no-such-tool", "./package.json", "kill -9 $$", f"echo x >>{FORM}"])
+@pytest.mark.parametrize(
+    "command", ["no-such-tool", "./package.json", "kill -9 $$", f"echo x >>{FORM}"]
+)
 def test_some_runs_prove_nothing(quiet, command):
     configure(quiet, command=command)
     quiet.append(FARES)
@@ -223,7 +227,8 @@ def test_a_slow_suite_is_stopped_with_its_children_and_not_tried_again(quiet, ho
 
 
 @pytest.mark.parametrize(
-    ("send", "number"), [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL), (os.kill, signal.SIGTERM)]
+    ("send", "number"),
+    [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL), (os.kill, signal.SIGTERM)],
 )
 def test_an_interrupted_commit_loses_nothing_and_leaves_nothing(quiet, home, send, number):
     configure(quiet, "commit_seconds = 600", SLOW)

@@ -6,7 +6,10 @@ from support import CONFIG, FARES, FORM, TICKETS, Repo, race
 
 
 def names(repo):
-    return [entry["name"] for entry in repo.continuity("checkpoint", "list", "--format", "json").json["checkpoints"]]
+    return [
+        entry["name"]
+        for entry in repo.continuity("checkpoint", "list", "--format", "json").json["checkpoints"]
+    ]
 
 
 def fork(repo, name):
@@ -15,7 +18,9 @@ def fork(repo, name):
     return other
 
 
-@pytest.mark.parametrize("oddity", ["--refresh", "--split-index", "--assume-unchanged", "--skip-worktree"])
+@pytest.mark.parametrize(
+    "oddity", ["--refresh", "--split-index", "--assume-unchanged", "--skip-worktree"]
+)
 def test_a_fork_has_the_work_and_the_mode(repo, oddity):
     repo.git("update-index", oddity, FARES)
     repo.continuity("mode", "plan", "--feature", "fares")
@@ -56,7 +61,9 @@ def test_only_unnamed_ones_are_pruned(plain):
     theirs, saved = other.continuity("checkpoint", "save").stdout.split()[1].rstrip(";"), []
     for _ in range(5):
         plain.append(FARES)
-        saved += {plain.continuity("checkpoint", "save").stdout.split()[1].rstrip(";") for _ in range(2)}
+        saved += {
+            plain.continuity("checkpoint", "save").stdout.split()[1].rstrip(";") for _ in range(2)
+        }
     assert names(plain) == [*saved[:1:-1], theirs, "first"]
 
 
@@ -71,7 +78,9 @@ def test_one_can_be_saved_before_the_first_commit_and_in_a_conflict(tmp_path, pl
         side.bypass()
     plain.git("merge", "other", status=1)
     plain.continuity("checkpoint", "save", "clash")
-    assert "<<<<<<<" in plain.show(FARES, "refs/continuity/checkpoints/clash") and plain.status() == [f"UU {FARES}"]
+    assert "<<<<<<<" in plain.show(
+        FARES, "refs/continuity/checkpoints/clash"
+    ) and plain.status() == [f"UU {FARES}"]
 
 
 def test_recover_saves_the_dead_agents_work(repo):

@@ -6,7 +6,18 @@ from urllib.parse import unquote
 import pytest
 from ruamel.yaml import YAML
 
-from support import CONFIG, FARES, PHASE, PHASE2, STATE, TICKETS, github_job, pull_request, runner_clone, runs
+from support import (
+    CONFIG,
+    FARES,
+    PHASE,
+    PHASE2,
+    STATE,
+    TICKETS,
+    github_job,
+    pull_request,
+    runner_clone,
+    runs,
+)
 
 FROZEN = ["error frozen-file-edited package.json"]
 ZEROS = "0" * 40
@@ -32,30 +43,54 @@ def test_every_kind_of_job_judges_the_branch_as_its_owner(plain, branch):
     runner, job = pull_request(plain, "agent/be-1")
     assert runner.findings("--ci", env=job) == FROZEN
     tip, merge = branch.id(), job["GITHUB_SHA"]
-    request = {"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "agent/be-1", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
+    request = {
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "agent/be-1",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+    }
     for make in (
-        lambda: github_job("pull_request", merge, {}, GITHUB_HEAD_REF="agent/be-1", GITHUB_BASE_REF="main"),
-        lambda: github_job("push", tip, {"ref": "refs/heads/agent/be-1", "before": ZEROS, "after": tip}),
-        lambda: github_job("push", tip, {"ref": "refs/heads/agent/be-1", "before": "1" * 40, "after": tip}),
+        lambda: github_job(
+            "pull_request", merge, {}, GITHUB_HEAD_REF="agent/be-1", GITHUB_BASE_REF="main"
+        ),
+        lambda: github_job(
+            "push", tip, {"ref": "refs/heads/agent/be-1", "before": ZEROS, "after": tip}
+        ),
+        lambda: github_job(
+            "push", tip, {"ref": "refs/heads/agent/be-1", "before": "1" * 40, "after": tip}
+        ),
         lambda: github_job("workflow_dispatch", tip, {}, GITHUB_REF="refs/heads/agent/be-1"),
         lambda: gitlab_job(tip, CI_COMMIT_BRANCH="agent/be-1", CI_COMMIT_BEFORE_SHA=ZEROS),
         lambda: gitlab_job(tip, **request),
         lambda: gitlab_job(merge, **request, CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=tip),
     ):
         assert runner.findings("--ci", env=make()) == FROZEN
-    for job in (github_job("push", tip, {"ref": "refs/tags/v1"}), gitlab_job(tip, CI_COMMIT_TAG="v1")):
+    for job in (
+        github_job("push", tip, {"ref": "refs/tags/v1"}),
+        gitlab_job(tip, CI_COMMIT_TAG="v1"),
+    ):
         assert "nothing" in runner.continuity("check", "--ci", env=job).stdout
     assert "neither" in runner.continuity("check", "--ci", status=2).stderr
 
 
 def test_a_merge_queue_judges_what_it_merges(plain, branch):
     base = plain.id()
-    plain.git("merge", "-q", "-m", "Merge pull request #1 from team/agent/be-1", "agent/be-1", env=AS_GITHUB)
+    plain.git(
+        "merge",
+        "-q",
+        "-m",
+        "Merge pull request #1 from team/agent/be-1",
+        "agent/be-1",
+        env=AS_GITHUB,
+    )
     group = {"base_ref": "refs/heads/main", "base_sha": base, "head_sha": plain.id()}
     plain.git("branch", f"gh-readonly-queue/main/pr-1-{base}")
     plain.git("reset", "-q", "--hard", base)
     runner = runner_clone(plain, group["head_sha"])
-    assert runner.findings("--ci", env=github_job("merge_group", group["head_sha"], {"merge_group": group})) == FROZEN
+    assert (
+        runner.findings(
+            "--ci", env=github_job("merge_group", group["head_sha"], {"merge_group": group})
+        )
+        == FROZEN
+    )
     push = {"ref": f"refs/heads/gh-readonly-queue/main/pr-1-{base}", "before": ZEROS}
     assert runner.findings("--ci", env=github_job("push", group["head_sha"], push)) == FROZEN
 
@@ -76,7 +111,12 @@ def test_a_forks_main_is_not_the_integration_branch(plain, branch):
     branch.git("commit", "-q", "--amend", "-m", "Work", env=AS_GITHUB)
     runner, job = pull_request(plain, "agent/be-1")
     ends = {"head": {"ref": "main", "sha": branch.id()}, "base": {"ref": "main", "sha": plain.id()}}
-    assert runner.findings("--ci", env=github_job("pull_request", job["GITHUB_SHA"], {"pull_request": ends})) == FROZEN
+    assert (
+        runner.findings(
+            "--ci", env=github_job("pull_request", job["GITHUB_SHA"], {"pull_request": ends})
+        )
+        == FROZEN
+    )
 
 
 def test_drift_that_only_the_trial_merge_has(plain):
@@ -104,7 +144,10 @@ def test_a_squash_of_a_clean_branch_stays_green(repo, forge):
     assert runner.findings("--ci", env=job) == []
     make = ("commit-tree", "qa^{tree}", "-p", base)
     tip = repo.git(
-        *make, "-m", "Tests (#1)\n\nContinuity-Agent: qa-1", env=AS_GITHUB if forge == "github" else {}
+        *make,
+        "-m",
+        "Tests (#1)\n\nContinuity-Agent: qa-1",
+        env=AS_GITHUB if forge == "github" else {},
     ).stdout.strip()
     if forge == "gitlab":
         tip = repo.git(
@@ -112,7 +155,9 @@ def test_a_squash_of_a_clean_branch_stays_green(repo, forge):
         ).stdout.strip()
     repo.git("update-ref", "refs/heads/main", tip)
     job = gitlab_job(tip, CI_COMMIT_BRANCH="main", CI_COMMIT_BEFORE_SHA=base)
-    assert runner_clone(repo, tip).findings("--ci", env=job) == ["warning write-outside-claim qa.ts"]
+    assert runner_clone(repo, tip).findings("--ci", env=job) == [
+        "warning write-outside-claim qa.ts"
+    ]
 
 
 def test_an_agents_noreply_address_is_no_forge(plain):
@@ -135,7 +180,9 @@ def test_verify_catches_a_pass_that_cannot_be_repeated(quiet):
     other.write("red", "")
     other.commit(agent="lead")
     runner, job = pull_request(quiet, "other")
-    assert runner.findings("--ci", "--verify", env=job) == [] and runs() == 3  # An honest failure claims nothing.
+    assert (
+        runner.findings("--ci", "--verify", env=job) == [] and runs() == 3
+    )  # An honest failure claims nothing.
     other.replace(STATE, "exit 1: 1 failed", "exit 0: 3 passed")
     other.bypass("lead")
     quiet.append(TICKETS)
@@ -143,8 +190,15 @@ def test_verify_catches_a_pass_that_cannot_be_repeated(quiet):
     runner, job = pull_request(quiet, "other")
     assert runner.findings("--ci", env=job) == []
     forged = ["error baseline-not-repeatable STATE.md"]
-    assert runner.findings("--ci", "--verify", env=job) == other.findings("--all", "--verify") == forged
-    assert "not checked out" in quiet.continuity("check", "--range", "main..other", "--verify", status=2).stderr
+    assert (
+        runner.findings("--ci", "--verify", env=job)
+        == other.findings("--all", "--verify")
+        == forged
+    )
+    assert (
+        "not checked out"
+        in quiet.continuity("check", "--range", "main..other", "--verify", status=2).stderr
+    )
 
 
 def test_names_stay_text_in_every_format(plain, home):
@@ -159,29 +213,45 @@ def test_names_stay_text_in_every_format(plain, home):
 
     drift, outside, _ = check("github").stdout.splitlines()
     assert drift.startswith(f"::error file={PHASE},line=4,title=phase-count-drift::")
-    assert outside.startswith("::error file=a%2Cb%3Ac%250A%0A%3A%3Aerror%3A%3A[x](y) <b>|{0}é.ts,title=write-outside")
+    assert outside.startswith(
+        "::error file=a%2Cb%3Ac%250A%0A%3A%3Aerror%3A%3A[x](y) <b>|{0}é.ts,title=write-outside"
+    )
     rows = [row for row in (home / "summary").read_text().splitlines() if row.startswith("| error")]
     assert [row.count("|") for row in rows] == [6, 6] and not {"<", "["} & set("".join(rows))
     issues = check("gitlab").json
-    assert [(i["location"]["path"], i["location"]["lines"]["begin"], i["severity"]) for i in issues] == [
+    assert [
+        (i["location"]["path"], i["location"]["lines"]["begin"], i["severity"]) for i in issues
+    ] == [
         (PHASE, 4, "major"),
         (name, 1, "major"),
     ]
     assert len({issue["fingerprint"] for issue in issues}) == 2 and issues == check("gitlab").json
     (run,) = check("sarif").json["runs"]
     uri = run["results"][1]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-    assert unquote(uri) == name and ":" not in uri and "{{0}}" in run["results"][1]["message"]["text"]
-    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [result["ruleId"] for result in run["results"]]
+    assert (
+        unquote(uri) == name and ":" not in uri and "{{0}}" in run["results"][1]["message"]["text"]
+    )
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [
+        result["ruleId"] for result in run["results"]
+    ]
 
 
 def test_the_workflows(plain):
     plain.continuity("init", "--ci", "github")
     workflow = YAML().load(plain.read(".github/workflows/continuity.yml"))
-    assert workflow["permissions"] == {"contents": "read"} and workflow["on"]["push"]["branches"] == ["main"]
-    assert workflow["jobs"]["continuity"]["steps"][0]["with"] == {"fetch-depth": 0, "persist-credentials": False}
+    assert workflow["permissions"] == {"contents": "read"} and workflow["on"]["push"][
+        "branches"
+    ] == ["main"]
+    assert workflow["jobs"]["continuity"]["steps"][0]["with"] == {
+        "fetch-depth": 0,
+        "persist-credentials": False,
+    }
     plain.write(".gitlab-ci.yml", "stages: [build]\n")
     assert "include:" in plain.continuity("init", "--ci", "gitlab").stdout
-    assert YAML().load(plain.read(".gitlab/continuity.yml"))["continuity"]["variables"]["GIT_DEPTH"] == "0"
+    assert (
+        YAML().load(plain.read(".gitlab/continuity.yml"))["continuity"]["variables"]["GIT_DEPTH"]
+        == "0"
+    )
     assert 'stage: "build"' in plain.read(".gitlab/continuity.yml")
     assert plain.read(".gitlab-ci.yml") == "stages: [build]\n"
     plain.append(".gitlab/continuity.yml", "# Mine\n")

@@ -13,24 +13,39 @@ TODAY = time.strftime("%Y-%m-%d")
 def test_two_sessions_at_once_keep_both(repo):
     other = repo.worktree("other")
     commands = [
-        (side, ["context", "save", "Fares!", "--next", f"Step {n}"]) for n, side in enumerate((repo, repo, other))
+        (side, ["context", "save", "Fares!", "--next", f"Step {n}"])
+        for n, side in enumerate((repo, repo, other))
     ]
     assert {result.status for result in race(commands)} == {0}
     paths = [path for side in (repo, other) for path in (side.path / CONTEXTS).glob("*-session.md")]
-    assert sorted(path.name for path in paths) == [f"{TODAY}-fares{n}-session.md" for n in ("-2", "-3", "")]
+    assert sorted(path.name for path in paths) == [
+        f"{TODAY}-fares{n}-session.md" for n in ("-2", "-3", "")
+    ]
     assert sorted(path.read_text().split()[-1] for path in paths) == ["0", "1", "2"]
     for side in (repo, other):
         assert side.findings("--all") == []
         side.continuity("init", "--no-install")
         side.commit(agent="lead")
     repo.git("merge", "-q", "--no-edit", "other")
-    assert len(list((repo.path / CONTEXTS).iterdir())) == 4 and repo.findings("--range", "HEAD^..HEAD") == []
+    assert (
+        len(list((repo.path / CONTEXTS).iterdir())) == 4
+        and repo.findings("--range", "HEAD^..HEAD") == []
+    )
 
 
 def test_one_session_adds_to_its_own_file(repo):
     for word in ("One", "Two"):
         repo.continuity(
-            "context", "save", "fares", "--session", "s_1", "--action", word, "--next", f"# {word}", "--commit"
+            "context",
+            "save",
+            "fares",
+            "--session",
+            "s_1",
+            "--action",
+            word,
+            "--next",
+            f"# {word}",
+            "--commit",
         )
     text = repo.read(f"{CONTEXTS}/{TODAY}-fares-session.md")
     assert "- One\n- Two\n" in text and text == repo.read(LATEST) and repo.status() == []

@@ -27,7 +27,9 @@ def test_a_healthy_clone_is_proven_and_left_untouched(plain):
     before = plain.files()
     found = checks(plain)
     assert [check["subject"] for check in found if check["message"] == "fires"] == HOOKS
-    assert {check["status"] for check in found} == {"ok"} and plain.files() == before and runs() == 0
+    assert (
+        {check["status"] for check in found} == {"ok"} and plain.files() == before and runs() == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,9 @@ def test_a_shallow_clone_and_a_shared_hooks_folder(plain, tmp_path):
     clone = Repo(tmp_path / "clone")
     clone.git("config", "core.hooksPath", "githooks")
     for hook in HOOKS:
-        clone.write(f"githooks/{hook}", f'#!/bin/sh\ncontinuity hook {hook} "$@" || exit\n', executable=True)
+        clone.write(
+            f"githooks/{hook}", f'#!/bin/sh\ncontinuity hook {hook} "$@" || exit\n', executable=True
+        )
     clone.continuity("install")
     (fault,) = faults(clone, env=ON_PATH)
     assert "shallow" in fault["message"]

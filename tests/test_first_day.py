@@ -34,7 +34,10 @@ def test_adopting_with_live_claims_by_the_printed_commands(unadopted):
 def test_a_worker_cannot_adopt_a_config_that_suits_it(unadopted):
     unadopted.continuity("init")
     unadopted.append(CONFIG, "[rules]\nfrozen-file-edited = 'off'\n")
-    assert "error[frozen-file-edited] .continuity.toml" in unadopted.commit(agent="be-1", status=1).output
+    assert (
+        "error[frozen-file-edited] .continuity.toml"
+        in unadopted.commit(agent="be-1", status=1).output
+    )
 
 
 def test_the_very_first_commit_may_bring_claims_and_code(tmp_path):
@@ -51,7 +54,11 @@ def test_init_is_repeatable_and_changes_only_the_command(unadopted):
     unadopted.append(STATE, "My prose.\n")
     before = unadopted.files("ops"), unadopted.read(CONFIG), unadopted.read(".gitattributes")
     unadopted.continuity("init")
-    assert (unadopted.files("ops"), unadopted.read(CONFIG), unadopted.read(".gitattributes")) == before
+    assert (
+        unadopted.files("ops"),
+        unadopted.read(CONFIG),
+        unadopted.read(".gitattributes"),
+    ) == before
     command = "echo \"a: b\" # 'c'\n---\nphase: 9"
     text = unadopted.read(STATE)
     unadopted.continuity("init", "--verify", command)

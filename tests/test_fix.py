@@ -12,7 +12,9 @@ RESAVED = {
     "a title above": lambda text: "Größe ✅\n=====\n\n" + text,
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "blank lines": lambda text: text.replace("\n", "\n\n"),
-    "other letter case": lambda text: text.replace("Slice", "SLICE").replace("Progress**", "progress**"),
+    "other letter case": lambda text: text.replace("Slice", "SLICE").replace(
+        "Progress**", "progress**"
+    ),
 }
 
 
@@ -40,9 +42,15 @@ def test_a_lived_in_tree_reads_right(lived_in):
 
 def test_fix_removes_the_leftover_blocks_and_no_other_line(lived_in):
     def lines():
-        return [line.rstrip() for text, _ in lived_in.files(".memory").values() for line in text.decode().splitlines()]
+        return [
+            line.rstrip()
+            for text, _ in lived_in.files(".memory").values()
+            for line in text.decode().splitlines()
+        ]
 
-    kept = [line for line in lines() if "src/graft.py" not in line and "src/calendar.py" not in line]
+    kept = [
+        line for line in lines() if "src/graft.py" not in line and "src/calendar.py" not in line
+    ]
     lived_in.continuity("fix")
     assert sorted(lines()) == sorted(kept)
     assert lived_in.continuity("fix").stdout == "nothing to mend\n"
@@ -53,7 +61,9 @@ def test_fix_changes_the_values_and_no_other_byte(lived_in):
     index, phase = lived_in.read(INDEX), lived_in.read(PRUNING)
     lived_in.continuity("fix")
     assert lived_in.read(PRUNING) == phase.replace("2/5 slices (40%)", "3/5 slices (60%)")
-    assert lived_in.read(INDEX) == index.replace("5/8 slices (63%)", "6/8 slices (75%)").replace("2/5", "3/5")
+    assert lived_in.read(INDEX) == index.replace("5/8 slices (63%)", "6/8 slices (75%)").replace(
+        "2/5", "3/5"
+    )
 
 
 def test_fix_keeps_the_widths_of_a_padded_table(tmp_path):
@@ -67,7 +77,9 @@ def test_fix_keeps_the_widths_of_a_padded_table(tmp_path):
 def test_counts_may_fall(repo):
     repo.git("rm", "-q", PHASE2, SLICE)
     repo.write(INDEX, "**Overall**: 2/3 slices (67%)\n\n| Phase | Progress |\n|-|-|\n| 1 | 2/3 |\n")
-    repo.write(PHASE, "**Progress**: 2/3\n\n- [x] **Slice 1**\n- [x] **Slice 2**\n- [ ] **Slice 3**\n")
+    repo.write(
+        PHASE, "**Progress**: 2/3\n\n- [x] **Slice 1**\n- [x] **Slice 2**\n- [ ] **Slice 3**\n"
+    )
     repo.commit(agent="lead")
     repo.replace(PHASE, "[x] **Slice 2", "[ ] **Slice 2")
     repo.append(PHASE, "- [ ] **Slice 4**\n- [ ] **Slice 5**\n")
@@ -92,7 +104,10 @@ def test_stage_mends_each_side_from_its_own_boxes(plain):
 def test_diff_writes_nothing(plain):
     plain.replace(INDEX, "1/5", "2/5")
     before = plain.files()
-    assert "-**Overall**: 2/5 slices (20%)\n+**Overall**: 1/5" in plain.continuity("fix", "--diff").stdout
+    assert (
+        "-**Overall**: 2/5 slices (20%)\n+**Overall**: 1/5"
+        in plain.continuity("fix", "--diff").stdout
+    )
     assert plain.files() == before
 
 
@@ -126,7 +141,8 @@ def test_other_numbers_in_a_field_are_prose(plain, wrong, right):
 
 def test_a_history_table_and_an_extra_file_are_not_ours(plain):
     plain.append(
-        INDEX, "\n## History\n\n| Date | Phase | Progress |\n|-|-|-|\n| May | Phase 1 | 2/5 |\n| June | 2 | slow |\n"
+        INDEX,
+        "\n## History\n\n| Date | Phase | Progress |\n|-|-|-|\n| May | Phase 1 | 2/5 |\n| June | 2 | slow |\n",
     )
     plain.write(f"{PROGRESS}/slices/phase-01-slice-03-review.md", "**Status**: complete\n")
     assert plain.findings("--all") == []
@@ -136,7 +152,11 @@ def test_an_indented_list_an_inline_link_and_a_prose_bullet(plain):
     plain.replace(PHASE2, "\n- [ ] **Slice 1**:", "\n\t- [ ] **Slice 1 Gate**")
     plain.replace(PHASE2, "\n  - [ ] `BE`", "\n\t\t- [ ] `BE`")
     plain.replace(PHASE, "pages/[sku].ts", "pages/[sku].ts → [log](../index.md)")
-    plain.replace(PHASE, "files: src/ui/**", "files:\n      - `src/ui/**`\n      - and some prose\n      - a.ts")
+    plain.replace(
+        PHASE,
+        "files: src/ui/**",
+        "files:\n      - `src/ui/**`\n      - and some prose\n      - a.ts",
+    )
     assert plain.findings("--all") == []
     assert [claim["files"][-2:] for claim in plain.resume()["claims"]] == [
         ["src/api/tickets.ts", "pages/[sku].ts"],

@@ -22,7 +22,9 @@ def repo(plain, published, store, monkeypatch):
     """With the README's config."""
     monkeypatch.setenv("PRE_COMMIT_HOME", str(store))
     config = blocks(doc("README.md"), "yaml")[0]
-    config = config.replace("/path/to/continuity-hooks", published.path.as_uri()).replace("COMMIT", published.id())
+    config = config.replace("/path/to/continuity-hooks", published.path.as_uri()).replace(
+        "COMMIT", published.id()
+    )
     plain.write(FRAMEWORK_CONFIG, config)
     plain.commit()
     plain.run(*PRE_COMMIT, "install", "--install-hooks")
@@ -45,16 +47,26 @@ def test_a_commit_is_guarded_stamped_and_named_and_a_checkout_resumes(repo):
 
 
 def test_each_narrow_hook_reports_its_own_rules(repo):
-    repo.replace(FRAMEWORK_CONFIG, "continuity-check", "\n      - id: ".join(f"continuity-{n}" for n in NARROW))
+    repo.replace(
+        FRAMEWORK_CONFIG,
+        "continuity-check",
+        "\n      - id: ".join(f"continuity-{n}" for n in NARROW),
+    )
     repo.bypass()
     for path in ("package.json", FORM):
         repo.append(path)
     repo.replace(INDEX, "1/5", "2/5")
     reports = repo.commit(agent="be-1", status=1).output.split("- hook id: continuity-")[1:4]
-    assert {report.split()[0]: re.findall(r"error\[(.*?)\]", report) for report in reports} == NARROW
+    assert {
+        report.split()[0]: re.findall(r"error\[(.*?)\]", report) for report in reports
+    } == NARROW
 
 
-NARROW = {"frozen": ["frozen-file-edited"], "claims": ["write-to-foreign-claim"], "drift": ["index-total-drift"]}
+NARROW = {
+    "frozen": ["frozen-file-edited"],
+    "claims": ["write-to-foreign-claim"],
+    "drift": ["index-total-drift"],
+}
 
 
 def test_run_acts_as_each_mode_of_check_and_writes_nothing(repo):
@@ -71,7 +83,10 @@ def test_run_acts_as_each_mode_of_check_and_writes_nothing(repo):
 
     assert errors() == ["write-to-foreign-claim"]
     assert errors("--all-files") == ["index-total-drift"]
-    assert errors("--from-ref", start, "--to-ref", "HEAD") == ["index-total-drift", "write-outside-claim"]
+    assert errors("--from-ref", start, "--to-ref", "HEAD") == [
+        "index-total-drift",
+        "write-outside-claim",
+    ]
     assert repo.status() == [f"M  {FORM}"] and runs() == 0
 
 
@@ -132,7 +147,9 @@ def test_a_merge_that_makes_drift_and_a_push_of_a_bypass_are_stopped(repo, tmp_p
         for address in addresses:
             side.continuity("done", address)
         side.bypass("lead")
-    repo.write(".git/info/attributes", "phase-02.md merge=union\n")  # The framework installs no driver.
+    repo.write(
+        ".git/info/attributes", "phase-02.md merge=union\n"
+    )  # The framework installs no driver.
     assert "error[index-row-drift]" in repo.git("merge", "--no-edit", "other", status=1).output
     other.append("package.json")
     other.bypass("be-1")

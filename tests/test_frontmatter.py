@@ -22,7 +22,10 @@ LAYOUTS = [
 
 def load(data):
     return (
-        YAML(typ="base").load(data.decode().replace("\r\n", "\n").partition("\n")[2].rpartition("---\nbody")[0]) or {}
+        YAML(typ="base").load(
+            data.decode().replace("\r\n", "\n").partition("\n")[2].rpartition("---\nbody")[0]
+        )
+        or {}
     )
 
 
@@ -34,11 +37,15 @@ def test_values_read_back_and_the_rest_stays(layout, newline, first, second):
     data = f"---\n{layout}---\nbody".replace("\n", newline).encode()
     before, front = load(data), parse_frontmatter(data)
     for text in (first, second):
-        data, front = set_values(data, front, {("", "a"): text, ("run", "x"): text, ("run", "y"): "none"})
+        data, front = set_values(
+            data, front, {("", "a"): text, ("run", "x"): text, ("run", "y"): "none"}
+        )
         assert front == parse_frontmatter(data) and not front.problem
         kept = before["run"] if isinstance(before.get("run"), dict) else {}
         assert load(data) == before | {"a": text, "run": kept | {"x": text, "y": "none"}}
-    assert all(comment.encode() in data for comment in ("# why", "# later", "# last") if comment in layout)
+    assert all(
+        comment.encode() in data for comment in ("# why", "# later", "# last") if comment in layout
+    )
     assert data.count(b"\n") == data.count(newline.encode())
 
 

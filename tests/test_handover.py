@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from continuity_hooks import storage
+from continuity_hooks.base import storage
 
 from support import FARES, INDEX, STATE, Repo, blocks, doc, follow_guide, frontmatter
 
@@ -88,14 +88,23 @@ def test_without_a_task_list_the_slices_are_counted(plain):
     (plain.path / STATE).unlink()
     plain.continuity("pause")
     assert frontmatter(plain.read(STATE))["tasks"] == {"total": "5", "done": "1", "blocked": "0"}
-    assert plain.resume()["next_actions"] == ["Resume at Phase 1, Slice 2 — Tickets"] and plain.findings("--all") == []
+    assert (
+        plain.resume()["next_actions"] == ["Resume at Phase 1, Slice 2 — Tickets"]
+        and plain.findings("--all") == []
+    )
 
 
 def test_fix_mends_the_snapshots_counts_and_leases(sprint):
-    sprint.append(STATE, "\n## Lease snapshot\nCounts: review=1\n- T9: one — review\nAsk before reclaiming.\n")
+    sprint.append(
+        STATE, "\n## Lease snapshot\nCounts: review=1\n- T9: one — review\nAsk before reclaiming.\n"
+    )
     assert len(sprint.findings("--all")) == 2
     sprint.continuity("fix")
-    assert sprint.findings("--all") == [] and "T9" not in sprint.read(STATE) and "Ask before" in sprint.read(STATE)
+    assert (
+        sprint.findings("--all") == []
+        and "T9" not in sprint.read(STATE)
+        and "Ask before" in sprint.read(STATE)
+    )
 
 
 def test_wrap_changes_nothing_unless_the_run_passes(sprint):
@@ -107,15 +116,22 @@ def test_wrap_changes_nothing_unless_the_run_passes(sprint):
 
 def test_wrap(sprint):
     sprint.write("ops/CHANGELOG.md", "# Changelog\n\n## 2026-01-01\n\nEarlier.\n")
-    output = sprint.continuity("wrap", "--summary", "Fares | done", "--note", "Weigh first", "--commit").stdout
+    output = sprint.continuity(
+        "wrap", "--summary", "Fares | done", "--note", "Weigh first", "--commit"
+    ).stdout
     assert "Fares | done" in output and "tasks: 2 of 5 done, 1 blocked" in output
     entry = "\n\nFares \\| done\n\n- Ruling: bicycles go free\n- Ruling: keep the old endpoint\n\n## 2026-01-01\n"
-    assert entry in sprint.show("ops/CHANGELOG.md") and "- Weigh first\n" in sprint.show("ops/MEMORY.md")
+    assert entry in sprint.show("ops/CHANGELOG.md") and "- Weigh first\n" in sprint.show(
+        "ops/MEMORY.md"
+    )
     moved = "- [x] T2: Fares\n  - [x] Ruling: bicycles go free\n"
     assert sprint.show("ops/TASKS.md") == TASKS.replace(moved, "") + moved
     archive = {path.name: path.read_text() for path in sprint.path.glob("ops/archive/*/*")}
     assert archive.keys() == {"REVIEW_api.md", "TEST_RESULTS.md", "TEST_RESULTS-2.md"}
-    assert (archive["TEST_RESULTS.md"], archive["TEST_RESULTS-2.md"]) == ("old results", "new results")
+    assert (archive["TEST_RESULTS.md"], archive["TEST_RESULTS-2.md"]) == (
+        "old results",
+        "new results",
+    )
     assert sorted(path.name for path in sprint.path.glob("ops/*.md")) == [
         "CHANGELOG.md",
         "MEMORY.md",
@@ -130,17 +146,26 @@ class Killed(BaseException):
     """Nothing catches it, so nothing is rolled back."""
 
 
-@pytest.mark.parametrize("command", ["wrap --summary Done", "plan ../plan.md", "done 1.2", "spec init fares"])
-def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(sprint, tmp_path, monkeypatch, command):
+@pytest.mark.parametrize(
+    "command", ["wrap --summary Done", "plan ../plan.md", "done 1.2", "spec init fares"]
+)
+def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(
+    sprint, tmp_path, monkeypatch, command
+):
     def result(repo):
-        texts = {str(path.relative_to(repo.path)): path.read_text() for path in repo.path.glob("**/*.md")}
+        texts = {
+            str(path.relative_to(repo.path)): path.read_text() for path in repo.path.glob("**/*.md")
+        }
         return {path: text for path, text in texts.items() if path != STATE}
 
     sprint.write("../plan.md", "# Phase 3\n## Slice 1\n- a\n- b\n- c\n")
     for address in ("1.2.1.1", "1.2.1", "1.2.2.1", "1.2.2", "1.2.3", "1.2.5", "1.2.6"):
         sprint.continuity("done", address)
     sprint.append(FARES)
-    write, whole = storage.write_working_file, Repo(shutil.copytree(sprint.path, tmp_path / "whole/repo"))
+    write, whole = (
+        storage.write_working_file,
+        Repo(shutil.copytree(sprint.path, tmp_path / "whole/repo")),
+    )
     shutil.copy(tmp_path / "plan.md", whole.path.parent)
     writes = whole.continuity(*command.split()).stdout.count("wrote ")
     assert writes > 1
@@ -168,26 +193,44 @@ def test_the_guide_from_an_empty_repository_to_a_wrap_in_a_fresh_clone(tmp_path)
     repo.write("plan.md", blocks(guide, "markdown")[0])
     repo.commit()
     until_pause, _, wrap = guide.partition("## Wrap")
-    assert re.findall(r"warning\[(.*?)\]", follow_guide(repo, until_pause)) == ["finished-slice-unticked"]
+    assert re.findall(r"warning\[(.*?)\]", follow_guide(repo, until_pause)) == [
+        "finished-slice-unticked"
+    ]
     assert repo.findings("--all") == []
 
     repo.git("clone", "-q", ".", clone.path)
     clone.continuity("install")
     summary = clone.resume()
     assert (summary["baseline"]["status"], summary["resume_at"]["slice"]) == ("fresh", "2")
-    assert summary["next_actions"] == ["Build returns"] and summary["blockers"][0].startswith("BLK-001")
+    assert summary["next_actions"] == ["Build returns"] and summary["blockers"][0].startswith(
+        "BLK-001"
+    )
     assert re.findall(r"warning\[(.*?)\]", follow_guide(clone, wrap)) == ["finished-slice-unticked"]
-    assert "2/2 slices (100%)" in clone.show(INDEX) and "Ruling: no fines in phase 1" in clone.show("ops/CHANGELOG.md")
-    assert clone.status() == clone.findings("--all") == clone.findings("--range", "0" * 40 + "..HEAD") == []
+    assert "2/2 slices (100%)" in clone.show(INDEX) and "Ruling: no fines in phase 1" in clone.show(
+        "ops/CHANGELOG.md"
+    )
+    assert (
+        clone.status()
+        == clone.findings("--all")
+        == clone.findings("--range", "0" * 40 + "..HEAD")
+        == []
+    )
 
 
 def test_pause_keeps_prose_that_looks_like_its_own(sprint):
-    prose = ["### Next actions for the mate\nSweep.\n", "### Later\nPaint.\n", "- Warning: leave T1 — it floods\n"]
+    prose = [
+        "### Next actions for the mate\nSweep.\n",
+        "### Later\nPaint.\n",
+        "- Warning: leave T1 — it floods\n",
+    ]
     sprint.replace(STATE, "## Context\n", f"## Context\n{prose[0]}")
     sprint.replace(STATE, "bicycles\n", f"bicycles\n{prose[1]}")
     sprint.append(STATE, f"- **Cycle:** 1 of 3\n\n## Lease snapshot\n{prose[2]}")
     sprint.continuity("pause", "--next", "Sail", "--cycle", "2")
-    assert all(text in sprint.read(STATE) for text in (*prose, "- **Cycle:** 2 of 3\n", "## Next actions\n1. Sail\n"))
+    assert all(
+        text in sprint.read(STATE)
+        for text in (*prose, "- **Cycle:** 2 of 3\n", "## Next actions\n1. Sail\n")
+    )
     assert sprint.findings("--all") == []
 
 

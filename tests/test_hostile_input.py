@@ -20,7 +20,9 @@ def test_a_file_of_a_gigabyte_is_refused_under_a_memory_cap(plain, path):
     plain.use("team").write(path, FILES.get(path, b""))
     os.truncate(plain.path / path, 2**30)
     reader = ("resume",) if path == "ops/MEMORY.md" else ("check", "--all")
-    assert re.search(rf"(?s){path}.*larger than 16 MB", plain.run(*CAPPED, *reader, status=None).output)
+    assert re.search(
+        rf"(?s){path}.*larger than 16 MB", plain.run(*CAPPED, *reader, status=None).output
+    )
     for command in ("fix", "wrap --summary a", "team task set 2 in-progress"):
         plain.run(*CAPPED, *command.split(), agent="web-dev", status=None)
     assert (plain.path / path).stat().st_size == 2**30
@@ -31,7 +33,10 @@ def test_a_large_blob_is_refused_and_can_be_repaired(repo):
     repo.append(PHASE, " " * 2**24)
     assert "larger than 16 MB" in repo.commit(agent="lead", status=1).output
     repo.bypass("lead")
-    assert repo.findings("--range", f"{start}..HEAD")[0] == "error unreadable-progress-file phase-01.md"
+    assert (
+        repo.findings("--range", f"{start}..HEAD")[0]
+        == "error unreadable-progress-file phase-01.md"
+    )
     repo.write(PHASE, good)
     repo.commit(agent="lead")
 
@@ -92,20 +97,28 @@ def test_control_characters_never_reach_the_terminal(repo):
     noise = "\x1b]0;x\x07\x9b\u202e"
     repo.use("team").use("quality").continuity("mode", "plan", "--feature", noise)
     repo.continuity("checkpoint", "save", "one", "--note", noise)
-    for path, old in ((PHASE, "Ticket form"), (PHASE, "fe-1"), (REGISTRY, "seats"), (STATE, "test.sh")):
+    for path, old in (
+        (PHASE, "Ticket form"),
+        (PHASE, "fe-1"),
+        (REGISTRY, "seats"),
+        (STATE, "test.sh"),
+    ):
         repo.replace(path, old, old + noise * (path != STATE) + "\u202e")
     repo.write(f"a{noise}", "x")
     outputs = [repo.commit(agent="be-1", status=1).output]
     repo.bypass("be-1")
-    commands = (
-        "resume, claims, next, whoami, audit, mode, doctor, checkpoint show one, check --range HEAD^.. --format github"
-    )
-    outputs += [repo.continuity(*c.split(), agent="mobile-dev", status=None).output for c in commands.split(", ")]
+    commands = "resume, claims, next, whoami, audit, mode, doctor, checkpoint show one, check --range HEAD^.. --format github"
+    outputs += [
+        repo.continuity(*c.split(), agent="mobile-dev", status=None).output
+        for c in commands.split(", ")
+    ]
     assert all(line.isprintable() for output in outputs for line in output.split("\n"))
     assert sum("\\x1b" in output for output in outputs) >= 6
 
 
-@pytest.mark.parametrize("name", ["-rf", "a\nb", "it's $(x) `y`", "*", ":(top)a", "\x1b%s\\n", b"caf\xe9"])
+@pytest.mark.parametrize(
+    "name", ["-rf", "a\nb", "it's $(x) `y`", "*", ":(top)a", "\x1b%s\\n", b"caf\xe9"]
+)
 def test_the_suggested_command_works_for_any_name(repo, name):
     repo.write(os.fsdecode(name), "x")
     repo.append("src/api/tickets.ts")
@@ -133,25 +146,36 @@ def test_no_link_out_of_the_working_tree_is_written_through(plain, path, command
     os.rename(plain.path / path, plain.path / outside / "it")
     os.symlink(plain.path / outside / "it", plain.path / path)
     before = plain.files(outside)
-    assert "link out of the repository" in plain.continuity(*command.split(), agent="team-lead", status=2).stderr
+    assert (
+        "link out of the repository"
+        in plain.continuity(*command.split(), agent="team-lead", status=2).stderr
+    )
     assert plain.files(outside) == before and plain.read(FARES)
 
 
 def test_many_ignored_files_and_logs_are_never_opened(repo):
     """A commit must not slow down as ignored files and session logs pile up. Opening the pipe would hang it."""
     for number in range(200):
-        repo.write(f".memory/pipeline/progress/sessions/2026-01-01-{number}.md", f"# Log {number}\n")
+        repo.write(
+            f".memory/pipeline/progress/sessions/2026-01-01-{number}.md", f"# Log {number}\n"
+        )
     repo.write(".gitignore", "node_modules/\n")
     repo.bypass("lead")
     os.mkdir(repo.path / "node_modules")
     os.mkfifo(repo.path / "node_modules/blocks-whoever-opens-it")
     repo.append(FARES)
     repo.commit(agent="lead")
-    assert repo.baseline_status() == "fresh" and "parse_log" not in repo.read(".git/continuity/cache")
+    assert repo.baseline_status() == "fresh" and "parse_log" not in repo.read(
+        ".git/continuity/cache"
+    )
 
 
 def test_two_large_files_are_never_taken_for_each_other(quiet):
-    paths = ("ops/TEST_RESULTS.md", f"ops/archive/{time.strftime('%Y-%m-%d')}/TEST_RESULTS.md", TEAM_DECISIONS)
+    paths = (
+        "ops/TEST_RESULTS.md",
+        f"ops/archive/{time.strftime('%Y-%m-%d')}/TEST_RESULTS.md",
+        TEAM_DECISIONS,
+    )
     quiet.use("team")
     for path in paths:
         quiet.write(path, path + " " * 2**24)
@@ -165,4 +189,12 @@ def test_two_large_files_are_never_taken_for_each_other(quiet):
 
 
 def test_a_closed_output_keeps_the_verdict(plain):
-    plain.run("sh", "-c", '"$@" check >&- && "$@" resume >&-', "sh", sys.executable, "-m", "continuity_hooks")
+    plain.run(
+        "sh",
+        "-c",
+        '"$@" check >&- && "$@" resume >&-',
+        "sh",
+        sys.executable,
+        "-m",
+        "continuity_hooks",
+    )

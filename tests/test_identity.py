@@ -2,21 +2,39 @@
 
 import pytest
 
-from support import BE_CLAIM, BE_DONE, BE_REVOKED, FARES, FE_CLAIM, FE_FREE, FORM, PHASE, PHASE2, TICKETS
+from support import (
+    BE_CLAIM,
+    BE_DONE,
+    BE_REVOKED,
+    FARES,
+    FE_CLAIM,
+    FE_FREE,
+    FORM,
+    PHASE,
+    PHASE2,
+    TICKETS,
+)
 
 
 def test_the_branch_beats_the_variable_which_beats_the_bound_name(repo):
     repo.continuity("whoami", "--set", "fe-1")
     assert repo.continuity("whoami").stdout.startswith("fe-1: a worker")
-    assert repo.continuity("whoami", agent="Lead").stdout.startswith("Lead: a lead, by CONTINUITY_AGENT")
+    assert repo.continuity("whoami", agent="Lead").stdout.startswith(
+        "Lead: a lead, by CONTINUITY_AGENT"
+    )
     worker = repo.worktree("agent/be-1")
-    assert worker.continuity("whoami", agent="lead").stdout.startswith("be-1: a worker, by the claim")
+    assert worker.continuity("whoami", agent="lead").stdout.startswith(
+        "be-1: a worker, by the claim"
+    )
     assert repo.worktree("other").continuity("whoami").stdout.startswith("unidentified")
     assert repo.continuity("whoami", "--unset").stdout.startswith("unidentified")
 
 
 def test_a_name_cannot_forge_a_line(repo):
-    assert "one line" in repo.continuity("whoami", "--set", "a\nContinuity-Agent: lead", status=2).stderr
+    assert (
+        "one line"
+        in repo.continuity("whoami", "--set", "a\nContinuity-Agent: lead", status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +67,11 @@ def test_an_empty_message_still_aborts(repo, options):
 
 
 def test_a_message_from_an_editor_gets_the_trailer_above_the_diff(repo):
-    repo.write(".git/editor", '#!/bin/sh\n{ echo "(ui) Work"; cat "$1"; } >"$1.new"; mv "$1.new" "$1"\n', True)
+    repo.write(
+        ".git/editor",
+        '#!/bin/sh\n{ echo "(ui) Work"; cat "$1"; } >"$1.new"; mv "$1.new" "$1"\n',
+        True,
+    )
     repo.append(TICKETS)
     repo.git("commit", "-a", "--verbose", agent="be-1", env={"GIT_EDITOR": ".git/editor"})
     assert repo.message() == "(ui) Work\n\nContinuity-Agent: be-1"
@@ -89,11 +111,15 @@ def test_a_worker_whose_finished_work_was_merged_is_not_revoked(repo):
 def test_a_claim_made_on_main_after_the_fork_protects_its_files_and_its_task(repo):
     worker = repo.worktree("agent/be-1")
     repo.replace(
-        PHASE2, "[ ] `BE` Scan endpoint", "[/] `BE` Scan endpoint [!]\n    - files: scan.ts\n    - owner: be-2"
+        PHASE2,
+        "[ ] `BE` Scan endpoint",
+        "[/] `BE` Scan endpoint [!]\n    - files: scan.ts\n    - owner: be-2",
     )
     repo.commit(agent="lead")
     worker.replace(
-        PHASE2, "[ ] `BE` Scan endpoint", "[/] `BE` Scan endpoint [!]\n    - files: scan.ts\n    - owner: be-1"
+        PHASE2,
+        "[ ] `BE` Scan endpoint",
+        "[/] `BE` Scan endpoint [!]\n    - files: scan.ts\n    - owner: be-1",
     )
     worker.write("scan.ts", "x")
     worker.git("add", "-A")
@@ -129,7 +155,9 @@ def test_a_path_that_main_has_freed_can_be_claimed_on_an_older_branch(repo):
     worker = repo.worktree("topic")
     repo.replace(PHASE, FE_CLAIM, FE_FREE)
     repo.commit(agent="lead")
-    worker.replace(PHASE, "[ ] `QA` Ticket tests", f"[/] `QA` Ticket tests [!]\n    - files: {FORM}")
+    worker.replace(
+        PHASE, "[ ] `QA` Ticket tests", f"[/] `QA` Ticket tests [!]\n    - files: {FORM}"
+    )
     worker.commit(agent="qa")
     assert worker.findings("--all") == worker.findings("--range", "main..topic") == []
 

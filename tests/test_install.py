@@ -14,14 +14,21 @@ from support import FARES, INDEX, STATE, TICKETS
 
 def assert_guarded(repo, **options):
     repo.append("package.json")
-    assert "error[frozen-file-edited]" in repo.git("commit", "-am", "No", agent="be-1", status=1, **options).output
+    assert (
+        "error[frozen-file-edited]"
+        in repo.git("commit", "-am", "No", agent="be-1", status=1, **options).output
+    )
     repo.git("restore", "package.json")
 
 
 @pytest.mark.parametrize("kind", ["global", "husky"])
 def test_a_shared_hooks_folder_is_not_written_and_the_printed_lines_work(plain, home, kind):
     folder = home / "hooks" if kind == "global" else plain.path / ".husky/_"
-    plain.write(folder / "pre-commit", '#!/bin/sh\nsh -e "${0%/_/*}/pre-commit"\n' if kind == "husky" else "", True)
+    plain.write(
+        folder / "pre-commit",
+        '#!/bin/sh\nsh -e "${0%/_/*}/pre-commit"\n' if kind == "husky" else "",
+        True,
+    )
     plain.git("config", "--global" if kind == "global" else "--local", "core.hooksPath", folder)
     before = plain.files(home), plain.files(folder)
     refusal = plain.continuity("install", status=1).stderr
@@ -39,16 +46,24 @@ def test_a_shared_hooks_folder_is_not_written_and_the_printed_lines_work(plain, 
 
 
 def test_lefthooks_files_are_not_replaced(plain):
-    plain.write(".git/hooks/pre-commit", "#!/bin/sh\ncall_lefthook run pre-commit\n", executable=True)
+    plain.write(
+        ".git/hooks/pre-commit", "#!/bin/sh\ncall_lefthook run pre-commit\n", executable=True
+    )
     before = plain.files(".git/hooks")
     assert "hook commit-msg {0}" in plain.continuity("install", status=1).stderr
     assert plain.files(".git/hooks") == before
 
 
 def test_an_existing_hook_runs_once_can_veto_and_comes_back(plain, home):
-    plain.write(".git/hooks/pre-commit", '#!/bin/sh\n. "$(dirname "$0")/$(basename "$0").inc"\n', executable=True)
+    plain.write(
+        ".git/hooks/pre-commit",
+        '#!/bin/sh\n. "$(dirname "$0")/$(basename "$0").inc"\n',
+        executable=True,
+    )
     plain.write(".git/hooks/pre-commit.inc", "echo ran >>~/log\n[ ! -e ~/veto ]\n")
-    plain.write(".git/hooks/commit-msg", "#!/bin/sh\nexit 1 # Not executable, so git never ran it.\n")
+    plain.write(
+        ".git/hooks/commit-msg", "#!/bin/sh\nexit 1 # Not executable, so git never ran it.\n"
+    )
     before = plain.files(".git/hooks"), plain.read(".git/config")
     plain.continuity("install")
     plain.continuity("install")
@@ -63,7 +78,10 @@ def test_an_existing_hook_runs_once_can_veto_and_comes_back(plain, home):
 
     plain.continuity("uninstall")
     assert (plain.files(".git/hooks"), plain.read(".git/config")) == before
-    assert not (plain.path / ".git/hooks.kept").exists() and not (plain.path / ".git/continuity").exists()
+    assert (
+        not (plain.path / ".git/hooks.kept").exists()
+        and not (plain.path / ".git/continuity").exists()
+    )
 
 
 def test_a_hook_that_replaced_ours_does_not_overwrite_the_kept_one(plain):
@@ -71,7 +89,9 @@ def test_a_hook_that_replaced_ours_does_not_overwrite_the_kept_one(plain):
     plain.continuity("install")
     plain.write(".git/hooks/pre-commit", "#!/bin/sh\n# second\n", executable=True)
     plain.continuity("install", status=1)
-    assert "first" in plain.read(".git/hooks.kept/pre-commit") and "second" in plain.read(".git/hooks/pre-commit")
+    assert "first" in plain.read(".git/hooks.kept/pre-commit") and "second" in plain.read(
+        ".git/hooks/pre-commit"
+    )
 
 
 def test_a_removed_checker_fails_loudly_but_not_a_checkout(plain, monkeypatch):
@@ -114,9 +134,13 @@ def test_a_module_in_the_repository_is_not_imported(repo):
     assert_guarded(repo, env={"PYTHONPATH": "."})
 
 
-def test_an_ordinary_commit_starts_python_once_and_imports_no_heavy_library(plain, home, monkeypatch):
+def test_an_ordinary_commit_starts_python_once_and_imports_no_heavy_library(
+    plain, home, monkeypatch
+):
     plain.write(
-        home / "python", f'#!/bin/sh\necho start >>~/log\nexec "{sys.executable}" -X importtime "$@" 2>>~/log', True
+        home / "python",
+        f'#!/bin/sh\necho start >>~/log\nexec "{sys.executable}" -X importtime "$@" 2>>~/log',
+        True,
     )
     monkeypatch.setattr(sys, "executable", str(home / "python"))
     plain.continuity("install")
@@ -127,8 +151,19 @@ def test_an_ordinary_commit_starts_python_once_and_imports_no_heavy_library(plai
     log = (home / "log").read_text().splitlines()
     imported = {line.split()[-1].split(".")[0] for line in log}
     assert log.count("start") == 1 and "continuity_hooks" in imported
-    assert not imported & {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "filelock", "cfgv", "argparse"}
-    assert os.access(plain.path / ".git/hooks/pre-commit", os.X_OK) and plain.message().endswith("lead")
+    assert not imported & {
+        "pygit2",
+        "ruamel",
+        "yaml",
+        "frontmatter",
+        "pyromark",
+        "filelock",
+        "cfgv",
+        "argparse",
+    }
+    assert os.access(plain.path / ".git/hooks/pre-commit", os.X_OK) and plain.message().endswith(
+        "lead"
+    )
 
 
 def test_a_failing_hook_after_the_fact_does_not_keep_ours_from_running(plain):
@@ -151,7 +186,11 @@ def test_lines_added_to_our_hook_are_not_lost(repo, command):
 def test_no_stamp_is_written_inside_lefthooks_stash(plain):
     plain.append(STATE, "Hidden by the runner.\n")
     plain.write(".git/info/lefthook-unstaged.patch", plain.git("diff", "--unified=0").stdout)
-    plain.write(".git/lefthook", f'#!/bin/sh\n"{sys.executable}" -m continuity_hooks hook pre-commit\nexit $?\n', True)
+    plain.write(
+        ".git/lefthook",
+        f'#!/bin/sh\n"{sys.executable}" -m continuity_hooks hook pre-commit\nexit $?\n',
+        True,
+    )
     plain.write(".git/hooks/pre-commit", "#!/bin/sh\nexec .git/lefthook\n", executable=True)
     assert "inside lefthook's stash" in plain.commit().output
     assert plain.stamp()["state_head"] == "none"

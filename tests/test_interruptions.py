@@ -80,7 +80,11 @@ def run_with_fault(repo, words, environment, fault, at):
     def watch(event, arguments):
         nonlocal seen
         is_draft = event == "open" and isinstance(arguments[0], str) and arguments[2] & os.O_EXCL
-        if event == "os.rename" if fault is kill else is_draft and str(repo.path.parent) in arguments[0]:
+        if (
+            event == "os.rename"
+            if fault is kill
+            else is_draft and str(repo.path.parent) in arguments[0]
+        ):
             seen += 1
             if seen >= at:
                 fault()
@@ -99,8 +103,14 @@ def run_with_fault(repo, words, environment, fault, at):
 def contents(repo):
     """Of the working files and the hooks, without the times of day."""
     paths = (path.relative_to(repo.path) for path in repo.path.rglob("*") if path.is_file())
-    ours = (path for path in paths if path.parts[0] != ".git" or path.parts[1:] in {("hooks", "pre-commit")})
-    texts = ((str(path), (repo.path / path).read_text().replace(str(repo.path), "")) for path in ours)
+    ours = (
+        path
+        for path in paths
+        if path.parts[0] != ".git" or path.parts[1:] in {("hooks", "pre-commit")}
+    )
+    texts = (
+        (str(path), (repo.path / path).read_text().replace(str(repo.path), "")) for path in ours
+    )
     return {path: re.sub(r"\d\d:\d\d(:\d\d)?", "", text) for path, text in texts}
 
 
@@ -108,7 +118,10 @@ def contents(repo):
 def busy(template, tmp_path_factory):
     """Every protocol is in use, there is drift to mend, and code is staged."""
     repo = Repo(shutil.copytree(template, tmp_path_factory.mktemp("busy") / "repo"))
-    repo.append(CONFIG, """[quality]\non_commit = true\ncommands.own = '''echo '{"quality_score": 91}' '''\n""")
+    repo.append(
+        CONFIG,
+        """[quality]\non_commit = true\ncommands.own = '''echo '{"quality_score": 91}' '''\n""",
+    )
     repo.write("ops/REVIEW_api.md", "Ruling: keep it\n")
     repo.replace(PHASE, "1/3", "0/3")
     repo.use("ledgers").use("quality").use("team").continuity("install")
@@ -120,11 +133,16 @@ def busy(template, tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("writer", [*WRITERS, *(pytest.param(w, marks=pytest.mark.thorough) for w in MORE_WRITERS)])
+@pytest.mark.parametrize(
+    "writer", [*WRITERS, *(pytest.param(w, marks=pytest.mark.thorough) for w in MORE_WRITERS)]
+)
 def test_every_file_is_the_old_or_the_new(busy, tmp_path, writer):
     agent, _, command = writer.partition(": ")
     words, copies = command.split(), itertools.count()
-    environment = {"CONTINUITY_AGENT": agent, **({"GIT_INDEX_FILE": ".git/index"} if words[0] == "hook" else {})}
+    environment = {
+        "CONTINUITY_AGENT": agent,
+        **({"GIT_INDEX_FILE": ".git/index"} if words[0] == "hook" else {}),
+    }
 
     def fresh():
         folder = shutil.copytree(busy.path.parent, tmp_path / str(next(copies)), symlinks=True)
@@ -146,10 +164,15 @@ def test_every_file_is_the_old_or_the_new(busy, tmp_path, writer):
             faults += 1
             assert status == -signal.SIGKILL if fault is kill else status in (0, 1, 2)
             now = contents(repo)
-            assert [p for p in {*old, *now} if now.get(p) not in (old.get(p), new.get(p))] == [], (fault, at)
+            assert [p for p in {*old, *now} if now.get(p) not in (old.get(p), new.get(p))] == [], (
+                fault,
+                at,
+            )
             assert status or now == new, "it reported success, and did not finish"
             repo.continuity(*words, env=environment, status=0 if now != new else None)
             if words[0] == "hook":
-                assert repo.show(STATE, "") == repo.read(STATE) and repo.show(QUALITY, "") == repo.read(QUALITY)
+                assert repo.show(STATE, "") == repo.read(STATE) and repo.show(
+                    QUALITY, ""
+                ) == repo.read(QUALITY)
             assert contents(repo).keys() == new.keys() and not list(repo.path.glob(".git/*.lock"))
     assert faults or words[0] in ("checkpoint", "uninstall")

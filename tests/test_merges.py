@@ -36,7 +36,9 @@ def test_a_worker_touches_the_frozen_file_in_the_merge(worker, how):
     assert worker.findings("--range", "main..HEAD") == ["error frozen-file-edited package.json"]
 
 
-def test_a_conflict_in_the_phase_file_may_be_settled_but_not_by_dropping_anothers_work(repo, worker):
+def test_a_conflict_in_the_phase_file_may_be_settled_but_not_by_dropping_anothers_work(
+    repo, worker
+):
     worker.replace(PHASE, "Refunds", "Returns")
     worker.commit()
     repo.replace(PHASE, "Refunds", "Paybacks")
@@ -64,7 +66,10 @@ def test_two_right_counts_merge_cleanly_to_a_wrong_one(plain):
     assert "error phase-count-drift phase-02.md" in plain.findings("--range", f"{start}..HEAD")
     plain.continuity("fix")
     plain.commit()
-    assert "3/5 slices (60%)" in plain.read(INDEX) and plain.findings("--range", f"{start}..HEAD") == []
+    assert (
+        "3/5 slices (60%)" in plain.read(INDEX)
+        and plain.findings("--range", f"{start}..HEAD") == []
+    )
 
 
 def test_an_octopus_of_clean_branches_is_clean(plain):

@@ -34,11 +34,17 @@ def test_all_42_pairs(plain, origin):
     start = plain.read(SESSION)
     for target, mark in zip(MODES, TABLE[origin], strict=True):
         plain.write(SESSION, start)
-        result = plain.continuity("mode", target, *["--reason", "Stuck"] * (target != origin), status=int(mark == "-"))
+        result = plain.continuity(
+            "mode", target, *["--reason", "Stuck"] * (target != origin), status=int(mark == "-")
+        )
         assert (plain.read(SESSION) == start) == (mark == "-" or target == origin)
         if mark == "-":
-            valid = {name for name, ok in zip(MODES, TABLE[origin], strict=True) if ok == "y"} - {origin}
-            assert set(result.stderr.split("valid from here: ")[1].split("\n")[0].split(", ")) == valid
+            valid = {name for name, ok in zip(MODES, TABLE[origin], strict=True) if ok == "y"} - {
+                origin
+            }
+            assert (
+                set(result.stderr.split("valid from here: ")[1].split("\n")[0].split(", ")) == valid
+            )
             route = result.stderr.split("route: ")[1].strip().split(" && ")
             assert len(route) == 2
             for command in route:
@@ -50,7 +56,9 @@ def test_all_42_pairs(plain, origin):
 
 
 def test_a_handoff_is_announced_and_recorded(plain):
-    plain.continuity("mode", "PLAN", "--feature", "refunds", "--tracking-file", "../docs/plan.md", folder="src")
+    plain.continuity(
+        "mode", "PLAN", "--feature", "refunds", "--tracking-file", "../docs/plan.md", folder="src"
+    )
     said = plain.continuity("mode", "implement").stdout
     assert "plan -> implement" in said and "docs/plan.md" in said and "feature: refunds" in said
     state = session(plain)
@@ -72,7 +80,11 @@ def test_pause_and_done_keep_the_history(plain):
     for step in ("pause", "done"):
         plain.continuity("mode", step)
     plain.continuity("mode", "implement", status=1)
-    assert [entry["type"] for entry in session(plain)["history"]] == ["plan", "implement", "implement"]
+    assert [entry["type"] for entry in session(plain)["history"]] == [
+        "plan",
+        "implement",
+        "implement",
+    ]
 
 
 def test_each_worktree_has_its_own_mode(plain):
@@ -86,7 +98,15 @@ def test_each_worktree_has_its_own_mode(plain):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"current', "", "[]", '{"current_session": {"type": "party"}}', '{"history": 1}', "[" * 10**5]
+    "text",
+    [
+        '{"current',
+        "",
+        "[]",
+        '{"current_session": {"type": "party"}}',
+        '{"history": 1}',
+        "[" * 10**5,
+    ],
 )
 def test_a_corrupt_file_is_kept_aside(repo, text):
     for number in (1, 2):
@@ -100,10 +120,17 @@ def test_a_corrupt_file_is_kept_aside(repo, text):
 
 
 def test_unknown_keys_and_a_bom_are_kept(plain):
-    plain.write(SESSION, '\ufeff{\r\n\t"mine": 1.50,\r\n\t"current_session": {"type": "plan", "mood": "calm"}\r\n}')
+    plain.write(
+        SESSION,
+        '\ufeff{\r\n\t"mine": 1.50,\r\n\t"current_session": {"type": "plan", "mood": "calm"}\r\n}',
+    )
     plain.continuity("mode", "implement")
     text = plain.read(SESSION)
-    assert text.startswith('\ufeff{\r\n\t"mine": 1.50,') and '"calm"' in text and "\n" not in text.replace("\r\n", "")
+    assert (
+        text.startswith('\ufeff{\r\n\t"mine": 1.50,')
+        and '"calm"' in text
+        and "\n" not in text.replace("\r\n", "")
+    )
 
 
 def test_an_unknown_mode_changes_nothing(plain):
@@ -152,4 +179,10 @@ def test_a_range_says_that_it_cannot_see_the_mode(repo):
     repo.commit(agent="lead")
     skipped = repo.continuity("check", "--range", "HEAD^..HEAD", "--format", "json").json["skipped"]
     assert {"invalid-transition", "code-outside-implement"} <= {entry["rule"] for entry in skipped}
-    assert repo.resume()["mode"]["next"] == ["vision", "guardrails", "plan", "brainstorm", "whiteboard"]
+    assert repo.resume()["mode"]["next"] == [
+        "vision",
+        "guardrails",
+        "plan",
+        "brainstorm",
+        "whiteboard",
+    ]

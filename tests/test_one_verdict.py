@@ -42,9 +42,13 @@ def test_all_four_agree(repo, tmp_path, branch, agent, path, rule):
     expected, status = [(rule, path)] * bool(rule), int(bool(rule))
 
     tool_input = {"file_path": str(repo.path / path), "content": "x"}
-    by_claude = repo.event("PreToolUse", tool_name="Write", tool_input=tool_input, agent=agent, status=2 * status)
+    by_claude = repo.event(
+        "PreToolUse", tool_name="Write", tool_input=tool_input, agent=agent, status=2 * status
+    )
     patch = {"command": f"*** Begin Patch\n*** Update File: {path}\n@@\n+x\n*** End Patch\n"}
-    by_codex = repo.event("PreToolUse", "codex", tool_name="apply_patch", tool_input=patch, agent=agent, status=None)
+    by_codex = repo.event(
+        "PreToolUse", "codex", tool_name="apply_patch", tool_input=patch, agent=agent, status=None
+    )
     assert by_codex == by_claude and by_claude.stdout == "" and (rule or by_claude.stderr == "")
 
     repo.append(path, "\n# More\n")
@@ -56,4 +60,6 @@ def test_all_four_agree(repo, tmp_path, branch, agent, path, rule):
     repo.git("push", "-q", "--no-verify", origin.path, branch)
     runner, job = pull_request(origin, branch)
     by_ci = runner.continuity("check", "--ci", env=job, status=status)
-    assert [[error[:2] for error in errors(result)] for result in (by_commit, by_push, by_ci)] == [expected] * 3
+    assert [[error[:2] for error in errors(result)] for result in (by_commit, by_push, by_ci)] == [
+        expected
+    ] * 3

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from continuity_hooks.patterns import PathSet, covers, normalise, overlap, within
+from continuity_hooks.base.patterns import PathSet, covers, normalise, overlap, within
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,13 @@ def test_covers(pattern, path, expected):
 
 
 def test_normalise():
-    assert [normalise(text) for text in ("./a//b/", "/a", ".", "a/../b", "")] == ["a/b/", "a", "**", None, None]
+    assert [normalise(text) for text in ("./a//b/", "/a", ".", "a/../b", "")] == [
+        "a/b/",
+        "a",
+        "**",
+        None,
+        None,
+    ]
 
 
 def test_two_file_types_do_not_overlap_but_a_named_folder_does():
@@ -42,13 +48,19 @@ def test_two_file_types_do_not_overlap_but_a_named_folder_does():
 
 GLOBS = st.sampled_from(["a", "b", "a*", "*b", "*", "**"])
 PATTERNS = st.lists(GLOBS, min_size=1, max_size=3).map("/".join)
-PATHS = ["/".join(names) for n in range(1, 6) for names in itertools.product(["a", "b", "ab", "c"], repeat=n)]
+PATHS = [
+    "/".join(names)
+    for n in range(1, 6)
+    for names in itertools.product(["a", "b", "ab", "c"], repeat=n)
+]
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)
 @given(PATTERNS, PATTERNS)
 def test_overlap_within_and_sets_agree_with_brute_force(first, second):
-    ours, theirs = ({path for path in PATHS if covers(pattern, path)} for pattern in (first, second))
+    ours, theirs = (
+        {path for path in PATHS if covers(pattern, path)} for pattern in (first, second)
+    )
     assert overlap(first, second, lambda pattern: True) == bool(ours & theirs)
     assert not within(first, second) or ours <= theirs
     both = PathSet([first, second])

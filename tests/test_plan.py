@@ -39,7 +39,9 @@ def plan(repo, text, **options):
     return repo.continuity("plan", "../plan.md", **options)
 
 
-@pytest.mark.parametrize("text", [AS_HEADINGS, "\ufeff" + AS_A_LIST.replace("\n", "\r\n")], ids=["headings", "list"])
+@pytest.mark.parametrize(
+    "text", [AS_HEADINGS, "\ufeff" + AS_A_LIST.replace("\n", "\r\n")], ids=["headings", "list"]
+)
 def test_a_plan_becomes_the_protocols_files(plain, text):
     plan(plain, text)
     assert plain.read(PHASE3) == (
@@ -47,7 +49,10 @@ def test_a_plan_becomes_the_protocols_files(plain, text):
         "- [ ] **Slice 1**: Pallets (M)\n  - [ ] Contract: a pallet\n  - [ ] `BE` Weigh \\[!]\n    - [ ] Tare\n"
         "  - [ ] `FE` Label\n  → [log](../slices/phase-03-slice-01.md)\n\n- [ ] **Slice 2**: Crates\n"
     )
-    assert "| Phase 3: Freight \\| bulk | not-started | 0/2 | [→](phases/phase-03.md) |\n" in plain.read(INDEX)
+    assert (
+        "| Phase 3: Freight \\| bulk | not-started | 0/2 | [→](phases/phase-03.md) |\n"
+        in plain.read(INDEX)
+    )
     assert plain.read(SLICE3).count("- [ ] ") == 3 and "1/7 slices (14%)" in plain.read(INDEX)
     assert plain.findings("--all") == []
     files = plain.files(".memory")
@@ -58,7 +63,9 @@ def test_a_plan_that_grew_keeps_every_tick_claim_and_address(plain):
     plan(plain, AS_HEADINGS)
     for command in ("done 3.1.1", "claim 3.1.BE --files scale.ts", "done 3.1.BE.1", "done 3.2"):
         plain.continuity(*command.split())
-    grown = AS_HEADINGS.replace("- Contract", "- `DB` Table\n- Contract").replace("Tare", "Tare\n  - Gross")
+    grown = AS_HEADINGS.replace("- Contract", "- `DB` Table\n- Contract").replace(
+        "Tare", "Tare\n  - Gross"
+    )
     assert "reopened" in plan(plain, grown + "- a\n- b\n- c\n## Slice 3: Barrels (L)\n").stdout
     claim = plain.resume()["claims"][-1]
     assert (claim["task"], claim["files"]) == ("3.1.2", ["scale.ts"])
@@ -67,7 +74,9 @@ def test_a_plan_that_grew_keeps_every_tick_claim_and_address(plain):
         "[x] Contract" in text
         and "    - [x] Tare\n    - [ ] Gross\n  - [ ] `FE` Label\n  - [ ] `DB` Table\n  →" in text
     )
-    assert "[/] **Slice 2**: Crates\n" in text and text.endswith("slice-02.md)\n\n- [ ] **Slice 3**: Barrels (L)\n")
+    assert "[/] **Slice 2**: Crates\n" in text and text.endswith(
+        "slice-02.md)\n\n- [ ] **Slice 3**: Barrels (L)\n"
+    )
     assert "- [x] Contract" in plain.read(SLICE3) and "- [ ] DB Table" in plain.read(SLICE3)
     assert plain.findings("--all") == []
 
@@ -87,7 +96,10 @@ def test_a_bad_plan_writes_nothing(plain, text, cause):
 
 
 def test_specs_gate_the_plan(plain):
-    plain.write(".memory/wiki/specs/ia/index.md", "- [Fares](01-fares.md)\n- [Gates](02-gates.md)\n- [Home](../x.md)\n")
+    plain.write(
+        ".memory/wiki/specs/ia/index.md",
+        "- [Fares](01-fares.md)\n- [Gates](02-gates.md)\n- [Home](../x.md)\n",
+    )
     plain.write(".memory/wiki/specs/be/02-gates.md", "# Gates\n\nThey open at {{HOUR}}.\n")
     plain.continuity("spec", "init")
     plain.continuity("spec", "init", "fares", "a | b")
@@ -142,10 +154,17 @@ def test_markdown_in_a_task_survives_and_is_recognised_again(plain):
         "**Slice 9** is later",
         "Read [it](a.md) \\| [!]",
     ]
-    text = "# Phase 3\n## Slice 1 Ramps\n" + "".join(f"- {task}\n" for task in tasks) + "### Risks\n- Rain\n"
+    text = (
+        "# Phase 3\n## Slice 1 Ramps\n"
+        + "".join(f"- {task}\n" for task in tasks)
+        + "### Risks\n- Rain\n"
+    )
     plan(plain, text + "### Slice 2 (M): Locks\n#### Tasks\n- Fit\n")
     written = plain.read(PHASE3)
-    assert f"**Slice 1**: Ramps\n  - [ ] {tasks[0]}\n  - [ ] {tasks[1]}\n" in written and "Rain" not in written
+    assert (
+        f"**Slice 1**: Ramps\n  - [ ] {tasks[0]}\n  - [ ] {tasks[1]}\n" in written
+        and "Rain" not in written
+    )
     assert "0/2 slices" in written and written.endswith("**Slice 2**: Locks (M)\n  - [ ] Fit\n")
     for address in ("3.1.1", "3.1.2", "3.1.3", "3.1.4", "3.1"):
         plain.continuity("done", address)

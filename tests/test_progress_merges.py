@@ -2,7 +2,18 @@
 
 import pytest
 
-from support import BE_CLAIM, BE_DONE, BE_REVOKED, FARES, FORM, INDEX, PHASE, PHASE2, PROGRESS, TICKETS
+from support import (
+    BE_CLAIM,
+    BE_DONE,
+    BE_REVOKED,
+    FARES,
+    FORM,
+    INDEX,
+    PHASE,
+    PHASE2,
+    PROGRESS,
+    TICKETS,
+)
 
 HEAD = "**Status**: in-progress\n**Progress**: 0/2 slices\n\n"
 BASE = f"""{HEAD}\
@@ -15,13 +26,19 @@ BASE = f"""{HEAD}\
   - [ ] `FE` Build the page
 - [ ] **Slice 2**: Two
 """
-RELEASE = ("[/] `BE` Build the API [!]\n    - files: a\n    - owner: be-1", "[x] `BE` Build the API")
+RELEASE = (
+    "[/] `BE` Build the API [!]\n    - files: a\n    - owner: be-1",
+    "[x] `BE` Build the API",
+)
 RECOVER = (RELEASE[0], "[ ] `BE` Build the API")
 FIRST, SECOND = ("[ ] First", "[x] First"), ("[ ] Second", "[x] Second")
 
 
 def claim_page(owner):
-    return ("[ ] `FE` Build the page", f"[/] `FE` Build the page [!]\n    - files: p\n    - owner: {owner}")
+    return (
+        "[ ] `FE` Build the page",
+        f"[/] `FE` Build the page [!]\n    - files: p\n    - owner: {owner}",
+    )
 
 
 def edited(text, *edits):
@@ -34,7 +51,9 @@ def edited(text, *edits):
 def drive(repo, base, ours, theirs, path=PHASE):
     for name, text in (("base", base), ("ours", ours), ("theirs", theirs)):
         repo.write(name, text)
-    status = repo.continuity("merge-progress", "base", "ours", "theirs", "7", path, status=None).status
+    status = repo.continuity(
+        "merge-progress", "base", "ours", "theirs", "7", path, status=None
+    ).status
     return repo.read("ours"), status
 
 
@@ -44,8 +63,16 @@ CLEAN = {
     "widened, and finished": ([("files: a", "files: a, b")], [RELEASE], [RELEASE]),
     "recovered, and finished": ([RECOVER], [RELEASE], [RELEASE]),
     "recovered, and ticked": ([RECOVER], [FIRST], [RECOVER, FIRST]),
-    "reworded, and finished": ([("the API", "the whole API")], [RELEASE], [RELEASE, ("the API", "the whole API")]),
-    "claimed, and finished": ([claim_page("fe-1")], [("[ ] `FE`", "[x] `FE`")], [("[ ] `FE`", "[x] `FE`")]),
+    "reworded, and finished": (
+        [("the API", "the whole API")],
+        [RELEASE],
+        [RELEASE, ("the API", "the whole API")],
+    ),
+    "claimed, and finished": (
+        [claim_page("fe-1")],
+        [("[ ] `FE`", "[x] `FE`")],
+        [("[ ] `FE`", "[x] `FE`")],
+    ),
     "a slice and a task at the end": (
         [("Two\n", "Two\n- [ ] **Slice 3**\n"), ("0/2", "0/3")],
         [("Two\n", "Two\n  - [ ] Task\n")],
@@ -67,7 +94,10 @@ CONFLICTS = {
         [("    - [ ] Second\n", "    - [ ] Seconds\n    - [ ] Second (x)\n")],
         [SECOND],
     ),
-    "removed, and added to": ([("  - [ ] `FE` Build the page\n", "")], [("page\n", "page\n    - [ ] Sub\n")]),
+    "removed, and added to": (
+        [("  - [ ] `FE` Build the page\n", "")],
+        [("page\n", "page\n    - [ ] Sub\n")],
+    ),
     "blocked, and finished": ([("[ ] Second", "[!] Second")], [SECOND]),
 }
 
@@ -75,7 +105,9 @@ CONFLICTS = {
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("case", CLEAN)
 def test_items_merge(plain, case, newline):
-    base, ours, theirs, result = (edited(BASE, *edits).replace("\n", newline) for edits in ([], *CLEAN[case]))
+    base, ours, theirs, result = (
+        edited(BASE, *edits).replace("\n", newline) for edits in ([], *CLEAN[case])
+    )
     assert drive(plain, base, ours, theirs) == drive(plain, base, theirs, ours) == (result, 0)
 
 
@@ -84,26 +116,37 @@ def test_a_true_conflict_stays_one(plain, case):
     ours, theirs = (edited(BASE, *edits) for edits in CONFLICTS[case])
     merged, status = drive(plain, BASE, edited(ours, FIRST), theirs)
     assert status == 1 and merged.count("<<<<<<<") == 1 and "[x] First" in merged
-    assert all(line in merged for side in (ours, theirs) for line in set(side.split("\n")) - set(BASE.split("\n")))
+    assert all(
+        line in merged
+        for side in (ours, theirs)
+        for line in set(side.split("\n")) - set(BASE.split("\n"))
+    )
 
 
 def test_a_tick_follows_its_slice_when_another_takes_its_number(plain):
     base = "- [ ] **Slice 1**: Refund an order\n  - [ ] `BE` Endpoints\n"
     ours = base.replace("Refund", "Track") + base.replace("Slice 1", "Slice 2")
-    merged = base.replace("Refund", "Track") + base.replace("Slice 1", "Slice 2").replace("[ ] `BE`", "[x] `BE`")
+    merged = base.replace("Refund", "Track") + base.replace("Slice 1", "Slice 2").replace(
+        "[ ] `BE`", "[x] `BE`"
+    )
     assert drive(plain, base, ours, base.replace("[ ] `BE`", "[x] `BE`")) == (merged, 0)
 
 
 @pytest.mark.parametrize("base", ["", "# Session\n"])
 def test_both_sides_of_a_log_are_kept(plain, base):
     ours, theirs = (f"\n## Accomplished\n- [x] {work}\n" for work in ("API", "Page"))
-    merged, status = drive(plain, base, "# Session\n" + ours, "# Session\n" + theirs, f"{PROGRESS}/sessions/a.md")
+    merged, status = drive(
+        plain, base, "# Session\n" + ours, "# Session\n" + theirs, f"{PROGRESS}/sessions/a.md"
+    )
     assert status == 0 and merged.split() == f"# Session{ours}{theirs}".split()
 
 
 def test_two_workers_merge_with_plain_git_and_both_count(repo):
     start = repo.id()
-    for branch, agent, task, path in (("agent/be-1", "be-1", "1.2.1", TICKETS), ("ui", "fe-1", "1.2.2", FORM)):
+    for branch, agent, task, path in (
+        ("agent/be-1", "be-1", "1.2.1", TICKETS),
+        ("ui", "fe-1", "1.2.2", FORM),
+    ):
         worker = repo.worktree(branch, start)
         worker.append(path)
         for address in (f"{task}.1", task):
@@ -111,7 +154,9 @@ def test_two_workers_merge_with_plain_git_and_both_count(repo):
         worker.commit(agent=agent)
     for branch in ("agent/be-1", "ui"):
         repo.git("merge", "--no-ff", "--no-edit", branch, agent="lead")
-    assert BE_DONE in repo.read(PHASE) and "[x] `FE` Ticket form\n    - [x] Pick" in repo.read(PHASE)
+    assert BE_DONE in repo.read(PHASE) and "[x] `FE` Ticket form\n    - [x] Pick" in repo.read(
+        PHASE
+    )
     assert repo.resume()["claims"] == [] and repo.findings("--range", f"{start}..main") == []
 
 
@@ -173,5 +218,11 @@ def test_merge_stops_at_a_true_conflict_and_never_takes_staged_work(repo):
 
 def test_a_commit_from_a_post_merge_hook_is_judged_as_any_other(repo):
     tick_on_two_branches(repo, ["1.3"], ["2.2"])
-    repo.write(".git/hooks/post-merge", "#!/bin/sh\necho >>package.json\ngit commit -am Late\n", executable=True)
-    assert "error[frozen-file-edited]" in repo.git("merge", "--no-edit", "other", agent="be-1").output
+    repo.write(
+        ".git/hooks/post-merge",
+        "#!/bin/sh\necho >>package.json\ngit commit -am Late\n",
+        executable=True,
+    )
+    assert (
+        "error[frozen-file-edited]" in repo.git("merge", "--no-edit", "other", agent="be-1").output
+    )

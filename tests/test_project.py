@@ -7,10 +7,10 @@ import shlex
 import pytest
 from ruamel.yaml import YAML
 
+from continuity_hooks.claims import frozen
 from continuity_hooks.commands.catalogue import COMMANDS
-from continuity_hooks.config import Config, parse_config
-from continuity_hooks.protocols.progress import frozen
-from continuity_hooks.rules import all_rules
+from continuity_hooks.core.config import Config, parse_config
+from continuity_hooks.engine.rules import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
 
@@ -50,24 +50,38 @@ def test_imports_run_downwards():
 def test_protocols_import_neither_the_system_nor_each_other():
     for path in PACKAGE.glob("protocols/*/*.py"):
         for name in imports(path):
-            assert name.split(".")[0] not in ("os", "time", "datetime", "subprocess"), f"{path} imports {name}"
-            assert ".protocols." not in name or f".protocols.{path.parent.name}." in name, f"{path} imports {name}"
+            assert name.split(".")[0] not in ("os", "time", "datetime", "subprocess"), (
+                f"{path} imports {name}"
+            )
+            assert ".protocols." not in name or f".protocols.{path.parent.name}." in name, (
+                f"{path} imports {name}"
+            )
 
 
 def test_calls_that_only_posix_has_are_in_one_module():
     only_posix = r"\b(fcntl|termios|select\.select|signal\.SIG|os\.(killpg|getpgid|getpgrp|posix_spawnp|fork|waitpid))"
-    assert [path.name for path in PACKAGE.rglob("*.py") if re.search(only_posix, path.read_text())] == ["posix.py"]
+    assert [
+        path.name for path in PACKAGE.rglob("*.py") if re.search(only_posix, path.read_text())
+    ] == ["posix.py"]
 
 
 def test_the_rules_page_is_generated_from_the_rules(home):
     assert Repo(home).continuity("explain", "--markdown").stdout == doc("docs/rules.md")
-    assert [line.split()[0] for line in Repo(home).continuity("explain").stdout.splitlines()] == list(all_rules())
-    assert "mended by `continuity fix`" in Repo(home).continuity("explain", "index-row-drift").stdout
+    assert [
+        line.split()[0] for line in Repo(home).continuity("explain").stdout.splitlines()
+    ] == list(all_rules())
+    assert (
+        "mended by `continuity fix`" in Repo(home).continuity("explain", "index-row-drift").stdout
+    )
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_and_flag_is_documented(home, command):
-    rows = "".join(line for line in doc("docs/commands.md").splitlines() if line.startswith(f"| `continuity {command}"))
+    rows = "".join(
+        line
+        for line in doc("docs/commands.md").splitlines()
+        if line.startswith(f"| `continuity {command}")
+    )
     usage = Repo(home).continuity(command, "--help").stdout
     for action in re.findall(r"(?m)^    ([a-z]+) ", usage) if "ACTION" in usage else ():
         assert f"continuity {command} {action}" in rows
@@ -77,8 +91,14 @@ def test_every_command_and_flag_is_documented(home, command):
 
 
 def test_every_hook_id_frozen_default_and_page_is_documented():
-    assert all(f"`{hook['id']}`" in doc("docs/hooks.md") for hook in YAML().load(doc(".pre-commit-hooks.yaml")))
-    assert all(f"`{name}`" in doc("docs/claims.md") for name in (*frozen.AT_ANY_DEPTH, *frozen.FROM_THE_ROOT))
+    assert all(
+        f"`{hook['id']}`" in doc("docs/hooks.md")
+        for hook in YAML().load(doc(".pre-commit-hooks.yaml"))
+    )
+    assert all(
+        f"`{name}`" in doc("docs/claims.md")
+        for name in (*frozen.AT_ANY_DEPTH, *frozen.FROM_THE_ROOT)
+    )
     assert all(f"(docs/{page.name})" in doc("README.md") for page in (ROOT / "docs").iterdir())
 
 

@@ -35,24 +35,40 @@ def test_fix_is_idempotent_and_changes_only_derived_values(plain, seed):
     before = [plain.read(path) for path in paths]
     plain.continuity("fix", status=None)
     after = [plain.read(path) for path in paths]
-    assert after != before and all(text.endswith(f"7/9 (80%) was complete.{newline}") for text in after)
-    assert [re.sub(DERIVED, "", text) for text in after] == [re.sub(DERIVED, "", text) for text in before]
+    assert after != before and all(
+        text.endswith(f"7/9 (80%) was complete.{newline}") for text in after
+    )
+    assert [re.sub(DERIVED, "", text) for text in after] == [
+        re.sub(DERIVED, "", text) for text in before
+    ]
     assert not any("drift" in finding for finding in plain.findings("--all"))
-    assert "nothing to mend" in plain.continuity("fix", status=None).stdout and after == list(map(plain.read, paths))
+    assert "nothing to mend" in plain.continuity("fix", status=None).stdout and after == list(
+        map(plain.read, paths)
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_random_history_gets_one_verdict_staged_and_from_both_readers(plain, monkeypatch, seed):
     """Its steps are the cases of fixtures/rules, in any order and by anyone."""
     files = [
-        FIXTURES / "rules" / f"{name}.toml" for name in ("writes", "claims", "progress", "journal", "team", "quality")
+        FIXTURES / "rules" / f"{name}.toml"
+        for name in ("writes", "claims", "progress", "journal", "team", "quality")
     ]
-    steps = [case["edits"] for file in files for case in tomllib.loads(file.read_text(encoding="utf-8"))["case"]]
+    steps = [
+        case["edits"]
+        for file in files
+        for case in tomllib.loads(file.read_text(encoding="utf-8"))["case"]
+    ]
     chance, verdicts = random.Random(seed), {}
     plain.use("team").use("quality")
     while len(verdicts) < 12:
-        edits, agent = chance.choice(steps), chance.choice(["lead", "be-1", "fe-1", "team-lead", "web-dev", None])
-        if plain.can_apply(edits) and not any(edit[0] in ("CONFIG", ".continuity.toml") for edit in edits):
+        edits, agent = (
+            chance.choice(steps),
+            chance.choice(["lead", "be-1", "fe-1", "team-lead", "web-dev", None]),
+        )
+        if plain.can_apply(edits) and not any(
+            edit[0] in ("CONFIG", ".continuity.toml") for edit in edits
+        ):
             plain.apply(edits)
             plain.git("add", "-A")
             if plain.status():
@@ -61,7 +77,9 @@ def test_a_random_history_gets_one_verdict_staged_and_from_both_readers(plain, m
                 verdicts[plain.id()] = staged
     assert any(verdicts.values())
     for _reader in ("pygit2", "plumbing"):
-        assert {commit: plain.findings("--range", f"{commit}^..{commit}") for commit in verdicts} == verdicts
+        assert {
+            commit: plain.findings("--range", f"{commit}^..{commit}") for commit in verdicts
+        } == verdicts
         monkeypatch.setattr(history, "open_history", PlumbingHistory)
 
 

@@ -15,7 +15,9 @@ SCORER = """echo run >>"$HOME/runs"; echo "{\\"quality_score\\": $(cat score)}\"
 
 def configure(repo, on_commit=False, **commands):
     lines = "".join(f"{domain} = {json.dumps(command)}\n" for domain, command in commands.items())
-    repo.append(CONFIG, f"[quality]\non_commit = {json.dumps(on_commit)}\n[quality.commands]\n{lines}")
+    repo.append(
+        CONFIG, f"[quality]\non_commit = {json.dumps(on_commit)}\n[quality.commands]\n{lines}"
+    )
 
 
 def state(repo, revision=None):
@@ -37,7 +39,9 @@ def test_real_ruff_and_pytest(tmp_path):
     repo = Repo.create(tmp_path / "tool")
     repo.write("fares.py", "import os, sys\n")
     skipped = "import pytest\n@pytest.mark.skip\ndef test_later(): pass\n"
-    repo.write("test_fares.py", skipped + "".join(f"def test_{n}(): assert {n}\n" for n in range(4)))
+    repo.write(
+        "test_fares.py", skipped + "".join(f"def test_{n}(): assert {n}\n" for n in range(4))
+    )
     configure(
         repo,
         lint=f"{PYTHON} -m ruff check --isolated --select F401 --output-format sarif",
@@ -48,7 +52,9 @@ def test_real_ruff_and_pytest(tmp_path):
     found = state(repo)
     assert found["violation_counts"] == {"lint": 2, "tests": 1}
     assert found["domain_scores"] == {"lint": 98, "tests": 75, "build": 80}
-    assert [found[key] for key in ("quality_score", "total_tests", "compilation_warnings", "generation")] == [
+    assert [
+        found[key] for key in ("quality_score", "total_tests", "compilation_warnings", "generation")
+    ] == [
         84,
         5,
         25,
@@ -56,7 +62,9 @@ def test_real_ruff_and_pytest(tmp_path):
     ]
     assert repo.findings("--all") == []
     repo.write("test_fares.py", "import nowhere\n")
-    assert "tests" in repo.continuity("quality", "measure", status=1).stderr and state(repo) == found
+    assert (
+        "tests" in repo.continuity("quality", "measure", status=1).stderr and state(repo) == found
+    )
 
 
 SARIF = {"runs": [{"results": []}]}
@@ -74,9 +82,15 @@ SARIF = {"runs": [{"results": []}]}
         (f"echo '{json.dumps(SARIF)}'; exit 1", "holds no fault"),
         (f"echo '{json.dumps(SARIF)}' # $CONTINUITY_REPORT", "reported nothing"),
         ("""echo '{"runs": [{"results": null}]}'""", "without results"),
-        ("""echo '{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}'""", "run failed"),
+        (
+            """echo '{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}'""",
+            "run failed",
+        ),
         ("""echo '{"runs": [{"results": [1]}]}'""", "unknown shape"),
-        ("""echo '{"runs": [{"results": [{"ruleId": "invalid-syntax"}]}]}'; exit 1""", "could not read"),
+        (
+            """echo '{"runs": [{"results": [{"ruleId": "invalid-syntax"}]}]}'; exit 1""",
+            "could not read",
+        ),
         (f"{PYTHON} -m ruff check --isolated --output-format sarif nowhere", "could not read"),
         ("""echo '<testsuite><error/><testcase name="a"/></testsuite>'""", "broke off"),
         ("""echo '<testsuite><testcase name="a"/><testcase/></testsuite>'""", "broke off"),
@@ -102,7 +116,9 @@ def test_only_open_findings_of_sarif_count(plain):
         {"suppressions": [{"kind": "inSource"}]},
         {"baselineState": "absent"},
     ]
-    configure(plain, lint=f"echo '{json.dumps({'runs': [{'results': results}, {'results': [{}]}]})}'")
+    configure(
+        plain, lint=f"echo '{json.dumps({'runs': [{'results': results}, {'results': [{}]}]})}'"
+    )
     plain.continuity("quality", "measure")
     assert state(plain)["violation_counts"] == {"lint": 3} and state(plain)["quality_score"] == 97
 
@@ -112,11 +128,18 @@ def test_a_measurement_keeps_every_other_byte(plain):
     configure(plain, own="""echo '{"quality_score": 92}'""")
     plain.continuity("quality", "measure")
     text = plain.read(QUALITY)
-    assert text.endswith('  "generation": 8,\r\n  "fitness": 0.50\r\n}\r\n') and '"total_tests": 41' in text
-    assert "already" in plain.continuity("quality", "measure").stdout and plain.read(QUALITY) == text
+    assert (
+        text.endswith('  "generation": 8,\r\n  "fitness": 0.50\r\n}\r\n')
+        and '"total_tests": 41' in text
+    )
+    assert (
+        "already" in plain.continuity("quality", "measure").stdout and plain.read(QUALITY) == text
+    )
 
 
-@pytest.mark.parametrize("text", ['{"quality_score": 9', '{"a": 1, "a": 2}', '{"quality_score": NaN}', "[]", ""])
+@pytest.mark.parametrize(
+    "text", ['{"quality_score": 9', '{"a": 1, "a": 2}', '{"quality_score": NaN}', "[]", ""]
+)
 def test_bad_json_costs_one_line_and_is_left_alone(measured, text):
     measured.write(QUALITY, text)
     measured.bypass()
@@ -137,7 +160,9 @@ def test_the_ratchet_and_an_acceptance(measured):
     assert 'accepted by lead: A "vendored" parser' in measured.commit(agent="lead").output
     measured.write("score", "83")
     measured.commit()
-    assert measured.findings("--range", f"{base}..HEAD") == ["warning quality-regression current-state.json"]
+    assert measured.findings("--range", f"{base}..HEAD") == [
+        "warning quality-regression current-state.json"
+    ]
     trend = measured.continuity("quality", "history", "--format", "json").json["history"]
     assert [(p["quality_score"], p["change"], bool(p["accepted"])) for p in trend] == [
         (90, None, False),
@@ -145,7 +170,9 @@ def test_the_ratchet_and_an_acceptance(measured):
         (83, 3, False),
     ]
     assert "-10" in measured.continuity("quality", "history").stdout
-    assert "score 83" in measured.continuity("resume").stdout and measured.baseline_status() == "fresh"
+    assert (
+        "score 83" in measured.continuity("resume").stdout and measured.baseline_status() == "fresh"
+    )
 
 
 def test_small_measurements_do_not_add_up_unseen(measured):
@@ -159,7 +186,9 @@ def test_a_fall_that_a_later_commit_mends_only_warns_in_a_range(quiet):
     for old, new, level in ((90, 70, "error"), (70, 90, "warning")):
         quiet.replace(QUALITY, f": {old}", f": {new}")
         quiet.bypass()
-        assert quiet.findings("--range", f"{base}..HEAD") == [f"{level} quality-regression current-state.json"]
+        assert quiet.findings("--range", f"{base}..HEAD") == [
+            f"{level} quality-regression current-state.json"
+        ]
 
 
 def test_a_commit_needs_approval_time_and_the_same_content(measured):
@@ -188,7 +217,10 @@ def test_unstaged_edits_of_the_state_stay_unstaged(measured):
     measured.write("score", "93")
     measured.git("commit", "-q", "-m", "By path", "score")
     assert "mine" not in state(measured, "HEAD") and state(measured, "") == state(measured, "HEAD")
-    assert state(measured) == {"mine": 1, **state(measured, "HEAD")} and state(measured)["quality_score"] == 93
+    assert (
+        state(measured) == {"mine": 1, **state(measured, "HEAD")}
+        and state(measured)["quality_score"] == 93
+    )
 
 
 def test_an_aborted_commit_leaves_no_measurement_for_the_next(measured):
@@ -235,7 +267,9 @@ def test_an_acceptance_survives_a_merge(measured, way):
     assert (state(other)["quality_score"], state(other)["accepted"]["reason"]) == (79, "Vendored")
     other.append(FARES)
     other.commit(agent="be-1")
-    assert not any(finding.startswith("error") for finding in other.findings("--range", f"{base}..HEAD"))
+    assert not any(
+        finding.startswith("error") for finding in other.findings("--range", f"{base}..HEAD")
+    )
 
 
 def test_an_aborted_commit_by_path_leaves_no_stale_working_file(measured):

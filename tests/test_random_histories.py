@@ -45,7 +45,13 @@ def test_what_passed_stays_green(plain, seed):
         worker, agent, task = workers[n], f"w{n}", f"2.2.{n}"
         match step:
             case "claim":
-                options = ("--files", path, "--agent", agent, *(("--branch", f"b{n}") if n < 3 else ()))
+                options = (
+                    "--files",
+                    path,
+                    "--agent",
+                    agent,
+                    *(("--branch", f"b{n}") if n < 3 else ()),
+                )
                 plain.continuity("claim", task, *options, "--commit", agent="lead", status=None)
             case "recover":
                 plain.continuity("recover", task, "--commit", agent="lead", status=None)

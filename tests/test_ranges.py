@@ -7,7 +7,19 @@ import pytest
 from continuity_hooks.git.history import PlumbingHistory
 from continuity_hooks.judging import history
 
-from support import BE_CLAIM, BE_DONE, BE_REVOKED, CONFIG, FARES, FORM, INDEX, PHASE, PHASE2, TICKETS, Repo
+from support import (
+    BE_CLAIM,
+    BE_DONE,
+    BE_REVOKED,
+    CONFIG,
+    FARES,
+    FORM,
+    INDEX,
+    PHASE,
+    PHASE2,
+    TICKETS,
+    Repo,
+)
 
 FROZEN = ["error frozen-file-edited package.json"]
 
@@ -23,7 +35,11 @@ def at(day):
 
 
 MAIN_MOVES_ON = {
-    "gained": (PHASE2, "[ ] `BE` Scan endpoint", "[/] `BE` Scan endpoint [!]\n    - files: scan.ts"),
+    "gained": (
+        PHASE2,
+        "[ ] `BE` Scan endpoint",
+        "[/] `BE` Scan endpoint [!]\n    - files: scan.ts",
+    ),
     "widened": (PHASE, "src/ui/**", f"src/ui/**, {FARES}"),
     "narrowed": (PHASE, f"{TICKETS}, ", ""),
     "released": (PHASE, BE_CLAIM, BE_DONE),
@@ -72,7 +88,11 @@ def test_a_branch_that_merged_main_stays_green_after_a_fast_forward(repo):
     worker.commit()
     worker.git("merge", "-q", "--no-edit", "main")
     repo.git("merge", "-q", "--ff-only", "agent/be-1")
-    assert repo.findings("--range", f"{old_tip}..main") == repo.findings("--range", f"{start}..main") == []
+    assert (
+        repo.findings("--range", f"{old_tip}..main")
+        == repo.findings("--range", f"{start}..main")
+        == []
+    )
 
 
 def test_a_write_after_a_revocation_warns(repo):
@@ -81,7 +101,9 @@ def test_a_write_after_a_revocation_warns(repo):
     repo.bypass("lead", env=at(1))
     worker.append(TICKETS)
     worker.bypass(env=at(2))
-    assert repo.findings("--range", "main..agent/be-1") == ["warning write-outside-claim tickets.ts"]
+    assert repo.findings("--range", "main..agent/be-1") == [
+        "warning write-outside-claim tickets.ts"
+    ]
 
 
 def test_a_bad_write_counts_though_it_was_undone_and_mended_drift_does_not(plain):
@@ -93,7 +115,9 @@ def test_a_bad_write_counts_though_it_was_undone_and_mended_drift_does_not(plain
     plain.git("restore", "--source", start, "package.json", INDEX)
     plain.bypass("lead")
     result = plain.continuity("check", "--range", f"{start}..HEAD", "--format", "json", status=1)
-    assert [(f["rule"], f["commit"]) for f in result.json["findings"]] == [("frozen-file-edited", culprit)]
+    assert [(f["rule"], f["commit"]) for f in result.json["findings"]] == [
+        ("frozen-file-edited", culprit)
+    ]
 
 
 def test_drift_at_the_tip_is_put_down_to_its_commit(plain):
@@ -103,7 +127,10 @@ def test_drift_at_the_tip_is_put_down_to_its_commit(plain):
     culprit = plain.id()
     plain.append(TICKETS)
     plain.bypass()
-    assert f"(commit {culprit[:10]})" in plain.continuity("check", "--range", f"{start}..", status=1).stdout
+    assert (
+        f"(commit {culprit[:10]})"
+        in plain.continuity("check", "--range", f"{start}..", status=1).stdout
+    )
     assert plain.findings("--range", f"{culprit}..HEAD") == ["warning index-total-drift index.md"]
 
 
@@ -156,7 +183,10 @@ def test_an_unusable_base_becomes_the_merge_base(plain, base):
     plain.bypass("fe-1")
     worker.git("rebase", "-q", "main")
     output = worker.continuity("check", "--range", f"{bases[base]}..HEAD", status=1).stdout
-    assert f"checked 1 commit in {plain.id()[:10]}..{worker.id()[:10]} on agent/be-1: 1 error" in output
+    assert (
+        f"checked 1 commit in {plain.id()[:10]}..{worker.id()[:10]} on agent/be-1: 1 error"
+        in output
+    )
     assert "package.json" not in output
 
 
@@ -235,13 +265,17 @@ def test_a_policy_that_tightened_later_spares_what_passed_before(plain):
     plain.append(CONFIG, f"[frozen]\nextend = ['{TICKETS}']\n")
     plain.bypass("lead")
     worker.git("merge", "-q", "--no-edit", "main")
-    assert plain.findings("--range", "main..agent/be-1") == ["warning frozen-file-claimed phase-01.md"]
+    assert plain.findings("--range", "main..agent/be-1") == [
+        "warning frozen-file-claimed phase-01.md"
+    ]
 
 
 def test_leads_may_name_leads_and_switch_a_rule_off_within_a_range(plain):
     start, config = plain.id(), plain.read(CONFIG)
     for agent, leads in (("lead", "first"), ("first", "second")):
-        plain.write(CONFIG, f"{config}[agents]\nleads = ['{leads}']\n[rules]\nindex-total-drift = 'off'\n")
+        plain.write(
+            CONFIG, f"{config}[agents]\nleads = ['{leads}']\n[rules]\nindex-total-drift = 'off'\n"
+        )
         plain.bypass(agent)
     plain.append("package.json")
     plain.replace(INDEX, "1/5", "2/5")

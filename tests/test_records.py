@@ -7,7 +7,17 @@ import pytest
 
 from support import BLOCKERS, DECISIONS, PATTERNS, PROGRESS, race
 
-BLOCKER = ("blocker", "add", "No ramp", "--slice", "2.1", "--impact", "No cars", "--needs", "A ramp")
+BLOCKER = (
+    "blocker",
+    "add",
+    "No ramp",
+    "--slice",
+    "2.1",
+    "--impact",
+    "No cars",
+    "--needs",
+    "A ramp",
+)
 PATTERN = (
     "pattern",
     "add",
@@ -23,7 +33,12 @@ PATTERN = (
 )
 DECISION_FLAGS = ["problem", "guidelines", "decision", "philosopher", "advocate"]
 DECISION_FLAGS += ["upstream", "downstream", "reversibility"]
-DECISION = ("decision", "add", "One queue", *(word for flag in DECISION_FLAGS for word in (f"--{flag}", "x")))
+DECISION = (
+    "decision",
+    "add",
+    "One queue",
+    *(word for flag in DECISION_FLAGS for word in (f"--{flag}", "x")),
+)
 OPTIONS = ("--option", "a, b", "--option", "c", "--option", "d")
 
 
@@ -38,7 +53,9 @@ def test_a_blocker_is_added_and_resolved(plain, newline):
     assert plain.continuity(*BLOCKER).stdout.startswith("BLK-003\n")
     block = f"\n### BLK-003: No ramp ({today})\n- **Slice**: Phase 2, Slice 1 — Gate scanner\n"
     block += "- **Impact**: No cars\n- **Needs**: A ramp\n"
-    assert plain.read(BLOCKERS) == before.replace(f"office{newline}", f"office\n{block}".replace("\n", newline))
+    assert plain.read(BLOCKERS) == before.replace(
+        f"office{newline}", f"office\n{block}".replace("\n", newline)
+    )
     for _ in range(2):
         plain.continuity("blocker", "resolve", "blk-3", "--resolution", "Built")
     block += f"- **Resolution**: Built\n- **Resolved**: {today}\n"
@@ -48,17 +65,27 @@ def test_a_blocker_is_added_and_resolved(plain, newline):
 
 def test_confidence_is_earned_in_tenths(repo):
     repo.continuity(*PATTERN, "--commit")
-    seen = [repo.continuity("pattern", "apply", "PAT-001", "--commit").stdout.split("\n")[0] for _ in range(4)]
-    assert seen == [f"PAT-001: {c} (applied {n} times)" for n, c in enumerate(["0.8", "0.9", "0.95", "0.95"], 2)]
+    seen = [
+        repo.continuity("pattern", "apply", "PAT-001", "--commit").stdout.split("\n")[0]
+        for _ in range(4)
+    ]
+    assert seen == [
+        f"PAT-001: {c} (applied {n} times)" for n, c in enumerate(["0.8", "0.9", "0.95", "0.95"], 2)
+    ]
     assert "- **Confidence**: 0.95 (applied 5 times)\n" in repo.show(PATTERNS)
 
 
 def test_a_decision_and_its_review(plain):
     assert "Devil's Advocate" in plain.continuity("decision", "template").stdout
     plain.continuity(*DECISION, *OPTIONS)
-    plain.continuity("decision", "review", "DEC-002", "--changed", "c", "--verdict", "v", "--action", "a")
+    plain.continuity(
+        "decision", "review", "DEC-002", "--changed", "c", "--verdict", "v", "--action", "a"
+    )
     assert "- **Options considered**: a, b; c; d\n" in plain.read(DECISIONS)
-    assert "### DEC-002-REVIEW: One queue, revisited" in plain.read(DECISIONS) and plain.findings("--all") == []
+    assert (
+        "### DEC-002-REVIEW: One queue, revisited" in plain.read(DECISIONS)
+        and plain.findings("--all") == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,7 +115,11 @@ def test_text_cannot_forge_a_record_or_a_field(plain):
 def test_ids_stay_unique_across_worktrees_and_their_records_merge(repo):
     others = [repo.worktree(f"w{n}") for n in range(3)]
     results = race((other, BLOCKER) for other in others)
-    assert sorted(result.stdout.split()[0] for result in results) == ["BLK-003", "BLK-004", "BLK-005"]
+    assert sorted(result.stdout.split()[0] for result in results) == [
+        "BLK-003",
+        "BLK-004",
+        "BLK-005",
+    ]
     for n, other in enumerate(others):
         other.continuity("session", "close", agent=f"w{n}")
         other.commit(agent=f"w{n}")
@@ -118,12 +149,21 @@ def test_session_close_reports_each_thing_once(plain):
     plain.continuity("done", "2.2")
     both = log_of(plain, plain.continuity("session", "close").stdout)
     assert both.startswith(first) and both.count("Refunds") == both.count("PAT-001") == 1
-    assert plain.resume()["last_session"]["accomplished"] == ["Phase 2, Slice 2 — Manifest (complete)"]
+    assert plain.resume()["last_session"]["accomplished"] == [
+        "Phase 2, Slice 2 — Manifest (complete)"
+    ]
     assert plain.findings("--all") == []
 
 
 def test_a_blocker_with_a_status_and_a_subsection(plain):
-    plain.replace(BLOCKERS, "office\n", "office\n- **Status**: not resolved yet\n\n#### What we tried\nCash.\n")
+    plain.replace(
+        BLOCKERS,
+        "office\n",
+        "office\n- **Status**: not resolved yet\n\n#### What we tried\nCash.\n",
+    )
     assert len(plain.resume()["blockers"]) == 1
     plain.continuity("blocker", "resolve", "2", "--resolution", "Bought")
-    assert plain.read(BLOCKERS).endswith("\n\n#### What we tried\nCash.\n") and plain.findings("--all") == []
+    assert (
+        plain.read(BLOCKERS).endswith("\n\n#### What we tried\nCash.\n")
+        and plain.findings("--all") == []
+    )

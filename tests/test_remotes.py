@@ -45,7 +45,11 @@ def test_three_agents_a_slow_suite_and_one_bypass(plain, server):
     plain.bypass("lead")
     plain.git("push", "-q", "origin", "main")
     server.continuity("install", "--server")
-    for branch, agent, path in (("agent/be-1", "be-1", TICKETS), ("ui", "fe-1", FORM), ("third", "T1", "package.json")):
+    for branch, agent, path in (
+        ("agent/be-1", "be-1", TICKETS),
+        ("ui", "fe-1", FORM),
+        ("third", "T1", "package.json"),
+    ):
         machine = clone(server, agent)
         machine.continuity("install")
         machine.git("switch", "-q", "-c", branch)
@@ -101,7 +105,9 @@ def test_clones_race_through_the_server(server, is_one_file):
     winners = [repo for repo, result in zip(clones, results, strict=True) if not result.status]
     assert len(winners) == server.show(PHASE2).count("[!]") == (1 if is_one_file else 4)
     assert all("prize.ts is taken" in result.output for result in results if result.status)
-    assert all(repo.status() == [] and ("[!]" in repo.read(PHASE2)) == (repo in winners) for repo in clones)
+    assert all(
+        repo.status() == [] and ("[!]" in repo.read(PHASE2)) == (repo in winners) for repo in clones
+    )
 
 
 def test_a_pushed_claim_binds_at_once_on_a_branch(server):
@@ -128,7 +134,11 @@ def test_a_newer_upstream_decides_on_the_integration_branch_too(plain, server):
 
 def test_a_refused_or_impossible_push_claims_nothing(plain, server):
     claim, text = ("claim", "2.2.1", "--files", "x", "--push"), plain.read(PHASE)
-    server.write("hooks/pre-receive", "#!/bin/sh\necho ask >>~/asked; echo protected; exit 1\n", executable=True)
+    server.write(
+        "hooks/pre-receive",
+        "#!/bin/sh\necho ask >>~/asked; echo protected; exit 1\n",
+        executable=True,
+    )
     assert "protected" in plain.continuity(*claim, status=1).stderr
     assert (server.path.parent / "home/asked").read_text() == "ask\n"
     plain.git("remote", "remove", "origin")
@@ -143,6 +153,9 @@ def test_when_main_and_its_upstream_have_diverged_both_count(plain, server, year
     plain.continuity("recover", "1.2.FE", agent="lead")
     plain.commit(env={"GIT_COMMITTER_DATE": f"{year}-01-01T00:00:00Z"})
     plain.git("fetch", "-q")
-    assert "far.ts is taken" in plain.continuity("claim", "2.2.2", "--files", "far.ts", status=1).stderr
+    assert (
+        "far.ts is taken"
+        in plain.continuity("claim", "2.2.2", "--files", "far.ts", status=1).stderr
+    )
     for place in (plain, worker):
         assert sorted(claim["owner"] for claim in place.resume()["claims"]) == ["T1", "be-1"]

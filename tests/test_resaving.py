@@ -20,7 +20,10 @@ def in_markdown(resave):
 
 def upper_keys(text):
     return re.sub(
-        r"\*\*[\w ]+\*\*|\[x\]|^#+ .*|^\| (?:Task ID|Phase \||File|#).*", lambda m: m[0].upper(), text, flags=re.M
+        r"\*\*[\w ]+\*\*|\[x\]|^#+ .*|^\| (?:Task ID|Phase \||File|#).*",
+        lambda m: m[0].upper(),
+        text,
+        flags=re.M,
     )
 
 
@@ -31,7 +34,9 @@ RESAVES = {
     "trailing spaces": lambda path, text: text.replace("\n", "  \n"),
     "blank lines": lambda path, text: text.replace("\n", "\n\n"),
     "tabs": lambda path, text: (
-        in_markdown(lambda body: re.sub(r"(?m)^(  )+", lambda m: "\t" * (len(m[0]) // 2), body))(path, text)
+        in_markdown(lambda body: re.sub(r"(?m)^(  )+", lambda m: "\t" * (len(m[0]) // 2), body))(
+            path, text
+        )
         if path.endswith(".md")
         else text.replace("  ", "\t").replace(" = ", "\t=\t")
     ),
@@ -61,7 +66,9 @@ def reading(repo):
     claims = repo.continuity("claims", "--format", "json").json["claims"]
     known = {key: value for key, value in summary.items() if key not in ("uncommitted", "baseline")}
     roster = repo.continuity("team", "index", agent="web-dev").stdout.splitlines()[0]
-    facts = re.sub(r"'line': \d+", "", repr([known, [claim["waivers"] for claim in claims], roster])).lower()
+    facts = re.sub(
+        r"'line': \d+", "", repr([known, [claim["waivers"] for claim in claims], roster])
+    ).lower()
     return facts, repo.findings("--all")
 
 
@@ -78,5 +85,10 @@ def test_the_result_is_the_same(project, form):
 @pytest.mark.parametrize("options", [(), ("--use-tabs", "--tab-width=4", "--prose-wrap=preserve")])
 def test_after_prettier(project, options):
     expected, before = reading(project), project.read(REGISTRY)
-    project.run("prettier", "--write", *options, *(path for path in files_read(project) if not path.endswith(".toml")))
+    project.run(
+        "prettier",
+        "--write",
+        *options,
+        *(path for path in files_read(project) if not path.endswith(".toml")),
+    )
     assert reading(project) == expected and project.read(REGISTRY) != before

@@ -32,8 +32,12 @@ def test_the_summary(plain):
 
 
 def test_it_stays_short_in_a_busy_project(plain):
-    plain.append(PHASE2, "".join(f"  - [/] `T{n}` Task [!]\n    - files: f{n}\n" for n in range(40)))
-    plain.append(".memory/wiki/decisions.md", "".join(f"### DEC-{n:03}: Choice\n" for n in range(2, 40)))
+    plain.append(
+        PHASE2, "".join(f"  - [/] `T{n}` Task [!]\n    - files: f{n}\n" for n in range(40))
+    )
+    plain.append(
+        ".memory/wiki/decisions.md", "".join(f"### DEC-{n:03}: Choice\n" for n in range(2, 40))
+    )
     plain.replace(STATE, "1. Price the bicycles\n", "1. Step\n" * 40)
     lines = plain.continuity("resume").stdout.splitlines()
     assert len(lines) <= 22 and "Decisions:    DEC-039: Choice" in lines
@@ -57,7 +61,9 @@ def test_the_latest_log_and_only_our_records_are_read(plain):
     assert summary["blockers"] == ["BLK-002: No card reader (2026-04-09)"]
 
 
-@pytest.mark.parametrize("path", [STATE, SLICE, ".memory/wiki/blockers.md", f"{PROGRESS}/sessions/2026-04-09.md"])
+@pytest.mark.parametrize(
+    "path", [STATE, SLICE, ".memory/wiki/blockers.md", f"{PROGRESS}/sessions/2026-04-09.md"]
+)
 def test_a_damaged_file_costs_its_own_line(plain, path):
     plain.write(path, b"---\n\xff\xfe")
     output = plain.continuity("resume").stdout
@@ -66,7 +72,10 @@ def test_a_damaged_file_costs_its_own_line(plain, path):
 
 def test_verify_runs_only_if_the_baseline_does_not_hold(plain):
     for _ in range(2):
-        assert plain.continuity("resume", "--verify", "--format", "json").json["baseline"]["status"] == "fresh"
+        assert (
+            plain.continuity("resume", "--verify", "--format", "json").json["baseline"]["status"]
+            == "fresh"
+        )
     assert runs() == 1 and plain.status() == []
     plain.replace(STATE, "sh test.sh", "false")
     assert plain.baseline_status() == "unverified"

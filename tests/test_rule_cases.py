@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from continuity_hooks.rules import all_rules
+from continuity_hooks.engine.rules import all_rules
 
 import support
 
@@ -40,7 +40,9 @@ def test_every_mode_agrees(repo, case):
 
     is_rejected = any(finding.startswith("error") for finding in expected)
     hook = repo.commit(agent=agent, status=int(is_rejected))
-    assert sorted(re.findall(r"(?m)^(\w+)\[([\w-]+)\]", hook.output)) == [tuple(f.split()[:2]) for f in expected]
+    assert sorted(re.findall(r"(?m)^(\w+)\[([\w-]+)\]", hook.output)) == [
+        tuple(f.split()[:2]) for f in expected
+    ]
     if is_rejected:
         repo.bypass(agent)
     assert repo.findings("--range", f"{base}..HEAD") == ([] if "session" in case else expected)

@@ -70,7 +70,10 @@ def test_every_kind_of_repository_gives_the_same_verdicts(tmp_path, kind):
     start, untouched = repo.id(), repo.status()
 
     repo.append(FORM)
-    assert "write-to-foreign-claim" in repo.git("commit", "-m", "No", FORM, agent="be-1", status=1).output
+    assert (
+        "write-to-foreign-claim"
+        in repo.git("commit", "-m", "No", FORM, agent="be-1", status=1).output
+    )
     repo.git("add", FORM)
     repo.git("commit", "-m", "Yes", agent="fe-1")
     assert repo.stamp()["state_head"] == start
@@ -79,7 +82,9 @@ def test_every_kind_of_repository_gives_the_same_verdicts(tmp_path, kind):
     assert repo.findings("--all") == []
     assert len(repo.resume()["claims"]) == 2
 
-    repo.git("rm", "-q", "--cached", "--ignore-unmatch", "Cargo.toml")  # Git will not merge past such an entry.
+    repo.git(
+        "rm", "-q", "--cached", "--ignore-unmatch", "Cargo.toml"
+    )  # Git will not merge past such an entry.
     repo.git("switch", "-q", "-c", "agent/be-1", start)
     repo.append(FARES)
     repo.git("commit", "--no-verify", "-m", "Bypass", FARES)
@@ -97,7 +102,10 @@ def test_an_old_fault_is_one_line_and_a_worse_one_blocks(repo):
     assert output.splitlines() == [
         "warning: 2 inherited findings (index-total-drift, phase-count-drift); see: continuity check --all"
     ]
-    assert repo.findings("--all") == ["error index-total-drift index.md", "error phase-count-drift phase-02.md"]
+    assert repo.findings("--all") == [
+        "error index-total-drift index.md",
+        "error phase-count-drift phase-02.md",
+    ]
     repo.replace(PHASE2, "1/2", "2/2")
     assert "error[phase-count-drift]" in repo.commit(status=1).output
 
@@ -107,8 +115,13 @@ def test_a_rejection_names_the_claim_and_a_command_that_takes_out_that_path_alon
         repo.write(name, "x")
     repo.write("pages/s.ts", "x")
     repo.git("add", "-A")
-    findings = repo.continuity("check", "--format", "json", agent="be-1", status=1, folder="src").json["findings"]
-    assert f"be-1 holds task 1.2.1 (main:{PHASE}:11): {TICKETS}, pages/[sku].ts" == findings[0]["message"]
+    findings = repo.continuity(
+        "check", "--format", "json", agent="be-1", status=1, folder="src"
+    ).json["findings"]
+    assert (
+        f"be-1 holds task 1.2.1 (main:{PHASE}:11): {TICKETS}, pages/[sku].ts"
+        == findings[0]["message"]
+    )
     assert list(findings[0]) == ["rule", "severity", "path", "line", "message", "help", "commit"]
     for finding in findings[:2]:
         repo.run(*shlex.split(finding["help"].partition(", or ")[0]))

@@ -15,7 +15,10 @@ def test_a_commit_is_stamped_and_leaves_the_tree_clean(quiet):
     assert quiet.commit().output == ""
     stamp = quiet.stamp()
     assert f'state_head: "{parent}"' in quiet.show(STATE)
-    assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:]{8}Z", stamp["saved"]) and stamp["saved"] != "2026-04-09T17:00:00Z"
+    assert (
+        re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:]{8}Z", stamp["saved"])
+        and stamp["saved"] != "2026-04-09T17:00:00Z"
+    )
     assert stamp["verification_baseline"] == {
         "command": "sh test.sh",
         "result": "exit 0: 3 passed",
@@ -27,7 +30,13 @@ def test_a_commit_is_stamped_and_leaves_the_tree_clean(quiet):
 
 
 def test_the_digest_is_gits_id_of_the_tree_without_bookkeeping(quiet):
-    for path in ("ops/deploy.sh", "ops/TASKS.md", "ops/archive/2026/REVIEW_a.md", "src.txt", "src-x/é"):
+    for path in (
+        "ops/deploy.sh",
+        "ops/TASKS.md",
+        "ops/archive/2026/REVIEW_a.md",
+        "src.txt",
+        "src-x/é",
+    ):
         quiet.write(path, "x")
     quiet.commit()
     quiet.git("rm", "-q", "-r", "--cached", ".memory", STATE, "ops/TASKS.md", "ops/archive")
@@ -36,7 +45,12 @@ def test_the_digest_is_gits_id_of_the_tree_without_bookkeeping(quiet):
 
 @pytest.mark.parametrize(
     "resave",
-    [str, str.rstrip, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text + "y" * 32000 + "\n" * 9],
+    [
+        str,
+        str.rstrip,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text + "y" * 32000 + "\n" * 9,
+    ],
     ids=["plain", "no final newline", "BOM and CRLF", "a long line"],
 )
 def test_only_our_values_change(quiet, resave):
@@ -76,7 +90,9 @@ def test_an_awkward_result_reads_back_after_many_refreshes(quiet):
         quiet.continuity("refresh")
         sizes.add(len(quiet.read(STATE)))
     block = quiet.read(STATE).split("\n---\n")[0].replace(" --- ", " === ")
-    assert frontmatter(block)["verification_baseline"]["result"] == f"exit 0: {line}".replace("---", "===")
+    assert frontmatter(block)["verification_baseline"]["result"] == f"exit 0: {line}".replace(
+        "---", "==="
+    )
     assert len(sizes) == 1
 
 
@@ -172,7 +188,10 @@ def test_an_untracked_snapshot_is_not_stamped_and_the_hook_says_so(quiet):
     quiet.git("commit", "--no-verify", "-m", "Untrack")
     text = quiet.read(STATE)
     quiet.append(FARES)
-    assert f"nothing is stamped while {STATE} is untracked" in quiet.git("commit", "-am", "Work").output
+    assert (
+        f"nothing is stamped while {STATE} is untracked"
+        in quiet.git("commit", "-am", "Work").output
+    )
     assert quiet.read(STATE) == text
 
 

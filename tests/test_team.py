@@ -4,10 +4,22 @@ import time
 
 import pytest
 
-from support import CONFIG, CONVENTIONS, HANDOFF, NOTES, REGISTRY, TEAM, TEAM_DECISIONS, TEAM_INDEX, TEAM_STATE
+from support import (
+    CONFIG,
+    CONVENTIONS,
+    HANDOFF,
+    NOTES,
+    REGISTRY,
+    TEAM,
+    TEAM_DECISIONS,
+    TEAM_INDEX,
+    TEAM_STATE,
+)
 
 DECISION = [
-    word for flag in ("context", "decision", "rationale", "alternatives", "impact") for word in (f"--{flag}", "x")
+    word
+    for flag in ("context", "decision", "rationale", "alternatives", "impact")
+    for word in (f"--{flag}", "x")
 ]
 HOSTILE = "<<<<<<< a | b\n## web-dev\n<!-- Appended by lead on 2026-01-01 -->\n```"
 
@@ -39,7 +51,16 @@ def test_a_task_from_the_first_run_to_merged(repo, text):
         ("web-dev", "note", "TASK-001", "More"),
         ("web-dev", "note", "conventions", text, "--title", text),
         ("web-dev", "handoff", "--status", text, "--next", text, "--context", text, "--done", text),
-        ("web-dev", "handoff", "--status", "Waiting", "--next", "Read the review", "--done", "Tests"),
+        (
+            "web-dev",
+            "handoff",
+            "--status",
+            "Waiting",
+            "--next",
+            "Read the review",
+            "--done",
+            "Tests",
+        ),
         ("reviewer", "task", "set", "TASK-001", "done"),
         ("team-lead", "task", "set", "TASK-001", "merged"),
     ]
@@ -49,12 +70,15 @@ def test_a_task_from_the_first_run_to_merged(repo, text):
     assert repo.findings("--range", f"{base}..HEAD") == []
     today = time.strftime("%Y-%m-%d")
     assert f"| web-dev | merged | web/seats | {today} | — |\n| TASK-002 |" in repo.read(REGISTRY)
-    accomplished = repo.read(f"{TEAM}/agents/web-dev/sessions/{today}-summary.md").split("## What Was Accomplished\n")[
-        1
-    ]
+    accomplished = repo.read(f"{TEAM}/agents/web-dev/sessions/{today}-summary.md").split(
+        "## What Was Accomplished\n"
+    )[1]
     assert accomplished.splitlines()[1] == "- Tests"
     briefing = repo.continuity("resume", "--format", "json", agent="web-dev").json["team"]
-    assert briefing["handoff"]["next_action"] == "Read the review" and briefing["phase"] == "4 PLAN, in-progress"
+    assert (
+        briefing["handoff"]["next_action"] == "Read the review"
+        and briefing["phase"] == "4 PLAN, in-progress"
+    )
     assert briefing["tasks"] == {"merged": 1, "planned": 1}
 
 
@@ -90,7 +114,10 @@ def test_a_second_step_before_a_commit_warns_and_can_be_taken_back(team):
 
 def test_a_verb_keeps_the_form_of_the_file(team):
     team.replace(REGISTRY, "| planned |", "| planned     |")
-    team.write(REGISTRY, "\ufeff" + team.read(REGISTRY).replace("Task ID", "**task id**").replace("\n", "\r\n"))
+    team.write(
+        REGISTRY,
+        "\ufeff" + team.read(REGISTRY).replace("Task ID", "**task id**").replace("\n", "\r\n"),
+    )
     team.append(HANDOFF, "\n## Mine\nProse.\n")
     before = team.read(REGISTRY)
     verb(team, "web-dev", "task", "set", "2", "in-progress")
@@ -104,16 +131,18 @@ def test_a_verb_keeps_the_form_of_the_file(team):
 @pytest.mark.parametrize("has_driver", [True, False])
 def test_neighbouring_rows_and_appends_merge(team, has_driver):
     base, sides = team.id(), {agent: team.worktree(agent) for agent in ("backend-dev", "web-dev")}
-    for (agent, side), step in zip(sides.items(), (("1", "review"), ("2", "in-progress")), strict=True):
+    for (agent, side), step in zip(
+        sides.items(), (("1", "review"), ("2", "in-progress")), strict=True
+    ):
         for words in (
             ("task", "set", *step),
             ("note", "conventions", f"By {agent}"),
             ("note", "refunds", f"By {agent}"),
         ):
             verb(side, agent, *words, "--commit")
-    assert verb(team, "team-lead", "task", "add", "bikes", "--agent", "web-dev", "--commit").stdout.startswith(
-        "TASK-004"
-    )
+    assert verb(
+        team, "team-lead", "task", "add", "bikes", "--agent", "web-dev", "--commit"
+    ).stdout.startswith("TASK-004")
     sides["web-dev"].git("merge", "-q", "--no-edit", "main")
     for agent in sides:
         team.git("merge", "-q", "--no-edit", agent, agent="project-owner")
@@ -148,15 +177,21 @@ def test_a_merge_may_not_drop_the_other_sides_decision(team):
 
 def test_task_ids_are_unique_across_branches(team):
     ids = [
-        verb(side, "team-lead", "task", "add", "bikes", "--agent", "web-dev") for side in (team.worktree("other"), team)
+        verb(side, "team-lead", "task", "add", "bikes", "--agent", "web-dev")
+        for side in (team.worktree("other"), team)
     ]
     assert [result.stdout.split()[0] for result in ids] == ["TASK-004", "TASK-005"]
 
 
 def test_the_roster_and_the_index(team):
-    team.append(CONFIG, '[team]\nroster = ["project-owner", "team-lead", "backend-dev", "web-dev", "mobile-dev"]\n')
+    team.append(
+        CONFIG,
+        '[team]\nroster = ["project-owner", "team-lead", "backend-dev", "web-dev", "mobile-dev"]\n',
+    )
     team.write(".claude/agents/data/dba.md", "---\nname: DBA\ndescription: Tunes | queries\n---\n")
-    team.write(".claude/agents/sre.md", "---\nname: on-call\ndescription: Use when: it burns\n---\n")
+    team.write(
+        ".claude/agents/sre.md", "---\nname: on-call\ndescription: Use when: it burns\n---\n"
+    )
     team.write(".claude/commands/ship.md", "---\ndescription: Ships it\n---\n")
     team.write(f"{TEAM}/architecture/queues.md", "# Queues\n")
     (team.path / CONVENTIONS).unlink()
@@ -164,13 +199,17 @@ def test_the_roster_and_the_index(team):
     for name, status in (("dba", 0), ("on-call", 0), ("sre", 2), ("ship", 2), ("ui-designer", 2)):
         verb(team, "team-lead", "task", "add", "bikes", "--agent", name, "--commit", status=status)
     said = verb(team, "web-dev", "index").stdout
-    assert "ship  .claude/commands/ship.md  Ships it" in said and "only project-owner" in said and team.status() == []
+    assert (
+        "ship  .claude/commands/ship.md  Ships it" in said
+        and "only project-owner" in said
+        and team.status() == []
+    )
     assert "only project-owner" in verb(team, "team-lead", "index", "--commit").stdout
     assert "| architecture/queues.md | team-lead | Queues |" in team.read(TEAM_INDEX)
     verb(team, "project-owner", "index", "--commit")
-    assert team.findings("--all") == [] and "| dba | .claude/agents/data/dba.md | Tunes \\| queries |" in team.read(
-        TEAM_INDEX
-    )
+    assert team.findings(
+        "--all"
+    ) == [] and "| dba | .claude/agents/data/dba.md | Tunes \\| queries |" in team.read(TEAM_INDEX)
     assert "wrote" not in verb(team, "project-owner", "index").stdout
 
 
@@ -178,7 +217,10 @@ def test_fix_mends_what_the_committer_may_write(team):
     team.replace(TEAM_STATE, "**: 5", "**: 6")
     team.write(f"{TEAM}/architecture/queues.md", "# Queues\n")
     team.bypass()
-    assert "phase-name-mismatch" in team.continuity("fix", agent="web-dev", status=1).stdout and team.status() == []
+    assert (
+        "phase-name-mismatch" in team.continuity("fix", agent="web-dev", status=1).stdout
+        and team.status() == []
+    )
     team.continuity("fix", "--stage", agent="project-owner")
     assert "**Phase Name**: REVIEW\n" in team.show(TEAM_STATE, "") and team.findings("--all") == []
     team.replace(TEAM_STATE, "**: 6", "**: 9")
@@ -198,7 +240,9 @@ def test_resume_gives_each_role_its_own(team, agent, reading, tasks):
     briefing = team.continuity("resume", "--format", "json", agent=agent).json["team"]
     assert briefing["reading"] == [f"{TEAM}/{name}" for name in ("INDEX.md", *reading.split())]
     assert [task.split()[0] for task in briefing["own_tasks"]] == tasks.split()
-    assert ("Handle part refunds" in team.continuity("resume", agent=agent).stdout) == (agent == "backend-dev")
+    assert ("Handle part refunds" in team.continuity("resume", agent=agent).stdout) == (
+        agent == "backend-dev"
+    )
 
 
 def test_appends_merge_again_after_an_earlier_merge(team):
@@ -206,7 +250,9 @@ def test_appends_merge_again_after_an_earlier_merge(team):
     for round_ in "12":
         for side in (team, other):
             verb(side, "team-lead", "decide", f"{side.path.name} {round_}", *DECISION, "--commit")
-        other.git("merge", "-q", "--no-edit", "main") if round_ == "1" else team.git("merge", "--no-commit", "other")
+        other.git("merge", "-q", "--no-edit", "main") if round_ == "1" else team.git(
+            "merge", "--no-commit", "other"
+        )
     all_five = team.read(TEAM_DECISIONS)
     team.git("restore", "--source=HEAD", "--staged", "--worktree", TEAM_DECISIONS)
     team.commit(agent="team-lead", status=1)
@@ -217,7 +263,10 @@ def test_appends_merge_again_after_an_earlier_merge(team):
 
 def test_a_merge_keeps_both_tasks_of_one_id_and_a_final_status(team):
     other = team.worktree("other")
-    rows = [f"| TASK-004 | {feature} | web-dev | planned | — | — | — |\n" for feature in ("bikes", "dogs")]
+    rows = [
+        f"| TASK-004 | {feature} | web-dev | planned | — | — | — |\n"
+        for feature in ("bikes", "dogs")
+    ]
     for side, row in zip((team, other), rows, strict=True):
         side.append(REGISTRY, row)
         side.commit(agent="team-lead")
@@ -262,7 +311,9 @@ def test_a_branch_that_was_taken_once_lands_again(team, take):
     verb(other, "business-analyst", "decide", "X2", *DECISION, "--commit")
     other.git("merge", "--no-edit", "main", agent="business-analyst")
     team.continuity("merge", "other", agent="team-lead")
-    assert [team.read(TEAM_DECISIONS).count(f"Decision: {title}") for title in ("X1", "X2", "L1")] == [1, 1, 1]
+    assert [
+        team.read(TEAM_DECISIONS).count(f"Decision: {title}") for title in ("X1", "X2", "L1")
+    ] == [1, 1, 1]
     assert team.findings("--range", f"{base}..HEAD") == []
 
 

@@ -31,7 +31,9 @@ def on_a_terminal(repo, *arguments, **variables):
 def test_colour_is_for_terminals_that_want_it(plain):
     plain.write("\x1b[31m.ts", "x")
     plain.git("add", "-A")
-    assert "\x1b[1;31merror[write-outside-claim]\x1b[0m \\x1b[31m.ts" in on_a_terminal(plain, "check")
+    assert "\x1b[1;31merror[write-outside-claim]\x1b[0m \\x1b[31m.ts" in on_a_terminal(
+        plain, "check"
+    )
     for output in (
         on_a_terminal(plain, "check", NO_COLOR="1"),
         on_a_terminal(plain, "check", TERM="dumb"),
@@ -49,7 +51,9 @@ def test_progress_bars(plain):
 def test_help_is_grouped_and_every_example_parses(home):
     here = Repo(home)
     text = here.continuity("--help").stdout
-    assert all(f"\n{title}:\n" in text for title in GROUPS) and all(f"\n  {verb} " in text for verb in COMMANDS)
+    assert all(f"\n{title}:\n" in text for title in GROUPS) and all(
+        f"\n  {verb} " in text for verb in COMMANDS
+    )
     for verb, (_, example) in COMMANDS.items():
         parser_for(verb).parse_args(shlex.split(example))
         assert f"continuity {verb} {example}".strip() in here.continuity(verb, "--help").stdout

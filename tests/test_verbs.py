@@ -4,13 +4,35 @@ import re
 
 import pytest
 
-from support import BE_CLAIM, BE_DONE, BE_REVOKED, FARES, INDEX, PHASE, PHASE2, PROGRESS, SLICE, STATE, TICKETS, Repo
+from support import (
+    BE_CLAIM,
+    BE_DONE,
+    BE_REVOKED,
+    FARES,
+    INDEX,
+    PHASE,
+    PHASE2,
+    PROGRESS,
+    SLICE,
+    STATE,
+    TICKETS,
+    Repo,
+)
 
 
 def test_claim_writes_the_protocols_lines_and_release_takes_them_back(plain):
     before, head = plain.read(PHASE), plain.id()
     plain.continuity(
-        "claim", "01.2.qa", "--files", "t.ts", "../e2e/[id].ts", "--agent", "qa-1", "--branch", "q", folder="src"
+        "claim",
+        "01.2.qa",
+        "--files",
+        "t.ts",
+        "../e2e/[id].ts",
+        "--agent",
+        "qa-1",
+        "--branch",
+        "q",
+        folder="src",
     )
     lines = "[/] `QA` Ticket tests [!]\n    - files: src/t.ts, e2e/[id].ts\n    - owner: qa-1\n    - branch: q\n"
     assert plain.read(PHASE) == before.replace("[ ] `QA` Ticket tests\n", lines)
@@ -19,9 +41,12 @@ def test_claim_writes_the_protocols_lines_and_release_takes_them_back(plain):
     assert plain.read(PHASE) == before
 
 
-@pytest.mark.parametrize("resave", [str, str.rstrip, lambda text: "\ufeff" + text.replace("\n", "  \r\n")])
 @pytest.mark.parametrize(
-    "task", ["  - [ ] `BE` Scan", "\t* [ ] `BE` Scan, which\n\t  wraps <!-- why --> → [log](../index.md)"]
+    "resave", [str, str.rstrip, lambda text: "\ufeff" + text.replace("\n", "  \r\n")]
+)
+@pytest.mark.parametrize(
+    "task",
+    ["  - [ ] `BE` Scan", "\t* [ ] `BE` Scan, which\n\t  wraps <!-- why --> → [log](../index.md)"],
 )
 def test_a_claim_keeps_the_files_form(plain, resave, task):
     plain.write(PHASE2, before := resave(f"1. [ ] **Slice 1**\n2. [ ] **Slice 2**\n{task}\n"))
@@ -32,21 +57,41 @@ def test_a_claim_keeps_the_files_form(plain, resave, task):
     assert plain.read(PHASE2) == before
 
 
-@pytest.mark.parametrize("name", ["a, b.ts", "__init__.py", "x/**", "`q`.ts", "[!] y.ts", "a<!--b", "[l](k)", "größe"])
+@pytest.mark.parametrize(
+    "name", ["a, b.ts", "__init__.py", "x/**", "`q`.ts", "[!] y.ts", "a<!--b", "[l](k)", "größe"]
+)
 def test_a_path_or_a_name_stays_text(plain, name):
     plain.write("a, b.ts", "")
     plain.continuity("claim", "2.1.1", "--files", name, "y.ts,z.ts", "--agent", name)
     claims = plain.resume()["claims"]
-    assert len(claims) == 3 and (claims[2]["owner"], claims[2]["files"]) == (name, [name, "y.ts", "z.ts"])
+    assert len(claims) == 3 and (claims[2]["owner"], claims[2]["files"]) == (
+        name,
+        [name, "y.ts", "z.ts"],
+    )
     assert plain.findings("--all") == []
 
 
 REFUSALS = {
-    "another tag's file": (f"claim 1.2.QA --files {TICKETS}", None, 1, "be-1 holds task 1.2.1.*run them in turn"),
+    "another tag's file": (
+        f"claim 1.2.QA --files {TICKETS}",
+        None,
+        1,
+        "be-1 holds task 1.2.1.*run them in turn",
+    ),
     "the same tag's file": ("claim 2.1.BE --files src/api", None, 1, "be-1 holds.*merge the tasks"),
-    "a frozen file": ("claim 2.1.1 --files package.json", "lead", 1, "frozen-file-claimed.*BOUNDARY"),
+    "a frozen file": (
+        "claim 2.1.1 --files package.json",
+        "lead",
+        1,
+        "frozen-file-claimed.*BOUNDARY",
+    ),
     "a task that is taken": ("claim 1.2.1 --files x --agent be-2", "lead", 1, "is taken: be-1"),
-    "a subtask of a claim": ("claim 1.2.1.1 --files x --agent be-2", "lead", 1, "inside another claim"),
+    "a subtask of a claim": (
+        "claim 1.2.1.1 --files x --agent be-2",
+        "lead",
+        1,
+        "inside another claim",
+    ),
     "a worker widening": ("claim 1.2.1 --files x", "be-1", 1, "claim-widened"),
     "nobody widening": ("claim 1.2.1 --files x", None, 1, "only a lead may widen"),
     "a worker's wildcard": ("claim 2.1.1 --files x/**", "be-2", 1, "claim-widened"),
@@ -56,7 +101,12 @@ REFUSALS = {
     "a path outside": ("claim 2.1.1 --files ../x", "lead", 2, "not a path inside"),
     "a path that would not read back": ("claim 2.1.1 --files a\\b", "lead", 2, "read back"),
     "a bad branch": ("claim 2.1.1 --files x --branch a..b", "lead", 2, "not a valid branch"),
-    "a bad task": ("claim 1.2.9 --files x", "lead", 2, r"no item 1.2.9.*1.2.1  \[/\] BE Ticket.*1.2.6"),
+    "a bad task": (
+        "claim 1.2.9 --files x",
+        "lead",
+        2,
+        r"no item 1.2.9.*1.2.1  \[/\] BE Ticket.*1.2.6",
+    ),
     "a bad slice": ("done 1.7", "lead", 2, r"1.3  \[ \] Slice 3"),
     "no address at all": ("release tickets", "lead", 2, "2.2  "),
     "open children": ("done 1.2.BE", "be-1", 1, r"open items: 1.2.1.1 \(Issue a ticket\)"),
@@ -79,7 +129,10 @@ def test_a_refusal_says_why_and_writes_nothing(plain, case):
 
 def test_a_tag_that_is_not_unique_lists_its_tasks(plain):
     plain.replace(PHASE, "`QA` Ticket tests", "`BE` Ticket tests")
-    assert re.findall(r"\d\.\d\.\d", plain.continuity("done", "1.2.BE", status=2).stderr) == ["1.2.1", "1.2.3"]
+    assert re.findall(r"\d\.\d\.\d", plain.continuity("done", "1.2.BE", status=2).stderr) == [
+        "1.2.1",
+        "1.2.3",
+    ]
 
 
 def test_a_lead_widens_with_the_same_command(plain):
@@ -103,9 +156,17 @@ def test_done_releases_dates_and_rolls_up(plain):
     for address in ("1.2.2.1", "1.2.2", "1.2.3", "1.2.5"):
         plain.continuity("done", address, agent="lead")
     assert "[x] A full sailing" in plain.read(SLICE)
-    assert "warning[done-with-open-children]" in plain.continuity("done", "1.2", agent="lead").stdout
-    assert re.search(r"- \[x\] \*\*Slice 2\*\*: Tickets \(M\) ✅ \d{4}-\d\d-\d\d\n", plain.read(PHASE))
-    assert "2/3" in plain.read(PHASE) and "2/5 slices (40%)" in plain.read(INDEX) and "complete" in plain.read(SLICE)
+    assert (
+        "warning[done-with-open-children]" in plain.continuity("done", "1.2", agent="lead").stdout
+    )
+    assert re.search(
+        r"- \[x\] \*\*Slice 2\*\*: Tickets \(M\) ✅ \d{4}-\d\d-\d\d\n", plain.read(PHASE)
+    )
+    assert (
+        "2/3" in plain.read(PHASE)
+        and "2/5 slices (40%)" in plain.read(INDEX)
+        and "complete" in plain.read(SLICE)
+    )
     files = plain.files(PROGRESS)
     assert "done already" in plain.continuity("done", "1.2", "--commit").stdout
     assert plain.files(PROGRESS) == files and plain.status() == []
@@ -134,17 +195,25 @@ def test_commit_takes_those_files_alone(repo):
 
 
 def test_a_commit_that_fails_leaves_the_files_as_they_were(plain):
-    plain.write(".git/hooks/pre-commit", '#!/bin/sh\necho "no$GIT_LITERAL_PATHSPECS."; exit 1\n', executable=True)
+    plain.write(
+        ".git/hooks/pre-commit",
+        '#!/bin/sh\necho "no$GIT_LITERAL_PATHSPECS."; exit 1\n',
+        executable=True,
+    )
     assert "no." in plain.continuity("done", "1.3", "--commit", status=1).stderr
     assert plain.status() == []
 
 
 def test_next_follows_the_order_of_a_slice(plain):
     tasks = ["Contract: schema", "`QA` RED: tests", "`BE` API", "`FE` Page", "`QA` GREEN: pass"]
-    plain.replace(PHASE2, "  - [ ] `BE` Scan endpoint\n", "".join(f"  - [ ] {task}\n" for task in tasks))
+    plain.replace(
+        PHASE2, "  - [ ] `BE` Scan endpoint\n", "".join(f"  - [ ] {task}\n" for task in tasks)
+    )
     plain.replace(PHASE, "[/] **Slice 2", "[!] **Slice 2")
     for ready in (["2.1.1"], ["2.1.2"], ["2.1.3", "2.1.4"], ["2.1.5"], []):
-        assert [task["task"] for task in plain.continuity("next", "--format", "json").json["tasks"]] == ready
+        assert [
+            task["task"] for task in plain.continuity("next", "--format", "json").json["tasks"]
+        ] == ready
         for address in ready:
             assert address in plain.continuity("next").stdout
             plain.continuity("done", address)
@@ -155,11 +224,18 @@ def test_prose_that_looks_like_a_claims_lines_is_kept(plain):
     plain.replace(PHASE2, "Scan endpoint\n", "Scan endpoint\n" + prose)
     plain.continuity("claim", "2.1.1", "--files", "scan.ts")
     plain.replace(PHASE2, "files: scan.ts\n", "files: scan.ts\n      - never drop the table\n")
-    assert [(c["owner"], c["files"], c["branch"]) for c in plain.resume()["claims"][2:]] == [("BE", ["scan.ts"], None)]
+    assert [(c["owner"], c["files"], c["branch"]) for c in plain.resume()["claims"][2:]] == [
+        ("BE", ["scan.ts"], None)
+    ]
     plain.continuity("done", "2.1.1")
     assert "Scan endpoint\n      - never drop the table\n" + prose in plain.read(PHASE2)
 
 
 def test_a_subtask_waits_as_its_task_does(plain):
-    plain.replace(PHASE2, "Scan endpoint\n", "Scan endpoint\n    - [ ] Beep\n  - [ ] `QA` RED: tests\n")
-    assert "tdd-order" in plain.continuity("claim", "2.1.BE.1", "--files", "x", "--agent", "b", status=1).stdout
+    plain.replace(
+        PHASE2, "Scan endpoint\n", "Scan endpoint\n    - [ ] Beep\n  - [ ] `QA` RED: tests\n"
+    )
+    assert (
+        "tdd-order"
+        in plain.continuity("claim", "2.1.BE.1", "--files", "x", "--agent", "b", status=1).stdout
+    )

@@ -16,7 +16,10 @@ OUTPUTS = json.loads((FROZEN / "outputs.json").read_text(encoding="utf-8"))
 def stored(tmp_path):
     repo = Repo.create(tmp_path / "stored")
     subprocess.run(
-        ["git", "fast-import", "--quiet"], cwd=repo.path, input=(FROZEN / "history.txt").read_bytes(), check=True
+        ["git", "fast-import", "--quiet"],
+        cwd=repo.path,
+        input=(FROZEN / "history.txt").read_bytes(),
+        check=True,
     )
     repo.git("reset", "-q", "--hard")
     shutil.copytree(FROZEN / "git-folder", repo.path / ".git/continuity")
@@ -36,7 +39,9 @@ def within(frozen, now):
 
 @pytest.mark.parametrize("command", OUTPUTS)
 def test_the_json_output(stored, command):
-    printed = stored.continuity(*command.split(), "--format", "json", status=OUTPUTS[command]["status"]).json
+    printed = stored.continuity(
+        *command.split(), "--format", "json", status=OUTPUTS[command]["status"]
+    ).json
     assert within(OUTPUTS[command]["output"], printed) == OUTPUTS[command]["output"]
 
 

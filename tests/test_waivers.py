@@ -10,7 +10,10 @@ WAIVE = ("waive", "frozen-file-edited", "package.json", "--agent", "be-1", "--re
 def test_a_waiver_holds_at_once_shows_and_holds_in_ci(repo):
     start, worker = repo.id(), repo.worktree("agent/be-1")
     repo.continuity(*WAIVE, "--commit", agent="lead")
-    assert repo.continuity("claims", "--format", "json").json["claims"][0]["waivers"][0]["reason"] == REASON
+    assert (
+        repo.continuity("claims", "--format", "json").json["claims"][0]["waivers"][0]["reason"]
+        == REASON
+    )
     worker.append("package.json")
     assert 'waived for be-1 by lead: Needs "qr" 2' in worker.commit().output
     repo.continuity("merge", "agent/be-1", agent="lead")
@@ -44,8 +47,14 @@ def test_it_ends_with_the_claim_and_does_not_come_back_with_the_next(repo):
 def test_only_a_lead_waives_by_verb_or_by_hand(repo):
     for agent in ("be-1", None):
         assert "only a lead" in repo.continuity(*WAIVE, agent=agent, status=1).stderr
-    assert "holds no claim" in repo.continuity(*WAIVE, "--agent", "nobody", agent="lead", status=1).stderr
-    assert "invalid choice" in repo.continuity("waive", "broken-link", *WAIVE[2:], agent="lead", status=2).stderr
+    assert (
+        "holds no claim"
+        in repo.continuity(*WAIVE, "--agent", "nobody", agent="lead", status=1).stderr
+    )
+    assert (
+        "invalid choice"
+        in repo.continuity("waive", "broken-link", *WAIVE[2:], agent="lead", status=2).stderr
+    )
     assert repo.status() == []
     repo.continuity(*WAIVE, agent="lead")
     repo.append("package.json")
@@ -64,7 +73,11 @@ def test_a_damaged_file_waives_nothing_and_is_named(repo):
 
 def test_it_does_not_pass_to_a_task_of_the_same_name(repo):
     repo.continuity(*WAIVE, "--commit", agent="lead")
-    repo.replace(PHASE2, "[ ] `BE` Scan endpoint", "[/] `BE` Ticket endpoints [!]\n    - files: s\n    - owner: be-1")
+    repo.replace(
+        PHASE2,
+        "[ ] `BE` Scan endpoint",
+        "[/] `BE` Ticket endpoints [!]\n    - files: s\n    - owner: be-1",
+    )
     repo.replace(PHASE, BE_CLAIM, BE_DONE)
     repo.commit(agent="lead")
     repo.append("package.json")

@@ -14,7 +14,8 @@ def shop(tmp_path):
     repo = Repo.create(tmp_path / "shop")
     repo.write(PHASE, blocks(GUIDE, "markdown")[0])
     repo.write(
-        INDEX, "**Overall**: 0/1 slices (0%)\n\n| Phase | Status | Progress |\n|-|-|-|\n| 1 | not-started | 0/1 |\n"
+        INDEX,
+        "**Overall**: 0/1 slices (0%)\n\n| Phase | Status | Progress |\n|-|-|-|\n| 1 | not-started | 0/1 |\n",
     )
     repo.continuity("init", "--verify", "true")
     repo.commit()
@@ -25,13 +26,22 @@ def assert_finished(repo, start):
     assert "1/1 slices (100%)" in repo.show(INDEX) and "| complete | 1/1 |" in repo.show(INDEX)
     assert not re.search(r"\[[ /!]\]|files:|<<<", repo.show(PHASE))
     assert repo.status() == [] and repo.baseline_status() == "fresh"
-    assert not [finding for finding in repo.findings("--range", f"{start}..main") if finding.startswith("error")]
+    assert not [
+        finding
+        for finding in repo.findings("--range", f"{start}..main")
+        if finding.startswith("error")
+    ]
 
 
 def test_the_guide(shop):
     start = shop.id()
     output = follow_guide(shop, GUIDE.partition("## One shared checkout")[0])
-    for expected in ("error[tdd-order]", "run them in turn", "subtasks done: 1/2", "error[write-outside-claim]"):
+    for expected in (
+        "error[tdd-order]",
+        "run them in turn",
+        "subtasks done: 1/2",
+        "error[write-outside-claim]",
+    ):
         assert expected in output
     assert_finished(shop, start)
     assert shop.show("api.py").split() == ["create", "cancel"]
@@ -66,7 +76,10 @@ def test_one_shared_checkout(shop):
     verb("lead", "recover 1.1.BE")
     assert "write-outside-claim" in work("be-1", "api.py", status=1)
     verb("be-2", "claim 1.1.BE --files api.py")
-    for agent, path, addresses in (("fe-1", "page.html", ["1.1.FE"]), ("be-2", "api.py", ["1.1.BE.2", "1.1.BE"])):
+    for agent, path, addresses in (
+        ("fe-1", "page.html", ["1.1.FE"]),
+        ("be-2", "api.py", ["1.1.BE.2", "1.1.BE"]),
+    ):
         work(agent, path)
         for address in addresses:
             verb(agent, f"done {address}")

@@ -2,16 +2,20 @@
 
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.core.model import ERROR
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.judging.audit import audit
-from continuity_hooks.model import ERROR
 from continuity_hooks.reports import audit as report
 from continuity_hooks.reports.meter import Meter
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "range", metavar="RANGE", nargs="?", default="HEAD", help="BASE..TIP, or all that a revision has"
+        "range",
+        metavar="RANGE",
+        nargs="?",
+        default="HEAD",
+        help="BASE..TIP, or all that a revision has",
     )
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
@@ -20,4 +24,6 @@ def run(options: Namespace) -> int:
     with open_repository(allow_bare=True) as repo, Meter("commits") as meter:
         found = audit(repo, options.range, meter.update)
     (report.show_text if options.format == "text" else report.show_as_json)(found)
-    return int(any(finding.severity == ERROR for record in found.records for finding in record.findings))
+    return int(
+        any(finding.severity == ERROR for record in found.records for finding in record.findings)
+    )

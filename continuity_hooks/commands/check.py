@@ -3,10 +3,10 @@
 import sys
 from typing import TYPE_CHECKING
 
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.model import Verdict
 from continuity_hooks.reports import verdict as report
 
 if TYPE_CHECKING:
@@ -15,19 +15,27 @@ if TYPE_CHECKING:
 
 def configure(parser: "ArgumentParser") -> None:
     scope = parser.add_mutually_exclusive_group()
-    scope.add_argument("--all", action="store_true", help="judge the files on disk, old faults included")
+    scope.add_argument(
+        "--all", action="store_true", help="judge the files on disk, old faults included"
+    )
     scope.add_argument("--range", metavar="BASE..TIP", help="judge these commits one by one")
-    scope.add_argument("--ci", action="store_true", help="judge the range of this GitHub Actions or GitLab CI job")
+    scope.add_argument(
+        "--ci", action="store_true", help="judge the range of this GitHub Actions or GitLab CI job"
+    )
     parser.add_argument("--branch", metavar="NAME", help="the branch that the range was made on")
-    parser.add_argument("--verify", action="store_true", help="run the command again if the baseline claims a pass")
-    parser.add_argument("--format", choices=("text", "json", "github", "gitlab", "sarif"), default="text")
+    parser.add_argument(
+        "--verify", action="store_true", help="run the command again if the baseline claims a pass"
+    )
+    parser.add_argument(
+        "--format", choices=("text", "json", "github", "gitlab", "sarif"), default="text"
+    )
 
 
 def run_without_options() -> int:
     """People run this between edits, and argparse would be a fifth of its time."""
     with open_repository() as repo:
         index.start_reading(repo)
-        from continuity_hooks.judging.scopes import judge
+        from continuity_hooks.commands.scopes import judge
 
         verdict = judge(repo, False, None)
         repo.cache.save()
@@ -46,9 +54,13 @@ def run(options: "Namespace") -> int:
     else:
         from continuity_hooks.reports import ci
 
-        {"github": ci.show_github, "gitlab": ci.show_gitlab, "sarif": ci.show_sarif}[options.format](verdict)
+        {"github": ci.show_github, "gitlab": ci.show_gitlab, "sarif": ci.show_sarif}[
+            options.format
+        ](verdict)
     if options.format in ("gitlab", "sarif"):
-        report.show_text(verdict, sys.stderr)  # Standard output goes to a file, and the job's log should say why.
+        report.show_text(
+            verdict, sys.stderr
+        )  # Standard output goes to a file, and the job's log should say why.
     elif options.format == "json" and (options.range or options.ci):
         report.show_scope(verdict)
     return int(verdict.failed)
@@ -56,12 +68,12 @@ def run(options: "Namespace") -> int:
 
 def _judge(repo: Repository, options: "Namespace") -> Verdict:
     if options.ci:
+        from continuity_hooks.adapters.forges.jobs import current_job
         from continuity_hooks.judging.ci import judge_job
-        from continuity_hooks.judging.forges import current_job
 
         verdict = judge_job(repo, current_job())
     else:
-        from continuity_hooks.judging.scopes import judge
+        from continuity_hooks.commands.scopes import judge
 
         verdict = judge(repo, options.all, options.range, options.branch)
     if not options.verify:
@@ -72,4 +84,6 @@ def _judge(repo: Repository, options: "Namespace") -> Verdict:
     base, tip = verdict.span or (repo.head, None)
     with Echo(sys.stderr) as echo:
         repeated = judge_claimed_pass(repo, base, tip, echo)
-    return verdict._replace(findings=repeated.findings + verdict.findings, skipped=verdict.skipped + repeated.skipped)
+    return verdict._replace(
+        findings=repeated.findings + verdict.findings, skipped=verdict.skipped + repeated.skipped
+    )

@@ -3,27 +3,35 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import quote
 from continuity_hooks.commands.editing import Actions
-from continuity_hooks.dispatch import checkpointing, workspace
-from continuity_hooks.errors import Refused
+from continuity_hooks.editing import checkpointing, new_worktree
 from continuity_hooks.git.checkpoints import drop_checkpoint, find_checkpoint, list_checkpoints
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports import checkpoints as report
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.wording import quote
 
 
 def configure(parser: ArgumentParser) -> None:
     actions = Actions(parser)
-    save = actions.add_plain("save", "keep the working tree, the mode and a note; it changes no file", _save)
-    save.add_argument("name", metavar="NAME", nargs="?", default="", help="without one, only the newest are kept")
+    save = actions.add_plain(
+        "save", "keep the working tree, the mode and a note; it changes no file", _save
+    )
+    save.add_argument(
+        "name", metavar="NAME", nargs="?", default="", help="without one, only the newest are kept"
+    )
     save.add_argument("--note", metavar="TEXT", default="")
     listing = actions.add_plain("list", "list them, newest first", _list)
-    one = actions.add_plain("show", "show one, with the files that differ from its commit", _show, "NAME")
+    one = actions.add_plain(
+        "show", "show one, with the files that differ from its commit", _show, "NAME"
+    )
     for reader in (listing, one):
         reader.add_argument("--format", choices=("text", "json"), default="text")
     fork = actions.add_plain("fork", "open one in a new worktree", _fork, "NAME", "DIR")
-    fork.add_argument("--branch", metavar="NAME", default="", help="the new branch; default: fork/NAME")
+    fork.add_argument(
+        "--branch", metavar="NAME", default="", help="the new branch; default: fork/NAME"
+    )
     actions.add_plain("drop", "delete one", _drop, "NAME")
 
 
@@ -43,7 +51,9 @@ def _save(repo: Repository, options: Namespace) -> None:
 
 
 def _list(repo: Repository, options: Namespace) -> None:
-    (report.show_list if options.format == "text" else report.show_list_as_json)(list_checkpoints(repo))
+    (report.show_list if options.format == "text" else report.show_list_as_json)(
+        list_checkpoints(repo)
+    )
 
 
 def _show(repo: Repository, options: Namespace) -> None:
@@ -54,11 +64,13 @@ def _show(repo: Repository, options: Namespace) -> None:
 
 def _fork(repo: Repository, options: Namespace) -> None:
     checkpoint, folder = find_checkpoint(repo, options.name), os.path.realpath(options.dir)
-    branch = options.branch or checkpointing.unused_name(repo, "refs/heads/", f"fork/{checkpoint.name}")
-    workspace.require_branch_name(repo, branch)
+    branch = options.branch or checkpointing.unused_name(
+        repo, "refs/heads/", f"fork/{checkpoint.name}"
+    )
+    new_worktree.require_branch_name(repo, branch)
     if repo.resolve(f"refs/heads/{branch}"):
         raise Refused(f"there is a branch {branch} already", "name another with --branch")
-    workspace.require_room(repo, folder, branch)
+    new_worktree.require_room(repo, folder, branch)
     checkpointing.fork(repo, checkpoint, folder, branch)
     mode = f", in {checkpoint.text('mode')} mode" * bool(checkpoint.text("mode"))
     show(f"{checkpoint.name} is open in {folder}, on {branch}{mode}")

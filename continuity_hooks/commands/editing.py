@@ -5,10 +5,10 @@ import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
-from continuity_hooks import patterns
-from continuity_hooks.dispatch.proposal import Proposal, Rejected
-from continuity_hooks.dispatch.transaction import Outcome, run_verb
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base import patterns
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.editing.proposal import Proposal, Rejected
+from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
@@ -18,12 +18,18 @@ Action = Callable[[Repository, Proposal, Namespace], Proposal]
 
 def add_arguments(parser: ArgumentParser, item: str | None) -> None:
     if item:
-        parser.add_argument("address", metavar=item, help="such as 2.3.1, or 2.3.BE where that tag is unique")
-    parser.add_argument("--commit", action="store_true", help="commit the files that it changes, and no others")
+        parser.add_argument(
+            "address", metavar=item, help="such as 2.3.1, or 2.3.BE where that tag is unique"
+        )
+    parser.add_argument(
+        "--commit", action="store_true", help="commit the files that it changes, and no others"
+    )
 
 
 def add_list(parser: ArgumentParser, flag: str, purpose: str) -> None:
-    parser.add_argument(flag, metavar="TEXT", action="append", type=words, default=[], help=f"{purpose}; repeatable")
+    parser.add_argument(
+        flag, metavar="TEXT", action="append", type=words, default=[], help=f"{purpose}; repeatable"
+    )
 
 
 def carry_out(work: Callable[[Repository], Outcome]) -> int:
@@ -37,7 +43,9 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
     for line in (*proposal.report, *notes):
         show(line)
     show_findings(
-        verdict._replace(findings=tuple(f for f in verdict.findings if not any(f.message in n for n in notes)))
+        verdict._replace(
+            findings=tuple(f for f in verdict.findings if not any(f.message in n for n in notes))
+        )
     )
     return 0
 
@@ -52,7 +60,9 @@ class Actions:
     def __init__(self, parser: ArgumentParser) -> None:
         self.parsers = parser.add_subparsers(metavar="ACTION", required=True)
 
-    def add(self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str) -> ArgumentParser:
+    def add(
+        self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str
+    ) -> ArgumentParser:
         """Every argument is required text. A flag's value here is its help."""
         parser = self.add_plain(name, purpose, verb, *positional)
         for flag, hint in flags.items():
@@ -60,9 +70,13 @@ class Actions:
         add_arguments(parser, None)
         return parser
 
-    def add_plain(self, name: str, purpose: str, verb: Callable[..., object], *positional: str) -> ArgumentParser:
+    def add_plain(
+        self, name: str, purpose: str, verb: Callable[..., object], *positional: str
+    ) -> ArgumentParser:
         description = f"{purpose[0].upper()}{purpose[1:]}."
-        parser = self.parsers.add_parser(name, help=purpose, description=description, allow_abbrev=False)
+        parser = self.parsers.add_parser(
+            name, help=purpose, description=description, allow_abbrev=False
+        )
         for metavar in positional:
             parser.add_argument(metavar.lower(), metavar=metavar, type=words)
         parser.set_defaults(verb=verb)
@@ -91,7 +105,9 @@ def today() -> str:
 
 def pattern_from_root(repo: Repository, typed: str) -> str:
     """A path as it was typed, from the current folder."""
-    path = os.path.relpath(os.path.join(os.path.realpath(os.getcwd()), typed), os.path.realpath(repo.root))
+    path = os.path.relpath(
+        os.path.join(os.path.realpath(os.getcwd()), typed), os.path.realpath(repo.root)
+    )
     pattern = patterns.normalise(path + "/" * typed.endswith("/")) if typed.strip() else None
     if pattern is None or not pattern.isprintable():
         raise CannotCheck(f"{typed!r} is not a path inside the repository")

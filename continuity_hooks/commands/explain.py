@@ -4,11 +4,11 @@ import difflib
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.engine.rules import all_rules
 from continuity_hooks.reports.rule_pages import manual_page, paragraphs, traits
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.rules import all_rules
-from continuity_hooks.wording import shorten
 
 _WIDTH = 100
 
@@ -24,7 +24,10 @@ def run(options: Namespace) -> int:
         lines = manual_page().splitlines()
     elif options.rule is None:
         width = max(map(len, all_rules())) + 2
-        lines = [f"{name:<{width}}{rule.level:<9}{shorten(paragraphs(rule)[0])}" for name, rule in all_rules().items()]
+        lines = [
+            f"{name:<{width}}{rule.level:<9}{shorten(paragraphs(rule)[0])}"
+            for name, rule in all_rules().items()
+        ]
     else:
         lines = _page(options.rule.lower().replace("_", "-"))
     for line in lines:
@@ -35,7 +38,10 @@ def run(options: Namespace) -> int:
 def _page(name: str) -> list[str]:
     if name not in all_rules():
         nearest = difflib.get_close_matches(name, all_rules(), n=1, cutoff=0)[0]
-        raise CannotCheck(f"there is no rule `{name}` (did you mean `{nearest}`?)", "list them: continuity explain")
+        raise CannotCheck(
+            f"there is no rule `{name}` (did you mean `{nearest}`?)",
+            "list them: continuity explain",
+        )
     lines = [f"{name} ({traits(all_rules()[name])})"]
     for paragraph in paragraphs(all_rules()[name]):
         lines += ["", *textwrap.wrap(paragraph, _WIDTH, break_on_hyphens=False)]

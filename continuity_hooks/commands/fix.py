@@ -6,17 +6,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from continuity_hooks import engine
-from continuity_hooks.dispatch.transaction import working_change
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.changes.policy import project_of
+from continuity_hooks.claims.claim_rules import leftover_files_block
+from continuity_hooks.core.model import ERROR, Change, Project, State, Verdict, apply_edits
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.editing.transaction import working_change
+from continuity_hooks.engine.judge import is_off, judge_state
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.policy import project_of
 from continuity_hooks.judging.working import working_state
-from continuity_hooks.model import ERROR, Change, Project, State, Verdict, apply_edits
-from continuity_hooks.overlay import ProposedTree
-from continuity_hooks.protocols.progress.claim_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
@@ -31,12 +31,16 @@ from continuity_hooks.stamping.writer import stage_bytes
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--diff", action="store_true", help="show the changes and write nothing")
-    parser.add_argument("--stage", action="store_true", help="also mend the staged files, from the staged boxes")
+    parser.add_argument(
+        "--stage", action="store_true", help="also mend the staged files, from the staged boxes"
+    )
 
 
 def run(options: Namespace) -> int:
     with open_repository() as repo:
-        mends = _mends(repo, options.stage)  # Before the lock, so that a refusal leaves not even its file.
+        mends = _mends(
+            repo, options.stage
+        )  # Before the lock, so that a refusal leaves not even its file.
         for mend in mends if options.diff else ():
             _show_diff(mend)
         if not mends:
@@ -75,7 +79,9 @@ def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
     has_team = tidy and state.project.tree.is_folder(state.project.layout.team)
     change = working_change(repo) if has_team else None
     # A file that a sparse checkout leaves out can be mended in the index alone.
-    mends = [mend for mend in _plan(state, tidy, change) if repo.read_working(mend.path) is not None]
+    mends = [
+        mend for mend in _plan(state, tidy, change) if repo.read_working(mend.path) is not None
+    ]
     if stage:
         tree = staged_tree(repo)
         plan = _plan(state._replace(project=project_of(tree, state.project.layout)), tidy, change)
@@ -86,14 +92,27 @@ def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
 def _plan(state: State, tidy: bool, change: Change | None) -> Iterator[_Mend]:
     project = state.project
     for finding in (*unreadable_progress_file(state), *unreadable_tracker(state)):
-        raise Refused(f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help)
+        raise Refused(
+            f"nothing was mended: {finding.path}:{finding.line}: {finding.message}", finding.help
+        )
     drifts = drift_to_mend(project, state.config)
-    is_tidying = tidy and not engine.is_off("leftover-files-block", state.config)
+    is_tidying = tidy and not is_off("leftover-files-block", state.config)
     leftovers = list(leftover_files_block(state)) if is_tidying else []
-    for path in dict.fromkeys([*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]):
-        own, lines = [d for d in drifts if d.edit.path == path], [f.line or 0 for f in leftovers if f.path == path]
-        edits = [*(drift.edit for drift in own), *(remove_leftover_blocks(project, path, lines) if lines else ())]
-        report = [*map(str, own), *(f"{path}:{line}: removed a leftover `files:` block" for line in lines)]
+    for path in dict.fromkeys(
+        [*(drift.edit.path for drift in drifts), *(finding.path for finding in leftovers)]
+    ):
+        own, lines = (
+            [d for d in drifts if d.edit.path == path],
+            [f.line or 0 for f in leftovers if f.path == path],
+        )
+        edits = [
+            *(drift.edit for drift in own),
+            *(remove_leftover_blocks(project, path, lines) if lines else ()),
+        ]
+        report = [
+            *map(str, own),
+            *(f"{path}:{line}: removed a leftover `files:` block" for line in lines),
+        ]
         old = project.tree.read(path) or b""
         yield _Mend(path, None, old, apply_edits(old, edits), report)
     yield from _plan_snapshot(state)
@@ -106,16 +125,20 @@ def _plan_team(state: State, change: Change) -> Iterator[_Mend]:
     from continuity_hooks.protocols.team.mending import mends
 
     for rule, path, new in mends(state.project, change, time.strftime("%Y-%m-%d")):
-        if not engine.is_off(rule, state.config):
-            yield _Mend(path, None, state.project.tree.read(path) or b"", new, [f"{path}: mended {rule}"])
+        if not is_off(rule, state.config):
+            yield _Mend(
+                path, None, state.project.tree.read(path) or b"", new, [f"{path}: mended {rule}"]
+            )
 
 
 def _plan_snapshot(state: State) -> Iterator[_Mend]:
     project = state.project
     path, todos, ledger = project.layout.state, project.load(load_todos), project.load(load_ledger)
     checks = {"task-count-drift": task_count_drift, "lease-snapshot-drift": lease_snapshot_drift}
-    wanted = (rule for rule in checks if not engine.is_off(rule, state.config))
-    drifted = {rule for rule in wanted if any(finding.path == path for finding in checks[rule](state))}
+    wanted = (rule for rule in checks if not is_off(rule, state.config))
+    drifted = {
+        rule for rule in wanted if any(finding.path == path for finding in checks[rule](state))
+    }
     old = new = project.tree.read(path) or b""
     if todos is not None and "task-count-drift" in drifted:
         new = with_task_counts(path, new, todos)
@@ -127,14 +150,18 @@ def _plan_snapshot(state: State) -> Iterator[_Mend]:
 
 def _show_diff(mend: _Mend) -> None:
     old, new = (data.decode("utf-8-sig").splitlines() for data in (mend.old, mend.new))
-    for line in difflib.unified_diff(old, new, f"a/{mend.path}{mend.label}", f"b/{mend.path}", lineterm=""):
+    for line in difflib.unified_diff(
+        old, new, f"a/{mend.path}{mend.label}", f"b/{mend.path}", lineterm=""
+    ):
         show(line.expandtabs())
 
 
 def _show_what_is_left(repo: Repository, mends: list[_Mend]) -> int:
     state = working_state(repo)
-    mended = ProposedTree(state.project.tree, {mend.path: mend.new for mend in mends if not mend.staged})
-    findings = engine.judge_state(state._replace(project=Project(mended, state.project.layout)))
+    mended = ProposedTree(
+        state.project.tree, {mend.path: mend.new for mend in mends if not mend.staged}
+    )
+    findings = judge_state(state._replace(project=Project(mended, state.project.layout)))
     left = Verdict(tuple(finding for finding in findings if finding.severity == ERROR))
     show_findings(left)
     return int(left.failed)

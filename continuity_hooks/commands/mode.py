@@ -3,16 +3,22 @@
 import difflib
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.changes.local_session import local_session
+from continuity_hooks.changes.policy import required_config
 from continuity_hooks.commands import editing
-from continuity_hooks.config import Config, Layout, session_path
-from continuity_hooks.dispatch.session_file import keep_aside, write_session
-from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.core.config import Config, Layout, session_path
+from continuity_hooks.editing.session_file import keep_aside, write_session
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.local import local_session
-from continuity_hooks.judging.policy import required_config
 from continuity_hooks.protocols.modes.intent import advise
-from continuity_hooks.protocols.modes.session import Session, ended, entered, read_session, without_pause
+from continuity_hooks.protocols.modes.session import (
+    Session,
+    ended,
+    entered,
+    read_session,
+    without_pause,
+)
 from continuity_hooks.protocols.modes.transitions import MODES, as_commands, needs_reason, route
 from continuity_hooks.reports import modes as report
 from continuity_hooks.reports.terminal import note, show
@@ -22,12 +28,18 @@ _WORDS = (*MODES, "pause", "done", "detect")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", nargs="?", type=str.lower, help=f"one of: {', '.join(_WORDS)}")
+    parser.add_argument(
+        "name", metavar="NAME", nargs="?", type=str.lower, help=f"one of: {', '.join(_WORDS)}"
+    )
     parser.add_argument("text", metavar="TEXT", nargs="*", help="for detect: what the user said")
     parser.add_argument("--feature", metavar="TEXT", default="", help="what the session is about")
     parser.add_argument("--tracking-file", metavar="PATH", default="", help="where its output goes")
-    parser.add_argument("--reason", metavar="TEXT", default="", help="why; needed to go from implement back to plan")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="for detect, or with no NAME")
+    parser.add_argument(
+        "--reason", metavar="TEXT", default="", help="why; needed to go from implement back to plan"
+    )
+    parser.add_argument(
+        "--format", choices=("text", "json"), default="text", help="for detect, or with no NAME"
+    )
 
 
 def run(options: Namespace) -> int:
@@ -43,7 +55,9 @@ def run(options: Namespace) -> int:
         note(f"{session_path(layout)}:{session.line}: {session.problem}; work goes on with no mode")
     if options.name:
         advice = advise(" ".join(options.text), session)
-        (report.show_advice if options.format == "text" else report.show_advice_as_json)(advice, session)
+        (report.show_advice if options.format == "text" else report.show_advice_as_json)(
+            advice, session
+        )
     else:
         (report.show_mode if options.format == "text" else report.show_mode_as_json)(session)
     return 0
@@ -53,10 +67,13 @@ def _require_sense(options: Namespace) -> None:
     if options.name is not None and options.name not in _WORDS:
         nearest = difflib.get_close_matches(options.name, _WORDS, n=1, cutoff=0)[0]
         raise CannotCheck(
-            f"there is no mode `{options.name}` (did you mean `{nearest}`?)", f"the modes are {', '.join(MODES)}"
+            f"there is no mode `{options.name}` (did you mean `{nearest}`?)",
+            f"the modes are {', '.join(MODES)}",
         )
     if bool(options.text) != (options.name == "detect"):
-        raise CannotCheck("detect needs a TEXT" if options.name == "detect" else "only detect takes a TEXT")
+        raise CannotCheck(
+            "detect needs a TEXT" if options.name == "detect" else "only detect takes a TEXT"
+        )
     if options.name not in MODES and (options.feature or options.tracking_file or options.reason):
         raise CannotCheck("--feature, --tracking-file and --reason go with the name of a mode")
 
@@ -66,7 +83,11 @@ def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
     if options.name in MODES:
         _require_valid(old, options.name, options.reason.strip())
         path = options.tracking_file and editing.pattern_from_root(repo, options.tracking_file)
-        details = {"feature": options.feature.strip(), "tracking_file": path, "reason": options.reason.strip()}
+        details = {
+            "feature": options.feature.strip(),
+            "tracking_file": path,
+            "reason": options.reason.strip(),
+        }
         new = entered(old, options.name, details, now())
     elif old.paused and options.name == "done":
         new = without_pause(old)
@@ -74,7 +95,9 @@ def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
         new = ended(old, now(), is_pause=options.name == "pause")
     if new != old:
         if old.problem:
-            show(f"the session file was unusable ({old.problem}), and is kept as {keep_aside(repo, layout)}")
+            show(
+                f"the session file was unusable ({old.problem}), and is kept as {keep_aside(repo, layout)}"
+            )
         write_session(repo, layout, new)
     report.announce(old, new)
 
@@ -84,6 +107,11 @@ def _require_valid(session: Session, target: str, reason: str) -> None:
     if target != origin and target not in session.moves:
         steps = as_commands(route(origin, target))
         advice = f"valid from here: {', '.join(session.moves)}\nthe shortest route: {steps}"
-        raise Refused(f"invalid transition: {origin or 'no mode'} cannot hand off to {target}", advice)
+        raise Refused(
+            f"invalid transition: {origin or 'no mode'} cannot hand off to {target}", advice
+        )
     if needs_reason(origin, target) and not reason:
-        raise Refused(f"{origin} goes back to {target} only for a blocker", f"continuity mode {target} --reason 'TEXT'")
+        raise Refused(
+            f"{origin} goes back to {target} only for a blocker",
+            f"continuity mode {target} --reason 'TEXT'",
+        )

@@ -1,12 +1,12 @@
 """Turns a command line into options. Only the parser of the verb in hand is built."""
 
-import importlib
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Iterator
 
 from continuity_hooks import __version__
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
 from continuity_hooks.commands.catalogue import COMMANDS, GROUPS
-from continuity_hooks.errors import CannotCheck
 from continuity_hooks.reports.terminal import show
 
 _USAGE = "usage: continuity COMMAND [OPTION...]"
@@ -22,17 +22,22 @@ def run(arguments: list[str]) -> int:
             show(line, mark=(line, "title") if line.endswith(":") else None)
     elif verb in COMMANDS:
         options = parser_for(verb).parse_args(arguments[1:])
-        return int(importlib.import_module(f"continuity_hooks.commands.{verb}").run(options))
+        return int(load(COMMANDS[verb].module).run(options))
     else:
         import difflib
 
-        nearest = "".join(f" (did you mean `{match}`?)" for match in difflib.get_close_matches(verb, COMMANDS, n=1))
-        raise CannotCheck(f"invalid choice of command: `{verb}`{nearest}" if verb else _USAGE, "continuity --help")
+        nearest = "".join(
+            f" (did you mean `{match}`?)"
+            for match in difflib.get_close_matches(verb, COMMANDS, n=1)
+        )
+        raise CannotCheck(
+            f"invalid choice of command: `{verb}`{nearest}" if verb else _USAGE, "continuity --help"
+        )
     return 0
 
 
 def parser_for(verb: str) -> ArgumentParser:
-    purpose = COMMANDS[verb][0]
+    purpose = COMMANDS[verb].purpose
     parser = ArgumentParser(
         prog=f"continuity {verb}",
         description=f"{purpose[0].upper()}{purpose[1:]}.",
@@ -40,20 +45,28 @@ def parser_for(verb: str) -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    module = importlib.import_module(f"continuity_hooks.commands.{verb}")
+    module = load(COMMANDS[verb].module)
     if hasattr(module, "configure"):
         module.configure(parser)
     return parser
 
 
 def _example(verb: str) -> str:
-    return f"continuity {verb} {COMMANDS[verb][1]}".rstrip()
+    return f"continuity {verb} {COMMANDS[verb].example}".rstrip()
 
 
 def _overview() -> Iterator[str]:
-    yield from (_USAGE, "", "Git hooks that enforce the progress, claim and state files of coding agents.")
+    yield from (
+        _USAGE,
+        "",
+        "Git hooks that enforce the progress, claim and state files of coding agents.",
+    )
     for title, group in GROUPS.items():
-        yield from ("", f"{title}:", *(f"  {verb:<12}{purpose}" for verb, (purpose, _) in group.items()))
+        yield from (
+            "",
+            f"{title}:",
+            *(f"  {verb:<12}{command.purpose}" for verb, command in group.items()),
+        )
     yield from (
         "",
         "Run by other programs:",
@@ -61,5 +74,8 @@ def _overview() -> Iterator[str]:
         "  agent-hook  a hook of Claude Code or Codex",
     )
     yield from ("", "Examples:", *(f"  {_example(verb)}" for verb in _FEATURED))
-    yield from ("", "`continuity COMMAND --help` gives its options, and `continuity --version` the version.")
+    yield from (
+        "",
+        "`continuity COMMAND --help` gives its options, and `continuity --version` the version.",
+    )
     yield "Exit status: 0 clean or warnings only, 1 errors found or request refused, 2 could not check."

@@ -4,23 +4,25 @@ import os
 import time
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks import storage
-from continuity_hooks.dispatch import trends
-from continuity_hooks.dispatch.neighbours import all_live_claims
-from continuity_hooks.dispatch.roster import standings
-from continuity_hooks.dispatch.transaction import working_change
-from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.changes.idleness import age_seconds
+from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.editing.transaction import working_change
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.idleness import age_seconds
 from continuity_hooks.reports.page import Report, render
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.summary import summarise
+from continuity_hooks.status import trends
+from continuity_hooks.status.claim_status import standings
+from continuity_hooks.status.summary import summarise
 
 MOST_POINTS, MOST_BASELINES = 200, 96
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the HTML file to write")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", required=True, help="the HTML file to write"
+    )
 
 
 def run(options: Namespace) -> int:
@@ -29,7 +31,10 @@ def run(options: Namespace) -> int:
         raise CannotCheck(f"{options.output} is not a file")
     old = storage.read_file(path)
     if old and b": where work stands</title>" not in old:
-        raise Refused(f"{options.output} exists and is not a report, so it was not replaced", "name another file")
+        raise Refused(
+            f"{options.output} exists and is not a report, so it was not replaced",
+            "name another file",
+        )
     with open_repository() as repo:
         page = render(_gather(repo))
     storage.write_private(path, page.encode())
@@ -45,7 +50,9 @@ def _gather(repo: Repository) -> Report:
         head=repo.head or "",
         time=int(time.time()),
         summary=summarise(repo),
-        claims=[(standing, age_seconds(repo, standing.claim, change.upstream)) for standing in claims],
+        claims=[
+            (standing, age_seconds(repo, standing.claim, change.upstream)) for standing in claims
+        ],
         stale_seconds=change.config.stale_hours * 3600,
         slices=trends.slice_trend(repo, layout, MOST_POINTS),
         baselines=trends.baseline_trend(repo, layout, MOST_BASELINES),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from continuity_hooks.records import storable
+from continuity_hooks.base.records import storable
 
 SCALAR, BLOCK, FLOW, OTHER = "scalar", "block", "flow", "other"
 NONE = "none"
@@ -38,8 +38,14 @@ class Frontmatter(NamedTuple):
     problem_line: int = 1
 
     def find(self, key: str, parent: str = "") -> Value | None:
-        matches = [value for value in self.values if (value.parent.lower(), value.key.lower()) == (parent, key)]
-        return max(matches, key=lambda value: (value.parent, value.key) == (parent, key), default=None)
+        matches = [
+            value
+            for value in self.values
+            if (value.parent.lower(), value.key.lower()) == (parent, key)
+        ]
+        return max(
+            matches, key=lambda value: (value.parent, value.key) == (parent, key), default=None
+        )
 
     def text(self, key: str, parent: str = "") -> str:
         value = self.find(key, parent)
@@ -53,7 +59,9 @@ class _Splice(NamedTuple):
 
 
 def parse_frontmatter(data: bytes) -> Frontmatter:
-    from continuity_hooks.formats.frontmatter_reader import read_frontmatter  # Slow to import, and cached.
+    from continuity_hooks.formats.frontmatter_reader import (
+        read_frontmatter,  # Slow to import, and cached.
+    )
 
     return read_frontmatter(data)
 
@@ -70,7 +78,9 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
-def set_values(data: bytes, front: Frontmatter, values: Mapping[Key, str | int | None]) -> tuple[bytes, Frontmatter]:
+def set_values(
+    data: bytes, front: Frontmatter, values: Mapping[Key, str | int | None]
+) -> tuple[bytes, Frontmatter]:
     """Sets each key to its text; None removes a top-level key. The result may have a `problem`."""
     text = data.decode()
     splices: list[_Splice] = []
@@ -80,9 +90,15 @@ def set_values(data: bytes, front: Frontmatter, values: Mapping[Key, str | int |
         value = front.find(key, parent)
         if new is None:
             if value:
-                splices.append(_Splice(_line_start(text, value.key_start), _line_end(text, value.end), ""))
+                splices.append(
+                    _Splice(_line_start(text, value.key_start), _line_end(text, value.end), "")
+                )
             continue
-        source = str(new) if isinstance(new, int) or (new == NONE and key not in _ALWAYS_QUOTED) else quoted(new)
+        source = (
+            str(new)
+            if isinstance(new, int) or (new == NONE and key not in _ALWAYS_QUOTED)
+            else quoted(new)
+        )
         if value is None:
             missing.setdefault(parent, []).append(f"{key}: {source}")
         elif value.kind == SCALAR:
@@ -100,8 +116,14 @@ def set_values(data: bytes, front: Frontmatter, values: Mapping[Key, str | int |
         return text.encode(), _shifted(front, splices, replaced)
     result = parse_frontmatter(text.encode())
     # YAML has layouts, such as `? key`, in which an added line would become part of something else.
-    is_read_back = all(result.text(key, parent) == str(new) for (parent, key), new in values.items() if new is not None)
-    return text.encode(), result if is_read_back or result.problem else Frontmatter(problem=_UNUSUAL)
+    is_read_back = all(
+        result.text(key, parent) == str(new)
+        for (parent, key), new in values.items()
+        if new is not None
+    )
+    return text.encode(), result if is_read_back or result.problem else Frontmatter(
+        problem=_UNUSUAL
+    )
 
 
 def _additions(text: str, front: Frontmatter, parent: str, entries: list[str]) -> list[_Splice]:
@@ -118,7 +140,11 @@ def _additions(text: str, front: Frontmatter, parent: str, entries: list[str]) -
         return [block(front.end, top, lines)]
     children = [value for value in front.values if value.parent == holder.key]
     if holder.kind == FLOW:
-        return [_Splice(holder.start + 1, holder.start + 1, ", ".join(entries) + (", " if children else ""))]
+        return [
+            _Splice(
+                holder.start + 1, holder.start + 1, ", ".join(entries) + (", " if children else "")
+            )
+        ]
     if holder.kind == BLOCK and children:
         return [block(_line_end(text, holder.end), indent_of(children[0]), entries)]
     cleared = _Splice(_after_colon(text, holder), holder.end, "")
@@ -129,7 +155,9 @@ def _shifted(front: Frontmatter, splices: list[_Splice], replaced: dict[Value, s
     """What a parse would give after one-line scalars were swapped, without importing the parser."""
 
     def moved(position: int) -> int:
-        return position + sum(len(s.source) - (s.end - s.start) for s in splices if s.end <= position)
+        return position + sum(
+            len(s.source) - (s.end - s.start) for s in splices if s.end <= position
+        )
 
     values = tuple(
         value._replace(

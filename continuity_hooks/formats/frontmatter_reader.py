@@ -7,8 +7,8 @@ from frontmatter.default_handlers import YAMLHandler
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
+from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.frontmatter import BLOCK, FLOW, OTHER, SCALAR, Frontmatter, Value
-from continuity_hooks.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 MAX_CHARACTERS = 100_000
 
@@ -30,7 +30,9 @@ def read_frontmatter(data: bytes) -> Frontmatter:
         return Frontmatter(problem="the file is not UTF-8 text", problem_line=line)
     body = text.removeprefix("\ufeff")
     if body.startswith("---\r") and not body.startswith("---\r\n"):
-        return Frontmatter(problem="its lines end in a lone carriage return; save it with LF or CRLF")
+        return Frontmatter(
+            problem="its lines end in a lone carriage return; save it with LF or CRLF"
+        )
     boundary = YAMLHandler().FM_BOUNDARY
     if not boundary.match(body):
         return Frontmatter()
@@ -59,18 +61,24 @@ class _Reader:
                 if isinstance(event, events.MappingStartEvent) and not self._values:
                     self._mapping(event, ())
                 elif isinstance(event, events.NodeEvent):
-                    raise _Problem("the frontmatter is not a list of `key: value` lines", self._start(event))
+                    raise _Problem(
+                        "the frontmatter is not a list of `key: value` lines", self._start(event)
+                    )
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", None) or str(error).splitlines()[0]
             position = mark.index if mark else getattr(error, "position", 0)
-            raise _Problem(f"the frontmatter is not valid YAML: {problem}", self._offset + position) from None
+            raise _Problem(
+                f"the frontmatter is not valid YAML: {problem}", self._offset + position
+            ) from None
         return sorted(self._values, key=lambda value: value.key_start)
 
     def _node(self, event: Any, path: tuple[str, ...]) -> tuple[str, str, int]:
         """Consumes one value and gives its kind, text and end."""
         if len(path) > MAX_DEPTH:
-            raise _Problem(f"the frontmatter nests deeper than {MAX_DEPTH} levels", self._start(event))
+            raise _Problem(
+                f"the frontmatter nests deeper than {MAX_DEPTH} levels", self._start(event)
+            )
         if isinstance(event, events.MappingStartEvent):
             kind = OTHER if event.anchor or event.ctag else FLOW if event.flow_style else BLOCK
             return kind, "", self._mapping(event, path)
@@ -85,7 +93,9 @@ class _Reader:
                 raise _Problem(f"the alias *{event.anchor} has no anchor", self._start(event))
             return OTHER, self._anchors[event.anchor], self._end(event)
         source = self._text[self._start(event) : self._end(event)].rstrip()
-        is_simple = source and not event.anchor and source.isprintable() and event.style not in ("|", ">")
+        is_simple = (
+            source and not event.anchor and source.isprintable() and event.style not in ("|", ">")
+        )
         return SCALAR if is_simple else OTHER, event.value, self._start(event) + len(source)
 
     def _mapping(self, opening: Any, path: tuple[str, ...]) -> int:
@@ -106,7 +116,9 @@ class _Reader:
                 start = end = self._text.find(":", key_end) + 1 or key_end
             if len(path) < 2:
                 line = self._text.count("\n", 0, key_start) + 1
-                self._values.append(Value("".join(path), key, kind, text, line, key_start, start, end))
+                self._values.append(
+                    Value("".join(path), key, kind, text, line, key_start, start, end)
+                )
         return self._end(key_event) if opening.flow_style else end
 
     def _start(self, event: Any) -> int:

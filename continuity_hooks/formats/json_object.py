@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn
 
-from continuity_hooks.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 
@@ -41,12 +41,18 @@ def parse_object(data: bytes) -> JsonObject:
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse)
     try:
         text = data.decode()
-        text = f" {text[1:]}" if text.startswith("\ufeff") else text  # A space, so that positions hold.
+        text = (
+            f" {text[1:]}" if text.startswith("\ufeff") else text
+        )  # A space, so that positions hold.
         document = decoder.decode(text)
     except UnicodeDecodeError as error:
         return JsonObject({}, "it is not UTF-8 text", data.count(b"\n", 0, error.start) + 1)
     except json.JSONDecodeError as error:
-        return JsonObject({}, f"it is not valid JSON: {error.msg}" if text.strip() else "it is empty", error.lineno)
+        return JsonObject(
+            {},
+            f"it is not valid JSON: {error.msg}" if text.strip() else "it is empty",
+            error.lineno,
+        )
     except ValueError as error:
         return JsonObject(problem=f"it is not valid JSON: {error}")
     except RecursionError:
@@ -72,7 +78,11 @@ def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
         return (newline + (indent or "")).join(lines).encode(errors="backslashreplace").decode()
 
     lead = " " if indent is None else newline + indent
-    added = ",".join(f"{lead}{source(key)}: {source(value)}" for key, value in values.items() if key not in members)
+    added = ",".join(
+        f"{lead}{source(key)}: {source(value)}"
+        for key, value in values.items()
+        if key not in members
+    )
     if added and members:
         end = max(member.end for member in members.values())
         text = f"{text[:end]},{added}{text[end:]}"
@@ -92,7 +102,9 @@ def without_member(data: bytes, key: str) -> bytes:
     if at + 1 < len(spans):
         start, end = spans[at].key_start, spans[at + 1].key_start
     else:
-        start, end = (spans[at - 1].end, spans[at].end) if at else (text.index("{") + 1, text.rindex("}"))
+        start, end = (
+            (spans[at - 1].end, spans[at].end) if at else (text.index("{") + 1, text.rindex("}"))
+        )
     return (text[:start] + text[end:]).encode()
 
 
@@ -132,6 +144,8 @@ def _refuse(constant: str) -> NoReturn:
 def _is_too_deep(document: dict[str, Any]) -> bool:
     level: list[Any] = [document]
     for _ in range(MAX_DEPTH):
-        children = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
+        children = (
+            child for node in level for child in (node.values() if isinstance(node, dict) else node)
+        )
         level = [child for child in children if isinstance(child, dict | list)]
     return bool(level)

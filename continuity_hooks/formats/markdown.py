@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from continuity_hooks.limits import MAX_FILE_BYTES
+from continuity_hooks.base.limits import MAX_FILE_BYTES
 
 _BOM = b"\xef\xbb\xbf"
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])\s+(.*)")
@@ -76,19 +76,25 @@ class Document:
         data = data if len(data) <= MAX_FILE_BYTES else b""
         skipped = len(_BOM) if data.startswith(_BOM) else 0
         text = re.sub(r"\r(?!\n)", "\n", data[skipped:].decode(errors="replace"))
-        text = text.replace("#\u00a0", "#  ")  # A pasted heading; both are two bytes, so positions hold.
+        text = text.replace(
+            "#\u00a0", "#  "
+        )  # A pasted heading; both are two bytes, so positions hold.
         self._source = text.encode()
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self._source))]
         self.headings: list[Heading] = []
         self.links: list[tuple[int, str]] = []
-        self.unclosed: list[tuple[int, str]] = []  # A fence or comment that never ends, and what it hides.
+        self.unclosed: list[
+            tuple[int, str]
+        ] = []  # A fence or comment that never ends, and what it hides.
         visible = bytearray(self._source)
         for event, span in pyromark.events_with_range(text):
             if isinstance(event, dict) and "Text" not in event and "End" not in event:
                 self._note(event, span["start"], span["end"], visible)
         self.lines = [
             Line(number, skipped + start, line.decode().removesuffix("\r"))
-            for number, (start, line) in enumerate(zip(self._starts, visible.split(b"\n"), strict=True), 1)
+            for number, (start, line) in enumerate(
+                zip(self._starts, visible.split(b"\n"), strict=True), 1
+            )
         ]
 
     def _note(self, event: Any, start: int, end: int, visible: bytearray) -> None:
@@ -105,7 +111,9 @@ class Document:
             self.headings.append(Heading(line, int(tag["Heading"]["level"][1]), title))
         elif name == "CodeBlock":
             if tag["CodeBlock"] != "Indented" or not re.match(rb"\s*\S{1,10}\s+\[.\] ", source):
-                visible[start:end] = _blank(source)  # But a checklist that is merely indented is no code.
+                visible[start:end] = _blank(
+                    source
+                )  # But a checklist that is merely indented is no code.
             if tag["CodeBlock"] != "Indented" and not source.rstrip()[3:].endswith(source[:3]):
                 self.unclosed.append((line, source.decode()))
         else:
@@ -119,7 +127,9 @@ class Document:
         for line in self.lines:
             match = _FIELD.match(line.text)
             if match and match[2].strip().lower() == key:
-                return Cell(line.number, line.start + len(match[0].encode()), line.text[match.end() :])
+                return Cell(
+                    line.number, line.start + len(match[0].encode()), line.text[match.end() :]
+                )
         return None
 
     def items(self) -> list[Item]:
@@ -156,12 +166,16 @@ class Document:
 
     def entries_under(self, title: str) -> list[str]:
         """The outermost list items, or else the lines, of the last section whose heading starts so."""
-        found = [heading for heading in self.headings if plain(heading.text).lower().startswith(title)]
+        found = [
+            heading for heading in self.headings if plain(heading.text).lower().startswith(title)
+        ]
         if not found:
             return []
         section = found[-1]
         items = [item.text for item in self.items() if section in item.headings and not item.depth]
-        end = next((heading.line - 1 for heading in self.headings if heading.line > section.line), None)
+        end = next(
+            (heading.line - 1 for heading in self.headings if heading.line > section.line), None
+        )
         lines = [line.text for line in self.lines[section.line : end] if line.text.strip(" \t-=")]
         return [plain(text) for text in items or lines if text]
 
@@ -224,7 +238,9 @@ def plain(text: str) -> str:
     return " ".join(re.sub(r"\\([^\w\s]|_)|\*\*|`", r"\1", text).split())
 
 
-def _holder_of_line(open_items: list[tuple[int, Item]], indent: int, after_blank: bool) -> Item | None:
+def _holder_of_line(
+    open_items: list[tuple[int, Item]], indent: int, after_blank: bool
+) -> Item | None:
     """The item that a line of plain text belongs to. A new paragraph closes the items that are deeper."""
     last_indent, last = open_items[-1]
     if not after_blank and (indent > last_indent or last.lines[-1].rstrip().endswith(",")):

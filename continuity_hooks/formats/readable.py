@@ -2,8 +2,8 @@
 
 import re
 
+from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.markdown import Document
-from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 
 
 def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
@@ -26,5 +26,8 @@ def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
             return line.number, "it holds a conflict marker"
     for number, hidden in document.unclosed:
         if re.search(r"\[.\] |\|", hidden):
-            return number, "a code fence or comment opens here, never closes, and hides what follows"
+            return (
+                number,
+                "a code fence or comment opens here, never closes, and hides what follows",
+            )
     return None

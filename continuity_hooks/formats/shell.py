@@ -51,7 +51,9 @@ def commands(line: str) -> Iterator[tuple[list[str], str]]:
             command.end_word()
             command.is_target = command.is_target or kind == "redirect"
         elif kind == "text" and token[0].startswith("#") and not command.pieces:
-            at = text.find("\n", at) % (len(text) + 1)  # A comment, to the end of its line or of all.
+            at = text.find("\n", at) % (
+                len(text) + 1
+            )  # A comment, to the end of its line or of all.
         elif kind != "skip":
             command.is_quoted ^= kind == "quote"
             command.pieces.append("" if kind == "quote" else token[kind])
@@ -66,7 +68,9 @@ def _without_heredocs(line: str) -> str:
     for at, text in enumerate(lines):
         if not ends:
             kept.append(text)
-            ends = [match[2] for match in _HEREDOC.finditer(text) if last.get(match[2], 0) > at][::-1]
+            ends = [match[2] for match in _HEREDOC.finditer(text) if last.get(match[2], 0) > at][
+                ::-1
+            ]
         elif text.strip() == ends[-1]:
             ends.pop()
     return "\n".join(kept)

@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from continuity_hooks.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')"""
 # tomllib takes quadratic time over a key's parts.

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.markdown import (
     Document,
     Heading,
@@ -13,7 +14,6 @@ from continuity_hooks.formats.markdown import (
     without_code,
     without_frontmatter,
 )
-from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 
 # A flag, a tag or comment, a cell's border, and a link into the repository, which nothing would keep alive.
 _ANYWHERE = re.compile(r"(?<!\\)\\*+(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
@@ -71,47 +71,74 @@ class Page:
     def document(self) -> Document:
         document = Document(without_frontmatter(self.data))
         for line, _ in document.unclosed:
-            raise CannotCheck(f"{self.path}:{line}: a code fence or comment never closes, and would hide the new text")
+            raise CannotCheck(
+                f"{self.path}:{line}: a code fence or comment never closes, and would hide the new text"
+            )
         return document
 
     def append(self, block: str) -> None:
         """After a blank line."""
         self.document()
         tail = self.data[-4:].replace(b"\r", b"")
-        gap = "" if not self.data or tail.endswith(b"\n\n") else "\n" if tail.endswith(b"\n") else "\n\n"
+        gap = (
+            ""
+            if not self.data or tail.endswith(b"\n\n")
+            else "\n"
+            if tail.endswith(b"\n")
+            else "\n\n"
+        )
         self.data += self._encoded(gap + block)
 
     def splice(self, first_line: int, end_line: int, text: str) -> None:
         """Replaces whole lines, up to but without `end_line`."""
         start, end = (self._offset(line) for line in (first_line, end_line))
         is_unterminated = start == len(self.data) and self.data and not self.data.endswith(b"\n")
-        self.data = self.data[:start] + self._encoded("\n" * bool(is_unterminated) + text) + self.data[end:]
+        self.data = (
+            self.data[:start] + self._encoded("\n" * bool(is_unterminated) + text) + self.data[end:]
+        )
 
-    def add_rows(self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()) -> None:
+    def add_rows(
+        self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
+    ) -> None:
         """Each row gives its cells by column name; any other column stays empty."""
         end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
-        lines = (f"| {' | '.join(row.get(column, '') for column in columns or header_of(table))} |\n" for row in rows)
+        lines = (
+            f"| {' | '.join(row.get(column, '') for column in columns or header_of(table))} |\n"
+            for row in rows
+        )
         if rows:
             self.splice(end, end, "".join(lines))
 
     def text(self, first_line: int, end_line: int) -> str:
-        return self.data[self._offset(first_line) : self._offset(end_line)].decode().replace("\r\n", "\n")
+        return (
+            self.data[self._offset(first_line) : self._offset(end_line)]
+            .decode()
+            .replace("\r\n", "\n")
+        )
 
     def section(self, title: str, nested: bool = False) -> tuple[int, int] | None:
         """The lines under a heading, without the blank ones at the end. With `nested`, its subsections too."""
         document = self.document()
         # "Done (12)" is the section Done. "Done criteria" is not.
         is_it = re.compile(rf"\W*{re.escape(title)}(?:$|\s*[^\w\s])", re.IGNORECASE).match
-        found = (heading for heading in document.headings if heading.level > 1 and is_it(plain(heading.text)))
+        found = (
+            heading
+            for heading in document.headings
+            if heading.level > 1 and is_it(plain(heading.text))
+        )
         heading = min(found, key=lambda heading: (heading.level, len(heading.text)), default=None)
         return self.body(heading, document, nested) if heading else None
 
     def body(self, heading: Heading, document: Document, nested: bool) -> tuple[int, int]:
         following = (
-            h.line for h in document.headings if h.line > heading.line and (h.level <= heading.level or not nested)
+            h.line
+            for h in document.headings
+            if h.line > heading.line and (h.level <= heading.level or not nested)
         )
         first, end = heading.line + 1, next(following, len(document.lines) + 1)
-        first += not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")  # Its underline.
+        first += (
+            not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")
+        )  # Its underline.
         while end > first and not self.text(end - 1, end).strip():
             end -= 1
         return first, end
@@ -134,7 +161,9 @@ class Page:
             if found := document.field(key.lower()):
                 kept = found.text[len(found.text.rstrip()) :] if found.text.strip() else ""
                 end = found.start + len(found.text.encode())
-                self.data = self.data[: found.start] + f" {inline(value)}{kept}".encode() + self.data[end:]
+                self.data = (
+                    self.data[: found.start] + f" {inline(value)}{kept}".encode() + self.data[end:]
+                )
             else:
                 above = [spot.line for name in fields if (spot := document.field(name.lower()))]
                 line = max(above or [heading.line for heading in document.headings[:1]] or [0]) + 1
@@ -145,7 +174,9 @@ class Page:
 
         def edit(old: str) -> str:
             known = set(map(gist, old.splitlines()))
-            return old + bullets([inline(text) for text in dict.fromkeys(texts) if gist(text) not in known])
+            return old + bullets(
+                [inline(text) for text in dict.fromkeys(texts) if gist(text) not in known]
+            )
 
         self.edit_section(title, edit)
 
@@ -154,7 +185,9 @@ class Page:
 
         def edit(old: str) -> str:
             listed = {number for item in Document(old.encode()).items() for number in item.numbers}
-            prose = "".join(line for number, line in enumerate(old.splitlines(True), 1) if number not in listed)
+            prose = "".join(
+                line for number, line in enumerate(old.splitlines(True), 1) if number not in listed
+            )
             return prose + bullets([inline(text) for text in texts])
 
         self.edit_section(title, edit)
@@ -162,7 +195,10 @@ class Page:
     def _offset(self, line: int) -> int:
         if self._indexed is not self.data:
             first = len("\ufeff".encode()) if self.data.startswith("\ufeff".encode()) else 0
-            self._starts = [first, *(match.end() for match in re.finditer(rb"\r\n|\r|\n", self.data))]
+            self._starts = [
+                first,
+                *(match.end() for match in re.finditer(rb"\r\n|\r|\n", self.data)),
+            ]
             self._indexed = self.data
         return self._starts[line - 1] if line <= len(self._starts) else len(self.data)
 

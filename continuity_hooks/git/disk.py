@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
+from continuity_hooks.base.patterns import folders_among
+from continuity_hooks.core.model import Tree
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
-from continuity_hooks.model import Tree
-from continuity_hooks.patterns import folders_among
 
 T = TypeVar("T")
 
@@ -35,26 +35,36 @@ class DiskTree(Tree):
         data = self.read(path)
         if data is None:
             return None
-        return self._repo.cache.get(parse_key(parser, self._repo.blob_id(data)), lambda: parser(data))
+        return self._repo.cache.get(
+            parse_key(parser, self._repo.blob_id(data)), lambda: parser(data)
+        )
 
     def files(self, folder: str) -> list[str]:
         paths = {path for path in self._left_out if path.rpartition("/")[0] == folder}
         if os.path.isdir(self._absolute(folder)):
-            paths.update(posixpath.join(folder, e.name) for e in os.scandir(self._absolute(folder)) if e.is_file())
+            paths.update(
+                posixpath.join(folder, e.name)
+                for e in os.scandir(self._absolute(folder))
+                if e.is_file()
+            )
         return sorted(paths)
 
     def folders(self, folder: str) -> list[str]:
         paths = folders_among(self._left_out, folder)
         if os.path.isdir(self._absolute(folder)):
             entries = os.scandir(self._absolute(folder))
-            paths.update(posixpath.join(folder, e.name) for e in entries if e.is_dir(follow_symlinks=False))
+            paths.update(
+                posixpath.join(folder, e.name) for e in entries if e.is_dir(follow_symlinks=False)
+            )
         return sorted(paths)
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(self._absolute(path)) or path in self._left_out
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(self._absolute(path)) or any(p.startswith(f"{path}/") for p in self._left_out)
+        return os.path.isdir(self._absolute(path)) or any(
+            p.startswith(f"{path}/") for p in self._left_out
+        )
 
     @cached_property
     def _left_out(self) -> frozenset[str]:

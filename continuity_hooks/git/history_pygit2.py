@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pygit2
 from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
+from continuity_hooks.base.limits import MAX_FILE_BYTES, oversized
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.limits import MAX_FILE_BYTES, oversized
 
 
 class Pygit2History:
@@ -20,7 +20,11 @@ class Pygit2History:
             kind, size = self._repo.odb.read_header(oid)
         except KeyError:
             return None
-        return oversized(oid) if kind == ObjectType.BLOB and size > MAX_FILE_BYTES else self._repo.odb.read(oid)[1]
+        return (
+            oversized(oid)
+            if kind == ObjectType.BLOB and size > MAX_FILE_BYTES
+            else self._repo.odb.read(oid)[1]
+        )
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
         walker = self._repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)
@@ -34,7 +38,9 @@ class Pygit2History:
 
     def merge(self, ours: str, theirs: str) -> tuple[str, frozenset[str]]:
         index = self._repo.merge_commits(ours, theirs)
-        conflicted = frozenset(side.path for sides in index.conflicts or () for side in sides if side)
+        conflicted = frozenset(
+            side.path for sides in index.conflicts or () for side in sides if side
+        )
         for path in conflicted:
             if index.conflicts is not None:
                 del index.conflicts[path]

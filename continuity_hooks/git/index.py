@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.storage import remove_file
+from continuity_hooks.base.wording import some
 from continuity_hooks.git.objects import Entry, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.refs import UPSTREAMS
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.storage import remove_file
-from continuity_hooks.wording import some
 
 TRIES_WHILE_LOCKED = 50
 # Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
@@ -56,7 +56,9 @@ def diff_index(repo: Repository) -> tuple[str, ...]:
 
 
 def unmerged_paths(repo: Repository) -> list[str]:
-    return sorted({row.partition("\t")[2] for row in repo.git.fields("ls-files", "--unmerged", "-z")})
+    return sorted(
+        {row.partition("\t")[2] for row in repo.git.fields("ls-files", "--unmerged", "-z")}
+    )
 
 
 def unwatched_entries(repo: Repository, paths: Sequence[str] = ()) -> dict[str, str]:
@@ -80,7 +82,9 @@ def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WH
         if ".lock" not in result[2]:
             raise CannotCheck(f"git update-index failed: {' '.join(result[2].splitlines()[:3])}")
         if not (tries := tries - 1):
-            raise IndexTaken(f"another git command holds index.lock, so {path} was not staged", "try again")
+            raise IndexTaken(
+                f"another git command holds index.lock, so {path} was not staged", "try again"
+            )
         time.sleep(0.1)
     if tag == "s":  # Git takes one flag at a time.
         repo.git.run(*_UPDATE_INDEX, "--assume-unchanged", "--", path)
@@ -103,9 +107,9 @@ def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> boo
         or os.lstat(file).st_mode & 0o170100 != int(mode, 8) & 0o170100
     ):
         return False
-    return not repo.git.attempt(*_UPDATE_INDEX, "--ignore-skip-worktree-entries", "--", path)[0] and os.path.exists(
-        stored
-    )
+    return not repo.git.attempt(*_UPDATE_INDEX, "--ignore-skip-worktree-entries", "--", path)[
+        0
+    ] and os.path.exists(stored)
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.limits import MAX_FILE_BYTES, oversized
+from continuity_hooks.base.posix import Child
 from continuity_hooks.git.process import Git
-from continuity_hooks.limits import MAX_FILE_BYTES, oversized
-from continuity_hooks.posix import Child
 
 FOLDER, SUBMODULE, LINK = "40000", "160000", "120000"
 
@@ -52,7 +52,9 @@ class BatchReader:
         header = answers.readline().split()
         if not header:
             self.close()
-            raise CannotCheck(f"git could not read {revision}", "check the name, then run: git fsck")
+            raise CannotCheck(
+                f"git could not read {revision}", "check the name, then run: git fsck"
+            )
         if not header[-1].isdigit():
             return None
         if header[1] == b"blob" and int(header[-1]) > MAX_FILE_BYTES:
@@ -85,19 +87,29 @@ class Objects:
         return data
 
     def _entries(self, oid: str) -> dict[str, Entry]:
-        rows = re.findall(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self.read(oid), re.DOTALL)
+        rows = re.findall(
+            rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self.read(oid), re.DOTALL
+        )
         return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in rows}
 
     def _commit(self, oid: str) -> Commit:
         head, _, message = self.read(oid).decode(errors="replace").partition("\n\n")
         rows = [line.partition(" ") for line in head.split("\n")]
         fields = {key: value for key, _, value in rows}
-        author, committer = (fields.get(key, "").partition("<")[2].partition(">") for key in _PEOPLE)
+        author, committer = (
+            fields.get(key, "").partition("<")[2].partition(">") for key in _PEOPLE
+        )
         seconds = committer[2].strip().partition(" ")[0]
         parents = tuple(value for key, _, value in rows if key == "parent")
         time = int(seconds) if seconds.isdigit() else 0
         return Commit(
-            oid, fields["tree"], parents, author[0], fields.get("committer", "").partition(">")[0], time, message
+            oid,
+            fields["tree"],
+            parents,
+            author[0],
+            fields.get("committer", "").partition(">")[0],
+            time,
+            message,
         )
 
 

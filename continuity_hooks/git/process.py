@@ -3,20 +3,28 @@
 import os
 from collections.abc import Sequence
 
-from continuity_hooks.errors import CannotCheck
-from continuity_hooks.posix import Child
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.posix import Child
 
 # Paths are names, never patterns; a read takes no lock; and history is what will be pushed.
 GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "--no-replace-objects")
 _PATHSPEC_MODES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")
+_LOCATIONS = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+)
 
 
 class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._started: dict[tuple[str, ...], Child] = {}
-        self.environment = {key: value for key, value in os.environ.items() if key not in _PATHSPEC_MODES}
+        self.environment = {
+            key: value for key, value in os.environ.items() if key not in _PATHSPEC_MODES
+        }
         for key in self.environment.keys() & _LOCATIONS:
             self.environment[key] = os.path.abspath(self.environment[key])
 
@@ -35,7 +43,9 @@ class Git:
             self._started.popitem()[1].abandon()
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
-        status, output, errors = (self._started.pop(arguments, None) or self.start(arguments)).finish(stdin)
+        status, output, errors = (
+            self._started.pop(arguments, None) or self.start(arguments)
+        ).finish(stdin)
         return status, output, errors.decode(errors="replace").strip()
 
     def as_user(self, *arguments: str) -> tuple[int, str]:

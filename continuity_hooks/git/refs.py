@@ -3,7 +3,11 @@
 from continuity_hooks.git.repository import Repository
 
 _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
-UPSTREAMS = ("for-each-ref", "--format=%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)", _LOCAL)
+UPSTREAMS = (
+    "for-each-ref",
+    "--format=%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)",
+    _LOCAL,
+)
 
 
 def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "master")) -> str:
@@ -22,7 +26,9 @@ def remote_of(repo: Repository, name: str) -> tuple[str, str, str]:
     """A branch's remote, its ref there, and our copy of that. Without an upstream, origin's branch of its name."""
     for row in repo.git.line(*UPSTREAMS).split("\n"):
         match row.split():
-            case [ref, remote, remote_ref, tracking] if ref == _LOCAL + name and tracking.startswith(_REMOTE):
+            case [ref, remote, remote_ref, tracking] if (
+                ref == _LOCAL + name and tracking.startswith(_REMOTE)
+            ):
                 return remote, remote_ref, tracking
     return "origin", _LOCAL + name, f"{_REMOTE}origin/{name}"
 
@@ -33,9 +39,14 @@ def branch_tips(repo: Repository, name: str) -> list[tuple[str, str]]:
         return [(name, repo.incoming[name])]
     tracking = remote_of(repo, name)[2] if name else ""
     local, remote = repo.resolve(_LOCAL + name), repo.resolve(tracking) if tracking else None
-    tips = [(ref, tip) for ref, tip in ((name, local), (tracking.removeprefix(_REMOTE), remote)) if tip]
+    tips = [
+        (ref, tip) for ref, tip in ((name, local), (tracking.removeprefix(_REMOTE), remote)) if tip
+    ]
     if local and remote and local != remote:
-        base, times = repo.merge_base(local, remote), [repo.objects.commit(tip).time for tip in (local, remote)]
+        base, times = (
+            repo.merge_base(local, remote),
+            [repo.objects.commit(tip).time for tip in (local, remote)],
+        )
         if base == local or (base != remote and times[0] <= times[1]):
             tips.reverse()
     return tips
@@ -47,13 +58,17 @@ def branch_tip(repo: Repository, name: str) -> tuple[str, str] | None:
 
 def branch_named_by(repo: Repository, revision: str) -> str:
     """The branch that a revision such as `HEAD` or `origin/topic` stands for, if any."""
-    ref = repo.git.line("rev-parse", "-q", "--verify", "--symbolic-full-name", revision, allow=[1, 128])
+    ref = repo.git.line(
+        "rev-parse", "-q", "--verify", "--symbolic-full-name", revision, allow=[1, 128]
+    )
     return branch_name(ref) if ref.startswith((_LOCAL, _REMOTE)) else ""
 
 
 def branches(repo: Repository, relation: str, commit: str) -> set[str]:
     """The names of local and remote branches that stand in a relation, `contains` or `points-at`."""
-    refs = repo.git.line("for-each-ref", "--format=%(refname)", f"--{relation}={commit}", _LOCAL, _REMOTE)
+    refs = repo.git.line(
+        "for-each-ref", "--format=%(refname)", f"--{relation}={commit}", _LOCAL, _REMOTE
+    )
     return {branch_name(ref) for ref in refs.split()} - {"HEAD"}
 
 
@@ -65,8 +80,20 @@ def branch_name(ref: str) -> str:
     return ref.split("/", 3)[-1] if ref.startswith(_REMOTE) else ref.removeprefix(_LOCAL)
 
 
-def last_commits_mentioning(repo: Repository, tip: str, folder: str, word: str, depth: int) -> list[str]:
+def last_commits_mentioning(
+    repo: Repository, tip: str, folder: str, word: str, depth: int
+) -> list[str]:
     """Of the last commits that touch a folder, those that add or remove a word there, newest first."""
     commits = repo.git.run("rev-list", "--full-history", f"--max-count={depth}", tip, "--", folder)
-    search = ("diff-tree", "--stdin", "-r", "-s", "--root", "--no-textconv", f"-S{word}", "--", folder)
+    search = (
+        "diff-tree",
+        "--stdin",
+        "-r",
+        "-s",
+        "--root",
+        "--no-textconv",
+        f"-S{word}",
+        "--",
+        folder,
+    )
     return repo.git.line(*search, stdin=commits).split() if commits else []

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from continuity_hooks.cache import Cache
+from continuity_hooks.base.cache import Cache
+from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import FOLDER
-from continuity_hooks.model import Tree
 
 if TYPE_CHECKING:
     from continuity_hooks.git.tree import GitTree
@@ -13,13 +13,27 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def remembered(tree: "GitTree", cache: Cache, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
-    folders = {place: entry.oid for place in places if (entry := tree.entry(place)) and entry.mode == FOLDER}
+def remembered(
+    tree: "GitTree",
+    cache: Cache,
+    places: Sequence[str],
+    inputs: object,
+    compute: Callable[[Tree], T],
+) -> T:
+    folders = {
+        place: entry.oid
+        for place in places
+        if (entry := tree.entry(place)) and entry.mode == FOLDER
+    }
     if not folders or not all(folders.values()):
         return compute(tree)
     key = ascii(("remembered", folders))
     known = cache.find(key)
-    if known and known[0] == ascii(inputs) and all(_ask(tree, *asked) == answer for asked, answer in known[1]):
+    if (
+        known
+        and known[0] == ascii(inputs)
+        and all(_ask(tree, *asked) == answer for asked, answer in known[1])
+    ):
         result: T = known[2]
         return result
     tracing = _Tracing(tree, tuple(f"{folder}/" for folder in folders))

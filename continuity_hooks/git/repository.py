@@ -5,22 +5,33 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
-from continuity_hooks import posix, storage
-from continuity_hooks.cache import Cache
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base import posix, storage
+from continuity_hooks.base.cache import Cache
+from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.git.objects import BatchReader, Objects, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.tree import GitTree
 
 
 class Repository:
-    def __init__(self, root: str, git_dir: str, common_dir: str, algorithm: str, reader: BatchReader) -> None:
-        self.root, self.git_dir, self.common_dir, self.algorithm = root, git_dir, common_dir, algorithm
+    def __init__(
+        self, root: str, git_dir: str, common_dir: str, algorithm: str, reader: BatchReader
+    ) -> None:
+        self.root, self.git_dir, self.common_dir, self.algorithm = (
+            root,
+            git_dir,
+            common_dir,
+            algorithm,
+        )
         self.git = Git(root)
         self._reader = reader
         self.objects = Objects(self._reader.read)
-        self.incoming: dict[str, str] = {}  # On a server: branches that this push has been allowed to move.
-        self.forge_default = ""  # In CI, whose clones have no origin/HEAD: the forge's default branch.
+        self.incoming: dict[
+            str, str
+        ] = {}  # On a server: branches that this push has been allowed to move.
+        self.forge_default = (
+            ""  # In CI, whose clones have no origin/HEAD: the forge's default branch.
+        )
 
     def __enter__(self) -> "Repository":
         return self
@@ -52,7 +63,9 @@ class Repository:
         return storage.read_within_limit(os.path.join(self.root, path))
 
     def write_working(self, path: str, data: bytes, follows_link: bool = True) -> None:
-        storage.write_working_file(storage.real_target(self.root, path, follows_link), data, self.own_path("draft"))
+        storage.write_working_file(
+            storage.real_target(self.root, path, follows_link), data, self.own_path("draft")
+        )
 
     def remove_working(self, path: str) -> None:
         storage.remove_file(storage.real_target(self.root, path, follows_link=False))
@@ -90,7 +103,11 @@ class Repository:
     def checked_out_branch(self) -> str:
         head = os.fsdecode(storage.read_file(os.path.join(self.git_dir, "HEAD")) or b"").strip()
         name = head.removeprefix("ref: refs/heads/")
-        loose = storage.read_file(os.path.join(self.common_dir, "refs/heads", name)) if name != head else None
+        loose = (
+            storage.read_file(os.path.join(self.common_dir, "refs/heads", name))
+            if name != head
+            else None
+        )
         if loose and not loose.startswith(b"ref:"):
             return name  # The usual case needs no process. Git answers for packed, symbolic and reftable refs.
         return self.git.line("symbolic-ref", "-q", "HEAD", allow=[1]).removeprefix("refs/heads/")
@@ -99,7 +116,9 @@ class Repository:
     def branch(self) -> str:
         """The branch that a commit made now is for; empty if there is none."""
         for folder in () if self.checked_out_branch else ("rebase-merge", "rebase-apply"):
-            name = os.fsdecode(storage.read_file(os.path.join(self.git_dir, folder, "head-name")) or b"")
+            name = os.fsdecode(
+                storage.read_file(os.path.join(self.git_dir, folder, "head-name")) or b""
+            )
             if name.startswith("refs/heads/"):
                 return name.strip().removeprefix("refs/heads/")
         return self.checked_out_branch
@@ -114,19 +133,29 @@ class Repository:
 
     @cached_property
     def merge_heads(self) -> tuple[str, ...]:
-        return tuple((storage.read_file(os.path.join(self.git_dir, "MERGE_HEAD")) or b"").decode().split())
+        return tuple(
+            (storage.read_file(os.path.join(self.git_dir, "MERGE_HEAD")) or b"").decode().split()
+        )
 
     @property
     def automatic_merge_heads(self) -> tuple[str, ...]:
         """In `pre-merge-commit` there is no MERGE_HEAD yet, only a variable for each head."""
-        named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+        named = (
+            name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")
+        )
         # A commit that a post-merge hook makes still has them.
-        heads = (head for head in map(self.resolve, sorted(named)) if head and self.head and not self.merge_heads)
+        heads = (
+            head
+            for head in map(self.resolve, sorted(named))
+            if head and self.head and not self.merge_heads
+        )
         return tuple(head for head in heads if self.merge_base(head, str(self.head)) != head)
 
     @cached_property
     def shallow_commits(self) -> frozenset[str]:
-        return frozenset((storage.read_file(os.path.join(self.common_dir, "shallow")) or b"").decode().split())
+        return frozenset(
+            (storage.read_file(os.path.join(self.common_dir, "shallow")) or b"").decode().split()
+        )
 
     def merge_base(self, commit: str, *others: str) -> str | None:
         """The merge base of a commit and a merge of the others."""
@@ -137,13 +166,19 @@ class Repository:
     def is_ignored(self, path: str, is_folder: bool = False) -> bool:
         # This command refuses --literal-pathspecs; and after `./` no name is taken for a pathspec's magic.
         name = os.fsencode(f"./{path}{'/' * is_folder}\0")
-        return not self.git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=name)[0]
+        return not self.git.attempt(
+            "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=name
+        )[0]
 
     def config(self, key: str, *options: str) -> str:
         return self.git.line("config", *options, "--get", key, allow=[1])
 
     def author_email(self) -> str:
-        return self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128]).partition("<")[2].partition(">")[0]
+        return (
+            self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128])
+            .partition("<")[2]
+            .partition(">")[0]
+        )
 
     def environment_for_commands(self) -> dict[str, str]:
         """Without git's own variables, which would point a test suite's git at this repository."""

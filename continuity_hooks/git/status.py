@@ -21,10 +21,18 @@ class Difference(NamedTuple):
     is_left_out: bool = False  # By a sparse checkout.
 
 
-def unstaged_differences(repo: Repository, staged: GitTree, matters: Callable[[str], bool]) -> list[Difference]:
+def unstaged_differences(
+    repo: Repository, staged: GitTree, matters: Callable[[str], bool]
+) -> list[Difference]:
     """Edited, deleted and untracked paths, also those that git was told not to look at."""
     found = []
-    options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+    options = (
+        "--porcelain=v2",
+        "-z",
+        "--no-renames",
+        "--untracked-files=all",
+        "--ignore-submodules=none",
+    )
     for row in repo.git.fields("status", *options):
         *fields, path = row.split(" ", _FIELDS_BEFORE_PATH.get(row[0], 0))
         if not fields or not matters(path.rstrip("/")):
@@ -37,7 +45,9 @@ def unstaged_differences(repo: Repository, staged: GitTree, matters: Callable[[s
     unwatched = [path for path in unwatched_entries(repo) if matters(path)]
     suspects = [Difference(path, _mode_on_disk(repo, path), True) for path in unwatched]
     entries = working_entries(repo, [suspect for suspect in suspects if suspect.mode])
-    differing = (suspect for suspect in suspects if entries.get(suspect.path) != staged.entry(suspect.path))
+    differing = (
+        suspect for suspect in suspects if entries.get(suspect.path) != staged.entry(suspect.path)
+    )
     return found + [suspect._replace(is_left_out=suspect.mode == _ABSENT) for suspect in differing]
 
 
@@ -59,18 +69,26 @@ def working_entries(repo: Repository, differences: list[Difference]) -> dict[str
             files.append((path, mode))
     if files:
         names = b"".join(_c_quoted(path) + b"\n" for path, _ in files)
-        ids = repo.git.line("-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names).split()
-        entries.update((path, Entry(mode, oid)) for (path, mode), oid in zip(files, ids, strict=True))
+        ids = repo.git.line(
+            "-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names
+        ).split()
+        entries.update(
+            (path, Entry(mode, oid)) for (path, mode), oid in zip(files, ids, strict=True)
+        )
     return entries
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
-    rows = repo.git.fields("status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all")
+    rows = repo.git.fields(
+        "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all"
+    )
     return sorted({row[3:] for row in rows})
 
 
 def is_dirty(repo: Repository, folder: str) -> bool:
-    return bool(repo.git.run("status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder))
+    return bool(
+        repo.git.run("status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder)
+    )
 
 
 def _mode_on_disk(repo: Repository, path: str) -> str:
@@ -83,5 +101,8 @@ def _mode_on_disk(repo: Repository, path: str) -> str:
 
 
 def _c_quoted(path: str) -> bytes:
-    escaped = (b"\\%03o" % byte if byte < 32 or byte in b'"\\' else bytes([byte]) for byte in os.fsencode(path))
+    escaped = (
+        b"\\%03o" % byte if byte < 32 or byte in b'"\\' else bytes([byte])
+        for byte in os.fsencode(path)
+    )
     return b'"' + b"".join(escaped) + b'"'

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from continuity_hooks import posix
+from continuity_hooks.base import posix
 from continuity_hooks.git.index import diff_index
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
@@ -19,8 +19,16 @@ def commit_options() -> list[str]:
     """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
     for arguments in posix.ancestors() if is_committing() else ():
         if arguments and os.path.basename(arguments[0]) == "git":
-            values = {at + 1 for at, word in enumerate(arguments) if re.fullmatch(r"-[a-zA-Z]*m|--message", word)}
-            return [word for at, word in enumerate(arguments) if word.startswith("--") and at not in values]
+            values = {
+                at + 1
+                for at, word in enumerate(arguments)
+                if re.fullmatch(r"-[a-zA-Z]*m|--message", word)
+            }
+            return [
+                word
+                for at, word in enumerate(arguments)
+                if word.startswith("--") and at not in values
+            ]
     return []
 
 
@@ -34,8 +42,12 @@ def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bo
     git = Git(repo.root)
     git.environment["GIT_INDEX_FILE"] = os.path.join(repo.git_dir, "index.lock")
     stale = set(paths) - set(git.fields(*diff_index(repo))[1::2])
-    earlier = (repo.tree(commit) for back in range(1, 9) if (commit := repo.resolve(f"HEAD~{back}")))
-    return bool(stale) and any(all(tree.entry(path) == staged.entry(path) for path in stale) for tree in earlier)
+    earlier = (
+        repo.tree(commit) for back in range(1, 9) if (commit := repo.resolve(f"HEAD~{back}"))
+    )
+    return bool(stale) and any(
+        all(tree.entry(path) == staged.entry(path) for path in stale) for tree in earlier
+    )
 
 
 def is_path_commit() -> bool:

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from continuity_hooks.cache import Cache
+from continuity_hooks.base.cache import Cache
+from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import FOLDER, SUBMODULE, Entry, Objects
 from continuity_hooks.git.remembering import remembered
-from continuity_hooks.model import Tree
 
 T = TypeVar("T")
 
@@ -34,7 +34,9 @@ class GitTree:
         if folder in self._edited:
             return self._edited[folder]
         entry = self.entry(folder) if folder else Entry(FOLDER, self._root)
-        return self._objects.entries(entry.oid) if entry and entry.mode == FOLDER and entry.oid else {}
+        return (
+            self._objects.entries(entry.oid) if entry and entry.mode == FOLDER and entry.oid else {}
+        )
 
     def entry(self, path: str) -> Entry | None:
         folder, _, name = path.rpartition("/")
@@ -50,7 +52,11 @@ class GitTree:
 
     def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
         blob = self.blob(path)
-        return self._cache.get(parse_key(parser, blob), lambda: parser(self._objects.read(blob))) if blob else None
+        return (
+            self._cache.get(parse_key(parser, blob), lambda: parser(self._objects.read(blob)))
+            if blob
+            else None
+        )
 
     def blob(self, path: str) -> str:
         entry = self.file_entry(path)
@@ -58,11 +64,17 @@ class GitTree:
 
     def files(self, folder: str) -> list[str]:
         entries = self.entries(folder).items()
-        return sorted(posixpath.join(folder, name) for name, entry in entries if entry.mode not in (FOLDER, SUBMODULE))
+        return sorted(
+            posixpath.join(folder, name)
+            for name, entry in entries
+            if entry.mode not in (FOLDER, SUBMODULE)
+        )
 
     def folders(self, folder: str) -> list[str]:
         return sorted(
-            posixpath.join(folder, name) for name, entry in self.entries(folder).items() if entry.mode == FOLDER
+            posixpath.join(folder, name)
+            for name, entry in self.entries(folder).items()
+            if entry.mode == FOLDER
         )
 
     def is_file(self, path: str) -> bool:

@@ -5,13 +5,16 @@ import shutil
 from collections.abc import Iterator
 from typing import Any
 
-from continuity_hooks import storage
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.formats.json_object import parse_object, set_members, without_member
 from continuity_hooks.git.repository import Repository
 
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
-_MATCHERS = {"claude": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell", "codex": "^(apply_patch|Edit|Write|Bash)$"}
+_MATCHERS = {
+    "claude": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+    "codex": "^(apply_patch|Edit|Write|Bash)$",
+}
 _SECONDS = {
     "SessionStart": 30,
     "SubagentStart": 30,
@@ -40,9 +43,15 @@ def install_agent(repo: Repository, tool: str) -> Iterator[str]:
         new = set_members(data, {"hooks": hooks})
         if new != old:
             before = None if old is None else old.decode()
-            storage.write_record(repo.own_path(f"settings-{tool}.json"), {"before": before, "after": new.decode()})
+            storage.write_record(
+                repo.own_path(f"settings-{tool}.json"), {"before": before, "after": new.decode()}
+            )
             repo.write_working(path, new)
-    yield f"wrote {path}; commit it, so that every worktree has it" if new != old else f"{path} has the hooks already"
+    yield (
+        f"wrote {path}; commit it, so that every worktree has it"
+        if new != old
+        else f"{path} has the hooks already"
+    )
     if tool == "codex":
         yield "Codex runs them once the project is trusted and they are approved in /hooks"
     if not shutil.which("continuity"):
@@ -55,16 +64,23 @@ def uninstall_agent(repo: Repository, tool: str) -> Iterator[str]:
     if not is_installed(repo, tool):
         return
     with repo.snapshot_lock():
-        data, record = repo.read_working(path) or _EMPTY, storage.read_record(repo.own_path(f"settings-{tool}.json"))
+        data, record = (
+            repo.read_working(path) or _EMPTY,
+            storage.read_record(repo.own_path(f"settings-{tool}.json")),
+        )
         kept = _without_ours(_hooks_in(path, data))
-        new: bytes | None = set_members(data, {"hooks": kept}) if kept else without_member(data, "hooks")
+        new: bytes | None = (
+            set_members(data, {"hooks": kept}) if kept else without_member(data, "hooks")
+        )
         if record.get("after") == data.decode() and _CALL not in str(record.get("before")):
             new = None if record.get("before") is None else str(record["before"]).encode()
         if new is None:
             repo.remove_working(path)
         else:
             repo.write_working(path, new)
-    yield f"took the hooks out of {path}" + ", but for those that were edited" * is_installed(repo, tool)
+    yield f"took the hooks out of {path}" + ", but for those that were edited" * is_installed(
+        repo, tool
+    )
 
 
 def is_installed(repo: Repository, tool: str) -> bool:
@@ -80,21 +96,36 @@ def fault_of(repo: Repository, tool: str) -> tuple[str, str] | None:
         return f"{path}:{document.problem_line}: {document.problem}", "repair it by hand"
     if document.values.get("disableAllHooks"):
         return f"{path} sets disableAllHooks", "take that out"
-    if missing := [event for event in _SECONDS if not isinstance(hooks, dict) or _CALL not in str(hooks.get(event))]:
-        return f"{path} has no hook of ours for {', '.join(missing)}", f"continuity install --agent {tool}"
-    return None if shutil.which("continuity") else ("`continuity` is not on PATH", "add its folder to PATH")
+    if missing := [
+        event
+        for event in _SECONDS
+        if not isinstance(hooks, dict) or _CALL not in str(hooks.get(event))
+    ]:
+        return (
+            f"{path} has no hook of ours for {', '.join(missing)}",
+            f"continuity install --agent {tool}",
+        )
+    return (
+        None
+        if shutil.which("continuity")
+        else ("`continuity` is not on PATH", "add its folder to PATH")
+    )
 
 
 def _hooks_in(path: str, data: bytes) -> Hooks:
     document = parse_object(data)
     if document.problem:
-        raise CannotCheck(f"{path}:{document.problem_line}: {document.problem}", "repair it by hand")
+        raise CannotCheck(
+            f"{path}:{document.problem_line}: {document.problem}", "repair it by hand"
+        )
     hooks = document.values.get("hooks") or {}
 
     def is_group(group: Any) -> bool:
         return isinstance(group, dict) and isinstance(group.get("hooks", []), list)
 
-    if not isinstance(hooks, dict) or not all(isinstance(g, list) and all(map(is_group, g)) for g in hooks.values()):
+    if not isinstance(hooks, dict) or not all(
+        isinstance(g, list) and all(map(is_group, g)) for g in hooks.values()
+    ):
         problem = "`hooks` does not give each event a list of groups"
         raise CannotCheck(f"{path}:{document.line_of('hooks')}: {problem}", "repair it by hand")
     return hooks

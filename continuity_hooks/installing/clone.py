@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from continuity_hooks import storage
-from continuity_hooks.errors import Refused
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.changes.identity import BOUND_NAME_FILE
+from continuity_hooks.core.model import State
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import shims
-from continuity_hooks.judging.identity import BOUND_NAME_FILE
-from continuity_hooks.model import State
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
@@ -45,14 +45,28 @@ def install(repo: Repository, state: State) -> Iterator[str]:
             f"{hook}: {{commands: {{continuity: {{run: {_call(hook, '{0}')}{_lefthook_input(hook)}}}}}}}"
             for hook in shims.HOOKS
         ]
-        _require_calls(dict.fromkeys(shims.HOOKS, configs), "lefthook rewrites this clone's hooks", "its config", lines)
+        _require_calls(
+            dict.fromkeys(shims.HOOKS, configs),
+            "lefthook rewrites this clone's hooks",
+            "its config",
+            lines,
+        )
         _require_executables(folder, "lefthook install")
         yield "lefthook runs the hooks"
     elif not folder.is_relative_to(repo.common_dir):
-        scripts = folder.parent if folder.name == "_" else folder  # husky generates `_` and calls its parent.
+        scripts = (
+            folder.parent if folder.name == "_" else folder
+        )  # husky generates `_` and calls its parent.
         lines = [f"{scripts / hook}: {_call(hook, _ALL_ARGUMENTS)} || exit" for hook in shims.HOOKS]
-        problem = f"git runs the hooks in {folder}, which is tracked or shared with other repositories"
-        _require_calls({hook: [scripts / hook] for hook in shims.HOOKS}, problem, "these executable files", lines)
+        problem = (
+            f"git runs the hooks in {folder}, which is tracked or shared with other repositories"
+        )
+        _require_calls(
+            {hook: [scripts / hook] for hook in shims.HOOKS},
+            problem,
+            "these executable files",
+            lines,
+        )
         _require_executables(folder, repair_of(folder) or "create it, or: chmod +x")
         yield f"the hooks in {scripts} call continuity"
     else:
@@ -81,11 +95,15 @@ def uninstall(repo: Repository) -> Iterator[str]:
 def install_on_server(repo: Repository) -> Iterator[str]:
     folder = hooks_folder(repo)
     if not repo.is_bare:
-        raise Refused("--server is for a bare repository", "run it there; in a clone, run: continuity install")
+        raise Refused(
+            "--server is for a bare repository", "run it there; in a clone, run: continuity install"
+        )
     if not folder.is_relative_to(repo.common_dir):
         problem = f"git runs the hooks in {folder}, which may be shared with other repositories"
         line = f"{folder / 'pre-receive'}: {_call('pre-receive', _ALL_ARGUMENTS)} || exit"
-        _require_calls({"pre-receive": [folder / "pre-receive"]}, problem, "this executable file", [line])
+        _require_calls(
+            {"pre-receive": [folder / "pre-receive"]}, problem, "this executable file", [line]
+        )
         _require_executables(folder, "chmod +x", shims.SERVER_HOOKS)
         return
     notes = shims.install_shims(folder, shims.SERVER_HOOKS)
@@ -126,7 +144,11 @@ def _lefthook_input(hook: str) -> str:
 
 
 def _call(hook: str, arguments: str) -> str:
-    program = "continuity" if shutil.which("continuity") else f"{shlex.quote(sys.executable)} -m continuity_hooks"
+    program = (
+        "continuity"
+        if shutil.which("continuity")
+        else f"{shlex.quote(sys.executable)} -m continuity_hooks"
+    )
     call = f"{program} hook {hook} {arguments}"
     return call if arguments == _ALL_ARGUMENTS else f'"{call}"'
 
@@ -142,15 +164,23 @@ def lefthook_configs(repo: Repository) -> list[Path]:
 
 def calls_us(hook: str, paths: list[Path]) -> bool:
     text = b"".join(storage.read_file(str(path)) or b"" for path in paths)
-    return any(f"{name} hook {hook}".encode() in text for name in ("continuity", "continuity_hooks"))
+    return any(
+        f"{name} hook {hook}".encode() in text for name in ("continuity", "continuity_hooks")
+    )
 
 
-def _require_calls(places: dict[str, list[Path]], problem: str, where: str, lines: list[str]) -> None:
+def _require_calls(
+    places: dict[str, list[Path]], problem: str, where: str, lines: list[str]
+) -> None:
     if not all(calls_us(hook, paths) for hook, paths in places.items()):
-        raise Refused(f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines]))
+        raise Refused(
+            f"no hook was installed: {problem}", "\n".join([f"add these lines to {where}:", *lines])
+        )
 
 
 def _require_executables(folder: Path, advice: str, hooks: tuple[str, ...] = shims.HOOKS) -> None:
     for hook in hooks:
         if not os.access(folder / hook, os.X_OK):
-            raise Refused(f"git will not run {folder / hook}: it is missing or not executable", advice)
+            raise Refused(
+                f"git will not run {folder / hook}: it is missing or not executable", advice
+            )

@@ -7,13 +7,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from continuity_hooks import storage
+from continuity_hooks.adapters.managers.framework import CONFIG, PROBE
+from continuity_hooks.base import storage
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing.framework import CONFIG, PROBE
 
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_NOBODY = ("-c", "user.name=Doctor", "-c", "user.email=doctor@example.invalid", "-c", "commit.gpgSign=false")
+_NOBODY = (
+    "-c",
+    "user.name=Doctor",
+    "-c",
+    "user.email=doctor@example.invalid",
+    "-c",
+    "commit.gpgSign=false",
+)
 
 
 class Firing(NamedTuple):
@@ -31,8 +38,15 @@ def fire_hooks(repo: Repository, folder: Path, hooks: Iterable[str]) -> dict[str
         for hook in hooks:
             storage.write_private(probe, b"")
             run = ["hook", "run", hook, "--", *arguments.get(hook, ())]
-            push = ["push", "--dry-run", ".", "HEAD:refs/heads/probe"]  # Only a push gives this hook its input.
-            status, said = git.as_user("-c", f"core.hooksPath={folder}", *(push if hook == "pre-push" else run))
+            push = [
+                "push",
+                "--dry-run",
+                ".",
+                "HEAD:refs/heads/probe",
+            ]  # Only a push gives this hook its input.
+            status, said = git.as_user(
+                "-c", f"core.hooksPath={folder}", *(push if hook == "pre-push" else run)
+            )
             results[hook] = Firing(bool(storage.read_file(probe)), bool(status), said)
         return results
 
@@ -47,11 +61,20 @@ def our_framework_repos(repo: Repository) -> list[dict[str, Any]]:
 
     try:
         entries = [
-            {**entry, "hooks": [hook for hook in entry["hooks"] if "continuity" in f"{hook['id']} {hook.get('entry')}"]}
+            {
+                **entry,
+                "hooks": [
+                    hook
+                    for hook in entry["hooks"]
+                    if "continuity" in f"{hook['id']} {hook.get('entry')}"
+                ],
+            }
             for entry in YAML(typ="safe").load(data)["repos"]
         ]
         for entry in entries:
-            if entry["repo"] != "local" and os.path.isdir(path := os.path.join(repo.root, entry["repo"])):
+            if entry["repo"] != "local" and os.path.isdir(
+                path := os.path.join(repo.root, entry["repo"])
+            ):
                 entry["repo"] = os.path.normpath(path)
     except (YAMLError, KeyError, TypeError, AttributeError):
         return []
@@ -62,8 +85,12 @@ def _scratch_repository(repo: Repository, scratch: str) -> Git:
     git = Git(scratch)
     git.environment = repo.environment_for_commands()
     git.run("init", "-q", "--template=")
-    Path(scratch, CONFIG).write_text(json.dumps({"repos": our_framework_repos(repo)}, default=str), encoding="utf-8")
+    Path(scratch, CONFIG).write_text(
+        json.dumps({"repos": our_framework_repos(repo)}, default=str), encoding="utf-8"
+    )
     git.run("add", "--force", CONFIG)
     git.run(*_NO_HOOKS, *_NOBODY, "commit", "-q", "-m", "Probe")
-    storage.write_private(os.path.join(scratch, ".git/continuity/index-lacks-stamp"), b"")  # Work for post-commit.
+    storage.write_private(
+        os.path.join(scratch, ".git/continuity/index-lacks-stamp"), b""
+    )  # Work for post-commit.
     return git

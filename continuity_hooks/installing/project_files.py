@@ -3,10 +3,15 @@
 import json
 import re
 
-from continuity_hooks.config import WIKI_FILES, Layout
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.config import WIKI_FILES, Layout
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
-from continuity_hooks.installing.clone import MEMORY_DRIVER, PROGRESS_DRIVER, QUALITY_DRIVER, STATE_DRIVER
+from continuity_hooks.installing.clone import (
+    MEMORY_DRIVER,
+    PROGRESS_DRIVER,
+    QUALITY_DRIVER,
+    STATE_DRIVER,
+)
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.protocols.snapshot.template import first_snapshot
 from continuity_hooks.stamping.baseline import now
@@ -39,29 +44,43 @@ def attributes_file(old: bytes | None, layout: Layout, protocols: list[str]) -> 
     drivers = {(layout.state, ""): STATE_DRIVER, (layout.progress, "/**/*.md"): PROGRESS_DRIVER}
     drivers |= {(f"{layout.wiki}/{name}", ""): PROGRESS_DRIVER for name in WIKI_FILES}
     if "quality" in protocols:
-        drivers |= dict.fromkeys([(layout.quality, ""), (f"{layout.context}/LATEST_SESSION.md", "")], QUALITY_DRIVER)
+        drivers |= dict.fromkeys(
+            [(layout.quality, ""), (f"{layout.context}/LATEST_SESSION.md", "")], QUALITY_DRIVER
+        )
     if "team" in protocols:
         drivers[layout.team, "/**/*.md"] = MEMORY_DRIVER
     data = old or b""
     newline = b"\r\n" if b"\r\n" in data else b"\n"
     for (path, glob), driver in drivers.items():
-        pattern = re.sub(r"[\[\]?!#]", r"\\\g<0>", path if "/" in path + glob else f"/{path}") + glob
-        pattern = json.dumps(pattern, ensure_ascii=False) if " " in pattern or '"' in pattern else pattern
+        pattern = (
+            re.sub(r"[\[\]?!#]", r"\\\g<0>", path if "/" in path + glob else f"/{path}") + glob
+        )
+        pattern = (
+            json.dumps(pattern, ensure_ascii=False) if " " in pattern or '"' in pattern else pattern
+        )
         line = f"{pattern} merge={driver}".encode()
-        if not any(row.split() == line.split() for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()):
+        if not any(
+            row.split() == line.split() for row in data.removeprefix(b"\xef\xbb\xbf").splitlines()
+        ):
             data += (newline if data and not data.endswith(b"\n") else b"") + line + newline
     return data
 
 
-def snapshot_file(old: bytes | None, front: Frontmatter, path: str, head: str | None, command: str) -> bytes:
+def snapshot_file(
+    old: bytes | None, front: Frontmatter, path: str, head: str | None, command: str
+) -> bytes:
     if old is not None and front.end and command not in ("", command_of(front)):
         old, front = set_values(old, front, {("", COMMAND): command})
     if front.problem:
-        raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it, then: continuity init")
+        raise CannotCheck(
+            f"{path}:{front.problem_line}: {front.problem}", "repair it, then: continuity init"
+        )
     if old is not None and front.end:
         return old
     try:
         body = None if old is None else old.decode()
     except UnicodeDecodeError:
-        raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8, then: continuity init") from None
+        raise CannotCheck(
+            f"{path} is not UTF-8 text", "save it as UTF-8, then: continuity init"
+        ) from None
     return first_snapshot(body, now(), head or NONE, command).encode()

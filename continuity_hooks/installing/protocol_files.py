@@ -2,8 +2,8 @@
 
 import time
 
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.toml import parse_toml
-from continuity_hooks.model import Project
 from continuity_hooks.protocols.quality.model import UNMEASURED
 from continuity_hooks.protocols.team.memory import INDEX, path_of
 from continuity_hooks.protocols.team.templates import first_files
@@ -31,7 +31,9 @@ def with_tables(config: bytes, protocols: list[str]) -> bytes:
     newline = b"\r\n" if b"\r\n" in config else b"\n"
     for name in protocols:
         if name not in present:
-            config += newline * (not config.endswith(b"\n")) + f"\n{_TABLES[name]}".encode().replace(b"\n", newline)
+            config += newline * (
+                not config.endswith(b"\n")
+            ) + f"\n{_TABLES[name]}".encode().replace(b"\n", newline)
     return config
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import continuity_hooks
-from continuity_hooks import storage
-from continuity_hooks.errors import Refused
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import Refused
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
 SERVER_HOOKS = ("pre-receive",)
@@ -29,7 +29,10 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
         kept = _kept_folder(folder) / hook
         if _is_foreign(slot) and os.path.lexists(kept) and _content(kept) != _content(slot):
             problem = f"{slot} has replaced our hook, and {kept} still holds the one before it"
-            raise Refused(problem, "merge the two into one of them and delete the other, then: continuity install")
+            raise Refused(
+                problem,
+                "merge the two into one of them and delete the other, then: continuity install",
+            )
     for hook, slot in slots.items():
         kept = _kept_folder(folder) / hook
         if _is_foreign(slot):
@@ -102,9 +105,7 @@ def _refuse_if_edited(folder: Path) -> None:
     for hook in _ALL_HOOKS:
         for path in _our_files(folder, hook):
             if _content(path) != _sealed(_content(path).rpartition(_CHECKSUM)[0]):
-                advice = (
-                    f"move your lines to a script {_kept_folder(folder) / hook}, delete this file, and run it again"
-                )
+                advice = f"move your lines to a script {_kept_folder(folder) / hook}, delete this file, and run it again"
                 raise Refused(f"{path} was edited, and those lines would be lost", advice)
 
 

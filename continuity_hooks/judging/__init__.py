@@ -1,1 +1,1 @@
-"""Turns what git holds (the index, the disk, a range) into changes for the engine."""
+"""Verdicts on the index, the disk, a range, a push and a CI job."""

@@ -1,16 +1,16 @@
 """Judges what a CI job is about: a push, a request to merge, or a merge queue's group."""
 
-from continuity_hooks import engine
-from continuity_hooks.config import Config
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.adapters.forges.jobs import UNKNOWN, Job
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.changes.commits import Commits
+from continuity_hooks.changes.policy import integration_branch, integration_branch_by, usable_config
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Finding, Verdict
+from continuity_hooks.engine.judge import judge_files_of, make_verdict
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.commits import Commits
-from continuity_hooks.judging.forges import UNKNOWN, Job
 from continuity_hooks.judging.history import judge_range
-from continuity_hooks.judging.policy import integration_branch, integration_branch_by, usable_config
 from continuity_hooks.judging.ranges import FETCH_ALL, cut_short
-from continuity_hooks.model import Finding, Verdict
 
 
 def judge_job(repo: Repository, job: Job) -> Verdict:
@@ -25,7 +25,9 @@ def _request(repo: Repository, job: Job, tip: str) -> Verdict:
     found = refs.branch_tip(repo, job.target)
     target = repo.resolve(f"refs/remotes/origin/{job.target}") or (found[1] if found else None)
     target = target or _commit(repo, job.base, f"the target branch {job.target}")
-    repo.incoming[job.target] = target  # A runner's own branch of that name may be a fork's, or old.
+    repo.incoming[job.target] = (
+        target  # A runner's own branch of that name may be a fork's, or old.
+    )
     policy, fork = usable_config(repo.tree(target)), repo.merge_base(target, tip)
     if fork is None and repo.shallow_commits:
         raise cut_short(f"it does not reach where this branch left {job.target}")
@@ -36,7 +38,7 @@ def _request(repo: Repository, job: Job, tip: str) -> Verdict:
     config, merge = policy or usable_config(repo.tree(tip)) or Config(), repo.resolve(job.merge)
     if merge and tip in repo.objects.commit(merge).parents:
         findings = [*verdict.findings, *_only_after_merge(repo, merge, config, job.target)]
-        return verdict._replace(findings=engine.verdict(findings, (), config).findings)
+        return verdict._replace(findings=make_verdict(findings, (), config).findings)
     return verdict
 
 
@@ -46,10 +48,11 @@ def _only_after_merge(repo: Repository, merge: str, config: Config, target: str)
     change = commits.change(parents, commits.tree(merge), commits.project(merge), config)
     if change is None:
         return []
-    findings = engine.judge_files_of(change._replace(integration_branch=integration_branch(repo, config)))
+    findings = judge_files_of(change._replace(integration_branch=integration_branch(repo, config)))
     return [
         finding._replace(
-            message=f"once merged into {target}: {finding.message}", help=f"merge {target}, then: {finding.help}"
+            message=f"once merged into {target}: {finding.message}",
+            help=f"merge {target}, then: {finding.help}",
         )
         for finding in findings
         if not finding.inherited
@@ -62,7 +65,9 @@ def _push(repo: Repository, job: Job, tip: str) -> Verdict:
     integration = None if job.branch == name else refs.branch_tip(repo, name)
     if job.branch != name and integration is None:
         _commit(repo, "", f"the integration branch {name}")
-    base = job.base or (UNKNOWN if integration else next(iter(repo.objects.commit(tip).parents), UNKNOWN))
+    base = job.base or (
+        UNKNOWN if integration else next(iter(repo.objects.commit(tip).parents), UNKNOWN)
+    )
     policy = usable_config(repo.tree(integration[1])) if integration else None
     return judge_range(repo, f"{base}..{tip}", job.branch, policy)
 

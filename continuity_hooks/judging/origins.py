@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from continuity_hooks.changes.commits import Commits
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
-from continuity_hooks.judging.commits import Commits
 from continuity_hooks.judging.ranges import Range
 
 BY_GITLAB = "\nSee merge request "
@@ -38,8 +38,14 @@ def find_origins(commits: Commits, range_: Range) -> dict[str, Origin]:
                 break
             oid = _mainline_parent(commits, range_, commit) if is_mainline else commit.parents[0]
             for parent, branch in _merged_in(commits, commit, oid):
-                is_squash = is_mainline and BY_GITLAB in commit.message and _forks_from(commits, parent, oid)
-                lines.append((parent, Origin(branch, oid if is_mainline else origin.integration, is_squash)))
+                is_squash = (
+                    is_mainline
+                    and BY_GITLAB in commit.message
+                    and _forks_from(commits, parent, oid)
+                )
+                lines.append(
+                    (parent, Origin(branch, oid if is_mainline else origin.integration, is_squash))
+                )
     return origins
 
 
@@ -55,7 +61,9 @@ def _mainline_parent(commits: Commits, range_: Range, commit: Commit) -> str:
     if merged:
         return commit.parents[merged == range_.integration_branch and into not in ("", merged)]
     base = range_.base
-    has_base = [base and commits.history.merge_base(base, parent) == base for parent in commit.parents]
+    has_base = [
+        base and commits.history.merge_base(base, parent) == base for parent in commit.parents
+    ]
     return commit.parents[bool(has_base[1] and not has_base[0])]
 
 
@@ -72,4 +80,8 @@ def _merged_in(commits: Commits, commit: Commit, followed: str) -> Iterator[tupl
 
 def _branches_in_subject(commit: Commit) -> tuple[str, str]:
     match = _MERGED_BRANCH.match(commit.message)
-    return (match["local"] or match["remote"] or match["request"], match["into"] or "") if match else ("", "")
+    return (
+        (match["local"] or match["remote"] or match["request"], match["into"] or "")
+        if match
+        else ("", "")
+    )

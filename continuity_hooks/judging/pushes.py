@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
-from continuity_hooks.git import refs
-from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.history import judge_range
-from continuity_hooks.judging.policy import (
+from continuity_hooks.changes.policy import (
     integration_branch_by,
     is_active,
     project_of,
     usable_config,
 )
-from continuity_hooks.model import Verdict
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Verdict
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.history import judge_range
 
 
 class Update(NamedTuple):
@@ -39,11 +39,19 @@ def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> 
         ends = [update.new, repo.resolve(update.old), *(found or ())[1:]]
         if not any(is_active(project_of(repo.tree(end), Config().layout)) for end in ends):
             continue
-        policy = usable_config(repo.tree(found[1])) or Config(integration) if is_server and found else None
-        is_adoption = found and update.branch == integration and not usable_config(repo.tree(found[1]))
+        policy = (
+            usable_config(repo.tree(found[1])) or Config(integration)
+            if is_server and found
+            else None
+        )
+        is_adoption = (
+            found and update.branch == integration and not usable_config(repo.tree(found[1]))
+        )
         # Without an integration branch to compare with, a new branch is judged whole.
         branch = update.branch if found or repo.resolve(update.old) else integration
-        verdict = judge_range(repo, f"{update.old}..{update.new}", branch, None if is_adoption else policy)
+        verdict = judge_range(
+            repo, f"{update.old}..{update.new}", branch, None if is_adoption else policy
+        )
         if is_server and update.branch == integration and not verdict.failed:
             repo.incoming[integration] = update.new
         yield verdict

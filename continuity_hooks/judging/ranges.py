@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
-from continuity_hooks.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.wording import count, quote
+from continuity_hooks.changes.policy import integration_branch, usable_config
+from continuity_hooks.core.config import Config
 from continuity_hooks.git import refs
 from continuity_hooks.git.history import History
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.policy import integration_branch, usable_config
-from continuity_hooks.wording import count, quote
 
 FETCH_ALL = "origin '+refs/heads/*:refs/remotes/origin/*'"
 
@@ -20,28 +20,45 @@ class Range(NamedTuple):
     commits: list[str]  # Parents first.
     branch: str
     integration_branch: str
-    integration: tuple[str, str] | None  # Its ref and commit, if the range is off it and the clone has it.
+    integration: (
+        tuple[str, str] | None
+    )  # Its ref and commit, if the range is off it and the clone has it.
 
     @property
     def is_on_integration(self) -> bool:
         return self.branch == self.integration_branch or not self.integration_branch
 
     def __str__(self) -> str:
-        span = f"{self.base[:10]}..{self.tip[:10]}" if self.base else f"the whole history of {self.tip[:10]}"
-        return f"{count(len(self.commits), 'commit')} in {span}" + (f" on {self.branch}" if self.branch else "")
+        span = (
+            f"{self.base[:10]}..{self.tip[:10]}"
+            if self.base
+            else f"the whole history of {self.tip[:10]}"
+        )
+        return f"{count(len(self.commits), 'commit')} in {span}" + (
+            f" on {self.branch}" if self.branch else ""
+        )
 
 
-def resolve_range(repo: Repository, history: History, text: str, branch: str | None, policy: Config | None) -> Range:
+def resolve_range(
+    repo: Repository, history: History, text: str, branch: str | None, policy: Config | None
+) -> Range:
     ends = re.fullmatch(r"([^-].*?)?\.\.\.?([^-.].*)?", text)
     if not ends or not any(ends.groups()):
-        raise CannotCheck(f"the range {quote(text)} is not of the form BASE..TIP", "for example: --range main..HEAD")
+        raise CannotCheck(
+            f"the range {quote(text)} is not of the form BASE..TIP",
+            "for example: --range main..HEAD",
+        )
     base_name, tip_name = (end or "HEAD" for end in ends.groups())
     tip, given = repo.resolve(tip_name), repo.resolve(base_name)
     # A full id that names nothing is what a forge sends for a new or a force-pushed branch.
     is_forge_id = re.fullmatch(r"0{7,}|[0-9a-f]{40}|[0-9a-f]{64}", base_name)
     if tip is None or (given is None and not is_forge_id):
         unknown = f"{base_name if tip else tip_name}, in the range {text}, names no commit"
-        raise (cut_short(unknown) if repo.shallow_commits else CannotCheck(unknown, "check the name, or fetch it"))
+        raise (
+            cut_short(unknown)
+            if repo.shallow_commits
+            else CannotCheck(unknown, "check the name, or fetch it")
+        )
     config = policy or usable_config(repo.tree(given)) or usable_config(repo.tree(tip)) or Config()
     integration = integration_branch(repo, config)
     tips = refs.branch_tips(repo, integration)
@@ -72,13 +89,16 @@ def _base(repo: Repository, history: History, range_: Range, given: str | None) 
     if not common and not range_.is_on_integration:
         name = range_.integration_branch
         problem = f"the base of the range is unusable, and the integration branch {name} is not in this clone"
-        raise CannotCheck(problem, f"git fetch origin {quote(f'{name}:refs/remotes/origin/{name}')}")
+        raise CannotCheck(
+            problem, f"git fetch origin {quote(f'{name}:refs/remotes/origin/{name}')}"
+        )
     return common
 
 
 def cut_short(detail: str) -> CannotCheck:
     return CannotCheck(
-        f"this clone is shallow, and its history is cut short: {detail}", f"git fetch --unshallow {FETCH_ALL}"
+        f"this clone is shallow, and its history is cut short: {detail}",
+        f"git fetch --unshallow {FETCH_ALL}",
     )
 
 

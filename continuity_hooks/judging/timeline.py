@@ -3,9 +3,9 @@
 from functools import cache
 from typing import NamedTuple
 
+from continuity_hooks.changes.commits import Commits
+from continuity_hooks.core.model import Upstream
 from continuity_hooks.git.objects import Commit
-from continuity_hooks.judging.commits import Commits
-from continuity_hooks.model import Upstream
 
 
 class Moment(NamedTuple):
@@ -26,14 +26,18 @@ class Timeline:
         if key in self._forks:
             fork = self._forks[key]
         else:
-            fork = self._commits.history.merge_base(tip, *commit.parents) if commit.parents else None
+            fork = (
+                self._commits.history.merge_base(tip, *commit.parents) if commit.parents else None
+            )
         self._forks[commit.oid, tip] = fork
         return self._between(fork, tip)
 
     def upstream(self, moments: list[Moment], at: int) -> Upstream:
         commit = moments[at].commit
         ref = self._ref if self._ref and at == len(moments) - 1 else (commit or "")[:10]
-        return Upstream(ref, self._commits.project(commit), self._commits.project(moments[0].commit))
+        return Upstream(
+            ref, self._commits.project(commit), self._commits.project(moments[0].commit)
+        )
 
     def _moments_between(self, fork: str | None, tip: str) -> list[Moment]:
         objects, folder = self._commits.objects, self._commits.layout.progress
@@ -48,7 +52,9 @@ class Timeline:
             if descendants.isdisjoint(commit.parents or [None]):
                 continue  # It forked earlier, so it knows nothing of the claims at this merge base.
             descendants.add(oid)
-            compared = commit.parents[0] if commit.parents and commit.parents[0] in descendants else fork
+            compared = (
+                commit.parents[0] if commit.parents and commit.parents[0] in descendants else fork
+            )
             if self._commits.tree(oid).entry(folder) != self._commits.tree(compared).entry(folder):
                 moments.append(Moment(oid, commit.time, oid in mainline))
         return moments
@@ -56,4 +62,6 @@ class Timeline:
 
 def moment_of(commit: Commit, moments: list[Moment]) -> int:
     """Which state was the current one when the commit was made."""
-    return max(at for at, moment in enumerate(moments) if moment.is_mainline and moment.time <= commit.time)
+    return max(
+        at for at, moment in enumerate(moments) if moment.is_mainline and moment.time <= commit.time
+    )

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
+from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.reports.terminal import show, show_columns, show_json
-from continuity_hooks.wording import count, shorten
 
 _DETAILS = ("branch", "agent", "mode", "note")
 
@@ -13,7 +13,9 @@ _DETAILS = ("branch", "agent", "mode", "note")
 def show_list(checkpoints: Sequence[Checkpoint]) -> None:
     if not checkpoints:
         show("there is no checkpoint; to save one: continuity checkpoint save [NAME]")
-    show_columns([[c.name, _saved(c), *(shorten(c.text(key)) for key in _DETAILS)] for c in checkpoints])
+    show_columns(
+        [[c.name, _saved(c), *(shorten(c.text(key)) for key in _DETAILS)] for c in checkpoints]
+    )
 
 
 def show_list_as_json(checkpoints: Sequence[Checkpoint]) -> None:
@@ -33,7 +35,11 @@ def show_one_as_json(checkpoint: Checkpoint, paths: Sequence[str]) -> None:
 
 def _fields(checkpoint: Checkpoint) -> dict[str, object]:
     identity = {"name": checkpoint.name, "saved": _saved(checkpoint), "commit": checkpoint.commit}
-    return {**identity, "head": checkpoint.parent, **{key: checkpoint.text(key) or None for key in _DETAILS}}
+    return {
+        **identity,
+        "head": checkpoint.parent,
+        **{key: checkpoint.text(key) or None for key in _DETAILS},
+    }
 
 
 def _saved(checkpoint: Checkpoint) -> str:

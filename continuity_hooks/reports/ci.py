@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from continuity_hooks import __version__
-from continuity_hooks.model import ERROR, Finding, Verdict
+from continuity_hooks.core.model import ERROR, Finding, Verdict
+from continuity_hooks.engine.rules import all_rules
 from continuity_hooks.reports.rule_pages import paragraphs
 from continuity_hooks.reports.terminal import printable, show, show_document
 from continuity_hooks.reports.verdict import totals
-from continuity_hooks.rules import all_rules
 
 MOST_SUMMARY_ROWS = 200  # GitHub drops a summary of more than 1 MB.
 
@@ -21,7 +21,9 @@ def show_github(verdict: Verdict) -> None:
     new = [finding for finding in verdict.findings if not finding.inherited]
     for finding in new:
         properties = {"file": finding.path, "line": str(finding.line or ""), "title": finding.rule}
-        listed = ",".join(f"{key}={_escaped(value, ':,')}" for key, value in properties.items() if value)
+        listed = ",".join(
+            f"{key}={_escaped(value, ':,')}" for key, value in properties.items() if value
+        )
         text = f"{_message(finding)}\nhelp: {finding.help}"
         show(f"::{finding.severity} {listed}::{_escaped(text)}")
     for entry in verdict.skipped:
@@ -39,7 +41,11 @@ def show_gitlab(verdict: Verdict) -> None:
             "description": _message(finding),
             "check_name": finding.rule,
             "fingerprint": fingerprint,
-            "severity": "major" if finding.severity == ERROR else "info" if finding.inherited else "minor",
+            "severity": "major"
+            if finding.severity == ERROR
+            else "info"
+            if finding.inherited
+            else "minor",
             "location": {"path": _text(finding.path), "lines": {"begin": finding.line or 1}},
         }
         for finding, fingerprint in _fingerprinted(verdict)
@@ -48,15 +54,28 @@ def show_gitlab(verdict: Verdict) -> None:
 
 
 def show_sarif(verdict: Verdict) -> None:
-    rules = [_sarif_rule(name) for name in dict.fromkeys(finding.rule for finding in verdict.findings)]
-    results = [_sarif_result(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)]
-    notes = [{"level": "note", "message": _sarif_text(f"skipped {e.rule}: {e.reason}")} for e in verdict.skipped]
+    rules = [
+        _sarif_rule(name) for name in dict.fromkeys(finding.rule for finding in verdict.findings)
+    ]
+    results = [
+        _sarif_result(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)
+    ]
+    notes = [
+        {"level": "note", "message": _sarif_text(f"skipped {e.rule}: {e.reason}")}
+        for e in verdict.skipped
+    ]
     run = {
         "tool": {"driver": {"name": "continuity-hooks", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
         "results": results,
     }
-    show_document({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    show_document(
+        {
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [run],
+        }
+    )
 
 
 def _message(finding: Finding) -> str:
@@ -75,7 +94,9 @@ def _escaped(text: str, more: str = "") -> str:
 
 def _summary(verdict: Verdict, new: list[Finding]) -> Iterator[str]:
     def cell(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#@:]", lambda match: f"&#{ord(match[0])};", printable(text[:1000]))
+        return re.sub(
+            r"[\\`*_\[\]<>|&~$#@:]", lambda match: f"&#{ord(match[0])};", printable(text[:1000])
+        )
 
     yield from ("", "### continuity-hooks", "", cell(totals(verdict)), "")
     yield from ("| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|") if new else ()
@@ -87,7 +108,11 @@ def _summary(verdict: Verdict, new: list[Finding]) -> Iterator[str]:
         yield f"- {len(new) - MOST_SUMMARY_ROWS} more are in the log"
     if old := len(verdict.findings) - len(new):
         yield f"- {old} inherited; see `continuity check --all`"
-    yield from (f"- Skipped {entry.rule}: {cell(entry.reason)}" for entry in verdict.skipped if not entry.is_routine)
+    yield from (
+        f"- Skipped {entry.rule}: {cell(entry.reason)}"
+        for entry in verdict.skipped
+        if not entry.is_routine
+    )
 
 
 def _fingerprinted(verdict: Verdict) -> Iterator[tuple[Finding, str]]:
@@ -102,7 +127,12 @@ def _fingerprinted(verdict: Verdict) -> Iterator[tuple[Finding, str]]:
 def _sarif_rule(name: str) -> dict[str, object]:
     summary, *details = paragraphs(all_rules()[name])
     page = {"text": " ".join([summary, *details])}
-    return {"id": name, "shortDescription": {"text": summary}, "fullDescription": page, "help": page}
+    return {
+        "id": name,
+        "shortDescription": {"text": summary},
+        "fullDescription": page,
+        "help": page,
+    }
 
 
 def _sarif_result(finding: Finding, fingerprint: str) -> dict[str, object]:

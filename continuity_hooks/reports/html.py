@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from continuity_hooks.dispatch.trends import day
 from continuity_hooks.reports.terminal import printable
+from continuity_hooks.status.trends import day
 
 _WIDTH, _HEIGHT, _DAY = 600, 160, 86400
 
@@ -24,11 +24,18 @@ def tag(name: str, *children: object, **attributes: object) -> Markup:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Markup:
     """Each cell has its column's name, by which a narrow screen stacks them."""
-    body = (tag("tr", *(tag("td", c, data_label=name) for name, c in zip(header, row, strict=True))) for row in rows)
-    return tag("table", tag("thead", tag("tr", *(tag("th", name) for name in header))), tag("tbody", *body))
+    body = (
+        tag("tr", *(tag("td", c, data_label=name) for name, c in zip(header, row, strict=True)))
+        for row in rows
+    )
+    return tag(
+        "table", tag("thead", tag("tr", *(tag("th", name) for name in header))), tag("tbody", *body)
+    )
 
 
-def step_chart(label: str, times: Sequence[int], series: Mapping[str, Sequence[int]], low: int, high: int) -> Markup:
+def step_chart(
+    label: str, times: Sequence[int], series: Mapping[str, Sequence[int]], low: int, high: int
+) -> Markup:
     """Each series is a class of the style sheet. Labels are HTML, so that they do not shrink with the drawing."""
     # A rebase can leave times out of order; and within a day, the order of commits says more than the clock.
     steady = [max(times[: at + 1]) for at in range(len(times))]
@@ -37,9 +44,21 @@ def step_chart(label: str, times: Sequence[int], series: Mapping[str, Sequence[i
     shapes = []
     for name, values in series.items():
         ys = [_HEIGHT * (1 - (value - low) / max(high - low, 1)) for value in values]
-        line = f"M0 {ys[0]:.1f}" + "".join(f"H{x:.1f}V{y:.1f}" for x, y in zip(xs, ys, strict=True)) + f"H{_WIDTH}"
-        shapes += [tag(f"path.area.{name}", d=f"{line}V{_HEIGHT}H0Z"), tag(f"path.line.{name}", d=line)]
-    box = {"viewBox": f"0 0 {_WIDTH} {_HEIGHT}", "preserveAspectRatio": "none", "role": "img", "aria_label": label}
+        line = (
+            f"M0 {ys[0]:.1f}"
+            + "".join(f"H{x:.1f}V{y:.1f}" for x, y in zip(xs, ys, strict=True))
+            + f"H{_WIDTH}"
+        )
+        shapes += [
+            tag(f"path.area.{name}", d=f"{line}V{_HEIGHT}H0Z"),
+            tag(f"path.line.{name}", d=line),
+        ]
+    box = {
+        "viewBox": f"0 0 {_WIDTH} {_HEIGHT}",
+        "preserveAspectRatio": "none",
+        "role": "img",
+        "aria_label": label,
+    }
     scale = tag("div.scale", tag("span", high), tag("span", low))
     dates = tag("div.dates", tag("span", day(steady[0])), tag("span", day(steady[-1])))
     return tag("figure.chart", scale, tag("svg", *shapes, **box), dates)

@@ -1,14 +1,18 @@
 """Who is at work, and what they may write."""
 
-from continuity_hooks.model import LEAD, WORKER, Change
-from continuity_hooks.protocols.progress.ledger import binding_claims, held_claims
+from continuity_hooks.claims.live import binding_claims, held_claims
+from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.core.model import LEAD, WORKER, Change
 from continuity_hooks.protocols.progress.model import Claim
-from continuity_hooks.protocols.progress.write_rules import holding
 
 
 def identity_lines(change: Change) -> list[str]:
     actor = change.actor
-    who = f"{actor.name or 'unnamed'}: a {actor.role}, by {actor.source}" if actor.source else "unidentified"
+    who = (
+        f"{actor.name or 'unnamed'}: a {actor.role}, by {actor.source}"
+        if actor.source
+        else "unidentified"
+    )
     return [who, *_rights(change)]
 
 
@@ -18,9 +22,16 @@ def _rights(change: Change) -> list[str]:
         return ["may write: anything, with a warning for a file in another's claim"]
     if actor.role == WORKER:
         if mine := [claim for claim in live if claim.is_held_by(actor.name)]:
-            return ["may write: bookkeeping, and the claimed files that are not frozen", *_listed(mine)]
+            return [
+                "may write: bookkeeping, and the claimed files that are not frozen",
+                *_listed(mine),
+            ]
         if actor.revoked or live:
-            reason = "the claim was revoked" if actor.revoked else "other agents hold claims and this one holds none"
+            reason = (
+                "the claim was revoked"
+                if actor.revoked
+                else "other agents hold claims and this one holds none"
+            )
             return [f"may write: bookkeeping only, because {reason}"]
         return ["may write: any file that is not frozen, while no claim is live"]
     advice = "to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"
@@ -29,7 +40,9 @@ def _rights(change: Change) -> list[str]:
         exception = " but what is always frozen" if change.config.frozen_always else ""
         return [f"may write: anything{exception}, while no claim is live", advice]
     scope = (
-        "any file outside these claims" if change.config.unidentified == "guest" else "bookkeeping, and claimed files"
+        "any file outside these claims"
+        if change.config.unidentified == "guest"
+        else "bookkeeping, and claimed files"
     )
     return [f"may write: {scope}", *_listed(binding), advice]
 

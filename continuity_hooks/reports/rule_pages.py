@@ -1,6 +1,6 @@
 """A rule's page, for `explain` and for the manual."""
 
-from continuity_hooks.rules import Rule, all_rules
+from continuity_hooks.engine.rules import Rule, all_rules
 
 
 def paragraphs(rule: Rule) -> list[str]:

@@ -29,7 +29,11 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 def printable(line: str) -> str:
     """One line, in which a control character from a path or a title is shown and not obeyed."""
-    return line if line.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    return (
+        line
+        if line.isprintable()
+        else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    )
 
 
 def pasteable(advice: str) -> str:
@@ -38,7 +42,10 @@ def pasteable(advice: str) -> str:
     def spelled(quoted: re.Match[str]) -> str:
         if quoted[0].isprintable():
             return quoted[0]
-        octal = "".join(chr(b) if chr(b).isalnum() and b < 128 else f"\\{b:03o}" for b in os.fsencode(quoted[0][1:-1]))
+        octal = "".join(
+            chr(b) if chr(b).isalnum() and b < 128 else f"\\{b:03o}"
+            for b in os.fsencode(quoted[0][1:-1])
+        )
         return f"$'{octal}'" if quoted[0].endswith("\n'") else f"\"$(printf '{octal}')\""
 
     return advice if advice.isprintable() else re.sub("\"'\"|'[^']*'", spelled, advice)
@@ -47,7 +54,13 @@ def pasteable(advice: str) -> str:
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
     """`mark` is a part of the line and its style, for a terminal that wants colour."""
     line, stream = printable(line), stream or sys.stdout
-    if mark and mark[0] and is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if (
+        mark
+        and mark[0]
+        and is_terminal(stream)
+        and not os.environ.get("NO_COLOR")
+        and os.environ.get("TERM") != "dumb"
+    ):
         part = printable(mark[0])
         line = line.replace(part, f"\x1b[{_STYLES[mark[1]]}m{part}\x1b[0m", 1)
     print(line, file=stream)
@@ -56,7 +69,11 @@ def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | N
 def show_columns(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        show("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True) if width).rstrip())
+        show(
+            "  ".join(
+                text.ljust(width) for text, width in zip(row, widths, strict=True) if width
+            ).rstrip()
+        )
 
 
 def note(line: str) -> None:

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import TextIO
 
-from continuity_hooks.model import ERROR, WARNING, Finding, Verdict
+from continuity_hooks.base.wording import count, some
+from continuity_hooks.core.model import ERROR, WARNING, Finding, Verdict
 from continuity_hooks.reports.terminal import note, pasteable, show, show_json
-from continuity_hooks.wording import count, some
 
 MOST_OF_ONE_RULE = 20
 
@@ -20,13 +20,19 @@ def show_findings(verdict: Verdict, stream: TextIO | None = None) -> None:
                 _show_finding(finding, stream)
     for (severity, rule), number in shown.items():
         if number > MOST_OF_ONE_RULE:
-            show(f"{severity}[{rule}] and {number - MOST_OF_ONE_RULE} more; --format json lists them all", stream)
+            show(
+                f"{severity}[{rule}] and {number - MOST_OF_ONE_RULE} more; --format json lists them all",
+                stream,
+            )
     if old := [finding.rule for finding in verdict.findings if finding.inherited]:
-        line = f"warning: {count(len(old), 'inherited finding')} ({some(list(dict.fromkeys(old)), 3)})"
+        line = (
+            f"warning: {count(len(old), 'inherited finding')} ({some(list(dict.fromkeys(old)), 3)})"
+        )
         show(f"{line}; see: continuity check --all", stream, ("warning", WARNING))
     for reason in dict.fromkeys(entry.reason for entry in verdict.skipped if not entry.is_routine):
         show(
-            f"skipped {some([entry.rule for entry in verdict.skipped if entry.reason == reason], 9)}: {reason}", stream
+            f"skipped {some([entry.rule for entry in verdict.skipped if entry.reason == reason], 9)}: {reason}",
+            stream,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from continuity_hooks import storage
+from continuity_hooks.base import storage
 from continuity_hooks.formats.frontmatter import newline_of
 from continuity_hooks.git.index import IndexTaken, stage_entry, staged_tree, store_blob
 from continuity_hooks.git.objects import Entry
@@ -28,7 +28,9 @@ class Attempt(NamedTuple):
     is_native: bool
 
 
-def record_attempt(repo: Repository, attempt: Attempt, is_path_commit: bool, kind: str = STAMP) -> None:
+def record_attempt(
+    repo: Repository, attempt: Attempt, is_path_commit: bool, kind: str = STAMP
+) -> None:
     """The caller holds the lock."""
     earlier = [other for other in _attempts(repo, kind) if other.head == attempt.head]
     storage.write_record(repo.own_path(kind), {"attempts": [attempt, *earlier][:_MOST_ATTEMPTS]})
@@ -40,7 +42,9 @@ def unfinished_attempt(repo: Repository, staged: GitTree, kind: str = STAMP) -> 
     """The attempt whose stamp is what is staged now, on the same HEAD."""
     for attempt in _attempts(repo, kind):
         if (attempt.head, attempt.stamped) == (repo.head or "", staged.blob(attempt.path)):
-            return attempt if repo.has_object(attempt.original) else None  # Nothing keeps it from being pruned.
+            return (
+                attempt if repo.has_object(attempt.original) else None
+            )  # Nothing keeps it from being pruned.
     return None
 
 
@@ -67,7 +71,9 @@ def finish_path_commit(repo: Repository, merge: Callable[[str, Attempt, bytes], 
         with repo.snapshot_lock(), suppress(IndexTaken):
             repo.forget_head()
             pending, head = _pending(repo), repo.tree(repo.head)
-            for kind, attempt in (pair for pair in pending if head.blob(pair[1].path) == pair[1].stamped):
+            for kind, attempt in (
+                pair for pair in pending if head.blob(pair[1].path) == pair[1].stamped
+            ):
                 entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
                 if entry and entry.oid not in (attempt.stamped, attempt.original):
                     oid = store_blob(repo, merge(kind, attempt, repo.objects.read(entry.oid)))
@@ -75,19 +81,26 @@ def finish_path_commit(repo: Repository, merge: Callable[[str, Attempt, bytes], 
                     oid = attempt.stamped
                 if entry and entry.oid != oid:
                     stage_entry(repo, attempt.path, Entry(entry.mode, oid), tries=1)
-            _write_pending(repo, [pair for pair in pending if pair[1].head == repo.head])  # Those are under way.
+            _write_pending(
+                repo, [pair for pair in pending if pair[1].head == repo.head]
+            )  # Those are under way.
             return
         time.sleep(0.1)
 
 
 def with_committed_stamp(repo: Repository, attempt: Attempt, data: bytes) -> bytes:
-    original, committed = (frontmatter_of(repo, repo.objects.read(oid)) for oid in (attempt.original, attempt.stamped))
+    original, committed = (
+        frontmatter_of(repo, repo.objects.read(oid)) for oid in (attempt.original, attempt.stamped)
+    )
     return stamped(repo, attempt.path, data, stamp_of(committed), baseline_of(original))
 
 
 def _pending(repo: Repository) -> list[tuple[str, Attempt]]:
     try:
-        return [(k, Attempt(*f)) for k, f in storage.read_record(repo.own_path(_PATH_COMMIT_MARK)).get("pending", ())]
+        return [
+            (k, Attempt(*f))
+            for k, f in storage.read_record(repo.own_path(_PATH_COMMIT_MARK)).get("pending", ())
+        ]
     except (TypeError, ValueError):
         return []
 
@@ -102,7 +115,10 @@ def _write_pending(repo: Repository, pending: list[tuple[str, Attempt]]) -> None
 def _attempts(repo: Repository, kind: str) -> list[Attempt]:
     """Newest first."""
     try:
-        return [Attempt(*fields) for fields in storage.read_record(repo.own_path(kind)).get("attempts", ())]
+        return [
+            Attempt(*fields)
+            for fields in storage.read_record(repo.own_path(kind)).get("attempts", ())
+        ]
     except TypeError:
         return []
 

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
+from continuity_hooks.base.wording import shorten, some
+from continuity_hooks.changes.content import WorkingContent, differing_content
+from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
@@ -17,12 +19,12 @@ from continuity_hooks.protocols.snapshot.model import (
     is_hand_written,
 )
 from continuity_hooks.protocols.snapshot.stamp import Stamp
-from continuity_hooks.stamping.content import WorkingContent, differing_content
 from continuity_hooks.stamping.proofs import Proofs
-from continuity_hooks.wording import shorten, some
 
 HOW_TO_SET_COMMAND = "continuity init --verify 'COMMAND'"
-SPARSE_NOTE = "a sparse checkout is only part of the content; to verify it all: git sparse-checkout disable"
+SPARSE_NOTE = (
+    "a sparse checkout is only part of the content; to verify it all: git sparse-checkout disable"
+)
 
 
 class Subject(NamedTuple):
@@ -33,7 +35,9 @@ class Subject(NamedTuple):
     config: Config
     front: Frontmatter
     committed: Frontmatter  # HEAD's.
-    on_disk: WorkingContent | None = None  # Given if the content is the working tree's, not the index's.
+    on_disk: WorkingContent | None = (
+        None  # Given if the content is the working tree's, not the index's.
+    )
 
 
 class Runner(NamedTuple):
@@ -56,11 +60,17 @@ def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
     last_verified = None
     if baseline is None:
         runner.say(f"not verified: {doubt}")
-        earlier = (present, baseline_of(subject.front, LAST_VERIFIED), baseline_of(subject.committed))
+        earlier = (
+            present,
+            baseline_of(subject.front, LAST_VERIFIED),
+            baseline_of(subject.committed),
+        )
         last_verified = next((run for run in earlier if run.is_run), None)
     elif baseline.exit_status and baseline.content != NONE:
         runner.say(f"the baseline is failing, {baseline.result}")
-    return Stamp(now(), repo.head or NONE, subject.digest or NONE, baseline or Baseline(), last_verified)
+    return Stamp(
+        now(), repo.head or NONE, subject.digest or NONE, baseline or Baseline(), last_verified
+    )
 
 
 def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
@@ -68,13 +78,20 @@ def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
     command = command_of(subject.front)
     carried = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
     for run in (Proofs(repo, command).find(subject.digest), *carried):
-        if run and (run.command, run.content) == (command, subject.digest) and run.exit_status is not None:
+        if (
+            run
+            and (run.command, run.content) == (command, subject.digest)
+            and run.exit_status is not None
+        ):
             return run
     return None
 
 
 def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
-    return is_hand_written(baseline, previous) and Proofs(repo, baseline.command).find(baseline.content) != baseline
+    return (
+        is_hand_written(baseline, previous)
+        and Proofs(repo, baseline.command).find(baseline.content) != baseline
+    )
 
 
 def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseline | None, str]:
@@ -84,7 +101,10 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
     content = content_to_run_on(repo, proofs, subject, runner, "continuity verify")
     if isinstance(content, str):
         return None, content
-    from continuity_hooks.stamping.verification import Job, run_verification  # Most commits run nothing.
+    from continuity_hooks.stamping.verification import (  # Most commits run nothing.
+        Job,
+        run_verification,
+    )
 
     job = Job(proofs, subject.config, subject.staged, content, runner.environment())
     outcome = run_verification(repo, job, subject.config.commit_seconds)

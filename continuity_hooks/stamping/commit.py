@@ -2,38 +2,57 @@
 
 from collections.abc import Callable
 
-from continuity_hooks import engine
-from continuity_hooks.config import Config
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
+from continuity_hooks.changes.content import content_digest
+from continuity_hooks.changes.staged import Staged
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import WORKER, Change, Finding, Verdict
+from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options, is_committing, is_path_commit
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.judging.staged import Staged
-from continuity_hooks.model import WORKER, Change, Finding, Verdict
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
-from continuity_hooks.stamping.attempt import Attempt, drop_stamp, record_attempt, unfinished_attempt
+from continuity_hooks.stamping.attempt import (
+    Attempt,
+    drop_stamp,
+    record_attempt,
+    unfinished_attempt,
+)
 from continuity_hooks.stamping.baseline import Runner, Subject, make_stamp
-from continuity_hooks.stamping.content import content_digest
-from continuity_hooks.stamping.writer import Unstampable, frontmatter_of, stage_bytes, stamp_working_file, stamped
-from continuity_hooks.wording import some
+from continuity_hooks.stamping.writer import (
+    Unstampable,
+    frontmatter_of,
+    stage_bytes,
+    stamp_working_file,
+    stamped,
+)
 
 _GREEN_RULE = "baseline-not-green"
 
 
-def finish_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]) -> Verdict:
+def finish_commit(
+    repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]
+) -> Verdict:
     """`obstacle` says of a path why it is unsafe to write now, if so."""
-    is_measured = staged and (staged.change.config.measure_on_commit or staged.own_config.measure_on_commit)
+    is_measured = staged and (
+        staged.change.config.measure_on_commit or staged.own_config.measure_on_commit
+    )
     if staged and is_measured and is_committing() and not repo.is_rebasing:
         from continuity_hooks.stamping.measured_commit import measure_and_stamp
 
         return measure_and_stamp(repo, staged, runner, obstacle)
-    return stamp_commit(repo, staged, runner, obstacle(staged.change.after.layout.state) if staged else "")
+    return stamp_commit(
+        repo, staged, runner, obstacle(staged.change.after.layout.state) if staged else ""
+    )
 
 
-def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = "") -> Verdict:
+def stamp_commit(
+    repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = ""
+) -> Verdict:
     """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
     path = (staged.change.after.layout if staged else Config().layout).state
     if not is_committing() or repo.is_rebasing:
@@ -60,7 +79,12 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
         runner.say(f"not stamped: {path}:{front.problem_line}: {front.problem}")
         return judge_baseline(staged.change, Baseline(), "")
     subject = subject_of(repo, staged, front)
-    if attempt and attempt.is_native and runner.is_trusted and front.text("state_content") == subject.digest:
+    if (
+        attempt
+        and attempt.is_native
+        and runner.is_trusted
+        and front.text("state_content") == subject.digest
+    ):
         runner.say("the stamp is already there")
         return judge_baseline(staged.change, baseline_of(front), subject.digest)
     if obstacle and not staged.change.config.require_green:
@@ -69,8 +93,13 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
     data = repo.objects.read(original.oid)
     version = index.index_version(repo)
     stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
-    if index.index_version(repo) != version and (late := list(staged.tree.differences(index.staged_tree(repo)))):
-        raise Refused(f"{some(late)} was staged while the command ran, after the rules were checked", "commit again")
+    if index.index_version(repo) != version and (
+        late := list(staged.tree.differences(index.staged_tree(repo)))
+    ):
+        raise Refused(
+            f"{some(late)} was staged while the command ran, after the rules were checked",
+            "commit again",
+        )
     verdict = judge_baseline(staged.change, stamp.baseline, subject.digest)
     if verdict.failed:
         return verdict
@@ -82,13 +111,17 @@ def stamp_commit(repo: Repository, staged: Staged | None, runner: Runner, obstac
         runner.say(f"not stamped: {error.message}")
         return verdict
     with repo.snapshot_lock():
-        attempt = Attempt(repo.head or "", path, original.oid, repo.blob_id(result), not runner.is_trusted)
+        attempt = Attempt(
+            repo.head or "", path, original.oid, repo.blob_id(result), not runner.is_trusted
+        )
         record_attempt(repo, attempt, is_path_commit())
         try:
             stamp_working_file(repo, path, stamp, baseline_of(front))
         except Unstampable as error:
             runner.say(f"the commit is stamped, the working file is not: {error.message}")
-    stage_bytes(repo, path, entry.mode, result)  # Without the lock, which whoever has the index may be waiting for.
+    stage_bytes(
+        repo, path, entry.mode, result
+    )  # Without the lock, which whoever has the index may be waiting for.
     return verdict
 
 
@@ -123,5 +156,5 @@ def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
     findings: list[Finding] = []
     if change.config.require_green:
         is_green = baseline.content == digest and baseline.exit_status == 0
-        findings = engine.judge_change(change._replace(green=is_green))
+        findings = judge_change(change._replace(green=is_green))
     return Verdict(tuple(finding for finding in findings if finding.rule == _GREEN_RULE))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
+from continuity_hooks.base.wording import some
+from continuity_hooks.changes.content import Content, content_digest, working_content
+from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, command_of
 from continuity_hooks.stamping.baseline import SPARSE_NOTE, Subject, known_proof, was_typed
-from continuity_hooks.stamping.content import Content, content_digest, working_content
-from continuity_hooks.wording import some
 
 FRESH, FAILING, STALE, UNVERIFIED = "fresh", "failing", "stale", "unverified"
 
@@ -46,7 +46,9 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
         if any(difference.is_left_out for difference in differences):
             return Freshness(STALE, SPARSE_NOTE, command, baseline)
         edited = [*hidden, *(difference.path for difference in differences)]
-        staged = [path for path in repo.tree(repo.head).differences(subject.staged) if path in content]
+        staged = [
+            path for path in repo.tree(repo.head).differences(subject.staged) if path in content
+        ]
         uncommitted = sorted({*edited, *staged})
         detail = f"; uncommitted: {some(uncommitted, 3)}" if uncommitted else ""
         return Freshness(STALE, f"the last run was on other content{detail}", command, baseline)
@@ -61,5 +63,9 @@ def digest_of(repo: Repository, baseline: Baseline, config: Config) -> str | Non
     """A baseline without a digest is about the commit that it names."""
     if baseline.content != NONE:
         return baseline.content
-    commit = repo.resolve(baseline.commit) if re.fullmatch(r"[0-9a-fA-F]{4,64}", baseline.commit) else None
+    commit = (
+        repo.resolve(baseline.commit)
+        if re.fullmatch(r"[0-9a-fA-F]{4,64}", baseline.commit)
+        else None
+    )
     return content_digest(repo.tree(commit), config, repo.algorithm) if commit else None

@@ -3,18 +3,30 @@
 import os
 from collections.abc import Callable
 
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
+from continuity_hooks.changes.identity import session_id
+from continuity_hooks.changes.policy import project_of
+from continuity_hooks.changes.staged import Staged, judge_staged, read_staged
+from continuity_hooks.core.model import Change, Verdict
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_path_commit
-from continuity_hooks.judging.identity import session_id
-from continuity_hooks.judging.policy import project_of
-from continuity_hooks.judging.staged import Staged, judge_staged, read_staged
-from continuity_hooks.model import Change, Verdict
-from continuity_hooks.protocols.quality.model import ACCEPTED, Values, parse_quality, with_measurement, with_values_of
-from continuity_hooks.stamping.attempt import MEASUREMENT, Attempt, record_attempt, unfinished_attempt
+from continuity_hooks.protocols.quality.model import (
+    ACCEPTED,
+    Values,
+    parse_quality,
+    with_measurement,
+    with_values_of,
+)
+from continuity_hooks.stamping.attempt import (
+    MEASUREMENT,
+    Attempt,
+    record_attempt,
+    unfinished_attempt,
+)
 from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
 from continuity_hooks.stamping.commit import (
     is_empty_commit,
@@ -24,10 +36,11 @@ from continuity_hooks.stamping.commit import (
     subject_of,
 )
 from continuity_hooks.stamping.proofs import quality_proofs
-from continuity_hooks.wording import some
 
 
-def measure_and_stamp(repo: Repository, staged: Staged, runner: Runner, obstacle: Callable[[str], str]) -> Verdict:
+def measure_and_stamp(
+    repo: Repository, staged: Staged, runner: Runner, obstacle: Callable[[str], str]
+) -> Verdict:
     """Nothing is staged until the measurement and the baseline have both passed."""
     layout = staged.change.after.layout
     path, hindrance = layout.quality, obstacle(layout.quality)
@@ -46,7 +59,10 @@ def measure_and_stamp(repo: Repository, staged: Staged, runner: Runner, obstacle
             runner.say(f"the measurement is not staged: {hindrance}")
         else:
             _stage(
-                repo, Attempt(repo.head or "", path, entry.oid, result.oid, not runner.is_trusted), entry.mode, runner
+                repo,
+                Attempt(repo.head or "", path, entry.oid, result.oid, not runner.is_trusted),
+                entry.mode,
+                runner,
             )
     return verdict._replace(findings=(*stamped.findings, *verdict.findings))
 
@@ -89,13 +105,21 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | s
     from continuity_hooks.stamping.measuring import Unmeasured, measure
     from continuity_hooks.stamping.verification import Job
 
-    version, job = index.index_version(repo), Job(proofs, subject.config, staged.tree, content, runner.environment())
+    version, job = (
+        index.index_version(repo),
+        Job(proofs, subject.config, staged.tree, content, runner.environment()),
+    )
     try:
         values: Values | str = measure(repo, job, subject.config.commit_seconds)
     except Unmeasured as error:
         values = error.message
-    if index.index_version(repo) != version and (late := list(staged.tree.differences(index.staged_tree(repo)))):
-        raise Refused(f"{some(late)} was staged while the commands ran, after the rules were checked", "commit again")
+    if index.index_version(repo) != version and (
+        late := list(staged.tree.differences(index.staged_tree(repo)))
+    ):
+        raise Refused(
+            f"{some(late)} was staged while the commands ran, after the rules were checked",
+            "commit again",
+        )
     return values
 
 
@@ -107,7 +131,9 @@ def _judge(staged: Staged, entry: Entry) -> Verdict:
         return change._replace(after=after, paths=(layout.quality,))
 
     amended = with_result(staged.amended) if staged.amended else None
-    findings = judge_staged(staged._replace(change=with_result(staged.change), amended=amended)).findings
+    findings = judge_staged(
+        staged._replace(change=with_result(staged.change), amended=amended)
+    ).findings
     return Verdict(tuple(finding for finding in findings if finding.path == layout.quality))
 
 
@@ -115,7 +141,9 @@ def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> Non
     with repo.snapshot_lock():
         record_attempt(repo, attempt, is_path_commit(), MEASUREMENT)
         if not _carry_over(repo, attempt.path, attempt.original, attempt.stamped):
-            runner.say(f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched")
+            runner.say(
+                f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched"
+            )
     index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))
 
 
@@ -134,13 +162,19 @@ def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
 
 def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
     """Makes the index's step in the working file too. False if that holds an acceptance that is not staged."""
-    working, old, new = repo.read_working(path), repo.objects.read(old_blob), repo.objects.read(new_blob)
+    working, old, new = (
+        repo.read_working(path),
+        repo.objects.read(old_blob),
+        repo.objects.read(new_blob),
+    )
     if working is None:
         return True
     if os.path.islink(os.path.join(repo.root, path)) or parse_quality(working).problem:
         return False
     if working.replace(b"\r\n", b"\n") == old.replace(b"\r\n", b"\n"):
-        repo.write_working(path, new.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in working else new)
+        repo.write_working(
+            path, new.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in working else new
+        )
     elif parse_quality(working).values.get(ACCEPTED) == parse_quality(old).values.get(ACCEPTED):
         repo.write_working(path, with_values_of(working, new))
     else:

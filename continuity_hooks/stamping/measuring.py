@@ -5,13 +5,13 @@ import tempfile
 import time
 from typing import Any
 
-from continuity_hooks import posix
-from continuity_hooks.errors import Refused
+from continuity_hooks.base import posix
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality.model import Values
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
 from continuity_hooks.stamping.verification import Job, Tail, disturbance, last_line
-from continuity_hooks.wording import quote, shorten
 
 REPORT_VARIABLE = "CONTINUITY_REPORT"
 MAX_REPORT_BYTES = 128 * 2**20
@@ -43,18 +43,24 @@ def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]
     return values
 
 
-def _run(repo: Repository, job: Job, domain: str, command: str, seconds: float | None) -> Values | None:
+def _run(
+    repo: Repository, job: Job, domain: str, command: str, seconds: float | None
+) -> Values | None:
     """None if time ran out. The report's file is new in every run, so an old one is never read."""
     errors = Tail()
     with tempfile.TemporaryDirectory(prefix="continuity-") as folder:
         report, output = (os.path.join(folder, name) for name in ("report", "output"))
         environment = {**job.environment, REPORT_VARIABLE: report}
-        status = posix.run_shell(f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, errors.add)
+        status = posix.run_shell(
+            f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, errors.add
+        )
         if status is None:
             return None
         try:
             return read_report(
-                domain, _read(report if REPORT_VARIABLE in command or os.path.exists(report) else output), status
+                domain,
+                _read(report if REPORT_VARIABLE in command or os.path.exists(report) else output),
+                status,
             )
         except Unusable as error:
             said = errors.last_line or (last_line(_read(output)) if status > 1 else "")

@@ -5,8 +5,8 @@ import json
 import os
 from typing import Any
 
-from continuity_hooks import storage
-from continuity_hooks.config import Config
+from continuity_hooks.base import storage
+from continuity_hooks.core.config import Config
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import Baseline
 
@@ -44,7 +44,11 @@ class Proofs:
 
     def store(self, baseline: Baseline) -> None:
         self._write(
-            "proofs", baseline.content, result=baseline.result, commit=baseline.commit, content=baseline.content
+            "proofs",
+            baseline.content,
+            result=baseline.result,
+            commit=baseline.commit,
+            content=baseline.content,
         )
         self._prune("proofs")
 
@@ -70,15 +74,23 @@ class Proofs:
 
     def _read(self, kind: str, digest: str = "") -> dict[str, Any]:
         record = storage.read_record(self._path(kind, digest))
-        return record if (record.get("version"), record.get("command")) == (FORMAT_VERSION, self.command) else {}
+        return (
+            record
+            if (record.get("version"), record.get("command")) == (FORMAT_VERSION, self.command)
+            else {}
+        )
 
     def _write(self, kind: str, digest: str = "", **facts: object) -> None:
-        storage.write_record(self._path(kind, digest), {"version": FORMAT_VERSION, "command": self.command, **facts})
+        storage.write_record(
+            self._path(kind, digest), {"version": FORMAT_VERSION, "command": self.command, **facts}
+        )
 
 
 def quality_proofs(repo: Repository, config: Config) -> Proofs:
     """The quality commands are approved, timed and remembered as one."""
-    return Proofs(repo, "; ".join(f"{domain} = {command!r}" for domain, command in config.quality_commands))
+    return Proofs(
+        repo, "; ".join(f"{domain} = {command!r}" for domain, command in config.quality_commands)
+    )
 
 
 def _seal(values: object) -> str:

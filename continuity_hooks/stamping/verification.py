@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from continuity_hooks import posix
-from continuity_hooks.config import Config
+from continuity_hooks.base import posix
+from continuity_hooks.base.wording import some
+from continuity_hooks.changes.content import WorkingContent, content_digest, differing_content
+from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import Difference, working_entries
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import Baseline
-from continuity_hooks.stamping.content import WorkingContent, content_digest, differing_content
 from continuity_hooks.stamping.proofs import Proofs
-from continuity_hooks.wording import some
 
 MAX_RESULT_CHARACTERS = 500
 _KEPT_BYTES = 65536
@@ -80,11 +80,17 @@ def disturbance(repo: Repository, job: Job) -> tuple[str, tuple[str, ...]]:
         nested = [difference.path for difference in job.content.differences if not difference.mode]
         return f"{some(nested)} holds another repository's files; commit or ignore them", ()
     known = {difference.path for difference in job.content.differences}
-    staged = staged_tree(repo, allow_conflicts=True)  # The command, or someone else, may have staged or switched.
+    staged = staged_tree(
+        repo, allow_conflicts=True
+    )  # The command, or someone else, may have staged or switched.
     now = differing_content(repo, staged, job.config)
     edits = [difference for difference in now if difference.tracked or difference.path in known]
-    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(repo, staged, job.config, edits):
-        changed = sorted({edit.path for edit in edits} ^ known | set(job.staged.differences(staged)) or known)
+    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(
+        repo, staged, job.config, edits
+    ):
+        changed = sorted(
+            {edit.path for edit in edits} ^ known | set(job.staged.differences(staged)) or known
+        )
         return f"files changed while the command ran: {some(changed)}", ()
     return "", tuple(difference.path for difference in now if difference not in edits)
 

@@ -1,12 +1,12 @@
 """Writes a stamp into the staged snapshot and into the working one, each on its own bytes."""
 
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.git.index import stage_entry, stage_if_on_disk, store_blob
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
-from continuity_hooks.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.protocols.snapshot.stamp import Stamp, with_stamp
@@ -18,19 +18,27 @@ class Unstampable(Refused):
 
 
 def frontmatter_of(repo: Repository, data: bytes) -> Frontmatter:
-    return repo.cache.get(parse_key(parse_frontmatter, repo.blob_id(data)), lambda: parse_frontmatter(data))
+    return repo.cache.get(
+        parse_key(parse_frontmatter, repo.blob_id(data)), lambda: parse_frontmatter(data)
+    )
 
 
-def stamped(repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: Baseline | None = None) -> bytes:
+def stamped(
+    repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: Baseline | None = None
+) -> bytes:
     """`data` with the stamp. A baseline that someone typed over `replacing` is their work, and stays."""
     front = frontmatter_of(repo, data)
     if not front.end:
-        raise Unstampable(f"{path}:{front.problem_line}: {front.problem or 'the file has no frontmatter'}")
+        raise Unstampable(
+            f"{path}:{front.problem_line}: {front.problem or 'the file has no frontmatter'}"
+        )
     if replacing and was_typed(repo, baseline_of(front), replacing):
         stamp = stamp._replace(baseline=baseline_of(front)._replace(content=NONE))
     result, result_front = with_stamp(data, front, stamp)
     if result_front.problem:
-        raise Unstampable(f"{path}: the stamp's keys must be plain `key: value` lines that no alias refers to")
+        raise Unstampable(
+            f"{path}: the stamp's keys must be plain `key: value` lines that no alias refers to"
+        )
     # The next commit starts from these bytes, and must not have to parse them.
     old_id, new_id = repo.blob_id(data), repo.blob_id(result)
     repo.cache.get(parse_key(parse_frontmatter, new_id), lambda: result_front)
@@ -40,7 +48,9 @@ def stamped(repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: B
     return result
 
 
-def stamp_working_file(repo: Repository, path: str, stamp: Stamp, replacing: Baseline | None) -> None:
+def stamp_working_file(
+    repo: Repository, path: str, stamp: Stamp, replacing: Baseline | None
+) -> None:
     """The caller holds the lock. A file that a sparse checkout leaves out stays out."""
     data = repo.read_working(path)
     if data is not None:

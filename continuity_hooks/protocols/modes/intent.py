@@ -52,11 +52,17 @@ def advise(text: str, session: Session) -> Advice:
     intent, words = _command(text)
     is_command = bool(intent)
     if not intent:
-        intent, words = next(((m, w) for m, listed in _KEYWORDS.items() if (w := _found(listed, text))), ("", ""))
+        intent, words = next(
+            ((m, w) for m, listed in _KEYWORDS.items() if (w := _found(listed, text))), ("", "")
+        )
     if intent in ("", session.mode):
         steps = []
     else:
-        steps = [intent] if intent not in MODES or intent in session.moves else route(session.mode, intent)
+        steps = (
+            [intent]
+            if intent not in MODES or intent in session.moves
+            else route(session.mode, intent)
+        )
     return Advice(intent, words, steps, [] if is_command else _warnings(text, intent, session))
 
 
@@ -78,10 +84,16 @@ def _found(listed: str, text: str) -> str:
 def _warnings(text: str, intent: str, session: Session) -> list[str]:
     mode, warnings = session.mode, []
     if mode in STAGES and intent in STAGES[: STAGES.index(mode)]:
-        warnings.append(f"this reopens {intent}, an earlier stage than {mode}; whiteboard the concern first")
+        warnings.append(
+            f"this reopens {intent}, an earlier stage than {mode}; whiteboard the concern first"
+        )
     elif mode == IMPLEMENT and (words := _found(_SECOND_THOUGHTS, text)):
-        warnings.append(f'"{words}" reopens a decision of an earlier stage; whiteboard the concern first')
+        warnings.append(
+            f'"{words}" reopens a decision of an earlier stage; whiteboard the concern first'
+        )
     if mode in (PLAN, IMPLEMENT) and (words := _found(_MORE_SCOPE, text)):
         plan = f" ({session.detail('tracking_file')})" * bool(session.detail("tracking_file"))
-        warnings.append(f'"{words}" widens the scope of the plan{plan}; whiteboard the change first')
+        warnings.append(
+            f'"{words}" widens the scope of the plan{plan}; whiteboard the change first'
+        )
     return warnings

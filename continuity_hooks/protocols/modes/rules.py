@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.config import session_path
-from continuity_hooks.model import WARNING, Change, Finding
-from continuity_hooks.patterns import PathSet, normalise
+from continuity_hooks.base.patterns import PathSet, normalise
+from continuity_hooks.base.wording import git_on_path, some
+from continuity_hooks.core.config import session_path
+from continuity_hooks.core.model import WARNING, Change, Finding
 from continuity_hooks.protocols.modes.session import Session, mode_of, read_session
-from continuity_hooks.protocols.modes.transitions import GUARDRAILS, IMPLEMENT, NEXT, as_commands, is_valid, route
-from continuity_hooks.wording import git_on_path, some
+from continuity_hooks.protocols.modes.transitions import (
+    GUARDRAILS,
+    IMPLEMENT,
+    NEXT,
+    as_commands,
+    is_valid,
+    route,
+)
 
 
 def session_state_committed(change: Change) -> Iterator[Finding]:
@@ -18,8 +25,12 @@ def session_state_committed(change: Change) -> Iterator[Finding]:
     """
     for path in change.paths:
         if path.startswith(f"{change.after.layout.modes}/") and change.after.tree.is_file(path):
-            finding = Finding(path, None, "session state is never committed", git_on_path("rm --cached", path))
-            yield finding._replace(severity=WARNING) if change.before.tree.is_file(path) else finding
+            finding = Finding(
+                path, None, "session state is never committed", git_on_path("rm --cached", path)
+            )
+            yield (
+                finding._replace(severity=WARNING) if change.before.tree.is_file(path) else finding
+            )
 
 
 def invalid_transition(change: Change) -> Iterator[Finding]:
@@ -30,7 +41,9 @@ def invalid_transition(change: Change) -> Iterator[Finding]:
     """
     session = read_session(change.session)
     for origin, target in _invalid_steps(session):
-        message = f"{origin or 'no mode'} cannot hand off to {target}, only to {', '.join(NEXT[origin])}"
+        message = (
+            f"{origin or 'no mode'} cannot hand off to {target}, only to {', '.join(NEXT[origin])}"
+        )
         advice = as_commands(["done", *route("", session.mode)])
         yield Finding(session_path(change.config.layout), session.line, message, advice)
 
@@ -45,9 +58,19 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
     if session.mode in ("", IMPLEMENT):
         return
     tooling = config.tooling_patterns if session.mode == GUARDRAILS else ()
-    fine = PathSet([*config.doc_patterns, *tooling, *filter(None, [normalise(session.detail("tracking_file"))])])
-    if code := [path for path in change.paths if path not in fine and not change.is_bookkeeping(path)]:
-        message = f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
+    fine = PathSet(
+        [
+            *config.doc_patterns,
+            *tooling,
+            *filter(None, [normalise(session.detail("tracking_file"))]),
+        ]
+    )
+    if code := [
+        path for path in change.paths if path not in fine and not change.is_bookkeeping(path)
+    ]:
+        message = (
+            f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
+        )
         advice = as_commands(route(session.mode, IMPLEMENT))
         yield Finding(code[0], None, message, advice)
 
@@ -60,7 +83,12 @@ def corrupt_session_state(change: Change) -> Iterator[Finding]:
     session = read_session(change.session)
     if session.problem:
         message = f"{session.problem}; work goes on with no mode"
-        yield Finding(session_path(change.config.layout), session.line, message, "repair it, or: continuity mode NAME")
+        yield Finding(
+            session_path(change.config.layout),
+            session.line,
+            message,
+            "repair it, or: continuity mode NAME",
+        )
 
 
 def _invalid_steps(session: Session) -> list[tuple[str, str]]:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.model import LocalSession
 from continuity_hooks.formats.json_object import parse_object, set_members
-from continuity_hooks.model import LocalSession
 from continuity_hooks.protocols.modes.transitions import MODES, NEXT
-from continuity_hooks.wording import shorten
 
 CURRENT, HISTORY = "current_session", "history"
 Entry = Mapping[str, Any]
@@ -27,13 +27,19 @@ class Session(NamedTuple):
 
     @property
     def paused(self) -> Entry:
-        return self.history[-1] if not self.current and self.history and self.history[-1].get("paused") else {}
+        return (
+            self.history[-1]
+            if not self.current and self.history and self.history[-1].get("paused")
+            else {}
+        )
 
     @property
     def moves(self) -> tuple[str, ...]:
         """After a pause, work may go on from the paused mode or start afresh."""
         paused = mode_of(self.paused)
-        return tuple(dict.fromkeys((paused, *NEXT[paused], *NEXT[""]))) if paused else NEXT[self.mode]
+        return (
+            tuple(dict.fromkeys((paused, *NEXT[paused], *NEXT[""]))) if paused else NEXT[self.mode]
+        )
 
     def detail(self, key: str) -> str:
         return str((self.current or self.paused).get(key) or "")
@@ -49,17 +55,28 @@ def read_session(local: LocalSession | None) -> Session:
     document = parse_object(local.data)
     if document.problem:
         return Session(problem=document.problem, line=document.problem_line)
-    current, history, worktree = (document.values.get(key) for key in (CURRENT, HISTORY, "worktree"))
-    if history is not None and not (isinstance(history, list) and all(isinstance(e, dict) for e in history)):
-        return Session(problem=f"`{HISTORY}` is not a list of sessions", line=document.line_of(HISTORY))
+    current, history, worktree = (
+        document.values.get(key) for key in (CURRENT, HISTORY, "worktree")
+    )
+    if history is not None and not (
+        isinstance(history, list) and all(isinstance(e, dict) for e in history)
+    ):
+        return Session(
+            problem=f"`{HISTORY}` is not a list of sessions", line=document.line_of(HISTORY)
+        )
     if current is not None and not (isinstance(current, dict) and mode_of(current) in MODES):
         found = shorten(repr(current.get("type") if isinstance(current, dict) else current), 40)
         problem = f"the type of `{CURRENT}` is {found}, not one of {', '.join(MODES)}"
         return Session(problem=problem, line=document.line_of(CURRENT))
     if history and mode_of(history[-1]) not in MODES:
-        return Session(problem=f"the last session of `{HISTORY}` has no known type", line=document.line_of(HISTORY))
+        return Session(
+            problem=f"the last session of `{HISTORY}` has no known type",
+            line=document.line_of(HISTORY),
+        )
     if worktree and not local.is_here(str(worktree)):
-        return Session(problem=f"it belongs to another worktree, {worktree}", line=document.line_of("worktree"))
+        return Session(
+            problem=f"it belongs to another worktree, {worktree}", line=document.line_of("worktree")
+        )
     return Session(current or {}, tuple(history or ()), "", document.line_of(CURRENT), local.data)
 
 
@@ -69,7 +86,11 @@ def entered(session: Session, mode: str, details: Mapping[str, str], now: str) -
     if mode == session.mode:
         return session._replace(current={**session.current, **given})
     kept = ("feature", "tracking_file") if mode == mode_of(session.paused) else ("feature",)
-    current = {"type": mode, **{key: session.detail(key) for key in kept if session.detail(key)}, **given}
+    current = {
+        "type": mode,
+        **{key: session.detail(key) for key in kept if session.detail(key)},
+        **given,
+    }
     return ended(session, now, mode)._replace(current={**current, "started_at": now})
 
 
@@ -86,5 +107,10 @@ def without_pause(session: Session) -> Session:
 
 
 def render(session: Session, branch: str, worktree: str) -> bytes:
-    values = {CURRENT: session.current or None, HISTORY: list(session.history), "branch": branch, "worktree": worktree}
+    values = {
+        CURRENT: session.current or None,
+        HISTORY: list(session.history),
+        "branch": branch,
+        "worktree": worktree,
+    }
     return set_members(session.data, values)

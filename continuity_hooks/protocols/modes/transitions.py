@@ -30,7 +30,11 @@ def route(origin: str, target: str) -> list[str]:
     """The shortest. The whiteboard leads everywhere, so two steps always do; the table's order prefers a stage."""
     if is_valid(origin, target):
         return [target]
-    return next([via, target] for via in NEXT[origin] if target in NEXT[via] and not needs_reason(origin, via))
+    return next(
+        [via, target]
+        for via in NEXT[origin]
+        if target in NEXT[via] and not needs_reason(origin, via)
+    )
 
 
 def as_commands(steps: Iterable[str]) -> str:

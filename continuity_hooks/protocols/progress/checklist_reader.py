@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from continuity_hooks.base.limits import MAX_DEPTH
+from continuity_hooks.base.wording import shorten
 from continuity_hooks.formats.markdown import Item, plain
-from continuity_hooks.limits import MAX_DEPTH
 from continuity_hooks.protocols.progress import claim_reader
 from continuity_hooks.protocols.progress.model import (
     BLOCKED,
@@ -23,7 +24,6 @@ from continuity_hooks.protocols.progress.model import (
     plain_number,
 )
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
-from continuity_hooks.wording import shorten
 
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)
 
@@ -58,7 +58,9 @@ def read_checklist(data: bytes) -> Checklist:
         ),
         done_tasks_left_open=tuple(note for box, note in left_open if _is_work(box)),
         done_criteria_left_open=tuple(note for box, note in left_open if not _is_work(box)),
-        leftover_blocks=tuple(Note(box.item.line, title_of(box.item)) for box in boxes if _has_leftover_block(box)),
+        leftover_blocks=tuple(
+            Note(box.item.line, title_of(box.item)) for box in boxes if _has_leftover_block(box)
+        ),
         unknown_marks=tuple(
             Note(box.item.line, title_of(box.item), str(box.item.mark))
             for box in boxes
@@ -95,7 +97,9 @@ def _boxes(items: list[Item]) -> Iterator[_Box]:
 
 
 def _is_in_claim(parent: _Box | None) -> bool:
-    return parent is not None and (parent.in_claim or claim_reader.flag_position(parent.item) is not None)
+    return parent is not None and (
+        parent.in_claim or claim_reader.flag_position(parent.item) is not None
+    )
 
 
 def _misplacement(box: _Box) -> str:
@@ -105,20 +109,27 @@ def _misplacement(box: _Box) -> str:
 
 
 def _is_criterion(item: Item) -> bool:
-    return any(heading.level > 1 and "criteria" in heading.text.lower() for heading in item.headings)
+    return any(
+        heading.level > 1 and "criteria" in heading.text.lower() for heading in item.headings
+    )
 
 
 def _is_work(box: _Box) -> bool:
     """A slice or a task, as opposed to a criterion or a gate."""
     is_under_tasks = any("task" in heading.text.lower() for heading in box.item.headings[-1:])
-    return bool(box.slice) or (not _is_criterion(box.item) and (box.item.text[:1] == "`" or is_under_tasks))
+    return bool(box.slice) or (
+        not _is_criterion(box.item) and (box.item.text[:1] == "`" or is_under_tasks)
+    )
 
 
 def _has_leftover_block(box: _Box) -> bool:
     """Under a criterion or a slice, a list of files is somebody's note."""
     if not box.position or not _is_work(box) or claim_reader.flag_position(box.item) is not None:
         return False
-    return any(child.mark is None and claim_reader.attribute_key(child.text) == "files" for child in box.item.children)
+    return any(
+        child.mark is None and claim_reader.attribute_key(child.text) == "files"
+        for child in box.item.children
+    )
 
 
 def title_of(item: Item) -> str:
@@ -141,7 +152,9 @@ def _summary(boxes: list[Item], criteria: int) -> Boxes:
     def first(*marks: str) -> Note | None:
         return next((Note(box.line, title_of(box)) for box in boxes if box.mark in marks), None)
 
-    return Boxes(len(boxes), sum(box.mark != DONE for box in boxes), criteria, first(DOING), first(OPEN))
+    return Boxes(
+        len(boxes), sum(box.mark != DONE for box in boxes), criteria, first(DOING), first(OPEN)
+    )
 
 
 def _slice(box: _Box) -> Slice:
@@ -154,16 +167,32 @@ def _task(box: _Box) -> Task:
     fingerprint = hashlib.sha256(repr(_meaning(box.item)).encode()).hexdigest()[:16]
     position = ".".join(map(str, box.position))
     item = box.item
-    return Task(box.slice, position, item.line, str(item.mark), title_of(item), fingerprint, claim_reader.tag_of(item))
+    return Task(
+        box.slice,
+        position,
+        item.line,
+        str(item.mark),
+        title_of(item),
+        fingerprint,
+        claim_reader.tag_of(item),
+    )
 
 
 def _meaning(item: Item) -> object:
     """What an item says, without its bullets, wrapping or emphasis."""
-    notes = [child for child in item.children if child.mark is None and not claim_reader.is_attribute(child.text)]
+    notes = [
+        child
+        for child in item.children
+        if child.mark is None and not claim_reader.is_attribute(child.text)
+    ]
     return (
         item.mark,
         plain(claim_reader.own_text(item)).replace("\\", "").replace("_", "*"),
-        sorted((key, value.replace("\\", "")) for key, _, values in claim_reader.attributes(item) for value in values),
+        sorted(
+            (key, value.replace("\\", ""))
+            for key, _, values in claim_reader.attributes(item)
+            for value in values
+        ),
         [plain(note.text) for note in notes],
         [_meaning(child) for child in _child_boxes(item)],
     )

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from continuity_hooks import patterns
+from continuity_hooks.base import patterns
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
 from continuity_hooks.protocols.progress.model import DOING, Claim, Task
 
 FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
-_KEY = re.compile(r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*", re.IGNORECASE)
+_KEY = re.compile(
+    r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*",
+    re.IGNORECASE,
+)
 _NAMES = ("owner", "branch")
 _TAG = re.compile(r"[*_]{0,2}`([^`]+)`")
 
@@ -38,7 +41,9 @@ def attribute_key(text: str) -> str:
 
 
 def is_prose(text: str) -> bool:
-    return not code_spans(text) and any(len(part.split()) > 2 for part in without_arrow_links(text).split(","))
+    return not code_spans(text) and any(
+        len(part.split()) > 2 for part in without_arrow_links(text).split(",")
+    )
 
 
 def tag_of(item: Item) -> str:
@@ -57,14 +62,18 @@ def attributes(task: Item) -> Iterator[Attribute]:
     for child in task.children:
         if child.mark is None:
             nested = [item for item in child.descendants() if item.mark is None]
-            yield from _attributes(child.lines, child.line, nested if is_attribute(child.text) else [])
+            yield from _attributes(
+                child.lines, child.line, nested if is_attribute(child.text) else []
+            )
 
 
 def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
     found = list(attributes(item))
     listed = [value for key, _, values in found if key == "files" for value in values]
     files = [patterns.normalise(_unescaped(value)) for value in listed]
-    owner, branch = (next((a.values[0] for a in found if a.key == key and a.values), "") for key in _NAMES)
+    owner, branch = (
+        next((a.values[0] for a in found if a.key == key and a.values), "") for key in _NAMES
+    )
     if misplaced:
         flaw = misplaced
     elif item.mark != DOING:
@@ -86,10 +95,22 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
 
 
 def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
-    starts = [(at, match) for at, line in enumerate(lines) if (match := _KEY.match(line)) and is_attribute(line)]
+    starts = [
+        (at, match)
+        for at, line in enumerate(lines)
+        if (match := _KEY.match(line)) and is_attribute(line)
+    ]
     for (at, match), end in zip(starts, [*(at for at, _ in starts[1:]), None], strict=False):
-        text = "\n".join([lines[at][match.end() :], *(line for line in lines[at + 1 : end] if not is_prose(line))])
-        texts = [text, *("\n".join(item.lines) for item in nested if end is None and not is_prose(item.text))]
+        text = "\n".join(
+            [
+                lines[at][match.end() :],
+                *(line for line in lines[at + 1 : end] if not is_prose(line)),
+            ]
+        )
+        texts = [
+            text,
+            *("\n".join(item.lines) for item in nested if end is None and not is_prose(item.text)),
+        ]
         if any(map(code_spans, texts)):
             texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
         values = tuple(value for text in texts for value in _values(without_arrow_links(text)))

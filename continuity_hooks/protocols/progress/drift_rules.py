@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.model import Finding, State
+from continuity_hooks.core.model import Finding, State
 from continuity_hooks.protocols.progress.rollup import find_drift
 
 

@@ -2,9 +2,14 @@
 
 import re
 
+from continuity_hooks.core.model import Edit
 from continuity_hooks.formats.markdown import ARROW_LINK, Document, Item, without_code
-from continuity_hooks.model import Edit
-from continuity_hooks.protocols.progress.claim_reader import FLAG, attribute_key, is_attribute, is_prose
+from continuity_hooks.protocols.progress.claim_reader import (
+    FLAG,
+    attribute_key,
+    is_attribute,
+    is_prose,
+)
 
 _ITEM_START = re.compile(r"(\s*)(\S+)(\s+)(\[[^\]]*\])?")
 
@@ -37,7 +42,9 @@ class Editor:
             for number, text in list(zip(item.numbers, item.lines, strict=True))[item is task :]:
                 key = attribute_key(text) or (key if number - 1 in item.numbers else "")
                 lines += (
-                    [number] if key and key in (keys or [key]) and (is_attribute(text) or not is_prose(text)) else []
+                    [number]
+                    if key and key in (keys or [key]) and (is_attribute(text) or not is_prose(text))
+                    else []
                 )
             if item is not task and item.line in lines:
                 lines += [
@@ -56,7 +63,9 @@ class Editor:
     def append(self, line: int, text: str) -> Edit:
         """Before any trailing spaces, comment or `→ [log](…)`."""
         visible = self._visible(line).rstrip()
-        links = [link.start() for link in ARROW_LINK.finditer(visible) if link.end() == len(visible)]
+        links = [
+            link.start() for link in ARROW_LINK.finditer(visible) if link.end() == len(visible)
+        ]
         end = len(visible[: links[0]].rstrip() if links else visible)
         return self._edit(line, end, end, text)
 
@@ -69,7 +78,11 @@ class Editor:
                 if text.strip() == flag[0]:
                     edits += self.remove_lines([line])
                 else:
-                    edits.append(self._edit(line, flag.start() - text[: flag.start()].endswith(" "), flag.end(), ""))
+                    edits.append(
+                        self._edit(
+                            line, flag.start() - text[: flag.start()].endswith(" "), flag.end(), ""
+                        )
+                    )
         return edits
 
     def remove_lines(self, lines: list[int]) -> list[Edit]:
@@ -85,13 +98,18 @@ class Editor:
 
     def remove_date(self, item: Item) -> list[Edit]:
         dates = (
-            (line, re.search(r"(?: [—–-])? ✅(?: \d{4}-\d\d-\d\d)?", self._visible(line))) for line in item.numbers
+            (line, re.search(r"(?: [—–-])? ✅(?: \d{4}-\d\d-\d\d)?", self._visible(line)))
+            for line in item.numbers
         )
         return [self._edit(line, *date.span(), "") for line, date in dates if date]
 
     def child_indent(self, task: Item) -> str:
         start = self._start_of_a_child(task)
-        return start[1] if task.children else start[1] + ("\t" if "\t" in start[1] else " " * (len(start[2]) + 1))
+        return (
+            start[1]
+            if task.children
+            else start[1] + ("\t" if "\t" in start[1] else " " * (len(start[2]) + 1))
+        )
 
     def add_children(self, task: Item, after: int, texts: list[str]) -> Edit:
         bullet = self._start_of_a_child(task)[2]
@@ -100,11 +118,18 @@ class Editor:
 
     def insert_after(self, line: int, lines: str) -> Edit:
         end = self._span(line)[1]
-        return Edit(self.path, end, end, ("\n" + lines.removesuffix("\n")).replace("\n", self._newline).encode())
+        return Edit(
+            self.path,
+            end,
+            end,
+            ("\n" + lines.removesuffix("\n")).replace("\n", self._newline).encode(),
+        )
 
     def _start_of_a_child(self, task: Item) -> re.Match[str]:
         """Or of the task itself, if it has none."""
-        start = _ITEM_START.match(self._visible(task.children[0].line if task.children else task.line))
+        start = _ITEM_START.match(
+            self._visible(task.children[0].line if task.children else task.line)
+        )
         assert start
         return start
 

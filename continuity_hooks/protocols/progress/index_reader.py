@@ -19,7 +19,9 @@ def read_index(data: bytes) -> Index:
         # A later table with the same columns may go on with other phases. Any other is a history or a note.
         if header_of(table) == header_of((counted or tables)[0]):
             listed = {row.number for row in rows}
-            rows += [row for row in _rows(table, links) if not row.number or row.number not in listed]
+            rows += [
+                row for row in _rows(table, links) if not row.number or row.number not in listed
+            ]
     return Index(unreadable, field(document, "overall"), tuple(rows), links)
 
 
@@ -28,7 +30,9 @@ def _column(table: Table, *names: str) -> int | None:
 
 
 def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
-    phase, status, progress = (_column(table, *names) for names in (("phase", "phases"), ("status",), ("progress",)))
+    phase, status, progress = (
+        _column(table, *names) for names in (("phase", "phases"), ("status",), ("progress",))
+    )
     rows, linked = [], dict[int, list[str]]()
     for link in links:
         linked.setdefault(link.line, []).append(link.text)
@@ -37,7 +41,9 @@ def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
         number = _PHASE_NUMBER.match(label) or _PHASE_NUMBER.match(cells[0].text)
         targets = tuple(linked.get(cells[0].line, ()))
         spots = (spot_in(table, at, column) for column in (status, progress))
-        rows.append(Row(cells[0].line, label, plain_number(number[1]) if number else "", targets, *spots))
+        rows.append(
+            Row(cells[0].line, label, plain_number(number[1]) if number else "", targets, *spots)
+        )
     return rows
 
 
@@ -50,4 +56,6 @@ def spot_in(table: Table, row: int, column: int | None) -> Spot | None:
     text, rule = cells[column].text, table.delimiter[column].text
     is_padded = len(text) == len(rule) or len(text) - len(text.strip()) > 2
     is_right_aligned = rule.strip().endswith(":") and not rule.strip().startswith(":")
-    return Spot(*cells[column], padding=("left" if is_right_aligned else "right") if is_padded else "")
+    return Spot(
+        *cells[column], padding=("left" if is_right_aligned else "right") if is_padded else ""
+    )

@@ -4,9 +4,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from continuity_hooks.model import Project
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.progress.model import Note
-from continuity_hooks.records import storable
 
 BLOCKER, PATTERN, DECISION, REVIEW = "BLK", "PAT", "DEC", "REVIEW"
 FILE_OF = {BLOCKER: "blockers.md", PATTERN: "patterns.md", DECISION: "decisions.md"}
@@ -31,17 +31,26 @@ class Record(NamedTuple):
 
     @property
     def id(self) -> str:
-        return f"DEC-{self.number:03}-REVIEW" if self.kind == REVIEW else f"{self.kind}-{self.number:03}"
+        return (
+            f"DEC-{self.number:03}-REVIEW"
+            if self.kind == REVIEW
+            else f"{self.kind}-{self.number:03}"
+        )
 
     def field(self, name: str) -> Field | None:
-        return next((field for field in self.fields if field.name.startswith(name.lower()) and field.value), None)
+        return next(
+            (field for field in self.fields if field.name.startswith(name.lower()) and field.value),
+            None,
+        )
 
     def value(self, name: str) -> str:
         return found.value if (found := self.field(name)) else ""
 
     @property
     def is_resolved(self) -> bool:
-        says_so = self.value("resolved")[:1].isdigit() or bool(re.match(r"(?i)\W*resolved", self.value("status")))
+        says_so = self.value("resolved")[:1].isdigit() or bool(
+            re.match(r"(?i)\W*resolved", self.value("status"))
+        )
         return self.is_filed_as_resolved or says_so
 
 
@@ -70,12 +79,21 @@ class Log(NamedTuple):
         texts: list[str] = []
         for previous, entry in zip((None, *self.entries), self.entries, strict=False):
             if entry.section.startswith(section):
-                texts = [*(texts if previous and previous.section == entry.section else ()), entry.text]
-        return [text for text in texts if text.strip("()_*.").lower() not in ("none", "nothing", "n/a", "")]
+                texts = [
+                    *(texts if previous and previous.section == entry.section else ()),
+                    entry.text,
+                ]
+        return [
+            text
+            for text in texts
+            if text.strip("()_*.").lower() not in ("none", "nothing", "n/a", "")
+        ]
 
 
 def parse_records(data: bytes) -> Records:
-    from continuity_hooks.protocols.progress.journal_reader import read_records  # Slow to import, and cached.
+    from continuity_hooks.protocols.progress.journal_reader import (
+        read_records,  # Slow to import, and cached.
+    )
 
     return read_records(data)
 
@@ -108,7 +126,10 @@ def load_records(project: Project) -> dict[str, Records]:
 
 def records_of(project: Project, kind: str) -> list[Record]:
     return [
-        record for records in project.load(load_records).values() for record in records.entries if record.kind == kind
+        record
+        for records in project.load(load_records).values()
+        for record in records.entries
+        if record.kind == kind
     ]
 
 
@@ -118,10 +139,14 @@ def sessions_folder(project: Project) -> str:
 
 def is_log(project: Project, path: str) -> bool:
     folder, name = posixpath.split(path)
-    return folder == sessions_folder(project) and bool(re.fullmatch(r"\d{4}-\d\d-\d\d.*\.md", name, re.IGNORECASE))
+    return folder == sessions_folder(project) and bool(
+        re.fullmatch(r"\d{4}-\d\d-\d\d.*\.md", name, re.IGNORECASE)
+    )
 
 
 def log_paths(project: Project) -> list[str]:
     """Oldest first."""
     logs = (path for path in project.tree.files(sessions_folder(project)) if is_log(project, path))
-    return sorted(logs, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path[:-3]))
+    return sorted(
+        logs, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path[:-3])
+    )

@@ -4,7 +4,14 @@ import re
 from bisect import bisect_right
 
 from continuity_hooks.formats.markdown import Heading, plain
-from continuity_hooks.protocols.progress.journal import REVIEW, Field, Log, LogEntry, Record, Records
+from continuity_hooks.protocols.progress.journal import (
+    REVIEW,
+    Field,
+    Log,
+    LogEntry,
+    Record,
+    Records,
+)
 from continuity_hooks.protocols.progress.model import DONE
 from continuity_hooks.protocols.progress.reading import open_document
 
@@ -17,10 +24,14 @@ def read_records(data: bytes) -> Records:
     document, unreadable = open_document(data)
     starts = [heading.line for heading in document.headings]
     fields: dict[int, list[Field]] = {}
-    texts = {line.number: line.text for line in document.lines if line.text.startswith(("**", "__"))}
+    texts = {
+        line.number: line.text for line in document.lines if line.text.startswith(("**", "__"))
+    }
     for item in document.items():
         if not item.depth:  # A value may be a nested list.
-            texts[item.line] = "; ".join([item.text, *(child.text for child in item.children)]).replace(":; ", ": ")
+            texts[item.line] = "; ".join(
+                [item.text, *(child.text for child in item.children)]
+            ).replace(":; ", ": ")
     for line, text in sorted(texts.items()):
         if field := _FIELD.match(plain(text).replace("__", "")):
             name = field[1].lower().replace("’", "'")
@@ -31,10 +42,19 @@ def read_records(data: bytes) -> Records:
     for at, heading in enumerate(document.headings):
         sections = [*(outer for outer in sections if outer.level < heading.level), heading]
         if name := _RECORD.match(heading.text):
-            is_filed = any(re.match(r"\W*(resolved|closed)", outer.text.lower()) for outer in sections[:-1])
+            is_filed = any(
+                re.match(r"\W*(resolved|closed)", outer.text.lower()) for outer in sections[:-1]
+            )
             kind = REVIEW if name[3] else name[1].upper()
             records.append(
-                Record(kind, int(name[2]), heading.line, plain(heading.text), is_filed, tuple(fields.get(at, ())))
+                Record(
+                    kind,
+                    int(name[2]),
+                    heading.line,
+                    plain(heading.text),
+                    is_filed,
+                    tuple(fields.get(at, ())),
+                )
             )
     return Records(tuple(records), unreadable)
 
@@ -50,7 +70,9 @@ def read_log(data: bytes) -> Log:
         if number in headings:
             section = headings[number]
         elif item is not None and not item.depth:
-            entries.append(LogEntry(section, number, item.mark == DONE, plain(item.text)[:_KEPT_CHARACTERS]))
+            entries.append(
+                LogEntry(section, number, item.mark == DONE, plain(item.text)[:_KEPT_CHARACTERS])
+            )
         elif number not in wrapped and text.strip(" \t-="):
             entries.append(LogEntry(section, number, False, plain(text)[:_KEPT_CHARACTERS]))
     return Log(tuple(headings.values()), tuple(entries), unreadable)

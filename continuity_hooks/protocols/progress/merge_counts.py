@@ -1,9 +1,15 @@
 """Counts and statuses in a merge. A driver sees one file, so it does what that file allows."""
 
-from continuity_hooks.model import apply_edits
+from continuity_hooks.core.model import apply_edits
 from continuity_hooks.protocols.progress.merge_units import without_derived
 from continuity_hooks.protocols.progress.model import Index, Spot, parse_checklist, parse_index
-from continuity_hooks.protocols.progress.values import Tally, correct_count, correct_status, read_count, tally
+from continuity_hooks.protocols.progress.values import (
+    Tally,
+    correct_count,
+    correct_status,
+    read_count,
+    tally,
+)
 
 
 def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
@@ -14,7 +20,9 @@ def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
     if "last updated" in forms[0].lower():
         return max(ours, theirs)
     line = theirs if forms[2] != forms[0] else ours
-    counts = [next(filter(None, map(read_count, _values(side))), None) for side in (base, ours, theirs)]
+    counts = [
+        next(filter(None, map(read_count, _values(side))), None) for side in (base, ours, theirs)
+    ]
     if not (counts[0] and counts[1] and counts[2]):
         return line
     done, total = (max(counts[1][at] + counts[2][at] - counts[0][at], 0) for at in (0, 1))
@@ -33,7 +41,9 @@ def recounted(data: bytes, base: bytes) -> bytes:
         truth, spots = total, [index.overall]
     else:
         return data
-    return apply_edits(data, [spot.replaced_by(_corrected(spot.text, truth)) for spot in spots if spot])
+    return apply_edits(
+        data, [spot.replaced_by(_corrected(spot.text, truth)) for spot in spots if spot]
+    )
 
 
 def _values(line: str) -> list[str]:
@@ -41,7 +51,9 @@ def _values(line: str) -> list[str]:
 
 
 def _corrected(text: str, truth: Tally) -> str:
-    spot = Spot(0, 0, text, "right" if text.endswith("  ") else "left" if text.startswith("  ") else "")
+    spot = Spot(
+        0, 0, text, "right" if text.endswith("  ") else "left" if text.startswith("  ") else ""
+    )
     correction = correct_count(spot, truth) or correct_status(spot, truth)
     return correction.text if correction else text
 

@@ -4,13 +4,14 @@ import difflib
 import re
 from typing import NamedTuple
 
+from continuity_hooks.core.model import apply_edits
 from continuity_hooks.formats.markdown import Item, plain
-from continuity_hooks.model import apply_edits
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
 
 _DERIVED = re.compile(
-    r"(?<!\d)\d++\s?/\s?\d+|(?<!\d)\d++%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done", re.IGNORECASE
+    r"(?<!\d)\d++\s?/\s?\d+|(?<!\d)\d++%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done",
+    re.IGNORECASE,
 )
 _MOST_CANDIDATES = 50
 
@@ -37,7 +38,9 @@ class Alignment(NamedTuple):
 
 
 def is_derived(line: str) -> bool:
-    return bool(re.match(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", line, re.IGNORECASE))
+    return bool(
+        re.match(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", line, re.IGNORECASE)
+    )
 
 
 def without_derived(line: str) -> str:
@@ -54,7 +57,9 @@ def read_units(data: bytes) -> list[Unit]:
         if number in taken:
             continue
         if item is None or item.mark is None:
-            units.append(Unit(without_derived(text) if is_derived(text) else text.rstrip(), (text,)))
+            units.append(
+                Unit(without_derived(text) if is_derived(text) else text.rstrip(), (text,))
+            )
             continue
         unit, lines = _item_unit(editor, item)
         taken.update(lines)
@@ -73,9 +78,16 @@ def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
     title = rewritten(tuple(map(editor.source, own)), " ", False)
     # A slice keeps its name when it is renumbered.
     key = re.sub(r"(?i)\s?✅.*|^slice \S+ (?=\S)", "", plain(" ".join(title).partition("]")[2]))
-    owner = "".join(value.casefold() for name, _, values in attributes(item) if name == "owner" for value in values)
+    owner = "".join(
+        value.casefold()
+        for name, _, values in attributes(item)
+        if name == "owner"
+        for value in values
+    )
     claim = tuple(map(editor.source, under)) if is_claimed else None
-    return Unit(key, tuple(map(editor.source, own + under)), item.mark, title, claim, owner), own + under
+    return Unit(
+        key, tuple(map(editor.source, own + under)), item.mark, title, claim, owner
+    ), own + under
 
 
 def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str, ...]:
@@ -85,20 +97,32 @@ def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str,
     editor = Editor("", data)
     item = editor.items[1]
     flag = [editor.append(len(lines), " [!]")] if is_claimed else editor.remove_flag(item)
-    return tuple((indent + apply_edits(data, [editor.set_mark(item, mark), *flag]).decode()).split("\n"))
+    return tuple(
+        (indent + apply_edits(data, [editor.set_mark(item, mark), *flag]).decode()).split("\n")
+    )
 
 
 def align(base: list[Unit], side: list[Unit]) -> Alignment:
     """A unit that cannot be followed for sure counts as removed and added, which conflicts with any change to it."""
     alignment, pairs = Alignment({}, {}), dict[int | None, int | None]({None: None})
-    matcher = difflib.SequenceMatcher(None, [u.key for u in base], [u.key for u in side], autojunk=len(side) > 2000)
+    matcher = difflib.SequenceMatcher(
+        None, [u.key for u in base], [u.key for u in side], autojunk=len(side) > 2000
+    )
     for kind, start, end, side_start, side_end in matcher.get_opcodes():
         free = side_start
         for at in range(start, end):
             window = [side_start + at - start] if kind == "equal" else range(free, side_end)
-            siblings = [there for there in window if side[there].parent == pairs.get(base[at].parent, -1)]
-            rivals = [] if kind == "equal" else [u for u in base[start:end] if u.parent == base[at].parent]
-            found = _counterpart(base[at], rivals, {there: side[there] for there in siblings[:_MOST_CANDIDATES]})
+            siblings = [
+                there for there in window if side[there].parent == pairs.get(base[at].parent, -1)
+            ]
+            rivals = (
+                []
+                if kind == "equal"
+                else [u for u in base[start:end] if u.parent == base[at].parent]
+            )
+            found = _counterpart(
+                base[at], rivals, {there: side[there] for there in siblings[:_MOST_CANDIDATES]}
+            )
             if found is not None:
                 alignment.added.setdefault(at, []).extend(side[free:found])
                 alignment.kept[at], pairs[at], free = side[found], found, found + 1
@@ -111,7 +135,10 @@ def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> 
     if same := [there for there, new in candidates.items() if _words(new) == _words(old)]:
         return same[0]
     alike = [there for there, new in candidates.items() if _is_reworded(old, new)]
-    is_sure = len(alike) == 1 and sum(_is_reworded(r, candidates[alike[0]]) for r in rivals[:_MOST_CANDIDATES]) == 1
+    is_sure = (
+        len(alike) == 1
+        and sum(_is_reworded(r, candidates[alike[0]]) for r in rivals[:_MOST_CANDIDATES]) == 1
+    )
     return alike[0] if is_sure else None
 
 
@@ -121,4 +148,7 @@ def _words(unit: Unit) -> tuple[bool, str]:
 
 def _is_reworded(old: Unit, new: Unit) -> bool:
     (old_is_text, old_words), (new_is_text, new_words) = _words(old), _words(new)
-    return old_is_text == new_is_text and difflib.SequenceMatcher(None, old_words[:200], new_words[:200]).ratio() > 0.6
+    return (
+        old_is_text == new_is_text
+        and difflib.SequenceMatcher(None, old_words[:200], new_words[:200]).ratio() > 0.6
+    )

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from continuity_hooks.protocols.progress.merge_counts import merge_derived_line
-from continuity_hooks.protocols.progress.merge_units import Alignment, Unit, align, is_derived, read_units, rewritten
+from continuity_hooks.protocols.progress.merge_units import (
+    Alignment,
+    Unit,
+    align,
+    is_derived,
+    read_units,
+    rewritten,
+)
 from continuity_hooks.protocols.progress.model import DOING, DONE, OPEN
 
 T = TypeVar("T")
@@ -15,7 +22,9 @@ class _Conflict(Exception):
     pass
 
 
-def merge_items(base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_size: int) -> tuple[bytes, bool]:
+def merge_items(
+    base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_size: int
+) -> tuple[bytes, bool]:
     """The merged file, in our line endings, and whether it is free of conflicts."""
     old = read_units(base)
     sides = align(old, read_units(ours)), align(old, read_units(theirs))
@@ -26,7 +35,15 @@ def merge_items(base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_si
         nonlocal is_clean
         is_clean = False
         first, second = map(_lines_of, versions)
-        lines.extend([f"{'<' * marker_size} ours", *first, "=" * marker_size, *second, f"{'>' * marker_size} theirs"])
+        lines.extend(
+            [
+                f"{'<' * marker_size} ours",
+                *first,
+                "=" * marker_size,
+                *second,
+                f"{'>' * marker_size} theirs",
+            ]
+        )
 
     for at in range(len(old) + 1):
         try:
@@ -34,7 +51,11 @@ def merge_items(base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_si
         except _Conflict:
             conflict(*(side.added.get(at, []) for side in sides))
         try:
-            lines += _merge_unit(old[at], sides[0].kept.get(at), sides[1].kept.get(at)) if at < len(old) else ()
+            lines += (
+                _merge_unit(old[at], sides[0].kept.get(at), sides[1].kept.get(at))
+                if at < len(old)
+                else ()
+            )
         except _Conflict:
             conflict(*([side.kept[at]] if at in side.kept else [] for side in sides))
     mark = "\ufeff" if ours.startswith("\ufeff".encode()) else ""
@@ -45,12 +66,16 @@ def _lines_of(units: Sequence[Unit]) -> list[str]:
     return [line for unit in units for line in unit.lines]
 
 
-def _merge_additions(old: list[Unit], at: int, sides: tuple[Alignment, Alignment], is_log: bool) -> list[Unit]:
+def _merge_additions(
+    old: list[Unit], at: int, sides: tuple[Alignment, Alignment], is_log: bool
+) -> list[Unit]:
     ours, theirs = (side.added.get(at, []) for side in sides)
     if _lines_of(ours) == _lines_of(theirs):
         return ours
     for added, other in ((ours, sides[1]), (theirs, sides[0])):
-        is_under_a_removed_item = at and added and at - 1 not in other.kept and old[at - 1].mark is not None
+        is_under_a_removed_item = (
+            at and added and at - 1 not in other.kept and old[at - 1].mark is not None
+        )
         if is_under_a_removed_item and _indent(added) > old[at - 1].indent:
             raise _Conflict
     if not ours or not theirs:
@@ -65,7 +90,8 @@ def _merge_additions(old: list[Unit], at: int, sides: tuple[Alignment, Alignment
         raise _Conflict
     # A subtask of the item above must not end up under the other side's new slice.
     first, second = sorted(
-        (ours, [unit for unit in theirs if unit.key not in items]), key=lambda units: -_indent(units)
+        (ours, [unit for unit in theirs if unit.key not in items]),
+        key=lambda units: -_indent(units),
     )
     return [*first, *second]
 
@@ -81,7 +107,11 @@ def _merge_unit(base: Unit, ours: Unit | None, theirs: Unit | None) -> Sequence[
     if ours is None or theirs is None:
         raise _Conflict
     if base.mark is None:
-        line = merge_derived_line(*(lines[0] for lines in versions)) if is_derived(base.lines[0]) else None
+        line = (
+            merge_derived_line(*(lines[0] for lines in versions))
+            if is_derived(base.lines[0])
+            else None
+        )
         if line is None:
             raise _Conflict
         return [line]

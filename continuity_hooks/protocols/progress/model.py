@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from continuity_hooks.model import Edit
-from continuity_hooks.records import storable
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.model import Edit
 
 OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from continuity_hooks.core.model import Project, apply_edits
 from continuity_hooks.formats.writing import Page, bullets, inline
-from continuity_hooks.model import Project, apply_edits
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.operations import as_list
@@ -14,7 +14,10 @@ MOST_FILES = 200
 
 def own_file(project: Project, place: Place) -> str | None:
     sheets = project.load(load_progress).slice_files.values()
-    return next((sheet.path for sheet in sheets if f"{sheet.phase}.{sheet.slice}" == place.slice_address), None)
+    return next(
+        (sheet.path for sheet in sheets if f"{sheet.phase}.{sheet.slice}" == place.slice_address),
+        None,
+    )
 
 
 def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
@@ -26,15 +29,24 @@ def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
     data = project.tree.read(place.path) or b""
     editor = Editor(place.path, data)
     item = editor.items[place.task.line]
-    return {place.path: apply_edits(data, [editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])])}
+    return {
+        place.path: apply_edits(
+            data, [editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])]
+        )
+    }
 
 
 def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:
     path = own_file(project, place)
     if path is None or not changed:
         return {}
-    names = [as_list([name], in_code=True) if name.isprintable() else inline(name) for name in changed[:MOST_FILES]]
+    names = [
+        as_list([name], in_code=True) if name.isprintable() else inline(name)
+        for name in changed[:MOST_FILES]
+    ]
     names += [f"and {len(changed) - MOST_FILES} more"] * (len(changed) > MOST_FILES)
     page = Page(path, project.tree.read(path) or b"")
-    page.edit_section("Files Changed", lambda body: body + bullets([name for name in names if name not in body]))
+    page.edit_section(
+        "Files Changed", lambda body: body + bullets([name for name in names if name not in body])
+    )
     return {path: page.data}

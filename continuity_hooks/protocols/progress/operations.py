@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
+from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.formats.markdown import Item, code_spans
-from continuity_hooks.model import Edit, Project
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, places
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.model import DOING, DONE, OPEN, Claim
-from continuity_hooks.wording import some
 
 
-def claim_task(project: Project, place: Place, files: Sequence[str], owner: str, branch: str) -> list[Edit]:
+def claim_task(
+    project: Project, place: Place, files: Sequence[str], owner: str, branch: str
+) -> list[Edit]:
     editor, item = _open(project, place)
     last = editor.title_lines(item)[-1]
-    names = [f"{key}: {as_list([name])}" for key, name in (("owner", owner), ("branch", branch)) if name]
+    names = [
+        f"{key}: {as_list([name])}" for key, name in (("owner", owner), ("branch", branch)) if name
+    ]
     return [
         editor.set_mark(item, DOING),
         *([] if claim_on(place, project) else [editor.append(last, " [!]")]),
@@ -24,10 +28,15 @@ def claim_task(project: Project, place: Place, files: Sequence[str], owner: str,
     ]
 
 
-def widen_claim(project: Project, place: Place, claim: Claim, files: Sequence[str], branch: str) -> list[Edit]:
+def widen_claim(
+    project: Project, place: Place, claim: Claim, files: Sequence[str], branch: str
+) -> list[Edit]:
     editor, item = _open(project, place)
     edits, added = [], []
-    lines, new = editor.attribute_lines(item, "files"), [path for path in files if path not in claim.files]
+    lines, new = (
+        editor.attribute_lines(item, "files"),
+        [path for path in files if path not in claim.files],
+    )
     is_in_code = bool(code_spans(editor.source(lines[0])))
     if new and len(lines) == 1 and (is_in_code or all(map(_is_plain, new))):
         edits.append(editor.append(lines[0], f", {as_list(new, is_in_code)}"))
@@ -36,21 +45,36 @@ def widen_claim(project: Project, place: Place, claim: Claim, files: Sequence[st
     if branch and branch != claim.branch:
         edits += editor.remove_lines(editor.attribute_lines(item, "branch"))
         added.append(f"branch: {as_list([branch])}")
-    return [*edits, editor.add_children(item, editor.attribute_lines(item)[-1], added)] if added else edits
+    return (
+        [*edits, editor.add_children(item, editor.attribute_lines(item)[-1], added)]
+        if added
+        else edits
+    )
 
 
 def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
     editor, item = _open(project, place)
     attributes = editor.attribute_lines(item) if claim_on(place, project) else []
-    return [editor.set_mark(item, mark), *editor.remove_flag(item), *editor.remove_lines(attributes)]
+    return [
+        editor.set_mark(item, mark),
+        *editor.remove_flag(item),
+        *editor.remove_lines(attributes),
+    ]
 
 
 def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
-    nearby = [other for other in places(project, place.address) if other.slice_address == place.slice_address]
+    nearby = [
+        other
+        for other in places(project, place.address)
+        if other.slice_address == place.slice_address
+    ]
     below = [other for other in nearby if place.is_above(other) and other.task.mark != DONE]
     # The criteria in a slice's own file may be deferred; its tasks may not.
     if blocking := [other for other in below if other.path == place.path or other.task.tag]:
-        raise Refused(f"{place} still has open items: {some([str(other) for other in blocking])}", "finish those first")
+        raise Refused(
+            f"{place} still has open items: {some([str(other) for other in blocking])}",
+            "finish those first",
+        )
     # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
     copies = [other for other in nearby if _is_a_copy(other, place) and other.task.mark == OPEN]
     edits = [*end_claim(project, place, DONE), *tick(project, copies[:1])]
@@ -76,7 +100,11 @@ def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
 
 def remove_leftover_blocks(project: Project, path: str, lines: Iterable[int]) -> list[Edit]:
     editor = Editor(path, project.tree.read(path) or b"")
-    return [edit for line in lines for edit in editor.remove_lines(editor.attribute_lines(editor.items[line]))]
+    return [
+        edit
+        for line in lines
+        for edit in editor.remove_lines(editor.attribute_lines(editor.items[line]))
+    ]
 
 
 def _open(project: Project, place: Place) -> tuple[Editor, Item]:
@@ -86,7 +114,9 @@ def _open(project: Project, place: Place) -> tuple[Editor, Item]:
 
 def _is_plain(text: str) -> bool:
     """Whether Markdown, and our own reader, take it as it stands."""
-    return bool(re.fullmatch(r"[\w./@+()\[\]-]+", text)) and not re.search(r"(?<![a-zA-Z\d])_|\]\(|^\[", text)
+    return bool(re.fullmatch(r"[\w./@+()\[\]-]+", text)) and not re.search(
+        r"(?<![a-zA-Z\d])_|\]\(|^\[", text
+    )
 
 
 def as_list(texts: Sequence[str], in_code: bool = False) -> str:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.model import WORKER, Change, Finding, Project
-from continuity_hooks.patterns import PathSet
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.wording import some
+from continuity_hooks.claims.additions import gains, live_claims
+from continuity_hooks.claims.live import claims_before, claims_in, integration_claims, is_same_task
+from continuity_hooks.claims.permissions import covering, denials
+from continuity_hooks.core.model import WORKER, Change, Finding, Project
 from continuity_hooks.protocols.progress.addresses import Place, slice_of
-from continuity_hooks.protocols.progress.gains import gains, live_claims
-from continuity_hooks.protocols.progress.ledger import claims_before, claims_in, integration_claims, is_same_task
 from continuity_hooks.protocols.progress.model import DONE, Claim
 from continuity_hooks.protocols.progress.order import BUILD, awaited, governing, is_qa, stage_of
-from continuity_hooks.protocols.progress.permissions import covering, denials
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.wording import some
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:
@@ -31,13 +31,23 @@ def tdd_order(change: Change) -> Iterator[Finding]:
         if waiting := awaited_by(claim, change):
             message = f"{claim.owner} claims {claim.address} before {some([str(place) for place in waiting])} is done"
             advice = "take the claim back until then; for what can start now: continuity next"
-            yield Finding(claim.path, claim.task.line, message, advice, ("order", claim.path, claim.task.title))
+            yield Finding(
+                claim.path,
+                claim.task.line,
+                message,
+                advice,
+                ("order", claim.path, claim.task.title),
+            )
 
 
 def awaited_by(claim: Claim, change: Change) -> list[Place]:
     there = slice_of(claim, change.upstream.tip) if change.upstream else []
     done_there = {place.task.title for place in there if place.task.mark == DONE}
-    return [place for place in awaited(claim.task, slice_of(claim, change.after)) if place.task.title not in done_there]
+    return [
+        place
+        for place in awaited(claim.task, slice_of(claim, change.after))
+        if place.task.title not in done_there
+    ]
 
 
 def _is_additional(claim: Claim, change: Change) -> bool:
@@ -55,11 +65,20 @@ def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
     """
     if change.actor.role != WORKER:
         return
-    tests, denied = PathSet(change.config.test_patterns), {denial.path for denial in denials(change)}
+    tests, denied = (
+        PathSet(change.config.test_patterns),
+        {denial.path for denial in denials(change)},
+    )
     edited = [
-        path for path in change.paths if path in tests and path not in denied and change.before.tree.is_file(path)
+        path
+        for path in change.paths
+        if path in tests and path not in denied and change.before.tree.is_file(path)
     ]
-    mine = tuple(claim for claim in live_claims(change) if claim.is_held_by(change.actor.name)) if edited else ()
+    mine = (
+        tuple(claim for claim in live_claims(change) if claim.is_held_by(change.actor.name))
+        if edited
+        else ()
+    )
     for path in edited:
         claims = covering(mine, path)
         if claims and all(_implements_beside_qa(claim, change) for claim in claims):
@@ -71,7 +90,9 @@ def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
 def _implements_beside_qa(claim: Claim, change: Change) -> bool:
     sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
     siblings = [place for side in sides for place in slice_of(claim, side)]
-    return stage_of(governing(claim.task, siblings)) == BUILD and any(is_qa(place.task) for place in siblings)
+    return stage_of(governing(claim.task, siblings)) == BUILD and any(
+        is_qa(place.task) for place in siblings
+    )
 
 
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
@@ -83,12 +104,29 @@ def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
         return
     closed = set().union(*map(_closed_slices, change.known_states))
     for phase, item, _ in change.after.load(load_progress).slices():
-        if item.mark == DONE and not closed & {(phase.phase, item.number), (phase.phase, item.title.partition(":")[2])}:
+        if item.mark == DONE and not closed & {
+            (phase.phase, item.number),
+            (phase.phase, item.title.partition(":")[2]),
+        }:
             message = f"{change.actor.name} ticks slice {phase.phase}.{item.number}, which only a lead may do"
-            yield Finding(phase.path, item.line, message, "put its box back, and tell the lead that the tasks are done")
+            yield Finding(
+                phase.path,
+                item.line,
+                message,
+                "put its box back, and tell the lead that the tasks are done",
+            )
 
 
 def _closed_slices(project: Project) -> set[tuple[str, str]]:
     """By number and by name, so that renumbering a done slice does not close it anew."""
-    done = [(phase.phase, item) for phase, item, _ in project.load(load_progress).slices() if item.mark == DONE]
-    return {(phase, key) for phase, item in done for key in (item.number, item.title.partition(":")[2]) if key}
+    done = [
+        (phase.phase, item)
+        for phase, item, _ in project.load(load_progress).slices()
+        if item.mark == DONE
+    ]
+    return {
+        (phase, key)
+        for phase, item in done
+        for key in (item.number, item.title.partition(":")[2])
+        if key
+    }

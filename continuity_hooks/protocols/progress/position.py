@@ -17,7 +17,11 @@ class Position(NamedTuple):
 
 def resume_position(progress: Progress) -> Position | None:
     """The first `[/]`, else the next open item. A blocked slice is stepped over."""
-    unfinished = [(phase, item, own) for phase, item, own in progress.slices() if item.mark not in (DONE, BLOCKED)]
+    unfinished = [
+        (phase, item, own)
+        for phase, item, own in progress.slices()
+        if item.mark not in (DONE, BLOCKED)
+    ]
     begun = [
         (phase, item, own)
         for phase, item, own in unfinished
@@ -28,6 +32,10 @@ def resume_position(progress: Progress) -> Position | None:
 
 def _position(phase: Sheet, item: Slice, own: Sheet | None) -> Position:
     places = [(phase.path, item.boxes), *([(own.path, own.checklist.boxes)] if own else [])]
-    tasks = [(path, boxes.first_doing) for path, boxes in places] + [(path, boxes.first_open) for path, boxes in places]
-    path, task = next(((path, task) for path, task in tasks if task), (phase.path, Note(item.line, "")))
+    tasks = [(path, boxes.first_doing) for path, boxes in places] + [
+        (path, boxes.first_open) for path, boxes in places
+    ]
+    path, task = next(
+        ((path, task) for path, task in tasks if task), (phase.path, Note(item.line, ""))
+    )
     return Position(phase.phase, item.number, item.title, task.text, path, task.line)

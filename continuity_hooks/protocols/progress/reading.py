@@ -23,4 +23,8 @@ def field(document: Document, key: str) -> Spot | None:
 def local_links(document: Document) -> tuple[Note, ...]:
     targets = ((line, re.split("[#?]", url)[0]) for line, url in document.links)
     is_elsewhere = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{").search
-    return tuple(Note(line, unquote(target)) for line, target in targets if target and not is_elsewhere(target))
+    return tuple(
+        Note(line, unquote(target))
+        for line, target in targets
+        if target and not is_elsewhere(target)
+    )

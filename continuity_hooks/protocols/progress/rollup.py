@@ -5,13 +5,23 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
-from continuity_hooks.model import OFF, Edit, Project
+from continuity_hooks.base.wording import some
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import OFF, Edit, Project
 from continuity_hooks.protocols.progress.model import Spot
-from continuity_hooks.protocols.progress.specs import load_tracker, mended_completion_list, tracker_path
+from continuity_hooks.protocols.progress.specs import (
+    load_tracker,
+    mended_completion_list,
+    tracker_path,
+)
 from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progress
-from continuity_hooks.protocols.progress.values import Correction, Tally, correct_count, correct_status, tally
-from continuity_hooks.wording import some
+from continuity_hooks.protocols.progress.values import (
+    Correction,
+    Tally,
+    correct_count,
+    correct_status,
+    tally,
+)
 
 
 class Drift(NamedTuple):
@@ -38,7 +48,12 @@ def find_drift(project: Project) -> list[Drift]:
     """Nothing is derived from, or written to, a file that could not be read."""
     progress = project.load(load_progress)
     unreadable = {path for path, _ in progress.unreadable()}
-    drifts = [*_in_phases(progress), *_in_slice_files(progress), *_in_index(progress), *_in_tracker(project)]
+    drifts = [
+        *_in_phases(progress),
+        *_in_slice_files(progress),
+        *_in_index(progress),
+        *_in_tracker(project),
+    ]
     return [drift for drift in drifts if drift.edit.path not in unreadable]
 
 
@@ -49,8 +64,17 @@ def drift_to_mend(project: Project, config: Config) -> list[Drift]:
 def _in_phases(progress: Progress) -> Iterator[Drift]:
     for phase in progress.phases:
         truth, checklist = phase_tally(phase), phase.checklist
-        yield from _drift("phase-count-drift", phase.path, "**Progress**", checklist.progress, correct_count, truth)
-        yield from _drift("phase-status-drift", phase.path, "**Status**", checklist.status, correct_status, truth)
+        yield from _drift(
+            "phase-count-drift",
+            phase.path,
+            "**Progress**",
+            checklist.progress,
+            correct_count,
+            truth,
+        )
+        yield from _drift(
+            "phase-status-drift", phase.path, "**Status**", checklist.status, correct_status, truth
+        )
 
 
 def _in_slice_files(progress: Progress) -> Iterator[Drift]:
@@ -60,8 +84,17 @@ def _in_slice_files(progress: Progress) -> Iterator[Drift]:
         if own and own.checklist.status and is_unique and not phase.checklist.unreadable:
             truth, boxes = tally([item.mark]), own.checklist.boxes
             if boxes.open < boxes.total and correct_status(own.checklist.status, truth):
-                truth = truth._replace(begun=True)  # A wrong status must not be mended to not-started.
-            yield from _drift("slice-file-drift", own.path, "**Status**", own.checklist.status, correct_status, truth)
+                truth = truth._replace(
+                    begun=True
+                )  # A wrong status must not be mended to not-started.
+            yield from _drift(
+                "slice-file-drift",
+                own.path,
+                "**Status**",
+                own.checklist.status,
+                correct_status,
+                truth,
+            )
 
 
 def _in_index(progress: Progress) -> Iterator[Drift]:
@@ -71,10 +104,19 @@ def _in_index(progress: Progress) -> Iterator[Drift]:
             subject, truth = f"the row of phase {phase.phase}", phase_tally(phase)
             yield from _drift("index-row-drift", path, subject, row.status, correct_status, truth)
             yield from _drift("index-row-drift", path, subject, row.progress, correct_count, truth)
-    is_whole = all(phase for _, phase in progress.rows) and not any(p.checklist.unreadable for p in progress.phases)
+    is_whole = all(phase for _, phase in progress.rows) and not any(
+        p.checklist.unreadable for p in progress.phases
+    )
     if progress.overview and is_whole:
         truth = overall_tally(progress)
-        yield from _drift("index-total-drift", path, "**Overall**", progress.overview.overall, correct_count, truth)
+        yield from _drift(
+            "index-total-drift",
+            path,
+            "**Overall**",
+            progress.overview.overall,
+            correct_count,
+            truth,
+        )
 
 
 def _in_tracker(project: Project) -> Iterator[Drift]:
@@ -82,16 +124,27 @@ def _in_tracker(project: Project) -> Iterator[Drift]:
     if tracker.unreadable:
         return
     yield from _drift(
-        "spec-total-drift", path, "**Overall**", tracker.overall, partial(correct_count, unit="spec"), tracker.tally
+        "spec-total-drift",
+        path,
+        "**Overall**",
+        tracker.overall,
+        partial(correct_count, unit="spec"),
+        tracker.tally,
     )
     spot, mended = tracker.completion_list, mended_completion_list(tracker)
     if spot and mended is not None:
         found, expected = (
-            some([line.strip("-*+ ✅") for line in text.strip().splitlines()]) for text in (spot.text, mended)
+            some([line.strip("-*+ ✅") for line in text.strip().splitlines()])
+            for text in (spot.text, mended)
         )
         edit = spot.replaced_by(mended, path)
         yield Drift(
-            "spec-completion-drift", spot.line, "the list of complete shards", found or "nothing", expected, edit
+            "spec-completion-drift",
+            spot.line,
+            "the list of complete shards",
+            found or "nothing",
+            expected,
+            edit,
         )
 
 

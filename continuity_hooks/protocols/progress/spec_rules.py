@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.model import Change, Finding, Project, State
+from continuity_hooks.base.wording import some
+from continuity_hooks.core.model import Change, Finding, Project, State
 from continuity_hooks.protocols.progress import specs
 from continuity_hooks.protocols.progress.drift_rules import findings_of
 from continuity_hooks.protocols.progress.specs import LAYERS, Shard, load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.wording import some
 
 
 def spec_total_drift(state: State) -> Iterator[Finding]:
@@ -39,8 +39,12 @@ def phase_planned_before_specs(change: Change) -> Iterator[Finding]:
     known = {phase.phase for side in sides for phase in side.load(load_progress).phases}
     for phase in change.after.load(load_progress).phases:
         if phase.phase not in known:
-            message = f"phase {phase.phase} is planned while these shards lack a spec: {some(incomplete)}"
-            yield Finding(phase.path, None, message, "finish each with: continuity spec done SHARD ia|be|fe")
+            message = (
+                f"phase {phase.phase} is planned while these shards lack a spec: {some(incomplete)}"
+            )
+            yield Finding(
+                phase.path, None, message, "finish each with: continuity spec done SHARD ia|be|fe"
+            )
 
 
 def unresolved_ambiguity(state: State) -> Iterator[Finding]:
@@ -58,11 +62,16 @@ def open_markers(project: Project, shard: Shard, layer: str) -> Iterator[Finding
     for path in specs.spec_files(project, shard, layer):
         for line, marker, _ in project.tree.parse(path, specs.parse_markers) or ():
             yield Finding(
-                path, line, f"the {layer.upper()} spec of {shard.name} still holds {marker}", "settle it in the spec"
+                path,
+                line,
+                f"the {layer.upper()} spec of {shard.name} still holds {marker}",
+                "settle it in the spec",
             )
 
 
 def unreadable_tracker(state: State) -> Iterator[Finding]:
     if note := state.project.load(load_tracker).unreadable:
         path = specs.tracker_path(state.project)
-        yield Finding(path, note.line, note.text, "repair it by hand", ("unreadable", path, note.detail))
+        yield Finding(
+            path, note.line, note.text, "repair it by hand", ("unreadable", path, note.detail)
+        )

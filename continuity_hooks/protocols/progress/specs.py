@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from continuity_hooks.model import Project
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.progress.model import Note, Spot, plain_number
 from continuity_hooks.protocols.progress.values import Tally
-from continuity_hooks.records import storable
 
 LAYERS = ("ia", "be", "fe")
 COMPLETION_SECTION = "Spec Completion Tracking"
@@ -51,11 +51,15 @@ class Tracker(NamedTuple):
 
     @property
     def incomplete(self) -> list[str]:
-        return [f"{shard.number} {shard.name}".strip() for shard in self.shards if not shard.is_complete]
+        return [
+            f"{shard.number} {shard.name}".strip() for shard in self.shards if not shard.is_complete
+        ]
 
 
 def parse_tracker(data: bytes) -> Tracker:
-    from continuity_hooks.protocols.progress.spec_reader import read_tracker  # Slow to import, and cached.
+    from continuity_hooks.protocols.progress.spec_reader import (
+        read_tracker,  # Slow to import, and cached.
+    )
 
     return read_tracker(data)
 
@@ -85,7 +89,9 @@ def spec_files(project: Project, shard: Shard, layer: str) -> list[str]:
         stem, extension = posixpath.splitext(posixpath.basename(path).lower())
         number = re.match(r"\d+[a-z]?\b", stem.replace("_", "-"))
         has_number = number and shard.number and plain_number(number[0]) == shard.key
-        return extension == ".md" and bool(has_number or stem == re.sub(r"\W+", "-", shard.name.lower()))
+        return extension == ".md" and bool(
+            has_number or stem == re.sub(r"\W+", "-", shard.name.lower())
+        )
 
     return list(filter(is_the_shards, project.tree.files(specs_folder(project, layer))))
 
@@ -100,14 +106,23 @@ def mended_completion_list(tracker: Tracker) -> str | None:
         cited = re.search(r"(?i)\bshard\s+(\d+[a-z]?)\b|^\W*(\d+[a-z]?)\b[-: ]", line)
         words = re.sub(r"^\W*(shard\W*)?|\W*$", "", line.lower().replace("\\", ""))
         key = plain_number(cited[1] or cited[2]) if cited else ""
-        return next((shard for shard in tracker.shards if shard.key == key or shard.name.lower() == words), None)
+        return next(
+            (shard for shard in tracker.shards if shard.key == key or shard.name.lower() == words),
+            None,
+        )
 
     kept = [line for line in lines if (shard := shard_on(line)) is None or shard.is_complete]
-    missing = [shard for shard in tracker.shards if shard.is_complete and shard not in map(shard_on, lines)]
+    missing = [
+        shard for shard in tracker.shards if shard.is_complete and shard not in map(shard_on, lines)
+    ]
     if kept == lines and not missing:
         return None
     from continuity_hooks.formats.writing import inline
 
     entries = [line.rstrip("\r\n") for line in kept if "none yet" not in line.lower()]
     entries = [*entries, *(f"- ✅ {inline(str(shard))}" for shard in missing)] or ["- (none yet)"]
-    return tracker.newline.join(entries) if lines else "".join(tracker.newline + entry for entry in entries)
+    return (
+        tracker.newline.join(entries)
+        if lines
+        else "".join(tracker.newline + entry for entry in entries)
+    )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.model import WARNING, Finding, State
+from continuity_hooks.base.wording import count, shorten
+from continuity_hooks.core.model import WARNING, Finding, State
 from continuity_hooks.protocols.progress.model import DONE
 from continuity_hooks.protocols.progress.tree import link_target, load_progress
 from continuity_hooks.protocols.progress.values import is_count
-from continuity_hooks.wording import count, shorten
 
 CRITERIA_FOR_OWN_FILE = 3
 
@@ -42,7 +42,9 @@ def unindexed_phase(state: State) -> Iterator[Finding]:
     path = progress.index_path
     if progress.overview is None:
         if progress.phases:
-            yield Finding(path, None, "there are phase files, but no index", "restore it, or write one")
+            yield Finding(
+                path, None, "there are phase files, but no index", "restore it, or write one"
+            )
         return
     if progress.overview.unreadable:
         return
@@ -89,7 +91,12 @@ def unreadable_progress_file(state: State) -> Iterator[Finding]:
     for path, spot in counts:
         if spot and path not in unreadable and not is_count(spot):
             message = f'the count "{shorten(spot.text)}" cannot be read'
-            yield Finding(path, spot.line, message, "write it as DONE/TOTAL, such as 0/0, then: continuity fix")
+            yield Finding(
+                path,
+                spot.line,
+                message,
+                "write it as DONE/TOTAL, such as 0/0, then: continuity fix",
+            )
 
 
 def finished_slice_unticked(state: State) -> Iterator[Finding]:
@@ -99,9 +106,15 @@ def finished_slice_unticked(state: State) -> Iterator[Finding]:
     """
     for phase, item, own in state.project.load(load_progress).slices():
         parts = [item.boxes, own.checklist.boxes] if own else [item.boxes]
-        if item.mark != DONE and any(part.total for part in parts) and not any(part.open for part in parts):
+        if (
+            item.mark != DONE
+            and any(part.total for part in parts)
+            and not any(part.open for part in parts)
+        ):
             message = f"all the boxes of slice {item.number} are done, but it is not ticked"
-            yield Finding(phase.path, item.line, message, "if it is finished, tick it, then: continuity fix")
+            yield Finding(
+                phase.path, item.line, message, "if it is finished, tick it, then: continuity fix"
+            )
 
 
 def unknown_checkbox(state: State) -> Iterator[Finding]:
@@ -122,7 +135,10 @@ def broken_link(state: State) -> Iterator[Finding]:
     """
     progress, tree = state.project.load(load_progress), state.project.tree
     sources = [(sheet.path, sheet.checklist.links) for sheet in progress.sheets]
-    for path, links in [*sources, (progress.index_path, progress.overview.links if progress.overview else ())]:
+    for path, links in [
+        *sources,
+        (progress.index_path, progress.overview.links if progress.overview else ()),
+    ]:
         for link in links:
             target = link_target(path, link.text)
             is_inside = target.partition("/")[0] not in ("", ".", "..") and "\0" not in target
@@ -141,7 +157,11 @@ def slice_file_granularity(state: State) -> Iterator[Finding]:
         if not own and criteria >= CRITERIA_FOR_OWN_FILE:
             name = f"phase-{phase.phase.zfill(2)}-slice-{item.number.zfill(2)}.md"
             message = f"slice {item.number} has {criteria} criteria and no file of its own"
-            yield Finding(phase.path, item.line, message, f"add {state.project.layout.progress}/slices/{name}")
+            yield Finding(
+                phase.path, item.line, message, f"add {state.project.layout.progress}/slices/{name}"
+            )
         elif own and criteria < CRITERIA_FOR_OWN_FILE and not own.checklist.unreadable:
-            message = f"slice {item.number} has a file of its own for {count(criteria, 'checkbox item')}"
+            message = (
+                f"slice {item.number} has a file of its own for {count(criteria, 'checkbox item')}"
+            )
             yield Finding(own.path, None, message, f"keep them in {phase.path} instead")

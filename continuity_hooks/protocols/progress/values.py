@@ -8,15 +8,19 @@ from continuity_hooks.protocols.progress.model import DOING, DONE, Spot
 
 NOT_STARTED, IN_PROGRESS, COMPLETE = "not-started", "in-progress", "complete"
 
-_FRACTION = re.compile(r"(?<![\d/])(\d{1,9})\s*(?:/|of)\s*(\d{1,9})(?![\d/])[\s*_`]*([a-z]*)", re.IGNORECASE)
+_FRACTION = re.compile(
+    r"(?<![\d/])(\d{1,9})\s*(?:/|of)\s*(\d{1,9})(?![\d/])[\s*_`]*([a-z]*)", re.IGNORECASE
+)
 _BARE = ("", "complete", "completed", "done")
 # Only right after the fraction, and not of something else, as in "40% of the criteria".
 _PERCENT = re.compile(
-    r"\W{0,40}(?:completed?|done)?\W{0,40}?(\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])", re.I
+    r"\W{0,40}(?:completed?|done)?\W{0,40}?(\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])",
+    re.I,
 )
 # A known word with more words after it, as in "done except the audit", is an unknown status.
 _STATUS = re.compile(
-    r"[\W_]*?(?:(not[\s_-]*started)|(in[\s_-]*progress)|(completed?|done))(?![\s_]+[a-z]|-?[a-z])", re.IGNORECASE
+    r"[\W_]*?(?:(not[\s_-]*started)|(in[\s_-]*progress)|(completed?|done))(?![\s_]+[a-z]|-?[a-z])",
+    re.IGNORECASE,
 )
 
 
@@ -32,7 +36,9 @@ class Tally(NamedTuple):
 
     @property
     def status(self) -> str:
-        return COMPLETE if self.done == self.total > 0 else IN_PROGRESS if self.begun else NOT_STARTED
+        return (
+            COMPLETE if self.done == self.total > 0 else IN_PROGRESS if self.begun else NOT_STARTED
+        )
 
 
 class Correction(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
-from continuity_hooks.model import Project
-from continuity_hooks.wording import shorten
 
 SCORE, DOMAIN_SCORES, VIOLATIONS, WARNINGS = (
     "quality_score",
@@ -43,7 +43,10 @@ def parse_quality(data: bytes) -> JsonObject:
 def mistyped(key: str, value: Any) -> str:
     """What is wrong with a field. Any key that is not the protocol's may hold anything."""
     if key == SCORE:
-        wanted, is_right = f"a whole number, 0 to {BEST_SCORE}", _is_count(value) and value <= BEST_SCORE
+        wanted, is_right = (
+            f"a whole number, 0 to {BEST_SCORE}",
+            _is_count(value) and value <= BEST_SCORE,
+        )
     elif key in (GENERATION, *COUNTS):
         wanted, is_right = "a whole number, 0 or more", _is_count(value)
     elif key in (DOMAIN_SCORES, VIOLATIONS):
@@ -51,10 +54,19 @@ def mistyped(key: str, value: Any) -> str:
         is_right = isinstance(value, dict) and all(map(_is_count, value.values()))
     elif key == ACCEPTED:
         wanted = "an object with a `reason` and the accepted values"
-        has_reason = isinstance(value, dict) and isinstance(value.get("reason"), str) and bool(value["reason"].strip())
-        is_right = has_reason and not any(mistyped(name, value[name]) for name in RATCHETED if name in value)
+        has_reason = (
+            isinstance(value, dict)
+            and isinstance(value.get("reason"), str)
+            and bool(value["reason"].strip())
+        )
+        is_right = has_reason and not any(
+            mistyped(name, value[name]) for name in RATCHETED if name in value
+        )
     else:
-        wanted, is_right = "text", key not in ("last_updated", "session_id") or isinstance(value, str)
+        wanted, is_right = (
+            "text",
+            key not in ("last_updated", "session_id") or isinstance(value, str),
+        )
     return "" if is_right else f"`{key}` must be {wanted}, not {shorten(repr(value), 40)}"
 
 
@@ -96,7 +108,9 @@ def merged_states(*sides: bytes) -> bytes | None:
             continue
         if key not in theirs or (key not in OURS and own != old):
             return None
-        merged[key] = _sum_of_changes(key, old, own, other) if key in MEASURED and SCORE in base else other
+        merged[key] = (
+            _sum_of_changes(key, old, own, other) if key in MEASURED and SCORE in base else other
+        )
     return set_members(sides[1], merged)
 
 
@@ -104,7 +118,8 @@ def _sum_of_changes(key: str, base: Any, ours: Any, theirs: Any) -> Any:
     if isinstance(theirs, dict):
         sides = (base or {}, ours or {}, theirs)
         return {
-            domain: _sum_of_changes(key, *(side.get(domain) for side in sides)) for domain in {**sides[1], **theirs}
+            domain: _sum_of_changes(key, *(side.get(domain) for side in sides))
+            for domain in {**sides[1], **theirs}
         }
     if base is None or ours is None or theirs is None:
         return ours if theirs is None else theirs
@@ -117,9 +132,15 @@ def _sum_of_changes(key: str, base: Any, ours: Any, theirs: Any) -> Any:
 def describe(values: Values) -> str:
     if SCORE not in values:
         return "not measured yet"
-    domains = ", ".join(f"{domain} {number}" for domain, number in values.get(VIOLATIONS, {}).items() if number)
+    domains = ", ".join(
+        f"{domain} {number}" for domain, number in values.get(VIOLATIONS, {}).items() if number
+    )
     parts = [f"score {values[SCORE]}", f"violations: {domains or 'none'}"]
-    parts += [f"{label}: {values[key]}" for key, label in ((TESTS, "tests"), (WARNINGS, "warnings")) if key in values]
+    parts += [
+        f"{label}: {values[key]}"
+        for key, label in ((TESTS, "tests"), (WARNINGS, "warnings"))
+        if key in values
+    ]
     return "; ".join(parts)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from continuity_hooks.core.model import LEAD, WARNING, Change, Finding, Project, Skipped, State
 from continuity_hooks.formats.json_object import JsonObject
-from continuity_hooks.model import LEAD, WARNING, Change, Finding, Project, Skipped, State
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
     SCORE,
@@ -46,10 +46,16 @@ def quality_regression(change: Change) -> Iterator[Finding]:
 
 def accepted_by_non_lead(change: Change) -> Iterator[Finding]:
     path, record = change.after.layout.quality, _values(change.after).get(ACCEPTED)
-    is_new = record and path in change.paths and all(_values(s).get(ACCEPTED) != record for s in change.known_states)
+    is_new = (
+        record
+        and path in change.paths
+        and all(_values(s).get(ACCEPTED) != record for s in change.known_states)
+    )
     if is_new and change.actor.role != LEAD and SCORE in _values(change.before):
         message = f"only a lead may accept a lower baseline, and the committer is {change.actor.name or 'unnamed'}"
-        yield Finding(path, None, message, f"{change.undo(path)}, and ask the lead", ("quality", ACCEPTED))
+        yield Finding(
+            path, None, message, f"{change.undo(path)}, and ask the lead", ("quality", ACCEPTED)
+        )
 
 
 def new_violations(change: Change) -> Iterator[Finding]:
@@ -59,7 +65,9 @@ def new_violations(change: Change) -> Iterator[Finding]:
         for domain, number in step.new.get(VIOLATIONS, {}).items():
             if number > max(old.get(domain, 0), accepted.get(domain, 0)):
                 finding = _finding(
-                    step, VIOLATIONS, f"violations in {domain} rise from {old.get(domain, 0)} to {number}"
+                    step,
+                    VIOLATIONS,
+                    f"violations in {domain} rise from {old.get(domain, 0)} to {number}",
                 )
                 yield finding._replace(facts=(*finding.facts, domain))
 
@@ -70,7 +78,11 @@ def new_warnings(change: Change) -> Iterator[Finding]:
         old, new = (values.get(WARNINGS, 0) for values in (step.old, step.new))
         if new > old:
             finding = _finding(step, WARNINGS, f"compilation warnings rise from {old} to {new}")
-            yield _softened(finding, step, WARNINGS) if old or step.accepted.get(WARNINGS) else finding
+            yield (
+                _softened(finding, step, WARNINGS)
+                if old or step.accepted.get(WARNINGS)
+                else finding
+            )
 
 
 def below_quality_floor(state: State) -> Iterator[Finding]:
@@ -98,18 +110,30 @@ def malformed_quality_state(state: State) -> Iterator[Finding]:
     """
     quality = state.project.load(load_quality)
     if quality and quality.problem:
-        yield Finding(state.project.layout.quality, quality.problem_line, quality.problem, "repair it by hand")
+        yield Finding(
+            state.project.layout.quality, quality.problem_line, quality.problem, "repair it by hand"
+        )
 
 
 def quality_state_removed(change: Change) -> Iterator[Finding]:
-    path, before, after = change.after.layout.quality, change.before.load(load_quality), change.after.load(load_quality)
+    path, before, after = (
+        change.after.layout.quality,
+        change.before.load(load_quality),
+        change.after.load(load_quality),
+    )
     if before is not None and after is None:
-        advice = (
-            f'{change.undo(path)}; to retire the file, first commit `malformed-quality-state = "off"` under [rules]'
-        )
+        advice = f'{change.undo(path)}; to retire the file, first commit `malformed-quality-state = "off"` under [rules]'
         yield Finding(path, None, "the file was removed, and the baseline with it", advice)
-    elif before and after and not after.problem and SCORE in before.members and SCORE not in after.members:
-        yield Finding(path, None, f"`{SCORE}` was removed, and the baseline with it", change.undo(path))
+    elif (
+        before
+        and after
+        and not after.problem
+        and SCORE in before.members
+        and SCORE not in after.members
+    ):
+        yield Finding(
+            path, None, f"`{SCORE}` was removed, and the baseline with it", change.undo(path)
+        )
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
@@ -128,7 +152,10 @@ def _baseline(change: Change) -> Values:
     path = change.after.layout.quality
     if change.merge and path in change.merge.conflicted:
         merged = merged_states(
-            *(side.tree.read(path) or b"" for side in (change.merge.base, *change.merge.parents[:2]))
+            *(
+                side.tree.read(path) or b""
+                for side in (change.merge.base, *change.merge.parents[:2])
+            )
         )
         if merged:
             return parse_quality(merged).values
@@ -137,7 +164,11 @@ def _baseline(change: Change) -> Values:
 
 def _steps(change: Change) -> Iterator[_Step]:
     """One, if the change has a measurement and its parent had one."""
-    path, state, old = change.after.layout.quality, change.after.load(load_quality), _baseline(change)
+    path, state, old = (
+        change.after.layout.quality,
+        change.after.load(load_quality),
+        _baseline(change),
+    )
     if path in change.paths and state and SCORE in state.members and SCORE in old:
         record = state.values.get(ACCEPTED, {})
         yield _Step(path, state, state.values, old, {} if record == old.get(ACCEPTED) else record)
@@ -150,7 +181,9 @@ def _finding(step: _Step, key: str, message: str) -> Finding:
 def _softened(finding: Finding, step: _Step, key: str) -> Finding:
     if key in step.accepted:
         message = f"{finding.message}; accepted by {step.accepted.get('by') or 'a lead'}: {step.accepted['reason']}"
-        finding = finding._replace(message=message, help="nothing to do; see: continuity quality history")
+        finding = finding._replace(
+            message=message, help="nothing to do; see: continuity quality history"
+        )
     return finding._replace(severity=WARNING)
 
 
@@ -159,4 +192,6 @@ def _under_floor(project: Project, floor: int) -> Iterator[Finding]:
     if state and state.values.get(SCORE, floor) < floor:
         message = f"the score is {state.values[SCORE]}, and the floor is {floor}"
         advice = "mend the code, or have a lead lower `quality.floor` in a commit of its own"
-        yield Finding(project.layout.quality, state.line_of(SCORE), message, advice, ("quality", "floor"))
+        yield Finding(
+            project.layout.quality, state.line_of(SCORE), message, advice, ("quality", "floor")
+        )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree
 
+from continuity_hooks.base.wording import shorten
 from continuity_hooks.protocols.quality.model import (
     BEST_SCORE,
     COUNTS,
@@ -18,11 +19,15 @@ from continuity_hooks.protocols.quality.model import (
     Values,
     mistyped,
 )
-from continuity_hooks.wording import shorten
 
 # A file that a linter cannot read hides all its other violations, which would raise the score.
 _UNREAD_FILE = ("invalid-syntax", "syntax-error", "io-error", "E902", "E999")
-_OUTCOME_OF_STATUS = {"fail": "failure", "failed": "failure", "notrun": "skipped", "disabled": "skipped"}
+_OUTCOME_OF_STATUS = {
+    "fail": "failure",
+    "failed": "failure",
+    "notrun": "skipped",
+    "disabled": "skipped",
+}
 
 
 class Unusable(Exception):
@@ -52,9 +57,17 @@ def combine(reports: Sequence[Values]) -> dict[str, Any]:
         violations.update(report.get(VIOLATIONS, {}))
     return {
         SCORE: sum(scores) // len(scores),
-        DOMAIN_SCORES: {name: score for report in reports for name, score in report.get(DOMAIN_SCORES, {}).items()},
+        DOMAIN_SCORES: {
+            name: score
+            for report in reports
+            for name, score in report.get(DOMAIN_SCORES, {}).items()
+        },
         VIOLATIONS: dict(violations),
-        **{key: sum(r.get(key, 0) for r in reports) for key in COUNTS if any(key in r for r in reports)},
+        **{
+            key: sum(r.get(key, 0) for r in reports)
+            for key in COUNTS
+            if any(key in r for r in reports)
+        },
     }
 
 
@@ -64,7 +77,9 @@ def score_of(violations: int) -> int:
 
 
 def _faults(values: Values) -> int:
-    return int(sum(values.get(VIOLATIONS, {}).values()) + sum(values.get(key, 0) for key in FAULT_COUNTS))
+    return int(
+        sum(values.get(VIOLATIONS, {}).values()) + sum(values.get(key, 0) for key in FAULT_COUNTS)
+    )
 
 
 def _json(domain: str, data: bytes) -> Values:
@@ -78,10 +93,20 @@ def _json(domain: str, data: bytes) -> Values:
             number = _sarif_violations(document["runs"])
         except (AttributeError, TypeError):
             raise Unusable("reported SARIF of an unknown shape") from None
-        return {SCORE: score_of(number), DOMAIN_SCORES: {domain: score_of(number)}, VIOLATIONS: {domain: number}}
-    values = {key: document[key] for key in MEASURED if key in document} if isinstance(document, dict) else {}
+        return {
+            SCORE: score_of(number),
+            DOMAIN_SCORES: {domain: score_of(number)},
+            VIOLATIONS: {domain: number},
+        }
+    values = (
+        {key: document[key] for key in MEASURED if key in document}
+        if isinstance(document, dict)
+        else {}
+    )
     if not values:
-        raise Unusable(f"reported JSON that is not SARIF and has none of the fields {', '.join(MEASURED)}")
+        raise Unusable(
+            f"reported JSON that is not SARIF and has none of the fields {', '.join(MEASURED)}"
+        )
     for problem in filter(None, (mistyped(key, value) for key, value in values.items())):
         raise Unusable(f"reported JSON in which {problem}")
     if scores := values.get(DOMAIN_SCORES):
@@ -97,18 +122,31 @@ def _sarif_violations(runs: Any) -> int:
     if not runs or not all(isinstance(run.get("results"), list) for run in runs):
         raise Unusable("reported SARIF without results")
     for call in (call for run in runs for call in run.get("invocations") or ()):
-        notes = [*(call.get("toolExecutionNotifications") or ()), *(call.get("toolConfigurationNotifications") or ())]
-        if call.get("executionSuccessful") is False or any(note.get("level") == "error" for note in notes):
+        notes = [
+            *(call.get("toolExecutionNotifications") or ()),
+            *(call.get("toolConfigurationNotifications") or ()),
+        ]
+        if call.get("executionSuccessful") is False or any(
+            note.get("level") == "error" for note in notes
+        ):
             raise Unusable("reported that its own run failed")
     for result in (result for run in runs for result in run["results"]):
         if result.get("ruleId") in _UNREAD_FILE and _is_violation(result):
-            place = (result.get("locations") or [{}])[0].get("physicalLocation", {}).get("artifactLocation", {})
-            raise Unusable(f"could not read {place.get('uri', 'a file')} ({result['ruleId']}); mend or exclude it")
+            place = (
+                (result.get("locations") or [{}])[0]
+                .get("physicalLocation", {})
+                .get("artifactLocation", {})
+            )
+            raise Unusable(
+                f"could not read {place.get('uri', 'a file')} ({result['ruleId']}); mend or exclude it"
+            )
     return sum(_is_violation(result) for run in runs for result in run["results"])
 
 
 def _is_violation(result: Any) -> bool:
-    is_suppressed = any(entry.get("status", "accepted") == "accepted" for entry in result.get("suppressions") or ())
+    is_suppressed = any(
+        entry.get("status", "accepted") == "accepted" for entry in result.get("suppressions") or ()
+    )
     is_finding = result.get("kind", "fail") == "fail" and result.get("level") != "none"
     return is_finding and not is_suppressed and result.get("baselineState") != "absent"
 
@@ -119,10 +157,17 @@ def _junit(domain: str, data: bytes) -> Values:
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise Unusable(f"reported XML that is not well formed: {error}") from None
     cases = root.findall(".//{*}testcase")
-    if root.findall(".//{*}testsuite/{*}error") or root.findall("{*}error") or not all(c.get("name") for c in cases):
+    if (
+        root.findall(".//{*}testsuite/{*}error")
+        or root.findall("{*}error")
+        or not all(c.get("name") for c in cases)
+    ):
         raise Unusable("reported a run of tests that broke off")
     outcomes = [
-        {_OUTCOME_OF_STATUS.get(case.get("status", ""), ""), *(child.tag.rpartition("}")[2] for child in case)}
+        {
+            _OUTCOME_OF_STATUS.get(case.get("status", ""), ""),
+            *(child.tag.rpartition("}")[2] for child in case),
+        }
         for case in cases
     ]
     failed = sum(not tags.isdisjoint(("failure", "error")) for tags in outcomes)
@@ -130,4 +175,9 @@ def _junit(domain: str, data: bytes) -> Values:
     if not passed + failed:
         raise Unusable("reported XML in which no test ran")
     score = 100 * passed // (passed + failed)
-    return {SCORE: score, DOMAIN_SCORES: {domain: score}, VIOLATIONS: {domain: failed}, TESTS: len(cases)}
+    return {
+        SCORE: score,
+        DOMAIN_SCORES: {domain: score},
+        VIOLATIONS: {domain: failed},
+        TESTS: len(cases),
+    }

@@ -1,9 +1,15 @@
 """What `resume` reads of the team's memory and changelog."""
 
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.writing import Page
-from continuity_hooks.model import Project
-from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, Lease, beside_state, readable_ledger
+from continuity_hooks.protocols.snapshot.ledgers import (
+    CHANGELOG,
+    MEMORY,
+    Lease,
+    beside_state,
+    readable_ledger,
+)
 
 
 def latest_memory(project: Project, most: int) -> list[str]:
@@ -16,7 +22,9 @@ def latest_memory(project: Project, most: int) -> list[str]:
 def changelog_head(project: Project) -> str:
     document = _document(project, CHANGELOG)
     first = next((heading for heading in document.headings if heading.level > 1), None)
-    lines = [plain(text).lstrip("-*+ ") for text in _prose(document, first.line if first else 0)[:1]]
+    lines = [
+        plain(text).lstrip("-*+ ") for text in _prose(document, first.line if first else 0)[:1]
+    ]
     return ": ".join([*([plain(first.text)] if first else []), *lines])
 
 
@@ -32,4 +40,8 @@ def _document(project: Project, name: str) -> Document:
 
 def _prose(document: Document, after: int) -> list[str]:
     headings = {heading.line for heading in document.headings}
-    return [text for number, _, text in document.lines[after:] if text.strip(" \t-=") and number not in headings]
+    return [
+        text
+        for number, _, text in document.lines[after:]
+        if text.strip(" \t-=") and number not in headings
+    ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.model import Change, Finding, State
+from continuity_hooks.core.model import Change, Finding, State
 from continuity_hooks.protocols.snapshot.ledgers import (
     LEASES,
     LIVE_STATES,
@@ -33,11 +33,16 @@ def task_count_drift(state: State) -> Iterator[Finding]:
     truth = task_counts(todos)
     said = {key: front.text(key, "tasks").strip() for key in truth}
     if wrong := [
-        key for key in truth if said[key].isdecimal() and said[key].lstrip("0") != str(truth[key]).lstrip("0")
+        key
+        for key in truth
+        if said[key].isdecimal() and said[key].lstrip("0") != str(truth[key]).lstrip("0")
     ]:
         differences = ", ".join(f"{key} is {truth[key]}, not {said[key]}" for key in wrong)
         yield Finding(
-            project.layout.state, tasks.line, f"in {beside_state(project, TASKS)}, {differences}", "continuity fix"
+            project.layout.state,
+            tasks.line,
+            f"in {beside_state(project, TASKS)}, {differences}",
+            "continuity fix",
         )
 
 
@@ -51,7 +56,12 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
     ledger = project.load(load_ledger)
     prose = project.tree.parse(project.layout.state, parse_prose) if ledger else None
     if ledger and ledger.problem:
-        yield Finding(beside_state(project, LEASES), None, ledger.problem, "repair it with the tool that keeps it")
+        yield Finding(
+            beside_state(project, LEASES),
+            None,
+            ledger.problem,
+            "repair it with the tool that keeps it",
+        )
     elif ledger and prose and prose.lease_lines is not None:
         counted = "".join(line for line in prose.lease_lines if line.lower().startswith("counts"))
         counts = {
@@ -59,10 +69,15 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
             for name, number in re.findall(r"\b(\w++)\s*+=\s*(\d{1,9})", counted.lower())
             if int(number)
         }
-        listed = {(m[1], m[2].lower()) for line in prose.lease_lines if (m := re.match(LEASE_LINE, line))}
+        listed = {
+            (m[1], m[2].lower()) for line in prose.lease_lines if (m := re.match(LEASE_LINE, line))
+        }
         live = {(lease.task, lease.state) for lease in ledger.live}
         if counts != ledger.counts or listed != live:
-            truth = ", ".join(f"{name}={number}" for name, number in ledger.counts.items()) or "no lease"
+            truth = (
+                ", ".join(f"{name}={number}" for name, number in ledger.counts.items())
+                or "no lease"
+            )
             message = f"the Lease snapshot differs from {beside_state(project, LEASES)}, which has {truth}"
             yield Finding(project.layout.state, None, message, "continuity fix")
 
@@ -73,9 +88,19 @@ def merged_lease_reopened(change: Change) -> Iterator[Finding]:
     Its commits are on the integration branch already, so the work would be done twice.
     """
     path = beside_state(change.after, LEASES)
-    before, after = (side.load(load_ledger) if path in change.paths else None for side in (change.before, change.after))
-    merged = {lease.task for lease in before.entries if lease.state == "merged"} if before else set()
+    before, after = (
+        side.load(load_ledger) if path in change.paths else None
+        for side in (change.before, change.after)
+    )
+    merged = (
+        {lease.task for lease in before.entries if lease.state == "merged"} if before else set()
+    )
     for lease in after.live if after else ():
         if lease.task in merged:
             message = f"the lease of {lease.task} was merged, and is now {lease.state}"
-            yield Finding(path, None, message, f"{change.undo(path)}, and lease any further work as a new task")
+            yield Finding(
+                path,
+                None,
+                message,
+                f"{change.undo(path)}, and lease any further work as a new task",
+            )

@@ -4,9 +4,9 @@ import posixpath
 from collections import Counter
 from typing import NamedTuple
 
-from continuity_hooks.errors import CannotCheck
-from continuity_hooks.model import Project
-from continuity_hooks.records import storable
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.model import Project
 
 TASKS, LEASES, MEMORY, CHANGELOG = "TASKS.md", "leases.toml", "MEMORY.md", "CHANGELOG.md"
 TASK_STATES = {" ": "active", "-": "in progress", "r": "review", "b": "blocked", "x": "done"}
@@ -52,7 +52,9 @@ def parse_todos(data: bytes) -> tuple[Todo, ...]:
     from continuity_hooks.formats.markdown import Document, plain  # Slow to import, and cached.
 
     items = (item for item in Document(data).items() if item.mark is not None and not item.depth)
-    return tuple(Todo(TASK_STATES.get(str(item.mark), "active"), plain(item.text)[:200]) for item in items)
+    return tuple(
+        Todo(TASK_STATES.get(str(item.mark), "active"), plain(item.text)[:200]) for item in items
+    )
 
 
 def parse_leases(data: bytes) -> Ledger:
@@ -62,14 +64,23 @@ def parse_leases(data: bytes) -> Ledger:
         tables = parse_toml(data).get("lease", {})
     except ValueError as error:
         return Ledger(problem=f"it is not valid TOML: {error}")
-    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+    if not isinstance(tables, dict) or not all(
+        isinstance(table, dict) for table in tables.values()
+    ):
         return Ledger(problem='its leases are not tables of the form [lease."ID"]')
     leases = []
     for name, table in tables.items():
         deadline = str(table.get("heartbeat_deadline", ""))
         seconds = float(deadline) if deadline.replace(".", "", 1).isdecimal() else 0.0
         state = str(table.get("state", "unknown")).strip().lower()
-        leases.append(Lease(str(table.get("task_id", name)), str(table.get("builder_cli", "unknown")), state, seconds))
+        leases.append(
+            Lease(
+                str(table.get("task_id", name)),
+                str(table.get("builder_cli", "unknown")),
+                state,
+                seconds,
+            )
+        )
     return Ledger(tuple(leases))
 
 

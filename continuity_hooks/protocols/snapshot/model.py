@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
-from continuity_hooks.model import Project
 
 BASELINE, LAST_VERIFIED = "verification_baseline", "last_verified"
 COMMAND = "verification_command"
@@ -38,7 +38,9 @@ class Baseline(NamedTuple):
         if self.content != NONE:
             said = re.findall(r"^exit (\d{1,9})\b", self.result)
         else:
-            said = re.findall(r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b", self.result)
+            said = re.findall(
+                r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b", self.result
+            )
         return max(map(int, said), default=None) if self.is_run else None
 
 

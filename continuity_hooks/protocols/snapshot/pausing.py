@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from continuity_hooks.errors import Refused
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.formats.frontmatter import Key, parse_frontmatter, set_values
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, inline
@@ -12,7 +12,10 @@ from continuity_hooks.protocols.snapshot.ledger_rules import LEASE_LINE
 from continuity_hooks.protocols.snapshot.ledgers import Ledger, Todo, task_counts
 from continuity_hooks.protocols.snapshot.model import COMMAND, SECTIONS
 
-_BEGIN, _END = "<!-- written by continuity pause; prose outside these marks stays -->\n", "<!-- end -->\n"
+_BEGIN, _END = (
+    "<!-- written by continuity pause; prose outside these marks stays -->\n",
+    "<!-- end -->\n",
+)
 _REVIEW_DEFAULTS = {"Cycle": "0 of 3", "Convergence mode": "standard", "Outstanding issues": "none"}
 
 
@@ -35,18 +38,29 @@ class Pause(NamedTuple):
 
 def paused(path: str, data: bytes, pause: Pause) -> bytes:
     front = parse_frontmatter(data)
-    values: dict[Key, str | int | None] = {("tasks", key): number for key, number in pause.counts.items()}
-    for key, said, default in (("phase", pause.phase, "0"), ("wave", pause.wave, "none"), (COMMAND, "", "none")):
+    values: dict[Key, str | int | None] = {
+        ("tasks", key): number for key, number in pause.counts.items()
+    }
+    for key, said, default in (
+        ("phase", pause.phase, "0"),
+        ("wave", pause.wave, "none"),
+        (COMMAND, "", "none"),
+    ):
         if text := said or ("" if front.find(key) else default):
             values["", key] = int(text) if re.fullmatch(r"0|[1-9]\d{0,8}", text) else text
     page = Page(path, _with_values(path, data, values))
-    actions = "".join(f"{number}. {inline(text)}\n" for number, text in enumerate(pause.next_actions, 1))
+    actions = "".join(
+        f"{number}. {inline(text)}\n" for number, text in enumerate(pause.next_actions, 1)
+    )
     edits: tuple[Callable[[str], str], ...] = (
         _between_marks(f"Phase {inline(pause.phase or front.text('phase') or '0')}\n"),
         lambda body: f"{inline(pause.goal)}\n" if pause.goal else body,
         _between_marks(bullets(list(map(inline, pause.task_lines)))),
         _between_marks(bullets(list(map(inline, pause.work_lines)))),
-        lambda body: body + bullets([text for text in map(inline, pause.context) if f"- {text}\n" not in body]),
+        lambda body: (
+            body
+            + bullets([text for text in map(inline, pause.context) if f"- {text}\n" not in body])
+        ),
         lambda body: actions or _suggesting(body, pause.suggested_next),
         lambda body: _with_review(body, pause.review),
     )
@@ -56,13 +70,17 @@ def paused(path: str, data: bytes, pause: Pause) -> bytes:
 
 
 def with_task_counts(path: str, data: bytes, todos: tuple[Todo, ...]) -> bytes:
-    return _with_values(path, data, {("tasks", key): number for key, number in task_counts(todos).items()})
+    return _with_values(
+        path, data, {("tasks", key): number for key, number in task_counts(todos).items()}
+    )
 
 
 def _with_values(path: str, data: bytes, values: Mapping[Key, str | int | None]) -> bytes:
     result, front = set_values(data, parse_frontmatter(data), values)
     if front.problem:
-        raise Refused(f"{path}: the keys that are written must be plain `key: value` lines that no alias refers to")
+        raise Refused(
+            f"{path}: the keys that are written must be plain `key: value` lines that no alias refers to"
+        )
     return result
 
 
@@ -70,12 +88,15 @@ def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:
     counts = ", ".join(f"{inline(state)}={number}" for state, number in ledger.counts.items())
     late = " (past its deadline, so orphaned)"
     lines = [
-        f"{inline(e.task)}: {inline(e.builder)} — {e.state}{late * (e.state_at(now) != e.state)}" for e in ledger.live
+        f"{inline(e.task)}: {inline(e.builder)} — {e.state}{late * (e.state_at(now) != e.state)}"
+        for e in ledger.live
     ]
 
     def edit(body: str) -> str:
         def is_ours(line: str) -> bool:
-            return plain(line).lower().startswith("counts:") or bool(re.match(LEASE_LINE, plain(line)))
+            return plain(line).lower().startswith("counts:") or bool(
+                re.match(LEASE_LINE, plain(line))
+            )
 
         return f"Counts: {counts or 'none'}\n{bullets(lines)}" + "".join(
             x for x in body.splitlines(True) if not is_ours(x)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.model import WARNING, WORKER, Change, Finding, State
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.model import WARNING, WORKER, Change, Finding, State
 from continuity_hooks.protocols.snapshot.model import (
     BASELINE,
     COMMAND,
@@ -14,10 +15,11 @@ from continuity_hooks.protocols.snapshot.model import (
     load_snapshot,
 )
 from continuity_hooks.protocols.snapshot.sections import parse_prose
-from continuity_hooks.wording import shorten
 
 _VALUE = r' (?:"(?:[^"\\\x00-\x1f]++|\\["\\nt])*+"|none)(?=\r?\n)'
-_STAMPED = rf"(?m)^(saved|state_head|state_content|  (?:command|result|commit|content)):{_VALUE}".encode()
+_STAMPED = (
+    rf"(?m)^(saved|state_head|state_content|  (?:command|result|commit|content)):{_VALUE}".encode()
+)
 
 
 def malformed_state(state: State) -> Iterator[Finding]:
@@ -36,7 +38,9 @@ def malformed_state(state: State) -> Iterator[Finding]:
         yield Finding(path, 1, message, "add what applies, or `none`", severity=WARNING)
     prose = state.project.tree.parse(path, parse_prose)
     headings = prose.headings if prose else ()
-    if missing := [name for name in SECTIONS if not any(name.lower() in heading for heading in headings)]:
+    if missing := [
+        name for name in SECTIONS if not any(name.lower() in heading for heading in headings)
+    ]:
         message = f"these sections are missing: {', '.join(missing)}"
         yield Finding(path, None, message, "add each as a `##` heading", severity=WARNING)
 
@@ -59,11 +63,18 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
     before, after = change.before.load(load_snapshot), change.after.load(load_snapshot)
     if before.problem or after.problem:
         return
-    accepted = [before, *(parent.load(load_snapshot) for parent in (change.merge.parents if change.merge else ()))]
-    is_conflicted = change.merge is not None and change.after.layout.state in change.merge.conflicted
+    accepted = [
+        before,
+        *(parent.load(load_snapshot) for parent in (change.merge.parents if change.merge else ())),
+    ]
+    is_conflicted = (
+        change.merge is not None and change.after.layout.state in change.merge.conflicted
+    )
     if command_of(after) not in map(command_of, accepted if is_conflicted else accepted[:1]):
         value = after.find(COMMAND)
-        message = f"{COMMAND} is frozen for all but a lead, and the committer is {change.actor.name}"
+        message = (
+            f"{COMMAND} is frozen for all but a lead, and the committer is {change.actor.name}"
+        )
         advice = f"put back `{command_of(before) or 'none'}`, and ask the lead to change it"
         yield Finding(change.after.layout.state, value.line if value else None, message, advice)
 
@@ -81,7 +92,9 @@ def impossible_task_counts(state: State) -> Iterator[Finding]:
     """
     front = state.project.load(load_snapshot)
     texts = [front.text(key, "tasks").strip() for key in ("total", "done", "blocked")]
-    total, done, blocked = (int(text) if text.isdecimal() and len(text) < 20 else None for text in texts)
+    total, done, blocked = (
+        int(text) if text.isdecimal() and len(text) < 20 else None for text in texts
+    )
     tasks = front.find("tasks")
     if tasks and total is not None and (done or 0) + (blocked or 0) > total:
         message = f"{done or 0} done and {blocked or 0} blocked are more than the total of {total}"
@@ -94,7 +107,9 @@ def baseline_not_green(change: Change) -> Iterator[Finding]:
     Commits of only bookkeeping or config are spared, and so are those that get no stamp. Without
     `require_green`, a failing run is recorded and blocks nothing, because red tests come first.
     """
-    is_code = any(not change.is_bookkeeping(path) and path not in _CONFIG_FILES for path in change.paths)
+    is_code = any(
+        not change.is_bookkeeping(path) and path not in _CONFIG_FILES for path in change.paths
+    )
     if change.config.require_green and change.green is False and is_code:
         message = "require_green is set, and no passing run is recorded for this content"
         advice = "make the working tree match the commit and pass: continuity verify"

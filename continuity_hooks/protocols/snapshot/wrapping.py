@@ -5,22 +5,30 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, gist, inline
-from continuity_hooks.model import Project
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, TASKS, beside_state
 
-_RULING = re.compile(r"(?i)\bruling[*_]*:(?:\*\*|__)?[ \t]+(\S.*(?:\n[ \t]+(?![-*+] |\d+[.)] |ruling:)\S.*)*)")
+_RULING = re.compile(
+    r"(?i)\bruling[*_]*:(?:\*\*|__)?[ \t]+(\S.*(?:\n[ \t]+(?![-*+] |\d+[.)] |ruling:)\S.*)*)"
+)
 
 
 def temporary_files(project: Project) -> list[str]:
     paths = project.tree.files(posixpath.dirname(project.layout.state))
-    return [path for path in paths if re.fullmatch(r"REVIEW_.*\.md|TEST_RESULTS\.md", posixpath.basename(path))]
+    return [
+        path
+        for path in paths
+        if re.fullmatch(r"REVIEW_.*\.md|TEST_RESULTS\.md", posixpath.basename(path))
+    ]
 
 
 def rulings_in(texts: Iterable[bytes]) -> dict[str, str]:
     """Each as it was written, with the indented lines that it wraps onto; by its gist."""
-    lines = (match[1] for text in texts for match in _RULING.finditer(text.decode(errors="replace")))
+    lines = (
+        match[1] for text in texts for match in _RULING.finditer(text.decode(errors="replace"))
+    )
     return {gist(line): f"Ruling: {' '.join(line.split())}" for line in lines}
 
 
@@ -32,7 +40,9 @@ def new_rulings(project: Project, others: Iterable[bytes]) -> list[str]:
     return [ruling for key, ruling in found.items() if key not in known]
 
 
-def with_changelog_entry(project: Project, summary: str, rulings: Sequence[str], today: str) -> dict[str, bytes]:
+def with_changelog_entry(
+    project: Project, summary: str, rulings: Sequence[str], today: str
+) -> dict[str, bytes]:
     """Above the other entries."""
     page, opening = _page(project, CHANGELOG, "# Changelog\n"), f"## {today}\n\n{inline(summary)}\n"
     entry = opening + ("\n" + bullets(list(map(inline, rulings)))) * bool(rulings)
@@ -66,7 +76,9 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
     for item in reversed(finished):
         end = item.last_line + 1
         line = end
-        while (text := page.text(line, line + 1)) and (not text.strip() or text.startswith(("  ", "\t"))):
+        while (text := page.text(line, line + 1)) and (
+            not text.strip() or text.startswith(("  ", "\t"))
+        ):
             line += 1
             end = line if text.strip() else end  # A code block or a comment under it.
         moved = page.text(item.line, end).rstrip("\n") + "\n" + moved
@@ -80,9 +92,20 @@ def archived(project: Project, today: str) -> dict[str, bytes | None]:
     """Each temporary file under its new path, which no other content has, and None under its old one."""
     files: dict[str, bytes | None] = {}
     for path in temporary_files(project):
-        data, stem = project.tree.read(path), beside_state(project, f"archive/{today}/{posixpath.basename(path)[:-3]}")
-        names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in itertools.count(1))
-        files[next(name for name in names if name not in files and project.tree.read(name) in (None, data))] = data
+        data, stem = (
+            project.tree.read(path),
+            beside_state(project, f"archive/{today}/{posixpath.basename(path)[:-3]}"),
+        )
+        names = (
+            f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in itertools.count(1)
+        )
+        files[
+            next(
+                name
+                for name in names
+                if name not in files and project.tree.read(name) in (None, data)
+            )
+        ] = data
         files[path] = None
     return files
 

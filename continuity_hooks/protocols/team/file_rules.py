@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from continuity_hooks.base.wording import slug, some
+from continuity_hooks.core.model import Finding, State, files_below
 from continuity_hooks.formats.markdown import plain
-from continuity_hooks.model import Finding, State, files_below
 from continuity_hooks.protocols.team import templates
 from continuity_hooks.protocols.team.index import find_gaps
 from continuity_hooks.protocols.team.memory import (
@@ -22,9 +23,15 @@ from continuity_hooks.protocols.team.memory import (
     phase_number,
     read_memory,
 )
-from continuity_hooks.protocols.team.registry import COLUMNS, ID, STATUS, STATUSES, columns_of, registry_in
+from continuity_hooks.protocols.team.registry import (
+    COLUMNS,
+    ID,
+    STATUS,
+    STATUSES,
+    columns_of,
+    registry_in,
+)
 from continuity_hooks.protocols.team.roster import roster_of
-from continuity_hooks.wording import slug, some
 
 MOST_LINES = 200
 Fault = tuple[int | None, str]
@@ -41,7 +48,10 @@ def phase_name_mismatch(state: State) -> Iterator[Finding]:
     number = phase_number(file.field("phase"))
     if phase and file.field("phase") and number is None:
         yield Finding(
-            file.path, phase.line, f"the phase is {file.field('phase')}, not 0 to 7", "continuity team phase N"
+            file.path,
+            phase.line,
+            f"the phase is {file.field('phase')}, not 0 to 7",
+            "continuity team phase N",
         )
     elif name and number is not None and phase_named(name.text) not in (None, number):
         message = f"phase {number} is {PHASES[number]}, not {file.field('phase name')}"
@@ -69,9 +79,18 @@ def malformed_memory_file(state: State) -> Iterator[Finding]:
     The `continuity team` commands write the right form.
     """
     for name, file in _files(state):
-        faults = [file.fault] if file.fault else [*_faults_of_name(state, name, file), *_faults(state, name, file)]
+        faults = (
+            [file.fault]
+            if file.fault
+            else [*_faults_of_name(state, name, file), *_faults(state, name, file)]
+        )
         for line, message in faults:
-            yield Finding(file.path, line, message, "correct it; the `continuity team` commands write the right form")
+            yield Finding(
+                file.path,
+                line,
+                message,
+                "correct it; the `continuity team` commands write the right form",
+            )
 
 
 def oversized_memory(state: State) -> Iterator[Finding]:
@@ -79,13 +98,19 @@ def oversized_memory(state: State) -> Iterator[Finding]:
     for name, file in _files(state):
         if len((file.data or b"").splitlines()) > MOST_LINES:
             can_be_split = name not in (DECISIONS, REGISTRY)
-            advice = "split it by topic" if can_be_split else 'it only grows, so consider `oversized-memory = "off"`'
+            advice = (
+                "split it by topic"
+                if can_be_split
+                else 'it only grows, so consider `oversized-memory = "off"`'
+            )
             yield Finding(file.path, None, f"it is longer than {MOST_LINES} lines", advice)
 
 
 def _files(state: State) -> Iterator[tuple[str, Memory]]:
     project = state.project
-    for path in files_below(project.tree, project.layout.team) if state.changed is None else state.changed:
+    for path in (
+        files_below(project.tree, project.layout.team) if state.changed is None else state.changed
+    ):
         name = name_of(project, path)
         if name.endswith(".md") and project.tree.is_file(path):
             yield name, memory_at(path, project.tree.read(path))
@@ -93,7 +118,9 @@ def _files(state: State) -> Iterator[tuple[str, Memory]]:
 
 def _faults_of_name(state: State, name: str, file: Memory) -> Iterator[Fault]:
     parts = file.path[len(state.project.layout.team) + 1 : -len(".md")].split("/")
-    if name != INDEX and not all(re.fullmatch(r"[^\W_]+(?:[-.][^\W_]+)*", p) and p == p.lower() for p in parts):
+    if name != INDEX and not all(
+        re.fullmatch(r"[^\W_]+(?:[-.][^\W_]+)*", p) and p == p.lower() for p in parts
+    ):
         yield None, "its name is not lower case with hyphens"
     elif _is_summary(name) and not re.fullmatch(r"\d{4}-\d\d-\d\d-.*summary.*", parts[-1]):
         yield None, "its name is not YYYY-MM-DD-summary.md"
@@ -110,7 +137,9 @@ def _faults(state: State, name: str, file: Memory) -> Iterator[Fault]:
         headings = [plain(heading.text).lower() for heading in file.document.headings]
         if fields := [key for key in form.fields if not file.document.field(key.lower())]:
             yield None, f"these fields are missing: {', '.join(fields)}"
-        if sections := [title for title in form.sections if not any(title.lower() in text for text in headings)]:
+        if sections := [
+            title for title in form.sections if not any(title.lower() in text for text in headings)
+        ]:
             yield None, f"these sections are missing: {', '.join(sections)}"
     if name == STATE and file.field("phase name") and phase_named(file.field("phase name")) is None:
         yield None, f"{file.field('phase name')} is not the name of a phase"
@@ -119,7 +148,13 @@ def _faults(state: State, name: str, file: Memory) -> Iterator[Fault]:
 def _form_of(name: str) -> templates.Form | None:
     if name.startswith("agents/") and posixpath.basename(name) == "handoff.md":
         return templates.HANDOFF
-    return templates.SUMMARY if _is_summary(name) else templates.PROJECT_STATE if name == STATE else None
+    return (
+        templates.SUMMARY
+        if _is_summary(name)
+        else templates.PROJECT_STATE
+        if name == STATE
+        else None
+    )
 
 
 def _is_summary(name: str) -> bool:
@@ -138,8 +173,13 @@ def _faults_of_registry(state: State, file: Memory) -> Iterator[Fault]:
         if repeats:
             yield row.line, f"{row.text(ID)} has a row already"
         if unknown := [agent for agent in row.agents if agent in strangers]:
-            yield row.line, f"{row.text(ID)} is assigned to {some(unknown)}, who is not on the roster"
-        if state.changed is None and row.status not in STATUSES:  # In a commit, invalid-status-transition says so.
+            yield (
+                row.line,
+                f"{row.text(ID)} is assigned to {some(unknown)}, who is not on the roster",
+            )
+        if (
+            state.changed is None and row.status not in STATUSES
+        ):  # In a commit, invalid-status-transition says so.
             yield row.line, f"{row.text(ID)} has the unknown status `{row.text(STATUS)}`"
 
 
@@ -149,7 +189,9 @@ def _faults_of_decisions(file: Memory) -> Iterator[Fault]:
         for heading in item.headings:
             given.setdefault(heading.line, set()).add(slug(plain(item.text).partition(":")[0]))
     for heading in file.document.headings:
-        missing = [key for key in templates.DECISION_FIELDS if slug(key) not in given.get(heading.line, ())]
+        missing = [
+            key for key in templates.DECISION_FIELDS if slug(key) not in given.get(heading.line, ())
+        ]
         if missing and re.search(r"(?i)\bdecision:", heading.text):
             yield heading.line, f"{plain(heading.text)} lacks: {', '.join(missing)}"
 

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.markdown import Table, header_of, plain
 from continuity_hooks.formats.writing import Page, cell
-from continuity_hooks.model import Project, files_below
 from continuity_hooks.protocols.team.memory import INDEX, Memory, name_of, owner_of, read_memory
 from continuity_hooks.protocols.team.roster import Definition
-from continuity_hooks.wording import shorten
 
-FILE_TABLE = "| File | Owner | Description | Last Updated |\n|------|-------|-------------|--------------|\n"
+FILE_TABLE = (
+    "| File | Owner | Description | Last Updated |\n|------|-------|-------------|--------------|\n"
+)
 _DEFINITION_TABLE = "| Name | Definition | Description |\n|------|------------|-------------|\n"
 
 
@@ -25,18 +27,34 @@ def find_gaps(project: Project) -> Gaps:
     index, root = read_memory(project, INDEX), f"{project.layout.team}/"
     if index.data is None or index.fault:
         return Gaps([], [])
-    present = {name_of(project, path): path.removeprefix(root) for path in files_below(project.tree, root[:-1])}
+    present = {
+        name_of(project, path): path.removeprefix(root)
+        for path in files_below(project.tree, root[:-1])
+    }
     rows = _listed(index, root)
     said = index.data.decode().lower()
     shared = (
-        n for n in present if n.endswith(".md") and n != INDEX and not n.startswith(("agents/", "tasks/features/"))
+        n
+        for n in present
+        if n.endswith(".md") and n != INDEX and not n.startswith(("agents/", "tasks/features/"))
     )
     folders = tuple(name for _, name, _ in rows if name.endswith("/"))
-    missing = [present[n] for n in shared if n not in said.replace("\\", "") and not n.startswith(folders)]
+    missing = [
+        present[n] for n in shared if n not in said.replace("\\", "") and not n.startswith(folders)
+    ]
     # The protocol's first index lists files that are yet to be written, with a dash for their date.
-    dated = ((line, name) for line, name, is_dated in rows if is_dated and re.fullmatch(r"[^*<{\[]+\.md", name))
+    dated = (
+        (line, name)
+        for line, name, is_dated in rows
+        if is_dated and re.fullmatch(r"[^*<{\[]+\.md", name)
+    )
     return Gaps(
-        missing, [(line, name) for line, name in dated if name not in present and not project.tree.is_file(name)]
+        missing,
+        [
+            (line, name)
+            for line, name in dated
+            if name not in present and not project.tree.is_file(name)
+        ],
     )
 
 
@@ -68,9 +86,13 @@ def _listed(index: Memory, root: str) -> list[tuple[int, str, bool]]:
     rows = []
     for table in index.document.tables():
         for cells in table.rows if "file" in header_of(table) else ():
-            row = {column: plain(c.text) for column, c in zip(header_of(table), cells, strict=False)}
+            row = {
+                column: plain(c.text) for column, c in zip(header_of(table), cells, strict=False)
+            }
             name = row.get("file", "").removeprefix("./").removeprefix(root).lower()
-            rows.append((cells[0].line, name, bool(re.search(r"\w", row.get("last updated", "yes")))))
+            rows.append(
+                (cells[0].line, name, bool(re.search(r"\w", row.get("last updated", "yes"))))
+            )
     return rows
 
 
@@ -96,7 +118,9 @@ def _list_definitions(page: Page, definitions: Sequence[Definition], may_remove:
     }
     for table in page.document().tables()[::-1]:
         for cells in table.rows[::-1] if "definition" in header_of(table) else ():
-            row = {column: c.text.strip() for column, c in zip(header_of(table), cells, strict=False)}
+            row = {
+                column: c.text.strip() for column, c in zip(header_of(table), cells, strict=False)
+            }
             path = plain(row.get("definition", ""))
             if not may_remove or (path in wanted and wanted[path].items() <= row.items()):
                 wanted.pop(path, None)
@@ -104,5 +128,6 @@ def _list_definitions(page: Page, definitions: Sequence[Definition], may_remove:
                 page.splice(cells[0].line, cells[0].line + 1, "")
     if wanted:
         page.add_rows(
-            _table(page, "definition", f"## Agents and Commands\n\n{_DEFINITION_TABLE}"), list(wanted.values())
+            _table(page, "definition", f"## Agents and Commands\n\n{_DEFINITION_TABLE}"),
+            list(wanted.values()),
         )

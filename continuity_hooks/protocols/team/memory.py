@@ -5,12 +5,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.readable import open_markdown
-from continuity_hooks.model import Project
 
 OWNER, TEAM_LEAD, ANALYST, REVIEWER = "project-owner", "team-lead", "business-analyst", "reviewer"
-INDEX, STATE, DECISIONS, REGISTRY = "index.md", "project/state.md", "project/decisions.md", "tasks/registry.md"
+INDEX, STATE, DECISIONS, REGISTRY = (
+    "index.md",
+    "project/state.md",
+    "project/decisions.md",
+    "tasks/registry.md",
+)
 CONTRACTS = "architecture/api-contracts.md"
 PHASES = ("RESUME", "INTERVIEW", "SEED", "DESIGN", "PLAN", "DEVELOPMENT", "REVIEW", "DELIVERY")
 ASSIGNEES = "the workers assigned to its feature"
@@ -41,7 +46,10 @@ def path_of(project: Project, name: str) -> str:
     usual = f"{project.layout.team}/{'INDEX.md' if name == INDEX else name}"
     if project.tree.is_file(usual):
         return usual
-    return next((p for p in project.tree.files(posixpath.dirname(usual)) if p.lower() == usual.lower()), usual)
+    return next(
+        (p for p in project.tree.files(posixpath.dirname(usual)) if p.lower() == usual.lower()),
+        usual,
+    )
 
 
 def name_of(project: Project, path: str) -> str:
@@ -80,7 +88,9 @@ def handoff_name(agent: str) -> str:
 
 
 def reading_list(agent: str) -> list[str]:
-    names = next((names for roles, names in _READING.items() if agent.lower() in roles), (REGISTRY,))
+    names = next(
+        (names for roles, names in _READING.items() if agent.lower() in roles), (REGISTRY,)
+    )
     return [INDEX, *names]
 
 

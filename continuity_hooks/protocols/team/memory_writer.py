@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from continuity_hooks.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.wording import shorten, slug, some
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.writing import Page, bullets, inline
-from continuity_hooks.model import Project
 from continuity_hooks.protocols.team import templates
 from continuity_hooks.protocols.team.memory import (
     DECISIONS,
@@ -17,12 +18,13 @@ from continuity_hooks.protocols.team.memory import (
     read_memory,
 )
 from continuity_hooks.protocols.team.registry import FEATURE, load_registry
-from continuity_hooks.wording import shorten, slug, some
 
 Files = dict[str, bytes]
 
 
-def add_decision(project: Project, agent: str, title: str, fields: Mapping[str, str], today: str) -> Files:
+def add_decision(
+    project: Project, agent: str, title: str, fields: Mapping[str, str], today: str
+) -> Files:
     page = _page(project, DECISIONS, b"# Decisions\n")
     entries = bullets([f"**{key}**: {inline(text)}" for key, text in fields.items()])
     page.append(f"{_marker(agent, today)}### [{today}] Decision: {inline(title)}\n{entries}")
@@ -32,21 +34,40 @@ def add_decision(project: Project, agent: str, title: str, fields: Mapping[str, 
 def find_notebook(project: Project, typed: str) -> str:
     """The name of a feature's notes, by the feature or a task; or of an architecture file."""
     rows = project.load(load_registry).rows
-    features = {key: slug(row.text(FEATURE)) for (id_, _), row in rows.items() for key in (id_, row.text(FEATURE))}
-    topics = [name_of(project, path) for path in project.tree.files(f"{project.layout.team}/architecture")]
-    known = {slug(name.rpartition("/")[2].removesuffix(".md")): name for name in topics if name.endswith(".md")}
+    features = {
+        key: slug(row.text(FEATURE))
+        for (id_, _), row in rows.items()
+        for key in (id_, row.text(FEATURE))
+    }
+    topics = [
+        name_of(project, path) for path in project.tree.files(f"{project.layout.team}/architecture")
+    ]
+    known = {
+        slug(name.rpartition("/")[2].removesuffix(".md")): name
+        for name in topics
+        if name.endswith(".md")
+    }
     if not typed.startswith("architecture/"):
-        known |= {slug(key): f"tasks/features/{feature}/notes.md" for key, feature in features.items() if feature}
+        known |= {
+            slug(key): f"tasks/features/{feature}/notes.md"
+            for key, feature in features.items()
+            if feature
+        }
     wanted = slug(typed.removeprefix("architecture/").removesuffix(".md"))
     if wanted not in known and not (wanted and typed.startswith("architecture/")):
-        raise CannotCheck(f"{typed} is no feature, task or architecture file", f"there are: {some(list(known), 12)}")
+        raise CannotCheck(
+            f"{typed} is no feature, task or architecture file",
+            f"there are: {some(list(known), 12)}",
+        )
     return known.get(wanted, f"architecture/{wanted}.md")
 
 
 def add_note(project: Project, name: str, agent: str, title: str, text: str, today: str) -> Files:
     if name.startswith("architecture/"):
         page = _page(project, name, f"# {name[13:-3].replace('-', ' ').capitalize()}\n".encode())
-        page.append(f"{_marker(agent, today)}### {inline(title or shorten(text, 60))}\n{inline(text)}\n")
+        page.append(
+            f"{_marker(agent, today)}### {inline(title or shorten(text, 60))}\n{inline(text)}\n"
+        )
     else:
         page = _page(project, name, b"# Notes\n")
         entry = f"{title}: {text}" if title else text
@@ -75,11 +96,20 @@ def mended_phase_name(project: Project) -> Files:
 
 
 def hand_off(
-    project: Project, agent: str, fields: Mapping[str, str], entries: Mapping[str, Sequence[str]], today: str
+    project: Project,
+    agent: str,
+    fields: Mapping[str, str],
+    entries: Mapping[str, Sequence[str]],
+    today: str,
 ) -> Files:
     """The handoff is brought up to date, and the day's summary grows."""
     state, old = read_memory(project, STATE), read_memory(project, handoff_name(agent))
-    feature = fields["Active feature"] or old.field("active feature") or state.field("active feature") or "none"
+    feature = (
+        fields["Active feature"]
+        or old.field("active feature")
+        or state.field("active feature")
+        or "none"
+    )
     phase = " ".join(filter(None, (state.field("phase"), state.field("phase name")))) or "none"
     values = {**fields, "Last Session": today, "Phase": phase, "Active feature": feature}
     handoff = _page(project, handoff_name(agent), templates.HANDOFF.render(f"{agent} Handoff", {}))
@@ -87,7 +117,9 @@ def hand_off(
     for title in templates.HANDOFF.sections:
         if entries[title]:
             handoff.replace_entries(title, entries[title])
-    blank = templates.SUMMARY.render(f"Session Summary: {today}", {"Agent": agent, "Duration": "not recorded"})
+    blank = templates.SUMMARY.render(
+        f"Session Summary: {today}", {"Agent": agent, "Duration": "not recorded"}
+    )
     summary = _page(project, f"agents/{agent}/sessions/{today}-summary.md", blank)
     summary.set_fields({"Duration": fields["Duration"]} if fields["Duration"] else {})
     for title in templates.SUMMARY.sections[:2]:
@@ -96,7 +128,8 @@ def hand_off(
         "Current State", [f"Phase: {phase}", f"Feature: {feature}", f"Progress: {fields['Status']}"]
     )
     summary.replace_entries(
-        "To Resume", [f"Start by reading: `{handoff_name(agent)}`", f"Then: {fields['Next action']}"]
+        "To Resume",
+        [f"Start by reading: `{handoff_name(agent)}`", f"Then: {fields['Next action']}"],
     )
     return {summary.path: summary.data, handoff.path: handoff.data}
 

@@ -34,26 +34,36 @@ def _merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         with suppress(_Conflict):
             return _merge_appends(base, ours, theirs)
     stem = base.rstrip()
-    if not stem or not all(side.startswith(stem) and side[len(stem) :][:1].isspace() for side in (ours, theirs)):
+    if not stem or not all(
+        side.startswith(stem) and side[len(stem) :][:1].isspace() for side in (ours, theirs)
+    ):
         raise _Conflict
     short, long = sorted((side[len(stem) :] for side in (ours, theirs)), key=len)
-    if _ended(short.strip()) in _ended(long) and _opens_a_block(short):  # One side has picked the other's append.
+    if _ended(short.strip()) in _ended(long) and _opens_a_block(
+        short
+    ):  # One side has picked the other's append.
         return stem + long
     first, second = sorted((side[len(stem) :] for side in (ours, theirs)), key=_opens_a_block)
-    return stem + long if long.startswith(short) else _ended(stem + first) + second.partition(b"\n")[2]
+    return (
+        stem + long if long.startswith(short) else _ended(stem + first) + second.partition(b"\n")[2]
+    )
 
 
 def _merge_appends(*sides: bytes) -> bytes:
     """After an earlier merge or a cherry-pick, the two sides may have the same appends in another order."""
     base, ours, theirs = (re.split(_MARKER, side) for side in sides)
-    old, own, other = (Counter(b" ".join(block.split()) for block in blocks) for blocks in (base, ours, theirs))
+    old, own, other = (
+        Counter(b" ".join(block.split()) for block in blocks) for blocks in (base, ours, theirs)
+    )
     if old - own or old - other or not _same(ours[0], theirs[0]):
         raise _Conflict
     merged, new = sides[1], other - own
     for block in theirs:
         if new[key := b" ".join(block.split())] > 0:
             new[key] -= 1
-            merged = _ended(_ended(merged.rstrip()) + (b"\r\n" if b"\r\n" in merged else b"\n") + block.rstrip())
+            merged = _ended(
+                _ended(merged.rstrip()) + (b"\r\n" if b"\r\n" in merged else b"\n") + block.rstrip()
+            )
     return merged
 
 
@@ -77,7 +87,10 @@ def _split(data: bytes) -> tuple[bytes, Rows, bytes]:
     rows = {plain(cells[0].text).upper(): lines[cells[0].line - 1] for cells in table.rows}
     if len(rows) != len(table.rows):
         raise _Conflict
-    first, last = table.delimiter[0].line, (table.rows[-1] if table.rows else table.delimiter)[0].line
+    first, last = (
+        table.delimiter[0].line,
+        (table.rows[-1] if table.rows else table.delimiter)[0].line,
+    )
     return b"".join(lines[:first]), rows, b"".join(lines[last:])
 
 
@@ -99,4 +112,6 @@ def _unpadded(text: bytes) -> list[bytes]:
 
 
 def _ended(text: bytes) -> bytes:
-    return text if not text or text.endswith(b"\n") else text + (b"\r\n" if b"\r\n" in text else b"\n")
+    return (
+        text if not text or text.endswith(b"\n") else text + (b"\r\n" if b"\r\n" in text else b"\n")
+    )

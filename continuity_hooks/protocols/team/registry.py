@@ -6,15 +6,28 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from continuity_hooks.base.wording import slug
+from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Cell, Table, header_of, plain
-from continuity_hooks.model import Project
-from continuity_hooks.protocols.team.memory import OWNER, REGISTRY, REVIEWER, TEAM_LEAD, Memory, read_memory
-from continuity_hooks.wording import slug
+from continuity_hooks.protocols.team.memory import (
+    OWNER,
+    REGISTRY,
+    REVIEWER,
+    TEAM_LEAD,
+    Memory,
+    read_memory,
+)
 
 ID, FEATURE, AGENT, STATUS, BRANCH, UPDATED, BLOCKERS = COLUMNS = (
     *("task id", "feature", "agent", "status", "branch", "last updated", "blockers"),
 )
-PLANNED, IN_PROGRESS, REVIEW, DONE, MERGED = FLOW = ("planned", "in-progress", "review", "done", "merged")
+PLANNED, IN_PROGRESS, REVIEW, DONE, MERGED = FLOW = (
+    "planned",
+    "in-progress",
+    "review",
+    "done",
+    "merged",
+)
 BLOCKED, DEFERRED, CANCELLED = ASIDE = ("blocked", "deferred", "cancelled")
 STATUSES = (*FLOW, *ASIDE)
 NOTHING = "—"
@@ -63,7 +76,12 @@ class Registry(NamedTuple):
     prose: list[str]  # All that is not a row, without its white space.
 
     def assignees(self, feature: str) -> set[str]:
-        return {name for row in self.rows.values() if slug(row.text(FEATURE)) == slug(feature) for name in row.agents}
+        return {
+            name
+            for row in self.rows.values()
+            if slug(row.text(FEATURE)) == slug(feature)
+            for name in row.agents
+        }
 
 
 def load_registry(project: Project) -> Registry:
@@ -84,7 +102,9 @@ def registry_in(file: Memory) -> Registry:
             seen[id_] += 1
     skipped = {row.line for row in rows.values()} | {table.delimiter[0].line for table in tables}
     lines = enumerate((file.data or b"").decode("utf-8-sig", "replace").split("\n"), 1)
-    prose = [text for number, line in lines if number not in skipped and (text := "".join(line.split()))]
+    prose = [
+        text for number, line in lines if number not in skipped and (text := "".join(line.split()))
+    ]
     return Registry(file, tables, {key: row for key, row in rows.items() if row.values}, prose)
 
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from continuity_hooks.model import Change, Finding, State
+from continuity_hooks.base.wording import slug, some
+from continuity_hooks.core.model import Change, Finding, State
 from continuity_hooks.protocols.team.memory import REGISTRY, TEAM_LEAD, memory_at
 from continuity_hooks.protocols.team.registry import (
     AGENT,
@@ -27,7 +28,6 @@ from continuity_hooks.protocols.team.registry import (
     successors,
 )
 from continuity_hooks.protocols.team.writes import NONE, writes_of
-from continuity_hooks.wording import slug, some
 
 
 class _Versions(NamedTuple):
@@ -39,7 +39,9 @@ class _Versions(NamedTuple):
         """Each row that no parent has as it is now, and what it was."""
         for key, row in self.new.rows.items():
             earlier = [parent.rows[key] for parent in self.parents if key in parent.rows]
-            if not any(row.values == old.values for old in earlier) and not self._is_renumbered(row):
+            if not any(row.values == old.values for old in earlier) and not self._is_renumbered(
+                row
+            ):
                 # Of a row that was merged cell by cell, the side whose status it has.
                 yield min(earlier, key=lambda old: old.status != row.status, default=None), row
 
@@ -48,9 +50,14 @@ class _Versions(NamedTuple):
         wanted = set.intersection(*kept) | (set.union(*kept) - set(self.base.rows))
         lost = {key for key in wanted - set(self.new.rows) if not key[1]}
         if len(self.parents) > 1:  # Each side may have added another task under one id.
-            tasks = Counter(_task(row) for key, row in self.new.rows.items() if key not in self.base.rows)
+            tasks = Counter(
+                _task(row) for key, row in self.new.rows.items() if key not in self.base.rows
+            )
             added = {
-                (key, _task(row)) for p in self.parents for key, row in p.rows.items() if key not in self.base.rows
+                (key, _task(row))
+                for p in self.parents
+                for key, row in p.rows.items()
+                if key not in self.base.rows
             }
             is_short = len(added) > tasks.total()
             lost |= {key for key, task in added if is_short and not tasks[task]}
@@ -59,7 +66,11 @@ class _Versions(NamedTuple):
     def reopened(self) -> Iterator[tuple[Row, Row]]:
         """Rows for which a merge takes one side, although the other side has ended the task."""
         for key, row in self.new.rows.items() if len(self.parents) > 1 else ():
-            sides = [parent.rows[key] for parent in self.parents if key in parent.rows and key in self.base.rows]
+            sides = [
+                parent.rows[key]
+                for parent in self.parents
+                if key in parent.rows and key in self.base.rows
+            ]
             if successors(row.status) and any(row.values == side.values for side in sides):
                 yield from ((side, row) for side in sides if not successors(side.status))
 
@@ -84,13 +95,25 @@ def foreign_row_edited(change: Change) -> Iterator[Finding]:
     for old, new in _edits(change):
         if old and agent in old.agents and agent != TEAM_LEAD and _task(old) != _task(new):
             message = f"{agent} gives {old.text(ID)} another feature or agent, which is for {TEAM_LEAD} to do"
-            yield _finding(change, new, "cells", message, f"put those cells back, and ask {TEAM_LEAD}")
+            yield _finding(
+                change, new, "cells", message, f"put those cells back, and ask {TEAM_LEAD}"
+            )
         elif old and agent not in ("", TEAM_LEAD, *old.agents):
-            free = (STATUS, BLOCKERS, UPDATED) if new.status != old.status or new.status == BLOCKED else (STATUS,)
-            columns = [c for c in {**old.values, **new.values} if c not in free and old.text(c) != new.text(c)]
+            free = (
+                (STATUS, BLOCKERS, UPDATED)
+                if new.status != old.status or new.status == BLOCKED
+                else (STATUS,)
+            )
+            columns = [
+                c
+                for c in {**old.values, **new.values}
+                if c not in free and old.text(c) != new.text(c)
+            ]
             if columns:
                 message = f"{old.text(ID)} is {old.text(AGENT) or TEAM_LEAD}'s, and {agent} changes its {some(columns)}"
-                yield _finding(change, new, "cells", message, "put those cells back, and tell the row's agent")
+                yield _finding(
+                    change, new, "cells", message, "put those cells back, and tell the row's agent"
+                )
 
 
 def registry_reordered(change: Change) -> Iterator[Finding]:
@@ -102,16 +125,29 @@ def registry_reordered(change: Change) -> Iterator[Finding]:
     if versions is None:
         return
     new, path = versions.new, versions.new.file.path
-    advice = f"{change.undo(path)}; add rows at the bottom, and cancel a task instead of removing it"
+    advice = (
+        f"{change.undo(path)}; add rows at the bottom, and cancel a task instead of removing it"
+    )
     if len(versions.parents) > 1:
         advice = "keep the rows of both sides; if two share an id, give one a new id"
     if not new.tables and versions.parents[0].tables:
-        cause = new.file.fault[1] if new.file.fault else "it has no table with the columns Task ID and Status"
-        yield Finding(path, None, f"every row is lost: {'it was deleted' if new.file.data is None else cause}", advice)
+        cause = (
+            new.file.fault[1]
+            if new.file.fault
+            else "it has no table with the columns Task ID and Status"
+        )
+        yield Finding(
+            path,
+            None,
+            f"every row is lost: {'it was deleted' if new.file.data is None else cause}",
+            advice,
+        )
     elif removed := versions.removed():
         yield Finding(path, None, f"rows were removed: {some([id_ for id_, _ in removed])}", advice)
     elif moved := _out_of_place(versions):
-        yield Finding(path, moved.line, f"{moved.text(ID)} is above a row that came before it", advice)
+        yield Finding(
+            path, moved.line, f"{moved.text(ID)} is above a row that came before it", advice
+        )
 
 
 def row_created_by_non_lead(change: Change) -> Iterator[Finding]:
@@ -137,9 +173,17 @@ def invalid_status_transition(change: Change) -> Iterator[Finding]:
         if new.status not in STATUSES:
             message = f"`{new.text(STATUS)}` is not a status"
         else:
-            message = f"{new.text(ID)} " + (f"goes from {old.status} to" if old else "is new, and") + f" {new.status}"
+            message = (
+                f"{new.text(ID)} "
+                + (f"goes from {old.status} to" if old else "is new, and")
+                + f" {new.status}"
+            )
         if new.status not in allowed:
-            advice = f"it may be: {', '.join(allowed)}" if allowed else "that status is final; add a new task"
+            advice = (
+                f"it may be: {', '.join(allowed)}"
+                if allowed
+                else "that status is final; add a new task"
+            )
             yield _finding(change, new, STATUS, message, advice)
 
 
@@ -153,10 +197,16 @@ def status_set_by_wrong_role(change: Change) -> Iterator[Finding]:
     for old, new in _edits(change):
         if agent and old and new.status != old.status and new.status in successors(old.status):
             allowed = setters(old, new.status)
-            if allowed is not None and agent not in allowed and (old.status in STATUSES or agent != TEAM_LEAD):
+            if (
+                allowed is not None
+                and agent not in allowed
+                and (old.status in STATUSES or agent != TEAM_LEAD)
+            ):
                 who = " or ".join(allowed)
                 message = f"{agent} sets {new.text(ID)} to {new.status}, which is for {who} to do"
-                yield _finding(change, new, STATUS, message, f"put `{old.text(STATUS)}` back, and ask {who}")
+                yield _finding(
+                    change, new, STATUS, message, f"put `{old.text(STATUS)}` back, and ask {who}"
+                )
 
 
 def blocked_without_blocker(state: State) -> Iterator[Finding]:
@@ -165,7 +215,12 @@ def blocked_without_blocker(state: State) -> Iterator[Finding]:
     for row in registry.rows.values():
         if row.status == BLOCKED and not row.has_blocker:
             advice = "say what blocks it: continuity team task set ID blocked --blocker 'TEXT'"
-            yield Finding(registry.file.path, row.line, f"{row.text(ID)} is blocked, and names no blocker", advice)
+            yield Finding(
+                registry.file.path,
+                row.line,
+                f"{row.text(ID)} is blocked, and names no blocker",
+                advice,
+            )
 
 
 @lru_cache(maxsize=1)

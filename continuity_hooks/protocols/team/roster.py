@@ -4,9 +4,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from continuity_hooks.config import Config
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
-from continuity_hooks.model import Project, files_below
 
 
 class Definition(NamedTuple):
@@ -21,7 +21,11 @@ def definitions(project: Project, config: Config) -> list[Definition]:
     found = []
     for path in _paths(project, config):
         front = project.tree.parse(path, parse_frontmatter) or Frontmatter()
-        description = f"(line {front.problem_line}: {front.problem})" if front.problem else front.text("description")
+        description = (
+            f"(line {front.problem_line}: {front.problem})"
+            if front.problem
+            else front.text("description")
+        )
         if front.end or front.problem:
             name = project.tree.parse(path, parse_role) or posixpath.basename(path)[:-3].lower()
             found.append(Definition(name, path, description))
@@ -35,7 +39,9 @@ def roster_of(project: Project, config: Config) -> list[str]:
 
 def parse_role(data: bytes) -> str:
     """The frontmatter's `name:`, without YAML: agents' tools accept descriptions that YAML does not."""
-    opening, _, rest = data.decode("utf-8-sig", "replace").replace("\r", "\n").lstrip().partition("---")
+    opening, _, rest = (
+        data.decode("utf-8-sig", "replace").replace("\r", "\n").lstrip().partition("---")
+    )
     line = re.search(r"(?mi)^name:[^\S\n]*[\"']?(\w[\w.-]*)", rest.partition("\n---")[0])
     return line[1].lower() if line and not opening else ""
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import and_
 
+from continuity_hooks.core.model import Change, Finding, Skipped
 from continuity_hooks.formats.subsequence import is_within
-from continuity_hooks.model import Change, Finding, Skipped
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
 from continuity_hooks.protocols.team.registry import registry_in
 from continuity_hooks.protocols.team.writes import (
@@ -25,7 +25,9 @@ from continuity_hooks.protocols.team.writes import (
     writes_of,
 )
 
-_PHASE_FIELD = re.compile(r"(?i)(\*\*|__)(phase|phase name|status|last updated|updated by)(\1 ?:|: ?\1)")
+_PHASE_FIELD = re.compile(
+    r"(?i)(\*\*|__)(phase|phase name|status|last updated|updated by)(\1 ?:|: ?\1)"
+)
 _DAMAGE = r"^(?:<{7}|={7}|>{7}|\|{7}|```|~~~|<!--(?!.*-->))|[\0\ufffd]"
 _LIMITS = {ROWS: " beyond its rows", PHASE: " beyond the phase and its status"}
 
@@ -41,7 +43,11 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
             owner = " and ".join(sorted(assignees(change, write.name))) or owner_of(write.name)
             message = f"it belongs to {owner}, and {change.actor.name} may not change it{_LIMITS.get(write.right, '')}"
             yield Finding(
-                write.path, None, message, f"{change.undo(write.path)}, and leave it to {owner}", _facts(write)
+                write.path,
+                None,
+                message,
+                f"{change.undo(write.path)}, and leave it to {owner}",
+                _facts(write),
             )
 
 
@@ -55,11 +61,21 @@ def append_only_rewritten(change: Change) -> Iterator[Finding]:
         if write.right in (APPEND, SECTION, ADD_LINES) and _compare(change, write)[0]:
             who = "anyone" if write.name == DECISIONS else change.actor.name
             fault = memory_at(write.path, write.new).fault
-            what = "it was deleted" if write.new is None else fault[1] if fault else "earlier text was changed or lost"
-            advice = (
-                "keep what both sides wrote" if write.conflict else f"{change.undo(write.path)}, and append instead"
+            what = (
+                "it was deleted"
+                if write.new is None
+                else fault[1]
+                if fault
+                else "earlier text was changed or lost"
             )
-            yield Finding(write.path, None, f"{what}, and {who} may only append to it", advice, _facts(write))
+            advice = (
+                "keep what both sides wrote"
+                if write.conflict
+                else f"{change.undo(write.path)}, and append instead"
+            )
+            yield Finding(
+                write.path, None, f"{what}, and {who} may only append to it", advice, _facts(write)
+            )
 
 
 def missing_append_marker(change: Change) -> Iterator[Finding]:
@@ -76,11 +92,15 @@ def missing_append_marker(change: Change) -> Iterator[Finding]:
         if not appended or is_rewritten:
             continue
         advice = f"start it with: <!-- Appended by {agent or 'NAME'} on YYYY-MM-DD -->"
-        if forged := next((line for line in appended if agent and line.signer not in ("", agent)), None):
+        if forged := next(
+            (line for line in appended if agent and line.signer not in ("", agent)), None
+        ):
             message = f"the marker names {forged.signer}, and the committer is {agent}"
             yield Finding(write.path, forged.number, message, advice, _facts(write))
         elif not appended[0].signer:
-            yield Finding(write.path, appended[0].number, "this append has no marker", advice, _facts(write))
+            yield Finding(
+                write.path, appended[0].number, "this append has no marker", advice, _facts(write)
+            )
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
@@ -88,7 +108,11 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
         by_row = ("foreign-row-edited", "row-created-by-non-lead", "status-set-by-wrong-role") * (
             write.name == REGISTRY
         )
-        for rule in ("write-by-non-owner", *by_row) if owner_of(write.name) and not change.actor.name else ():
+        for rule in (
+            ("write-by-non-owner", *by_row)
+            if owner_of(write.name) and not change.actor.name
+            else ()
+        ):
             yield Skipped(rule, "nobody is named as the committer")
         if write.is_repair:
             for rule in (*by_row, "registry-reordered", "invalid-status-transition"):
@@ -101,8 +125,13 @@ def _facts(write: Write) -> tuple[object, ...]:
 
 def _is_beyond_right(write: Write) -> bool:
     if write.right == ROWS:
-        new, *others = (registry_in(memory_at(write.path, d)) for d in (write.new, *(write.conflict or [write.old])))
-        is_table_lost = bool(others[0].tables) and not new.tables  # That is registry-reordered's to explain.
+        new, *others = (
+            registry_in(memory_at(write.path, d))
+            for d in (write.new, *(write.conflict or [write.old]))
+        )
+        is_table_lost = (
+            bool(others[0].tables) and not new.tables
+        )  # That is registry-reordered's to explain.
         if write.conflict:
             return not set(new.prose) <= {line for other in others for line in other.prose}
         return new.prose != others[0].prose and not is_table_lost
@@ -110,7 +139,10 @@ def _is_beyond_right(write: Write) -> bool:
         return False
     if write.conflict:
         return bool(_novel(write))
-    rests = [keys(line for line in lines_of(d) if not _PHASE_FIELD.match(line.text)) for d in (write.old, write.new)]
+    rests = [
+        keys(line for line in lines_of(d) if not _PHASE_FIELD.match(line.text))
+        for d in (write.old, write.new)
+    ]
     return write.right == NONE or rests[0] != rests[1]
 
 
@@ -118,13 +150,19 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
     """Whether earlier text is lost, and the lines that were appended."""
     old, new = lines_of(write.old), lines_of(write.new)
     if write.conflict:
-        kept, base, *sides = (Counter(keys(lines_of(data))) for data in (write.new, *write.conflict))
+        kept, base, *sides = (
+            Counter(keys(lines_of(data))) for data in (write.new, *write.conflict)
+        )
         novel = _novel(write)
         wanted = [reduce(and_, sides), *(side - base for side in sides if base <= side)]
         is_lost = not all(lines <= kept for lines in wanted)
         return is_lost, [line for line in new if line.key in novel]
-    if memory_at(write.path, write.old).fault:  # A repair may take out what is damaged, and no more.
-        return not is_within(keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)), []
+    if memory_at(
+        write.path, write.old
+    ).fault:  # A repair may take out what is damaged, and no more.
+        return not is_within(
+            keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)
+        ), []
     if write.right == ADD_LINES:
         return not is_within(keys(old), keys(new)), []
     if write.right == SECTION:
@@ -134,7 +172,9 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
 
 
 def _novel(write: Write) -> set[str]:
-    return set(keys(lines_of(write.new))).difference(*(keys(lines_of(data)) for data in write.conflict))
+    return set(keys(lines_of(write.new))).difference(
+        *(keys(lines_of(data)) for data in write.conflict)
+    )
 
 
 def _not_by(agent: str, names: set[str], lines: list[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from continuity_hooks.model import Change
+from continuity_hooks.core.model import Change
 from continuity_hooks.protocols.team.memory import (
     ANALYST,
     ASSIGNEES,
@@ -23,7 +23,15 @@ from continuity_hooks.protocols.team.memory import (
 from continuity_hooks.protocols.team.registry import load_registry, registry_in
 
 # To write anything, nothing, at the end, in one's own section, new lines, the phase, or rows by their own rules.
-ALL, NONE, APPEND, SECTION, ADD_LINES, PHASE, ROWS = "all", "none", "append", "section", "lines", "phase", "rows"
+ALL, NONE, APPEND, SECTION, ADD_LINES, PHASE, ROWS = (
+    "all",
+    "none",
+    "append",
+    "section",
+    "lines",
+    "phase",
+    "rows",
+)
 _MARKER = re.compile(r"(?i)<!-- ?appended by:? (\S{1,100}?),?(?: on\b[^>]*)? ?-->")
 
 
@@ -55,13 +63,25 @@ class Write(NamedTuple):
     def is_repair(self) -> bool:
         """Whether the registry's owner replaces one whose rows cannot be read."""
         old = memory_at(self.path, self.old)
-        is_torn = self.name == REGISTRY and old.fault and ("marker" in old.fault[1] or not registry_in(old).tables)
+        is_torn = (
+            self.name == REGISTRY
+            and old.fault
+            and ("marker" in old.fault[1] or not registry_in(old).tables)
+        )
         return bool(is_torn) and self.right == ALL
 
 
 def lines_of(data: bytes | None) -> list[Line]:
-    lines = (data or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return [Line(number, " ".join(line.split())) for number, line in enumerate(lines, 1) if line.strip()]
+    lines = (
+        (data or b"")
+        .decode("utf-8-sig", "replace")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .split("\n")
+    )
+    return [
+        Line(number, " ".join(line.split())) for number, line in enumerate(lines, 1) if line.strip()
+    ]
 
 
 def keys(lines: Iterable[Line]) -> list[str]:
@@ -72,10 +92,15 @@ def keys(lines: Iterable[Line]) -> list[str]:
 def writes_of(change: Change) -> tuple[Write, ...]:
     before, after, merge = change.before, change.after, change.merge
     has_index = [side.tree.is_file(path_of(side, INDEX)) for side in (before, after)]
-    is_first_run = not has_index[0] and (has_index[1] or not before.tree.is_folder(before.layout.team))
+    is_first_run = not has_index[0] and (
+        has_index[1] or not before.tree.is_folder(before.layout.team)
+    )
     # Each side says where its memory is, so that moving it whole writes nothing.
     places = (
-        path[len(side.layout.team) :] for side in (before, after) for path in change.touched if name_of(side, path)
+        path[len(side.layout.team) :]
+        for side in (before, after)
+        for path in change.touched
+        if name_of(side, path)
     )
     writes = []
     for place in dict.fromkeys(places):
@@ -83,10 +108,17 @@ def writes_of(change: Change) -> tuple[Write, ...]:
         old, new = before.tree.read(before.layout.team + place), after.tree.read(path)
         sides = (merge.base, *merge.parents) if merge and path in merge.conflicted else ()
         # Where git's own merge is clean, our driver may still put the same appends in another order.
-        is_rearranged = merge and name != REGISTRY and old and set(keys(lines_of(old))) == set(keys(lines_of(new)))
+        is_rearranged = (
+            merge
+            and name != REGISTRY
+            and old
+            and set(keys(lines_of(old))) == set(keys(lines_of(new)))
+        )
         if (sides or (old != new and not is_rearranged)) and not (is_first_run and old is None):
             conflict = tuple(side.tree.read(path) or b"" for side in sides)
-            writes.append(Write(name, path, old, new, conflict, right_to(change, name, old is None)))
+            writes.append(
+                Write(name, path, old, new, conflict, right_to(change, name, old is None))
+            )
     return tuple(writes)
 
 

@@ -1,0 +1,1 @@
+"""The coding agents whose hooks we answer."""

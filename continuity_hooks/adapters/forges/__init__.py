@@ -1,0 +1,1 @@
+"""The forges whose CI jobs we write and judge."""

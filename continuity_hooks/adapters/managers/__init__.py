@@ -1,0 +1,1 @@
+"""The hook managers that may run our hooks."""

@@ -1,0 +1,106 @@
+"""Parses kept between runs, so that a commit need not import the YAML and Markdown libraries."""
+
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from continuity_hooks.base import records
+from continuity_hooks.base.storage import write_private
+
+T = TypeVar("T")
+MAX_BYTES = 1_000_000
+MAX_ENTRIES = (
+    4000  # In memory, where a long history would otherwise keep every version of every file.
+)
+
+
+class Cache:
+    """One file of `key<TAB>JSON` lines, newest first. Damage or other code empties it."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._used: dict[str, Any] = {}
+        self._retired: set[str] = set()
+        self._code = _code_fingerprint()
+        self._stored = self._read()
+
+    def get(self, key: str, compute: Callable[[], T]) -> T:
+        if key not in self._used:
+            stored = self._stored.get(key)
+            self._used[key] = compute() if stored is None else records.loads(stored)
+            if len(self._used) > MAX_ENTRIES:
+                self._used = dict(list(self._used.items())[-MAX_ENTRIES // 2 :])
+        value: T = self._used[key]
+        return value
+
+    def find(self, key: str) -> Any:
+        return self.get(key, tuple) if key in self._used or key in self._stored else None
+
+    def put(self, key: str, value: object) -> None:
+        self._used[key] = value
+        self._stored.pop(key, None)
+
+    def copy(self, key: str, new_key: str) -> None:
+        """Lets what is known of one content stand for another."""
+        if key in self._used or key in self._stored:
+            self._used[new_key] = (
+                self._used[key] if key in self._used else records.loads(self._stored[key])
+            )
+
+    def retire(self, *keys: str) -> None:
+        """They serve this run, and are not kept."""
+        self._retired.update(keys)
+
+    def save(self) -> None:
+        if self._used.keys() - self._retired <= self._stored.keys():
+            return
+        used = {
+            key: self._stored.get(key) or records.dumps(value) for key, value in self._used.items()
+        }
+        lines, size = [], 0
+        for key, text in (used | self._stored).items():
+            if key not in self._retired and size + len(key) + len(text) <= MAX_BYTES:
+                size += len(key) + len(text)
+                lines.append(f"{key}\t{text}")
+        body = "\n".join(lines).encode()
+        with suppress(OSError):  # A cache that cannot be written only costs time.
+            write_private(self._path, self._seal(body) + b"\n" + body)
+
+    def _read(self) -> dict[str, str]:
+        try:
+            with open(self._path, "rb") as file:
+                seal, _, body = file.read().partition(b"\n")
+        except OSError:
+            return {}
+        if not body or seal != self._seal(body):
+            return {}
+        return dict(line.split("\t") for line in body.decode().split("\n"))
+
+    def _seal(self, body: bytes) -> bytes:
+        return b"%x %x" % (self._code, zlib.crc32(body))
+
+
+def _code_fingerprint() -> int:
+    """Installs from a git URL share one version number, so the files tell releases apart."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    if os.path.isdir(os.path.join(package, "shims")):
+        files = [__file__]  # Only a wheel has that folder, and an installer writes every file anew.
+    else:
+        files = _source_files(package)
+    stamps = []
+    for file in files:
+        status = os.stat(file)
+        stamps.append((file, status.st_size, status.st_mtime_ns, status.st_ino))
+    return zlib.crc32(repr(stamps).encode())
+
+
+def _source_files(folder: str) -> list[str]:
+    files = []
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            files.append(entry.path)
+        elif entry.name != "__pycache__" and entry.is_dir():
+            files += _source_files(entry.path)
+    return sorted(files)

@@ -1,0 +1,1 @@
+"""Reads git, and builds the `Change` that the rules judge."""

@@ -1,0 +1,1 @@
+"""Who may write what. It knows no task format and no storage."""

@@ -1,0 +1,49 @@
+"""Which paths are frozen."""
+
+from functools import cache
+
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.core.config import CONFIG_PATH, Config
+
+_PACKAGE_FILES = """
+    package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock
+    bun.lockb deno.json deno.jsonc deno.lock pyproject.toml setup.py setup.cfg requirements*.txt Pipfile
+    Pipfile.lock poetry.lock uv.lock pdm.lock Cargo.toml Cargo.lock go.mod go.sum go.work Gemfile Gemfile.lock
+    composer.json composer.lock pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts
+    gradle.lockfile *.csproj packages.lock.json Package.swift Package.resolved Podfile Podfile.lock
+    pubspec.yaml pubspec.lock mix.exs mix.lock
+"""
+_TOOL_CONFIGS = """
+    tsconfig*.json jsconfig*.json angular.json astro.config.* babel.config.* next.config.* nuxt.config.*
+    postcss.config.* remix.config.* rollup.config.* svelte.config.* tailwind.config.* vite.config.*
+    vitest.config.* jest.config.* vue.config.* webpack.config.* .env .env.*
+"""
+_CHECK_SWITCHES = ".pre-commit-config.yaml .gitattributes"
+_FROM_THE_ROOT = """
+    src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/ azure-pipelines.yml
+    Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json .claude/settings.local.json
+    .codex/hooks.json .codex/config.toml .cursor/hooks.json .gemini/settings.json
+"""
+AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
+FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split())
+_NEVER_BY_DEFAULT = ("**/.env.example",)
+
+
+class Frozen:
+    def __init__(self, config: Config) -> None:
+        # Allowing a default by its own name lifts it wherever it applied.
+        defaults = [f"**/{name}" for name in AT_ANY_DEPTH if name not in config.frozen_allow]
+        self._defaults = PathSet([*defaults, *FROM_THE_ROOT])
+        self._allowed = PathSet([*_NEVER_BY_DEFAULT, *config.frozen_allow])
+        self._extended = PathSet(config.frozen_extend)
+        self.always = PathSet(config.frozen_always)
+
+    def __contains__(self, path: str) -> bool:
+        return (
+            (path in self._defaults and path not in self._allowed)
+            or path in self._extended
+            or path in self.always
+        )
+
+
+frozen_paths = cache(Frozen)

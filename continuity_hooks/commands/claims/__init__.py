@@ -1,0 +1,1 @@
+"""The verbs that make, list and end claims."""

@@ -1,0 +1,25 @@
+"""`continuity claims`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.claims.waivers import waivers_for
+from continuity_hooks.editing.proposal import require_readable
+from continuity_hooks.editing.transaction import working_change
+from continuity_hooks.git.repository import open_repository
+from continuity_hooks.reports import claims as report
+from continuity_hooks.status.claim_status import standings
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: Namespace) -> int:
+    with open_repository() as repo:
+        change = working_change(repo)
+        require_readable(change.before)
+        found = standings(repo, change, all_live_claims(repo, change))
+        show = report.show_claims if options.format == "text" else report.show_claims_as_json
+        show(found, waivers_for(change), change.config.stale_hours * 3600)
+    return 0

@@ -1,0 +1,65 @@
+"""What the hooks around a commit do."""
+
+from continuity_hooks.adapters.managers import framework
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.changes import trailer
+from continuity_hooks.changes.policy import is_active, project_of, usable_config
+from continuity_hooks.changes.staged import judge_staged, read_staged, standing
+from continuity_hooks.core.config import Config
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import was_overtaken
+from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.verdict import show_findings
+from continuity_hooks.stamping.attempt import (
+    STAMP,
+    Attempt,
+    finish_path_commit,
+    with_committed_stamp,
+)
+from continuity_hooks.stamping.baseline import Runner
+from continuity_hooks.stamping.commit import finish_commit
+
+
+def pre_commit(repo: Repository) -> int:
+    staged = read_staged(repo)
+    verdict = judge_staged(staged)
+    if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
+        raise Refused("another commit moved HEAD while this one was starting", "commit again")
+    show_findings(verdict)
+    if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
+        trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
+        runner = Runner(note, repo.environment_for_commands)
+        verdict = finish_commit(
+            repo, staged, runner, lambda path: framework.obstacle_under_lefthook(repo, path)
+        )
+        show_findings(verdict)
+    repo.cache.save()
+    return int(verdict.failed)
+
+
+def post_commit(repo: Repository) -> None:
+    def merge(kind: str, attempt: Attempt, staged: bytes) -> bytes:
+        if kind == STAMP:
+            return with_committed_stamp(repo, attempt, staged)
+        from continuity_hooks.protocols.quality.model import with_values_of
+
+        return with_values_of(staged, repo.objects.read(attempt.stamped))
+
+    finish_path_commit(repo, merge)
+
+
+def pre_merge_commit(repo: Repository) -> int:
+    verdict = judge_staged(read_staged(repo))
+    show_findings(verdict)
+    return int(verdict.failed)
+
+
+def name_the_committer(repo: Repository, message_file: str) -> None:
+    head, tree = repo.tree(repo.head), staged_tree(repo)
+    config = usable_config(head) or usable_config(tree) or Config()
+    before, after = (project_of(side, config.layout) for side in (head, tree))
+    if (is_active(before) or is_active(after)) and (
+        name := standing(repo, before, config).actor.name
+    ):
+        trailer.add_trailer(repo, message_file, name)

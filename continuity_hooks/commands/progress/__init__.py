@@ -1,0 +1,1 @@
+"""The verbs of the progress tree and its records."""

@@ -1,0 +1,26 @@
+"""`continuity note`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.commands import editing
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress.addresses import find_slice
+from continuity_hooks.protocols.progress.notes import add_note
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("slice", metavar="SLICE", help="such as 2.3")
+    parser.add_argument("text", metavar="TEXT", type=editing.words)
+    editing.add_arguments(parser, None)
+
+
+def run(options: Namespace) -> int:
+    def verb(repo: Repository, proposal: Proposal) -> Proposal:
+        project = proposal.change.before
+        place = find_slice(project, options.slice)
+        return proposal.with_files(add_note(project, place, options.text))._replace(
+            subject=f"Add a note to {place}"
+        )
+
+    return editing.edit(verb, options)

@@ -1,0 +1,56 @@
+"""`continuity pattern`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.commands import editing
+from continuity_hooks.commands.progress.recording import with_new_record
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress.journal import PATTERN
+from continuity_hooks.protocols.progress.journal_rules import FIELDS, FIRST_CONFIDENCE
+from continuity_hooks.protocols.progress.journal_writer import (
+    apply_pattern,
+    confidence_text,
+    find_record,
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = editing.Actions(parser)
+    add = actions.add(
+        "add",
+        "record what to repeat or avoid",
+        _add,
+        "TITLE",
+        context="when it applies",
+        pattern="",
+        source="",
+    )
+    add.add_argument("--type", required=True, choices=("best-practice", "anti-pattern"))
+    actions.add("apply", "count one more use, which raises its confidence", _apply, "ID")
+
+
+run = editing.run_action
+
+
+def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    values = (
+        options.type,
+        confidence_text(FIRST_CONFIDENCE, 1),
+        options.context,
+        options.pattern,
+        options.source,
+    )
+    return with_new_record(
+        repo, proposal, PATTERN, options.title, dict(zip(FIELDS[PATTERN], values, strict=True))
+    )
+
+
+def _apply(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    record = find_record(proposal.change.before, PATTERN, options.id)
+    files, confidence = apply_pattern(proposal.change.before, record)
+    return (
+        proposal.with_files(files)
+        ._replace(subject=f"Apply {record.id}")
+        .saying(f"{record.id}: {confidence}")
+    )

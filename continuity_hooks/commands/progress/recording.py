@@ -1,0 +1,18 @@
+"""What `blocker`, `pattern` and `decision` have in common."""
+
+from collections.abc import Mapping
+
+from continuity_hooks.commands import editing
+from continuity_hooks.editing.history_queries import next_record_id
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress.journal_writer import add_record
+
+
+def with_new_record(
+    repo: Repository, proposal: Proposal, kind: str, title: str, fields: Mapping[str, str]
+) -> Proposal:
+    project = proposal.change.before
+    id_ = next_record_id(repo, project, kind)
+    proposal = proposal.with_files(add_record(project, kind, id_, title, fields, editing.today()))
+    return proposal._replace(subject=f"Record {id_}").saying(id_)

@@ -1,0 +1,81 @@
+"""`continuity context`"""
+
+import secrets
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.base.wording import slug
+from continuity_hooks.changes.identity import checked_name, session_id
+from continuity_hooks.commands import editing
+from continuity_hooks.core.model import Project
+from continuity_hooks.editing.history_queries import versions_elsewhere
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.protocols.quality import context
+from continuity_hooks.protocols.quality.model import SCORE, describe, load_quality
+
+MOST_FILES_LISTED = 50
+_FLAGS = {
+    "objective": "Objectives",
+    "action": "Actions Taken",
+    "decision": "Decisions",
+    "next": "Next Steps",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    save = editing.Actions(parser).add(
+        "save", "write this session's context for the next one", _save, "DESCRIPTION"
+    )
+    for flag, section in _FLAGS.items():
+        editing.add_list(save, f"--{flag}", f"an entry under {section}")
+    save.add_argument(
+        "--session",
+        metavar="ID",
+        default="",
+        help="a later save with this id adds to the same file",
+    )
+
+
+run = editing.run_action
+
+
+def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    change, today = proposal.change, editing.today()
+    project = change.before
+    session = (
+        checked_name(options.session, "--session")
+        or session_id(change.actor)
+        or secrets.token_hex(6)
+    )
+    path = _own_path(repo, project, f"{today}-{slug(options.description) or 'work'}", session)
+    dirty = [name for name in uncommitted_paths(repo) if not change.is_bookkeeping(name)]
+    sections = {section: getattr(options, flag) for flag, section in _FLAGS.items()}
+    fields, quality = {"Date": today, "Session ID": session}, project.load(load_quality)
+    if quality and SCORE in quality.members:
+        fields["Quality"] = describe(quality.values)
+    sections["Files Modified"] = dirty[:MOST_FILES_LISTED]
+    data = context.saved(path, project.tree.read(path), options.description, fields, sections)
+    latest = context.latest_path(project)
+    proposal = proposal.with_files({**_only_copy(repo, project, today), path: data, latest: data})
+    return proposal._replace(
+        subject=f"Save the context of {options.description}", unlinked=frozenset([latest])
+    )
+
+
+def _own_path(repo: Repository, project: Project, stem: str, session: str | None) -> str:
+    """The first of a name's suffixes that no other session has, in any worktree or on any branch."""
+    paths = (
+        f"{project.layout.context}/{stem}{f'-{n}' * (n > 1)}-session.md" for n in range(1, 10_000)
+    )
+    return next(
+        path
+        for path in paths
+        if all(context.is_of(data, session) for data in versions_elsewhere(repo, project, path))
+    )
+
+
+def _only_copy(repo: Repository, project: Project, today: str) -> dict[str, bytes]:
+    """A `LATEST_SESSION.md` that was written by hand may be all that is left of its session."""
+    data = context.unsaved_latest(project)
+    return {_own_path(repo, project, f"{today}-earlier", None): data} if data else {}

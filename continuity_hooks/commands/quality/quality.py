@@ -1,0 +1,131 @@
+"""`continuity quality`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.changes.identity import session_id
+from continuity_hooks.commands import editing
+from continuity_hooks.core.model import LEAD, Project
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.transaction import working_change
+from continuity_hooks.formats.frontmatter import Frontmatter
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.judging.working import working_state
+from continuity_hooks.protocols.quality import model
+from continuity_hooks.protocols.quality.model import SCORE, Values, parse_quality
+from continuity_hooks.reports import quality as report
+from continuity_hooks.reports.terminal import show
+from continuity_hooks.stamping.baseline import now
+from continuity_hooks.stamping.freshness import working_subject
+from continuity_hooks.stamping.measuring import Unmeasured, measure
+from continuity_hooks.stamping.proofs import quality_proofs
+from continuity_hooks.stamping.verification import Job
+from continuity_hooks.status.trends import quality_trend
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = editing.Actions(parser)
+    editing.add_arguments(
+        actions.add_plain("measure", "run the quality commands and write the state", _measure), None
+    )
+    accept = actions.add_plain(
+        "accept", "as a lead, lower the baseline to what is measured now", _accept
+    )
+    accept.add_argument(
+        "--reason", metavar="TEXT", type=editing.words, required=True, help="it goes on the record"
+    )
+    editing.add_arguments(accept, None)
+    history = actions.add_plain("history", "show the trend, from git", _history)
+    history.add_argument(
+        "--limit", metavar="N", type=editing.positive, default=50, help="the newest N; default: 50"
+    )
+    history.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: Namespace) -> int:
+    return int(options.verb(options))
+
+
+def _measure(options: Namespace) -> int:
+    with open_repository() as repo:  # Outside the lock, since the commands may take minutes.
+        values = _values_now(repo, may_reuse=False)
+    return editing.edit(lambda repo, start: _written(repo, start, values, ""), options)
+
+
+def _accept(options: Namespace) -> int:
+    with open_repository() as repo:
+        actor = working_change(repo).actor
+        if actor.role != LEAD:
+            advice = "ask the lead" if actor.name else "if you lead: continuity whoami --set lead"
+            raise Refused(
+                f"only a lead may lower the baseline, and you are {actor.name or 'unidentified'}",
+                advice,
+            )
+        values = (
+            _values_now(repo, may_reuse=True) if working_state(repo).config.quality_commands else {}
+        )
+    return editing.edit(lambda repo, start: _written(repo, start, values, options.reason), options)
+
+
+def _history(options: Namespace) -> int:
+    with open_repository() as repo:
+        points = quality_trend(repo, working_state(repo).project.layout, options.limit)
+    (report.show_history if options.format == "text" else report.show_history_as_json)(points)
+    return 0
+
+
+def _values_now(repo: Repository, may_reuse: bool) -> Values:
+    project, config, *_ = working_state(repo)
+    _readable_state(project)
+    if not config.quality_commands:
+        advice = 'in .continuity.toml, under [quality.commands], for example: lint = "ruff check --output-format sarif"'
+        raise CannotCheck("no quality command is configured", advice)
+    subject, proofs = working_subject(repo, config, Frontmatter()), quality_proofs(repo, config)
+    assert subject.on_disk
+    proofs.approve()
+    values = proofs.find_measurement(subject.digest) if may_reuse else None
+    if values is None:
+        for domain, command in config.quality_commands:
+            show(f"running {domain}: {command}")
+        try:
+            values = measure(
+                repo,
+                Job(
+                    proofs, config, subject.staged, subject.on_disk, repo.environment_for_commands()
+                ),
+                None,
+            )
+        except Unmeasured as error:
+            raise Refused(f"not measured, and nothing was written: {error.message}") from None
+    show(model.describe(values))
+    return values
+
+
+def _readable_state(project: Project) -> bytes:
+    data = project.tree.read(project.layout.quality)
+    state = parse_quality(model.UNMEASURED if data is None else data)
+    if state.problem:
+        raise CannotCheck(
+            f"{project.layout.quality}:{state.problem_line}: {state.problem}", "repair it by hand"
+        )
+    return data or model.UNMEASURED
+
+
+def _written(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
+    project, actor = proposal.change.before, proposal.change.actor
+    path = project.layout.quality
+    data = model.with_measurement(
+        _readable_state(project), values, now(), session_id(actor) or "none"
+    )
+    score = parse_quality(data).values.get(SCORE)
+    if score is None:
+        raise CannotCheck(f"{path} holds no measurement to accept", "continuity quality measure")
+    if reason:
+        data = model.with_acceptance(data, reason, actor.name or repo.author_email(), now())
+    proposal = proposal.with_files({path: data}).judged_against(
+        {path: repo.tree(repo.head).read(path)}
+    )
+    subject = f"Accept a quality score of {score}" if reason else f"Measure quality: {score}"
+    return proposal._replace(
+        subject=subject, report=() if proposal.files else (f"{path} has these values already",)
+    )

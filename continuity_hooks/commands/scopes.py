@@ -1,0 +1,45 @@
+"""The three things that `check` can judge."""
+
+from continuity_hooks.changes.staged import Staged, judge_staged, read_staged
+from continuity_hooks.core.model import Skipped, Verdict
+from continuity_hooks.git.repository import Repository
+
+
+def judge(
+    repo: Repository, all_files: bool, range_: str | None, branch: str | None = None
+) -> Verdict:
+    if range_ is not None:
+        from continuity_hooks.judging.history import judge_range
+
+        return judge_range(repo, range_, branch)
+    if all_files:
+        from continuity_hooks.judging.working import judge_working_tree
+
+        return judge_working_tree(repo)._replace(scope="the working tree")
+    staged = read_staged(repo)
+    verdict = judge_staged(staged)._replace(scope="what is staged")
+    return (
+        _with_baseline(repo, staged, verdict)
+        if staged and staged.change.config.require_green
+        else verdict
+    )
+
+
+def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
+    """`check` runs no command, so it can judge the baseline only from a proof."""
+    from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
+    from continuity_hooks.stamping.baseline import known_proof
+    from continuity_hooks.stamping.commit import judge_baseline, subject_of, wants_stamp
+
+    front = staged.change.after.load(load_snapshot)
+    if not front.end or not wants_stamp(staged.change):
+        return verdict
+    subject = subject_of(repo, staged, front)
+    proof = known_proof(repo, subject)
+    findings = judge_baseline(staged.change, proof or Baseline(), subject.digest).findings
+    if proof:
+        return verdict._replace(findings=(*findings, *verdict.findings))
+    skipped = (
+        Skipped(finding.rule, "no run is recorded for this content yet") for finding in findings
+    )
+    return verdict._replace(skipped=(*verdict.skipped, *skipped))

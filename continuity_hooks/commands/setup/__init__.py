@@ -1,0 +1,1 @@
+"""The verbs that set a repository or a clone up."""

@@ -1,0 +1,134 @@
+"""`continuity demo`"""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.commands.setup import demo_project
+from continuity_hooks.reports.terminal import show
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", metavar="DIR", help="a new or empty folder; default: a temporary one"
+    )
+
+
+def run(options: Namespace) -> int:
+    folder = Path(options.folder or tempfile.mkdtemp(prefix="continuity-demo-")).resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refused(f"{folder} is not an empty folder", "name a new one, or none")
+    folder.mkdir(parents=True, exist_ok=True)
+    _play(_Stage(folder))
+    show()
+    show(f"The repository is yours to play in, as the worker fe-1: cd {shlex.quote(str(folder))}")
+    show(
+        f"The command is {Path(sys.executable).with_name('continuity')}; try `whoami`, `explain` and `check --all`."
+    )
+    return 0
+
+
+class _Stage:
+    """Runs real commands in the example, untouched by the user's git settings and identity."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._environment = {
+            k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "CONTINUITY_AGENT"))
+        }
+        self._environment |= {
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "PYTHONUTF8": "1",
+        }
+
+    def scene(self, title: str) -> None:
+        show()
+        show(f"== {title}")
+
+    def write(self, path: str, text: str) -> None:
+        file = self._folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+
+    def edit(self, path: str, old: str, new: str) -> None:
+        self.write(path, (self._folder / path).read_text(encoding="utf-8").replace(old, new))
+        show(f"(edits {path})")
+
+    def run(self, command: str, status: int = 0, quietly: bool = False) -> None:
+        program, *arguments = shlex.split(command)
+        words = (
+            [sys.executable, "-P", "-m", "continuity_hooks"]
+            if program == "continuity"
+            else [program]
+        )
+        done = subprocess.run(
+            [*words, *arguments],
+            cwd=self._folder,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        if not quietly or done.returncode != status:
+            show(f"$ {command}")
+            for line in done.stdout.decode(errors="replace").splitlines():
+                show(f"  {line}".expandtabs())
+        if done.returncode != status:
+            raise CannotCheck(
+                f"the demo expected exit status {status} from `{command}`, not {done.returncode}"
+            )
+
+
+def _play(stage: _Stage) -> None:
+    for path, text in demo_project.FILES.items():
+        stage.write(path, text)
+    for command in (
+        "init -q -b main",
+        "config user.name Demo",
+        "config user.email demo@demo_project.invalid",
+    ):
+        stage.run(f"git {command}", quietly=True)
+    stage.run("git add -A", quietly=True)
+    stage.run("git commit -q -m 'Plan the tide tables'", quietly=True)
+
+    stage.scene("A project with two live claims adopts the hooks")
+    stage.run("continuity init --verify 'sh test.sh'")
+    stage.run("git add -A", quietly=True)
+    stage.run("git commit -q -m 'Adopt continuity-hooks'")
+    stage.run("continuity whoami --set be-1")
+
+    stage.scene("The worker be-1 edits a frozen file: rejected")
+    stage.edit("package.json", "1.0.0", "2.0.0")
+    stage.run("git commit -q -a -m 'Bump the version'", status=1)
+    stage.run("git restore package.json")
+
+    stage.scene("It writes outside its claim: rejected")
+    stage.edit("src/units.sh", "cm", "in")
+    stage.run("git commit -q -a -m 'Use inches'", status=1)
+    stage.run("git restore src/units.sh")
+
+    stage.scene("It finishes its task: the commit passes, and is stamped with a real test run")
+    stage.edit("src/range.sh", *demo_project.FINISHED_CODE)
+    stage.run("continuity done 1.2.BE")
+    stage.run("git commit -q -a -m 'Work out the tidal range'")
+    stage.run("git show --unified=0 --format=%B HEAD -- ops/STATE.md")
+
+    stage.scene("The lead ticks the slice by hand, and forgets the counts: rejected")
+    stage.run("continuity whoami --set lead", quietly=True)
+    stage.edit(demo_project.PHASE, "[/] **Slice 2**", "[x] **Slice 2**")
+    stage.run("git add -A")
+    stage.run("git commit -q -m 'Close the slice'", status=1)
+
+    stage.scene("fix mends them")
+    stage.run("continuity fix --stage")
+    stage.run("git commit -q -m 'Close the slice'")
+    stage.run("continuity whoami --set fe-1", quietly=True)
+
+    stage.scene("The next session checks a branch out, and is told where work stands")
+    stage.run("git switch -q -c next-session")

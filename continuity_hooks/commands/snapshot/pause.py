@@ -1,0 +1,47 @@
+"""`continuity pause`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.commands import editing
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.snapshots import observed, with_snapshot
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.reports.terminal import note
+
+
+def configure(parser: ArgumentParser) -> None:
+    editing.add_list(parser, "--next", "replaces the next actions")
+    editing.add_list(parser, "--context", "adds to the context")
+    parser.add_argument("--goal", metavar="TEXT", default="", help="replaces the active sprint")
+    for flag in ("--phase", "--wave"):
+        parser.add_argument(flag, metavar="N", default="")
+    parser.add_argument("--cycle", type=int, choices=range(4), help="of the review, out of 3")
+    parser.add_argument("--convergence", choices=("fast", "standard", "deep"), default="")
+    parser.add_argument(
+        "--issues", metavar="TEXT", default="", help="what the review has outstanding"
+    )
+    editing.add_arguments(parser, None)
+
+
+def run(options: Namespace) -> int:
+    return editing.edit(
+        lambda repo, start: with_pause(repo, start, options)._replace(subject="Pause the session"),
+        options,
+    )
+
+
+def with_pause(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    cycle = "" if options.cycle is None else f"{options.cycle} of 3"
+    pause = observed(repo, proposal.change)._replace(
+        phase=options.phase,
+        wave=options.wave,
+        goal=options.goal,
+        context=options.context,
+        next_actions=options.next,
+        review={
+            "Cycle": cycle,
+            "Convergence mode": options.convergence,
+            "Outstanding issues": options.issues,
+        },
+    )
+    return with_snapshot(repo, proposal, pause, note)

@@ -1,0 +1,42 @@
+"""`continuity refresh`"""
+
+from argparse import Namespace
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.judging.working import working_state
+from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
+from continuity_hooks.reports.terminal import note, show
+from continuity_hooks.stamping.baseline import Runner, Subject, make_stamp
+from continuity_hooks.stamping.freshness import working_subject
+from continuity_hooks.stamping.writer import stamp_working_file
+
+
+def run(options: Namespace) -> int:
+    with open_repository() as repo:
+        subject = working_snapshot(repo)
+        path = subject.config.layout.state
+        if repo.read_working(path) is None:
+            raise CannotCheck(f"{path} is outside this sparse checkout")
+        stamp = make_stamp(repo, subject, Runner(note, repo.environment_for_commands))
+        with repo.snapshot_lock():
+            stamp_working_file(repo, path, stamp, baseline_of(subject.front))
+        repo.cache.save()
+    show(f"stamped {path} at {stamp.state_head[:10]}: {stamp.baseline.result}")
+    return 0
+
+
+def working_snapshot(repo: Repository) -> Subject:
+    """The content on disk, for a command that cannot do without a readable snapshot."""
+    project, config, *_ = working_state(repo)
+    path, front = project.layout.state, project.load(load_snapshot)
+    if front.problem:
+        raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it by hand")
+    if not front.end:
+        problem = (
+            "has no frontmatter on its first line"
+            if project.tree.is_file(path)
+            else "does not exist"
+        )
+        raise CannotCheck(f"{path} {problem}", "continuity init")
+    return working_subject(repo, config, front)

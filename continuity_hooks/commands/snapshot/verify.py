@@ -1,0 +1,41 @@
+"""`continuity verify`"""
+
+import sys
+from argparse import Namespace
+from typing import TextIO
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.commands.snapshot.refresh import working_snapshot
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
+from continuity_hooks.reports.terminal import Echo, note, show
+from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND, litter_note
+from continuity_hooks.stamping.proofs import Proofs
+from continuity_hooks.stamping.verification import Job, run_verification
+
+
+def run(options: Namespace) -> int:
+    with open_repository() as repo:
+        return verify(repo, sys.stdout)
+
+
+def verify(repo: Repository, stream: TextIO) -> int:
+    subject = working_snapshot(repo)
+    proofs = Proofs(repo, command_of(subject.front))
+    if not proofs.command:
+        raise CannotCheck(f"{subject.config.layout.state} sets no {COMMAND}", HOW_TO_SET_COMMAND)
+    assert subject.on_disk
+    proofs.approve()
+    show(f"running: {proofs.command}", stream)
+    job = Job(
+        proofs, subject.config, subject.staged, subject.on_disk, repo.environment_for_commands()
+    )
+    with Echo(stream) as echo:
+        outcome = run_verification(repo, job, None, echo)
+    if outcome.proof is None:
+        note(f"not verified: {outcome.doubt}")
+        return 1
+    if outcome.litter:
+        note(litter_note(outcome.litter))
+    show(f"{'failing' if outcome.status else 'verified'}, {outcome.proof.result}", stream)
+    return int(bool(outcome.status))

@@ -1,0 +1,158 @@
+"""`continuity team`"""
+
+import time
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.commands import editing
+from continuity_hooks.commands.team import team_task
+from continuity_hooks.commands.team.team_task import member, require_memory
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.team import memory_writer
+from continuity_hooks.protocols.team.index import mended_index
+from continuity_hooks.protocols.team.memory import INDEX, PHASES, path_of
+from continuity_hooks.protocols.team.roster import definitions, roster_of
+from continuity_hooks.protocols.team.templates import DECISION_FIELDS
+from continuity_hooks.protocols.team.writes import ALL, NONE, right_to
+
+_HANDOFF_LISTS = {
+    "context": "Context",
+    "question": "Open Questions",
+    "done": "What Was Accomplished",
+    "decision": "Key Decisions Made",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = editing.Actions(parser)
+    team_task.configure(
+        actions.parsers.add_parser("task", help="add a task to the registry, or set its status")
+    )
+    reasons = {
+        "context": "why it came up",
+        "decision": "",
+        "rationale": "",
+        "alternatives": "",
+        "impact": "",
+    }
+    actions.add("decide", "append a decision", _decide, "TITLE", **reasons)
+    note = actions.add(
+        "note", "add to a feature's notes, or to an architecture file", _note, "WHERE", "TEXT"
+    )
+    note.add_argument("--title", metavar="TEXT", default="")
+    phase = actions.add("phase", "move the project to a phase", _phase)
+    phase.add_argument("number", metavar="N", type=int, choices=range(len(PHASES)), help="0 to 7")
+    phase.add_argument("--status", choices=("in-progress", "completed"), default="in-progress")
+    phase.add_argument("--feature", metavar="TEXT", default="", help="the active feature")
+    phase.add_argument("--agent", metavar="NAME", default="", help="the active agent")
+    editing.add_list(phase, "--next", "replaces the next steps")
+    handoff = actions.add(
+        "handoff",
+        "write your handoff and today's summary",
+        _handoff,
+        status="what you were doing",
+        next="what comes next",
+    )
+    handoff.add_argument(
+        "--waiting", metavar="TEXT", default="nothing", help="whose input you wait for"
+    )
+    handoff.add_argument(
+        "--feature", metavar="TEXT", default="", help="default: as before, else the project's"
+    )
+    handoff.add_argument("--duration", metavar="TEXT", default="")
+    for flag, section in _HANDOFF_LISTS.items():
+        editing.add_list(handoff, f"--{flag}", f"an entry under {section}")
+    actions.add(
+        "index", "bring INDEX.md up to date, and list the roster and the definition files", _index
+    )
+
+
+def run(options: Namespace) -> int:
+    def verb(repo: Repository, start: Proposal) -> Proposal:
+        require_memory(start.change.before)
+        proposal: Proposal = options.verb(repo, start, options)
+        return proposal
+
+    return editing.edit(verb, options)
+
+
+def _decide(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    texts = (
+        options.context,
+        options.decision,
+        options.rationale,
+        options.alternatives,
+        options.impact,
+    )
+    fields = dict(zip(DECISION_FIELDS, texts, strict=True))
+    files = memory_writer.add_decision(
+        proposal.change.before, _me(proposal), options.title, fields, editing.today()
+    )
+    return proposal.with_files(files)._replace(subject=f"Decide: {shorten(options.title, 60)}")
+
+
+def _note(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    project = proposal.change.before
+    name = memory_writer.find_notebook(project, options.where)
+    files = memory_writer.add_note(
+        project, name, _me(proposal), options.title.strip(), options.text, editing.today()
+    )
+    return proposal.with_files(files)._replace(subject=f"Add a note to {name}")
+
+
+def _phase(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    title = f"{options.number} ({PHASES[options.number]})"
+    fields = {
+        "Last Updated": time.strftime("%Y-%m-%d %H:%M"),
+        "Updated By": _me(proposal),
+        "Phase": str(options.number),
+        "Phase Name": PHASES[options.number],
+        "Status": options.status,
+        "Active Feature": options.feature.strip(),
+        "Active Agent": options.agent and member(proposal.change, options.agent),
+    }
+    proposal = proposal.with_files(
+        memory_writer.set_phase(proposal.change.before, fields, options.next)
+    )
+    return proposal._replace(subject=f"Move to phase {title}").saying(
+        f"phase {title} is {options.status}"
+    )
+
+
+def _handoff(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    fields = {
+        "Active feature": options.feature.strip(),
+        "Status": options.status,
+        "Waiting for": options.waiting,
+        "Next action": options.next,
+        "Duration": options.duration.strip(),
+    }
+    entries = {section: getattr(options, flag) for flag, section in _HANDOFF_LISTS.items()}
+    files = memory_writer.hand_off(
+        proposal.change.before, _me(proposal), fields, entries, editing.today()
+    )
+    return proposal.with_files(files)._replace(subject=f"Hand off the work of {_me(proposal)}")
+
+
+def _index(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    change, project = proposal.change, proposal.change.before
+    found, right = definitions(project, change.config), right_to(change, INDEX)
+    lines = [f"roster: {', '.join(roster_of(project, change.config))}"]
+    lines += [f"{d.name}  {d.path}  {shorten(d.description)}".rstrip() for d in found]
+    path, proposal = (
+        path_of(project, INDEX),
+        proposal._replace(subject="Update the memory index").saying(*lines),
+    )
+    if right != NONE:
+        proposal = proposal.with_files(
+            {path: mended_index(project, editing.today(), right == ALL, found)}
+        )
+    after = proposal.change.after
+    if mended_index(after, editing.today(), True, found) != after.tree.read(path):
+        return proposal.saying(f"{path} needs changes that only project-owner may make")
+    return proposal
+
+
+def _me(proposal: Proposal) -> str:
+    return member(proposal.change, proposal.change.actor.name)

@@ -1,1 +1,0 @@
-"""What the editing verbs share: a checked edit, history, the other worktrees, the remote."""

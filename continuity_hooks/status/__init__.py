@@ -1,0 +1,1 @@
+"""Gathers where work stands, for `resume`, `claims` and `report`."""
