@@ -1,4 +1,4 @@
-"""Times several actions in turn, round after round, so that the machine's moods fall on all alike."""
+"""Times several actions in turn, round after round, so that noise falls on all alike."""
 
 import statistics
 import subprocess
@@ -33,12 +33,13 @@ class Action(NamedTuple):
         elapsed = time.perf_counter() - started
         if done.returncode != self.status:
             sys.exit(
-                f"{' '.join(self.command)} exited {done.returncode}:\n{(done.stdout + done.stderr).decode()}"
+                f"{' '.join(self.command)} exited {done.returncode}:\n"
+                f"{(done.stdout + done.stderr).decode()}"
             )
         return elapsed
 
     def peak_megabytes(self) -> float:
-        """Of its largest process. A fresh Python starts it, since a child inherits its parent's peak."""
+        """Of its largest process. A fresh Python starts it: a child inherits its parent's peak."""
         self.prepare()
         peak = subprocess.check_output(
             [sys.executable, "-c", _PEAK, *self.command], cwd=self.folder, env=self.environment

@@ -13,7 +13,10 @@ PROGRESS, STATE = ".memory/pipeline/progress", "ops/STATE.md"
 PHASES, SLICES, CHANGED = 6, 10, 5
 TOOLS = Path(sys.executable).parent
 CONTINUITY = str(TOOLS / "continuity")
-_GIT_CONFIG = "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+_GIT_CONFIG = (
+    "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n[gc]\nauto = 0\n[maintenance]\n"
+    "auto = false\n"
+)
 
 
 class Project:
@@ -100,7 +103,7 @@ class Project:
             sys.exit(f"the last commit in {self.root} was not stamped, so its times mean nothing")
 
     def add_history(self, commits: int) -> None:
-        """A worker's stamped commits, of which every tenth is instead a lead's edit of a phase file."""
+        """A worker's stamped commits. Every tenth is instead a lead's edit of a phase file."""
         command = ["git", "fast-import", "--quiet"]
         with subprocess.Popen(
             command, cwd=self.root, env=self.environment, stdin=subprocess.PIPE
@@ -130,7 +133,10 @@ class Project:
                     .read_text(encoding="utf-8")
                     .replace("Part 9", f"Part 9, take {number}")
                 )
-            yield f"commit refs/heads/main\ncommitter B <b@example.invalid> {1_800_000_000 + number * 60} +0000\n"
+            yield (
+                "commit refs/heads/main\ncommitter B <b@example.invalid> "
+                f"{1_800_000_000 + number * 60} +0000\n"
+            )
             yield data(f"Work\n\nContinuity-Agent: {agent}\n") + "from refs/heads/main^0\n" * (
                 number == 0
             )
@@ -146,7 +152,10 @@ class Project:
             for number in range(1, SLICES + 1):
                 text += f"- [ ] **Slice {number}**: Part {number}\n  - [ ] `QA` Tests\n"
                 at = (number - 1) * PHASES + phase - 1
-                claim = f"[/] `BE` Code [!]\n    - files: src/part{at}/\n    - owner: be-{at}\n    - branch: be-{at}"
+                claim = (
+                    f"[/] `BE` Code [!]\n    - files: src/part{at}/\n    - owner: be-{at}\n"
+                    f"    - branch: be-{at}"
+                )
                 text += f"  - {claim if at < claims else '[ ] `BE` Code'}\n"
             self.write(f"{PROGRESS}/phases/phase-{phase:02}.md", text)
             rows += f"| Phase {phase} | not-started | 0/{SLICES} |\n"
@@ -157,7 +166,10 @@ class Project:
 
     def _write_slice_files(self, size: int) -> None:
         """Each differs from the others, or one parse would serve them all."""
-        line = "- [ ] Criterion {}.{}: the service answers as the contract says, and logs what it did\n"
+        line = (
+            "- [ ] Criterion {}.{}: the service answers as the contract says, "
+            "and logs what it did\n"
+        )
         for at in range(PHASES * SLICES if size else 0):
             criteria = "".join(
                 line.format(at, n) for n in range(size // (PHASES * SLICES) // len(line))

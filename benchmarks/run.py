@@ -1,6 +1,8 @@
 """Prints the table of docs/performance.md. Arguments choose some of its parts.
 
-Run it with the Python that has continuity-hooks and its `benchmarks` extra: python benchmarks/run.py
+Run it with the Python that has continuity-hooks and its `benchmarks` extra:
+
+    python benchmarks/run.py
 """
 
 import itertools

@@ -1,4 +1,4 @@
-"""Fuzzes one group of `targets.py` with atheris. `scripts/fuzz` runs it; the test suite does not."""
+"""Fuzzes one group of `targets.py` with atheris. Only `scripts/fuzz` runs it."""
 
 import sys
 import tempfile

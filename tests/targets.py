@@ -78,7 +78,7 @@ def project_with(files):
 
 
 def project_file(path, data):
-    """Every rule that can see the file, the readers of `resume`, and `fix`, which must leave nothing to mend."""
+    """Runs the file's rules, the readers of `resume`, and `fix`, which must mend all it can."""
     before, after = project_with({}), project_with({path: data})
     change = Change(before, after, (path,), Config(), "main", "main", str, Actor(WORKER, "web-dev"))
     judge_change(change)
@@ -201,8 +201,14 @@ def _files(*starts):
     }
 
 
-_SARIF = b'{"runs": [{"invocations": [{}], "results": [{"ruleId": "F401", "suppressions": [{"status": "x"}]}]}]}'
-_PATCH = b"cd a && apply_patch <<'E'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\nE\ngit -c a=b commit -n $(a)"
+_SARIF = (
+    b'{"runs": [{"invocations": [{}], "results": [{"ruleId": "F401", '
+    b'"suppressions": [{"status": "x"}]}]}]}'
+)
+_PATCH = (
+    b"cd a && apply_patch <<'E'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\nE\n"
+    b"git -c a=b commit -n $(a)"
+)
 # By group and by name: a target, and a sample to start from.
 TARGETS = {
     "progress": _files(".memory/pipeline"),

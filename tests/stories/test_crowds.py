@@ -1,0 +1,89 @@
+"""Eight agents commit at once, and nothing is lost."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support import FORM, STATE, TICKETS, add_tasks
+
+AGENTS = range(1, 9)
+
+
+def work(repo, number, commits):
+    """Like an agent, it tries again when another holds the index or has moved the branch."""
+    for _ in range(commits):
+        repo.append(f"part{number}.txt", "line\n")
+        while (
+            result := repo.git(
+                "commit", "-m", "Work", f"part{number}.txt", agent=f"w{number}", status=None
+            )
+        ).status:
+            assert re.search("index.lock|cannot lock ref|moved HEAD", result.output), result.output
+            time.sleep(0.05)
+        assert "continuity: git" not in result.output, result.output
+
+
+@pytest.mark.parametrize("commits", [3, pytest.param(25, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("has_worktrees", [True, False])
+def test_eight_agents(repo, has_worktrees, commits):
+    add_tasks(repo, len(AGENTS))
+    for number in AGENTS:
+        repo.write(f"part{number}.txt", "")
+        repo.continuity(
+            "claim",
+            f"2.2.{number}",
+            "--files",
+            f"part{number}.txt",
+            "--agent",
+            f"w{number}",
+            agent="lead",
+        )
+    repo.commit(agent="lead")
+    start, places = (
+        repo.id(),
+        [repo.worktree(f"b{number}") if has_worktrees else repo for number in AGENTS],
+    )
+    repo.append(STATE, "\nUnstaged prose.\n")
+    with ThreadPoolExecutor(len(AGENTS)) as pool:
+        list(pool.map(work, places, AGENTS, [commits] * len(AGENTS)))
+    for number in AGENTS if has_worktrees else ():
+        repo.git("merge", "-q", "--no-edit", f"b{number}", agent="lead")
+    assert [repo.show(f"part{number}.txt") for number in AGENTS] == ["line\n" * commits] * len(
+        AGENTS
+    )
+    signers = repo.git(
+        "log", "--no-merges", "--format=%(trailers:key=Continuity-Agent,valueonly)", f"{start}.."
+    ).stdout
+    assert sorted(signers.split()) == sorted([f"w{number}" for number in AGENTS] * commits)
+    assert (
+        repo.status() == [f" M {STATE}"]
+        and repo.read(STATE) == repo.show(STATE) + "\nUnstaged prose.\n"
+    )
+    assert repo.findings("--range", f"{start}..HEAD") == []
+    assert repo.git("fsck", "--strict", "--no-dangling").output == ""
+
+
+def test_a_commit_that_was_overtaken_is_not_blamed_for_the_others_files(repo):
+    repo.append(FORM)
+    repo.bypass("fe-1")
+    overtaking = repo.id()
+    repo.git("update-ref", "HEAD", "HEAD^")
+    repo.write(
+        ".git/hooks.kept/pre-commit",
+        f"#!/bin/sh\ngit update-ref HEAD {overtaking}\n",
+        executable=True,
+    )
+    repo.append(TICKETS)
+    output = repo.git("commit", "-m", "Work", TICKETS, agent="be-1", status=1).output
+    assert "commit again" in output and "error[" not in output
+    repo.git("commit", "-m", "Work", TICKETS, agent="be-1")
+    repo.write(
+        ".git/hooks.kept/pre-commit", "#!/bin/sh\necho >>package.json; git add package.json\n"
+    )
+    repo.append(TICKETS)
+    assert (
+        "error[frozen-file-edited]"
+        in repo.git("commit", "-m", "Work", TICKETS, agent="be-1", status=1).output
+    )
