@@ -1,69 +1,63 @@
-"""YAML frontmatter as text values with positions, and splices that leave every other byte alone."""
+"""YAML frontmatter as text values, and splices that leave every other byte alone."""
 
 import json
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from continuity_hooks.base.records import storable
+from continuity_hooks.formats.frontmatter_values import BLOCK, FLOW, SCALAR, Frontmatter, Value
 
-SCALAR, BLOCK, FLOW, OTHER = "scalar", "block", "flow", "other"
+__all__ = [
+    "NONE",
+    "Frontmatter",
+    "Key",
+    "newline_of",
+    "parse_frontmatter",
+    "quoted",
+    "raw_frontmatter",
+    "set_values",
+]
+
 NONE = "none"
-_ALWAYS_QUOTED = ("state_head", "state_content")
-_UNUSUAL = "the frontmatter is not laid out as plain `key: value` lines"
 Key = tuple[str, str]  # The parent key, "" at the top, and the key.
 
-
-@storable
-class Value(NamedTuple):
-    """Positions count characters of the decoded file."""
-
-    parent: str
-    key: str
-    kind: str
-    text: str
-    line: int
-    key_start: int
-    start: int
-    end: int
+_ALWAYS_QUOTED = ("state_head", "state_content")
+_UNUSUAL = "the frontmatter is not laid out as plain `key: value` lines"
+_COLON = r":(?=\s|$)"  # The one that ends a key, unlike that in `a:b`.
 
 
-@storable
-class Frontmatter(NamedTuple):
-    """The top two levels of the block. With a `problem`, there are no values."""
+class _Splice:
+    """`source` takes the place of the text from `start` to `end`."""
 
-    values: tuple[Value, ...] = ()
-    end: int = 0  # Where the closing `---` starts; 0 if the file has no block.
-    problem: str = ""
-    problem_line: int = 1
-
-    def find(self, key: str, parent: str = "") -> Value | None:
-        matches = [
-            value
-            for value in self.values
-            if (value.parent.lower(), value.key.lower()) == (parent, key)
-        ]
-        return max(
-            matches, key=lambda value: (value.parent, value.key) == (parent, key), default=None
-        )
-
-    def text(self, key: str, parent: str = "") -> str:
-        value = self.find(key, parent)
-        return value.text if value else ""
-
-
-class _Splice(NamedTuple):
-    start: int
-    end: int
-    source: str
+    def __init__(self, start: int, end: int, source: str) -> None:
+        self.start = start
+        self.end = end
+        self.source = source
 
 
 def parse_frontmatter(data: bytes) -> Frontmatter:
-    from continuity_hooks.formats.frontmatter_reader import (
-        read_frontmatter,  # Slow to import, and cached.
-    )
+    # Slow to import, and the result is cached.
+    from continuity_hooks.formats.frontmatter_reader import read_frontmatter
 
     return read_frontmatter(data)
+
+
+def raw_frontmatter(data: bytes) -> str:
+    """The block's text with LF line endings, valid YAML or not; "" if the file has no block.
+
+    It forgives what `parse_frontmatter` reports: blank lines may come first, any bytes and line
+    endings will do, and a block that never closes runs to the end of the file.
+    """
+    from continuity_hooks.formats.frontmatter_block import Handler  # Slow to import.
+
+    text = data.decode("utf-8-sig", "replace").lstrip()
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    handler = Handler()
+    if not handler.detect(text):
+        return ""
+    block = handler.block(text)
+    if block is None:
+        _opening, _, block = text.partition("\n")
+    return block
 
 
 def quoted(text: str) -> str:
@@ -71,11 +65,16 @@ def quoted(text: str) -> str:
     source = json.dumps(text, ensure_ascii=False)
     if source.isprintable():
         return source
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in source)
+    return "".join(map(_printable, source))
+
+
+def _printable(char: str) -> str:
+    return char if char.isprintable() else f"\\U{ord(char):08x}"
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    first_line, _, _ = text.partition("\n")
+    return "\r\n" if first_line.endswith("\r") else "\n"
 
 
 def set_values(
@@ -84,96 +83,118 @@ def set_values(
     """Sets each key to its text; None removes a top-level key. The result may have a `problem`."""
     text = data.decode()
     splices: list[_Splice] = []
-    replaced: dict[Value, str] = {}
+    swapped: dict[Value, str] = {}
     missing: dict[str, list[str]] = {}
     for (parent, key), new in values.items():
         value = front.find(key, parent)
         if new is None:
             if value:
-                splices.append(
-                    _Splice(_line_start(text, value.key_start), _line_end(text, value.end), "")
-                )
+                splices.append(_removal(text, value))
             continue
-        source = (
-            str(new)
-            if isinstance(new, int) or (new == NONE and key not in _ALWAYS_QUOTED)
-            else quoted(new)
-        )
+        source = _source(key, new)
         if value is None:
             missing.setdefault(parent, []).append(f"{key}: {source}")
         elif value.kind == SCALAR:
             splices.append(_Splice(value.start, value.end, source))
-            replaced[value] = str(new)
+            swapped[value] = str(new)
         else:
             splices.append(_Splice(_after_colon(text, value), value.end, f" {source}"))
     # Keys that join an existing parent go first: new top-level keys may start at the same place.
     for parent in sorted(missing, key=lambda parent: front.find(parent) is None):
         splices += _additions(text, front, parent, missing[parent])
-    splices.sort(key=lambda splice: splice.start)
-    for splice in reversed(splices):
-        text = text[: splice.start] + splice.source + text[splice.end :]
-    if len(replaced) == len(splices):
-        return text.encode(), _shifted(front, splices, replaced)
-    result = parse_frontmatter(text.encode())
-    # YAML has layouts, such as `? key`, in which an added line would become part of something else.
-    is_read_back = all(
-        result.text(key, parent) == str(new)
-        for (parent, key), new in values.items()
-        if new is not None
-    )
-    return text.encode(), result if is_read_back or result.problem else Frontmatter(
-        problem=_UNUSUAL
-    )
+    edited = _spliced(text, splices).encode()
+    if len(swapped) == len(splices):
+        return edited, _shifted(front, splices, swapped)
+    return edited, _read_back(edited, values)
+
+
+def _source(key: str, new: str | int) -> str:
+    if isinstance(new, int):
+        return str(new)
+    if new == NONE and key not in _ALWAYS_QUOTED:
+        return NONE
+    return quoted(new)
+
+
+def _removal(text: str, value: Value) -> _Splice:
+    return _Splice(_line_start(text, value.key_start), _line_end(text, value.end), "")
 
 
 def _additions(text: str, front: Frontmatter, parent: str, entries: list[str]) -> list[_Splice]:
-    def block(at: int, indent: str, lines: list[str]) -> _Splice:
-        return _Splice(at, at, "".join(indent + line + newline_of(text) for line in lines))
-
-    def indent_of(value: Value) -> str:
-        return " " * (value.key_start - _line_start(text, value.key_start))
-
-    top = indent_of(front.values[0]) if front.values else ""
-    holder = front.find(parent) if parent else None
+    """Adds `key: value` entries below `parent`, which is added too if it is missing."""
+    top_indent = _indent_of(text, front.values[0]) if front.values else ""
+    if not parent:
+        return [_new_lines(text, front.end, top_indent, entries)]
+    holder = front.find(parent)
     if holder is None:
-        lines = [f"{parent}:", *(f"  {entry}" for entry in entries)] if parent else entries
-        return [block(front.end, top, lines)]
+        nested = [f"  {entry}" for entry in entries]
+        return [_new_lines(text, front.end, top_indent, [f"{parent}:", *nested])]
     children = [value for value in front.values if value.parent == holder.key]
     if holder.kind == FLOW:
-        return [
-            _Splice(
-                holder.start + 1, holder.start + 1, ", ".join(entries) + (", " if children else "")
-            )
-        ]
+        source = ", ".join(entries)
+        if children:
+            source += ", "
+        after_brace = holder.start + 1
+        return [_Splice(after_brace, after_brace, source)]
+    below = _line_end(text, holder.end)
     if holder.kind == BLOCK and children:
-        return [block(_line_end(text, holder.end), indent_of(children[0]), entries)]
+        return [_new_lines(text, below, _indent_of(text, children[0]), entries)]
     cleared = _Splice(_after_colon(text, holder), holder.end, "")
-    return [cleared, block(_line_end(text, holder.end), top + "  ", entries)]
+    return [cleared, _new_lines(text, below, top_indent + "  ", entries)]
 
 
-def _shifted(front: Frontmatter, splices: list[_Splice], replaced: dict[Value, str]) -> Frontmatter:
+def _new_lines(text: str, position: int, indent: str, lines: list[str]) -> _Splice:
+    newline = newline_of(text)
+    return _Splice(position, position, "".join(indent + line + newline for line in lines))
+
+
+def _spliced(text: str, splices: list[_Splice]) -> str:
+    in_order = sorted(splices, key=lambda splice: splice.start)
+    for splice in reversed(in_order):
+        text = text[: splice.start] + splice.source + text[splice.end :]
+    return text
+
+
+def _shifted(front: Frontmatter, splices: list[_Splice], swapped: dict[Value, str]) -> Frontmatter:
     """What a parse would give after one-line scalars were swapped, without importing the parser."""
-
-    def moved(position: int) -> int:
-        return position + sum(
-            len(s.source) - (s.end - s.start) for s in splices if s.end <= position
+    values = []
+    for value in front.values:
+        shifted = value._replace(
+            text=swapped.get(value, value.text),
+            key_start=_moved(value.key_start, splices),
+            start=_moved(value.start, splices),
+            end=_moved(value.end, splices),
         )
+        values.append(shifted)
+    return Frontmatter(tuple(values), _moved(front.end, splices))
 
-    values = tuple(
-        value._replace(
-            text=replaced.get(value, value.text),
-            key_start=moved(value.key_start),
-            start=moved(value.start),
-            end=moved(value.end),
-        )
-        for value in front.values
-    )
-    return Frontmatter(values, moved(front.end))
+
+def _moved(position: int, splices: list[_Splice]) -> int:
+    growth = 0
+    for splice in splices:
+        if splice.end <= position:
+            growth += len(splice.source) - (splice.end - splice.start)
+    return position + growth
+
+
+def _read_back(data: bytes, values: Mapping[Key, str | int | None]) -> Frontmatter:
+    """YAML has layouts, such as `? key`, in which an added line becomes part of something else."""
+    front = parse_frontmatter(data)
+    if front.problem:
+        return front
+    for (parent, key), new in values.items():
+        if new is not None and front.text(key, parent) != str(new):
+            return Frontmatter(problem=_UNUSUAL)
+    return front
 
 
 def _after_colon(text: str, value: Value) -> int:
-    colon = re.compile(r":(?=\s|$)").search(text, value.key_start, value.end)
+    colon = re.compile(_COLON).search(text, value.key_start, value.end)
     return colon.end() if colon else value.start
+
+
+def _indent_of(text: str, value: Value) -> str:
+    return " " * (value.key_start - _line_start(text, value.key_start))
 
 
 def _line_start(text: str, position: int) -> int:

@@ -1,4 +1,4 @@
-"""A JSON file that holds one object: its members with their positions, and splices that keep every other byte."""
+"""A JSON file that holds one object: its members' positions, and splices that keep the rest."""
 
 import json
 import re
@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_SPACE = re.compile(r"[ \t\r\n]*")  # All that JSON allows between tokens.
+_TOO_DEEP = f"it nests deeper than {MAX_DEPTH} levels"
 
 
 class Member(NamedTuple):
@@ -38,94 +39,32 @@ class JsonObject(NamedTuple):
 def parse_object(data: bytes) -> JsonObject:
     if len(data) > MAX_FILE_BYTES:
         return JsonObject(problem=TOO_LARGE)
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse)
     try:
         text = data.decode()
-        text = (
-            f" {text[1:]}" if text.startswith("\ufeff") else text
-        )  # A space, so that positions hold.
-        document = decoder.decode(text)
     except UnicodeDecodeError as error:
-        return JsonObject({}, "it is not UTF-8 text", data.count(b"\n", 0, error.start) + 1)
+        line = data.count(b"\n", 0, error.start) + 1
+        return JsonObject(problem="it is not UTF-8 text", problem_line=line)
+    if text.startswith("\ufeff"):
+        text = " " + text[1:]  # A space, so that positions hold.
+    return _parse_text(text)
+
+
+def _parse_text(text: str) -> JsonObject:
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse)
+    try:
+        document = decoder.decode(text)
     except json.JSONDecodeError as error:
-        return JsonObject(
-            {},
-            f"it is not valid JSON: {error.msg}" if text.strip() else "it is empty",
-            error.lineno,
-        )
+        problem = f"it is not valid JSON: {error.msg}" if text.strip() else "it is empty"
+        return JsonObject(problem=problem, problem_line=error.lineno)
     except ValueError as error:
         return JsonObject(problem=f"it is not valid JSON: {error}")
     except RecursionError:
-        document = None
-    else:
-        if not isinstance(document, dict):
-            return JsonObject(problem="it is not a JSON object")
-    if document is None or _is_too_deep(document):
-        return JsonObject(problem=f"it nests deeper than {MAX_DEPTH} levels")
+        return JsonObject(problem=_TOO_DEEP)
+    if not isinstance(document, dict):
+        return JsonObject(problem="it is not a JSON object")
+    if _is_too_deep(document):
+        return JsonObject(problem=_TOO_DEEP)
     return JsonObject(_members(text, decoder, len(document)))
-
-
-def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
-    """`data` is a valid object. New keys go last, laid out like the others."""
-    members, text = parse_object(data).members, data.decode()
-    newline = "\r\n" if "\r\n" in text else "\n"
-    first = next(iter(members.values()), None)
-    gap = text[text.index("{") + 1 : first.key_start] if first else f"{newline}  "
-    indent = gap.rpartition("\n")[2] if "\n" in gap else None
-
-    def source(value: object) -> str:
-        lines = json.dumps(value, indent=indent, ensure_ascii=False).split("\n")
-        return (newline + (indent or "")).join(lines).encode(errors="backslashreplace").decode()
-
-    lead = " " if indent is None else newline + indent
-    added = ",".join(
-        f"{lead}{source(key)}: {source(value)}"
-        for key, value in values.items()
-        if key not in members
-    )
-    if added and members:
-        end = max(member.end for member in members.values())
-        text = f"{text[:end]},{added}{text[end:]}"
-    elif added:
-        text = text[: text.index("{") + 1] + added + newline + text[text.index("}") :]
-    for key, member in reversed(list(members.items())):
-        if key in values and values[key] != member.value:
-            text = text[: member.start] + source(values[key]) + text[member.end :]
-    return text.encode()
-
-
-def without_member(data: bytes, key: str) -> bytes:
-    members, text = parse_object(data).members, data.decode()
-    if key not in members:
-        return data
-    spans, at = list(members.values()), list(members).index(key)
-    if at + 1 < len(spans):
-        start, end = spans[at].key_start, spans[at + 1].key_start
-    else:
-        start, end = (
-            (spans[at - 1].end, spans[at].end) if at else (text.index("{") + 1, text.rindex("}"))
-        )
-    return (text[:start] + text[end:]).encode()
-
-
-def _members(text: str, decoder: json.JSONDecoder, number: int) -> dict[str, Member]:
-    def after(position: int) -> int:
-        """Past the next `{`, `:` or `,`, and the space around it."""
-        return _skip_space(text, _skip_space(text, position) + 1)
-
-    members, end, line, counted = {}, 0, 1, 0
-    for _ in range(number):
-        key_start = after(end)
-        key, key_end = decoder.raw_decode(text, key_start)
-        value, end = decoder.raw_decode(text, start := after(key_end))
-        line, counted = line + text.count("\n", counted, key_start), key_start
-        members[key] = Member(value, line, key_start, start, end)
-    return members
-
-
-def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -144,8 +83,99 @@ def _refuse(constant: str) -> NoReturn:
 def _is_too_deep(document: dict[str, Any]) -> bool:
     level: list[Any] = [document]
     for _ in range(MAX_DEPTH):
-        children = (
-            child for node in level for child in (node.values() if isinstance(node, dict) else node)
-        )
+        children: list[Any] = []
+        for node in level:
+            children += node.values() if isinstance(node, dict) else node
         level = [child for child in children if isinstance(child, dict | list)]
     return bool(level)
+
+
+def _members(text: str, decoder: json.JSONDecoder, count: int) -> dict[str, Member]:
+    members = {}
+    end = 0
+    line = 1
+    counted_to = 0
+    for _ in range(count):
+        key_start = _after_punctuation(text, end)
+        key, key_end = decoder.raw_decode(text, key_start)
+        start = _after_punctuation(text, key_end)
+        value, end = decoder.raw_decode(text, start)
+        line += text.count("\n", counted_to, key_start)
+        counted_to = key_start
+        members[key] = Member(value, line, key_start, start, end)
+    return members
+
+
+def _after_punctuation(text: str, position: int) -> int:
+    """Past the next `{`, `:` or `,`, and the space around it."""
+    punctuation = _skip_space(text, position)
+    return _skip_space(text, punctuation + 1)
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
+    """`data` is a valid object. New keys go last, laid out like the others."""
+    members = parse_object(data).members
+    text = data.decode()
+    newline = "\r\n" if "\r\n" in text else "\n"
+    indent = _indent_of(text, members)
+    lead = " " if indent is None else newline + indent
+    added = []
+    for key, value in values.items():
+        if key not in members:
+            added.append(
+                f"{lead}{_source(key, indent, newline)}: {_source(value, indent, newline)}"
+            )
+    # The text is edited from its end to its start, so that the positions still to be used hold.
+    if added:
+        text = _with_last(text, members, ",".join(added), newline)
+    for key, member in reversed(list(members.items())):
+        if key in values and values[key] != member.value:
+            text = text[: member.start] + _source(values[key], indent, newline) + text[member.end :]
+    return text.encode()
+
+
+def _indent_of(text: str, members: Mapping[str, Member]) -> str | None:
+    """None if the first member shares its line with the opening brace."""
+    if not members:
+        return "  "
+    first_start = min(member.key_start for member in members.values())
+    gap = text[text.index("{") + 1 : first_start]
+    _, line_break, indent = gap.rpartition("\n")
+    return indent if line_break else None
+
+
+def _source(value: object, indent: str | None, newline: str) -> str:
+    source = json.dumps(value, indent=indent, ensure_ascii=False)
+    source = source.replace("\n", newline + (indent or ""))
+    return source.encode(errors="backslashreplace").decode()  # UTF-8 has no lone surrogates.
+
+
+def _with_last(text: str, members: Mapping[str, Member], added: str, newline: str) -> str:
+    if not members:
+        return text[: text.index("{") + 1] + added + newline + text[text.index("}") :]
+    end = max(member.end for member in members.values())
+    return f"{text[:end]},{added}{text[end:]}"
+
+
+def without_member(data: bytes, key: str) -> bytes:
+    members = parse_object(data).members
+    text = data.decode()
+    if key not in members:
+        return data
+    in_order = list(members.values())
+    index = list(members).index(key)
+    if len(members) == 1:
+        start = text.index("{") + 1
+        end = text.rindex("}")
+    elif index == len(members) - 1:  # The comma before it goes too.
+        start = in_order[index - 1].end
+        end = members[key].end
+    else:
+        start = members[key].key_start
+        end = in_order[index + 1].key_start
+    return (text[:start] + text[end:]).encode()

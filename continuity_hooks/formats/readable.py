@@ -5,9 +5,12 @@ import re
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.markdown import Document
 
+_BOX_OR_ROW = re.compile(r"\[.\] |\|")  # `[x] ` or a table's `|`
+_HIDDEN = "a code fence or comment opens here, never closes, and hides what follows"
+
 
 def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
-    """The document as far as it can be read, and the line and the cause if it cannot be trusted."""
+    """The document as far as it can be read, and the line and cause if it cannot be trusted."""
     document = Document(data)
     return document, _fault(data, document)
 
@@ -18,16 +21,14 @@ def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
     try:
         data.decode()
     except UnicodeDecodeError as error:
-        return data.count(b"\n", 0, error.start) + 1, "it is not UTF-8 text"
+        number = data.count(b"\n", 0, error.start) + 1
+        return number, "it is not UTF-8 text"
     if b"\0" in data:
         return 1, "it is not UTF-8 text: it holds NUL bytes"
     for line in document.lines:
         if line.text.startswith(("<<<<<<<", ">>>>>>>")):
             return line.number, "it holds a conflict marker"
     for number, hidden in document.unclosed:
-        if re.search(r"\[.\] |\|", hidden):
-            return (
-                number,
-                "a code fence or comment opens here, never closes, and hides what follows",
-            )
+        if _BOX_OR_ROW.search(hidden):
+            return number, _HIDDEN
     return None

@@ -6,9 +6,12 @@ from typing import Any
 
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
+# A bare, "quoted" or 'literal' name.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')"""
-# tomllib takes quadratic time over a key's parts.
-_DEEP_KEY = rf"(?m)(?:^[ \t]*+\[?\[?|[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}"
+# A key starts a line or a table's header, or follows `{` or `,` in an inline table.
+_BEFORE_KEY = r"(?:^[ \t]*+\[?\[?|[{,])[ \t]*+"
+# `a.b.c.` and so on, beyond the limit. tomllib takes quadratic time over a key's parts.
+_DEEP_KEY = rf"(?m){_BEFORE_KEY}(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}"
 _TOO_DEEP = f"it nests deeper than {MAX_DEPTH} levels"
 
 

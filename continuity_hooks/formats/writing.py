@@ -1,52 +1,25 @@
-"""Writes into Markdown: a user's text as text, and one section at a time."""
+"""Writes into a Markdown file, one section, field or row at a time."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.formats.escaping import cell, gist, inline
 from continuity_hooks.formats.markdown import (
+    Cell,
     Document,
     Heading,
     Table,
     header_of,
     plain,
-    without_code,
     without_frontmatter,
 )
 
-# A flag, a tag or comment, a cell's border, and a link into the repository, which nothing would keep alive.
-_ANYWHERE = re.compile(r"(?<!\\)\\*+(?:\[!\]|<(?=[!/a-zA-Z])|\||(?<=\])\((?!https?:))")
-# A bullet, a heading, a quote, a rule, a fence, a box, a link definition, a slice or a field.
-_AT_THE_START = re.compile(
-    r"(?i)(?:\d{1,9}(?=[.)](?: |$))|(?=[-+*•](?: |$)|#+(?: |$)|>|<{7}|([-=*_])(?: ?\1){2}|```|~~~"
-    r"|\[.{0,3}\](?!\()|\[[^\]]*\]:"
-    r"|\[?(?:\*\*|__) ?(?:slice|status|progress|overall)\b))"
-)
+__all__ = ["Page", "bullets", "cell", "gist", "inline"]
 
-
-def inline(text: str) -> str:
-    """One line that cannot open a row, a box, a claim, a field, a fence or a comment. Emphasis and code still work."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    outside_code = line if line.startswith("```") else without_code(line)
-    chars = list(line)
-    for match in _ANYWHERE.finditer(outside_code):
-        # A backslash of the user's own would cancel ours, so it is doubled.
-        backslashes = len(match[0]) - len(match[0].lstrip("\\"))
-        chars[match.start()] = "\\" * (backslashes + 1) + chars[match.start()]
-    line = "".join(chars)
-    start = _AT_THE_START.match(line)
-    return f"{start[0]}\\{line[start.end() :]}" if start else line
-
-
-def gist(text: str) -> str:
-    """Equal for a text and what `inline` makes of it, whatever its emphasis or punctuation."""
-    return re.sub(r"[\W_]+", "", text).casefold() or text.replace("\\", "")
-
-
-def cell(text: str) -> str:
-    """In a table, a `|` splits the row even inside a code span."""
-    return re.sub(r"(?<!\\)\|", r"\\|", inline(text))
+_LINE_ENDING = re.compile(rb"\r\n|\r|\n")
 
 
 def bullets(texts: list[str]) -> str:
@@ -54,91 +27,90 @@ def bullets(texts: list[str]) -> str:
 
 
 class Page:
-    """A Markdown file that is being edited. Callers write `\\n`; the file keeps its own line endings."""
+    """A Markdown file that is being edited. Callers write LF; the file keeps its line endings."""
 
     def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, data
-        self._newline = "\r\n" if b"\r\n" in data else "\n"
-        self._indexed: bytes | None = None
-        self._starts: list[int] = []
         if len(data) > MAX_FILE_BYTES:
             raise CannotCheck(f"{path}: {TOO_LARGE}", "split it")
         try:
             data.decode()
         except UnicodeDecodeError:
             raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8") from None
+        self.path = path
+        self.data = data
+        self._newline = "\r\n" if b"\r\n" in data else "\n"
+        self._starts: list[int] = []  # Of the lines in `_indexed`.
+        self._indexed: bytes | None = None
 
     def document(self) -> Document:
         document = Document(without_frontmatter(self.data))
-        for line, _ in document.unclosed:
-            raise CannotCheck(
-                f"{self.path}:{line}: a code fence or comment never closes, and would hide the new text"
-            )
+        if document.unclosed:
+            line, _hidden = document.unclosed[0]
+            cause = "a code fence or comment never closes, and would hide the new text"
+            raise CannotCheck(f"{self.path}:{line}: {cause}")
         return document
 
     def append(self, block: str) -> None:
         """After a blank line."""
-        self.document()
-        tail = self.data[-4:].replace(b"\r", b"")
-        gap = (
-            ""
-            if not self.data or tail.endswith(b"\n\n")
-            else "\n"
-            if tail.endswith(b"\n")
-            else "\n\n"
-        )
+        self.document()  # Refuses a file whose end is hidden.
+        tail = self.data[-len(b"\r\n\r\n") :].replace(b"\r", b"")
+        if not self.data or tail.endswith(b"\n\n"):
+            gap = ""
+        elif tail.endswith(b"\n"):
+            gap = "\n"
+        else:
+            gap = "\n\n"
         self.data += self._encoded(gap + block)
 
     def splice(self, first_line: int, end_line: int, text: str) -> None:
         """Replaces whole lines, up to but without `end_line`."""
-        start, end = (self._offset(line) for line in (first_line, end_line))
-        is_unterminated = start == len(self.data) and self.data and not self.data.endswith(b"\n")
-        self.data = (
-            self.data[:start] + self._encoded("\n" * bool(is_unterminated) + text) + self.data[end:]
-        )
+        start = self._offset(first_line)
+        end = self._offset(end_line)
+        if start == len(self.data) and self.data and not self.data.endswith(b"\n"):
+            text = "\n" + text  # The last line had no ending.
+        self.data = self.data[:start] + self._encoded(text) + self.data[end:]
 
     def add_rows(
         self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
     ) -> None:
         """Each row gives its cells by column name; any other column stays empty."""
-        end = (table.rows[-1] if table.rows else table.delimiter)[0].line + 1
-        lines = (
-            f"| {' | '.join(row.get(column, '') for column in columns or header_of(table))} |\n"
-            for row in rows
-        )
-        if rows:
-            self.splice(end, end, "".join(lines))
+        if not rows:
+            return
+        columns = columns or header_of(table)
+        lines = []
+        for row in rows:
+            cells = " | ".join(row.get(column, "") for column in columns)
+            lines.append(f"| {cells} |\n")
+        last_row = table.rows[-1] if table.rows else table.delimiter
+        below = last_row[0].line + 1
+        self.splice(below, below, "".join(lines))
 
     def text(self, first_line: int, end_line: int) -> str:
-        return (
-            self.data[self._offset(first_line) : self._offset(end_line)]
-            .decode()
-            .replace("\r\n", "\n")
-        )
+        source = self.data[self._offset(first_line) : self._offset(end_line)]
+        return source.decode().replace("\r\n", "\n")
 
     def section(self, title: str, nested: bool = False) -> tuple[int, int] | None:
-        """The lines under a heading, without the blank ones at the end. With `nested`, its subsections too."""
+        """The `body` of the section with this title. Of several, the outermost and shortest."""
         document = self.document()
         # "Done (12)" is the section Done. "Done criteria" is not.
-        is_it = re.compile(rf"\W*{re.escape(title)}(?:$|\s*[^\w\s])", re.IGNORECASE).match
-        found = (
-            heading
-            for heading in document.headings
-            if heading.level > 1 and is_it(plain(heading.text))
-        )
-        heading = min(found, key=lambda heading: (heading.level, len(heading.text)), default=None)
-        return self.body(heading, document, nested) if heading else None
+        titled = re.compile(rf"\W*{re.escape(title)}(?:$|\s*[^\w\s])", re.IGNORECASE)
+        sections = [heading for heading in document.headings if heading.level > 1]
+        found = [heading for heading in sections if titled.match(plain(heading.text))]
+        if not found:
+            return None
+        best = min(found, key=lambda heading: (heading.level, len(heading.text)))
+        return self.body(best, document, nested)
 
     def body(self, heading: Heading, document: Document, nested: bool) -> tuple[int, int]:
-        following = (
-            h.line
-            for h in document.headings
-            if h.line > heading.line and (h.level <= heading.level or not nested)
-        )
-        first, end = heading.line + 1, next(following, len(document.lines) + 1)
-        first += (
-            not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")
-        )  # Its underline.
+        """The first line under a heading, and the one after the last that is not blank.
+
+        With `nested`, its subsections belong to it.
+        """
+        first = heading.line + 1
+        is_underlined = not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")
+        if is_underlined:
+            first += 1
+        end = _end_of_section(heading, document, nested)
         while end > first and not self.text(end - 1, end).strip():
             end -= 1
         return first, end
@@ -150,33 +122,46 @@ class Page:
             self.append(f"## {title}\n{edit('')}")
             return
         old = self.text(*span)
-        old += "\n" * (bool(old) and not old.endswith("\n"))
-        if (new := edit(old)) != old:
+        if old and not old.endswith("\n"):
+            old += "\n"
+        new = edit(old)
+        if new != old:
             self.splice(*span, new)
 
     def set_fields(self, fields: Mapping[str, str]) -> None:
-        """A field that is missing goes below the last of these that is there, or below the title."""
+        """A field that is missing goes below the last of these that is there, or the title."""
         for key, value in fields.items():
             document = self.document()
-            if found := document.field(key.lower()):
-                kept = found.text[len(found.text.rstrip()) :] if found.text.strip() else ""
-                end = found.start + len(found.text.encode())
-                self.data = (
-                    self.data[: found.start] + f" {inline(value)}{kept}".encode() + self.data[end:]
-                )
+            if field := document.field(key.lower()):
+                self._replace_field(field, value)
             else:
-                above = [spot.line for name in fields if (spot := document.field(name.lower()))]
-                line = max(above or [heading.line for heading in document.headings[:1]] or [0]) + 1
-                self.splice(line, line, "\n" * (not above) + f"**{key}**: {inline(value)}\n")
+                self._add_field(document, f"**{key}**: {inline(value)}\n", below=fields)
+
+    def _replace_field(self, field: Cell, value: str) -> None:
+        source = f" {inline(value)}"
+        old_value = field.text.rstrip()
+        if old_value:
+            source += field.text.removeprefix(old_value)  # Trailing spaces may be a line break.
+        end = field.start + len(field.text.encode())
+        self.data = self.data[: field.start] + source.encode() + self.data[end:]
+
+    def _add_field(self, document: Document, source: str, below: Iterable[str]) -> None:
+        fields = [document.field(key.lower()) for key in below]
+        lines = [field.line for field in fields if field]
+        if lines:
+            above = max(lines)
+        else:
+            above = document.headings[0].line if document.headings else 0
+            source = "\n" + source
+        self.splice(above + 1, above + 1, source)
 
     def add_entries(self, title: str, texts: Sequence[str]) -> None:
         """As bullets at the end of a section, but for those that it has."""
 
         def edit(old: str) -> str:
-            known = set(map(gist, old.splitlines()))
-            return old + bullets(
-                [inline(text) for text in dict.fromkeys(texts) if gist(text) not in known]
-            )
+            known = {gist(line) for line in old.splitlines()}
+            new = [text for text in dict.fromkeys(texts) if gist(text) not in known]
+            return old + bullets([inline(text) for text in new])
 
         self.edit_section(title, edit)
 
@@ -184,23 +169,39 @@ class Page:
         """The bullets of a section. Its prose stays."""
 
         def edit(old: str) -> str:
-            listed = {number for item in Document(old.encode()).items() for number in item.numbers}
-            prose = "".join(
-                line for number, line in enumerate(old.splitlines(True), 1) if number not in listed
-            )
-            return prose + bullets([inline(text) for text in texts])
+            return _without_items(old) + bullets([inline(text) for text in texts])
 
         self.edit_section(title, edit)
 
     def _offset(self, line: int) -> int:
         if self._indexed is not self.data:
-            first = len("\ufeff".encode()) if self.data.startswith("\ufeff".encode()) else 0
-            self._starts = [
-                first,
-                *(match.end() for match in re.finditer(rb"\r\n|\r|\n", self.data)),
-            ]
+            self._starts = _line_starts(self.data)
             self._indexed = self.data
-        return self._starts[line - 1] if line <= len(self._starts) else len(self.data)
+        if line > len(self._starts):
+            return len(self.data)
+        return self._starts[line - 1]
 
     def _encoded(self, text: str) -> bytes:
         return text.replace("\n", self._newline).encode()
+
+
+def _line_starts(data: bytes) -> list[int]:
+    first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+    return [first] + [ending.end() for ending in _LINE_ENDING.finditer(data)]
+
+
+def _end_of_section(heading: Heading, document: Document, nested: bool) -> int:
+    for other in document.headings:
+        if other.line <= heading.line:
+            continue
+        if not nested or other.level <= heading.level:
+            return other.line
+    return len(document.lines) + 1
+
+
+def _without_items(text: str) -> str:
+    listed: set[int] = set()
+    for item in Document(text.encode()).items():
+        listed.update(item.numbers)
+    lines = text.splitlines(keepends=True)
+    return "".join(line for number, line in enumerate(lines, 1) if number not in listed)

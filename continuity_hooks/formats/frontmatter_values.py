@@ -1,0 +1,51 @@
+"""What a frontmatter block holds: values as text, each with its place in the file."""
+
+from typing import NamedTuple
+
+from continuity_hooks.base.records import storable
+
+# The kinds of value.
+SCALAR = "scalar"  # On one line, so that another can take its place.
+BLOCK = "block"  # A mapping with one key on each line.
+FLOW = "flow"  # A mapping in braces.
+OTHER = "other"
+
+
+@storable
+class Value(NamedTuple):
+    """Positions count characters of the decoded file."""
+
+    parent: str
+    key: str
+    kind: str
+    text: str
+    line: int
+    key_start: int
+    start: int
+    end: int
+
+
+@storable
+class Frontmatter(NamedTuple):
+    """The top two levels of the block. With a `problem`, there are no values."""
+
+    values: tuple[Value, ...] = ()
+    end: int = 0  # Where the closing `---` starts; 0 if the file has no block.
+    problem: str = ""
+    problem_line: int = 1
+
+    def find(self, key: str, parent: str = "") -> Value | None:
+        """Takes lower-case names. The file may use any case, but an exact match wins."""
+        in_other_case = None
+        for value in self.values:
+            if value.key.lower() != key or value.parent.lower() != parent:
+                continue
+            if value.key == key and value.parent == parent:
+                return value
+            if in_other_case is None:
+                in_other_case = value
+        return in_other_case
+
+    def text(self, key: str, parent: str = "") -> str:
+        value = self.find(key, parent)
+        return value.text if value else ""

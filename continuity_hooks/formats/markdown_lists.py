@@ -1,0 +1,85 @@
+"""List items. They nest by their indentation, even where CommonMark would break the list up."""
+
+import re
+from bisect import bisect_left
+
+from continuity_hooks.formats.markdown_inline import ARROW_LINK
+from continuity_hooks.formats.markdown_parts import Heading, Item, Line
+
+_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])\s+(?P<text>.*)")  # `- text` or `1. text`
+# `[x]`, `[]` or `[ x ]`, also with an emoji as the mark. Not `[1]`, and not the link `[x](y)`.
+_BOX = re.compile(r"\[ ?(?P<mark>[^\[\]\d]?)\ufe0f? ?\](?![(\[:])\s*")
+
+
+def read_items(lines: list[Line], headings: list[Heading]) -> list[Item]:
+    """Every list item, in the order of the file."""
+    heading_at = {heading.line: heading for heading in headings}
+    outline = _Outline()
+    after_blank = False
+    for number, _, text in lines:
+        words = text.strip()
+        if bullet := _BULLET.match(text):
+            outline.add_item(number, _indent_of(text), bullet["text"])
+        elif number in heading_at:
+            outline.open_section(heading_at[number])
+        elif words and outline.open_items and not ARROW_LINK.match(words):
+            outline.add_text(number, _indent_of(text), words, after_blank)
+        after_blank = not words
+    return outline.items
+
+
+def _indent_of(text: str) -> int:
+    margin = text[: len(text) - len(text.lstrip())]
+    return len(margin.expandtabs(4))
+
+
+class _Outline:
+    """The items so far, and those that the next line may belong to."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self.open_items: list[Item] = []  # Outermost first.
+        self._indents: list[int] = []  # Of the open items.
+        self._sections: tuple[Heading, ...] = ()
+
+    def open_section(self, heading: Heading) -> None:
+        outer = [section for section in self._sections if section.level < heading.level]
+        self._sections = (*outer, heading)
+        self._close_from(0)
+
+    def add_item(self, number: int, indent: int, text: str) -> None:
+        self._close_from(indent)
+        mark = None
+        if box := _BOX.match(text):
+            mark = box["mark"].strip().lower() or " "
+            text = text[box.end() :]
+        depth = len(self.open_items)
+        item = Item(number, depth, mark, [text], [number], [], self._sections)
+        if self.open_items:
+            self.open_items[-1].children.append(item)
+        self.open_items.append(item)
+        self._indents.append(indent)
+        self.items.append(item)
+
+    def add_text(self, number: int, indent: int, words: str, after_blank: bool) -> None:
+        """A line without a bullet. A new paragraph closes the items that it is not inside."""
+        if after_blank:
+            self._close_from(indent)
+        holder = self._holder(indent, after_blank)
+        if holder is not None:
+            holder.lines.append(words)
+            holder.numbers.append(number)
+
+    def _holder(self, indent: int, after_blank: bool) -> Item | None:
+        """The innermost item that the line is indented under, unless a comma carries one on."""
+        if not after_blank:
+            last = self.open_items[-1]
+            if last.lines[-1].rstrip().endswith(","):
+                return last
+        holders = bisect_left(self._indents, indent)
+        return self.open_items[holders - 1] if holders else None
+
+    def _close_from(self, indent: int) -> None:
+        while self._indents and self._indents[-1] >= indent:
+            self._indents.pop()
+            self.open_items.pop()
