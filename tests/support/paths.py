@@ -3,6 +3,27 @@
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+PACKAGE = ROOT / "continuity_hooks"
+# The package's layers, top first.
+LAYERS = [
+    "cli",
+    "commands",
+    "reports",
+    "installing",
+    "editing",
+    "status",
+    "stamping",
+    "judging",
+    "changes",
+    "adapters",
+    "engine",
+    "git",
+    "protocols",
+    "claims",
+    "core",
+    "formats",
+    "base",
+]
 FIXTURES = ROOT / "fixtures"
 PROGRESS = ".memory/pipeline/progress"
 INDEX = f"{PROGRESS}/index.md"

@@ -1,0 +1,70 @@
+"""What runs on every commit and before every write loads little, since loading is its main cost."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import TICKETS
+
+HEAVY = {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "argparse"}
+HEAVY_IN_THE_STANDARD_LIBRARY = {"subprocess", "dataclasses"}
+# Each module costs about 0.2 ms. Raise a number only for a module that this path cannot do without.
+MOST_IN_A_COMMIT = 80
+MOST_IN_A_WRITE = 62
+
+
+@pytest.fixture
+def logging_python(plain, home):
+    """Stands in for the interpreter, and logs the imports of each run."""
+    script = f'#!/bin/sh\nexec "{sys.executable}" -X importtime "$@" 2>>~/imports\n'
+    plain.write(home / "python", script, executable=True)
+    return str(home / "python")
+
+
+def take_imports(home):
+    log = home / "imports"
+    lines = log.read_text().splitlines()
+    log.unlink()
+    return {line.split()[-1] for line in lines if line.startswith("import time:")}
+
+
+def assert_light(modules, most):
+    packages = {module.partition(".")[0] for module in modules}
+    assert not packages & (HEAVY | HEAVY_IN_THE_STANDARD_LIBRARY)
+    ours = sorted(module for module in modules if module.startswith("continuity_hooks"))
+    assert 0 < len(ours) <= most, "\n".join([f"{len(ours)} modules:", *ours])
+
+
+def test_a_warm_commit(plain, home, logging_python, monkeypatch):
+    monkeypatch.setattr(sys, "executable", logging_python)
+    plain.continuity("install")
+    for _ in range(2):
+        plain.append(TICKETS)
+        plain.continuity("verify")  # With a proof stored, the commit has no command to start.
+        plain.commit(agent="be-1")
+        modules = take_imports(home)
+    assert plain.stamp()["state_head"] == plain.id("HEAD^")
+    assert_light(modules, MOST_IN_A_COMMIT)
+
+
+def test_a_passing_write(plain, home, logging_python):
+    event = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Write",
+        "tool_input": {"file_path": TICKETS},
+    }
+    start = "from continuity_hooks.__main__ import run; run()"
+    for _ in range(2):
+        done = subprocess.run(
+            [logging_python, "-c", start, "agent-hook", "claude"],
+            cwd=plain.path,
+            env=os.environ | {"CONTINUITY_AGENT": "be-1"},
+            input=json.dumps(event).encode(),
+            capture_output=True,
+        )
+        modules = take_imports(home)
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert_light(modules, MOST_IN_A_WRITE)
