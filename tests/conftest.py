@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -19,18 +20,48 @@ sparseIndexExpanded = false
 FORGES_AND_AGENTS = ("GITHUB_", "GITLAB_", "CI_", "CLAUDE")
 SETTINGS = ("SKIP", "EDITOR", "VISUAL", "NO_COLOR")
 REAL_HOME = Path.home()
+QUICK_STRIDE = 10
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run a minute's worth, from every layer")
     parser.addoption(
         "--thorough", action="store_true", help="also run the long versions of the safety tests"
+    )
+    parser.addoption(
+        "--real",
+        action="store_true",
+        help="run only the tests against real forges, clients and hook managers",
     )
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = [
-        item for item in items if config.option.thorough or not item.get_closest_marker("thorough")
-    ]
+    chosen = [item for item in items if is_real(item) == config.option.real]
+    if not config.option.thorough:
+        chosen = [item for item in chosen if not item.get_closest_marker("thorough")]
+    if config.option.quick:
+        chosen = quick_ones(chosen)
+    kept = set(chosen)
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = chosen
+
+
+def is_real(item):
+    return bool(item.get_closest_marker("real")) or item.path.is_relative_to(ROOT / "tests/real")
+
+
+def quick_ones(items):
+    """None marked `slow`, and every tenth case of a table whose cases each copy a repository."""
+    cases_seen = Counter()
+    chosen = []
+    for item in items:
+        if item.get_closest_marker("slow"):
+            continue
+        table = (item.path, item.originalname)
+        if "template" not in item.fixturenames or cases_seen[table] % QUICK_STRIDE == 0:
+            chosen.append(item)
+        cases_seen[table] += 1
+    return chosen
 
 
 def seal(patch, home):

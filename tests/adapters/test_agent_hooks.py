@@ -214,6 +214,7 @@ def test_a_subagents_type_names_it_when_nothing_else_does(plain):
     write(plain, FORM, 2, None, agent_type="dba")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tool", "limit"), [("claude", 10_000), ("codex", 7_500)])
 def test_a_session_starts_with_its_claim_within_the_limit(repo, tool, limit):
     said = context(repo.event("SessionStart", tool, source="compact", agent="be-1"))

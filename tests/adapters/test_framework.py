@@ -7,7 +7,8 @@ import pytest
 
 from support import FARES, FORM, INDEX, STATE, TICKETS, blocks, doc, runs
 
-pytestmark = pytest.mark.xdist_group("framework")  # One worker builds the hooks' environment, once.
+# One worker builds the hooks' environment, once.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("framework")]
 PRE_COMMIT = (sys.executable, "-m", "pre_commit")
 FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
 

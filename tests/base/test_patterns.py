@@ -55,6 +55,7 @@ PATHS = [
 ]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)
 @given(PATTERNS, PATTERNS)
 def test_overlap_within_and_sets_agree_with_brute_force(first, second):

@@ -36,6 +36,7 @@ def test_a_worker_touches_the_frozen_file_in_the_merge(worker, how):
     assert worker.findings("--range", "main..HEAD") == ["error frozen-file-edited package.json"]
 
 
+@pytest.mark.slow
 def test_a_conflict_in_the_phase_file_may_be_settled_but_not_by_dropping_anothers_work(
     repo, worker
 ):

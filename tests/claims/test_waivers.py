@@ -1,5 +1,7 @@
 """A lead's exception holds for one agent, one rule and one claim."""
 
+import pytest
+
 from support import BE_CLAIM, BE_DONE, FORM, PHASE, PHASE2, PROGRESS, TICKETS
 
 WAIVERS = f"{PROGRESS}/waivers.toml"
@@ -36,6 +38,7 @@ def test_it_covers_no_other_agent_path_or_rule(repo):
     ]
 
 
+@pytest.mark.slow
 def test_it_ends_with_the_claim_and_does_not_come_back_with_the_next(repo):
     repo.continuity(*WAIVE, "--commit", agent="lead")
     repo.continuity("release", "1.2.1", "--commit", agent="be-1")

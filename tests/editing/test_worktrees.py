@@ -53,6 +53,7 @@ def test_worktree_refuses_before_it_makes_anything(repo, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["one checkout", "worktrees"])
 def test_of_eight_racers_for_one_file_one_wins(plain, place):
     add_tasks(plain, 8)
@@ -64,6 +65,7 @@ def test_of_eight_racers_for_one_file_one_wins(plain, place):
     assert sum(home.read(PHASE2).count("prize.ts") for home in set(homes)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--commit"]])
 def test_eight_racers_for_their_own_files_all_win(repo, options):
     add_tasks(repo, 8)
@@ -125,6 +127,7 @@ def test_claims_shows_age_progress_and_what_moved_under_it(repo, dead_agent):
     assert repo.findings("--all") == []
 
 
+@pytest.mark.slow
 def test_recovery_keeps_the_ticks_and_the_work(repo, dead_agent):
     assert (
         "only there can it end"
@@ -156,6 +159,7 @@ def test_worktree_commits_the_claim_without_the_leads_draft(repo, tmp_path):
     assert repo.status() == [f" M {PHASE2}"]
 
 
+@pytest.mark.slow
 def test_a_successor_with_the_same_name_does_not_let_the_dead_agent_back_in(repo, tmp_path):
     old, new = Repo(tmp_path / "old"), Repo(tmp_path / "new")
     repo.continuity(

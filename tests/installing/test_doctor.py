@@ -76,6 +76,7 @@ def test_a_command_that_hides_failures(plain, command, is_joined):
     assert any("`;`" in fault["message"] for fault in faults(plain)) == is_joined
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_and_a_shared_hooks_folder(plain, tmp_path):
     plain.git("clone", "-q", "--depth=1", plain.path.as_uri(), tmp_path / "clone")
     clone = Repo(tmp_path / "clone")

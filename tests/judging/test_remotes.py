@@ -21,6 +21,7 @@ def clone(server, name, *options):
     return repo
 
 
+@pytest.mark.slow
 def test_pre_push_catches_what_dodged_the_commit_hook(plain, server, home):
     plain.write(".git/hooks/pre-push", "#!/bin/sh\ncat >>~/refs\n", executable=True)
     plain.continuity("install")
@@ -39,6 +40,7 @@ def test_pre_push_catches_what_dodged_the_commit_hook(plain, server, home):
     plain.git("push", "-q", "origin", "kept", ":agent/be-1")
 
 
+@pytest.mark.slow
 def test_three_agents_a_slow_suite_and_one_bypass(plain, server):
     plain.replace(STATE, "sh test.sh", "sh test.sh; sleep 600")
     plain.continuity("claim", "2.2.1", "--files", FARES, "--branch", "third", agent="lead")
@@ -94,6 +96,7 @@ def test_a_first_push_may_bring_a_claim_and_its_branch_together(plain, tmp_path)
     assert {path: file for path, file in empty.files().items() if path in before} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_one_file", [True, False])
 def test_clones_race_through_the_server(server, is_one_file):
     server.continuity("install", "--server")

@@ -5,6 +5,7 @@ import pytest
 from support import Repo, doc, follow_guide
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "proof"),
     [

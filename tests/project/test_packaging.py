@@ -7,6 +7,7 @@ import pytest
 from support import Repo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
 def test_an_installed_copy_plays_the_demo(published, home, source):
     outside, pip = Repo(home), (sys.executable, "-m", "pip", "--disable-pip-version-check")

@@ -81,6 +81,7 @@ def test_unquoted_ids_are_text(quiet):
     assert 'commit: "0048213"' in quiet.show(STATE).partition("last_verified")[2]
 
 
+@pytest.mark.slow
 def test_an_awkward_result_reads_back_after_many_refreshes(quiet):
     line = "a \"quoted\" \\d \\\\ 'path': #1 --- ✅ \x7f"
     quiet.write("line.txt", line + "\n")

@@ -25,6 +25,7 @@ def work(repo, number, commits):
         assert "continuity: git" not in result.output, result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("commits", [3, pytest.param(25, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("has_worktrees", [True, False])
 def test_eight_agents(repo, has_worktrees, commits):
@@ -65,6 +66,7 @@ def test_eight_agents(repo, has_worktrees, commits):
     assert repo.git("fsck", "--strict", "--no-dangling").output == ""
 
 
+@pytest.mark.slow
 def test_a_commit_that_was_overtaken_is_not_blamed_for_the_others_files(repo):
     repo.append(FORM)
     repo.bypass("fe-1")

@@ -173,6 +173,7 @@ def test_many_ignored_files_and_logs_are_never_opened(repo):
     )
 
 
+@pytest.mark.slow
 def test_two_large_files_are_never_taken_for_each_other(quiet):
     paths = (
         "ops/TEST_RESULTS.md",

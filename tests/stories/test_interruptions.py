@@ -135,6 +135,7 @@ def busy(template, tmp_path_factory):
     return repo
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize(
     "writer", [*WRITERS, *(pytest.param(w, marks=pytest.mark.thorough) for w in MORE_WRITERS)]

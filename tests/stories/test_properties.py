@@ -47,6 +47,7 @@ def test_fix_is_idempotent_and_changes_only_derived_values(plain, seed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_random_history_gets_one_verdict_staged_and_from_both_readers(plain, monkeypatch, seed):
     """Its steps are the cases of fixtures/rules, in any order and by anyone."""

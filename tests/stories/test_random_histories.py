@@ -35,6 +35,7 @@ def merge_if_possible(repo, branch, agent):
     repo.git("reset", "-q", "--hard")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_what_passed_stays_green(plain, seed):
     add_tasks(plain, 3)

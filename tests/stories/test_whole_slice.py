@@ -36,6 +36,7 @@ def assert_finished(repo, start):
     ]
 
 
+@pytest.mark.slow
 def test_the_guide(shop):
     start = shop.id()
     output = follow_guide(shop, GUIDE.partition("## One shared checkout")[0])
@@ -50,6 +51,7 @@ def test_the_guide(shop):
     assert shop.show("api.py").split() == ["create", "cancel"]
 
 
+@pytest.mark.slow
 def test_one_shared_checkout(shop):
     start = shop.id()
 

@@ -167,12 +167,14 @@ def tick_on_two_branches(repo, ours, theirs):
             side.continuity("done", address, "--commit", agent="lead")
 
 
+@pytest.mark.slow
 def test_slices_of_two_phases_merge_to_the_right_total(repo):
     tick_on_two_branches(repo, ["1.3"], ["2.2"])
     repo.git("merge", "--no-edit", "other", agent="lead")
     assert "3/5 slices (60%)" in repo.read(INDEX)
 
 
+@pytest.mark.slow
 def test_a_merge_that_makes_drift_is_rejected_and_the_verb_mends_it(repo):
     tick_on_two_branches(repo, ["2.1.1", "2.1"], ["2.2"])
     assert "error[index-row-drift]" in repo.git("merge", "--no-edit", "other", status=1).output
@@ -216,6 +218,7 @@ def test_merge_stops_at_a_true_conflict_and_never_takes_staged_work(repo):
     assert "names no commit" in repo.continuity("merge", "nothing", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_commit_from_a_post_merge_hook_is_judged_as_any_other(repo):
     tick_on_two_branches(repo, ["1.3"], ["2.2"])
     repo.write(

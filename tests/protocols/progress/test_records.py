@@ -63,6 +63,7 @@ def test_a_blocker_is_added_and_resolved(plain, newline):
     assert len(plain.resume()["blockers"]) == 1 and plain.findings("--all") == []
 
 
+@pytest.mark.slow
 def test_confidence_is_earned_in_tenths(repo):
     repo.continuity(*PATTERN, "--commit")
     seen = [
@@ -112,6 +113,7 @@ def test_text_cannot_forge_a_record_or_a_field(plain):
     assert plain.findings("--all") == []
 
 
+@pytest.mark.slow
 def test_ids_stay_unique_across_worktrees_and_their_records_merge(repo):
     others = [repo.worktree(f"w{n}") for n in range(3)]
     results = race((other, BLOCKER) for other in others)

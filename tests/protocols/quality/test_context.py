@@ -10,6 +10,7 @@ from support import CONTEXT, CONTEXTS, LATEST, race
 TODAY = time.strftime("%Y-%m-%d")
 
 
+@pytest.mark.slow
 def test_two_sessions_at_once_keep_both(repo):
     other = repo.worktree("other")
     commands = [
@@ -76,6 +77,7 @@ def test_a_latest_that_was_written_by_hand_is_kept(repo):
     assert "only notes" in repo.read(f"{CONTEXTS}/{TODAY}-earlier-session.md")
 
 
+@pytest.mark.slow
 def test_a_merge_does_not_drop_a_hand_edit_of_the_latest(repo):
     other = repo.use("quality").worktree("other")
     for side in (repo, other):

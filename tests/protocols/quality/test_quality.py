@@ -150,6 +150,7 @@ def test_bad_json_costs_one_line_and_is_left_alone(measured, text):
     assert "not measured" in measured.commit().output and measured.read(QUALITY) == text
 
 
+@pytest.mark.slow
 def test_the_ratchet_and_an_acceptance(measured):
     base = measured.id()
     measured.write("score", "80")
@@ -192,6 +193,7 @@ def test_a_fall_that_a_later_commit_mends_only_warns_in_a_range(quiet):
         ]
 
 
+@pytest.mark.slow
 def test_a_commit_needs_approval_time_and_the_same_content(measured):
     measured.write("score", "91")
     measured.git("add", "score")
@@ -233,6 +235,7 @@ def test_an_aborted_commit_leaves_no_measurement_for_the_next(measured):
     assert measured.status() == []
 
 
+@pytest.mark.slow
 def test_a_workers_branch_is_judged_and_not_written(measured):
     worker = measured.worktree("side")
     worker.write("score", "70")
@@ -255,6 +258,7 @@ def test_two_measurements_merge(quiet):
     assert quiet.findings("--range", f"{base}..HEAD") == [] and "<<<" not in quiet.read(STATE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["merge", "rebase"])
 def test_an_acceptance_survives_a_merge(measured, way):
     base, other = measured.id(), measured.worktree("other")
@@ -280,6 +284,7 @@ def test_an_aborted_commit_by_path_leaves_no_stale_working_file(measured):
     assert state(measured)["quality_score"] == 99 and measured.status() == []
 
 
+@pytest.mark.slow
 def test_one_repair_on_both_sides_counts_once(measured):
     other = measured.worktree("other")
     other.write("more", "")

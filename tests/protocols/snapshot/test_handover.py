@@ -189,6 +189,7 @@ def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(
         assert result(repo) == result(whole) and repo.findings("--all") == whole.findings("--all")
 
 
+@pytest.mark.slow
 def test_the_guide_from_an_empty_repository_to_a_wrap_in_a_fresh_clone(tmp_path):
     guide = doc("docs/sessions.md")
     repo, clone = Repo.create(tmp_path / "library"), Repo(tmp_path / "clone")

@@ -33,6 +33,7 @@ def verb(repo, agent, *words, **options):
     return repo.continuity("team", *words, agent=agent, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Seat maps", HOSTILE])
 def test_a_task_from_the_first_run_to_merged(repo, text):
     repo.continuity("init", "--with", "team")
@@ -128,6 +129,7 @@ def test_a_verb_keeps_the_form_of_the_file(team):
     assert "rounds down\n\n## Open Questions\n\n## Mine\nProse.\n" in team.read(HANDOFF)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_driver", [True, False])
 def test_neighbouring_rows_and_appends_merge(team, has_driver):
     base, sides = team.id(), {agent: team.worktree(agent) for agent in ("backend-dev", "web-dev")}
@@ -162,6 +164,7 @@ def test_one_row_changed_twice_is_a_conflict(team):
     assert "| review | backend" in team.read(REGISTRY) and "| deferred |" in team.read(REGISTRY)
 
 
+@pytest.mark.slow
 def test_a_merge_may_not_drop_the_other_sides_decision(team):
     other = team.worktree("other")
     for side, agent in ((team, "team-lead"), (other, "business-analyst")):
@@ -183,6 +186,7 @@ def test_task_ids_are_unique_across_branches(team):
     assert [result.stdout.split()[0] for result in ids] == ["TASK-004", "TASK-005"]
 
 
+@pytest.mark.slow
 def test_the_roster_and_the_index(team):
     team.append(
         CONFIG,
@@ -245,6 +249,7 @@ def test_resume_gives_each_role_its_own(team, agent, reading, tasks):
     )
 
 
+@pytest.mark.slow
 def test_appends_merge_again_after_an_earlier_merge(team):
     base, other = team.id(), team.worktree("other")
     for round_ in "12":
@@ -261,6 +266,7 @@ def test_appends_merge_again_after_an_earlier_merge(team):
     assert all_five.count("Decision: ") == 5 and team.findings("--range", f"{base}..HEAD") == []
 
 
+@pytest.mark.slow
 def test_a_merge_keeps_both_tasks_of_one_id_and_a_final_status(team):
     other = team.worktree("other")
     rows = [
@@ -302,6 +308,7 @@ def test_a_clean_merge_that_makes_a_fault_is_stopped(team):
     assert "error phase-name-mismatch state.md" in team.findings()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("take", [("merge", "--no-edit"), ("cherry-pick",)])
 def test_a_branch_that_was_taken_once_lands_again(team, take):
     base, other = team.id(), team.worktree("other")
@@ -317,6 +324,7 @@ def test_a_branch_that_was_taken_once_lands_again(team, take):
     assert team.findings("--range", f"{base}..HEAD") == []
 
 
+@pytest.mark.slow
 def test_an_edit_of_ones_own_notes_is_no_licence_to_drop_anothers(team):
     other = team.worktree("other")
     verb(other, "web-dev", "note", "refunds", "Keep me", "--commit")

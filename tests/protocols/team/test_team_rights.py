@@ -90,6 +90,7 @@ def test_who_may_append_and_overwrite(plain, name):
         ), role
 
 
+@pytest.mark.slow
 def test_who_may_create(plain):
     plain.use("team")
     for name, rights in CREATION.items():
