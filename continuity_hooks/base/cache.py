@@ -11,9 +11,8 @@ from continuity_hooks.base.storage import write_private
 
 T = TypeVar("T")
 MAX_BYTES = 1_000_000
-MAX_ENTRIES = (
-    4000  # In memory, where a long history would otherwise keep every version of every file.
-)
+# In memory, where a long history would otherwise keep every version of every file.
+MAX_ENTRIES = 4000
 
 
 class Cache:
@@ -29,14 +28,18 @@ class Cache:
     def get(self, key: str, compute: Callable[[], T]) -> T:
         if key not in self._used:
             stored = self._stored.get(key)
-            self._used[key] = compute() if stored is None else records.loads(stored)
-            if len(self._used) > MAX_ENTRIES:
-                self._used = dict(list(self._used.items())[-MAX_ENTRIES // 2 :])
+            if stored is None:
+                self._keep(key, compute())
+            else:
+                self._keep(key, records.loads(stored))
         value: T = self._used[key]
         return value
 
     def find(self, key: str) -> Any:
-        return self.get(key, tuple) if key in self._used or key in self._stored else None
+        """None if nothing is known under the key."""
+        if key not in self._used and key in self._stored:
+            self._keep(key, records.loads(self._stored[key]))
+        return self._used.get(key)
 
     def put(self, key: str, value: object) -> None:
         self._used[key] = value
@@ -44,29 +47,42 @@ class Cache:
 
     def copy(self, key: str, new_key: str) -> None:
         """Lets what is known of one content stand for another."""
-        if key in self._used or key in self._stored:
-            self._used[new_key] = (
-                self._used[key] if key in self._used else records.loads(self._stored[key])
-            )
+        if key in self._used:
+            self._used[new_key] = self._used[key]
+        elif key in self._stored:
+            self._used[new_key] = records.loads(self._stored[key])
 
     def retire(self, *keys: str) -> None:
         """They serve this run, and are not kept."""
         self._retired.update(keys)
 
     def save(self) -> None:
-        if self._used.keys() - self._retired <= self._stored.keys():
+        new_keys = self._used.keys() - self._stored.keys() - self._retired
+        if not new_keys:
             return
-        used = {
-            key: self._stored.get(key) or records.dumps(value) for key, value in self._used.items()
-        }
-        lines, size = [], 0
-        for key, text in (used | self._stored).items():
-            if key not in self._retired and size + len(key) + len(text) <= MAX_BYTES:
-                size += len(key) + len(text)
-                lines.append(f"{key}\t{text}")
-        body = "\n".join(lines).encode()
+        body = "\n".join(self._lines_that_fit()).encode()
         with suppress(OSError):  # A cache that cannot be written only costs time.
             write_private(self._path, self._seal(body) + b"\n" + body)
+
+    def _keep(self, key: str, value: object) -> None:
+        self._used[key] = value
+        if len(self._used) > MAX_ENTRIES:
+            entries = list(self._used.items())
+            self._used = dict(entries[-MAX_ENTRIES // 2 :])
+
+    def _lines_that_fit(self) -> list[str]:
+        """What this run used comes first, so it is the last to be left out."""
+        lines = []
+        room = MAX_BYTES
+        for key in self._used | self._stored:
+            if key in self._retired:
+                continue
+            text = self._stored.get(key) or records.dumps(self._used[key])
+            size = len(key) + len(text)
+            if size <= room:
+                room -= size
+                lines.append(f"{key}\t{text}")
+        return lines
 
     def _read(self) -> dict[str, str]:
         try:
@@ -76,7 +92,8 @@ class Cache:
             return {}
         if not body or seal != self._seal(body):
             return {}
-        return dict(line.split("\t") for line in body.decode().split("\n"))
+        lines = body.decode().split("\n")
+        return dict(line.split("\t") for line in lines)
 
     def _seal(self, body: bytes) -> bytes:
         return b"%x %x" % (self._code, zlib.crc32(body))
@@ -85,10 +102,9 @@ class Cache:
 def _code_fingerprint() -> int:
     """Installs from a git URL share one version number, so the files tell releases apart."""
     package = os.path.dirname(os.path.dirname(__file__))
-    if os.path.isdir(os.path.join(package, "shims")):
-        files = [__file__]  # Only a wheel has that folder, and an installer writes every file anew.
-    else:
-        files = _source_files(package)
+    # Only a wheel has that folder. An installer writes every file anew, so one stands for all.
+    is_installed = os.path.isdir(os.path.join(package, "shims"))
+    files = [__file__] if is_installed else _source_files(package)
     stamps = []
     for file in files:
         status = os.stat(file)

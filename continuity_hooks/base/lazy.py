@@ -1,16 +1,24 @@
-"""Names that are imported when they are first needed, so that a commit pays only for what it uses."""
+"""Names that are imported when first needed, so that a commit pays only for what it uses."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 Lazy = str  # "module" or "module:name", below the package, such as "protocols.team.rules:RULES".
+_PACKAGE = "continuity_hooks."
 
 
 def load(target: Lazy) -> Any:
     module, _, name = target.partition(":")
-    full_name = f"continuity_hooks.{module}"
+    full_name = _PACKAGE + module
     if full_name not in sys.modules:
         __import__(full_name)  # Importing importlib for this would cost more than most modules do.
     if name:
         return getattr(sys.modules[full_name], name)
     return sys.modules[full_name]
+
+
+def name_of(definition: Callable[..., object]) -> Lazy:
+    """The name by which `load` finds a function or class at the top of one of our modules."""
+    module = definition.__module__.removeprefix(_PACKAGE)
+    return f"{module}:{definition.__qualname__}"

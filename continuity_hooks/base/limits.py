@@ -6,5 +6,8 @@ TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 2**20} MB"
 
 
 def oversized(identity: object) -> bytes:
-    """What a file past the limit is read as: too long for any parser or writer, and equal to no other file."""
+    """What a file past the limit is read as.
+
+    It is too long for any parser or writer, and equal to no other file.
+    """
     return ascii(identity).encode().ljust(MAX_FILE_BYTES + 1, b"\0")

@@ -11,21 +11,23 @@ def normalise(text: str) -> str | None:
         return None
     if not names:
         return "**"
-    return "/".join(names) + ("/" if text.endswith("/") else "")
+    pattern = "/".join(names)
+    if text.endswith("/"):
+        return pattern + "/"
+    return pattern
 
 
 def covers(pattern: str, path: str) -> bool:
     if "*" not in pattern:
         return f"{path}/".startswith(pattern.rstrip("/") + "/")
     names = path.split("/")
-    reached = {0}
+    reached = {0}  # How many of the path's names the globs so far can stand for.
     for glob in _globs(pattern):
         if glob == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {
-                at + 1 for at in reached if at < len(names) and _name_matches(glob, names[at])
-            }
+            reached.discard(len(names))
+            reached = {at + 1 for at in reached if _name_matches(glob, names[at])}
         if not reached:
             return False
     return True
@@ -35,7 +37,8 @@ def within(inner: str, outer: str) -> bool:
     """Whether `outer` covers everything that `inner` does."""
     globs = _globs(inner)
     shallowest = "/".join(glob for glob in globs if glob != "**") or "*"
-    deepest = "/".join(globs).replace("**", "*/" * outer.count("/") + "*/*")
+    deeper_than_outer = "/".join(["*"] * (outer.count("/") + 2))
+    deepest = "/".join(globs).replace("**", deeper_than_outer)
     return covers(outer, shallowest) and covers(outer, deepest)
 
 
@@ -47,63 +50,64 @@ def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
     """
     if "*" not in first and "*" not in second:
         return covers(first, second) or covers(second, first)
-    starts = sorted((pattern.partition("*")[0].rstrip("/") for pattern in (first, second)), key=len)
-    if not starts[1].startswith(starts[0]):
+    if not _one_starts_the_other(_fixed_start(first), _fixed_start(second)):
         return False
-    ours, theirs = ([*_globs(p), *(["**"] if is_folder(p) else [])] for p in (first, second))
-    seen = set()
-    pending = [(0, 0)]
-    while pending:
-        i, j = position = pending.pop()
-        if position in seen:
-            continue
-        seen.add(position)
-        left, right = ours[i : i + 1], theirs[j : j + 1]
-        if not left and not right:
-            return True
-        if left == ["**"] or right == ["**"]:
-            pending += [(i + len(left), j), (i, j + len(right))]
-        elif left and right and _names_overlap(left[0], right[0]):
-            pending.append((i + 1, j + 1))
+    if _globs_overlap(_reach(first, is_folder), _reach(second, is_folder)):
+        return True
     # Whatever its name looks like, a folder that the other pattern spells out is one.
     return _covers_a_named_folder(first, second) or _covers_a_named_folder(second, first)
 
 
 def folders_among(paths: Iterable[str], folder: str) -> set[str]:
     """The folders directly in a folder that some files lie in."""
-    below = (path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/"))
-    return {f"{folder}/{rest.partition('/')[0]}" for rest in below if "/" in rest}
+    prefix = f"{folder}/"
+    folders = set()
+    for path in paths:
+        if not path.startswith(prefix):
+            continue
+        name, slash, _ = path.removeprefix(prefix).partition("/")
+        if slash:
+            folders.add(prefix + name)
+    return folders
 
 
 class PathSet:
     """Many patterns, sorted so that the common kinds cost a set lookup for each path."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._prefixes: tuple[str, ...] = ()
-        self._names: set[str] = set()
-        self._name_globs: list[str] = []
-        self._others: list[tuple[str, str]] = []
+        self._prefixes: tuple[str, ...] = ()  # Such as `src/api`.
+        self._names: set[str] = set()  # Such as `**/Makefile`.
+        self._name_globs: list[str] = []  # Such as `**/*.lock`.
+        self._others: list[tuple[str, str]] = []  # Each after its fixed start.
         for pattern in patterns:
-            name = pattern.removeprefix("**/")
-            if "*" not in pattern:
-                self._prefixes += (pattern.rstrip("/") + "/",)
-            elif name == pattern or "/" in name or "**" in name:
-                self._others.append((pattern.partition("*")[0].rstrip("/"), pattern))
-            elif "*" in name:
-                self._name_globs.append(name)
-            else:
-                self._names.add(name)
+            self._add(pattern)
 
     def __contains__(self, path: str) -> bool:
+        if f"{path}/".startswith(self._prefixes):
+            return True
         names = path.split("/")
-        return (
-            f"{path}/".startswith(self._prefixes)
-            or not self._names.isdisjoint(names)
-            or any(_name_matches(glob, name) for glob in self._name_globs for name in names)
-            or any(
-                path.startswith(start) and covers(pattern, path) for start, pattern in self._others
-            )
-        )
+        if not self._names.isdisjoint(names):
+            return True
+        for glob in self._name_globs:
+            for name in names:
+                if _name_matches(glob, name):
+                    return True
+        for start, pattern in self._others:
+            if path.startswith(start) and covers(pattern, path):
+                return True
+        return False
+
+    def _add(self, pattern: str) -> None:
+        name = pattern.removeprefix("**/")
+        is_name_at_any_depth = name != pattern and "/" not in name and "**" not in name
+        if "*" not in pattern:
+            self._prefixes += (pattern.rstrip("/") + "/",)
+        elif not is_name_at_any_depth:
+            self._others.append((_fixed_start(pattern), pattern))
+        elif "*" in name:
+            self._name_globs.append(name)
+        else:
+            self._names.add(name)
 
 
 @cache
@@ -111,26 +115,80 @@ def path_set(patterns: tuple[str, ...]) -> PathSet:
     return PathSet(patterns)
 
 
+def _fixed_start(pattern: str) -> str:
+    """What every path that the pattern covers starts with."""
+    start, _, _ = pattern.partition("*")
+    return start.rstrip("/")
+
+
+def _one_starts_the_other(first: str, second: str) -> bool:
+    return first.startswith(second) or second.startswith(first)
+
+
 def _covers_a_named_folder(pattern: str, other: str) -> bool:
-    folder = other.partition("*")[0].rpartition("/")[0]
+    start, _, _ = other.partition("*")
+    folder, _, _ = start.rpartition("/")
     return bool(folder) and covers(pattern, folder)
 
 
 def _globs(pattern: str) -> list[str]:
-    globs: list[str] = []
+    """One for each name in the pattern."""
+    globs = []
     for name in pattern.rstrip("/").split("/"):
-        # People write `src/**.ts` for `src/**/*.ts`.
-        globs += (
-            ["**", "*" + name.lstrip("*")] if name.startswith("**") and name != "**" else [name]
-        )
+        if name.startswith("**") and name != "**":
+            # People write `src/**.ts` for `src/**/*.ts`.
+            globs += ["**", "*" + name.lstrip("*")]
+        else:
+            globs.append(name)
     return globs
+
+
+def _reach(pattern: str, is_folder: Callable[[str], bool]) -> list[str]:
+    """The pattern's globs, and all that is below it if it is a folder."""
+    globs = _globs(pattern)
+    if is_folder(pattern):
+        globs.append("**")
+    return globs
+
+
+def _globs_overlap(first: list[str], second: list[str]) -> bool:
+    """Searches for a way to use up both lists on the names of one path."""
+    goal = (len(first), len(second))
+    seen = set()
+    pending = [(0, 0)]
+    while pending:
+        position = pending.pop()
+        if position == goal:
+            return True
+        if position not in seen:
+            seen.add(position)
+            pending += _next_positions(first, second, *position)
+    return False
+
+
+def _next_positions(
+    first: list[str], second: list[str], in_first: int, in_second: int
+) -> list[tuple[int, int]]:
+    ours = first[in_first] if in_first < len(first) else None
+    theirs = second[in_second] if in_second < len(second) else None
+    positions = []
+    if "**" in (ours, theirs):
+        # A `**` either ends here, or takes in the other's name.
+        if ours is not None:
+            positions.append((in_first + 1, in_second))
+        if theirs is not None:
+            positions.append((in_first, in_second + 1))
+    elif ours is not None and theirs is not None and _names_overlap(ours, theirs):
+        positions.append((in_first + 1, in_second + 1))
+    return positions
 
 
 def _name_matches(glob: str, name: str) -> bool:
     if "*" not in glob:
         return glob == name
     head, *middle, tail = glob.split("*")
-    at, end = len(head), len(name) - len(tail)
+    at = len(head)
+    end = len(name) - len(tail)
     if at > end or not name.startswith(head) or not name.endswith(tail):
         return False
     for piece in middle:
@@ -142,8 +200,13 @@ def _name_matches(glob: str, name: str) -> bool:
 
 
 def _names_overlap(first: str, second: str) -> bool:
-    if "*" not in first or "*" not in second:
-        return _name_matches(first, second) if "*" in first else _name_matches(second, first)
-    heads = sorted((glob.partition("*")[0] for glob in (first, second)), key=len)
-    tails = sorted((glob.rpartition("*")[2] for glob in (first, second)), key=len)
-    return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])
+    if "*" not in first:
+        return _name_matches(second, first)
+    if "*" not in second:
+        return _name_matches(first, second)
+    # Whatever lies between the stars of one fits into a star of the other.
+    our_head, *_, our_tail = first.split("*")
+    their_head, *_, their_tail = second.split("*")
+    if not _one_starts_the_other(our_head, their_head):
+        return False
+    return our_tail.endswith(their_tail) or their_tail.endswith(our_tail)

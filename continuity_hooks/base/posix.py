@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 from continuity_hooks.base import storage
 
 _POLL_SECONDS = 0.02
+_CHUNK_BYTES = 2**16
+_MOST_LAST_CHUNKS = 64  # A daemon that a command left behind may never stop writing.
 _SIGPIPE = 13  # Python ignores it, which a child would inherit.
-# Standard input is a pipe from us. When it closes, even because we were killed, the whole group dies.
+# Standard input is a pipe from us. When it closes, even because we were killed, the group dies.
 _WITH_LIFELINE = """
 exec 3<&0 </dev/null
 ( (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & )
@@ -19,33 +21,22 @@ exec /bin/sh -c "$1" 3<&-
 
 
 class Child:
-    """A program behind three pipes. Importing `subprocess` for it would be a tenth of a hook's time."""
+    """A program behind three pipes. Importing `subprocess` would be a tenth of a hook's time."""
 
     def __init__(
         self, arguments: Sequence[str], environment: Mapping[str, str], is_quiet: bool = False
     ) -> None:
-        (their_input, input_), (output, their_output) = os.pipe(), os.pipe()
-        errors, their_errors = (
-            (os.open(os.devnull, os.O_RDWR) for _ in "rw") if is_quiet else os.pipe()
-        )
-        self.input, self.output, self._errors = (
-            os.fdopen(input_, "wb", 0),
-            os.fdopen(output, "rb"),
-            os.fdopen(errors, "rb"),
-        )
-        theirs = (their_input, their_output, their_errors)
-        try:
-            actions = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(theirs)]
-            self._pid = os.posix_spawnp(
-                arguments[0],
-                list(arguments),
-                environment,
-                file_actions=actions,
-                setsigdef=[_SIGPIPE],
-            )
-        finally:
-            for end in theirs:
-                os.close(end)
+        their_input, our_input = os.pipe()
+        our_output, their_output = os.pipe()
+        if is_quiet:
+            our_errors = os.open(os.devnull, os.O_RDWR)
+            their_errors = os.open(os.devnull, os.O_RDWR)
+        else:
+            our_errors, their_errors = os.pipe()
+        self.input = os.fdopen(our_input, "wb", buffering=0)
+        self.output = os.fdopen(our_output, "rb")
+        self._errors = os.fdopen(our_errors, "rb")
+        self._pid = _spawn(arguments, environment, [their_input, their_output, their_errors])
 
     def abandon(self) -> None:
         """The end of its input, or its next write, ends it."""
@@ -55,29 +46,51 @@ class Child:
 
     def finish(self, data: bytes = b"") -> tuple[int, bytes, bytes]:
         """Sends the rest of its input, and gives its status, output and errors."""
-        files = {file.fileno(): file for file in (self.input, self.output, self._errors)}
-        received: dict[int, list[bytes]] = {
-            file.fileno(): [] for file in (self.output, self._errors)
-        }
+        output, errors = self._exchange(data)
+        _, wait_status = os.waitpid(self._pid, 0)
+        return os.waitstatus_to_exitcode(wait_status), output, errors
+
+    def _exchange(self, data: bytes) -> tuple[bytes, bytes]:
+        """Serves whichever pipe is ready, since the program stops at any that is full."""
         unsent = memoryview(data)
-        while files:
-            readable, writable, _ = select.select(
-                files.keys() & received, files.keys() - received, []
-            )
-            for end in (*readable, *writable):
-                if end in received:
-                    received[end].append(os.read(end, 2**16))
-                    is_over = not received[end][-1]
-                else:
-                    try:
-                        unsent = unsent[os.write(end, unsent[: select.PIPE_BUF]) :]
-                    except BrokenPipeError:
-                        unsent = unsent[:0]
-                    is_over = not unsent
-                if is_over:
-                    files.pop(end).close()
-        output, errors = map(b"".join, received.values())
-        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1]), output, errors
+        writing = [self.input]
+        reading = [self.output, self._errors]
+        received = {file: bytearray() for file in reading}
+        while reading or writing:
+            readable, writable, _ = select.select(reading, writing, [])
+            for file in readable:
+                chunk = os.read(file.fileno(), _CHUNK_BYTES)
+                received[file] += chunk
+                if not chunk:
+                    reading.remove(file)
+                    file.close()
+            if writable:
+                unsent = self._send_some(unsent)
+                if not unsent:
+                    writing.clear()
+                    self.input.close()
+        return bytes(received[self.output]), bytes(received[self._errors])
+
+    def _send_some(self, data: memoryview) -> memoryview:
+        """Writes no more than a ready pipe takes at once, and returns what is left to send."""
+        try:
+            sent = os.write(self.input.fileno(), data[: select.PIPE_BUF])
+        except BrokenPipeError:
+            return memoryview(b"")
+        return data[sent:]
+
+
+def _spawn(arguments: Sequence[str], environment: Mapping[str, str], streams: list[int]) -> int:
+    """Hands the program its standard input, output and errors, and closes them here."""
+    program = arguments[0]
+    actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
+    try:
+        return os.posix_spawnp(
+            program, list(arguments), environment, file_actions=actions, setsigdef=[_SIGPIPE]
+        )
+    finally:
+        for stream in streams:
+            os.close(stream)
 
 
 def run_shell(
@@ -87,7 +100,7 @@ def run_shell(
     seconds: float | None,
     sink: Callable[[bytes], None],
 ) -> int | None:
-    """The command's exit status, or None if time ran out. No process of its group outlives the call."""
+    """The command's exit status, or None if time ran out. None of its group outlives the call."""
     import signal
     import subprocess
 
@@ -106,29 +119,43 @@ def run_shell(
         output = process.stdout.fileno()
         try:
             while process.poll() is None:
-                if deadline is not None and time.monotonic() > deadline:
-                    return None
-                if deadline is not None and os.getppid() != parent:
-                    raise KeyboardInterrupt  # The commit that wanted this run is gone.
-                if _pump(output, _POLL_SECONDS, sink) is False:
+                if deadline is not None:
+                    if time.monotonic() > deadline:
+                        return None
+                    if os.getppid() != parent:
+                        raise KeyboardInterrupt  # The commit that wanted this run is gone.
+                if not _is_ready(output, _POLL_SECONDS):
+                    continue
+                if not _pass_on(output, sink):
+                    # It has closed its output, and may still be running.
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(_POLL_SECONDS)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-        for _ in range(64):  # What is left in the pipe; bounded, as a daemon may still be writing.
-            if not _pump(output, 0, sink):
-                break
+        _drain(output, sink)
         return process.returncode
 
 
-def _pump(output: int, seconds: float, sink: Callable[[bytes], None]) -> bool | None:
-    """True if there was output, False at its end, None if there is none yet."""
-    if not select.select([output], [], [], seconds)[0]:
-        return None
-    data = os.read(output, 65536)
-    sink(data)
-    return bool(data)
+def _is_ready(output: int, seconds: float) -> bool:
+    readable, _, _ = select.select([output], [], [], seconds)
+    return bool(readable)
+
+
+def _pass_on(output: int, sink: Callable[[bytes], None]) -> bool:
+    """False at the end of the output."""
+    chunk = os.read(output, _CHUNK_BYTES)
+    sink(chunk)
+    return bool(chunk)
+
+
+def _drain(output: int, sink: Callable[[bytes], None]) -> None:
+    """Passes on what is left in the pipe, and waits for no more."""
+    for _ in range(_MOST_LAST_CHUNKS):
+        if not _is_ready(output, 0):
+            return
+        if not _pass_on(output, sink):
+            return
 
 
 @contextmanager
@@ -148,18 +175,31 @@ def ancestors(most: int = 5) -> Iterator[list[str]]:
     for _ in range(most):
         if pid <= 1:
             return
-        if status := storage.read_file(f"/proc/{pid}/stat"):
-            yield os.fsdecode(storage.read_file(f"/proc/{pid}/cmdline") or b"").split("\0")
-            pid = int(status.rpartition(b")")[2].split()[1])
-        else:
-            import subprocess
+        arguments, pid = _process_from_proc(pid) or _process_from_ps(pid)
+        yield arguments
 
-            listing = subprocess.run(
-                ["/bin/ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True
-            ).stdout
-            parent, *arguments = os.fsdecode(listing).split() or ["0"]
-            yield arguments
-            pid = int(parent)
+
+def _process_from_proc(pid: int) -> tuple[list[str], int] | None:
+    """A process's command line and its parent. None on a system without /proc."""
+    status = storage.read_file(f"/proc/{pid}/stat")
+    if not status:
+        return None
+    # It reads `PID (NAME) STATE PARENT ...`, and the name may hold anything.
+    _, _, after_name = status.rpartition(b")")
+    _state, parent, *_ = after_name.split()
+    command_line = storage.read_text(f"/proc/{pid}/cmdline")
+    return command_line.split("\0"), int(parent)
+
+
+def _process_from_ps(pid: int) -> tuple[list[str], int]:
+    import subprocess
+
+    listing = subprocess.run(["/bin/ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True)
+    words = os.fsdecode(listing.stdout).split()
+    if not words:
+        return [], 0
+    parent, *arguments = words
+    return arguments, int(parent)
 
 
 def is_in_our_job(pid: int) -> bool:

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -21,17 +22,23 @@ def read_file(path: str) -> bytes | None:
         return None
 
 
+def read_text(path: str) -> str:
+    """A file of names, such as git's or the system's. Empty if it is missing."""
+    return os.fsdecode(read_file(path) or b"")
+
+
 def read_within_limit(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             data = file.read(min(size, MAX_FILE_BYTES) + 1)
-            data += (
-                file.read(MAX_FILE_BYTES) if size < len(data) else b""
-            )  # It grew, or it is a device.
+            if len(data) > size:  # It grew, or it is a device.
+                data += file.read(MAX_FILE_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return data if len(data) <= MAX_FILE_BYTES else oversized((path, size))
+    if len(data) > MAX_FILE_BYTES:
+        return oversized((path, size))
+    return data
 
 
 def remove_file(path: str) -> None:
@@ -60,12 +67,12 @@ def write_record(path: str, record: dict[str, object]) -> None:
 def real_target(root: str, path: str, follows_link: bool = True) -> str:
     """Where a write to a path of the working tree lands."""
     folder, name = os.path.split(os.path.join(root, path))
-    target = (
-        os.path.realpath(os.path.join(folder, name))
-        if follows_link
-        else os.path.join(os.path.realpath(folder), name)
-    )
-    if {"..", ".git"} & set(os.path.relpath(target, os.path.realpath(root)).split(os.sep)):
+    if follows_link:
+        target = os.path.realpath(os.path.join(folder, name))
+    else:
+        target = os.path.join(os.path.realpath(folder), name)
+    names = os.path.relpath(target, os.path.realpath(root)).split(os.sep)
+    if ".." in names or ".git" in names:
         raise CannotCheck(f"{path} is a link out of the repository, so it was not written")
     return target
 
@@ -73,25 +80,32 @@ def real_target(root: str, path: str, follows_link: bool = True) -> str:
 def write_working_file(target: str, data: bytes, draft: str) -> None:
     """Replaces a user's file and keeps its permissions. The caller holds the lock.
 
-    The draft lies in the git directory, where one that a killed run leaves cannot be committed by mistake.
+    The draft lies in the git directory, where one that a killed run leaves cannot be committed
+    by mistake.
     """
-    old = os.stat(target) if os.path.exists(target) else None
-    if max(len(data), old.st_size if old else 0) > MAX_FILE_BYTES:
+    old_size = 0
+    old_mode = None
+    if os.path.exists(target):
+        old = os.stat(target)
+        old_size = old.st_size
+        old_mode = stat.S_IMODE(old.st_mode)
+    if max(len(data), old_size) > MAX_FILE_BYTES:
         raise CannotCheck(f"{target} was not written: {TOO_LARGE}")
-    mode = old.st_mode & 0o7777 if old else None
     try:
-        _replace(target, draft, data, 0o666, mode)
+        _replace(target, draft, data, kept_mode=old_mode)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        _replace(
-            target, f"{target}.continuity-tmp", data, 0o666, mode
-        )  # The worktree is on another file system.
+        # The worktree is on another file system.
+        _replace(target, f"{target}.continuity-tmp", data, kept_mode=old_mode)
 
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """The system releases the lock when its holder dies, so none is ever left behind. A holder may take it again."""
+    """A lock that its holder may take again.
+
+    The system releases it when the holder dies, so none is ever left behind.
+    """
     import filelock
 
     try:
@@ -103,12 +117,16 @@ def locked(path: str) -> Iterator[None]:
         ) from None
 
 
-def _replace(path: str, draft: str, data: bytes, mode: int, kept_mode: int | None = None) -> None:
+def _replace(
+    path: str, draft: str, data: bytes, mode: int = 0o666, kept_mode: int | None = None
+) -> None:
+    """The umask applies to `mode`, and not to `kept_mode`."""
     for folder in {os.path.dirname(path), os.path.dirname(draft)}:
         os.makedirs(folder, exist_ok=True)
     remove_file(draft)
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "wb") as file:
             file.write(data)
         if kept_mode is not None:
             os.chmod(draft, kept_mode)

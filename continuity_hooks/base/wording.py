@@ -8,25 +8,33 @@ def count(number: int, noun: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    shown = ", ".join(names[:most])
+    if len(names) > most:
+        return f"{shown} and {len(names) - most} more"
+    return shown
 
 
 def shorten(text: str, most: int = 80) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 3].rstrip() + "..."
+    if len(text) <= most:
+        return text
+    return text[: most - 3].rstrip() + "..."
 
 
 def duration(seconds: int) -> str:
     minutes = seconds // 60
-    if minutes >= 48 * 60:
-        return f"{minutes // 1440}d {minutes % 1440 // 60}h"
-    return f"{minutes // 60}h {minutes % 60}m" if minutes >= 60 else f"{minutes}m"
+    hours = minutes // 60
+    if hours >= 48:
+        return f"{hours // 24}d {hours % 24}h"
+    if hours >= 1:
+        return f"{hours}h {minutes % 60}m"
+    return f"{minutes}m"
 
 
 def slug(text: str) -> str:
     """Lower case and hyphens, as a file's name."""
-    words = "".join(char if char.isalnum() else " " for char in text.lower()).split()
+    spaced = "".join(character if character.isalnum() else " " for character in text.lower())
+    words = spaced.split()
     return "-".join(words)[:60].rstrip("-")
 
 
@@ -38,5 +46,7 @@ def quote(word: str) -> str:
 
 def git_on_path(command: str, path: str) -> str:
     """A git command that acts on this path alone, even if its name looks like a pattern."""
-    is_magic = path.startswith(":") or any(character in path for character in "*?[\\")
-    return f"git {'--literal-pathspecs ' if is_magic else ''}{command} -- {quote(path)}"
+    has_wildcard = any(character in path for character in "*?[\\")
+    if has_wildcard or path.startswith(":"):
+        return f"git --literal-pathspecs {command} -- {quote(path)}"
+    return f"git {command} -- {quote(path)}"
