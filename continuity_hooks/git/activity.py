@@ -6,6 +6,9 @@ from typing import NamedTuple
 from continuity_hooks.git.repository import Repository
 
 MOST_COMMITS = 2000
+# In `git blame --incremental`: a commit's id, and its time from the details that follow it once.
+_BLAMED_COMMIT = r"(?m)^([0-9a-f]{40,}) .*\nauthor (?s:.*?)^committer-time (\d+)"
+_NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "-z")
 
 
 class Work(NamedTuple):
@@ -14,88 +17,76 @@ class Work(NamedTuple):
     paths: list[str]
 
 
+class LineChange(NamedTuple):
+    commit: str
+    time: int
+
+
 def last_change(
     repo: Repository, revision: str, path: str, first: int, last: int
-) -> tuple[str, int] | None:
-    """The newest commit among some lines of a file (on disk, without a revision); None if one is uncommitted."""
-    arguments = (
-        "blame",
-        "--incremental",
-        f"-L{first},{last}",
-        *filter(None, [revision]),
-        "--",
-        path,
-    )
-    output = repo.git.line(*arguments, allow=[128])
-    found = re.findall(r"(?m)^([0-9a-f]{40,}) .*\nauthor (?s:.*?)^committer-time (\d+)", output)
-    if not found or any(not commit.strip("0") for commit, _ in found):
-        return None
-    return max(((commit, int(seconds)) for commit, seconds in found), key=lambda change: change[1])
+) -> LineChange | None:
+    """The newest commit among some lines of a file; None if one of them is uncommitted.
+
+    Without a revision, it is the file on disk.
+    """
+    arguments = ["blame", "--incremental", f"-L{first},{last}"]
+    if revision:
+        arguments.append(revision)
+    output = repo.git.line(*arguments, "--", path, allow=[128])
+    changes = []
+    for commit, seconds in re.findall(_BLAMED_COMMIT, output):
+        if not commit.strip("0"):  # The id of what is not committed yet.
+            return None
+        changes.append(LineChange(commit, int(seconds)))
+    return max(changes, key=lambda change: change.time, default=None)
 
 
 def work_since(repo: Repository, commit: str) -> list[Work]:
     """The commits, on any branch, that a commit does not have."""
-    options = (
-        f"--max-count={MOST_COMMITS}",
-        "--no-merges",
-        "--no-renames",
-        "--no-show-signature",
-        "--name-only",
-        "-z",
-    )
-    output = repo.git.line(
-        "log", *options, "--format=%x01%ct%x00%B", "--branches", "--remotes", f"^{commit}", "--"
-    )
-    records = (record.split("\0") for record in output.split("\x01"))
-    return [
-        Work(int(r[0]), r[1], [path.lstrip("\n") for path in r[2:] if path])
-        for r in records
-        if r[1:] and r[0].isdigit()
-    ]
+    options = (f"--max-count={MOST_COMMITS}", "--no-merges", "--format=%x01%ct%x00%B")
+    revisions = ("--branches", "--remotes", f"^{commit}")
+    output = repo.git.line("log", *options, *_NAMES_ONLY, *revisions, "--")
+    work = []
+    for record in output.split("\x01"):
+        seconds, *rest = record.split("\0")
+        if not rest or not seconds.isdigit():  # A message may hold the separator too.
+            continue
+        message, *names = rest
+        paths = [name.lstrip("\n") for name in names if name]
+        work.append(Work(int(seconds), message, paths))
+    return work
 
 
 def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
     """Newest first."""
-    return (
-        repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split()
-        if repo.head
-        else []
-    )
+    if not repo.head:
+        return []
+    return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split()
 
 
 def mainline(repo: Repository, path: str = "", most: int = -1) -> list[str]:
     """The commits along HEAD's first parents, or those of them that change a path. Newest first."""
-    arguments = (
-        "--first-parent",
-        f"--max-count={most}",
-        str(repo.head),
-        "--",
-        *filter(None, [path]),
-    )
-    return repo.git.line("rev-list", *arguments).split() if repo.head else []
+    if not repo.head:
+        return []
+    arguments = ["rev-list", "--first-parent", f"--max-count={most}", repo.head, "--"]
+    if path:
+        arguments.append(path)
+    return repo.git.line(*arguments).split()
 
 
 def paths_with_blob(repo: Repository, blob: str, folder: str) -> set[str]:
     """Where some content has ever been, on any branch."""
-    options = (
-        "--all",
-        "--no-show-signature",
-        "--no-renames",
-        "--format=",
-        "--name-only",
-        "-z",
-        f"--find-object={blob}",
-    )
-    return {
-        path.strip("\n")
-        for path in repo.git.fields("log", *options, "--", folder or ".", allow=[128])
-    }
+    options = ("--all", "--format=", f"--find-object={blob}")
+    names = repo.git.fields("log", *options, *_NAMES_ONLY, "--", folder or ".", allow=[128])
+    return {name.strip("\n") for name in names}
 
 
 def messages_since_last_entry(repo: Repository, changelog: str) -> bytes:
     """Of the commits since one last added or removed a `##` heading in the changelog."""
     if not repo.head:
         return b""
-    log = ("log", "--no-show-signature", repo.head)
-    last = repo.git.line(*log, "--max-count=1", "--format=^%H", "-G^## ", "--", changelog).split()
-    return repo.git.run(*log, *last, f"--max-count={MOST_COMMITS}", "--format=%B%n", "--")
+    log = ["log", "--no-show-signature", repo.head]
+    last_entry = repo.git.line(*log, "--max-count=1", "--format=%H", "-G^## ", "--", changelog)
+    if last_entry:
+        log.append(f"^{last_entry}")
+    return repo.git.run(*log, f"--max-count={MOST_COMMITS}", "--format=%B%n", "--")

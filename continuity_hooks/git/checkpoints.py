@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote
-from continuity_hooks.git.index import scratch_index
+from continuity_hooks.git.index import scratch_index, unwatched_by
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 
-NAMED, UNNAMED = "refs/continuity/checkpoints/", "refs/continuity/unnamed/"
+NAMED = "refs/continuity/checkpoints/"
+UNNAMED = "refs/continuity/unnamed/"
 FORMAT_VERSION = 1
 # A copy of the index must stand alone, and must not trust a watcher that reports to the real one.
 _PLAIN_INDEX = (
@@ -24,7 +25,12 @@ _PLAIN_INDEX = (
     "-c",
     "core.safecrlf=false",
 )
-_NOBODY = {"NAME": "continuity-hooks", "EMAIL": "continuity-hooks@localhost"}
+_NOBODY = {
+    "GIT_AUTHOR_NAME": "continuity-hooks",
+    "GIT_AUTHOR_EMAIL": "continuity-hooks@localhost",
+    "GIT_COMMITTER_NAME": "continuity-hooks",
+    "GIT_COMMITTER_EMAIL": "continuity-hooks@localhost",
+}
 
 
 class Checkpoint(NamedTuple):
@@ -42,76 +48,107 @@ class Checkpoint(NamedTuple):
 
 def list_checkpoints(repo: Repository) -> list[Checkpoint]:
     """Newest first."""
-    rows = repo.git.line(
-        "for-each-ref", "--format=%(objecttype) %(objectname) %(refname)", NAMED, UNNAMED
-    ).split("\n")
-    found = [_read(repo, *row.split(" ")[1:]) for row in rows if row.startswith("commit ")]
-    return sorted(
-        found, key=lambda checkpoint: (checkpoint.time, checkpoint.text("saved")), reverse=True
-    )
+    row_format = "--format=%(objecttype) %(objectname) %(refname)"
+    checkpoints = []
+    for row in repo.git.line("for-each-ref", row_format, NAMED, UNNAMED).split("\n"):
+        if row.startswith("commit "):
+            _, commit, ref = row.split(" ")
+            checkpoints.append(_read(repo, commit, ref))
+    return sorted(checkpoints, key=_when_saved, reverse=True)
+
+
+def _when_saved(checkpoint: Checkpoint) -> tuple[int, str]:
+    """A commit's time is in whole seconds, so the record's finer one breaks ties."""
+    return checkpoint.time, checkpoint.text("saved")
 
 
 def find_checkpoint(repo: Repository, name: str) -> Checkpoint:
-    found = next(
-        (checkpoint for checkpoint in list_checkpoints(repo) if checkpoint.name == name), None
-    )
-    if found is None:
-        raise CannotCheck(
-            f"there is no checkpoint {quote(name)}", "see: continuity checkpoint list"
-        )
-    return found
+    for checkpoint in list_checkpoints(repo):
+        if checkpoint.name == name:
+            return checkpoint
+    raise CannotCheck(f"there is no checkpoint {quote(name)}", "see: continuity checkpoint list")
 
 
 def save_checkpoint(
     repo: Repository, name: str, record: Mapping[str, object], kept: int
 ) -> tuple[Checkpoint, str]:
-    """Also returns what git said of files that it could not take. Only unnamed ones are ever dropped."""
-    if name and (
-        "/" in name
-        or name.startswith(("-", "auto-"))
-        or repo.git.attempt("check-ref-format", NAMED + name)[0]
-    ):
+    """Also returns what git said of files that it could not take."""
+    if name:
+        _check_new_name(repo, name)
+    tree, trouble = _working_tree(repo)
+    record = {"version": FORMAT_VERSION, "worktree": repo.root, **record}
+    if name:
+        commit = _commit(repo, tree, record)
+        return _create(repo, commit, NAMED + name), trouble
+    return _save_unnamed(repo, tree, record, kept), trouble
+
+
+def _check_new_name(repo: Repository, name: str) -> None:
+    if not _is_valid_name(repo, name):
         raise CannotCheck(
             f"{quote(name)} cannot name a checkpoint",
             "use letters, digits and hyphens, and do not start with auto-",
         )
-    if name and repo.resolve(NAMED + name):
+    if repo.resolve(NAMED + name):
         raise Refused(
             f"there is a checkpoint {name} already",
             f"use another name, or: continuity checkpoint drop {quote(name)}",
         )
-    tree, trouble = _working_tree(repo)
-    record = {"version": FORMAT_VERSION, "worktree": repo.root, **record}
-    others = [] if name else [c for c in list_checkpoints(repo) if c.ref.startswith(UNNAMED)]
-    unnamed = [checkpoint for checkpoint in others if checkpoint.text("worktree") == repo.root]
-    orphans = [
-        checkpoint for checkpoint in others if not os.path.isdir(checkpoint.text("worktree"))
-    ]
-    for old in unnamed:
-        if (old.tree, old.parent, {**old.record, "saved": ""}) == (
-            tree,
-            repo.head,
-            {**record, "saved": ""},
-        ):
-            return old, trouble
-    git, now = Git(repo.root), time.time()
-    git.environment |= {
-        f"GIT_{who}_{key}": text for who in ("AUTHOR", "COMMITTER") for key, text in _NOBODY.items()
-    }
-    saved = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f"{now % 1:.6f}Z"[1:]
-    message = f"Checkpoint\n\n{json.dumps({**record, 'saved': saved})}\n"
-    commit = git.line(
-        "commit-tree",
-        "--no-gpg-sign",
-        tree,
-        *(["-p", repo.head] if repo.head else []),
-        stdin=message.encode(),
-    )
-    ref = NAMED + name if name else f"{UNNAMED}auto-{commit[:8]}"
-    repo.git.run("update-ref", ref, commit, "")  # Fails if another has just taken the name.
-    for old in (*unnamed[kept - 1 :], *orphans[kept:]):
+
+
+def _is_valid_name(repo: Repository, name: str) -> bool:
+    if "/" in name or name.startswith(("-", "auto-")):
+        return False
+    return repo.git.attempt("check-ref-format", NAMED + name).succeeded
+
+
+def _save_unnamed(
+    repo: Repository, tree: str, record: Mapping[str, object], kept: int
+) -> Checkpoint:
+    """Only these are ever dropped: this worktree's oldest, and those of worktrees that are gone."""
+    unnamed = [old for old in list_checkpoints(repo) if old.ref.startswith(UNNAMED)]
+    ours = [old for old in unnamed if old.text("worktree") == repo.root]
+    orphans = [old for old in unnamed if not os.path.isdir(old.text("worktree"))]
+    for old in ours:
+        if _holds_the_same(old, tree, repo.head, record):
+            return old
+    commit = _commit(repo, tree, record)
+    checkpoint = _create(repo, commit, f"{UNNAMED}auto-{commit[:8]}")
+    surplus = ours[kept - 1 :] + orphans[kept:]  # The new one is among those that are kept.
+    for old in surplus:
         repo.git.attempt("update-ref", "-d", old.ref, old.commit)
-    return _read(repo, commit, ref), trouble
+    return checkpoint
+
+
+def _holds_the_same(
+    old: Checkpoint, tree: str, parent: str | None, record: Mapping[str, object]
+) -> bool:
+    """But for the time at which it was saved."""
+    if old.tree != tree or old.parent != parent:
+        return False
+    return {**old.record, "saved": ""} == {**record, "saved": ""}
+
+
+def _commit(repo: Repository, tree: str, record: Mapping[str, object]) -> str:
+    git = Git(repo.root)
+    git.environment |= _NOBODY
+    body = json.dumps({**record, "saved": _now()})
+    arguments = ["commit-tree", "--no-gpg-sign", tree]
+    if repo.head:
+        arguments += ["-p", repo.head]
+    return git.line(*arguments, stdin=f"Checkpoint\n\n{body}\n".encode())
+
+
+def _now() -> str:
+    """Such as `2025-01-31T09:30:00.250000Z`."""
+    seconds, microseconds = divmod(time.time_ns() // 1000, 1_000_000)
+    date = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+    return f"{date}.{microseconds:06}Z"
+
+
+def _create(repo: Repository, commit: str, ref: str) -> Checkpoint:
+    repo.git.run("update-ref", ref, commit, "")  # Fails if another has just taken the name.
+    return _read(repo, commit, ref)
 
 
 def drop_checkpoint(repo: Repository, checkpoint: Checkpoint) -> None:
@@ -120,16 +157,8 @@ def drop_checkpoint(repo: Repository, checkpoint: Checkpoint) -> None:
 
 def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> None:
     """The branch starts where the checkpoint's did, and the saved work is uncommitted again."""
-    _, output = repo.git.as_user(
-        "worktree",
-        "add",
-        "-q",
-        "--no-track",
-        "-b",
-        branch,
-        folder,
-        checkpoint.parent or checkpoint.commit,
-    )
+    start = checkpoint.parent or checkpoint.commit
+    _, output = repo.git.as_user("worktree", "add", "-q", "--no-track", "-b", branch, folder, start)
     if not os.path.exists(os.path.join(folder, ".git")):
         raise Refused(f"git could not make a worktree in {folder}", output)
     there = Git(folder)
@@ -140,43 +169,50 @@ def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, bran
 
 def _read(repo: Repository, oid: str, ref: str) -> Checkpoint:
     commit = repo.objects.commit(oid)
-    try:
-        record = json.loads(commit.message.partition("\n\n")[2])
-    except (ValueError, RecursionError):
-        record = None
-    name, parent = ref.removeprefix(NAMED).removeprefix(UNNAMED), next(iter(commit.parents), None)
     return Checkpoint(
-        name, ref, oid, commit.tree, parent, commit.time, record if isinstance(record, dict) else {}
+        name=ref.removeprefix(NAMED).removeprefix(UNNAMED),
+        ref=ref,
+        commit=oid,
+        tree=commit.tree,
+        parent=commit.parents[0] if commit.parents else None,
+        time=commit.time,
+        record=_record_in(commit.message),
     )
 
 
+def _record_in(message: str) -> dict[str, Any]:
+    """Empty if it is damaged: the files are still worth having."""
+    _subject, _, body = message.partition("\n\n")
+    try:
+        record = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
 def _working_tree(repo: Repository) -> tuple[str, str]:
-    real = os.path.join(repo.git_dir, "index")
+    """Stores the working tree. Returns its id, and what git said of files that it left out."""
+    real_index = os.path.join(repo.git_dir, "index")
     with scratch_index(repo) as (git, copy):
-        if os.path.exists(real):
-            shutil.copy2(
-                real, copy
-            )  # With its time, by which git knows the entries that it cannot trust.
-        rows = git.fields("ls-files", "-v", "-z")
-        hidden = [
-            row[2:]
-            for row in rows
-            if row[0] in "Ssh" and os.path.lexists(os.path.join(repo.root, row[2:]))
-        ]
-        for flag in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
-            git.run(
-                *_PLAIN_INDEX,
-                "update-index",
-                flag,
-                "-z",
-                "--stdin",
-                stdin=os.fsencode("\0".join([*hidden, ""])),
-            )
-        status, _, errors = git.attempt(
-            *_PLAIN_INDEX, "add", "--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo"
-        )
-        if status > 1:
-            raise CannotCheck(f"no checkpoint was saved: {' '.join(errors.splitlines()[:3])}")
-        return git.line(*_PLAIN_INDEX, "write-tree"), " ".join(
-            errors.splitlines()[:4]
-        ) if status else ""
+        if os.path.exists(real_index):
+            # With its time, by which git knows the entries that it cannot trust.
+            shutil.copy2(real_index, copy)
+        _watch_all_on_disk(git)
+        options = ("--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo")
+        added = git.attempt(*_PLAIN_INDEX, "add", *options)
+        if added.status > 1:  # With 1, it took all that it could.
+            raise CannotCheck(f"no checkpoint was saved: {added.complaint()}")
+        tree = git.line(*_PLAIN_INDEX, "write-tree")
+    if added.succeeded:
+        return tree, ""
+    return tree, added.complaint(most_lines=4)
+
+
+def _watch_all_on_disk(git: Git) -> None:
+    """Clears the flags that would make `git add` pass over an edited file."""
+    hidden = [path for path in unwatched_by(git) if os.path.lexists(os.path.join(git.folder, path))]
+    if not hidden:
+        return
+    names = b"".join(os.fsencode(path) + b"\0" for path in hidden)
+    for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+        git.run(*_PLAIN_INDEX, "update-index", flag, "-z", "--stdin", stdin=names)

@@ -4,46 +4,53 @@ import time
 from collections.abc import Mapping, Sequence
 
 from continuity_hooks.git.index import TRIES_WHILE_LOCKED, scratch_index, staged_tree, store_blob
+from continuity_hooks.git.objects import FILE
 from continuity_hooks.git.repository import Repository
+
+# A scratch index must stand alone, and hold every path.
+_PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
 
 
 def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
-    """A real `git commit`, hooks and all. Returns whether it was made, and what git and the hooks said."""
+    """A real `git commit`, hooks and all.
+
+    Returns whether it was made, and what git and the hooks said.
+    """
     staged = staged_tree(repo)
-    if new := [
-        path for path in paths if not staged.is_file(path) and repo.read_working(path) is not None
-    ]:
+    untracked = [path for path in paths if not staged.is_file(path)]
+    new = [path for path in untracked if repo.read_working(path) is not None]
+    if new:
         repo.git.run("add", "--intent-to-add", "--", *new)
+    is_made, output = _commit_when_free(repo, paths, message)
+    if new and not is_made:
+        repo.git.attempt("update-index", "--force-remove", "--", *new)
+    return is_made, output
+
+
+def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
+    pathspecs = [f":(literal){path}" for path in paths]
     for _ in range(TRIES_WHILE_LOCKED):
-        status, output = repo.git.as_user(
-            "commit", "-q", "-m", message, "--", *(f":(literal){p}" for p in paths)
-        )
-        if not status or "index.lock" not in output:
+        status, output = repo.git.as_user("commit", "-q", "-m", message, "--", *pathspecs)
+        if status == 0 or "index.lock" not in output:
             break
         time.sleep(0.2)  # Another agent in this checkout is in the middle of its own commit.
-    if status and new:
-        repo.git.attempt("update-index", "--force-remove", "--", *new)
-    return not status, output
+    return status == 0, output
 
 
 def commit_on_top(
     repo: Repository, parent: str, files: Mapping[str, bytes | None], message: str
 ) -> str:
-    """A commit that no branch has yet. It touches neither the index nor the working tree, and runs no hook."""
+    """A commit that no branch has yet.
+
+    It touches neither the index nor the working tree, and runs no hook.
+    """
     tree = repo.tree(parent)
-    plain_index = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
     with scratch_index(repo) as (git, _):
-        git.run(*plain_index, "read-tree", parent)
+        git.run(*_PLAIN_INDEX, "read-tree", parent)
         for path, data in files.items():
-            mode = entry.mode if (entry := tree.entry(path)) else "100644"
-            git.run(
-                *plain_index,
-                "update-index",
-                "--add",
-                "--cacheinfo",
-                mode,
-                store_blob(repo, data or b""),
-                path,
-            )
-        root = git.line(*plain_index, "write-tree")
+            entry = tree.entry(path)
+            mode = entry.mode if entry else FILE
+            blob = store_blob(repo, data or b"")
+            git.run(*_PLAIN_INDEX, "update-index", "--add", "--cacheinfo", mode, blob, path)
+        root = git.line(*_PLAIN_INDEX, "write-tree")
     return repo.git.line("commit-tree", root, "-p", parent, "-m", message)

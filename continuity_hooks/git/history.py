@@ -1,4 +1,4 @@
-"""Walks and merges history: in process with pygit2 where it can open the repository, else with plumbing."""
+"""Walks and merges history: with pygit2 where it can read the repository, else with git."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -6,6 +6,10 @@ from typing import Protocol
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
+
+# The settings of reftable and SHA-256 repositories, which pygit2 fails to open, and of partial
+# clones, whose missing objects it cannot fetch.
+_UNUSUAL_SETTINGS = r"^extensions\.(refstorage|objectformat|partialclone)$|^remote\..*\.promisor$"
 
 
 class History(Protocol):
@@ -17,7 +21,7 @@ class History(Protocol):
     def merge_base(self, commit: str, *others: str) -> str | None: ...
 
     def merge(self, ours: str, theirs: str) -> tuple[str, frozenset[str]]:
-        """The tree of the automatic merge, and the paths in conflict, whose content there is undefined."""
+        """The automatic merge's tree, and the paths in conflict, which are undefined in it."""
 
 
 class PlumbingHistory:
@@ -27,9 +31,8 @@ class PlumbingHistory:
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
         excluded = [f"^{commit}" for commit in hidden]
-        return self._repo.git.line(
-            "rev-list", "--topo-order", "--reverse", tip, *excluded, "--"
-        ).split()
+        commits = self._repo.git.line("rev-list", "--topo-order", "--reverse", tip, *excluded, "--")
+        return commits.split()
 
     def merge_base(self, commit: str, *others: str) -> str | None:
         return self._repo.merge_base(commit, *others)
@@ -45,20 +48,22 @@ class PlumbingHistory:
         fields = self._repo.git.fields("merge-tree", *options, ours, theirs, allow=[1, 129])
         if not fields:
             raise CannotCheck("judging a merge in this kind of repository needs git 2.38 or later")
-        return fields[0], frozenset(fields[1:])
+        tree, *conflicted = fields
+        return tree, frozenset(conflicted)
 
 
 def open_history(repo: Repository) -> History:
-    # pygit2 fails to open reftable and SHA-256 repositories, and cannot fetch what a partial clone lacks.
-    unusual = r"^extensions\.(refstorage|objectformat|partialclone)$|^remote\..*\.promisor$"
-    # Nor does it look in the quarantine, where a server keeps what is being pushed.
-    is_receiving = "GIT_QUARANTINE_PATH" in repo.git.environment
-    if (
-        is_receiving
-        or repo.shallow_commits
-        or repo.git.line("config", "--get-regexp", unusual, allow=[1])
-    ):
+    if _needs_plumbing(repo):
         return PlumbingHistory(repo)
     from continuity_hooks.git.history_pygit2 import open_in_process
 
     return open_in_process(repo) or PlumbingHistory(repo)
+
+
+def _needs_plumbing(repo: Repository) -> bool:
+    # pygit2 does not look in the quarantine, where a server keeps what is being pushed.
+    if "GIT_QUARANTINE_PATH" in repo.git.environment:
+        return True
+    if repo.shallow_commits:
+        return True
+    return bool(repo.git.line("config", "--get-regexp", _UNUSUAL_SETTINGS, allow=[1]))

@@ -1,4 +1,4 @@
-"""`History` with no process for each commit. Importing pygit2 is slow, so a plain commit never does."""
+"""`History` with no process for each commit. A plain commit never imports this: pygit2 is slow."""
 
 from collections.abc import Sequence
 
@@ -20,11 +20,10 @@ class Pygit2History:
             kind, size = self._repo.odb.read_header(oid)
         except KeyError:
             return None
-        return (
-            oversized(oid)
-            if kind == ObjectType.BLOB and size > MAX_FILE_BYTES
-            else self._repo.odb.read(oid)[1]
-        )
+        if kind == ObjectType.BLOB and size > MAX_FILE_BYTES:
+            return oversized(oid)
+        _, content = self._repo.odb.read(oid)
+        return content
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
         walker = self._repo.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)
@@ -38,13 +37,19 @@ class Pygit2History:
 
     def merge(self, ours: str, theirs: str) -> tuple[str, frozenset[str]]:
         index = self._repo.merge_commits(ours, theirs)
-        conflicted = frozenset(
-            side.path for sides in index.conflicts or () for side in sides if side
-        )
-        for path in conflicted:
-            if index.conflicts is not None:
-                del index.conflicts[path]
+        conflicted = _drop_conflicts(index)
         return str(index.write_tree(self._repo)), conflicted
+
+
+def _drop_conflicts(index: pygit2.Index) -> frozenset[str]:
+    """Returns their paths. An index with conflicts cannot be written as a tree."""
+    paths: set[str] = set()
+    for sides in index.conflicts or ():
+        paths.update(side.path for side in sides if side)
+    for path in paths:
+        if index.conflicts is not None:
+            del index.conflicts[path]
+    return frozenset(paths)
 
 
 def open_in_process(repo: Repository) -> Pygit2History | None:

@@ -1,6 +1,7 @@
 """Reads and writes the index that git will commit, which in a hook may be a temporary one."""
 
 import os
+import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,14 @@ from continuity_hooks.git.tree import GitTree
 TRIES_WHILE_LOCKED = 50
 # Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
 _UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
+# Tags of `ls-files -v`: the flags by which git is told not to look at a working file.
+_SKIP_WORKTREE = "S"
+_ASSUME_UNCHANGED = "h"
+_BOTH_FLAGS = "s"
+_UNWATCHED = (_SKIP_WORKTREE, _ASSUME_UNCHANGED, _BOTH_FLAGS)
+_SKIPPED = (_SKIP_WORKTREE, _BOTH_FLAGS)
+# What git records of a file's mode: its kind, and whether its owner may run it.
+_RECORDED_BITS = 0o170000 | stat.S_IXUSR
 
 
 class IndexTaken(CannotCheck):
@@ -24,47 +33,74 @@ class IndexTaken(CannotCheck):
 
 
 def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
-    """The tree that a commit would hold. Unlike `write-tree`, this takes no lock and writes nothing."""
-    fields = repo.git.fields(*diff_index(repo))
+    """The tree that a commit would hold. Unlike `write-tree`, this locks and writes nothing."""
     changes: dict[str, Entry | None] = {}
     conflicts = []
-    for header, path in zip(fields[::2], fields[1::2], strict=True):
-        _, mode, _, oid, status = header.split()
+    for header, path in _staged_rows(repo, repo.git):
+        _old_mode, mode, _old_oid, oid, status = header.split()
         if status == "U":
             conflicts.append(path)
-        changes[path] = None if status in "DU" else Entry(mode, oid)
+        if status in ("D", "U"):
+            changes[path] = None
+        else:
+            changes[path] = Entry(mode, oid)
     if conflicts and not allow_conflicts:
         raise CannotCheck(f"{some(conflicts)}: unresolved conflict", "resolve it, then: git add")
     return repo.tree(repo.head).with_changes(changes)
 
 
+def staged_paths(repo: Repository, index_file: str) -> set[str]:
+    """Where an index other than the hook's differs from HEAD."""
+    git = _git_with_index(repo, index_file)
+    return {path for _, path in _staged_rows(repo, git)}
+
+
 def start_reading(repo: Repository) -> None:
     """What a check of the index is going to ask."""
     repo.git.start_early(*UPSTREAMS)
-    repo.git.start_early(*diff_index(repo))
+    repo.git.start_early(*_diff_index(repo))
 
 
-def diff_index(repo: Repository) -> tuple[str, ...]:
+def _staged_rows(repo: Repository, git: Git) -> Iterator[tuple[str, str]]:
+    """The header and the path of each difference from HEAD."""
+    fields = git.fields(*_diff_index(repo))
+    headers = fields[::2]
+    paths = fields[1::2]
+    return zip(headers, paths, strict=True)
+
+
+def _diff_index(repo: Repository) -> tuple[str, ...]:
+    base = repo.head or object_id("tree", b"", repo.algorithm)
     options = ("--cached", "-z", "--raw", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
-    return (
-        "diff-index",
-        *options,
-        "--ignore-submodules=none",
-        repo.head or object_id("tree", b"", repo.algorithm),
-        "--",
-    )
+    return ("diff-index", *options, "--ignore-submodules=none", base, "--")
 
 
 def unmerged_paths(repo: Repository) -> list[str]:
-    return sorted(
-        {row.partition("\t")[2] for row in repo.git.fields("ls-files", "--unmerged", "-z")}
-    )
+    paths = set()
+    for row in repo.git.fields("ls-files", "--unmerged", "-z"):
+        _, _, path = row.partition("\t")
+        paths.add(path)
+    return sorted(paths)
 
 
 def unwatched_entries(repo: Repository, paths: Sequence[str] = ()) -> dict[str, str]:
     """Paths whose working file git does not look at, with their `ls-files -v` tag."""
-    rows = repo.git.fields("ls-files", "-v", "-z", "--", *paths)
-    return {row[2:]: row[0] for row in rows if row[0] in "Ssh"}
+    return unwatched_by(repo.git, paths)
+
+
+def unwatched_by(git: Git, paths: Sequence[str] = ()) -> dict[str, str]:
+    """The same, for a git that may have an index of its own."""
+    tags = {}
+    for row in git.fields("ls-files", "-v", "-z", "--", *paths):
+        if row.startswith(_UNWATCHED):
+            tag, _, path = row.partition(" ")
+            tags[path] = tag
+    return tags
+
+
+def skipped_paths(repo: Repository) -> set[str]:
+    """The paths that need not be on disk, as in a sparse checkout."""
+    return {path for path, tag in unwatched_entries(repo).items() if tag in _SKIPPED}
 
 
 def store_blob(repo: Repository, data: bytes) -> str:
@@ -72,56 +108,73 @@ def store_blob(repo: Repository, data: bytes) -> str:
 
 
 def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WHILE_LOCKED) -> None:
-    """Points the index at a blob. It never reads the working file, so unstaged edits stay unstaged."""
-    tag = unwatched_entries(repo, [path]).get(path, "H")
-    update: tuple[str, ...] = (*_UPDATE_INDEX, "--cacheinfo", entry.mode, entry.oid, path)
+    """Points the index at a blob. The working file is not read, so unstaged edits stay unstaged."""
+    tag = unwatched_entries(repo, [path]).get(path)
+    arguments = ["--cacheinfo", entry.mode, entry.oid, path]
     # In the same command, so that nothing can come between the new entry and its flags.
-    update += ("--skip-worktree", f"./{path}") * (tag in "Ss")
-    update += ("--assume-unchanged", f"./{path}") * (tag == "h")
-    while (result := repo.git.attempt(*update))[0]:
-        if ".lock" not in result[2]:
-            raise CannotCheck(f"git update-index failed: {' '.join(result[2].splitlines()[:3])}")
-        if not (tries := tries - 1):
-            raise IndexTaken(
-                f"another git command holds index.lock, so {path} was not staged", "try again"
-            )
-        time.sleep(0.1)
-    if tag == "s":  # Git takes one flag at a time.
+    if tag in _SKIPPED:
+        arguments += ["--skip-worktree", f"./{path}"]
+    elif tag == _ASSUME_UNCHANGED:
+        arguments += ["--assume-unchanged", f"./{path}"]
+    if not _update_when_free(repo, arguments, tries):
+        raise IndexTaken(
+            f"another git command holds index.lock, so {path} was not staged", "try again"
+        )
+    if tag == _BOTH_FLAGS:  # Git takes one flag at a time.
         repo.git.run(*_UPDATE_INDEX, "--assume-unchanged", "--", path)
-    if tag == "H":
+    elif tag is None:
         # Records only the file's size and time, without which plumbing would call it modified.
         repo.git.attempt("-c", "index.sparse=false", "add", "--refresh", "--", path)
+
+
+def _update_when_free(repo: Repository, arguments: Sequence[str], tries: int) -> bool:
+    """False if the index was locked at every try."""
+    for earlier_tries in range(tries):
+        if earlier_tries:
+            time.sleep(0.1)
+        attempt = repo.git.attempt(*_UPDATE_INDEX, *arguments)
+        if attempt.succeeded:
+            return True
+        if ".lock" not in attempt.errors:
+            raise CannotCheck(f"git update-index failed: {attempt.complaint()}")
+    return False
 
 
 def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> bool:
     """One pass over the index in place of three, for new content that the working file has exactly.
 
-    If git did not store just that content, because the file is unwatched or was edited meanwhile, this is false, and
-    the caller must stage it with `stage_entry`.
+    False if git did not store just that content, because the file is unwatched or was edited
+    meanwhile. The caller must then stage it with `stage_entry`.
     """
-    oid, file = repo.blob_id(data), os.path.join(repo.root, path)
-    stored = os.path.join(repo.common_dir, "objects", oid[:2], oid[2:])
-    if (
-        os.path.exists(stored)
-        or repo.read_working(path) != data
-        or os.lstat(file).st_mode & 0o170100 != int(mode, 8) & 0o170100
-    ):
+    oid = repo.blob_id(data)
+    object_file = os.path.join(repo.common_dir, "objects", oid[:2], oid[2:])
+    # That this file appears is our only proof of what git stored.
+    if os.path.exists(object_file):
         return False
-    return not repo.git.attempt(*_UPDATE_INDEX, "--ignore-skip-worktree-entries", "--", path)[
-        0
-    ] and os.path.exists(stored)
+    if repo.read_working(path) != data:
+        return False
+    mode_on_disk = os.lstat(os.path.join(repo.root, path)).st_mode
+    if mode_on_disk & _RECORDED_BITS != int(mode, 8) & _RECORDED_BITS:
+        return False
+    attempt = repo.git.attempt(*_UPDATE_INDEX, "--ignore-skip-worktree-entries", "--", path)
+    return attempt.succeeded and os.path.exists(object_file)
 
 
 @contextmanager
 def scratch_index(repo: Repository) -> Iterator[tuple[Git, str]]:
     """A git whose index is a new file, and that file's path."""
-    git, path = Git(repo.root), repo.own_path(f"index-{os.getpid()}")
-    git.environment["GIT_INDEX_FILE"] = path
+    path = repo.own_path(f"index-{os.getpid()}")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
-        yield git, path
+        yield _git_with_index(repo, path), path
     finally:
         remove_file(path)
+
+
+def _git_with_index(repo: Repository, index_file: str) -> Git:
+    git = Git(repo.root)
+    git.environment["GIT_INDEX_FILE"] = index_file
+    return git
 
 
 def index_version(repo: Repository) -> tuple[int, int]:

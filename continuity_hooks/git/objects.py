@@ -12,7 +12,13 @@ from continuity_hooks.base.limits import MAX_FILE_BYTES, oversized
 from continuity_hooks.base.posix import Child
 from continuity_hooks.git.process import Git
 
-FOLDER, SUBMODULE, LINK = "40000", "160000", "120000"
+FOLDER = "40000"
+SUBMODULE = "160000"
+LINK = "120000"
+FILE = "100644"
+EXECUTABLE = "100755"
+# A row of a tree object: the mode, a space, the name, a NUL, and the id in so many raw bytes.
+_TREE_ROW = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})"
 
 
 class Entry(NamedTuple):
@@ -38,7 +44,8 @@ class BatchReader:
         self._process: Child | None = None
 
     def start(self) -> Child:
-        self._process = self._process or self._git.start(["cat-file", "--batch"], is_quiet=True)
+        if self._process is None:
+            self._process = self._git.start(["cat-file", "--batch"], is_quiet=True)
         return self._process
 
     def lookup(self, revision: str) -> tuple[str, bytes] | None:
@@ -46,25 +53,33 @@ class BatchReader:
         if "\n" in revision:
             return None
         process = self.start()
-        requests, answers = process.input, process.output
         with suppress(BrokenPipeError):
-            requests.write(os.fsencode(revision) + b"\n")
-        header = answers.readline().split()
+            process.input.write(os.fsencode(revision) + b"\n")
+        header = process.output.readline().split()
         if not header:
             self.close()
             raise CannotCheck(
                 f"git could not read {revision}", "check the name, then run: git fsck"
             )
+        # It is `ID KIND SIZE`, or the revision and a word such as `missing`.
         if not header[-1].isdigit():
             return None
-        if header[1] == b"blob" and int(header[-1]) > MAX_FILE_BYTES:
-            self.close()
-            return header[0].decode(), oversized(header[0].decode())
-        return header[0].decode(), answers.read(int(header[-1]) + 1)[:-1]
+        raw_oid, kind, raw_size = header
+        oid = raw_oid.decode()
+        size = int(raw_size)
+        if kind == b"blob" and size > MAX_FILE_BYTES:
+            self.close()  # Which spares us reading past it.
+            return oid, oversized(oid)
+        content = process.output.read(size)
+        process.output.read(1)  # A line break follows it.
+        return oid, content
 
     def read(self, oid: str) -> bytes | None:
         found = self.lookup(oid)
-        return found[1] if found else None
+        if found is None:
+            return None
+        _, content = found
+        return content
 
     def close(self) -> None:
         if self._process:
@@ -87,37 +102,51 @@ class Objects:
         return data
 
     def _entries(self, oid: str) -> dict[str, Entry]:
-        rows = re.findall(
-            rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self.read(oid), re.DOTALL
-        )
+        id_bytes = len(oid) // 2
+        rows = re.findall(_TREE_ROW % id_bytes, self.read(oid))
         return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in rows}
 
     def _commit(self, oid: str) -> Commit:
-        head, _, message = self.read(oid).decode(errors="replace").partition("\n\n")
-        rows = [line.partition(" ") for line in head.split("\n")]
-        fields = {key: value for key, _, value in rows}
-        author, committer = (
-            fields.get(key, "").partition("<")[2].partition(">") for key in _PEOPLE
-        )
-        seconds = committer[2].strip().partition(" ")[0]
-        parents = tuple(value for key, _, value in rows if key == "parent")
-        time = int(seconds) if seconds.isdigit() else 0
+        text = self.read(oid).decode(errors="replace")
+        head, _, message = text.partition("\n\n")
+        fields = {}
+        parents = []
+        for line in head.split("\n"):
+            key, _, value = line.partition(" ")
+            if key == "parent":
+                parents.append(value)
+            else:
+                fields[key] = value
+        signature = fields.get("committer", "")
+        committer, _, _ = signature.partition(">")
         return Commit(
-            oid,
-            fields["tree"],
-            parents,
-            author[0],
-            fields.get("committer", "").partition(">")[0],
-            time,
-            message,
+            oid=oid,
+            tree=fields["tree"],
+            parents=tuple(parents),
+            author_email=email_in(fields.get("author", "")),
+            committer=committer,
+            time=_time_in(signature),
+            message=message,
         )
 
 
-_PEOPLE = ("author", "committer")
+def email_in(signature: str) -> str:
+    """A signature is `NAME <EMAIL> SECONDS ZONE`."""
+    _, _, after_name = signature.partition("<")
+    email, _, _ = after_name.partition(">")
+    return email
+
+
+def _time_in(signature: str) -> int:
+    _, _, after_name = signature.partition("<")
+    _, _, date = after_name.partition(">")
+    seconds, _, _ = date.strip().partition(" ")
+    return int(seconds) if seconds.isdigit() else 0
 
 
 def object_id(kind: str, data: bytes, algorithm: str) -> str:
     """The id that git would give an object."""
     import hashlib
 
-    return hashlib.new(algorithm, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
+    header = f"{kind} {len(data)}\0".encode()
+    return hashlib.new(algorithm, header + data).hexdigest()

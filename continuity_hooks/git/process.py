@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.posix import Child
@@ -18,6 +19,22 @@ _LOCATIONS = (
 )
 
 
+class Attempt(NamedTuple):
+    """How a git command ended."""
+
+    status: int
+    output: bytes
+    errors: str
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0
+
+    def complaint(self, most_lines: int = 3) -> str:
+        """The start of what git said, as one line."""
+        return " ".join(self.errors.splitlines()[:most_lines])
+
+
 class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
@@ -25,8 +42,10 @@ class Git:
         self.environment = {
             key: value for key, value in os.environ.items() if key not in _PATHSPEC_MODES
         }
-        for key in self.environment.keys() & _LOCATIONS:
-            self.environment[key] = os.path.abspath(self.environment[key])
+        # Git runs in another folder than we do.
+        for key in _LOCATIONS:
+            if key in self.environment:
+                self.environment[key] = os.path.abspath(self.environment[key])
 
     def start(self, arguments: Sequence[str], is_quiet: bool = False) -> Child:
         try:
@@ -40,13 +59,15 @@ class Git:
 
     def drop_unasked(self) -> None:
         while self._started:
-            self._started.popitem()[1].abandon()
+            _, child = self._started.popitem()
+            child.abandon()
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
-        status, output, errors = (
-            self._started.pop(arguments, None) or self.start(arguments)
-        ).finish(stdin)
-        return status, output, errors.decode(errors="replace").strip()
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> Attempt:
+        child = self._started.pop(arguments, None)
+        if child is None:
+            child = self.start(arguments)
+        status, output, errors = child.finish(stdin)
+        return Attempt(status, output, errors.decode(errors="replace").strip())
 
     def as_user(self, *arguments: str) -> tuple[int, str]:
         """For a command that runs hooks: they must not inherit the options that we read with."""
@@ -65,21 +86,32 @@ class Git:
 
     def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """The output of a command that must exit 0, or with a status in `allow`."""
-        status, output, errors = self.attempt(*arguments, stdin=stdin)
-        if status and status not in allow:
-            verb = next(word for word in arguments if word[0] != "-" and "=" not in word)
-            raise CannotCheck(f"git {verb} failed: {' '.join(errors.splitlines()[:3]) or status}")
-        return output
+        attempt = self.attempt(*arguments, stdin=stdin)
+        if attempt.succeeded or attempt.status in allow:
+            return attempt.output
+        reason = attempt.complaint() or attempt.status
+        raise CannotCheck(f"git {_verb(arguments)} failed: {reason}")
 
     def line(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> str:
-        return os.fsdecode(self.run(*arguments, stdin=stdin, allow=allow)).removesuffix("\n")
+        output = self.run(*arguments, stdin=stdin, allow=allow)
+        return os.fsdecode(output).removesuffix("\n")
 
     def fields(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> list[str]:
         """The NUL-terminated fields of a `-z` command."""
-        return os.fsdecode(self.run(*arguments, stdin=stdin, allow=allow)).split("\0")[:-1]
+        output = self.run(*arguments, stdin=stdin, allow=allow)
+        return os.fsdecode(output).split("\0")[:-1]
 
 
 def merge_file(base: str, ours: str, theirs: str, marker_size: str) -> bool:
     """Git's own merge of three files, into ours. True if it is clean."""
     options = (f"--marker-size={marker_size}", "-L", "ours", "-L", "base", "-L", "theirs")
-    return not Git(os.getcwd()).attempt("merge-file", *options, ours, base, theirs)[0]
+    git = Git(os.getcwd())
+    return git.attempt("merge-file", *options, ours, base, theirs).succeeded
+
+
+def _verb(arguments: Sequence[str]) -> str:
+    """The first word that is neither an option nor the setting after a `-c`."""
+    for word in arguments:
+        if not word.startswith("-") and "=" not in word:
+            return word
+    return ""

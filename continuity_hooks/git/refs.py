@@ -1,13 +1,27 @@
 """Questions about branches."""
 
+from typing import NamedTuple
+
 from continuity_hooks.git.repository import Repository
 
-_LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+_LOCAL = "refs/heads/"
+_REMOTE = "refs/remotes/"
 UPSTREAMS = (
     "for-each-ref",
     "--format=%(refname) %(upstream:remotename) %(upstream:remoteref) %(upstream)",
     _LOCAL,
 )
+
+
+class Upstream(NamedTuple):
+    remote: str  # Such as `origin`.
+    remote_ref: str  # The branch there, such as `refs/heads/main`.
+    tracking_ref: str  # Our copy of it, such as `refs/remotes/origin/main`.
+
+
+class Tip(NamedTuple):
+    ref: str  # Short, such as `main` or `origin/main`.
+    commit: str
 
 
 def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "master")) -> str:
@@ -22,38 +36,53 @@ def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "ma
     return repo.branch
 
 
-def remote_of(repo: Repository, name: str) -> tuple[str, str, str]:
-    """A branch's remote, its ref there, and our copy of that. Without an upstream, origin's branch of its name."""
+def remote_of(repo: Repository, name: str) -> Upstream:
+    """A branch's upstream. Without one on a remote, origin's branch of the same name."""
     for row in repo.git.line(*UPSTREAMS).split("\n"):
-        match row.split():
-            case [ref, remote, remote_ref, tracking] if (
-                ref == _LOCAL + name and tracking.startswith(_REMOTE)
-            ):
-                return remote, remote_ref, tracking
-    return "origin", _LOCAL + name, f"{_REMOTE}origin/{name}"
+        words = row.split()
+        if len(words) != 4:  # This branch has no upstream.
+            continue
+        ref, remote, remote_ref, tracking_ref = words
+        if ref == _LOCAL + name and tracking_ref.startswith(_REMOTE):
+            return Upstream(remote, remote_ref, tracking_ref)
+    return Upstream("origin", _LOCAL + name, f"{_REMOTE}origin/{name}")
 
 
-def branch_tips(repo: Repository, name: str) -> list[tuple[str, str]]:
-    """The short ref and commit of a branch here and of its upstream, the newer one first."""
+def branch_tips(repo: Repository, name: str) -> list[Tip]:
+    """The tips of a branch here and of its upstream, the newer one first."""
     if name in repo.incoming:
-        return [(name, repo.incoming[name])]
-    tracking = remote_of(repo, name)[2] if name else ""
-    local, remote = repo.resolve(_LOCAL + name), repo.resolve(tracking) if tracking else None
-    tips = [
-        (ref, tip) for ref, tip in ((name, local), (tracking.removeprefix(_REMOTE), remote)) if tip
-    ]
-    if local and remote and local != remote:
-        base, times = (
-            repo.merge_base(local, remote),
-            [repo.objects.commit(tip).time for tip in (local, remote)],
-        )
-        if base == local or (base != remote and times[0] <= times[1]):
-            tips.reverse()
+        return [Tip(name, repo.incoming[name])]
+    if not name:
+        return []
+    tracking_ref = remote_of(repo, name).tracking_ref
+    local = repo.resolve(_LOCAL + name)
+    remote = repo.resolve(tracking_ref)
+    tips = []
+    if local:
+        tips.append(Tip(name, local))
+    if remote:
+        tips.append(Tip(tracking_ref.removeprefix(_REMOTE), remote))
+    if local and remote and _is_remote_newer(repo, local, remote):
+        tips.reverse()
     return tips
 
 
-def branch_tip(repo: Repository, name: str) -> tuple[str, str] | None:
-    return next(iter(branch_tips(repo, name)), None)
+def _is_remote_newer(repo: Repository, local: str, remote: str) -> bool:
+    if local == remote:
+        return False
+    base = repo.merge_base(local, remote)
+    if base == local:
+        return True
+    if base == remote:
+        return False
+    # They have parted, so only their dates can tell.
+    return repo.objects.commit(remote).time >= repo.objects.commit(local).time
+
+
+def branch_tip(repo: Repository, name: str) -> Tip | None:
+    """The newer of a branch's tips."""
+    tips = branch_tips(repo, name)
+    return tips[0] if tips else None
 
 
 def branch_named_by(repo: Repository, revision: str) -> str:
@@ -65,7 +94,7 @@ def branch_named_by(repo: Repository, revision: str) -> str:
 
 
 def branches(repo: Repository, relation: str, commit: str) -> set[str]:
-    """The names of local and remote branches that stand in a relation, `contains` or `points-at`."""
+    """The local and remote branches in a relation to a commit: `contains` or `points-at`."""
     refs = repo.git.line(
         "for-each-ref", "--format=%(refname)", f"--{relation}={commit}", _LOCAL, _REMOTE
     )
@@ -73,27 +102,24 @@ def branches(repo: Repository, relation: str, commit: str) -> set[str]:
 
 
 def all_tips(repo: Repository) -> set[str]:
-    return set(repo.git.line("for-each-ref", "--format=%(objectname)", _LOCAL, _REMOTE).split())
+    commits = repo.git.line("for-each-ref", "--format=%(objectname)", _LOCAL, _REMOTE)
+    return set(commits.split())
 
 
 def branch_name(ref: str) -> str:
-    return ref.split("/", 3)[-1] if ref.startswith(_REMOTE) else ref.removeprefix(_LOCAL)
+    """`topic`, for both `refs/heads/topic` and `refs/remotes/origin/topic`."""
+    if not ref.startswith(_REMOTE):
+        return ref.removeprefix(_LOCAL)
+    remote, slash, name = ref.removeprefix(_REMOTE).partition("/")
+    return name if slash else remote
 
 
 def last_commits_mentioning(
     repo: Repository, tip: str, folder: str, word: str, depth: int
 ) -> list[str]:
-    """Of the last commits that touch a folder, those that add or remove a word there, newest first."""
+    """Of the last commits in a folder, those that add or remove a word there, newest first."""
     commits = repo.git.run("rev-list", "--full-history", f"--max-count={depth}", tip, "--", folder)
-    search = (
-        "diff-tree",
-        "--stdin",
-        "-r",
-        "-s",
-        "--root",
-        "--no-textconv",
-        f"-S{word}",
-        "--",
-        folder,
-    )
-    return repo.git.line(*search, stdin=commits).split() if commits else []
+    if not commits:
+        return []
+    options = ("--stdin", "-r", "-s", "--root", "--no-textconv", f"-S{word}")
+    return repo.git.line("diff-tree", *options, "--", folder, stdin=commits).split()

@@ -8,7 +8,7 @@ from functools import cached_property
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.cache import Cache
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.git.objects import BatchReader, Objects, object_id
+from continuity_hooks.git.objects import BatchReader, Objects, email_in, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.tree import GitTree
 
@@ -17,21 +17,17 @@ class Repository:
     def __init__(
         self, root: str, git_dir: str, common_dir: str, algorithm: str, reader: BatchReader
     ) -> None:
-        self.root, self.git_dir, self.common_dir, self.algorithm = (
-            root,
-            git_dir,
-            common_dir,
-            algorithm,
-        )
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.algorithm = algorithm
         self.git = Git(root)
         self._reader = reader
-        self.objects = Objects(self._reader.read)
-        self.incoming: dict[
-            str, str
-        ] = {}  # On a server: branches that this push has been allowed to move.
-        self.forge_default = (
-            ""  # In CI, whose clones have no origin/HEAD: the forge's default branch.
-        )
+        self.objects = Objects(reader.read)
+        # On a server: the branches that this push has been allowed to move, and where to.
+        self.incoming: dict[str, str] = {}
+        # In CI, whose clones have no origin/HEAD: the forge's default branch.
+        self.forge_default = ""
 
     def __enter__(self) -> "Repository":
         return self
@@ -48,7 +44,7 @@ class Repository:
         """One of our files for all the worktrees of this clone."""
         return os.path.join(self.common_dir, "continuity", name)
 
-    # These files stay, and are not named `.lock` so that nobody takes one for a stale lock of git's.
+    # These files stay. They are not named `.lock`, or they would be taken for stale locks of git's.
     @contextmanager
     def progress_lock(self) -> Iterator[None]:
         """One for all worktrees, since a claim in one must see the claims in the others."""
@@ -63,12 +59,12 @@ class Repository:
         return storage.read_within_limit(os.path.join(self.root, path))
 
     def write_working(self, path: str, data: bytes, follows_link: bool = True) -> None:
-        storage.write_working_file(
-            storage.real_target(self.root, path, follows_link), data, self.own_path("draft")
-        )
+        target = storage.real_target(self.root, path, follows_link)
+        storage.write_working_file(target, data, draft=self.own_path("draft"))
 
     def remove_working(self, path: str) -> None:
-        storage.remove_file(storage.real_target(self.root, path, follows_link=False))
+        target = storage.real_target(self.root, path, follows_link=False)
+        storage.remove_file(target)
 
     def blob_id(self, data: bytes) -> str:
         return object_id("blob", data, self.algorithm)
@@ -80,13 +76,18 @@ class Repository:
     def resolve(self, revision: str) -> str | None:
         """The commit that a revision names."""
         found = self._reader.lookup(f"{revision}^{{commit}}")
-        return found[0] if found else None
+        if found is None:
+            return None
+        commit, _ = found
+        return commit
 
     def has_object(self, oid: str) -> bool:
         return self._reader.lookup(oid) is not None
 
     def tree(self, commit: str | None) -> GitTree:
-        return GitTree(self.objects, self.cache, self.objects.commit(commit).tree if commit else "")
+        """Without a commit, the empty tree."""
+        root = self.objects.commit(commit).tree if commit else ""
+        return GitTree(self.objects, self.cache, root)
 
     @cached_property
     def head(self) -> str | None:
@@ -101,27 +102,26 @@ class Repository:
 
     @cached_property
     def checked_out_branch(self) -> str:
-        head = os.fsdecode(storage.read_file(os.path.join(self.git_dir, "HEAD")) or b"").strip()
-        name = head.removeprefix("ref: refs/heads/")
-        loose = (
-            storage.read_file(os.path.join(self.common_dir, "refs/heads", name))
-            if name != head
-            else None
-        )
-        if loose and not loose.startswith(b"ref:"):
-            return name  # The usual case needs no process. Git answers for packed, symbolic and reftable refs.
-        return self.git.line("symbolic-ref", "-q", "HEAD", allow=[1]).removeprefix("refs/heads/")
+        # The usual case needs no process. Git answers for packed, symbolic and reftable refs.
+        head = self._read_own("HEAD").strip()
+        if head.startswith("ref: refs/heads/"):
+            name = head.removeprefix("ref: refs/heads/")
+            loose_ref = storage.read_file(os.path.join(self.common_dir, "refs/heads", name))
+            if loose_ref and not loose_ref.startswith(b"ref:"):
+                return name
+        ref = self.git.line("symbolic-ref", "-q", "HEAD", allow=[1])
+        return ref.removeprefix("refs/heads/")
 
     @cached_property
     def branch(self) -> str:
         """The branch that a commit made now is for; empty if there is none."""
-        for folder in () if self.checked_out_branch else ("rebase-merge", "rebase-apply"):
-            name = os.fsdecode(
-                storage.read_file(os.path.join(self.git_dir, folder, "head-name")) or b""
-            )
-            if name.startswith("refs/heads/"):
-                return name.strip().removeprefix("refs/heads/")
-        return self.checked_out_branch
+        if self.checked_out_branch:
+            return self.checked_out_branch
+        for folder in ("rebase-merge", "rebase-apply"):
+            ref = self._read_own(f"{folder}/head-name")
+            if ref.startswith("refs/heads/"):
+                return ref.strip().removeprefix("refs/heads/")
+        return ""
 
     @property
     def is_rebasing(self) -> bool:
@@ -133,29 +133,26 @@ class Repository:
 
     @cached_property
     def merge_heads(self) -> tuple[str, ...]:
-        return tuple(
-            (storage.read_file(os.path.join(self.git_dir, "MERGE_HEAD")) or b"").decode().split()
-        )
+        return tuple(self._read_own("MERGE_HEAD").split())
 
     @property
     def automatic_merge_heads(self) -> tuple[str, ...]:
         """In `pre-merge-commit` there is no MERGE_HEAD yet, only a variable for each head."""
-        named = (
-            name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")
-        )
-        # A commit that a post-merge hook makes still has them.
-        heads = (
-            head
-            for head in map(self.resolve, sorted(named))
-            if head and self.head and not self.merge_heads
-        )
-        return tuple(head for head in heads if self.merge_base(head, str(self.head)) != head)
+        variables = sorted(name for name in os.environ if name.startswith("GITHEAD_"))
+        if not variables or not self.head or self.merge_heads:
+            return ()
+        heads = []
+        for variable in variables:
+            head = self.resolve(variable.removeprefix("GITHEAD_"))
+            # A commit that a post-merge hook makes still has the variables of what was merged.
+            if head and self.merge_base(head, self.head) != head:
+                heads.append(head)
+        return tuple(heads)
 
     @cached_property
     def shallow_commits(self) -> frozenset[str]:
-        return frozenset(
-            (storage.read_file(os.path.join(self.common_dir, "shallow")) or b"").decode().split()
-        )
+        listing = storage.read_text(os.path.join(self.common_dir, "shallow"))
+        return frozenset(listing.split())
 
     def merge_base(self, commit: str, *others: str) -> str | None:
         """The merge base of a commit and a merge of the others."""
@@ -164,26 +161,28 @@ class Repository:
         return self.git.line("merge-base", commit, *others, allow=[1]) or None
 
     def is_ignored(self, path: str, is_folder: bool = False) -> bool:
-        # This command refuses --literal-pathspecs; and after `./` no name is taken for a pathspec's magic.
-        name = os.fsencode(f"./{path}{'/' * is_folder}\0")
-        return not self.git.attempt(
-            "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=name
-        )[0]
+        name = f"./{path}"  # After `./`, no name is taken for a pathspec's magic.
+        if is_folder:
+            name += "/"
+        # This command refuses --literal-pathspecs.
+        command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+        return self.git.attempt(*command, stdin=os.fsencode(f"{name}\0")).succeeded
 
     def config(self, key: str, *options: str) -> str:
         return self.git.line("config", *options, "--get", key, allow=[1])
 
     def author_email(self) -> str:
-        return (
-            self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128])
-            .partition("<")[2]
-            .partition(">")[0]
-        )
+        signature = self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128])
+        return email_in(signature)
 
     def environment_for_commands(self) -> dict[str, str]:
         """Without git's own variables, which would point a test suite's git at this repository."""
         local = self.git.line("rev-parse", "--local-env-vars").split()
         return {key: value for key, value in os.environ.items() if key not in local}
+
+    def _read_own(self, name: str) -> str:
+        """One of git's files for this worktree."""
+        return storage.read_text(os.path.join(self.git_dir, name))
 
     def _has(self, name: str) -> bool:
         return os.path.exists(os.path.join(self.git_dir, name))
@@ -192,16 +191,28 @@ class Repository:
 def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
     """The repository that holds a folder; by default, the current one."""
     folder = folder or os.getcwd()
-    reader = BatchReader(Git(folder))
+    git = Git(folder)
+    reader = BatchReader(git)
     reader.start()  # It gets ready while the next command runs.
-    wanted = ("--git-dir", "--git-common-dir", "--show-object-format")
-    status, output, errors = Git(folder).attempt("rev-parse", "--show-toplevel", *wanted)
-    if status and allow_bare:
-        status, output, errors = Git(folder).attempt("rev-parse", "--absolute-git-dir", *wanted)
-    answers = os.fsdecode(output).split("\n")[:-1]
-    if status or len(answers) != 4:
+    try:
+        root, git_dir, common_dir, algorithm = _locate(git, allow_bare)
+    except CannotCheck:
         reader.close()
-        reason = errors.partition("\n")[0].removeprefix("fatal: ") or "its path holds a line break"
-        raise CannotCheck(f"{folder} is not a usable git working tree: {reason}")
-    git_dir, common_dir = (os.path.realpath(os.path.join(folder, path)) for path in answers[1:3])
-    return Repository(answers[0], git_dir, common_dir, answers[3], reader)
+        raise
+    git_dir = os.path.realpath(os.path.join(folder, git_dir))
+    common_dir = os.path.realpath(os.path.join(folder, common_dir))
+    return Repository(root, git_dir, common_dir, algorithm, reader)
+
+
+def _locate(git: Git, allow_bare: bool) -> list[str]:
+    """The root, the git directory, the common directory and the hash algorithm."""
+    questions = ("--git-dir", "--git-common-dir", "--show-object-format")
+    attempt = git.attempt("rev-parse", "--show-toplevel", *questions)
+    if not attempt.succeeded and allow_bare:
+        attempt = git.attempt("rev-parse", "--absolute-git-dir", *questions)
+    answers = os.fsdecode(attempt.output).split("\n")[:-1]
+    if attempt.succeeded and len(answers) == 4:
+        return answers
+    first_line, _, _ = attempt.errors.partition("\n")
+    reason = first_line.removeprefix("fatal: ") or "its path holds a line break"
+    raise CannotCheck(f"{git.folder} is not a usable git working tree: {reason}")

@@ -1,17 +1,22 @@
 """How the working tree differs from the index."""
 
 import os
+import stat
 from collections.abc import Callable
 from typing import NamedTuple
 
 from continuity_hooks.git.index import unwatched_entries
-from continuity_hooks.git.objects import LINK, SUBMODULE, Entry
+from continuity_hooks.git.objects import EXECUTABLE, FILE, LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 
 _ABSENT = "000000"
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+# The kinds of row in `git status --porcelain=v2`.
+_CHANGED = "1"
+_UNMERGED = "u"
+_UNTRACKED = "?"
+_FIELDS_BEFORE_PATH = {_CHANGED: 8, _UNMERGED: 10, _UNTRACKED: 1}
 
 
 class Difference(NamedTuple):
@@ -25,84 +30,129 @@ def unstaged_differences(
     repo: Repository, staged: GitTree, matters: Callable[[str], bool]
 ) -> list[Difference]:
     """Edited, deleted and untracked paths, also those that git was told not to look at."""
-    found = []
-    options = (
-        "--porcelain=v2",
-        "-z",
-        "--no-renames",
-        "--untracked-files=all",
-        "--ignore-submodules=none",
-    )
-    for row in repo.git.fields("status", *options):
-        *fields, path = row.split(" ", _FIELDS_BEFORE_PATH.get(row[0], 0))
-        if not fields or not matters(path.rstrip("/")):
+    return _reported_differences(repo, matters) + _unwatched_differences(repo, staged, matters)
+
+
+def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> list[Difference]:
+    options = ("-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+    differences = []
+    for row in repo.git.fields("status", "--porcelain=v2", *options):
+        kind, _, _ = row.partition(" ")
+        if kind not in _FIELDS_BEFORE_PATH:
             continue
-        if row[0] != "1":
-            found.append(Difference(path.rstrip("/"), _mode_on_disk(repo, path), row[0] == "u"))
-        elif fields[1][1] != ".":
-            is_dirty_submodule = fields[2][2:] != ".."
-            found.append(Difference(path, "" if is_dirty_submodule else fields[5], True))
-    unwatched = [path for path in unwatched_entries(repo) if matters(path)]
-    suspects = [Difference(path, _mode_on_disk(repo, path), True) for path in unwatched]
-    entries = working_entries(repo, [suspect for suspect in suspects if suspect.mode])
-    differing = (
+        *fields, name = row.split(" ", _FIELDS_BEFORE_PATH[kind])
+        path = name.rstrip("/")  # A nested repository is listed as a folder.
+        if not matters(path):
+            continue
+        if kind == _CHANGED:
+            difference = _unstaged_part(path, fields)
+        else:
+            difference = Difference(path, _mode_on_disk(repo, path), tracked=kind == _UNMERGED)
+        if difference:
+            differences.append(difference)
+    return differences
+
+
+def _unstaged_part(path: str, fields: list[str]) -> Difference | None:
+    """None if all of a path's change is staged."""
+    _kind, states, submodule, _head_mode, _index_mode, working_mode, *_ = fields
+    # The index's state, then the working file's. A dot is no change.
+    if states.endswith("."):
+        return None
+    # The last two letters stand for edited and for untracked files in a submodule.
+    if not submodule.endswith(".."):
+        return Difference(path, mode="", tracked=True)
+    return Difference(path, working_mode, tracked=True)
+
+
+def _unwatched_differences(
+    repo: Repository, staged: GitTree, matters: Callable[[str], bool]
+) -> list[Difference]:
+    """Git reports nothing of these files, so each is compared with the index here."""
+    suspects = []
+    for path in unwatched_entries(repo):
+        if matters(path):
+            mode = _mode_on_disk(repo, path)
+            suspects.append(Difference(path, mode, tracked=True, is_left_out=mode == _ABSENT))
+    comparable = [suspect for suspect in suspects if suspect.mode]
+    entries = working_entries(repo, comparable)
+    return [
         suspect for suspect in suspects if entries.get(suspect.path) != staged.entry(suspect.path)
-    )
-    return found + [suspect._replace(is_left_out=suspect.mode == _ABSENT) for suspect in differing]
+    ]
 
 
 def working_entries(repo: Repository, differences: list[Difference]) -> dict[str, Entry | None]:
     """The entries that `git add` would make. Nothing is stored."""
     entries: dict[str, Entry | None] = {}
     files = []
-    for path, mode, *_ in differences:
-        absolute = os.path.join(repo.root, path)
-        if mode == _ABSENT:
+    for difference in differences:
+        path = difference.path
+        if difference.mode == _ABSENT:
             entries[path] = None
-        elif mode == LINK:
-            entries[path] = Entry(mode, repo.blob_id(os.fsencode(os.readlink(absolute))))
-        elif mode == SUBMODULE:
-            submodule = Git(absolute)
-            submodule.environment = repo.environment_for_commands()
-            entries[path] = Entry(mode, submodule.line("rev-parse", "HEAD"))
+        elif difference.mode == LINK:
+            entries[path] = _link_entry(repo, path)
+        elif difference.mode == SUBMODULE:
+            entries[path] = _submodule_entry(repo, path)
         else:
-            files.append((path, mode))
-    if files:
-        names = b"".join(_c_quoted(path) + b"\n" for path, _ in files)
-        ids = repo.git.line(
-            "-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names
-        ).split()
-        entries.update(
-            (path, Entry(mode, oid)) for (path, mode), oid in zip(files, ids, strict=True)
-        )
+            files.append(difference)
+    ids = _file_ids(repo, [file.path for file in files])
+    for file, oid in zip(files, ids, strict=True):
+        entries[file.path] = Entry(file.mode, oid)
     return entries
+
+
+def _link_entry(repo: Repository, path: str) -> Entry:
+    target = os.readlink(os.path.join(repo.root, path))
+    return Entry(LINK, repo.blob_id(os.fsencode(target)))
+
+
+def _submodule_entry(repo: Repository, path: str) -> Entry:
+    submodule = Git(os.path.join(repo.root, path))
+    submodule.environment = repo.environment_for_commands()
+    return Entry(SUBMODULE, submodule.line("rev-parse", "HEAD"))
+
+
+def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
+    """Git computes them, because it may filter a file or change its line endings."""
+    if not paths:
+        return []
+    names = b"".join(_c_quoted(path) + b"\n" for path in paths)
+    ids = repo.git.line("-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names)
+    return ids.split()
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
     rows = repo.git.fields(
         "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all"
     )
-    return sorted({row[3:] for row in rows})
+    return sorted({row[len("XY ") :] for row in rows})
 
 
 def is_dirty(repo: Repository, folder: str) -> bool:
-    return bool(
-        repo.git.run("status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder)
-    )
+    options = ("--porcelain", "--no-renames", "--untracked-files=all")
+    return bool(repo.git.run("status", *options, "--", folder))
 
 
 def _mode_on_disk(repo: Repository, path: str) -> str:
+    """Empty for something that is neither a file nor a link, such as a folder."""
     absolute = os.path.join(repo.root, path)
     if os.path.islink(absolute):
         return LINK
-    if os.path.isfile(absolute):
-        return "100755" if os.stat(absolute).st_mode & 0o100 else "100644"
-    return "" if os.path.exists(absolute) else _ABSENT
+    if not os.path.exists(absolute):
+        return _ABSENT
+    if not os.path.isfile(absolute):
+        return ""
+    if os.stat(absolute).st_mode & stat.S_IXUSR:
+        return EXECUTABLE
+    return FILE
 
 
 def _c_quoted(path: str) -> bytes:
-    escaped = (
-        b"\\%03o" % byte if byte < 32 or byte in b'"\\' else bytes([byte])
-        for byte in os.fsencode(path)
-    )
-    return b'"' + b"".join(escaped) + b'"'
+    """A path as one line that git reads back unchanged."""
+    escaped = bytearray()
+    for byte in os.fsencode(path):
+        if byte < ord(" ") or byte in b'"\\':
+            escaped += b"\\%03o" % byte
+        else:
+            escaped.append(byte)
+    return b'"%s"' % escaped

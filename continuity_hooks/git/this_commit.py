@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from continuity_hooks.base import posix
-from continuity_hooks.git.index import diff_index
-from continuity_hooks.git.process import Git
+from continuity_hooks.git.index import staged_paths
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
+
+_MESSAGE_OPTION = r"-[a-zA-Z]*m|--message"  # Such as `-m` or `-am`. The message comes next.
+_MOST_OVERTAKING_COMMITS = 8
 
 
 def is_committing() -> bool:
@@ -17,39 +20,46 @@ def is_committing() -> bool:
 
 def commit_options() -> list[str]:
     """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
-    for arguments in posix.ancestors() if is_committing() else ():
+    if not is_committing():
+        return []
+    for arguments in posix.ancestors():
         if arguments and os.path.basename(arguments[0]) == "git":
-            values = {
-                at + 1
-                for at, word in enumerate(arguments)
-                if re.fullmatch(r"-[a-zA-Z]*m|--message", word)
-            }
-            return [
-                word
-                for at, word in enumerate(arguments)
-                if word.startswith("--") and at not in values
-            ]
+            return _long_options(arguments)
     return []
 
 
-def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bool:
-    """Whether a `git commit PATH` started from an older HEAD, and so seems to take another agent's commit back.
+def _long_options(arguments: list[str]) -> list[str]:
+    """A message that starts with `--` is not one."""
+    options = []
+    for previous, word in pairwise(arguments):
+        if word.startswith("--") and not re.fullmatch(_MESSAGE_OPTION, previous):
+            options.append(word)
+    return options
 
-    Git would refuse it after the hooks. The real index, which it holds locked, has only what was really changed.
+
+def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bool:
+    """Whether a `git commit PATH` started from an older HEAD.
+
+    It then seems to take another agent's commit back, and git would refuse it after the hooks.
+    The real index, which it holds locked, has only what was really changed.
     """
     if not is_path_commit():
         return False
-    git = Git(repo.root)
-    git.environment["GIT_INDEX_FILE"] = os.path.join(repo.git_dir, "index.lock")
-    stale = set(paths) - set(git.fields(*diff_index(repo))[1::2])
-    earlier = (
-        repo.tree(commit) for back in range(1, 9) if (commit := repo.resolve(f"HEAD~{back}"))
-    )
-    return bool(stale) and any(
-        all(tree.entry(path) == staged.entry(path) for path in stale) for tree in earlier
-    )
+    really_changed = staged_paths(repo, os.path.join(repo.git_dir, "index.lock"))
+    stale = set(paths) - really_changed
+    if not stale:
+        return False
+    for back in range(1, _MOST_OVERTAKING_COMMITS + 1):
+        commit = repo.resolve(f"HEAD~{back}")
+        if not commit:
+            return False
+        earlier = repo.tree(commit)
+        if all(earlier.entry(path) == staged.entry(path) for path in stale):
+            return True
+    return False
 
 
 def is_path_commit() -> bool:
     """`git commit PATH` builds the commit in an index that it then throws away."""
-    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
+    index_file = os.environ.get("GIT_INDEX_FILE", "")
+    return os.path.basename(index_file).startswith("next-index-")

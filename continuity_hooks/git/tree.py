@@ -1,24 +1,41 @@
 """A git tree, with any paths laid over it: that is a commit, the index, or a merge's result."""
 
+import functools
 import posixpath
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from continuity_hooks.base import lazy
 from continuity_hooks.base.cache import Cache
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import FOLDER, SUBMODULE, Entry, Objects
 from continuity_hooks.git.remembering import remembered
 
 T = TypeVar("T")
+_NOT_FILES = (FOLDER, SUBMODULE)
 
 
 def parse_key(parser: Callable[[bytes], object], blob: str) -> str:
-    return f"{parser.__name__} {blob}"
+    """Where the cache keeps what a parser made of some content."""
+    return f"{_parser_name(parser)} {blob}"
+
+
+@functools.cache
+def _parser_name(parser: Callable[[bytes], object]) -> str:
+    """A lambda, a closure or a method could share its name with another, so it is refused."""
+    name = lazy.name_of(parser)
+    module = sys.modules[parser.__module__]
+    if getattr(module, parser.__qualname__, None) is not parser:
+        raise TypeError(f"the parser {name} is not a function at the top of its module")
+    return name
 
 
 class GitTree:
     def __init__(self, objects: Objects, cache: Cache, root: str = "") -> None:
-        self._objects, self._cache, self._root = objects, cache, root
+        self._objects = objects
+        self._cache = cache
+        self._root = root
         # Folders that an overlay touched. Their entries in their parents have no id.
         self._edited: dict[str, dict[str, Entry]] = {}
 
@@ -26,17 +43,21 @@ class GitTree:
         tree = GitTree(self._objects, self._cache, self._root)
         tree._edited = {folder: dict(entries) for folder, entries in self._edited.items()}
         # Deletions first, since a file may take the place of a folder.
-        for path, entry in sorted(changes.items(), key=lambda change: change[1] is not None):
-            tree._put(path, entry)
+        for path, entry in changes.items():
+            if entry is None:
+                tree._put(path, None)
+        for path, entry in changes.items():
+            if entry is not None:
+                tree._put(path, entry)
         return tree
 
     def entries(self, folder: str) -> Mapping[str, Entry]:
         if folder in self._edited:
             return self._edited[folder]
         entry = self.entry(folder) if folder else Entry(FOLDER, self._root)
-        return (
-            self._objects.entries(entry.oid) if entry and entry.mode == FOLDER and entry.oid else {}
-        )
+        if entry and entry.mode == FOLDER and entry.oid:
+            return self._objects.entries(entry.oid)
+        return {}
 
     def entry(self, path: str) -> Entry | None:
         folder, _, name = path.rpartition("/")
@@ -44,7 +65,9 @@ class GitTree:
 
     def file_entry(self, path: str) -> Entry | None:
         entry = self.entry(path)
-        return entry if entry and entry.mode != FOLDER else None
+        if entry and entry.mode != FOLDER:
+            return entry
+        return None
 
     def read(self, path: str) -> bytes | None:
         blob = self.blob(path)
@@ -52,45 +75,55 @@ class GitTree:
 
     def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
         blob = self.blob(path)
-        return (
-            self._cache.get(parse_key(parser, blob), lambda: parser(self._objects.read(blob)))
-            if blob
-            else None
-        )
+        if not blob:
+            return None
+        key = parse_key(parser, blob)
+        return self._cache.get(key, lambda: parser(self._objects.read(blob)))
 
     def blob(self, path: str) -> str:
-        entry = self.file_entry(path)
-        return entry.oid if entry and entry.mode != SUBMODULE else ""
+        """The id of a file's content; empty if there is no such file."""
+        entry = self.entry(path)
+        if entry and entry.mode not in _NOT_FILES:
+            return entry.oid
+        return ""
 
     def files(self, folder: str) -> list[str]:
-        entries = self.entries(folder).items()
-        return sorted(
-            posixpath.join(folder, name)
-            for name, entry in entries
-            if entry.mode not in (FOLDER, SUBMODULE)
-        )
+        entries = self.entries(folder)
+        names = [name for name, entry in entries.items() if entry.mode not in _NOT_FILES]
+        return [posixpath.join(folder, name) for name in sorted(names)]
 
     def folders(self, folder: str) -> list[str]:
-        return sorted(
-            posixpath.join(folder, name)
-            for name, entry in self.entries(folder).items()
-            if entry.mode == FOLDER
-        )
+        entries = self.entries(folder)
+        names = [name for name, entry in entries.items() if entry.mode == FOLDER]
+        return [posixpath.join(folder, name) for name in sorted(names)]
 
     def is_file(self, path: str) -> bool:
         return bool(self.blob(path))
 
     def is_folder(self, path: str) -> bool:
         entry = self.entry(path)
-        return entry is not None and entry.mode in (FOLDER, SUBMODULE)
+        return entry is not None and entry.mode in _NOT_FILES
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
-        return remembered(self, self._cache, places, inputs, compute)
+        folder_ids = {}
+        for place in places:
+            entry = self.entry(place)
+            if entry and entry.mode == FOLDER:
+                folder_ids[place] = entry.oid
+        # A folder that was edited has no id to be recognised by.
+        if not folder_ids or "" in folder_ids.values():
+            return compute(self)
+        return remembered(self, self._cache, folder_ids, inputs, compute)
 
     def differences(self, other: "GitTree", folder: str = "") -> Iterator[str]:
-        """The files that are added, removed, edited or changed in mode. Equal folders are not opened."""
-        ours, theirs = self.entries(folder), other.entries(folder)
+        """The files that were added, removed, edited or changed in mode.
+
+        Equal folders are not opened.
+        """
+        ours = self.entries(folder)
+        theirs = other.entries(folder)
         names = {name for name, _ in ours.items() ^ theirs.items()}
+        # Two edited folders look equal, since neither has an id.
         names.update(name for name, entry in ours.items() if not entry.oid)
         for name in sorted(names):
             path = f"{folder}/{name}" if folder else name
@@ -109,5 +142,9 @@ class GitTree:
             entries[name] = entry
         else:
             entries.pop(name, None)
-        if folder:
-            self._put(folder, Entry(FOLDER, "") if entries else None)
+        if not folder:
+            return
+        if entries:
+            self._put(folder, Entry(FOLDER, ""))
+        else:
+            self._put(folder, None)  # Git has no empty folders.

@@ -17,10 +17,23 @@ class Worktree(NamedTuple):
 
 
 def list_worktrees(repo: Repository) -> list[Worktree]:
+    """Those that have a commit checked out."""
+    listing = repo.git.line("worktree", "list", "--porcelain", "-z")
     worktrees = []
-    for block in "\0".join(repo.git.fields("worktree", "list", "--porcelain", "-z")).split("\0\0"):
-        fields = {key: value for key, _, value in (row.partition(" ") for row in block.split("\0"))}
-        if fields.get("HEAD", "").strip("0"):
-            branch = fields.get("branch", "").removeprefix("refs/heads/")
-            worktrees.append(Worktree(os.path.realpath(fields["worktree"]), fields["HEAD"], branch))
+    for block in listing.split("\0\0"):
+        fields = _fields(block)
+        head = fields.get("HEAD", "")
+        if not head.strip("0"):  # It is bare, or its branch has no commit yet.
+            continue
+        path = os.path.realpath(fields["worktree"])
+        branch = fields.get("branch", "").removeprefix("refs/heads/")
+        worktrees.append(Worktree(path, head, branch))
     return worktrees
+
+
+def _fields(block: str) -> dict[str, str]:
+    fields = {}
+    for row in block.split("\0"):
+        key, _, value = row.partition(" ")
+        fields[key] = value
+    return fields
