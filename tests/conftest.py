@@ -109,27 +109,21 @@ def template(sealed_session, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def installed_template(template, tmp_path_factory):
-    repo = copy_of(template, tmp_path_factory.mktemp("installed"))
+    repo = Repo.copy_of(template, tmp_path_factory.mktemp("installed"))
     repo.continuity("install")
     return repo.path
-
-
-def copy_of(template, folder):
-    repo = Repo(shutil.copytree(template, folder / "repo"))
-    repo.git("update-index", "--refresh")
-    return repo
 
 
 @pytest.fixture
 def plain(template, tmp_path):
     """The fixture project, committed on main, with no hooks."""
-    return copy_of(template, tmp_path)
+    return Repo.copy_of(template, tmp_path)
 
 
 @pytest.fixture
 def repo(installed_template, tmp_path):
     """The same with native hooks."""
-    return copy_of(installed_template, tmp_path)
+    return Repo.copy_of(installed_template, tmp_path)
 
 
 @pytest.fixture

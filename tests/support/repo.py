@@ -58,6 +58,12 @@ class Repo:
             repo.commit("Start")
         return repo
 
+    @classmethod
+    def copy_of(cls, template, folder):
+        repo = cls(shutil.copytree(template, folder / "repo"))
+        repo.git("update-index", "--refresh")
+        return repo
+
     def use(self, protocol):
         """Commits the files of fixtures/PROTOCOL."""
         shutil.copytree(FIXTURES / protocol, self.path, dirs_exist_ok=True)

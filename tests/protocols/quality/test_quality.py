@@ -2,11 +2,25 @@
 
 import json
 import shlex
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
-from support import CONFIG, FARES, QUALITY, STATE, Repo, runs
+from support import (
+    BE_CLAIM,
+    BE_REVOKED,
+    CONFIG,
+    FARES,
+    FE_CLAIM,
+    FE_FREE,
+    PHASE,
+    QUALITY,
+    STATE,
+    Repo,
+    runs,
+)
 
 PYTHON = shlex.quote(sys.executable)
 # The score is whatever the file `score` says.
@@ -24,15 +38,31 @@ def state(repo, revision=None):
     return json.loads(repo.show(QUALITY, revision) if revision is not None else repo.read(QUALITY))
 
 
+@pytest.fixture(scope="session")
+def measured_template(installed_template, tmp_path_factory):
+    """The repository, and the log of the one run that it took."""
+    folder = tmp_path_factory.mktemp("measured")
+    repo = Repo.copy_of(installed_template, folder)
+    repo.replace(PHASE, BE_CLAIM, BE_REVOKED)
+    repo.replace(PHASE, FE_CLAIM, FE_FREE)
+    repo.commit("Start", "--amend", "--no-verify")
+    configure(repo, on_commit=True, own=SCORER)
+    repo.write("score", "90")
+    log = Path.home() / "runs"
+    log.unlink(missing_ok=True)
+    repo.continuity("init", "--with", "quality", "--verify", "true")
+    repo.commit(agent="lead")
+    return repo.path, log.rename(folder / "runs")
+
+
 @pytest.fixture
-def measured(quiet):
-    """Each commit measures. The verification command does not count its runs."""
-    configure(quiet, on_commit=True, own=SCORER)
-    quiet.write("score", "90")
-    quiet.continuity("init", "--with", "quality", "--verify", "true")
-    quiet.commit(agent="lead")
-    assert state(quiet, "HEAD")["quality_score"] == 90 and quiet.status() == [] and runs() == 1
-    return quiet
+def measured(measured_template, tmp_path, home):
+    """No claim is live, and each commit measures. The verification command counts no runs."""
+    template, log = measured_template
+    repo = Repo.copy_of(template, tmp_path)
+    shutil.copy(log, home)
+    assert state(repo, "HEAD")["quality_score"] == 90 and repo.status() == [] and runs() == 1
+    return repo
 
 
 def test_real_ruff_and_pytest(tmp_path):
