@@ -8,13 +8,13 @@ import atheris
 
 with atheris.instrument_imports(include=["continuity_hooks"]):
     import continuity_hooks.engine.config_reader
-    import continuity_hooks.engine.rules
+    import continuity_hooks.engine.protocols
     import continuity_hooks.formats.frontmatter_reader
     import continuity_hooks.protocols.progress.journal_reader
 
     from targets import TARGETS
 
-    continuity_hooks.engine.rules.all_rules()
+    continuity_hooks.engine.protocols.all_rules()
 
 group, *options = sys.argv[1:]
 targets = list(TARGETS[group].values())

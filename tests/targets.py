@@ -11,19 +11,20 @@ from continuity_hooks.adapters.clients.bypasses import find_bypasses
 from continuity_hooks.adapters.clients.events import Event
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import Failure
-from continuity_hooks.changes.identity import name_in_trailer
-from continuity_hooks.core.config import Config, Layout, parse_config
-from continuity_hooks.core.model import (
+from continuity_hooks.changes.trailer import name_in_trailer
+from continuity_hooks.core.change import (
     WORKER,
     Actor,
+    Branch,
     Change,
+    Diff,
     LocalSession,
-    Project,
+    Standing,
     State,
-    Tree,
-    apply_edits,
 )
+from continuity_hooks.core.model import Project, Tree, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.config import DEFAULT_CONFIG, parse_config
 from continuity_hooks.engine.judge import judge_change, judge_state
 from continuity_hooks.formats.frontmatter import parse_frontmatter
 from continuity_hooks.formats.json_object import parse_object, set_members, without_member
@@ -74,15 +75,16 @@ class Nothing(Tree):
 
 
 def project_with(files):
-    return Project(ProposedTree(Nothing(), FILES | files), Layout())
+    return Project(ProposedTree(Nothing(), FILES | files), DEFAULT_CONFIG.layout)
 
 
 def project_file(path, data):
     """Runs the file's rules, the readers of `resume`, and `fix`, which must mend all it can."""
     before, after = project_with({}), project_with({path: data})
-    change = Change(before, after, (path,), Config(), "main", "main", str, Actor(WORKER, "web-dev"))
+    standing = Standing(Branch("main", "main"), Actor(WORKER, "web-dev"))
+    change = Change(Diff(before, after, (path,)), standing, DEFAULT_CONFIG)
     judge_change(change)
-    judge_state(State(after, Config(), "main", changed=(path,)), only_touched=True)
+    judge_state(State(after, DEFAULT_CONFIG, "main", changed=(path,)), only_touched=True)
     with contextlib.suppress(Failure):
         if path.startswith(TEAM):
             briefing(after, "backend-dev")

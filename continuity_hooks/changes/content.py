@@ -7,11 +7,13 @@ import os
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.core.config import Config, bookkeeping, bookkeeping_patterns
-from continuity_hooks.git.objects import FOLDER, object_id
+from continuity_hooks.core.config import Config
+from continuity_hooks.git.objects import FOLDER, Entry, object_id
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import Difference, unstaged_differences, working_entries
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT, QUALITY_FILE
+from continuity_hooks.protocols.snapshot import STATE_FILE
 
 
 class WorkingContent(NamedTuple):
@@ -23,58 +25,31 @@ class Content:
     """Says which paths count as content."""
 
     def __init__(self, config: Config) -> None:
-        self._config = config
-        self._written_by_commit = (
-            config.layout.state,
-            *[config.layout.quality] * config.measure_on_commit,
-        )
-        self._bookkeeping = bookkeeping(config.layout)
+        layout = config.layout
+        self._bookkeeping = layout.bookkeeping
+        self._roots = [pattern.partition("*")[0] for pattern in layout.bookkeeping_patterns]
+        self._includes_any = bool(config.verify_include)
         self._included = PathSet(config.verify_include)
-        self._roots = [pattern.partition("*")[0] for pattern in bookkeeping_patterns(config.layout)]
+        self._written_by_commit = [layout[STATE_FILE]]
+        if config[MEASURE_ON_COMMIT]:
+            self._written_by_commit.append(layout[QUALITY_FILE])
 
     def __contains__(self, path: str) -> bool:
+        if path not in self._bookkeeping:
+            return True
         # The stamp cannot be part of what it describes.
-        return path not in self._bookkeeping or (
-            path in self._included and path not in self._written_by_commit
-        )
+        return path in self._included and path not in self._written_by_commit
 
     def excludes_all_of(self, folder: str) -> bool:
-        return not self._config.verify_include and folder in self._bookkeeping
+        return not self._includes_any and folder in self._bookkeeping
 
     def may_exclude_some_of(self, folder: str) -> bool:
-        return any(
-            root.startswith(f"{folder}/") or f"{folder}/".startswith(root) for root in self._roots
-        )
+        inside = f"{folder}/"
+        return any(root.startswith(inside) or inside.startswith(root) for root in self._roots)
 
 
 def content_digest(tree: GitTree, config: Config, algorithm: str) -> str:
-    content = Content(config)
-
-    def folder_id(folder: str) -> str:
-        rows, is_all_content = {}, bool(folder) and not content.may_exclude_some_of(folder)
-        for name, (mode, oid) in tree.entries(folder).items():
-            path = f"{folder}/{name}" if folder else name
-            if mode != FOLDER:
-                oid = oid if is_all_content or path in content else ""
-            elif not is_all_content and content.excludes_all_of(path):
-                oid = ""
-            elif not oid or content.may_exclude_some_of(path):
-                oid = folder_id(path)
-            if oid:
-                raw_name = os.fsencode(name)
-                rows[raw_name + b"/" * (mode == FOLDER)] = b"%s %s\0%s" % (
-                    mode.encode(),
-                    raw_name,
-                    bytes.fromhex(oid),
-                )
-        is_wanted = rows or not folder  # Git has no empty folders.
-        return (
-            object_id("tree", b"".join(rows[key] for key in sorted(rows)), algorithm)
-            if is_wanted
-            else ""
-        )
-
-    return folder_id("")
+    return _folder_id(tree, "", Content(config), algorithm)
 
 
 def working_content(repo: Repository, staged: GitTree, config: Config) -> WorkingContent:
@@ -88,3 +63,32 @@ def working_content(repo: Repository, staged: GitTree, config: Config) -> Workin
 
 def differing_content(repo: Repository, staged: GitTree, config: Config) -> list[Difference]:
     return unstaged_differences(repo, staged, Content(config).__contains__)
+
+
+def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> str:
+    """Empty for a folder with no content, since git has no empty folders."""
+    is_all_content = bool(folder) and not content.may_exclude_some_of(folder)
+    kept = {}
+    for name, entry in tree.entries(folder).items():
+        path = f"{folder}/{name}" if folder else name
+        if entry.mode != FOLDER:
+            if is_all_content or path in content:
+                kept[name] = entry
+        elif is_all_content or not content.excludes_all_of(path):
+            oid = entry.oid  # A folder with staged changes has none yet.
+            if not oid or content.may_exclude_some_of(path):
+                oid = _folder_id(tree, path, content, algorithm)
+            if oid:
+                kept[name] = Entry(FOLDER, oid)
+    if folder and not kept:
+        return ""
+    return object_id("tree", _tree_object(kept), algorithm)
+
+
+def _tree_object(entries: dict[str, Entry]) -> bytes:
+    rows = {}
+    for name, (mode, oid) in entries.items():
+        raw_name = os.fsencode(name)
+        sort_key = raw_name + b"/" if mode == FOLDER else raw_name
+        rows[sort_key] = b"%s %s\0%s" % (mode.encode(), raw_name, bytes.fromhex(oid))
+    return b"".join(rows[key] for key in sorted(rows))

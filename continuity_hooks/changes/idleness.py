@@ -1,57 +1,72 @@
 """How long each claim has gone without a commit."""
 
 import time
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.changes.identity import name_in_trailer
-from continuity_hooks.core.model import Project, Upstream
+from continuity_hooks.changes.trailer import name_in_trailer
+from continuity_hooks.claims.sources import tasks_in
+from continuity_hooks.core.change import Upstream
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.activity import Work, last_change, work_since
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.model import Claim, parse_tasks
 
 
 def idle_seconds(
     repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
 ) -> list[int]:
     """Since the task's lines last changed, or its owner last committed on any branch."""
-    later_work, now = cache(lambda commit: work_since(repo, commit)), int(time.time())
-
-    def idle(claim: Claim) -> int:
-        ref, side = (
-            (upstream.ref, upstream.tip)
-            if upstream and claim.ref == upstream.ref
-            else ("", project)
-        )
-        tasks = side.tree.parse(claim.path, parse_tasks) or ()
-        below = [
-            t.line
-            for t in tasks
-            if t.slice == claim.task.slice and t.position.startswith(f"{claim.task.position}.")
-        ]
-        change = last_change(
-            repo, ref, claim.path, claim.task.line, max(claim.files_line, *below, claim.task.line)
-        )
-        if change is None:
-            return 0
-        files = PathSet(claim.files)
-        return max(
-            now
-            - max([change[1], *(w.time for w in later_work(change[0]) if _is_on(w, claim, files))]),
-            0,
-        )
-
-    return list(map(idle, claims))
+    later_work = cache(partial(work_since, repo))
+    seconds = []
+    for claim in claims:
+        if upstream and claim.ref == upstream.ref:
+            seconds.append(_idle(repo, claim, upstream.ref, upstream.tip, later_work))
+        else:
+            seconds.append(_idle(repo, claim, "", project, later_work))
+    return seconds
 
 
 def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:
     """Since the line with its flag was committed."""
     ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
-    change = last_change(repo, ref, claim.path, claim.task.line, claim.task.line)
-    return max(int(time.time()) - change[1], 0) if change else 0
+    changed = last_change(repo, ref, claim.path, claim.task.line, claim.task.line)
+    if changed is None:
+        return 0
+    _, made = changed
+    return _since(made)
+
+
+def _idle(
+    repo: Repository,
+    claim: Claim,
+    ref: str,
+    project: Project,
+    later_work: Callable[[str], list[Work]],
+) -> int:
+    changed = last_change(repo, ref, claim.path, claim.task.line, _last_line(claim, project))
+    if changed is None:
+        return 0
+    commit, made = changed
+    files = PathSet(claim.files)
+    times = [work.time for work in later_work(commit) if _is_on(work, claim, files)]
+    return _since(max([made, *times]))
+
+
+def _last_line(claim: Claim, project: Project) -> int:
+    lines = [claim.task.line, claim.files_line]
+    for task in tasks_in(project, claim.path):
+        if task.slice == claim.task.slice and task.position.startswith(f"{claim.task.position}."):
+            lines.append(task.line)
+    return max(lines)
 
 
 def _is_on(work: Work, claim: Claim, files: PathSet) -> bool:
-    signer = name_in_trailer(work.message)
-    return claim.is_held_by(signer) if signer else any(path in files for path in work.paths)
+    if signer := name_in_trailer(work.message):
+        return claim.is_held_by(signer)
+    return any(path in files for path in work.paths)
+
+
+def _since(moment: int) -> int:
+    return max(int(time.time()) - moment, 0)

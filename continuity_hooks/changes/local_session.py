@@ -2,16 +2,17 @@
 
 import os
 
-from continuity_hooks.core.config import Layout, session_path
-from continuity_hooks.core.model import LocalSession
+from continuity_hooks.core.change import LocalSession
+from continuity_hooks.core.config import Layout
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.modes import session_path
 
 
 def local_session(repo: Repository, layout: Layout) -> LocalSession | None:
     def is_here(folder: str) -> bool:
-        return "\0" not in folder and os.path.realpath(
-            os.path.join(repo.root, folder)
-        ) == os.path.realpath(repo.root)
+        if "\0" in folder:
+            return False
+        return os.path.realpath(os.path.join(repo.root, folder)) == os.path.realpath(repo.root)
 
     try:
         data = repo.read_working(session_path(layout))

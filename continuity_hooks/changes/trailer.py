@@ -1,58 +1,100 @@
-"""Records the committer's name in the message, which is how CI learns it."""
+"""The committer's name in the commit message, which is how CI learns it."""
 
 import os
 import re
 
 from continuity_hooks.base import storage
-from continuity_hooks.changes.identity import TRAILER, trailer_lines
 from continuity_hooks.git.repository import Repository
 
+TRAILER = "Continuity-Agent"
+BY_TRAILER = f"the {TRAILER} trailer"
 _NAME_FOR_SHIM = "committer"
-_SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
+_SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops all that follows this line.
+_NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or GitLab's line.
+
+
+def name_in_trailer(message: str) -> str:
+    lines = message.split("\n")
+    found = _trailer_lines(lines)
+    if not found:
+        return ""
+    return lines[found[-1]].partition(":")[2].strip()
 
 
 def leave_name_for_shim(repo: Repository, name: str) -> None:
     """With this, the commit-msg shim can do an ordinary message without starting Python again."""
-    path, data = repo.own_path(_NAME_FOR_SHIM), f"{name}\n".encode()
+    path = repo.own_path(_NAME_FOR_SHIM)
+    data = f"{name}\n".encode()
     if storage.read_file(path) != data:
         storage.write_private(path, data)
 
 
 def current_message_file(repo: Repository) -> str:
-    """For a runner that passes no file name: the one of git's two message files that it wrote last."""
+    """For a runner that passes no file name: the message file that git wrote last."""
     paths = [os.path.join(repo.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG")]
-    return max(paths, key=lambda path: os.stat(path).st_mtime_ns if os.path.exists(path) else 0)
+    return max(paths, key=_modified)
 
 
 def add_trailer(repo: Repository, message_file: str, name: str) -> None:
     data = storage.read_file(message_file) or b""
-    scissors = _SCISSORS.search(data)
+    scissors = re.search(_SCISSORS, data)
     cut = scissors.start() if scissors else len(data)
-    lines = os.fsdecode(data[:cut]).split("\n")
-    old = trailer_lines(lines)
-    message = os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in old))
+    message = _without_trailer(data[:cut])
     if _would_abort(repo, message):
         return
-    options = (
-        "--no-divider",
-        "--where=end",
-        "--if-exists=add",
-        "--if-missing=add",
+    options = ("--no-divider", "--where=end", "--if-exists=add", "--if-missing=add")
+    signed = repo.git.run(
+        "interpret-trailers",
+        *options,
         f"--trailer={TRAILER}: {name}",
+        stdin=message.rstrip(b"\n") + b"\n",
     )
-    signed = repo.git.run("interpret-trailers", *options, stdin=message.rstrip(b"\n") + b"\n")
     storage.write_private(os.path.abspath(message_file), signed + data[cut:])
 
 
+def _trailer_lines(lines: list[str]) -> list[int]:
+    """Where our trailer stands. Only the closing paragraphs of trailers count, not the prose."""
+    found: list[int] = []
+    paragraph: list[int] = []
+    for at in reversed(range(1, len(lines))):
+        line = lines[at]
+        if not line.strip():
+            found = paragraph + found
+            paragraph = []
+        elif line.lower().replace(" ", "").startswith(f"{TRAILER.lower()}:"):
+            paragraph.insert(0, at)
+        elif not re.match(_NOT_PROSE, line):
+            break
+    return found
+
+
+def _without_trailer(message: bytes) -> bytes:
+    lines = os.fsdecode(message).split("\n")
+    ours = _trailer_lines(lines)
+    return os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in ours))
+
+
 def _would_abort(repo: Repository, message: bytes) -> bool:
-    """An empty message or an untouched template aborts the commit. A trailer must not change that."""
-    is_edited = os.environ.get("GIT_EDITOR") != ":"  # Git drops comments only after an editor.
+    """An empty message or an untouched template aborts the commit, and must go on doing so."""
+    if os.environ.get("GIT_EDITOR") == ":":  # With no editor, git keeps the comments.
+        return not _words(message)
+    written = _words(_without_comments(repo, message))
+    if not written:
+        return True
+    template = repo.config("commit.template", "--path")
+    if not template:
+        return False
+    return written == _words(_without_comments(repo, repo.read_working(template) or b""))
 
-    def words(text: bytes) -> list[bytes]:
-        lines = (
-            repo.git.run("stripspace", "--strip-comments", stdin=text) if is_edited else text
-        ).splitlines()
-        return b" ".join(line for line in lines if not line.startswith(b"Signed-off-by: ")).split()
 
-    template = repo.config("commit.template", "--path") if is_edited else ""
-    return words(message) in ([], words(repo.read_working(template) or b"") if template else [])
+def _without_comments(repo: Repository, message: bytes) -> bytes:
+    return repo.git.run("stripspace", "--strip-comments", stdin=message)
+
+
+def _words(message: bytes) -> list[bytes]:
+    lines = [line for line in message.splitlines() if not line.startswith(b"Signed-off-by: ")]
+    return b" ".join(lines).split()
+
+
+def _modified(path: str) -> int:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else 0

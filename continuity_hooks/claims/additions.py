@@ -3,57 +3,58 @@
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import within
-from continuity_hooks.claims.live import (
-    claims_before,
-    claims_in,
-    held_claims,
-    integration_claims,
-    tasks_like,
-)
-from continuity_hooks.core.model import WORKER, Change
-from continuity_hooks.protocols.progress.model import OPEN, Claim, parse_tasks
+from continuity_hooks.claims.live import held_claims, known_claims
+from continuity_hooks.claims.sources import claims_in, tasks_in, tasks_like
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.model import Tree
+from continuity_hooks.core.tasks import OPEN, Claim
 
 
-class Gain(NamedTuple):
+class Addition(NamedTuple):
     claim: Claim  # With the new paths only.
-    objection: str  # Empty if the gain is allowed.
+    objection: str  # Empty if the addition is allowed.
 
 
-def gains(change: Change) -> list[Gain]:
-    known = [*claims_before(change), *integration_claims(change)]
+def additions(change: Change) -> list[Addition]:
+    had: dict[str, set[str]] = {}
+    for old in known_claims(change):
+        had.setdefault(old.owner.casefold(), set()).update(old.files)
     found = []
     for claim in claims_in(change.after):
-        had = [pattern for old in known if old.is_held_by(claim.owner) for pattern in old.files]
-        new = tuple(
-            path
-            for path in claim.files
-            if path not in had and not any(within(path, p) for p in had)
-        )
+        earlier = had.get(claim.owner.casefold(), set())
+        new = tuple(pattern for pattern in claim.files if not _is_within(pattern, earlier))
         if new:
-            gained = claim._replace(files=new)
-            found.append(
-                Gain(gained, _objection(gained, change) if change.actor.role == WORKER else "")
-            )
+            added = claim._replace(files=new)
+            found.append(Addition(added, _objection(added, change)))
     return found
 
 
 def live_claims(change: Change) -> list[Claim]:
     """Those before the change, and those that it may add. One that it releases still counts."""
-    return [*held_claims(change), *(gain.claim for gain in gains(change) if not gain.objection)]
+    allowed = [addition.claim for addition in additions(change) if not addition.objection]
+    return [*held_claims(change), *allowed]
+
+
+def is_single_file(pattern: str, tree: Tree) -> bool:
+    return "*" not in pattern and not pattern.endswith("/") and not tree.is_folder(pattern)
+
+
+def _is_within(pattern: str, others: set[str]) -> bool:
+    return pattern in others or any(within(pattern, other) for other in others)
 
 
 def _objection(claim: Claim, change: Change) -> str:
+    if change.actor.role != WORKER:
+        return ""
     if not claim.is_held_by(change.actor.name):
         return f"a worker claims only for itself, with `owner: {change.actor.name}`"
     if not _was_open(claim, change):
         return "only a lead may widen a claim or take one over"
-    if change.upstream and any(
-        task.mark != OPEN for task in tasks_like(claim, change.upstream.tip)
-    ):
-        return f"the task is not free on {change.upstream.ref}"
-    for pattern in claim.files:
-        if "*" in pattern or pattern.endswith("/") or change.after.tree.is_folder(pattern):
-            return "a worker claims single files; only a lead may grant a wildcard or a folder"
+    upstream = change.upstream
+    if upstream and any(task.mark != OPEN for task in tasks_like(claim, upstream.tip)):
+        return f"the task is not free on {upstream.ref}"
+    if not all(is_single_file(pattern, change.after.tree) for pattern in claim.files):
+        return "a worker claims single files; only a lead may grant a wildcard or a folder"
     others = [other for other in held_claims(change) if not other.is_held_by(claim.owner)]
     if claim.branch and any(other.branch == claim.branch for other in others):
         return f"the branch {claim.branch} is another agent's"
@@ -64,12 +65,9 @@ def _was_open(claim: Claim, change: Change) -> bool:
     if same_title := tasks_like(claim, change.before):
         return all(task.mark == OPEN for task in same_title)
     # Reworded as it was claimed: the open task that stood in its place is gone.
-    before, after = (
-        side.tree.parse(claim.path, parse_tasks) or () for side in (change.before, change.after)
-    )
-    remaining = {(task.slice, task.title) for task in after}
-    return any(
-        (task.slice, task.position, task.mark) == (claim.task.slice, claim.task.position, OPEN)
-        and (task.slice, task.title) not in remaining
-        for task in before
-    )
+    remaining = {task.key for task in tasks_in(change.after, claim.path)}
+    for task in tasks_in(change.before, claim.path):
+        is_in_its_place = (task.slice, task.position) == (claim.task.slice, claim.task.position)
+        if is_in_its_place and task.mark == OPEN and task.key not in remaining:
+            return True
+    return False

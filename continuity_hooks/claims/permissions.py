@@ -1,6 +1,6 @@
-"""Who may write which path. Each path gets at most one answer: frozen, else foreign, else outside."""
+"""Who may write which path. A path gets one answer at most: frozen, else foreign, else outside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,80 +8,108 @@ from continuity_hooks.base.patterns import covers
 from continuity_hooks.claims.additions import live_claims
 from continuity_hooks.claims.frozen import frozen_paths
 from continuity_hooks.claims.live import released_here
-from continuity_hooks.core.model import LEAD, UNIDENTIFIED, WORKER, Change
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.tasks import Claim
 
-FROZEN, FOREIGN, OUTSIDE = "frozen", "foreign", "outside"
+IS_FROZEN, IS_FOREIGN, IS_OUTSIDE = "frozen", "foreign", "outside"
 
 
 class Denial(NamedTuple):
     kind: str
     path: str
-    claims: tuple[Claim, ...]  # The claims that make it so.
+    claims: Sequence[Claim] = ()  # The claims that make it so.
 
 
 @lru_cache(maxsize=1)  # Three rules ask about the same change in turn.
 def denials(change: Change) -> tuple[Denial, ...]:
-    paths = [
-        path
-        for path in change.paths
-        if path not in change.exempt and not change.is_bookkeeping(path)
-    ]
-    live = tuple(live_claims(change)) if paths else ()
-    if not change.guarded and not live:
+    paths = [path for path in change.paths if not _is_free_for_all(path, change)]
+    if not paths:
         return ()
-    judge = {LEAD: _for_lead, WORKER: _for_worker, UNIDENTIFIED: _for_unidentified}[
-        change.actor.role
-    ]
-    return tuple(judge(change, paths, live))
+    live = live_claims(change)
+    if not change.diff.is_guarded and not live:
+        return ()
+    if change.actor.role == LEAD:
+        return tuple(_for_lead(change, paths, live))
+    if change.actor.role == WORKER:
+        return tuple(_for_worker(change, paths, live))
+    if change.config.unidentified == "guest":
+        return tuple(_for_guest(change, paths, live))
+    return tuple(_for_unidentified(change, paths, live))
 
 
-def covering(claims: tuple[Claim, ...], path: str) -> tuple[Claim, ...]:
-    return tuple(claim for claim in claims if any(covers(pattern, path) for pattern in claim.files))
+def covering(claims: Iterable[Claim], path: str) -> list[Claim]:
+    return [claim for claim in claims if any(covers(pattern, path) for pattern in claim.files)]
 
 
-def _for_lead(change: Change, paths: list[str], live: tuple[Claim, ...]) -> Iterator[Denial]:
-    others = tuple(claim for claim in live if not claim.is_held_by(change.actor.name))
+def _is_free_for_all(path: str, change: Change) -> bool:
+    return path in change.standing.exempt or change.is_bookkeeping(path)
+
+
+def _for_lead(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
+    others = [claim for claim in live if not claim.is_held_by(change.actor.name)]
     for path in paths:
-        if (holders := covering(others, path)) and path not in frozen_paths(change.config):
-            yield Denial(FOREIGN, path, holders)
+        holders = covering(others, path)
+        if holders and path not in frozen_paths(change.config):
+            yield Denial(IS_FOREIGN, path, holders)
 
 
-def _for_worker(change: Change, paths: list[str], live: tuple[Claim, ...]) -> Iterator[Denial]:
-    # After a revocation, a claim under the same name for another branch is its successor's.
-    mine = tuple(
-        c
-        for c in live
-        if c.is_held_by(change.actor.name) and not (change.actor.revoked and c.ref and c.branch)
-    )
-    others = tuple(claim for claim in live if claim not in mine)
-
-    def is_decided(claims: tuple[Claim, ...]) -> bool:
-        return any(change.upstream and claim.ref in change.upstream.refs for claim in claims)
-
+def _for_worker(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
+    mine = [claim for claim in live if _is_the_workers(claim, change)]
+    others = [claim for claim in live if not _is_the_workers(claim, change)]
     for path in paths:
-        own, holders = covering(mine, path), covering(others, path)
+        own = covering(mine, path)
+        holders = covering(others, path)
         if path in frozen_paths(change.config):
-            yield Denial(FROZEN, path, ())
-        elif holders and (not own or (is_decided(holders) and not is_decided(own))):
-            yield Denial(FOREIGN, path, holders)
+            yield Denial(IS_FROZEN, path)
+        elif holders and _outrank(holders, own, change):
+            yield Denial(IS_FOREIGN, path, holders)
         elif not own and (live or change.actor.revoked):
-            yield Denial(OUTSIDE, path, mine or others)
+            yield Denial(IS_OUTSIDE, path, mine or others)
 
 
-def _for_unidentified(
-    change: Change, paths: list[str], live: tuple[Claim, ...]
-) -> Iterator[Denial]:
-    released = released_here(change)
-    binding = tuple(claim for claim in live if claim not in released)
-    frozen, is_guest = frozen_paths(change.config), change.config.unidentified == "guest"
+def _is_the_workers(claim: Claim, change: Change) -> bool:
+    # After a revocation, a claim under the same name for another branch is its successor's.
+    if change.actor.revoked and claim.ref and claim.branch:
+        return False
+    return claim.is_held_by(change.actor.name)
+
+
+def _outrank(holders: list[Claim], own: list[Claim], change: Change) -> bool:
+    """Where claims overlap, one on the integration branch beats one that is only on this branch."""
+    if not own:
+        return True
+    if change.upstream is None:
+        return False
+    decided = set(change.upstream.refs)
+    is_theirs_decided = any(claim.ref in decided for claim in holders)
+    is_ours_decided = any(claim.ref in decided for claim in own)
+    return is_theirs_decided and not is_ours_decided
+
+
+def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
+    binding = _binding(change, live)
+    frozen = frozen_paths(change.config)
+    for path in paths:
+        holders = covering(binding, path)
+        if path in frozen.always:
+            yield Denial(IS_FROZEN, path)
+        elif holders and path not in frozen:
+            yield Denial(IS_FOREIGN, path, holders)
+
+
+def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
+    """Someone with no name is taken for the owner of whichever claim they write in."""
+    binding = _binding(change, live)
+    frozen = frozen_paths(change.config)
     for path in paths:
         if path in frozen.always:
-            yield Denial(FROZEN, path, ())
-        elif is_guest:
-            if (holders := covering(binding, path)) and path not in frozen:
-                yield Denial(FOREIGN, path, holders)
+            yield Denial(IS_FROZEN, path)
         elif binding and path in frozen:
-            yield Denial(FROZEN, path, binding)
+            yield Denial(IS_FROZEN, path, binding)
         elif binding and not covering(live, path):
-            yield Denial(OUTSIDE, path, binding)
+            yield Denial(IS_OUTSIDE, path, binding)
+
+
+def _binding(change: Change, live: list[Claim]) -> list[Claim]:
+    released = released_here(change)
+    return [claim for claim in live if claim not in released]

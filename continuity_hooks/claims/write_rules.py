@@ -3,21 +3,36 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import some
-from continuity_hooks.claims.permissions import FOREIGN, FROZEN, OUTSIDE, Denial, denials
-from continuity_hooks.core.model import LEAD, UNIDENTIFIED, WARNING, Change, Finding
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.claims.live import held_claims
+from continuity_hooks.claims.permissions import (
+    IS_FOREIGN,
+    IS_FROZEN,
+    IS_OUTSIDE,
+    Denial,
+    denials,
+)
+from continuity_hooks.claims.sources import claim_stores, claims_in
+from continuity_hooks.core.change import CLAIMS, FROZEN, LEAD, UNIDENTIFIED, Change, Rule
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Finding, Skipped
+from continuity_hooks.core.tasks import Claim
+
+_NOBODY = "nobody is named as the committer"
+_MOST_CLAIMS_SHOWN = 2
 
 
 def frozen_file_edited(change: Change) -> Iterator[Finding]:
-    """A frozen path changes and the committer may not change it, or a worker changes `verification_command`.
+    """A frozen path changes and the committer may not change it, or a worker changes
+    `verification_command`.
 
-    Manifests, lock files, shared configs and contracts are everyone's ground, and the files that switch checks
-    off are the lead's. Adding, deleting, renaming and changing the mode all count. A lead may always write
-    them; an unidentified committer may while no claim is live. `[frozen]` in the config changes the list.
+    Manifests, lock files, shared configs and contracts are everyone's ground, and the files that
+    switch checks off are the lead's. Adding, deleting, renaming and changing the mode all count. A
+    lead may always write them; an unidentified committer may while no claim is live. `[frozen]` in
+    the config changes the list.
     """
-    for denial in _of_kind(change, FROZEN):
+    for denial in _of_kind(change, IS_FROZEN):
         if denial.claims:
-            reason = f"it is frozen while a claim is live, and nobody is named as the committer. {_holdings(denial)}"
+            reason = f"it is frozen while a claim is live, and {_NOBODY}. {_holdings(denial)}"
         else:
             reason = f"it is frozen for all but a lead, and {_who(change)}"
         yield _finding(change, denial, reason, "ask the lead to make this change")
@@ -26,14 +41,14 @@ def frozen_file_edited(change: Change) -> Iterator[Finding]:
 def write_outside_claim(change: Change) -> Iterator[Finding]:
     """A path changes that the committer's claims do not cover.
 
-    The `files:` block is how parallel agents keep out of each other's way. While any claim is live, a worker
-    writes only what it has claimed, and an unidentified committer only what someone has. A worker whose claim
-    was revoked writes nothing. The protocols' own files are always free.
+    The `files:` block is how parallel agents keep out of each other's way. While any claim is live,
+    a worker writes only what it has claimed, and an unidentified committer only what someone has. A
+    worker whose claim was revoked writes nothing. The protocols' own files are always free.
     """
     actor = change.actor
-    for denial in _of_kind(change, OUTSIDE):
+    for denial in _of_kind(change, IS_OUTSIDE):
         if actor.role == UNIDENTIFIED:
-            reason = f"no live claim covers it, and nobody is named as the committer. {_holdings(denial)}"
+            reason = f"no live claim covers it, and {_NOBODY}. {_holdings(denial)}"
             yield _finding(change, denial, reason, "")
         elif denial.claims and denial.claims[0].is_held_by(actor.name):
             yield _finding(change, denial, _holdings(denial), "ask the lead to widen the claim")
@@ -50,46 +65,72 @@ def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
 
     Two agents in one file means a conflict or lost work. A lead only gets a warning.
     """
-    for denial in _of_kind(change, FOREIGN):
+    for denial in _of_kind(change, IS_FOREIGN):
         owner = denial.claims[0].owner
-        finding = _finding(
-            change, denial, f"{_holdings(denial)}; {_who(change)}", f"leave it to {owner}"
-        )
+        reason = f"{_holdings(denial)}; {_who(change)}"
+        finding = _finding(change, denial, reason, f"leave it to {owner}")
         if change.actor.role == LEAD:
-            finding = finding._replace(
-                severity=WARNING, help=f"tell {owner}, who may be editing it too"
-            )
+            finding = finding.as_warning()._replace(help=f"tell {owner}, who may be editing it too")
         yield finding
+
+
+RULES = (
+    Rule(FROZEN, of_change=(frozen_file_edited,)),
+    Rule(CLAIMS, of_change=(write_outside_claim,)),
+    Rule(CLAIMS, of_change=(write_to_foreign_claim,)),
+)
+
+
+def unanswerable(change: Change) -> Iterator[Skipped]:
+    for store in claim_stores(change.before.layout):
+        for path in store.unreadable_files(change.before):
+            reason = f"claims in {path} may be missed: it is unreadable"
+            yield Skipped("write-to-foreign-claim", reason)
+    if _edits_claims_unnamed(change):
+        for rule in ("claim-widened", "foreign-task-edited", "slice-closed-by-worker"):
+            yield Skipped(rule, _NOBODY)
+    if claims_in(change.before):
+        reason = "it depends on the clock, so only `check --all` judges it"
+        yield Skipped("stale-claim", reason, is_routine=True)
 
 
 def holding(claim: Claim, most: int = 5) -> str:
     return f"{claim.owner} holds task {claim.address} ({claim.place}): {some(claim.files, most)}"
 
 
-def _of_kind(change: Change, kind: str) -> Iterator[Denial]:
-    return (denial for denial in denials(change) if denial.kind == kind)
+def name_of_a_lead(config: Config) -> str:
+    """One that can be typed after `whoami --set`."""
+    names = [name for name in config.leads if "@" not in name]
+    return names[0] if names else "NAME"
+
+
+def _edits_claims_unnamed(change: Change) -> bool:
+    if change.actor.role != UNIDENTIFIED or change.standing.exempt:
+        return False
+    return any(claim.path in change.paths for claim in held_claims(change))
+
+
+def _of_kind(change: Change, kind: str) -> list[Denial]:
+    return [denial for denial in denials(change) if denial.kind == kind]
 
 
 def _holdings(denial: Denial) -> str:
-    more = len(denial.claims) - 2
-    return "; ".join(map(holding, denial.claims[:2])) + (f"; and {more} more" if more > 0 else "")
+    parts = [holding(claim) for claim in denial.claims[:_MOST_CLAIMS_SHOWN]]
+    if len(denial.claims) > _MOST_CLAIMS_SHOWN:
+        parts.append(f"and {len(denial.claims) - _MOST_CLAIMS_SHOWN} more")
+    return "; ".join(parts)
 
 
 def _who(change: Change) -> str:
-    actor = change.actor
-    return (
-        f"the committer is {actor.name}, by {actor.source}"
-        if actor.name
-        else "nobody is named as the committer"
-    )
+    if not change.actor.name:
+        return _NOBODY
+    return f"the committer is {change.actor.name}, by {change.actor.source}"
 
 
 def _finding(change: Change, denial: Denial, message: str, alternative: str) -> Finding:
     if change.actor.role == UNIDENTIFIED:
-        names = [name for name in change.config.leads if "@" not in name]
-        alternative = (
-            f"if you lead this project, say so: continuity whoami --set {(names or ['NAME'])[0]}"
-        )
+        lead = name_of_a_lead(change.config)
+        alternative = f"if you lead this project, say so: continuity whoami --set {lead}"
     advice = f"{change.undo(denial.path)}, or {alternative}"
     # The three rules share their facts: a path that any of them denies is one fault.
     return Finding(denial.path, None, message, advice, ("write", denial.path))

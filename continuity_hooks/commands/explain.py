@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.engine.rules import all_rules
+from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.reports.rule_pages import manual_page, paragraphs, traits
 from continuity_hooks.reports.terminal import show
 

@@ -7,23 +7,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.changes.policy import project_of
-from continuity_hooks.claims.claim_rules import leftover_files_block
-from continuity_hooks.core.model import ERROR, Change, Project, State, Verdict, apply_edits
+from continuity_hooks.changes.working import working_change, working_state
+from continuity_hooks.core.change import Change, State
+from continuity_hooks.core.model import ERROR, Project, Verdict, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
-from continuity_hooks.editing.transaction import working_change
+from continuity_hooks.engine.config import open_project
 from continuity_hooks.engine.judge import is_off, judge_state
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.working import working_state
+from continuity_hooks.protocols.progress.flag_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledger_rules import lease_snapshot_drift, task_count_drift
 from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos
 from continuity_hooks.protocols.snapshot.pausing import with_leases, with_task_counts
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.stamping.writer import stage_bytes
@@ -76,7 +78,7 @@ def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
 
 def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
     state = working_state(repo)
-    has_team = tidy and state.project.tree.is_folder(state.project.layout.team)
+    has_team = tidy and state.project.tree.is_folder(state.project.layout[TEAM_FOLDER])
     change = working_change(repo) if has_team else None
     # A file that a sparse checkout leaves out can be mended in the index alone.
     mends = [
@@ -84,7 +86,7 @@ def _mends(repo: Repository, stage: bool, tidy: bool = True) -> list[_Mend]:
     ]
     if stage:
         tree = staged_tree(repo)
-        plan = _plan(state._replace(project=project_of(tree, state.project.layout)), tidy, change)
+        plan = _plan(state._replace(project=open_project(tree, state.project.layout)), tidy, change)
         mends += [mend._replace(staged=tree.entry(mend.path)) for mend in plan]
     return mends
 
@@ -133,7 +135,11 @@ def _plan_team(state: State, change: Change) -> Iterator[_Mend]:
 
 def _plan_snapshot(state: State) -> Iterator[_Mend]:
     project = state.project
-    path, todos, ledger = project.layout.state, project.load(load_todos), project.load(load_ledger)
+    path, todos, ledger = (
+        project.layout[STATE_FILE],
+        project.load(load_todos),
+        project.load(load_ledger),
+    )
     checks = {"task-count-drift": task_count_drift, "lease-snapshot-drift": lease_snapshot_drift}
     wanted = (rule for rule in checks if not is_off(rule, state.config))
     drifted = {

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.changes import trailer
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
-from continuity_hooks.core.model import Change
-from continuity_hooks.editing.transaction import working_change
-from continuity_hooks.engine.rules import all_rules
+from continuity_hooks.core.change import Change
+from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository

@@ -5,12 +5,13 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.changes.policy import required_config
 from continuity_hooks.commands import editing
-from continuity_hooks.core.config import Config, Layout, session_path
+from continuity_hooks.core.config import Layout
 from continuity_hooks.editing.session_file import keep_aside, write_session
+from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.modes import session_path
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import (
     Session,
@@ -45,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     _require_sense(options)
     with open_repository() as repo:
-        layout = (required_config(DiskTree(repo)) or Config()).layout
+        layout = (required_config(DiskTree(repo)) or DEFAULT_CONFIG).layout
         if options.name not in (None, "detect"):
             with repo.snapshot_lock():
                 _change(repo, layout, options)

@@ -8,7 +8,7 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.idleness import age_seconds
 from continuity_hooks.changes.other_worktrees import all_live_claims
-from continuity_hooks.editing.transaction import working_change
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.page import Report, render
 from continuity_hooks.reports.terminal import show

@@ -1,8 +1,9 @@
 """The three things that `check` can judge."""
 
-from continuity_hooks.changes.staged import Staged, judge_staged, read_staged
+from continuity_hooks.changes.staged import Staged, read_staged
 from continuity_hooks.core.model import Skipped, Verdict
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.staged import judge_staged
 
 
 def judge(

@@ -1,116 +1,113 @@
-"""The settings of `.continuity.toml`, and what follows from them."""
+"""The settings of `.continuity.toml`. Each protocol declares its own beside these."""
 
-import posixpath
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
 
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.base.records import storable
+from continuity_hooks.core import settings
+from continuity_hooks.core.declaration import Declaration
+from continuity_hooks.core.settings import Setting
 
+T = TypeVar("T")
 CONFIG_PATH = ".continuity.toml"
-WIKI_FILES = ("patterns.md", "blockers.md", "decisions.md")
-_TEST_NAMES = (
-    "test/",
-    "tests/",
-    "__tests__/",
-    "*.test.*",
-    "*.spec.*",
-    "test_*.py",
-    "*_test.*",
-    "*_spec.rb",
-)
-_TEST_PATTERNS = tuple(f"**/{name}" for name in _TEST_NAMES)
-_DOCS = ("docs/", "**/*.md", "**/*.mdx", "**/*.rst", "**/*.adoc")
-_TOOLING = """
-    **/.* **/*.config.* **/*.toml **/*.lock **/package*.json **/tsconfig*.json **/Makefile **/Dockerfile scripts/
-    *.json *.yaml *.yml *.ini *.cfg *.txt *.xml *.gradle* go.mod go.sum Gemfile setup.py
-"""
-_ROLES = "project-owner business-analyst team-lead backend-dev web-dev mobile-dev test-worker reviewer ui-designer"
-_BESIDE_STATE = (
-    "TASKS.md",
-    "MEMORY.md",
-    "CHANGELOG.md",
-    "leases.toml",
-    "REVIEW_*.md",
-    "TEST_RESULTS.md",
+LEVELS = "rules"  # The table that gives rules another level.
+_LEADS = ("lead", "orchestrator", "team-lead", "project-owner")
+_TESTS = (
+    *("**/test/", "**/tests/", "**/__tests__/"),
+    *("**/*.test.*", "**/*.spec.*", "**/test_*.py", "**/*_test.*", "**/*_spec.rb"),
 )
 
 
-@storable
-class Layout(NamedTuple):
-    """Where the protocols keep their files."""
+class Values:
+    """Some settings' values. Only those that differ from their default are kept."""
 
-    progress: str = ".memory/pipeline/progress"
-    wiki: str = ".memory/wiki"
-    state: str = "ops/STATE.md"
-    quality: str = ".claude/quality-dna/current-state.json"
-    context: str = ".claude/session-context"
-    modes: str = ".session-state"
-    team: str = ".serena/memories/ouroboros"
+    def __init__(self, protocols: Sequence[Declaration], values: Mapping[str, Any]) -> None:
+        self.protocols = protocols
+        self.values = dict(sorted(values.items()))
+        self._hash = hash(tuple(self.values.items()))
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        value: T = self.values.get(setting.key, setting.default)
+        return value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.values == other.values
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.values})"
 
 
-@storable
-class Config(NamedTuple):
-    integration_branch: str = ""
-    layout: Layout = Layout()
-    leads: tuple[str, ...] = ("lead", "orchestrator", "team-lead", "project-owner")
-    unidentified: str = "strict"
-    frozen_extend: tuple[str, ...] = ()
-    frozen_allow: tuple[str, ...] = ()
-    frozen_always: tuple[str, ...] = ()
-    refresh: str = "always"
-    commit_seconds: float = 30
-    require_green: bool = False
-    verify_include: tuple[str, ...] = ()
-    stale_hours: float = 4
-    test_patterns: tuple[str, ...] = _TEST_PATTERNS
-    levels: tuple[tuple[str, str], ...] = ()
-    quality_commands: tuple[tuple[str, str], ...] = ()  # Each with its domain.
-    measure_on_commit: bool = False
-    quality_floor: int = 0
-    checkpoints_kept: int = 20
-    uses_modes: bool = False
-    doc_patterns: tuple[str, ...] = _DOCS
-    tooling_patterns: tuple[str, ...] = tuple(_TOOLING.split())
-    roster: tuple[str, ...] = tuple(_ROLES.split())
-    definitions: tuple[str, ...] = (".claude/agents", ".claude/commands")
-    delegate_phase: bool = False
+class Layout(Values):
+    """Where the protocols keep their files, as in `layout[STATE_FILE]`."""
+
+    @cached_property
+    def bookkeeping_patterns(self) -> list[str]:
+        return [pattern for protocol in self.protocols for pattern in protocol.bookkeeping(self)]
+
+    @cached_property
+    def bookkeeping(self) -> PathSet:
+        """The protocols' own files."""
+        return PathSet(self.bookkeeping_patterns)
+
+
+class Config(Values):
+    """A protocol's setting reads as `config[ROSTER]`."""
+
+    integration_branch = Setting("integration_branch", "", settings.branch_name)
+    leads = Setting("agents.leads", _LEADS, settings.list_of(settings.name, "names"))
+    unidentified = Setting("agents.unidentified", "strict", settings.one_of("strict", "guest"))
+    stale_hours = Setting("claims.stale_hours", 4.0, settings.amount(10**6, "a number of hours"))
+    test_patterns = Setting("claims.tests", _TESTS, settings.pattern_list)
+    frozen_extend = Setting("frozen.extend", (), settings.pattern_list)
+    frozen_allow = Setting("frozen.allow", (), settings.pattern_list)
+    frozen_always = Setting("frozen.always", (), settings.pattern_list)
+    refresh = Setting("state.refresh", "always", settings.one_of("always", "integration", "never"))
+    commit_seconds = Setting("verify.commit_seconds", 30.0, settings.amount(86400, "0 to 86400"))
+    require_green = Setting("verify.require_green", False, settings.switch)
+    verify_include = Setting("verify.include", (), settings.pattern_list)
+    checkpoints_kept = Setting("checkpoints.keep", 20, settings.whole_number(1, 1000))
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.protocols, self._values_of(self._places()))
+
+    @cached_property
+    def levels(self) -> dict[str, str]:
+        """By the rule's name, for the rules that the file names."""
+        prefix = f"{LEVELS}."
+        return {
+            key.removeprefix(prefix): level
+            for key, level in self.values.items()
+            if key.startswith(prefix)
+        }
+
+    def all_settings(self) -> list[Setting[Any]]:
+        found = [member for member in vars(Config).values() if isinstance(member, Setting)]
+        for protocol in self.protocols:
+            found += [*protocol.places, *protocol.settings]
+        return found
 
     def is_lead(self, name: str) -> bool:
         return any(name.casefold() == lead.casefold() for lead in self.leads)
 
+    def with_value(self, setting: Setting[T], value: T) -> "Config":
+        values = {**self.values, setting.key: value}
+        if value == setting.default:
+            del values[setting.key]
+        return Config(self.protocols, values)
 
-@storable
-class BrokenConfig(NamedTuple):
-    line: int | None
-    problem: str
+    def without_policy(self) -> "Config":
+        """Only where things are. All that says who may do what is back at its default."""
+        kept = [Config.integration_branch, *self._places()]
+        return Config(self.protocols, self._values_of(kept))
 
+    def _places(self) -> list[Setting[Any]]:
+        return [place for protocol in self.protocols for place in protocol.places]
 
-def parse_config(data: bytes) -> Config | BrokenConfig:
-    from continuity_hooks.engine.config_reader import read_config  # Slow to import, and cached.
-
-    return read_config(data)
-
-
-def session_path(layout: Layout) -> str:
-    return f"{layout.modes}/session.json"
-
-
-def bookkeeping_patterns(layout: Layout) -> list[str]:
-    beside_state = posixpath.dirname(layout.state)
-    return [
-        layout.progress,
-        layout.state,
-        layout.quality,
-        f"{layout.context}/*.md",
-        layout.modes,
-        layout.team,
-        *(f"{layout.wiki}/{name}" for name in WIKI_FILES),
-        *(posixpath.join(beside_state, name) for name in (*_BESIDE_STATE, "archive/**/*.md")),
-    ]
-
-
-@cache
-def bookkeeping(layout: Layout) -> PathSet:
-    """The protocols' own files."""
-    return PathSet(bookkeeping_patterns(layout))
+    def _values_of(self, wanted: Iterable[Setting[Any]]) -> dict[str, Any]:
+        keys = [setting.key for setting in wanted]
+        return {key: self.values[key] for key in keys if key in self.values}

@@ -1,15 +1,13 @@
-"""The few types that pass between git, the engine and the rules."""
+"""Files as the rules see them, and what the rules and the verbs give back."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from continuity_hooks.base.records import storable
-from continuity_hooks.core.config import Config, Layout, bookkeeping
+from continuity_hooks.core.config import Layout
 
 T = TypeVar("T")
-
 ERROR, WARNING, OFF = "error", "warning", "off"
-LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
 
 class Tree(Protocol):
@@ -31,12 +29,16 @@ class Tree(Protocol):
     def is_folder(self, path: str) -> bool: ...
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[["Tree"], T]) -> T:
-        """`compute(self)`, which depends on nothing but `inputs` and what it reads, mostly in some places."""
+        """`compute(self)`, which depends only on `inputs` and on what it reads.
+
+        Most of that should lie in `places`.
+        """
         return compute(self)
 
 
 def files_below(tree: Tree, folder: str) -> list[str]:
-    paths, pending = [], [folder]
+    paths = []
+    pending = [folder]
     while pending:
         folder = pending.pop()
         paths += tree.files(folder)
@@ -59,97 +61,8 @@ class Project:
         loaded: T = self._loaded[loader]
         return loaded
 
-
-class Actor(NamedTuple):
-    role: str = UNIDENTIFIED
-    name: str = ""
-    source: str = ""
-    revoked: bool = False
-
-
-class Twin(NamedTuple):
-    """The older of the integration branch's two tips, local and remote, and where they parted."""
-
-    ref: str
-    tip: Project
-    fork: Project
-
-
-class Upstream(NamedTuple):
-    """The integration branch, as seen from another branch."""
-
-    ref: str
-    tip: Project
-    fork: Project
-    diverged: Twin | None = None
-
-    @property
-    def refs(self) -> tuple[str, ...]:
-        return (self.ref, self.diverged.ref) if self.diverged else (self.ref,)
-
-
-class Merge(NamedTuple):
-    parents: tuple[Project, ...]
-    base: Project
-    conflicted: frozenset[str]
-    brought: tuple[str, ...]  # The paths in which the result differs from the first parent.
-
-
-class LocalSession(NamedTuple):
-    """The session file of the worktree in which a change is made. No commit holds it."""
-
-    data: bytes
-    is_here: Callable[[str], bool]  # Whether a folder is this worktree.
-
-
-class Change(NamedTuple):
-    """One commit, made or about to be. For a merge, `before` is the automatic result."""
-
-    before: Project
-    after: Project
-    paths: tuple[str, ...]
-    config: Config
-    branch: str
-    integration_branch: str
-    undo: Callable[[str], str]  # The advice that takes a path out of this change.
-    actor: Actor = Actor()
-    upstream: Upstream | None = None
-    merge: Merge | None = None
-    guarded: bool = True  # False where neither a config nor a progress tree asks for the guards.
-    exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
-    is_adoption: bool = False
-    green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
-    rerun: str = ""  # The result of running the command again, for a baseline that claims a pass.
-    session: LocalSession | None = None
-
-    @property
-    def touched(self) -> tuple[str, ...]:
-        """Its paths, and those where it settles a conflict by taking one side."""
-        return tuple(sorted({*self.paths, *self.merge.conflicted})) if self.merge else self.paths
-
-    @property
-    def known_states(self) -> list[Project]:
-        """Every state that something in `after` may have come from, rather than from the committer."""
-        upstream = [self.upstream.tip] if self.upstream else []
-        return [self.before, *(self.merge.parents if self.merge else ()), *upstream]
-
-    def is_bookkeeping(self, path: str) -> bool:
-        return path in bookkeeping(self.before.layout) or path in bookkeeping(self.after.layout)
-
-
-class State(NamedTuple):
-    """What a rule about the files alone is given."""
-
-    project: Project
-    config: Config
-    integration_branch: str
-    upstream: Upstream | None = None
-    idle_seconds: Mapping[
-        tuple[str, int], int
-    ] = {}  # By a claim's path and line, where the clock was asked.
-    changed: tuple[str, ...] | None = (
-        None  # Of files that may be very many, only these are judged. None: all.
-    )
+    def with_tree(self, tree: Tree) -> "Project":
+        return self if tree is self.tree else Project(tree, self.layout)
 
 
 @storable
@@ -160,9 +73,7 @@ class Finding(NamedTuple):
     line: int | None
     message: str
     help: str
-    facts: tuple[
-        object, ...
-    ] = ()  # What makes it the same finding elsewhere, if not path and message.
+    facts: tuple[object, ...] = ()  # What makes it the same finding elsewhere, if not its words.
     severity: str = ERROR
     rule: str = ""
     commit: str | None = None
@@ -172,6 +83,20 @@ class Finding(NamedTuple):
     @property
     def identity(self) -> tuple[object, ...]:
         return self.facts or (self.rule, self.path, self.message)
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == ERROR
+
+    def as_warning(self) -> "Finding":
+        return self._replace(severity=WARNING)
+
+    def as_inherited(self) -> "Finding":
+        return self._replace(severity=WARNING, inherited=True)
+
+
+def has_error(findings: Iterable[Finding]) -> bool:
+    return any(finding.is_error for finding in findings)
 
 
 class Skipped(NamedTuple):
@@ -188,7 +113,7 @@ class Verdict(NamedTuple):
 
     @property
     def failed(self) -> bool:
-        return any(finding.severity == ERROR for finding in self.findings)
+        return has_error(self.findings)
 
 
 class Edit(NamedTuple):
@@ -200,8 +125,10 @@ class Edit(NamedTuple):
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     """Edits that start at one place go in in the order given."""
-    pieces, at = [], 0
+    pieces = []
+    copied = 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
-        pieces += [data[at : edit.start], edit.replacement]
-        at = max(at, edit.end)
-    return b"".join([*pieces, data[at:]])
+        pieces += [data[copied : edit.start], edit.replacement]
+        copied = max(copied, edit.end)
+    pieces.append(data[copied:])
+    return b"".join(pieces)

@@ -4,10 +4,9 @@ import os
 
 from continuity_hooks.changes.identity import local_evidence
 from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.changes.policy import usable_config
-from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import LocalSession
+from continuity_hooks.core.change import LocalSession
 from continuity_hooks.editing.session_file import write_session
+from continuity_hooks.engine.config import DEFAULT_CONFIG, usable_config
 from continuity_hooks.git import checkpoints
 from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.git.disk import DiskTree
@@ -18,7 +17,7 @@ from continuity_hooks.protocols.modes.session import read_session
 
 def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Checkpoint, list[str]]:
     """Also returns a line for what it could not hold. No broken file stops it: that is when one is needed most."""
-    config = usable_config(DiskTree(repo)) or Config()
+    config = usable_config(DiskTree(repo)) or DEFAULT_CONFIG
     session = read_session(local_session(repo, config.layout))
     state = session.data.decode() if session.current or session.history else None
     record = {
@@ -51,5 +50,5 @@ def fork(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> 
     checkpoints.open_in_worktree(repo, checkpoint, folder, branch)
     if state := checkpoint.text("session"):
         with open_repository(os.path.realpath(folder)) as there:
-            layout = (usable_config(DiskTree(there)) or Config()).layout
+            layout = (usable_config(DiskTree(there)) or DEFAULT_CONFIG).layout
             write_session(there, layout, read_session(LocalSession(state.encode(), lambda _: True)))

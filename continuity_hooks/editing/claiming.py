@@ -7,11 +7,11 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.claim_rules import shared_patterns
 from continuity_hooks.claims.write_rules import holding
-from continuity_hooks.core.model import LEAD, WORKER, Change
+from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.protocols.progress import operations
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place, places
-from continuity_hooks.protocols.progress.model import BLOCKED, DONE, Claim
 
 
 class Request(NamedTuple):

@@ -6,7 +6,9 @@ from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.storage import read_within_limit
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.core.model import Change, Project
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.git import activity, refs
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
@@ -14,7 +16,7 @@ from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.addresses import Place
-from continuity_hooks.protocols.progress.model import DONE, parse_checklist
+from continuity_hooks.protocols.progress.model import parse_checklist
 
 
 def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[bytes]:

@@ -5,11 +5,12 @@ import random
 import time
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.changes.building import on_integration_branch
 from continuity_hooks.changes.identity import VARIABLE
-from continuity_hooks.changes.policy import project_of, required_config
-from continuity_hooks.core.model import Change
+from continuity_hooks.core.change import Change
 from continuity_hooks.editing.proposal import checked, start_proposal
 from continuity_hooks.editing.transaction import Outcome, Verb, commit_message, run_verb
+from continuity_hooks.engine.config import open_project, required_config
 from continuity_hooks.git import refs
 from continuity_hooks.git.committing import commit_on_top
 from continuity_hooks.git.index import stage_entry, staged_tree
@@ -104,10 +105,8 @@ def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Out
 def _on_top_of(repo: Repository, here: Change, verb: Verb, tip: str) -> tuple[Outcome, str]:
     tree = repo.tree(tip)
     config = required_config(tree, f" on {here.integration_branch}") or here.config
-    project = project_of(tree, config.layout)
-    change = here._replace(
-        before=project, after=project, config=config, branch=here.integration_branch, upstream=None
-    )
+    project = open_project(tree, config.layout)
+    change = on_integration_branch(here, project, config)
     proposal, verdict = checked(verb(start_proposal(change)))
     commit = (
         commit_on_top(repo, tip, proposal.files, commit_message(proposal))

@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.claims import waivers
-from continuity_hooks.core.model import Change, Edit, Project, Verdict, apply_edits
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Edit, Project, Verdict, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.judge import judge_change, judge_files_of, make_verdict
+from continuity_hooks.protocols.progress import store
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 
 class Proposal(NamedTuple):
@@ -32,7 +35,7 @@ class Proposal(NamedTuple):
         }
         after = Project(ProposedTree(before.tree, files), before.layout)
         return self._replace(
-            change=self.change._replace(after=after, paths=tuple(sorted(files))),
+            change=self.change.with_diff(after=after, paths=tuple(sorted(files))),
             files=files,
             paths=paths,
         )
@@ -48,7 +51,7 @@ class Proposal(NamedTuple):
         """For a rule that compares with the parent commit, which the working file may have left already."""
         before = self.change.before
         return self._replace(
-            change=self.change._replace(
+            change=self.change.with_diff(
                 before=Project(ProposedTree(before.tree, files), before.layout)
             )
         )
@@ -90,7 +93,7 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     if not proposal.files:
         return proposal, Verdict()
     proposal = _without_ended_waivers(proposal)
-    change = proposal.change._replace(undo=lambda path: f"leave {path} as it is")
+    change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
     findings = [*judge_change(change), *judge_files_of(change)]
     verdict = make_verdict(
         (finding for finding in findings if not finding.inherited), (), change.config
@@ -103,10 +106,10 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
 def _without_ended_waivers(proposal: Proposal) -> Proposal:
     """Or one would come back with the agent's next claim on that task. Elsewhere, this would make merges conflict."""
     change = proposal.change
-    ended = set(waivers.recorded(change.before).entries) - set(waivers.in_force(change.before))
+    ended = set(waivers.recorded(change.before)) - set(waivers.in_force(change.before))
     kept = [waiver for waiver in waivers.in_force(change.after) if waiver not in ended]
     if change.branch != change.integration_branch or len(kept) == len(
-        waivers.recorded(change.after).entries
+        waivers.recorded(change.after)
     ):
         return proposal
-    return proposal.with_files({waivers.waivers_path(change.after): waivers.render_waivers(kept)})
+    return proposal.with_files({store.waivers_path(change.after.layout): render_waivers(kept)})

@@ -3,14 +3,15 @@
 import os
 
 from continuity_hooks.base.storage import real_target
-from continuity_hooks.core.config import Layout, session_path
+from continuity_hooks.core.config import Layout
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.modes import SESSION_FOLDER, session_path
 from continuity_hooks.protocols.modes.session import Session, render
 
 
 def ignore_session_state(repo: Repository, layout: Layout) -> None:
     """The folder ignores itself, so no tracked file has to change."""
-    path = f"{layout.modes}/.gitignore"
+    path = f"{layout[SESSION_FOLDER]}/.gitignore"
     data = repo.read_working(path) or b""
     if b"*" not in data.split():
         repo.write_working(path, data + b"\n" * (bool(data) and not data.endswith(b"\n")) + b"*\n")

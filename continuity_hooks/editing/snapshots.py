@@ -7,16 +7,16 @@ from collections.abc import Callable
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.core.model import Change
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.formats.frontmatter import NONE, parse_frontmatter
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.protocols.progress.model import BLOCKED, DOING, DONE
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.session_writer import slice_name
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.protocols.snapshot import ledgers
+from continuity_hooks.protocols.snapshot import STATE_FILE, ledgers
 from continuity_hooks.protocols.snapshot.ledgers import Todo
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.pausing import Pause, paused
@@ -52,7 +52,7 @@ def observed(repo: Repository, change: Change) -> Pause:
         for todo in todos
         if todo.state not in ("active", "done")
     ]
-    dirty = [path for path in uncommitted_paths(repo) if path != project.layout.state]
+    dirty = [path for path in uncommitted_paths(repo) if path != project.layout[STATE_FILE]]
     work = [
         f"Branch: {repo.branch or 'none, HEAD is detached'}",
         f"Uncommitted: {some(dirty, MOST_LISTED) or 'nothing'}",
@@ -76,9 +76,9 @@ def with_snapshot(
 ) -> Proposal:
     project = proposal.change.after
     path, front, data = (
-        project.layout.state,
+        project.layout[STATE_FILE],
         project.load(load_snapshot),
-        project.tree.read(project.layout.state),
+        project.tree.read(project.layout[STATE_FILE]),
     )
     if data is not None and not front.end:
         problem = front.problem or "the file has no frontmatter"

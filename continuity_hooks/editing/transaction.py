@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import Failure, Refused
 from continuity_hooks.base.wording import some
-from continuity_hooks.changes.identity import TRAILER
-from continuity_hooks.changes.policy import usable_config
-from continuity_hooks.changes.staged import standing
-from continuity_hooks.core.model import Actor, Change, Verdict
+from continuity_hooks.changes.building import on_behalf_of
+from continuity_hooks.changes.trailer import TRAILER
+from continuity_hooks.changes.working import working_change
+from continuity_hooks.core.change import Actor
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
 from continuity_hooks.git.committing import commit_paths
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.judging.working import working_state
 
 Verb = Callable[[Proposal], Proposal]
 
@@ -25,18 +25,12 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def working_change(repo: Repository) -> Change:
-    """Where a verb starts from: the files on disk, under HEAD's policy."""
-    state = working_state(repo)
-    return standing(repo, state.project, usable_config(repo.tree(repo.head)) or state.config)
-
-
 def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
     """`actor` is given when the verb is run in this worktree for someone who is in another."""
     with repo.progress_lock():
         change = working_change(repo)
         proposal, verdict = checked(
-            verb(start_proposal(change._replace(actor=actor or change.actor)))
+            verb(start_proposal(on_behalf_of(actor or change.actor, change)))
         )
         return Outcome(proposal, verdict, _write(repo, proposal, commit))
 

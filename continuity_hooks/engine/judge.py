@@ -1,202 +1,246 @@
 """Runs the rules, gives their findings a level, and tells new faults from old ones."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
-from continuity_hooks.claims.live import held_claims, revoked_grants
-from continuity_hooks.core.config import Config
+from continuity_hooks.base.lazy import load
+from continuity_hooks.claims.live import revoked_grants
+from continuity_hooks.core.change import Change, Rule, State
+from continuity_hooks.core.config import Config, Layout
+from continuity_hooks.core.declaration import Pack
 from continuity_hooks.core.model import (
-    ERROR,
     OFF,
-    UNIDENTIFIED,
-    WARNING,
-    Change,
     Finding,
     Project,
     Skipped,
-    State,
     Tree,
     Verdict,
+    has_error,
 )
-from continuity_hooks.engine.rules import PACKS, ChangeCheck, Pack, Rule
-from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.engine.protocols import PACKS, rules_of
 
-Subject = TypeVar("Subject", State, Change)
+
+def judge_change(change: Change) -> list[Finding]:
+    """What its author does wrong."""
+    rules = _rules_for(change)
+    findings = _of_change(rules, change)
+    if not has_error(findings):
+        return findings
+    # What the rules also find when nothing changes was there before, and is nobody's doing.
+    old = {finding.identity for finding in _of_change(rules, _nothing_in_place_of(change))}
+    findings = [finding for finding in findings if finding.identity not in old]
+
+    from continuity_hooks.claims.waivers import apply_waivers  # Only a rejection pays for it.
+
+    return [apply_waivers(change, finding) for finding in findings]
+
+
+def judge_net_change(change: Change) -> list[Finding]:
+    """By the rules that judge a range from end to end."""
+    findings = []
+    for rule in _switched_on(_rules_for(change), change.config):
+        for check in rule.of_net_change:
+            findings += _labelled(check(change), rule, change.config)
+    return findings
 
 
 def judge_state(
     state: State, parents: Iterable[State] = (), only_touched: bool = False
 ) -> list[Finding]:
-    """Faults of the files. One that a parent has too, with the same values, is inherited and only warns."""
+    """Faults of the files. One that a parent has too is inherited, and only warns."""
     findings = _judge_files(state, only_touched)
-    old: Counter[object] = Counter()
-    for parent in parents if findings else ():
-        old |= Counter(finding.identity for finding in _judge_files(parent, only_touched))
-    for at, finding in enumerate(findings):
-        if old[finding.identity]:
-            old[finding.identity] -= 1
-            findings[at] = finding._replace(severity=WARNING, inherited=True)
+    if not findings:
+        return []
+    inherited: set[int] = set()
+    for parent in parents:
+        forms = earlier_forms(findings, _judge_files(parent, only_touched), state.changed)
+        inherited.update(at for at, form in enumerate(forms) if form)
+    for at in inherited:
+        findings[at] = findings[at].as_inherited()
     return findings
 
 
+def earlier_forms(
+    findings: Sequence[Finding], older: Iterable[Finding], changed: Iterable[str] | None
+) -> list[Finding | None]:
+    """For each finding, the one among `older` that is the same fault, if any."""
+    unmatched: dict[object, list[Finding]] = {}
+    for old in older:
+        unmatched.setdefault(old.identity, []).append(old)
+    forms = [_take(unmatched, finding.identity) for finding in findings]
+    if changed is None:
+        return forms
+    # A line that was wrong and was left alone is the same fault, even if the right value has moved.
+    touched = set(changed)
+    by_line: dict[object, list[Finding]] = {}
+    for old in itertools.chain.from_iterable(unmatched.values()):
+        if old.path not in touched and not old.facts:
+            by_line.setdefault((old.rule, old.path, old.line), []).append(old)
+    for at, finding in enumerate(findings):
+        forms[at] = forms[at] or _take(by_line, (finding.rule, finding.path, finding.line))
+    return forms
+
+
 def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
-    """The state that a change leaves, against its parents. `only_touched` spares the packs whose files it leaves."""
-    sides = (change.after, *(change.merge.parents if change.merge else [change.before]))
-    changed = tuple(sorted({*change.touched, *(change.merge.brought if change.merge else ())}))
-    state, *parents = (
-        State(side, change.config, change.integration_branch, change.upstream, changed=changed)
-        for side in sides
+    """The state that a change leaves, against its parents.
+
+    `only_touched` spares the packs whose files it leaves alone.
+    """
+    changed = set(change.touched)
+    parents: Sequence[Project] = [change.before]
+    if change.merge:
+        changed.update(change.merge.brought)
+        parents = change.merge.parents
+    state = State(
+        change.after,
+        change.config,
+        change.integration_branch,
+        change.upstream,
+        changed=tuple(sorted(changed)),
     )
-    return judge_state(state, parents, only_touched)
-
-
-def judge_change(change: Change) -> list[Finding]:
-    findings = _run(change, lambda rule: rule.of_change)
-    if not findings:
-        return []
-    from continuity_hooks.claims.waivers import apply_waivers
-
-    return [apply_waivers(change, finding) for finding in findings]
+    return judge_state(state, [state._replace(project=parent) for parent in parents], only_touched)
 
 
 def unless_mended(findings: list[Finding], change: Change, tip: Project) -> list[Finding]:
     """A fall that a later commit made good, or that a lead has accepted since, only warns."""
-    if not any(finding.severity == ERROR for finding in findings):
+    if not has_error(findings):
         return findings
-    mendable = {rule.name for rule in _rules_for(change) if rule.is_mendable_later}
-    at_tip = _run(
-        change._replace(after=tip), lambda rule: rule.of_change if rule.is_mendable_later else ()
-    )
-    lasting = {finding.identity for finding in at_tip if finding.severity == ERROR}
-    return [
-        finding._replace(severity=WARNING, help="nothing to do: a later commit mends it")
-        if finding.severity == ERROR
-        and finding.rule in mendable
-        and finding.identity not in lasting
-        else finding
-        for finding in findings
-    ]
-
-
-def judge_net_change(change: Change) -> list[Finding]:
-    return _run(change, lambda rule: rule.of_net_change)
+    mendable = [rule for rule in _rules_for(change) if rule.is_mendable_later]
+    names = {rule.name for rule in mendable}
+    at_tip = _of_change(mendable, change.with_diff(after=tip))
+    lasting = {finding.identity for finding in at_tip if finding.is_error}
+    judged = []
+    for finding in findings:
+        if finding.is_error and finding.rule in names and finding.identity not in lasting:
+            finding = finding.as_warning()._replace(help="nothing to do: a later commit mends it")
+        judged.append(finding)
+    return judged
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
     """The rules that had something to judge in this change, and lacked their input."""
-    progress = change.before.load(load_progress)
-    for path, _ in progress.unreadable():
-        if path != progress.index_path:
-            yield Skipped(
-                "write-to-foreign-claim", f"claims in {path} may be missed: it is unreadable"
-            )
-    if change.actor.role == UNIDENTIFIED and not change.exempt:
-        touched = [claim for claim in held_claims(change) if claim.path in change.paths]
-        for rule in (
-            ("claim-widened", "foreign-task-edited", "slice-closed-by-worker") if touched else ()
-        ):
-            yield Skipped(rule, "nobody is named as the committer")
     for pack in PACKS:
-        if pack.unanswerable and _is_needed(pack, change):
-            yield from pack.unanswerable(change)
-    if progress.claims:
-        yield Skipped(
-            "stale-claim",
-            "it depends on the clock, so only `check --all` judges it",
-            is_routine=True,
-        )
+        if pack.unanswerable and _concerns(pack, change):
+            yield from load(pack.unanswerable)(change)
 
 
 def make_verdict(
     findings: Iterable[Finding], skipped: Iterable[Skipped], config: Config, scope: str = ""
 ) -> Verdict:
-    ordered = sorted(findings, key=lambda f: (f.severity != ERROR, f.path, f.line or 0, f.rule))
-    listed = (entry for entry in dict.fromkeys(skipped) if not is_off(entry.rule, config))
-    return Verdict(tuple(ordered), tuple(listed), scope)
+    listed = [entry for entry in dict.fromkeys(skipped) if not is_off(entry.rule, config)]
+    return Verdict(tuple(sorted(findings, key=_errors_first)), tuple(listed), scope)
 
 
 def is_off(rule: str, config: Config) -> bool:
-    return (rule, OFF) in config.levels
+    return config.levels.get(rule) == OFF
 
 
 def rules_of_changes_only(state: State) -> list[str]:
     """Those of the protocols in use that files alone give nothing to judge."""
-    packs = (
-        pack for pack in PACKS if not pack.places(state.project.layout) or _is_needed(pack, state)
-    )
-    rules = (rule for pack in packs for rule in pack.rules())
-    names = (
-        rule.name for rule in rules if not (rule.of_state or rule.of_net_change or rule.part_of)
-    )
-    return [
-        name for name in names if name != "baseline-not-repeatable"
-    ]  # That one is asked for, with --verify.
+    names = []
+    for pack in PACKS:
+        if pack.places and not _judges_files(pack, state):
+            continue
+        for rule in rules_of(pack):
+            if not (rule.of_state or rule.of_net_change or rule.part_of or rule.is_on_request):
+                names.append(rule.name)
+    return names
+
+
+def _take(groups: dict[object, list[Finding]], key: object) -> Finding | None:
+    group = groups.get(key)
+    return group.pop() if group else None
+
+
+def _errors_first(finding: Finding) -> tuple[bool, str, int, str]:
+    return (not finding.is_error, finding.path, finding.line or 0, finding.rule)
+
+
+def _nothing_in_place_of(change: Change) -> Change:
+    unchanged = change.with_diff(after=change.before, paths=(), merge=None)
+    return unchanged._replace(green=None, rerun="")
+
+
+def _of_change(rules: Iterable[Rule], change: Change) -> list[Finding]:
+    findings = []
+    for rule in _switched_on(rules, change.config):
+        for check in rule.of_change:
+            findings += _labelled(check(change), rule, change.config)
+    return findings
+
+
+def _of_state(rules: Iterable[Rule], state: State) -> list[Finding]:
+    findings = []
+    for rule in _switched_on(rules, state.config):
+        for check in rule.of_state:
+            findings += _labelled(check(state), rule, state.config)
+    return findings
+
+
+def _switched_on(rules: Iterable[Rule], config: Config) -> Iterable[Rule]:
+    if not config.levels:
+        return rules
+    return [rule for rule in rules if not is_off(rule.name, config)]
+
+
+def _labelled(findings: Iterable[Finding], rule: Rule, config: Config) -> list[Finding]:
+    labelled = []
+    for finding in findings:
+        # A rule may soften a case, such as a lead's write; no level hardens that.
+        if finding.is_error:
+            finding = finding._replace(severity=config.levels.get(rule.name, rule.level))
+        labelled.append(finding._replace(rule=rule.name))
+    return labelled
 
 
 def _judge_files(state: State, only_touched: bool) -> list[Finding]:
-    """A pack's findings are remembered with what it read, so a commit of code need not even import it."""
     findings: list[Finding] = []
-    for pack in (pack for pack in PACKS if _is_needed(pack, state)):
-
-        def judge(tree: Tree, pack: Pack = pack) -> tuple[Finding, ...]:
-            project = (
-                state.project if tree is state.project.tree else Project(tree, state.project.layout)
-            )
-            return tuple(
-                _apply(pack.rules(), state._replace(project=project), lambda rule: rule.of_state)
-            )
-
-        places = pack.places(state.project.layout)
-        if state.changed is None or _any_in(state.changed, places):
-            findings += judge(state.project.tree)
+    for pack in PACKS:
+        if not _judges_files(pack, state):
+            continue
+        if state.changed is None or _touches(state.changed, pack, state.project.layout):
+            findings += _of_state(rules_of(pack), state)
         elif not only_touched:
-            inputs = (
-                state.config,
-                state.integration_branch,
-                sorted(revoked_grants(state.upstream)),
-            )
-            findings += state.project.tree.remember(places, inputs, judge)
+            findings += _recalled(pack, state)
     return findings
 
 
-def _run(change: Change, checks: Callable[[Rule], Iterable[ChangeCheck]]) -> list[Finding]:
-    return _apply(_rules_for(change), change, checks)
+def _recalled(pack: Pack, state: State) -> Sequence[Finding]:
+    """A pack's findings are kept with what it read, so a commit of code need not even import it."""
 
+    def judge(tree: Tree) -> tuple[Finding, ...]:
+        project = state.project.with_tree(tree)
+        return tuple(_of_state(rules_of(pack), state._replace(project=project)))
 
-def _apply(
-    rules: Iterable[Rule],
-    subject: Subject,
-    checks: Callable[[Rule], Iterable[Callable[[Subject], Iterator[Finding]]]],
-) -> list[Finding]:
-    findings, levels = [], dict(subject.config.levels)
-    for rule in rules:
-        for check in checks(rule):
-            for finding in check(subject) if not levels or levels.get(rule.name) != OFF else ():
-                # A rule may soften a case, such as a lead's write; no level hardens that.
-                severity = (
-                    WARNING if finding.severity == WARNING else levels.get(rule.name, rule.level)
-                )
-                findings.append(finding._replace(rule=rule.name, severity=severity))
-    return findings
+    inputs = (state.config, state.integration_branch, sorted(revoked_grants(state.upstream)))
+    return state.project.tree.remember(_places(pack, state.project.layout), inputs, judge)
 
 
 def _rules_for(change: Change) -> list[Rule]:
-    return [rule for pack in PACKS if _is_needed(pack, change) for rule in pack.rules()]
+    return [rule for pack in PACKS if _concerns(pack, change) for rule in rules_of(pack)]
 
 
-def _is_needed(pack: Pack, subject: State | Change) -> bool:
-    if isinstance(subject, Change):
-        layouts = {subject.before.layout, subject.after.layout}
-        return any(
-            _any_in(subject.touched, pack.places(layout)) for layout in layouts
-        ) or pack.also_judges(subject)
-    tree, places = subject.project.tree, pack.places(subject.project.layout)
-    if pack.watches_state or subject.changed is not None:
-        return pack.watches_state or _any_in(subject.changed or (), places)
+def _concerns(pack: Pack, change: Change) -> bool:
+    if pack.also_judges and pack.also_judges(change):
+        return True
+    layouts = {change.before.layout, change.after.layout}
+    return any(_touches(change.touched, pack, layout) for layout in layouts)
+
+
+def _judges_files(pack: Pack, state: State) -> bool:
+    if pack.watches_state:
+        return True
+    if state.changed is not None:
+        return _touches(state.changed, pack, state.project.layout)
+    tree = state.project.tree
+    places = _places(pack, state.project.layout)
     return any(tree.is_file(place) or tree.is_folder(place) for place in places)
 
 
-def _any_in(paths: Iterable[str], places: tuple[str, ...]) -> bool:
-    folders = tuple(f"{place}/" for place in places)
+def _touches(paths: Iterable[str], pack: Pack, layout: Layout) -> bool:
+    folders = tuple(f"{place}/" for place in _places(pack, layout))
     return any(f"{path}/".startswith(folders) for path in paths)
+
+
+def _places(pack: Pack, layout: Layout) -> Sequence[str]:
+    return pack.places(layout) if pack.places else ()

@@ -11,9 +11,10 @@ from pathlib import Path
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.identity import BOUND_NAME_FILE
-from continuity_hooks.core.model import State
+from continuity_hooks.core.change import State
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import shims
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
@@ -33,7 +34,7 @@ def install(repo: Repository, state: State) -> Iterator[str]:
     """Yields what was done, as it is done."""
     for key, value in _merge_driver_settings():
         repo.git.run("config", "--local", key, value)
-    quality = [quality_proofs(repo, state.config)] * state.config.measure_on_commit
+    quality = [quality_proofs(repo, state.config)] * state.config[MEASURE_ON_COMMIT]
     for proofs in (Proofs(repo, command_of(state.project.load(load_snapshot))), *quality):
         if proofs.command:
             proofs.approve()

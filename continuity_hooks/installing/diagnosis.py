@@ -9,15 +9,19 @@ from typing import NamedTuple
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import quote, shorten
-from continuity_hooks.changes.policy import required_config
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
+from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
 from continuity_hooks.formats.shell import commands
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import agent_settings, clone, probing, shims
 from continuity_hooks.judging.ranges import FETCH_ALL
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT, QUALITY_FILE
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
@@ -35,9 +39,9 @@ class Result(NamedTuple):
 def diagnose(repo: Repository) -> Iterator[Result]:
     tree = DiskTree(repo)
     try:
-        config = required_config(tree) or Config()
+        config = required_config(tree) or DEFAULT_CONFIG
     except CannotCheck as error:
-        config = Config()
+        config = DEFAULT_CONFIG
         yield Result("config", ERROR, error.message, f"correct {CONFIG_PATH}")
     project = Project(tree, config.layout)
     yield from _hooks(repo)
@@ -151,10 +155,10 @@ def _why_absent(repo: Repository, folder: Path, hook: str, is_framework: bool) -
 def _merge_drivers(repo: Repository, project: Project) -> Iterator[Result]:
     layout, tree = project.layout, project.tree
     samples = {
-        clone.STATE_DRIVER: (layout.state, layout.state),
-        clone.PROGRESS_DRIVER: (layout.progress, f"{layout.progress}/index.md"),
-        clone.QUALITY_DRIVER: (layout.quality, layout.quality),
-        clone.MEMORY_DRIVER: (layout.team, f"{layout.team}/tasks/registry.md"),
+        clone.STATE_DRIVER: (layout[STATE_FILE], layout[STATE_FILE]),
+        clone.PROGRESS_DRIVER: (layout[PROGRESS_FOLDER], f"{layout[PROGRESS_FOLDER]}/index.md"),
+        clone.QUALITY_DRIVER: (layout[QUALITY_FILE], layout[QUALITY_FILE]),
+        clone.MEMORY_DRIVER: (layout[TEAM_FOLDER], f"{layout[TEAM_FOLDER]}/tasks/registry.md"),
     }
     for driver, (place, path) in samples.items():
         if not tree.is_file(place) and not tree.is_folder(place):
@@ -183,7 +187,7 @@ def _merge_drivers(repo: Repository, project: Project) -> Iterator[Result]:
 
 
 def _commands(repo: Repository, project: Project, config: Config) -> Iterator[Result]:
-    front, path = project.load(load_snapshot), project.layout.state
+    front, path = project.load(load_snapshot), project.layout[STATE_FILE]
     command, is_listed = (
         command_of(front),
         "continuity-refresh" in str(probing.our_framework_repos(repo)),
@@ -209,7 +213,11 @@ def _commands(repo: Repository, project: Project, config: Config) -> Iterator[Re
             f"`{shorten(command)}` joins commands with `;`, so only the last one's failure counts"
         )
         yield Result("verification", WARNING, message, f"join them with `&&`: {HOW_TO_SET_COMMAND}")
-    if config.measure_on_commit and not is_trusted and not quality_proofs(repo, config).is_approved:
+    if (
+        config[MEASURE_ON_COMMIT]
+        and not is_trusted
+        and not quality_proofs(repo, config).is_approved
+    ):
         message = "the quality commands are not approved, so no commit runs them"
         yield Result("quality", WARNING, message, "continuity quality measure")
 

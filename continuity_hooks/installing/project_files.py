@@ -4,7 +4,7 @@ import json
 import re
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.core.config import WIKI_FILES, Layout
+from continuity_hooks.core.config import Layout
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
 from continuity_hooks.installing.clone import (
     MEMORY_DRIVER,
@@ -12,8 +12,12 @@ from continuity_hooks.installing.clone import (
     QUALITY_DRIVER,
     STATE_DRIVER,
 )
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FILES, WIKI_FOLDER
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_FILE
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.protocols.snapshot.template import first_snapshot
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.stamping.baseline import now
 
 _CONFIG = """\
@@ -41,14 +45,18 @@ def config_file(old: bytes | None, branch: str) -> bytes:
 
 
 def attributes_file(old: bytes | None, layout: Layout, protocols: list[str]) -> bytes:
-    drivers = {(layout.state, ""): STATE_DRIVER, (layout.progress, "/**/*.md"): PROGRESS_DRIVER}
-    drivers |= {(f"{layout.wiki}/{name}", ""): PROGRESS_DRIVER for name in WIKI_FILES}
+    drivers = {
+        (layout[STATE_FILE], ""): STATE_DRIVER,
+        (layout[PROGRESS_FOLDER], "/**/*.md"): PROGRESS_DRIVER,
+    }
+    drivers |= {(f"{layout[WIKI_FOLDER]}/{name}", ""): PROGRESS_DRIVER for name in WIKI_FILES}
     if "quality" in protocols:
         drivers |= dict.fromkeys(
-            [(layout.quality, ""), (f"{layout.context}/LATEST_SESSION.md", "")], QUALITY_DRIVER
+            [(layout[QUALITY_FILE], ""), (f"{layout[CONTEXT_FOLDER]}/LATEST_SESSION.md", "")],
+            QUALITY_DRIVER,
         )
     if "team" in protocols:
-        drivers[layout.team, "/**/*.md"] = MEMORY_DRIVER
+        drivers[layout[TEAM_FOLDER], "/**/*.md"] = MEMORY_DRIVER
     data = old or b""
     newline = b"\r\n" if b"\r\n" in data else b"\n"
     for (path, glob), driver in drivers.items():

@@ -4,6 +4,7 @@ import time
 
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.toml import parse_toml
+from continuity_hooks.protocols.quality import QUALITY_FILE
 from continuity_hooks.protocols.quality.model import UNMEASURED
 from continuity_hooks.protocols.team.memory import INDEX, path_of
 from continuity_hooks.protocols.team.templates import first_files
@@ -38,7 +39,7 @@ def with_tables(config: bytes, protocols: list[str]) -> bytes:
 
 
 def first_run(project: Project, protocols: list[str], top_level: list[str]) -> dict[str, bytes]:
-    files = {project.layout.quality: UNMEASURED} if "quality" in protocols else {}
+    files = {project.layout[QUALITY_FILE]: UNMEASURED} if "quality" in protocols else {}
     if "team" in protocols and not project.tree.is_file(path_of(project, INDEX)):
         memory = first_files(time.strftime("%Y-%m-%d %H:%M"), top_level[:MOST_LISTED])
         files |= {path_of(project, name): data for name, data in memory.items()}

@@ -3,30 +3,32 @@
 import os
 from collections.abc import Mapping
 
-from continuity_hooks.changes.agent_identity import agent_at_head, worktree_of
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.changes.agent_identity import (
+    agent_at_head,
+    has_uncommitted_claims,
+    on_disk,
+    worktree_of,
+)
 from continuity_hooks.changes.commits import Commits
-from continuity_hooks.changes.staged import attributed
+from continuity_hooks.changes.here import Name, change_on_head
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.core.model import ERROR, LEAD, Change, Finding, Project
+from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.status import is_dirty
 
-_ON_A_PATH = (("write",), ("memory",))  # The facts of the rules that need no content.
+Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
+_ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
 
 
-def judge_writes(folder: str, writes: Mapping[str, bool], agent_type: str) -> list[Finding]:
+def judge_writes(folder: str, writes: Writes, agent_type: str) -> list[Finding]:
     """Each path is judged in the worktree that holds it."""
     by_worktree: dict[str, dict[str, bool]] = {}
     for given, is_removal in writes.items():
-        parent, name = os.path.split(os.path.join(folder, os.path.expanduser(given)))
-        # Writing goes through a link, and removing does not.
-        path = (
-            os.path.join(os.path.realpath(parent), name)
-            if is_removal
-            else os.path.realpath(f"{parent}/{name}")
-        )
-        if (root := worktree_of(path)) not in ("", path):
+        path = _real_path(os.path.join(folder, os.path.expanduser(given)), is_removal)
+        root = worktree_of(path)
+        if root not in ("", path):
             by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = is_removal
     findings = []
     for root, paths in by_worktree.items():
@@ -36,60 +38,70 @@ def judge_writes(folder: str, writes: Mapping[str, bool], agent_type: str) -> li
     return findings
 
 
-def _judge(repo: Repository, paths: Mapping[str, bool], agent_type: str) -> list[Finding]:
+def _real_path(path: str, is_removal: bool) -> str:
+    """Writing goes through a link, and removing does not."""
+    if not is_removal:
+        return os.path.realpath(path)
+    parent, name = os.path.split(path)
+    return os.path.join(os.path.realpath(parent), name)
+
+
+def _judge(repo: Repository, writes: Writes, agent_type: str) -> list[Finding]:
     change = agent_at_head(repo, agent_type)
     if change is None:
         return []
-    team = f"{change.before.layout.team}/"
-    judged = tuple(
-        sorted(path for path in paths if path.startswith(team) or not change.is_bookkeeping(path))
-    )
     parents = [repo.head] if repo.head else []
-    change = change._replace(
-        paths=judged, undo=Commits(repo, change.before.layout).undo(parents, repo.tree(repo.head))
-    )
-    errors = _errors(change, paths)
-    may_change = errors or (judged and change.actor.role != LEAD and not held_claims(change))
-    if may_change and is_dirty(repo, change.before.layout.progress):
-        from continuity_hooks.git.disk import DiskTree
-
+    undo = Commits(repo, change.before.layout).unstaging(parents, repo.tree(repo.head))
+    change = change.with_diff(paths=_judged_paths(change, writes), undo=undo)
+    errors = _errors(change, writes)
+    is_free_for_now = change.paths and change.actor.role != LEAD and not held_claims(change)
+    if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
         # The commit would also hold what is on disk, such as a claim that was made a moment ago.
-        on_disk = Project(DiskTree(repo), change.after.layout)
-        errors = _errors(
-            attributed(
-                repo, change._replace(after=on_disk), (change.actor.name, change.actor.source)
-            ),
-            paths,
-        )
+        diff = change.diff._replace(after=on_disk(repo, change.after))
+        name = Name(change.actor.name, change.actor.source)
+        errors = _errors(change_on_head(repo, diff, change.config, name), writes)
     return [finding for finding in errors if not _is_never_committed(repo, finding)]
 
 
-def _errors(change: Change, paths: Mapping[str, bool]) -> list[Finding]:
-    memory = [path for path in change.paths if change.is_bookkeeping(path)]
-    if memory:
-        from continuity_hooks.core.overlay import ProposedTree
+def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:
+    """Bookkeeping is judged by what it says, which is not known yet, unless it has an owner."""
+    layout = change.before.layout
+    places: list[str] = []
+    for protocol in layout.protocols:
+        if protocol.owned_places:
+            places += protocol.owned_places(layout)
+    owned = PathSet(places)
+    return tuple(
+        path for path in sorted(writes) if path in owned or not change.is_bookkeeping(path)
+    )
 
-        # A blank line stands for the edit: it breaks no rule on content, only that on ownership.
-        files = {
-            path: None if paths[path] else (change.before.tree.read(path) or b"") + b"\n"
-            for path in memory
-        }
-        change = change._replace(
-            after=Project(ProposedTree(change.after.tree, files), change.after.layout)
-        )
-    findings = judge_change(change)
-    return [
-        finding
-        for finding in findings
-        if finding.severity == ERROR and finding.facts[:1] in _ON_A_PATH
-    ]
+
+def _errors(change: Change, writes: Writes) -> list[Finding]:
+    findings = judge_change(_with_stand_in_edits(change, writes))
+    errors = [finding for finding in findings if finding.is_error]
+    return [finding for finding in errors if finding.facts[:1] in _ON_A_PATH]
+
+
+def _with_stand_in_edits(change: Change, writes: Writes) -> Change:
+    """A blank line stands for an edit: it breaks no rule on content, only that on ownership."""
+    files: dict[str, bytes | None] = {}
+    for path in filter(change.is_bookkeeping, change.paths):
+        is_removal = writes[path]
+        files[path] = None if is_removal else (change.before.tree.read(path) or b"") + b"\n"
+    if not files:
+        return change
+
+    from continuity_hooks.core.overlay import ProposedTree
+
+    return change.with_diff(after=change.after.with_tree(ProposedTree(change.after.tree, files)))
 
 
 def _is_never_committed(repo: Repository, finding: Finding) -> bool:
-    """An ignored file is the agent's to write, unless it is a frozen one such as `.env` in a folder that is not."""
-    path = os.path.dirname(finding.path) if finding.rule == "frozen-file-edited" else finding.path
-    return (
-        bool(path)
-        and not repo.tree(repo.head).is_file(finding.path)
-        and repo.is_ignored(path, path != finding.path)
-    )
+    """An ignored file is the agent's to write."""
+    if repo.tree(repo.head).is_file(finding.path):
+        return False
+    if finding.rule != "frozen-file-edited":
+        return repo.is_ignored(finding.path)
+    # A frozen one, such as `.env`, is free only where its whole folder is ignored.
+    folder = os.path.dirname(finding.path)
+    return bool(folder) and repo.is_ignored(folder, is_folder=True)

@@ -1,118 +1,143 @@
-"""Judges the writes of one commit in history, so that what passed the hook does not turn red later."""
+"""Judges the writes of a commit in history, so that what passed its hook does not turn red."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+from continuity_hooks.adapters.forges import is_made_by_a_forge
+from continuity_hooks.base.wording import git_on_path
+from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits
-from continuity_hooks.changes.identity import (
-    BY_BRANCH,
-    TRAILER,
-    Evidence,
-    attribute,
-    name_in_trailer,
-)
-from continuity_hooks.claims.live import claims_in, grants_of, held_claims, integration_claims
-from continuity_hooks.core.model import ERROR, WARNING, WORKER, Change, Finding, Upstream
+from continuity_hooks.changes.identity import BY_BRANCH, Evidence
+from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
+from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
+from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.change import WORKER, Branch, Change, Diff, Upstream
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Finding, has_error
+from continuity_hooks.core.tasks import Claim, Grant
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
-from continuity_hooks.judging.origins import BY_GITLAB, Origin
+from continuity_hooks.judging.origins import find_origins
 from continuity_hooks.judging.ranges import Range
 from continuity_hooks.judging.timeline import Moment, Timeline, moment_of
-from continuity_hooks.protocols.progress.model import Claim
+
+
+class PastCommit(NamedTuple):
+    commit: Commit
+    diff: Diff
+    config: Config
+    has_policy: bool  # False if the config comes from the commit itself.
+    green: bool | None = None
 
 
 class _Case(NamedTuple):
-    commit: Commit
+    """A commit, and where we take it to have been made."""
+
+    past: PastCommit
+    branch: str
+    moments: list[Moment]  # Empty for a commit on the integration branch itself.
+
+
+class _View(NamedTuple):
+    """The change under one state of the claims that its hook may have seen."""
+
     change: Change
-    has_policy: bool
-    moments: list[Moment]
+    is_earlier: bool = False  # Than the state that was current when it was made.
 
 
 class PastWrites:
     def __init__(self, commits: Commits, range_: Range) -> None:
-        self._commits, self._range = commits, range_
-        self._timeline = Timeline(commits, range_.integration[0] if range_.integration else "")
+        self._commits = commits
+        self._range = range_
+        self._origins = find_origins(commits, range_)
+        self._timeline = Timeline(commits, range_.integration.ref if range_.integration else "")
 
-    def judge(
-        self, commit: Commit, change: Change, origin: Origin, has_policy: bool
-    ) -> tuple[Change, list[Finding]]:
+    def diff_of(self, commit: Commit) -> Diff | None:
+        """None if no protocol was in use."""
+        after = self._commits.project(commit.oid)
+        if self._commits.is_idle(commit.parents, after):
+            return None
+        diff = self._commits.diff(commit.parents, self._commits.tree(commit.oid), after)
+        return diff._replace(undo=partial(_undo_in_history, commit.oid))
+
+    def judge(self, past: PastCommit) -> tuple[Change, list[Finding]]:
         """The change as it most likely was made, and its findings."""
-        moments = self._timeline.moments(commit, origin.integration) if origin.integration else []
-        case = _Case(commit, change._replace(branch=origin.branch), has_policy, moments)
-        judged, findings = self._judge(case)
-        if _has_error(findings) and self._was_inherited_from_another_branch(commit, judged):
-            return self._judge(case._replace(change=change._replace(branch="")))
-        if origin.is_squash or (
-            not origin.integration and self._range.is_on_integration and _is_made_by_a_forge(commit)
-        ):
+        origin = self._origins[past.commit.oid]
+        moments = []
+        if origin.integration:
+            moments = self._timeline.moments(past.commit, origin.integration)
+        case = _Case(past, origin.branch, moments)
+        change, findings = self._judge(case)
+        if has_error(findings) and self._is_from_another_branch(past.commit, change):
+            return self._judge(case._replace(branch=""))
+        is_on_mainline = self._range.is_on_integration and not origin.integration
+        if findings and (origin.is_squash or (is_on_mainline and is_made_by_a_forge(past.commit))):
             # The pull request was the gate, and the squash no longer says who wrote what.
-            return judged, [finding._replace(severity=WARNING) for finding in findings]
-        return judged, findings
-
-    def _judge(self, case: _Case) -> tuple[Change, list[Finding]]:
-        now = moment_of(case.commit, case.moments) if case.moments else 0
-        change = self._at(case, now)
-        findings = judge_change(change)
-        for is_earlier, other in (
-            self._other_views(case, change, now) if _has_error(findings) else ()
-        ):
-            then = judge_change(other)
-            denied = {finding.identity for finding in then if finding.severity == ERROR}
-            was_revoked = is_earlier and bool(_own_grants(other) - _own_grants(change))
-            excused = [f for f in findings if f.severity == ERROR and f.identity not in denied]
-            findings = [finding for finding in findings if finding not in excused]
-            if was_revoked:
-                findings += map(_after_revocation, excused)
-            else:
-                findings += [
-                    finding for finding in then if finding.identity in {f.identity for f in excused}
-                ]
-            if not _has_error(findings):
-                break
+            return change, [finding.as_warning() for finding in findings]
         return change, findings
 
-    def _other_views(self, case: _Case, change: Change, now: int) -> Iterator[tuple[bool, Change]]:
-        """The change under each other state of the claims that its hook may have seen."""
-        for at in [*range(now + 1, len(case.moments)), *reversed(range(now))]:
-            yield at < now, self._at(case, at)
+    def _judge(self, case: _Case) -> tuple[Change, list[Finding]]:
+        now = moment_of(case.past.commit, case.moments)
+        change = self._change_at(case, now)
+        findings = judge_change(change)
+        if has_error(findings):
+            for view in self._other_views(case, change, now):
+                findings = _excused_by(view, change, findings)
+                if not has_error(findings):
+                    break
+        return change, findings
+
+    def _other_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
+        for at in range(now + 1, len(case.moments)):
+            yield _View(self._change_at(case, at))
+        for at in reversed(range(now)):
+            yield _View(self._change_at(case, at), is_earlier=True)
         if case.moments and change.branch == change.integration_branch:
-            yield (
-                False,
-                self._at(case._replace(moments=[]), 0),
-            )  # Made before a pull, with only its own claims.
+            # Made before a pull, with only its own claims.
+            yield _View(self._change_at(case._replace(moments=[]), 0))
         if not case.moments and change.actor.role == WORKER:
-            # A fast-forwarded branch: its claim held on the integration branch even after it released it.
-            start = self._start_of_run(case.commit)
-            fork = self._commits.project(start)
-            own = [claim for claim in claims_in(fork) if claim.is_held_by(change.actor.name)]
-            if any(self._may_be_from_branch_of(claim, case.commit, change) for claim in own):
-                yield False, change._replace(upstream=Upstream(start[:10], fork, fork))
+            yield from self._as_fast_forwarded(case, change)
 
-    def _at(self, case: _Case, at: int) -> Change:
-        commit, change, has_policy, moments = case
-        evidence = Evidence(
-            name_in_trailer(commit.message), f"the {TRAILER} trailer", lambda: commit.author_email
+    def _as_fast_forwarded(self, case: _Case, change: Change) -> Iterator[_View]:
+        """While it was a branch, its claim held on the integration branch even once released."""
+        commit = case.past.commit
+        start = self._start_of_run(commit)
+        fork = self._commits.project(start)
+        own = [claim for claim in claims_in(fork) if claim.is_held_by(change.actor.name)]
+        if any(self._may_be_from_branch_of(claim, commit, change) for claim in own):
+            yield _View(self._build(case, _signature(commit), Upstream(start[:10], fork, fork)))
+
+    def _change_at(self, case: _Case, at: int) -> Change:
+        commit, moments = case.past.commit, case.moments
+        if not moments:
+            return self._build(case, _signature(commit), None)
+
+        def former_claims() -> list[Claim]:
+            claims = self._claims_of(moments[:at][::-1])
+            if fork := moments[0].commit:
+                claims += self._commits.former_claims(fork, case.branch)
+            return claims
+
+        later = [moment for moment in moments[at + 1 :] if moment.time <= commit.time]
+        evidence = _signature(commit)._replace(
+            former_claims=former_claims, later_claims=self._claims_of(later)
         )
-        if moments:
-            fork = moments[0].commit
+        return self._build(case, evidence, self._timeline.upstream(moments, at))
 
-            def former_claims() -> list[Claim]:
-                before_fork = self._commits.former_claims(fork, change.branch) if fork else ()
-                return [*self._claims_of(moments[:at][::-1]), *before_fork]
-
-            later = self._claims_of(
-                [moment for moment in moments[at + 1 :] if moment.time <= commit.time]
-            )
-            evidence = evidence._replace(former_claims=former_claims, later_claims=later)
-            change = change._replace(upstream=self._timeline.upstream(moments, at))
-        return attribute(change, evidence, has_policy)
+    def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
+        past = case.past
+        branch = Branch(case.branch, self._range.integration_branch, upstream)
+        return build_change(
+            past.diff, past.config, branch, evidence, has_policy=past.has_policy, green=past.green
+        )
 
     def _claims_of(self, moments: list[Moment]) -> list[Claim]:
-        return [
-            claim for moment in moments for claim in claims_in(self._commits.project(moment.commit))
-        ]
+        claims = []
+        for moment in moments:
+            claims += claims_in(self._commits.project(moment.commit))
+        return claims
 
     def _start_of_run(self, commit: Commit) -> str:
         """The commit before this author's unbroken run of commits."""
@@ -121,64 +146,58 @@ class PastWrites:
             commit = self._commits.objects.commit(commit.parents[0])
         return commit.oid
 
-    def _was_inherited_from_another_branch(self, commit: Commit, change: Change) -> bool:
+    def _is_from_another_branch(self, commit: Commit, change: Change) -> bool:
         """A stacked or fast-forwarded branch holds commits that its owner did not make."""
         signer = name_in_trailer(commit.message)
-        if change.actor.source != BY_BRANCH or signer.casefold() in (
-            "",
-            change.actor.name.casefold(),
-        ):
+        is_signed_by_another = signer.casefold() not in ("", change.actor.name.casefold())
+        if change.actor.source != BY_BRANCH or not is_signed_by_another:
             return False
-        held = held_claims(change)
+        holders = self._other_branches(commit, change)
+        if not holders:
+            return False
         if change.config.is_lead(signer):
-            # Only if the lead dispatched from a branch of its own. Else the work starts on the integration branch.
-            is_dispatched = any(
-                claim.branch == change.branch for claim in integration_claims(change)
-            )
-            return not is_dispatched and bool(self._other_branches(commit, change))
-        return any(
-            self._may_be_from_branch_of(c, commit, change, True)
-            for c in held
-            if c.is_held_by(signer)
-        )
+            # Only if the lead dispatched from a branch of its own, not the integration branch.
+            return not any(claim.branch == change.branch for claim in integration_claims(change))
+        signers = [claim for claim in held_claims(change) if claim.is_held_by(signer)]
+        return any(not claim.branch or claim.branch in holders for claim in signers)
 
-    def _may_be_from_branch_of(
-        self, claim: Claim, commit: Commit, change: Change, must_exist: bool = False
-    ) -> bool:
+    def _may_be_from_branch_of(self, claim: Claim, commit: Commit, change: Change) -> bool:
         holders = self._other_branches(commit, change)
         if not claim.branch:
             return bool(holders)
-        return claim.branch in holders or not (
-            must_exist or refs.branch_tip(self._commits.repo, claim.branch)
-        )
+        return claim.branch in holders or not refs.branch_tip(self._commits.repo, claim.branch)
 
     def _other_branches(self, commit: Commit, change: Change) -> set[str]:
-        return refs.branches(self._commits.repo, "contains", commit.oid) - {
-            change.branch,
-            change.integration_branch,
-        }
+        holders = refs.branches(self._commits.repo, "contains", commit.oid)
+        return holders - {change.branch, change.integration_branch}
 
 
-def _has_error(findings: list[Finding]) -> bool:
-    return any(finding.severity == ERROR for finding in findings)
+def _signature(commit: Commit) -> Evidence:
+    return Evidence(name_in_trailer(commit.message), BY_TRAILER, lambda: commit.author_email)
 
 
-def _own_grants(change: Change) -> set[tuple[str, str]]:
+def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Finding]:
+    """The findings, with the errors that this view does not share as it has them instead."""
+    then = judge_change(view.change)
+    denied = {finding.identity for finding in then if finding.is_error}
+    excused = [old for old in findings if old.is_error and old.identity not in denied]
+    kept = [old for old in findings if not old.is_error or old.identity in denied]
+    if view.is_earlier and _own_grants(view.change) - _own_grants(change):
+        return [*kept, *map(_after_revocation, excused)]
+    identities = {finding.identity for finding in excused}
+    return kept + [finding for finding in then if finding.identity in identities]
+
+
+def _own_grants(change: Change) -> set[Grant]:
     return grants_of(claim for claim in held_claims(change) if claim.is_held_by(change.actor.name))
 
 
 def _after_revocation(finding: Finding) -> Finding:
-    message = f"written after the claim that covered it was revoked: {finding.message}"
-    return finding._replace(
-        severity=WARNING, message=message, help="ask the lead whether this work is still wanted"
+    return finding.as_warning()._replace(
+        message=f"written after the claim that covered it was revoked: {finding.message}",
+        help="ask the lead whether this work is still wanted",
     )
 
 
-def _is_made_by_a_forge(commit: Commit) -> bool:
-    is_by_forge = bool(
-        re.search(
-            r"(?i)<noreply@git(hub|lab)\.com$|^git(hub|lab)( enterprise)? <noreply@",
-            commit.committer,
-        )
-    )
-    return is_by_forge or BY_GITLAB in commit.message
+def _undo_in_history(commit: str, path: str) -> str:
+    return f"take it out of the commit ({git_on_path(f'show {commit[:10]}', path)})"

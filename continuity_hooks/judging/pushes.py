@@ -3,14 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from continuity_hooks.changes.policy import (
-    integration_branch_by,
-    is_active,
-    project_of,
-    usable_config,
-)
+from continuity_hooks.changes.here import integration_branch_by
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Verdict
+from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
@@ -25,39 +21,54 @@ class Update(NamedTuple):
     def branch(self) -> str:
         return self.ref.removeprefix("refs/heads/")
 
+    @property
+    def brings_commits(self) -> bool:
+        """A tag and a deletion bring none to a branch."""
+        return self.ref.startswith("refs/heads/") and bool(self.new.strip("0"))
+
 
 def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> Iterator[Verdict]:
-    """Tags and deletions bring no commit to a branch, so they are not judged."""
-    pending = [
-        (update, _integration_of(repo, update, is_server))
-        for update in updates
-        if update.ref.startswith("refs/heads/") and update.new.strip("0")
-    ]
+    judged = [update for update in updates if update.brings_commits]
+    integration_of = {update: _integration_of(repo, update, is_server) for update in judged}
     # The integration branch goes first: the others in the push may rely on its claims.
-    for update, integration in sorted(pending, key=lambda pair: pair[0].branch != pair[1]):
-        found = refs.branch_tip(repo, integration) if integration else None
-        ends = [update.new, repo.resolve(update.old), *(found or ())[1:]]
-        if not any(is_active(project_of(repo.tree(end), Config().layout)) for end in ends):
+    judged.sort(key=lambda update: update.branch != integration_of[update])
+    for update in judged:
+        integration = integration_of[update]
+        verdict = _judge_update(repo, update, integration, is_server)
+        if verdict is None:
             continue
-        policy = (
-            usable_config(repo.tree(found[1])) or Config(integration)
-            if is_server and found
-            else None
-        )
-        is_adoption = (
-            found and update.branch == integration and not usable_config(repo.tree(found[1]))
-        )
-        # Without an integration branch to compare with, a new branch is judged whole.
-        branch = update.branch if found or repo.resolve(update.old) else integration
-        verdict = judge_range(
-            repo, f"{update.old}..{update.new}", branch, None if is_adoption else policy
-        )
         if is_server and update.branch == integration and not verdict.failed:
             repo.incoming[integration] = update.new
         yield verdict
 
 
+def _judge_update(
+    repo: Repository, update: Update, integration: str, is_server: bool
+) -> Verdict | None:
+    tip = refs.branch_tip(repo, integration) if integration else None
+    old = repo.resolve(update.old)
+    ends = [update.new, old, tip.commit if tip else None]
+    if not any(is_active(open_project(repo.tree(end))) for end in ends):
+        return None
+    policy = None
+    if is_server and tip:
+        policy = _servers_policy(repo, update, integration, tip.commit)
+    # Without an integration branch to compare with, a new branch is judged whole.
+    branch = update.branch if tip or old else integration
+    return judge_range(repo, f"{update.old}..{update.new}", branch, policy)
+
+
+def _servers_policy(repo: Repository, update: Update, integration: str, tip: str) -> Config | None:
+    if config := usable_config(repo.tree(tip)):
+        return config
+    if update.branch == integration:
+        return None  # This push may adopt the hooks.
+    return DEFAULT_CONFIG.with_value(Config.integration_branch, integration)
+
+
 def _integration_of(repo: Repository, update: Update, is_server: bool) -> str:
-    """A server believes its own default branch before anything that it is sent."""
-    default = refs.branch_tip(repo, refs.default_branch(repo)) if is_server else None
-    return integration_branch_by(repo, [*(default or ())[1:], repo.resolve(update.old), update.new])
+    commits = [repo.resolve(update.old), update.new]
+    # A server believes its own default branch before anything that it is sent.
+    if is_server and (default := refs.branch_tip(repo, refs.default_branch(repo))):
+        commits.insert(0, default.commit)
+    return integration_branch_by(repo, commits)

@@ -1,10 +1,11 @@
-"""The states that the integration branch's claims went through while a commit was on its own branch."""
+"""The states that the integration branch's claims went through while a commit was on a branch."""
 
 from functools import cache
 from typing import NamedTuple
 
 from continuity_hooks.changes.commits import Commits
-from continuity_hooks.core.model import Upstream
+from continuity_hooks.claims.sources import claim_folders
+from continuity_hooks.core.change import Upstream
 from continuity_hooks.git.objects import Commit
 
 
@@ -16,52 +17,63 @@ class Moment(NamedTuple):
 
 class Timeline:
     def __init__(self, commits: Commits, ref: str) -> None:
-        self._commits, self._ref = commits, ref
+        self._commits = commits
+        self._ref = ref
         self._forks: dict[tuple[str, str], str | None] = {}
         self._between = cache(self._moments_between)
 
     def moments(self, commit: Commit, tip: str) -> list[Moment]:
-        """From the commit's merge base to the tip, each time that the progress tree changed."""
-        key = (commit.parents[0], tip) if len(commit.parents) == 1 else None
-        if key in self._forks:
-            fork = self._forks[key]
-        else:
-            fork = (
-                self._commits.history.merge_base(tip, *commit.parents) if commit.parents else None
-            )
-        self._forks[commit.oid, tip] = fork
-        return self._between(fork, tip)
+        """From the commit's merge base to the tip, each time that the claims may have changed."""
+        self._forks[commit.oid, tip] = self._fork(commit, tip)
+        return self._between(self._forks[commit.oid, tip], tip)
 
     def upstream(self, moments: list[Moment], at: int) -> Upstream:
         commit = moments[at].commit
-        ref = self._ref if self._ref and at == len(moments) - 1 else (commit or "")[:10]
-        return Upstream(
-            ref, self._commits.project(commit), self._commits.project(moments[0].commit)
-        )
+        is_latest = at == len(moments) - 1
+        ref = self._ref if self._ref and is_latest else (commit or "")[:10]
+        project = self._commits.project
+        return Upstream(ref, project(commit), project(moments[0].commit))
+
+    def _fork(self, commit: Commit, tip: str) -> str | None:
+        if not commit.parents:
+            return None
+        if len(commit.parents) == 1 and (commit.parents[0], tip) in self._forks:
+            return self._forks[commit.parents[0], tip]
+        return self._commits.history.merge_base(tip, *commit.parents)
 
     def _moments_between(self, fork: str | None, tip: str) -> list[Moment]:
-        objects, folder = self._commits.objects, self._commits.layout.progress
         later = self._commits.history.walk(tip, [fork] if fork else [])
-        mainline, unvisited, step = set(), set(later), tip
-        while step in unvisited:
-            mainline.add(step)
-            step = next(iter(objects.commit(step).parents), "")
-        moments, descendants = [Moment(fork, 0, True)], {fork}
+        mainline = self._first_parents(tip, set(later))
+        moments = [Moment(fork, 0, True)]
+        descendants = {fork}
         for oid in later:
-            commit = objects.commit(oid)
+            commit = self._commits.objects.commit(oid)
             if descendants.isdisjoint(commit.parents or [None]):
                 continue  # It forked earlier, so it knows nothing of the claims at this merge base.
             descendants.add(oid)
-            compared = (
-                commit.parents[0] if commit.parents and commit.parents[0] in descendants else fork
-            )
-            if self._commits.tree(oid).entry(folder) != self._commits.tree(compared).entry(folder):
+            parent = self._commits.parent(oid)
+            if self._claims_differ(oid, parent if parent in descendants else fork):
                 moments.append(Moment(oid, commit.time, oid in mainline))
         return moments
+
+    def _first_parents(self, tip: str, among: set[str]) -> set[str]:
+        found = set()
+        step: str | None = tip
+        while step is not None and step in among:
+            found.add(step)
+            step = self._commits.parent(step)
+        return found
+
+    def _claims_differ(self, commit: str, other: str | None) -> bool:
+        ours, theirs = self._commits.tree(commit), self._commits.tree(other)
+        folders = claim_folders(self._commits.layout)
+        return any(ours.entry(folder) != theirs.entry(folder) for folder in folders)
 
 
 def moment_of(commit: Commit, moments: list[Moment]) -> int:
     """Which state was the current one when the commit was made."""
-    return max(
-        at for at, moment in enumerate(moments) if moment.is_mainline and moment.time <= commit.time
-    )
+    current = 0
+    for at, moment in enumerate(moments):
+        if moment.is_mainline and moment.time <= commit.time:
+            current = at
+    return current

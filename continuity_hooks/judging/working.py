@@ -1,59 +1,51 @@
 """Judges the files on disk, with no rule on who wrote them."""
 
+from functools import partial
+
 from continuity_hooks.base.wording import git_on_path
+from continuity_hooks.changes.building import anonymous_change
+from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.changes.policy import (
-    integration_branch,
-    is_active,
-    project_of,
-    required_config,
-)
-from continuity_hooks.changes.staged import standing
-from continuity_hooks.claims.live import claims_in, revoked_grants
-from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Change, Project, Skipped, State, Verdict
+from continuity_hooks.changes.working import working_state
+from continuity_hooks.claims.live import revoked_grants
+from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.change import Branch, Change, Diff, State
+from continuity_hooks.core.model import Project, Skipped, Verdict
+from continuity_hooks.engine.config import is_active, open_project
 from continuity_hooks.engine.judge import (
     judge_net_change,
     judge_state,
     make_verdict,
     rules_of_changes_only,
 )
-from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 
 
-def working_state(repo: Repository) -> State:
-    tree = DiskTree(repo)
-    config = required_config(tree) or Config()
-    return State(Project(tree, config.layout), config, integration_branch(repo, config))
-
-
 def judge_working_tree(repo: Repository) -> Verdict:
-    project, config, integration, *_ = state = working_state(repo)
-    head = project_of(repo.tree(repo.head), config.layout)
-    if not is_active(project) and not is_active(head):
+    state = working_state(repo)
+    head = open_project(repo.tree(repo.head), state.config.layout)
+    if not is_active(state.project) and not is_active(head):
         return Verdict()
-    upstream = standing(repo, head, config).upstream
-    claims = [claim for claim in claims_in(project) if claim.grants - revoked_grants(upstream)]
-    idle = zip(claims, idle_seconds(repo, claims, project, None), strict=True)
-    state = state._replace(
-        upstream=upstream, idle_seconds={(c.path, c.task.line): seconds for c, seconds in idle}
-    )
-    paths = tuple(
-        filter(head.tree.is_file, (head.layout.state, head.layout.quality))
-    )  # They may be gone.
-    change = Change(
-        head,
-        project,
-        paths,
-        config,
-        repo.branch,
-        integration,
-        lambda path: git_on_path("diff HEAD", path),
-    )
-    change = change._replace(session=local_session(repo, config.layout))
-    findings = [*judge_state(state), *judge_net_change(change)]
+    state = state._replace(upstream=empty_change(repo, head, state.config).upstream)
+    state = state._replace(idle_seconds=_idle_claims(repo, state))
+    findings = [*judge_state(state), *judge_net_change(_since(head, repo, state))]
     reason = "they judge a commit, and --all looks only at the files"
     skipped = [Skipped(name, reason) for name in rules_of_changes_only(state)]
-    return make_verdict(findings, skipped, config)
+    return make_verdict(findings, skipped, state.config)
+
+
+def _idle_claims(repo: Repository, state: State) -> dict[tuple[str, int], int]:
+    revoked = revoked_grants(state.upstream)
+    claims = [claim for claim in claims_in(state.project) if claim.grants - revoked]
+    lines = [(claim.path, claim.task.line) for claim in claims]
+    return dict(zip(lines, idle_seconds(repo, claims, state.project, None), strict=True))
+
+
+def _since(head: Project, repo: Repository, state: State) -> Change:
+    """For the rules that notice when a protocol's one file is gone."""
+    paths = tuple(filter(head.tree.is_file, head.layout.bookkeeping_patterns))
+    diff = Diff(head, state.project, paths, undo=partial(git_on_path, "diff HEAD"))
+    branch = Branch(repo.branch, state.integration_branch)
+    session = local_session(repo, state.config.layout)
+    return anonymous_change(diff, state.config, branch, session=session)

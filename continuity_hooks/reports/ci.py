@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from continuity_hooks import __version__
 from continuity_hooks.core.model import ERROR, Finding, Verdict
-from continuity_hooks.engine.rules import all_rules
+from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.reports.rule_pages import paragraphs
 from continuity_hooks.reports.terminal import printable, show, show_document
 from continuity_hooks.reports.verdict import totals

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.wording import duration, quote, shorten, some
-from continuity_hooks.claims.waivers import Waiver
+from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json

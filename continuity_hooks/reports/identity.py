@@ -2,8 +2,8 @@
 
 from continuity_hooks.claims.live import binding_claims, held_claims
 from continuity_hooks.claims.write_rules import holding
-from continuity_hooks.core.model import LEAD, WORKER, Change
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.tasks import Claim
 
 
 def identity_lines(change: Change) -> list[str]:

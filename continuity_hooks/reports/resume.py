@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import count, shorten, some
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports import resume_sections

@@ -1,6 +1,7 @@
 """A rule's page, for `explain` and for the manual."""
 
-from continuity_hooks.engine.rules import Rule, all_rules
+from continuity_hooks.core.change import Rule
+from continuity_hooks.engine.protocols import all_rules
 
 
 def paragraphs(rule: Rule) -> list[str]:

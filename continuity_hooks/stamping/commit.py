@@ -6,8 +6,10 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.changes.staged import Staged
+from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import WORKER, Change, Finding, Verdict
+from continuity_hooks.core.model import Finding, Verdict
+from continuity_hooks.engine.config import DEFAULT_CONFIG
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
 from continuity_hooks.git import index
@@ -15,6 +17,8 @@ from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options, is_committing, is_path_commit
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
 from continuity_hooks.stamping.attempt import (
     Attempt,
@@ -39,14 +43,14 @@ def finish_commit(
 ) -> Verdict:
     """`obstacle` says of a path why it is unsafe to write now, if so."""
     is_measured = staged and (
-        staged.change.config.measure_on_commit or staged.own_config.measure_on_commit
+        staged.change.config[MEASURE_ON_COMMIT] or staged.own_config[MEASURE_ON_COMMIT]
     )
     if staged and is_measured and is_committing() and not repo.is_rebasing:
         from continuity_hooks.stamping.measured_commit import measure_and_stamp
 
         return measure_and_stamp(repo, staged, runner, obstacle)
     return stamp_commit(
-        repo, staged, runner, obstacle(staged.change.after.layout.state) if staged else ""
+        repo, staged, runner, obstacle(staged.change.after.layout[STATE_FILE]) if staged else ""
     )
 
 
@@ -54,7 +58,7 @@ def stamp_commit(
     repo: Repository, staged: Staged | None, runner: Runner, obstacle: str = ""
 ) -> Verdict:
     """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
-    path = (staged.change.after.layout if staged else Config().layout).state
+    path = (staged.change.after.layout if staged else DEFAULT_CONFIG.layout)[STATE_FILE]
     if not is_committing() or repo.is_rebasing:
         return Verdict()
     entry = staged.tree.file_entry(path) if staged else None
@@ -146,8 +150,12 @@ def is_on_a_parallel_branch(change: Change) -> bool:
 
 
 def subject_of(repo: Repository, staged: Staged, front: Frontmatter) -> Subject:
-    config = staged.own_config._replace(commit_seconds=staged.change.config.commit_seconds)
-    committed = repo.tree(repo.head).parse(staged.change.before.layout.state, parse_frontmatter)
+    config = staged.own_config.with_value(
+        Config.commit_seconds, staged.change.config.commit_seconds
+    )
+    committed = repo.tree(repo.head).parse(
+        staged.change.before.layout[STATE_FILE], parse_frontmatter
+    )
     digest = content_digest(staged.tree, config, repo.algorithm)
     return Subject(digest, staged.tree, config, front, committed or Frontmatter())
 

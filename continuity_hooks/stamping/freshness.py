@@ -10,6 +10,7 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, command_of
 from continuity_hooks.stamping.baseline import SPARSE_NOTE, Subject, known_proof, was_typed
 
@@ -26,7 +27,9 @@ class Freshness(NamedTuple):
 def working_subject(repo: Repository, config: Config, front: Frontmatter) -> Subject:
     staged = staged_tree(repo, allow_conflicts=True)
     on_disk = working_content(repo, staged, config)
-    committed = repo.tree(repo.head).parse(config.layout.state, parse_frontmatter) or Frontmatter()
+    committed = (
+        repo.tree(repo.head).parse(config.layout[STATE_FILE], parse_frontmatter) or Frontmatter()
+    )
     return Subject(on_disk.digest, staged, config, front, committed, on_disk)
 
 

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.identity import session_id
-from continuity_hooks.changes.policy import project_of
-from continuity_hooks.changes.staged import Staged, judge_staged, read_staged
-from continuity_hooks.core.model import Change, Verdict
+from continuity_hooks.changes.staged import Staged, read_staged
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Verdict
+from continuity_hooks.engine.config import open_project
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_path_commit
+from continuity_hooks.judging.staged import judge_staged
+from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
     Values,
@@ -21,6 +24,7 @@ from continuity_hooks.protocols.quality.model import (
     with_measurement,
     with_values_of,
 )
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.stamping.attempt import (
     MEASUREMENT,
     Attempt,
@@ -43,17 +47,17 @@ def measure_and_stamp(
 ) -> Verdict:
     """Nothing is staged until the measurement and the baseline have both passed."""
     layout = staged.change.after.layout
-    path, hindrance = layout.quality, obstacle(layout.quality)
+    path, hindrance = layout[QUALITY_FILE], obstacle(layout[QUALITY_FILE])
     if not hindrance and (leftover := unfinished_attempt(repo, staged.tree, MEASUREMENT)):
         staged = _take_back(repo, staged, leftover)
     entry, measured = staged.tree.file_entry(path), _measured_file(repo, staged, runner)
     if entry is None or measured is None:
-        return stamp_commit(repo, staged, runner, obstacle(layout.state))
+        return stamp_commit(repo, staged, runner, obstacle(layout[STATE_FILE]))
     result = Entry(entry.mode, index.store_blob(repo, measured))
     verdict = _judge(staged, result)
     if verdict.failed:
         return verdict
-    stamped = stamp_commit(repo, staged, runner, obstacle(layout.state))
+    stamped = stamp_commit(repo, staged, runner, obstacle(layout[STATE_FILE]))
     if not stamped.failed and not is_on_a_parallel_branch(staged.change):
         if hindrance:
             runner.say(f"the measurement is not staged: {hindrance}")
@@ -69,7 +73,7 @@ def measure_and_stamp(
 
 def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | None:
     """The staged quality state with this content's values; None if there are none, or it has them."""
-    path = staged.change.after.layout.quality
+    path = staged.change.after.layout[QUALITY_FILE]
     entry, data = staged.tree.file_entry(path), staged.tree.read(path)
     if is_empty_commit(repo, staged.tree):
         return None
@@ -94,7 +98,7 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
 def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | str:
     """Or why there is none."""
     subject = subject_of(repo, staged, Frontmatter())
-    if not subject.config.quality_commands:
+    if not subject.config[QUALITY_COMMANDS]:
         return "the config has no [quality.commands]"
     proofs = quality_proofs(repo, subject.config)
     if known := proofs.find_measurement(subject.digest):
@@ -125,16 +129,16 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | s
 
 def _judge(staged: Staged, entry: Entry) -> Verdict:
     layout = staged.change.after.layout
-    after = project_of(staged.tree.with_changes({layout.quality: entry}), layout)
+    after = open_project(staged.tree.with_changes({layout[QUALITY_FILE]: entry}), layout)
 
     def with_result(change: Change) -> Change:
-        return change._replace(after=after, paths=(layout.quality,))
+        return change.with_diff(after=after, paths=(layout[QUALITY_FILE],))
 
     amended = with_result(staged.amended) if staged.amended else None
     findings = judge_staged(
         staged._replace(change=with_result(staged.change), amended=amended)
     ).findings
-    return Verdict(tuple(finding for finding in findings if finding.path == layout.quality))
+    return Verdict(tuple(finding for finding in findings if finding.path == layout[QUALITY_FILE]))
 
 
 def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> None:

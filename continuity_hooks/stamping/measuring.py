@@ -9,6 +9,7 @@ from continuity_hooks.base import posix
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.quality import QUALITY_COMMANDS
 from continuity_hooks.protocols.quality.model import Values
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
 from continuity_hooks.stamping.verification import Job, Tail, disturbance, last_line
@@ -23,7 +24,7 @@ class Unmeasured(Refused):
 
 def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]:
     started, reports = time.monotonic(), []
-    for domain, command in job.config.quality_commands:
+    for domain, command in job.config[QUALITY_COMMANDS]:
         left = None if seconds is None else started + seconds - time.monotonic()
         report = _run(repo, job, domain, command, left)
         if report is None:

@@ -8,6 +8,7 @@ from typing import Any
 from continuity_hooks.base import storage
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.quality import QUALITY_COMMANDS
 from continuity_hooks.protocols.snapshot.model import Baseline
 
 FORMAT_VERSION = 1
@@ -89,7 +90,7 @@ class Proofs:
 def quality_proofs(repo: Repository, config: Config) -> Proofs:
     """The quality commands are approved, timed and remembered as one."""
     return Proofs(
-        repo, "; ".join(f"{domain} = {command!r}" for domain, command in config.quality_commands)
+        repo, "; ".join(f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS])
     )
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from continuity_hooks.base import posix
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.changes.building import anonymous_change
 from continuity_hooks.changes.content import content_digest
-from continuity_hooks.changes.policy import project_of, usable_config
-from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Change, Skipped, Verdict
+from continuity_hooks.core.change import Diff
+from continuity_hooks.core.model import Skipped, Verdict
+from continuity_hooks.engine.config import DEFAULT_CONFIG, open_project, usable_config
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
@@ -30,8 +31,8 @@ def judge_claimed_pass(
             f"git switch -d {tip}",
         )
     tree = repo.tree(tip) if tip else DiskTree(repo)
-    config = usable_config(tree) or Config()
-    before, after = (project_of(side, config.layout) for side in (repo.tree(base), tree))
+    config = usable_config(tree) or DEFAULT_CONFIG
+    before, after = (open_project(side, config.layout) for side in (repo.tree(base), tree))
     front = after.load(load_snapshot)
     baseline = baseline_of(front)
     digest = (
@@ -58,8 +59,8 @@ def judge_claimed_pass(
         tail.add,
     )
     policy = usable_config(repo.tree(base)) or config
-    change = Change(
-        after, after, (), policy, "", "", str, rerun=f"exit {status}: {tail.last_line}".rstrip()
+    change = anonymous_change(
+        Diff(after, after), policy, rerun=f"exit {status}: {tail.last_line}".rstrip()
     )
     findings = [finding for finding in judge_change(change) if finding.rule == RULE]
     if tip and tip != repo.head:

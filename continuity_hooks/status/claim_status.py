@@ -6,13 +6,14 @@ from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.changes.other_worktrees import owners_branch
 from continuity_hooks.claims.frozen import frozen_paths
-from continuity_hooks.claims.live import tasks_like
-from continuity_hooks.core.model import Change, Project
+from continuity_hooks.claims.sources import tasks_like
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.protocols.progress.addresses import Place, places, slice_of
-from continuity_hooks.protocols.progress.model import DOING, DONE, OPEN, Claim
 from continuity_hooks.protocols.progress.order import CONTRACT, awaited, stage_of
 
 

@@ -4,11 +4,14 @@ import time
 
 from continuity_hooks.adapters.clients.events import Event
 from continuity_hooks.base import storage
-from continuity_hooks.claims.live import binding_claims, claims_in
-from continuity_hooks.core.model import Change, Project
+from continuity_hooks.claims.live import binding_claims
+from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.model import Claim
+from continuity_hooks.protocols.team import TEAM_FOLDER
 
 _REMINDED = "reminded.json"
 _MOST_REMEMBERED = 200
@@ -56,7 +59,7 @@ def reminder(repo: Repository, change: Change, event: Event) -> str:
 
 def _lacks_handoff(repo: Repository, change: Change) -> bool:
     project, agent = Project(DiskTree(repo), change.before.layout), change.actor.name.lower()
-    if not agent or not project.tree.is_folder(project.layout.team):
+    if not agent or not project.tree.is_folder(project.layout[TEAM_FOLDER]):
         return False
     from continuity_hooks.protocols.team.memory import handoff_name, read_memory
     from continuity_hooks.protocols.team.roster import roster_of

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.core.config import Config, session_path
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.modes import USES_MODES, session_path
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_FILE, QUALITY_FLOOR
+from continuity_hooks.protocols.team import TEAM_FOLDER
 
 if TYPE_CHECKING:
     from continuity_hooks.protocols.modes.session import Session
@@ -21,18 +24,18 @@ class Quality(NamedTuple):
 
 
 def quality_of(project: Project, config: Config) -> Quality | None:
-    if not project.tree.is_file(project.layout.quality):
+    if not project.tree.is_file(project.layout[QUALITY_FILE]):
         return None
     from continuity_hooks.protocols.quality.model import load_quality
 
     state = project.load(load_quality)
     if state and state.problem:
-        raise CannotCheck(f"{project.layout.quality}:{state.problem_line}: {state.problem}")
-    return Quality(state.values, config.quality_floor) if state else None
+        raise CannotCheck(f"{project.layout[QUALITY_FILE]}:{state.problem_line}: {state.problem}")
+    return Quality(state.values, config[QUALITY_FLOOR]) if state else None
 
 
 def context_of(project: Project) -> "Context | None":
-    if not project.tree.is_folder(project.layout.context):
+    if not project.tree.is_folder(project.layout[CONTEXT_FOLDER]):
         return None
     from continuity_hooks.protocols.quality.context import latest_context
 
@@ -44,7 +47,7 @@ def context_of(project: Project) -> "Context | None":
 
 def session_of(repo: Repository, config: Config) -> "Session | None":
     local = local_session(repo, config.layout)
-    if local is None and not config.uses_modes:
+    if local is None and not config[USES_MODES]:
         return None
     from continuity_hooks.protocols.modes.session import read_session
 
@@ -57,7 +60,7 @@ def session_of(repo: Repository, config: Config) -> "Session | None":
 
 
 def team_of(project: Project, agent: str) -> "Briefing | None":
-    if not project.tree.is_folder(project.layout.team):
+    if not project.tree.is_folder(project.layout[TEAM_FOLDER]):
         return None
     from continuity_hooks.protocols.team.resume import briefing
 

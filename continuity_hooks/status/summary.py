@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.base.wording import count
-from continuity_hooks.changes.policy import is_active, required_config
-from continuity_hooks.changes.staged import standing
+from continuity_hooks.changes.here import empty_change
 from continuity_hooks.claims.live import binding_claims
-from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Actor, Project
+from continuity_hooks.core.change import Actor
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, required_config
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.progress import journal
-from continuity_hooks.protocols.progress.model import Claim, Note
+from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.progress.values import Tally, tally
-from continuity_hooks.protocols.snapshot import handover
+from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
@@ -90,13 +91,13 @@ def summarise(
             return fallback
 
     tree = DiskTree(repo)
-    config = attempt(lambda: required_config(tree), None) or Config()
+    config = attempt(lambda: required_config(tree), None) or DEFAULT_CONFIG
     has_broken_config = bool(problems)
     project = Project(tree, config.layout)
     progress = attempt(lambda: project.load(load_progress), None)
     front = attempt(lambda: project.load(load_snapshot), Frontmatter())
     if front.problem:
-        problems.append(f"{config.layout.state}:{front.problem_line}: {front.problem}")
+        problems.append(f"{config.layout[STATE_FILE]}:{front.problem_line}: {front.problem}")
     if progress:
         problems += [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
         if drift := project.load(find_drift):
@@ -104,10 +105,10 @@ def summarise(
                 f"{count(len(drift), 'derived value')} drifted from the boxes; run: continuity fix"
             )
     session = attempt(lambda: _last_session(project), None)
-    prose = attempt(lambda: tree.parse(config.layout.state, parse_prose), None)
+    prose = attempt(lambda: tree.parse(config.layout[STATE_FILE], parse_prose), None)
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
-    change = attempt(lambda: standing(repo, project, config), None)
+    change = attempt(lambda: empty_change(repo, project, config), None)
     agent = (actor or (change.actor if change else Actor())).name
     team = attempt(lambda: sections.team_of(project, agent), None)
     problems += team.problems if team else ()

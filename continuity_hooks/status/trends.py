@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.content import content_digest
-from continuity_hooks.changes.policy import usable_config
-from continuity_hooks.core.config import Config, Layout
+from continuity_hooks.core.config import Layout
+from continuity_hooks.engine.config import DEFAULT_CONFIG, usable_config
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.rollup import overall_tally
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.quality import QUALITY_FILE
 from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, UNMEASURED, parse_quality
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.stamping.freshness import FAILING, FRESH, STALE, UNVERIFIED, digest_of
@@ -45,7 +47,7 @@ def day(seconds: int) -> str:
 
 def slice_trend(repo: Repository, layout: Layout, most: int) -> list[SlicePoint]:
     """Along first parents, oldest first. A long history is sampled evenly."""
-    oids, commits = activity.mainline(repo, layout.progress)[::-1], Commits(repo, layout)
+    oids, commits = activity.mainline(repo, layout[PROGRESS_FOLDER])[::-1], Commits(repo, layout)
     sample = (
         oids
         if len(oids) <= most
@@ -65,7 +67,7 @@ def baseline_trend(repo: Repository, layout: Layout, most: int) -> list[Baseline
     commits, points = Commits(repo, layout), []
     for oid in activity.mainline(repo, most=most)[::-1]:
         tree, front = commits.tree(oid), commits.project(oid).load(load_snapshot)
-        baseline, config = baseline_of(front), usable_config(tree) or Config()
+        baseline, config = baseline_of(front), usable_config(tree) or DEFAULT_CONFIG
         if baseline.exit_status is None:
             status = UNVERIFIED
         elif digest_of(repo, baseline, config) != content_digest(tree, config, repo.algorithm):
@@ -83,7 +85,7 @@ def quality_trend(
     repo: Repository, layout: Layout, most: int, is_mainline: bool = False
 ) -> list[QualityPoint]:
     """The commits that changed the quality state, oldest first."""
-    path, points = layout.quality, []
+    path, points = layout[QUALITY_FILE], []
     for oid in reversed(
         activity.mainline(repo, path, most)
         if is_mainline

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from continuity_hooks.engine.rules import all_rules
+from continuity_hooks.engine.protocols import all_rules
 
 import support
 

@@ -8,8 +8,8 @@ from ruamel.yaml import YAML
 
 from continuity_hooks.claims import frozen
 from continuity_hooks.commands.catalogue import COMMANDS
-from continuity_hooks.core.config import Config, parse_config
-from continuity_hooks.engine.rules import all_rules
+from continuity_hooks.engine.config import parse_config
+from continuity_hooks.engine.protocols import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
 
@@ -53,7 +53,11 @@ def test_every_hook_id_frozen_default_and_page_is_documented():
 
 def test_the_documented_config_is_the_default():
     documented = parse_config(blocks(doc("docs/configuration.md"), "toml")[0].encode())
-    assert documented == Config("main", levels=(("broken-link", all_rules()["broken-link"].level),))
+    assert not documented.problem
+    assert dict(documented.values) == {
+        "integration_branch": "main",
+        "rules.broken-link": all_rules()["broken-link"].level,
+    }
 
 
 def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):

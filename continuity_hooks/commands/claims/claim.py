@@ -6,14 +6,15 @@ from argparse import ArgumentParser, Namespace
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims.live import grants_of, held_claims
 from continuity_hooks.commands import editing
-from continuity_hooks.core.model import WORKER
+from continuity_hooks.core.change import WORKER
 from continuity_hooks.editing import new_worktree
 from continuity_hooks.editing.claiming import Request, owner_for, propose_claim
 from continuity_hooks.editing.integration import commit_on_integration, push_to_integration
 from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.transaction import Outcome, run_verb, working_change
+from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import claim_on, find_place
 

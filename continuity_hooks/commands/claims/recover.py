@@ -7,19 +7,19 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import count, quote, slug
 from continuity_hooks.changes.other_worktrees import owners_branch
-from continuity_hooks.changes.policy import project_of
 from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.claims.release import claimed_place, without_claim
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.editing import checkpointing
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.editing.transaction import Outcome, run_verb
+from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
 from continuity_hooks.git.checkpoints import NAMED
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.protocols.progress.model import DONE, Claim
 from continuity_hooks.protocols.progress.operations import tick
 from continuity_hooks.status.claim_status import subtasks_of, ticked_in
 
@@ -73,7 +73,7 @@ def _recover(repo: Repository, proposal: Proposal, address: str) -> Proposal:
         )
     branch = owners_branch(repo, claim, list_worktrees(repo))
     tip = refs.branch_tip(repo, branch) if branch and branch != change.branch else None
-    there = ticked_in(claim, project_of(repo.tree(tip[1]), project.layout)) if tip else set()
+    there = ticked_in(claim, open_project(repo.tree(tip[1]), project.layout)) if tip else set()
     subtasks = subtasks_of(claim, project)
     done = [
         subtask for key, subtask in subtasks.items() if key in there or subtask.task.mark == DONE

@@ -6,9 +6,9 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.commands import editing
+from continuity_hooks.core.tasks import DOING, OPEN, Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
-from continuity_hooks.protocols.progress.model import DOING, OPEN, Claim
 from continuity_hooks.protocols.progress.operations import end_claim
 
 

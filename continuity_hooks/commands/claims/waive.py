@@ -3,19 +3,21 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.claims import waivers
-from continuity_hooks.claims.live import claims_in
+from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.commands import editing
-from continuity_hooks.core.model import LEAD
+from continuity_hooks.core.change import DRIFT, LEAD
+from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.engine.rules import DRIFT, MODES, all_rules
+from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress import store
+from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 # The rules on who may do what. A fault in the files is mended, not waived.
 _WAIVABLE = [
     name
     for name, rule in all_rules().items()
-    if not rule.of_state and rule.group not in (DRIFT, MODES)
+    if not rule.of_state and rule.group not in (DRIFT, "modes")
 ]
 
 
@@ -46,7 +48,7 @@ def _waive(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
             f"only a lead may waive a rule, and you are {actor.name or 'unidentified'}",
             "ask the lead",
         )
-    path, recorded = waivers.waivers_path(project), waivers.recorded(project)
+    path, recorded = store.waivers_path(project.layout), store.waivers(project)
     if recorded.problem:
         raise Refused(f"{path}: {recorded.problem}", "repair it by hand")
     claims = [claim for claim in claims_in(project) if claim.is_held_by(options.agent.strip())]
@@ -60,12 +62,12 @@ def _waive(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
         tuple(claim.task.title for claim in claims),
     )
     subject = (options.rule, editing.pattern_from_root(repo, options.path), claims[0].owner)
-    waiver = waivers.Waiver(
+    waiver = Waiver(
         *subject, options.reason.strip(), actor.name or repo.author_email(), tasks, titles
     )
     entries = [*(other for other in recorded.entries if other[:3] != subject), waiver]
     summary = f"{waiver.rule} on {waiver.path} for {waiver.agent}"
-    proposal = proposal.with_files({path: waivers.render_waivers(entries)})._replace(
+    proposal = proposal.with_files({path: render_waivers(entries)})._replace(
         subject=f"Waive {summary}"
     )
     return proposal.saying(

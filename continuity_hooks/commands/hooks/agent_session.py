@@ -8,8 +8,9 @@ from continuity_hooks.changes.agent_identity import SUBAGENT, agent_at_head, wor
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.core.model import Change
+from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.modes import USES_MODES
 from continuity_hooks.reports.terminal import printable, show_reply
 from continuity_hooks.status import open_claims
 
@@ -50,12 +51,11 @@ def on_session_event(tool: str, event: Event) -> None:
 
 
 def _before_compaction(repo: Repository) -> None:
-    from continuity_hooks.changes.policy import is_active, project_of
-    from continuity_hooks.core.config import Layout
     from continuity_hooks.editing import checkpointing
+    from continuity_hooks.engine.config import is_active, open_project
     from continuity_hooks.git.disk import DiskTree
 
-    if is_active(project_of(DiskTree(repo), Layout())):
+    if is_active(open_project(DiskTree(repo))):
         checkpointing.save(repo, "", "Before compaction")
 
 
@@ -87,7 +87,7 @@ def _briefing(repo: Repository, change: Change) -> list[str]:
 
 def _mode_advice(repo: Repository, change: Change, prompt: str) -> list[str]:
     local = local_session(repo, change.config.layout)
-    if local is None and not change.config.uses_modes:
+    if local is None and not change.config[USES_MODES]:
         return []
     from continuity_hooks.protocols.modes.intent import advise
     from continuity_hooks.protocols.modes.session import read_session

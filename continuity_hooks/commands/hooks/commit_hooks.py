@@ -3,12 +3,13 @@
 from continuity_hooks.adapters.managers import framework
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes import trailer
-from continuity_hooks.changes.policy import is_active, project_of, usable_config
-from continuity_hooks.changes.staged import judge_staged, read_staged, standing
-from continuity_hooks.core.config import Config
+from continuity_hooks.changes.here import empty_change
+from continuity_hooks.changes.staged import read_staged
+from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import was_overtaken
+from continuity_hooks.judging.staged import judge_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.stamping.attempt import (
@@ -57,9 +58,9 @@ def pre_merge_commit(repo: Repository) -> int:
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
     head, tree = repo.tree(repo.head), staged_tree(repo)
-    config = usable_config(head) or usable_config(tree) or Config()
-    before, after = (project_of(side, config.layout) for side in (head, tree))
+    config = usable_config(head) or usable_config(tree) or DEFAULT_CONFIG
+    before, after = (open_project(side, config.layout) for side in (head, tree))
     if (is_active(before) or is_active(after)) and (
-        name := standing(repo, before, config).actor.name
+        name := empty_change(repo, before, config).actor.name
     ):
         trailer.add_trailer(repo, message_file, name)

@@ -5,12 +5,14 @@ import os
 from continuity_hooks.adapters.managers import framework
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes import trailer
-from continuity_hooks.changes.staged import judge_staged, read_staged
+from continuity_hooks.changes.staged import read_staged
 from continuity_hooks.commands.hooks.git_hook import post_checkout
 from continuity_hooks.commands.scopes import judge
-from continuity_hooks.engine.rules import CLAIMS, DRIFT, FROZEN, all_rules
+from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN
+from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import is_committing
+from continuity_hooks.judging.staged import judge_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings, show_scope
 

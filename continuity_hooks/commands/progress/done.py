@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.editing.history_queries import files_changed_for
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import claim_on, find_place
-from continuity_hooks.protocols.progress.model import DONE
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.operations import finish_item
 from continuity_hooks.protocols.progress.tree import load_progress

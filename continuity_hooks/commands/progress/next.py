@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.editing.proposal import require_readable
-from continuity_hooks.editing.transaction import working_change
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports import claims as report
 from continuity_hooks.status.claim_status import dispatchable

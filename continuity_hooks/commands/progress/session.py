@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
-from continuity_hooks.core.model import WORKER
+from continuity_hooks.core.change import WORKER
 from continuity_hooks.editing.history_queries import at_last_log
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository

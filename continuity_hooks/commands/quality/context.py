@@ -11,7 +11,7 @@ from continuity_hooks.editing.history_queries import versions_elsewhere
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.protocols.quality import context
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER, context
 from continuity_hooks.protocols.quality.model import SCORE, describe, load_quality
 
 MOST_FILES_LISTED = 50
@@ -66,7 +66,8 @@ def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
 def _own_path(repo: Repository, project: Project, stem: str, session: str | None) -> str:
     """The first of a name's suffixes that no other session has, in any worktree or on any branch."""
     paths = (
-        f"{project.layout.context}/{stem}{f'-{n}' * (n > 1)}-session.md" for n in range(1, 10_000)
+        f"{project.layout[CONTEXT_FOLDER]}/{stem}{f'-{n}' * (n > 1)}-session.md"
+        for n in range(1, 10_000)
     )
     return next(
         path

@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.identity import session_id
+from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.commands import editing
-from continuity_hooks.core.model import LEAD, Project
+from continuity_hooks.core.change import LEAD
+from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.transaction import working_change
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.working import working_state
-from continuity_hooks.protocols.quality import model
+from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE, model
 from continuity_hooks.protocols.quality.model import SCORE, Values, parse_quality
 from continuity_hooks.reports import quality as report
 from continuity_hooks.reports.terminal import show
@@ -62,7 +62,9 @@ def _accept(options: Namespace) -> int:
                 advice,
             )
         values = (
-            _values_now(repo, may_reuse=True) if working_state(repo).config.quality_commands else {}
+            _values_now(repo, may_reuse=True)
+            if working_state(repo).config[QUALITY_COMMANDS]
+            else {}
         )
     return editing.edit(lambda repo, start: _written(repo, start, values, options.reason), options)
 
@@ -77,7 +79,7 @@ def _history(options: Namespace) -> int:
 def _values_now(repo: Repository, may_reuse: bool) -> Values:
     project, config, *_ = working_state(repo)
     _readable_state(project)
-    if not config.quality_commands:
+    if not config[QUALITY_COMMANDS]:
         advice = 'in .continuity.toml, under [quality.commands], for example: lint = "ruff check --output-format sarif"'
         raise CannotCheck("no quality command is configured", advice)
     subject, proofs = working_subject(repo, config, Frontmatter()), quality_proofs(repo, config)
@@ -85,7 +87,7 @@ def _values_now(repo: Repository, may_reuse: bool) -> Values:
     proofs.approve()
     values = proofs.find_measurement(subject.digest) if may_reuse else None
     if values is None:
-        for domain, command in config.quality_commands:
+        for domain, command in config[QUALITY_COMMANDS]:
             show(f"running {domain}: {command}")
         try:
             values = measure(
@@ -102,18 +104,19 @@ def _values_now(repo: Repository, may_reuse: bool) -> Values:
 
 
 def _readable_state(project: Project) -> bytes:
-    data = project.tree.read(project.layout.quality)
+    data = project.tree.read(project.layout[QUALITY_FILE])
     state = parse_quality(model.UNMEASURED if data is None else data)
     if state.problem:
         raise CannotCheck(
-            f"{project.layout.quality}:{state.problem_line}: {state.problem}", "repair it by hand"
+            f"{project.layout[QUALITY_FILE]}:{state.problem_line}: {state.problem}",
+            "repair it by hand",
         )
     return data or model.UNMEASURED
 
 
 def _written(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
     project, actor = proposal.change.before, proposal.change.actor
-    path = project.layout.quality
+    path = project.layout[QUALITY_FILE]
     data = model.with_measurement(
         _readable_state(project), values, now(), session_id(actor) or "none"
     )

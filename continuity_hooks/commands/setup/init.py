@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from continuity_hooks.adapters.forges import workflows
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import count, quote
-from continuity_hooks.changes.staged import standing
+from continuity_hooks.changes.here import empty_change
+from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import held_claims
+from continuity_hooks.core.change import LEAD, WORKER, State
 from continuity_hooks.core.config import CONFIG_PATH
-from continuity_hooks.core.model import LEAD, WORKER, State
 from continuity_hooks.editing.session_file import ignore_session_state
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.installing import clone, project_files, protocol_files
-from continuity_hooks.judging.working import working_state
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_COMMANDS, QUALITY_FILE
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import load_todos
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.pausing import with_task_counts
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 
@@ -73,11 +76,15 @@ def run(options: Namespace) -> int:
 
 def _planned_files(repo: Repository, command: str, protocols: list[str]) -> dict[str, bytes]:
     project, config, *_ = working_state(repo)
-    path, read = project.layout.state, project.tree.read
+    path, read = project.layout[STATE_FILE], project.tree.read
     usual_names = ("main", "master", *filter(None, [repo.config("init.defaultBranch")]), "trunk")
     branch = "" if config.integration_branch else refs.default_branch(repo, usual_names)
     layout, head = project.layout, repo.tree(repo.head)
-    places = {layout.quality: "quality", layout.context: "quality", layout.team: "team"}
+    places = {
+        layout[QUALITY_FILE]: "quality",
+        layout[CONTEXT_FOLDER]: "quality",
+        layout[TEAM_FOLDER]: "team",
+    }
     found = [
         name
         for place, name in places.items()
@@ -122,7 +129,7 @@ def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str
         yield f"No verification command is set, so no baseline can be green. Set one: {HOW_TO_SET_COMMAND}"
     if state.config.refresh == "always":
         yield f'With parallel pull requests, set refresh = "integration" in {CONFIG_PATH}.'
-    if "quality" in protocols and not state.config.quality_commands:
+    if "quality" in protocols and not state.config[QUALITY_COMMANDS]:
         yield f"Name your tools under [quality.commands] in {CONFIG_PATH}, then: continuity quality measure"
     if workflows.GITLAB_INCLUDE in jobs:
         yield f"Add this to {workflows.GITLAB_PATH}: include: [{{local: {workflows.GITLAB_INCLUDE}}}]"
@@ -132,7 +139,7 @@ def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str
         yield "Start a session with, for example: continuity mode plan"
     if "team" in protocols:
         yield "Each agent names its role, for example: continuity whoami --set team-lead"
-    change = standing(repo, state.project, state.config)
+    change = empty_change(repo, state.project, state.config)
     if change.actor.role == WORKER:
         yield f"You are {change.actor.name}, a worker, who may not commit the config: add that name to `leads` in it."
     elif change.actor.role != LEAD and (claims := held_claims(change)):
@@ -141,7 +148,7 @@ def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str
     set_up = (
         CONFIG_PATH,
         _ATTRIBUTES,
-        state.project.layout.state,
+        state.project.layout[STATE_FILE],
         ".pre-commit-config.yaml",
         *jobs,
     )
@@ -149,10 +156,10 @@ def _advice(repo: Repository, state: State, protocols: list[str], jobs: list[str
     ours = [
         path
         for path in uncommitted
-        if path in set_up or ("quality" in protocols and path == layout.quality)
+        if path in set_up or ("quality" in protocols and path == layout[QUALITY_FILE])
     ]
-    ours += [layout.team] * any(
-        "team" in protocols and path.startswith(f"{layout.team}/") for path in uncommitted
+    ours += [layout[TEAM_FOLDER]] * any(
+        "team" in protocols and path.startswith(f"{layout[TEAM_FOLDER]}/") for path in uncommitted
     )
     ours += [workflows.GITLAB_PATH] * (workflows.GITLAB_INCLUDE in ours)
     if ours:

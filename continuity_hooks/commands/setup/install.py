@@ -4,9 +4,9 @@ import itertools
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.changes.working import working_state
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.installing import agent_settings, clone
-from continuity_hooks.judging.working import working_state
 from continuity_hooks.reports.terminal import show
 
 

@@ -4,10 +4,14 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.identity import BOUND_NAME_FILE, bind_name, checked_name
-from continuity_hooks.changes.policy import project_of, required_config, usable_config
-from continuity_hooks.changes.staged import standing
-from continuity_hooks.core.config import Config
+from continuity_hooks.engine.config import (
+    DEFAULT_CONFIG,
+    open_project,
+    required_config,
+    usable_config,
+)
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports.identity import identity_lines
@@ -26,12 +30,12 @@ def run(options: Namespace) -> int:
         raise CannotCheck("the name is empty", "to forget the name: continuity whoami --unset")
     with open_repository() as repo:
         head = repo.tree(repo.head)
-        config = usable_config(head) or required_config(DiskTree(repo)) or Config()
+        config = usable_config(head) or required_config(DiskTree(repo)) or DEFAULT_CONFIG
         if name:
             bind_name(repo, name)
         elif options.unset:
             storage.remove_file(repo.own_path(BOUND_NAME_FILE))
-        change = standing(repo, project_of(head, config.layout), config)
+        change = empty_change(repo, open_project(head, config.layout), config)
         actor = change.actor
         if name and name.casefold() != actor.name.casefold():
             note(f"{name} is bound to this worktree, but {actor.source} comes first")

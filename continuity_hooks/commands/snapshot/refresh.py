@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.changes.working import working_state
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.judging.working import working_state
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.reports.terminal import note, show
 from continuity_hooks.stamping.baseline import Runner, Subject, make_stamp
@@ -15,7 +16,7 @@ from continuity_hooks.stamping.writer import stamp_working_file
 def run(options: Namespace) -> int:
     with open_repository() as repo:
         subject = working_snapshot(repo)
-        path = subject.config.layout.state
+        path = subject.config.layout[STATE_FILE]
         if repo.read_working(path) is None:
             raise CannotCheck(f"{path} is outside this sparse checkout")
         stamp = make_stamp(repo, subject, Runner(note, repo.environment_for_commands))
@@ -29,7 +30,7 @@ def run(options: Namespace) -> int:
 def working_snapshot(repo: Repository) -> Subject:
     """The content on disk, for a command that cannot do without a readable snapshot."""
     project, config, *_ = working_state(repo)
-    path, front = project.layout.state, project.load(load_snapshot)
+    path, front = project.layout[STATE_FILE], project.load(load_snapshot)
     if front.problem:
         raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it by hand")
     if not front.end:

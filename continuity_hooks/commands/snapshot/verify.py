@@ -7,6 +7,7 @@ from typing import TextIO
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.commands.snapshot.refresh import working_snapshot
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.reports.terminal import Echo, note, show
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND, litter_note
@@ -23,7 +24,9 @@ def verify(repo: Repository, stream: TextIO) -> int:
     subject = working_snapshot(repo)
     proofs = Proofs(repo, command_of(subject.front))
     if not proofs.command:
-        raise CannotCheck(f"{subject.config.layout.state} sets no {COMMAND}", HOW_TO_SET_COMMAND)
+        raise CannotCheck(
+            f"{subject.config.layout[STATE_FILE]} sets no {COMMAND}", HOW_TO_SET_COMMAND
+        )
     assert subject.on_disk
     proofs.approve()
     show(f"running: {proofs.command}", stream)

@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import slug
 from continuity_hooks.commands import editing
-from continuity_hooks.core.model import ERROR, Change, Project
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import ERROR, Project
 from continuity_hooks.editing.history_queries import versions_elsewhere
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.engine.judge import judge_change

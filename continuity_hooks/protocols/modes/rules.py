@@ -4,8 +4,14 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.patterns import PathSet, normalise
 from continuity_hooks.base.wording import git_on_path, some
-from continuity_hooks.core.config import session_path
-from continuity_hooks.core.model import WARNING, Change, Finding
+from continuity_hooks.core.change import Change, Rule
+from continuity_hooks.core.model import WARNING, Finding
+from continuity_hooks.protocols.modes import (
+    DOC_PATTERNS,
+    SESSION_FOLDER,
+    TOOLING_PATTERNS,
+    session_path,
+)
 from continuity_hooks.protocols.modes.session import Session, mode_of, read_session
 from continuity_hooks.protocols.modes.transitions import (
     GUARDRAILS,
@@ -24,7 +30,9 @@ def session_state_committed(change: Change) -> Iterator[Finding]:
     whether or not it uses modes. Editing such a file that is tracked already only warns.
     """
     for path in change.paths:
-        if path.startswith(f"{change.after.layout.modes}/") and change.after.tree.is_file(path):
+        if path.startswith(f"{change.after.layout[SESSION_FOLDER]}/") and change.after.tree.is_file(
+            path
+        ):
             finding = Finding(
                 path, None, "session state is never committed", git_on_path("rm --cached", path)
             )
@@ -39,7 +47,7 @@ def invalid_transition(change: Change) -> Iterator[Finding]:
     `continuity mode NAME` never writes one, so the session file was edited. Any valid handoff, or `continuity mode
     done`, clears it.
     """
-    session = read_session(change.session)
+    session = read_session(change.standing.session)
     for origin, target in _invalid_steps(session):
         message = (
             f"{origin or 'no mode'} cannot hand off to {target}, only to {', '.join(NEXT[origin])}"
@@ -54,13 +62,13 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
     Docs, bookkeeping and the session's tracking file are fine in any mode, and so is tooling in guardrails. `[modes]`
     in the config says which paths those are. With no mode, nothing is judged.
     """
-    session, config = read_session(change.session), change.config
+    session, config = read_session(change.standing.session), change.config
     if session.mode in ("", IMPLEMENT):
         return
-    tooling = config.tooling_patterns if session.mode == GUARDRAILS else ()
+    tooling = config[TOOLING_PATTERNS] if session.mode == GUARDRAILS else ()
     fine = PathSet(
         [
-            *config.doc_patterns,
+            *config[DOC_PATTERNS],
             *tooling,
             *filter(None, [normalise(session.detail("tracking_file"))]),
         ]
@@ -80,7 +88,7 @@ def corrupt_session_state(change: Change) -> Iterator[Finding]:
 
     Work goes on with no mode. The next `continuity mode NAME` keeps the file aside and starts a new one.
     """
-    session = read_session(change.session)
+    session = read_session(change.standing.session)
     if session.problem:
         message = f"{session.problem}; work goes on with no mode"
         yield Finding(
@@ -102,3 +110,11 @@ def _invalid_steps(session: Session) -> list[tuple[str, str]]:
     else:
         steps = [] if is_valid("", session.mode) else [(origin, session.mode)]
     return [step for step in steps if not is_valid(*step)][:1]
+
+
+RULES = (
+    Rule("modes", of_change=(session_state_committed,)),
+    Rule("modes", of_net_change=(invalid_transition,)),
+    Rule("modes", of_change=(code_outside_implement,), level=WARNING),
+    Rule("modes", of_net_change=(corrupt_session_state,), level=WARNING),
+)

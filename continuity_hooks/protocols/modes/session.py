@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.core.model import LocalSession
+from continuity_hooks.core.change import LocalSession
 from continuity_hooks.formats.json_object import parse_object, set_members
 from continuity_hooks.protocols.modes.transitions import MODES, NEXT
 

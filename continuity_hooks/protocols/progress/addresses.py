@@ -7,7 +7,9 @@ from typing import NamedTuple
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project
-from continuity_hooks.protocols.progress.model import Claim, Task, parse_tasks, plain_number
+from continuity_hooks.core.tasks import Claim, Task
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
+from continuity_hooks.protocols.progress.model import parse_tasks, plain_number
 from continuity_hooks.protocols.progress.tree import address_of, load_progress
 
 MOST_SUGGESTIONS = 12
@@ -102,7 +104,7 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
         )
     everything = nearby or places(project)
     if not everything:
-        raise CannotCheck(f"there is no slice in {project.layout.progress}/phases{where}")
+        raise CannotCheck(f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}")
     parent = max(
         (p for p in everything if wanted.startswith(f"{p.address}.")),
         key=lambda p: p.depth,

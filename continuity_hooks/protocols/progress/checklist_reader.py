@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 from continuity_hooks.base.limits import MAX_DEPTH
 from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Task
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress import claim_reader
 from continuity_hooks.protocols.progress.model import (
-    BLOCKED,
-    DOING,
-    DONE,
     NUMBER,
-    OPEN,
     Boxes,
     Checklist,
     Note,
     Slice,
-    Task,
     plain_number,
 )
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from continuity_hooks.base import patterns
+from continuity_hooks.core.tasks import DOING, Claim, Task
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
-from continuity_hooks.protocols.progress.model import DOING, Claim, Task
 
 FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
 _KEY = re.compile(

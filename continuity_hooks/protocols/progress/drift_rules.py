@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.core.model import Finding, State
+from continuity_hooks.core.change import State
+from continuity_hooks.core.model import Finding
 from continuity_hooks.protocols.progress.rollup import find_drift
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FOLDER
 from continuity_hooks.protocols.progress.model import Note
 
 BLOCKER, PATTERN, DECISION, REVIEW = "BLK", "PAT", "DEC", "REVIEW"
@@ -106,7 +107,7 @@ def parse_log(data: bytes) -> Log:
 
 def records_path(project: Project, kind: str) -> str:
     """In the wiki, unless only the progress tree has them."""
-    usual, older = project.layout.wiki, f"{project.layout.progress}/memory"
+    usual, older = project.layout[WIKI_FOLDER], f"{project.layout[PROGRESS_FOLDER]}/memory"
 
     def has_any(folder: str) -> bool:
         return any(project.tree.is_file(f"{folder}/{name}") for name in FILE_OF.values())
@@ -134,7 +135,7 @@ def records_of(project: Project, kind: str) -> list[Record]:
 
 
 def sessions_folder(project: Project) -> str:
-    return f"{project.layout.progress}/sessions"
+    return f"{project.layout[PROGRESS_FOLDER]}/sessions"
 
 
 def is_log(project: Project, path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.markdown import Heading, plain
 from continuity_hooks.protocols.progress.journal import (
     REVIEW,
@@ -12,7 +13,6 @@ from continuity_hooks.protocols.progress.journal import (
     Record,
     Records,
 )
-from continuity_hooks.protocols.progress.model import DONE
 from continuity_hooks.protocols.progress.reading import open_document
 
 _RECORD = re.compile(r"\W*(BLK|PAT|DEC)-(\d{1,9})(-REVIEW)?\b", re.IGNORECASE)

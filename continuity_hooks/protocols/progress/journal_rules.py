@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.core.model import Change, Finding, Project, State
+from continuity_hooks.core.change import Change, State
+from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.journal import (
     BLOCKER,

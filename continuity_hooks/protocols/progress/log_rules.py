@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.core.model import Change, Finding, Project
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Finding, Project
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.journal import Log
 from continuity_hooks.protocols.progress.journal_rules import SLICE_REFERENCE, slices_by_number
-from continuity_hooks.protocols.progress.model import DONE, plain_number
+from continuity_hooks.protocols.progress.model import plain_number
 
 
 def session_log_rewritten(change: Change) -> Iterator[Finding]:

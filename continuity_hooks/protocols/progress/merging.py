@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from continuity_hooks.core.tasks import DOING, DONE, OPEN
 from continuity_hooks.protocols.progress.merge_counts import merge_derived_line
 from continuity_hooks.protocols.progress.merge_units import (
     Alignment,
@@ -12,7 +13,6 @@ from continuity_hooks.protocols.progress.merge_units import (
     read_units,
     rewritten,
 )
-from continuity_hooks.protocols.progress.model import DOING, DONE, OPEN
 
 T = TypeVar("T")
 _PROGRESSION = (OPEN, DOING, DONE)

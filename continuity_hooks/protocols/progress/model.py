@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Edit
-
-OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
+from continuity_hooks.core.tasks import Claim, Task
 
 
 @storable
@@ -46,41 +45,6 @@ class Slice(NamedTuple):
     mark: str
     title: str
     boxes: Boxes
-
-
-@storable
-class Task(NamedTuple):
-    slice: str  # Empty in a slice's own file.
-    position: str
-    line: int
-    mark: str
-    title: str
-    fingerprint: str  # Of all that it and its subtasks say, however that is laid out.
-    tag: str = ""
-
-
-@storable
-class Claim(NamedTuple):
-    task: Task
-    owner: str
-    branch: str
-    files: tuple[str, ...]
-    files_line: int
-    flaw: str  # Why it locks nothing; empty if it is live.
-    path: str = ""
-    address: str = ""
-    ref: str = ""
-
-    @property
-    def place(self) -> str:
-        return f"{self.ref}:{self.path}:{self.task.line}".lstrip(":")
-
-    @property
-    def grants(self) -> set[tuple[str, str]]:
-        return {(self.owner.casefold(), pattern) for pattern in self.files}
-
-    def is_held_by(self, name: str) -> bool:
-        return self.owner.casefold() == name.casefold()
 
 
 @storable

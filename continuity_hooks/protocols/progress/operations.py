@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.model import Edit, Project
+from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.formats.markdown import Item, code_spans
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, places
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.model import DOING, DONE, OPEN, Claim
 
 
 def claim_task(

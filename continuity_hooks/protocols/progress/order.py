@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from continuity_hooks.core.tasks import DONE, Task
 from continuity_hooks.protocols.progress.addresses import Place
-from continuity_hooks.protocols.progress.model import DONE, Task
 
 CONTRACT, RED, BUILD, GREEN = "contract", "red", "build", "green"
 _WAITS_FOR = {CONTRACT: (), BUILD: (CONTRACT, RED), GREEN: (CONTRACT, BUILD)}

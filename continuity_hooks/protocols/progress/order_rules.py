@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import some
-from continuity_hooks.claims.additions import gains, live_claims
-from continuity_hooks.claims.live import claims_before, claims_in, integration_claims, is_same_task
+from continuity_hooks.claims.additions import additions, live_claims
+from continuity_hooks.claims.live import claims_before, integration_claims, is_same_task
 from continuity_hooks.claims.permissions import covering, denials
-from continuity_hooks.core.model import WORKER, Change, Finding, Project
+from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
+from continuity_hooks.core.model import Finding, Project
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.protocols.progress.addresses import Place, slice_of
-from continuity_hooks.protocols.progress.model import DONE, Claim
 from continuity_hooks.protocols.progress.order import BUILD, awaited, governing, is_qa, stage_of
 from continuity_hooks.protocols.progress.tree import load_progress
 
@@ -21,10 +23,12 @@ def tdd_order(change: Change) -> Iterator[Finding]:
     Code that is written before its tests gets tests that fit it. The contract is the untagged task that starts with
     `Contract`. A task counts as done if it is so here or on the integration branch. Only new claims are judged.
     """
-    known = [*claims_before(change), *integration_claims(change)]
-    claims = () if change.is_adoption else claims_in(change.after)
+    known = [*claims_before(change.diff), *integration_claims(change)]
+    claims = () if change.standing.is_adoption else claims_in(change.after)
     unknown = [claim for claim in claims if not any(is_same_task(old, claim) for old in known)]
-    gained = {(gain.claim.path, gain.claim.task) for gain in gains(change)} if unknown else set()
+    gained = (
+        {(gain.claim.path, gain.claim.task) for gain in additions(change)} if unknown else set()
+    )
     for claim in unknown:
         if (claim.path, claim.task) not in gained and not _is_additional(claim, change):
             continue  # Only reworded.
@@ -54,7 +58,7 @@ def _is_additional(claim: Claim, change: Change) -> bool:
     def held(claims: list[Claim]) -> int:
         return sum(other.is_held_by(claim.owner) for other in claims)
 
-    return held(claims_in(change.after)) > held(claims_before(change))
+    return held(claims_in(change.after)) > held(claims_before(change.diff))
 
 
 def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
@@ -130,3 +134,6 @@ def _closed_slices(project: Project) -> set[tuple[str, str]]:
         for key in (item.number, item.title.partition(":")[2])
         if key
     }
+
+
+TEST_RULES = (Rule(CLAIMS, of_change=(test_edited_by_implementer,)),)

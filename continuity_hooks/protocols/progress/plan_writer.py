@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.core.model import Edit, Project, apply_edits
+from continuity_hooks.core.tasks import DOING, DONE
 from continuity_hooks.formats.markdown import Item, header_of, without_arrow_links
 from continuity_hooks.formats.writing import Page, cell, gist, inline
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.checklist_reader import title_of
 from continuity_hooks.protocols.progress.claim_reader import own_text
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.model import DOING, DONE, Slice, parse_checklist
+from continuity_hooks.protocols.progress.model import Slice, parse_checklist
 from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedSlice, PlannedTask
 from continuity_hooks.protocols.progress.structure_rules import CRITERIA_FOR_OWN_FILE
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -29,7 +31,7 @@ def planned_files(
     project: Project, plan: Plan, name: str, today: str
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files, with counts that the roll-up has yet to mend; and the done items that had to be reopened."""
-    progress, folder = project.load(load_progress), project.layout.progress
+    progress, folder = project.load(load_progress), project.layout[PROGRESS_FOLDER]
     stem = f"phase-{plan.number.zfill(2)}"
     path = next(
         (phase.path for phase in progress.phases if phase.phase == plan.number),

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from continuity_hooks.protocols.progress.model import BLOCKED, DOING, DONE, Note, Slice
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
+from continuity_hooks.protocols.progress.model import Note, Slice
 from continuity_hooks.protocols.progress.tree import Progress, Sheet
 
 

@@ -58,7 +58,7 @@ def find_drift(project: Project) -> list[Drift]:
 
 
 def drift_to_mend(project: Project, config: Config) -> list[Drift]:
-    return [drift for drift in project.load(find_drift) if (drift.rule, OFF) not in config.levels]
+    return [drift for drift in project.load(find_drift) if config.levels.get(drift.rule) != OFF]
 
 
 def _in_phases(progress: Progress) -> Iterator[Drift]:

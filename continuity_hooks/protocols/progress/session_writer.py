@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.addresses import Place, places
-from continuity_hooks.protocols.progress.model import BLOCKED, DOING, DONE
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.tree import load_progress
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import some
-from continuity_hooks.core.model import Change, Finding, Project, State
+from continuity_hooks.core.change import Change, State
+from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.protocols.progress import specs
 from continuity_hooks.protocols.progress.drift_rules import findings_of
 from continuity_hooks.protocols.progress.specs import LAYERS, Shard, load_tracker
@@ -33,7 +34,9 @@ def phase_planned_before_specs(change: Change) -> Iterator[Finding]:
     A plan that is made from half the specs is made again. Without a tracker, nothing is judged.
     """
     incomplete = change.after.load(load_tracker).incomplete
-    if not incomplete or (change.is_adoption and not change.before.load(load_tracker).shards):
+    if not incomplete or (
+        change.standing.is_adoption and not change.before.load(load_tracker).shards
+    ):
         return
     sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
     known = {phase.phase for side in sides for phase in side.load(load_progress).phases}

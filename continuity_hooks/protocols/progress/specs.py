@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FOLDER
 from continuity_hooks.protocols.progress.model import Note, Spot, plain_number
 from continuity_hooks.protocols.progress.values import Tally
 
@@ -71,7 +72,7 @@ def parse_markers(data: bytes) -> tuple[Note, ...]:
 
 
 def tracker_path(project: Project) -> str:
-    return f"{project.layout.progress}/spec-pipeline.md"
+    return f"{project.layout[PROGRESS_FOLDER]}/spec-pipeline.md"
 
 
 def load_tracker(project: Project) -> Tracker:
@@ -79,7 +80,7 @@ def load_tracker(project: Project) -> Tracker:
 
 
 def specs_folder(project: Project, layer: str) -> str:
-    return f"{project.layout.wiki}/specs/{layer}"
+    return f"{project.layout[WIKI_FOLDER]}/specs/{layer}"
 
 
 def spec_files(project: Project, shard: Shard, layer: str) -> list[str]:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import count, shorten
-from continuity_hooks.core.model import WARNING, Finding, State
-from continuity_hooks.protocols.progress.model import DONE
+from continuity_hooks.core.change import State
+from continuity_hooks.core.model import WARNING, Finding
+from continuity_hooks.core.tasks import DONE
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.tree import link_target, load_progress
 from continuity_hooks.protocols.progress.values import is_count
 
@@ -55,7 +57,9 @@ def unindexed_phase(state: State) -> Iterator[Finding]:
             yield Finding(phase.path, None, message, "add one to the table that has a Phase column")
     for row, sheet in progress.rows:
         if sheet is None:
-            expected = f"{state.project.layout.progress}/phases/phase-{row.number.zfill(2)}.md"
+            expected = (
+                f"{state.project.layout[PROGRESS_FOLDER]}/phases/phase-{row.number.zfill(2)}.md"
+            )
             message = f"the row of phase {row.number} has no file"
             yield Finding(path, row.line, message, f"add {expected}, or remove the row")
 
@@ -158,7 +162,10 @@ def slice_file_granularity(state: State) -> Iterator[Finding]:
             name = f"phase-{phase.phase.zfill(2)}-slice-{item.number.zfill(2)}.md"
             message = f"slice {item.number} has {criteria} criteria and no file of its own"
             yield Finding(
-                phase.path, item.line, message, f"add {state.project.layout.progress}/slices/{name}"
+                phase.path,
+                item.line,
+                message,
+                f"add {state.project.layout[PROGRESS_FOLDER]}/slices/{name}",
             )
         elif own and criteria < CRITERIA_FOR_OWN_FILE and not own.checklist.unreadable:
             message = (

@@ -6,15 +6,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim, Task
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import (
     NUMBER,
     Checklist,
-    Claim,
     Index,
     Note,
     Row,
     Slice,
-    Task,
     parse_checklist,
     parse_index,
     plain_number,
@@ -65,7 +65,7 @@ class Progress(NamedTuple):
 
 
 def load_progress(project: Project) -> Progress:
-    tree, folder = project.tree, project.layout.progress
+    tree, folder = project.tree, project.layout[PROGRESS_FOLDER]
     usual_index = f"{folder}/index.md"
     index_path = max(
         (p for p in tree.files(folder) if p.lower() == usual_index.lower()), default=usual_index

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from continuity_hooks.protocols.progress.model import DOING, DONE, Spot
+from continuity_hooks.core.tasks import DOING, DONE
+from continuity_hooks.protocols.progress.model import Spot
 
 NOT_STARTED, IN_PROGRESS, COMPLETE = "not-started", "in-progress", "complete"
 

@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from continuity_hooks.core.model import Change, Finding, Project
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.readable import open_markdown
 from continuity_hooks.formats.subsequence import is_within
 from continuity_hooks.formats.writing import Page, gist, inline
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER
 
 LATEST = "LATEST_SESSION.md"
 SECTIONS = ("Objectives", "Actions Taken", "Files Modified", "Decisions", "Next Steps")
@@ -23,13 +25,13 @@ class Context(NamedTuple):
 
 
 def latest_path(project: Project) -> str:
-    return f"{project.layout.context}/{LATEST}"
+    return f"{project.layout[CONTEXT_FOLDER]}/{LATEST}"
 
 
 def context_paths(project: Project) -> list[str]:
     return [
         path
-        for path in project.tree.files(project.layout.context)
+        for path in project.tree.files(project.layout[CONTEXT_FOLDER])
         if path.lower().endswith("-session.md")
     ]
 
@@ -75,7 +77,7 @@ def unsaved_latest(project: Project) -> bytes | None:
     data = project.tree.read(latest_path(project)) or b""
     others = (
         path
-        for path in project.tree.files(project.layout.context)[::-1]
+        for path in project.tree.files(project.layout[CONTEXT_FOLDER])[::-1]
         if path != latest_path(project)
     )
     words = data.split()
@@ -109,7 +111,7 @@ def session_context_overwritten(change: Change) -> Iterator[Finding]:
     Two sessions chose one name, and the earlier one's record would be lost. `continuity context save` gives the
     second a suffix. `LATEST_SESSION.md` is replaced on every save, and is not judged.
     """
-    folder = change.after.layout.context
+    folder = change.after.layout[CONTEXT_FOLDER]
     for path in change.paths:
         if (
             posixpath.dirname(path) != folder

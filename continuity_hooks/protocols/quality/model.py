@@ -7,6 +7,7 @@ from typing import Any
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
+from continuity_hooks.protocols.quality import QUALITY_FILE
 
 SCORE, DOMAIN_SCORES, VIOLATIONS, WARNINGS = (
     "quality_score",
@@ -27,7 +28,7 @@ Values = Mapping[str, Any]
 
 
 def load_quality(project: Project) -> JsonObject | None:
-    data = project.tree.read(project.layout.quality)
+    data = project.tree.read(project.layout[QUALITY_FILE])
     return None if data is None else parse_quality(data)
 
 

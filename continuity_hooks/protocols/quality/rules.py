@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from continuity_hooks.core.model import LEAD, WARNING, Change, Finding, Project, Skipped, State
+from continuity_hooks.core.change import LEAD, Change, Rule, State
+from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.formats.json_object import JsonObject
+from continuity_hooks.protocols.quality import QUALITY_FILE, QUALITY_FLOOR, context
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
     SCORE,
@@ -45,7 +47,7 @@ def quality_regression(change: Change) -> Iterator[Finding]:
 
 
 def accepted_by_non_lead(change: Change) -> Iterator[Finding]:
-    path, record = change.after.layout.quality, _values(change.after).get(ACCEPTED)
+    path, record = change.after.layout[QUALITY_FILE], _values(change.after).get(ACCEPTED)
     is_new = (
         record
         and path in change.paths
@@ -92,12 +94,12 @@ def below_quality_floor(state: State) -> Iterator[Finding]:
     and does no worse only warns, so that the way back up is open. No acceptance lifts the floor.
     """
     if state.changed is None:
-        yield from _under_floor(state.project, state.config.quality_floor)
+        yield from _under_floor(state.project, state.config[QUALITY_FLOOR])
 
 
 def fell_below_floor(change: Change) -> Iterator[Finding]:
-    if change.after.layout.quality in change.paths:
-        for finding in _under_floor(change.after, change.config.quality_floor):
+    if change.after.layout[QUALITY_FILE] in change.paths:
+        for finding in _under_floor(change.after, change.config[QUALITY_FLOOR]):
             old = _baseline(change).get(SCORE)
             is_worse = old is None or _values(change.after)[SCORE] < old
             yield finding if is_worse else finding._replace(severity=WARNING)
@@ -111,13 +113,16 @@ def malformed_quality_state(state: State) -> Iterator[Finding]:
     quality = state.project.load(load_quality)
     if quality and quality.problem:
         yield Finding(
-            state.project.layout.quality, quality.problem_line, quality.problem, "repair it by hand"
+            state.project.layout[QUALITY_FILE],
+            quality.problem_line,
+            quality.problem,
+            "repair it by hand",
         )
 
 
 def quality_state_removed(change: Change) -> Iterator[Finding]:
     path, before, after = (
-        change.after.layout.quality,
+        change.after.layout[QUALITY_FILE],
         change.before.load(load_quality),
         change.after.load(load_quality),
     )
@@ -138,7 +143,7 @@ def quality_state_removed(change: Change) -> Iterator[Finding]:
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
     before = change.before.load(load_quality)
-    if before and before.problem and change.after.layout.quality in change.paths:
+    if before and before.problem and change.after.layout[QUALITY_FILE] in change.paths:
         for rule in ("quality-regression", "new-violations", "new-warnings"):
             yield Skipped(rule, "the parent's quality state is unreadable, so there is no baseline")
 
@@ -149,7 +154,7 @@ def _values(project: Project) -> Values:
 
 def _baseline(change: Change) -> Values:
     """Where both sides of a merge were measured, it is what the merge driver makes of them."""
-    path = change.after.layout.quality
+    path = change.after.layout[QUALITY_FILE]
     if change.merge and path in change.merge.conflicted:
         merged = merged_states(
             *(
@@ -165,7 +170,7 @@ def _baseline(change: Change) -> Values:
 def _steps(change: Change) -> Iterator[_Step]:
     """One, if the change has a measurement and its parent had one."""
     path, state, old = (
-        change.after.layout.quality,
+        change.after.layout[QUALITY_FILE],
         change.after.load(load_quality),
         _baseline(change),
     )
@@ -193,5 +198,23 @@ def _under_floor(project: Project, floor: int) -> Iterator[Finding]:
         message = f"the score is {state.values[SCORE]}, and the floor is {floor}"
         advice = "mend the code, or have a lead lower `quality.floor` in a commit of its own"
         yield Finding(
-            project.layout.quality, state.line_of(SCORE), message, advice, ("quality", "floor")
+            project.layout[QUALITY_FILE],
+            state.line_of(SCORE),
+            message,
+            advice,
+            ("quality", "floor"),
         )
+
+
+RULES = (
+    Rule(
+        "quality",
+        of_change=(quality_regression, accepted_by_non_lead),
+        is_mendable_later=True,
+    ),
+    Rule("quality", of_change=(new_violations,), level=WARNING, is_mendable_later=True),
+    Rule("quality", of_change=(new_warnings,), is_mendable_later=True),
+    Rule("quality", (below_quality_floor,), (fell_below_floor,), is_mendable_later=True),
+    Rule("quality", (malformed_quality_state,), of_net_change=(quality_state_removed,)),
+    Rule("quality", of_change=(context.session_context_overwritten,)),
+)

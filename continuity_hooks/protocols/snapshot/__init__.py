@@ -1,1 +1,45 @@
-"""The session snapshot, `ops/STATE.md`."""
+"""The snapshot, `ops/STATE.md`, and the ledgers beside it."""
+
+import posixpath
+
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.config import CONFIG_PATH, Layout
+from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.settings import Setting, location
+
+STATE_FILE = Setting("paths.state", "ops/STATE.md", location)
+_LEDGERS = ("TASKS.md", "leases.toml")
+_HANDOVER = ("MEMORY.md", "CHANGELOG.md", "REVIEW_*.md", "TEST_RESULTS.md", "archive/**/*.md")
+
+
+def _state_and(names: tuple[str, ...], layout: Layout) -> list[str]:
+    folder = posixpath.dirname(layout[STATE_FILE])
+    return [layout[STATE_FILE], *(posixpath.join(folder, name) for name in names)]
+
+
+def _bookkeeping(layout: Layout) -> list[str]:
+    return _state_and(_LEDGERS + _HANDOVER, layout)
+
+
+def _judged_places(layout: Layout) -> list[str]:
+    return _state_and(_LEDGERS, layout)
+
+
+def _is_about_the_baseline(change: Change) -> bool:
+    return change.green is not None or bool(change.rerun) or CONFIG_PATH in change.paths
+
+
+PROTOCOL = Declaration(
+    name="snapshot",
+    places=(STATE_FILE,),
+    bookkeeping=_bookkeeping,
+    packs=(
+        Pack(
+            "protocols.snapshot.rules:RULES",
+            _judged_places,
+            also_judges=_is_about_the_baseline,
+            watches_state=True,
+        ),
+    ),
+    is_in_use="protocols.snapshot.model:has_snapshot",
+)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.core.model import Change, Finding, State
+from continuity_hooks.core.change import Change, State
+from continuity_hooks.core.model import Finding
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import (
     LEASES,
     LIVE_STATES,
@@ -39,7 +41,7 @@ def task_count_drift(state: State) -> Iterator[Finding]:
     ]:
         differences = ", ".join(f"{key} is {truth[key]}, not {said[key]}" for key in wrong)
         yield Finding(
-            project.layout.state,
+            project.layout[STATE_FILE],
             tasks.line,
             f"in {beside_state(project, TASKS)}, {differences}",
             "continuity fix",
@@ -54,7 +56,7 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
     """
     project = state.project
     ledger = project.load(load_ledger)
-    prose = project.tree.parse(project.layout.state, parse_prose) if ledger else None
+    prose = project.tree.parse(project.layout[STATE_FILE], parse_prose) if ledger else None
     if ledger and ledger.problem:
         yield Finding(
             beside_state(project, LEASES),
@@ -79,7 +81,7 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
                 or "no lease"
             )
             message = f"the Lease snapshot differs from {beside_state(project, LEASES)}, which has {truth}"
-            yield Finding(project.layout.state, None, message, "continuity fix")
+            yield Finding(project.layout[STATE_FILE], None, message, "continuity fix")
 
 
 def merged_lease_reopened(change: Change) -> Iterator[Finding]:

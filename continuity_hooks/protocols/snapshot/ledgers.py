@@ -7,6 +7,7 @@ from typing import NamedTuple
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
+from continuity_hooks.protocols.snapshot import STATE_FILE
 
 TASKS, LEASES, MEMORY, CHANGELOG = "TASKS.md", "leases.toml", "MEMORY.md", "CHANGELOG.md"
 TASK_STATES = {" ": "active", "-": "in progress", "r": "review", "b": "blocked", "x": "done"}
@@ -45,7 +46,7 @@ class Ledger(NamedTuple):
 
 
 def beside_state(project: Project, name: str) -> str:
-    return posixpath.join(posixpath.dirname(project.layout.state), name)
+    return posixpath.join(posixpath.dirname(project.layout[STATE_FILE]), name)
 
 
 def parse_todos(data: bytes) -> tuple[Todo, ...]:

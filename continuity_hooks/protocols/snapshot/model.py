@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
+from continuity_hooks.protocols.snapshot import STATE_FILE
 
 BASELINE, LAST_VERIFIED = "verification_baseline", "last_verified"
 COMMAND = "verification_command"
@@ -46,7 +47,7 @@ class Baseline(NamedTuple):
 
 def load_snapshot(project: Project) -> Frontmatter:
     """Empty if there is no file, or no frontmatter in it."""
-    return project.tree.parse(project.layout.state, parse_frontmatter) or Frontmatter()
+    return project.tree.parse(project.layout[STATE_FILE], parse_frontmatter) or Frontmatter()
 
 
 def command_of(front: Frontmatter) -> str:
@@ -69,3 +70,9 @@ def is_hand_written(baseline: Baseline, previous: Baseline) -> bool:
 def _text(front: Frontmatter, key: str, parent: str = "") -> str:
     text = front.text(key, parent).strip()
     return NONE if text.lower() in ("", "~", "null", NONE) else text
+
+
+def has_snapshot(project: Project) -> bool:
+    """A file with no frontmatter is another tool's."""
+    front = project.load(load_snapshot)
+    return bool(front.end or front.problem)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.core.model import WARNING, WORKER, Change, Finding, State
+from continuity_hooks.core.change import DRIFT, FROZEN, WORKER, Change, Rule, State
+from continuity_hooks.core.model import WARNING, Finding
+from continuity_hooks.protocols.snapshot import STATE_FILE, ledger_rules
 from continuity_hooks.protocols.snapshot.model import (
     BASELINE,
     COMMAND,
@@ -28,7 +30,7 @@ def malformed_state(state: State) -> Iterator[Finding]:
     Such a file cannot be stamped or resumed from. Missing fields and sections only warn. A file that never had
     frontmatter on its first line is another tool's, and is left alone until `continuity init`.
     """
-    path, front = state.project.layout.state, state.project.load(load_snapshot)
+    path, front = state.project.layout[STATE_FILE], state.project.load(load_snapshot)
     if front.problem:
         yield Finding(path, front.problem_line, front.problem, "repair it by hand")
     if not front.end:
@@ -47,7 +49,7 @@ def malformed_state(state: State) -> Iterator[Finding]:
 
 def state_removed(change: Change) -> Iterator[Finding]:
     before, after = change.before.load(load_snapshot), change.after.load(load_snapshot)
-    path = change.after.layout.state
+    path = change.after.layout[STATE_FILE]
     if (before.end or before.problem) and not (after.end or after.problem):
         if change.after.tree.is_file(path):
             message = "the frontmatter was removed, or its `---` is no longer the first line"
@@ -68,7 +70,7 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
         *(parent.load(load_snapshot) for parent in (change.merge.parents if change.merge else ())),
     ]
     is_conflicted = (
-        change.merge is not None and change.after.layout.state in change.merge.conflicted
+        change.merge is not None and change.after.layout[STATE_FILE] in change.merge.conflicted
     )
     if command_of(after) not in map(command_of, accepted if is_conflicted else accepted[:1]):
         value = after.find(COMMAND)
@@ -76,12 +78,16 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
             f"{COMMAND} is frozen for all but a lead, and the committer is {change.actor.name}"
         )
         advice = f"put back `{command_of(before) or 'none'}`, and ask the lead to change it"
-        yield Finding(change.after.layout.state, value.line if value else None, message, advice)
+        yield Finding(
+            change.after.layout[STATE_FILE], value.line if value else None, message, advice
+        )
 
 
 def is_only_stamped(change: Change) -> bool:
     """Nearly every commit of a range is, and this spares each a YAML parse."""
-    old, new = (side.tree.read(side.layout.state) or b"" for side in (change.before, change.after))
+    old, new = (
+        side.tree.read(side.layout[STATE_FILE]) or b"" for side in (change.before, change.after)
+    )
     return re.sub(_STAMPED, rb"\1: ...", old) == re.sub(_STAMPED, rb"\1: ...", new)
 
 
@@ -98,7 +104,7 @@ def impossible_task_counts(state: State) -> Iterator[Finding]:
     tasks = front.find("tasks")
     if tasks and total is not None and (done or 0) + (blocked or 0) > total:
         message = f"{done or 0} done and {blocked or 0} blocked are more than the total of {total}"
-        yield Finding(state.project.layout.state, tasks.line, message, "correct the counts")
+        yield Finding(state.project.layout[STATE_FILE], tasks.line, message, "correct the counts")
 
 
 def baseline_not_green(change: Change) -> Iterator[Finding]:
@@ -113,7 +119,7 @@ def baseline_not_green(change: Change) -> Iterator[Finding]:
     if change.config.require_green and change.green is False and is_code:
         message = "require_green is set, and no passing run is recorded for this content"
         advice = "make the working tree match the commit and pass: continuity verify"
-        yield Finding(change.after.layout.state, None, message, advice)
+        yield Finding(change.after.layout[STATE_FILE], None, message, advice)
 
 
 def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
@@ -127,7 +133,25 @@ def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
         value, claimed = front.find(BASELINE), baseline_of(front).result
         message = f"the baseline says `{shorten(claimed)}`, and a run now gives `{shorten(change.rerun, 200)}`"
         advice = "mend the code or the tests, then: continuity verify"
-        yield Finding(change.after.layout.state, value.line if value else None, message, advice)
+        yield Finding(
+            change.after.layout[STATE_FILE], value.line if value else None, message, advice
+        )
 
 
 _CONFIG_FILES = (".continuity.toml", ".gitattributes", ".pre-commit-config.yaml")
+
+
+RULES = (
+    Rule(
+        FROZEN,
+        of_change=(verification_command_edited,),
+        part_of="frozen-file-edited",
+    ),
+    Rule(DRIFT, (malformed_state,), of_net_change=(state_removed,)),
+    Rule(DRIFT, (impossible_task_counts,)),
+    Rule(DRIFT, (ledger_rules.task_count_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, (ledger_rules.lease_snapshot_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, of_change=(ledger_rules.merged_lease_reopened,)),
+    Rule(DRIFT, of_change=(baseline_not_green,)),
+    Rule(DRIFT, of_change=(baseline_not_repeatable,), is_on_request=True),
+)

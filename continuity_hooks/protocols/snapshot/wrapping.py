@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, gist, inline
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, TASKS, beside_state
 
 _RULING = re.compile(
@@ -16,7 +17,7 @@ _RULING = re.compile(
 
 
 def temporary_files(project: Project) -> list[str]:
-    paths = project.tree.files(posixpath.dirname(project.layout.state))
+    paths = project.tree.files(posixpath.dirname(project.layout[STATE_FILE]))
     return [
         path
         for path in paths
@@ -34,7 +35,7 @@ def rulings_in(texts: Iterable[bytes]) -> dict[str, str]:
 
 def new_rulings(project: Project, others: Iterable[bytes]) -> list[str]:
     """Those in the snapshot, the task list, the reviews and some other texts, that the changelog lacks."""
-    paths = (project.layout.state, beside_state(project, TASKS), *temporary_files(project))
+    paths = (project.layout[STATE_FILE], beside_state(project, TASKS), *temporary_files(project))
     known = rulings_in([project.tree.read(beside_state(project, CHANGELOG)) or b""])
     found = rulings_in([*(project.tree.read(path) or b"" for path in paths), *others])
     return [ruling for key, ruling in found.items() if key not in known]

@@ -1,1 +1,57 @@
-"""Team memory: files with one owner each, a task registry, and a handoff for every role."""
+"""The team memory: who owns which file, the task registry, and handoffs."""
+
+import re
+from typing import Any
+
+from continuity_hooks.core import settings
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.settings import InvalidValue, Setting
+
+_ROLES = (
+    *("project-owner", "business-analyst", "team-lead", "backend-dev", "web-dev", "mobile-dev"),
+    *("test-worker", "reviewer", "ui-designer"),
+)
+
+
+def _role(value: Any) -> str:
+    if not settings.is_name(value) or not re.fullmatch(r"\w[\w.-]*", value):
+        raise InvalidValue("a one-word name")
+    return str(value).lower()
+
+
+TEAM_FOLDER = Setting("paths.team", ".serena/memories/ouroboros", settings.location)
+ROSTER = Setting("team.roster", _ROLES, settings.list_of(_role, "one-word names"))
+DEFINITION_FOLDERS = Setting(
+    "team.definitions",
+    (".claude/agents", ".claude/commands"),
+    settings.list_of(settings.location, "folders inside the repository"),
+)
+DELEGATE_PHASE = Setting("team.delegate_phase", False, settings.switch)
+
+
+def is_in_use(project: Project) -> bool:
+    return project.tree.is_folder(project.layout[TEAM_FOLDER])
+
+
+def _folder(layout: Layout) -> list[str]:
+    return [layout[TEAM_FOLDER]]
+
+
+PROTOCOL = Declaration(
+    name="team",
+    places=(TEAM_FOLDER,),
+    settings=(ROSTER, DEFINITION_FOLDERS, DELEGATE_PHASE),
+    bookkeeping=_folder,
+    packs=(
+        Pack(
+            "protocols.team.rules:RULES",
+            _folder,
+            unanswerable="protocols.team.write_rules:unanswerable",
+        ),
+    ),
+    is_in_use="protocols.team:is_in_use",
+    agent_names="protocols.team.roster:agent_names",
+    owned_places=_folder,
+)

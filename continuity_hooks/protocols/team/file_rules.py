@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import slug, some
-from continuity_hooks.core.model import Finding, State, files_below
+from continuity_hooks.core.change import State
+from continuity_hooks.core.model import Finding, files_below
 from continuity_hooks.formats.markdown import plain
-from continuity_hooks.protocols.team import templates
+from continuity_hooks.protocols.team import ROSTER, TEAM_FOLDER, templates
 from continuity_hooks.protocols.team.index import find_gaps
 from continuity_hooks.protocols.team.memory import (
     DECISIONS,
@@ -109,7 +110,9 @@ def oversized_memory(state: State) -> Iterator[Finding]:
 def _files(state: State) -> Iterator[tuple[str, Memory]]:
     project = state.project
     for path in (
-        files_below(project.tree, project.layout.team) if state.changed is None else state.changed
+        files_below(project.tree, project.layout[TEAM_FOLDER])
+        if state.changed is None
+        else state.changed
     ):
         name = name_of(project, path)
         if name.endswith(".md") and project.tree.is_file(path):
@@ -117,7 +120,7 @@ def _files(state: State) -> Iterator[tuple[str, Memory]]:
 
 
 def _faults_of_name(state: State, name: str, file: Memory) -> Iterator[Fault]:
-    parts = file.path[len(state.project.layout.team) + 1 : -len(".md")].split("/")
+    parts = file.path[len(state.project.layout[TEAM_FOLDER]) + 1 : -len(".md")].split("/")
     if name != INDEX and not all(
         re.fullmatch(r"[^\W_]+(?:[-.][^\W_]+)*", p) and p == p.lower() for p in parts
     ):
@@ -197,5 +200,5 @@ def _faults_of_decisions(file: Memory) -> Iterator[Fault]:
 
 
 def _strangers(state: State, names: list[str]) -> set[str]:
-    unknown = set(names) - set(state.config.roster)
+    unknown = set(names) - set(state.config[ROSTER])
     return unknown - set(roster_of(state.project, state.config)) if unknown else unknown

@@ -8,6 +8,7 @@ from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.markdown import Table, header_of, plain
 from continuity_hooks.formats.writing import Page, cell
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.protocols.team.memory import INDEX, Memory, name_of, owner_of, read_memory
 from continuity_hooks.protocols.team.roster import Definition
 
@@ -24,7 +25,7 @@ class Gaps(NamedTuple):
 
 def find_gaps(project: Project) -> Gaps:
     """Agents' folders and features' files belong to single agents, so the index need not list them."""
-    index, root = read_memory(project, INDEX), f"{project.layout.team}/"
+    index, root = read_memory(project, INDEX), f"{project.layout[TEAM_FOLDER]}/"
     if index.data is None or index.fault:
         return Gaps([], [])
     present = {

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.readable import open_markdown
+from continuity_hooks.protocols.team import TEAM_FOLDER
 
 OWNER, TEAM_LEAD, ANALYST, REVIEWER = "project-owner", "team-lead", "business-analyst", "reviewer"
 INDEX, STATE, DECISIONS, REGISTRY = (
@@ -43,7 +44,7 @@ class Memory(NamedTuple):
 
 def path_of(project: Project, name: str) -> str:
     """Where a file is, in whatever letter case it was saved; else where it belongs."""
-    usual = f"{project.layout.team}/{'INDEX.md' if name == INDEX else name}"
+    usual = f"{project.layout[TEAM_FOLDER]}/{'INDEX.md' if name == INDEX else name}"
     if project.tree.is_file(usual):
         return usual
     return next(
@@ -54,7 +55,7 @@ def path_of(project: Project, name: str) -> str:
 
 def name_of(project: Project, path: str) -> str:
     """Empty for a path outside the memory."""
-    root = f"{project.layout.team}/"
+    root = f"{project.layout[TEAM_FOLDER]}/"
     return path.removeprefix(root).lower() if path.startswith(root) else ""
 
 

@@ -6,7 +6,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import shorten, slug, some
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.writing import Page, bullets, inline
-from continuity_hooks.protocols.team import templates
+from continuity_hooks.protocols.team import TEAM_FOLDER, templates
 from continuity_hooks.protocols.team.memory import (
     DECISIONS,
     PHASES,
@@ -40,7 +40,8 @@ def find_notebook(project: Project, typed: str) -> str:
         for key in (id_, row.text(FEATURE))
     }
     topics = [
-        name_of(project, path) for path in project.tree.files(f"{project.layout.team}/architecture")
+        name_of(project, path)
+        for path in project.tree.files(f"{project.layout[TEAM_FOLDER]}/architecture")
     ]
     known = {
         slug(name.rpartition("/")[2].removesuffix(".md")): name

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.core.model import Change, Project
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.team.index import find_gaps, mended_index
 from continuity_hooks.protocols.team.memory import INDEX, STATE, path_of
 from continuity_hooks.protocols.team.memory_writer import mended_phase_name

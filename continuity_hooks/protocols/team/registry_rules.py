@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from continuity_hooks.base.wording import slug, some
-from continuity_hooks.core.model import Change, Finding, State
+from continuity_hooks.core.change import Change, State
+from continuity_hooks.core.model import Finding
 from continuity_hooks.protocols.team.memory import REGISTRY, TEAM_LEAD, memory_at
 from continuity_hooks.protocols.team.registry import (
     AGENT,

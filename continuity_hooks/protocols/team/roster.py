@@ -7,6 +7,7 @@ from typing import NamedTuple
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
+from continuity_hooks.protocols.team import DEFINITION_FOLDERS, ROSTER, is_in_use
 
 
 class Definition(NamedTuple):
@@ -34,7 +35,7 @@ def definitions(project: Project, config: Config) -> list[Definition]:
 
 def roster_of(project: Project, config: Config) -> list[str]:
     named = (project.tree.parse(path, parse_role) for path in _paths(project, config))
-    return list(dict.fromkeys([*config.roster, *filter(None, named)]))
+    return list(dict.fromkeys([*config[ROSTER], *filter(None, named)]))
 
 
 def parse_role(data: bytes) -> str:
@@ -47,5 +48,14 @@ def parse_role(data: bytes) -> str:
 
 
 def _paths(project: Project, config: Config) -> list[str]:
-    paths = (path for folder in config.definitions for path in files_below(project.tree, folder))
+    paths = (
+        path for folder in config[DEFINITION_FOLDERS] for path in files_below(project.tree, folder)
+    )
     return [path for path in paths if path.lower().endswith(".md")]
+
+
+def agent_names(project: Project, config: Config) -> list[str]:
+    """Definition files count only where there is a team memory."""
+    if is_in_use(project):
+        return roster_of(project, config)
+    return list(config[ROSTER])

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import and_
 
-from continuity_hooks.core.model import Change, Finding, Skipped
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Finding, Skipped
 from continuity_hooks.formats.subsequence import is_within
+from continuity_hooks.protocols.team import ROSTER
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
 from continuity_hooks.protocols.team.registry import registry_in
 from continuity_hooks.protocols.team.writes import (
@@ -166,7 +168,7 @@ def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
     if write.right == ADD_LINES:
         return not is_within(keys(old), keys(new)), []
     if write.right == SECTION:
-        names = {*assignees(change, write.name), *change.config.roster}
+        names = {*assignees(change, write.name), *change.config[ROSTER]}
         old, new = (_not_by(change.actor.name.lower(), names, lines) for lines in (old, new))
     return keys(new[: len(old)]) != keys(old) or write.new is None, new[len(old) :]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from continuity_hooks.core.model import Change
+from continuity_hooks.core.change import Change
+from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
 from continuity_hooks.protocols.team.memory import (
     ANALYST,
     ASSIGNEES,
@@ -93,19 +94,19 @@ def writes_of(change: Change) -> tuple[Write, ...]:
     before, after, merge = change.before, change.after, change.merge
     has_index = [side.tree.is_file(path_of(side, INDEX)) for side in (before, after)]
     is_first_run = not has_index[0] and (
-        has_index[1] or not before.tree.is_folder(before.layout.team)
+        has_index[1] or not before.tree.is_folder(before.layout[TEAM_FOLDER])
     )
     # Each side says where its memory is, so that moving it whole writes nothing.
     places = (
-        path[len(side.layout.team) :]
+        path[len(side.layout[TEAM_FOLDER]) :]
         for side in (before, after)
         for path in change.touched
         if name_of(side, path)
     )
     writes = []
     for place in dict.fromkeys(places):
-        path, name = after.layout.team + place, place[1:].lower()
-        old, new = before.tree.read(before.layout.team + place), after.tree.read(path)
+        path, name = after.layout[TEAM_FOLDER] + place, place[1:].lower()
+        old, new = before.tree.read(before.layout[TEAM_FOLDER] + place), after.tree.read(path)
         sides = (merge.base, *merge.parents) if merge and path in merge.conflicted else ()
         # Where git's own merge is clean, our driver may still put the same appends in another order.
         is_rearranged = (
@@ -137,7 +138,7 @@ def right_to(change: Change, name: str, is_new: bool = False) -> str:
         return NONE if agent not in assigned else SECTION if len(assigned) > 1 else ALL
     if is_new:
         return NONE
-    if agent == TEAM_LEAD and (name == INDEX or (name == STATE and change.config.delegate_phase)):
+    if agent == TEAM_LEAD and (name == INDEX or (name == STATE and change.config[DELEGATE_PHASE])):
         return ADD_LINES if name == INDEX else PHASE
     return ROWS if name == REGISTRY else APPEND if name.startswith("architecture/") else NONE
 

@@ -1,0 +1,88 @@
+"""A change that is made in this worktree: on its branch, by whoever is at work in it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from continuity_hooks.changes.building import build_change
+from continuity_hooks.changes.commits import Commits, first_of
+from continuity_hooks.changes.identity import local_evidence
+from continuity_hooks.core.change import Branch, Change, Diff, LocalSession, Upstream
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Project
+from continuity_hooks.engine.config import config_of, usable_config
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+
+
+class Name(NamedTuple):
+    """For a committer who has no other."""
+
+    name: str
+    source: str
+
+
+def integration_branch(repo: Repository, config: Config) -> str:
+    return config.integration_branch or refs.default_branch(repo)
+
+
+def integration_branch_by(repo: Repository, commits: Sequence[str | None]) -> str:
+    """By the first of these commits that has a usable config."""
+    return integration_branch(repo, config_of(*map(repo.tree, commits)))
+
+
+def empty_change(
+    repo: Repository, project: Project, config: Config, fallback: Name | None = None
+) -> Change:
+    """A change of nothing: who is at work here, and which claims bind them."""
+    return change_on_head(repo, Diff(project, project), config, fallback)
+
+
+def change_on_head(
+    repo: Repository, diff: Diff, config: Config, fallback: Name | None = None
+) -> Change:
+    parents = [repo.head] if repo.head else []
+    return change_on(Commits(repo, config.layout), parents, diff, config, fallback)
+
+
+def change_on(
+    commits: Commits,
+    parents: Sequence[str],
+    diff: Diff,
+    config: Config,
+    fallback: Name | None = None,
+    session: LocalSession | None = None,
+) -> Change:
+    repo = commits.repo
+    integration = integration_branch(repo, config)
+    upstream, tip = _upstream(commits, parents, integration)
+    evidence = local_evidence(repo)
+    if fallback and fallback.name and not evidence.name:
+        evidence = evidence._replace(name=fallback.name, source=fallback.source)
+    if upstream:
+        evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
+    policy = usable_config(diff.before.tree) or usable_config(commits.tree(first_of(parents)))
+    branch = Branch(repo.branch, integration, upstream)
+    return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
+
+
+def _upstream(
+    commits: Commits, parents: Sequence[str], integration: str
+) -> tuple[Upstream | None, str]:
+    """With its commit. On the integration branch itself it is the remote's, if that has news."""
+    repo = commits.repo
+    tips = refs.branch_tips(repo, integration) if parents else []
+    if not tips:
+        return None, ""
+    ref, tip = tips[0]
+    diverged = None
+    if len(tips) == 2:
+        other_ref, other_tip = tips[1]
+        parting = repo.merge_base(tip, other_tip)
+        if parting != other_tip:
+            if ref == repo.branch:
+                (ref, tip), (other_ref, other_tip) = tips[1], tips[0]
+            diverged = Upstream(other_ref, commits.project(other_tip), commits.project(parting))
+    if ref == repo.branch:
+        return None, ""
+    fork = repo.merge_base(tip, *parents)
+    return Upstream(ref, commits.project(tip), commits.project(fork), diverged), tip

@@ -1,0 +1,196 @@
+"""What a rule is given: a `Change` if it judges who did what, a `State` if it judges files."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import ERROR, Finding, Project
+
+LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
+
+
+class Actor(NamedTuple):
+    role: str = UNIDENTIFIED
+    name: str = ""
+    source: str = ""  # How the name is known.
+    revoked: bool = False
+
+
+class Upstream(NamedTuple):
+    """The integration branch, as seen from another branch."""
+
+    ref: str
+    tip: Project
+    fork: Project
+    # If its local and its remote tip have parted: the older one, with the parting as its fork.
+    diverged: "Upstream | None" = None
+
+    @property
+    def refs(self) -> tuple[str, ...]:
+        if self.diverged:
+            return (self.ref, self.diverged.ref)
+        return (self.ref,)
+
+
+class Branch(NamedTuple):
+    """Where a change is made."""
+
+    name: str = ""  # Empty if HEAD is detached, or history does not say.
+    integration: str = ""  # The integration branch's name.
+    upstream: Upstream | None = None
+
+
+class Merge(NamedTuple):
+    parents: tuple[Project, ...]
+    base: Project
+    conflicted: frozenset[str]
+    brought: tuple[str, ...]  # The paths in which the result differs from the first parent.
+
+
+class LocalSession(NamedTuple):
+    """The session file of the worktree in which a change is made. No commit holds it."""
+
+    data: bytes
+    is_here: Callable[[str], bool]  # Whether a folder is this worktree.
+
+
+def _restore_it(path: str) -> str:
+    return "restore it"
+
+
+class Diff(NamedTuple):
+    """What a change does to the files. For a merge, `before` is the automatic result."""
+
+    before: Project
+    after: Project
+    paths: tuple[str, ...] = ()
+    undo: Callable[[str], str] = _restore_it  # The advice that takes a path out of it.
+    merge: Merge | None = None
+    is_guarded: bool = True  # False where neither a config nor a task list asks for the guards.
+
+
+class Standing(NamedTuple):
+    """Who makes a change, where, and what that entitles them to."""
+
+    branch: Branch
+    actor: Actor
+    session: LocalSession | None = None
+    exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
+    is_adoption: bool = False
+
+
+class Change(NamedTuple):
+    """One commit, made or about to be. Only `changes/building.py` makes one."""
+
+    diff: Diff
+    standing: Standing
+    config: Config  # The one that it is judged by.
+    green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
+    rerun: str = ""  # The result of running the command again, for a baseline that claims a pass.
+
+    @property
+    def before(self) -> Project:
+        return self.diff.before
+
+    @property
+    def after(self) -> Project:
+        return self.diff.after
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.diff.paths
+
+    @property
+    def merge(self) -> Merge | None:
+        return self.diff.merge
+
+    @property
+    def actor(self) -> Actor:
+        return self.standing.actor
+
+    @property
+    def branch(self) -> str:
+        return self.standing.branch.name
+
+    @property
+    def integration_branch(self) -> str:
+        return self.standing.branch.integration
+
+    @property
+    def upstream(self) -> Upstream | None:
+        return self.standing.branch.upstream
+
+    @property
+    def touched(self) -> tuple[str, ...]:
+        """Its paths, and those where it settles a conflict by taking one side."""
+        if self.merge is None:
+            return self.paths
+        return tuple(sorted({*self.paths, *self.merge.conflicted}))
+
+    @property
+    def known_states(self) -> list[Project]:
+        """Every state that something in `after` may have come from, other than the committer."""
+        states = [self.before]
+        if self.merge:
+            states += self.merge.parents
+        if self.upstream:
+            states.append(self.upstream.tip)
+        return states
+
+    def is_conflicted(self, path: str) -> bool:
+        return self.merge is not None and path in self.merge.conflicted
+
+    def is_bookkeeping(self, path: str) -> bool:
+        return path in self.before.layout.bookkeeping or path in self.after.layout.bookkeeping
+
+    def undo(self, path: str) -> str:
+        return self.diff.undo(path)
+
+    def with_diff(self, **fields: Any) -> "Change":
+        """The same author in the same place, doing something else to the files."""
+        return self._replace(diff=self.diff._replace(**fields))
+
+
+class State(NamedTuple):
+    """What a rule about the files alone is given."""
+
+    project: Project
+    config: Config
+    integration_branch: str
+    upstream: Upstream | None = None
+    # By a claim's path and line, where the clock was asked.
+    idle_seconds: Mapping[tuple[str, int], int] = {}
+    # Of files that may be very many, only these are judged. None means all.
+    changed: tuple[str, ...] | None = None
+
+
+StateCheck = Callable[[State], Iterator[Finding]]
+ChangeCheck = Callable[[Change], Iterator[Finding]]
+# The pre-commit framework has a narrower hook for each of these groups of rules.
+FROZEN, CLAIMS, DRIFT = "frozen", "claims", "drift"
+
+
+class Rule(NamedTuple):
+    """Its first check gives it its name, and that check's docstring is its page."""
+
+    group: str
+    of_state: tuple[StateCheck, ...] = ()  # Judge files. A fault of the parent's is inherited.
+    of_change: tuple[ChangeCheck, ...] = ()  # Judge a commit, and every commit of a range.
+    of_net_change: tuple[ChangeCheck, ...] = ()  # Judge a commit, or a range from end to end.
+    level: str = ERROR
+    fixable: bool = False
+    is_mendable_later: bool = False  # In a range, a fault counts only if it lasts to the tip.
+    is_on_request: bool = False  # It runs only when a flag asks for it.
+    part_of: str = ""  # The rule, in another pack, whose name these checks go by.
+
+    @property
+    def name(self) -> str:
+        return self.part_of or self._first_check.__name__.replace("_", "-")
+
+    @property
+    def page(self) -> str:
+        return self._first_check.__doc__ or ""
+
+    @property
+    def _first_check(self) -> StateCheck | ChangeCheck:
+        return (self.of_state or self.of_change or self.of_net_change)[0]

@@ -1,0 +1,85 @@
+"""Tasks, claims and waivers, in whichever file they are written, and the seams that supply them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.model import Project
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.waivers import Waivers
+
+OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
+Grant = tuple[str, str]  # An owner, in lower case, and a pattern.
+
+
+@storable
+class Task(NamedTuple):
+    slice: str  # The group that it is in. Empty if that is its whole file.
+    position: str  # Among the tasks of that group, such as "2.1".
+    line: int
+    mark: str
+    title: str
+    fingerprint: str  # Of all that it and its subtasks say, however that is laid out.
+    tag: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What it is known by in another state of its file."""
+        return (self.slice, self.title)
+
+
+@storable
+class Claim(NamedTuple):
+    task: Task
+    owner: str
+    branch: str
+    files: tuple[str, ...]
+    files_line: int
+    flaw: str  # Why it locks nothing; empty if it is live.
+    path: str = ""  # Of its task's file.
+    address: str = ""
+    ref: str = ""  # The branch that it was read from.
+
+    @property
+    def task_id(self) -> tuple[str, str, str]:
+        return (self.path, *self.task.key)
+
+    @property
+    def place(self) -> str:
+        return f"{self.ref}:{self.path}:{self.task.line}".lstrip(":")
+
+    @property
+    def grants(self) -> set[Grant]:
+        return {(self.owner.casefold(), pattern) for pattern in self.files}
+
+    def is_held_by(self, name: str) -> bool:
+        return self.owner.casefold() == name.casefold()
+
+
+class TaskSource(Protocol):
+    """A protocol whose files hold tasks."""
+
+    def has_tasks(self, project: Project) -> bool:
+        """Whether the project has such files at all."""
+
+    def tasks_in(self, project: Project, path: str) -> Sequence[Task]:
+        """Empty for a file that is not one of its own."""
+
+
+class ClaimStore(Protocol):
+    """A protocol whose files hold claims. It keeps the waivers that go with them too."""
+
+    def folder(self, layout: Layout) -> str:
+        """Its claims change only where this folder does."""
+
+    def claims(self, project: Project) -> Sequence[Claim]:
+        """Those with a flaw too."""
+
+    def unreadable_files(self, project: Project) -> Sequence[str]:
+        """Those that may hold a claim which `claims` misses."""
+
+    def waivers_path(self, layout: Layout) -> str: ...
+
+    def waivers(self, project: Project) -> "Waivers": ...

@@ -1,0 +1,24 @@
+"""An exception to a rule, which a lead has reviewed."""
+
+from typing import NamedTuple
+
+from continuity_hooks.base.records import storable
+
+
+@storable
+class Waiver(NamedTuple):
+    rule: str
+    path: str
+    agent: str
+    reason: str
+    by: str
+    tasks: tuple[str, ...]  # The agent's claims then, by address and by title: either may change.
+    titles: tuple[str, ...]
+
+
+@storable
+class Waivers(NamedTuple):
+    """What one file holds."""
+
+    entries: tuple[Waiver, ...] = ()
+    problem: str = ""

@@ -1,0 +1,53 @@
+"""Rules on how a claim is written: its `[!]` flag and its `files:` block."""
+
+from collections.abc import Iterator
+
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.change import State
+from continuity_hooks.core.model import Finding
+from continuity_hooks.protocols.progress import store
+from continuity_hooks.protocols.progress.tree import load_progress
+
+
+def malformed_claim(state: State) -> Iterator[Finding]:
+    """A `[!]` has no readable `files:`, is on a task that is not `[/]`, is on a slice, is inside another claim, or
+    has the integration branch as its `branch:`.
+
+    Its author believes that files are locked, and they are not. With only the `branch:` wrong the lock holds, but
+    identifies nobody. To write about the flag, put it in a code span.
+    """
+    for claim in state.project.load(load_progress).flagged:
+        subject = f'the [!] of "{shorten(claim.task.title)}"'
+        if claim.flaw:
+            advice = "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; else remove the [!]"
+            yield Finding(claim.path, claim.task.line, f"{subject} {claim.flaw}", advice)
+        elif claim.branch and claim.branch == state.integration_branch:
+            message = f"{subject} names the integration branch, {claim.branch}, as its own"
+            yield Finding(
+                claim.path,
+                claim.task.line,
+                message,
+                "remove the `branch:` line, or name the agent's branch",
+            )
+
+
+def leftover_files_block(state: State) -> Iterator[Finding]:
+    """A `files:` line stands under a task that has no `[!]`.
+
+    It locks nothing, but reads as if it did. `fix` removes it, with any `owner:` and `branch:`.
+    """
+    for sheet in state.project.load(load_progress).sheets:
+        for line, title, _ in sheet.checklist.leftover_blocks:
+            message = f'"{shorten(title)}" has a `files:` line but no [!], so it locks nothing'
+            yield Finding(
+                sheet.path,
+                line,
+                message,
+                "continuity fix, or add the [!] if it is meant as a claim",
+            )
+
+
+def unreadable_waivers(state: State) -> Iterator[Finding]:
+    if problem := store.waivers(state.project).problem:
+        path = store.waivers_path(state.project.layout)
+        yield Finding(path, None, problem, "repair it by hand; until then no waiver holds")

@@ -1,0 +1,49 @@
+"""The progress tree as the claims see it: a `TaskSource` and a `ClaimStore`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim, Task
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
+from continuity_hooks.protocols.progress.model import parse_tasks
+from continuity_hooks.protocols.progress.tree import load_progress
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.waivers import Waivers
+
+
+def has_tasks(project: Project) -> bool:
+    progress = project.load(load_progress)
+    return bool(progress.overview or progress.sheets)
+
+
+def tasks_in(project: Project, path: str) -> Sequence[Task]:
+    return project.tree.parse(path, parse_tasks) or ()
+
+
+def folder(layout: Layout) -> str:
+    return layout[PROGRESS_FOLDER]
+
+
+def claims(project: Project) -> Sequence[Claim]:
+    return project.load(load_progress).flagged
+
+
+def unreadable_files(project: Project) -> Sequence[str]:
+    return [
+        sheet.path for sheet in project.load(load_progress).sheets if sheet.checklist.unreadable
+    ]
+
+
+def waivers_path(layout: Layout) -> str:
+    return f"{layout[PROGRESS_FOLDER]}/waivers.toml"
+
+
+def waivers(project: Project) -> "Waivers":
+    # Only a rejection asks for them.
+    from continuity_hooks.core.waivers import Waivers
+    from continuity_hooks.protocols.progress.waiver_file import parse_waivers
+
+    return project.tree.parse(waivers_path(project.layout), parse_waivers) or Waivers()

@@ -1,0 +1,42 @@
+"""Reads and writes `waivers.toml`."""
+
+from collections.abc import Sequence
+
+from continuity_hooks.core.waivers import Waiver, Waivers
+from continuity_hooks.formats.frontmatter import quoted
+
+_TEXTS, _LISTS = ("rule", "path", "agent", "reason", "by"), ("tasks", "titles")
+
+
+def parse_waivers(data: bytes) -> Waivers:
+    from continuity_hooks.formats.toml import parse_toml  # Slow to import, and cached.
+
+    try:
+        document = parse_toml(data)
+        if document.get("version", 1) != 1:
+            return Waivers(problem="its `version` is not 1")
+        return Waivers(tuple(map(_waiver, document.get("waiver", ()))))
+    except (ValueError, TypeError) as error:
+        return Waivers(problem=f"it is not a valid list of waivers: {error}")
+
+
+def render_waivers(entries: Sequence[Waiver]) -> bytes:
+    lines = ["# Written by `continuity waive`. Delete an entry to end it early.", "version = 1"]
+    for waiver in entries:
+        lines += ["", "[[waiver]]"]
+        lines += [f"{field} = {quoted(getattr(waiver, field))}" for field in _TEXTS]
+        for field in _LISTS:
+            texts = ", ".join(map(quoted, getattr(waiver, field)))
+            lines.append(f"{field} = [{texts}]")
+    return "\n".join([*lines, ""]).encode()
+
+
+def _waiver(table: object) -> Waiver:
+    fields = table if isinstance(table, dict) else {}
+    for name in Waiver._fields:
+        wanted = list if name in _LISTS else str
+        if not isinstance(fields.get(name), wanted):
+            raise ValueError(f"a [[waiver]] has no usable `{name}`")
+    texts = [fields[name] for name in _TEXTS]
+    lists = [tuple(map(str, fields[name])) for name in _LISTS]
+    return Waiver._make([*texts, *lists])
