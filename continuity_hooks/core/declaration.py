@@ -1,6 +1,6 @@
 """What a protocol says of itself, in its `__init__.py`. All its code loads only when needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from continuity_hooks.base.lazy import Lazy
@@ -21,6 +21,17 @@ class Pack(NamedTuple):
     unanswerable: Lazy = ""  # Change -> a `Skipped` for each rule that lacked its input.
 
 
+class MergeDriver(NamedTuple):
+    """Git knows it as `continuity-WORD`, and runs it as `continuity merge-WORD`."""
+
+    word: str
+    purpose: str
+    merge: Lazy  # `Sides` -> `Merged`.
+    patterns: PathsIn  # Each is a file, or a folder followed by a glob that starts with `/**/`.
+    sample: str = ""  # If the first pattern is a folder's: a file in it, for `doctor` to ask about.
+    takes_path: bool = True  # Whether git tells it which file it merges.
+
+
 class Declaration(NamedTuple):
     name: str
     places: tuple[Setting[Any], ...]  # The settings that say where its files are.
@@ -32,3 +43,14 @@ class Declaration(NamedTuple):
     claim_store: Lazy = ""  # A module that is a `ClaimStore`.
     agent_names: Lazy = ""  # (Project, Config) -> the names that it knows agents by.
     owned_places: PathsIn | None = None  # Bookkeeping whose owner is checked before a write.
+    merge_driver: MergeDriver | None = None
+    resume: Mapping[str, Lazy] = {}  # By the JSON key: `Reader` -> a `Section`, or None.
+    reminder: Lazy = ""  # (`Reader`, today) -> what an agent who stops has left undone, or "".
+    mends: Lazy = ""  # `Mending` -> a `Mend` for each file that `fix` rewrites.
+    set_up: Lazy = ""  # A `SetUp`, if `init` leaves the protocol out unless `--with` names it.
+
+    def has_files(self, project: Any) -> bool:
+        """Whether anything is in one of its places. Unlike `is_in_use`, this loads no code."""
+        tree = project.tree
+        paths = [project.layout[place] for place in self.places]
+        return any(tree.is_file(path) or tree.is_folder(path) for path in paths)

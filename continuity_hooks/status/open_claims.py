@@ -4,65 +4,73 @@ import time
 
 from continuity_hooks.adapters.clients.events import Event
 from continuity_hooks.base import storage
+from continuity_hooks.base.lazy import load
 from continuity_hooks.claims.live import binding_claims
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.resume import Reader
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.team import TEAM_FOLDER
 
 _REMINDED = "reminded.json"
 _MOST_REMEMBERED = 200
+_MOST_CLAIMS = 5
 
 
 def open_claims(repo: Repository, change: Change) -> list[Claim]:
-    """The agent's own, as the files on disk have them, and those that only the integration branch has yet."""
-    on_disk = claims_in(Project(DiskTree(repo), change.before.layout))
-    at_head, live = claims_in(change.before), binding_claims(change)
-
-    def is_among(claim: Claim, claims: list[Claim]) -> bool:
-        return any(claim.grants & other.grants for other in claims)
-
-    here = [claim for claim in on_disk if is_among(claim, live) or not is_among(claim, at_head)]
-    elsewhere = [claim for claim in live if not is_among(claim, [*at_head, *on_disk])]
-    return [
-        claim
-        for claim in (*here, *elsewhere)
-        if change.actor.name and claim.is_held_by(change.actor.name)
-    ]
+    """The agent's own, as the files on disk have them or as only the integration branch does."""
+    on_disk = claims_in(change.before.with_tree(DiskTree(repo)))
+    at_head = claims_in(change.before)
+    live = binding_claims(change)
+    here = [claim for claim in on_disk if _is_among(claim, live) or not _is_among(claim, at_head)]
+    elsewhere = [claim for claim in live if not _is_among(claim, [*at_head, *on_disk])]
+    if not change.actor.name:
+        return []
+    return [claim for claim in (*here, *elsewhere) if claim.is_held_by(change.actor.name)]
 
 
-def reminder(repo: Repository, change: Change, event: Event) -> str:
+def _is_among(claim: Claim, claims: list[Claim]) -> bool:
+    return any(claim.grants & other.grants for other in claims)
+
+
+def reminder(repo: Repository, change: Change, session_key: str | Event) -> str:
     """Empty if nothing is open, or this agent has been told in this session."""
-    if event.is_continuing:
-        return ""
-    lines = [
-        f"{claim.owner} still holds task {claim.address}. If it is finished: continuity done {claim.address}. "
-        f"If it is given up: continuity release {claim.address}. If it goes on later: continuity pause --next 'TEXT'."
-        for claim in open_claims(repo, change)[:5]
-    ]
-    if _lacks_handoff(repo, change):
-        lines.append(
-            f"{change.actor.name} has no handoff of today: continuity team handoff --status 'TEXT' --next 'TEXT'."
-        )
-    key = " ".join((event.text("session_id"), event.text("agent_id"), change.actor.name))
+    if not isinstance(session_key, str):
+        if session_key.is_continuing:
+            return ""
+        session_key = f"{session_key.text('session_id')} {session_key.text('agent_id')}"
+    key = f"{session_key} {change.actor.name}"
     told = storage.read_record(repo.own_path(_REMINDED))
-    if not lines or key in told:
+    if key in told:
         return ""
-    storage.write_record(
-        repo.own_path(_REMINDED), dict.fromkeys([*told, key][-_MOST_REMEMBERED:], True)
-    )
+    lines = [_still_held(claim) for claim in open_claims(repo, change)[:_MOST_CLAIMS]]
+    lines += _left_undone(repo, change)
+    if not lines:
+        return ""
+    remembered = [*told, key][-_MOST_REMEMBERED:]
+    storage.write_record(repo.own_path(_REMINDED), dict.fromkeys(remembered, True))
     return " ".join([*lines, "This reminder comes once; stopping now is allowed."])
 
 
-def _lacks_handoff(repo: Repository, change: Change) -> bool:
-    project, agent = Project(DiskTree(repo), change.before.layout), change.actor.name.lower()
-    if not agent or not project.tree.is_folder(project.layout[TEAM_FOLDER]):
-        return False
-    from continuity_hooks.protocols.team.memory import handoff_name, read_memory
-    from continuity_hooks.protocols.team.roster import roster_of
+def _still_held(claim: Claim) -> str:
+    return (
+        f"{claim.owner} still holds task {claim.address}. "
+        f"If it is finished: continuity done {claim.address}. "
+        f"If it is given up: continuity release {claim.address}. "
+        "If it goes on later: continuity pause --next 'TEXT'."
+    )
 
-    last = read_memory(project, handoff_name(agent)).field("last session")
-    return agent in roster_of(project, change.config) and time.strftime("%Y-%m-%d") not in last
+
+def _left_undone(repo: Repository, change: Change) -> list[str]:
+    """What the protocols ask of a named agent before it stops."""
+    if not change.actor.name:
+        return []
+    reader = Reader(change.before.with_tree(DiskTree(repo)), change.config, change.actor.name)
+    today = time.strftime("%Y-%m-%d")
+    lines = []
+    for protocol in PROTOCOLS:
+        if protocol.reminder and protocol.has_files(reader.project):
+            lines.append(load(protocol.reminder)(reader, today))
+    return [line for line in lines if line]

@@ -1,36 +1,81 @@
-"""What the merge drivers share: git's arguments, its own merge, and the result's place."""
+"""`continuity merge-WORD BASE OURS THEIRS MARKER_SIZE [PATH]`, which git runs to merge a file."""
 
 import os
+import posixpath
 from typing import NamedTuple
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+from continuity_hooks.core.declaration import MergeDriver
+from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.process import merge_file
 
+DRIVERS = {
+    f"merge-{protocol.merge_driver.word}": protocol.merge_driver
+    for protocol in PROTOCOLS
+    if protocol.merge_driver
+}
 
-class Merging(NamedTuple):
+
+class _Call(NamedTuple):
+    """Git's arguments."""
+
     base_file: str
     our_file: str  # The result goes here.
     their_file: str
     marker_size: str
-    path: str
+    path: str = ""
 
-    def sides(self) -> list[bytes]:
-        return [storage.read_file(file) or b"" for file in self[:3]]
+    def by_git(self, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+        _write(self.base_file, base)
+        _write(self.our_file, ours)
+        _write(self.their_file, theirs)
+        is_clean = merge_file(self.base_file, self.our_file, self.their_file, self.marker_size)
+        return Merged(_read(self.our_file), is_clean)
 
-    def by_git(self) -> bool:
-        """True if it is clean."""
-        return merge_file(*self[:4])
+    def is_copy(self, data: bytes) -> bool:
+        from continuity_hooks.git.activity import paths_with_blob
+        from continuity_hooks.git.repository import open_repository
 
-    def finish(self, merged: bytes | None) -> int:
-        """With no result of ours, git's own stands."""
-        if merged is None:
-            return int(not self.by_git())
-        storage.write_private(os.path.abspath(self.our_file), merged)
-        return 0
+        with open_repository() as repo:
+            paths = paths_with_blob(repo, repo.blob_id(data), posixpath.dirname(self.path))
+        return any(path != self.path for path in paths)
 
 
-def merging_of(driver: str, arguments: list[str]) -> Merging:
-    if len(arguments) != 5 or not arguments[3].isdigit():
-        raise CannotCheck(f"usage: continuity {driver} BASE OURS THEIRS MARKER_SIZE PATH")
-    return Merging(*arguments)
+def run(command: str, arguments: list[str]) -> int:
+    driver = DRIVERS[command]
+    call = _parse(command, driver, arguments)
+    sides = Sides(
+        base=_read(call.base_file),
+        ours=_read(call.our_file),
+        theirs=_read(call.their_file),
+        path=call.path,
+        marker_size=int(call.marker_size),
+        by_git=call.by_git,
+        is_copy=call.is_copy,
+    )
+    merged: Merged = load(driver.merge)(sides)
+    _write(call.our_file, merged.data)
+    return 0 if merged.is_clean else 1
+
+
+def _parse(command: str, driver: MergeDriver, arguments: list[str]) -> _Call:
+    wanted = ["BASE", "OURS", "THEIRS", "MARKER_SIZE"]
+    if driver.takes_path:
+        wanted.append("PATH")
+    if len(arguments) == len(wanted):
+        call = _Call(*arguments)
+        if call.marker_size.isdecimal():
+            return call
+    raise CannotCheck(f"usage: continuity {command} {' '.join(wanted)}")
+
+
+def _read(file: str) -> bytes:
+    return storage.read_file(file) or b""
+
+
+def _write(file: str, data: bytes) -> None:
+    if data != _read(file):
+        storage.write_private(os.path.abspath(file), data)

@@ -3,7 +3,7 @@
 from continuity_hooks.base.patterns import path_set
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH, Layout
-from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.settings import Setting, location
 
 PROGRESS_FOLDER = Setting("paths.progress", ".memory/pipeline/progress", location)
@@ -26,6 +26,11 @@ def _is_a_workers_test(change: Change) -> bool:
     return any(path in tests for path in change.paths)
 
 
+def _merged_files(layout: Layout) -> list[str]:
+    wiki = [f"{layout[WIKI_FOLDER]}/{name}" for name in WIKI_FILES]
+    return [f"{layout[PROGRESS_FOLDER]}/**/*.md", *wiki]
+
+
 PROTOCOL = Declaration(
     name="progress",
     places=(PROGRESS_FOLDER, WIKI_FOLDER),
@@ -37,4 +42,11 @@ PROTOCOL = Declaration(
     is_in_use="protocols.progress.presence:is_in_use",
     task_source="protocols.progress.store",
     claim_store="protocols.progress.store",
+    merge_driver=MergeDriver(
+        word="progress",
+        purpose="merge item by item",
+        merge="protocols.progress.merge_driver:merge",
+        patterns=_merged_files,
+        sample="index.md",
+    ),
 )

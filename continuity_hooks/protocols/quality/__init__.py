@@ -4,7 +4,7 @@ from typing import Any
 
 from continuity_hooks.core import settings
 from continuity_hooks.core.config import Layout
-from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import InvalidValue, Setting
 
@@ -39,6 +39,10 @@ def _judged_places(layout: Layout) -> list[str]:
     return [layout[QUALITY_FILE], layout[CONTEXT_FOLDER]]
 
 
+def _merged_files(layout: Layout) -> list[str]:
+    return [layout[QUALITY_FILE], f"{layout[CONTEXT_FOLDER]}/LATEST_SESSION.md"]
+
+
 PROTOCOL = Declaration(
     name="quality",
     places=(QUALITY_FILE, CONTEXT_FOLDER),
@@ -52,4 +56,10 @@ PROTOCOL = Declaration(
         ),
     ),
     is_in_use="protocols.quality:is_in_use",
+    merge_driver=MergeDriver(
+        word="quality",
+        purpose="add both measurements up",
+        merge="protocols.quality.merge_driver:merge",
+        patterns=_merged_files,
+    ),
 )

@@ -4,7 +4,7 @@ import posixpath
 
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import CONFIG_PATH, Layout
-from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.settings import Setting, location
 
 STATE_FILE = Setting("paths.state", "ops/STATE.md", location)
@@ -29,6 +29,10 @@ def _is_about_the_baseline(change: Change) -> bool:
     return change.green is not None or bool(change.rerun) or CONFIG_PATH in change.paths
 
 
+def _merged_files(layout: Layout) -> list[str]:
+    return [layout[STATE_FILE]]
+
+
 PROTOCOL = Declaration(
     name="snapshot",
     places=(STATE_FILE,),
@@ -42,4 +46,11 @@ PROTOCOL = Declaration(
         ),
     ),
     is_in_use="protocols.snapshot.model:has_snapshot",
+    merge_driver=MergeDriver(
+        word="state",
+        purpose="keep our stamp, merge the rest",
+        merge="protocols.snapshot.merge_driver:merge",
+        patterns=_merged_files,
+        takes_path=False,
+    ),
 )

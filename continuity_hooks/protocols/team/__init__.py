@@ -5,7 +5,7 @@ from typing import Any
 
 from continuity_hooks.core import settings
 from continuity_hooks.core.config import Layout
-from continuity_hooks.core.declaration import Declaration, Pack
+from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import InvalidValue, Setting
 
@@ -39,6 +39,10 @@ def _folder(layout: Layout) -> list[str]:
     return [layout[TEAM_FOLDER]]
 
 
+def _merged_files(layout: Layout) -> list[str]:
+    return [f"{layout[TEAM_FOLDER]}/**/*.md"]
+
+
 PROTOCOL = Declaration(
     name="team",
     places=(TEAM_FOLDER,),
@@ -54,4 +58,12 @@ PROTOCOL = Declaration(
     is_in_use="protocols.team:is_in_use",
     agent_names="protocols.team.roster:agent_names",
     owned_places=_folder,
+    reminder="protocols.team.reminder:missing_handoff",
+    merge_driver=MergeDriver(
+        word="memory",
+        purpose="merge row by row, and keep both appends",
+        merge="protocols.team.merge_driver:merge",
+        patterns=_merged_files,
+        sample="tasks/registry.md",
+    ),
 )

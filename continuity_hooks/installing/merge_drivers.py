@@ -1,0 +1,92 @@
+"""How git comes to run the protocols' merge drivers: its config, and `.gitattributes`."""
+
+import json
+import re
+import shlex
+import sys
+from typing import NamedTuple
+
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.declaration import Declaration, MergeDriver
+from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.protocols import snapshot
+
+_GLOB_START = "/**/"
+_SPECIAL = re.compile(r"[\[\]?!#]")  # What a pattern of `.gitattributes` would not take literally.
+
+
+class Sample(NamedTuple):
+    name: str
+    place: str  # The driver is needed only where this file or folder exists.
+    path: str  # A file that `.gitattributes` should give to the driver.
+
+
+def names() -> list[str]:
+    return [_name(driver) for driver in _drivers(PROTOCOLS)]
+
+
+def settings() -> list[tuple[str, str]]:
+    """The keys and values of git's config."""
+    pairs = []
+    for driver in _drivers(PROTOCOLS):
+        pairs.append((f"merge.{_name(driver)}.driver", _command(driver)))
+        pairs.append((f"merge.{_name(driver)}.name", driver.purpose))
+    return pairs
+
+
+def options() -> list[str]:
+    """The same for one git command, in a clone that may not have run `install`."""
+    words = []
+    for key, value in settings():
+        words += ["-c", f"{key}={value}"]
+    return words
+
+
+def samples(layout: Layout) -> list[Sample]:
+    found = []
+    for driver in _drivers(PROTOCOLS):
+        first_pattern, *_ = driver.patterns(layout)
+        place, _, glob = first_pattern.partition(_GLOB_START)
+        path = f"{place}/{driver.sample}" if glob else place
+        found.append(Sample(_name(driver), place, path))
+    return found
+
+
+def attribute_lines(layout: Layout, protocols: tuple[Declaration, ...]) -> list[str]:
+    lines = []
+    for driver in _drivers(protocols):
+        for pattern in driver.patterns(layout):
+            lines.append(f"{_as_attribute_pattern(pattern)} merge={_name(driver)}")
+    return lines
+
+
+def _drivers(protocols: tuple[Declaration, ...]) -> list[MergeDriver]:
+    """The snapshot's comes first: it is the one that every project has."""
+    ordered = sorted(protocols, key=lambda protocol: protocol is not snapshot.PROTOCOL)
+    return [protocol.merge_driver for protocol in ordered if protocol.merge_driver]
+
+
+def _name(driver: MergeDriver) -> str:
+    return f"continuity-{driver.word}"
+
+
+def _command(driver: MergeDriver) -> str:
+    python = shlex.quote(sys.executable).replace("%", "%%")
+    call = f"merge-{driver.word} %O %A %B %L"
+    if driver.takes_path:
+        call += " %P"
+    # If the checker is gone, git must still merge, or the other side's text would be lost.
+    return (
+        f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
+        f"then {python} -EP -m continuity_hooks {call}; "
+        "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
+    )
+
+
+def _as_attribute_pattern(pattern: str) -> str:
+    if "/" not in pattern:
+        pattern = f"/{pattern}"  # Or it would match that name in every folder.
+    pattern = _SPECIAL.sub(r"\\\g<0>", pattern)
+    if " " in pattern or '"' in pattern:
+        return json.dumps(pattern, ensure_ascii=False)
+    return pattern
