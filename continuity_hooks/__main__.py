@@ -13,9 +13,8 @@ def run() -> None:
         print(end="", flush=True)
     except OSError:
         status = status or 2
-    os._exit(
-        status
-    )  # Everything is written by now, and taking the modules apart would only cost time.
+    # Everything is written by now, and taking the modules apart would only cost time.
+    os._exit(status)
 
 
 if __name__ == "__main__":

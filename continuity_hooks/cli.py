@@ -21,29 +21,40 @@ ENTRY_POINTS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Runs one command. Returns 0 if clean, 1 for errors found or a refusal, 2 if it could not check."""
+    """Runs one command.
+
+    Returns 0 if clean, 1 for errors found or a refusal, and 2 if it could not check.
+    """
     prepare_streams()
+    arguments = sys.argv[1:] if argv is None else list(argv)
     try:
-        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+        return _dispatch(arguments)
     except SystemExit as stop:  # From argparse.
         return int(stop.code or 0)
     except KeyboardInterrupt:
         show_failure("interrupted")
     except BrokenPipeError:
+        # The reader has gone, and the last flush must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        if os.environ.get("CONTINUITY_DEBUG") == "1":
-            import traceback
+        return _report_error(error)
+    return 2
 
-            traceback.print_exc()
-        if isinstance(error, Failure):
-            show_failure(error.message, error.help)
-            return error.status
-        if isinstance(error, OSError):
-            show_failure(describe(error))
-        else:
-            advice = "this is a bug; CONTINUITY_DEBUG=1 shows where"
-            show_failure(f"internal fault: {type(error).__name__}: {error}", advice)
+
+def _report_error(error: Exception) -> int:
+    """Returns the exit status."""
+    if os.environ.get("CONTINUITY_DEBUG") == "1":
+        import traceback
+
+        traceback.print_exception(error)
+    if isinstance(error, Failure):
+        show_failure(error.message, error.help)
+        return error.status
+    if isinstance(error, OSError):
+        show_failure(describe(error))
+    else:
+        advice = "this is a bug; CONTINUITY_DEBUG=1 shows where"
+        show_failure(f"internal fault: {type(error).__name__}: {error}", advice)
     return 2
 
 

@@ -14,7 +14,8 @@ class ProposedTree(Tree):
     """A file whose content is None is removed."""
 
     def __init__(self, base: Tree, written: Mapping[str, bytes | None]) -> None:
-        self._base, self._written = base, written
+        self._base = base
+        self._written = written
 
     def read(self, path: str) -> bytes | None:
         return self._written[path] if path in self._written else self._base.read(path)
@@ -26,28 +27,25 @@ class ProposedTree(Tree):
         return None if data is None else cast(T, _parsed(parser, data))
 
     def files(self, folder: str) -> list[str]:
-        paths = {
-            *self._base.files(folder),
-            *(path for path in self._written if path.rpartition("/")[0] == folder),
-        }
-        return sorted(path for path in paths if self._written.get(path, b"") is not None)
+        written_here = [path for path in self._written if path.rpartition("/")[0] == folder]
+        removed = {path for path, data in self._written.items() if data is None}
+        return sorted({*self._base.files(folder), *written_here} - removed)
 
     def folders(self, folder: str) -> list[str]:
         return sorted({*self._base.folders(folder), *folders_among(self._written, folder)})
 
     def is_file(self, path: str) -> bool:
-        return (
-            self._written[path] is not None if path in self._written else self._base.is_file(path)
-        )
+        if path in self._written:
+            return self._written[path] is not None
+        return self._base.is_file(path)
 
     def is_folder(self, path: str) -> bool:
-        return self._base.is_folder(path) or any(
-            file.startswith(f"{path}/") for file in self._written
-        )
+        if self._base.is_folder(path):
+            return True
+        return any(file.startswith(f"{path}/") for file in self._written)
 
 
-@lru_cache(
-    maxsize=64
-)  # A proposal is built in steps, and most steps leave most files as they were.
+# A proposal is built in steps, and most steps leave most files as they were.
+@lru_cache(maxsize=64)
 def _parsed(parser: Callable[[bytes], object], data: bytes) -> object:
     return parser(data)

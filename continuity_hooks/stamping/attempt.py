@@ -1,4 +1,4 @@
-"""Notes of the stamps and measurements that were staged, for when a commit is aborted or uses a temporary index."""
+"""What we staged for a commit, noted in case the commit is aborted or uses a temporary index."""
 
 import time
 from collections.abc import Callable
@@ -6,17 +6,28 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
 from continuity_hooks.formats.frontmatter import newline_of
-from continuity_hooks.git.index import IndexTaken, stage_entry, staged_tree, store_blob
+from continuity_hooks.git.index import (
+    IndexTaken,
+    index_version,
+    stage_entry,
+    staged_tree,
+    store_blob,
+)
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import commit_options
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import baseline_of
 from continuity_hooks.protocols.snapshot.stamp import stamp_of
 from continuity_hooks.stamping.writer import frontmatter_of, stamped
 
-STAMP, MEASUREMENT = "stamp-attempts.json", "measurement-attempts.json"
-_MOST_ATTEMPTS, _TRIES = 20, 10
+STAMP = "stamp-attempts.json"
+MEASUREMENT = "measurement-attempts.json"
+_MOST_ATTEMPTS = 20
+_TRIES = 10
 _PATH_COMMIT_MARK = "index-lacks-stamp"  # The post-commit shim looks for this file.
 
 
@@ -40,67 +51,100 @@ def record_attempt(
 
 def unfinished_attempt(repo: Repository, staged: GitTree, kind: str = STAMP) -> Attempt | None:
     """The attempt whose stamp is what is staged now, on the same HEAD."""
+    head = repo.head or ""
     for attempt in _attempts(repo, kind):
-        if (attempt.head, attempt.stamped) == (repo.head or "", staged.blob(attempt.path)):
-            return (
-                attempt if repo.has_object(attempt.original) else None
-            )  # Nothing keeps it from being pruned.
+        if attempt.head == head and attempt.stamped == staged.blob(attempt.path):
+            # Nothing keeps the original from being pruned.
+            return attempt if repo.has_object(attempt.original) else None
     return None
+
+
+def is_empty_commit(repo: Repository, tree: GitTree) -> bool:
+    return not any(repo.tree(repo.head).differences(tree)) and not repo.merge_heads
+
+
+def refuse_empty_commit(reason: str) -> None:
+    """Git has counted our leftover as a change by now, and would make an empty commit."""
+    options = commit_options()
+    if "--amend" not in options and "--allow-empty" not in options:
+        raise Refused(f"nothing to commit: {reason}, now dropped")
+
+
+def refuse_late_staging(repo: Repository, judged: GitTree, version: object, what_ran: str) -> None:
+    """`version` is the index's from before the run. What was staged since has passed no rule."""
+    if index_version(repo) == version:
+        return
+    late = list(judged.differences(staged_tree(repo)))
+    if late:
+        problem = f"{some(late)} was staged while {what_ran} ran, after the rules were checked"
+        raise Refused(problem, "commit again")
 
 
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
     """Takes back a stamp that is all there is to commit."""
-    original, ours = repo.objects.read(attempt.original), repo.objects.read(attempt.stamped)
+    original = repo.objects.read(attempt.original)
+    ours = repo.objects.read(attempt.stamped)
     with repo.snapshot_lock():
         working = repo.read_working(attempt.path)
         if working is not None:
             newline = newline_of(working.decode(errors="replace"))
-            old, new = (_block(repo, data, newline) for data in (ours, original))
-            if working.startswith(old):
-                repo.write_working(attempt.path, new + working.removeprefix(old))
+            our_block = _block(repo, ours, newline)
+            original_block = _block(repo, original, newline)
+            if working.startswith(our_block):
+                repo.write_working(attempt.path, original_block + working.removeprefix(our_block))
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
 
 
 def finish_path_commit(repo: Repository, merge: Callable[[str, Attempt, bytes], bytes]) -> None:
-    """After `git commit PATH`, the real index lacks what we staged. `merge` adds that to a file with staged edits.
+    """After `git commit PATH`, gives the real index what we staged in the temporary one.
 
-    Another agent's commit may hold the index and be waiting for our lock, so this never waits with the lock held. If
-    the index stays taken, that commit's own hook does the rest.
+    `merge` adds that to a file with staged edits. Another agent's commit may hold the index and be
+    waiting for our lock, so this never waits with the lock held. If the index stays taken, that
+    commit's own hook does the rest.
     """
     for _ in range(_TRIES):
         with repo.snapshot_lock(), suppress(IndexTaken):
-            repo.forget_head()
-            pending, head = _pending(repo), repo.tree(repo.head)
-            for kind, attempt in (
-                pair for pair in pending if head.blob(pair[1].path) == pair[1].stamped
-            ):
-                entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
-                if entry and entry.oid not in (attempt.stamped, attempt.original):
-                    oid = store_blob(repo, merge(kind, attempt, repo.objects.read(entry.oid)))
-                else:
-                    oid = attempt.stamped
-                if entry and entry.oid != oid:
-                    stage_entry(repo, attempt.path, Entry(entry.mode, oid), tries=1)
-            _write_pending(
-                repo, [pair for pair in pending if pair[1].head == repo.head]
-            )  # Those are under way.
+            _settle_pending(repo, merge)
             return
         time.sleep(0.1)
 
 
+def _settle_pending(repo: Repository, merge: Callable[[str, Attempt, bytes], bytes]) -> None:
+    repo.forget_head()
+    pending = _pending(repo)
+    head = repo.tree(repo.head)
+    for kind, attempt in pending:
+        if head.blob(attempt.path) == attempt.stamped:
+            _stage_committed(repo, kind, attempt, merge)
+    under_way = [(kind, attempt) for kind, attempt in pending if attempt.head == repo.head]
+    _write_pending(repo, under_way)
+
+
+def _stage_committed(
+    repo: Repository, kind: str, attempt: Attempt, merge: Callable[[str, Attempt, bytes], bytes]
+) -> None:
+    entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
+    if entry is None:
+        return
+    if entry.oid in (attempt.stamped, attempt.original):
+        oid = attempt.stamped
+    else:
+        merged = merge(kind, attempt, repo.objects.read(entry.oid))
+        oid = store_blob(repo, merged)
+    if oid != entry.oid:
+        stage_entry(repo, attempt.path, Entry(entry.mode, oid), tries=1)
+
+
 def with_committed_stamp(repo: Repository, attempt: Attempt, data: bytes) -> bytes:
-    original, committed = (
-        frontmatter_of(repo, repo.objects.read(oid)) for oid in (attempt.original, attempt.stamped)
-    )
+    original = frontmatter_of(repo, repo.objects.read(attempt.original))
+    committed = frontmatter_of(repo, repo.objects.read(attempt.stamped))
     return stamped(repo, attempt.path, data, stamp_of(committed), baseline_of(original))
 
 
 def _pending(repo: Repository) -> list[tuple[str, Attempt]]:
     try:
-        return [
-            (k, Attempt(*f))
-            for k, f in storage.read_record(repo.own_path(_PATH_COMMIT_MARK)).get("pending", ())
-        ]
+        record = storage.read_record(repo.own_path(_PATH_COMMIT_MARK))
+        return [(kind, Attempt(*fields)) for kind, fields in record.get("pending", ())]
     except (TypeError, ValueError):
         return []
 
@@ -114,11 +158,9 @@ def _write_pending(repo: Repository, pending: list[tuple[str, Attempt]]) -> None
 
 def _attempts(repo: Repository, kind: str) -> list[Attempt]:
     """Newest first."""
+    record = storage.read_record(repo.own_path(kind))
     try:
-        return [
-            Attempt(*fields)
-            for fields in storage.read_record(repo.own_path(kind)).get("attempts", ())
-        ]
+        return [Attempt(*fields) for fields in record.get("attempts", ())]
     except TypeError:
         return []
 

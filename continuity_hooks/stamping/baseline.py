@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from continuity_hooks.base.wording import shorten, some
-from continuity_hooks.changes.content import WorkingContent, differing_content
+from continuity_hooks.changes.content import WorkingContent, content_digest, differing_content
+from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import Config
-from continuity_hooks.formats.frontmatter import NONE, Frontmatter
+from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import (
     COMMAND,
     LAST_VERIFIED,
@@ -20,6 +22,9 @@ from continuity_hooks.protocols.snapshot.model import (
 )
 from continuity_hooks.protocols.snapshot.stamp import Stamp
 from continuity_hooks.stamping.proofs import Proofs
+
+if TYPE_CHECKING:
+    from continuity_hooks.changes.staged import Staged
 
 HOW_TO_SET_COMMAND = "continuity init --verify 'COMMAND'"
 SPARSE_NOTE = (
@@ -35,9 +40,8 @@ class Subject(NamedTuple):
     config: Config
     front: Frontmatter
     committed: Frontmatter  # HEAD's.
-    on_disk: WorkingContent | None = (
-        None  # Given if the content is the working tree's, not the index's.
-    )
+    # Given if the content is the working tree's, not the index's.
+    on_disk: WorkingContent | None = None
 
 
 class Runner(NamedTuple):
@@ -50,48 +54,79 @@ def now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
+def subject_of(repo: Repository, staged: "Staged", front: Frontmatter) -> Subject:
+    change = staged.change
+    config = staged.own_config.with_value(Config.commit_seconds, change.config.commit_seconds)
+    committed = committed_frontmatter(repo, change.before.layout[STATE_FILE])
+    digest = content_digest(staged.tree, config, repo.algorithm)
+    return Subject(digest, staged.tree, config, front, committed)
+
+
+def committed_frontmatter(repo: Repository, path: str) -> Frontmatter:
+    return repo.tree(repo.head).parse(path, parse_frontmatter) or Frontmatter()
+
+
+def is_on_a_parallel_branch(change: Change) -> bool:
+    """What a hook wrote on each of several branches would make their merges conflict."""
+    is_parallel = change.actor.role == WORKER or change.config.refresh == "integration"
+    return is_parallel and change.branch != change.integration_branch
+
+
 def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
-    baseline, doubt = known_proof(repo, subject), ""
-    if baseline is None:
-        baseline, doubt = _run_now(repo, subject, runner)
-    present = baseline_of(subject.front)
-    if baseline is None and was_typed(repo, present, baseline_of(subject.committed)):
-        baseline = present._replace(content=NONE)
+    baseline = _best_baseline(repo, subject, runner)
     last_verified = None
     if baseline is None:
-        runner.say(f"not verified: {doubt}")
-        earlier = (
-            present,
-            baseline_of(subject.front, LAST_VERIFIED),
-            baseline_of(subject.committed),
-        )
-        last_verified = next((run for run in earlier if run.is_run), None)
+        baseline = Baseline()
+        last_verified = _last_run(subject)
     elif baseline.exit_status and baseline.content != NONE:
         runner.say(f"the baseline is failing, {baseline.result}")
-    return Stamp(
-        now(), repo.head or NONE, subject.digest or NONE, baseline or Baseline(), last_verified
+    return Stamp(now(), repo.head or NONE, subject.digest or NONE, baseline, last_verified)
+
+
+def _best_baseline(repo: Repository, subject: Subject, runner: Runner) -> Baseline | None:
+    """A known run, else a new one, else what someone typed. With none of them, says why."""
+    known = known_proof(repo, subject)
+    if known is not None:
+        return known
+    proof, doubt = _run_now(repo, subject, runner)
+    if proof is not None:
+        return proof
+    present = baseline_of(subject.front)
+    if was_typed(repo, present, baseline_of(subject.committed)):
+        return present._replace(content=NONE)
+    runner.say(f"not verified: {doubt}")
+    return None
+
+
+def _last_run(subject: Subject) -> Baseline | None:
+    newest_first = (
+        baseline_of(subject.front),
+        baseline_of(subject.front, LAST_VERIFIED),
+        baseline_of(subject.committed),
     )
+    for baseline in newest_first:
+        if baseline.is_run:
+            return baseline
+    return None
 
 
 def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
     """A run of this command on this content: stored in this clone, or carried by HEAD's stamp."""
     command = command_of(subject.front)
+    stored = Proofs(repo, command).find(subject.digest)
     carried = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
-    for run in (Proofs(repo, command).find(subject.digest), *carried):
-        if (
-            run
-            and (run.command, run.content) == (command, subject.digest)
-            and run.exit_status is not None
-        ):
+    for run in (stored, *carried):
+        if run is None or run.exit_status is None:
+            continue
+        if run.command == command and run.content == subject.digest:
             return run
     return None
 
 
 def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
-    return (
-        is_hand_written(baseline, previous)
-        and Proofs(repo, baseline.command).find(baseline.content) != baseline
-    )
+    if not is_hand_written(baseline, previous):
+        return False
+    return Proofs(repo, baseline.command).find(baseline.content) != baseline
 
 
 def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseline | None, str]:
@@ -101,16 +136,16 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
     content = content_to_run_on(repo, proofs, subject, runner, "continuity verify")
     if isinstance(content, str):
         return None, content
-    from continuity_hooks.stamping.verification import (  # Most commits run nothing.
-        Job,
-        run_verification,
-    )
+    # Most commits run nothing.
+    from continuity_hooks.stamping.verification import Job, run_verification
 
     job = Job(proofs, subject.config, subject.staged, content, runner.environment())
     outcome = run_verification(repo, job, subject.config.commit_seconds)
     if outcome.litter:
         runner.say(litter_note(outcome.litter))
-    return outcome.proof, outcome.doubt + "; run: continuity verify" * (outcome.status is None)
+    if outcome.status is None:
+        return None, f"{outcome.doubt}; run: continuity verify"
+    return outcome.proof, outcome.doubt
 
 
 def content_to_run_on(
@@ -130,9 +165,13 @@ def content_to_run_on(
     if any(difference.is_left_out for difference in differences):
         return SPARSE_NOTE
     if differences:
-        return f"the working tree differs from the commit in {some([d.path for d in differences])}"
+        paths = [difference.path for difference in differences]
+        return f"the working tree differs from the commit in {some(paths)}"
     return WorkingContent(subject.digest, [])
 
 
 def litter_note(paths: tuple[str, ...]) -> str:
-    return f"the run left {some(paths)} untracked; until ignored or removed, that counts as unverified content"
+    return (
+        f"the run left {some(paths)} untracked; "
+        "until ignored or removed, that counts as unverified content"
+    )

@@ -1,10 +1,8 @@
-"""Measures the commit that git is about to make, judges the result, and stages it beside the stamp."""
+"""Measures the commit that git is about to make, and stages the result beside the stamp."""
 
 import os
 from collections.abc import Callable
 
-from continuity_hooks.base.errors import Refused
-from continuity_hooks.base.wording import some
 from continuity_hooks.changes.identity import session_id
 from continuity_hooks.changes.staged import Staged, read_staged
 from continuity_hooks.core.change import Change
@@ -24,75 +22,88 @@ from continuity_hooks.protocols.quality.model import (
     with_measurement,
     with_values_of,
 )
-from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.stamping.attempt import (
     MEASUREMENT,
     Attempt,
+    is_empty_commit,
     record_attempt,
+    refuse_empty_commit,
+    refuse_late_staging,
     unfinished_attempt,
 )
-from continuity_hooks.stamping.baseline import Runner, content_to_run_on, now
-from continuity_hooks.stamping.commit import (
-    is_empty_commit,
+from continuity_hooks.stamping.baseline import (
+    Runner,
+    content_to_run_on,
     is_on_a_parallel_branch,
-    refuse_empty_commit,
-    stamp_commit,
+    now,
     subject_of,
 )
 from continuity_hooks.stamping.proofs import quality_proofs
 
 
 def measure_and_stamp(
-    repo: Repository, staged: Staged, runner: Runner, obstacle: Callable[[str], str]
+    repo: Repository,
+    staged: Staged,
+    runner: Runner,
+    obstacle: Callable[[str], str],
+    stamp: Callable[[Staged], Verdict],
 ) -> Verdict:
-    """Nothing is staged until the measurement and the baseline have both passed."""
-    layout = staged.change.after.layout
-    path, hindrance = layout[QUALITY_FILE], obstacle(layout[QUALITY_FILE])
-    if not hindrance and (leftover := unfinished_attempt(repo, staged.tree, MEASUREMENT)):
-        staged = _take_back(repo, staged, leftover)
-    entry, measured = staged.tree.file_entry(path), _measured_file(repo, staged, runner)
+    """Nothing is staged until the measurement and the baseline have both passed.
+
+    `stamp` judges the baseline, and stamps the commit if it passes.
+    """
+    path = staged.change.after.layout[QUALITY_FILE]
+    hindrance = obstacle(path)
+    if not hindrance:
+        staged = _without_leftover(repo, staged)
+    entry = staged.tree.file_entry(path)
+    measured = _measured_file(repo, staged, runner)
     if entry is None or measured is None:
-        return stamp_commit(repo, staged, runner, obstacle(layout[STATE_FILE]))
+        return stamp(staged)
+
     result = Entry(entry.mode, index.store_blob(repo, measured))
-    verdict = _judge(staged, result)
-    if verdict.failed:
+    of_quality = _judge(staged, result)
+    if of_quality.failed:
+        return of_quality
+    of_baseline = stamp(staged)
+    verdict = Verdict((*of_baseline.findings, *of_quality.findings))
+    if of_baseline.failed or is_on_a_parallel_branch(staged.change):
         return verdict
-    stamped = stamp_commit(repo, staged, runner, obstacle(layout[STATE_FILE]))
-    if not stamped.failed and not is_on_a_parallel_branch(staged.change):
-        if hindrance:
-            runner.say(f"the measurement is not staged: {hindrance}")
-        else:
-            _stage(
-                repo,
-                Attempt(repo.head or "", path, entry.oid, result.oid, not runner.is_trusted),
-                entry.mode,
-                runner,
-            )
-    return verdict._replace(findings=(*stamped.findings, *verdict.findings))
+    if hindrance:
+        runner.say(f"the measurement is not staged: {hindrance}")
+        return verdict
+    attempt = Attempt(repo.head or "", path, entry.oid, result.oid, is_native=not runner.is_trusted)
+    _stage(repo, attempt, entry.mode, runner)
+    return verdict
 
 
 def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | None:
-    """The staged quality state with this content's values; None if there are none, or it has them."""
+    """The staged quality state with this content's values; None if there are no new ones."""
     path = staged.change.after.layout[QUALITY_FILE]
-    entry, data = staged.tree.file_entry(path), staged.tree.read(path)
+    entry = staged.tree.file_entry(path)
+    data = staged.tree.read(path)
     if is_empty_commit(repo, staged.tree):
         return None
     if entry is None or data is None or entry.mode == LINK or parse_quality(data).problem:
         why = "is not in the commit" if data is None else "is unreadable, or a link"
         runner.say(f"not measured: {path} {why}; run: continuity quality measure")
         return None
-    if (
-        path in staged.change.paths
-        and all(map(staged.change.is_bookkeeping, staged.change.paths))
-        and not repo.merge_heads
-    ):
-        return None  # Its values may be those of code that the next commit brings, as after `quality accept --commit`.
+    if _only_records_values(repo, staged.change, path):
+        return None
     values = _measurement(repo, staged, runner)
     if isinstance(values, str):
         runner.say(f"not measured: {values}")
         return None
-    measured = with_measurement(data, values, now(), session_id(staged.change.actor) or "none")
+    session = session_id(staged.change.actor) or "none"
+    measured = with_measurement(data, values, now(), session)
     return None if measured == data else measured
+
+
+def _only_records_values(repo: Repository, change: Change, path: str) -> bool:
+    """They may be of code that the next commit brings, as after `quality accept --commit`."""
+    if path not in change.paths or repo.merge_heads:
+        return False
+    return all(change.is_bookkeeping(changed) for changed in change.paths)
 
 
 def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | str:
@@ -109,36 +120,25 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | s
     from continuity_hooks.stamping.measuring import Unmeasured, measure
     from continuity_hooks.stamping.verification import Job
 
-    version, job = (
-        index.index_version(repo),
-        Job(proofs, subject.config, staged.tree, content, runner.environment()),
-    )
+    version = index.index_version(repo)
+    job = Job(proofs, subject.config, staged.tree, content, runner.environment())
     try:
         values: Values | str = measure(repo, job, subject.config.commit_seconds)
     except Unmeasured as error:
         values = error.message
-    if index.index_version(repo) != version and (
-        late := list(staged.tree.differences(index.staged_tree(repo)))
-    ):
-        raise Refused(
-            f"{some(late)} was staged while the commands ran, after the rules were checked",
-            "commit again",
-        )
+    refuse_late_staging(repo, staged.tree, version, "the commands")
     return values
 
 
 def _judge(staged: Staged, entry: Entry) -> Verdict:
     layout = staged.change.after.layout
-    after = open_project(staged.tree.with_changes({layout[QUALITY_FILE]: entry}), layout)
-
-    def with_result(change: Change) -> Change:
-        return change.with_diff(after=after, paths=(layout[QUALITY_FILE],))
-
-    amended = with_result(staged.amended) if staged.amended else None
-    findings = judge_staged(
-        staged._replace(change=with_result(staged.change), amended=amended)
-    ).findings
-    return Verdict(tuple(finding for finding in findings if finding.path == layout[QUALITY_FILE]))
+    path = layout[QUALITY_FILE]
+    after = open_project(staged.tree.with_changes({path: entry}), layout)
+    measured = staged._replace(change=staged.change.with_diff(after=after, paths=(path,)))
+    if staged.amended:
+        measured = measured._replace(amended=staged.amended.with_diff(after=after, paths=(path,)))
+    findings = judge_staged(measured).findings
+    return Verdict(tuple(finding for finding in findings if finding.path == path))
 
 
 def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> None:
@@ -146,13 +146,17 @@ def _stage(repo: Repository, attempt: Attempt, mode: str, runner: Runner) -> Non
         record_attempt(repo, attempt, is_path_commit(), MEASUREMENT)
         if not _carry_over(repo, attempt.path, attempt.original, attempt.stamped):
             runner.say(
-                f"the commit has the measurement; the working {attempt.path} has edits to it, and is untouched"
+                "the commit has the measurement; "
+                f"the working {attempt.path} has edits to it, and is untouched"
             )
     index.stage_entry(repo, attempt.path, Entry(mode, attempt.stamped))
 
 
-def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
-    """What an aborted commit staged was measured on that commit's content."""
+def _without_leftover(repo: Repository, staged: Staged) -> Staged:
+    """Takes back what an aborted commit staged, which was measured on that commit's content."""
+    attempt = unfinished_attempt(repo, staged.tree, MEASUREMENT)
+    if attempt is None:
+        return staged
     entry = staged.tree.file_entry(attempt.path)
     assert entry
     with repo.snapshot_lock():
@@ -165,22 +169,27 @@ def _take_back(repo: Repository, staged: Staged, attempt: Attempt) -> Staged:
 
 
 def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
-    """Makes the index's step in the working file too. False if that holds an acceptance that is not staged."""
-    working, old, new = (
-        repo.read_working(path),
-        repo.objects.read(old_blob),
-        repo.objects.read(new_blob),
-    )
+    """Makes the index's step in the working file too. False if that would lose an edit there."""
+    working = repo.read_working(path)
+    old = repo.objects.read(old_blob)
+    new = repo.objects.read(new_blob)
     if working is None:
         return True
-    if os.path.islink(os.path.join(repo.root, path)) or parse_quality(working).problem:
+    if os.path.islink(os.path.join(repo.root, path)):
         return False
-    if working.replace(b"\r\n", b"\n") == old.replace(b"\r\n", b"\n"):
-        repo.write_working(
-            path, new.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in working else new
-        )
-    elif parse_quality(working).values.get(ACCEPTED) == parse_quality(old).values.get(ACCEPTED):
-        repo.write_working(path, with_values_of(working, new))
-    else:
+    state = parse_quality(working)
+    if state.problem:
         return False
+    if _with_lf(working) == _with_lf(old):
+        if b"\r\n" in working:
+            new = _with_lf(new).replace(b"\n", b"\r\n")
+        repo.write_working(path, new)
+        return True
+    if state.values.get(ACCEPTED) != parse_quality(old).values.get(ACCEPTED):
+        return False
+    repo.write_working(path, with_values_of(working, new))
     return True
+
+
+def _with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")

@@ -23,18 +23,21 @@ class Unmeasured(Refused):
 
 
 def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]:
-    started, reports = time.monotonic(), []
+    started = time.monotonic()
+    reports = []
     for domain, command in job.config[QUALITY_COMMANDS]:
         left = None if seconds is None else started + seconds - time.monotonic()
         report = _run(repo, job, domain, command, left)
         if report is None:
             job.proofs.record_duration(time.monotonic() - started)
             raise Unmeasured(
-                f"{domain} was stopped after {seconds:g} s (commit_seconds); run: continuity quality measure"
+                f"{domain} was stopped after {seconds:g} s (commit_seconds); "
+                "run: continuity quality measure"
             )
         reports.append(report)
     job.proofs.record_duration(time.monotonic() - started)
-    if doubt := disturbance(repo, job)[0]:
+    doubt, _litter = disturbance(repo, job)
+    if doubt:
         raise Unmeasured(doubt)
     try:
         values = combine(reports)
@@ -50,21 +53,21 @@ def _run(
     """None if time ran out. The report's file is new in every run, so an old one is never read."""
     errors = Tail()
     with tempfile.TemporaryDirectory(prefix="continuity-") as folder:
-        report, output = (os.path.join(folder, name) for name in ("report", "output"))
+        report = os.path.join(folder, "report")
+        output = os.path.join(folder, "output")
         environment = {**job.environment, REPORT_VARIABLE: report}
-        status = posix.run_shell(
-            f"exec >{quote(output)}\n{command}", repo.root, environment, seconds, errors.add
-        )
+        script = f"exec >{quote(output)}\n{command}"
+        status = posix.run_shell(script, repo.root, environment, seconds, errors.add)
         if status is None:
             return None
+        uses_report_file = REPORT_VARIABLE in command or os.path.exists(report)
+        data = _read(report if uses_report_file else output)
         try:
-            return read_report(
-                domain,
-                _read(report if REPORT_VARIABLE in command or os.path.exists(report) else output),
-                status,
-            )
+            return read_report(domain, data, status)
         except Unusable as error:
-            said = errors.last_line or (last_line(_read(output)) if status > 1 else "")
+            said = errors.last_line
+            if not said and status > 1:
+                said = last_line(_read(output))
             detail = f": {shorten(said, 200)}" if said else ""
             raise Unmeasured(f"{domain} (`{shorten(command)}`) {error}{detail}") from None
 

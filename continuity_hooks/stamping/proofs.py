@@ -16,10 +16,11 @@ MAX_PROOFS = 1000
 
 
 class Proofs:
-    """One small file for each fact, in the common git directory. A damaged file is a missing one."""
+    """One small file for each fact, in the common git directory. A damaged one is missing."""
 
     def __init__(self, repo: Repository, command: str) -> None:
-        self._repo, self.command = repo, command
+        self._repo = repo
+        self.command = command
 
     @property
     def is_approved(self) -> bool:
@@ -66,7 +67,8 @@ class Proofs:
     def _prune(self, kind: str) -> None:
         stored = list(os.scandir(self._repo.shared_path(kind)))
         if len(stored) > MAX_PROOFS:
-            for entry in sorted(stored, key=_modified)[: MAX_PROOFS // 10]:
+            oldest = sorted(stored, key=_modified)[: MAX_PROOFS // 10]
+            for entry in oldest:
                 storage.remove_file(entry.path)
 
     def _path(self, kind: str, digest: str) -> str:
@@ -75,23 +77,19 @@ class Proofs:
 
     def _read(self, kind: str, digest: str = "") -> dict[str, Any]:
         record = storage.read_record(self._path(kind, digest))
-        return (
-            record
-            if (record.get("version"), record.get("command")) == (FORMAT_VERSION, self.command)
-            else {}
-        )
+        if record.get("version") != FORMAT_VERSION or record.get("command") != self.command:
+            return {}
+        return record
 
     def _write(self, kind: str, digest: str = "", **facts: object) -> None:
-        storage.write_record(
-            self._path(kind, digest), {"version": FORMAT_VERSION, "command": self.command, **facts}
-        )
+        record = {"version": FORMAT_VERSION, "command": self.command, **facts}
+        storage.write_record(self._path(kind, digest), record)
 
 
 def quality_proofs(repo: Repository, config: Config) -> Proofs:
     """The quality commands are approved, timed and remembered as one."""
-    return Proofs(
-        repo, "; ".join(f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS])
-    )
+    commands = [f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS]]
+    return Proofs(repo, "; ".join(commands))
 
 
 def _seal(values: object) -> str:

@@ -1,4 +1,4 @@
-"""Runs the verification command, and keeps the result only if it proves something about the content."""
+"""Runs the verification command, and keeps the result only if it speaks for the content."""
 
 import re
 import time
@@ -20,6 +20,7 @@ from continuity_hooks.stamping.proofs import Proofs
 MAX_RESULT_CHARACTERS = 500
 _KEPT_BYTES = 65536
 _NOT_RUN = {126: "could not be run", 127: "was not found"}
+# Colours and cursor moves (ESC [), titles and links (ESC ]), and the character set's reset.
 _TERMINAL_CODES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)"
 
 
@@ -42,7 +43,8 @@ class Tail:
     """The end of a command's output."""
 
     def __init__(self, echo: Callable[[bytes], object] = len) -> None:
-        self._echo, self._data = echo, b""
+        self._echo = echo
+        self._data = b""
 
     def add(self, data: bytes) -> None:
         self._echo(data)
@@ -56,7 +58,8 @@ class Tail:
 def run_verification(
     repo: Repository, job: Job, seconds: float | None, echo: Callable[[bytes], object] = len
 ) -> Outcome:
-    tail, started = Tail(echo), time.monotonic()
+    tail = Tail(echo)
+    started = time.monotonic()
     status = posix.run_shell(job.proofs.command, repo.root, job.environment, seconds, tail.add)
     elapsed = time.monotonic() - started
     if status is None:
@@ -64,7 +67,8 @@ def run_verification(
         return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
     result = f"exit {status}: {tail.last_line}".rstrip()
     if status < 0 or status in _NOT_RUN:
-        return Outcome(status, doubt=f"the command {_NOT_RUN.get(status, 'was killed')} ({result})")
+        fate = _NOT_RUN.get(status, "was killed")
+        return Outcome(status, doubt=f"the command {fate} ({result})")
     job.proofs.record_duration(elapsed)
     doubt, litter = disturbance(repo, job)
     if doubt:
@@ -75,31 +79,33 @@ def run_verification(
 
 
 def disturbance(repo: Repository, job: Job) -> tuple[str, tuple[str, ...]]:
-    """After a run: why it does not speak for the content, if so; and the untracked files that it left."""
+    """Why a run does not speak for the content, if so; and the untracked files that it left."""
     if not job.content.digest:
         nested = [difference.path for difference in job.content.differences if not difference.mode]
         return f"{some(nested)} holds another repository's files; commit or ignore them", ()
     known = {difference.path for difference in job.content.differences}
-    staged = staged_tree(
-        repo, allow_conflicts=True
-    )  # The command, or someone else, may have staged or switched.
+    # The command, or someone else, may have staged or switched.
+    staged = staged_tree(repo, allow_conflicts=True)
     now = differing_content(repo, staged, job.config)
     edits = [difference for difference in now if difference.tracked or difference.path in known]
-    if not all(edit.mode for edit in edits) or job.content.digest != _digest_with(
-        repo, staged, job.config, edits
-    ):
-        changed = sorted(
-            {edit.path for edit in edits} ^ known | set(job.staged.differences(staged)) or known
-        )
-        return f"files changed while the command ran: {some(changed)}", ()
-    return "", tuple(difference.path for difference in now if difference not in edits)
+    if _is_same_content(repo, job, staged, edits):
+        return "", tuple(difference.path for difference in now if difference not in edits)
+    changed = {edit.path for edit in edits} ^ known
+    changed.update(job.staged.differences(staged))
+    # If the same files differ as before, one of them was edited again.
+    return f"files changed while the command ran: {some(sorted(changed or known))}", ()
 
 
-def _digest_with(repo: Repository, staged: GitTree, config: Config, edits: list[Difference]) -> str:
-    return content_digest(staged.with_changes(working_entries(repo, edits)), config, repo.algorithm)
+def _is_same_content(repo: Repository, job: Job, staged: GitTree, edits: list[Difference]) -> bool:
+    if not all(edit.mode for edit in edits):
+        return False
+    on_disk = staged.with_changes(working_entries(repo, edits))
+    return content_digest(on_disk, job.config, repo.algorithm) == job.content.digest
 
 
 def last_line(output: bytes) -> str:
-    lines = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace")).splitlines()
-    last = next((line.strip() for line in reversed(lines) if line.strip()), "")
-    return last[:MAX_RESULT_CHARACTERS]
+    text = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace"))
+    for line in reversed(text.splitlines()):
+        if line.strip():
+            return line.strip()[:MAX_RESULT_CHARACTERS]
+    return ""

@@ -18,34 +18,34 @@ class Unstampable(Refused):
 
 
 def frontmatter_of(repo: Repository, data: bytes) -> Frontmatter:
-    return repo.cache.get(
-        parse_key(parse_frontmatter, repo.blob_id(data)), lambda: parse_frontmatter(data)
-    )
+    key = parse_key(parse_frontmatter, repo.blob_id(data))
+    return repo.cache.get(key, lambda: parse_frontmatter(data))
 
 
 def stamped(
     repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: Baseline | None = None
 ) -> bytes:
-    """`data` with the stamp. A baseline that someone typed over `replacing` is their work, and stays."""
+    """`data` with the stamp. A baseline typed over `replacing` is someone's work, and stays."""
     front = frontmatter_of(repo, data)
     if not front.end:
-        raise Unstampable(
-            f"{path}:{front.problem_line}: {front.problem or 'the file has no frontmatter'}"
-        )
+        problem = front.problem or "the file has no frontmatter"
+        raise Unstampable(f"{path}:{front.problem_line}: {problem}")
     if replacing and was_typed(repo, baseline_of(front), replacing):
         stamp = stamp._replace(baseline=baseline_of(front)._replace(content=NONE))
     result, result_front = with_stamp(data, front, stamp)
     if result_front.problem:
-        raise Unstampable(
-            f"{path}: the stamp's keys must be plain `key: value` lines that no alias refers to"
-        )
-    # The next commit starts from these bytes, and must not have to parse them.
-    old_id, new_id = repo.blob_id(data), repo.blob_id(result)
-    repo.cache.get(parse_key(parse_frontmatter, new_id), lambda: result_front)
+        problem = "the stamp's keys must be plain `key: value` lines that no alias refers to"
+        raise Unstampable(f"{path}: {problem}")
+    _cache_result(repo, repo.blob_id(data), repo.blob_id(result), result_front)
+    return result
+
+
+def _cache_result(repo: Repository, old_id: str, new_id: str, front: Frontmatter) -> None:
+    """The next commit starts from the stamped bytes, and must not have to parse them."""
+    repo.cache.get(parse_key(parse_frontmatter, new_id), lambda: front)
     repo.cache.copy(parse_key(parse_prose, old_id), parse_key(parse_prose, new_id))
     if new_id != old_id:  # Or every commit would make the cache longer.
         repo.cache.retire(parse_key(parse_frontmatter, old_id), parse_key(parse_prose, old_id))
-    return result
 
 
 def stamp_working_file(

@@ -78,8 +78,18 @@ def is_lazy(text):
     return bool(LAZY.fullmatch(text))
 
 
+def setting_keys(module):
+    """The first argument of each `Setting(...)`. A key such as "claims.tests" names no module."""
+    keys = set()
+    for node in nodes_of(module):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Setting":
+            keys.update(node.args[:1])
+    return keys
+
+
 def lazy_strings(module):
-    constants = [node.value for node in nodes_of(module) if isinstance(node, ast.Constant)]
+    nodes = set(nodes_of(module)) - setting_keys(module)
+    constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
     return {value for value in constants if isinstance(value, str) and is_lazy(value)}
 
 
