@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.core.model import ERROR
+from continuity_hooks.core.model import has_error
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.judging.audit import audit
 from continuity_hooks.reports import audit as report
@@ -23,7 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     with open_repository(allow_bare=True) as repo, Meter("commits") as meter:
         found = audit(repo, options.range, meter.update)
-    (report.show_text if options.format == "text" else report.show_as_json)(found)
-    return int(
-        any(finding.severity == ERROR for record in found.records for finding in record.findings)
-    )
+    if options.format == "text":
+        report.show_text(found)
+    else:
+        report.show_as_json(found)
+    return int(any(has_error(record.findings) for record in found.records))

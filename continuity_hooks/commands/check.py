@@ -37,7 +37,7 @@ def run_without_options() -> int:
         index.start_reading(repo)
         from continuity_hooks.commands.scopes import judge
 
-        verdict = judge(repo, False, None)
+        verdict = judge(repo, all_files=False, range_=None)
         repo.cache.save()
     report.show_text(verdict)
     return int(verdict.failed)
@@ -46,24 +46,35 @@ def run_without_options() -> int:
 def run(options: "Namespace") -> int:
     if options.branch is not None and options.range is None:
         raise CannotCheck("--branch needs --range")
-    with open_repository(allow_bare=options.range is not None and not options.verify) as repo:
+    needs_no_files = options.range is not None and not options.verify
+    with open_repository(allow_bare=needs_no_files) as repo:
         verdict = _judge(repo, options)
+        if options.verify:
+            verdict = _with_repeated_run(repo, verdict)
         repo.cache.save()
-    if options.format in ("text", "json"):
-        (report.show_text if options.format == "text" else report.show_as_json)(verdict)
+    if options.format == "text":
+        report.show_text(verdict)
+    elif options.format == "json":
+        report.show_as_json(verdict)
+        if options.range or options.ci:
+            report.show_scope(verdict)
     else:
-        from continuity_hooks.reports import ci
-
-        {"github": ci.show_github, "gitlab": ci.show_gitlab, "sarif": ci.show_sarif}[
-            options.format
-        ](verdict)
-    if options.format in ("gitlab", "sarif"):
-        report.show_text(
-            verdict, sys.stderr
-        )  # Standard output goes to a file, and the job's log should say why.
-    elif options.format == "json" and (options.range or options.ci):
-        report.show_scope(verdict)
+        _show_for_ci(verdict, options.format)
     return int(verdict.failed)
+
+
+def _show_for_ci(verdict: Verdict, form: str) -> None:
+    from continuity_hooks.reports import ci
+
+    if form == "github":
+        ci.show_github(verdict)
+        return
+    if form == "gitlab":
+        ci.show_gitlab(verdict)
+    else:
+        ci.show_sarif(verdict)
+    # Standard output goes to a file, and the job's log should say why it failed.
+    report.show_text(verdict, sys.stderr)
 
 
 def _judge(repo: Repository, options: "Namespace") -> Verdict:
@@ -71,13 +82,13 @@ def _judge(repo: Repository, options: "Namespace") -> Verdict:
         from continuity_hooks.adapters.forges.jobs import current_job
         from continuity_hooks.judging.ci import judge_job
 
-        verdict = judge_job(repo, current_job())
-    else:
-        from continuity_hooks.commands.scopes import judge
+        return judge_job(repo, current_job())
+    from continuity_hooks.commands.scopes import judge
 
-        verdict = judge(repo, options.all, options.range, options.branch)
-    if not options.verify:
-        return verdict
+    return judge(repo, options.all, options.range, options.branch)
+
+
+def _with_repeated_run(repo: Repository, verdict: Verdict) -> Verdict:
     from continuity_hooks.reports.terminal import Echo
     from continuity_hooks.stamping.repeating import judge_claimed_pass
 

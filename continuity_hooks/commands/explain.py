@@ -23,11 +23,7 @@ def run(options: Namespace) -> int:
     if options.markdown:
         lines = manual_page().splitlines()
     elif options.rule is None:
-        width = max(map(len, all_rules())) + 2
-        lines = [
-            f"{name:<{width}}{rule.level:<9}{shorten(paragraphs(rule)[0])}"
-            for name, rule in all_rules().items()
-        ]
+        lines = _listing()
     else:
         lines = _page(options.rule.lower().replace("_", "-"))
     for line in lines:
@@ -35,14 +31,24 @@ def run(options: Namespace) -> int:
     return 0
 
 
+def _listing() -> list[str]:
+    rules = all_rules()
+    width = max(len(name) for name in rules) + 2
+    lines = []
+    for name, rule in rules.items():
+        summary, *_details = paragraphs(rule)
+        lines.append(f"{name:<{width}}{rule.level:<9}{shorten(summary)}")
+    return lines
+
+
 def _page(name: str) -> list[str]:
-    if name not in all_rules():
-        nearest = difflib.get_close_matches(name, all_rules(), n=1, cutoff=0)[0]
-        raise CannotCheck(
-            f"there is no rule `{name}` (did you mean `{nearest}`?)",
-            "list them: continuity explain",
-        )
-    lines = [f"{name} ({traits(all_rules()[name])})"]
-    for paragraph in paragraphs(all_rules()[name]):
+    rules = all_rules()
+    if name not in rules:
+        [nearest] = difflib.get_close_matches(name, rules, n=1, cutoff=0)
+        problem = f"there is no rule `{name}` (did you mean `{nearest}`?)"
+        raise CannotCheck(problem, "list them: continuity explain")
+    rule = rules[name]
+    lines = [f"{name} ({traits(rule)})"]
+    for paragraph in paragraphs(rule):
         lines += ["", *textwrap.wrap(paragraph, _WIDTH, break_on_hyphens=False)]
     return lines

@@ -1,7 +1,6 @@
 """Turns a command line into options. Only the parser of the verb in hand is built."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from collections.abc import Iterator
 
 from continuity_hooks import __version__
 from continuity_hooks.base.errors import CannotCheck
@@ -15,25 +14,28 @@ _FEATURED = ("init", "check", "claim", "team", "resume", "report")
 
 def run(arguments: list[str]) -> int:
     verb = arguments[0] if arguments else ""
+    if verb in COMMANDS:
+        options = parser_for(verb).parse_args(arguments[1:])
+        return int(load(COMMANDS[verb].module).run(options))
     if verb == "--version":
         show(f"continuity-hooks {__version__}")
     elif verb in ("-h", "--help"):
-        for line in _overview():
-            show(line, mark=(line, "title") if line.endswith(":") else None)
-    elif verb in COMMANDS:
-        options = parser_for(verb).parse_args(arguments[1:])
-        return int(load(COMMANDS[verb].module).run(options))
+        _show_overview()
     else:
-        import difflib
-
-        nearest = "".join(
-            f" (did you mean `{match}`?)"
-            for match in difflib.get_close_matches(verb, COMMANDS, n=1)
-        )
-        raise CannotCheck(
-            f"invalid choice of command: `{verb}`{nearest}" if verb else _USAGE, "continuity --help"
-        )
+        raise CannotCheck(_why_unknown(verb), "continuity --help")
     return 0
+
+
+def _why_unknown(verb: str) -> str:
+    import difflib
+
+    if not verb:
+        return _USAGE
+    problem = f"invalid choice of command: `{verb}`"
+    nearest = difflib.get_close_matches(verb, COMMANDS, n=1)
+    if nearest:
+        problem += f" (did you mean `{nearest[0]}`?)"
+    return problem
 
 
 def parser_for(verb: str) -> ArgumentParser:
@@ -55,27 +57,28 @@ def _example(verb: str) -> str:
     return f"continuity {verb} {COMMANDS[verb].example}".rstrip()
 
 
-def _overview() -> Iterator[str]:
-    yield from (
-        _USAGE,
-        "",
-        "Git hooks that enforce the progress, claim and state files of coding agents.",
-    )
+def _show_overview() -> None:
+    show(_USAGE)
+    show()
+    show("Git hooks that enforce the progress, claim and state files of coding agents.")
     for title, group in GROUPS.items():
-        yield from (
-            "",
-            f"{title}:",
-            *(f"  {verb:<12}{command.purpose}" for verb, command in group.items()),
-        )
-    yield from (
-        "",
-        "Run by other programs:",
-        "  hook        a git hook",
-        "  agent-hook  a hook of Claude Code or Codex",
+        _show_heading(f"{title}:")
+        for verb, command in group.items():
+            show(f"  {verb:<12}{command.purpose}")
+    _show_heading("Run by other programs:")
+    show("  hook        a git hook")
+    show("  agent-hook  a hook of Claude Code or Codex")
+    _show_heading("Examples:")
+    for verb in _FEATURED:
+        show(f"  {_example(verb)}")
+    show()
+    show("`continuity COMMAND --help` gives its options, and `continuity --version` the version.")
+    show(
+        "Exit status: 0 clean or warnings only, 1 errors found or request refused, "
+        "2 could not check."
     )
-    yield from ("", "Examples:", *(f"  {_example(verb)}" for verb in _FEATURED))
-    yield from (
-        "",
-        "`continuity COMMAND --help` gives its options, and `continuity --version` the version.",
-    )
-    yield "Exit status: 0 clean or warnings only, 1 errors found or request refused, 2 could not check."
+
+
+def _show_heading(heading: str) -> None:
+    show()
+    show(heading, mark=(heading, "title"))

@@ -19,18 +19,16 @@ def judge(
         return judge_working_tree(repo)._replace(scope="the working tree")
     staged = read_staged(repo)
     verdict = judge_staged(staged)._replace(scope="what is staged")
-    return (
-        _with_baseline(repo, staged, verdict)
-        if staged and staged.change.config.require_green
-        else verdict
-    )
+    if staged and staged.change.config.require_green:
+        return _with_baseline(repo, staged, verdict)
+    return verdict
 
 
 def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
     """`check` runs no command, so it can judge the baseline only from a proof."""
     from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
-    from continuity_hooks.stamping.baseline import known_proof
-    from continuity_hooks.stamping.commit import judge_baseline, subject_of, wants_stamp
+    from continuity_hooks.stamping.baseline import known_proof, subject_of
+    from continuity_hooks.stamping.commit import judge_baseline, wants_stamp
 
     front = staged.change.after.load(load_snapshot)
     if not front.end or not wants_stamp(staged.change):
@@ -40,7 +38,6 @@ def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdic
     findings = judge_baseline(staged.change, proof or Baseline(), subject.digest).findings
     if proof:
         return verdict._replace(findings=(*findings, *verdict.findings))
-    skipped = (
-        Skipped(finding.rule, "no run is recorded for this content yet") for finding in findings
-    )
+    reason = "no run is recorded for this content yet"
+    skipped = [Skipped(finding.rule, reason) for finding in findings]
     return verdict._replace(skipped=(*verdict.skipped, *skipped))

@@ -1,5 +1,7 @@
 """The output of `audit`."""
 
+from collections import Counter
+
 from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.core.model import ERROR, WARNING, Finding
 from continuity_hooks.judging.audit import Audit, Record
@@ -11,42 +13,42 @@ MOST_EXAMPLES = 3
 
 
 def show_text(audit: Audit) -> None:
+    findings: list[Finding] = []
     for record in audit.records:
-        show(
-            f"{record.name} ({record.role}): {count(record.commits, 'commit')}, {_totals(record.findings)}",
-            mark=(record.name, "title"),
-        )
-        for kind in (ERROR, WAIVED, WARNING):
-            by_rule: dict[str, list[Finding]] = {}
-            for finding in record.findings:
-                if _kind(finding) == kind:
-                    by_rule.setdefault(finding.rule, []).append(finding)
-            for rule, findings in sorted(by_rule.items(), key=lambda pair: -len(pair[1])):
-                show(
-                    f"  {kind}[{rule}] {count(len(findings), 'time')}",
-                    mark=(f"{kind}[{rule}]", kind),
-                )
-                for finding in findings[: -MOST_EXAMPLES - 1 : -1]:
-                    show(
-                        f"    {str(finding.commit)[:10]} {finding.path}: {shorten(finding.message, 120)}"
-                    )
+        _show_record(record)
+        findings += record.findings
     for entry, number in audit.skipped.items():
         show(f"skipped {entry.rule} in {count(number, 'commit')}: {entry.reason}")
     if audit.idle_commits:
-        show(
-            f"{count(audit.idle_commits, 'commit')} had no config and no protocol's files, so no rule applied"
-        )
-    show(
-        f"audited {audit.scope}: {_totals([finding for record in audit.records for finding in record.findings])}"
-    )
+        idle = count(audit.idle_commits, "commit")
+        show(f"{idle} had no config and no protocol's files, so no rule applied")
+    show(f"audited {audit.scope}: {_totals(findings)}")
+
+
+def _show_record(record: Record) -> None:
+    commits = count(record.commits, "commit")
+    heading = f"{record.name} ({record.role}): {commits}, {_totals(record.findings)}"
+    show(heading, mark=(record.name, "title"))
+    for kind in (ERROR, WAIVED, WARNING):
+        of_kind = [finding for finding in record.findings if _kind(finding) == kind]
+        rules = Counter(finding.rule for finding in of_kind)
+        for rule, number in rules.most_common():
+            label = f"{kind}[{rule}]"
+            show(f"  {label} {count(number, 'time')}", mark=(label, kind))
+            _show_examples([finding for finding in of_kind if finding.rule == rule])
+
+
+def _show_examples(findings: list[Finding]) -> None:
+    for finding in reversed(findings[-MOST_EXAMPLES:]):
+        show(f"    {str(finding.commit)[:10]} {finding.path}: {shorten(finding.message, 120)}")
 
 
 def show_as_json(audit: Audit) -> None:
     skipped = [
-        {"rule": entry.rule, "reason": entry.reason, "commits": n}
-        for entry, n in audit.skipped.items()
+        {"rule": entry.rule, "reason": entry.reason, "commits": number}
+        for entry, number in audit.skipped.items()
     ]
-    agents = list(map(_record_fields, audit.records))
+    agents = [_record_fields(record) for record in audit.records]
     show_json(
         {
             "scope": audit.scope,
@@ -74,7 +76,7 @@ def _kind(finding: Finding) -> str:
 
 
 def _totals(findings: list[Finding]) -> str:
-    errors, warnings, waived = (
-        sum(_kind(f) == kind for f in findings) for kind in (ERROR, WARNING, WAIVED)
-    )
-    return f"{count(errors, 'error')}, {count(warnings, 'warning')}, {waived} waived"
+    kinds = Counter(_kind(finding) for finding in findings)
+    errors = count(kinds[ERROR], "error")
+    warnings = count(kinds[WARNING], "warning")
+    return f"{errors}, {warnings}, {kinds[WAIVED]} waived"

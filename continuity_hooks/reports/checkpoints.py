@@ -13,13 +13,11 @@ _DETAILS = ("branch", "agent", "mode", "note")
 def show_list(checkpoints: Sequence[Checkpoint]) -> None:
     if not checkpoints:
         show("there is no checkpoint; to save one: continuity checkpoint save [NAME]")
-    show_columns(
-        [[c.name, _saved(c), *(shorten(c.text(key)) for key in _DETAILS)] for c in checkpoints]
-    )
+    show_columns([_row(checkpoint) for checkpoint in checkpoints])
 
 
 def show_list_as_json(checkpoints: Sequence[Checkpoint]) -> None:
-    show_json({"checkpoints": list(map(_fields, checkpoints))})
+    show_json({"checkpoints": [_fields(checkpoint) for checkpoint in checkpoints]})
 
 
 def show_one(checkpoint: Checkpoint, paths: Sequence[str]) -> None:
@@ -33,12 +31,19 @@ def show_one_as_json(checkpoint: Checkpoint, paths: Sequence[str]) -> None:
     show_json({**_fields(checkpoint), "files": paths})
 
 
+def _row(checkpoint: Checkpoint) -> list[str]:
+    details = [shorten(checkpoint.text(key)) for key in _DETAILS]
+    return [checkpoint.name, _saved(checkpoint), *details]
+
+
 def _fields(checkpoint: Checkpoint) -> dict[str, object]:
-    identity = {"name": checkpoint.name, "saved": _saved(checkpoint), "commit": checkpoint.commit}
+    details = {key: checkpoint.text(key) or None for key in _DETAILS}
     return {
-        **identity,
+        "name": checkpoint.name,
+        "saved": _saved(checkpoint),
+        "commit": checkpoint.commit,
         "head": checkpoint.parent,
-        **{key: checkpoint.text(key) or None for key in _DETAILS},
+        **details,
     }
 
 

@@ -8,61 +8,48 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from continuity_hooks import __version__
-from continuity_hooks.core.model import ERROR, Finding, Verdict
+from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.reports.rule_pages import paragraphs
 from continuity_hooks.reports.terminal import printable, show, show_document
-from continuity_hooks.reports.verdict import totals
+from continuity_hooks.reports.verdict import commit_note, message_of, place_of, totals
 
 MOST_SUMMARY_ROWS = 200  # GitHub drops a summary of more than 1 MB.
+_MOST_CELL_CHARACTERS = 1000
+# What GitHub would read as formatting, a table's edge, a mention, a reference or an emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 
 
 def show_github(verdict: Verdict) -> None:
     new = [finding for finding in verdict.findings if not finding.inherited]
     for finding in new:
-        properties = {"file": finding.path, "line": str(finding.line or ""), "title": finding.rule}
-        listed = ",".join(
-            f"{key}={_escaped(value, ':,')}" for key, value in properties.items() if value
-        )
-        text = f"{_message(finding)}\nhelp: {finding.help}"
-        show(f"::{finding.severity} {listed}::{_escaped(text)}")
+        show(_annotation(finding))
     for entry in verdict.skipped:
         if not entry.is_routine:
-            show(f"::debug::{_escaped(f'skipped {entry.rule}: {entry.reason}')}")
+            show("::debug::" + _escaped(f"skipped {entry.rule}: {entry.reason}"))
     show(_escaped(totals(verdict)))
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(path, "a", encoding="utf-8") as file:
-            file.write("".join(f"{line}\n" for line in _summary(verdict, new)))
+    summary_path = os.environ.get("GITHUB_STEP_SUMMARY")
+    if summary_path:
+        with open(summary_path, "a", encoding="utf-8") as file:
+            file.write("\n".join(_summary(verdict, new)) + "\n")
 
 
 def show_gitlab(verdict: Verdict) -> None:
     issues = [
-        {
-            "description": _message(finding),
-            "check_name": finding.rule,
-            "fingerprint": fingerprint,
-            "severity": "major"
-            if finding.severity == ERROR
-            else "info"
-            if finding.inherited
-            else "minor",
-            "location": {"path": _text(finding.path), "lines": {"begin": finding.line or 1}},
-        }
-        for finding, fingerprint in _fingerprinted(verdict)
+        _gitlab_issue(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)
     ]
     show_document(issues)
 
 
 def show_sarif(verdict: Verdict) -> None:
-    rules = [
-        _sarif_rule(name) for name in dict.fromkeys(finding.rule for finding in verdict.findings)
-    ]
+    names = dict.fromkeys(finding.rule for finding in verdict.findings)
+    rules = [_sarif_rule(name) for name in names]
     results = [
         _sarif_result(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)
     ]
     notes = [
-        {"level": "note", "message": _sarif_text(f"skipped {e.rule}: {e.reason}")}
-        for e in verdict.skipped
+        {"level": "note", "message": _sarif_text(f"skipped {entry.rule}: {entry.reason}")}
+        for entry in verdict.skipped
     ]
     run = {
         "tool": {"driver": {"name": "continuity-hooks", "version": __version__, "rules": rules}},
@@ -79,8 +66,11 @@ def show_sarif(verdict: Verdict) -> None:
 
 
 def _message(finding: Finding) -> str:
-    commit = f" (commit {finding.commit[:10]})" if finding.commit else ""
-    return _text(finding.message + " (inherited)" * finding.inherited + commit)
+    return _text(message_of(finding) + commit_note(finding))
+
+
+def _message_with_help(finding: Finding) -> str:
+    return f"{_message(finding)}\nhelp: {finding.help}"
 
 
 def _text(text: str) -> str:
@@ -88,35 +78,66 @@ def _text(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _escaped(text: str, more: str = "") -> str:
-    return re.sub(f"[%\r\n{more}]", lambda match: f"%{ord(match[0]):02X}", text)
+def _annotation(finding: Finding) -> str:
+    """Such as `::error file=a.md,line=3,title=RULE::MESSAGE`."""
+    properties = {"file": finding.path, "line": str(finding.line or ""), "title": finding.rule}
+    pairs = [f"{key}={_escaped(value, ':,')}" for key, value in properties.items() if value]
+    return f"::{finding.severity} {','.join(pairs)}::{_escaped(_message_with_help(finding))}"
 
 
-def _summary(verdict: Verdict, new: list[Finding]) -> Iterator[str]:
-    def cell(text: str) -> str:
-        return re.sub(
-            r"[\\`*_\[\]<>|&~$#@:]", lambda match: f"&#{ord(match[0])};", printable(text[:1000])
-        )
+def _escaped(text: str, separators: str = "") -> str:
+    """For a workflow command. The percent sign goes first, since the other escapes add some."""
+    for char in "%\r\n" + separators:
+        text = text.replace(char, f"%{ord(char):02X}")
+    return text
 
-    yield from ("", "### continuity-hooks", "", cell(totals(verdict)), "")
-    yield from ("| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|") if new else ()
-    for finding in new[:MOST_SUMMARY_ROWS]:
-        place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-        yield f"| {' | '.join(map(cell, (finding.severity, finding.rule, place, _message(finding), finding.help)))} |"
-    yield ""
+
+def _summary(verdict: Verdict, new: list[Finding]) -> list[str]:
+    lines = ["", "### continuity-hooks", "", _cell(totals(verdict)), ""]
+    if new:
+        lines += ["| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|"]
+    lines += [_summary_row(finding) for finding in new[:MOST_SUMMARY_ROWS]]
+    lines.append("")
     if len(new) > MOST_SUMMARY_ROWS:
-        yield f"- {len(new) - MOST_SUMMARY_ROWS} more are in the log"
-    if old := len(verdict.findings) - len(new):
-        yield f"- {old} inherited; see `continuity check --all`"
-    yield from (
-        f"- Skipped {entry.rule}: {cell(entry.reason)}"
-        for entry in verdict.skipped
-        if not entry.is_routine
-    )
+        lines.append(f"- {len(new) - MOST_SUMMARY_ROWS} more are in the log")
+    inherited = len(verdict.findings) - len(new)
+    if inherited:
+        lines.append(f"- {inherited} inherited; see `continuity check --all`")
+    for entry in verdict.skipped:
+        if not entry.is_routine:
+            lines.append(f"- Skipped {entry.rule}: {_cell(entry.reason)}")
+    return lines
+
+
+def _summary_row(finding: Finding) -> str:
+    texts = (finding.severity, finding.rule, place_of(finding), _message(finding), finding.help)
+    cells = " | ".join(_cell(text) for text in texts)
+    return f"| {cells} |"
+
+
+def _cell(text: str) -> str:
+    shown = printable(text[:_MOST_CELL_CHARACTERS])
+    return _MARKUP.sub(lambda match: f"&#{ord(match.group())};", shown)
+
+
+def _gitlab_issue(finding: Finding, fingerprint: str) -> dict[str, object]:
+    return {
+        "description": _message(finding),
+        "check_name": finding.rule,
+        "fingerprint": fingerprint,
+        "severity": _gitlab_severity(finding),
+        "location": {"path": _text(finding.path), "lines": {"begin": finding.line or 1}},
+    }
+
+
+def _gitlab_severity(finding: Finding) -> str:
+    if finding.is_error:
+        return "major"
+    return "info" if finding.inherited else "minor"
 
 
 def _fingerprinted(verdict: Verdict) -> Iterator[tuple[Finding, str]]:
-    """The same from run to run, and never the same for two findings, which a forge would show as one."""
+    """The same from run to run. No two findings share one, or a forge would show them as one."""
     seen: Counter[str] = Counter()
     for finding in verdict.findings:
         key = ascii((finding.rule, finding.path, finding.identity))
@@ -144,7 +165,7 @@ def _sarif_result(finding: Finding, fingerprint: str) -> dict[str, object]:
     return {
         "ruleId": finding.rule,
         "level": "note" if finding.inherited else finding.severity,
-        "message": _sarif_text(f"{_message(finding)}\nhelp: {finding.help}"),
+        "message": _sarif_text(_message_with_help(finding)),
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint[:16]}:1"},
     }

@@ -12,37 +12,48 @@ def show_history(points: Sequence[QualityPoint]) -> None:
     if not points:
         show("no commit holds a measurement yet; to take one: continuity quality measure --commit")
         return
-    show_columns(
-        [
-            ["commit", "date", "score", "change", "violations", "warnings", "tests", ""],
-            *map(_row, points),
-        ]
-    )
+    header = ["commit", "date", "score", "change", "violations", "warnings", "tests", ""]
+    rows = [_row(point) for point in points]
+    show_columns([header, *rows])
 
 
 def show_history_as_json(points: Sequence[QualityPoint]) -> None:
-    entries = [
-        {
-            "commit": point.commit,
-            "date": day(point.time),
-            "change": point.change,
-            "accepted": point.accepted or None,
-        }
-        | {key: point.values.get(key) for key in MEASURED}
-        | {"problem": point.problem or None}
-        for point in points
-    ]
-    show_json({"history": entries})
+    show_json({"history": [_fields(point) for point in points]})
+
+
+def _fields(point: QualityPoint) -> dict[str, object]:
+    measured = {key: point.values.get(key) for key in MEASURED}
+    return {
+        "commit": point.commit,
+        "date": day(point.time),
+        "change": point.change,
+        "accepted": point.accepted or None,
+        **measured,
+        "problem": point.problem or None,
+    }
 
 
 def _row(point: QualityPoint) -> list[str]:
-    values, accepted = point.values, point.accepted
-    violations = sum(values[VIOLATIONS].values()) if VIOLATIONS in values else ""
-    numbers = (values.get(SCORE, ""), f"{point.change:+}" if point.change else "", violations)
-    remark = (
-        f"accepted by {accepted.get('by') or 'a lead'}: {shorten(accepted['reason'])}"
-        if accepted
-        else point.problem
-    )
-    counts = (values.get(key, "") for key in (WARNINGS, TESTS))
-    return [point.commit[:10], day(point.time), *map(str, (*numbers, *counts)), remark]
+    values = point.values
+    score = str(values.get(SCORE, ""))
+    change = f"{point.change:+}" if point.change else ""
+    violations = str(sum(values[VIOLATIONS].values())) if VIOLATIONS in values else ""
+    warnings = str(values.get(WARNINGS, ""))
+    tests = str(values.get(TESTS, ""))
+    return [
+        point.commit[:10],
+        day(point.time),
+        score,
+        change,
+        violations,
+        warnings,
+        tests,
+        _remark(point),
+    ]
+
+
+def _remark(point: QualityPoint) -> str:
+    if not point.accepted:
+        return point.problem
+    lead = point.accepted.get("by") or "a lead"
+    return f"accepted by {lead}: {shorten(point.accepted['reason'])}"

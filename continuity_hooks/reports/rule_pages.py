@@ -9,7 +9,9 @@ def paragraphs(rule: Rule) -> list[str]:
 
 
 def traits(rule: Rule) -> str:
-    return rule.level + ", mended by `continuity fix`" * rule.fixable
+    if rule.fixable:
+        return f"{rule.level}, mended by `continuity fix`"
+    return rule.level
 
 
 def manual_page() -> str:
@@ -17,7 +19,8 @@ def manual_page() -> str:
     lines = [
         "# Rules",
         "",
-        "`continuity explain RULE` prints a rule's page. `[rules]` in the [config](configuration.md) sets its level.",
+        "`continuity explain RULE` prints a rule's page. "
+        "`[rules]` in the [config](configuration.md) sets its level.",
         "This file is the output of `continuity explain --markdown`.",
     ]
     for name, rule in all_rules().items():

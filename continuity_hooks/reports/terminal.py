@@ -8,7 +8,11 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-_RED, _YELLOW, _GREEN = "1;31", "1;33", "32"
+# A word in single quotes, or the "'" that joins two of them around an apostrophe.
+_QUOTED = "\"'\"|'[^']*'"
+_RED = "1;31"
+_YELLOW = "1;33"
+_GREEN = "32"
 _STYLES = {
     **dict.fromkeys(("error", "failing"), _RED),
     **dict.fromkeys(("warning", "waived", "stale", "unverified", "unproven"), _YELLOW),
@@ -29,51 +33,66 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 def printable(line: str) -> str:
     """One line, in which a control character from a path or a title is shown and not obeyed."""
-    return (
-        line
-        if line.isprintable()
-        else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    )
+    if line.isprintable():
+        return line
+    return "".join(_shown(char) for char in line)
+
+
+def _shown(char: str) -> str:
+    return char if char.isprintable() else ascii(char).strip("'")
 
 
 def pasteable(advice: str) -> str:
-    """A quoted name with a control character would be shown escaped, and the command would miss it."""
+    """Spells out control characters in quoted names. Shown escaped, they would name other files."""
+    if advice.isprintable():
+        return advice
+    return re.sub(_QUOTED, _spelled_for_shell, advice)
 
-    def spelled(quoted: re.Match[str]) -> str:
-        if quoted[0].isprintable():
-            return quoted[0]
-        octal = "".join(
-            chr(b) if chr(b).isalnum() and b < 128 else f"\\{b:03o}"
-            for b in os.fsencode(quoted[0][1:-1])
-        )
-        return f"$'{octal}'" if quoted[0].endswith("\n'") else f"\"$(printf '{octal}')\""
 
-    return advice if advice.isprintable() else re.sub("\"'\"|'[^']*'", spelled, advice)
+def _spelled_for_shell(match: re.Match[str]) -> str:
+    quoted = match.group()
+    if quoted.isprintable():
+        return quoted
+    name = quoted[1:-1]
+    octal = "".join(_spelled_byte(byte) for byte in os.fsencode(name))
+    if name.endswith("\n"):  # Command substitution would drop it.
+        return f"$'{octal}'"
+    return f"\"$(printf '{octal}')\""
+
+
+def _spelled_byte(byte: int) -> str:
+    char = chr(byte)
+    return char if char.isascii() and char.isalnum() else f"\\{byte:03o}"
 
 
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
     """`mark` is a part of the line and its style, for a terminal that wants colour."""
-    line, stream = printable(line), stream or sys.stdout
-    if (
-        mark
-        and mark[0]
-        and is_terminal(stream)
-        and not os.environ.get("NO_COLOR")
-        and os.environ.get("TERM") != "dumb"
-    ):
-        part = printable(mark[0])
-        line = line.replace(part, f"\x1b[{_STYLES[mark[1]]}m{part}\x1b[0m", 1)
+    line = printable(line)
+    stream = stream or sys.stdout
+    if mark and _wants_colour(stream):
+        part, style = mark
+        line = _coloured(line, printable(part), style)
     print(line, file=stream)
 
 
+def _wants_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return is_terminal(stream)
+
+
+def _coloured(line: str, part: str, style: str) -> str:
+    if not part:
+        return line
+    return line.replace(part, f"\x1b[{_STYLES[style]}m{part}\x1b[0m", 1)
+
+
 def show_columns(rows: Sequence[Sequence[str]]) -> None:
+    """A column that is empty in every row takes no room."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        show(
-            "  ".join(
-                text.ljust(width) for text, width in zip(row, widths, strict=True) if width
-            ).rstrip()
-        )
+        cells = [text.ljust(width) for text, width in zip(row, widths, strict=True) if width]
+        show("  ".join(cells).rstrip())
 
 
 def note(line: str) -> None:
@@ -82,8 +101,10 @@ def note(line: str) -> None:
 
 def show_failure(message: str, help: str = "") -> None:
     show(f"continuity: {message}", sys.stderr, ("continuity:", "error"))
-    for at, line in enumerate(help.splitlines()):
-        show(f"  {'      ' if at else 'help: '}{line}", sys.stderr)
+    label = "help:"
+    for line in help.splitlines():
+        show(f"  {label} {line}", sys.stderr)
+        label = " " * len(label)
 
 
 def show_json(fields: dict[str, object]) -> None:
@@ -103,7 +124,8 @@ class Echo:
     """Passes a command's output on as it comes, and ends its last line."""
 
     def __init__(self, stream: TextIO) -> None:
-        self._stream, self._last_byte = stream, b"\n"
+        self._stream = stream
+        self._last_byte = b"\n"
 
     def __enter__(self) -> "Echo":
         return self

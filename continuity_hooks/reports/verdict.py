@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TextIO
 
 from continuity_hooks.base.wording import count, some
-from continuity_hooks.core.model import ERROR, WARNING, Finding, Verdict
+from continuity_hooks.core.model import WARNING, Finding, Verdict
 from continuity_hooks.reports.terminal import note, pasteable, show, show_json
 
 MOST_OF_ONE_RULE = 20
@@ -12,38 +12,33 @@ MOST_OF_ONE_RULE = 20
 
 def show_findings(verdict: Verdict, stream: TextIO | None = None) -> None:
     """Prints nothing for a clean verdict."""
-    shown: Counter[tuple[str, str]] = Counter()
-    for finding in verdict.findings:
-        if not finding.inherited:
-            shown[finding.severity, finding.rule] += 1
-            if shown[finding.severity, finding.rule] <= MOST_OF_ONE_RULE:
-                _show_finding(finding, stream)
-    for (severity, rule), number in shown.items():
-        if number > MOST_OF_ONE_RULE:
-            show(
-                f"{severity}[{rule}] and {number - MOST_OF_ONE_RULE} more; --format json lists them all",
-                stream,
-            )
-    if old := [finding.rule for finding in verdict.findings if finding.inherited]:
-        line = (
-            f"warning: {count(len(old), 'inherited finding')} ({some(list(dict.fromkeys(old)), 3)})"
-        )
-        show(f"{line}; see: continuity check --all", stream, ("warning", WARNING))
-    for reason in dict.fromkeys(entry.reason for entry in verdict.skipped if not entry.is_routine):
-        show(
-            f"skipped {some([entry.rule for entry in verdict.skipped if entry.reason == reason], 9)}: {reason}",
-            stream,
-        )
+    _show_new(verdict, stream)
+    _show_inherited(verdict, stream)
+    _show_skipped(verdict, stream)
 
 
 def show_text(verdict: Verdict, stream: TextIO | None = None) -> None:
     show_findings(verdict, stream)
-    show(totals(verdict), stream, None if verdict.failed else ("0 errors", "ok"))
+    mark = None if verdict.failed else ("0 errors", "ok")
+    show(totals(verdict), stream, mark)
 
 
 def totals(verdict: Verdict) -> str:
-    errors = sum(finding.severity == ERROR for finding in verdict.findings)
-    return f"checked {verdict.scope}: {count(errors, 'error')}, {count(len(verdict.findings) - errors, 'warning')}"
+    errors = sum(finding.is_error for finding in verdict.findings)
+    warnings = len(verdict.findings) - errors
+    return f"checked {verdict.scope}: {count(errors, 'error')}, {count(warnings, 'warning')}"
+
+
+def message_of(finding: Finding) -> str:
+    return f"{finding.message} (inherited)" if finding.inherited else finding.message
+
+
+def place_of(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.line else finding.path
+
+
+def commit_note(finding: Finding) -> str:
+    return f" (commit {finding.commit[:10]})" if finding.commit else ""
 
 
 def finding_fields(finding: Finding) -> dict[str, object]:
@@ -52,7 +47,7 @@ def finding_fields(finding: Finding) -> dict[str, object]:
         "severity": finding.severity,
         "path": finding.path,
         "line": finding.line,
-        "message": finding.message + " (inherited)" * finding.inherited,
+        "message": message_of(finding),
         "help": finding.help,
         "commit": finding.commit,
     }
@@ -60,17 +55,46 @@ def finding_fields(finding: Finding) -> dict[str, object]:
 
 def show_as_json(verdict: Verdict) -> None:
     skipped = [{"rule": entry.rule, "reason": entry.reason} for entry in verdict.skipped]
-    show_json({"findings": list(map(finding_fields, verdict.findings)), "skipped": skipped})
+    findings = [finding_fields(finding) for finding in verdict.findings]
+    show_json({"findings": findings, "skipped": skipped})
 
 
 def show_scope(verdict: Verdict) -> None:
     note(f"checked {verdict.scope}")
 
 
-def _show_finding(finding: Finding, stream: TextIO | None) -> None:
-    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    commit = f" (commit {finding.commit[:10]})" if finding.commit else ""
-    label = f"{finding.severity}[{finding.rule}]"
-    show(f"{label} {place}{commit}", stream, (label, finding.severity))
+def _show_new(verdict: Verdict, stream: TextIO | None) -> None:
+    seen: Counter[str] = Counter()
+    for finding in verdict.findings:
+        if finding.inherited:
+            continue
+        label = f"{finding.severity}[{finding.rule}]"
+        seen[label] += 1
+        if seen[label] <= MOST_OF_ONE_RULE:
+            _show_finding(finding, label, stream)
+    for label, number in seen.items():
+        left_out = number - MOST_OF_ONE_RULE
+        if left_out > 0:
+            show(f"{label} and {left_out} more; --format json lists them all", stream)
+
+
+def _show_finding(finding: Finding, label: str, stream: TextIO | None) -> None:
+    show(f"{label} {place_of(finding)}{commit_note(finding)}", stream, (label, finding.severity))
     show(f"  {finding.message}", stream)
     show(f"  help: {pasteable(finding.help)}", stream, ("help:", "title"))
+
+
+def _show_inherited(verdict: Verdict, stream: TextIO | None) -> None:
+    inherited = [finding for finding in verdict.findings if finding.inherited]
+    if not inherited:
+        return
+    rules = list(dict.fromkeys(finding.rule for finding in inherited))
+    summary = f"{count(len(inherited), 'inherited finding')} ({some(rules, 3)})"
+    show(f"warning: {summary}; see: continuity check --all", stream, ("warning", WARNING))
+
+
+def _show_skipped(verdict: Verdict, stream: TextIO | None) -> None:
+    reasons = dict.fromkeys(entry.reason for entry in verdict.skipped if not entry.is_routine)
+    for reason in reasons:
+        rules = [entry.rule for entry in verdict.skipped if entry.reason == reason]
+        show(f"skipped {some(rules, 9)}: {reason}", stream)

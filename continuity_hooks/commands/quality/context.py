@@ -41,42 +41,44 @@ run = editing.run_action
 
 
 def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    change, today = proposal.change, editing.today()
+    change = proposal.change
     project = change.before
-    session = (
-        checked_name(options.session, "--session")
-        or session_id(change.actor)
-        or secrets.token_hex(6)
-    )
-    path = _own_path(repo, project, f"{today}-{slug(options.description) or 'work'}", session)
+    today = editing.today()
+    session = checked_name(options.session, "--session")
+    if not session:
+        session = session_id(change.actor) or secrets.token_hex(6)
+    topic = slug(options.description) or "work"
+    path = _own_path(repo, project, f"{today}-{topic}", session)
+
     dirty = [name for name in uncommitted_paths(repo) if not change.is_bookkeeping(name)]
     sections = {section: getattr(options, flag) for flag, section in _FLAGS.items()}
-    fields, quality = {"Date": today, "Session ID": session}, project.load(load_quality)
+    sections["Files Modified"] = dirty[:MOST_FILES_LISTED]
+    fields = {"Date": today, "Session ID": session}
+    quality = project.load(load_quality)
     if quality and SCORE in quality.members:
         fields["Quality"] = describe(quality.values)
-    sections["Files Modified"] = dirty[:MOST_FILES_LISTED]
     data = context.saved(path, project.tree.read(path), options.description, fields, sections)
+
     latest = context.latest_path(project)
     proposal = proposal.with_files({**_only_copy(repo, project, today), path: data, latest: data})
-    return proposal._replace(
-        subject=f"Save the context of {options.description}", unlinked=frozenset([latest])
-    )
+    subject = f"Save the context of {options.description}"
+    return proposal._replace(subject=subject, unlinked=frozenset([latest]))
 
 
 def _own_path(repo: Repository, project: Project, stem: str, session: str | None) -> str:
-    """The first of a name's suffixes that no other session has, in any worktree or on any branch."""
-    paths = (
-        f"{project.layout[CONTEXT_FOLDER]}/{stem}{f'-{n}' * (n > 1)}-session.md"
-        for n in range(1, 10_000)
-    )
-    return next(
-        path
-        for path in paths
-        if all(context.is_of(data, session) for data in versions_elsewhere(repo, project, path))
-    )
+    """The first numbering of a name that no other session has, in any worktree or on any branch."""
+    folder = project.layout[CONTEXT_FOLDER]
+    path = f"{folder}/{stem}-session.md"
+    number = 1
+    while not all(context.is_of(data, session) for data in versions_elsewhere(repo, project, path)):
+        number += 1
+        path = f"{folder}/{stem}-{number}-session.md"
+    return path
 
 
 def _only_copy(repo: Repository, project: Project, today: str) -> dict[str, bytes]:
     """A `LATEST_SESSION.md` that was written by hand may be all that is left of its session."""
     data = context.unsaved_latest(project)
-    return {_own_path(repo, project, f"{today}-earlier", None): data} if data else {}
+    if not data:
+        return {}
+    return {_own_path(repo, project, f"{today}-earlier", None): data}

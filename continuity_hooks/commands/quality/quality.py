@@ -15,19 +15,20 @@ from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE, m
 from continuity_hooks.protocols.quality.model import SCORE, Values, parse_quality
 from continuity_hooks.reports import quality as report
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.stamping.baseline import now
+from continuity_hooks.stamping.baseline import Subject, now
 from continuity_hooks.stamping.freshness import working_subject
 from continuity_hooks.stamping.measuring import Unmeasured, measure
-from continuity_hooks.stamping.proofs import quality_proofs
+from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 from continuity_hooks.stamping.verification import Job
 from continuity_hooks.status.trends import quality_trend
 
 
 def configure(parser: ArgumentParser) -> None:
     actions = editing.Actions(parser)
-    editing.add_arguments(
-        actions.add_plain("measure", "run the quality commands and write the state", _measure), None
+    measuring = actions.add_plain(
+        "measure", "run the quality commands and write the state", _measure
     )
+    editing.add_arguments(measuring, None)
     accept = actions.add_plain(
         "accept", "as a lead, lower the baseline to what is measured now", _accept
     )
@@ -53,82 +54,87 @@ def _measure(options: Namespace) -> int:
 
 
 def _accept(options: Namespace) -> int:
+    values: Values = {}
     with open_repository() as repo:
-        actor = working_change(repo).actor
-        if actor.role != LEAD:
-            advice = "ask the lead" if actor.name else "if you lead: continuity whoami --set lead"
-            raise Refused(
-                f"only a lead may lower the baseline, and you are {actor.name or 'unidentified'}",
-                advice,
-            )
-        values = (
-            _values_now(repo, may_reuse=True)
-            if working_state(repo).config[QUALITY_COMMANDS]
-            else {}
-        )
+        _require_lead(repo)
+        if working_state(repo).config[QUALITY_COMMANDS]:
+            values = _values_now(repo, may_reuse=True)
     return editing.edit(lambda repo, start: _written(repo, start, values, options.reason), options)
+
+
+def _require_lead(repo: Repository) -> None:
+    actor = working_change(repo).actor
+    if actor.role == LEAD:
+        return
+    name = actor.name or "unidentified"
+    advice = "ask the lead" if actor.name else "if you lead: continuity whoami --set lead"
+    raise Refused(f"only a lead may lower the baseline, and you are {name}", advice)
 
 
 def _history(options: Namespace) -> int:
     with open_repository() as repo:
         points = quality_trend(repo, working_state(repo).project.layout, options.limit)
-    (report.show_history if options.format == "text" else report.show_history_as_json)(points)
+    if options.format == "text":
+        report.show_history(points)
+    else:
+        report.show_history_as_json(points)
     return 0
 
 
 def _values_now(repo: Repository, may_reuse: bool) -> Values:
-    project, config, *_ = working_state(repo)
-    _readable_state(project)
-    if not config[QUALITY_COMMANDS]:
-        advice = 'in .continuity.toml, under [quality.commands], for example: lint = "ruff check --output-format sarif"'
+    state = working_state(repo)
+    _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
+    if not state.config[QUALITY_COMMANDS]:
+        example = 'lint = "ruff check --output-format sarif"'
+        advice = f"in .continuity.toml, under [quality.commands], for example: {example}"
         raise CannotCheck("no quality command is configured", advice)
-    subject, proofs = working_subject(repo, config, Frontmatter()), quality_proofs(repo, config)
-    assert subject.on_disk
+    subject = working_subject(repo, state.config, Frontmatter())
+    proofs = quality_proofs(repo, state.config)
     proofs.approve()
-    values = proofs.find_measurement(subject.digest) if may_reuse else None
+    values: Values | None = proofs.find_measurement(subject.digest) if may_reuse else None
     if values is None:
-        for domain, command in config[QUALITY_COMMANDS]:
-            show(f"running {domain}: {command}")
-        try:
-            values = measure(
-                repo,
-                Job(
-                    proofs, config, subject.staged, subject.on_disk, repo.environment_for_commands()
-                ),
-                None,
-            )
-        except Unmeasured as error:
-            raise Refused(f"not measured, and nothing was written: {error.message}") from None
+        values = _run_commands(repo, subject, proofs)
     show(model.describe(values))
     return values
 
 
+def _run_commands(repo: Repository, subject: Subject, proofs: Proofs) -> Values:
+    assert subject.on_disk
+    for domain, command in subject.config[QUALITY_COMMANDS]:
+        show(f"running {domain}: {command}")
+    environment = repo.environment_for_commands()
+    job = Job(proofs, subject.config, subject.staged, subject.on_disk, environment)
+    try:
+        return measure(repo, job, seconds=None)
+    except Unmeasured as error:
+        raise Refused(f"not measured, and nothing was written: {error.message}") from None
+
+
 def _readable_state(project: Project) -> bytes:
-    data = project.tree.read(project.layout[QUALITY_FILE])
+    path = project.layout[QUALITY_FILE]
+    data = project.tree.read(path)
     state = parse_quality(model.UNMEASURED if data is None else data)
     if state.problem:
-        raise CannotCheck(
-            f"{project.layout[QUALITY_FILE]}:{state.problem_line}: {state.problem}",
-            "repair it by hand",
-        )
+        raise CannotCheck(f"{path}:{state.problem_line}: {state.problem}", "repair it by hand")
     return data or model.UNMEASURED
 
 
 def _written(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
-    project, actor = proposal.change.before, proposal.change.actor
+    """With a `reason`, the values are accepted as the new baseline too."""
+    project = proposal.change.before
+    actor = proposal.change.actor
     path = project.layout[QUALITY_FILE]
-    data = model.with_measurement(
-        _readable_state(project), values, now(), session_id(actor) or "none"
-    )
+    session = session_id(actor) or "none"
+    data = model.with_measurement(_readable_state(project), values, now(), session)
     score = parse_quality(data).values.get(SCORE)
     if score is None:
         raise CannotCheck(f"{path} holds no measurement to accept", "continuity quality measure")
     if reason:
         data = model.with_acceptance(data, reason, actor.name or repo.author_email(), now())
-    proposal = proposal.with_files({path: data}).judged_against(
-        {path: repo.tree(repo.head).read(path)}
-    )
-    subject = f"Accept a quality score of {score}" if reason else f"Measure quality: {score}"
-    return proposal._replace(
-        subject=subject, report=() if proposal.files else (f"{path} has these values already",)
-    )
+        subject = f"Accept a quality score of {score}"
+    else:
+        subject = f"Measure quality: {score}"
+    committed = repo.tree(repo.head).read(path)
+    proposal = proposal.with_files({path: data}).judged_against({path: committed})
+    remarks = () if proposal.files else (f"{path} has these values already",)
+    return proposal._replace(subject=subject, report=remarks)

@@ -27,9 +27,8 @@ def run(options: Namespace) -> int:
     _play(_Stage(folder))
     show()
     show(f"The repository is yours to play in, as the worker fe-1: cd {shlex.quote(str(folder))}")
-    show(
-        f"The command is {Path(sys.executable).with_name('continuity')}; try `whoami`, `explain` and `check --all`."
-    )
+    program = Path(sys.executable).with_name("continuity")
+    show(f"The command is {program}; try `whoami`, `explain` and `check --all`.")
     return 0
 
 
@@ -39,7 +38,9 @@ class _Stage:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._environment = {
-            k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "CONTINUITY_AGENT"))
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("GIT_", "CONTINUITY_AGENT"))
         }
         self._environment |= {
             "GIT_CONFIG_GLOBAL": os.devnull,
@@ -62,11 +63,9 @@ class _Stage:
 
     def run(self, command: str, status: int = 0, quietly: bool = False) -> None:
         program, *arguments = shlex.split(command)
-        words = (
-            [sys.executable, "-P", "-m", "continuity_hooks"]
-            if program == "continuity"
-            else [program]
-        )
+        words = [program]
+        if program == "continuity":
+            words = [sys.executable, "-P", "-m", "continuity_hooks"]
         done = subprocess.run(
             [*words, *arguments],
             cwd=self._folder,
@@ -86,14 +85,19 @@ class _Stage:
 
 
 def _play(stage: _Stage) -> None:
+    _adopt(stage)
+    _play_the_worker(stage)
+    _play_the_lead(stage)
+    stage.scene("The next session checks a branch out, and is told where work stands")
+    stage.run("git switch -q -c next-session")
+
+
+def _adopt(stage: _Stage) -> None:
     for path, text in demo_project.FILES.items():
         stage.write(path, text)
-    for command in (
-        "init -q -b main",
-        "config user.name Demo",
-        "config user.email demo@demo_project.invalid",
-    ):
-        stage.run(f"git {command}", quietly=True)
+    stage.run("git init -q -b main", quietly=True)
+    stage.run("git config user.name Demo", quietly=True)
+    stage.run("git config user.email demo@example.invalid", quietly=True)
     stage.run("git add -A", quietly=True)
     stage.run("git commit -q -m 'Plan the tide tables'", quietly=True)
 
@@ -103,6 +107,8 @@ def _play(stage: _Stage) -> None:
     stage.run("git commit -q -m 'Adopt continuity-hooks'")
     stage.run("continuity whoami --set be-1")
 
+
+def _play_the_worker(stage: _Stage) -> None:
     stage.scene("The worker be-1 edits a frozen file: rejected")
     stage.edit("package.json", "1.0.0", "2.0.0")
     stage.run("git commit -q -a -m 'Bump the version'", status=1)
@@ -119,6 +125,8 @@ def _play(stage: _Stage) -> None:
     stage.run("git commit -q -a -m 'Work out the tidal range'")
     stage.run("git show --unified=0 --format=%B HEAD -- ops/STATE.md")
 
+
+def _play_the_lead(stage: _Stage) -> None:
     stage.scene("The lead ticks the slice by hand, and forgets the counts: rejected")
     stage.run("continuity whoami --set lead", quietly=True)
     stage.edit(demo_project.PHASE, "[/] **Slice 2**", "[x] **Slice 2**")
@@ -129,6 +137,3 @@ def _play(stage: _Stage) -> None:
     stage.run("continuity fix --stage")
     stage.run("git commit -q -m 'Close the slice'")
     stage.run("continuity whoami --set fe-1", quietly=True)
-
-    stage.scene("The next session checks a branch out, and is told where work stands")
-    stage.run("git switch -q -c next-session")

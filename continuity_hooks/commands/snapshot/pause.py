@@ -24,10 +24,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.edit(
-        lambda repo, start: with_pause(repo, start, options)._replace(subject="Pause the session"),
-        options,
-    )
+    def propose(repo: Repository, start: Proposal) -> Proposal:
+        return with_pause(repo, start, options)._replace(subject="Pause the session")
+
+    return editing.edit(propose, options)
 
 
 def with_pause(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:

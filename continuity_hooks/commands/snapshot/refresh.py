@@ -29,15 +29,13 @@ def run(options: Namespace) -> int:
 
 def working_snapshot(repo: Repository) -> Subject:
     """The content on disk, for a command that cannot do without a readable snapshot."""
-    project, config, *_ = working_state(repo)
-    path, front = project.layout[STATE_FILE], project.load(load_snapshot)
+    state = working_state(repo)
+    path = state.project.layout[STATE_FILE]
+    front = state.project.load(load_snapshot)
     if front.problem:
         raise CannotCheck(f"{path}:{front.problem_line}: {front.problem}", "repair it by hand")
-    if not front.end:
-        problem = (
-            "has no frontmatter on its first line"
-            if project.tree.is_file(path)
-            else "does not exist"
-        )
-        raise CannotCheck(f"{path} {problem}", "continuity init")
-    return working_subject(repo, config, front)
+    if front.end:
+        return working_subject(repo, state.config, front)
+    if state.project.tree.is_file(path):
+        raise CannotCheck(f"{path} has no frontmatter on its first line", "continuity init")
+    raise CannotCheck(f"{path} does not exist", "continuity init")

@@ -24,15 +24,13 @@ def verify(repo: Repository, stream: TextIO) -> int:
     subject = working_snapshot(repo)
     proofs = Proofs(repo, command_of(subject.front))
     if not proofs.command:
-        raise CannotCheck(
-            f"{subject.config.layout[STATE_FILE]} sets no {COMMAND}", HOW_TO_SET_COMMAND
-        )
+        path = subject.config.layout[STATE_FILE]
+        raise CannotCheck(f"{path} sets no {COMMAND}", HOW_TO_SET_COMMAND)
     assert subject.on_disk
     proofs.approve()
     show(f"running: {proofs.command}", stream)
-    job = Job(
-        proofs, subject.config, subject.staged, subject.on_disk, repo.environment_for_commands()
-    )
+    environment = repo.environment_for_commands()
+    job = Job(proofs, subject.config, subject.staged, subject.on_disk, environment)
     with Echo(stream) as echo:
         outcome = run_verification(repo, job, None, echo)
     if outcome.proof is None:
@@ -40,5 +38,8 @@ def verify(repo: Repository, stream: TextIO) -> int:
         return 1
     if outcome.litter:
         note(litter_note(outcome.litter))
-    show(f"{'failing' if outcome.status else 'verified'}, {outcome.proof.result}", stream)
-    return int(bool(outcome.status))
+    if outcome.status:
+        show(f"failing, {outcome.proof.result}", stream)
+        return 1
+    show(f"verified, {outcome.proof.result}", stream)
+    return 0

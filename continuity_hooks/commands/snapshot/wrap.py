@@ -8,6 +8,7 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.snapshot import pause
 from continuity_hooks.commands.snapshot.verify import verify
+from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.formats.writing import inline
 from continuity_hooks.git import activity
@@ -16,6 +17,8 @@ from continuity_hooks.protocols.progress.journal import log_paths
 from continuity_hooks.protocols.snapshot import wrapping
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, beside_state
 from continuity_hooks.protocols.snapshot.model import load_snapshot
+
+_RECENT_LOGS = 5
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,31 +37,35 @@ def run(options: Namespace) -> int:
 
 
 def _wrap(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    project, today = proposal.change.before, editing.today()
-    logs = [project.tree.read(path) or b"" for path in log_paths(project)[-5:]]
-    messages = activity.messages_since_last_entry(repo, beside_state(project, CHANGELOG))
-    rulings = wrapping.new_rulings(
-        project, [*logs, messages, *(inline(text).encode() for text in options.context)]
-    )
+    project = proposal.change.before
+    today = editing.today()
+    rulings = wrapping.new_rulings(project, _sprint_texts(repo, project, options.context))
     tasks, finished = wrapping.with_finished_tasks_moved(project)
     archive = wrapping.archived(project, today)
+    notes = options.note or [options.summary]
+    memory = wrapping.with_memory_notes(project, [*notes, *rulings], today)
+    changelog = wrapping.with_changelog_entry(project, options.summary, rulings, today)
     # The memory goes first: once the changelog has a ruling, a second run no longer sees it as new.
-    proposal = proposal.with_files(
-        {
-            **wrapping.with_memory_notes(
-                project, [*(options.note or [options.summary]), *rulings], today
-            ),
-            **wrapping.with_changelog_entry(project, options.summary, rulings, today),
-            **tasks,
-            **archive,
-        }
-    )
-    proposal = pause.with_pause(
-        repo, proposal.saying(f"Sprint summary, {today}: {options.summary}", *rulings), options
-    )
-    front = proposal.change.after.load(load_snapshot)
-    done, total, blocked = (front.text(key, "tasks") for key in ("done", "total", "blocked"))
-    proposal = proposal.saying(f"tasks: {done} of {total} done, {blocked} blocked")
+    proposal = proposal.with_files({**memory, **changelog, **tasks, **archive})
+    proposal = proposal.saying(f"Sprint summary, {today}: {options.summary}", *rulings)
+    proposal = pause.with_pause(repo, proposal, options)
+    proposal = proposal.saying(_task_totals(proposal.change.after))
     if finished:
         proposal = proposal.saying(f"moved to Done: {some(finished)}")
     return proposal._replace(subject="Wrap the sprint")
+
+
+def _sprint_texts(repo: Repository, project: Project, context: list[str]) -> list[bytes]:
+    """Where a ruling may have been written: session logs, commit messages and `--context`."""
+    texts = [project.tree.read(path) or b"" for path in log_paths(project)[-_RECENT_LOGS:]]
+    texts.append(activity.messages_since_last_entry(repo, beside_state(project, CHANGELOG)))
+    texts += [inline(text).encode() for text in context]
+    return texts
+
+
+def _task_totals(project: Project) -> str:
+    front = project.load(load_snapshot)
+    done = front.text("done", "tasks")
+    total = front.text("total", "tasks")
+    blocked = front.text("blocked", "tasks")
+    return f"tasks: {done} of {total} done, {blocked} blocked"
