@@ -3,10 +3,11 @@
 import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.editing.proposal import Proposal, Rejected
 from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository, open_repository
@@ -42,16 +43,24 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
         repo.cache.save()
     for line in (*proposal.report, *notes):
         show(line)
-    show_findings(
-        verdict._replace(
-            findings=tuple(f for f in verdict.findings if not any(f.message in n for n in notes))
-        )
-    )
+    show_findings(_without_those_shown(verdict, notes))
     return 0
 
 
+def _without_those_shown(verdict: Verdict, notes: Sequence[str]) -> Verdict:
+    """The hooks of the verb's own commit have printed their warnings into the notes."""
+    unseen = []
+    for finding in verdict.findings:
+        if not any(finding.message in note for note in notes):
+            unseen.append(finding)
+    return verdict._replace(findings=tuple(unseen))
+
+
 def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -> int:
-    return carry_out(lambda repo: run_verb(repo, lambda start: verb(repo, start), options.commit))
+    def work(repo: Repository) -> Outcome:
+        return run_verb(repo, lambda start: verb(repo, start), options.commit)
+
+    return carry_out(work)
 
 
 class Actions:
@@ -105,10 +114,11 @@ def today() -> str:
 
 def pattern_from_root(repo: Repository, typed: str) -> str:
     """A path as it was typed, from the current folder."""
-    path = os.path.relpath(
-        os.path.join(os.path.realpath(os.getcwd()), typed), os.path.realpath(repo.root)
-    )
-    pattern = patterns.normalise(path + "/" * typed.endswith("/")) if typed.strip() else None
+    absolute = os.path.join(os.path.realpath(os.getcwd()), typed)
+    path = os.path.relpath(absolute, os.path.realpath(repo.root))
+    if typed.endswith("/"):
+        path += "/"
+    pattern = patterns.normalise(path) if typed.strip() else None
     if pattern is None or not pattern.isprintable():
         raise CannotCheck(f"{typed!r} is not a path inside the repository")
     return pattern

@@ -1,1 +1,1 @@
-"""What the editing verbs share. A verb makes a proposal, which is judged and only then written."""
+"""The verbs that edit files. Each makes a proposal, which is judged and only then written."""

@@ -1,6 +1,7 @@
 """Saves a worktree with its mode, and opens one again."""
 
 import os
+from collections.abc import Iterator
 
 from continuity_hooks.changes.identity import local_evidence
 from continuity_hooks.changes.local_session import local_session
@@ -16,39 +17,50 @@ from continuity_hooks.protocols.modes.session import read_session
 
 
 def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Checkpoint, list[str]]:
-    """Also returns a line for what it could not hold. No broken file stops it: that is when one is needed most."""
+    """Also returns a line for each thing that it could not hold.
+
+    No broken file stops it: that is when a checkpoint is needed most.
+    """
     config = usable_config(DiskTree(repo)) or DEFAULT_CONFIG
     session = read_session(local_session(repo, config.layout))
-    state = session.data.decode() if session.current or session.history else None
     record = {
         "note": note,
         "branch": repo.branch,
         "agent": agent or local_evidence(repo).name,
         "mode": session.mode,
+        "session": session.data.decode() if session.current or session.history else None,
     }
-    checkpoint, trouble = checkpoints.save_checkpoint(
-        repo, name, {**record, "session": state}, config.checkpoints_kept
-    )
+    checkpoint, trouble = checkpoints.save_checkpoint(repo, name, record, config.checkpoints_kept)
+    causes = [trouble] if trouble else []
+    for path in _nested_repositories(repo, checkpoint):
+        causes.append(f"{path} is a repository of its own")
+    return checkpoint, [f"not everything is in it: {cause}" for cause in causes]
+
+
+def _nested_repositories(repo: Repository, checkpoint: Checkpoint) -> Iterator[str]:
     tree = repo.tree(checkpoint.commit)
-    entries = ((path, tree.entry(path)) for path in repo.tree(checkpoint.parent).differences(tree))
-    nested = [
-        f"{path} is a repository of its own"
-        for path, entry in entries
-        if entry and entry.mode == SUBMODULE
-    ]
-    return checkpoint, [
-        f"not everything is in it: {cause}" for cause in filter(None, (trouble, *nested))
-    ]
+    for path in repo.tree(checkpoint.parent).differences(tree):
+        entry = tree.entry(path)
+        if entry and entry.mode == SUBMODULE:
+            yield path
 
 
 def unused_name(repo: Repository, prefix: str, usual: str) -> str:
-    names = (usual + f"-{number}" * (number > 1) for number in range(1, 10_000))
-    return next(name for name in names if not repo.resolve(prefix + name))
+    """`usual`, or else `usual-2` and so on: the first that is no ref under `prefix`."""
+    name = usual
+    number = 1
+    while repo.resolve(prefix + name):
+        number += 1
+        name = f"{usual}-{number}"
+    return name
 
 
 def fork(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> None:
     checkpoints.open_in_worktree(repo, checkpoint, folder, branch)
-    if state := checkpoint.text("session"):
-        with open_repository(os.path.realpath(folder)) as there:
-            layout = (usable_config(DiskTree(there)) or DEFAULT_CONFIG).layout
-            write_session(there, layout, read_session(LocalSession(state.encode(), lambda _: True)))
+    state = checkpoint.text("session")
+    if not state:
+        return
+    session = read_session(LocalSession(state.encode(), lambda _: True))
+    with open_repository(os.path.realpath(folder)) as there:
+        config = usable_config(DiskTree(there)) or DEFAULT_CONFIG
+        write_session(there, config.layout, session)

@@ -7,7 +7,8 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.claim_rules import shared_patterns
 from continuity_hooks.claims.write_rules import holding
-from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.change import LEAD, WORKER, Actor, Change
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.protocols.progress import operations
@@ -23,112 +24,132 @@ class Request(NamedTuple):
 
 
 def owner_for(request: Request, place: Place, change: Change) -> str:
-    existing = claim_on(place, change.before)
-    if request.agent or change.actor.role == WORKER:
-        return request.agent or change.actor.name
-    if (
-        owner := (existing.owner if existing and not existing.flaw else place.task.tag)
-        or change.actor.name
-    ):
-        return owner
-    raise CannotCheck(f"{place} has no tag to stand for its owner", "add: --agent NAME")
+    if request.agent:
+        return request.agent
+    if change.actor.role == WORKER:
+        return change.actor.name
+    existing = _sound_claim_on(place, change.before)
+    named_in_file = existing.owner if existing else place.task.tag
+    owner = named_in_file or change.actor.name
+    if not owner:
+        raise CannotCheck(f"{place} has no tag to stand for its owner", "add: --agent NAME")
+    return owner
 
 
 def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -> Proposal:
-    change, project = proposal.change, proposal.change.before
+    change = proposal.change
+    project = change.before
     place = find_place(project, request.address, request.where)
-    _require_claimable(place, change)
-    owner, existing = owner_for(request, place, change), claim_on(place, project)
-    on_this_task = [
-        c
-        for c in live
-        if (c.path, c.task.slice, c.task.title) == (place.path, place.task.slice, place.task.title)
-    ]
-    on_this_task = [
-        claim
-        for claim in on_this_task
-        if claim.task.position == place.task.position or not _has_twin(place, change)
-    ]
-    for rival in on_this_task:
-        is_here = existing and not existing.flaw and existing.is_held_by(rival.owner)
-        if not rival.is_held_by(owner) or not is_here:
-            raise Refused(
-                f"{place} is taken: {holding(rival)}",
-                f"if {rival.owner} is gone: continuity recover {place.address}",
-            )
-    if existing and not existing.flaw and on_this_task:
-        is_new = set(request.files) - set(existing.files) or request.branch not in (
-            "",
-            existing.branch,
-        )
-        if is_new and change.actor.role not in (
-            LEAD,
-            WORKER,
-        ):  # For a worker, the rules have the same answer.
-            raise Refused(
-                f"{holding(existing)}, and only a lead may widen a claim",
-                "if you lead: continuity whoami --set lead",
-            )
-        wanted = {*existing.files, *request.files}
+    _require_claimable(place, project)
+    owner = owner_for(request, place, change)
+    existing = _sound_claim_on(place, project)
+    on_this_task = [claim for claim in live if _is_on(claim, place, project)]
+    _require_not_taken(place, owner, existing, on_this_task)
+
+    wanted = set(request.files)
+    if existing and on_this_task:
+        _require_right_to_widen(existing, request, change.actor)
+        wanted.update(existing.files)
         edits = operations.widen_claim(project, place, existing, request.files, request.branch)
     else:
-        wanted = set(request.files)
-        edits = operations.claim_task(
-            project, place, request.files, "" if owner == place.task.tag else owner, request.branch
-        )
+        owner_to_write = "" if owner == place.task.tag else owner
+        edits = operations.claim_task(project, place, request.files, owner_to_write, request.branch)
     proposal = proposal.with_edits(edits).touching(place.path)
-    claim = claim_on(place, proposal.change.after)
-    if (
-        not claim
-        or set(claim.files) != wanted
-        or not claim.is_held_by(owner)
-        or request.branch not in ("", claim.branch)
-    ):
-        raise CannotCheck(
-            "a path or name here cannot be written into a claim and read back as it is"
-        )
-    _require_no_collision(
-        claim._replace(files=request.files), [c for c in live if c not in on_this_task], change
-    )
-    report = f"{claim.owner} holds {place}: {some(claim.files, len(claim.files))}"
-    return proposal._replace(subject=f"Claim {place.address} for {claim.owner}").saying(report)
+
+    claim = _read_back(place, proposal.change.after, owner, wanted, request.branch)
+    others = [other for other in live if other not in on_this_task]
+    _require_no_collision(claim._replace(files=request.files), others, project)
+    proposal = proposal.with_subject(f"Claim {place.address} for {claim.owner}")
+    return proposal.saying(f"{claim.owner} holds {place}: {some(claim.files, len(claim.files))}")
 
 
-def _has_twin(place: Place, change: Change) -> bool:
-    alike = (
-        other
-        for other in places(change.before, place.address)
+def _sound_claim_on(place: Place, project: Project) -> Claim | None:
+    """A claim with a flaw locks nothing, so it counts as none."""
+    claim = claim_on(place, project)
+    if claim and not claim.flaw:
+        return claim
+    return None
+
+
+def _is_on(claim: Claim, place: Place, project: Project) -> bool:
+    """The task may have another position where the claim was read, so its title comes first."""
+    if claim.path != place.path or claim.task.key != place.task.key:
+        return False
+    return claim.task.position == place.task.position or not _has_twin(place, project)
+
+
+def _has_twin(place: Place, project: Project) -> bool:
+    titles = [
+        other.task.title
+        for other in places(project, place.address)
         if other.slice_address == place.slice_address
-    )
-    return sum(other.task.title == place.task.title for other in alike) > 1
+    ]
+    return titles.count(place.task.title) > 1
 
 
-def _require_claimable(place: Place, change: Change) -> None:
+def _require_claimable(place: Place, project: Project) -> None:
     if place.is_slice:
         raise Refused(
             f"{place} is a slice, and only its tasks can be claimed", "list them: continuity next"
         )
-    above = [other for other in places(change.before, place.address) if other.is_above(place)]
+    above = [other for other in places(project, place.address) if other.is_above(place)]
     for item in (*above, place):
-        if item.task.mark in (DONE, BLOCKED):
+        if item.task.mark == DONE:
+            raise Refused(f"{item} is done", "see: continuity next")
+        if item.task.mark == BLOCKED:
+            raise Refused(f"{item} is blocked", "see: continuity next")
+
+
+def _require_not_taken(
+    place: Place, owner: str, existing: Claim | None, on_this_task: Sequence[Claim]
+) -> None:
+    """Only the owner's own claim, written in these files, may be on the task already."""
+    for rival in on_this_task:
+        is_written_here = existing is not None and existing.is_held_by(rival.owner)
+        if not rival.is_held_by(owner) or not is_written_here:
             raise Refused(
-                f"{item} is {'done' if item.task.mark == DONE else 'blocked'}",
-                "see: continuity next",
+                f"{place} is taken: {holding(rival)}",
+                f"if {rival.owner} is gone: continuity recover {place.address}",
             )
 
 
-def _require_no_collision(claim: Claim, others: Sequence[Claim], change: Change) -> None:
+def _require_right_to_widen(existing: Claim, request: Request, actor: Actor) -> None:
+    if actor.role in (LEAD, WORKER):
+        return  # A worker is refused by the rules, when the proposal is judged.
+    adds_files = not set(request.files).issubset(existing.files)
+    changes_branch = request.branch not in ("", existing.branch)
+    if adds_files or changes_branch:
+        raise Refused(
+            f"{holding(existing)}, and only a lead may widen a claim",
+            "if you lead: continuity whoami --set lead",
+        )
+
+
+def _read_back(place: Place, project: Project, owner: str, files: set[str], branch: str) -> Claim:
+    """The claim that was just written, which must say what was asked for."""
+    claim = claim_on(place, project)
+    if (
+        claim
+        and set(claim.files) == files
+        and claim.is_held_by(owner)
+        and branch in ("", claim.branch)
+    ):
+        return claim
+    raise CannotCheck("a path or name here cannot be written into a claim and read back as it is")
+
+
+def _require_no_collision(claim: Claim, others: Sequence[Claim], project: Project) -> None:
     for other in others:
         if claim.branch and claim.branch == other.branch and not other.is_held_by(claim.owner):
             raise Refused(
                 f"the branch {claim.branch} is {other.owner}'s ({other.place})",
                 "name another with --branch",
             )
-        for _, pattern in shared_patterns(other, claim, change.before.tree):
-            if other.task.tag.casefold() == claim.task.tag.casefold():
-                advice = (
-                    f"they have one tag, so merge the tasks: {claim.address} into {other.address}"
-                )
-            else:
-                advice = f"run them in turn: claim {claim.address} once {other.address} is done"
-            raise Refused(f"{pattern} is taken: {holding(other)}", advice)
+        for _, pattern in shared_patterns(other, claim, project.tree):
+            raise Refused(f"{pattern} is taken: {holding(other)}", _way_to_share(claim, other))
+
+
+def _way_to_share(claim: Claim, other: Claim) -> str:
+    if other.task.tag.casefold() == claim.task.tag.casefold():
+        return f"they have one tag, so merge the tasks: {claim.address} into {other.address}"
+    return f"run them in turn: claim {claim.address} once {other.address} is done"

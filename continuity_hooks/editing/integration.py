@@ -1,8 +1,9 @@
-"""Runs a verb on the integration branch, from any worktree: in this clone, or through its remote."""
+"""Runs a verb on the integration branch, from any worktree: in this clone, or on its remote."""
 
 import posixpath
 import random
 import time
+from collections.abc import Iterable
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.building import on_integration_branch
@@ -19,107 +20,125 @@ from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
 
 PUSH_ATTEMPTS = 30
+PAUSE_SECONDS = 0.05  # The longest wait after a lost race grows by this much each time.
 
 
 def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
     """Returns the branch's new tip too. The caller holds the lock."""
-    name = here.integration_branch
-    tip = repo.resolve(f"refs/heads/{name}")
+    branch = here.integration_branch
+    tip = repo.resolve(f"refs/heads/{branch}")
     if tip is None:
         raise Refused(
-            f"this clone has no branch {name or 'to integrate on'}", "create it, or use --push"
+            f"this clone has no branch {branch or 'to integrate on'}", "create it, or use --push"
         )
-    outcome, commit = _on_top_of(
-        repo, here, verb, tip
-    )  # Also shows that the task is committed there.
-    home = next(
-        (
-            worktree
-            for worktree in list_worktrees(repo)
-            if worktree.branch == name and worktree.exists
-        ),
-        None,
-    )
-    if home is None:
-        repo.git.run(
-            "update-ref", "-m", outcome.proposal.subject, f"refs/heads/{name}", commit, tip
-        )
-        return outcome._replace(
-            notes=(f"committed {commit[:10]} on {name}",) * (commit != tip)
-        ), commit
-    with open_repository(home.path) as there:
+    # Even where this commit goes unused, it shows that the task is committed on the branch.
+    outcome, commit = _on_top_of(repo, here, verb, tip)
+    proposal = outcome.proposal
+    folder = _worktree_of(repo, branch)
+    if folder is None:
+        _move_branch(repo, branch, tip, commit, proposal.subject)
+        if commit != tip:
+            outcome = outcome.noting(f"committed {commit[:10]} on {branch}")
+        return outcome, commit
+
+    with open_repository(folder) as there:
         there.git.environment[VARIABLE] = here.actor.name
-        if outcome.proposal.paths.isdisjoint(uncommitted_paths(there)):
-            return run_verb(there, verb, True, here.actor), there.head or tip
+        if proposal.paths.isdisjoint(uncommitted_paths(there)):
+            outcome = run_verb(there, verb, commit=True, actor=here.actor)
+            return outcome, there.head or tip
         if commit == tip:
             return outcome, tip
-        # The file holds other edits, which are not ours to commit: it gets the claim, and so does the branch.
-        staged, made = staged_tree(there), repo.tree(commit)
-        for path in outcome.proposal.files:
-            if staged.entry(path) != repo.tree(tip).entry(path):
-                raise Refused(
-                    f"{path} has staged edits in {home.path}", "commit or unstage them first"
-                )
-        notes = run_verb(there, verb, False, here.actor).notes
-        repo.git.run(
-            "update-ref", "-m", outcome.proposal.subject, f"refs/heads/{name}", commit, tip
-        )
-        for path in outcome.proposal.files:
-            stage_entry(
-                there, path, made.entries(posixpath.dirname(path))[posixpath.basename(path)]
-            )
-        return outcome._replace(
-            notes=(*notes, f"committed {commit[:10]} on {name}, without your other edits")
-        ), commit
+        # The file holds other edits, which are not ours to commit. So the working file, the
+        # branch and the index each get the verb's edit by themselves.
+        _require_unstaged(there, folder, proposal.files, tip)
+        written = run_verb(there, verb, commit=False, actor=here.actor)
+        _move_branch(repo, branch, tip, commit, proposal.subject)
+        _stage_from(there, commit, proposal.files)
+    note = f"committed {commit[:10]} on {branch}, without your other edits"
+    return outcome.noting(*written.notes, note), commit
+
+
+def _worktree_of(repo: Repository, branch: str) -> str | None:
+    for worktree in list_worktrees(repo):
+        if worktree.branch == branch and worktree.exists:
+            return worktree.path
+    return None
+
+
+def _move_branch(repo: Repository, branch: str, old: str, new: str, reason: str) -> None:
+    repo.git.run("update-ref", "-m", reason, f"refs/heads/{branch}", new, old)
+
+
+def _require_unstaged(there: Repository, folder: str, paths: Iterable[str], tip: str) -> None:
+    staged = staged_tree(there)
+    for path in paths:
+        if staged.entry(path) != there.tree(tip).entry(path):
+            raise Refused(f"{path} has staged edits in {folder}", "commit or unstage them first")
+
+
+def _stage_from(there: Repository, commit: str, paths: Iterable[str]) -> None:
+    tree = there.tree(commit)
+    for path in paths:
+        folder, name = posixpath.split(path)
+        stage_entry(there, path, tree.entries(folder)[name])
 
 
 def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
-    """The remote moves a branch only from the tip that was checked, so of two racers one has to start again."""
-    name = here.integration_branch
-    remote, remote_branch, tracking = refs.remote_of(repo, name)
-    tip, refusal = None, ""
-    for attempt in range(PUSH_ATTEMPTS):
-        status, output = repo.git.as_user(
-            "fetch", "-q", "--no-tags", remote, f"+{remote_branch}:{tracking}"
-        )
-        fetched = repo.resolve(tracking)
-        if status or fetched is None:
-            raise CannotCheck(f"could not fetch {name} from {remote}", output)
-        if fetched == tip and "lock" not in refusal:
+    """Returns the remote branch's new tip too.
+
+    The remote moves a branch only from the tip that was checked, so of two racers one has to
+    start again.
+    """
+    branch = here.integration_branch
+    remote, remote_branch, tracking_ref = refs.remote_of(repo, branch)
+    last_tip = None
+    refusal = ""
+    for attempt in range(1, PUSH_ATTEMPTS + 1):
+        tip = _fetch(repo, branch)
+        if tip == last_tip and "lock" not in refusal:
             break  # Nobody got in first, so trying again would change nothing.
-        tip = fetched
+        last_tip = tip
         outcome, commit = _on_top_of(repo, here, verb, tip)
-        status, refusal = (
-            repo.git.as_user("push", "-q", remote, f"{commit}:{remote_branch}")
-            if commit != tip
-            else (0, "")
-        )
-        if not status:
-            repo.git.attempt("update-ref", tracking, commit, tip)
-            notes = (f"pushed {commit[:10]} to {remote}",) * (commit != tip)
-            return outcome._replace(notes=notes + _catch_up(repo, name, commit)), commit
-        time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
+        if commit != tip:
+            status, refusal = repo.git.as_user("push", "-q", remote, f"{commit}:{remote_branch}")
+            if status != 0:
+                time.sleep(random.uniform(0, PAUSE_SECONDS * attempt))
+                continue
+            outcome = outcome.noting(f"pushed {commit[:10]} to {remote}")
+        repo.git.attempt("update-ref", tracking_ref, commit, tip)
+        return outcome.noting(*_catch_up(repo, branch, commit)), commit
     raise Refused(f"{remote} refused the push, so nothing is claimed", refusal)
 
 
+def _fetch(repo: Repository, branch: str) -> str:
+    """Returns the branch's tip on its remote."""
+    remote, remote_branch, tracking_ref = refs.remote_of(repo, branch)
+    refspec = f"+{remote_branch}:{tracking_ref}"
+    status, output = repo.git.as_user("fetch", "-q", "--no-tags", remote, refspec)
+    tip = repo.resolve(tracking_ref)
+    if status != 0 or tip is None:
+        raise CannotCheck(f"could not fetch {branch} from {remote}", output)
+    return tip
+
+
 def _on_top_of(repo: Repository, here: Change, verb: Verb, tip: str) -> tuple[Outcome, str]:
+    """Commits the verb's edits on no branch. Returns `tip` itself if there are none."""
     tree = repo.tree(tip)
     config = required_config(tree, f" on {here.integration_branch}") or here.config
     project = open_project(tree, config.layout)
     change = on_integration_branch(here, project, config)
     proposal, verdict = checked(verb(start_proposal(change)))
-    commit = (
-        commit_on_top(repo, tip, proposal.files, commit_message(proposal))
-        if proposal.files
-        else tip
-    )
-    return Outcome(proposal, verdict), commit
+    outcome = Outcome(proposal, verdict)
+    if not proposal.files:
+        return outcome, tip
+    return outcome, commit_on_top(repo, tip, proposal.files, commit_message(proposal))
 
 
-def _catch_up(repo: Repository, name: str, commit: str) -> tuple[str, ...]:
-    if (
-        repo.checked_out_branch != name
-        or not repo.git.as_user("merge", "-q", "--ff-only", commit)[0]
-    ):
-        return ()
-    return (f"{name} here could not be fast-forwarded to it; run: git pull",)
+def _catch_up(repo: Repository, branch: str, commit: str) -> list[str]:
+    """Fast-forwards the branch if it is checked out here. Returns a note if that failed."""
+    if repo.checked_out_branch != branch:
+        return []
+    status, _ = repo.git.as_user("merge", "-q", "--ff-only", commit)
+    if status == 0:
+        return []
+    return [f"{branch} here could not be fast-forwarded to it; run: git pull"]

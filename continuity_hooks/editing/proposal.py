@@ -1,4 +1,4 @@
-"""A verb's edits, laid over a project and judged as a commit would be, before anything is written."""
+"""A verb's edits, laid over a project and judged as a commit would be, before any is written."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -21,50 +21,47 @@ class Proposal(NamedTuple):
     files: Mapping[str, bytes | None] = {}
     subject: str = ""  # Of its commit.
     report: tuple[str, ...] = ()
-    paths: frozenset[str] = (
-        frozenset()
-    )  # To commit: those that an earlier run has written already too.
+    paths: frozenset[str] = frozenset()  # To commit, even if an earlier run wrote them.
     unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
-        before, paths = self.change.before, self.paths.union(files)
-        files = {
-            path: data
-            for path, data in {**self.files, **files}.items()
-            if data != before.tree.read(path)
-        }
-        after = Project(ProposedTree(before.tree, files), before.layout)
-        return self._replace(
-            change=self.change.with_diff(after=after, paths=tuple(sorted(files))),
-            files=files,
-            paths=paths,
-        )
+        before = self.change.before
+        proposed = {**self.files, **files}
+        changed = {path: data for path, data in proposed.items() if data != before.tree.read(path)}
+        after = before.with_tree(ProposedTree(before.tree, changed))
+        change = self.change.with_diff(after=after, paths=tuple(sorted(changed)))
+        return self._replace(change=change, files=changed, paths=self.paths.union(files))
 
     def with_edits(self, edits: Sequence[Edit]) -> "Proposal":
         """The edits are to the files as proposed so far."""
-        tree, paths = self.change.after.tree, {edit.path for edit in edits}
-        return self.with_files(
-            {p: apply_edits(tree.read(p) or b"", [e for e in edits if e.path == p]) for p in paths}
-        )
+        files = {}
+        for path in sorted({edit.path for edit in edits}):
+            data = self.change.after.tree.read(path) or b""
+            files[path] = apply_edits(data, [edit for edit in edits if edit.path == path])
+        return self.with_files(files)
+
+    def with_subject(self, subject: str) -> "Proposal":
+        return self._replace(subject=subject)
 
     def judged_against(self, files: Mapping[str, bytes | None]) -> "Proposal":
-        """For a rule that compares with the parent commit, which the working file may have left already."""
-        before = self.change.before
-        return self._replace(
-            change=self.change.with_diff(
-                before=Project(ProposedTree(before.tree, files), before.layout)
-            )
-        )
+        """For a rule that compares with the parent commit, which the working file may have left."""
+        project = self.change.before
+        before = project.with_tree(ProposedTree(project.tree, files))
+        return self._replace(change=self.change.with_diff(before=before))
 
     def rolled_up(self) -> "Proposal":
         drifts = drift_to_mend(self.change.after, self.change.config)
-        return self.with_edits([drift.edit for drift in drifts]).saying(*map(str, drifts))
+        mended = self.with_edits([drift.edit for drift in drifts])
+        return mended.saying(*map(str, drifts))
 
     def touching(self, *paths: str) -> "Proposal":
         return self._replace(paths=self.paths.union(paths))
 
     def saying(self, *lines: str) -> "Proposal":
         return self._replace(report=(*self.report, *lines))
+
+    def saying_only(self, *lines: str) -> "Proposal":
+        return self._replace(report=lines)
 
 
 class Rejected(Refused):
@@ -79,8 +76,9 @@ def require_readable(project: Project) -> None:
         *project.load(load_progress).unreadable(),
         (tracker_path(project), project.load(load_tracker).unreadable),
     ]
-    for path, note in ((path, note) for path, note in notes if note):
-        raise Refused(f"{path}:{note.line}: {note.text}", "repair it by hand")
+    for path, note in notes:
+        if note:
+            raise Refused(f"{path}:{note.line}: {note.text}", "repair it by hand")
 
 
 def start_proposal(change: Change) -> Proposal:
@@ -95,21 +93,20 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     proposal = _without_ended_waivers(proposal)
     change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
     findings = [*judge_change(change), *judge_files_of(change)]
-    verdict = make_verdict(
-        (finding for finding in findings if not finding.inherited), (), change.config
-    )
+    introduced = [finding for finding in findings if not finding.inherited]
+    verdict = make_verdict(introduced, (), change.config)
     if verdict.failed:
         raise Rejected(verdict)
     return proposal, verdict
 
 
 def _without_ended_waivers(proposal: Proposal) -> Proposal:
-    """Or one would come back with the agent's next claim on that task. Elsewhere, this would make merges conflict."""
+    """A waiver that was left would come back with the agent's next claim on that task."""
     change = proposal.change
+    if change.branch != change.integration_branch:
+        return proposal  # Here, removing one would make merges conflict.
     ended = set(waivers.recorded(change.before)) - set(waivers.in_force(change.before))
     kept = [waiver for waiver in waivers.in_force(change.after) if waiver not in ended]
-    if change.branch != change.integration_branch or len(kept) == len(
-        waivers.recorded(change.after)
-    ):
+    if len(kept) == len(waivers.recorded(change.after)):
         return proposal
     return proposal.with_files({store.waivers_path(change.after.layout): render_waivers(kept)})

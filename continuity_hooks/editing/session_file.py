@@ -13,8 +13,11 @@ def ignore_session_state(repo: Repository, layout: Layout) -> None:
     """The folder ignores itself, so no tracked file has to change."""
     path = f"{layout[SESSION_FOLDER]}/.gitignore"
     data = repo.read_working(path) or b""
-    if b"*" not in data.split():
-        repo.write_working(path, data + b"\n" * (bool(data) and not data.endswith(b"\n")) + b"*\n")
+    if b"*" in data.split():
+        return
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    repo.write_working(path, data + b"*\n")
 
 
 def write_session(repo: Repository, layout: Layout, session: Session) -> None:
@@ -25,12 +28,12 @@ def write_session(repo: Repository, layout: Layout, session: Session) -> None:
 def keep_aside(repo: Repository, layout: Layout) -> str:
     """Returns the corrupt file's new path."""
     ignore_session_state(repo, layout)
-    paths = (f"{session_path(layout)}.corrupt-{number}" for number in range(1, 10_000))
-    aside = next(path for path in paths if not os.path.lexists(os.path.join(repo.root, path)))
-    os.rename(
-        *(
-            real_target(repo.root, path, follows_link=False)
-            for path in (session_path(layout), aside)
-        )
-    )
+    path = session_path(layout)
+    number = 1
+    while os.path.lexists(os.path.join(repo.root, f"{path}.corrupt-{number}")):
+        number += 1
+    aside = f"{path}.corrupt-{number}"
+    source = real_target(repo.root, path, follows_link=False)
+    destination = real_target(repo.root, aside, follows_link=False)
+    os.rename(source, destination)
     return aside

@@ -2,12 +2,13 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.formats.frontmatter import NONE, parse_frontmatter
@@ -26,69 +27,84 @@ from continuity_hooks.stamping.freshness import working_subject
 from continuity_hooks.stamping.writer import stamped
 
 MOST_LISTED = 50
+_STATE_OF_MARK = {DONE: "done", BLOCKED: "blocked", DOING: "in progress"}
 
 
 def observed(repo: Repository, change: Change) -> Pause:
     """What can be seen without asking the user."""
-    project, progress = change.after, change.after.load(load_progress)
-    todos, ledger = project.load(ledgers.load_todos), ledgers.readable_ledger(project)
+    project = change.after
+    ledger = ledgers.readable_ledger(project)
+    todos = project.load(ledgers.load_todos)
+    has_todo_file = todos is not None
     if todos is None:
-        states = {DONE: "done", BLOCKED: "blocked", DOING: "in progress"}
-        todos = tuple(
-            Todo(states.get(s.mark, "active"), slice_name(p.phase, s.number, s.title))
-            for p, s, _ in progress.slices()
-        )
-    has_source = bool(todos) or project.load(ledgers.load_todos) is not None
-    counts = (
-        ledgers.task_counts(todos)
-        if has_source or not project.load(load_snapshot).find("tasks")
-        else {}
-    )
-    totals = ", ".join(
-        f"{number} {state}" for state, number in Counter(todo.state for todo in todos).items()
-    )
-    under_way = [
-        f"{todo.state.capitalize()}: {todo.text}"
-        for todo in todos
-        if todo.state not in ("active", "done")
-    ]
-    dirty = [path for path in uncommitted_paths(repo) if path != project.layout[STATE_FILE]]
-    work = [
+        todos = _slices_as_todos(project)
+    # With nothing to count, counts that someone wrote by hand are left alone.
+    counts = {}
+    if todos or has_todo_file or not project.load(load_snapshot).find("tasks"):
+        counts = ledgers.task_counts(todos)
+    tasks = _task_lines(todos)
+    work = _work_lines(repo, change)
+    return Pause(counts, tasks, work, ledger, time.time(), _next_action(project))
+
+
+def _slices_as_todos(project: Project) -> tuple[Todo, ...]:
+    todos = []
+    for sheet, item, _ in project.load(load_progress).slices():
+        state = _STATE_OF_MARK.get(item.mark, "active")
+        todos.append(Todo(state, slice_name(sheet.phase, item.number, item.title)))
+    return tuple(todos)
+
+
+def _task_lines(todos: Sequence[Todo]) -> list[str]:
+    """The totals, and then each task that is under way."""
+    by_state = Counter(todo.state for todo in todos)
+    totals = ", ".join(f"{number} {state}" for state, number in by_state.items())
+    under_way = [todo for todo in todos if todo.state not in ("active", "done")]
+    listed = [f"{todo.state.capitalize()}: {todo.text}" for todo in under_way[:MOST_LISTED]]
+    return [totals or "No tasks", *listed]
+
+
+def _work_lines(repo: Repository, change: Change) -> list[str]:
+    state_file = change.after.layout[STATE_FILE]
+    uncommitted = [path for path in uncommitted_paths(repo) if path != state_file]
+    lines = [
         f"Branch: {repo.branch or 'none, HEAD is detached'}",
-        f"Uncommitted: {some(dirty, MOST_LISTED) or 'nothing'}",
+        f"Uncommitted: {some(uncommitted, MOST_LISTED) or 'nothing'}",
     ]
-    work += [
-        f"{claim.owner} holds {claim.address}: {claim.task.title}" for claim in held_claims(change)
-    ]
-    position = resume_position(progress)
-    action = (
-        f"Resume at {slice_name(position.phase, position.slice, position.title)}"
-        if position
-        else ""
-    )
-    return Pause(
-        counts, [totals or "No tasks", *under_way[:MOST_LISTED]], work, ledger, time.time(), action
-    )
+    for claim in held_claims(change):
+        lines.append(f"{claim.owner} holds {claim.address}: {claim.task.title}")
+    return lines
+
+
+def _next_action(project: Project) -> str:
+    position = resume_position(project.load(load_progress))
+    if not position:
+        return ""
+    return f"Resume at {slice_name(position.phase, position.slice, position.title)}"
 
 
 def with_snapshot(
     repo: Repository, proposal: Proposal, pause: Pause, say: Callable[[str], None]
 ) -> Proposal:
     project = proposal.change.after
-    path, front, data = (
-        project.layout[STATE_FILE],
-        project.load(load_snapshot),
-        project.tree.read(project.layout[STATE_FILE]),
-    )
-    if data is not None and not front.end:
-        problem = front.problem or "the file has no frontmatter"
-        raise CannotCheck(
-            f"{path}:{front.problem_line}: {problem}",
-            "repair it" if front.problem else "continuity init",
-        )
-    data = paused(path, data or first_snapshot(None, now(), NONE, "").encode(), pause)
+    path = project.layout[STATE_FILE]
+    data = paused(path, _snapshot_to_edit(project), pause)
     subject = working_subject(repo, proposal.change.config, parse_frontmatter(data))
     stamp = make_stamp(repo, subject, Runner(say, repo.environment_for_commands))
-    return proposal.with_files({path: stamped(repo, path, data, stamp)}).saying(
-        f"baseline: {stamp.baseline.result}"
-    )
+    proposal = proposal.with_files({path: stamped(repo, path, data, stamp)})
+    return proposal.saying(f"baseline: {stamp.baseline.result}")
+
+
+def _snapshot_to_edit(project: Project) -> bytes:
+    """The state file, or a first one if there is none."""
+    path = project.layout[STATE_FILE]
+    data = project.tree.read(path)
+    if data is None:
+        return first_snapshot(None, now(), NONE, "").encode()
+    front = project.load(load_snapshot)
+    if front.end:
+        return data
+    place = f"{path}:{front.problem_line}"
+    if front.problem:
+        raise CannotCheck(f"{place}: {front.problem}", "repair it")
+    raise CannotCheck(f"{place}: the file has no frontmatter", "continuity init")

@@ -1,4 +1,4 @@
-"""Runs a verb on the working files: under the clone's lock, checked first, and whole or not at all."""
+"""Runs a verb on the working files: under the clone's lock, judged first, whole or not at all."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 
 Verb = Callable[[Proposal], Proposal]
+Files = Mapping[str, bytes | None]  # By path; None where there is no file.
 
 
 class Outcome(NamedTuple):
@@ -24,75 +25,90 @@ class Outcome(NamedTuple):
     verdict: Verdict
     notes: tuple[str, ...] = ()
 
+    def noting(self, *lines: str) -> "Outcome":
+        return self._replace(notes=(*self.notes, *lines))
+
 
 def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
     """`actor` is given when the verb is run in this worktree for someone who is in another."""
     with repo.progress_lock():
         change = working_change(repo)
-        proposal, verdict = checked(
-            verb(start_proposal(on_behalf_of(actor or change.actor, change)))
-        )
-        return Outcome(proposal, verdict, _write(repo, proposal, commit))
+        start = start_proposal(on_behalf_of(actor or change.actor, change))
+        proposal, verdict = checked(verb(start))
+        notes = _write(repo, proposal, commit)
+        return Outcome(proposal, verdict, tuple(notes))
 
 
 def commit_message(proposal: Proposal) -> str:
+    subject = " ".join(proposal.subject.split())
     name = proposal.change.actor.name
-    return " ".join(proposal.subject.split()) + (f"\n\n{TRAILER}: {name}" if name else "")
+    if not name:
+        return subject
+    return f"{subject}\n\n{TRAILER}: {name}"
 
 
-def _write(repo: Repository, proposal: Proposal, commit: bool) -> tuple[str, ...]:
+def _write(repo: Repository, proposal: Proposal, commit: bool) -> list[str]:
+    """Returns lines that say what was done."""
     old = {path: repo.read_working(path) for path in proposal.files}
-    for path, data in old.items():
+    _require_checked_out(repo, old)
+    notes = [_describe_write(path, data) for path, data in proposal.files.items()]
+    try:
+        _put(repo, proposal.files, proposal.unlinked)
+        if commit:
+            notes += _commit(repo, proposal)
+    except (OSError, Failure):
+        _put_back(repo, old, proposal.files)
+        raise
+    return notes
+
+
+def _require_checked_out(repo: Repository, working: Files) -> None:
+    for path, data in working.items():
         if data is None and path in unwatched_entries(repo, [path]):
             raise Refused(
                 f"{path} is outside this sparse checkout",
                 "git sparse-checkout add, with its folder",
             )
-    try:
-        _put(repo, proposal.files, proposal.unlinked)
-        notes = tuple(
-            f"{'removed' if data is None else 'wrote'} {path}"
-            for path, data in proposal.files.items()
-        )
-        return notes + _commit(repo, proposal) if commit else notes
-    except (OSError, Failure):
-        _put(
-            repo,
-            {
-                path: data
-                for path, data in old.items()
-                if repo.read_working(path) == proposal.files[path]
-            },
-        )
-        raise
 
 
-def _put(
-    repo: Repository, files: Mapping[str, bytes | None], unlinked: Collection[str] = ()
-) -> None:
+def _describe_write(path: str, data: bytes | None) -> str:
+    return f"removed {path}" if data is None else f"wrote {path}"
+
+
+def _put(repo: Repository, files: Files, unlinked: Collection[str] = ()) -> None:
     """Removals come last, so that a file which is being moved always exists somewhere."""
     with repo.snapshot_lock():
-        for path, data in sorted(files.items(), key=lambda file: file[1] is None):
+        for path, data in files.items():
+            if data is not None:
+                repo.write_working(path, data, follows_link=path not in unlinked)
+        for path, data in files.items():
             if data is None:
                 repo.remove_working(path)
-            else:
-                repo.write_working(path, data, follows_link=path not in unlinked)
 
 
-def _commit(repo: Repository, proposal: Proposal) -> tuple[str, ...]:
+def _put_back(repo: Repository, old: Files, written: Files) -> None:
+    """A file that someone else has changed since we wrote it is left as it is."""
+    ours = {path: data for path, data in old.items() if repo.read_working(path) == written[path]}
+    _put(repo, ours)
+
+
+def _commit(repo: Repository, proposal: Proposal) -> list[str]:
     paths = sorted(proposal.paths.intersection(uncommitted_paths(repo)))
-    if ignored := [
-        p
-        for p in proposal.files
-        if p not in paths and repo.read_working(p) and not repo.tree(repo.head).is_file(p)
-    ]:
-        raise Refused(
-            f"{some(ignored)} is ignored by git, so it cannot be committed", "leave out --commit"
-        )
+    _require_not_ignored(repo, [path for path in proposal.files if path not in paths])
     if not paths:
-        return ("nothing to commit",)
+        return ["nothing to commit"]
     is_made, output = commit_paths(repo, paths, commit_message(proposal))
     if not is_made:
         raise Refused("the commit failed, so the files are as they were", output)
     repo.forget_head()
-    return (*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}")
+    return [*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}"]
+
+
+def _require_not_ignored(repo: Repository, unlisted: list[str]) -> None:
+    """A written file that is neither in `git status` nor in HEAD is one that git ignores."""
+    head = repo.tree(repo.head)
+    ignored = [path for path in unlisted if repo.read_working(path) and not head.is_file(path)]
+    if ignored:
+        raise Refused(
+            f"{some(ignored)} is ignored by git, so it cannot be committed", "leave out --commit"
+        )

@@ -20,6 +20,10 @@ def run(options: Namespace) -> int:
         change = working_change(repo)
         require_readable(change.before)
         found = standings(repo, change, all_live_claims(repo, change))
-        show = report.show_claims if options.format == "text" else report.show_claims_as_json
-        show(found, waivers_for(change), change.config.stale_hours * 3600)
+        waivers = waivers_for(change)
+        stale_seconds = change.config.stale_hours * 3600
+        if options.format == "json":
+            report.show_claims_as_json(found, waivers, stale_seconds)
+        else:
+            report.show_claims(found, waivers, stale_seconds)
     return 0
