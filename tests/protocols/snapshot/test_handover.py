@@ -180,7 +180,7 @@ def test_a_verb_killed_at_any_write_is_finished_by_running_it_again(
         def write_or_die(*arguments, allowed=allowed, **options):
             if next(allowed, None) is None:
                 raise Killed
-            write(*arguments)
+            write(*arguments, **options)
 
         with monkeypatch.context() as patch, pytest.raises(Killed):
             patch.setattr(storage, "write_working_file", write_or_die)
