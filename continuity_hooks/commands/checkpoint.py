@@ -43,37 +43,45 @@ def run(options: Namespace) -> int:
 
 def _save(repo: Repository, options: Namespace) -> None:
     checkpoint, notes = checkpointing.save(repo, options.name, options.note.strip())
-    for line in (
-        f"saved {checkpoint.name}; to open it: continuity checkpoint fork {quote(checkpoint.name)} DIR",
-        *notes,
-    ):
+    how_to_open = f"continuity checkpoint fork {quote(checkpoint.name)} DIR"
+    show(f"saved {checkpoint.name}; to open it: {how_to_open}")
+    for line in notes:
         show(line)
 
 
 def _list(repo: Repository, options: Namespace) -> None:
-    (report.show_list if options.format == "text" else report.show_list_as_json)(
-        list_checkpoints(repo)
-    )
+    checkpoints = list_checkpoints(repo)
+    if options.format == "json":
+        report.show_list_as_json(checkpoints)
+    else:
+        report.show_list(checkpoints)
 
 
 def _show(repo: Repository, options: Namespace) -> None:
     checkpoint = find_checkpoint(repo, options.name)
     paths = list(repo.tree(checkpoint.parent).differences(repo.tree(checkpoint.commit)))
-    (report.show_one if options.format == "text" else report.show_one_as_json)(checkpoint, paths)
+    if options.format == "json":
+        report.show_one_as_json(checkpoint, paths)
+    else:
+        report.show_one(checkpoint, paths)
 
 
 def _fork(repo: Repository, options: Namespace) -> None:
-    checkpoint, folder = find_checkpoint(repo, options.name), os.path.realpath(options.dir)
-    branch = options.branch or checkpointing.unused_name(
-        repo, "refs/heads/", f"fork/{checkpoint.name}"
-    )
+    checkpoint = find_checkpoint(repo, options.name)
+    folder = os.path.realpath(options.dir)
+    branch = options.branch
+    if not branch:
+        branch = checkpointing.unused_name(repo, "refs/heads/", f"fork/{checkpoint.name}")
     new_worktree.require_branch_name(repo, branch)
     if repo.resolve(f"refs/heads/{branch}"):
         raise Refused(f"there is a branch {branch} already", "name another with --branch")
     new_worktree.require_room(repo, folder, branch)
     checkpointing.fork(repo, checkpoint, folder, branch)
-    mode = f", in {checkpoint.text('mode')} mode" * bool(checkpoint.text("mode"))
-    show(f"{checkpoint.name} is open in {folder}, on {branch}{mode}")
+    line = f"{checkpoint.name} is open in {folder}, on {branch}"
+    mode = checkpoint.text("mode")
+    if mode:
+        line += f", in {mode} mode"
+    show(line)
 
 
 def _drop(repo: Repository, options: Namespace) -> None:

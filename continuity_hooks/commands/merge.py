@@ -21,6 +21,7 @@ from continuity_hooks.judging.history import judge_range
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_text
 
+_NO_COMMIT = "0" * 40  # As the base of a range, it stands for all of the history.
 _HOW_TO_GO_ON = (
     "when that is settled: continuity fix --stage && git commit\nto give up: git merge --abort"
 )
@@ -32,12 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository() as repo:
-        tip = None if options.branch.startswith("-") else repo.resolve(options.branch)
-        if tip is None or repo.head is None:
-            raise CannotCheck(
-                f"{quote(options.branch if repo.head else 'HEAD')} names no commit",
-                "see: git branch --all",
-            )
+        tip = _commit_named(repo, options.branch)
         with repo.progress_lock():
             change = working_change(repo)
             fork = repo.merge_base(tip, str(repo.head))
@@ -52,10 +48,21 @@ def run(options: Namespace) -> int:
     return 0
 
 
+def _commit_named(repo: Repository, branch: str) -> str:
+    if repo.head is None:
+        raise CannotCheck("HEAD names no commit", "see: git branch --all")
+    # git would take a name that starts with a dash for an option.
+    tip = None if branch.startswith("-") else repo.resolve(branch)
+    if tip is None:
+        raise CannotCheck(f"{quote(branch)} names no commit", "see: git branch --all")
+    return tip
+
+
 def _require_nothing_staged(repo: Repository) -> None:
     if repo.merge_heads or repo.is_rebasing:
         raise Refused("a merge or a rebase is under way here", "finish it first; see: git status")
-    if staged := list(repo.tree(repo.head).differences(staged_tree(repo))):
+    staged = list(repo.tree(repo.head).differences(staged_tree(repo)))
+    if staged:
         raise Refused(
             f"{some(staged)} is staged, and would go into the merge", "commit or unstage it first"
         )
@@ -64,38 +71,53 @@ def _require_nothing_staged(repo: Repository) -> None:
 def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: str | None) -> None:
     if refs.branch_named_by(repo, branch) == change.integration_branch:
         return  # Its commits were judged on their way there.
-    verdict = judge_range(repo, f"{fork or '0' * 40}..{branch}", None)
+    base = fork or _NO_COMMIT
+    verdict = judge_range(repo, f"{base}..{branch}", None)
     # The counts are about to be worked out again.
-    verdict = verdict._replace(
-        findings=tuple(f for f in verdict.findings if not all_rules()[f.rule].fixable)
-    )
+    rules = all_rules()
+    lasting = [finding for finding in verdict.findings if not rules[finding.rule].fixable]
+    verdict = verdict._replace(findings=tuple(lasting))
     show_text(verdict)
     if verdict.failed:
         raise Refused(f"{branch} breaks the rules above, so nothing was merged")
 
 
 def _merge(repo: Repository, change: Change, branch: str) -> None:
+    _stage_merge(repo, change, branch)
+    if not clone.has_native_hooks(repo):
+        _judge_staged_merge(repo)
+    _commit_merge(repo)
+
+
+def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
     _, output = repo.git.as_user(
         *clone.merge_driver_options(), "merge", "--no-ff", "--no-commit", branch
     )
     with open_repository(repo.root) as merging:
         if not merging.merge_heads:
             raise Refused("git could not start the merge, so nothing changed", output)
-        if conflicts := unmerged_paths(merging):
+        conflicts = unmerged_paths(merging)
+        if conflicts:
             raise Refused(f"the merge stopped at a conflict in {some(conflicts)}", _HOW_TO_GO_ON)
         mend_drift(merging, stage=True)
         if change.actor.name:
-            trailer.add_trailer(
-                merging, os.path.join(merging.git_dir, "MERGE_MSG"), change.actor.name
-            )
-    if not clone.has_native_hooks(repo):
-        with _as_in_a_commit(repo), open_repository(repo.root) as merging:
-            if pre_commit(merging):
-                raise Refused("the merge is staged, but breaks the rules above", _HOW_TO_GO_ON)
+            message_file = os.path.join(merging.git_dir, "MERGE_MSG")
+            trailer.add_trailer(merging, message_file, change.actor.name)
+
+
+def _judge_staged_merge(repo: Repository) -> None:
+    """Does the work of the pre-commit hook, in a clone where git will not run it."""
+    with _as_in_a_commit(repo), open_repository(repo.root) as merging:
+        status = pre_commit(merging)
+        if status != 0:
+            raise Refused("the merge is staged, but breaks the rules above", _HOW_TO_GO_ON)
+
+
+def _commit_merge(repo: Repository) -> None:
     status, output = repo.git.as_user("commit", "-q", "--no-edit", "--cleanup=strip")
     for line in output.splitlines():
         show(line)
-    if status:
+    if status != 0:
         raise Refused("the merge is staged, but its commit failed", _HOW_TO_GO_ON)
 
 

@@ -46,7 +46,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     _require_sense(options)
     with open_repository() as repo:
-        layout = (required_config(DiskTree(repo)) or DEFAULT_CONFIG).layout
+        config = required_config(DiskTree(repo)) or DEFAULT_CONFIG
+        layout = config.layout
         if options.name not in (None, "detect"):
             with repo.snapshot_lock():
                 _change(repo, layout, options)
@@ -54,53 +55,63 @@ def run(options: Namespace) -> int:
         session = read_session(local_session(repo, layout))
     if session.problem:
         note(f"{session_path(layout)}:{session.line}: {session.problem}; work goes on with no mode")
-    if options.name:
-        advice = advise(" ".join(options.text), session)
-        (report.show_advice if options.format == "text" else report.show_advice_as_json)(
-            advice, session
-        )
+    if options.name == "detect":
+        _show_advice(session, options)
+    elif options.format == "json":
+        report.show_mode_as_json(session)
     else:
-        (report.show_mode if options.format == "text" else report.show_mode_as_json)(session)
+        report.show_mode(session)
     return 0
+
+
+def _show_advice(session: Session, options: Namespace) -> None:
+    advice = advise(" ".join(options.text), session)
+    if options.format == "json":
+        report.show_advice_as_json(advice, session)
+    else:
+        report.show_advice(advice, session)
 
 
 def _require_sense(options: Namespace) -> None:
     if options.name is not None and options.name not in _WORDS:
-        nearest = difflib.get_close_matches(options.name, _WORDS, n=1, cutoff=0)[0]
+        [nearest] = difflib.get_close_matches(options.name, _WORDS, n=1, cutoff=0)
         raise CannotCheck(
             f"there is no mode `{options.name}` (did you mean `{nearest}`?)",
             f"the modes are {', '.join(MODES)}",
         )
-    if bool(options.text) != (options.name == "detect"):
-        raise CannotCheck(
-            "detect needs a TEXT" if options.name == "detect" else "only detect takes a TEXT"
-        )
-    if options.name not in MODES and (options.feature or options.tracking_file or options.reason):
+    if options.name == "detect" and not options.text:
+        raise CannotCheck("detect needs a TEXT")
+    if options.name != "detect" and options.text:
+        raise CannotCheck("only detect takes a TEXT")
+    has_details = options.feature or options.tracking_file or options.reason
+    if has_details and options.name not in MODES:
         raise CannotCheck("--feature, --tracking-file and --reason go with the name of a mode")
 
 
 def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
     old = read_session(local_session(repo, layout))
     if options.name in MODES:
-        _require_valid(old, options.name, options.reason.strip())
-        path = options.tracking_file and editing.pattern_from_root(repo, options.tracking_file)
-        details = {
-            "feature": options.feature.strip(),
-            "tracking_file": path,
-            "reason": options.reason.strip(),
-        }
-        new = entered(old, options.name, details, now())
+        new = _enter(repo, old, options)
     elif old.paused and options.name == "done":
         new = without_pause(old)
     else:
         new = ended(old, now(), is_pause=options.name == "pause")
     if new != old:
         if old.problem:
-            show(
-                f"the session file was unusable ({old.problem}), and is kept as {keep_aside(repo, layout)}"
-            )
+            aside = keep_aside(repo, layout)
+            show(f"the session file was unusable ({old.problem}), and is kept as {aside}")
         write_session(repo, layout, new)
     report.announce(old, new)
+
+
+def _enter(repo: Repository, session: Session, options: Namespace) -> Session:
+    reason = options.reason.strip()
+    _require_valid(session, options.name, reason)
+    tracking_file = ""
+    if options.tracking_file:
+        tracking_file = editing.pattern_from_root(repo, options.tracking_file)
+    details = {"feature": options.feature.strip(), "tracking_file": tracking_file, "reason": reason}
+    return entered(session, options.name, details, now())
 
 
 def _require_valid(session: Session, target: str, reason: str) -> None:

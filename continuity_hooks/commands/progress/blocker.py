@@ -49,7 +49,6 @@ def _resolve(repo: Repository, proposal: Proposal, options: Namespace) -> Propos
     record = find_record(project, BLOCKER, options.id)
     if record.is_resolved:
         return proposal.saying(f"{record.id} is resolved already")
-    proposal = proposal.with_files(
-        resolve_blocker(project, record, options.resolution, editing.today())
-    )
-    return proposal._replace(subject=f"Resolve {record.id}").saying(f"{record.id} is resolved")
+    files = resolve_blocker(project, record, options.resolution, editing.today())
+    proposal = proposal.with_files(files)
+    return proposal.with_subject(f"Resolve {record.id}").saying(f"{record.id} is resolved")

@@ -13,35 +13,37 @@ from continuity_hooks.protocols.progress.journal_rules import FEWEST_OPTIONS, FI
 from continuity_hooks.protocols.progress.journal_writer import add_record, find_record
 from continuity_hooks.reports.terminal import show
 
-_TEMPLATE = """\
-Record a decision only if changing it later would mean editing more than the current file.
+_INTRODUCTION = (
+    "Record a decision only if changing it later would mean editing more than the current file."
+)
+# Each question, with the flags that take its answer.
+_PASSES = {
+    "Pass 1, the Philosopher": [
+        ("Which of the project's rules, specs and patterns bear on this?", "--guidelines"),
+        ("Within them, which ways are open? Name at least three.", "--option, for each"),
+        ("What does each one gain and cost, concretely?", ""),
+        ("Which is best, and why?", "--decision, --philosopher"),
+    ],
+    "Pass 2, the Devil's Advocate": [
+        ("Which guideline did the first pass miss or misread?", ""),
+        ("Which way did it overlook?", ""),
+        ("Which cost did it play down, and which gain did it inflate?", ""),
+        ("Do you agree? If not, say what is better and do pass 1 again.", "--advocate"),
+    ],
+}
+_QUESTION_WIDTH = 83
+_CONCLUSION = (
+    "Once both agree: continuity decision add TITLE, "
+    "with those and --problem --upstream --downstream --reversibility"
+)
 
-Pass 1, the Philosopher
-  1. Which of the project's rules, specs and patterns bear on this?                     --guidelines
-  2. Within them, which ways are open? Name at least three.                             --option, for each
-  3. What does each one gain and cost, concretely?
-  4. Which is best, and why?                                                            --decision, --philosopher
-
-Pass 2, the Devil's Advocate
-  1. Which guideline did the first pass miss or misread?
-  2. Which way did it overlook?
-  3. Which cost did it play down, and which gain did it inflate?
-  4. Do you agree? If not, say what is better and do pass 1 again.                      --advocate
-
-Once both agree: continuity decision add TITLE, with those and --problem --upstream --downstream --reversibility"""
+_WORD_CHARACTER = re.compile(r"\w")
+# What surrounds the title in a heading such as `DEC-001: Use SQLite (2026-01-31)`.
+_ID_OR_DATE = re.compile(r"^\S+\s*|\s?\([\d-]+\)$")
 
 
 def configure(parser: ArgumentParser) -> None:
     actions = editing.Actions(parser)
-    reasoning = {
-        "philosopher": "the first pass's reasoning",
-        "advocate": "the second pass's concurrence",
-    }
-    effects = {
-        "upstream": "what it depends on",
-        "downstream": "what it affects",
-        "reversibility": "",
-    }
     add = actions.add(
         "add",
         "record a decision",
@@ -50,8 +52,11 @@ def configure(parser: ArgumentParser) -> None:
         problem="",
         guidelines="those checked",
         decision="",
-        **reasoning,
-        **effects,
+        philosopher="the first pass's reasoning",
+        advocate="the second pass's concurrence",
+        upstream="what it depends on",
+        downstream="what it affects",
+        reversibility="",
     )
     add.add_argument(
         "--option",
@@ -70,52 +75,60 @@ def configure(parser: ArgumentParser) -> None:
         verdict="",
         action="",
     )
-    actions.parsers.add_parser(
-        "template", help="print the questions of the two passes"
-    ).set_defaults(verb=None)
+    template = actions.parsers.add_parser("template", help="print the questions of the two passes")
+    template.set_defaults(verb=None)
 
 
 def run(options: Namespace) -> int:
     if options.verb:
         return editing.run_action(options)
-    for line in _TEMPLATE.splitlines():
-        show(line)
+    _show_template()
     return 0
 
 
+def _show_template() -> None:
+    show(_INTRODUCTION)
+    for title, questions in _PASSES.items():
+        show("")
+        show(title)
+        for number, (question, flags) in enumerate(questions, start=1):
+            show(f"  {number}. {question.ljust(_QUESTION_WIDTH)}{flags}".rstrip())
+    show("")
+    show(_CONCLUSION)
+
+
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    choices = [choice for choice in dict.fromkeys(options.option) if re.search(r"\w", choice)]
+    values = (
+        options.problem,
+        options.guidelines,
+        _options_considered(options.option),
+        options.decision,
+        options.philosopher,
+        options.advocate,
+        options.upstream,
+        options.downstream,
+        options.reversibility,
+    )
+    fields = dict(zip(FIELDS[DECISION], values, strict=True))
+    return with_new_record(repo, proposal, DECISION, options.title, fields)
+
+
+def _options_considered(typed: list[str]) -> str:
+    choices = [choice for choice in dict.fromkeys(typed) if _WORD_CHARACTER.search(choice)]
     if len(choices) < FEWEST_OPTIONS:
         raise CannotCheck(
             "a decision weighs at least three different options", "give --option once for each"
         )
-    considered = ("; " if any("," in choice for choice in choices) else ", ").join(choices)
-    reasoning = (
-        options.problem,
-        options.guidelines,
-        considered,
-        options.decision,
-        options.philosopher,
-        options.advocate,
-    )
-    values = (*reasoning, options.upstream, options.downstream, options.reversibility)
-    return with_new_record(
-        repo, proposal, DECISION, options.title, dict(zip(FIELDS[DECISION], values, strict=True))
-    )
+    separator = "; " if any("," in choice for choice in choices) else ", "
+    return separator.join(choices)
 
 
 def _review(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     record = find_record(project, DECISION, options.id)
-    id_, title = f"{record.id}-REVIEW", re.sub(r"^\S+\s*|\s?\([\d-]+\)$", "", record.heading)
-    fields = dict(
-        zip(
-            FIELDS[REVIEW],
-            (f"{record.id} — {title}", options.changed, options.verdict, options.action),
-            strict=True,
-        )
-    )
-    proposal = proposal.with_files(
-        add_record(project, REVIEW, id_, f"{title}, revisited", fields, editing.today())
-    )
-    return proposal._replace(subject=f"Review {record.id}").saying(id_)
+    review_id = f"{record.id}-REVIEW"
+    title = _ID_OR_DATE.sub("", record.heading)
+    values = (f"{record.id} — {title}", options.changed, options.verdict, options.action)
+    fields = dict(zip(FIELDS[REVIEW], values, strict=True))
+    files = add_record(project, REVIEW, review_id, f"{title}, revisited", fields, editing.today())
+    return proposal.with_files(files).with_subject(f"Review {record.id}").saying(review_id)

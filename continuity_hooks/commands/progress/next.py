@@ -19,5 +19,8 @@ def run(options: Namespace) -> int:
         change = working_change(repo)
         require_readable(change.before)
         ready = dispatchable(change, all_live_claims(repo, change))
-    (report.show_next if options.format == "text" else report.show_next_as_json)(ready)
+    if options.format == "json":
+        report.show_next_as_json(ready)
+    else:
+        report.show_next(ready)
     return 0

@@ -19,8 +19,7 @@ def run(options: Namespace) -> int:
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before
         place = find_slice(project, options.slice)
-        return proposal.with_files(add_note(project, place, options.text))._replace(
-            subject=f"Add a note to {place}"
-        )
+        files = add_note(project, place, options.text)
+        return proposal.with_files(files).with_subject(f"Add a note to {place}")
 
     return editing.edit(verb, options)

@@ -41,16 +41,13 @@ def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
         options.pattern,
         options.source,
     )
-    return with_new_record(
-        repo, proposal, PATTERN, options.title, dict(zip(FIELDS[PATTERN], values, strict=True))
-    )
+    fields = dict(zip(FIELDS[PATTERN], values, strict=True))
+    return with_new_record(repo, proposal, PATTERN, options.title, fields)
 
 
 def _apply(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    record = find_record(proposal.change.before, PATTERN, options.id)
-    files, confidence = apply_pattern(proposal.change.before, record)
-    return (
-        proposal.with_files(files)
-        ._replace(subject=f"Apply {record.id}")
-        .saying(f"{record.id}: {confidence}")
-    )
+    project = proposal.change.before
+    record = find_record(project, PATTERN, options.id)
+    files, confidence = apply_pattern(project, record)
+    proposal = proposal.with_files(files).with_subject(f"Apply {record.id}")
+    return proposal.saying(f"{record.id}: {confidence}")

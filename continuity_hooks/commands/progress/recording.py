@@ -13,6 +13,6 @@ def with_new_record(
     repo: Repository, proposal: Proposal, kind: str, title: str, fields: Mapping[str, str]
 ) -> Proposal:
     project = proposal.change.before
-    id_ = next_record_id(repo, project, kind)
-    proposal = proposal.with_files(add_record(project, kind, id_, title, fields, editing.today()))
-    return proposal._replace(subject=f"Record {id_}").saying(id_)
+    record_id = next_record_id(repo, project, kind)
+    files = add_record(project, kind, record_id, title, fields, editing.today())
+    return proposal.with_files(files).with_subject(f"Record {record_id}").saying(record_id)

@@ -4,12 +4,15 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
-from continuity_hooks.core.change import WORKER
+from continuity_hooks.core.change import WORKER, Actor
 from continuity_hooks.editing.history_queries import at_last_log
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import sessions_folder
 from continuity_hooks.protocols.progress.session_writer import close_session
+
+# A run of what is left out of a file's name, such as the " & " of "QA & docs".
+_UNFIT_FOR_FILE_NAME = re.compile(r"[^\w-]+")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,11 +27,17 @@ run = editing.run_action
 
 
 def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    project, actor, today = proposal.change.before, proposal.change.actor, editing.today()
-    # Each worker has its own file, so that logs merge even where no merge driver runs.
-    suffix = "-" + re.sub(r"[^\w-]+", "-", actor.name.lower()) if actor.role == WORKER else ""
-    path = f"{sessions_folder(project)}/{today}{suffix}.md"
-    files = close_session(
-        at_last_log(repo, project), project, path, today, options.goal, options.next
-    )
-    return proposal.with_files(files)._replace(subject=f"Close the session of {today}")
+    project = proposal.change.before
+    today = editing.today()
+    path = f"{sessions_folder(project)}/{_log_name(proposal.change.actor, today)}"
+    earlier = at_last_log(repo, project)
+    files = close_session(earlier, project, path, today, options.goal, options.next)
+    return proposal.with_files(files).with_subject(f"Close the session of {today}")
+
+
+def _log_name(actor: Actor, today: str) -> str:
+    """Each worker has its own file, so that logs merge even where no merge driver runs."""
+    if actor.role != WORKER:
+        return f"{today}.md"
+    name = _UNFIT_FOR_FILE_NAME.sub("-", actor.name.lower())
+    return f"{today}-{name}.md"

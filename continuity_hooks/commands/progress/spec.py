@@ -2,28 +2,26 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands import editing
+from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import spec_writer, specs
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
 from continuity_hooks.protocols.progress.spec_reader import read_ia_index, split_number
 from continuity_hooks.protocols.progress.spec_rules import open_markers
-from continuity_hooks.protocols.progress.specs import LAYERS, load_tracker
+from continuity_hooks.protocols.progress.specs import LAYERS, Shard, load_tracker
 
-_GATES = {
-    "ia": ("feature, interaction, data field, access rule and edge case", "the BE spec's writer"),
-    "be": (
-        "endpoint, request and response field, error code, constraint and middleware rule",
-        "the FE spec's writer",
-    ),
-    "fe": (
-        "component, prop, interaction, state change, breakpoint and accessibility rule",
-        "an implementer",
-    ),
+# For the ambiguity gate: what each layer's spec must settle, and who works from it.
+_ELEMENTS = {
+    "ia": "feature, interaction, data field, access rule and edge case",
+    "be": "endpoint, request and response field, error code, constraint and middleware rule",
+    "fe": "component, prop, interaction, state change, breakpoint and accessibility rule",
 }
+_READERS = {"ia": "the BE spec's writer", "be": "the FE spec's writer", "fe": "an implementer"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,49 +43,66 @@ run = editing.run_action
 
 def _init(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
+    shards = [_typed_shard(text) for text in options.shards] or _indexed_shards(project)
+    files = spec_writer.add_shards(project, shards, os.path.basename(repo.root), editing.today())
+    proposal = proposal.with_files({**missing_memory_files(project), **files}).rolled_up()
+    return proposal.with_subject("Track the specs").saying_only(_status(proposal))
+
+
+def _typed_shard(text: str) -> tuple[str, str]:
+    """Its number, if it has one, and its name. A number alone is taken for a name."""
+    number, name = split_number(text)
+    if not name:
+        return "", text
+    return number, name
+
+
+def _indexed_shards(project: Project) -> list[tuple[str, str]]:
     index = f"{specs.specs_folder(project, 'ia')}/index.md"
-    typed = [split_number(text) if split_number(text)[1] else ("", text) for text in options.shards]
-    shards = typed or read_ia_index(project.tree.read(index) or b"")
+    shards = read_ia_index(project.tree.read(index) or b"")
     if not shards:
         problem = "lists no shard" if project.tree.is_file(index) else "does not exist"
         raise CannotCheck(f"{index} {problem}", "name them: continuity spec init SHARD...")
-    files = spec_writer.add_shards(project, shards, os.path.basename(repo.root), editing.today())
-    proposal = proposal.with_files({**missing_memory_files(project), **files}).rolled_up()
-    return proposal._replace(subject="Track the specs", report=(_status(proposal),))
+    return list(shards)
 
 
 def _done(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    project, layer = proposal.change.before, options.layer
-    shard, (elements, reader) = spec_writer.find_shard(project, options.shard), _GATES[layer]
+    project = proposal.change.before
+    layer = options.layer
+    shard = spec_writer.find_shard(project, options.shard)
     gate = [
-        f"micro: for each {elements}, would an implementer have to guess?",
-        f"macro: would {reader} have to guess anything?",
+        f"micro: for each {_ELEMENTS[layer]}, would an implementer have to guess?",
+        f"macro: would {_READERS[layer]} have to guess anything?",
     ]
-    if markers := [f"{f.path}:{f.line}: {f.message}" for f in open_markers(project, shard, layer)]:
+    open_points = [
+        f"{marker.path}:{marker.line}: {marker.message}"
+        for marker in open_markers(project, shard, layer)
+    ]
+    if open_points:
         raise Refused(
             f"the {layer.upper()} spec is not marked done: it has open points",
-            "\n".join([*markers, *gate]),
+            "\n".join([*open_points, *gate]),
         )
+    report = []
     if not specs.spec_files(project, shard, layer):
-        gate.insert(
-            0,
-            f"no spec of {shard.name} is in {specs.specs_folder(project, layer)}, so none was searched for open points",
+        folder = specs.specs_folder(project, layer)
+        report.append(
+            f"no spec of {shard.name} is in {folder}, so none was searched for open points"
         )
     if not shard.is_done(layer):
         proposal = proposal.with_edits([spec_writer.mark_done(project, shard, layer)])
-    proposal = proposal.rolled_up()
-    return proposal._replace(
-        subject=f"Finish the {layer.upper()} spec of {shard.name}",
-        report=(*gate, _status(proposal)),
-    )
+    proposal = proposal.rolled_up().with_subject(f"Finish the {layer.upper()} spec of {shard.name}")
+    return proposal.saying_only(*report, *gate, _status(proposal))
 
 
 def _status(proposal: Proposal) -> str:
     tracker = proposal.change.after.load(load_tracker)
-    left = (
-        f"{layer.upper()} of {shard.name}"
-        for layer in LAYERS
-        for shard in tracker.shards
-        if not shard.is_done(layer)
-    )
-    return f"{tracker.tally.done}/{tracker.tally.total} specs; next: {next(left, 'continuity plan FILE')}"
+    return f"{tracker.tally.done}/{tracker.tally.total} specs; next: {_next_step(tracker.shards)}"
+
+
+def _next_step(shards: Sequence[Shard]) -> str:
+    for layer in LAYERS:
+        for shard in shards:
+            if not shard.is_done(layer):
+                return f"{layer.upper()} of {shard.name}"
+    return "continuity plan FILE"

@@ -26,27 +26,40 @@ _HANDOFF_LISTS = {
 
 def configure(parser: ArgumentParser) -> None:
     actions = editing.Actions(parser)
-    team_task.configure(
-        actions.parsers.add_parser("task", help="add a task to the registry, or set its status")
+    task = actions.parsers.add_parser("task", help="add a task to the registry, or set its status")
+    team_task.configure(task)
+    actions.add(
+        "decide",
+        "append a decision",
+        _decide,
+        "TITLE",
+        context="why it came up",
+        decision="",
+        rationale="",
+        alternatives="",
+        impact="",
     )
-    reasons = {
-        "context": "why it came up",
-        "decision": "",
-        "rationale": "",
-        "alternatives": "",
-        "impact": "",
-    }
-    actions.add("decide", "append a decision", _decide, "TITLE", **reasons)
     note = actions.add(
         "note", "add to a feature's notes, or to an architecture file", _note, "WHERE", "TEXT"
     )
     note.add_argument("--title", metavar="TEXT", default="")
+    _configure_phase(actions)
+    _configure_handoff(actions)
+    actions.add(
+        "index", "bring INDEX.md up to date, and list the roster and the definition files", _index
+    )
+
+
+def _configure_phase(actions: editing.Actions) -> None:
     phase = actions.add("phase", "move the project to a phase", _phase)
     phase.add_argument("number", metavar="N", type=int, choices=range(len(PHASES)), help="0 to 7")
     phase.add_argument("--status", choices=("in-progress", "completed"), default="in-progress")
     phase.add_argument("--feature", metavar="TEXT", default="", help="the active feature")
     phase.add_argument("--agent", metavar="NAME", default="", help="the active agent")
     editing.add_list(phase, "--next", "replaces the next steps")
+
+
+def _configure_handoff(actions: editing.Actions) -> None:
     handoff = actions.add(
         "handoff",
         "write your handoff and today's summary",
@@ -63,9 +76,6 @@ def configure(parser: ArgumentParser) -> None:
     handoff.add_argument("--duration", metavar="TEXT", default="")
     for flag, section in _HANDOFF_LISTS.items():
         editing.add_list(handoff, f"--{flag}", f"an entry under {section}")
-    actions.add(
-        "index", "bring INDEX.md up to date, and list the roster and the definition files", _index
-    )
 
 
 def run(options: Namespace) -> int:
@@ -87,37 +97,34 @@ def _decide(repo: Repository, proposal: Proposal, options: Namespace) -> Proposa
     )
     fields = dict(zip(DECISION_FIELDS, texts, strict=True))
     files = memory_writer.add_decision(
-        proposal.change.before, _me(proposal), options.title, fields, editing.today()
+        proposal.change.before, _own_role(proposal), options.title, fields, editing.today()
     )
-    return proposal.with_files(files)._replace(subject=f"Decide: {shorten(options.title, 60)}")
+    return proposal.with_files(files).with_subject(f"Decide: {shorten(options.title, 60)}")
 
 
 def _note(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     name = memory_writer.find_notebook(project, options.where)
     files = memory_writer.add_note(
-        project, name, _me(proposal), options.title.strip(), options.text, editing.today()
+        project, name, _own_role(proposal), options.title.strip(), options.text, editing.today()
     )
-    return proposal.with_files(files)._replace(subject=f"Add a note to {name}")
+    return proposal.with_files(files).with_subject(f"Add a note to {name}")
 
 
 def _phase(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     title = f"{options.number} ({PHASES[options.number]})"
     fields = {
         "Last Updated": time.strftime("%Y-%m-%d %H:%M"),
-        "Updated By": _me(proposal),
+        "Updated By": _own_role(proposal),
         "Phase": str(options.number),
         "Phase Name": PHASES[options.number],
         "Status": options.status,
         "Active Feature": options.feature.strip(),
-        "Active Agent": options.agent and member(proposal.change, options.agent),
+        "Active Agent": member(proposal.change, options.agent) if options.agent else "",
     }
-    proposal = proposal.with_files(
-        memory_writer.set_phase(proposal.change.before, fields, options.next)
-    )
-    return proposal._replace(subject=f"Move to phase {title}").saying(
-        f"phase {title} is {options.status}"
-    )
+    files = memory_writer.set_phase(proposal.change.before, fields, options.next)
+    proposal = proposal.with_files(files).with_subject(f"Move to phase {title}")
+    return proposal.saying(f"phase {title} is {options.status}")
 
 
 def _handoff(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
@@ -129,30 +136,33 @@ def _handoff(repo: Repository, proposal: Proposal, options: Namespace) -> Propos
         "Duration": options.duration.strip(),
     }
     entries = {section: getattr(options, flag) for flag, section in _HANDOFF_LISTS.items()}
-    files = memory_writer.hand_off(
-        proposal.change.before, _me(proposal), fields, entries, editing.today()
-    )
-    return proposal.with_files(files)._replace(subject=f"Hand off the work of {_me(proposal)}")
+    role = _own_role(proposal)
+    files = memory_writer.hand_off(proposal.change.before, role, fields, entries, editing.today())
+    return proposal.with_files(files).with_subject(f"Hand off the work of {role}")
 
 
 def _index(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    change, project = proposal.change, proposal.change.before
-    found, right = definitions(project, change.config), right_to(change, INDEX)
+    change = proposal.change
+    project = change.before
+    found = definitions(project, change.config)
     lines = [f"roster: {', '.join(roster_of(project, change.config))}"]
-    lines += [f"{d.name}  {d.path}  {shorten(d.description)}".rstrip() for d in found]
-    path, proposal = (
-        path_of(project, INDEX),
-        proposal._replace(subject="Update the memory index").saying(*lines),
-    )
+    for definition in found:
+        line = f"{definition.name}  {definition.path}  {shorten(definition.description)}"
+        lines.append(line.rstrip())
+    proposal = proposal.with_subject("Update the memory index").saying(*lines)
+
+    path = path_of(project, INDEX)
+    today = editing.today()
+    right = right_to(change, INDEX)
     if right != NONE:
-        proposal = proposal.with_files(
-            {path: mended_index(project, editing.today(), right == ALL, found)}
-        )
+        may_change_all = right == ALL
+        proposal = proposal.with_files({path: mended_index(project, today, may_change_all, found)})
     after = proposal.change.after
-    if mended_index(after, editing.today(), True, found) != after.tree.read(path):
+    fully_mended = mended_index(after, today, True, found)
+    if fully_mended != after.tree.read(path):
         return proposal.saying(f"{path} needs changes that only project-owner may make")
     return proposal
 
 
-def _me(proposal: Proposal) -> str:
+def _own_role(proposal: Proposal) -> str:
     return member(proposal.change, proposal.change.actor.name)
