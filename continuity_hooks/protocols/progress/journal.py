@@ -4,14 +4,22 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from continuity_hooks.base.lazy import load
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FOLDER
 from continuity_hooks.protocols.progress.model import Note
 
-BLOCKER, PATTERN, DECISION, REVIEW = "BLK", "PAT", "DEC", "REVIEW"
+BLOCKER = "BLK"
+PATTERN = "PAT"
+DECISION = "DEC"
+REVIEW = "REVIEW"
 FILE_OF = {BLOCKER: "blockers.md", PATTERN: "patterns.md", DECISION: "decisions.md"}
 SESSION_SECTIONS = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
+
+_LOG_NAME = r"(?i)\d{4}-\d\d-\d\d.*\.md"  # 2026-04-09.md, 2026-04-09-ana.md
+_SAYS_RESOLVED = r"(?i)\W*resolved"
+_PLACEHOLDERS = ("none", "nothing", "n/a", "")
 
 
 @storable
@@ -23,36 +31,47 @@ class Field(NamedTuple):
 
 @storable
 class Record(NamedTuple):
+    """One that its file repeats has the line and heading of its first copy, and all the fields."""
+
     kind: str
     number: int
     line: int
     heading: str
+    title: str  # The heading's words in lower case, without the id and the date.
     is_filed_as_resolved: bool
     fields: tuple[Field, ...]
+    repeats: tuple["Record", ...] = ()  # Every copy as it is written, if there are several.
+    differs_in: tuple[str, ...] = ()  # From an earlier record with this id and title.
 
     @property
     def id(self) -> str:
-        return (
-            f"DEC-{self.number:03}-REVIEW"
-            if self.kind == REVIEW
-            else f"{self.kind}-{self.number:03}"
-        )
+        if self.kind == REVIEW:
+            return f"DEC-{self.number:03}-REVIEW"
+        return f"{self.kind}-{self.number:03}"
+
+    @property
+    def copies(self) -> tuple["Record", ...]:
+        return self.repeats or (self,)
 
     def field(self, name: str) -> Field | None:
-        return next(
-            (field for field in self.fields if field.name.startswith(name.lower()) and field.value),
-            None,
-        )
+        """The first that has a value, and whose name starts so."""
+        for field in self.fields:
+            if field.value and field.name.startswith(name.lower()):
+                return field
+        return None
 
     def value(self, name: str) -> str:
-        return found.value if (found := self.field(name)) else ""
+        field = self.field(name)
+        return field.value if field else ""
 
     @property
     def is_resolved(self) -> bool:
-        says_so = self.value("resolved")[:1].isdigit() or bool(
-            re.match(r"(?i)\W*resolved", self.value("status"))
-        )
-        return self.is_filed_as_resolved or says_so
+        if self.repeats:
+            return any(copy.is_resolved for copy in self.repeats)
+        has_date = self.value("resolved")[:1].isdigit()
+        if self.is_filed_as_resolved or has_date:
+            return True
+        return bool(re.match(_SAYS_RESOLVED, self.value("status")))
 
 
 @storable
@@ -78,60 +97,60 @@ class Log(NamedTuple):
     def latest(self, section: str) -> list[str]:
         """The entries of the last session in the file."""
         texts: list[str] = []
-        for previous, entry in zip((None, *self.entries), self.entries, strict=False):
+        previous_section = None
+        for entry in self.entries:
             if entry.section.startswith(section):
-                texts = [
-                    *(texts if previous and previous.section == entry.section else ()),
-                    entry.text,
-                ]
-        return [
-            text
-            for text in texts
-            if text.strip("()_*.").lower() not in ("none", "nothing", "n/a", "")
-        ]
+                if entry.section != previous_section:
+                    texts = []
+                texts.append(entry.text)
+            previous_section = entry.section
+        return [text for text in texts if text.strip("()_*.").lower() not in _PLACEHOLDERS]
 
 
+# The readers are slow to import, and what they return is cached.
 def parse_records(data: bytes) -> Records:
-    from continuity_hooks.protocols.progress.journal_reader import (
-        read_records,  # Slow to import, and cached.
-    )
-
-    return read_records(data)
+    records: Records = load("protocols.progress.journal_reader:read_records")(data)
+    return records
 
 
 def parse_log(data: bytes) -> Log:
-    from continuity_hooks.protocols.progress.journal_reader import read_log
-
-    return read_log(data)
+    log: Log = load("protocols.progress.journal_reader:read_log")(data)
+    return log
 
 
 def records_path(project: Project, kind: str) -> str:
     """In the wiki, unless only the progress tree has them."""
-    usual, older = project.layout[WIKI_FOLDER], f"{project.layout[PROGRESS_FOLDER]}/memory"
-
-    def has_any(folder: str) -> bool:
-        return any(project.tree.is_file(f"{folder}/{name}") for name in FILE_OF.values())
-
+    usual = project.layout[WIKI_FOLDER]
+    older = f"{project.layout[PROGRESS_FOLDER]}/memory"
     name = FILE_OF[kind]
-    is_older = not project.tree.is_file(f"{usual}/{name}") and (
-        project.tree.is_file(f"{older}/{name}") or (has_any(older) and not has_any(usual))
-    )
-    return f"{older if is_older else usual}/{name}"
+    for folder in (usual, older):
+        if project.tree.is_file(f"{folder}/{name}"):
+            return f"{folder}/{name}"
+    if _has_records(project, older) and not _has_records(project, usual):
+        return f"{older}/{name}"
+    return f"{usual}/{name}"
+
+
+def _has_records(project: Project, folder: str) -> bool:
+    return any(project.tree.is_file(f"{folder}/{name}") for name in FILE_OF.values())
 
 
 def load_records(project: Project) -> dict[str, Records]:
     """By path."""
-    paths = (records_path(project, kind) for kind in FILE_OF)
-    return {path: records for path in paths if (records := project.tree.parse(path, parse_records))}
+    by_path = {}
+    for kind in FILE_OF:
+        path = records_path(project, kind)
+        records = project.tree.parse(path, parse_records)
+        if records:
+            by_path[path] = records
+    return by_path
 
 
 def records_of(project: Project, kind: str) -> list[Record]:
-    return [
-        record
-        for records in project.load(load_records).values()
-        for record in records.entries
-        if record.kind == kind
-    ]
+    found: list[Record] = []
+    for records in project.load(load_records).values():
+        found += [record for record in records.entries if record.kind == kind]
+    return found
 
 
 def sessions_folder(project: Project) -> str:
@@ -140,14 +159,17 @@ def sessions_folder(project: Project) -> str:
 
 def is_log(project: Project, path: str) -> bool:
     folder, name = posixpath.split(path)
-    return folder == sessions_folder(project) and bool(
-        re.fullmatch(r"\d{4}-\d\d-\d\d.*\.md", name, re.IGNORECASE)
-    )
+    return folder == sessions_folder(project) and bool(re.fullmatch(_LOG_NAME, name))
 
 
 def log_paths(project: Project) -> list[str]:
     """Oldest first."""
-    logs = (path for path in project.tree.files(sessions_folder(project)) if is_log(project, path))
-    return sorted(
-        logs, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path[:-3])
-    )
+    paths = project.tree.files(sessions_folder(project))
+    logs = [path for path in paths if is_log(project, path)]
+    return sorted(logs, key=_in_order_of_numbers)
+
+
+def _in_order_of_numbers(path: str) -> str:
+    """So that a day's tenth log comes after its second."""
+    stem, _extension = posixpath.splitext(path)
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), stem)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.formats.markdown import Heading, plain
+from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.protocols.progress.journal import (
     REVIEW,
     Field,
@@ -13,66 +13,96 @@ from continuity_hooks.protocols.progress.journal import (
     Record,
     Records,
 )
+from continuity_hooks.protocols.progress.journal_copies import without_repeats, words_of
 from continuity_hooks.protocols.progress.reading import open_document
 
-_RECORD = re.compile(r"\W*(BLK|PAT|DEC)-(\d{1,9})(-REVIEW)?\b", re.IGNORECASE)
-_FIELD = re.compile(r"([^\W\d][\w '’-]{0,60}?)\s*:\s*(.*)", re.DOTALL)
-_KEPT_CHARACTERS = 300
+# The start of a record's heading: "PAT-001", "**DEC-4-REVIEW**".
+_RECORD = re.compile(
+    r"[\W_]*(?P<kind>BLK|PAT|DEC)-(?P<number>\d{1,9})(?P<review>-REVIEW)?_*\b", re.IGNORECASE
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")  # With or without a time.
+# "Options considered: this, that"
+_FIELD = re.compile(r"(?P<name>[^\W\d][\w '’-]{0,60}?)\s*:\s*(?P<value>.*)", re.DOTALL)
+_RESOLVED_SECTION = re.compile(r"\W*(resolved|closed)", re.IGNORECASE)
+_LONGEST_ENTRY = 300
+_LONGEST_VALUE = 1200
 
 
 def read_records(data: bytes) -> Records:
     document, unreadable = open_document(data)
+    fields = _fields_by_heading(document)
+    copies = []
+    above: list[Heading] = []
+    for at, heading in enumerate(document.headings):
+        above = [outer for outer in above if outer.level < heading.level]
+        record = _record_at(heading, above, fields.get(at, []))
+        if record:
+            copies.append(record)
+        above.append(heading)
+    return Records(without_repeats(copies), unreadable)
+
+
+def _record_at(heading: Heading, above: list[Heading], fields: list[Field]) -> Record | None:
+    name = _RECORD.match(heading.text)
+    if not name:
+        return None
+    after_id = _RECORD.sub("", plain(heading.text), count=1)
+    title = _DATE.sub("", after_id)
+    return Record(
+        kind=REVIEW if name["review"] else name["kind"].upper(),
+        number=int(name["number"]),
+        line=heading.line,
+        heading=plain(heading.text),
+        title=" ".join(words_of(title)),
+        is_filed_as_resolved=any(_RESOLVED_SECTION.match(outer.text) for outer in above),
+        fields=tuple(fields),
+    )
+
+
+def _fields_by_heading(document: Document) -> dict[int, list[Field]]:
+    """By the index of the heading that they are under."""
     starts = [heading.line for heading in document.headings]
     fields: dict[int, list[Field]] = {}
-    texts = {
-        line.number: line.text for line in document.lines if line.text.startswith(("**", "__"))
-    }
+    for line, text in sorted(_possible_fields(document).items()):
+        match = _FIELD.match(plain(text).replace("__", ""))
+        if not match:
+            continue
+        name = match["name"].lower().replace("’", "'")
+        field = Field(name, line, match["value"][:_LONGEST_VALUE])
+        heading_index = bisect_right(starts, line) - 1
+        fields.setdefault(heading_index, []).append(field)
+    return fields
+
+
+def _possible_fields(document: Document) -> dict[int, str]:
+    """The lines that start in bold and the outermost list items, by line."""
+    texts = {}
+    for line in document.lines:
+        if line.text.startswith(("**", "__")):
+            texts[line.number] = line.text
     for item in document.items():
-        if not item.depth:  # A value may be a nested list.
-            texts[item.line] = "; ".join(
-                [item.text, *(child.text for child in item.children)]
-            ).replace(":; ", ": ")
-    for line, text in sorted(texts.items()):
-        if field := _FIELD.match(plain(text).replace("__", "")):
-            name = field[1].lower().replace("’", "'")
-            fields.setdefault(bisect_right(starts, line) - 1, []).append(
-                Field(name, line, field[2][: 4 * _KEPT_CHARACTERS])
-            )
-    records, sections = [], list[Heading]()
-    for at, heading in enumerate(document.headings):
-        sections = [*(outer for outer in sections if outer.level < heading.level), heading]
-        if name := _RECORD.match(heading.text):
-            is_filed = any(
-                re.match(r"\W*(resolved|closed)", outer.text.lower()) for outer in sections[:-1]
-            )
-            kind = REVIEW if name[3] else name[1].upper()
-            records.append(
-                Record(
-                    kind,
-                    int(name[2]),
-                    heading.line,
-                    plain(heading.text),
-                    is_filed,
-                    tuple(fields.get(at, ())),
-                )
-            )
-    return Records(tuple(records), unreadable)
+        if not item.depth:
+            nested = [child.text for child in item.children]  # A value may be a list.
+            texts[item.line] = "; ".join([item.text, *nested]).replace(":; ", ": ")
+    return texts
 
 
 def read_log(data: bytes) -> Log:
     document, unreadable = open_document(data)
     items = {item.line: item for item in document.items()}
-    wrapped = {number for item in items.values() for number in item.numbers}
+    outermost = {line: item for line, item in items.items() if not item.depth}
+    in_lists = {number for item in items.values() for number in item.numbers}
     headings = {heading.line: plain(heading.text).lower() for heading in document.headings}
-    entries, section = [], ""
-    for number, _, text in document.lines:
-        item = items.get(number)
-        if number in headings:
-            section = headings[number]
-        elif item is not None and not item.depth:
-            entries.append(
-                LogEntry(section, number, item.mark == DONE, plain(item.text)[:_KEPT_CHARACTERS])
-            )
-        elif number not in wrapped and text.strip(" \t-="):
-            entries.append(LogEntry(section, number, False, plain(text)[:_KEPT_CHARACTERS]))
+    entries = []
+    section = ""
+    for line in document.lines:
+        if line.number in headings:
+            section = headings[line.number]
+        elif line.number in outermost:
+            item = outermost[line.number]
+            text = plain(item.text)[:_LONGEST_ENTRY]
+            entries.append(LogEntry(section, line.number, item.mark == DONE, text))
+        elif line.number not in in_lists and line.text.strip(" \t-="):
+            text = plain(line.text)[:_LONGEST_ENTRY]
+            entries.append(LogEntry(section, line.number, False, text))
     return Log(tuple(headings.values()), tuple(entries), unreadable)

@@ -1,7 +1,8 @@
 """Rules on what the blockers, patterns, decisions and session logs must hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding, Project
@@ -19,57 +20,89 @@ from continuity_hooks.protocols.progress.model import NUMBER, Slice, plain_numbe
 from continuity_hooks.protocols.progress.tree import load_progress
 
 CONCURRENCE = "Devil's Advocate concurrence"
-FIELDS = {
+FIELDS: dict[str, tuple[str, ...]] = {
     BLOCKER: ("Slice", "Impact", "Needs"),
     PATTERN: ("Type", "Confidence", "Context", "Pattern", "Source"),
     DECISION: (
-        *(
-            "Problem",
-            "Guidelines checked",
-            "Options considered",
-            "Decision",
-            "Philosopher reasoning",
-            CONCURRENCE,
-        ),
-        *("Upstream", "Downstream", "Reversibility"),
+        "Problem",
+        "Guidelines checked",
+        "Options considered",
+        "Decision",
+        "Philosopher reasoning",
+        CONCURRENCE,
+        "Upstream",
+        "Downstream",
+        "Reversibility",
     ),
     REVIEW: ("Original", "What changed", "Verdict", "Action"),
 }
 FIELDS_ONCE_RESOLVED = ("Resolution", "Resolved")
 FEWEST_OPTIONS = 3
 # Confidence is kept in millionths, since 0.7 + 0.1 is not 0.8 in binary.
-FIRST_CONFIDENCE, CONFIDENCE_STEP, MOST_CONFIDENCE = 700_000, 100_000, 950_000
-SLICE_REFERENCE = rf"(?i)phase\s+({NUMBER})\W+slice\s+({NUMBER})\b"
+FIRST_CONFIDENCE = 700_000
+CONFIDENCE_STEP = 100_000
+MOST_CONFIDENCE = 950_000
+SLICE_REFERENCE = rf"(?i)phase\s+({NUMBER})\W+slice\s+({NUMBER})\b"  # "Phase 2, Slice 4"
+
+_RECORD_REFERENCE = r"\b(BLK|PAT|DEC)-(\d{1,9})\b"
+_POINTING_FIELDS = ("slice", "source", "original")
+# "0.7", ",7" or "1", but not "7%".
+_CONFIDENCE = r"(?P<units>\d?)[.,](?P<decimals>\d{1,6})|(?P<whole>\d)\b(?!%)"
+_USES = r"(?i)applied:?\s*(\d{1,9})"  # "applied 3 times"
+_OPTION = r"\w[^,;]*"  # One of "this, that; the other".
 
 
-def confidence_of(record: Record) -> tuple[int, int] | None:
-    """A pattern's confidence and how often it was applied."""
-    text = record.value("confidence")
-    number, applied = (
-        re.match(r"(\d?)[.,](\d{1,6})|(\d)\b(?!%)", text),
-        re.search(r"(?i)applied:?\s*(\d{1,9})", text),
-    )
+class Confidence(NamedTuple):
+    millionths: int
+    uses: int
+
+
+def confidence_of(record: Record) -> Confidence | None:
+    number = re.match(_CONFIDENCE, record.value("confidence"))
     if not number:
         return None
-    return int((number[1] or number[3] or "0") + (number[2] or "").ljust(6, "0")), int(
-        applied[1]
-    ) if applied else 1
+    units = number["units"] or number["whole"] or "0"
+    decimals = number["decimals"] or ""
+    millionths = int(units + decimals.ljust(6, "0"))
+    uses = stated_uses(record)
+    return Confidence(millionths, 1 if uses is None else uses)
+
+
+def stated_uses(record: Record) -> int | None:
+    """How often a pattern was applied, if any copy of it says."""
+    for copy in record.copies:
+        uses = re.search(_USES, copy.value("confidence"))
+        if uses:
+            return int(uses[1])
+    return None
+
+
+def as_decimal(millionths: int) -> str:
+    return f"{millionths / 1e6:g}"
 
 
 def duplicate_record_id(state: State) -> Iterator[Finding]:
-    """A BLK, PAT or DEC id is used twice.
+    """Two different records have the same BLK, PAT or DEC id.
 
-    A reference to it would mean either. The verbs pick ids that no worktree or branch of the clone has used.
+    A reference to it would mean either. The verbs pick ids that no worktree or branch of the clone
+    has used. A record that its file repeats, as a generated page may, is one record with the fields
+    of all its copies. Copies have the same id and title, whatever the heading level, emphasis,
+    letter case or date. One may leave out a field of the protocol or cut it short; if it gives
+    another value, it is a different record.
     """
+    first_lines: dict[tuple[str, str], int] = {}
     seen = set()
     for path, record in _records(state.project):
-        if record.id in seen and record.kind != REVIEW:
-            yield Finding(
-                path,
-                record.line,
-                f"{record.id} is used twice",
-                "give this one the next free number",
-            )
+        if record.kind == REVIEW:  # A decision may be reviewed many times.
+            continue
+        first_line = first_lines.setdefault((record.id, record.title), record.line)
+        if record.differs_in:
+            message = f"{record.id} is used twice, with a different {', '.join(record.differs_in)}"
+            advice = f"make it agree with line {first_line}, or give it the next free number"
+            yield Finding(path, record.line, message, advice)
+        elif record.id in seen:
+            advice = "give this one the next free number"
+            yield Finding(path, record.line, f"{record.id} is used twice", advice)
         seen.add(record.id)
 
 
@@ -79,150 +112,166 @@ def confidence_drift(state: State) -> Iterator[Finding]:
     Confidence is earned by use. `continuity pattern apply` does the arithmetic.
     """
     for path, record in _records(state.project):
-        if (
-            record.kind == PATTERN
-            and (confidence := confidence_of(record))
-            and confidence[0] > MOST_CONFIDENCE
-        ):
-            yield Finding(
-                path,
-                record.line,
-                f"{record.id} has a confidence of {confidence[0] / 1e6:g}",
-                "0.95 is the most",
-            )
+        if record.kind != PATTERN:
+            continue
+        confidence = confidence_of(record)
+        if confidence and confidence.millionths > MOST_CONFIDENCE:
+            message = f"{record.id} has a confidence of {as_decimal(confidence.millionths)}"
+            yield Finding(path, record.line, message, "0.95 is the most")
 
 
 def confidence_jumped(change: Change) -> Iterator[Finding]:
-    before = {
-        record.id: confidence_of(record) for record in journal.records_of(change.before, PATTERN)
-    }
+    patterns = journal.records_of(change.after, PATTERN)
+    earlier = _earlier_forms(patterns, journal.records_of(change.before, PATTERN))
     for path, record in _records(change.after):
-        old, new = before.get(record.id), confidence_of(record)
-        if (
-            old
-            and new
-            and MOST_CONFIDENCE >= new[0] > old[0] + CONFIDENCE_STEP * max(new[1] - old[1], 0)
-        ):
-            message = f"{record.id} rose from {old[0] / 1e6:g} to {new[0] / 1e6:g} for {new[1] - old[1]} new uses"
-            yield Finding(
-                path,
-                record.line,
-                message,
-                f"put it back, then for each use: continuity pattern apply {record.id}",
-            )
+        if record not in earlier:
+            continue
+        old = confidence_of(earlier[record])
+        new = confidence_of(record)
+        if not old or not new:
+            continue
+        new_uses = new.uses - old.uses
+        earned = old.millionths + CONFIDENCE_STEP * max(new_uses, 0)
+        if earned < new.millionths <= MOST_CONFIDENCE:  # Above that, `confidence_drift` speaks.
+            rise = f"from {as_decimal(old.millionths)} to {as_decimal(new.millionths)}"
+            message = f"{record.id} rose {rise} for {new_uses} new uses"
+            advice = f"put it back, then for each use: continuity pattern apply {record.id}"
+            yield Finding(path, record.line, message, advice)
+
+
+def _earlier_forms(patterns: list[Record], older: list[Record]) -> dict[Record, Record]:
+    """What each pattern was before. Where several share an id, the most alike pair off first."""
+    likenesses: tuple[Callable[[Record], object], ...] = (
+        lambda record: (record.id, record.title, confidence_of(record)),
+        lambda record: (record.id, record.title),
+        lambda record: (record.id, confidence_of(record)),
+        lambda record: record.id,
+    )
+    forms: dict[Record, Record] = {}
+    for likeness in likenesses:
+        taken = set(forms.values())
+        free: dict[object, list[Record]] = {}
+        for old in older:
+            if old not in taken:
+                free.setdefault(likeness(old), []).append(old)
+        for pattern in patterns:
+            if pattern not in forms and free.get(likeness(pattern)):
+                forms[pattern] = free[likeness(pattern)].pop(0)
+    # A copy that was edited alone has parted from the others, and shares their earlier form.
+    by_title = {(old.id, old.title): old for old in older}
+    for pattern in patterns:
+        if (pattern.id, pattern.title) in by_title:
+            forms.setdefault(pattern, by_title[pattern.id, pattern.title])
+    return forms
 
 
 def malformed_record(state: State) -> Iterator[Finding]:
-    """A blocker, pattern, decision, review or session log lacks a field, or a decision has under three options.
+    """A record or a session log lacks a field, or a decision has under three options.
 
-    A decision's fields include the Devil's Advocate's concurrence. A commit is judged on the logs that it changes,
-    and `check --all` on every log.
+    The records are blockers, patterns, decisions and reviews. A decision's fields include the
+    Devil's Advocate's concurrence. A commit is judged on the logs that it changes, and `check
+    --all` on every log.
     """
     for path, records in state.project.load(load_records).items():
         if records.unreadable:
-            yield Finding(
-                path, records.unreadable.line, records.unreadable.text, "repair it by hand"
-            )
+            note = records.unreadable
+            yield Finding(path, note.line, note.text, "repair it by hand")
     for path, record in _records(state.project):
-        wanted = (
-            FIELDS_ONCE_RESOLVED
-            if record.kind == BLOCKER and record.is_resolved
-            else FIELDS[record.kind]
-        )
-        # "Options" will do for "Options considered".
-        if missing := [name for name in wanted if not record.field(name.split()[0])]:
-            yield Finding(
-                path,
-                record.line,
-                f"{record.id} has no {', '.join(missing)}",
-                "add each as `- **Name**: text`",
-            )
-        if 0 < len(re.findall(r"\w[^,;]*", record.value("options"))) < FEWEST_OPTIONS:
-            yield Finding(
-                path,
-                record.line,
-                f"{record.id} weighs fewer than three options",
-                "see: continuity decision template",
-            )
+        yield from _faults_of_record(path, record)
     for path, log in _logs(state):
-        if log.unreadable:
-            yield Finding(path, log.unreadable.line, log.unreadable.text, "repair it by hand")
-        elif missing := [
-            n
-            for n in journal.SESSION_SECTIONS
-            if not any(n.split()[0].lower() in s for s in log.sections)
-        ]:
-            yield Finding(
-                path,
-                None,
-                f"the log has no {', '.join(missing)}",
-                "`continuity session close` writes them all",
-            )
+        yield from _faults_of_log(path, log)
+
+
+def _faults_of_record(path: str, record: Record) -> Iterator[Finding]:
+    wanted = FIELDS[record.kind]
+    if record.kind == BLOCKER and record.is_resolved:
+        wanted = FIELDS_ONCE_RESOLVED
+    missing = [name for name in wanted if not record.field(_first_word(name))]
+    if missing:
+        message = f"{record.id} has no {', '.join(missing)}"
+        yield Finding(path, record.line, message, "add each as `- **Name**: text`")
+    options = re.findall(_OPTION, record.value("options"))
+    if 0 < len(options) < FEWEST_OPTIONS:
+        message = f"{record.id} weighs fewer than three options"
+        yield Finding(path, record.line, message, "see: continuity decision template")
+
+
+def _faults_of_log(path: str, log: Log) -> Iterator[Finding]:
+    if log.unreadable:
+        yield Finding(path, log.unreadable.line, log.unreadable.text, "repair it by hand")
+        return
+    missing = []
+    for name in journal.SESSION_SECTIONS:
+        if not any(_first_word(name) in section for section in log.sections):
+            missing.append(name)
+    if missing:
+        message = f"the log has no {', '.join(missing)}"
+        yield Finding(path, None, message, "`continuity session close` writes them all")
+
+
+def _first_word(name: str) -> str:
+    """`Options` will do for `Options considered`."""
+    return name.split()[0].lower()
 
 
 def dangling_reference(state: State) -> Iterator[Finding]:
-    """A record or a session log cites a BLK, PAT or DEC id, or a `Phase N, Slice M`, that does not exist.
+    """A record or a session log cites an id or a slice that does not exist.
 
-    In records, only the fields that point somewhere are read: `Slice`, `Source` and `Original`. A log's Next
-    Session may speak of what is yet to come.
+    It cites a BLK, PAT or DEC id, or a `Phase N, Slice M`. In records, only the fields that point
+    somewhere are read: `Slice`, `Source` and `Original`. A log's Next Session may speak of what is
+    yet to come.
     """
-    records = list(_records(state.project))
-    known = {record.id for _, record in records}
-    cited = [
-        (path, record.line, f"DEC-{record.number}")
-        for path, record in records
-        if record.kind == REVIEW
-    ]
-    cited += [
-        (p, f.line, f.value)
-        for p, record in records
-        for f in record.fields
-        if f.name in ("slice", "source", "original")
-    ]
-    cited += [
-        (p, e.line, e.text)
-        for p, log in _logs(state)
-        for e in log.entries
-        if not e.section.startswith("next")
-    ]
+    ids = {record.id for _, record in _records(state.project)}
     slices = slices_by_number(state.project)
-    for path, line, text in cited:
-        ids = {
-            f"{kind}-{int(number):03}"
-            for kind, number in re.findall(r"\b(BLK|PAT|DEC)-(\d{1,9})\b", text)
-        }
-        places = {
-            (plain_number(phase), plain_number(number))
-            for phase, number in re.findall(SLICE_REFERENCE, text)
-        }
-        for name in [
-            *sorted(ids - known),
-            *(f"Phase {p}, Slice {s}" for p, s in sorted(places - slices.keys())),
-        ]:
-            yield Finding(
-                path, line, f"{name} does not exist", "correct the reference, or add what it names"
-            )
+    advice = "correct the reference, or add what it names"
+    for path, line, text in _citing_texts(state):
+        missing = sorted(_cited_ids(text) - ids)
+        for phase, number in sorted(_cited_slices(text) - slices.keys()):
+            missing.append(f"Phase {phase}, Slice {number}")
+        for name in missing:
+            yield Finding(path, line, f"{name} does not exist", advice)
+
+
+def _citing_texts(state: State) -> Iterator[tuple[str, int, str]]:
+    """The path, line and text of each place that may hold a reference."""
+    for path, record in _records(state.project):
+        if record.kind == REVIEW:
+            yield path, record.line, f"DEC-{record.number}"
+        for field in record.fields:
+            if field.name in _POINTING_FIELDS:
+                yield path, field.line, field.value
+    for path, log in _logs(state):
+        for entry in log.entries:
+            if not entry.section.startswith("next"):
+                yield path, entry.line, entry.text
+
+
+def _cited_ids(text: str) -> set[str]:
+    return {f"{kind}-{int(number):03}" for kind, number in re.findall(_RECORD_REFERENCE, text)}
+
+
+def _cited_slices(text: str) -> set[tuple[str, str]]:
+    cited = re.findall(SLICE_REFERENCE, text)
+    return {(plain_number(phase), plain_number(number)) for phase, number in cited}
 
 
 def _records(project: Project) -> Iterator[tuple[str, Record]]:
-    return (
-        (path, record)
-        for path, records in project.load(load_records).items()
-        for record in records.entries
-    )
+    for path, records in project.load(load_records).items():
+        for record in records.entries:
+            yield path, record
 
 
 def _logs(state: State) -> Iterator[tuple[str, Log]]:
     project = state.project
     paths = journal.log_paths(project) if state.changed is None else state.changed
-    return (
-        (p, log)
-        for p in paths
-        if journal.is_log(project, p) and (log := project.tree.parse(p, journal.parse_log))
-    )
+    for path in paths:
+        if not journal.is_log(project, path):
+            continue
+        log = project.tree.parse(path, journal.parse_log)
+        if log:
+            yield path, log
 
 
 def slices_by_number(project: Project) -> dict[tuple[str, str], Slice]:
-    return {
-        (phase.phase, item.number): item for phase, item, _ in project.load(load_progress).slices()
-    }
+    slices = project.load(load_progress).slices()
+    return {(phase.phase, item.number): item for phase, item, _own_file in slices}
