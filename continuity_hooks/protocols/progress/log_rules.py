@@ -2,88 +2,99 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import journal
-from continuity_hooks.protocols.progress.journal import Log
+from continuity_hooks.protocols.progress.journal import Log, LogEntry
 from continuity_hooks.protocols.progress.journal_rules import SLICE_REFERENCE, slices_by_number
 from continuity_hooks.protocols.progress.model import plain_number
+
+_SAYS_COMPLETE = r"(?<!not )\b(completed?|done)\b"
 
 
 def session_log_rewritten(change: Change) -> Iterator[Finding]:
     """Earlier text of a session log changed, or the log was deleted.
 
-    A log is the record of what was believed at the time. Appending is fine, and so are changes of white space,
-    moving the file whole, and repairing one that is unreadable.
+    A log is the record of what was believed at the time. Appending is fine, and so are changes of
+    white space, moving the file whole, and repairing one that is unreadable.
     """
-
-    def text(project: Project, path: str) -> bytes:
-        return b"".join((project.tree.read(path) or b"").removeprefix(b"\xef\xbb\xbf").split())
-
     for path in change.paths:
-        old = (
-            change.before.tree.parse(path, journal.parse_log)
-            if journal.is_log(change.before, path)
-            else None
-        )
-        if not old or old.unreadable:
+        if not journal.is_log(change.before, path):
             continue
-        is_conflicted = change.merge is not None and path in change.merge.conflicted
-        earlier = [
-            text(side, path)
-            for side in (
-                change.merge.parents if change.merge and is_conflicted else [change.before]
-            )
-        ]
-        is_gone = not change.after.tree.is_file(path)
-        homes = (
-            [p for p in change.paths if posixpath.basename(p)[:10] == posixpath.basename(path)[:10]]
-            if is_gone
-            else [path]
-        )
-        if not any(
-            text(change.after, home).startswith(version) for home in homes for version in earlier
-        ):
-            message = "the log was deleted" if is_gone else "earlier text of the log changed"
-            if (new := change.after.tree.parse(path, journal.parse_log)) and new.unreadable:
-                message = f"its earlier text can no longer be read: {new.unreadable.text}"
-            yield Finding(
-                path, None, message, f"{change.undo(path)}, and append the correction instead"
-            )
+        old = change.before.tree.parse(path, journal.parse_log)
+        if not old or old.unreadable or _keeps_earlier_text(change, path):
+            continue
+        advice = f"{change.undo(path)}, and append the correction instead"
+        yield Finding(path, None, _what_became_of(change.after, path), advice)
+
+
+def _keeps_earlier_text(change: Change, path: str) -> bool:
+    sides = [change.before]
+    if change.merge and change.is_conflicted(path):
+        sides = list(change.merge.parents)
+    earlier = tuple(_without_spacing(side, path) for side in sides)
+    homes = [path]
+    if not change.after.tree.is_file(path):  # It may have moved.
+        homes = [other for other in change.paths if _day_of(other) == _day_of(path)]
+    return any(_without_spacing(change.after, home).startswith(earlier) for home in homes)
+
+
+def _without_spacing(project: Project, path: str) -> bytes:
+    data = project.tree.read(path) or b""
+    return b"".join(data.removeprefix(BOM_UTF8).split())
+
+
+def _day_of(path: str) -> str:
+    return posixpath.basename(path)[: len("YYYY-MM-DD")]
+
+
+def _what_became_of(project: Project, path: str) -> str:
+    log = project.tree.parse(path, journal.parse_log)
+    if log and log.unreadable:
+        return f"its earlier text can no longer be read: {log.unreadable.text}"
+    if project.tree.is_file(path):
+        return "earlier text of the log changed"
+    return "the log was deleted"
 
 
 def session_log_drift(change: Change) -> Iterator[Finding]:
     """A new entry of a session log reports a slice as complete, and its box is open.
 
-    The next session believes the log. An entry reports that if it is ticked, and says `complete` or `done` or gives
-    just the slice's name.
+    The next session believes the log. An entry reports that if it is ticked, and says `complete` or
+    `done` or gives just the slice's name.
     """
-    for path in (path for path in change.paths if journal.is_log(change.after, path)):
-        old, new = (
-            side.tree.parse(path, journal.parse_log) or Log()
-            for side in (change.before, change.after)
-        )
-        for entry in new.entries:
-            cited = re.match(SLICE_REFERENCE, entry.text) if entry.is_ticked else None
-            item = cited and slices_by_number(change.after).get(
-                (plain_number(cited[1]), plain_number(cited[2]))
-            )
-            if (
-                not cited
-                or not item
-                or item.mark == DONE
-                or any(entry.text == known.text for known in old.entries)
-            ):
-                continue
-            rest = entry.text[cited.end() :].strip(" :—–-").lower()
-            if rest in item.title.lower() or re.search(r"(?<!not )\b(completed?|done)\b", rest):
-                message = f"it reports {cited[0]} as complete, but that slice is open"
-                yield Finding(
-                    path,
-                    entry.line,
-                    message,
-                    "tick the slice if it is done; else list it under Deferred",
-                )
+    advice = "tick the slice if it is done; else list it under Deferred"
+    for path in change.paths:
+        if not journal.is_log(change.after, path):
+            continue
+        for entry in _new_entries(change, path):
+            name = _open_slice_reported(change.after, entry)
+            if name:
+                message = f"it reports {name} as complete, but that slice is open"
+                yield Finding(path, entry.line, message, advice)
+
+
+def _new_entries(change: Change, path: str) -> list[LogEntry]:
+    old = change.before.tree.parse(path, journal.parse_log) or Log()
+    new = change.after.tree.parse(path, journal.parse_log) or Log()
+    known = {entry.text for entry in old.entries}
+    return [entry for entry in new.entries if entry.text not in known]
+
+
+def _open_slice_reported(project: Project, entry: LogEntry) -> str | None:
+    """The open slice that an entry reports as complete, as the entry names it."""
+    cited = re.match(SLICE_REFERENCE, entry.text)
+    if not entry.is_ticked or not cited:
+        return None
+    phase, number = map(plain_number, cited.groups())
+    item = slices_by_number(project).get((phase, number))
+    if not item or item.mark == DONE:
+        return None
+    rest = entry.text[cited.end() :].strip(" :—–-").lower()
+    if rest in item.title.lower() or re.search(_SAYS_COMPLETE, rest):
+        return cited[0]
+    return None

@@ -13,40 +13,43 @@ MOST_FILES = 200
 
 
 def own_file(project: Project, place: Place) -> str | None:
-    sheets = project.load(load_progress).slice_files.values()
-    return next(
-        (sheet.path for sheet in sheets if f"{sheet.phase}.{sheet.slice}" == place.slice_address),
-        None,
-    )
+    for sheet in project.load(load_progress).slice_files.values():
+        if f"{sheet.phase}.{sheet.slice}" == place.slice_address:
+            return sheet.path
+    return None
 
 
 def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
-    """In the slice's own file; a slice too small to have one gets a plain bullet in the phase file."""
-    if path := own_file(project, place):
+    """In the slice's own file. A slice without one gets a plain bullet in the phase file."""
+    path = own_file(project, place)
+    if path:
         page = Page(path, project.tree.read(path) or b"")
         page.edit_section("Implementation Notes", lambda body: body + bullets([inline(text)]))
         return {path: page.data}
     data = project.tree.read(place.path) or b""
     editor = Editor(place.path, data)
     item = editor.items[place.task.line]
-    return {
-        place.path: apply_edits(
-            data, [editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])]
-        )
-    }
+    edit = editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])
+    return {place.path: apply_edits(data, [edit])}
 
 
 def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:
     path = own_file(project, place)
     if path is None or not changed:
         return {}
-    names = [
-        as_list([name], in_code=True) if name.isprintable() else inline(name)
-        for name in changed[:MOST_FILES]
-    ]
-    names += [f"and {len(changed) - MOST_FILES} more"] * (len(changed) > MOST_FILES)
+    names = [_file_name(name) for name in changed[:MOST_FILES]]
+    if len(changed) > MOST_FILES:
+        names.append(f"and {len(changed) - MOST_FILES} more")
+
+    def with_new_names(body: str) -> str:
+        return body + bullets([name for name in names if name not in body])
+
     page = Page(path, project.tree.read(path) or b"")
-    page.edit_section(
-        "Files Changed", lambda body: body + bullets([name for name in names if name not in body])
-    )
+    page.edit_section("Files Changed", with_new_names)
     return {path: page.data}
+
+
+def _file_name(name: str) -> str:
+    if name.isprintable():
+        return as_list([name], in_code=True)
+    return inline(name)

@@ -1,4 +1,4 @@
-"""The entry that closes a session: what changed between an earlier state of the project and now."""
+"""The entry that closes a session: what changed since an earlier state of the project."""
 
 import re
 from collections.abc import Sequence
@@ -12,59 +12,69 @@ from continuity_hooks.protocols.progress.addresses import Place, places
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.tree import load_progress
 
+# What surrounds the name in "Slice 4: Rate limiting (M) ✅ 2026-04-09".
+_AROUND_NAME = (
+    r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)"  # The number.
+    r"|\s?(?:\([SML]\))?\W{0,20}✅.*"  # The tick, with any size before it.
+    r"|\s?\([SML]\)$"  # The size alone.
+)
+
 
 def slice_name(phase: str, number: str, title: str) -> str:
     """As the protocol cites one: `Phase 2, Slice 4 — Rate limiting`."""
-    name = re.sub(
-        r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)|\s?(?:\([SML]\))?\W{0,20}✅.*|\s?\([SML]\)$",
-        "",
-        title,
-    )
-    return f"Phase {phase}, Slice {number}" + (f" — {name}" if name else "")
+    reference = f"Phase {phase}, Slice {number}"
+    name = re.sub(_AROUND_NAME, "", title)
+    return f"{reference} — {name}" if name else reference
 
 
 def name_of(place: Place) -> str:
     if not place.is_slice:
         return f"Task {place.address} — {place.task.title}"
-    return slice_name(
-        place.address.removesuffix(f".{place.task.slice}"), place.task.slice, place.task.title
-    )
+    phase = place.address.removesuffix(f".{place.task.slice}")
+    return slice_name(phase, place.task.slice, place.task.title)
 
 
 def close_session(
     then: Project, now: Project, path: str, today: str, goal: str, next_steps: Sequence[str]
 ) -> dict[str, bytes]:
-    # Logs that are newer than `then`, such as one not yet committed, have reported some of it already.
-    newer = (p for p in journal.log_paths(now) if now.tree.read(p) != then.tree.read(p))
-    logged = {
-        entry.text
-        for p in newer
-        for entry in (now.tree.parse(p, journal.parse_log) or journal.Log()).entries
-    }
-    old_patterns = {record.id for record in journal.records_of(then, journal.PATTERN)}
-    patterns = [
-        inline(r.heading)
-        for r in journal.records_of(now, journal.PATTERN)
-        if r.id not in old_patterns
-    ]
-    sections = (
-        [
-            f"Resumed from: {_position(then) or 'the start'}",
-            *([f"Goal for session: {inline(goal)}"] if goal else []),
-        ],
-        [f"[x] {text}" for text in _accomplished(then, now) if plain(text) not in logged],
-        [f"[ ] {text}" for text in _deferred(now)],
-        [text for text in patterns if plain(text) not in logged],
-        list(map(inline, next_steps))
-        or [f"Resume at {place}" for place in [_position(now)] if place],
-    )
-    body = "".join(
-        f"\n## {n}\n{bullets(texts or ['none'])}"
-        for n, texts in zip(journal.SESSION_SECTIONS, sections, strict=True)
-    )
+    logged = _logged_since(then, now)
+    context = [f"Resumed from: {_position(then) or 'the start'}"]
+    if goal:
+        context.append(f"Goal for session: {inline(goal)}")
+    accomplished = [f"[x] {text}" for text in _accomplished(then, now) if plain(text) not in logged]
+    deferred = [f"[ ] {text}" for text in _deferred(now)]
+    learned = [text for text in _new_patterns(then, now) if plain(text) not in logged]
+    sections = (context, accomplished, deferred, learned, _next_steps(now, next_steps))
+
+    entry = f"# Session: {today}\n"
+    for title, texts in zip(journal.SESSION_SECTIONS, sections, strict=True):
+        entry += f"\n## {title}\n{bullets(texts or ['none'])}"
     page = Page(path, now.tree.read(path) or b"")
-    page.append(f"# Session: {today}\n{body}")
+    page.append(entry)
     return {path: page.data}
+
+
+def _logged_since(then: Project, now: Project) -> set[str]:
+    """What newer logs, such as one that is not yet committed, have reported already."""
+    texts: set[str] = set()
+    for path in journal.log_paths(now):
+        if now.tree.read(path) != then.tree.read(path):
+            log = now.tree.parse(path, journal.parse_log) or journal.Log()
+            texts.update(entry.text for entry in log.entries)
+    return texts
+
+
+def _new_patterns(then: Project, now: Project) -> list[str]:
+    known = {record.id for record in journal.records_of(then, journal.PATTERN)}
+    patterns = journal.records_of(now, journal.PATTERN)
+    return [inline(record.heading) for record in patterns if record.id not in known]
+
+
+def _next_steps(project: Project, given: Sequence[str]) -> list[str]:
+    if given:
+        return [inline(step) for step in given]
+    position = _position(project)
+    return [f"Resume at {position}"] if position else []
 
 
 def _position(project: Project) -> str:
@@ -73,49 +83,63 @@ def _position(project: Project) -> str:
 
 
 def _accomplished(then: Project, now: Project) -> list[str]:
-    def key(place: Place) -> tuple[str, str]:
-        return place.slice_address, "" if place.is_slice else place.task.title
-
-    old = {sheet.path: sheet.checklist for sheet in then.load(load_progress).sheets}
-    changed = (
-        sheet for sheet in now.load(load_progress).sheets if old.get(sheet.path) != sheet.checklist
-    )
-    paths = {
-        sheet.path for sheet in changed if sheet.checklist.boxes.open < sheet.checklist.boxes.total
-    }
-    was_done = {key(place) for place in places(then, paths=paths) if place.task.mark == DONE}
+    paths = _changed_sheets_with_ticks(then, now)
+    was_done = {_identity(place) for place in places(then, paths=paths) if place.task.mark == DONE}
     done: dict[tuple[str, str], Place] = {}
     for place in places(now, paths=paths):
-        if (
-            place.task.mark == DONE
-            and key(place) not in was_done
-            and not any(p.is_above(place) for p in done.values())
-        ):
-            done.setdefault(key(place), place)
-    return [inline(name_of(place)) + " (complete)" * place.is_slice for place in done.values()]
+        if place.task.mark != DONE or _identity(place) in was_done:
+            continue
+        if not any(listed.is_above(place) for listed in done.values()):
+            done.setdefault(_identity(place), place)
+    return [_as_accomplished(place) for place in done.values()]
+
+
+def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
+    old = {sheet.path: sheet.checklist for sheet in then.load(load_progress).sheets}
+    paths = set()
+    for sheet in now.load(load_progress).sheets:
+        boxes = sheet.checklist.boxes
+        if old.get(sheet.path) != sheet.checklist and boxes.open < boxes.total:
+            paths.add(sheet.path)
+    return paths
+
+
+def _identity(place: Place) -> tuple[str, str]:
+    """A task goes by its title, since its address shifts when one is added above it."""
+    title = "" if place.is_slice else place.task.title
+    return place.slice_address, title
+
+
+def _as_accomplished(place: Place) -> str:
+    name = inline(name_of(place))
+    return f"{name} (complete)" if place.is_slice else name
 
 
 def _deferred(project: Project) -> list[str]:
-    blockers = [
-        record for record in journal.records_of(project, journal.BLOCKER) if not record.is_resolved
-    ]
+    records = journal.records_of(project, journal.BLOCKER)
+    blockers = [record for record in records if not record.is_resolved]
     texts = []
-    for phase, item, own in project.load(load_progress).slices():
-        cites = re.compile(
-            rf"(?i)phase\s+0*{re.escape(phase.phase)}\W+slice\s+0*{re.escape(item.number)}\b"
-        ).match
-        ids = [record.id for record in blockers if cites(record.value("slice"))]
-        parts = [item.boxes, *([own.checklist.boxes] if own else [])]
-        is_begun = item.mark == DOING or any(
-            part.first_doing or part.open < part.total for part in parts
-        )
-        if item.mark != DONE and (ids or is_begun or item.mark == BLOCKED):
-            reason = (
-                f"blocked by {', '.join(ids)}"
-                if ids
-                else "blocked"
-                if item.mark == BLOCKED
-                else "in progress"
-            )
-            texts.append(f"{inline(slice_name(phase.phase, item.number, item.title))} ({reason})")
+    for phase, item, own_file in project.load(load_progress).slices():
+        if item.mark == DONE:
+            continue
+        boxes = [item.boxes]
+        if own_file:
+            boxes.append(own_file.checklist.boxes)
+        is_begun = any(part.first_doing or part.open < part.total for part in boxes)
+        ids = _ids_blocking(blockers, phase.phase, item.number)
+        if ids:
+            reason = f"blocked by {', '.join(ids)}"
+        elif item.mark == BLOCKED:
+            reason = "blocked"
+        elif item.mark == DOING or is_begun:
+            reason = "in progress"
+        else:
+            continue
+        name = slice_name(phase.phase, item.number, item.title)
+        texts.append(f"{inline(name)} ({reason})")
     return texts
+
+
+def _ids_blocking(blockers: Sequence[journal.Record], phase: str, number: str) -> list[str]:
+    this_slice = rf"(?i)phase\s+0*{re.escape(phase)}\W+slice\s+0*{re.escape(number)}\b"
+    return [record.id for record in blockers if re.match(this_slice, record.value("slice"))]

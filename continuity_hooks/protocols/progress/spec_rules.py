@@ -14,14 +14,14 @@ from continuity_hooks.protocols.progress.tree import load_progress
 def spec_total_drift(state: State) -> Iterator[Finding]:
     """`**Overall**` in `spec-pipeline.md` differs from its table.
 
-    The table is the one with `IA Spec`, `BE Spec` and `FE Spec` columns. A cell is done if it has ✅ or says
-    `complete`. The total is checked only in the form `N/M specs`.
+    The table is the one with `IA Spec`, `BE Spec` and `FE Spec` columns. A cell is done if it has
+    ✅ or says `complete`. The total is checked only in the form `N/M specs`.
     """
     return findings_of(state, "spec-total-drift", "the table gives")
 
 
 def spec_completion_drift(state: State) -> Iterator[Finding]:
-    """The list under Spec Completion Tracking differs from the shards that have all three specs.
+    """The Spec Completion Tracking list differs from the shards that have all three specs.
 
     A tracker without that section is not judged.
     """
@@ -34,47 +34,48 @@ def phase_planned_before_specs(change: Change) -> Iterator[Finding]:
     A plan that is made from half the specs is made again. Without a tracker, nothing is judged.
     """
     incomplete = change.after.load(load_tracker).incomplete
-    if not incomplete or (
-        change.standing.is_adoption and not change.before.load(load_tracker).shards
-    ):
+    if not incomplete:
         return
-    sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
-    known = {phase.phase for side in sides for phase in side.load(load_progress).phases}
+    if change.standing.is_adoption and not change.before.load(load_tracker).shards:
+        return
+    known = _phase_numbers(change.before)
+    if change.upstream:
+        known |= _phase_numbers(change.upstream.tip)
+    lacking = some(incomplete)
+    advice = "finish each with: continuity spec done SHARD ia|be|fe"
     for phase in change.after.load(load_progress).phases:
         if phase.phase not in known:
-            message = (
-                f"phase {phase.phase} is planned while these shards lack a spec: {some(incomplete)}"
-            )
-            yield Finding(
-                phase.path, None, message, "finish each with: continuity spec done SHARD ia|be|fe"
-            )
+            message = f"phase {phase.phase} is planned while these shards lack a spec: {lacking}"
+            yield Finding(phase.path, None, message, advice)
+
+
+def _phase_numbers(project: Project) -> set[str]:
+    return {phase.phase for phase in project.load(load_progress).phases}
 
 
 def unresolved_ambiguity(state: State) -> Iterator[Finding]:
     """A spec is marked done while its file holds TBD, TODO or `{{…}}` outside code.
 
-    Whoever works from it would have to guess. A shard's spec is the file in `specs/ia`, `specs/be` or `specs/fe`
-    of the wiki that starts with the shard's number, or has its name.
+    Whoever works from it would have to guess. A shard's spec is the file in `specs/ia`, `specs/be`
+    or `specs/fe` of the wiki that starts with the shard's number, or has its name.
     """
     for shard in state.project.load(load_tracker).shards:
-        for layer in filter(shard.is_done, LAYERS):
-            yield from open_markers(state.project, shard, layer)
+        for layer in LAYERS:
+            if shard.is_done(layer):
+                yield from open_markers(state.project, shard, layer)
 
 
 def open_markers(project: Project, shard: Shard, layer: str) -> Iterator[Finding]:
     for path in specs.spec_files(project, shard, layer):
-        for line, marker, _ in project.tree.parse(path, specs.parse_markers) or ():
-            yield Finding(
-                path,
-                line,
-                f"the {layer.upper()} spec of {shard.name} still holds {marker}",
-                "settle it in the spec",
-            )
+        markers = project.tree.parse(path, specs.parse_markers) or ()
+        for marker in markers:
+            message = f"the {layer.upper()} spec of {shard.name} still holds {marker.text}"
+            yield Finding(path, marker.line, message, "settle it in the spec")
 
 
 def unreadable_tracker(state: State) -> Iterator[Finding]:
-    if note := state.project.load(load_tracker).unreadable:
+    note = state.project.load(load_tracker).unreadable
+    if note:
         path = specs.tracker_path(state.project)
-        yield Finding(
-            path, note.line, note.text, "repair it by hand", ("unreadable", path, note.detail)
-        )
+        facts = ("unreadable", path, note.detail)
+        yield Finding(path, note.line, note.text, "repair it by hand", facts)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from continuity_hooks.base.lazy import load
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FOLDER
@@ -12,6 +13,12 @@ from continuity_hooks.protocols.progress.values import Tally
 
 LAYERS = ("ia", "be", "fe")
 COMPLETION_SECTION = "Spec Completion Tracking"
+
+_SAYS_DONE = r"✅|✔|✓|^\W*(completed?|done|yes|x)\b"
+_LEADING_NUMBER = r"\d+[a-z]?\b"  # Of "03a-profiles".
+# "- ✅ Shard 03: profiles", "- 03-profiles"
+_CITED_NUMBER = r"(?i)\bshard\s+(?P<after_word>\d+[a-z]?)\b|^\W*(?P<leading>\d+[a-z]?)\b[-: ]"
+_AROUND_NAME = r"^\W*(shard\W*)?|\W*$"  # All but the name in "- ✅ shard: profiles."
 
 
 @storable
@@ -23,7 +30,7 @@ class Shard(NamedTuple):
 
     def is_done(self, layer: str) -> bool:
         words = self.cells[LAYERS.index(layer)].text.lower()
-        return bool(re.search(r"✅|✔|✓|^\W*(completed?|done|yes|x)\b", words))
+        return bool(re.search(_SAYS_DONE, words))
 
     @property
     def is_complete(self) -> bool:
@@ -32,6 +39,10 @@ class Shard(NamedTuple):
     @property
     def key(self) -> str:
         return plain_number(self.number) if self.number else self.name.lower()
+
+    @property
+    def label(self) -> str:
+        return f"{self.number} {self.name}".strip()
 
     def __str__(self) -> str:
         return f"Shard {self.number}: {self.name}" if self.number else f"Shard: {self.name}"
@@ -52,23 +63,18 @@ class Tracker(NamedTuple):
 
     @property
     def incomplete(self) -> list[str]:
-        return [
-            f"{shard.number} {shard.name}".strip() for shard in self.shards if not shard.is_complete
-        ]
+        return [shard.label for shard in self.shards if not shard.is_complete]
 
 
+# The reader is slow to import, and what it returns is cached.
 def parse_tracker(data: bytes) -> Tracker:
-    from continuity_hooks.protocols.progress.spec_reader import (
-        read_tracker,  # Slow to import, and cached.
-    )
-
-    return read_tracker(data)
+    tracker: Tracker = load("protocols.progress.spec_reader:read_tracker")(data)
+    return tracker
 
 
 def parse_markers(data: bytes) -> tuple[Note, ...]:
-    from continuity_hooks.protocols.progress.spec_reader import read_markers
-
-    return read_markers(data)
+    markers: tuple[Note, ...] = load("protocols.progress.spec_reader:read_markers")(data)
+    return markers
 
 
 def tracker_path(project: Project) -> str:
@@ -85,45 +91,56 @@ def specs_folder(project: Project, layer: str) -> str:
 
 def spec_files(project: Project, shard: Shard, layer: str) -> list[str]:
     """Those in the layer's folder that start with the shard's number, or have its name."""
+    paths = project.tree.files(specs_folder(project, layer))
+    return [path for path in paths if _is_spec_of(shard, path)]
 
-    def is_the_shards(path: str) -> bool:
-        stem, extension = posixpath.splitext(posixpath.basename(path).lower())
-        number = re.match(r"\d+[a-z]?\b", stem.replace("_", "-"))
-        has_number = number and shard.number and plain_number(number[0]) == shard.key
-        return extension == ".md" and bool(
-            has_number or stem == re.sub(r"\W+", "-", shard.name.lower())
-        )
 
-    return list(filter(is_the_shards, project.tree.files(specs_folder(project, layer))))
+def _is_spec_of(shard: Shard, path: str) -> bool:
+    stem, extension = posixpath.splitext(posixpath.basename(path).lower())
+    if extension != ".md":
+        return False
+    number = re.match(_LEADING_NUMBER, stem.replace("_", "-"))
+    if number and shard.number and plain_number(number[0]) == shard.key:
+        return True
+    return stem == re.sub(r"\W+", "-", shard.name.lower())
 
 
 def mended_completion_list(tracker: Tracker) -> str | None:
-    """The list with exactly the complete shards; None if it is so already. Its other lines stay."""
+    """The list with exactly the complete shards; None if it is so already. Other lines stay."""
     if tracker.completion_list is None:
         return None
     lines = tracker.completion_list.text.splitlines(keepends=True)
-
-    def shard_on(line: str) -> Shard | None:
-        cited = re.search(r"(?i)\bshard\s+(\d+[a-z]?)\b|^\W*(\d+[a-z]?)\b[-: ]", line)
-        words = re.sub(r"^\W*(shard\W*)?|\W*$", "", line.lower().replace("\\", ""))
-        key = plain_number(cited[1] or cited[2]) if cited else ""
-        return next(
-            (shard for shard in tracker.shards if shard.key == key or shard.name.lower() == words),
-            None,
-        )
-
-    kept = [line for line in lines if (shard := shard_on(line)) is None or shard.is_complete]
-    missing = [
-        shard for shard in tracker.shards if shard.is_complete and shard not in map(shard_on, lines)
-    ]
+    kept = []
+    listed = []
+    for line in lines:
+        shard = _shard_on(line, tracker)
+        listed.append(shard)
+        if shard is None or shard.is_complete:
+            kept.append(line)
+    missing = [shard for shard in tracker.shards if shard.is_complete and shard not in listed]
     if kept == lines and not missing:
         return None
-    from continuity_hooks.formats.writing import inline
+    text = tracker.newline.join(_list_entries(kept, missing))
+    if not lines:  # A new list starts below the section's last line.
+        return tracker.newline + text
+    return text
+
+
+def _shard_on(line: str, tracker: Tracker) -> Shard | None:
+    key = ""
+    cited = re.search(_CITED_NUMBER, line)
+    if cited:
+        key = plain_number(cited["after_word"] or cited["leading"])
+    name = re.sub(_AROUND_NAME, "", line.lower().replace("\\", ""))
+    for shard in tracker.shards:
+        if shard.key == key or shard.name.lower() == name:
+            return shard
+    return None
+
+
+def _list_entries(kept: list[str], missing: list[Shard]) -> list[str]:
+    from continuity_hooks.formats.escaping import inline  # Only a wrong list pays for it.
 
     entries = [line.rstrip("\r\n") for line in kept if "none yet" not in line.lower()]
-    entries = [*entries, *(f"- ✅ {inline(str(shard))}" for shard in missing)] or ["- (none yet)"]
-    return (
-        tracker.newline.join(entries)
-        if lines
-        else "".join(tracker.newline + entry for entry in entries)
-    )
+    entries += [f"- ✅ {inline(str(shard))}" for shard in missing]
+    return entries or ["- (none yet)"]
