@@ -15,22 +15,33 @@ from continuity_hooks.protocols.snapshot.ledgers import (
 def latest_memory(project: Project, most: int) -> list[str]:
     """Last first."""
     document = _document(project, MEMORY)
-    texts = [item.text for item in document.items() if not item.depth] or _prose(document, 0)
-    return [plain(text) for text in texts[::-1][:most]]
+    texts = [item.text for item in document.items() if not item.depth]
+    if not texts:
+        texts = _prose(document, after=0)
+    texts.reverse()
+    return [plain(text) for text in texts[:most]]
 
 
 def changelog_head(project: Project) -> str:
+    """The heading of the first entry, and its first line."""
     document = _document(project, CHANGELOG)
-    first = next((heading for heading in document.headings if heading.level > 1), None)
-    lines = [
-        plain(text).lstrip("-*+ ") for text in _prose(document, first.line if first else 0)[:1]
-    ]
-    return ": ".join([*([plain(first.text)] if first else []), *lines])
+    entries = [heading for heading in document.headings if heading.level > 1]
+    parts = []
+    start = 0
+    if entries:
+        parts.append(plain(entries[0].text))
+        start = entries[0].line
+    prose = _prose(document, after=start)
+    if prose:
+        parts.append(plain(prose[0]).lstrip("-*+ "))
+    return ": ".join(parts)
 
 
 def leases_now(project: Project, now: float) -> list[Lease]:
     ledger = readable_ledger(project)
-    return [lease._replace(state=lease.state_at(now)) for lease in ledger.entries] if ledger else []
+    if not ledger:
+        return []
+    return [lease._replace(state=lease.state_at(now)) for lease in ledger.entries]
 
 
 def _document(project: Project, name: str) -> Document:
@@ -40,8 +51,5 @@ def _document(project: Project, name: str) -> Document:
 
 def _prose(document: Document, after: int) -> list[str]:
     headings = {heading.line for heading in document.headings}
-    return [
-        text
-        for number, _, text in document.lines[after:]
-        if text.strip(" \t-=") and number not in headings
-    ]
+    texts = [line.text for line in document.lines[after:] if line.number not in headings]
+    return [text for text in texts if text.strip(" \t-=")]

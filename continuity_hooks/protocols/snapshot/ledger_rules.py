@@ -1,7 +1,7 @@
 """Rules on whether the snapshot agrees with the task list and the ledger of leases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding
@@ -19,7 +19,12 @@ from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 
 _STATES = "|".join((*LIVE_STATES, "merged", "failed", "escalated"))
-LEASE_LINE = rf"(?i)(?=.{{,1000}}$)(?>(.+?):\s).*\s[—–-]++\s*+({_STATES})\s*+(?:\(.*\))?\s*+$"
+# "T1: codex — building (past its deadline)". The limit and `++` keep a long line cheap.
+LEASE_LINE = (
+    r"(?i)(?=.{1,1000}$)(?>(?P<task>.+?):\s).*\s[—–-]++\s*+"
+    rf"(?P<state>{_STATES})\s*+(?:\(.*\))?\s*+$"
+)
+_COUNT = r"\b(\w++)\s*+=\s*(\d{1,9})"  # "building=2"
 
 
 def task_count_drift(state: State) -> Iterator[Finding]:
@@ -28,60 +33,62 @@ def task_count_drift(state: State) -> Iterator[Finding]:
     A task is an outermost box there: `[x]` is done and `[B]` is blocked.
     """
     project = state.project
-    todos, front = project.load(load_todos), project.load(load_snapshot)
+    todos = project.load(load_todos)
+    front = project.load(load_snapshot)
     tasks = front.find("tasks")
     if todos is None or tasks is None:
         return
-    truth = task_counts(todos)
-    said = {key: front.text(key, "tasks").strip() for key in truth}
-    if wrong := [
-        key
-        for key in truth
-        if said[key].isdecimal() and said[key].lstrip("0") != str(truth[key]).lstrip("0")
-    ]:
-        differences = ", ".join(f"{key} is {truth[key]}, not {said[key]}" for key in wrong)
-        yield Finding(
-            project.layout[STATE_FILE],
-            tasks.line,
-            f"in {beside_state(project, TASKS)}, {differences}",
-            "continuity fix",
-        )
+    differences = []
+    for key, number in task_counts(todos).items():
+        said = front.text(key, "tasks").strip()
+        # Compared as text, since `int` refuses a very long number.
+        if said.isdecimal() and said.lstrip("0") != str(number).lstrip("0"):
+            differences.append(f"{key} is {number}, not {said}")
+    if differences:
+        message = f"in {beside_state(project, TASKS)}, {', '.join(differences)}"
+        yield Finding(project.layout[STATE_FILE], tasks.line, message, "continuity fix")
 
 
 def lease_snapshot_drift(state: State) -> Iterator[Finding]:
     """The Lease snapshot section differs from `ops/leases.toml`, where both exist.
 
-    The ledger is another tool's: it is read and never written. It is usually untracked, and then only
-    `check --all` sees it.
+    The ledger is another tool's: it is read and never written. It is usually untracked, and then
+    only `check --all` sees it.
     """
     project = state.project
     ledger = project.load(load_ledger)
-    prose = project.tree.parse(project.layout[STATE_FILE], parse_prose) if ledger else None
-    if ledger and ledger.problem:
-        yield Finding(
-            beside_state(project, LEASES),
-            None,
-            ledger.problem,
-            "repair it with the tool that keeps it",
-        )
-    elif ledger and prose and prose.lease_lines is not None:
-        counted = "".join(line for line in prose.lease_lines if line.lower().startswith("counts"))
-        counts = {
-            name: int(number)
-            for name, number in re.findall(r"\b(\w++)\s*+=\s*(\d{1,9})", counted.lower())
-            if int(number)
-        }
-        listed = {
-            (m[1], m[2].lower()) for line in prose.lease_lines if (m := re.match(LEASE_LINE, line))
-        }
-        live = {(lease.task, lease.state) for lease in ledger.live}
-        if counts != ledger.counts or listed != live:
-            truth = (
-                ", ".join(f"{name}={number}" for name, number in ledger.counts.items())
-                or "no lease"
-            )
-            message = f"the Lease snapshot differs from {beside_state(project, LEASES)}, which has {truth}"
-            yield Finding(project.layout[STATE_FILE], None, message, "continuity fix")
+    if not ledger:
+        return
+    ledger_path = beside_state(project, LEASES)
+    if ledger.problem:
+        yield Finding(ledger_path, None, ledger.problem, "repair it with the tool that keeps it")
+        return
+    prose = project.tree.parse(project.layout[STATE_FILE], parse_prose)
+    if not prose or prose.lease_lines is None:
+        return
+    live = {(lease.task, lease.state) for lease in ledger.live}
+    if _counts_in(prose.lease_lines) == ledger.counts and _leases_in(prose.lease_lines) == live:
+        return
+    truth = ", ".join(f"{name}={number}" for name, number in ledger.counts.items())
+    message = f"the Lease snapshot differs from {ledger_path}, which has {truth or 'no lease'}"
+    yield Finding(project.layout[STATE_FILE], None, message, "continuity fix")
+
+
+def _counts_in(lines: Sequence[str]) -> dict[str, int]:
+    """Those above zero."""
+    text = "".join(line for line in lines if line.lower().startswith("counts"))
+    counts = re.findall(_COUNT, text.lower())
+    return {name: int(number) for name, number in counts if int(number)}
+
+
+def _leases_in(lines: Sequence[str]) -> set[tuple[str, str]]:
+    """The task and state of each."""
+    leases = set()
+    for line in lines:
+        lease = re.match(LEASE_LINE, line)
+        if lease:
+            leases.add((lease["task"], lease["state"].lower()))
+    return leases
 
 
 def merged_lease_reopened(change: Change) -> Iterator[Finding]:
@@ -90,19 +97,15 @@ def merged_lease_reopened(change: Change) -> Iterator[Finding]:
     Its commits are on the integration branch already, so the work would be done twice.
     """
     path = beside_state(change.after, LEASES)
-    before, after = (
-        side.load(load_ledger) if path in change.paths else None
-        for side in (change.before, change.after)
-    )
-    merged = (
-        {lease.task for lease in before.entries if lease.state == "merged"} if before else set()
-    )
-    for lease in after.live if after else ():
+    if path not in change.paths:
+        return
+    before = change.before.load(load_ledger)
+    after = change.after.load(load_ledger)
+    if not before or not after:
+        return
+    merged = {lease.task for lease in before.entries if lease.state == "merged"}
+    for lease in after.live:
         if lease.task in merged:
             message = f"the lease of {lease.task} was merged, and is now {lease.state}"
-            yield Finding(
-                path,
-                None,
-                message,
-                f"{change.undo(path)}, and lease any further work as a new task",
-            )
+            advice = f"{change.undo(path)}, and lease any further work as a new task"
+            yield Finding(path, None, message, advice)

@@ -1,4 +1,4 @@
-"""The files beside the snapshot that it summarises: the task list, and another tool's ledger of leases."""
+"""The files that the snapshot summarises: the task list, and another tool's ledger of leases."""
 
 import posixpath
 from collections import Counter
@@ -9,9 +9,13 @@ from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.snapshot import STATE_FILE
 
-TASKS, LEASES, MEMORY, CHANGELOG = "TASKS.md", "leases.toml", "MEMORY.md", "CHANGELOG.md"
+TASKS = "TASKS.md"
+LEASES = "leases.toml"
+MEMORY = "MEMORY.md"
+CHANGELOG = "CHANGELOG.md"
 TASK_STATES = {" ": "active", "-": "in progress", "r": "review", "b": "blocked", "x": "done"}
 LIVE_STATES = ("leased", "building", "review", "orphaned", "requeued")
+_LONGEST_TODO = 200
 
 
 @storable
@@ -28,7 +32,9 @@ class Lease(NamedTuple):
     deadline: float
 
     def state_at(self, now: float) -> str:
-        return "orphaned" if self.state == "building" and 0 < self.deadline < now else self.state
+        if self.state == "building" and 0 < self.deadline < now:
+            return "orphaned"
+        return self.state
 
 
 @storable
@@ -52,10 +58,12 @@ def beside_state(project: Project, name: str) -> str:
 def parse_todos(data: bytes) -> tuple[Todo, ...]:
     from continuity_hooks.formats.markdown import Document, plain  # Slow to import, and cached.
 
-    items = (item for item in Document(data).items() if item.mark is not None and not item.depth)
-    return tuple(
-        Todo(TASK_STATES.get(str(item.mark), "active"), plain(item.text)[:200]) for item in items
-    )
+    todos = []
+    for item in Document(data).items():
+        if item.mark is not None and not item.depth:
+            state = TASK_STATES.get(item.mark, "active")
+            todos.append(Todo(state, plain(item.text)[:_LONGEST_TODO]))
+    return tuple(todos)
 
 
 def parse_leases(data: bytes) -> Ledger:
@@ -65,31 +73,30 @@ def parse_leases(data: bytes) -> Ledger:
         tables = parse_toml(data).get("lease", {})
     except ValueError as error:
         return Ledger(problem=f"it is not valid TOML: {error}")
-    if not isinstance(tables, dict) or not all(
-        isinstance(table, dict) for table in tables.values()
-    ):
+    are_tables = isinstance(tables, dict) and all(isinstance(one, dict) for one in tables.values())
+    if not are_tables:
         return Ledger(problem='its leases are not tables of the form [lease."ID"]')
-    leases = []
-    for name, table in tables.items():
-        deadline = str(table.get("heartbeat_deadline", ""))
-        seconds = float(deadline) if deadline.replace(".", "", 1).isdecimal() else 0.0
-        state = str(table.get("state", "unknown")).strip().lower()
-        leases.append(
-            Lease(
-                str(table.get("task_id", name)),
-                str(table.get("builder_cli", "unknown")),
-                state,
-                seconds,
-            )
-        )
-    return Ledger(tuple(leases))
+    return Ledger(tuple(_lease(name, table) for name, table in tables.items()))
+
+
+def _lease(name: str, table: dict[str, object]) -> Lease:
+    deadline = str(table.get("heartbeat_deadline", ""))
+    is_number = deadline.replace(".", "", 1).isdecimal()
+    return Lease(
+        task=str(table.get("task_id", name)),
+        builder=str(table.get("builder_cli", "unknown")),
+        state=str(table.get("state", "unknown")).strip().lower(),
+        deadline=float(deadline) if is_number else 0.0,
+    )
 
 
 def load_todos(project: Project) -> tuple[Todo, ...] | None:
     """None without the file. An unreadable one has no counts to hold anyone to."""
     path = beside_state(project, TASKS)
     todos = project.tree.parse(path, parse_todos)
-    return None if todos == () and b"\0" in (project.tree.read(path) or b"") else todos
+    if todos == () and b"\0" in (project.tree.read(path) or b""):
+        return None
+    return todos
 
 
 def load_ledger(project: Project) -> Ledger | None:

@@ -7,7 +7,8 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.protocols.snapshot import STATE_FILE
 
-BASELINE, LAST_VERIFIED = "verification_baseline", "last_verified"
+BASELINE = "verification_baseline"
+LAST_VERIFIED = "last_verified"
 COMMAND = "verification_command"
 FIELDS = ("saved", "phase", "wave", "tasks", COMMAND, "state_head")
 SECTIONS = (
@@ -19,30 +20,32 @@ SECTIONS = (
     "Next actions",
     "Review cycle state",
 )
+_NOT_VERIFIED = "not verified"
+_RECORDED_EXIT = r"^exit (\d{1,9})\b"
+# "exit 1", "exited with code 1", "exit status: 1"
+_MENTIONED_EXIT = r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b"
 
 
 class Baseline(NamedTuple):
-    """A run of a command, and the content that it ran against. A hand-written one has no `content`."""
+    """A run of a command, and the content that it ran against. One written by hand has none."""
 
     command: str = NONE
-    result: str = "not verified"
+    result: str = _NOT_VERIFIED
     commit: str = NONE
     content: str = NONE
 
     @property
     def is_run(self) -> bool:
-        return self.command != NONE and self.result.lower() not in ("not verified", NONE)
+        return self.command != NONE and self.result.lower() not in (_NOT_VERIFIED, NONE)
 
     @property
     def exit_status(self) -> int | None:
-        """What the result reports. In one written by hand, any failure that it mentions counts."""
-        if self.content != NONE:
-            said = re.findall(r"^exit (\d{1,9})\b", self.result)
-        else:
-            said = re.findall(
-                r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b", self.result
-            )
-        return max(map(int, said), default=None) if self.is_run else None
+        """What the result reports. In one written by hand, any mention of a failure counts."""
+        if not self.is_run:
+            return None
+        pattern = _MENTIONED_EXIT if self.content == NONE else _RECORDED_EXIT
+        statuses = [int(status) for status in re.findall(pattern, self.result)]
+        return max(statuses, default=None)
 
 
 def load_snapshot(project: Project) -> Frontmatter:
@@ -59,12 +62,16 @@ def baseline_of(front: Frontmatter, key: str = BASELINE) -> Baseline:
     if _text(front, key) != NONE:  # A sentence or a list, in place of the mapping.
         return Baseline("unspecified", _text(front, key))
     baseline = Baseline(*(_text(front, field, key) for field in Baseline._fields))
-    return baseline._replace(result=Baseline().result) if baseline.result == NONE else baseline
+    if baseline.result == NONE:
+        return baseline._replace(result=_NOT_VERIFIED)
+    return baseline
 
 
 def is_hand_written(baseline: Baseline, previous: Baseline) -> bool:
-    """Every run that we record has its own digest. An edit has none, or keeps the one that was there."""
-    return baseline.is_run and baseline != previous and baseline.content in (NONE, previous.content)
+    """Every run that we record has its own digest. An edit has none, or keeps the old one."""
+    if not baseline.is_run or baseline == previous:
+        return False
+    return baseline.content in (NONE, previous.content)
 
 
 def _text(front: Frontmatter, key: str, parent: str = "") -> str:

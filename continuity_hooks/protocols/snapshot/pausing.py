@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.formats.frontmatter import Key, parse_frontmatter, set_values
+from continuity_hooks.formats.frontmatter import Frontmatter, Key, parse_frontmatter, set_values
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.snapshot.ledger_rules import LEASE_LINE
-from continuity_hooks.protocols.snapshot.ledgers import Ledger, Todo, task_counts
+from continuity_hooks.protocols.snapshot.ledgers import Lease, Ledger, Todo, task_counts
 from continuity_hooks.protocols.snapshot.model import COMMAND, SECTIONS
 
-_BEGIN, _END = (
-    "<!-- written by continuity pause; prose outside these marks stays -->\n",
-    "<!-- end -->\n",
-)
+_BEGIN = "<!-- written by continuity pause; prose outside these marks stays -->\n"
+_END = "<!-- end -->\n"
+_WHOLE_NUMBER = r"0|[1-9]\d{0,8}"
+_FRONT_DEFAULTS = {"phase": "0", "wave": "none", COMMAND: "none"}
 _REVIEW_DEFAULTS = {"Cycle": "0 of 3", "Convergence mode": "standard", "Outstanding issues": "none"}
 
 
@@ -38,103 +38,126 @@ class Pause(NamedTuple):
 
 def paused(path: str, data: bytes, pause: Pause) -> bytes:
     front = parse_frontmatter(data)
-    values: dict[Key, str | int | None] = {
-        ("tasks", key): number for key, number in pause.counts.items()
-    }
-    for key, said, default in (
-        ("phase", pause.phase, "0"),
-        ("wave", pause.wave, "none"),
-        (COMMAND, "", "none"),
-    ):
-        if text := said or ("" if front.find(key) else default):
-            values["", key] = int(text) if re.fullmatch(r"0|[1-9]\d{0,8}", text) else text
-    page = Page(path, _with_values(path, data, values))
-    actions = "".join(
-        f"{number}. {inline(text)}\n" for number, text in enumerate(pause.next_actions, 1)
-    )
+    page = Page(path, _with_values(path, data, _front_values(front, pause)))
+    phase = pause.phase or front.text("phase") or "0"
     edits: tuple[Callable[[str], str], ...] = (
-        _between_marks(f"Phase {inline(pause.phase or front.text('phase') or '0')}\n"),
-        lambda body: f"{inline(pause.goal)}\n" if pause.goal else body,
-        _between_marks(bullets(list(map(inline, pause.task_lines)))),
-        _between_marks(bullets(list(map(inline, pause.work_lines)))),
-        lambda body: (
-            body
-            + bullets([text for text in map(inline, pause.context) if f"- {text}\n" not in body])
-        ),
-        lambda body: actions or _suggesting(body, pause.suggested_next),
+        lambda body: _between_marks(body, f"Phase {inline(phase)}\n"),
+        lambda body: _with_goal(body, pause.goal),
+        lambda body: _between_marks(body, _listed(pause.task_lines)),
+        lambda body: _between_marks(body, _listed(pause.work_lines)),
+        lambda body: _with_context(body, pause.context),
+        lambda body: _with_next_actions(body, pause),
         lambda body: _with_review(body, pause.review),
     )
     for title, edit in zip(SECTIONS, edits, strict=True):
         page.edit_section(title, edit)
-    return with_leases(path, page.data, pause.ledger, pause.now) if pause.ledger else page.data
+    if pause.ledger:
+        return with_leases(path, page.data, pause.ledger, pause.now)
+    return page.data
+
+
+def _front_values(front: Frontmatter, pause: Pause) -> dict[Key, str | int | None]:
+    values = _count_values(pause.counts)
+    given = {"phase": pause.phase, "wave": pause.wave}
+    for key, default in _FRONT_DEFAULTS.items():
+        text = given.get(key)
+        if not text and not front.find(key):
+            text = default
+        if text:
+            values["", key] = int(text) if re.fullmatch(_WHOLE_NUMBER, text) else text
+    return values
+
+
+def _count_values(counts: Mapping[str, int]) -> dict[Key, str | int | None]:
+    return {("tasks", key): number for key, number in counts.items()}
 
 
 def with_task_counts(path: str, data: bytes, todos: tuple[Todo, ...]) -> bytes:
-    return _with_values(
-        path, data, {("tasks", key): number for key, number in task_counts(todos).items()}
-    )
+    return _with_values(path, data, _count_values(task_counts(todos)))
 
 
 def _with_values(path: str, data: bytes, values: Mapping[Key, str | int | None]) -> bytes:
     result, front = set_values(data, parse_frontmatter(data), values)
     if front.problem:
         raise Refused(
-            f"{path}: the keys that are written must be plain `key: value` lines that no alias refers to"
+            f"{path}: the keys that are written must be plain `key: value` lines "
+            "that no alias refers to"
         )
     return result
 
 
 def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:
     counts = ", ".join(f"{inline(state)}={number}" for state, number in ledger.counts.items())
-    late = " (past its deadline, so orphaned)"
-    lines = [
-        f"{inline(e.task)}: {inline(e.builder)} — {e.state}{late * (e.state_at(now) != e.state)}"
-        for e in ledger.live
-    ]
-
-    def edit(body: str) -> str:
-        def is_ours(line: str) -> bool:
-            return plain(line).lower().startswith("counts:") or bool(
-                re.match(LEASE_LINE, plain(line))
-            )
-
-        return f"Counts: {counts or 'none'}\n{bullets(lines)}" + "".join(
-            x for x in body.splitlines(True) if not is_ours(x)
-        )
-
+    lines = [_lease_line(lease, now) for lease in ledger.live]
+    summary = f"Counts: {counts or 'none'}\n{bullets(lines)}"
     page = Page(path, data)
-    page.edit_section("Lease snapshot", edit)
+    page.edit_section("Lease snapshot", lambda body: summary + _without_leases(body))
     return page.data
 
 
-def _between_marks(text: str) -> Callable[[str], str]:
-    def edit(body: str) -> str:
-        before, begin, rest = body.partition(_BEGIN)
-        _, end, after = rest.partition(_END)
-        return (
-            f"{before}{_BEGIN}{text}{_END}{after}"
-            if begin and end
-            else f"{_BEGIN}{text}{_END}{body.replace(_BEGIN, '')}"
-        )
+def _lease_line(lease: Lease, now: float) -> str:
+    line = f"{inline(lease.task)}: {inline(lease.builder)} — {lease.state}"
+    if lease.state_at(now) != lease.state:
+        line += " (past its deadline, so orphaned)"
+    return line
 
-    return edit
+
+def _without_leases(body: str) -> str:
+    prose = ""
+    for line in body.splitlines(keepends=True):
+        text = plain(line)
+        if not text.lower().startswith("counts:") and not re.match(LEASE_LINE, text):
+            prose += line
+    return prose
+
+
+def _between_marks(body: str, text: str) -> str:
+    marked = f"{_BEGIN}{text}{_END}"
+    before, begin, rest = body.partition(_BEGIN)
+    _old, end, after = rest.partition(_END)
+    if begin and end:
+        return before + marked + after
+    return marked + body.replace(_BEGIN, "")
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return bullets([inline(text) for text in texts])
+
+
+def _with_goal(body: str, goal: str) -> str:
+    return f"{inline(goal)}\n" if goal else body
+
+
+def _with_context(body: str, context: Sequence[str]) -> str:
+    return body + _listed([text for text in context if _listed([text]) not in body])
+
+
+def _with_next_actions(body: str, pause: Pause) -> str:
+    if not pause.next_actions:
+        return _suggesting(body, pause.suggested_next)
+    numbered = enumerate(pause.next_actions, 1)
+    return "".join(f"{number}. {inline(text)}\n" for number, text in numbered)
 
 
 def _suggesting(body: str, action: str) -> str:
     """Only where the user has written no actions of their own."""
-    is_theirs = body.strip() and _BEGIN not in body
-    return (
-        body
-        if is_theirs or not (action or body.strip())
-        else _between_marks(f"1. {inline(action)}\n" * bool(action))(body)
-    )
+    if body.strip() and _BEGIN not in body:
+        return body
+    if action:
+        return _between_marks(body, f"1. {inline(action)}\n")
+    if body.strip():  # An earlier suggestion no longer holds.
+        return _between_marks(body, "")
+    return body
 
 
 def _with_review(body: str, review: Mapping[str, str]) -> str:
     for label, default in _REVIEW_DEFAULTS.items():
-        line = re.search(rf"(?im)^(\W*{label}[*_]*:[*_]*).*$", body)
-        if line and review.get(label):
-            body = f"{body[: line.end(1)]} {inline(review[label])}{body[line.end() :]}"
-        elif not line:
-            body += f"- {label}: {inline(review.get(label) or default)}\n"
+        given = review.get(label)
+        line = re.search(rf"(?im)^(?P<label>\W*{label}[*_]*:[*_]*).*$", body)  # "- **Cycle**: 1"
+        if not line:
+            body += f"- {label}: {inline(given or default)}\n"
+        elif given:
+            before = body[: line.end("label")]
+            after = body[line.end() :]
+            body = f"{before} {inline(given)}{after}"
     return body

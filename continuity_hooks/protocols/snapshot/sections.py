@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 from continuity_hooks.base.records import storable
 
+_BULLET = r"^\s*[-*+]\s"
+_MOST_ACTIONS = 20
+
 
 @storable
 class Prose(NamedTuple):
     headings: tuple[str, ...] = ()
     next_actions: tuple[str, ...] = ()
     lease_lines: tuple[str, ...] | None = None  # None without that section.
+
+    def has_section(self, name: str) -> bool:
+        return any(name.lower() in heading for heading in self.headings)
 
 
 def parse_prose(data: bytes) -> Prose:
@@ -22,18 +28,12 @@ def parse_prose(data: bytes) -> Prose:
 
     document = Document(without_frontmatter(data))
     titles = tuple(plain(heading.text).lower() for heading in document.headings)
-    starts = [*(heading.line for heading in document.headings), len(document.lines) + 1]
-    leases = next(
-        (
-            document.lines[starts[at] : starts[at + 1] - 1]
-            for at, t in enumerate(titles)
-            if t.startswith("lease")
-        ),
-        None,
-    )
-    lease_lines = (
-        None
-        if leases is None
-        else tuple(plain(re.sub(r"^\s*[-*+]\s", "", line.text)) for line in leases)
-    )
-    return Prose(titles, tuple(document.entries_under("next action")[:20]), lease_lines)
+    next_actions = tuple(document.entries_under("next action")[:_MOST_ACTIONS])
+    starts = [heading.line for heading in document.headings]
+    starts.append(len(document.lines) + 1)
+    for at, title in enumerate(titles):
+        if title.startswith("lease"):
+            lines = document.lines[starts[at] : starts[at + 1] - 1]
+            lease_lines = tuple(plain(re.sub(_BULLET, "", line.text)) for line in lines)
+            return Prose(titles, next_actions, lease_lines)
+    return Prose(titles, next_actions)

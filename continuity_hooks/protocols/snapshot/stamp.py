@@ -23,16 +23,23 @@ def stamp_of(front: Frontmatter) -> Stamp:
 
 
 def with_stamp(data: bytes, front: Frontmatter, stamp: Stamp) -> tuple[bytes, Frontmatter]:
-    """The file with this stamp, and its parse. A hand-written baseline that is there already is not retyped."""
+    """The file with this stamp, and its parse."""
     scalars = zip(_SCALARS, (stamp.saved, stamp.state_head, stamp.state_content), strict=True)
     values: dict[Key, str | None] = {("", key): text for key, text in scalars if text}
-    for key, baseline in ((BASELINE, stamp.baseline), (LAST_VERIFIED, stamp.last_verified)):
-        present = baseline_of(front, key)
-        if baseline is None:
-            values["", key] = None
-        elif baseline.is_run and baseline.content == NONE and baseline[:3] == present[:3]:
-            if present.content != NONE:
-                values[key, "content"] = NONE
-        else:
-            values.update(((key, field), text) for field, text in baseline._asdict().items())
+    values.update(_baseline_values(front, BASELINE, stamp.baseline))
+    values.update(_baseline_values(front, LAST_VERIFIED, stamp.last_verified))
     return set_values(data, front, values)
+
+
+def _baseline_values(
+    front: Frontmatter, key: str, baseline: Baseline | None
+) -> dict[Key, str | None]:
+    """A hand-written baseline that is there already is not retyped."""
+    if baseline is None:
+        return {("", key): None}
+    present = baseline_of(front, key)
+    if baseline.is_run and baseline == present._replace(content=NONE):
+        if present.content == NONE:
+            return {}
+        return {(key, "content"): NONE}
+    return {(key, field): text for field, text in baseline._asdict().items()}

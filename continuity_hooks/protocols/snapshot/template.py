@@ -25,11 +25,11 @@ state_content: "none"
 
 
 def first_snapshot(body: str | None, saved: str, head: str, command: str) -> str:
-    """Frontmatter above the body, which stays as it is; with no body, the protocol's empty sections."""
+    """Frontmatter above the body, which stays as it is. With no body, the empty sections."""
     if body is None:
         body = "# Session state\n" + "".join(f"\n## {section}\n" for section in SECTIONS)
-    block = _FRONTMATTER.format(
-        saved=quoted(saved), head=quoted(head), command=quoted(command) if command else NONE
-    )
-    mark = "\ufeff" if body.startswith("\ufeff") else ""
-    return mark + block.replace("\n", newline_of(body)) + body.removeprefix(mark)
+    command_value = quoted(command) if command else NONE
+    block = _FRONTMATTER.format(saved=quoted(saved), head=quoted(head), command=command_value)
+    byte_order_mark = "\ufeff" if body.startswith("\ufeff") else ""
+    block = block.replace("\n", newline_of(body))
+    return byte_order_mark + block + body.removeprefix(byte_order_mark)
