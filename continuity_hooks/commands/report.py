@@ -10,13 +10,14 @@ from continuity_hooks.changes.idleness import age_seconds
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.reports.page import Report, render
+from continuity_hooks.reports.page import TITLE_END, AgedClaim, Report, render
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.status import trends
 from continuity_hooks.status.claim_status import standings
 from continuity_hooks.status.summary import summarise
 
-MOST_POINTS, MOST_BASELINES = 200, 96
+MOST_POINTS = 200
+MOST_BASELINES = 96
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def run(options: Namespace) -> int:
     if options.output == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise CannotCheck(f"{options.output} is not a file")
     old = storage.read_file(path)
-    if old and b": where work stands</title>" not in old:
+    if old and f"{TITLE_END}</title>".encode() not in old:
         raise Refused(
             f"{options.output} exists and is not a report, so it was not replaced",
             "name another file",
@@ -44,15 +45,16 @@ def run(options: Namespace) -> int:
 
 def _gather(repo: Repository) -> Report:
     change = working_change(repo)
-    layout, claims = change.before.layout, standings(repo, change, all_live_claims(repo, change))
+    layout = change.before.layout
+    claims = []
+    for status in standings(repo, change, all_live_claims(repo, change)):
+        claims.append(AgedClaim(status, age_seconds(repo, status.claim, change.upstream)))
     return Report(
         title=os.path.basename(repo.root),
         head=repo.head or "",
         time=int(time.time()),
         summary=summarise(repo),
-        claims=[
-            (standing, age_seconds(repo, standing.claim, change.upstream)) for standing in claims
-        ],
+        claims=claims,
         stale_seconds=change.config.stale_hours * 3600,
         slices=trends.slice_trend(repo, layout, MOST_POINTS),
         baselines=trends.baseline_trend(repo, layout, MOST_BASELINES),

@@ -26,5 +26,8 @@ def run(options: Namespace) -> int:
             # With no command to run, the summary says how to set one.
             status = verify(repo, sys.stderr) if summary.baseline.command else 2
             summary = summarise(repo)
-    (report.show_text if options.format == "text" else report.show_as_json)(summary)
+    if options.format == "json":
+        report.show_as_json(summary)
+    else:
+        report.show_text(summary)
     return 2 if summary.has_broken_config else status

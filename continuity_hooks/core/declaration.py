@@ -45,6 +45,7 @@ class Declaration(NamedTuple):
     owned_places: PathsIn | None = None  # Bookkeeping whose owner is checked before a write.
     merge_driver: MergeDriver | None = None
     resume: Mapping[str, Lazy] = {}  # By the JSON key: `Reader` -> a `Section`, or None.
+    opens_resume: bool = False  # Its sections go before those of the other protocols.
     reminder: Lazy = ""  # (`Reader`, today) -> what an agent who stops has left undone, or "".
     mends: Lazy = ""  # `Mending` -> a `Mend` for each file that `fix` rewrites.
     set_up: Lazy = ""  # A `SetUp`, if `init` leaves the protocol out unless `--with` names it.

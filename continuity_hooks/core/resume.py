@@ -30,4 +30,3 @@ class Section(NamedTuple):
     rows: Sequence[Row]
     fields: Mapping[str, Any]  # The same, for JSON.
     problems: Sequence[str] = ()
-    comes_first: bool = False  # The others follow in the order of the protocols.

@@ -1,46 +1,64 @@
-"""What `init --with` adds for the quality, modes and team protocols. No file that is there is replaced."""
+"""What `init --with` adds for the protocols that it names. No file that is there is replaced."""
 
 import time
 
-from continuity_hooks.core.model import Project
+from continuity_hooks.base.lazy import load
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.model import Project, Tree
+from continuity_hooks.core.set_up import SetUp, Start
+from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.toml import parse_toml
-from continuity_hooks.protocols.quality import QUALITY_FILE
-from continuity_hooks.protocols.quality.model import UNMEASURED
-from continuity_hooks.protocols.team.memory import INDEX, path_of
-from continuity_hooks.protocols.team.templates import first_files
+from continuity_hooks.git.repository import Repository
 
-PROTOCOLS = ("quality", "modes", "team")
-MOST_LISTED = 50
-_TABLES = {
-    "quality": """\
-[quality]
-floor = 0
-on_commit = false  # true: each commit measures, where that fits in commit_seconds
-
-[quality.commands]
-# One for each domain. It prints SARIF, JUnit XML or the state's own JSON, or writes that to $CONTINUITY_REPORT.
-# lint = "ruff check --output-format sarif"
-# tests = 'pytest -q --junitxml="$CONTINUITY_REPORT"'
-""",
-    "modes": "[modes]\nin_use = true\n",
-    "team": "[team]\ndelegate_phase = false  # true: team-lead may set the phase too\n",
-}
+_OPTIONAL = {protocol.name: protocol for protocol in PROTOCOLS if protocol.set_up}
+CHOICES = tuple(_OPTIONAL)
 
 
-def with_tables(config: bytes, protocols: list[str]) -> bytes:
+def set_ups(names: list[str]) -> list[SetUp]:
+    """In the order of the protocols, whichever way the names were given."""
+    return [_set_up(name) for name in CHOICES if name in names]
+
+
+def with_tables(config: bytes, names: list[str]) -> bytes:
     present = parse_toml(config)
     newline = b"\r\n" if b"\r\n" in config else b"\n"
-    for name in protocols:
-        if name not in present:
-            config += newline * (
-                not config.endswith(b"\n")
-            ) + f"\n{_TABLES[name]}".encode().replace(b"\n", newline)
+    for name in names:
+        if name in present:
+            continue
+        if not config.endswith(b"\n"):
+            config += newline
+        table = _set_up(name).config_table.encode()
+        config += newline + table.replace(b"\n", newline)
     return config
 
 
-def first_run(project: Project, protocols: list[str], top_level: list[str]) -> dict[str, bytes]:
-    files = {project.layout[QUALITY_FILE]: UNMEASURED} if "quality" in protocols else {}
-    if "team" in protocols and not project.tree.is_file(path_of(project, INDEX)):
-        memory = first_files(time.strftime("%Y-%m-%d %H:%M"), top_level[:MOST_LISTED])
-        files |= {path_of(project, name): data for name, data in memory.items()}
+def first_files(project: Project, names: list[str], head: Tree) -> dict[str, bytes]:
+    folders = [f"{folder}/" for folder in head.folders("")]
+    start = Start(project, time.strftime("%Y-%m-%d %H:%M"), [*folders, *head.files("")])
+    files: dict[str, bytes] = {}
+    for set_up in set_ups(names):
+        if set_up.first_files:
+            files |= set_up.first_files(start)
     return {path: data for path, data in files.items() if not project.tree.is_file(path)}
+
+
+def ignore_private_folders(repo: Repository, layout: Layout, names: list[str]) -> None:
+    for set_up in set_ups(names):
+        for folder in set_up.ignored:
+            _ignore(repo, layout[folder])
+
+
+def _ignore(repo: Repository, folder: str) -> None:
+    """The folder ignores itself, so no tracked file has to change."""
+    path = f"{folder}/.gitignore"
+    data = repo.read_working(path) or b""
+    if b"*" in data.split():
+        return
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    repo.write_working(path, data + b"*\n")
+
+
+def _set_up(name: str) -> SetUp:
+    set_up: SetUp = load(_OPTIONAL[name].set_up)
+    return set_up

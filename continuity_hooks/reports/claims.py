@@ -7,74 +7,83 @@ from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json
-from continuity_hooks.status.claim_status import Standing
+from continuity_hooks.status.claim_status import ClaimStatus
 
 
 def show_claims(
-    standings: Sequence[Standing], waivers: Sequence[Waiver], stale_seconds: float
+    statuses: Sequence[ClaimStatus], waivers: Sequence[Waiver], stale_seconds: float
 ) -> None:
-    if not standings:
+    if not statuses:
         show("no claim is live")
-    for claim, idle, branch, done, total, is_done, changed in standings:
-        show(f"{claim.address}  {claim.owner}  {shorten(claim.task.title)}")
-        show(f"  files: {', '.join(claim.files)}")
-        stale = f" (stale; if the agent is gone: continuity recover {claim.address})" * (
-            idle > stale_seconds
-        )
-        show(f"  idle: {duration(idle)}{stale}")
-        if total or branch:
-            show(f"  subtasks done: {done}/{total}" + (f" on {branch}" if branch else ""))
-        if is_done:
-            show(f"  finished there; to take it: continuity merge {quote(branch)}")
-        if changed:
-            show(f"  changed on the integration branch since it forked: {some(changed)}")
-        for waiver in waivers:
-            if claim.is_held_by(waiver.agent):
-                show(f"  waived: {waiver.rule} on {waiver.path}: {shorten(waiver.reason)}")
+    for status in statuses:
+        _show_claim(status, stale_seconds)
+        for waiver in _owners_waivers(status, waivers):
+            show(f"  waived: {waiver.rule} on {waiver.path}: {shorten(waiver.reason)}")
+
+
+def _show_claim(status: ClaimStatus, stale_seconds: float) -> None:
+    claim = status.claim
+    show(f"{claim.address}  {claim.owner}  {shorten(claim.task.title)}")
+    show(f"  files: {', '.join(claim.files)}")
+    idle = duration(status.idle_seconds)
+    if status.idle_seconds > stale_seconds:
+        idle += f" (stale; if the agent is gone: continuity recover {claim.address})"
+    show(f"  idle: {idle}")
+    if status.subtasks or status.branch:
+        where = f" on {status.branch}" if status.branch else ""
+        show(f"  subtasks done: {status.subtasks_done}/{status.subtasks}{where}")
+    if status.is_done_there:
+        show(f"  finished there; to take it: continuity merge {quote(status.branch)}")
+    if changed := status.changed_since_fork:
+        show(f"  changed on the integration branch since it forked: {some(changed)}")
+
+
+def _owners_waivers(status: ClaimStatus, waivers: Sequence[Waiver]) -> list[Waiver]:
+    return [waiver for waiver in waivers if status.claim.is_held_by(waiver.agent)]
 
 
 def show_claims_as_json(
-    standings: Sequence[Standing], waivers: Sequence[Waiver], stale_seconds: float
+    statuses: Sequence[ClaimStatus], waivers: Sequence[Waiver], stale_seconds: float
 ) -> None:
-    claims = [
-        claim_fields(claim)
-        | {
-            "branch": branch or None,
-            "idle_seconds": idle,
-            "stale": idle > stale_seconds,
-            "subtasks": {"done": done, "total": total},
-            "done_on_branch": is_done,
-            "changed_since_fork": changed,
-            "waivers": [
-                {"rule": w.rule, "path": w.path, "reason": w.reason}
-                for w in waivers
-                if claim.is_held_by(w.agent)
-            ],
-        }
-        for claim, idle, branch, done, total, is_done, changed in standings
-    ]
-    show_json({"claims": claims})
+    show_json({"claims": [_status_fields(status, waivers, stale_seconds) for status in statuses]})
+
+
+def _status_fields(
+    status: ClaimStatus, waivers: Sequence[Waiver], stale_seconds: float
+) -> dict[str, object]:
+    return claim_fields(status.claim) | {
+        "branch": status.branch or None,
+        "idle_seconds": status.idle_seconds,
+        "stale": status.idle_seconds > stale_seconds,
+        "subtasks": {"done": status.subtasks_done, "total": status.subtasks},
+        "done_on_branch": status.is_done_there,
+        "changed_since_fork": status.changed_since_fork,
+        "waivers": [
+            {"rule": waiver.rule, "path": waiver.path, "reason": waiver.reason}
+            for waiver in _owners_waivers(status, waivers)
+        ],
+    }
 
 
 def show_next(ready: Sequence[Place]) -> None:
     if not ready:
         show("nothing can be dispatched now; see: continuity claims")
     for place in ready:
-        show(
-            f"{place.address}  {shorten(place.task.title)}"
-            + ("" if place.task.tag else "  (for the lead)")
-        )
+        line = f"{place.address}  {shorten(place.task.title)}"
+        if not place.task.tag:
+            line += "  (for the lead)"
+        show(line)
 
 
 def show_next_as_json(ready: Sequence[Place]) -> None:
-    tasks = [
-        {
-            "task": p.address,
-            "tag": p.task.tag or None,
-            "title": p.task.title,
-            "path": p.path,
-            "line": p.task.line,
-        }
-        for p in ready
-    ]
-    show_json({"tasks": tasks})
+    show_json({"tasks": [_task_fields(place) for place in ready]})
+
+
+def _task_fields(place: Place) -> dict[str, object]:
+    return {
+        "task": place.address,
+        "tag": place.task.tag or None,
+        "title": place.task.title,
+        "path": place.path,
+        "line": place.task.line,
+    }

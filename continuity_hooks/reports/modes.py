@@ -5,11 +5,13 @@ from datetime import datetime
 
 from continuity_hooks.base.wording import duration
 from continuity_hooks.protocols.modes.intent import Advice
+from continuity_hooks.protocols.modes.resume import mode_fields
 from continuity_hooks.protocols.modes.session import Entry, Session, mode_of
 from continuity_hooks.protocols.modes.transitions import MODES, as_commands
 from continuity_hooks.reports.terminal import show, show_json
 
 _DETAILS = {"feature": "feature", "tracking_file": "tracking file", "reason": "reason"}
+_MOST_EARLIER_MODES = 8
 _QUESTION = (
     "which is meant: a new project (vision), its tooling (guardrails), planning (plan), "
     "exploring (brainstorm, whiteboard) or writing code (implement)?"
@@ -17,15 +19,22 @@ _QUESTION = (
 
 
 def show_mode(session: Session) -> None:
-    paused = f"; {mode_of(session.paused)} is paused" * bool(session.paused)
-    since = f", since {session.detail('started_at')}" * bool(
-        session.mode and session.detail("started_at")
-    )
-    show(f"{session.mode}{since}" if session.mode else f"no mode{paused}")
+    show(_headline(session))
     for line in _details(session):
         show(line)
     if session.history:
-        show(f"  before: {' -> '.join(mode_of(entry) or '?' for entry in session.history[-8:])}")
+        earlier = [mode_of(entry) or "?" for entry in session.history[-_MOST_EARLIER_MODES:]]
+        show(f"  before: {' -> '.join(earlier)}")
+
+
+def _headline(session: Session) -> str:
+    if session.mode and session.detail("started_at"):
+        return f"{session.mode}, since {session.detail('started_at')}"
+    if session.mode:
+        return session.mode
+    if session.paused:
+        return f"no mode; {mode_of(session.paused)} is paused"
+    return "no mode"
 
 
 def show_mode_as_json(session: Session) -> None:
@@ -34,40 +43,31 @@ def show_mode_as_json(session: Session) -> None:
     )
 
 
-def mode_fields(session: Session) -> dict[str, object]:
-    details = {
-        key: session.detail(key) or None for key in ("feature", "tracking_file", "started_at")
-    }
-    return {
-        "mode": session.mode or None,
-        "paused": mode_of(session.paused) or None,
-        **details,
-        "next": session.moves,
-    }
-
-
 def announce(old: Session, new: Session) -> None:
-    if new.mode == old.mode:
-        ended = (
-            f"{mode_of(old.paused)} is done"
-            if old.paused and not new.paused
-            else "no mode is under way"
-        )
-        show(f"staying in {new.mode} mode" if new.mode else ended)
-    elif not old.mode:
-        show(f"{'going on in' if new.mode == mode_of(old.paused) else 'entering'} {new.mode} mode")
-    else:
-        show(
-            f"handoff: {old.mode} -> {new.mode}"
-            if new.mode
-            else f"{old.mode} is {'paused' if new.paused else 'done'}"
-        )
-        output = f"; its output is {old.detail('tracking_file')}" * bool(
-            old.detail("tracking_file")
-        )
-        show(f"  {old.mode} took {_length(new.history[-1])}{output}")
+    show(_move(old, new))
+    if old.mode and old.mode != new.mode:
+        line = f"  {old.mode} took {_length(new.history[-1])}"
+        if old.detail("tracking_file"):
+            line += f"; its output is {old.detail('tracking_file')}"
+        show(line)
     for line in _details(new):
         show(line)
+
+
+def _move(old: Session, new: Session) -> str:
+    if new.mode:
+        if new.mode == old.mode:
+            return f"staying in {new.mode} mode"
+        if old.mode:
+            return f"handoff: {old.mode} -> {new.mode}"
+        if new.mode == mode_of(old.paused):
+            return f"going on in {new.mode} mode"
+        return f"entering {new.mode} mode"
+    if old.mode:
+        return f"{old.mode} is paused" if new.paused else f"{old.mode} is done"
+    if old.paused and not new.paused:
+        return f"{mode_of(old.paused)} is done"
+    return "no mode is under way"
 
 
 def show_advice(advice: Advice, session: Session) -> None:
@@ -81,14 +81,14 @@ def advice_lines(advice: Advice, session: Session) -> Iterator[str]:
     if advice.intent:
         yield f'{advice.intent}, going by "{advice.words}"'
     if advice.route:
-        is_direct = len(advice.route) == 1 or advice.intent not in MODES
-        lead = (
-            "to go there"
-            if is_direct
-            else f"{session.mode or 'no mode'} cannot hand off to it; the shortest route"
-        )
-        yield f"{lead}: {as_commands(advice.route)}"
-    yield from (f"warning: {warning}" for warning in advice.warnings)
+        commands = as_commands(advice.route)
+        if len(advice.route) == 1 or advice.intent not in MODES:
+            yield f"to go there: {commands}"
+        else:
+            current = session.mode or "no mode"
+            yield f"{current} cannot hand off to it; the shortest route: {commands}"
+    for warning in advice.warnings:
+        yield f"warning: {warning}"
 
 
 def show_advice_as_json(advice: Advice, session: Session) -> None:
@@ -96,17 +96,19 @@ def show_advice_as_json(advice: Advice, session: Session) -> None:
 
 
 def _details(session: Session) -> Iterator[str]:
-    yield from (
-        f"  {label}: {session.detail(key)}"
-        for key, label in _DETAILS.items()
-        if session.detail(key)
-    )
-    yield f"  next: {', '.join(session.moves)}" + "; or pause, done" * bool(session.mode)
+    for key, label in _DETAILS.items():
+        if session.detail(key):
+            yield f"  {label}: {session.detail(key)}"
+    moves = ", ".join(session.moves)
+    if session.mode:
+        moves += "; or pause, done"
+    yield f"  next: {moves}"
 
 
 def _length(entry: Entry) -> str:
     try:
-        start, end = (datetime.fromisoformat(entry[key]) for key in ("started_at", "ended_at"))
+        start = datetime.fromisoformat(entry["started_at"])
+        end = datetime.fromisoformat(entry["ended_at"])
         return duration(max(int((end - start).total_seconds()), 0))
     except (KeyError, TypeError, ValueError):
         return "an unknown time"

@@ -1,22 +1,30 @@
 """The page that `report` writes. It has no script, and loads nothing."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import resources
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from continuity_hooks.base.wording import count, duration, shorten, some
 from continuity_hooks.protocols.quality.model import SCORE, describe
 from continuity_hooks.reports.html import Markup, step_chart, table, tag
 from continuity_hooks.stamping.freshness import FAILING, FRESH, STALE, UNVERIFIED
-from continuity_hooks.status.claim_status import Standing
+from continuity_hooks.status.claim_status import ClaimStatus
 from continuity_hooks.status.summary import Summary
 from continuity_hooks.status.trends import BaselinePoint, QualityPoint, SlicePoint, day
 
+TITLE_END = ": where work stands"  # By this, a file is known for an earlier report.
+_MOST_ACCEPTANCES = 3
 _SIGNS = {FRESH: "✓", FAILING: "✗", STALE: "~", UNVERIFIED: "?"}
 _HEAD = """\
 <meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+<meta http-equiv="Content-Security-Policy" \
+content="default-src 'none'; style-src 'unsafe-inline'">"""
+
+
+class AgedClaim(NamedTuple):
+    status: ClaimStatus
+    age_seconds: int
 
 
 class Report(NamedTuple):
@@ -24,7 +32,7 @@ class Report(NamedTuple):
     head: str
     time: int
     summary: Summary
-    claims: list[tuple[Standing, int]]  # Each with its age in seconds.
+    claims: list[AgedClaim]
     stale_seconds: float
     slices: list[SlicePoint]
     baselines: list[BaselinePoint]
@@ -32,112 +40,102 @@ class Report(NamedTuple):
 
 
 def render(report: Report) -> str:
-    summary = report.summary
     style = Markup(resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
-    place = f"{summary.branch or 'detached HEAD'} at {report.head[:10] or 'no commit'}, {day(report.time)}"
-    sections = [
-        _section("Slices over time", *_burn_up(report)),
-        _section("Phases", *_phases(summary)),
-        _section("Live claims", *_claims(report), is_wide=True),
-        _section("Baseline by commit", *_baselines(report)),
-        _section("Quality", *_quality(report)),
-        _section("Blockers", *_listed(summary.blockers), is_wide=True),
-        *(
-            [_section("Problems", *_listed(summary.problems), is_wide=True)]
-            if summary.problems
-            else []
-        ),
-    ]
-    head = tag(
-        "head",
-        Markup(_HEAD),
-        tag("title", f"{report.title}: where work stands"),
-        tag("style", style),
-    )
-    header = tag("header", tag("h1", report.title), tag("div.quiet", place), _figures(report))
-    return f"<!doctype html>\n{tag('html', head, tag('body', header, tag('main', *sections)), lang='en')}\n"
+    head = tag("head", Markup(_HEAD), tag("title", report.title + TITLE_END), tag("style", style))
+    body = tag("body", _header(report), tag("main", *_sections(report)))
+    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def _header(report: Report) -> Markup:
+    branch = report.summary.branch or "detached HEAD"
+    commit = report.head[:10] or "no commit"
+    place = tag("div.quiet", f"{branch} at {commit}, {day(report.time)}")
+    return tag("header", tag("h1", report.title), place, tag("div.figures", *_figures(report)))
+
+
+def _sections(report: Report) -> Iterator[Markup]:
+    summary = report.summary
+    yield _section("Slices over time", *_burn_up(report))
+    yield _section("Phases", *_phases(summary))
+    yield _section("Live claims", *_claims(report), is_wide=True)
+    yield _section("Baseline by commit", *_baselines(report))
+    yield _section("Quality", *_quality(report))
+    yield _section("Blockers", *_listed(summary.blockers), is_wide=True)
+    if summary.problems:
+        yield _section("Problems", *_listed(summary.problems), is_wide=True)
 
 
 def _section(title: str, *content: Markup, is_wide: bool = False) -> Markup:
-    return tag(
-        "section.wide" if is_wide else "section",
-        tag("h2", title),
-        *(content or [tag("p.quiet", "None")]),
-    )
+    if not content:
+        content = (tag("p.quiet", "None"),)
+    return tag("section.wide" if is_wide else "section", tag("h2", title), *content)
 
 
-def _figures(report: Report) -> Markup:
-    summary, status = report.summary, report.summary.baseline.status
-    figures = [
-        (
-            tag("b", f"{summary.overall.done}/{summary.overall.total}"),
-            f"slices done, {summary.overall.percent}%",
-        ),
-        (tag("b", len(report.claims)), "live claim" + "s" * (len(report.claims) != 1)),
-        (tag("b", len(summary.blockers)), "blocker" + "s" * (len(summary.blockers) != 1)),
-        (tag(f"b.{status}", status), "baseline"),
-    ]
-    if summary.quality and SCORE in summary.quality.values:
-        figures.append((tag("b", summary.quality.values[SCORE]), "quality score"))
-    return tag(
-        "div.figures", *(tag("div", figure, tag("span.quiet", label)) for figure, label in figures)
-    )
+def _figures(report: Report) -> Iterator[Markup]:
+    summary = report.summary
+    overall = summary.overall
+    status = summary.baseline.status
+    yield _figure(tag("b", f"{overall.done}/{overall.total}"), f"slices done, {overall.percent}%")
+    yield _counted(len(report.claims), "live claim")
+    yield _counted(len(summary.blockers), "blocker")
+    yield _figure(tag(f"b.{status}", status), "baseline")
+    quality = _quality_now(summary)
+    if SCORE in quality:
+        yield _figure(tag("b", quality[SCORE]), "quality score")
+
+
+def _figure(value: Markup, label: str) -> Markup:
+    return tag("div", value, tag("span.quiet", label))
+
+
+def _counted(number: int, noun: str) -> Markup:
+    return _figure(tag("b", number), noun if number == 1 else f"{noun}s")
 
 
 def _burn_up(report: Report) -> Iterator[Markup]:
-    if report.slices:
-        times, done, total = zip(*report.slices, strict=True)
-        label = f"{done[-1]} of {count(total[-1], 'slice')} done at the last commit"
-        yield step_chart(label, times, {"planned": total, "done": done}, 0, max(total))
-        yield tag("p.quiet", f"{label}. The dashed line is what was planned.")
+    if not report.slices:
+        return
+    times = [point.time for point in report.slices]
+    done = [point.done for point in report.slices]
+    planned = [point.total for point in report.slices]
+    label = f"{done[-1]} of {count(planned[-1], 'slice')} done at the last commit"
+    yield step_chart(label, times, {"planned": planned, "done": done}, 0, max(planned))
+    yield tag("p.quiet", f"{label}. The dashed line is what was planned.")
 
 
 def _phases(summary: Summary) -> Iterator[Markup]:
     for phase in summary.phases:
+        title = tag("span", shorten(phase.title, 200) or f"Phase {phase.number}")
         fraction = tag("span.quiet.whole", f"{phase.tally.done}/{phase.tally.total}")
-        yield tag(
-            "div.phase", tag("span", shorten(phase.title, 200) or f"Phase {phase.number}"), fraction
-        )
+        yield tag("div.phase", title, fraction)
         yield tag("div.track", tag("div", style=f"width:{phase.tally.percent}%"))
 
 
 def _claims(report: Report) -> Iterator[Markup]:
-    rows = []
-    for standing, age in report.claims:
-        claim, is_stale = standing.claim, standing.idle_seconds > report.stale_seconds
-        idle = tag(
-            "span.whole" + ".stale" * is_stale,
-            duration(standing.idle_seconds) + ", stale" * is_stale,
-        )
-        task, files = (
-            f"{claim.address} {shorten(claim.task.title, 200)}",
-            tag("code", some(claim.files)),
-        )
-        rows.append(
-            (
-                task,
-                tag("span.whole", shorten(claim.owner, 24)),
-                files,
-                tag("span.whole", duration(age)),
-                idle,
-            )
-        )
-    if rows:
+    if report.claims:
+        rows = [_claim_row(aged, report.stale_seconds) for aged in report.claims]
         yield table(("Task", "Owner", "Files", "Age", "Idle"), rows)
+
+
+def _claim_row(aged: AgedClaim, stale_seconds: float) -> list[str]:
+    claim = aged.status.claim
+    idle_seconds = aged.status.idle_seconds
+    if idle_seconds > stale_seconds:
+        idle = tag("span.whole.stale", f"{duration(idle_seconds)}, stale")
+    else:
+        idle = tag("span.whole", duration(idle_seconds))
+    return [
+        f"{claim.address} {shorten(claim.task.title, 200)}",
+        tag("span.whole", shorten(claim.owner, 24)),
+        tag("code", some(claim.files)),
+        tag("span.whole", duration(aged.age_seconds)),
+        idle,
+    ]
 
 
 def _baselines(report: Report) -> Iterator[Markup]:
     if points := report.baselines:
-        titles = (
-            f"{p.commit[:10]}, {day(p.time)}, {p.status}: {shorten(p.result, 200)}" for p in points
-        )
-        yield tag(
-            "div.runs",
-            *(
-                tag(f"span.{p.status}", _SIGNS[p.status], title=t)
-                for p, t in zip(points, titles, strict=True)
-            ),
-        )
+        yield tag("div.runs", *map(_run_sign, points))
         seen = Counter(point.status for point in points)
         legend = ", ".join(
             f"{sign} {seen[status]} {status}" for status, sign in _SIGNS.items() if seen[status]
@@ -147,29 +145,45 @@ def _baselines(report: Report) -> Iterator[Markup]:
     yield tag("p", "Now ", tag(f"span.{now.status}", now.status), f": {shorten(now.detail, 300)}")
 
 
+def _run_sign(point: BaselinePoint) -> Markup:
+    title = f"{point.commit[:10]}, {day(point.time)}, {point.status}: {shorten(point.result, 200)}"
+    return tag(f"span.{point.status}", _SIGNS[point.status], title=title)
+
+
+def _quality_now(summary: Summary) -> Mapping[str, Any]:
+    """The state's values and the floor. Empty if there is no state."""
+    section = summary.sections["quality"]
+    return section.fields if section else {}
+
+
 def _quality(report: Report) -> Iterator[Markup]:
-    points, now = (
-        [point for point in report.quality if SCORE in point.values],
-        report.summary.quality,
-    )
+    points = [point for point in report.quality if SCORE in point.values]
+    now = _quality_now(report.summary)
+    floor = now.get("floor", 0)
     if points:
-        scores, floor = [point.values[SCORE] for point in points], now.floor if now else 0
-        series = {"score": scores, **({"floor": [floor] * len(scores)} if floor else {})}
-        low = max(min(min(values) for values in series.values()) - 1, 0) // 10 * 10
-        yield step_chart(
-            f"The score went from {scores[0]} to {scores[-1]}",
-            [p.time for p in points],
-            series,
-            low,
-            100,
-        )
+        yield _quality_chart(points, floor)
     if now:
-        yield tag(
-            "p", f"Now {describe(now.values)}" + f"; floor (dashed): {now.floor}" * bool(now.floor)
-        )
-    for point in [point for point in points if point.accepted][-3:]:
-        by, reason = point.accepted.get("by") or "a lead", shorten(point.accepted["reason"], 200)
-        yield tag("p.quiet", f"{day(point.time)}: {by} accepted {point.values[SCORE]}. {reason}")
+        line = f"Now {describe(now)}"
+        if floor:
+            line += f"; floor (dashed): {floor}"
+        yield tag("p", line)
+    acceptances = [point for point in points if point.accepted]
+    for point in acceptances[-_MOST_ACCEPTANCES:]:
+        lead = point.accepted.get("by") or "a lead"
+        reason = shorten(point.accepted["reason"], 200)
+        yield tag("p.quiet", f"{day(point.time)}: {lead} accepted {point.values[SCORE]}. {reason}")
+
+
+def _quality_chart(points: list[QualityPoint], floor: int) -> Markup:
+    scores = [point.values[SCORE] for point in points]
+    series = {"score": scores}
+    lowest = min(scores)
+    if floor:
+        series["floor"] = [floor] * len(scores)
+        lowest = min(lowest, floor)
+    low = max(lowest - 1, 0) // 10 * 10  # The round number below every line.
+    label = f"The score went from {scores[0]} to {scores[-1]}"
+    return step_chart(label, [point.time for point in points], series, low, 100)
 
 
 def _listed(texts: list[str]) -> Iterator[Markup]:

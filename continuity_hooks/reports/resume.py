@@ -3,78 +3,85 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import count, shorten, some
+from continuity_hooks.core.resume import Row
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
-from continuity_hooks.reports import resume_sections
 from continuity_hooks.reports.meter import bar
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
-from continuity_hooks.stamping.freshness import FRESH
-from continuity_hooks.status.summary import Summary
+from continuity_hooks.stamping.freshness import FRESH, Freshness
+from continuity_hooks.status.summary import Phase, Session, Summary
 
 _LABEL_WIDTH = 14
 _MOST_CHARACTERS = 200
+_MOST_PROGRESS_LINES = 3
+_HEADING = "Where work stands on"
 
 
 def show_text(summary: Summary) -> None:
     for line in text_lines(summary):
-        status = summary.baseline.status
-        label = line if line.startswith("Where") else line[:_LABEL_WIDTH].strip()
-        show(
-            line,
-            mark=(status, status)
-            if label == "Baseline:"
-            else (label, "title")
-            if summary.is_active
-            else None,
-        )
+        show(line, mark=_mark(line, summary))
+
+
+def _mark(line: str, summary: Summary) -> tuple[str, str] | None:
+    """The words of a line that stand out, and their style."""
+    if not summary.is_active:
+        return None
+    if line.startswith(_HEADING):
+        return (line, "title")
+    label = line[:_LABEL_WIDTH].strip()
+    if label == "Baseline:":
+        return (summary.baseline.status, summary.baseline.status)
+    return (label, "title")
 
 
 def text_lines(summary: Summary) -> Iterator[str]:
     if not summary.is_active:
-        yield "Nothing to resume: this branch has no progress tree and no snapshot. To start: continuity init"
-        return
-    yield f"Where work stands on {summary.branch or 'a detached HEAD'}"
-    for label, lines, most in _parts(summary):
-        if len(lines) > most:
-            lines = [*lines[: most - 1], f"{lines[most - 1]} (and {len(lines) - most} more)"]
-        yield from (
-            f"{'' if at else f'{label}:':<{_LABEL_WIDTH}}{line}" for at, line in enumerate(lines)
+        yield (
+            "Nothing to resume: this branch has no progress tree and no snapshot. "
+            "To start: continuity init"
         )
+        return
+    yield f"{_HEADING} {summary.branch or 'a detached HEAD'}"
+    for row in _rows(summary):
+        yield from _laid_out(row)
 
 
-def _parts(summary: Summary) -> Iterator[tuple[str, list[str], int]]:
-    def short(texts: list[str]) -> list[str]:
-        return [shorten(text, _MOST_CHARACTERS) for text in texts]
+def _laid_out(row: Row) -> Iterator[str]:
+    lines = list(row.lines[: row.most_lines])
+    if row.may_be_cut:
+        lines = [shorten(line, _MOST_CHARACTERS) for line in lines]
+    if len(row.lines) > len(lines):
+        lines[-1] += f" (and {len(row.lines) - len(lines)} more)"
+    label = f"{row.label}:"
+    for line in lines:
+        yield label.ljust(_LABEL_WIDTH) + line
+        label = ""
 
+
+def _rows(summary: Summary) -> Iterator[Row]:
     if summary.phases:
-        yield "Progress", _progress(summary), 3
-        yield "Resume at", _position(summary), 2
-    claims = [
-        f"{claim.owner} holds {claim.address}: {some(claim.files, 3)}" for claim in summary.claims
-    ]
-    yield "Claims", short(claims) or ["none"], 4
-    if session := summary.session:
-        outcomes = (("accomplished", session.accomplished), ("deferred", session.deferred))
-        lines = [f"{verb} {'; '.join(entries)}" for verb, entries in outcomes if entries] or [
-            "no outcome recorded"
-        ]
-        yield "Last session", short([f"{session.name}: {lines[0]}", *lines[1:]]), 2
-    yield from (
-        (label, short(lines) if label != "Read" else lines, most)
-        for label, lines, most in resume_sections.parts(summary)
-    )
-    yield "Tasks", short(_tasks(summary)), 2
-    yield "Leases", short(_leases(summary)), 3
-    yield "Blockers", short(summary.blockers), 2
-    yield "Decisions", short(summary.decisions), 3
-    yield "Memory", short(["; ".join(summary.memory)] if summary.memory else []), 1
-    yield "Changelog", short([summary.changelog] if summary.changelog else []), 1
-    yield "Next actions", short(summary.next_actions), 3
-    yield "Uncommitted", [some(summary.uncommitted) or "nothing"], 1
-    yield "Baseline", _baseline(summary), 2
-    yield "Problems", summary.problems, 5
+        yield Row("Progress", _progress(summary), _MOST_PROGRESS_LINES, may_be_cut=False)
+        yield Row("Resume at", _position(summary), most_lines=2, may_be_cut=False)
+    yield Row("Claims", [_claim(claim) for claim in summary.claims] or ["none"], most_lines=4)
+    if summary.session:
+        yield Row("Last session", _last_session(summary.session), most_lines=2)
+    for section in summary.sections.values():
+        if section:
+            yield from section.rows
+    yield Row("Tasks", _tasks(summary), most_lines=2)
+    yield Row("Leases", _leases(summary), most_lines=3)
+    yield Row("Blockers", summary.blockers, most_lines=2)
+    yield Row("Decisions", summary.decisions, most_lines=3)
+    if summary.memory:
+        yield Row("Memory", ["; ".join(summary.memory)])
+    if summary.changelog:
+        yield Row("Changelog", [summary.changelog])
+    yield Row("Next actions", summary.next_actions, most_lines=3)
+    yield Row("Uncommitted", [some(summary.uncommitted) or "nothing"], may_be_cut=False)
+    yield Row("Baseline", _baseline(summary), most_lines=2, may_be_cut=False)
+    yield Row("Problems", summary.problems, most_lines=5, may_be_cut=False)
 
 
 def _fraction(tally: Tally) -> str:
@@ -82,79 +89,92 @@ def _fraction(tally: Tally) -> str:
 
 
 def _progress(summary: Summary) -> list[str]:
-    unfinished = [phase for phase in summary.phases if phase.tally.status != COMPLETE]
-    unfinished.sort(
-        key=lambda phase: not summary.position or phase.number != summary.position.phase
-    )
-    complete = (
-        f"{len(summary.phases) - len(unfinished)} of {count(len(summary.phases), 'phase')} complete"
-    )
-    lines = [
-        f"{shorten(phase.title) or f'Phase {phase.number}'}: {_fraction(phase.tally)}"
-        for phase in unfinished
-    ]
-    tallies = [summary.overall, *(phase.tally for phase in unfinished)]
-    texts = [f"{_fraction(summary.overall)}, {complete}", *lines]
-    width = max(map(len, texts[:3]))
+    unfinished = _unfinished_phases(summary)
+    complete = len(summary.phases) - len(unfinished)
+    phases = count(len(summary.phases), "phase")
+    texts = [f"{_fraction(summary.overall)}, {complete} of {phases} complete"]
+    tallies = [summary.overall]
+    for phase in unfinished:
+        title = shorten(phase.title) or f"Phase {phase.number}"
+        texts.append(f"{title}: {_fraction(phase.tally)}")
+        tallies.append(phase.tally)
+    width = max(len(text) for text in texts[:_MOST_PROGRESS_LINES])
     return [
         f"{text:<{width}} {bar(tally.done, tally.total)}"
         for text, tally in zip(texts, tallies, strict=True)
     ]
 
 
+def _unfinished_phases(summary: Summary) -> list[Phase]:
+    """The one in which work resumes comes first."""
+    phases = [phase for phase in summary.phases if phase.tally.status != COMPLETE]
+    current = summary.position.phase if summary.position else None
+    return sorted(phases, key=lambda phase: phase.number != current)
+
+
 def _position(summary: Summary) -> list[str]:
-    position, overall = summary.position, summary.overall
+    position = summary.position
     if position is None:
-        return [
-            "nothing is open" if overall.done == overall.total else "every open slice is blocked"
-        ]
-    task = f", at {shorten(position.task)}" if position.task else ""
-    return [
-        f"Phase {position.phase}, {shorten(position.title)}{task}",
-        f"{position.path}:{position.line}",
-    ]
+        if summary.overall.done == summary.overall.total:
+            return ["nothing is open"]
+        return ["every open slice is blocked"]
+    line = f"Phase {position.phase}, {shorten(position.title)}"
+    if position.task:
+        line += f", at {shorten(position.task)}"
+    return [line, f"{position.path}:{position.line}"]
+
+
+def _claim(claim: Claim) -> str:
+    return f"{claim.owner} holds {claim.address}: {some(claim.files, 3)}"
+
+
+def _last_session(session: Session) -> list[str]:
+    outcomes = []
+    if session.accomplished:
+        outcomes.append(f"accomplished {'; '.join(session.accomplished)}")
+    if session.deferred:
+        outcomes.append(f"deferred {'; '.join(session.deferred)}")
+    first, *rest = outcomes or ["no outcome recorded"]
+    return [f"{session.name}: {first}", *rest]
 
 
 def _tasks(summary: Summary) -> list[str]:
     if summary.todos is None:
         return []
     counts = task_counts(summary.todos)
-    under_way = [
-        f"{todo.text} ({todo.state})"
-        for todo in summary.todos
-        if todo.state not in ("active", "done")
-    ]
-    return [
-        f"{counts['done']}/{counts['total']} done, {counts['blocked']} blocked",
-        *[some(under_way, 3)] * bool(under_way),
-    ]
+    lines = [f"{counts['done']}/{counts['total']} done, {counts['blocked']} blocked"]
+    under_way = [todo for todo in summary.todos if todo.state not in ("active", "done")]
+    if under_way:
+        lines.append(some([f"{todo.text} ({todo.state})" for todo in under_way], 3))
+    return lines
 
 
 def _leases(summary: Summary) -> list[str]:
-    groups = {
-        "orphaned, to reclaim": [
-            lease.task for lease in summary.leases if lease.state == "orphaned"
-        ],
-        "merged, not to be redone": [
-            lease.task for lease in summary.leases if lease.state == "merged"
-        ],
-        "live": [
-            f"{e.task} ({e.state})"
-            for e in summary.leases
-            if e.state in LIVE_STATES and e.state != "orphaned"
-        ],
-    }
+    orphaned = []
+    merged = []
+    live = []
+    for lease in summary.leases:
+        if lease.state == "orphaned":
+            orphaned.append(lease.task)
+        elif lease.state == "merged":
+            merged.append(lease.task)
+        elif lease.state in LIVE_STATES:
+            live.append(f"{lease.task} ({lease.state})")
+    groups = {"orphaned, to reclaim": orphaned, "merged, not to be redone": merged, "live": live}
     return [f"{label}: {some(tasks, 10)}" for label, tasks in groups.items() if tasks]
 
 
 def _baseline(summary: Summary) -> list[str]:
-    status, detail, command, _ = summary.baseline
-    line = f"{status}: {shorten(detail, _MOST_CHARACTERS)}"
-    if status == FRESH or (not command and summary.problems):
+    baseline = summary.baseline
+    line = f"{baseline.status}: {shorten(baseline.detail, _MOST_CHARACTERS)}"
+    if baseline.status == FRESH:
         return [line]
-    if not command:
-        return [line, f"no command is set; set one with: {HOW_TO_SET_COMMAND}"]
-    return [line, f"run `continuity verify`, which runs: {shorten(command, _MOST_CHARACTERS)}"]
+    if baseline.command:
+        command = shorten(baseline.command, _MOST_CHARACTERS)
+        return [line, f"run `continuity verify`, which runs: {command}"]
+    if summary.problems:  # The command may be in a file that cannot be read.
+        return [line]
+    return [line, f"no command is set; set one with: {HOW_TO_SET_COMMAND}"]
 
 
 def claim_fields(claim: Claim) -> dict[str, object]:
@@ -170,27 +190,24 @@ def claim_fields(claim: Claim) -> dict[str, object]:
 
 
 def show_as_json(summary: Summary) -> None:
-    def numbers(tally: Tally) -> dict[str, object]:
-        return {"done": tally.done, "total": tally.total, "percent": tally.percent}
-
-    status, detail, command, baseline = summary.baseline
-    result = baseline.result if baseline.is_run else None
     phases = [
-        {"phase": phase.number, "title": phase.title, **numbers(phase.tally)}
+        {"phase": phase.number, "title": phase.title, **_tally_fields(phase.tally)}
         for phase in summary.phases
     ]
+    leases = [
+        {"task": lease.task, "builder": lease.builder, "state": lease.state}
+        for lease in summary.leases
+    ]
+    sections = {
+        key: section.fields if section else None for key, section in summary.sections.items()
+    }
     show_json(
         {
             "branch": summary.branch or None,
-            "baseline": {
-                "status": status,
-                "detail": detail,
-                "command": command or None,
-                "result": result,
-            },
-            "progress": {**numbers(summary.overall), "phases": phases},
+            "baseline": _baseline_fields(summary.baseline),
+            "progress": {**_tally_fields(summary.overall), "phases": phases},
             "resume_at": summary.position._asdict() if summary.position else None,
-            "claims": list(map(claim_fields, summary.claims)),
+            "claims": [claim_fields(claim) for claim in summary.claims],
             "last_session": summary.session._asdict() if summary.session else None,
             "blockers": summary.blockers,
             "decisions": summary.decisions,
@@ -198,11 +215,23 @@ def show_as_json(summary: Summary) -> None:
             "tasks": None if summary.todos is None else task_counts(summary.todos),
             "memory": summary.memory,
             "changelog": summary.changelog or None,
-            "leases": [
-                {"task": e.task, "builder": e.builder, "state": e.state} for e in summary.leases
-            ],
-            **resume_sections.fields(summary),
+            "leases": leases,
+            "agent": summary.agent or None,
+            **sections,
             "uncommitted": summary.uncommitted,
             "problems": summary.problems,
         }
     )
+
+
+def _tally_fields(tally: Tally) -> dict[str, object]:
+    return {"done": tally.done, "total": tally.total, "percent": tally.percent}
+
+
+def _baseline_fields(freshness: Freshness) -> dict[str, object]:
+    return {
+        "status": freshness.status,
+        "detail": freshness.detail,
+        "command": freshness.command or None,
+        "result": freshness.baseline.result if freshness.baseline.is_run else None,
+    }

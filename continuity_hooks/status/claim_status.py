@@ -1,5 +1,6 @@
 """How each live claim is getting on, and what can be dispatched next."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from continuity_hooks.changes.commits import Commits
@@ -12,129 +13,172 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.git.worktrees import Worktree, list_worktrees
 from continuity_hooks.protocols.progress.addresses import Place, places, slice_of
 from continuity_hooks.protocols.progress.order import CONTRACT, awaited, stage_of
 
+SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have that title.
 
-class Standing(NamedTuple):
+
+class ClaimStatus(NamedTuple):
     claim: Claim
     idle_seconds: int
     branch: str
     subtasks_done: int
     subtasks: int
     is_done_there: bool  # Its branch has finished it, and waits to be merged.
-    changed_since_fork: list[
-        str
-    ]  # Frozen files: the contracts and dependencies that the work builds on.
+    changed_since_fork: list[str]  # The frozen files, which the work builds on.
 
 
-def standings(repo: Repository, change: Change, claims: list[Claim]) -> list[Standing]:
-    commits, worktrees = Commits(repo, change.before.layout), list_worktrees(repo)
+def standings(repo: Repository, change: Change, claims: list[Claim]) -> list[ClaimStatus]:
+    commits = Commits(repo, change.before.layout)
+    worktrees = list_worktrees(repo)
     integration = refs.branch_tip(repo, change.integration_branch)
-    found = []
-    for claim, idle in zip(
-        claims, idle_seconds(repo, claims, change.before, change.upstream), strict=True
-    ):
-        is_next_door = claim.ref != change.branch and any(
-            worktree.branch == claim.ref for worktree in worktrees
+    idle_times = idle_seconds(repo, claims, change.before, change.upstream)
+    statuses = []
+    for claim, idle in zip(claims, idle_times, strict=True):
+        branch = _work_branch(repo, change, claim, worktrees)
+        tip = refs.branch_tip(repo, branch) if branch else None
+        if tip is None:
+            statuses.append(_status_here(claim, idle, change.before))
+            continue
+        there = commits.project(tip.commit)
+        subtasks = subtasks_of(claim, change.before) or subtasks_of(claim, there)
+        ticked = _ticked(subtasks) | (ticked_in(claim, there) & subtasks.keys())
+        changed = _changed_since_fork(repo, commits, tip, integration) if integration else []
+        status = ClaimStatus(
+            claim=claim,
+            idle_seconds=idle,
+            branch=branch,
+            subtasks_done=len(ticked),
+            subtasks=len(subtasks),
+            is_done_there=any(task.mark == DONE for task in tasks_like(claim, there)),
+            changed_since_fork=[path for path in changed if path in frozen_paths(change.config)],
         )
-        branch = owners_branch(repo, claim, worktrees) or (claim.ref if is_next_door else "")
-        tip = (
-            refs.branch_tip(repo, branch)
-            if branch and branch != change.integration_branch
-            else None
-        )
-        subtasks = subtasks_of(claim, change.before) or (
-            subtasks_of(claim, commits.project(tip[1])) if tip else {}
-        )
-        ticked = {key for key, place in subtasks.items() if place.task.mark == DONE}
-        changed, is_done = [], False
-        if tip:
-            there = commits.project(tip[1])
-            is_done = any(task.mark == DONE for task in tasks_like(claim, there))
-            ticked |= ticked_in(claim, there) & subtasks.keys()
-        if tip and integration and (fork := repo.merge_base(integration[1], tip[1])):
-            paths = commits.tree(fork).differences(commits.tree(integration[1]))
-            changed = [path for path in paths if path in frozen_paths(change.config)]
-        found.append(
-            Standing(
-                claim,
-                idle,
-                branch if tip else claim.branch,
-                len(ticked),
-                len(subtasks),
-                is_done,
-                changed,
-            )
-        )
-    return found
+        statuses.append(status)
+    return statuses
 
 
-def subtasks_of(claim: Claim, project: Project) -> dict[tuple[str, int], Place]:
-    """The subtasks of a claim's task in some state of the project, by title and by which of that title."""
-    tasks, siblings = tasks_like(claim, project), slice_of(claim, project)
-    own = next(
-        (place for place in siblings if place.path == claim.path and place.task in tasks[:1]), None
+def _work_branch(repo: Repository, change: Change, claim: Claim, worktrees: list[Worktree]) -> str:
+    """The branch on which the claim's owner works. Empty if it has none of its own."""
+    branch = owners_branch(repo, claim, worktrees)
+    is_checked_out = any(worktree.branch == claim.ref for worktree in worktrees)
+    if not branch and is_checked_out and claim.ref != change.branch:
+        branch = claim.ref
+    return "" if branch == change.integration_branch else branch
+
+
+def _status_here(claim: Claim, idle: int, project: Project) -> ClaimStatus:
+    subtasks = subtasks_of(claim, project)
+    return ClaimStatus(
+        claim=claim,
+        idle_seconds=idle,
+        branch=claim.branch,
+        subtasks_done=len(_ticked(subtasks)),
+        subtasks=len(subtasks),
+        is_done_there=False,
+        changed_since_fork=[],
     )
-    own = own or next(
-        (p for p in siblings if (p.address, p.task.tag) == (claim.address, claim.task.tag)), None
-    )
-    subtasks: dict[tuple[str, int], Place] = {}
+
+
+def _changed_since_fork(
+    repo: Repository, commits: Commits, tip: refs.Tip, integration: refs.Tip
+) -> list[str]:
+    fork = repo.merge_base(integration.commit, tip.commit)
+    if not fork:
+        return []
+    return list(commits.tree(fork).differences(commits.tree(integration.commit)))
+
+
+def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Place]:
+    """The subtasks of a claim's task, in some state of the project."""
+    siblings = slice_of(claim, project)
+    own = _own_place(claim, project, siblings)
+    if own is None:
+        return {}
+    subtasks = {}
+    seen: Counter[str] = Counter()
     for place in siblings:
-        if own and own.is_above(place):
-            subtasks[place.task.title, sum(title == place.task.title for title, _ in subtasks)] = (
-                place
-            )
+        if own.is_above(place):
+            title = place.task.title
+            subtasks[title, seen[title]] = place
+            seen[title] += 1
     return subtasks
 
 
-def ticked_in(claim: Claim, project: Project) -> set[tuple[str, int]]:
-    return {key for key, place in subtasks_of(claim, project).items() if place.task.mark == DONE}
+def _own_place(claim: Claim, project: Project, siblings: list[Place]) -> Place | None:
+    """The claim's task, or else the one with its address and tag, as after a rewording."""
+    tasks = tasks_like(claim, project)
+    for place in siblings:
+        if tasks and place.path == claim.path and place.task == tasks[0]:
+            return place
+    for place in siblings:
+        if place.address == claim.address and place.task.tag == claim.task.tag:
+            return place
+    return None
+
+
+def ticked_in(claim: Claim, project: Project) -> set[SubtaskKey]:
+    return _ticked(subtasks_of(claim, project))
+
+
+def _ticked(subtasks: dict[SubtaskKey, Place]) -> set[SubtaskKey]:
+    return {key for key, place in subtasks.items() if place.task.mark == DONE}
 
 
 def dispatchable(change: Change, live: list[Claim]) -> list[Place]:
-    """The open, unclaimed tasks whose turn it is. An untagged contract is listed too: it is the lead's."""
+    """The open, unclaimed tasks whose turn it is."""
     slices: dict[str, list[Place]] = {}
     for place in _as_the_integration_branch_has_them(change):
         slices.setdefault(place.slice_address, []).append(place)
     taken = {(claim.path, claim.task.slice, claim.task.title) for claim in live}
     ready = []
     for group in slices.values():
-        if not group[0].is_slice or group[0].task.mark not in (OPEN, DOING):
+        head = group[0]
+        if not head.is_slice or head.task.mark not in (OPEN, DOING):
             continue
         claimed = [
             place for place in group if (place.path, place.task.slice, place.task.title) in taken
         ]
         for place in group:
-            is_work = place.depth == 1 and (place.task.tag or stage_of(place.task) == CONTRACT)
-            is_copy = not place.task.slice and any(
-                o.task.slice and o.task.title == place.task.title for o in group
-            )
-            is_free = place.task.mark == OPEN and not any(
-                other == place or place.is_above(other) for other in claimed
-            )
-            if is_work and is_free and not is_copy and not awaited(place.task, group):
+            if not _is_work(place) or not _is_free(place, claimed) or _is_copy(place, group):
+                continue
+            if not awaited(place.task, group):
                 ready.append(place)
     return ready
 
 
+def _is_work(place: Place) -> bool:
+    """An untagged contract counts too: it is the lead's."""
+    if place.depth != 1:
+        return False
+    return bool(place.task.tag) or stage_of(place.task) == CONTRACT
+
+
+def _is_free(place: Place, claimed: list[Place]) -> bool:
+    if place.task.mark != OPEN:
+        return False
+    return not any(other == place or place.is_above(other) for other in claimed)
+
+
+def _is_copy(place: Place, group: list[Place]) -> bool:
+    """Whether it is a slice file's copy of a task that the phase file has."""
+    if place.task.slice:
+        return False
+    return any(other.task.slice and other.task.title == place.task.title for other in group)
+
+
 def _as_the_integration_branch_has_them(change: Change) -> list[Place]:
     """The items here, with any work that is further along there."""
-    there = places(change.upstream.tip) if change.upstream else []
-    marks = {
-        (place.slice_address, place.task.title): place.task.mark
-        for place in there
-        if place.task.mark != OPEN
-    }
-    here = places(change.before)
-    further = (
-        p.task.mark
-        if p.task.mark == DONE
-        else marks.get((p.slice_address, p.task.title), p.task.mark)
-        for p in here
-    )
-    return [
-        place._replace(task=place.task._replace(mark=mark))
-        for place, mark in zip(here, further, strict=True)
-    ]
+    marks_there = {}
+    if change.upstream:
+        for place in places(change.upstream.tip):
+            if place.task.mark != OPEN:
+                marks_there[place.slice_address, place.task.title] = place.task.mark
+    found = []
+    for place in places(change.before):
+        mark = place.task.mark
+        if mark != DONE:
+            mark = marks_there.get((place.slice_address, place.task.title), mark)
+        found.append(place._replace(task=place.task._replace(mark=mark)))
+    return found

@@ -3,16 +3,23 @@
 import posixpath
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
+from continuity_hooks.base.lazy import Lazy, load
 from continuity_hooks.base.wording import count
 from continuity_hooks.changes.here import empty_change
+from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import binding_claims
-from continuity_hooks.core.change import Actor
+from continuity_hooks.core.change import Actor, Change
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.declaration import Declaration
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.resume import Reader, Section
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, required_config
+from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, required_config
+from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
@@ -21,22 +28,18 @@ from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
-from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.tree import Progress, load_progress
 from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.protocols.snapshot.sections import parse_prose
 from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
-from continuity_hooks.status import sections
-
-if TYPE_CHECKING:
-    from continuity_hooks.protocols.modes.session import Session as ModeSession
-    from continuity_hooks.protocols.quality.context import Context
-    from continuity_hooks.protocols.team.resume import Briefing
 
 T = TypeVar("T")
-RECENT_DECISIONS = RECENT_NOTES = 3
+RECENT_DECISIONS = 3
+RECENT_NOTES = 3
+_UNKNOWN_BASELINE = Freshness(UNVERIFIED, "it could not be worked out", "")
 
 
 class Phase(NamedTuple):
@@ -72,89 +75,153 @@ class Summary(NamedTuple):
     problems: list[str]
     has_broken_config: bool
     agent: str
-    quality: sections.Quality | None
-    context: "Context | None"
-    mode: "ModeSession | None"
-    team: "Briefing | None"
+    sections: dict[str, Section | None]  # What the other protocols add, by the JSON key.
+
+
+class _Problems(list[str]):
+    def attempt(self, read: Callable[[], T], fallback: T) -> T:
+        """`read()`. If that fails, the reason is noted and the fallback takes its place."""
+        try:
+            return read()
+        except (Failure, OSError) as error:
+            self.append(describe(error))
+            return fallback
 
 
 def summarise(
     repo: Repository, hidden_edits: Sequence[str] = (), actor: Actor | None = None
 ) -> Summary:
-    problems: list[str] = []
-
-    def attempt(read: Callable[[], T], fallback: T) -> T:
-        try:
-            return read()
-        except (Failure, OSError) as error:
-            problems.append(describe(error))
-            return fallback
-
+    problems = _Problems()
+    attempt = problems.attempt
     tree = DiskTree(repo)
     config = attempt(lambda: required_config(tree), None) or DEFAULT_CONFIG
     has_broken_config = bool(problems)
-    project = Project(tree, config.layout)
+    project = open_project(tree, config.layout)
+
     progress = attempt(lambda: project.load(load_progress), None)
-    front = attempt(lambda: project.load(load_snapshot), Frontmatter())
-    if front.problem:
-        problems.append(f"{config.layout[STATE_FILE]}:{front.problem_line}: {front.problem}")
+    front = _snapshot(project, problems)
     if progress:
-        problems += [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
-        if drift := project.load(find_drift):
-            problems.append(
-                f"{count(len(drift), 'derived value')} drifted from the boxes; run: continuity fix"
-            )
+        problems += _progress_problems(project, progress)
     session = attempt(lambda: _last_session(project), None)
-    prose = attempt(lambda: tree.parse(config.layout[STATE_FILE], parse_prose), None)
+    next_actions = _next_actions(project, session, problems)
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
-    unknown = Freshness(UNVERIFIED, "it could not be worked out", "")
     change = attempt(lambda: empty_change(repo, project, config), None)
-    agent = (actor or (change.actor if change else Actor())).name
-    team = attempt(lambda: sections.team_of(project, agent), None)
-    problems += team.problems if team else ()
+    agent = _agent(actor, change)
+    reader = Reader(project, config, agent, local_session(repo, config.layout))
+    lost_sections = _Problems()
+    sections = _sections(reader, problems, lost_sections)
+
     return Summary(
         branch=repo.branch,
         is_active=attempt(lambda: is_active(project), True),
         overall=overall_tally(progress) if progress else tally([]),
-        phases=[
-            Phase(p.phase, p.checklist.title, phase_tally(p))
-            for p in (progress.phases if progress else ())
-        ],
+        phases=_phases(progress) if progress else [],
         position=resume_position(progress) if progress else None,
-        claims=binding_claims(change) if change else progress.claims if progress else [],
+        claims=_claims(change, progress),
         session=session,
-        blockers=attempt(
-            lambda: [r.heading for r in _records(project, journal.BLOCKER) if not r.is_resolved], []
-        ),
+        blockers=attempt(lambda: _open_blockers(project), []),
         decisions=attempt(lambda: _recent_decisions(project), []),
-        next_actions=list(prose.next_actions if prose else ())
-        or (session.next_steps if session else []),
+        next_actions=next_actions,
         todos=attempt(lambda: project.load(load_todos), None),
         memory=attempt(lambda: handover.latest_memory(project, RECENT_NOTES), []),
         changelog=attempt(lambda: handover.changelog_head(project), ""),
         leases=attempt(lambda: handover.leases_now(project, time.time()), []),
         uncommitted=sorted({*uncommitted, *hidden_edits}),
-        baseline=attempt(
-            lambda: freshness(repo, working_subject(repo, config, front), hidden_edits), unknown
-        ),
+        baseline=attempt(lambda: _baseline(repo, config, front, hidden_edits), _UNKNOWN_BASELINE),
         agent=agent,
-        quality=attempt(lambda: sections.quality_of(project, config), None),
-        context=attempt(lambda: sections.context_of(project), None),
-        mode=attempt(lambda: sections.session_of(repo, config), None),
-        team=team,
-        problems=list(dict.fromkeys(problems)),
+        sections=sections,
+        problems=list(dict.fromkeys([*problems, *lost_sections])),
         has_broken_config=has_broken_config,
     )
 
 
+def _snapshot(project: Project, problems: _Problems) -> Frontmatter:
+    front = problems.attempt(lambda: project.load(load_snapshot), Frontmatter())
+    if front.problem:
+        problems.append(f"{project.layout[STATE_FILE]}:{front.problem_line}: {front.problem}")
+    return front
+
+
+def _progress_problems(project: Project, progress: Progress) -> list[str]:
+    found = [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
+    if drift := project.load(find_drift):
+        drifted = count(len(drift), "derived value")
+        found.append(f"{drifted} drifted from the boxes; run: continuity fix")
+    return found
+
+
+def _phases(progress: Progress) -> list[Phase]:
+    return [
+        Phase(phase.phase, phase.checklist.title, phase_tally(phase)) for phase in progress.phases
+    ]
+
+
+def _claims(change: Change | None, progress: Progress | None) -> list[Claim]:
+    if change:
+        return binding_claims(change)
+    if progress:
+        return progress.claims
+    return []
+
+
+def _agent(actor: Actor | None, change: Change | None) -> str:
+    if actor:
+        return actor.name
+    return change.actor.name if change else ""
+
+
+def _next_actions(project: Project, session: Session | None, problems: _Problems) -> list[str]:
+    """The snapshot's, or else those that the last session left."""
+    path = project.layout[STATE_FILE]
+    prose = problems.attempt(lambda: project.tree.parse(path, parse_prose), None)
+    if prose and prose.next_actions:
+        return list(prose.next_actions)
+    return session.next_steps if session else []
+
+
+def _baseline(
+    repo: Repository, config: Config, front: Frontmatter, hidden_edits: Sequence[str]
+) -> Freshness:
+    return freshness(repo, working_subject(repo, config, front), hidden_edits)
+
+
+def _sections(reader: Reader, problems: _Problems, lost: _Problems) -> dict[str, Section | None]:
+    """A section's own problems go to `problems`, and the reason why one is missing to `lost`."""
+    sections: dict[str, Section | None] = {}
+    for protocol in PROTOCOLS:
+        own = {}
+        for key, target in protocol.resume.items():
+            section = lost.attempt(partial(_section, reader, protocol, target), None)
+            if section:
+                problems.extend(section.problems)
+            own[key] = section
+        sections = own | sections if protocol.opens_resume else sections | own
+    return sections
+
+
+def _section(reader: Reader, protocol: Declaration, target: Lazy) -> Section | None:
+    """The code of a protocol that has neither files nor settings here is not even loaded."""
+    is_configured = any(setting.key in reader.config.values for setting in protocol.settings)
+    if not is_configured and not protocol.has_files(reader.project):
+        return None
+    section: Section | None = load(target)(reader)
+    return section
+
+
 def _last_session(project: Project) -> Session | None:
-    for path in journal.log_paths(project)[-1:]:
-        log = project.tree.parse(path, journal.parse_log) or journal.Log()
-        _require_readable(path, log.unreadable)
-        return Session(
-            posixpath.basename(path)[:-3], *map(log.latest, ("accomplished", "deferred", "next"))
-        )
-    return None
+    paths = journal.log_paths(project)
+    if not paths:
+        return None
+    path = paths[-1]
+    log = project.tree.parse(path, journal.parse_log) or journal.Log()
+    _require_readable(path, log.unreadable)
+    name, _ = posixpath.splitext(posixpath.basename(path))
+    return Session(name, log.latest("accomplished"), log.latest("deferred"), log.latest("next"))
+
+
+def _open_blockers(project: Project) -> list[str]:
+    blockers = _records(project, journal.BLOCKER)
+    return [blocker.heading for blocker in blockers if not blocker.is_resolved]
 
 
 def _records(project: Project, kind: str) -> list[journal.Record]:

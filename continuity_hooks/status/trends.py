@@ -10,13 +10,16 @@ from continuity_hooks.core.config import Layout
 from continuity_hooks.engine.config import DEFAULT_CONFIG, usable_config
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.rollup import overall_tally
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.quality import QUALITY_FILE
 from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, UNMEASURED, parse_quality
-from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
+from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
 from continuity_hooks.stamping.freshness import FAILING, FRESH, STALE, UNVERIFIED, digest_of
+
+_LAST_SECOND = 253402300799  # Of the year 9999. A commit may claim a later time.
 
 
 class SlicePoint(NamedTuple):
@@ -42,66 +45,78 @@ class QualityPoint(NamedTuple):
 
 
 def day(seconds: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(min(seconds, 253402300799)))
+    return time.strftime("%Y-%m-%d", time.gmtime(min(seconds, _LAST_SECOND)))
 
 
 def slice_trend(repo: Repository, layout: Layout, most: int) -> list[SlicePoint]:
-    """Along first parents, oldest first. A long history is sampled evenly."""
-    oids, commits = activity.mainline(repo, layout[PROGRESS_FOLDER])[::-1], Commits(repo, layout)
-    sample = (
-        oids
-        if len(oids) <= most
-        else [oids[at * (len(oids) - 1) // (most - 1)] for at in range(most)]
-    )
-    states = ((oid, commits.project(oid).load(load_progress)) for oid in sample)
-    tallies = (
-        (oid, overall_tally(progress)) for oid, progress in states if not progress.unreadable()
-    )
-    return [
-        SlicePoint(repo.objects.commit(oid).time, tally.done, tally.total) for oid, tally in tallies
-    ]
+    """Along first parents, oldest first."""
+    commits = Commits(repo, layout)
+    oldest_first = activity.mainline(repo, layout[PROGRESS_FOLDER])[::-1]
+    points = []
+    for oid in _sampled_evenly(oldest_first, most):
+        progress = commits.project(oid).load(load_progress)
+        if not progress.unreadable():
+            tally = overall_tally(progress)
+            points.append(SlicePoint(repo.objects.commit(oid).time, tally.done, tally.total))
+    return points
+
+
+def _sampled_evenly(oids: list[str], most: int) -> list[str]:
+    """The first and the last are always kept."""
+    if len(oids) <= most:
+        return oids
+    last = len(oids) - 1
+    return [oids[step * last // (most - 1)] for step in range(most)]
 
 
 def baseline_trend(repo: Repository, layout: Layout, most: int) -> list[BaselinePoint]:
-    """Of the last commits along first parents, oldest first. A pass counts only for the content that it ran on."""
-    commits, points = Commits(repo, layout), []
-    for oid in activity.mainline(repo, most=most)[::-1]:
-        tree, front = commits.tree(oid), commits.project(oid).load(load_snapshot)
-        baseline, config = baseline_of(front), usable_config(tree) or DEFAULT_CONFIG
-        if baseline.exit_status is None:
-            status = UNVERIFIED
-        elif digest_of(repo, baseline, config) != content_digest(tree, config, repo.algorithm):
-            status = STALE
-        else:
-            status = FAILING if baseline.exit_status else FRESH
-        if front.end:
-            points.append(
-                BaselinePoint(oid, repo.objects.commit(oid).time, status, baseline.result)
-            )
+    """Of the last commits along first parents, oldest first."""
+    commits = Commits(repo, layout)
+    points = []
+    for oid in reversed(activity.mainline(repo, most=most)):
+        front = commits.project(oid).load(load_snapshot)
+        if not front.end:
+            continue
+        baseline = baseline_of(front)
+        status = _baseline_status(repo, commits.tree(oid), baseline)
+        points.append(BaselinePoint(oid, repo.objects.commit(oid).time, status, baseline.result))
     return points
+
+
+def _baseline_status(repo: Repository, tree: GitTree, baseline: Baseline) -> str:
+    """A pass counts only for the content that it ran on."""
+    if baseline.exit_status is None:
+        return UNVERIFIED
+    config = usable_config(tree) or DEFAULT_CONFIG
+    if digest_of(repo, baseline, config) != content_digest(tree, config, repo.algorithm):
+        return STALE
+    return FAILING if baseline.exit_status else FRESH
 
 
 def quality_trend(
     repo: Repository, layout: Layout, most: int, is_mainline: bool = False
 ) -> list[QualityPoint]:
     """The commits that changed the quality state, oldest first."""
-    path, points = layout[QUALITY_FILE], []
-    for oid in reversed(
-        activity.mainline(repo, path, most)
-        if is_mainline
-        else activity.commits_touching(repo, path, most)
-    ):
-        commit = repo.objects.commit(oid)
-        state, *parents = (
-            parse_quality(repo.tree(c).read(path) or UNMEASURED) for c in (oid, *commit.parents)
-        )
-        values, old = state.values, parents[0].values if parents else {}
-        change = values[SCORE] - old[SCORE] if SCORE in values and SCORE in old else None
-        is_new = all(
-            parent.values.get(ACCEPTED) != values.get(ACCEPTED)
-            for parent in parents[: 1 if is_mainline else None]
-        )
-        if SCORE in values or state.problem:
-            accepted = values.get(ACCEPTED, {}) if is_new else {}
-            points.append(QualityPoint(oid, commit.time, values, change, accepted, state.problem))
-    return points
+    path = layout[QUALITY_FILE]
+    if is_mainline:
+        oids = activity.mainline(repo, path, most)
+    else:
+        oids = activity.commits_touching(repo, path, most)
+    points = [_quality_point(repo, oid, path, is_mainline) for oid in reversed(oids)]
+    return [point for point in points if SCORE in point.values or point.problem]
+
+
+def _quality_point(repo: Repository, oid: str, path: str, is_mainline: bool) -> QualityPoint:
+    commit = repo.objects.commit(oid)
+    state = parse_quality(repo.tree(oid).read(path) or UNMEASURED)
+    values = state.values
+    parents = commit.parents[:1] if is_mainline else commit.parents
+    earlier = [
+        parse_quality(repo.tree(parent).read(path) or UNMEASURED).values for parent in parents
+    ]
+    change = None
+    if earlier and SCORE in values and SCORE in earlier[0]:
+        change = values[SCORE] - earlier[0][SCORE]
+    is_inherited = any(old.get(ACCEPTED) == values.get(ACCEPTED) for old in earlier)
+    accepted = {} if is_inherited else values.get(ACCEPTED, {})
+    return QualityPoint(oid, commit.time, values, change, accepted, state.problem)

@@ -43,4 +43,7 @@ PROTOCOL = Declaration(
     bookkeeping=_folder,
     packs=(Pack("protocols.modes.rules:RULES", _folder, also_judges=_has_session),),
     is_in_use="protocols.modes:is_in_use",
+    resume={"mode": "protocols.modes.resume:mode_section"},
+    opens_resume=True,
+    set_up="protocols.modes.set_up:SET_UP",
 )

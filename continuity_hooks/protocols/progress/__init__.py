@@ -49,4 +49,5 @@ PROTOCOL = Declaration(
         patterns=_merged_files,
         sample="index.md",
     ),
+    mends="protocols.progress.mending:mends",
 )

@@ -62,4 +62,9 @@ PROTOCOL = Declaration(
         merge="protocols.quality.merge_driver:merge",
         patterns=_merged_files,
     ),
+    resume={
+        "quality": "protocols.quality.resume:quality_section",
+        "context": "protocols.quality.resume:context_section",
+    },
+    set_up="protocols.quality.set_up:SET_UP",
 )

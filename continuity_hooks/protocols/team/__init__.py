@@ -66,4 +66,7 @@ PROTOCOL = Declaration(
         patterns=_merged_files,
         sample="tasks/registry.md",
     ),
+    resume={"team": "protocols.team.resume:team_section"},
+    mends="protocols.team.mending:mends",
+    set_up="protocols.team.set_up:SET_UP",
 )

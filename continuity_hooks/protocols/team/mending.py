@@ -2,24 +2,41 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.core.change import Change
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.mending import Mend, Mending
 from continuity_hooks.protocols.team.index import find_gaps, mended_index
 from continuity_hooks.protocols.team.memory import INDEX, STATE, path_of
 from continuity_hooks.protocols.team.memory_writer import mended_phase_name
 from continuity_hooks.protocols.team.writes import ALL, NONE, right_to
 
+_PHASE_RULE = "phase-name-mismatch"
+_INDEX_RULE = "memory-index-drift"
 
-def mends(project: Project, change: Change, today: str) -> Iterator[tuple[str, str, bytes]]:
-    """The rule, the path and the new bytes, for the files that the change's author may write."""
-    if right_to(change, STATE) != NONE:
-        yield from (
-            ("phase-name-mismatch", path, data) for path, data in mended_phase_name(project).items()
-        )
-    right, gaps = right_to(change, INDEX), find_gaps(project)
-    if right != NONE and (gaps.missing or (gaps.gone and right == ALL)):
-        yield (
-            "memory-index-drift",
-            path_of(project, INDEX),
-            mended_index(project, today, right == ALL),
-        )
+
+def mends(mending: Mending) -> Iterator[Mend]:
+    """Only of the files that the committer may write, or the mend could not be committed."""
+    if not mending.is_tidying:
+        return
+    if mending.is_on(_PHASE_RULE):
+        yield from _phase_name(mending)
+    if mending.is_on(_INDEX_RULE):
+        yield from _index(mending)
+
+
+def _phase_name(mending: Mending) -> Iterator[Mend]:
+    if right_to(mending.change(), STATE) == NONE:
+        return
+    for path, data in mended_phase_name(mending.state.project).items():
+        yield Mend(path, data, [f"{path}: mended {_PHASE_RULE}"])
+
+
+def _index(mending: Mending) -> Iterator[Mend]:
+    project = mending.state.project
+    right = right_to(mending.change(), INDEX)
+    if right == NONE:
+        return
+    may_remove = right == ALL
+    gaps = find_gaps(project)
+    if gaps.missing or (gaps.gone and may_remove):
+        path = path_of(project, INDEX)
+        data = mended_index(project, mending.today, may_remove)
+        yield Mend(path, data, [f"{path}: mended {_INDEX_RULE}"])

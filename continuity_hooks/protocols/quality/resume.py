@@ -1,0 +1,46 @@
+"""What the quality state and the last saved context add to `resume`."""
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.resume import Reader, Row, Section
+from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_FILE, QUALITY_FLOOR
+from continuity_hooks.protocols.quality.context import latest_context
+from continuity_hooks.protocols.quality.model import describe, load_quality
+
+
+def quality_section(reader: Reader) -> Section | None:
+    state = reader.project.load(load_quality)
+    if state is None:
+        return None
+    if state.problem:
+        path = reader.project.layout[QUALITY_FILE]
+        raise CannotCheck(f"{path}:{state.problem_line}: {state.problem}")
+    floor = reader.config[QUALITY_FLOOR]
+    line = describe(state.values)
+    if floor:
+        line += f"; floor: {floor}"
+    if updated := state.values.get("last_updated"):
+        line += f" (as of {updated[:10]})"
+    return Section([Row("Quality", [line])], {**state.values, "floor": floor})
+
+
+def context_section(reader: Reader) -> Section | None:
+    project = reader.project
+    if not project.tree.is_folder(project.layout[CONTEXT_FOLDER]):
+        return None
+    found = latest_context(project)
+    if found is None:
+        return None
+    path, context = found
+    if context.problem:
+        raise CannotCheck(f"{path}: {context.problem}")
+    known = [text for text in (context.description, context.date) if text]
+    line = ", ".join(known) or "untitled"
+    if context.next_steps:
+        line += f"; next: {'; '.join(context.next_steps)}"
+    fields = {
+        "description": context.description,
+        "date": context.date,
+        "session": context.session,
+        "next_steps": context.next_steps,
+    }
+    return Section([Row("Context", [line])], fields)
