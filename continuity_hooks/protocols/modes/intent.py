@@ -9,32 +9,53 @@ from continuity_hooks.protocols.modes.transitions import IMPLEMENT, MODES, PLAN,
 MOST_CHARACTERS = 20_000  # An intent is stated near the start; the rest is pasted material.
 # The protocol's keywords, in its order of priority.
 _KEYWORDS = {
-    "vision": """build me a, i want a new, start a project, create a new, from scratch, new project, starting fresh,
-        what should i build, help me design, project vision, product vision, app idea, game concept, what tech stack,
-        which framework, choose between""",
-    "guardrails": """setup repo, configure, tooling, standards, project setup, initial setup, way of working,
-        coding standards, git workflow, ci/cd, linting, testing approach, code review process""",
-    "plan": """plan this, plan the, create a plan for, planning session, break down, break this into, estimate,
-        task breakdown, implementation plan, how to implement, steps to, design the, feature breakdown,
-        user stories for""",
-    "brainstorm": """brainstorm, brainstorming, ideation, design thinking, let's discuss, what are the options,
-        pros and cons, compare, alternatives for, different approaches to, explore ideas, conceptual, theoretical""",
-    "whiteboard": """whiteboard, wb:, explore, not sure, what do you think, rough this out, sketch this out,
-        let me think about, i need to think through, park this, side note, another thought, while we're at it""",
-    "implement": """implement, code this, write the code, build this, start coding, get to work, execute this,
-        write the function, create the class, add this feature, fix this bug, code the""",
+    "vision": """
+        build me a, i want a new, start a project, create a new, from scratch, new project,
+        starting fresh, what should i build, help me design, project vision, product vision,
+        app idea, game concept, what tech stack, which framework, choose between
+    """,
+    "guardrails": """
+        setup repo, configure, tooling, standards, project setup, initial setup, way of working,
+        coding standards, git workflow, ci/cd, linting, testing approach, code review process
+    """,
+    "plan": """
+        plan this, plan the, create a plan for, planning session, break down, break this into,
+        estimate, task breakdown, implementation plan, how to implement, steps to, design the,
+        feature breakdown, user stories for
+    """,
+    "brainstorm": """
+        brainstorm, brainstorming, ideation, design thinking, let's discuss, what are the options,
+        pros and cons, compare, alternatives for, different approaches to, explore ideas,
+        conceptual, theoretical
+    """,
+    "whiteboard": """
+        whiteboard, wb:, explore, not sure, what do you think, rough this out, sketch this out,
+        let me think about, i need to think through, park this, side note, another thought,
+        while we're at it
+    """,
+    "implement": """
+        implement, code this, write the code, build this, start coding, get to work, execute this,
+        write the function, create the class, add this feature, fix this bug, code the
+    """,
 }
-_SECOND_THOUGHTS = """reconsider, rethink, revisit, second thoughts, start over, should we really, should we have,
-    should we switch, should we use, why did we, what if we used, wrong choice, wrong approach, changed my mind"""
-_MORE_SCOPE = """also add, also support, also include, also build, also need, can we also, could we also, let's also,
-    we should also, while we're at it, while you're at it, on top of that, one more feature, another feature,
-    expand the scope, widen the scope"""
+_SECOND_THOUGHTS = """
+    reconsider, rethink, revisit, second thoughts, start over, should we really, should we have,
+    should we switch, should we use, why did we, what if we used, wrong choice, wrong approach,
+    changed my mind
+"""
+_MORE_SCOPE = """
+    also add, also support, also include, also build, also need, can we also, could we also,
+    let's also, we should also, while we're at it, while you're at it, on top of that,
+    one more feature, another feature, expand the scope, widen the scope
+"""
 _ANY_MODE = f"({'|'.join(MODES)})"
+# Outright requests, such as "/plan", "done", "mode: plan", "go back to plan" and "in plan mode".
 _COMMANDS = (
     rf"^/{_ANY_MODE}(?![\w/.-])",
     r"^/?(done|pause)[.!]?$",
     rf"^(?:mode:? |{_ANY_MODE}:)(?:{_ANY_MODE}\b)?",
-    rf"\b(?:switch|hand ?off|go back|go|move|return) (?:to|into) {_ANY_MODE}(?: mode\b|(?![ .]?[\w/-]))",
+    rf"\b(?:switch|hand ?off|go back|go|move|return) (?:to|into) {_ANY_MODE}"
+    r"(?: mode\b|(?![ .]?[\w/-]))",
     rf"\b(?:switch|hand ?off) to {_ANY_MODE}\b",
     rf"\b(?:enter|start|in|into) {_ANY_MODE} mode\b",
 )
@@ -48,52 +69,76 @@ class Advice(NamedTuple):
 
 
 def advise(text: str, session: Session) -> Advice:
-    text = " ".join(text[:MOST_CHARACTERS].lower().replace("’", "'").split())
+    text = text[:MOST_CHARACTERS].lower().replace("’", "'")
+    text = " ".join(text.split())
     intent, words = _command(text)
-    is_command = bool(intent)
-    if not intent:
-        intent, words = next(
-            ((m, w) for m, listed in _KEYWORDS.items() if (w := _found(listed, text))), ("", "")
-        )
+    if intent:
+        return Advice(intent, words, _steps_to(intent, session), [])
+    intent, words = _keyword(text)
+    return Advice(intent, words, _steps_to(intent, session), _warnings(text, intent, session))
+
+
+def _steps_to(intent: str, session: Session) -> list[str]:
     if intent in ("", session.mode):
-        steps = []
-    else:
-        steps = (
-            [intent]
-            if intent not in MODES or intent in session.moves
-            else route(session.mode, intent)
-        )
-    return Advice(intent, words, steps, [] if is_command else _warnings(text, intent, session))
+        return []
+    if intent not in MODES or intent in session.moves:
+        return [intent]
+    return route(session.mode, intent)
 
 
 def _command(text: str) -> tuple[str, str]:
+    """The intent that the text asks for outright, and the words that do."""
     for pattern in _COMMANDS:
         match = re.search(pattern, text)
-        if match and any(match.groups()):
-            return next(filter(None, match.groups())), match[0]
-    return ("whiteboard", "wb:") if text.startswith("wb:") else ("", "")
+        if match is None:
+            continue
+        for intent in match.groups():
+            if intent:
+                return intent, match[0]
+    if text.startswith("wb:"):
+        return "whiteboard", "wb:"
+    return "", ""
+
+
+def _keyword(text: str) -> tuple[str, str]:
+    """The first mode that has a keyword in the text, and that keyword."""
+    for mode, listed in _KEYWORDS.items():
+        if words := _found(listed, text):
+            return mode, words
+    return "", ""
 
 
 def _found(listed: str, text: str) -> str:
     """On word boundaries, or "explorer" would be a wish to explore."""
-    phrases = (re.escape(phrase.strip()) for phrase in listed.split(","))
-    match = re.search(rf"(?<!\w)(?:{'|'.join(phrases)})(?:(?<=:)|(?!\w))", text)
+    any_phrase = "|".join(re.escape(phrase.strip()) for phrase in listed.split(","))
+    phrase_end = r"(?:(?<=:)|(?!\w))"  # A word may follow a colon at once, as in "wb:idea".
+    match = re.search(rf"(?<!\w)(?:{any_phrase}){phrase_end}", text)
     return match[0] if match else ""
 
 
 def _warnings(text: str, intent: str, session: Session) -> list[str]:
-    mode, warnings = session.mode, []
-    if mode in STAGES and intent in STAGES[: STAGES.index(mode)]:
-        warnings.append(
-            f"this reopens {intent}, an earlier stage than {mode}; whiteboard the concern first"
-        )
-    elif mode == IMPLEMENT and (words := _found(_SECOND_THOUGHTS, text)):
-        warnings.append(
-            f'"{words}" reopens a decision of an earlier stage; whiteboard the concern first'
-        )
-    if mode in (PLAN, IMPLEMENT) and (words := _found(_MORE_SCOPE, text)):
-        plan = f" ({session.detail('tracking_file')})" * bool(session.detail("tracking_file"))
-        warnings.append(
-            f'"{words}" widens the scope of the plan{plan}; whiteboard the change first'
-        )
+    warnings = []
+    if reopening := _reopening(text, intent, session.mode):
+        warnings.append(f"{reopening}; whiteboard the concern first")
+    if widening := _widening(text, session):
+        warnings.append(f"{widening}; whiteboard the change first")
     return warnings
+
+
+def _reopening(text: str, intent: str, mode: str) -> str:
+    if mode in STAGES and intent in STAGES[: STAGES.index(mode)]:
+        return f"this reopens {intent}, an earlier stage than {mode}"
+    words = _found(_SECOND_THOUGHTS, text)
+    if mode == IMPLEMENT and words:
+        return f'"{words}" reopens a decision of an earlier stage'
+    return ""
+
+
+def _widening(text: str, session: Session) -> str:
+    words = _found(_MORE_SCOPE, text)
+    if session.mode not in (PLAN, IMPLEMENT) or not words:
+        return ""
+    message = f'"{words}" widens the scope of the plan'
+    if tracking_file := session.detail("tracking_file"):
+        message += f" ({tracking_file})"
+    return message

@@ -1,10 +1,12 @@
 """Rules on session modes. All but the first need the worktree's session file."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from continuity_hooks.base.patterns import PathSet, normalise
 from continuity_hooks.base.wording import git_on_path, some
 from continuity_hooks.core.change import Change, Rule
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import WARNING, Finding
 from continuity_hooks.protocols.modes import (
     DOC_PATTERNS,
@@ -23,62 +25,56 @@ from continuity_hooks.protocols.modes.transitions import (
 )
 
 
+# Three rules ask about the same file in turn.
+_read_once = lru_cache(maxsize=1)(read_session)
+
+
 def session_state_committed(change: Change) -> Iterator[Finding]:
     """Anything under `.session-state/` is added.
 
-    That state belongs to one worktree, and would put every other into its mode. This rule holds in every repository,
-    whether or not it uses modes. Editing such a file that is tracked already only warns.
+    That state belongs to one worktree, and would put every other into its mode. This rule holds in
+    every repository, whether or not it uses modes. Editing such a file that is tracked already only
+    warns.
     """
+    folder = f"{change.after.layout[SESSION_FOLDER]}/"
     for path in change.paths:
-        if path.startswith(f"{change.after.layout[SESSION_FOLDER]}/") and change.after.tree.is_file(
-            path
-        ):
-            finding = Finding(
-                path, None, "session state is never committed", git_on_path("rm --cached", path)
-            )
-            yield (
-                finding._replace(severity=WARNING) if change.before.tree.is_file(path) else finding
-            )
+        if not path.startswith(folder) or not change.after.tree.is_file(path):
+            continue
+        advice = git_on_path("rm --cached", path)
+        finding = Finding(path, None, "session state is never committed", advice)
+        yield finding.as_warning() if change.before.tree.is_file(path) else finding
 
 
 def invalid_transition(change: Change) -> Iterator[Finding]:
     """The handoff that led to the worktree's current mode is not in the table.
 
-    `continuity mode NAME` never writes one, so the session file was edited. Any valid handoff, or `continuity mode
-    done`, clears it.
+    `continuity mode NAME` never writes one, so the session file was edited. Any valid handoff, or
+    `continuity mode done`, clears it.
     """
-    session = read_session(change.standing.session)
-    for origin, target in _invalid_steps(session):
-        message = (
-            f"{origin or 'no mode'} cannot hand off to {target}, only to {', '.join(NEXT[origin])}"
-        )
+    session = _read_once(change.standing.session)
+    for origin, target in _last_handoffs(session):
+        if is_valid(origin, target):
+            continue
+        allowed = ", ".join(NEXT[origin])
+        message = f"{origin or 'no mode'} cannot hand off to {target}, only to {allowed}"
         advice = as_commands(["done", *route("", session.mode)])
         yield Finding(session_path(change.config.layout), session.line, message, advice)
+        return  # The one advice mends them all.
 
 
 def code_outside_implement(change: Change) -> Iterator[Finding]:
     """Code is committed while the worktree is in a mode other than implement.
 
-    Docs, bookkeeping and the session's tracking file are fine in any mode, and so is tooling in guardrails. `[modes]`
-    in the config says which paths those are. With no mode, nothing is judged.
+    Docs, bookkeeping and the session's tracking file are fine in any mode, and so is tooling in
+    guardrails. `[modes]` in the config says which paths those are. With no mode, nothing is judged.
     """
-    session, config = read_session(change.standing.session), change.config
+    session = _read_once(change.standing.session)
     if session.mode in ("", IMPLEMENT):
         return
-    tooling = config[TOOLING_PATTERNS] if session.mode == GUARDRAILS else ()
-    fine = PathSet(
-        [
-            *config[DOC_PATTERNS],
-            *tooling,
-            *filter(None, [normalise(session.detail("tracking_file"))]),
-        ]
-    )
-    if code := [
-        path for path in change.paths if path not in fine and not change.is_bookkeeping(path)
-    ]:
-        message = (
-            f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
-        )
+    allowed = _allowed_paths(session, change.config)
+    code = [path for path in change.paths if path not in allowed and not change.is_bookkeeping(path)]
+    if code:
+        message = f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
         advice = as_commands(route(session.mode, IMPLEMENT))
         yield Finding(code[0], None, message, advice)
 
@@ -86,30 +82,38 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
 def corrupt_session_state(change: Change) -> Iterator[Finding]:
     """The session file cannot be read, or belongs to another worktree.
 
-    Work goes on with no mode. The next `continuity mode NAME` keeps the file aside and starts a new one.
+    Work goes on with no mode. The next `continuity mode NAME` keeps the file aside and starts a new
+    one.
     """
-    session = read_session(change.standing.session)
+    session = _read_once(change.standing.session)
     if session.problem:
         message = f"{session.problem}; work goes on with no mode"
-        yield Finding(
-            session_path(change.config.layout),
-            session.line,
-            message,
-            "repair it, or: continuity mode NAME",
-        )
+        advice = "repair it, or: continuity mode NAME"
+        yield Finding(session_path(change.config.layout), session.line, message, advice)
 
 
-def _invalid_steps(session: Session) -> list[tuple[str, str]]:
+def _allowed_paths(session: Session, config: Config) -> PathSet:
+    patterns = list(config[DOC_PATTERNS])
+    if session.mode == GUARDRAILS:
+        patterns += config[TOOLING_PATTERNS]
+    if tracking_file := normalise(session.detail("tracking_file")):
+        patterns.append(tracking_file)
+    return PathSet(patterns)
+
+
+def _last_handoffs(session: Session) -> list[tuple[str, str]]:
+    """Those that led to the current mode, each as its origin and its target."""
     if not session.mode:
         return []
     last = session.history[-1] if session.history else {}
-    origin, successor = mode_of(last), mode_of(last, "handed_off_to")
-    if successor in NEXT and successor:
+    origin = mode_of(last)
+    successor = mode_of(last, "handed_off_to")
+    if successor and successor in NEXT:
         # The protocol's own example leaves a session out between the history and the current one.
-        steps = [(origin, successor), (successor, session.mode)]
-    else:
-        steps = [] if is_valid("", session.mode) else [(origin, session.mode)]
-    return [step for step in steps if not is_valid(*step)][:1]
+        return [(origin, successor), (successor, session.mode)]
+    if is_valid("", session.mode):  # It may have started afresh.
+        return []
+    return [(origin, session.mode)]
 
 
 RULES = (

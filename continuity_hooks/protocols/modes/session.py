@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.change import LocalSession
-from continuity_hooks.formats.json_object import parse_object, set_members
+from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
 from continuity_hooks.protocols.modes.transitions import MODES, NEXT
 
-CURRENT, HISTORY = "current_session", "history"
+CURRENT, HISTORY, WORKTREE = "current_session", "history", "worktree"
 Entry = Mapping[str, Any]
 
 
@@ -27,22 +27,23 @@ class Session(NamedTuple):
 
     @property
     def paused(self) -> Entry:
-        return (
-            self.history[-1]
-            if not self.current and self.history and self.history[-1].get("paused")
-            else {}
-        )
+        """The last session, if it was paused and none has begun since."""
+        if self.current or not self.history:
+            return {}
+        last = self.history[-1]
+        return last if last.get("paused") else {}
 
     @property
     def moves(self) -> tuple[str, ...]:
         """After a pause, work may go on from the paused mode or start afresh."""
         paused = mode_of(self.paused)
-        return (
-            tuple(dict.fromkeys((paused, *NEXT[paused], *NEXT[""]))) if paused else NEXT[self.mode]
-        )
+        if not paused:
+            return NEXT[self.mode]
+        return tuple(dict.fromkeys((paused, *NEXT[paused], *NEXT[""])))
 
     def detail(self, key: str) -> str:
-        return str((self.current or self.paused).get(key) or "")
+        entry = self.current or self.paused
+        return str(entry.get(key) or "")
 
 
 def mode_of(entry: Entry, key: str = "type") -> str:
@@ -55,29 +56,41 @@ def read_session(local: LocalSession | None) -> Session:
     document = parse_object(local.data)
     if document.problem:
         return Session(problem=document.problem, line=document.problem_line)
-    current, history, worktree = (
-        document.values.get(key) for key in (CURRENT, HISTORY, "worktree")
+    if fault := _first_fault(document, local):
+        key, problem = fault
+        return Session(problem=problem, line=document.line_of(key))
+    return Session(
+        current=document.values.get(CURRENT) or {},
+        history=tuple(document.values.get(HISTORY) or ()),
+        line=document.line_of(CURRENT),
+        data=local.data,
     )
-    if history is not None and not (
-        isinstance(history, list) and all(isinstance(e, dict) for e in history)
-    ):
-        return Session(
-            problem=f"`{HISTORY}` is not a list of sessions", line=document.line_of(HISTORY)
-        )
-    if current is not None and not (isinstance(current, dict) and mode_of(current) in MODES):
-        found = shorten(repr(current.get("type") if isinstance(current, dict) else current), 40)
-        problem = f"the type of `{CURRENT}` is {found}, not one of {', '.join(MODES)}"
-        return Session(problem=problem, line=document.line_of(CURRENT))
-    if history and mode_of(history[-1]) not in MODES:
-        return Session(
-            problem=f"the last session of `{HISTORY}` has no known type",
-            line=document.line_of(HISTORY),
-        )
+
+
+def _first_fault(document: JsonObject, local: LocalSession) -> tuple[str, str] | None:
+    """The key that is at fault, and what is wrong with it."""
+    current = document.values.get(CURRENT)
+    history = document.values.get(HISTORY)
+    worktree = document.values.get(WORKTREE)
+    if history is not None and not _is_list_of_entries(history):
+        return HISTORY, f"`{HISTORY}` is not a list of sessions"
+    if current is not None and not _has_known_mode(current):
+        found = current.get("type") if isinstance(current, dict) else current
+        shown = shorten(repr(found), 40)
+        return CURRENT, f"the type of `{CURRENT}` is {shown}, not one of {', '.join(MODES)}"
+    if history and not _has_known_mode(history[-1]):
+        return HISTORY, f"the last session of `{HISTORY}` has no known type"
     if worktree and not local.is_here(str(worktree)):
-        return Session(
-            problem=f"it belongs to another worktree, {worktree}", line=document.line_of("worktree")
-        )
-    return Session(current or {}, tuple(history or ()), "", document.line_of(CURRENT), local.data)
+        return WORKTREE, f"it belongs to another worktree, {worktree}"
+    return None
+
+
+def _is_list_of_entries(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
+
+
+def _has_known_mode(value: object) -> bool:
+    return isinstance(value, dict) and mode_of(value) in MODES
 
 
 def entered(session: Session, mode: str, details: Mapping[str, str], now: str) -> Session:
@@ -85,25 +98,31 @@ def entered(session: Session, mode: str, details: Mapping[str, str], now: str) -
     given = {key: text for key, text in details.items() if text}
     if mode == session.mode:
         return session._replace(current={**session.current, **given})
-    kept = ("feature", "tracking_file") if mode == mode_of(session.paused) else ("feature",)
-    current = {
-        "type": mode,
-        **{key: session.detail(key) for key in kept if session.detail(key)},
-        **given,
-    }
-    return ended(session, now, mode)._replace(current={**current, "started_at": now})
+    kept_keys = ["feature"]
+    if mode == mode_of(session.paused):
+        kept_keys.append("tracking_file")
+    kept = {key: session.detail(key) for key in kept_keys if session.detail(key)}
+    current = {"type": mode, **kept, **given, "started_at": now}
+    return ended(session, now, mode)._replace(current=current)
 
 
 def ended(session: Session, now: str, successor: str = "", is_pause: bool = False) -> Session:
     if not session.current:
         return session
-    entry = {**session.current, "ended_at": now, "output": session.detail("tracking_file") or None}
-    entry |= {"handed_off_to": successor or None, **({"paused": True} if is_pause else {})}
+    entry = {
+        **session.current,
+        "ended_at": now,
+        "output": session.detail("tracking_file") or None,
+        "handed_off_to": successor or None,
+    }
+    if is_pause:
+        entry["paused"] = True
     return session._replace(current={}, history=(*session.history, entry))
 
 
 def without_pause(session: Session) -> Session:
-    return session._replace(history=(*session.history[:-1], {**session.paused, "paused": False}))
+    last = {**session.paused, "paused": False}
+    return session._replace(history=(*session.history[:-1], last))
 
 
 def render(session: Session, branch: str, worktree: str) -> bytes:
@@ -111,6 +130,6 @@ def render(session: Session, branch: str, worktree: str) -> bytes:
         CURRENT: session.current or None,
         HISTORY: list(session.history),
         "branch": branch,
-        "worktree": worktree,
+        WORKTREE: worktree,
     }
     return set_members(session.data, values)

@@ -27,14 +27,12 @@ def needs_reason(origin: str, target: str) -> bool:
 
 
 def route(origin: str, target: str) -> list[str]:
-    """The shortest. The whiteboard leads everywhere, so two steps always do; the table's order prefers a stage."""
+    """The shortest way. The whiteboard leads everywhere, so two steps always do."""
     if is_valid(origin, target):
         return [target]
-    return next(
-        [via, target]
-        for via in NEXT[origin]
-        if target in NEXT[via] and not needs_reason(origin, via)
-    )
+    stopovers = [via for via in NEXT[origin] if not needs_reason(origin, via)]
+    via = next(via for via in stopovers if target in NEXT[via])  # The table lists a stage first.
+    return [via, target]
 
 
 def as_commands(steps: Iterable[str]) -> str:

@@ -29,43 +29,30 @@ def latest_path(project: Project) -> str:
 
 
 def context_paths(project: Project) -> list[str]:
-    return [
-        path
-        for path in project.tree.files(project.layout[CONTEXT_FOLDER])
-        if path.lower().endswith("-session.md")
-    ]
+    paths = project.tree.files(project.layout[CONTEXT_FOLDER])
+    return [path for path in paths if path.lower().endswith("-session.md")]
 
 
 def read_context(data: bytes) -> Context:
     document, fault = open_markdown(data)
-    titles = [plain(heading.text) for heading in document.headings]
-    title = next(
-        (text.partition(":")[2] for text in titles if text.lower().startswith("session context")),
-        "",
-    )
-    date, session = (_field(document, key) for key in ("date", "session id"))
+    problem = ""
+    if fault:
+        _line, problem = fault
     return Context(
-        title.strip(),
-        date,
-        session,
-        document.entries_under("next steps"),
-        fault[1] if fault else "",
+        description=_description(document),
+        date=document.field_text("date"),
+        session=document.field_text("session id"),
+        next_steps=document.entries_under("next steps"),
+        problem=problem,
     )
 
 
 def latest_context(project: Project) -> tuple[str, Context] | None:
-    """What `LATEST_SESSION.md` holds or links to; without one, the context whose name sorts last."""
-    paths = context_paths(project)
-    latest = project.tree.read(latest_path(project)) or b""
-    # Where a system has no links, git writes one as a file that holds its target.
-    linked = [
-        path
-        for path in paths
-        if posixpath.basename(path).encode() == posixpath.basename(latest.strip())
-    ]
-    for path in linked or ([latest_path(project)] if latest.strip() else paths[-1:]):
-        return path, read_context(project.tree.read(path) or b"")
-    return None
+    """What `LATEST_SESSION.md` holds or links to; without one, the last context by name."""
+    path = _path_of_latest_context(project)
+    if path is None:
+        return None
+    return path, read_context(project.tree.read(path) or b"")
 
 
 def is_of(data: bytes, session: str | None) -> bool:
@@ -74,17 +61,18 @@ def is_of(data: bytes, session: str | None) -> bool:
 
 def unsaved_latest(project: Project) -> bytes | None:
     """`LATEST_SESSION.md`, if no context file has its text."""
-    data = project.tree.read(latest_path(project)) or b""
-    others = (
-        path
-        for path in project.tree.files(project.layout[CONTEXT_FOLDER])[::-1]
-        if path != latest_path(project)
-    )
+    latest = latest_path(project)
+    data = project.tree.read(latest) or b""
     words = data.split()
-    is_saved = len(words) < 2 or any(
-        is_within(words, (project.tree.read(path) or b"").split()) for path in others
-    )
-    return None if is_saved else data
+    if len(words) < 2:  # It is empty, or a link.
+        return None
+    for path in reversed(project.tree.files(project.layout[CONTEXT_FOLDER])):
+        if path == latest:
+            continue
+        other = project.tree.read(path) or b""
+        if is_within(words, other.split()):
+            return None
+    return data
 
 
 def saved(
@@ -108,30 +96,53 @@ def saved(
 def session_context_overwritten(change: Change) -> Iterator[Finding]:
     """A session's context file is replaced by one with another session id.
 
-    Two sessions chose one name, and the earlier one's record would be lost. `continuity context save` gives the
-    second a suffix. `LATEST_SESSION.md` is replaced on every save, and is not judged.
+    Two sessions chose one name, and the earlier one's record would be lost.
+    `continuity context save` gives the second a suffix. `LATEST_SESSION.md` is replaced on every
+    save, and is not judged.
     """
-    folder = change.after.layout[CONTEXT_FOLDER]
     for path in change.paths:
-        if (
-            posixpath.dirname(path) != folder
-            or not path.endswith(".md")
-            or posixpath.basename(path) == LATEST
-        ):
+        if not _is_context_file(change.after, path):
             continue
-        before, after = change.before.tree.read(path), change.after.tree.read(path)
-        old, new = (read_context(data or b"").session for data in (before, after))
-        elsewhere = (change.after.tree.read(other) for other in change.paths if other != path)
-        if old and after is not None and new != old and before not in elsewhere:
-            message = f"it was the context of session {old}, and is now that of {new or 'a session without an id'}"
-            yield Finding(
-                path,
-                None,
-                message,
-                f"{change.undo(path)}, and use: continuity context save DESCRIPTION",
-            )
+        before = change.before.tree.read(path)
+        after = change.after.tree.read(path)
+        if before is None or after is None:
+            continue
+        old = read_context(before).session
+        new = read_context(after).session
+        if not old or new == old or _is_kept_elsewhere(change, path, before):
+            continue
+        successor = new or "a session without an id"
+        message = f"it was the context of session {old}, and is now that of {successor}"
+        advice = f"{change.undo(path)}, and use: continuity context save DESCRIPTION"
+        yield Finding(path, None, message, advice)
 
 
-def _field(document: Document, key: str) -> str:
-    cell = document.field(key)
-    return plain(cell.text) if cell else ""
+def _is_context_file(project: Project, path: str) -> bool:
+    folder, name = posixpath.split(path)
+    return folder == project.layout[CONTEXT_FOLDER] and name.endswith(".md") and name != LATEST
+
+
+def _is_kept_elsewhere(change: Change, path: str, data: bytes) -> bool:
+    return any(change.after.tree.read(other) == data for other in change.paths if other != path)
+
+
+def _description(document: Document) -> str:
+    for heading in document.headings:
+        title = plain(heading.text)
+        if title.lower().startswith("session context"):
+            _, _, description = title.partition(":")
+            return description.strip()
+    return ""
+
+
+def _path_of_latest_context(project: Project) -> str | None:
+    paths = context_paths(project)
+    latest = (project.tree.read(latest_path(project)) or b"").strip()
+    if not latest:
+        return paths[-1] if paths else None
+    # Where a system has no links, git writes one as a file that holds its target.
+    target = posixpath.basename(latest)
+    for path in paths:
+        if posixpath.basename(path).encode() == target:
+            return path
+    return latest_path(project)

@@ -9,13 +9,13 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
 from continuity_hooks.protocols.quality import QUALITY_FILE
 
-SCORE, DOMAIN_SCORES, VIOLATIONS, WARNINGS = (
-    "quality_score",
-    "domain_scores",
-    "violation_counts",
-    "compilation_warnings",
-)
-TESTS, GENERATION, ACCEPTED = "total_tests", "generation", "accepted"
+SCORE = "quality_score"
+DOMAIN_SCORES = "domain_scores"
+VIOLATIONS = "violation_counts"
+WARNINGS = "compilation_warnings"
+TESTS = "total_tests"
+GENERATION = "generation"
+ACCEPTED = "accepted"
 FAULT_COUNTS = (WARNINGS, "credo_violations", "dialyzer_violations")
 COUNTS = ("total_apps", TESTS, *FAULT_COUNTS)
 MEASURED = (SCORE, DOMAIN_SCORES, VIOLATIONS, *COUNTS)
@@ -44,35 +44,36 @@ def parse_quality(data: bytes) -> JsonObject:
 def mistyped(key: str, value: Any) -> str:
     """What is wrong with a field. Any key that is not the protocol's may hold anything."""
     if key == SCORE:
-        wanted, is_right = (
-            f"a whole number, 0 to {BEST_SCORE}",
-            _is_count(value) and value <= BEST_SCORE,
-        )
+        wanted = f"a whole number, 0 to {BEST_SCORE}"
+        is_right = _is_count(value) and value <= BEST_SCORE
     elif key in (GENERATION, *COUNTS):
-        wanted, is_right = "a whole number, 0 or more", _is_count(value)
+        wanted = "a whole number, 0 or more"
+        is_right = _is_count(value)
     elif key in (DOMAIN_SCORES, VIOLATIONS):
         wanted = "an object of whole numbers, 0 or more"
         is_right = isinstance(value, dict) and all(map(_is_count, value.values()))
     elif key == ACCEPTED:
         wanted = "an object with a `reason` and the accepted values"
-        has_reason = (
-            isinstance(value, dict)
-            and isinstance(value.get("reason"), str)
-            and bool(value["reason"].strip())
-        )
-        is_right = has_reason and not any(
-            mistyped(name, value[name]) for name in RATCHETED if name in value
-        )
+        is_right = _is_acceptance(value)
+    elif key in ("last_updated", "session_id"):
+        wanted = "text"
+        is_right = isinstance(value, str)
     else:
-        wanted, is_right = (
-            "text",
-            key not in ("last_updated", "session_id") or isinstance(value, str),
-        )
+        return ""
     return "" if is_right else f"`{key}` must be {wanted}, not {shorten(repr(value), 40)}"
 
 
+def _is_acceptance(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    reason = value.get("reason")
+    if not isinstance(reason, str) or not reason.strip():
+        return False
+    return not any(mistyped(key, value[key]) for key in RATCHETED if key in value)
+
+
 def with_measurement(data: bytes, measured: Values, now: str, session: str) -> bytes:
-    """A measurement that changes no value is not written, so that it makes no diff and no conflict."""
+    """A measurement that changes no value is not written, so it makes no diff and no conflict."""
     old = parse_quality(data).values
     if all(old.get(key) == value for key, value in measured.items()):
         return data
@@ -92,56 +93,72 @@ def with_values_of(data: bytes, source: bytes) -> bytes:
     return data if parse_quality(data).problem else set_members(data, values)
 
 
-def merged_states(*sides: bytes) -> bytes | None:
-    """Of the base, ours and theirs. None if one is unreadable, or they disagree on a key that is not ours.
+def merged_states(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """None if a side is unreadable, or they disagree on a key that is not the protocol's.
 
-    Both sides' changes to a number add up, but never to more quality than the better side has, since both may have
-    made the same repair. So the next measurement is not blamed for what either side did.
+    Both sides' changes to a number add up, but never to more quality than the better side has,
+    since both may have made the same repair. So the next measurement is not blamed for what either
+    side did.
     """
-    states = [parse_quality(side or UNMEASURED) for side in sides]
+    states = [parse_quality(side or UNMEASURED) for side in (base, ours, theirs)]
     if any(state.problem for state in states):
         return None
-    base, ours, theirs = (state.values for state in states)
-    merged: dict[str, Any] = {}
+    updates = _updates_from_theirs(*(state.values for state in states))
+    return None if updates is None else set_members(ours, updates)
+
+
+def _updates_from_theirs(base: Values, ours: Values, theirs: Values) -> Values | None:
+    updates = {}
     for key in {**base, **theirs}:
-        old, own, other = (values.get(key) for values in (base, ours, theirs))
-        if other == old or (other == own and key not in MEASURED):
+        old = base.get(key)
+        own = ours.get(key)
+        other = theirs.get(key)
+        if other == old:
             continue
-        if key not in theirs or (key not in OURS and own != old):
+        if other == own and key not in MEASURED:
+            continue
+        is_disputed = key not in OURS and own != old
+        if is_disputed or key not in theirs:
             return None
-        merged[key] = (
-            _sum_of_changes(key, old, own, other) if key in MEASURED and SCORE in base else other
-        )
-    return set_members(sides[1], merged)
+        if key in MEASURED and SCORE in base:
+            updates[key] = _sum_of_changes(key, old, own, other)
+        else:
+            updates[key] = other
+    return updates
 
 
 def _sum_of_changes(key: str, base: Any, ours: Any, theirs: Any) -> Any:
     if isinstance(theirs, dict):
-        sides = (base or {}, ours or {}, theirs)
-        return {
-            domain: _sum_of_changes(key, *(side.get(domain) for side in sides))
-            for domain in {**sides[1], **theirs}
-        }
-    if base is None or ours is None or theirs is None:
-        return ours if theirs is None else theirs
+        return _sums_by_domain(key, base or {}, ours or {}, theirs)
+    if theirs is None:
+        return ours
+    if base is None or ours is None:
+        return theirs
     total = max(ours + theirs - base, 0)
     if key in (SCORE, DOMAIN_SCORES):
         return min(total, max(ours, theirs))
-    return max(total, min(ours, theirs)) if key in (VIOLATIONS, *FAULT_COUNTS) else total
+    if key in (VIOLATIONS, *FAULT_COUNTS):
+        return max(total, min(ours, theirs))
+    return total
+
+
+def _sums_by_domain(key: str, base: Values, ours: Values, theirs: Values) -> Values:
+    return {
+        domain: _sum_of_changes(key, base.get(domain), ours.get(domain), theirs.get(domain))
+        for domain in {**ours, **theirs}
+    }
 
 
 def describe(values: Values) -> str:
     if SCORE not in values:
         return "not measured yet"
-    domains = ", ".join(
-        f"{domain} {number}" for domain, number in values.get(VIOLATIONS, {}).items() if number
-    )
+    violations = values.get(VIOLATIONS, {})
+    domains = ", ".join(f"{domain} {number}" for domain, number in violations.items() if number)
     parts = [f"score {values[SCORE]}", f"violations: {domains or 'none'}"]
-    parts += [
-        f"{label}: {values[key]}"
-        for key, label in ((TESTS, "tests"), (WARNINGS, "warnings"))
-        if key in values
-    ]
+    if TESTS in values:
+        parts.append(f"tests: {values[TESTS]}")
+    if WARNINGS in values:
+        parts.append(f"warnings: {values[WARNINGS]}")
     return "; ".join(parts)
 
 

@@ -22,7 +22,9 @@ TOLERATED_FALL = 5
 _ACCEPT = "mend the code, or as a lead: continuity quality accept --reason 'TEXT'"
 
 
-class _Step(NamedTuple):
+class _Comparison(NamedTuple):
+    """A change's measurement beside its parent's."""
+
     path: str
     state: JsonObject
     new: Values
@@ -33,65 +35,76 @@ class _Step(NamedTuple):
 def quality_regression(change: Change) -> Iterator[Finding]:
     """The score is lower than the parent's: an error if by more than 5, else a warning.
 
-    A lead lowers the baseline on the record with `continuity quality accept --reason TEXT`. Nobody else may write
-    that record.
+    A lead lowers the baseline on the record with `continuity quality accept --reason TEXT`. Nobody
+    else may write that record.
     """
-    for step in _steps(change):
-        old, new = step.old[SCORE], step.new[SCORE]
-        if new < old:
-            finding = _finding(step, SCORE, f"the score falls from {old} to {new}")
-            if min(old, step.accepted.get(SCORE, old)) - new > TOLERATED_FALL:
-                yield finding
-            else:
-                yield _softened(finding, step, SCORE)
+    compared = _compare(change)
+    if compared is None:
+        return
+    old = compared.old[SCORE]
+    new = compared.new[SCORE]
+    if new >= old:
+        return
+    finding = _finding(compared, SCORE, f"the score falls from {old} to {new}")
+    baseline = min(old, compared.accepted.get(SCORE, old))
+    if baseline - new > TOLERATED_FALL:
+        yield finding
+    else:
+        yield _softened(finding, compared, SCORE)
 
 
 def accepted_by_non_lead(change: Change) -> Iterator[Finding]:
-    path, record = change.after.layout[QUALITY_FILE], _values(change.after).get(ACCEPTED)
-    is_new = (
-        record
-        and path in change.paths
-        and all(_values(s).get(ACCEPTED) != record for s in change.known_states)
-    )
-    if is_new and change.actor.role != LEAD and SCORE in _values(change.before):
-        message = f"only a lead may accept a lower baseline, and the committer is {change.actor.name or 'unnamed'}"
-        yield Finding(
-            path, None, message, f"{change.undo(path)}, and ask the lead", ("quality", ACCEPTED)
-        )
+    path = change.after.layout[QUALITY_FILE]
+    record = _values(change.after).get(ACCEPTED)
+    if not record or path not in change.paths or change.actor.role == LEAD:
+        return
+    is_known = any(_values(known).get(ACCEPTED) == record for known in change.known_states)
+    if is_known or SCORE not in _values(change.before):
+        return
+    committer = change.actor.name or "unnamed"
+    message = f"only a lead may accept a lower baseline, and the committer is {committer}"
+    advice = f"{change.undo(path)}, and ask the lead"
+    yield Finding(path, None, message, advice, ("quality", ACCEPTED))
 
 
 def new_violations(change: Change) -> Iterator[Finding]:
     """A domain has more violations than it had in the parent. A domain that is absent has none."""
-    for step in _steps(change):
-        old, accepted = (values.get(VIOLATIONS, {}) for values in (step.old, step.accepted))
-        for domain, number in step.new.get(VIOLATIONS, {}).items():
-            if number > max(old.get(domain, 0), accepted.get(domain, 0)):
-                finding = _finding(
-                    step,
-                    VIOLATIONS,
-                    f"violations in {domain} rise from {old.get(domain, 0)} to {number}",
-                )
-                yield finding._replace(facts=(*finding.facts, domain))
+    compared = _compare(change)
+    if compared is None:
+        return
+    for domain, new in compared.new.get(VIOLATIONS, {}).items():
+        old = compared.old.get(VIOLATIONS, {}).get(domain, 0)
+        accepted = compared.accepted.get(VIOLATIONS, {}).get(domain, 0)
+        if new > max(old, accepted):
+            message = f"violations in {domain} rise from {old} to {new}"
+            finding = _finding(compared, VIOLATIONS, message)
+            yield finding._replace(facts=(*finding.facts, domain))
 
 
 def new_warnings(change: Change) -> Iterator[Finding]:
-    """There are more compilation warnings than in the parent: an error if it had none, else a warning."""
-    for step in _steps(change):
-        old, new = (values.get(WARNINGS, 0) for values in (step.old, step.new))
-        if new > old:
-            finding = _finding(step, WARNINGS, f"compilation warnings rise from {old} to {new}")
-            yield (
-                _softened(finding, step, WARNINGS)
-                if old or step.accepted.get(WARNINGS)
-                else finding
-            )
+    """There are more compilation warnings than in the parent: an error if it had none, else a
+    warning.
+    """
+    compared = _compare(change)
+    if compared is None:
+        return
+    old = compared.old.get(WARNINGS, 0)
+    new = compared.new.get(WARNINGS, 0)
+    if new <= old:
+        return
+    finding = _finding(compared, WARNINGS, f"compilation warnings rise from {old} to {new}")
+    if old or compared.accepted.get(WARNINGS):
+        yield _softened(finding, compared, WARNINGS)
+    else:
+        yield finding
 
 
 def below_quality_floor(state: State) -> Iterator[Finding]:
     """The score is under `quality.floor` in the config.
 
-    A commit is rejected if it brings the score under the floor or lowers it further. One that starts under the floor
-    and does no worse only warns, so that the way back up is open. No acceptance lifts the floor.
+    A commit is rejected if it brings the score under the floor or lowers it further. One that
+    starts under the floor and does no worse only warns, so that the way back up is open. No
+    acceptance lifts the floor.
     """
     if state.changed is None:
         yield from _under_floor(state.project, state.config[QUALITY_FLOOR])
@@ -102,43 +115,37 @@ def fell_below_floor(change: Change) -> Iterator[Finding]:
         for finding in _under_floor(change.after, change.config[QUALITY_FLOOR]):
             old = _baseline(change).get(SCORE)
             is_worse = old is None or _values(change.after)[SCORE] < old
-            yield finding if is_worse else finding._replace(severity=WARNING)
+            yield finding if is_worse else finding.as_warning()
 
 
 def malformed_quality_state(state: State) -> Iterator[Finding]:
-    """The change leaves the quality state as invalid JSON, with a mistyped field, without its score, or with no file.
+    """The change leaves the quality state as invalid JSON, with a mistyped field, without its
+    score, or with no file.
 
-    Nothing can be compared with such a state. Keys that the protocol does not know are kept and never judged.
+    Nothing can be compared with such a state. Keys that the protocol does not know are kept and
+    never judged.
     """
     quality = state.project.load(load_quality)
     if quality and quality.problem:
-        yield Finding(
-            state.project.layout[QUALITY_FILE],
-            quality.problem_line,
-            quality.problem,
-            "repair it by hand",
-        )
+        path = state.project.layout[QUALITY_FILE]
+        yield Finding(path, quality.problem_line, quality.problem, "repair it by hand")
 
 
 def quality_state_removed(change: Change) -> Iterator[Finding]:
-    path, before, after = (
-        change.after.layout[QUALITY_FILE],
-        change.before.load(load_quality),
-        change.after.load(load_quality),
-    )
-    if before is not None and after is None:
-        advice = f'{change.undo(path)}; to retire the file, first commit `malformed-quality-state = "off"` under [rules]'
-        yield Finding(path, None, "the file was removed, and the baseline with it", advice)
-    elif (
-        before
-        and after
-        and not after.problem
-        and SCORE in before.members
-        and SCORE not in after.members
-    ):
-        yield Finding(
-            path, None, f"`{SCORE}` was removed, and the baseline with it", change.undo(path)
+    path = change.after.layout[QUALITY_FILE]
+    before = change.before.load(load_quality)
+    after = change.after.load(load_quality)
+    if before is None:
+        return
+    if after is None:
+        advice = (
+            f"{change.undo(path)}; to retire the file, "
+            'first commit `malformed-quality-state = "off"` under [rules]'
         )
+        yield Finding(path, None, "the file was removed, and the baseline with it", advice)
+    elif not after.problem and SCORE in before.members and SCORE not in after.members:
+        message = f"`{SCORE}` was removed, and the baseline with it"
+        yield Finding(path, None, message, change.undo(path))
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
@@ -155,41 +162,41 @@ def _values(project: Project) -> Values:
 def _baseline(change: Change) -> Values:
     """Where both sides of a merge were measured, it is what the merge driver makes of them."""
     path = change.after.layout[QUALITY_FILE]
-    if change.merge and path in change.merge.conflicted:
-        merged = merged_states(
-            *(
-                side.tree.read(path) or b""
-                for side in (change.merge.base, *change.merge.parents[:2])
-            )
-        )
-        if merged:
+    if change.merge and change.is_conflicted(path):
+        sides = (change.merge.base, *change.merge.parents[:2])
+        base, ours, theirs = (side.tree.read(path) or b"" for side in sides)
+        if merged := merged_states(base, ours, theirs):
             return parse_quality(merged).values
     return _values(change.before)
 
 
-def _steps(change: Change) -> Iterator[_Step]:
-    """One, if the change has a measurement and its parent had one."""
-    path, state, old = (
-        change.after.layout[QUALITY_FILE],
-        change.after.load(load_quality),
-        _baseline(change),
+def _compare(change: Change) -> _Comparison | None:
+    """None unless the change has a measurement and its parent had one."""
+    path = change.after.layout[QUALITY_FILE]
+    if path not in change.paths:
+        return None
+    state = change.after.load(load_quality)
+    old = _baseline(change)
+    if state is None or SCORE not in state.members or SCORE not in old:
+        return None
+    record = state.values.get(ACCEPTED, {})
+    accepted = {} if record == old.get(ACCEPTED) else record
+    return _Comparison(path, state, state.values, old, accepted)
+
+
+def _finding(compared: _Comparison, key: str, message: str) -> Finding:
+    return Finding(compared.path, compared.state.line_of(key), message, _ACCEPT, ("quality", key))
+
+
+def _softened(finding: Finding, compared: _Comparison, key: str) -> Finding:
+    accepted = compared.accepted
+    if key not in accepted:
+        return finding.as_warning()
+    lead = accepted.get("by") or "a lead"
+    return finding.as_warning()._replace(
+        message=f"{finding.message}; accepted by {lead}: {accepted['reason']}",
+        help="nothing to do; see: continuity quality history",
     )
-    if path in change.paths and state and SCORE in state.members and SCORE in old:
-        record = state.values.get(ACCEPTED, {})
-        yield _Step(path, state, state.values, old, {} if record == old.get(ACCEPTED) else record)
-
-
-def _finding(step: _Step, key: str, message: str) -> Finding:
-    return Finding(step.path, step.state.line_of(key), message, _ACCEPT, ("quality", key))
-
-
-def _softened(finding: Finding, step: _Step, key: str) -> Finding:
-    if key in step.accepted:
-        message = f"{finding.message}; accepted by {step.accepted.get('by') or 'a lead'}: {step.accepted['reason']}"
-        finding = finding._replace(
-            message=message, help="nothing to do; see: continuity quality history"
-        )
-    return finding._replace(severity=WARNING)
 
 
 def _under_floor(project: Project, floor: int) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
-"""Reads what a tool reports (SARIF, JUnit XML, or the protocol's own JSON), and works the score out."""
+"""Works a score out of what a tool reports: SARIF, JUnit XML, or the protocol's own JSON."""
 
+import codecs
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -38,11 +39,12 @@ def read_report(domain: str, data: bytes, status: int) -> Values:
     """Tools exit 1 when they find something, and with more when they break."""
     if status not in (0, 1):
         raise Unusable("was killed" if status < 0 else f"exited {status}")
-    start = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not start:
+    report = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if not report:
         raise Unusable(f"exited {status} and reported nothing")
-    values = _junit(domain, start) if start.startswith(b"<") else _json(domain, start)
-    if status and not _faults(values) and values.get(SCORE, 100) == 100:
+    values = _junit(domain, report) if report.startswith(b"<") else _json(domain, report)
+    is_faultless = not _faults(values) and values.get(SCORE, BEST_SCORE) == BEST_SCORE
+    if status and is_faultless:
         raise Unusable("exited 1, although its report holds no fault")
     return values
 
@@ -52,34 +54,32 @@ def combine(reports: Sequence[Values]) -> dict[str, Any]:
     scores = [report[SCORE] for report in reports if SCORE in report]
     if not scores:
         raise Unusable("no command reports a score or violations")
+    domain_scores: dict[str, int] = {}
     violations: Counter[str] = Counter()
     for report in reports:
+        domain_scores.update(report.get(DOMAIN_SCORES, {}))
         violations.update(report.get(VIOLATIONS, {}))
-    return {
+    combined = {
         SCORE: sum(scores) // len(scores),
-        DOMAIN_SCORES: {
-            name: score
-            for report in reports
-            for name, score in report.get(DOMAIN_SCORES, {}).items()
-        },
+        DOMAIN_SCORES: domain_scores,
         VIOLATIONS: dict(violations),
-        **{
-            key: sum(r.get(key, 0) for r in reports)
-            for key in COUNTS
-            if any(key in r for r in reports)
-        },
     }
+    for key in COUNTS:
+        counts = [report[key] for report in reports if key in report]
+        if counts:
+            combined[key] = sum(counts)
+    return combined
 
 
 def score_of(violations: int) -> int:
-    """It falls by about one for each of the first violations, and unlike 100 - N it still moves past a hundred."""
+    """About one less for each of the first violations. Unlike 100 - N, it moves past a hundred."""
     return 100 * 100 // (100 + violations)
 
 
 def _faults(values: Values) -> int:
-    return int(
-        sum(values.get(VIOLATIONS, {}).values()) + sum(values.get(key, 0) for key in FAULT_COUNTS)
-    )
+    violations: int = sum(values.get(VIOLATIONS, {}).values())
+    others: int = sum(values.get(key, 0) for key in FAULT_COUNTS)
+    return violations + others
 
 
 def _json(domain: str, data: bytes) -> Values:
@@ -88,59 +88,75 @@ def _json(domain: str, data: bytes) -> Values:
     except (ValueError, RecursionError) as error:
         seen = shorten(data[:200].decode(errors="replace"), 40)
         raise Unusable(f"reported neither JSON nor XML ({error}): {seen}") from None
-    if isinstance(document, dict) and "runs" in document:
-        try:
-            number = _sarif_violations(document["runs"])
-        except (AttributeError, TypeError):
-            raise Unusable("reported SARIF of an unknown shape") from None
-        return {
-            SCORE: score_of(number),
-            DOMAIN_SCORES: {domain: score_of(number)},
-            VIOLATIONS: {domain: number},
-        }
-    values = (
-        {key: document[key] for key in MEASURED if key in document}
-        if isinstance(document, dict)
-        else {}
-    )
+    fields = document if isinstance(document, dict) else {}
+    if "runs" in fields:
+        return _sarif(domain, fields["runs"])
+    return _scored(domain, _measured(fields))
+
+
+def _measured(fields: Values) -> Values:
+    """The protocol's own fields, each of the right type."""
+    values = {key: fields[key] for key in MEASURED if key in fields}
     if not values:
-        raise Unusable(
-            f"reported JSON that is not SARIF and has none of the fields {', '.join(MEASURED)}"
-        )
-    for problem in filter(None, (mistyped(key, value) for key, value in values.items())):
-        raise Unusable(f"reported JSON in which {problem}")
+        wanted = ", ".join(MEASURED)
+        raise Unusable(f"reported JSON that is not SARIF and has none of the fields {wanted}")
+    for key, value in values.items():
+        if problem := mistyped(key, value):
+            raise Unusable(f"reported JSON in which {problem}")
+    return values
+
+
+def _scored(domain: str, values: Values) -> Values:
+    """With the scores that the tool left out, if it says anything to work them out from."""
     if scores := values.get(DOMAIN_SCORES):
-        return {SCORE: min(sum(scores.values()) // len(scores), BEST_SCORE), **values}
+        mean = sum(scores.values()) // len(scores)
+        return {SCORE: min(mean, BEST_SCORE), **values}
     if values.keys().isdisjoint((SCORE, VIOLATIONS, *FAULT_COUNTS)):
         return values
     score = values.get(SCORE, score_of(_faults(values)))
     return {**values, SCORE: score, DOMAIN_SCORES: {domain: score}}
 
 
+def _sarif(domain: str, runs: Any) -> Values:
+    try:
+        violations = _sarif_violations(runs)
+    except (AttributeError, TypeError):
+        raise Unusable("reported SARIF of an unknown shape") from None
+    score = score_of(violations)
+    return {SCORE: score, DOMAIN_SCORES: {domain: score}, VIOLATIONS: {domain: violations}}
+
+
 def _sarif_violations(runs: Any) -> int:
     # In SARIF, only an empty list of results says that a tool looked and found nothing.
     if not runs or not all(isinstance(run.get("results"), list) for run in runs):
         raise Unusable("reported SARIF without results")
-    for call in (call for run in runs for call in run.get("invocations") or ()):
-        notes = [
-            *(call.get("toolExecutionNotifications") or ()),
-            *(call.get("toolConfigurationNotifications") or ()),
-        ]
-        if call.get("executionSuccessful") is False or any(
-            note.get("level") == "error" for note in notes
-        ):
+    for run in runs:
+        if any(map(_has_failed, run.get("invocations") or ())):
             raise Unusable("reported that its own run failed")
-    for result in (result for run in runs for result in run["results"]):
-        if result.get("ruleId") in _UNREAD_FILE and _is_violation(result):
-            place = (
-                (result.get("locations") or [{}])[0]
-                .get("physicalLocation", {})
-                .get("artifactLocation", {})
-            )
-            raise Unusable(
-                f"could not read {place.get('uri', 'a file')} ({result['ruleId']}); mend or exclude it"
-            )
-    return sum(_is_violation(result) for run in runs for result in run["results"])
+    violations: list[Any] = []
+    for run in runs:
+        violations += [result for result in run["results"] if _is_violation(result)]
+    for violation in violations:
+        rule = violation.get("ruleId")
+        if rule in _UNREAD_FILE:
+            raise Unusable(f"could not read {_file_of(violation)} ({rule}); mend or exclude it")
+    return len(violations)
+
+
+def _has_failed(invocation: Any) -> bool:
+    notes = [
+        *(invocation.get("toolExecutionNotifications") or ()),
+        *(invocation.get("toolConfigurationNotifications") or ()),
+    ]
+    if invocation.get("executionSuccessful") is False:
+        return True
+    return any(note.get("level") == "error" for note in notes)
+
+
+def _file_of(result: Any) -> str:
+    locations = result.get("locations") or [{}]
+    artifact = locations[0].get("physicalLocation", {}).get("artifactLocation", {})
+    return str(artifact.get("uri", "a file"))
 
 
 def _is_violation(result: Any) -> bool:
@@ -152,32 +168,38 @@ def _is_violation(result: Any) -> bool:
 
 
 def _junit(domain: str, data: bytes) -> Values:
+    cases = _test_cases(data)
+    outcomes = Counter(map(_outcome, cases))
+    ran = outcomes["passed"] + outcomes["failure"]
+    if not ran:
+        raise Unusable("reported XML in which no test ran")
+    score = BEST_SCORE * outcomes["passed"] // ran
+    return {
+        SCORE: score,
+        DOMAIN_SCORES: {domain: score},
+        VIOLATIONS: {domain: outcomes["failure"]},
+        TESTS: len(cases),
+    }
+
+
+def _test_cases(data: bytes) -> list[ElementTree.Element]:
     try:
         root = ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise Unusable(f"reported XML that is not well formed: {error}") from None
     cases = root.findall(".//{*}testcase")
-    if (
-        root.findall(".//{*}testsuite/{*}error")
-        or root.findall("{*}error")
-        or not all(c.get("name") for c in cases)
-    ):
+    suite_errors = root.findall(".//{*}testsuite/{*}error") + root.findall("{*}error")
+    if suite_errors or not all(case.get("name") for case in cases):
         raise Unusable("reported a run of tests that broke off")
-    outcomes = [
-        {
-            _OUTCOME_OF_STATUS.get(case.get("status", ""), ""),
-            *(child.tag.rpartition("}")[2] for child in case),
-        }
-        for case in cases
-    ]
-    failed = sum(not tags.isdisjoint(("failure", "error")) for tags in outcomes)
-    passed = sum(tags.isdisjoint(("failure", "error", "skipped")) for tags in outcomes)
-    if not passed + failed:
-        raise Unusable("reported XML in which no test ran")
-    score = 100 * passed // (passed + failed)
-    return {
-        SCORE: score,
-        DOMAIN_SCORES: {domain: score},
-        VIOLATIONS: {domain: failed},
-        TESTS: len(cases),
-    }
+    return cases
+
+
+def _outcome(case: ElementTree.Element) -> str:
+    """Some tools give it as a child element, others as a `status` attribute."""
+    marks = {_OUTCOME_OF_STATUS.get(case.get("status", ""))}
+    for child in case:
+        _namespace, _, tag = child.tag.rpartition("}")
+        marks.add(tag)
+    if marks & {"failure", "error"}:
+        return "failure"
+    return "skipped" if "skipped" in marks else "passed"
