@@ -74,6 +74,11 @@ class Document:
                 return Cell(line.number, start, line.text[label.end() :])
         return None
 
+    def field_text(self, key: str) -> str:
+        """That value without its markup; "" if there is no such field."""
+        value = self.field(key)
+        return plain(value.text) if value else ""
+
     def items(self) -> list[Item]:
         """Every list item, in the order of the file."""
         return read_items(self.lines, self.headings)

@@ -24,7 +24,6 @@ from continuity_hooks.protocols.modes.transitions import (
     route,
 )
 
-
 # Three rules ask about the same file in turn.
 _read_once = lru_cache(maxsize=1)(read_session)
 
@@ -72,9 +71,13 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
     if session.mode in ("", IMPLEMENT):
         return
     allowed = _allowed_paths(session, change.config)
-    code = [path for path in change.paths if path not in allowed and not change.is_bookkeeping(path)]
+    code = [
+        path for path in change.paths if path not in allowed and not change.is_bookkeeping(path)
+    ]
     if code:
-        message = f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
+        message = (
+            f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
+        )
         advice = as_commands(route(session.mode, IMPLEMENT))
         yield Finding(code[0], None, message, advice)
 

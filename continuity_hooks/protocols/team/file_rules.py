@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from continuity_hooks.base.wording import slug, some
 from continuity_hooks.core.change import State
@@ -27,34 +27,41 @@ from continuity_hooks.protocols.team.memory import (
 from continuity_hooks.protocols.team.registry import (
     COLUMNS,
     ID,
+    NO_TABLE,
     STATUS,
     STATUSES,
+    Registry,
     columns_of,
     registry_in,
 )
 from continuity_hooks.protocols.team.roster import roster_of
 
 MOST_LINES = 200
-Fault = tuple[int | None, str]
+Fault = tuple[int | None, str]  # The line, if it has one, and the message.
+
+_HYPHENATED = r"[^\W_]+(?:[-.][^\W_]+)*"  # api-contracts, v1.2
+_SUMMARY_PLACE = r"agents/[^/]+/sessions/[^/]+"
+_SUMMARY_NAME = r"\d{4}-\d\d-\d\d-.*summary.*"  # 2025-01-31-summary
+_DECISION_HEADING = r"(?i)\bdecision:"  # [2025-01-31] Decision: use one database
 
 
 def phase_name_mismatch(state: State) -> Iterator[Finding]:
     """In `project/state.md`, the phase is not 0 to 7, or its name is that of another phase.
 
-    The phases are RESUME, INTERVIEW (also read as Discovery), SEED, DESIGN, PLAN, DEVELOPMENT, REVIEW and DELIVERY.
-    `fix` goes by the number.
+    The phases are RESUME, INTERVIEW (also read as Discovery), SEED, DESIGN, PLAN, DEVELOPMENT,
+    REVIEW and DELIVERY. `fix` goes by the number.
     """
     file = read_memory(state.project, STATE)
-    phase, name = (file.document.field(key) for key in ("phase", "phase name"))
+    phase = file.document.field("phase")
+    if phase is None or not file.field("phase"):
+        return
     number = phase_number(file.field("phase"))
-    if phase and file.field("phase") and number is None:
-        yield Finding(
-            file.path,
-            phase.line,
-            f"the phase is {file.field('phase')}, not 0 to 7",
-            "continuity team phase N",
-        )
-    elif name and number is not None and phase_named(name.text) not in (None, number):
+    if number is None:
+        message = f"the phase is {file.field('phase')}, not 0 to 7"
+        yield Finding(file.path, phase.line, message, "continuity team phase N")
+        return
+    name = file.document.field("phase name")
+    if name and phase_named(name.text) not in (None, number):
         message = f"phase {number} is {PHASES[number]}, not {file.field('phase name')}"
         yield Finding(file.path, name.line, message, "as project-owner: continuity fix")
 
@@ -62,10 +69,12 @@ def phase_name_mismatch(state: State) -> Iterator[Finding]:
 def memory_index_drift(state: State) -> Iterator[Finding]:
     """`INDEX.md` misses a shared file, or lists one that is gone.
 
-    Agents start from the index, so a file that it misses is never read. Agents' folders and features' files need no
-    row, and a row with a dash for its date may name a file that is yet to be written.
+    Agents start from the index, so a file that it misses is never read. Agents' folders and
+    features' files need no row, and a row with a dash for its date may name a file that is yet to
+    be written.
     """
-    path, gaps = path_of(state.project, INDEX), find_gaps(state.project)
+    path = path_of(state.project, INDEX)
+    gaps = find_gaps(state.project)
     advice = "as project-owner: continuity team index"
     for name in gaps.missing:
         yield Finding(path, None, f"it does not list {name}", advice)
@@ -74,131 +83,153 @@ def memory_index_drift(state: State) -> Iterator[Finding]:
 
 
 def malformed_memory_file(state: State) -> Iterator[Finding]:
-    """A field, a section or a name in the team memory departs from the protocol, or a file cannot be read.
+    """A field, a section or a name in the team memory departs from the protocol, or a file cannot
+    be read.
 
-    File names are lower case with hyphens, a session summary is `DATE-summary.md`, and agents are those of the roster.
-    The `continuity team` commands write the right form.
+    File names are lower case with hyphens, a session summary is `DATE-summary.md`, and agents are
+    those of the roster. The `continuity team` commands write the right form.
     """
+    advice = "correct it; the `continuity team` commands write the right form"
     for name, file in _files(state):
-        faults = (
-            [file.fault]
-            if file.fault
-            else [*_faults_of_name(state, name, file), *_faults(state, name, file)]
-        )
-        for line, message in faults:
-            yield Finding(
-                file.path,
-                line,
-                message,
-                "correct it; the `continuity team` commands write the right form",
-            )
+        for line, message in _faults(state, name, file):
+            yield Finding(file.path, line, message, advice)
 
 
 def oversized_memory(state: State) -> Iterator[Finding]:
-    """A file of the team memory is longer than 200 lines. Agents read it at every start, so split it by topic."""
+    """A file of the team memory is longer than 200 lines. Agents read it at every start, so split
+    it by topic.
+    """
     for name, file in _files(state):
-        if len((file.data or b"").splitlines()) > MOST_LINES:
-            can_be_split = name not in (DECISIONS, REGISTRY)
-            advice = (
-                "split it by topic"
-                if can_be_split
-                else 'it only grows, so consider `oversized-memory = "off"`'
-            )
-            yield Finding(file.path, None, f"it is longer than {MOST_LINES} lines", advice)
+        lines = (file.data or b"").splitlines()
+        if len(lines) <= MOST_LINES:
+            continue
+        if name in (DECISIONS, REGISTRY):
+            advice = 'it only grows, so consider `oversized-memory = "off"`'
+        else:
+            advice = "split it by topic"
+        yield Finding(file.path, None, f"it is longer than {MOST_LINES} lines", advice)
 
 
 def _files(state: State) -> Iterator[tuple[str, Memory]]:
+    """The Markdown files of the memory that are to be judged, each with its name."""
     project = state.project
-    for path in (
-        files_below(project.tree, project.layout[TEAM_FOLDER])
-        if state.changed is None
-        else state.changed
-    ):
+    paths: Iterable[str] | None = state.changed
+    if paths is None:
+        paths = files_below(project.tree, project.layout[TEAM_FOLDER])
+    for path in paths:
         name = name_of(project, path)
         if name.endswith(".md") and project.tree.is_file(path):
             yield name, memory_at(path, project.tree.read(path))
 
 
 def _faults_of_name(state: State, name: str, file: Memory) -> Iterator[Fault]:
-    parts = file.path[len(state.project.layout[TEAM_FOLDER]) + 1 : -len(".md")].split("/")
-    if name != INDEX and not all(
-        re.fullmatch(r"[^\W_]+(?:[-.][^\W_]+)*", p) and p == p.lower() for p in parts
-    ):
+    as_saved = file.path.removeprefix(f"{state.project.layout[TEAM_FOLDER]}/")
+    *folders, stem = as_saved[: -len(".md")].split("/")
+    if name != INDEX and not all(map(_is_lower_with_hyphens, [*folders, stem])):
         yield None, "its name is not lower case with hyphens"
-    elif _is_summary(name) and not re.fullmatch(r"\d{4}-\d\d-\d\d-.*summary.*", parts[-1]):
+    elif _is_summary(name) and not re.fullmatch(_SUMMARY_NAME, stem):
         yield None, "its name is not YYYY-MM-DD-summary.md"
-    if parts[0] == "agents" and len(parts) > 2 and _strangers(state, [parts[1].lower()]):
-        yield None, f"{parts[1]} is not on the roster"
+    match folders:
+        case ["agents", agent, *_] if _strangers(state, [agent.lower()]):
+            yield None, f"{agent} is not on the roster"
+
+
+def _is_lower_with_hyphens(part: str) -> bool:
+    return part == part.lower() and re.fullmatch(_HYPHENATED, part) is not None
 
 
 def _faults(state: State, name: str, file: Memory) -> Iterator[Fault]:
+    if file.fault:
+        yield file.fault
+        return
+    yield from _faults_of_name(state, name, file)
     if name == REGISTRY:
         yield from _faults_of_registry(state, file)
     elif name == DECISIONS:
         yield from _faults_of_decisions(file)
-    elif form := _form_of(name):
-        headings = [plain(heading.text).lower() for heading in file.document.headings]
-        if fields := [key for key in form.fields if not file.document.field(key.lower())]:
-            yield None, f"these fields are missing: {', '.join(fields)}"
-        if sections := [
-            title for title in form.sections if not any(title.lower() in text for text in headings)
-        ]:
-            yield None, f"these sections are missing: {', '.join(sections)}"
-    if name == STATE and file.field("phase name") and phase_named(file.field("phase name")) is None:
-        yield None, f"{file.field('phase name')} is not the name of a phase"
+    elif name == STATE:
+        yield from _faults_of_state(file)
+    elif name.startswith("agents/") and posixpath.basename(name) == "handoff.md":
+        yield from _faults_of_form(file, templates.HANDOFF)
+    elif _is_summary(name):
+        yield from _faults_of_form(file, templates.SUMMARY)
 
 
-def _form_of(name: str) -> templates.Form | None:
-    if name.startswith("agents/") and posixpath.basename(name) == "handoff.md":
-        return templates.HANDOFF
-    return (
-        templates.SUMMARY
-        if _is_summary(name)
-        else templates.PROJECT_STATE
-        if name == STATE
-        else None
-    )
+def _faults_of_state(file: Memory) -> Iterator[Fault]:
+    yield from _faults_of_form(file, templates.PROJECT_STATE)
+    phase_name = file.field("phase name")
+    if phase_name and phase_named(phase_name) is None:
+        yield None, f"{phase_name} is not the name of a phase"
+
+
+def _faults_of_form(file: Memory, form: templates.Form) -> Iterator[Fault]:
+    fields = [key for key in form.fields if not file.document.field(key.lower())]
+    if fields:
+        yield None, f"these fields are missing: {', '.join(fields)}"
+    sections = [title for title in form.sections if not _has_section(file, title)]
+    if sections:
+        yield None, f"these sections are missing: {', '.join(sections)}"
+
+
+def _has_section(file: Memory, title: str) -> bool:
+    return any(title.lower() in plain(heading.text).lower() for heading in file.document.headings)
 
 
 def _is_summary(name: str) -> bool:
-    return bool(re.fullmatch(r"agents/[^/]+/sessions/[^/]+", name))
+    return bool(re.fullmatch(_SUMMARY_PLACE, name))
 
 
 def _faults_of_registry(state: State, file: Memory) -> Iterator[Fault]:
     registry = registry_in(file)
     if not registry.tables:
-        yield None, "it has no table with the columns Task ID and Status"
+        yield None, NO_TABLE
     for table in registry.tables:
-        if missing := [column for column in COLUMNS if column not in columns_of(table)]:
+        missing = [column for column in COLUMNS if column not in columns_of(table)]
+        if missing:
             yield table.header[0].line, f"these columns are missing: {', '.join(missing)}"
-    strangers = _strangers(state, [agent for row in registry.rows.values() for agent in row.agents])
+    yield from _faults_of_rows(state, registry)
+
+
+def _faults_of_rows(state: State, registry: Registry) -> Iterator[Fault]:
+    assigned = []
+    for row in registry.rows.values():
+        assigned += row.agents
+    strangers = _strangers(state, assigned)
     for (_, repeats), row in registry.rows.items():
+        task = row.text(ID)
         if repeats:
-            yield row.line, f"{row.text(ID)} has a row already"
-        if unknown := [agent for agent in row.agents if agent in strangers]:
-            yield (
-                row.line,
-                f"{row.text(ID)} is assigned to {some(unknown)}, who is not on the roster",
-            )
-        if (
-            state.changed is None and row.status not in STATUSES
-        ):  # In a commit, invalid-status-transition says so.
-            yield row.line, f"{row.text(ID)} has the unknown status `{row.text(STATUS)}`"
+            yield row.line, f"{task} has a row already"
+        unknown = [agent for agent in row.agents if agent in strangers]
+        if unknown:
+            yield row.line, f"{task} is assigned to {some(unknown)}, who is not on the roster"
+        # In a commit, invalid-status-transition says so.
+        if state.changed is None and row.status not in STATUSES:
+            yield row.line, f"{task} has the unknown status `{row.text(STATUS)}`"
 
 
 def _faults_of_decisions(file: Memory) -> Iterator[Fault]:
-    given: dict[int, set[str]] = {}
-    for item in file.document.items():
-        for heading in item.headings:
-            given.setdefault(heading.line, set()).add(slug(plain(item.text).partition(":")[0]))
+    labels = _labels_by_heading(file)
     for heading in file.document.headings:
-        missing = [
-            key for key in templates.DECISION_FIELDS if slug(key) not in given.get(heading.line, ())
-        ]
-        if missing and re.search(r"(?i)\bdecision:", heading.text):
+        if not re.search(_DECISION_HEADING, heading.text):
+            continue
+        given = labels.get(heading.line, set())
+        missing = [key for key in templates.DECISION_FIELDS if slug(key) not in given]
+        if missing:
             yield heading.line, f"{plain(heading.text)} lacks: {', '.join(missing)}"
+
+
+def _labels_by_heading(file: Memory) -> dict[int, set[str]]:
+    """By a heading's line, what the list items below it say before their colon."""
+    labels: dict[int, set[str]] = {}
+    for item in file.document.items():
+        label, _, _ = plain(item.text).partition(":")
+        for heading in item.headings:
+            labels.setdefault(heading.line, set()).add(slug(label))
+    return labels
 
 
 def _strangers(state: State, names: list[str]) -> set[str]:
     unknown = set(names) - set(state.config[ROSTER])
-    return unknown - set(roster_of(state.project, state.config)) if unknown else unknown
+    if unknown:  # Only then are the definition files worth reading.
+        unknown -= set(roster_of(state.project, state.config))
+    return unknown

@@ -1,23 +1,30 @@
-"""The files of the team memory, and who owns each. Names run from the memory's root, in lower case."""
+"""The files of the team memory, and who owns each.
+
+A file's name is its path from the memory's root, in lower case.
+"""
 
 import posixpath
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.core.model import Project
-from continuity_hooks.formats.markdown import Document, plain
+from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.readable import open_markdown
 from continuity_hooks.protocols.team import TEAM_FOLDER
 
-OWNER, TEAM_LEAD, ANALYST, REVIEWER = "project-owner", "team-lead", "business-analyst", "reviewer"
-INDEX, STATE, DECISIONS, REGISTRY = (
-    "index.md",
-    "project/state.md",
-    "project/decisions.md",
-    "tasks/registry.md",
-)
+OWNER = "project-owner"
+TEAM_LEAD = "team-lead"
+ANALYST = "business-analyst"
+REVIEWER = "reviewer"
+
+INDEX = "index.md"
+STATE = "project/state.md"
+DECISIONS = "project/decisions.md"
+REGISTRY = "tasks/registry.md"
 CONTRACTS = "architecture/api-contracts.md"
+
 PHASES = ("RESUME", "INTERVIEW", "SEED", "DESIGN", "PLAN", "DEVELOPMENT", "REVIEW", "DELIVERY")
 ASSIGNEES = "the workers assigned to its feature"
 _OWNER_OF_FOLDER = {"project": OWNER, "tasks": TEAM_LEAD, "architecture": TEAM_LEAD}
@@ -27,6 +34,8 @@ _READING = {
     ("backend-dev", "web-dev", "mobile-dev"): (REGISTRY, CONTRACTS),
     (REVIEWER,): (REGISTRY, DECISIONS),
 }
+_NOTES = r"tasks/features/([^/]+)/notes\.md"
+_PHASE_NUMBER = r"(?i)(?:phase )?([0-7])(?![\d.,]*\d)"  # "3" or "Phase 3", but not "30" or "3.5"
 
 
 class Memory(NamedTuple):
@@ -35,22 +44,36 @@ class Memory(NamedTuple):
     path: str
     data: bytes | None
     document: Document
-    fault: tuple[int, str] | None
+    fault: tuple[int, str] | None  # The line and the cause, if it cannot be trusted.
+
+    @property
+    def problem(self) -> str:
+        """The cause of its fault; empty if it has none."""
+        if self.fault is None:
+            return ""
+        _line, cause = self.fault
+        return cause
 
     def field(self, key: str) -> str:
-        cell = self.document.field(key.lower())
-        return plain(cell.text) if cell else ""
+        return self.document.field_text(key.lower())
+
+    def refuse_if_faulty(self) -> None:
+        """A writer calls this first, since an edit to such a file could lose what it holds."""
+        if self.fault:
+            line, cause = self.fault
+            raise Refused(f"{self.path}:{line}: {cause}", "repair it by hand")
 
 
 def path_of(project: Project, name: str) -> str:
     """Where a file is, in whatever letter case it was saved; else where it belongs."""
-    usual = f"{project.layout[TEAM_FOLDER]}/{'INDEX.md' if name == INDEX else name}"
+    spelling = "INDEX.md" if name == INDEX else name
+    usual = f"{project.layout[TEAM_FOLDER]}/{spelling}"
     if project.tree.is_file(usual):
         return usual
-    return next(
-        (p for p in project.tree.files(posixpath.dirname(usual)) if p.lower() == usual.lower()),
-        usual,
-    )
+    for path in project.tree.files(posixpath.dirname(usual)):
+        if path.lower() == usual.lower():
+            return path
+    return usual
 
 
 def name_of(project: Project, path: str) -> str:
@@ -66,7 +89,8 @@ def read_memory(project: Project, name: str) -> Memory:
 
 @lru_cache(maxsize=32)
 def memory_at(path: str, data: bytes | None) -> Memory:
-    return Memory(path, data, *open_markdown(data or b""))
+    document, fault = open_markdown(data or b"")
+    return Memory(path, data, document, fault)
 
 
 def owner_of(name: str) -> str:
@@ -80,7 +104,7 @@ def owner_of(name: str) -> str:
 
 
 def feature_of_notes(name: str) -> str:
-    match = re.fullmatch(r"tasks/features/([^/]+)/notes\.md", name)
+    match = re.fullmatch(_NOTES, name)
     return match[1] if match else ""
 
 
@@ -89,17 +113,20 @@ def handoff_name(agent: str) -> str:
 
 
 def reading_list(agent: str) -> list[str]:
-    names = next(
-        (names for roles, names in _READING.items() if agent.lower() in roles), (REGISTRY,)
-    )
-    return [INDEX, *names]
+    for roles, names in _READING.items():
+        if agent.lower() in roles:
+            return [INDEX, *names]
+    return [INDEX, REGISTRY]
 
 
 def phase_number(text: str) -> int | None:
-    match = re.match(r"(?i)(?:phase )?([0-7])(?![\d.,]*\d)", text)
+    match = re.match(_PHASE_NUMBER, text)
     return int(match[1]) if match else None
 
 
 def phase_named(text: str) -> int | None:
-    words = re.findall(r"[A-Z]+", text.upper().replace("DISCOVERY", "INTERVIEW"))
-    return next((PHASES.index(word) for word in words if word in PHASES), None)
+    text = text.upper().replace("DISCOVERY", "INTERVIEW")
+    for word in re.findall(r"[A-Z]+", text):
+        if word in PHASES:
+            return PHASES.index(word)
+    return None

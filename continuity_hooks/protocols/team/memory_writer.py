@@ -1,8 +1,9 @@
 """Writes decisions, notes, the phase and handoffs."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten, slug, some
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.writing import Page, bullets, inline
@@ -20,6 +21,7 @@ from continuity_hooks.protocols.team.memory import (
 from continuity_hooks.protocols.team.registry import FEATURE, load_registry
 
 Files = dict[str, bytes]
+_ARCHITECTURE = "architecture/"
 
 
 def add_decision(
@@ -33,51 +35,65 @@ def add_decision(
 
 def find_notebook(project: Project, typed: str) -> str:
     """The name of a feature's notes, by the feature or a task; or of an architecture file."""
-    rows = project.load(load_registry).rows
-    features = {
-        key: slug(row.text(FEATURE))
-        for (id_, _), row in rows.items()
-        for key in (id_, row.text(FEATURE))
+    names_a_topic = typed.startswith(_ARCHITECTURE)
+    known = _architecture_files(project)
+    if not names_a_topic:
+        known |= _feature_notes(project)
+    wanted = slug(_topic(typed))
+    if wanted in known:
+        return known[wanted]
+    if wanted and names_a_topic:
+        return f"{_ARCHITECTURE}{wanted}.md"
+    raise CannotCheck(
+        f"{typed} is no feature, task or architecture file", f"there are: {some(list(known), 12)}"
+    )
+
+
+def _architecture_files(project: Project) -> dict[str, str]:
+    """Their names, by topic."""
+    names = {}
+    for path in project.tree.files(f"{project.layout[TEAM_FOLDER]}/architecture"):
+        name = name_of(project, path)
+        if name.endswith(".md"):
+            topic = posixpath.basename(name).removesuffix(".md")
+            names[slug(topic)] = name
+    return names
+
+
+def _feature_notes(project: Project) -> dict[str, str]:
+    """The names of the features' notes, by feature and by task."""
+    features = {}
+    for (task_id, _), row in project.load(load_registry).rows.items():
+        feature = row.text(FEATURE)
+        features[task_id] = slug(feature)
+        features[feature] = slug(feature)
+    return {
+        slug(key): f"tasks/features/{folder}/notes.md" for key, folder in features.items() if folder
     }
-    topics = [
-        name_of(project, path)
-        for path in project.tree.files(f"{project.layout[TEAM_FOLDER]}/architecture")
-    ]
-    known = {
-        slug(name.rpartition("/")[2].removesuffix(".md")): name
-        for name in topics
-        if name.endswith(".md")
-    }
-    if not typed.startswith("architecture/"):
-        known |= {
-            slug(key): f"tasks/features/{feature}/notes.md"
-            for key, feature in features.items()
-            if feature
-        }
-    wanted = slug(typed.removeprefix("architecture/").removesuffix(".md"))
-    if wanted not in known and not (wanted and typed.startswith("architecture/")):
-        raise CannotCheck(
-            f"{typed} is no feature, task or architecture file",
-            f"there are: {some(list(known), 12)}",
-        )
-    return known.get(wanted, f"architecture/{wanted}.md")
+
+
+def _topic(name: str) -> str:
+    return name.removeprefix(_ARCHITECTURE).removesuffix(".md")
 
 
 def add_note(project: Project, name: str, agent: str, title: str, text: str, today: str) -> Files:
-    if name.startswith("architecture/"):
-        page = _page(project, name, f"# {name[13:-3].replace('-', ' ').capitalize()}\n".encode())
-        page.append(
-            f"{_marker(agent, today)}### {inline(title or shorten(text, 60))}\n{inline(text)}\n"
-        )
+    if name.startswith(_ARCHITECTURE):
+        topic = _topic(name).replace("-", " ").capitalize()
+        page = _page(project, name, f"# {topic}\n".encode())
+        heading = inline(title or shorten(text, 60))
+        page.append(f"{_marker(agent, today)}### {heading}\n{inline(text)}\n")
     else:
         page = _page(project, name, b"# Notes\n")
-        entry = f"{title}: {text}" if title else text
-        span = page.section(agent)
-        if span and "<!--" in page.text(*span):  # Another's append ends that section.
-            page.append(f"## {agent}\n{bullets([inline(entry)])}")
-        else:
-            page.add_entries(agent, [entry])
+        _add_to_own_section(page, agent, f"{title}: {text}" if title else text)
     return {page.path: page.data}
+
+
+def _add_to_own_section(page: Page, agent: str, entry: str) -> None:
+    span = page.section(agent)
+    if span and "<!--" in page.text(*span):  # Another's append ends that section.
+        page.append(f"## {agent}\n{bullets([inline(entry)])}")
+    else:
+        page.add_entries(agent, [entry])
 
 
 def set_phase(project: Project, fields: Mapping[str, str], next_steps: Sequence[str]) -> Files:
@@ -91,7 +107,9 @@ def set_phase(project: Project, fields: Mapping[str, str], next_steps: Sequence[
 def mended_phase_name(project: Project) -> Files:
     file = read_memory(project, STATE)
     number = phase_number(file.field("phase"))
-    if file.fault or number is None or phase_named(file.field("phase name")) in (None, number):
+    if file.fault or number is None:
+        return {}
+    if phase_named(file.field("phase name")) in (None, number):
         return {}
     return set_phase(project, {"Phase Name": PHASES[number]}, ())
 
@@ -104,41 +122,69 @@ def hand_off(
     today: str,
 ) -> Files:
     """The handoff is brought up to date, and the day's summary grows."""
-    state, old = read_memory(project, STATE), read_memory(project, handoff_name(agent))
-    feature = (
-        fields["Active feature"]
-        or old.field("active feature")
-        or state.field("active feature")
-        or "none"
-    )
-    phase = " ".join(filter(None, (state.field("phase"), state.field("phase name")))) or "none"
-    values = {**fields, "Last Session": today, "Phase": phase, "Active feature": feature}
-    handoff = _page(project, handoff_name(agent), templates.HANDOFF.render(f"{agent} Handoff", {}))
-    handoff.set_fields({key: values[key] for key in templates.HANDOFF.fields})
+    values = {
+        **fields,
+        "Last Session": today,
+        "Phase": _current_phase(project),
+        "Active feature": fields["Active feature"] or _last_feature(project, agent),
+    }
+    handoff = _updated_handoff(project, agent, values, entries)
+    summary = _updated_summary(project, agent, values, entries, today)
+    return {summary.path: summary.data, handoff.path: handoff.data}
+
+
+def _current_phase(project: Project) -> str:
+    state = read_memory(project, STATE)
+    phase = f"{state.field('phase')} {state.field('phase name')}"
+    return phase.strip() or "none"
+
+
+def _last_feature(project: Project, agent: str) -> str:
+    handoff = read_memory(project, handoff_name(agent))
+    state = read_memory(project, STATE)
+    return handoff.field("active feature") or state.field("active feature") or "none"
+
+
+def _updated_handoff(
+    project: Project, agent: str, values: Mapping[str, str], entries: Mapping[str, Sequence[str]]
+) -> Page:
+    blank = templates.HANDOFF.render(f"{agent} Handoff", {})
+    page = _page(project, handoff_name(agent), blank)
+    page.set_fields({key: values[key] for key in templates.HANDOFF.fields})
     for title in templates.HANDOFF.sections:
         if entries[title]:
-            handoff.replace_entries(title, entries[title])
-    blank = templates.SUMMARY.render(
-        f"Session Summary: {today}", {"Agent": agent, "Duration": "not recorded"}
-    )
-    summary = _page(project, f"agents/{agent}/sessions/{today}-summary.md", blank)
-    summary.set_fields({"Duration": fields["Duration"]} if fields["Duration"] else {})
-    for title in templates.SUMMARY.sections[:2]:
-        summary.add_entries(title, entries[title])
-    summary.replace_entries(
-        "Current State", [f"Phase: {phase}", f"Feature: {feature}", f"Progress: {fields['Status']}"]
-    )
-    summary.replace_entries(
-        "To Resume",
-        [f"Start by reading: `{handoff_name(agent)}`", f"Then: {fields['Next action']}"],
-    )
-    return {summary.path: summary.data, handoff.path: handoff.data}
+            page.replace_entries(title, entries[title])
+    return page
+
+
+def _updated_summary(
+    project: Project,
+    agent: str,
+    values: Mapping[str, str],
+    entries: Mapping[str, Sequence[str]],
+    today: str,
+) -> Page:
+    first_fields = {"Agent": agent, "Duration": "not recorded"}
+    blank = templates.SUMMARY.render(f"Session Summary: {today}", first_fields)
+    page = _page(project, f"agents/{agent}/sessions/{today}-summary.md", blank)
+    if values["Duration"]:
+        page.set_fields({"Duration": values["Duration"]})
+    for title in templates.GROWING_SECTIONS:
+        page.add_entries(title, entries[title])
+    current_state = [
+        f"Phase: {values['Phase']}",
+        f"Feature: {values['Active feature']}",
+        f"Progress: {values['Status']}",
+    ]
+    page.replace_entries("Current State", current_state)
+    to_resume = [f"Start by reading: `{handoff_name(agent)}`", f"Then: {values['Next action']}"]
+    page.replace_entries("To Resume", to_resume)
+    return page
 
 
 def _page(project: Project, name: str, blank: bytes) -> Page:
     file = read_memory(project, name)
-    if file.fault:
-        raise Refused(f"{file.path}:{file.fault[0]}: {file.fault[1]}", "repair it by hand")
+    file.refuse_if_faulty()
     return Page(file.path, file.data or blank)
 
 

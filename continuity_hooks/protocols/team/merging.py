@@ -3,12 +3,20 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from typing import NamedTuple
 
-from continuity_hooks.formats.markdown import header_of, plain
+from continuity_hooks.formats.markdown import Table, header_of, plain
 from continuity_hooks.formats.readable import open_markdown
 
-Rows = dict[str, bytes]
-_MARKER = rb"(?mi)^(?=<!-- ?appended by)"
+_MARKER = rb"(?mi)^(?=<!-- ?appended by)"  # The start of a line that opens an append.
+
+
+class _Parts(NamedTuple):
+    """A file, cut around the rows of its table."""
+
+    above: bytes
+    rows: dict[str, bytes]  # By their first cell.
+    below: bytes
 
 
 class _Conflict(Exception):
@@ -17,10 +25,14 @@ class _Conflict(Exception):
 
 def merge_memory(base: bytes, ours: bytes, theirs: bytes, is_table: bool) -> bytes | None:
     """None if the two sides really disagree."""
-    if any(open_markdown(side)[1] for side in (base, ours, theirs)):
-        return None
+    for side in (base, ours, theirs):
+        _document, fault = open_markdown(side)
+        if fault:
+            return None
     try:
-        return _merge_rows(base, ours, theirs) if is_table else _merge_text(base, ours, theirs)
+        if is_table:
+            return _merge_rows(_split(base), _split(ours), _split(theirs))
+        return _merge_text(base, ours, theirs)
     except _Conflict:
         return None
 
@@ -30,41 +42,57 @@ def _merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
         return theirs
     if _same(base, theirs):
         return ours
-    if all(re.search(_MARKER, side) for side in (ours, theirs)):
+    if re.search(_MARKER, ours) and re.search(_MARKER, theirs):
         with suppress(_Conflict):
             return _merge_appends(base, ours, theirs)
     stem = base.rstrip()
-    if not stem or not all(
-        side.startswith(stem) and side[len(stem) :][:1].isspace() for side in (ours, theirs)
-    ):
+    return _join_tails(stem, [_tail(stem, ours), _tail(stem, theirs)])
+
+
+def _tail(stem: bytes, side: bytes) -> bytes:
+    """What a side adds to the base. It must have kept all of that, and its last word whole."""
+    tail = side[len(stem) :]
+    if not stem or not side.startswith(stem) or not tail[:1].isspace():
         raise _Conflict
-    short, long = sorted((side[len(stem) :] for side in (ours, theirs)), key=len)
-    if _ended(short.strip()) in _ended(long) and _opens_a_block(
-        short
-    ):  # One side has picked the other's append.
+    return tail
+
+
+def _join_tails(stem: bytes, tails: list[bytes]) -> bytes:
+    short, long = sorted(tails, key=len)
+    is_cherry_picked = _opens_a_block(short) and _ended(short.strip()) in _ended(long)
+    if is_cherry_picked or long.startswith(short):
         return stem + long
-    first, second = sorted((side[len(stem) :] for side in (ours, theirs)), key=_opens_a_block)
-    return (
-        stem + long if long.startswith(short) else _ended(stem + first) + second.partition(b"\n")[2]
-    )
+    first, second = sorted(tails, key=_opens_a_block)
+    _end_of_stem, _, new_lines = second.partition(b"\n")
+    return _ended(stem + first) + new_lines
 
 
-def _merge_appends(*sides: bytes) -> bytes:
-    """After an earlier merge or a cherry-pick, the two sides may have the same appends in another order."""
-    base, ours, theirs = (re.split(_MARKER, side) for side in sides)
-    old, own, other = (
-        Counter(b" ".join(block.split()) for block in blocks) for blocks in (base, ours, theirs)
-    )
-    if old - own or old - other or not _same(ours[0], theirs[0]):
+def _merge_appends(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """After a merge or a cherry-pick, the two sides may have the same appends in another order."""
+    our_blocks = re.split(_MARKER, ours)
+    their_blocks = re.split(_MARKER, theirs)
+    old = Counter(map(_words, re.split(_MARKER, base)))
+    own = Counter(map(_words, our_blocks))
+    other = Counter(map(_words, their_blocks))
+    is_base_kept = old <= own and old <= other
+    if not is_base_kept or not _same(our_blocks[0], their_blocks[0]):
         raise _Conflict
-    merged, new = sides[1], other - own
-    for block in theirs:
-        if new[key := b" ".join(block.split())] > 0:
-            new[key] -= 1
-            merged = _ended(
-                _ended(merged.rstrip()) + (b"\r\n" if b"\r\n" in merged else b"\n") + block.rstrip()
-            )
+    merged = ours
+    lacking = other - own
+    for block in their_blocks:
+        if lacking[_words(block)] > 0:
+            lacking[_words(block)] -= 1
+            merged = _with_block(merged, block)
     return merged
+
+
+def _words(block: bytes) -> bytes:
+    return b" ".join(block.split())
+
+
+def _with_block(text: bytes, block: bytes) -> bytes:
+    """One blank line parts the two."""
+    return _ended(_ended(text.rstrip()) + _newline(text) + block.rstrip())
 
 
 def _opens_a_block(tail: bytes) -> bool:
@@ -72,26 +100,34 @@ def _opens_a_block(tail: bytes) -> bool:
     return tail.lstrip().startswith((b"#", b"<!--"))
 
 
-def _merge_rows(*sides: bytes) -> bytes:
-    heads, tables, tails = zip(*map(_split, sides), strict=True)
-    rows = (_pick(*(side.get(key, b"") for side in tables)) for key in {**tables[1], **tables[2]})
-    return _ended(_pick(*heads)) + b"".join(map(_ended, rows)) + _merge_text(*tails)
+def _merge_rows(base: _Parts, ours: _Parts, theirs: _Parts) -> bytes:
+    merged = _ended(_pick(base.above, ours.above, theirs.above))
+    for key in {**ours.rows, **theirs.rows}:
+        row = _pick(base.rows.get(key, b""), ours.rows.get(key, b""), theirs.rows.get(key, b""))
+        merged += _ended(row)
+    return merged + _merge_text(base.below, ours.below, theirs.below)
 
 
-def _split(data: bytes) -> tuple[bytes, Rows, bytes]:
-    """What is above the rows of the first table that has ids or files, those rows by their first cell, and the rest."""
-    lines, document = data.splitlines(keepends=True), open_markdown(data)[0]
-    table = next((t for t in document.tables() if {"status", "file"} & set(header_of(t))), None)
-    if table is None:
-        raise _Conflict
-    rows = {plain(cells[0].text).upper(): lines[cells[0].line - 1] for cells in table.rows}
+def _split(data: bytes) -> _Parts:
+    table = _table_of_tasks_or_files(data)
+    lines = data.splitlines(keepends=True)
+    delimiter_line = table.delimiter[0].line
+    last_line = delimiter_line
+    rows = {}
+    for first_cell, *_ in table.rows:
+        last_line = first_cell.line
+        rows[plain(first_cell.text).upper()] = lines[first_cell.line - 1]
     if len(rows) != len(table.rows):
         raise _Conflict
-    first, last = (
-        table.delimiter[0].line,
-        (table.rows[-1] if table.rows else table.delimiter)[0].line,
-    )
-    return b"".join(lines[:first]), rows, b"".join(lines[last:])
+    return _Parts(b"".join(lines[:delimiter_line]), rows, b"".join(lines[last_line:]))
+
+
+def _table_of_tasks_or_files(data: bytes) -> Table:
+    document, _fault = open_markdown(data)
+    for table in document.tables():
+        if {"status", "file"} & set(header_of(table)):
+            return table
+    raise _Conflict
 
 
 def _pick(base: bytes, ours: bytes, theirs: bytes) -> bytes:
@@ -108,10 +144,16 @@ def _same(first: bytes, second: bytes) -> bool:
 
 
 def _unpadded(text: bytes) -> list[bytes]:
-    return [word if word.strip(b"-:") else b"-" for word in text.replace(b"|", b" | ").split()]
+    """Its words, with a rule of any length, such as `:---`, as one dash."""
+    words = text.replace(b"|", b" | ").split()
+    return [word if word.strip(b"-:") else b"-" for word in words]
 
 
 def _ended(text: bytes) -> bytes:
-    return (
-        text if not text or text.endswith(b"\n") else text + (b"\r\n" if b"\r\n" in text else b"\n")
-    )
+    if not text or text.endswith(b"\n"):
+        return text
+    return text + _newline(text)
+
+
+def _newline(text: bytes) -> bytes:
+    return b"\r\n" if b"\r\n" in text else b"\n"

@@ -18,19 +18,17 @@ from continuity_hooks.protocols.team.memory import (
     read_memory,
 )
 
-ID, FEATURE, AGENT, STATUS, BRANCH, UPDATED, BLOCKERS = COLUMNS = (
-    *("task id", "feature", "agent", "status", "branch", "last updated", "blockers"),
-)
-PLANNED, IN_PROGRESS, REVIEW, DONE, MERGED = FLOW = (
-    "planned",
-    "in-progress",
-    "review",
-    "done",
-    "merged",
-)
-BLOCKED, DEFERRED, CANCELLED = ASIDE = ("blocked", "deferred", "cancelled")
+COLUMNS = ("task id", "feature", "agent", "status", "branch", "last updated", "blockers")
+ID, FEATURE, AGENT, STATUS, BRANCH, UPDATED, BLOCKERS = COLUMNS
+FLOW = ("planned", "in-progress", "review", "done", "merged")
+PLANNED, IN_PROGRESS, REVIEW, DONE, MERGED = FLOW
+ASIDE = ("blocked", "deferred", "cancelled")
+BLOCKED, DEFERRED, CANCELLED = ASIDE
 STATUSES = (*FLOW, *ASIDE)
 NOTHING = "—"
+NO_TABLE = "it has no table with the columns Task ID and Status"
+_AGENT_NAME = r"\w[\w.-]*"  # Each of the two in "web-dev, qa.2".
+_WORD = r"[^\W_]+"  # Letters and digits, so that "task_id" is two words.
 _SETTERS = {
     PLANNED: (TEAM_LEAD,),
     DONE: (REVIEWER,),
@@ -45,7 +43,7 @@ Key = tuple[str, int]  # A task's id, and which of the rows with that id.
 
 class Row(NamedTuple):
     line: int
-    table: int
+    table: int  # Which of the registry's tables holds it.
     cells: Mapping[str, Cell]
 
     def text(self, column: str) -> str:
@@ -54,7 +52,8 @@ class Row(NamedTuple):
     @property
     def values(self) -> dict[str, str]:
         """What it says, however it is padded."""
-        return {column: text for column in self.cells if (text := self.text(column))}
+        texts = {column: self.text(column) for column in self.cells}
+        return {column: text for column, text in texts.items() if text}
 
     @property
     def status(self) -> str:
@@ -62,7 +61,7 @@ class Row(NamedTuple):
 
     @property
     def agents(self) -> list[str]:
-        return re.findall(r"\w[\w.-]*", self.text(AGENT).lower())
+        return re.findall(_AGENT_NAME, self.text(AGENT).lower())
 
     @property
     def has_blocker(self) -> bool:
@@ -76,12 +75,11 @@ class Registry(NamedTuple):
     prose: list[str]  # All that is not a row, without its white space.
 
     def assignees(self, feature: str) -> set[str]:
-        return {
-            name
-            for row in self.rows.values()
-            if slug(row.text(FEATURE)) == slug(feature)
-            for name in row.agents
-        }
+        agents: set[str] = set()
+        for row in self.rows.values():
+            if slug(row.text(FEATURE)) == slug(feature):
+                agents.update(row.agents)
+        return agents
 
 
 def load_registry(project: Project) -> Registry:
@@ -91,25 +89,37 @@ def load_registry(project: Project) -> Registry:
 @lru_cache(maxsize=8)
 def registry_in(file: Memory) -> Registry:
     tables = [table for table in file.document.tables() if {ID, STATUS} <= set(columns_of(table))]
+    rows = _rows_of(tables)
+    table_lines = {row.line for row in rows.values()}
+    table_lines |= {table.delimiter[0].line for table in tables}
+    filled_rows = {key: row for key, row in rows.items() if row.values}
+    return Registry(file, tables, filled_rows, _prose(file, table_lines))
+
+
+def _rows_of(tables: list[Table]) -> dict[Key, Row]:
     rows: dict[Key, Row] = {}
     seen: Counter[str] = Counter()
-    for at, table in enumerate(tables):
+    for position, table in enumerate(tables):
         columns = columns_of(table)
         for cells in table.rows:
-            row = Row(cells[0].line, at, dict(zip(columns, cells, strict=False)))
+            row = Row(cells[0].line, position, dict(zip(columns, cells, strict=False)))
             id_ = row.text(ID).upper()
             rows[id_, seen[id_]] = row
             seen[id_] += 1
-    skipped = {row.line for row in rows.values()} | {table.delimiter[0].line for table in tables}
-    lines = enumerate((file.data or b"").decode("utf-8-sig", "replace").split("\n"), 1)
-    prose = [
-        text for number, line in lines if number not in skipped and (text := "".join(line.split()))
-    ]
-    return Registry(file, tables, {key: row for key, row in rows.items() if row.values}, prose)
+    return rows
+
+
+def _prose(file: Memory, table_lines: set[int]) -> list[str]:
+    text = (file.data or b"").decode("utf-8-sig", "replace")
+    prose = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if number not in table_lines and line.strip():
+            prose.append("".join(line.split()))
+    return prose
 
 
 def columns_of(table: Table) -> list[str]:
-    names = [" ".join(re.findall(r"[^\W_]+", name)) for name in header_of(table)]
+    names = [" ".join(re.findall(_WORD, name)) for name in header_of(table)]
     renamed = {other: usual for other, usual in _OTHER_NAMES.items() if usual not in names}
     return [renamed.get(name, name) for name in names]
 
@@ -121,12 +131,16 @@ def successors(status: str) -> tuple[str, ...]:
         return (PLANNED, IN_PROGRESS, REVIEW, *(other for other in ASIDE if other != status))
     if status not in FLOW:
         return STATUSES  # A wrong status must be mendable.
-    return (FLOW[FLOW.index(status) + 1], *[IN_PROGRESS] * (status == REVIEW), *ASIDE)
+    if status == REVIEW:
+        return (DONE, IN_PROGRESS, *ASIDE)
+    following = FLOW[FLOW.index(status) + 1]
+    return (following, *ASIDE)
 
 
 def setters(row: Row, status: str) -> tuple[str, ...] | None:
     """Who may move a row to a status. None: anyone."""
-    if status in (IN_PROGRESS, REVIEW):
-        is_sent_back = (row.status, status) == (REVIEW, IN_PROGRESS)
-        return (*(row.agents or [TEAM_LEAD]), *[REVIEWER] * is_sent_back)
-    return _SETTERS.get(status)
+    if status not in (IN_PROGRESS, REVIEW):
+        return _SETTERS.get(status)
+    workers = tuple(row.agents) or (TEAM_LEAD,)
+    is_sent_back = row.status == REVIEW and status == IN_PROGRESS
+    return (*workers, REVIEWER) if is_sent_back else workers

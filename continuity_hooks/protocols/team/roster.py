@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project, files_below
-from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter
+from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter, raw_frontmatter
 from continuity_hooks.protocols.team import DEFINITION_FOLDERS, ROSTER, is_in_use
+
+_NAME_LINE = r"(?mi)^name:[^\S\n]*[\"']?(\w[\w.-]*)"  # name: "web-dev"
 
 
 class Definition(NamedTuple):
@@ -22,35 +24,36 @@ def definitions(project: Project, config: Config) -> list[Definition]:
     found = []
     for path in _paths(project, config):
         front = project.tree.parse(path, parse_frontmatter) or Frontmatter()
-        description = (
-            f"(line {front.problem_line}: {front.problem})"
-            if front.problem
-            else front.text("description")
-        )
-        if front.end or front.problem:
-            name = project.tree.parse(path, parse_role) or posixpath.basename(path)[:-3].lower()
-            found.append(Definition(name, path, description))
+        if front.problem:
+            description = f"(line {front.problem_line}: {front.problem})"
+        elif front.end:
+            description = front.text("description")
+        else:
+            continue
+        stem = posixpath.basename(path).lower().removesuffix(".md")
+        name = project.tree.parse(path, parse_role) or stem
+        found.append(Definition(name, path, description))
     return found
 
 
 def roster_of(project: Project, config: Config) -> list[str]:
-    named = (project.tree.parse(path, parse_role) for path in _paths(project, config))
-    return list(dict.fromkeys([*config[ROSTER], *filter(None, named)]))
+    roles = list(config[ROSTER])
+    for path in _paths(project, config):
+        if role := project.tree.parse(path, parse_role):
+            roles.append(role)
+    return list(dict.fromkeys(roles))
 
 
 def parse_role(data: bytes) -> str:
-    """The frontmatter's `name:`, without YAML: agents' tools accept descriptions that YAML does not."""
-    opening, _, rest = (
-        data.decode("utf-8-sig", "replace").replace("\r", "\n").lstrip().partition("---")
-    )
-    line = re.search(r"(?mi)^name:[^\S\n]*[\"']?(\w[\w.-]*)", rest.partition("\n---")[0])
-    return line[1].lower() if line and not opening else ""
+    """The frontmatter's `name:`. Not by YAML: agents' tools accept descriptions that it refuses."""
+    line = re.search(_NAME_LINE, raw_frontmatter(data))
+    return line[1].lower() if line else ""
 
 
 def _paths(project: Project, config: Config) -> list[str]:
-    paths = (
-        path for folder in config[DEFINITION_FOLDERS] for path in files_below(project.tree, folder)
-    )
+    paths: list[str] = []
+    for folder in config[DEFINITION_FOLDERS]:
+        paths += files_below(project.tree, folder)
     return [path for path in paths if path.lower().endswith(".md")]
 
 

@@ -12,14 +12,12 @@ from continuity_hooks.protocols.team.memory import path_of
 from continuity_hooks.protocols.team.registry import ID, Registry, Row, columns_of, load_registry
 from continuity_hooks.protocols.team.templates import REGISTRY_TABLE
 
+_LEADING_ZEROS = r"(?<!\d)0+(?=\d)"  # The first two in T-007, and none in T-100.
+
 
 def usable_registry(project: Project) -> Registry:
     registry = project.load(load_registry)
-    if registry.file.fault:
-        raise Refused(
-            f"{registry.file.path}:{registry.file.fault[0]}: {registry.file.fault[1]}",
-            "repair it by hand",
-        )
+    registry.file.refuse_if_faulty()
     return registry
 
 
@@ -27,65 +25,74 @@ def find_row(project: Project, typed: str) -> Row:
     """By its id, or by the number alone."""
     rows = usable_registry(project).rows
     found = [row for (id_, _), row in rows.items() if id_ == typed.upper()]
-    found = found or [
-        row for (id_, _), row in rows.items() if _plain_id(typed) in (_plain_id(id_), _number(id_))
-    ]
-    if len(found) > 1:
-        raise Refused(
-            f"{typed} names the rows on lines {some([str(row.line) for row in found])}",
-            "renumber one",
-        )
     if not found:
-        raise CannotCheck(
-            f"the registry has no task {typed}",
-            f"it has: {some([id_ for id_, _ in rows], 10) or 'none'}",
-        )
+        found = [row for (id_, _), row in rows.items() if _is_short_for(typed, id_)]
+    if len(found) > 1:
+        lines = some([str(row.line) for row in found])
+        raise Refused(f"{typed} names the rows on lines {lines}", "renumber one")
+    if not found:
+        ids = some([id_ for id_, _ in rows], 10)
+        raise CannotCheck(f"the registry has no task {typed}", f"it has: {ids or 'none'}")
     return found[0]
 
 
 def add_task(
     project: Project, id_: str, values: Mapping[str, str], title: str, today: str
 ) -> dict[str, bytes]:
-    registry, feature = usable_registry(project), values[table.FEATURE]
-    page = Page(registry.file.path, registry.file.data or b"# Task Registry\n")
-    if not registry.tables:
-        page.append(REGISTRY_TABLE)
-    last = registry.tables[-1] if registry.tables else page.document().tables()[-1]
     row = {ID: id_, **values, table.STATUS: table.PLANNED, table.UPDATED: today, table.BLOCKERS: ""}
-    page.add_rows(
-        last,
-        [{column: cell(text) or table.NOTHING for column, text in row.items()}],
-        columns_of(last),
-    )
-    breakdown, notes = (
-        path_of(project, f"tasks/features/{slug(feature)}/{name}.md")
-        for name in ("breakdown", "notes")
-    )
-    plan = Page(
-        breakdown, project.tree.read(breakdown) or f"# Breakdown: {inline(feature)}\n".encode()
-    )
-    plan.add_entries("Tasks", [f"{id_} ({values[table.AGENT]})" + f": {title}" * bool(title)])
-    first_notes = (
-        {} if project.tree.is_file(notes) else {notes: f"# Notes: {inline(feature)}\n".encode()}
-    )
-    return {breakdown: plan.data, **first_notes, page.path: page.data}
+    registry = _with_row(usable_registry(project), row)
+    entry = f"{id_} ({values[table.AGENT]})"
+    if title:
+        entry += f": {title}"
+    files = _feature_files(project, values[table.FEATURE], entry)
+    return {**files, registry.path: registry.data}
+
+
+def _with_row(registry: Registry, row: Mapping[str, str]) -> Page:
+    page = Page(registry.file.path, registry.file.data or b"# Task Registry\n")
+    if registry.tables:
+        last = registry.tables[-1]
+    else:
+        page.append(REGISTRY_TABLE)
+        last = page.document().tables()[-1]
+    cells = {column: cell(text) or table.NOTHING for column, text in row.items()}
+    page.add_rows(last, [cells], columns_of(last))
+    return page
+
+
+def _feature_files(project: Project, feature: str, entry: str) -> dict[str, bytes]:
+    """Its breakdown with one more task, and its notes if it has none yet."""
+    folder = f"tasks/features/{slug(feature)}"
+    path = path_of(project, f"{folder}/breakdown.md")
+    breakdown = Page(path, project.tree.read(path) or f"# Breakdown: {inline(feature)}\n".encode())
+    breakdown.add_entries("Tasks", [entry])
+    files = {path: breakdown.data}
+    notes = path_of(project, f"{folder}/notes.md")
+    if not project.tree.is_file(notes):
+        files[notes] = f"# Notes: {inline(feature)}\n".encode()
+    return files
 
 
 def set_cells(project: Project, row: Row, values: Mapping[str, str]) -> dict[str, bytes]:
-    """A padded cell keeps its width where the text fits."""
-    file, edits = project.load(load_registry).file, []
+    file = project.load(load_registry).file
+    edits = []
     for column, text in values.items():
         if column in row.cells:
-            old = row.cells[column]
-            new = f" {cell(text)} ".ljust(len(old.text) if _is_aligned(row) else 0)
-            edits.append(
-                Edit(file.path, old.start, old.start + len(old.text.encode()), new.encode())
-            )
+            edits.append(_cell_edit(file.path, row, column, text))
         elif column != table.UPDATED and text != table.NOTHING:
-            raise Refused(
-                f"{file.path}:{row.line}: this row has no cell for {column}", "add it by hand"
-            )
+            message = f"{file.path}:{row.line}: this row has no cell for {column}"
+            raise Refused(message, "add it by hand")
     return {file.path: apply_edits(file.data or b"", edits)}
+
+
+def _cell_edit(path: str, row: Row, column: str, text: str) -> Edit:
+    """A padded cell keeps its width where the text fits."""
+    old = row.cells[column]
+    new = f" {cell(text)} "
+    if _is_aligned(row):
+        new = new.ljust(len(old.text))
+    end = old.start + len(old.text.encode())
+    return Edit(path, old.start, end, new.encode())
 
 
 def _is_aligned(row: Row) -> bool:
@@ -93,8 +100,11 @@ def _is_aligned(row: Row) -> bool:
 
 
 def _plain_id(text: str) -> str:
-    return re.sub(r"(?<!\d)0+(?=\d)", "", text.upper())
+    return re.sub(_LEADING_ZEROS, "", text.upper())
 
 
-def _number(id_: str) -> str:
-    return _plain_id(id_).rpartition("-")[2]
+def _is_short_for(typed: str, id_: str) -> bool:
+    """As `t-7` and `7` are for `T-007`."""
+    plain_id = _plain_id(id_)
+    _prefix, _, number = plain_id.rpartition("-")
+    return _plain_id(typed) in (plain_id, number)

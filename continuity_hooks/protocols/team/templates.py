@@ -28,11 +28,12 @@ class Form(NamedTuple):
     sections: tuple[str, ...]
 
     def render(self, title: str, values: Mapping[str, str]) -> bytes:
-        fields = "".join(f"**{key}**: {inline(values.get(key) or 'none')}\n" for key in self.fields)
-        return (
-            f"# {inline(title)}\n\n{fields}"
-            + "".join(f"\n## {section}\n" for section in self.sections)
-        ).encode()
+        lines = [f"# {inline(title)}", ""]
+        for key in self.fields:
+            lines.append(f"**{key}**: {inline(values.get(key) or 'none')}")
+        for section in self.sections:
+            lines += ["", f"## {section}"]
+        return "".join(f"{line}\n" for line in lines).encode()
 
 
 PROJECT_STATE = Form(
@@ -51,15 +52,15 @@ HANDOFF = Form(
     ("Last Session", "Phase", "Active feature", "Status", "Waiting for", "Next action"),
     ("Context", "Open Questions"),
 )
-SUMMARY = Form(
-    ("Agent", "Duration"),
-    ("What Was Accomplished", "Key Decisions Made", "Current State", "To Resume"),
-)
+# Each handoff of a day adds to these sections of its summary, and replaces the others.
+GROWING_SECTIONS = ("What Was Accomplished", "Key Decisions Made")
+SUMMARY = Form(("Agent", "Duration"), (*GROWING_SECTIONS, "Current State", "To Resume"))
 
+_ONBOARDING = "project/onboarding.md"
 _SHARED = {
     STATE: "Project State",
     DECISIONS: "Decisions",
-    "project/onboarding.md": "Onboarding",
+    _ONBOARDING: "Onboarding",
     REGISTRY: "Task Registry",
     CONTRACTS: "API Contracts",
     "architecture/data-model.md": "Data Model",
@@ -70,16 +71,28 @@ _SHARED = {
 def first_files(now: str, top_level: list[str]) -> dict[str, bytes]:
     """By name. An agent's folder comes with its first handoff, since git keeps no empty one."""
     files = {name: f"# {title}\n".encode() for name, title in _SHARED.items()}
-    phase = {"Phase": "1", "Phase Name": PHASES[1], "Status": "in-progress"}
-    files[STATE] = PROJECT_STATE.render(
-        _SHARED[STATE], {"Last Updated": now, "Updated By": OWNER, **phase}
-    )
+    files[STATE] = _first_state(now)
     files[REGISTRY] += f"\n{REGISTRY_TABLE}".encode()
-    listing = "".join(f"- {inline(name)}\n" for name in top_level)
-    files["project/onboarding.md"] += (
-        f"\n## At the top of the repository\n\n{listing}".encode() * bool(listing)
-    )
-    rows = "".join(
-        f"| {name} | {owner_of(name)} | {title} | {now[:10]} |\n" for name, title in _SHARED.items()
-    )
-    return {**files, INDEX: f"# Memory Index\n\n{FILE_TABLE}{rows}".encode()}
+    if top_level:
+        listing = "".join(f"- {inline(name)}\n" for name in top_level)
+        files[_ONBOARDING] += f"\n## At the top of the repository\n\n{listing}".encode()
+    files[INDEX] = _first_index(today=now[: len("YYYY-MM-DD")])
+    return files
+
+
+def _first_state(now: str) -> bytes:
+    fields = {
+        "Last Updated": now,
+        "Updated By": OWNER,
+        "Phase": "1",
+        "Phase Name": PHASES[1],
+        "Status": "in-progress",
+    }
+    return PROJECT_STATE.render(_SHARED[STATE], fields)
+
+
+def _first_index(today: str) -> bytes:
+    rows = [
+        f"| {name} | {owner_of(name)} | {title} | {today} |\n" for name, title in _SHARED.items()
+    ]
+    return f"# Memory Index\n\n{FILE_TABLE}{''.join(rows)}".encode()

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
-from operator import and_
+from typing import NamedTuple
 
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Skipped
@@ -23,167 +22,206 @@ from continuity_hooks.protocols.team.writes import (
     Write,
     assignees,
     keys,
+    keys_in,
     lines_of,
     writes_of,
 )
 
+# `**Phase**:` or `**Phase:**`, and the fields that change with it.
 _PHASE_FIELD = re.compile(
     r"(?i)(\*\*|__)(phase|phase name|status|last updated|updated by)(\1 ?:|: ?\1)"
 )
+# A conflict marker, a code fence, a comment that stays open, or bytes that are not text.
 _DAMAGE = r"^(?:<{7}|={7}|>{7}|\|{7}|```|~~~|<!--(?!.*-->))|[\0\ufffd]"
 _LIMITS = {ROWS: " beyond its rows", PHASE: " beyond the phase and its status"}
+_HEADING = r"#{1,6} \W*(\w[\w.-]*)"  # With its first word: "## **web-dev** notes"
+_RULES_ON_WHO_WRITES_A_ROW = (
+    "foreign-row-edited",
+    "row-created-by-non-lead",
+    "status-set-by-wrong-role",
+)
+_RULES_ON_ROWS = (*_RULES_ON_WHO_WRITES_A_ROW, "registry-reordered", "invalid-status-transition")
+
+
+class _Comparison(NamedTuple):
+    is_text_lost: bool
+    appended: list[Line]
 
 
 def write_by_non_owner(change: Change) -> Iterator[Finding]:
-    """The ownership table of the team memory forbids this write, which includes any in another agent's folder.
+    """The ownership table of the team memory forbids this write, which includes any in another
+    agent's folder.
 
-    Each file has one owner, and being a lead gives no extra right here. The first run, which adds `INDEX.md`, may
-    create everyone's files. `team.delegate_phase` in the config lets team-lead set the phase.
+    Each file has one owner, and being a lead gives no extra right here. The first run, which adds
+    `INDEX.md`, may create everyone's files. `team.delegate_phase` in the config lets team-lead set
+    the phase.
     """
     for write in writes_of(change):
-        if _is_beyond_right(write):
-            owner = " and ".join(sorted(assignees(change, write.name))) or owner_of(write.name)
-            message = f"it belongs to {owner}, and {change.actor.name} may not change it{_LIMITS.get(write.right, '')}"
-            yield Finding(
-                write.path,
-                None,
-                message,
-                f"{change.undo(write.path)}, and leave it to {owner}",
-                _facts(write),
-            )
+        if not _is_beyond_right(write):
+            continue
+        owner = " and ".join(sorted(assignees(change, write.name))) or owner_of(write.name)
+        limit = _LIMITS.get(write.right, "")
+        message = f"it belongs to {owner}, and {change.actor.name} may not change it{limit}"
+        advice = f"{change.undo(write.path)}, and leave it to {owner}"
+        yield _finding(write, None, message, advice)
 
 
 def append_only_rewritten(change: Change) -> Iterator[Finding]:
     """Someone who may only append changed earlier text, or anyone did so in `decisions.md`.
 
-    White space and the kind of bullet do not count, and the damaged lines of an unreadable file may be repaired.
-    In notes that several workers share, each may edit its own section. A merge must keep what both sides appended.
+    White space and the kind of bullet do not count, and the damaged lines of an unreadable file may
+    be repaired. In notes that several workers share, each may edit its own section. A merge must
+    keep what both sides appended.
     """
     for write in writes_of(change):
-        if write.right in (APPEND, SECTION, ADD_LINES) and _compare(change, write)[0]:
-            who = "anyone" if write.name == DECISIONS else change.actor.name
-            fault = memory_at(write.path, write.new).fault
-            what = (
-                "it was deleted"
-                if write.new is None
-                else fault[1]
-                if fault
-                else "earlier text was changed or lost"
-            )
-            advice = (
-                "keep what both sides wrote"
-                if write.conflict
-                else f"{change.undo(write.path)}, and append instead"
-            )
-            yield Finding(
-                write.path, None, f"{what}, and {who} may only append to it", advice, _facts(write)
-            )
+        if write.right not in (APPEND, SECTION, ADD_LINES):
+            continue
+        if not _compare(change, write).is_text_lost:
+            continue
+        who = "anyone" if write.name == DECISIONS else change.actor.name
+        message = f"{_loss(write)}, and {who} may only append to it"
+        if write.conflict:
+            advice = "keep what both sides wrote"
+        else:
+            advice = f"{change.undo(write.path)}, and append instead"
+        yield _finding(write, None, message, advice)
 
 
 def missing_append_marker(change: Change) -> Iterator[Finding]:
-    """An append does not start with `<!-- Appended by NAME on DATE -->`, or its marker names someone else.
+    """An append does not start with `<!-- Appended by NAME on DATE -->`, or its marker names
+    someone else.
 
-    The marker is how a reader learns who wrote what. In shared notes, a `## NAME` heading does the same.
-    `continuity team decide` and `continuity team note` write them.
+    The marker is how a reader learns who wrote what. In shared notes, a `## NAME` heading does the
+    same. `continuity team decide` and `continuity team note` write them.
     """
     agent = change.actor.name.lower()
+    advice = f"start it with: <!-- Appended by {agent or 'NAME'} on YYYY-MM-DD -->"
     for write in writes_of(change):
         if write.right not in (APPEND, SECTION):
             continue
-        is_rewritten, appended = _compare(change, write)
-        if not appended or is_rewritten:
+        is_text_lost, appended = _compare(change, write)
+        if is_text_lost or not appended:
             continue
-        advice = f"start it with: <!-- Appended by {agent or 'NAME'} on YYYY-MM-DD -->"
-        if forged := next(
-            (line for line in appended if agent and line.signer not in ("", agent)), None
-        ):
+        first = appended[0]
+        if forged := _forged_marker(agent, appended):
             message = f"the marker names {forged.signer}, and the committer is {agent}"
-            yield Finding(write.path, forged.number, message, advice, _facts(write))
-        elif not appended[0].signer:
-            yield Finding(
-                write.path, appended[0].number, "this append has no marker", advice, _facts(write)
-            )
+            yield _finding(write, forged.number, message, advice)
+        elif not first.signer:
+            yield _finding(write, first.number, "this append has no marker", advice)
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
     for write in writes_of(change):
-        by_row = ("foreign-row-edited", "row-created-by-non-lead", "status-set-by-wrong-role") * (
-            write.name == REGISTRY
-        )
-        for rule in (
-            ("write-by-non-owner", *by_row)
-            if owner_of(write.name) and not change.actor.name
-            else ()
-        ):
-            yield Skipped(rule, "nobody is named as the committer")
+        if owner_of(write.name) and not change.actor.name:
+            rules = ["write-by-non-owner"]
+            if write.name == REGISTRY:
+                rules += _RULES_ON_WHO_WRITES_A_ROW
+            for rule in rules:
+                yield Skipped(rule, "nobody is named as the committer")
         if write.is_repair:
-            for rule in (*by_row, "registry-reordered", "invalid-status-transition"):
+            for rule in _RULES_ON_ROWS:
                 yield Skipped(rule, "the parent's registry is unreadable")
 
 
-def _facts(write: Write) -> tuple[object, ...]:
-    return ("memory", write.path)
+def _finding(write: Write, line: int | None, message: str, advice: str) -> Finding:
+    return Finding(write.path, line, message, advice, ("memory", write.path))
+
+
+def _loss(write: Write) -> str:
+    if write.new is None:
+        return "it was deleted"
+    return memory_at(write.path, write.new).problem or "earlier text was changed or lost"
+
+
+def _forged_marker(agent: str, lines: list[Line]) -> Line | None:
+    if not agent:
+        return None
+    for line in lines:
+        if line.signer not in ("", agent):
+            return line
+    return None
 
 
 def _is_beyond_right(write: Write) -> bool:
     if write.right == ROWS:
-        new, *others = (
-            registry_in(memory_at(write.path, d))
-            for d in (write.new, *(write.conflict or [write.old]))
-        )
-        is_table_lost = (
-            bool(others[0].tables) and not new.tables
-        )  # That is registry-reordered's to explain.
-        if write.conflict:
-            return not set(new.prose) <= {line for other in others for line in other.prose}
-        return new.prose != others[0].prose and not is_table_lost
+        return _changes_more_than_rows(write)
     if write.right not in (NONE, PHASE):
         return False
     if write.conflict:
         return bool(_novel(write))
-    rests = [
-        keys(line for line in lines_of(d) if not _PHASE_FIELD.match(line.text))
-        for d in (write.old, write.new)
-    ]
-    return write.right == NONE or rests[0] != rests[1]
+    if write.right == PHASE:
+        return _without_phase(write.old) != _without_phase(write.new)
+    return True
 
 
-def _compare(change: Change, write: Write) -> tuple[bool, list[Line]]:
-    """Whether earlier text is lost, and the lines that were appended."""
-    old, new = lines_of(write.old), lines_of(write.new)
+def _changes_more_than_rows(write: Write) -> bool:
+    new = registry_in(memory_at(write.path, write.new))
     if write.conflict:
-        kept, base, *sides = (
-            Counter(keys(lines_of(data))) for data in (write.new, *write.conflict)
-        )
-        novel = _novel(write)
-        wanted = [reduce(and_, sides), *(side - base for side in sides if base <= side)]
-        is_lost = not all(lines <= kept for lines in wanted)
-        return is_lost, [line for line in new if line.key in novel]
-    if memory_at(
-        write.path, write.old
-    ).fault:  # A repair may take out what is damaged, and no more.
-        return not is_within(
-            keys(line for line in old if not re.search(_DAMAGE, line.text)), keys(new)
-        ), []
+        known: set[str] = set()
+        for side in write.conflict:
+            known.update(registry_in(memory_at(write.path, side)).prose)
+        return not known.issuperset(new.prose)
+    old = registry_in(memory_at(write.path, write.old))
+    if old.tables and not new.tables:
+        return False  # That is registry-reordered's to explain.
+    return new.prose != old.prose
+
+
+def _without_phase(data: bytes | None) -> list[str]:
+    return keys(line for line in lines_of(data) if not _PHASE_FIELD.match(line.text))
+
+
+def _compare(change: Change, write: Write) -> _Comparison:
+    if write.conflict:
+        return _compare_with_parents(write)
+    old = lines_of(write.old)
+    new = lines_of(write.new)
+    if memory_at(write.path, write.old).fault:
+        # A repair may take out what is damaged, and no more.
+        sound = [line for line in old if not re.search(_DAMAGE, line.text)]
+        return _Comparison(not is_within(keys(sound), keys(new)), [])
     if write.right == ADD_LINES:
-        return not is_within(keys(old), keys(new)), []
+        return _Comparison(not is_within(keys(old), keys(new)), [])
     if write.right == SECTION:
+        agent = change.actor.name.lower()
         names = {*assignees(change, write.name), *change.config[ROSTER]}
-        old, new = (_not_by(change.actor.name.lower(), names, lines) for lines in (old, new))
-    return keys(new[: len(old)]) != keys(old) or write.new is None, new[len(old) :]
+        old = _not_by(agent, names, old)
+        new = _not_by(agent, names, new)
+    is_text_lost = write.new is None or keys(new[: len(old)]) != keys(old)
+    return _Comparison(is_text_lost, new[len(old) :])
+
+
+def _compare_with_parents(write: Write) -> _Comparison:
+    """A merge must keep what all parents have, and the additions of each that only appended."""
+    base, *parents = (Counter(keys_in(side)) for side in write.conflict)
+    common = parents[0].copy()
+    for parent in parents:
+        common &= parent
+    additions = [parent - base for parent in parents if base <= parent]
+    kept = Counter(keys_in(write.new))
+    is_text_lost = not all(lines <= kept for lines in [common, *additions])
+    novel = _novel(write)
+    return _Comparison(is_text_lost, [line for line in lines_of(write.new) if line.key in novel])
 
 
 def _novel(write: Write) -> set[str]:
-    return set(keys(lines_of(write.new))).difference(
-        *(keys(lines_of(data)) for data in write.conflict)
-    )
+    """The lines that whoever settled a conflict wrote, since no side has them."""
+    novel = set(keys_in(write.new))
+    for side in write.conflict:
+        novel -= set(keys_in(side))
+    return novel
 
 
 def _not_by(agent: str, names: set[str], lines: list[Line]) -> list[Line]:
-    author, others = "", []
+    """A line is by whoever the last marker, or the last heading with one of the names, says."""
+    author = ""
+    others = []
     for line in lines:
-        heading = re.match(r"#{1,6} \W*(\w[\w.-]*)", line.text.lower())
-        author = line.signer or (heading[1] if heading and heading[1] in names else author)
+        heading = re.match(_HEADING, line.text.lower())
+        if line.signer:
+            author = line.signer
+        elif heading and heading[1] in names:
+            author = heading[1]
         if author != agent:
             others.append(line)
     return others

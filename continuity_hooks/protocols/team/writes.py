@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
 from continuity_hooks.protocols.team.memory import (
     ANALYST,
@@ -23,16 +24,17 @@ from continuity_hooks.protocols.team.memory import (
 )
 from continuity_hooks.protocols.team.registry import load_registry, registry_in
 
-# To write anything, nothing, at the end, in one's own section, new lines, the phase, or rows by their own rules.
-ALL, NONE, APPEND, SECTION, ADD_LINES, PHASE, ROWS = (
-    "all",
-    "none",
-    "append",
-    "section",
-    "lines",
-    "phase",
-    "rows",
-)
+# What a committer may write in a file.
+ALL = "all"
+NONE = "none"
+APPEND = "append"  # Only at the end.
+SECTION = "section"  # At the end, and in their own section.
+ADD_LINES = "lines"  # New lines, anywhere.
+PHASE = "phase"  # The phase and its status.
+ROWS = "rows"  # The registry's rows, which have rules of their own.
+
+_BULLET_OR_RULE = r"^[*+](?= )|-{2,}"
+# <!-- Appended by web-dev on 2025-01-31 -->
 _MARKER = re.compile(r"(?i)<!-- ?appended by:? (\S{1,100}?),?(?: on\b[^>]*)? ?-->")
 
 
@@ -43,7 +45,7 @@ class Line(NamedTuple):
     @property
     def key(self) -> str:
         """The same after a formatter has changed its spacing, its bullet or its table's rule."""
-        return re.sub(r"^[*+](?= )|-{2,}", "-", self.text).replace(" ", "")
+        return re.sub(_BULLET_OR_RULE, "-", self.text).replace(" ", "")
 
     @property
     def signer(self) -> str:
@@ -63,88 +65,132 @@ class Write(NamedTuple):
     @property
     def is_repair(self) -> bool:
         """Whether the registry's owner replaces one whose rows cannot be read."""
+        if self.name != REGISTRY or self.right != ALL:
+            return False
         old = memory_at(self.path, self.old)
-        is_torn = (
-            self.name == REGISTRY
-            and old.fault
-            and ("marker" in old.fault[1] or not registry_in(old).tables)
-        )
-        return bool(is_torn) and self.right == ALL
+        if not old.fault:
+            return False
+        return "marker" in old.problem or not registry_in(old).tables
 
 
 def lines_of(data: bytes | None) -> list[Line]:
-    lines = (
-        (data or b"")
-        .decode("utf-8-sig", "replace")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        .split("\n")
-    )
-    return [
-        Line(number, " ".join(line.split())) for number, line in enumerate(lines, 1) if line.strip()
-    ]
+    """Those that are not blank, with single spaces between their words."""
+    text = (data or b"").decode("utf-8-sig", "replace")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if words := line.split():
+            lines.append(Line(number, " ".join(words)))
+    return lines
 
 
 def keys(lines: Iterable[Line]) -> list[str]:
     return [line.key for line in lines]
 
 
+def keys_in(data: bytes | None) -> list[str]:
+    return keys(lines_of(data))
+
+
 @lru_cache(maxsize=1)  # Eight rules ask about the same change in turn.
 def writes_of(change: Change) -> tuple[Write, ...]:
-    before, after, merge = change.before, change.after, change.merge
-    has_index = [side.tree.is_file(path_of(side, INDEX)) for side in (before, after)]
-    is_first_run = not has_index[0] and (
-        has_index[1] or not before.tree.is_folder(before.layout[TEAM_FOLDER])
-    )
-    # Each side says where its memory is, so that moving it whole writes nothing.
-    places = (
-        path[len(side.layout[TEAM_FOLDER]) :]
-        for side in (before, after)
-        for path in change.touched
-        if name_of(side, path)
-    )
+    is_first_run = _is_first_run(change)
     writes = []
-    for place in dict.fromkeys(places):
-        path, name = after.layout[TEAM_FOLDER] + place, place[1:].lower()
-        old, new = before.tree.read(before.layout[TEAM_FOLDER] + place), after.tree.read(path)
-        sides = (merge.base, *merge.parents) if merge and path in merge.conflicted else ()
-        # Where git's own merge is clean, our driver may still put the same appends in another order.
-        is_rearranged = (
-            merge
-            and name != REGISTRY
-            and old
-            and set(keys(lines_of(old))) == set(keys(lines_of(new)))
-        )
-        if (sides or (old != new and not is_rearranged)) and not (is_first_run and old is None):
-            conflict = tuple(side.tree.read(path) or b"" for side in sides)
-            writes.append(
-                Write(name, path, old, new, conflict, right_to(change, name, old is None))
-            )
+    for place in _touched_places(change):
+        name = place.lower()
+        path = _path_in(change.after, place)
+        old = change.before.tree.read(_path_in(change.before, place))
+        new = change.after.tree.read(path)
+        if is_first_run and old is None:
+            continue
+        conflict = _conflict(change, path)
+        if conflict or _is_changed(change, name, old, new):
+            right = right_to(change, name, is_new=old is None)
+            writes.append(Write(name, path, old, new, conflict, right))
     return tuple(writes)
 
 
+def _is_first_run(change: Change) -> bool:
+    before = change.before
+    if _has_index(before):
+        return False
+    return _has_index(change.after) or not before.tree.is_folder(before.layout[TEAM_FOLDER])
+
+
+def _has_index(project: Project) -> bool:
+    return project.tree.is_file(path_of(project, INDEX))
+
+
+def _touched_places(change: Change) -> list[str]:
+    """Paths from the memory's root. Each side has its own root, so a move of it writes nothing."""
+    places = []
+    for side in (change.before, change.after):
+        root = f"{side.layout[TEAM_FOLDER]}/"
+        places += [path.removeprefix(root) for path in change.touched if name_of(side, path)]
+    return list(dict.fromkeys(places))
+
+
+def _path_in(project: Project, place: str) -> str:
+    return f"{project.layout[TEAM_FOLDER]}/{place}"
+
+
+def _conflict(change: Change, path: str) -> tuple[bytes, ...]:
+    if change.merge is None or not change.is_conflicted(path):
+        return ()
+    sides = (change.merge.base, *change.merge.parents)
+    return tuple(side.tree.read(path) or b"" for side in sides)
+
+
+def _is_changed(change: Change, name: str, old: bytes | None, new: bytes | None) -> bool:
+    if change.merge and name != REGISTRY and old:
+        # Where git's own merge is clean, our driver may still put the appends in another order.
+        return set(keys_in(old)) != set(keys_in(new))
+    return old != new
+
+
 def right_to(change: Change, name: str, is_new: bool = False) -> str:
-    """Without a name, only what binds everyone can be judged."""
-    agent, owner = change.actor.name.lower(), owner_of(name)
-    is_owner = agent in ("", owner) or not owner
-    if is_new and (is_owner or (owner, agent) == (ASSIGNEES, TEAM_LEAD)):
-        return ALL
+    agent = change.actor.name.lower()
+    owner = owner_of(name)
+    # Without the committer's name, only what binds everyone can be judged.
+    is_owner = not agent or not owner or agent == owner
     if name == DECISIONS and not is_new:
         return APPEND if is_owner or agent in (ANALYST, TEAM_LEAD) else NONE
     if is_owner:
         return ALL
     if owner == ASSIGNEES:
-        assigned = assignees(change, name)
-        return NONE if agent not in assigned else SECTION if len(assigned) > 1 else ALL
+        return _right_to_notes(change, name, agent, is_new)
     if is_new:
         return NONE
-    if agent == TEAM_LEAD and (name == INDEX or (name == STATE and change.config[DELEGATE_PHASE])):
-        return ADD_LINES if name == INDEX else PHASE
-    return ROWS if name == REGISTRY else APPEND if name.startswith("architecture/") else NONE
+    return _right_of_guest(change, name, agent)
+
+
+def _right_to_notes(change: Change, name: str, agent: str, is_new: bool) -> str:
+    if is_new and agent == TEAM_LEAD:
+        return ALL
+    assigned = assignees(change, name)
+    if agent not in assigned:
+        return NONE
+    return SECTION if len(assigned) > 1 else ALL
+
+
+def _right_of_guest(change: Change, name: str, agent: str) -> str:
+    """To a file that exists and is another's."""
+    if name == INDEX and agent == TEAM_LEAD:
+        return ADD_LINES
+    if name == STATE and agent == TEAM_LEAD and change.config[DELEGATE_PHASE]:
+        return PHASE
+    if name == REGISTRY:
+        return ROWS
+    return APPEND if name.startswith("architecture/") else NONE
 
 
 def assignees(change: Change, name: str) -> set[str]:
-    """By the registry as it was, since a worker could otherwise assign itself; or as the integration branch has it."""
-    feature = feature_of_notes(name)
-    registries = (side.load(load_registry) for side in change.known_states if feature)
-    return {agent for registry in registries for agent in registry.assignees(feature)}
+    """By the registry as it was, or as the integration branch has it.
+
+    By the new one, a worker could assign itself.
+    """
+    agents: set[str] = set()
+    if feature := feature_of_notes(name):
+        for known in change.known_states:
+            agents |= known.load(load_registry).assignees(feature)
+    return agents
