@@ -1,7 +1,7 @@
-"""Items by address: `PHASE.SLICE[.TASK[.SUBTASK]]`, by number and then by position among the boxes."""
+"""Items by address: `PHASE.SLICE[.TASK[.SUBTASK]]`, by number and then by position."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
@@ -10,9 +10,16 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Task
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import parse_tasks, plain_number
-from continuity_hooks.protocols.progress.tree import address_of, load_progress
+from continuity_hooks.protocols.progress.tree import (
+    Sheet,
+    address_of,
+    load_progress,
+    slice_address_of,
+)
 
 MOST_SUGGESTIONS = 12
+_CITED_SLICE = r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+).*"  # "Phase 2, Slice 4: Cart"
+_SUBTASKS = r"(?:\.\d+)*"  # The ".1" of "2.4.be.1", if it has one.
 
 
 class Place(NamedTuple):
@@ -41,115 +48,118 @@ class Place(NamedTuple):
 
 
 def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
-    """Every slice and task, in order; or only those of the files that an address can be in, or of some files."""
-    progress = project.load(load_progress)
-    found: dict[str, list[Place]] = {}
-    for sheet in progress.sheets:
-        own = f"{sheet.phase}.{sheet.slice}." if sheet.slice else f"{sheet.phase}."
-        if (near and not f"{near}.".startswith(own)) or (
-            paths is not None and sheet.path not in paths
-        ):
+    """Every slice and task, in order.
+
+    `near` keeps only the files that an address can be in, and `paths` only those files.
+    """
+    by_slice: dict[str, list[Place]] = {}
+    for sheet in project.load(load_progress).sheets:
+        if near and not _may_hold(sheet, near):
             continue
-        for item in () if sheet.slice else sheet.checklist.slices:
-            address, task = (
-                f"{sheet.phase}.{item.number}",
-                Task(item.number, "", item.line, item.mark, item.title, ""),
-            )
-            found.setdefault(address, []).append(Place(address, address, sheet.path, task))
-        for task in project.tree.parse(sheet.path, parse_tasks) or ():
-            home = f"{sheet.phase}.{task.slice or sheet.slice or '0'}"
-            found.setdefault(home, []).append(
-                Place(address_of(task, sheet), home, sheet.path, task)
-            )
-    return [place for group in found.values() for place in group]
+        if paths is not None and sheet.path not in paths:
+            continue
+        for place in _places_in(sheet, project):
+            by_slice.setdefault(place.slice_address, []).append(place)
+    return [place for group in by_slice.values() for place in group]
+
+
+def _may_hold(sheet: Sheet, address: str) -> bool:
+    own = f"{sheet.phase}.{sheet.slice}" if sheet.slice else sheet.phase
+    return address == own or address.startswith(f"{own}.")
+
+
+def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
+    if not sheet.slice:
+        for item in sheet.checklist.slices:
+            address = f"{sheet.phase}.{item.number}"
+            as_task = Task(item.number, "", item.line, item.mark, item.title, "")
+            yield Place(address, address, sheet.path, as_task)
+    for task in project.tree.parse(sheet.path, parse_tasks) or ():
+        yield Place(address_of(task, sheet), slice_address_of(task, sheet), sheet.path, task)
 
 
 def slice_of(claim: Claim, project: Project) -> list[Place]:
     """The slice that a claim is in, and all its tasks."""
     nearby = places(project, claim.address)
-    home = max(
-        (p.slice_address for p in nearby if claim.address.startswith(f"{p.slice_address}.")),
-        key=len,
-        default="",
-    )
+    slices = {place.slice_address for place in nearby}
+    above = [address for address in slices if claim.address.startswith(f"{address}.")]
+    home = max(above, key=len, default="")
     return [place for place in nearby if place.slice_address == home]
 
 
 def claim_on(place: Place, project: Project) -> Claim | None:
     """The `[!]` on an item, well formed or not."""
-    flagged = project.load(load_progress).flagged
-    return next(
-        (
-            claim
-            for claim in flagged
-            if (claim.path, claim.task.line) == (place.path, place.task.line)
-        ),
-        None,
-    )
+    for claim in project.load(load_progress).flagged:
+        if claim.path == place.path and claim.task.line == place.task.line:
+            return claim
+    return None
 
 
 def find_place(project: Project, text: str, where: str = "") -> Place:
-    parts = [
-        plain_number(part) if part[:1].isdigit() else part.lower()
-        for part in text.strip().split(".")
-    ]
-    wanted = ".".join(parts)
+    wanted = _plain_address(text)
     nearby = places(project, wanted)
-    matches = [place for place in nearby if place.address == wanted] or _by_tag(nearby, wanted)
+    matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted)
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise CannotCheck(
-            f"{text} stands for more than one item{where}", _listing("name one by number:", matches)
-        )
-    everything = nearby or places(project)
-    if not everything:
+        advice = _listing("name one by number:", matches)
+        raise CannotCheck(f"{text} stands for more than one item{where}", advice)
+    known = nearby or places(project)
+    if not known:
         raise CannotCheck(f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}")
-    parent = max(
-        (p for p in everything if wanted.startswith(f"{p.address}.")),
-        key=lambda p: p.depth,
-        default=None,
-    )
-    near = (
-        [p for p in everything if parent.is_above(p) and p.depth == parent.depth + 1]
-        if parent
-        else []
-    )
-    near = near or ([parent] if parent else [place for place in everything if place.is_slice])
-    raise CannotCheck(f"there is no item {text}{where}", _listing("the nearest are:", near))
+    advice = _listing("the nearest are:", _nearest(known, wanted))
+    raise CannotCheck(f"there is no item {text}{where}", advice)
+
+
+def _plain_address(text: str) -> str:
+    """`02.04.BE` is `2.4.be`."""
+    parts = text.strip().split(".")
+    return ".".join(plain_number(part) if part[:1].isdigit() else part.lower() for part in parts)
+
+
+def _nearest(known: list[Place], wanted: str) -> list[Place]:
+    """The children of the deepest item that the address starts with; else it; else the slices."""
+    above = [place for place in known if wanted.startswith(f"{place.address}.")]
+    if not above:
+        return [place for place in known if place.is_slice]
+    parent = max(above, key=lambda place: place.depth)
+    below = [place for place in known if parent.is_above(place)]
+    children = [place for place in below if place.depth == parent.depth + 1]
+    return children or [parent]
 
 
 def find_slice(project: Project, text: str) -> Place:
     """By its address, or as the protocol cites one: `Phase 2, Slice 4`."""
-    place = find_place(
-        project, re.sub(r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+).*", r"\1.\2", text)
-    )
+    place = find_place(project, re.sub(_CITED_SLICE, r"\1.\2", text))
     if not place.is_slice:
         raise CannotCheck(f"{place} is a task, not a slice", f"its slice is {place.slice_address}")
     return place
 
 
+def _by_address(nearby: list[Place], wanted: str) -> list[Place]:
+    return [place for place in nearby if place.address == wanted]
+
+
 def _by_tag(nearby: list[Place], wanted: str) -> list[Place]:
-    tagged = [
-        (place, match[1])
-        for place in nearby
-        if place.depth == 1
-        and (
-            match := re.fullmatch(
-                rf"{re.escape(f'{place.slice_address}.{place.task.tag.lower()}')}((?:\.\d+)*)",
-                wanted,
-            )
-        )
-        and place.task.tag
-    ]
+    """A task's tag may stand for its position, as in `2.4.be`."""
+    tagged = []
+    subtasks = ""
+    for place in nearby:
+        if place.depth != 1 or not place.task.tag:
+            continue
+        alias = f"{place.slice_address}.{place.task.tag.lower()}"
+        if re.fullmatch(re.escape(alias) + _SUBTASKS, wanted):
+            tagged.append(place)
+            subtasks = wanted.removeprefix(alias)
     if len(tagged) != 1:
-        return [place for place, _ in tagged]
-    return [place for place in nearby if place.address == tagged[0][0].address + tagged[0][1]]
+        return tagged
+    return _by_address(nearby, tagged[0].address + subtasks)
 
 
 def _listing(title: str, found: list[Place]) -> str:
-    lines = [
-        f"{place.address}  [{place.task.mark}] {shorten(place.task.title)}"
-        for place in found[:MOST_SUGGESTIONS]
-    ]
-    return "\n".join([title, *lines, *["..."] * (len(found) > MOST_SUGGESTIONS)])
+    lines = [title]
+    for place in found[:MOST_SUGGESTIONS]:
+        lines.append(f"{place.address}  [{place.task.mark}] {shorten(place.task.title)}")
+    if len(found) > MOST_SUGGESTIONS:
+        lines.append("...")
+    return "\n".join(lines)

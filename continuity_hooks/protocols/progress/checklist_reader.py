@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from continuity_hooks.base.limits import MAX_DEPTH
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Task
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim, Task
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress import claim_reader
 from continuity_hooks.protocols.progress.model import (
@@ -21,7 +21,9 @@ from continuity_hooks.protocols.progress.model import (
 )
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
 
+# "**Slice 3**", which may be the text of a link.
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)
+_LONGEST_TITLE = 300
 
 
 class _Box(NamedTuple):
@@ -34,43 +36,39 @@ class _Box(NamedTuple):
 def read_checklist(data: bytes) -> Checklist:
     document, unreadable = open_document(data)
     items = document.items()
-    if too_deep := next((item for item in items if item.depth >= MAX_DEPTH), None):
-        return Checklist(Note(too_deep.line, f"its lists nest deeper than {MAX_DEPTH} levels"))
+    if too_deep := _too_deep(items):
+        return Checklist(unreadable=too_deep)
     boxes = list(_boxes(items))
-    outermost = [box.item for box in boxes if len(box.position) == 1]
-    criteria = [item for item in outermost if _is_criterion(item)] or outermost
-    left_open = [(box, note) for box in boxes if (note := _left_open(box.item))]
+    tasks_left_open, criteria_left_open = _done_but_left_open(boxes)
     return Checklist(
         unreadable=unreadable,
         title=plain(document.headings[0].text) if document.headings else "",
         status=field(document, "status"),
         progress=field(document, "progress"),
         slices=tuple(_slice(box) for box in boxes if not box.position),
-        boxes=_summary([box.item for box in boxes], len(criteria)),
-        claims=tuple(
-            claim_reader.read_claim(box.item, _task(box), _misplacement(box))
-            for box in boxes
-            if claim_reader.flag_position(box.item) is not None
-        ),
-        done_tasks_left_open=tuple(note for box, note in left_open if _is_work(box)),
-        done_criteria_left_open=tuple(note for box, note in left_open if not _is_work(box)),
-        leftover_blocks=tuple(
-            Note(box.item.line, title_of(box.item)) for box in boxes if _has_leftover_block(box)
-        ),
-        unknown_marks=tuple(
-            Note(box.item.line, title_of(box.item), str(box.item.mark))
-            for box in boxes
-            if box.item.mark not in (OPEN, DOING, DONE, BLOCKED)
-        ),
+        boxes=_summary([box.item for box in boxes], _count_criteria(boxes)),
+        claims=tuple(_claim(box) for box in boxes if _is_flagged(box.item)),
+        done_tasks_left_open=tuple(tasks_left_open),
+        done_criteria_left_open=tuple(criteria_left_open),
+        leftover_blocks=tuple(_note(box.item) for box in boxes if _has_leftover_block(box)),
+        unknown_marks=tuple(_unknown_marks(boxes)),
         links=local_links(document),
     )
 
 
 def read_tasks(data: bytes) -> tuple[Task, ...]:
-    items = open_document(data)[0].items()
-    if any(item.depth >= MAX_DEPTH for item in items):
+    document, _ = open_document(data)
+    items = document.items()
+    if _too_deep(items):
         return ()
     return tuple(_task(box) for box in _boxes(items) if box.position)
+
+
+def _too_deep(items: list[Item]) -> Note | None:
+    for item in items:
+        if item.depth >= MAX_DEPTH:
+            return Note(item.line, f"its lists nest deeper than {MAX_DEPTH} levels")
+    return None
 
 
 def _boxes(items: list[Item]) -> Iterator[_Box]:
@@ -78,30 +76,60 @@ def _boxes(items: list[Item]) -> Iterator[_Box]:
     siblings: Counter[int] = Counter()
     for item in items:
         del above[item.depth :]
-        parent = box = above[-1] if above else None
-        if item.mark is not None:
-            in_claim = bool(parent and parent.position) and _is_in_claim(parent)
-            if number := _SLICE.match(item.text):
-                box = _Box(item, plain_number(number[1]), (), in_claim)
-            else:
-                family = parent.item.line if parent else 0
-                siblings[family] += 1
-                position = (*(parent.position if parent else ()), siblings[family])
-                box = _Box(item, parent.slice if parent else "", position, in_claim)
-            yield box
+        parent = above[-1] if above else None
+        if item.mark is None:
+            above.append(parent)
+            continue
+        box = _box(item, parent, siblings)
         above.append(box)
+        yield box
+
+
+def _box(item: Item, parent: _Box | None, siblings: Counter[int]) -> _Box:
+    """`siblings` counts the tasks so far under each line; under 0, those with no parent."""
+    in_claim = _is_in_claim(parent)
+    if number := _SLICE.match(item.text):
+        return _Box(item, plain_number(number[1]), (), in_claim)
+    if parent is None:
+        siblings[0] += 1
+        return _Box(item, "", (siblings[0],), in_claim)
+    siblings[parent.item.line] += 1
+    return _Box(item, parent.slice, (*parent.position, siblings[parent.item.line]), in_claim)
 
 
 def _is_in_claim(parent: _Box | None) -> bool:
-    return parent is not None and (
-        parent.in_claim or claim_reader.flag_position(parent.item) is not None
-    )
+    if parent is None or not parent.position:
+        return False
+    return parent.in_claim or _is_flagged(parent.item)
+
+
+def _is_flagged(item: Item) -> bool:
+    return claim_reader.flag_position(item) is not None
+
+
+def _claim(box: _Box) -> Claim:
+    return claim_reader.read_claim(box.item, _task(box), _misplacement(box))
 
 
 def _misplacement(box: _Box) -> str:
     if not box.position:
         return "is on a slice, and only its tasks can be claimed"
-    return "is inside another claim, which already owns its subtasks" if box.in_claim else ""
+    if box.in_claim:
+        return "is inside another claim, which already owns its subtasks"
+    return ""
+
+
+def _count_criteria(boxes: list[_Box]) -> int:
+    """The outermost boxes under a heading of criteria, or else all the outermost."""
+    outermost = [box.item for box in boxes if len(box.position) == 1]
+    criteria = [item for item in outermost if _is_criterion(item)]
+    return len(criteria or outermost)
+
+
+def _unknown_marks(boxes: list[_Box]) -> Iterator[Note]:
+    for box in boxes:
+        if box.item.mark not in (OPEN, DOING, DONE, BLOCKED):
+            yield _note(box.item, str(box.item.mark))
 
 
 def _is_criterion(item: Item) -> bool:
@@ -112,45 +140,84 @@ def _is_criterion(item: Item) -> bool:
 
 def _is_work(box: _Box) -> bool:
     """A slice or a task, as opposed to a criterion or a gate."""
-    is_under_tasks = any("task" in heading.text.lower() for heading in box.item.headings[-1:])
-    return bool(box.slice) or (
-        not _is_criterion(box.item) and (box.item.text[:1] == "`" or is_under_tasks)
-    )
+    if box.slice:
+        return True
+    if _is_criterion(box.item):
+        return False
+    if box.item.text.startswith("`"):  # It has a tag.
+        return True
+    headings = box.item.headings
+    return bool(headings) and "task" in headings[-1].text.lower()
 
 
 def _has_leftover_block(box: _Box) -> bool:
     """Under a criterion or a slice, a list of files is somebody's note."""
-    if not box.position or not _is_work(box) or claim_reader.flag_position(box.item) is not None:
+    if not box.position or not _is_work(box) or _is_flagged(box.item):
         return False
-    return any(
-        child.mark is None and claim_reader.attribute_key(child.text) == "files"
-        for child in box.item.children
-    )
+    return any(claim_reader.attribute_key(note.text) == "files" for note in _notes(box.item))
 
 
 def title_of(item: Item) -> str:
-    return plain(claim_reader.own_text(item)[: claim_reader.flag_position(item)]).rstrip(".")[:300]
+    before_flag = claim_reader.own_text(item)[: claim_reader.flag_position(item)]
+    return plain(before_flag).rstrip(".")[:_LONGEST_TITLE]
+
+
+def _note(item: Item, detail: str = "") -> Note:
+    return Note(item.line, title_of(item), detail)
+
+
+def _notes(item: Item) -> list[Item]:
+    """Its children that have no box."""
+    return [child for child in item.children if child.mark is None]
 
 
 def _child_boxes(item: Item) -> Iterator[Item]:
     for child in item.children:
-        yield from [child] if child.mark is not None else _child_boxes(child)
+        if child.mark is None:
+            yield from _child_boxes(child)
+        else:
+            yield child
+
+
+def _done_but_left_open(boxes: list[_Box]) -> tuple[list[Note], list[Note]]:
+    """The tasks, and the criteria, that are ticked above an open box."""
+    tasks = []
+    criteria = []
+    for box in boxes:
+        note = _left_open(box.item)
+        if note is None:
+            continue
+        if _is_work(box):
+            tasks.append(note)
+        else:
+            criteria.append(note)
+    return tasks, criteria
 
 
 def _left_open(item: Item) -> Note | None:
     if item.mark != DONE:
         return None
-    child = next((child for child in _child_boxes(item) if child.mark != DONE), None)
-    return Note(item.line, title_of(item), shorten(title_of(child))) if child else None
+    for child in _child_boxes(item):
+        if child.mark != DONE:
+            return _note(item, shorten(title_of(child)))
+    return None
 
 
 def _summary(boxes: list[Item], criteria: int) -> Boxes:
-    def first(*marks: str) -> Note | None:
-        return next((Note(box.line, title_of(box)) for box in boxes if box.mark in marks), None)
-
     return Boxes(
-        len(boxes), sum(box.mark != DONE for box in boxes), criteria, first(DOING), first(OPEN)
+        total=len(boxes),
+        open=sum(box.mark != DONE for box in boxes),
+        criteria=criteria,
+        first_doing=_first_marked(boxes, DOING),
+        first_open=_first_marked(boxes, OPEN),
     )
+
+
+def _first_marked(boxes: list[Item], mark: str) -> Note | None:
+    for box in boxes:
+        if box.mark == mark:
+            return _note(box)
+    return None
 
 
 def _slice(box: _Box) -> Slice:
@@ -160,35 +227,19 @@ def _slice(box: _Box) -> Slice:
 
 
 def _task(box: _Box) -> Task:
-    fingerprint = hashlib.sha256(repr(_meaning(box.item)).encode()).hexdigest()[:16]
-    position = ".".join(map(str, box.position))
     item = box.item
-    return Task(
-        box.slice,
-        position,
-        item.line,
-        str(item.mark),
-        title_of(item),
-        fingerprint,
-        claim_reader.tag_of(item),
-    )
+    fingerprint = hashlib.sha256(repr(_meaning(item)).encode()).hexdigest()[:16]
+    position = ".".join(map(str, box.position))
+    tag = claim_reader.tag_of(item)
+    return Task(box.slice, position, item.line, str(item.mark), title_of(item), fingerprint, tag)
 
 
 def _meaning(item: Item) -> object:
     """What an item says, without its bullets, wrapping or emphasis."""
-    notes = [
-        child
-        for child in item.children
-        if child.mark is None and not claim_reader.is_attribute(child.text)
-    ]
-    return (
-        item.mark,
-        plain(claim_reader.own_text(item)).replace("\\", "").replace("_", "*"),
-        sorted(
-            (key, value.replace("\\", ""))
-            for key, _, values in claim_reader.attributes(item)
-            for value in values
-        ),
-        [plain(note.text) for note in notes],
-        [_meaning(child) for child in _child_boxes(item)],
-    )
+    text = plain(claim_reader.own_text(item)).replace("\\", "").replace("_", "*")
+    attributes = []
+    for key, _, values in claim_reader.attributes(item):
+        attributes += [(key, value.replace("\\", "")) for value in values]
+    notes = [plain(note.text) for note in _notes(item) if not claim_reader.is_attribute(note.text)]
+    children = [_meaning(child) for child in _child_boxes(item)]
+    return item.mark, text, sorted(attributes), notes, children

@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from continuity_hooks.base import patterns
 from continuity_hooks.core.tasks import DOING, Claim, Task
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
 
+# "[!]", unless it is escaped or is the text of a link.
 FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
+# "files:", "**Owner**:" or "`branch:`"
 _KEY = re.compile(
     r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*",
     re.IGNORECASE,
 )
 _NAMES = ("owner", "branch")
+# "`BE`", which may be bold.
 _TAG = re.compile(r"[*_]{0,2}`([^`]+)`")
+_ESCAPE = r"\\(?=[*_\[\]()#])"  # The backslash in "\_".
 
 
 class Attribute(NamedTuple):
@@ -24,7 +29,9 @@ class Attribute(NamedTuple):
 
 
 def flag_position(item: Item) -> int | None:
-    flag = FLAG.search(without_code(item.text)) if "[!]" in item.text else None
+    if "[!]" not in item.text:
+        return None
+    flag = FLAG.search(without_code(item.text))
     return flag.start() if flag else None
 
 
@@ -33,17 +40,22 @@ def is_attribute(text: str) -> bool:
 
 
 def attribute_key(text: str) -> str:
-    """`files`, `owner` or `branch`; empty for any other line, such as "Owner: ask Bob in finance"."""
+    """`files`, `owner` or `branch`; empty for any other line, such as "Owner: ask our lawyer"."""
     match = _KEY.match(text)
-    if not match or match[1].lower() not in _NAMES:
-        return "files" if match else ""
-    return "" if is_prose(text[match.end() :].partition("(")[0]) else match[1].lower()
+    if not match:
+        return ""
+    key = match[1].lower()
+    if key not in _NAMES:
+        return "files"
+    name, _, _remark = text[match.end() :].partition("(")
+    return "" if is_prose(name) else key
 
 
 def is_prose(text: str) -> bool:
-    return not code_spans(text) and any(
-        len(part.split()) > 2 for part in without_arrow_links(text).split(",")
-    )
+    if code_spans(text):
+        return False
+    parts = without_arrow_links(text).split(",")
+    return any(len(part.split()) > 2 for part in parts)
 
 
 def tag_of(item: Item) -> str:
@@ -53,76 +65,93 @@ def tag_of(item: Item) -> str:
 
 def own_text(item: Item) -> str:
     """What the item says before any `files:` line that was typed without a bullet."""
-    end = next((at for at, line in enumerate(item.lines) if at and is_attribute(line)), None)
-    return " ".join(" ".join(item.lines[:end]).split())
+    own = item.lines[:1]
+    for line in item.lines[1:]:
+        if is_attribute(line):
+            break
+        own.append(line)
+    return " ".join(" ".join(own).split())
 
 
 def attributes(task: Item) -> Iterator[Attribute]:
     yield from _attributes(task.lines[1:], task.line + 1, [])
     for child in task.children:
-        if child.mark is None:
+        if child.mark is not None:
+            continue
+        nested = []
+        if is_attribute(child.text):
             nested = [item for item in child.descendants() if item.mark is None]
-            yield from _attributes(
-                child.lines, child.line, nested if is_attribute(child.text) else []
-            )
+        yield from _attributes(child.lines, child.line, nested)
 
 
 def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
     found = list(attributes(item))
-    listed = [value for key, _, values in found if key == "files" for value in values]
-    files = [patterns.normalise(_unescaped(value)) for value in listed]
-    owner, branch = (
-        next((a.values[0] for a in found if a.key == key and a.values), "") for key in _NAMES
-    )
-    if misplaced:
-        flaw = misplaced
-    elif item.mark != DOING:
-        flaw = f"is on a task marked [{item.mark}], not [/]"
-    elif not files:
-        flaw = "has no `files:` line with a path under it"
-    elif None in files:
-        flaw = f"lists {listed[files.index(None)]}, which is outside the repository"
-    else:
-        flaw = ""
+    listed = _values_of("files", found)
+    paths = [patterns.normalise(_unescaped(value)) for value in listed]
+    files = [path for path in paths if path]
+    files_lines = [attribute.line for attribute in found if attribute.key == "files"]
+    branch = _first_value_of("branch", found)
     return Claim(
         task=task,
-        owner=owner or task.tag or branch or "untagged",
+        owner=_first_value_of("owner", found) or task.tag or branch or "untagged",
         branch=branch.removeprefix("refs/heads/"),
-        files=tuple(dict.fromkeys(filter(None, files))),
-        files_line=next((line for key, line, _ in found if key == "files"), item.line),
-        flaw=flaw,
+        files=tuple(dict.fromkeys(files)),
+        files_line=files_lines[0] if files_lines else item.line,
+        flaw=misplaced or _flaw(item, listed, paths),
     )
+
+
+def _values_of(key: str, found: list[Attribute]) -> list[str]:
+    values: list[str] = []
+    for attribute in found:
+        if attribute.key == key:
+            values += attribute.values
+    return values
+
+
+def _first_value_of(key: str, found: list[Attribute]) -> str:
+    values = _values_of(key, found)
+    return values[0] if values else ""
+
+
+def _flaw(item: Item, listed: list[str], paths: list[str | None]) -> str:
+    if item.mark != DOING:
+        return f"is on a task marked [{item.mark}], not [/]"
+    if not listed:
+        return "has no `files:` line with a path under it"
+    if None in paths:
+        return f"lists {listed[paths.index(None)]}, which is outside the repository"
+    return ""
 
 
 def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
-    starts = [
-        (at, match)
-        for at, line in enumerate(lines)
-        if (match := _KEY.match(line)) and is_attribute(line)
-    ]
-    for (at, match), end in zip(starts, [*(at for at, _ in starts[1:]), None], strict=False):
-        text = "\n".join(
-            [
-                lines[at][match.end() :],
-                *(line for line in lines[at + 1 : end] if not is_prose(line)),
-            ]
-        )
-        texts = [
-            text,
-            *("\n".join(item.lines) for item in nested if end is None and not is_prose(item.text)),
-        ]
-        if any(map(code_spans, texts)):
-            texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
-        values = tuple(value for text in texts for value in _values(without_arrow_links(text)))
-        yield Attribute(attribute_key(lines[at]), first_line + at, values)
+    """Each runs on to the next key. The items nested under the lines belong to the last."""
+    starts = [at for at, line in enumerate(lines) if is_attribute(line)]
+    for start, end in pairwise([*starts, len(lines)]):
+        after_key = _KEY.sub("", lines[start], count=1)
+        wrapped = [line for line in lines[start + 1 : end] if not is_prose(line)]
+        texts = ["\n".join([after_key, *wrapped])]
+        if end == len(lines):
+            texts += ["\n".join(item.lines) for item in nested if not is_prose(item.text)]
+        yield Attribute(attribute_key(lines[start]), first_line + start, _values_in(texts))
+
+
+def _values_in(texts: list[str]) -> tuple[str, ...]:
+    if any(map(code_spans, texts)):
+        # Beside code spans, a text of several bare words is a remark.
+        texts = [text for text in texts if code_spans(text) or " " not in text.strip()]
+    values = []
+    for text in texts:
+        values += _values(without_arrow_links(text))
+    return tuple(values)
 
 
 def _values(text: str) -> list[str]:
-    """Code spans if there are any, since prose may stand between them; else the parts between commas."""
-    parts = code_spans(text) or re.split(r"[,\n]", text)
+    """Code spans if there are any, as prose may stand between them; else what commas divide."""
+    parts = code_spans(text) or text.replace("\n", ",").split(",")
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
 def _unescaped(path: str) -> str:
     """Formatters put a backslash before Markdown's punctuation; Windows puts one between names."""
-    return re.sub(r"\\(?=[*_\[\]()#])", "", path).replace("\\", "/")
+    return re.sub(_ESCAPE, "", path).replace("\\", "/")

@@ -2,60 +2,85 @@
 
 import re
 
-from continuity_hooks.formats.markdown import Table, header_of, plain
-from continuity_hooks.protocols.progress.model import NUMBER, Index, Note, Row, Spot, plain_number
+from continuity_hooks.formats.markdown import Document, Table, header_of, plain
+from continuity_hooks.protocols.progress.model import NUMBER, Index, Row, Spot, plain_number
 from continuity_hooks.protocols.progress.reading import field, local_links, open_document
 
+# The number in "Phase 2: Orders", "P2" or "2".
 _PHASE_NUMBER = re.compile(rf"\W*(?:phase[\s-]*|p)?({NUMBER})\b", re.IGNORECASE)
 
 
 def read_index(data: bytes) -> Index:
     document, unreadable = open_document(data)
     links = local_links(document)
-    tables = [table for table in document.tables() if _column(table, "phase", "phases") is not None]
-    counted = [table for table in tables if _column(table, "progress") is not None]
+    targets_by_line: dict[int, list[str]] = {}
+    for link in links:
+        targets_by_line.setdefault(link.line, []).append(link.text)
     rows: list[Row] = []
-    for table in counted or tables[:1]:
-        # A later table with the same columns may go on with other phases. Any other is a history or a note.
-        if header_of(table) == header_of((counted or tables)[0]):
-            listed = {row.number for row in rows}
-            rows += [
-                row for row in _rows(table, links) if not row.number or row.number not in listed
-            ]
+    for table in _tables_of_phases(document):
+        listed = {row.number for row in rows if row.number}
+        rows += [row for row in _rows(table, targets_by_line) if row.number not in listed]
     return Index(unreadable, field(document, "overall"), tuple(rows), links)
 
 
+def _tables_of_phases(document: Document) -> list[Table]:
+    """A later table with the same columns may go on with other phases. Any other is a note."""
+    tables = [table for table in document.tables() if _column(table, "phase", "phases") is not None]
+    counted = [table for table in tables if "progress" in header_of(table)]
+    if not counted:
+        return tables[:1]
+    return [table for table in counted if header_of(table) == header_of(counted[0])]
+
+
 def _column(table: Table, *names: str) -> int | None:
-    return next((at for at, name in enumerate(header_of(table)) if name in names), None)
+    for column, name in enumerate(header_of(table)):
+        if name in names:
+            return column
+    return None
 
 
-def _rows(table: Table, links: tuple[Note, ...]) -> list[Row]:
-    phase, status, progress = (
-        _column(table, *names) for names in (("phase", "phases"), ("status",), ("progress",))
-    )
-    rows, linked = [], dict[int, list[str]]()
-    for link in links:
-        linked.setdefault(link.line, []).append(link.text)
+def _rows(table: Table, targets_by_line: dict[int, list[str]]) -> list[Row]:
+    phase_column = _column(table, "phase", "phases")
+    status_column = _column(table, "status")
+    progress_column = _column(table, "progress")
+    rows = []
     for at, cells in enumerate(table.rows):
-        label = plain(cells[phase].text) if phase is not None and phase < len(cells) else ""
-        number = _PHASE_NUMBER.match(label) or _PHASE_NUMBER.match(cells[0].text)
-        targets = tuple(linked.get(cells[0].line, ()))
-        spots = (spot_in(table, at, column) for column in (status, progress))
-        rows.append(
-            Row(cells[0].line, label, plain_number(number[1]) if number else "", targets, *spots)
+        first = cells[0]
+        label = ""
+        if phase_column is not None and phase_column < len(cells):
+            label = plain(cells[phase_column].text)
+        row = Row(
+            line=first.line,
+            label=label,
+            number=_phase_number(label) or _phase_number(first.text),
+            targets=tuple(targets_by_line.get(first.line, ())),
+            status=spot_in(table, at, status_column),
+            progress=spot_in(table, at, progress_column),
         )
+        rows.append(row)
     return rows
 
 
+def _phase_number(text: str) -> str:
+    number = _PHASE_NUMBER.match(text)
+    return plain_number(number[1]) if number else ""
+
+
 def spot_in(table: Table, row: int, column: int | None) -> Spot | None:
-    cells = table.rows[row]
     if column is None:
         return None
+    cells = table.rows[row]
     if column >= min(len(cells), len(table.delimiter)):
         return Spot(cells[0].line, 0, "")
-    text, rule = cells[column].text, table.delimiter[column].text
-    is_padded = len(text) == len(rule) or len(text) - len(text.strip()) > 2
-    is_right_aligned = rule.strip().endswith(":") and not rule.strip().startswith(":")
-    return Spot(
-        *cells[column], padding=("left" if is_right_aligned else "right") if is_padded else ""
-    )
+    cell = cells[column]
+    return Spot(cell.line, cell.start, cell.text, _padding(cell.text, table.delimiter[column].text))
+
+
+def _padding(text: str, delimiter: str) -> str:
+    """The side on which spaces keep the column's width, if they do."""
+    is_padded = len(text) == len(delimiter) or len(text) - len(text.strip()) > 2
+    if not is_padded:
+        return ""
+    dashes = delimiter.strip()
+    is_right_aligned = dashes.endswith(":") and not dashes.startswith(":")
+    return "left" if is_right_aligned else "right"

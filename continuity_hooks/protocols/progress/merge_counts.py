@@ -13,59 +13,88 @@ from continuity_hooks.protocols.progress.values import (
 
 
 def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
-    """A field or a row that both sides changed: their gains add up. None if their other words clash."""
-    forms = [without_derived(line) for line in (base, ours, theirs)]
-    if len(set(forms)) == 3:
+    """A field or a row that both sides changed: their gains add up. None if other words clash."""
+    base_words = without_derived(base)
+    their_words = without_derived(theirs)
+    if len({base_words, without_derived(ours), their_words}) == 3:
         return None
-    if "last updated" in forms[0].lower():
+    if "last updated" in base_words.lower():
         return max(ours, theirs)
-    line = theirs if forms[2] != forms[0] else ours
-    counts = [
-        next(filter(None, map(read_count, _values(side))), None) for side in (base, ours, theirs)
-    ]
-    if not (counts[0] and counts[1] and counts[2]):
+    line = ours if their_words == base_words else theirs
+    truth = _with_both_gains(_count_in(base), _count_in(ours), _count_in(theirs))
+    if truth is None:
         return line
-    done, total = (max(counts[1][at] + counts[2][at] - counts[0][at], 0) for at in (0, 1))
-    truth = Tally(min(done, total), total, done > 0)
-    separator = "|" if line.lstrip().startswith("|") else ":"
+    separator = _separator(line)
     return separator.join(_corrected(value, truth) for value in line.split(separator))
 
 
+def _with_both_gains(base: Tally | None, ours: Tally | None, theirs: Tally | None) -> Tally | None:
+    if base is None or ours is None or theirs is None:
+        return None
+    done = max(ours.done + theirs.done - base.done, 0)
+    total = max(ours.total + theirs.total - base.total, 0)
+    return Tally(min(done, total), total, begun=done > 0)
+
+
+def _count_in(line: str) -> Tally | None:
+    for value in line.split(_separator(line)):
+        if count := read_count(value):
+            done, total = count
+            return Tally(done, total, begun=done > 0)
+    return None
+
+
+def _separator(line: str) -> str:
+    """What divides a row's cells, or a field's name from its value."""
+    return "|" if line.lstrip().startswith("|") else ":"
+
+
 def recounted(data: bytes, base: bytes) -> bytes:
-    """A phase file's header from its boxes; the index's total from its rows, if it was their sum before."""
-    checklist, index = parse_checklist(data), parse_index(data)
+    """A phase file's header from its boxes; the index's total from its rows, if it summed them."""
+    checklist = parse_checklist(data)
     if checklist.slices:
         truth = tally([item.mark for item in checklist.slices])
-        spots = [checklist.progress, checklist.status]
-    elif (total := _sum_of_rows(index)) and _is_sum_of_rows(parse_index(base)):
-        truth, spots = total, [index.overall]
-    else:
-        return data
-    return apply_edits(
-        data, [spot.replaced_by(_corrected(spot.text, truth)) for spot in spots if spot]
-    )
+        return _with_corrected(data, [checklist.progress, checklist.status], truth)
+    index = parse_index(data)
+    total = _sum_of_rows(index)
+    if total and _is_sum_of_rows(parse_index(base)):
+        return _with_corrected(data, [index.overall], total)
+    return data
 
 
-def _values(line: str) -> list[str]:
-    return line.split("|" if line.lstrip().startswith("|") else ":")
+def _with_corrected(data: bytes, spots: list[Spot | None], truth: Tally) -> bytes:
+    edits = [spot.replaced_by(_corrected(spot.text, truth)) for spot in spots if spot]
+    return apply_edits(data, edits)
 
 
 def _corrected(text: str, truth: Tally) -> str:
-    spot = Spot(
-        0, 0, text, "right" if text.endswith("  ") else "left" if text.startswith("  ") else ""
-    )
+    padding = ""
+    if text.endswith("  "):
+        padding = "right"
+    elif text.startswith("  "):
+        padding = "left"
+    spot = Spot(0, 0, text, padding)
     correction = correct_count(spot, truth) or correct_status(spot, truth)
     return correction.text if correction else text
 
 
 def _sum_of_rows(index: Index) -> Tally | None:
-    counts = [read_count(row.progress.text) for row in index.rows if row.number and row.progress]
-    if not counts or None in counts:
+    cells = [row.progress for row in index.rows if row.number and row.progress]
+    if not cells:
         return None
-    done, total = (sum(count[at] for count in counts if count) for at in (0, 1))
-    return Tally(done, total, done > 0)
+    done = total = 0
+    for cell in cells:
+        count = read_count(cell.text)
+        if count is None:
+            return None
+        row_done, row_total = count
+        done += row_done
+        total += row_total
+    return Tally(done, total, begun=done > 0)
 
 
 def _is_sum_of_rows(index: Index) -> bool:
-    total = _sum_of_rows(index)
-    return bool(total and index.overall and read_count(index.overall.text) == total[:2])
+    rows = _sum_of_rows(index)
+    if rows is None or index.overall is None:
+        return False
+    return read_count(index.overall.text) == (rows.done, rows.total)

@@ -1,7 +1,8 @@
-"""A progress file as the units that a merge works on: an item with its claim, or any other line."""
+"""A progress file as the units of a merge: an item with its claim, or any other line."""
 
 import difflib
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from continuity_hooks.core.model import apply_edits
@@ -9,11 +10,19 @@ from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
 
+# A count, a percentage, a date or a status.
 _DERIVED = re.compile(
     r"(?<!\d)\d++\s?/\s?\d+|(?<!\d)\d++%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done",
     re.IGNORECASE,
 )
 _MOST_CANDIDATES = 50
+# A table's row, or a field such as "**Status**".
+_DERIVED_LINE = re.compile(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", re.IGNORECASE)
+# " ✅ 2025-01-31", and the "Slice 3: " before a name.
+_DATE_OR_NUMBER = re.compile(r"\s?✅.*|^slice \S+ (?=\S)", re.IGNORECASE)
+_MANY_UNITS = 2000  # Above this, difflib may skip frequent lines to stay fast.
+_COMPARED_LENGTH = 200
+_LEAST_LIKENESS = 0.6
 
 
 class Unit(NamedTuple):
@@ -26,8 +35,19 @@ class Unit(NamedTuple):
     parent: int | None = None  # The index of the item above it.
 
     @property
+    def is_item(self) -> bool:
+        return self.mark is not None
+
+    @property
+    def words(self) -> str:
+        """Its key, without those of the items above it."""
+        _above, _, own = self.key.rpartition("\n")
+        return own
+
+    @property
     def indent(self) -> int:
-        return len(self.lines[0].expandtabs(4)) - len(self.lines[0].expandtabs(4).lstrip())
+        line = self.lines[0].expandtabs(4)
+        return len(line) - len(line.lstrip())
 
 
 class Alignment(NamedTuple):
@@ -38,9 +58,7 @@ class Alignment(NamedTuple):
 
 
 def is_derived(line: str) -> bool:
-    return bool(
-        re.match(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", line, re.IGNORECASE)
-    )
+    return bool(_DERIVED_LINE.match(line))
 
 
 def without_derived(line: str) -> str:
@@ -51,104 +69,127 @@ def read_units(data: bytes) -> list[Unit]:
     editor = Editor("", data)
     units: list[Unit] = []
     taken: set[int] = set()
-    parents: dict[int, int] = {}
+    parents: dict[int, int] = {}  # By line: the index of the item above.
     for number, _, _ in editor.document.lines:
-        item, text = editor.items.get(number), editor.source(number)
         if number in taken:
             continue
+        item = editor.items.get(number)
         if item is None or item.mark is None:
-            units.append(
-                Unit(without_derived(text) if is_derived(text) else text.rstrip(), (text,))
-            )
+            units.append(_text_unit(editor.source(number)))
             continue
         unit, lines = _item_unit(editor, item)
         taken.update(lines)
+        for below in item.descendants():
+            parents[below.line] = len(units)
         # Tasks of one name recur from slice to slice, so an item is known by those above it too.
         parent = parents.get(number)
-        parents.update((below.line, len(units)) for below in item.descendants())
         context = "" if parent is None else units[parent].key
         units.append(unit._replace(key=f"{context}\n{unit.key}", parent=parent))
     return units
 
 
+def _text_unit(line: str) -> Unit:
+    key = without_derived(line) if is_derived(line) else line.rstrip()
+    return Unit(key, (line,))
+
+
 def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
-    own = editor.title_lines(item)
-    is_claimed = flag_position(item) is not None
-    under = editor.attribute_lines(item) if is_claimed else []
-    title = rewritten(tuple(map(editor.source, own)), " ", False)
-    # A slice keeps its name when it is renumbered.
-    key = re.sub(r"(?i)\s?✅.*|^slice \S+ (?=\S)", "", plain(" ".join(title).partition("]")[2]))
-    owner = "".join(
-        value.casefold()
-        for name, _, values in attributes(item)
-        if name == "owner"
-        for value in values
-    )
-    claim = tuple(map(editor.source, under)) if is_claimed else None
-    return Unit(
-        key, tuple(map(editor.source, own + under)), item.mark, title, claim, owner
-    ), own + under
+    """With the numbers of the lines that it takes."""
+    numbers = editor.title_lines(item)
+    title = rewritten(tuple(map(editor.source, numbers)), " ", is_claimed=False)
+    claim = None
+    if flag_position(item) is not None:
+        under = editor.attribute_lines(item)
+        claim = tuple(map(editor.source, under))
+        numbers += under
+    lines = tuple(map(editor.source, numbers))
+    return Unit(_key_of(title), lines, item.mark, title, claim, _owner_of(item)), numbers
+
+
+def _key_of(title: tuple[str, ...]) -> str:
+    """A slice keeps its key when it is finished or renumbered."""
+    _box, _, text = " ".join(title).partition("]")
+    return _DATE_OR_NUMBER.sub("", plain(text))
+
+
+def _owner_of(item: Item) -> str:
+    names: list[str] = []
+    for attribute in attributes(item):
+        if attribute.key == "owner":
+            names += attribute.values
+    return "".join(names).casefold()
 
 
 def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str, ...]:
     """An item's own lines with this mark, and with or without the flag."""
-    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    indent = lines[0].removesuffix(lines[0].lstrip())
     data = "\n".join(lines).lstrip().encode()
     editor = Editor("", data)
     item = editor.items[1]
-    flag = [editor.append(len(lines), " [!]")] if is_claimed else editor.remove_flag(item)
-    return tuple(
-        (indent + apply_edits(data, [editor.set_mark(item, mark), *flag]).decode()).split("\n")
-    )
+    edits = [editor.set_mark(item, mark)]
+    if is_claimed:
+        edits.append(editor.append(len(lines), " [!]"))
+    else:
+        edits += editor.remove_flag(item)
+    text = indent + apply_edits(data, edits).decode()
+    return tuple(text.split("\n"))
 
 
 def align(base: list[Unit], side: list[Unit]) -> Alignment:
-    """A unit that cannot be followed for sure counts as removed and added, which conflicts with any change to it."""
-    alignment, pairs = Alignment({}, {}), dict[int | None, int | None]({None: None})
-    matcher = difflib.SequenceMatcher(
-        None, [u.key for u in base], [u.key for u in side], autojunk=len(side) > 2000
-    )
+    """Follows each unit of the base to its place in one side.
+
+    One that cannot be followed for sure counts as removed and added, which conflicts with any
+    change to it.
+    """
+    alignment = Alignment(kept={}, added={})
+    moved_to: dict[int | None, int | None] = {None: None}  # The top level stays the top level.
+    base_keys = [unit.key for unit in base]
+    side_keys = [unit.key for unit in side]
+    matcher = difflib.SequenceMatcher(None, base_keys, side_keys, autojunk=len(side) > _MANY_UNITS)
     for kind, start, end, side_start, side_end in matcher.get_opcodes():
-        free = side_start
+        free = side_start  # The first unit of the side that is not accounted for.
         for at in range(start, end):
-            window = [side_start + at - start] if kind == "equal" else range(free, side_end)
-            siblings = [
-                there for there in window if side[there].parent == pairs.get(base[at].parent, -1)
-            ]
-            rivals = (
-                []
-                if kind == "equal"
-                else [u for u in base[start:end] if u.parent == base[at].parent]
-            )
-            found = _counterpart(
-                base[at], rivals, {there: side[there] for there in siblings[:_MOST_CANDIDATES]}
-            )
-            if found is not None:
-                alignment.added.setdefault(at, []).extend(side[free:found])
-                alignment.kept[at], pairs[at], free = side[found], found, found + 1
+            old = base[at]
+            if old.parent not in moved_to:
+                continue
+            if kind == "equal":
+                window: Sequence[int] = [side_start + at - start]
+                rivals = []
+            else:
+                window = range(free, side_end)
+                rivals = [unit for unit in base[start:end] if unit.parent == old.parent]
+            found = _counterpart(old, rivals, _candidates(side, window, moved_to[old.parent]))
+            if found is None:
+                continue
+            alignment.added.setdefault(at, []).extend(side[free:found])
+            alignment.kept[at] = side[found]
+            moved_to[at] = found
+            free = found + 1
         alignment.added.setdefault(end, []).extend(side[free:side_end])
     return alignment
 
 
+def _candidates(side: list[Unit], window: Sequence[int], parent: int | None) -> dict[int, Unit]:
+    siblings = [at for at in window if side[at].parent == parent]
+    return {at: side[at] for at in siblings[:_MOST_CANDIDATES]}
+
+
 def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
-    """The one candidate with its words; or else the only one like it, if that is like no other."""
-    if same := [there for there, new in candidates.items() if _words(new) == _words(old)]:
-        return same[0]
-    alike = [there for there, new in candidates.items() if _is_reworded(old, new)]
-    is_sure = (
-        len(alike) == 1
-        and sum(_is_reworded(r, candidates[alike[0]]) for r in rivals[:_MOST_CANDIDATES]) == 1
-    )
-    return alike[0] if is_sure else None
-
-
-def _words(unit: Unit) -> tuple[bool, str]:
-    return unit.mark is None, unit.key.rpartition("\n")[2]
+    """The first candidate with its words; or else the only one like it, if like no other."""
+    for at, new in candidates.items():
+        if new.is_item == old.is_item and new.words == old.words:
+            return at
+    alike = [at for at, new in candidates.items() if _is_reworded(old, new)]
+    if len(alike) != 1:
+        return None
+    [found] = alike
+    origins = [unit for unit in rivals[:_MOST_CANDIDATES] if _is_reworded(unit, candidates[found])]
+    return found if len(origins) == 1 else None
 
 
 def _is_reworded(old: Unit, new: Unit) -> bool:
-    (old_is_text, old_words), (new_is_text, new_words) = _words(old), _words(new)
-    return (
-        old_is_text == new_is_text
-        and difflib.SequenceMatcher(None, old_words[:200], new_words[:200]).ratio() > 0.6
-    )
+    if old.is_item != new.is_item:
+        return False
+    old_words = old.words[:_COMPARED_LENGTH]
+    new_words = new.words[:_COMPARED_LENGTH]
+    return difflib.SequenceMatcher(None, old_words, new_words).ratio() > _LEAST_LIKENESS

@@ -1,5 +1,6 @@
 """Merges a progress file item by item. What two sides truly disagree on stays a conflict."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -27,39 +28,45 @@ def merge_items(
 ) -> tuple[bytes, bool]:
     """The merged file, in our line endings, and whether it is free of conflicts."""
     old = read_units(base)
-    sides = align(old, read_units(ours)), align(old, read_units(theirs))
+    our_side = align(old, read_units(ours))
+    their_side = align(old, read_units(theirs))
     lines: list[str] = []
     is_clean = True
-
-    def conflict(*versions: Sequence[Unit]) -> None:
-        nonlocal is_clean
-        is_clean = False
-        first, second = map(_lines_of, versions)
-        lines.extend(
-            [
-                f"{'<' * marker_size} ours",
-                *first,
-                "=" * marker_size,
-                *second,
-                f"{'>' * marker_size} theirs",
-            ]
-        )
-
     for at in range(len(old) + 1):
         try:
-            lines += _lines_of(_merge_additions(old, at, sides, is_log))
+            lines += _lines_of(_merge_additions(old, at, our_side, their_side, is_log))
         except _Conflict:
-            conflict(*(side.added.get(at, []) for side in sides))
+            is_clean = False
+            lines += _marked(_added_lines(our_side, at), _added_lines(their_side, at), marker_size)
+        if at == len(old):  # After the last unit there are only additions.
+            break
+        our_unit = our_side.kept.get(at)
+        their_unit = their_side.kept.get(at)
         try:
-            lines += (
-                _merge_unit(old[at], sides[0].kept.get(at), sides[1].kept.get(at))
-                if at < len(old)
-                else ()
-            )
+            lines += _merge_unit(old[at], our_unit, their_unit)
         except _Conflict:
-            conflict(*([side.kept[at]] if at in side.kept else [] for side in sides))
-    mark = "\ufeff" if ours.startswith("\ufeff".encode()) else ""
-    return (mark + ("\r\n" if b"\r\n" in ours else "\n").join(lines)).encode(), is_clean
+            is_clean = False
+            lines += _marked(_kept_lines(our_unit), _kept_lines(their_unit), marker_size)
+    return _encoded_like(ours, lines), is_clean
+
+
+def _marked(ours: Sequence[str], theirs: Sequence[str], size: int) -> list[str]:
+    """Both versions, between git's conflict markers."""
+    return ["<" * size + " ours", *ours, "=" * size, *theirs, ">" * size + " theirs"]
+
+
+def _encoded_like(model: bytes, lines: list[str]) -> bytes:
+    newline = "\r\n" if b"\r\n" in model else "\n"
+    data = newline.join(lines).encode()
+    return BOM_UTF8 + data if model.startswith(BOM_UTF8) else data
+
+
+def _added_lines(side: Alignment, at: int) -> list[str]:
+    return _lines_of(side.added.get(at, []))
+
+
+def _kept_lines(unit: Unit | None) -> tuple[str, ...]:
+    return unit.lines if unit else ()
 
 
 def _lines_of(units: Sequence[Unit]) -> list[str]:
@@ -67,65 +74,93 @@ def _lines_of(units: Sequence[Unit]) -> list[str]:
 
 
 def _merge_additions(
-    old: list[Unit], at: int, sides: tuple[Alignment, Alignment], is_log: bool
+    old: list[Unit], at: int, our_side: Alignment, their_side: Alignment, is_log: bool
 ) -> list[Unit]:
-    ours, theirs = (side.added.get(at, []) for side in sides)
+    """What the two sides put before the base's unit `at`."""
+    ours = our_side.added.get(at, [])
+    theirs = their_side.added.get(at, [])
     if _lines_of(ours) == _lines_of(theirs):
         return ours
-    for added, other in ((ours, sides[1]), (theirs, sides[0])):
-        is_under_a_removed_item = (
-            at and added and at - 1 not in other.kept and old[at - 1].mark is not None
-        )
-        if is_under_a_removed_item and _indent(added) > old[at - 1].indent:
+    if at > 0:
+        previous = old[at - 1]
+        we_removed_it = at - 1 not in our_side.kept
+        they_removed_it = at - 1 not in their_side.kept
+        if they_removed_it and _is_under(previous, ours):
             raise _Conflict
+        if we_removed_it and _is_under(previous, theirs):
+            raise _Conflict
+        if we_removed_it and they_removed_it and ours and theirs:
+            raise _Conflict  # Both put something else in the place of the same text.
     if not ours or not theirs:
         return ours or theirs
-    if at and all(at - 1 not in side.kept for side in sides):
-        raise _Conflict  # Both put something else in the place of the same text.
-    if is_log:
-        has_same_title = not at and ours[0] == theirs[0]
-        return [*ours, *theirs[has_same_title:]]
-    items = {unit.key: unit for unit in ours if unit.mark is not None or is_derived(unit.lines[0])}
-    if any(items.get(unit.key, unit).lines != unit.lines for unit in theirs):
-        raise _Conflict
+    if not is_log:
+        return _joined(ours, theirs)
+    if at == 0 and ours[0] == theirs[0]:  # Both began the log, under the same title.
+        return ours + theirs[1:]
+    return ours + theirs
+
+
+def _is_under(unit: Unit, added: list[Unit]) -> bool:
+    return unit.is_item and _indent(added) > unit.indent
+
+
+def _joined(ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
+    """An item or a row that both sides added is kept once, and must be the same on both."""
+    our_items = {unit.key: unit for unit in ours if unit.is_item or is_derived(unit.lines[0])}
+    only_theirs = []
+    for unit in theirs:
+        if unit.key not in our_items:
+            only_theirs.append(unit)
+        elif our_items[unit.key].lines != unit.lines:
+            raise _Conflict
     # A subtask of the item above must not end up under the other side's new slice.
-    first, second = sorted(
-        (ours, [unit for unit in theirs if unit.key not in items]),
-        key=lambda units: -_indent(units),
-    )
-    return [*first, *second]
+    if _indent(only_theirs) > _indent(ours):
+        return only_theirs + ours
+    return ours + only_theirs
 
 
 def _indent(units: list[Unit]) -> int:
-    return next((unit.indent for unit in units if unit.lines[0].strip()), 0)
+    """Of the first that is not blank."""
+    for unit in units:
+        if unit.lines[0].strip():
+            return unit.indent
+    return 0
 
 
 def _merge_unit(base: Unit, ours: Unit | None, theirs: Unit | None) -> Sequence[str]:
-    versions = [unit.lines if unit else () for unit in (base, ours, theirs)]
-    if len(set(versions)) < 3:
-        return _three_way(*versions)
+    our_lines = _kept_lines(ours)
+    their_lines = _kept_lines(theirs)
+    if not _all_differ(base.lines, our_lines, their_lines):
+        return _three_way(base.lines, our_lines, their_lines)
     if ours is None or theirs is None:
         raise _Conflict
-    if base.mark is None:
-        line = (
-            merge_derived_line(*(lines[0] for lines in versions))
-            if is_derived(base.lines[0])
-            else None
-        )
-        if line is None:
-            raise _Conflict
-        return [line]
-    mark, claim = _merge_mark(base, ours, theirs), _merge_claim(base, ours, theirs)
-    claim = claim if mark == DOING else None
+    if base.is_item:
+        return _merge_item(base, ours, theirs)
+    return [_merge_line(base.lines[0], ours.lines[0], theirs.lines[0])]
+
+
+def _merge_line(base: str, ours: str, theirs: str) -> str:
+    if not is_derived(base):
+        raise _Conflict
+    line = merge_derived_line(base, ours, theirs)
+    if line is None:
+        raise _Conflict
+    return line
+
+
+def _merge_item(base: Unit, ours: Unit, theirs: Unit) -> Sequence[str]:
+    mark = _merge_mark(str(base.mark), str(ours.mark), str(theirs.mark))
+    claim = _merge_claim(base, ours, theirs)
     title = _three_way(base.title, ours.title, theirs.title)
-    return [*rewritten(title, mark, claim is not None), *(claim or ())]
+    if claim is None or mark != DOING:
+        return rewritten(title, mark, is_claimed=False)
+    return rewritten(title, mark, is_claimed=True) + claim
 
 
-def _merge_mark(base: Unit, ours: Unit, theirs: Unit) -> str:
-    marks = [str(unit.mark) for unit in (base, ours, theirs)]
-    if len(set(marks)) == 3 and set(marks) == set(_PROGRESSION):
-        return max(marks[1:], key=_PROGRESSION.index)  # Work that was done stays done.
-    return _three_way(*marks)
+def _merge_mark(base: str, ours: str, theirs: str) -> str:
+    if {base, ours, theirs} == set(_PROGRESSION):
+        return max(ours, theirs, key=_PROGRESSION.index)  # Work that was done stays done.
+    return _three_way(base, ours, theirs)
 
 
 def _merge_claim(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None:
@@ -136,6 +171,10 @@ def _merge_claim(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None
 
 
 def _three_way(base: T, ours: T, theirs: T) -> T:
-    if base != ours != theirs != base:
+    if _all_differ(base, ours, theirs):
         raise _Conflict
     return theirs if ours == base else ours
+
+
+def _all_differ(base: T, ours: T, theirs: T) -> bool:
+    return ours != base and theirs != base and ours != theirs

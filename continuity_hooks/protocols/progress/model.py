@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from continuity_hooks.base import lazy
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Edit
 from continuity_hooks.core.tasks import Claim, Task
@@ -83,7 +84,7 @@ class Index(NamedTuple):
     links: tuple[Note, ...] = ()
 
 
-NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"
+NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"  # Of a phase or a slice: 3, 03, 3.1 or 3a.
 
 
 def plain_number(text: str) -> str:
@@ -96,18 +97,15 @@ def plain_number(text: str) -> str:
 
 
 def parse_checklist(data: bytes) -> Checklist:
-    from continuity_hooks.protocols.progress.checklist_reader import read_checklist
-
-    return read_checklist(data)
+    checklist: Checklist = lazy.load("protocols.progress.checklist_reader:read_checklist")(data)
+    return checklist
 
 
 def parse_tasks(data: bytes) -> tuple[Task, ...]:
-    from continuity_hooks.protocols.progress.checklist_reader import read_tasks
-
-    return read_tasks(data)
+    tasks: tuple[Task, ...] = lazy.load("protocols.progress.checklist_reader:read_tasks")(data)
+    return tasks
 
 
 def parse_index(data: bytes) -> Index:
-    from continuity_hooks.protocols.progress.index_reader import read_index
-
-    return read_index(data)
+    index: Index = lazy.load("protocols.progress.index_reader:read_index")(data)
+    return index

@@ -10,9 +10,15 @@ from continuity_hooks.protocols.progress.claim_reader import is_attribute
 from continuity_hooks.protocols.progress.model import NUMBER, plain_number
 from continuity_hooks.protocols.progress.reading import open_document
 
-_PHASE = re.compile(rf"phase\s+({NUMBER})\b\W*(.*)", re.IGNORECASE)
-_SLICE = re.compile(rf"\W*slice\s+({NUMBER})(?![a-z\d])(.*)", re.IGNORECASE)
-_SIZE = re.compile(r"(?i)^\s*\(([SML])\)|\(([SML])\)\s*$")
+# "Phase 2: Orders"
+_PHASE = re.compile(rf"phase\s+(?P<number>{NUMBER})\b\W*(?P<name>.*)", re.IGNORECASE)
+# "Slice 1: Cart (M)"
+_SLICE = re.compile(rf"\W*slice\s+(?P<number>{NUMBER})(?![a-z\d])(?P<rest>.*)", re.IGNORECASE)
+# "(M)", before or after the name.
+_SIZE = re.compile(r"^\s*\((?P<before>[SML])\)|\((?P<after>[SML])\)\s*$", re.IGNORECASE)
+# "Tasks" or "Acceptance criteria"
+_TASKS_HEADING = re.compile(r"task|criteri", re.IGNORECASE)
+_LONGEST_TITLE = 1000
 
 
 class PlannedTask(NamedTuple):
@@ -33,70 +39,100 @@ class Plan(NamedTuple):
     slices: list[PlannedSlice]
 
 
+class _FoundSlice(NamedTuple):
+    line: int
+    title: re.Match[str]
+    tasks: list[Item]
+
+
 def read_plan(source: str, data: bytes) -> Plan:
     document, fault = open_document(data)
+    if fault:
+        raise CannotCheck(f"{source}:{fault.line}: {fault.text}")
     items = document.items()
-    if fault or any(item.depth >= MAX_DEPTH - 2 for item in items):
-        raise CannotCheck(
-            f"{source}:{fault.line}: {fault.text}"
-            if fault
-            else f"{source}: its lists nest too deep"
-        )
-    titles = [
-        match for heading in document.headings if (match := _PHASE.fullmatch(plain(heading.text)))
-    ]
-    if len({plain_number(title[1]) for title in titles}) != 1:
-        problem = "plans more than one phase" if titles else "has no title"
-        raise CannotCheck(
-            f"{source} {problem}", "a plan has one title of the form: # Phase N: Name"
-        )
-    titled = {
-        heading: match for heading in document.headings if (match := _slice_title(heading.text))
-    }
-    tasks_under: dict[Heading, list[Item]] = {heading: [] for heading in titled}
-    for item in items:
-        if not item.depth and (
-            nearest := next((h for h in reversed(item.headings) if h in titled), None)
-        ):
-            below = item.headings[item.headings.index(nearest) + 1 :]
-            if not below or any(re.search(r"(?i)task|criteri", heading.text) for heading in below):
-                tasks_under[nearest].append(item)
-    found = [(heading.line, match, tasks_under[heading]) for heading, match in titled.items()]
+    if any(item.depth >= MAX_DEPTH - 2 for item in items):
+        raise CannotCheck(f"{source}: its lists nest too deep")
+    title = _phase_title(source, document.headings)
     # Where headings give the slices, a list that names them again is an overview.
-    listed = [(item, match) for item in items if (match := _slice_title(item.text))]
-    outermost = min((item.depth for item, _ in listed), default=0)
-    found = found or [
-        (item.line, match, item.children) for item, match in listed if item.depth == outermost
-    ]
+    found = _slices_in_headings(document.headings, items) or _slices_in_lists(items)
+    if not found:
+        advice = "write each as a heading or a list item: Slice N: Name (S|M|L)"
+        raise CannotCheck(f"{source} has no slice", advice)
     slices: dict[str, PlannedSlice] = {}
-    for line, match, tasks in found:
-        number = plain_number(match[1])
-        if number in slices:
-            raise CannotCheck(f"{source}:{line}: slice {number} is planned twice")
-        size, name = _SIZE.search(match[2]), _SIZE.sub("", match[2]).strip().lstrip(":.—–- ")
-        slices[number] = PlannedSlice(
-            number, name, size[size.lastindex or 0].upper() if size else "", _tasks(tasks)
-        )
-    if not slices:
-        raise CannotCheck(
-            f"{source} has no slice",
-            "write each as a heading or a list item: Slice N: Name (S|M|L)",
-        )
-    return Plan(plain_number(titles[0][1]), titles[0][2], list(slices.values()))
+    for entry in found:
+        planned = _planned_slice(entry)
+        if planned.number in slices:
+            raise CannotCheck(f"{source}:{entry.line}: slice {planned.number} is planned twice")
+        slices[planned.number] = planned
+    return Plan(plain_number(title["number"]), title["name"], list(slices.values()))
+
+
+def _phase_title(source: str, headings: list[Heading]) -> re.Match[str]:
+    matches = [_PHASE.fullmatch(plain(heading.text)) for heading in headings]
+    titles = [match for match in matches if match]
+    advice = "a plan has one title of the form: # Phase N: Name"
+    if not titles:
+        raise CannotCheck(f"{source} has no title", advice)
+    if len({plain_number(title["number"]) for title in titles}) > 1:
+        raise CannotCheck(f"{source} plans more than one phase", advice)
+    return titles[0]
+
+
+def _slices_in_headings(headings: list[Heading], items: list[Item]) -> list[_FoundSlice]:
+    slices: dict[Heading, _FoundSlice] = {}
+    for heading in headings:
+        if title := _slice_title(heading.text):
+            slices[heading] = _FoundSlice(heading.line, title, [])
+    for item in items:
+        if item.depth:
+            continue
+        if home := _slice_of_task(item, slices):
+            home.tasks.append(item)
+    return list(slices.values())
+
+
+def _slice_of_task(item: Item, slices: dict[Heading, _FoundSlice]) -> _FoundSlice | None:
+    """The nearest slice above. A list under a subheading such as "Notes" holds no tasks."""
+    subheadings: list[str] = []
+    for heading in reversed(item.headings):
+        if heading in slices:
+            is_task = not subheadings or any(map(_TASKS_HEADING.search, subheadings))
+            return slices[heading] if is_task else None
+        subheadings.append(heading.text)
+    return None
+
+
+def _slices_in_lists(items: list[Item]) -> list[_FoundSlice]:
+    """Only the outermost count, since a task may start with the name of a slice too."""
+    by_depth: dict[int, list[_FoundSlice]] = {}
+    for item in items:
+        if title := _slice_title(item.text):
+            found = _FoundSlice(item.line, title, item.children)
+            by_depth.setdefault(item.depth, []).append(found)
+    return by_depth[min(by_depth)] if by_depth else []
+
+
+def _planned_slice(found: _FoundSlice) -> PlannedSlice:
+    rest = found.title["rest"]
+    name = _SIZE.sub("", rest).strip().lstrip(":.—–- ")
+    size = ""
+    if match := _SIZE.search(rest):
+        size = match["before"] or match["after"]
+    number = plain_number(found.title["number"])
+    return PlannedSlice(number, name, size.upper(), _tasks(found.tasks))
 
 
 def _slice_title(text: str) -> re.Match[str] | None:
-    return _SLICE.fullmatch(" ".join(without_arrow_links(text).replace("**", "").split())[:1000])
+    words = without_arrow_links(text).replace("**", "").split()
+    return _SLICE.fullmatch(" ".join(words)[:_LONGEST_TITLE])
 
 
 def _tasks(items: list[Item]) -> list[PlannedTask]:
     """A `files:` line is not a task, and is written only when the task is claimed."""
-    wanted = (
-        item
-        for item in items
-        if item.text and (item.mark is not None or not is_attribute(item.text))
-    )
-    return [
-        PlannedTask(without_arrow_links(item.text).strip(), _tasks(item.children))
-        for item in wanted
-    ]
+    tasks = []
+    for item in items:
+        if not item.text or (item.mark is None and is_attribute(item.text)):
+            continue
+        text = without_arrow_links(item.text).strip()
+        tasks.append(PlannedTask(text, _tasks(item.children)))
+    return tasks

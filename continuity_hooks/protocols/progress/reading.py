@@ -8,11 +8,16 @@ from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.readable import open_markdown
 from continuity_hooks.protocols.progress.model import Note, Spot
 
+# "https://…", "mailto:…", "//host/…" or a template's "{{…}}"
+_ELSEWHERE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{")
+
 
 def open_document(data: bytes) -> tuple[Document, Note | None]:
     """The document as far as it can be read, and why it cannot be trusted, if so."""
     document, fault = open_markdown(data)
-    return document, Note(*fault, detail=str(zlib.crc32(data))) if fault else None
+    if not fault:
+        return document, None
+    return document, Note(*fault, detail=str(zlib.crc32(data)))
 
 
 def field(document: Document, key: str) -> Spot | None:
@@ -21,10 +26,10 @@ def field(document: Document, key: str) -> Spot | None:
 
 
 def local_links(document: Document) -> tuple[Note, ...]:
-    targets = ((line, re.split("[#?]", url)[0]) for line, url in document.links)
-    is_elsewhere = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{").search
-    return tuple(
-        Note(line, unquote(target))
-        for line, target in targets
-        if target and not is_elsewhere(target)
-    )
+    links = []
+    for line, url in document.links:
+        address, _, _anchor = url.partition("#")
+        target, _, _query = address.partition("?")
+        if target and not _ELSEWHERE.search(target):
+            links.append(Note(line, unquote(target)))
+    return tuple(links)

@@ -20,8 +20,11 @@ from continuity_hooks.protocols.progress.model import (
     plain_number,
 )
 
+# "phase-02.md", "phase-02-slice-03.md" or "phase-02-orders.md"
 _FILE_NAME = re.compile(
-    rf"phase[-_ ]?({NUMBER})(?:[-_ ]slice[-_ ]?({NUMBER}))?([-_ ].*)?\.md", re.IGNORECASE
+    rf"phase[-_ ]?(?P<phase>{NUMBER})(?:[-_ ]slice[-_ ]?(?P<slice>{NUMBER}))?"
+    r"(?P<suffix>[-_ ].*)?\.md",
+    re.IGNORECASE,
 )
 
 
@@ -32,9 +35,7 @@ class Sheet(NamedTuple):
     phase: str
     slice: str
     checklist: Checklist
-    boxes_above: int = (
-        0  # For a slice's own file: the tasks that the phase file has under that slice.
-    )
+    boxes_above: int = 0  # For a slice's own file: the slice's tasks in the phase file.
 
 
 class Progress(NamedTuple):
@@ -60,53 +61,89 @@ class Progress(NamedTuple):
 
     def unreadable(self) -> list[tuple[str, Note]]:
         notes = [(sheet.path, sheet.checklist.unreadable) for sheet in self.sheets]
-        notes.append((self.index_path, self.overview.unreadable if self.overview else None))
+        if self.overview:
+            notes.append((self.index_path, self.overview.unreadable))
         return [(path, note) for path, note in notes if note]
 
 
 def load_progress(project: Project) -> Progress:
-    tree, folder = project.tree, project.layout[PROGRESS_FOLDER]
-    usual_index = f"{folder}/index.md"
-    index_path = max(
-        (p for p in tree.files(folder) if p.lower() == usual_index.lower()), default=usual_index
-    )
-    index = tree.parse(index_path, parse_index)
-    rows = [
-        (row, [link_target(index_path, t) for t in row.targets])
-        for row in (index.rows if index else ())
-    ]
-    linked = {target for _, targets in rows for target in targets}
-
-    def sheet(path: str, phase: str, number: str) -> Sheet:
-        return Sheet(path, phase, number, tree.parse(path, parse_checklist) or Checklist())
-
-    # A name with a suffix, such as phase-02-notes.md, counts only if the file above it links to it.
-    phase_names = _named(tree.files(f"{folder}/phases"))
-    phases = [
-        sheet(p, n, "") for p, n, s, suffix in phase_names if not s and (not suffix or p in linked)
-    ]
-    slice_files: dict[tuple[str, str], Sheet] = {}
-    boxes_above: Counter[tuple[str, str]] = Counter()
-    for owner in phases:
-        for item in owner.checklist.slices:
-            boxes_above[owner.phase, item.number] += item.boxes.criteria
-    linked = {
-        link_target(phase.path, link.text) for phase in phases for link in phase.checklist.links
-    }
-    for path, phase, number, suffix in _named(tree.files(f"{folder}/slices")):
-        if number and (phase, number) not in slice_files and (not suffix or path in linked):
-            slice_files[phase, number] = sheet(path, phase, number)._replace(
-                boxes_above=boxes_above[phase, number]
-            )
+    index_path = _index_path(project)
+    index = project.tree.parse(index_path, parse_index)
+    rows = index.rows if index else ()
+    targets = [_targets_of(row, index_path) for row in rows]
+    phases = _phase_sheets(project, linked=set().union(*targets))
+    slice_files = _slice_sheets(project, phases)
     sheets = [*phases, *slice_files.values()]
-    flagged = [
-        claim._replace(path=s.path, address=address_of(claim.task, s))
-        for s in sheets
-        for claim in s.checklist.claims
-    ]
-    return Progress(
-        index_path, index, _match_rows(rows, phases), phases, slice_files, sheets, flagged
-    )
+    matched = _match_rows(rows, targets, phases)
+    return Progress(index_path, index, matched, phases, slice_files, sheets, _flagged(sheets))
+
+
+def _index_path(project: Project) -> str:
+    """In whichever case its name is written."""
+    folder = project.layout[PROGRESS_FOLDER]
+    usual = f"{folder}/index.md"
+    spellings = [path for path in project.tree.files(folder) if path.lower() == usual.lower()]
+    return max(spellings, default=usual)
+
+
+def _targets_of(row: Row, index_path: str) -> list[str]:
+    return [link_target(index_path, link) for link in row.targets]
+
+
+def _phase_sheets(project: Project, linked: set[str]) -> list[Sheet]:
+    phases = []
+    for path, phase, number in _numbered_files(project, "phases", linked):
+        if not number:
+            phases.append(Sheet(path, phase, "", _checklist(project, path)))
+    return phases
+
+
+def _slice_sheets(project: Project, phases: list[Sheet]) -> dict[tuple[str, str], Sheet]:
+    boxes_above: Counter[tuple[str, str]] = Counter()
+    linked: set[str] = set()
+    for sheet in phases:
+        for item in sheet.checklist.slices:
+            boxes_above[sheet.phase, item.number] += item.boxes.criteria
+        linked.update(link_target(sheet.path, link.text) for link in sheet.checklist.links)
+    sheets: dict[tuple[str, str], Sheet] = {}
+    for path, phase, number in _numbered_files(project, "slices", linked):
+        key = (phase, number)
+        if number and key not in sheets:
+            sheets[key] = Sheet(path, phase, number, _checklist(project, path), boxes_above[key])
+    return sheets
+
+
+def _checklist(project: Project, path: str) -> Checklist:
+    return project.tree.parse(path, parse_checklist) or Checklist()
+
+
+def _flagged(sheets: list[Sheet]) -> list[Claim]:
+    claims = []
+    for sheet in sheets:
+        for claim in sheet.checklist.claims:
+            claims.append(claim._replace(path=sheet.path, address=address_of(claim.task, sheet)))
+    return claims
+
+
+def _numbered_files(
+    project: Project, subfolder: str, linked: set[str]
+) -> list[tuple[str, str, str]]:
+    """Path, phase number and slice number, in the order of the numbers.
+
+    A name with a suffix, such as phase-02-notes.md, counts only if the file above links to it.
+    """
+    files = []
+    sort_keys = {}
+    for path in project.tree.files(f"{project.layout[PROGRESS_FOLDER]}/{subfolder}"):
+        name = _FILE_NAME.fullmatch(posixpath.basename(path))
+        if not name or (name["suffix"] and path not in linked):
+            continue
+        phase = plain_number(name["phase"])
+        number = plain_number(name["slice"]) if name["slice"] else ""
+        file = (path, phase, number)
+        files.append(file)
+        sort_keys[file] = (_order(phase), _order(number), name["suffix"] or "")
+    return sorted(files, key=lambda file: sort_keys[file])
 
 
 def link_target(source: str, link: str) -> str:
@@ -114,41 +151,38 @@ def link_target(source: str, link: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), link)).lstrip("/")
 
 
-def _named(paths: list[str]) -> list[tuple[str, str, str, str]]:
-    """Path, phase number, slice number and suffix, in the order of the numbers."""
-    named = [
-        (path, plain_number(match[1]), plain_number(match[2]) if match[2] else "", match[3] or "")
-        for path in paths
-        if (match := _FILE_NAME.fullmatch(posixpath.basename(path)))
-    ]
-    return sorted(named, key=lambda name: (_order(name[1]), _order(name[2]), name[3]))
-
-
 def _order(number: str) -> tuple[float, str]:
     return float(number.rstrip("abcdefghijklmnopqrstuvwxyz") or 0), number
 
 
 def _match_rows(
-    rows: list[tuple[Row, list[str]]], phases: list[Sheet]
+    rows: tuple[Row, ...], targets: list[list[str]], phases: list[Sheet]
 ) -> list[tuple[Row, Sheet | None]]:
+    """Each row with its phase file. A row with no number and no file is a total or a remark."""
     by_path = {phase.path: phase for phase in phases}
     by_number = {phase.phase: phase for phase in reversed(phases)}
-    matched = []
-    for row, targets in rows:
-        linked = [by_path[target] for target in targets if target in by_path]
-        numbered = next(
-            (phase for phase in linked if phase.phase == row.number), by_number.get(row.number)
-        )
-        phase = numbered if row.number else next(iter(linked), None)
-        if phase or row.number:  # Any other row is a total or a remark.
-            matched.append((row, phase))
+    matched: list[tuple[Row, Sheet | None]] = []
+    for row, paths in zip(rows, targets, strict=True):
+        linked = [by_path[path] for path in paths if path in by_path]
+        if row.number:
+            linked = [phase for phase in linked if phase.phase == row.number]
+        if linked:
+            matched.append((row, linked[0]))
+        elif row.number:
+            matched.append((row, by_number.get(row.number)))
     return matched
 
 
 def address_of(task: Task, sheet: Sheet) -> str:
-    """`PHASE.SLICE.TASK…`. The boxes of a slice's own file are numbered on from those in the phase file."""
+    """`PHASE.SLICE.TASK…`. A slice's own file is numbered on from its boxes in the phase file."""
+    home = slice_address_of(task, sheet)
+    if not task.position:
+        return home
     first, dot, rest = task.position.partition(".")
-    first = first and str(int(first) + sheet.boxes_above)
-    return ".".join(
-        filter(None, (sheet.phase, task.slice or sheet.slice or "0", first + dot + rest))
-    )
+    return f"{home}.{int(first) + sheet.boxes_above}{dot}{rest}"
+
+
+def slice_address_of(task: Task, sheet: Sheet) -> str:
+    """A task that is under no slice counts as one of slice 0."""
+    number = task.slice or sheet.slice or "0"
+    return f"{sheet.phase}.{number}"
