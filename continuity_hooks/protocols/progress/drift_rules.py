@@ -10,8 +10,8 @@ from continuity_hooks.protocols.progress.rollup import find_drift
 def phase_count_drift(state: State) -> Iterator[Finding]:
     """A phase file's `**Progress**` differs from its slice boxes.
 
-    The next session plans from this count. A slice is a box whose text starts with a bold `Slice N`, and
-    only `[x]` is done. A percentage is optional; it may be rounded up or down.
+    The next session plans from this count. A slice is a box whose text starts with a bold `Slice
+    N`, and only `[x]` is done. A percentage is optional; it may be rounded up or down.
     """
     return findings_of(state, "phase-count-drift", "the slice boxes give")
 
@@ -19,8 +19,8 @@ def phase_count_drift(state: State) -> Iterator[Finding]:
 def phase_status_drift(state: State) -> Iterator[Finding]:
     """A phase file's `**Status**` contradicts its slice boxes.
 
-    That is `complete` with a slice open, `not-started` with one begun, or `in-progress` with all done.
-    Any other word is yours, and is left alone.
+    That is `complete` with a slice open, `not-started` with one begun, or `in-progress` with all
+    done. Any other word is yours, and is left alone.
     """
     return findings_of(state, "phase-status-drift", "the slice boxes give")
 

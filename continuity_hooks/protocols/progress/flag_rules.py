@@ -10,11 +10,11 @@ from continuity_hooks.protocols.progress.tree import load_progress
 
 
 def malformed_claim(state: State) -> Iterator[Finding]:
-    """A `[!]` has no readable `files:`, is on a task that is not `[/]`, is on a slice, is inside another claim, or
-    has the integration branch as its `branch:`.
+    """A `[!]` has no readable `files:`, is on a task that is not `[/]`, is on a slice, is inside
+    another claim, or has the integration branch as its `branch:`.
 
-    Its author believes that files are locked, and they are not. With only the `branch:` wrong the lock holds, but
-    identifies nobody. To write about the flag, put it in a code span.
+    Its author believes that files are locked, and they are not. With only the `branch:` wrong the
+    lock holds, but identifies nobody. To write about the flag, put it in a code span.
     """
     for claim in state.project.load(load_progress).flagged:
         subject = f'the [!] of "{shorten(claim.task.title)}"'

@@ -16,8 +16,8 @@ CRITERIA_FOR_OWN_FILE = 3
 def done_with_open_children(state: State) -> Iterator[Finding]:
     """A task or a slice is `[x]` above a box that is not.
 
-    Open work under a tick is never picked up again. Open criteria in a slice's own file only warn, because
-    people defer them on purpose.
+    Open work under a tick is never picked up again. Open criteria in a slice's own file only warn,
+    because people defer them on purpose.
     """
     progress = state.project.load(load_progress)
     advice = "tick the box below if it is done, or reopen this one"
@@ -35,10 +35,11 @@ def done_with_open_children(state: State) -> Iterator[Finding]:
 
 
 def unindexed_phase(state: State) -> Iterator[Finding]:
-    """A phase file has no row in `index.md`, a row has no file, or the index is gone while phases remain.
+    """A phase file has no row in `index.md`, a row has no file, or the index is gone while phases
+    remain.
 
-    A session starts from the index, so a phase that is not in it does not exist. Rows are read from the
-    table that has a `Phase` column, by their number or their link.
+    A session starts from the index, so a phase that is not in it does not exist. Rows are read from
+    the table that has a `Phase` column, by their number or their link.
     """
     progress = state.project.load(load_progress)
     path = progress.index_path
@@ -67,7 +68,8 @@ def unindexed_phase(state: State) -> Iterator[Finding]:
 def duplicate_slice(state: State) -> Iterator[Finding]:
     """A slice number occurs twice in a phase.
 
-    Both would be counted, and both would answer to one slice file. `03` and `3` are the same number; `3a` is another.
+    Both would be counted, and both would answer to one slice file. `03` and `3` are the same
+    number; `3a` is another.
     """
     for phase in state.project.load(load_progress).phases:
         seen = set()
@@ -81,8 +83,9 @@ def duplicate_slice(state: State) -> Iterator[Finding]:
 def unreadable_progress_file(state: State) -> Iterator[Finding]:
     """The index, a phase file or a slice file cannot be read, so nothing can be said about it.
 
-    It holds conflict markers, is not UTF-8, has a fence or comment that never closes, has a count that is not
-    `DONE/TOTAL`, is over 16 MB, or nests lists over 64 deep. `fix` writes nothing until it is repaired.
+    It holds conflict markers, is not UTF-8, has a fence or comment that never closes, has a count
+    that is not `DONE/TOTAL`, is over 16 MB, or nests lists over 64 deep. `fix` writes nothing until
+    it is repaired.
     """
     progress = state.project.load(load_progress)
     unreadable = dict(progress.unreadable())
@@ -133,7 +136,8 @@ def unknown_checkbox(state: State) -> Iterator[Finding]:
 
 
 def broken_link(state: State) -> Iterator[Finding]:
-    """A link in the index, a phase file or a slice file points to a path that is not in the repository.
+    """A link in the index, a phase file or a slice file points to a path that is not in the
+    repository.
 
     Web addresses and anchors are not checked.
     """

@@ -1,4 +1,4 @@
-"""The derived values, counts and statuses: how to read one, and how to rewrite it in its own style."""
+"""The derived values, counts and statuses: how to read one, and rewrite it in its own style."""
 
 import re
 from collections.abc import Sequence
@@ -7,20 +7,26 @@ from typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, DONE
 from continuity_hooks.protocols.progress.model import Spot
 
-NOT_STARTED, IN_PROGRESS, COMPLETE = "not-started", "in-progress", "complete"
+NOT_STARTED = "not-started"
+IN_PROGRESS = "in-progress"
+COMPLETE = "complete"
 
+# "2/5 slices" or "2 of 5"
 _FRACTION = re.compile(
-    r"(?<![\d/])(\d{1,9})\s*(?:/|of)\s*(\d{1,9})(?![\d/])[\s*_`]*([a-z]*)", re.IGNORECASE
+    r"(?<![\d/])(?P<done>\d{1,9})\s*(?:/|of)\s*(?P<total>\d{1,9})(?![\d/])[\s*_`]*(?P<unit>[a-z]*)",
+    re.IGNORECASE,
 )
 _BARE = ("", "complete", "completed", "done")
 # Only right after the fraction, and not of something else, as in "40% of the criteria".
 _PERCENT = re.compile(
-    r"\W{0,40}(?:completed?|done)?\W{0,40}?(\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])",
-    re.I,
+    r"\W{0,40}(?:completed?|done)?\W{0,40}?"
+    r"(?P<percent>\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])",
+    re.IGNORECASE,
 )
 # A known word with more words after it, as in "done except the audit", is an unknown status.
 _STATUS = re.compile(
-    r"[\W_]*?(?:(not[\s_-]*started)|(in[\s_-]*progress)|(completed?|done))(?![\s_]+[a-z]|-?[a-z])",
+    r"[\W_]*?(?P<word>(?P<not_started>not[\s_-]*started)|(?P<begun>in[\s_-]*progress)"
+    r"|completed?|done)(?![\s_]+[a-z]|-?[a-z])",
     re.IGNORECASE,
 )
 
@@ -37,9 +43,9 @@ class Tally(NamedTuple):
 
     @property
     def status(self) -> str:
-        return (
-            COMPLETE if self.done == self.total > 0 else IN_PROGRESS if self.begun else NOT_STARTED
-        )
+        if self.total > 0 and self.done == self.total:
+            return COMPLETE
+        return IN_PROGRESS if self.begun else NOT_STARTED
 
 
 class Correction(NamedTuple):
@@ -57,20 +63,26 @@ def is_count(spot: Spot) -> bool:
 
 
 def _fraction_of(unit: str, text: str) -> re.Match[str] | None:
-    """The fraction that is of this unit; else, for slices, a bare one at the start. Any other is prose."""
+    """The fraction of this unit; else, for slices, a bare one at the start. Any other is prose."""
     fractions = list(_FRACTION.finditer(text))
-    of_unit = (fraction for fraction in fractions if fraction[3].lower() in (unit, f"{unit}s"))
-    bare = (
-        fraction
-        for fraction in fractions[:1]
-        if fraction[3].lower() in _BARE and not any(map(str.isalpha, text[: fraction.start()]))
-    )
-    return next(of_unit, None) or (next(bare, None) if unit == "slice" else None)
+    for fraction in fractions:
+        if fraction["unit"].lower() in (unit, f"{unit}s"):
+            return fraction
+    if unit != "slice" or not fractions:
+        return None
+    first = fractions[0]
+    follows_words = any(map(str.isalpha, text[: first.start()]))
+    if follows_words or first["unit"].lower() not in _BARE:
+        return None
+    return first
 
 
 def read_count(text: str) -> tuple[int, int] | None:
+    """The slices done, and the total."""
     count = _fraction_of("slice", text)
-    return (int(count[1]), int(count[2])) if count else None
+    if not count:
+        return None
+    return int(count["done"]), int(count["total"])
 
 
 def correct_count(spot: Spot, truth: Tally, unit: str = "slice") -> Correction | None:
@@ -78,41 +90,53 @@ def correct_count(spot: Spot, truth: Tally, unit: str = "slice") -> Correction |
     if not count:
         return None
     percent = _PERCENT.match(spot.text, count.end())
-    is_right = (int(count[1]), int(count[2])) == (truth.done, truth.total)
-    if is_right and (not percent or _is_acceptable(percent[1], truth)):
+    is_right = int(count["done"]) == truth.done and int(count["total"]) == truth.total
+    if is_right and (not percent or _is_acceptable(percent["percent"], truth)):
         return None
-    found, expected = f"{count[1]}/{count[2]}", f"{truth.done}/{truth.total}"
-    spans = [(*count.span(1), str(truth.done)), (*count.span(2), str(truth.total))]
+    found = f"{count['done']}/{count['total']}"
+    expected = f"{truth.done}/{truth.total}"
+    spans = [(*count.span("done"), str(truth.done)), (*count.span("total"), str(truth.total))]
     if percent:
-        found, expected = f"{found} ({percent[1]}%)", f"{expected} ({truth.percent}%)"
-        spans.append((*percent.span(1), str(truth.percent)))
+        found += f" ({percent['percent']}%)"
+        expected += f" ({truth.percent}%)"
+        spans.append((*percent.span("percent"), str(truth.percent)))
     return Correction(found, expected, rewritten(spot, spans))
 
 
 def correct_status(spot: Spot, truth: Tally) -> Correction | None:
     """Only a contradiction is corrected: a phase may be in progress before any slice is."""
-    word = _STATUS.match(spot.text)
-    if not word or not word.lastindex:
+    status = _STATUS.match(spot.text)
+    if not status or not _contradicts(status, truth):
         return None
-    contradictions = (truth.begun, truth.status == COMPLETE, truth.done < truth.total)
-    if not contradictions[word.lastindex - 1]:
-        return None
-    mended = rewritten(spot, [(*word.span(word.lastindex), truth.status)])
-    return Correction(word[word.lastindex], truth.status, mended)
+    mended = rewritten(spot, [(*status.span("word"), truth.status)])
+    return Correction(status["word"], truth.status, mended)
+
+
+def _contradicts(status: re.Match[str], truth: Tally) -> bool:
+    if status["not_started"]:
+        return truth.begun
+    if status["begun"]:
+        return truth.status == COMPLETE
+    return truth.done < truth.total
 
 
 def _is_acceptable(percent: str, truth: Tally) -> bool:
+    """It may be rounded up or down."""
     floor, remainder = divmod(100 * truth.done, truth.total or 1)
-    return floor <= float(percent.replace(",", ".")) <= floor + bool(remainder)
+    ceiling = floor + 1 if remainder else floor
+    return floor <= float(percent.replace(",", ".")) <= ceiling
 
 
 def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
+    """With each span replaced. A padded cell keeps its width, and a space beside its border."""
     text = spot.text
     for start, end, new in reversed(spans):
         text = text[:start] + new + text[end:]
     width = len(spot.text)
     if spot.padding == "right":
-        return (text.rstrip(" ") + " " * text.endswith(" ")).ljust(width)
+        margin = " " if text.endswith(" ") else ""
+        return (text.rstrip(" ") + margin).ljust(width)
     if spot.padding == "left":
-        return (" " * text.startswith(" ") + text.lstrip(" ")).rjust(width)
+        margin = " " if text.startswith(" ") else ""
+        return (margin + text.lstrip(" ")).rjust(width)
     return text

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from continuity_hooks.core.waivers import Waiver, Waivers
 from continuity_hooks.formats.frontmatter import quoted
 
-_TEXTS, _LISTS = ("rule", "path", "agent", "reason", "by"), ("tasks", "titles")
+_TEXTS = ("rule", "path", "agent", "reason", "by")
+_LISTS = ("tasks", "titles")
 
 
 def parse_waivers(data: bytes) -> Waivers:
