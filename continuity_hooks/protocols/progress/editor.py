@@ -1,4 +1,4 @@
-"""Byte edits to the items of one checklist, in the file's own bullets, indentation and line endings."""
+"""Byte edits to one checklist's items, in the file's own bullets, indentation and line endings."""
 
 import re
 
@@ -11,19 +11,45 @@ from continuity_hooks.protocols.progress.claim_reader import (
     is_prose,
 )
 
-_ITEM_START = re.compile(r"(\s*)(\S+)(\s+)(\[[^\]]*\])?")
+# "  - [x]", or "  1. " with no box.
+_ITEM_START = re.compile(r"(?P<indent>\s*)(?P<bullet>\S+)\s+(?P<box>\[[^\]]*\])?")
+_DATE = re.compile(r"(?: [—–-])? ✅(?: \d{4}-\d\d-\d\d)?")  # " — ✅ 2025-01-31"
+
+
+def _attribute_lines_of(item: Item, keys: tuple[str, ...], skip: int = 0) -> list[int]:
+    """Among its own lines, after the first `skip`. A value may wrap, but not over a gap."""
+    lines = []
+    key = ""
+    for number, text in zip(item.numbers[skip:], item.lines[skip:], strict=True):
+        if is_attribute(text):
+            key = attribute_key(text)
+        elif number - 1 not in item.numbers:
+            key = ""
+        elif is_prose(text):
+            continue
+        if key and (not keys or key in keys):
+            lines.append(number)
+    return lines
+
+
+def _nested_value_lines(attribute: Item) -> list[int]:
+    lines: list[int] = []
+    for below in attribute.descendants():
+        if below.mark is None and not is_prose(below.text):
+            lines += below.numbers
+    return lines
 
 
 class Editor:
     def __init__(self, path: str, data: bytes) -> None:
-        self.path, self._data = path, data
+        self.path = path
+        self._data = data
         self.document = Document(data)
         self.items = {item.line: item for item in self.document.items()}
         self._newline = "\r\n" if b"\r\n" in data else "\n"
 
     def source(self, line: int) -> str:
-        start, end = self._span(line)
-        return self._data[start:end].decode()
+        return self._data[self._start(line) : self._end(line)].decode()
 
     def title_lines(self, item: Item) -> list[int]:
         """The item's first line, and those that it wraps onto."""
@@ -35,54 +61,44 @@ class Editor:
         return lines
 
     def attribute_lines(self, task: Item, *keys: str) -> list[int]:
-        """The lines of a task's `files:`, `owner:` and `branch:`; or only of some of them. Prose among them is not."""
-        lines = []
-        for item in (task, *(child for child in task.children if child.mark is None)):
-            key = ""
-            for number, text in list(zip(item.numbers, item.lines, strict=True))[item is task :]:
-                key = attribute_key(text) or (key if number - 1 in item.numbers else "")
-                lines += (
-                    [number]
-                    if key and key in (keys or [key]) and (is_attribute(text) or not is_prose(text))
-                    else []
-                )
-            if item is not task and item.line in lines:
-                lines += [
-                    number
-                    for below in item.descendants()
-                    if below.mark is None and not is_prose(below.text)
-                    for number in below.numbers
-                ]
+        """The lines of a task's `files:`, `owner:` and `branch:`, or of `keys`, without prose."""
+        lines = _attribute_lines_of(task, keys, skip=1)
+        for child in task.children:
+            if child.mark is not None:
+                continue
+            own = _attribute_lines_of(child, keys)
+            lines += own
+            if child.line in own:
+                lines += _nested_value_lines(child)
         return sorted(lines)
 
     def set_mark(self, item: Item, mark: str) -> Edit:
-        start = _ITEM_START.match(self._visible(item.line))
-        assert start and start[4]
-        return self._edit(item.line, *start.span(4), f"[{mark}]")
+        start = self._start_of(item)
+        assert start["box"]
+        return self._edit(item.line, *start.span("box"), f"[{mark}]")
 
     def append(self, line: int, text: str) -> Edit:
         """Before any trailing spaces, comment or `→ [log](…)`."""
         visible = self._visible(line).rstrip()
-        links = [
-            link.start() for link in ARROW_LINK.finditer(visible) if link.end() == len(visible)
-        ]
-        end = len(visible[: links[0]].rstrip() if links else visible)
+        end = len(visible)
+        for link in ARROW_LINK.finditer(visible):
+            if link.end() == len(visible):
+                end = len(visible[: link.start()].rstrip())
         return self._edit(line, end, end, text)
 
     def remove_flag(self, item: Item) -> list[Edit]:
         edits = []
         for line in item.numbers:
             text = self._visible(line)
-            start = _ITEM_START.match(text) if line == item.line else None
-            for flag in FLAG.finditer(without_code(text), start.end() if start else 0):
+            # The item's box may be `[!]` too, which means blocked.
+            box = _ITEM_START.match(text) if line == item.line else None
+            after_box = box.end() if box else 0
+            for flag in FLAG.finditer(without_code(text), after_box):
                 if text.strip() == flag[0]:
                     edits += self.remove_lines([line])
-                else:
-                    edits.append(
-                        self._edit(
-                            line, flag.start() - text[: flag.start()].endswith(" "), flag.end(), ""
-                        )
-                    )
+                    continue
+                before = text[: flag.start()].removesuffix(" ")
+                edits.append(self._edit(line, len(before), flag.end(), ""))
         return edits
 
     def remove_lines(self, lines: list[int]) -> list[Edit]:
@@ -91,56 +107,57 @@ class Editor:
         for line in lines:
             text = self._visible(line)
             if link := ARROW_LINK.search(text):
-                edits.append(self._edit(line, len(text) - len(text.lstrip()), link.start(), ""))
+                indent = len(text) - len(text.lstrip())
+                edits.append(self._edit(line, indent, link.start(), ""))
             else:
-                edits.append(Edit(self.path, self._span(line - 1)[1], self._span(line)[1], b""))
+                edits.append(Edit(self.path, self._end(line - 1), self._end(line), b""))
         return edits
 
     def remove_date(self, item: Item) -> list[Edit]:
-        dates = (
-            (line, re.search(r"(?: [—–-])? ✅(?: \d{4}-\d\d-\d\d)?", self._visible(line)))
-            for line in item.numbers
-        )
-        return [self._edit(line, *date.span(), "") for line, date in dates if date]
+        edits = []
+        for line in item.numbers:
+            if date := _DATE.search(self._visible(line)):
+                edits.append(self._edit(line, *date.span(), ""))
+        return edits
 
     def child_indent(self, task: Item) -> str:
-        start = self._start_of_a_child(task)
-        return (
-            start[1]
-            if task.children
-            else start[1] + ("\t" if "\t" in start[1] else " " * (len(start[2]) + 1))
-        )
+        if task.children:
+            return self._start_of(task.children[0])["indent"]
+        start = self._start_of(task)
+        if "\t" in start["indent"]:
+            return start["indent"] + "\t"
+        return start["indent"] + " " * (len(start["bullet"]) + 1)
 
     def add_children(self, task: Item, after: int, texts: list[str]) -> Edit:
-        bullet = self._start_of_a_child(task)[2]
-        prefix = self.child_indent(task) + (bullet if bullet in ("*", "+") else "-")
+        example = task.children[0] if task.children else task
+        bullet = self._start_of(example)["bullet"]
+        if bullet not in ("*", "+"):
+            bullet = "-"
+        prefix = self.child_indent(task) + bullet
         return self.insert_after(after, "".join(f"{prefix} {text}\n" for text in texts))
 
     def insert_after(self, line: int, lines: str) -> Edit:
-        end = self._span(line)[1]
-        return Edit(
-            self.path,
-            end,
-            end,
-            ("\n" + lines.removesuffix("\n")).replace("\n", self._newline).encode(),
-        )
+        end = self._end(line)
+        text = "\n" + lines.removesuffix("\n")
+        return Edit(self.path, end, end, text.replace("\n", self._newline).encode())
 
-    def _start_of_a_child(self, task: Item) -> re.Match[str]:
-        """Or of the task itself, if it has none."""
-        start = _ITEM_START.match(
-            self._visible(task.children[0].line if task.children else task.line)
-        )
+    def _start_of(self, item: Item) -> re.Match[str]:
+        start = _ITEM_START.match(self._visible(item.line))
         assert start
         return start
 
     def _visible(self, line: int) -> str:
         return self.document.lines[line - 1].text
 
-    def _span(self, line: int) -> tuple[int, int]:
-        start = self.document.lines[line - 1].start
-        return start, start + len(self._visible(line).encode())
+    def _start(self, line: int) -> int:
+        return self.document.lines[line - 1].start
+
+    def _end(self, line: int) -> int:
+        return self._start(line) + len(self._visible(line).encode())
 
     def _edit(self, line: int, start: int, end: int, text: str) -> Edit:
-        origin, visible = self._span(line)[0], self._visible(line)
-        first, last = (origin + len(visible[:at].encode()) for at in (start, end))
+        """`start` and `end` count characters of the line, where an `Edit` counts bytes."""
+        visible = self._visible(line)
+        first = self._start(line) + len(visible[:start].encode())
+        last = self._start(line) + len(visible[:end].encode())
         return Edit(self.path, first, last, text.encode())

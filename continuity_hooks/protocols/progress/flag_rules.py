@@ -19,16 +19,15 @@ def malformed_claim(state: State) -> Iterator[Finding]:
     for claim in state.project.load(load_progress).flagged:
         subject = f'the [!] of "{shorten(claim.task.title)}"'
         if claim.flaw:
-            advice = "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; else remove the [!]"
+            advice = (
+                "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; "
+                "else remove the [!]"
+            )
             yield Finding(claim.path, claim.task.line, f"{subject} {claim.flaw}", advice)
         elif claim.branch and claim.branch == state.integration_branch:
             message = f"{subject} names the integration branch, {claim.branch}, as its own"
-            yield Finding(
-                claim.path,
-                claim.task.line,
-                message,
-                "remove the `branch:` line, or name the agent's branch",
-            )
+            advice = "remove the `branch:` line, or name the agent's branch"
+            yield Finding(claim.path, claim.task.line, message, advice)
 
 
 def leftover_files_block(state: State) -> Iterator[Finding]:

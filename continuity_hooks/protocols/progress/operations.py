@@ -11,45 +11,49 @@ from continuity_hooks.formats.markdown import Item, code_spans
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, places
 from continuity_hooks.protocols.progress.editor import Editor
 
+_PATH_CHARACTERS = re.compile(r"[\w./@+()\[\]-]+")
+_MARKUP = re.compile(r"(?<![a-zA-Z\d])_|\]\(|^\[")  # What may open emphasis, a link or a box.
+
 
 def claim_task(
     project: Project, place: Place, files: Sequence[str], owner: str, branch: str
 ) -> list[Edit]:
     editor, item = _open(project, place)
     last = editor.title_lines(item)[-1]
-    names = [
-        f"{key}: {as_list([name])}" for key, name in (("owner", owner), ("branch", branch)) if name
-    ]
-    return [
-        editor.set_mark(item, DOING),
-        *([] if claim_on(place, project) else [editor.append(last, " [!]")]),
-        editor.add_children(item, last, [f"files: {as_list(files)}", *names]),
-        *editor.remove_lines(editor.attribute_lines(item)),
-    ]
+    attributes = [f"files: {as_list(files)}"]
+    if owner:
+        attributes.append(f"owner: {as_list([owner])}")
+    if branch:
+        attributes.append(f"branch: {as_list([branch])}")
+    edits = [editor.set_mark(item, DOING)]
+    if not claim_on(place, project):
+        edits.append(editor.append(last, " [!]"))
+    edits.append(editor.add_children(item, last, attributes))
+    edits += editor.remove_lines(editor.attribute_lines(item))
+    return edits
 
 
 def widen_claim(
     project: Project, place: Place, claim: Claim, files: Sequence[str], branch: str
 ) -> list[Edit]:
     editor, item = _open(project, place)
-    edits, added = [], []
-    lines, new = (
-        editor.attribute_lines(item, "files"),
-        [path for path in files if path not in claim.files],
-    )
+    edits = []
+    added = []
+    new = [path for path in files if path not in claim.files]
+    lines = editor.attribute_lines(item, "files")
     is_in_code = bool(code_spans(editor.source(lines[0])))
-    if new and len(lines) == 1 and (is_in_code or all(map(_is_plain, new))):
+    # A code span would hide the bare paths beside it from the reader.
+    fits_the_line = len(lines) == 1 and (is_in_code or all(map(_is_plain, new)))
+    if new and fits_the_line:
         edits.append(editor.append(lines[0], f", {as_list(new, is_in_code)}"))
     elif new:
         added.append(f"files: {as_list(new)}")
     if branch and branch != claim.branch:
         edits += editor.remove_lines(editor.attribute_lines(item, "branch"))
         added.append(f"branch: {as_list([branch])}")
-    return (
-        [*edits, editor.add_children(item, editor.attribute_lines(item)[-1], added)]
-        if added
-        else edits
-    )
+    if added:
+        edits.append(editor.add_children(item, editor.attribute_lines(item)[-1], added))
+    return edits
 
 
 def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
@@ -63,25 +67,24 @@ def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
 
 
 def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
-    nearby = [
-        other
-        for other in places(project, place.address)
-        if other.slice_address == place.slice_address
-    ]
-    below = [other for other in nearby if place.is_above(other) and other.task.mark != DONE]
-    # The criteria in a slice's own file may be deferred; its tasks may not.
-    if blocking := [other for other in below if other.path == place.path or other.task.tag]:
-        raise Refused(
-            f"{place} still has open items: {some([str(other) for other in blocking])}",
-            "finish those first",
-        )
+    nearby = places(project, place.address)
+    same_slice = [other for other in nearby if other.slice_address == place.slice_address]
+    if blocking := [str(other) for other in same_slice if _holds_up(other, place)]:
+        raise Refused(f"{place} still has open items: {some(blocking)}", "finish those first")
     # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
-    copies = [other for other in nearby if _is_a_copy(other, place) and other.task.mark == OPEN]
+    copies = [other for other in same_slice if _is_a_copy(other, place) and other.task.mark == OPEN]
     edits = [*end_claim(project, place, DONE), *tick(project, copies[:1])]
     if place.is_slice and "✅" not in place.task.title:
         editor, item = _open(project, place)
         edits.append(editor.append(editor.title_lines(item)[-1], f" ✅ {today}"))
     return edits
+
+
+def _holds_up(other: Place, place: Place) -> bool:
+    if other.task.mark == DONE or not place.is_above(other):
+        return False
+    # The criteria in a slice's own file may be deferred; its tasks may not.
+    return other.path == place.path or bool(other.task.tag)
 
 
 def _is_a_copy(other: Place, place: Place) -> bool:
@@ -93,35 +96,43 @@ def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
     editors: dict[str, Editor] = {}
     edits = []
     for place in ticked:
-        editor = editors[place.path] = editors.get(place.path) or _open(project, place)[0]
+        if place.path not in editors:
+            editors[place.path] = _editor(project, place.path)
+        editor = editors[place.path]
         edits.append(editor.set_mark(editor.items[place.task.line], DONE))
     return edits
 
 
 def remove_leftover_blocks(project: Project, path: str, lines: Iterable[int]) -> list[Edit]:
-    editor = Editor(path, project.tree.read(path) or b"")
-    return [
-        edit
-        for line in lines
-        for edit in editor.remove_lines(editor.attribute_lines(editor.items[line]))
-    ]
+    editor = _editor(project, path)
+    edits = []
+    for line in lines:
+        edits += editor.remove_lines(editor.attribute_lines(editor.items[line]))
+    return edits
+
+
+def _editor(project: Project, path: str) -> Editor:
+    return Editor(path, project.tree.read(path) or b"")
 
 
 def _open(project: Project, place: Place) -> tuple[Editor, Item]:
-    editor = Editor(place.path, project.tree.read(place.path) or b"")
+    editor = _editor(project, place.path)
     return editor, editor.items[place.task.line]
 
 
 def _is_plain(text: str) -> bool:
     """Whether Markdown, and our own reader, take it as it stands."""
-    return bool(re.fullmatch(r"[\w./@+()\[\]-]+", text)) and not re.search(
-        r"(?<![a-zA-Z\d])_|\]\(|^\[", text
-    )
+    return bool(_PATH_CHARACTERS.fullmatch(text)) and not _MARKUP.search(text)
 
 
 def as_list(texts: Sequence[str], in_code: bool = False) -> str:
     if not in_code and all(map(_is_plain, texts)):
         return ", ".join(texts)
-    fences = ["`" * (max(map(len, re.findall("`+", text)), default=0) + 1) for text in texts]
-    padded = [f" {text} " if "`" in text else text for text in texts]
-    return ", ".join(fence + text + fence for fence, text in zip(fences, padded, strict=True))
+    return ", ".join(map(_as_code, texts))
+
+
+def _as_code(text: str) -> str:
+    if "`" not in text:
+        return f"`{text}`"
+    fence = max(re.findall("`+", text), key=len) + "`"
+    return f"{fence} {text} {fence}"

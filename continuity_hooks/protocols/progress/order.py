@@ -6,8 +6,16 @@ from collections.abc import Sequence
 from continuity_hooks.core.tasks import DONE, Task
 from continuity_hooks.protocols.progress.addresses import Place
 
-CONTRACT, RED, BUILD, GREEN = "contract", "red", "build", "green"
+CONTRACT = "contract"
+RED = "red"
+BUILD = "build"
+GREEN = "green"
 _WAITS_FOR = {CONTRACT: (), BUILD: (CONTRACT, RED), GREEN: (CONTRACT, BUILD)}
+# In capitals anywhere, as the first word or in brackets: a test of the red button has no label.
+_QA_LABEL = r"\b(RED|GREEN)\b|(?i:^qa\W*(red|green)\s*(?:[^\w\s]|$)|\((red|green)\))"
+_CONTRACT_TITLE = r"(?i)contracts?\b"
+# In a slice's own file, "Contract: orders" is the contract, and "Contract tests pass" a criterion.
+_CONTRACT_TITLE_IN_OWN_FILE = r"(?i)contracts?\s*(:|$|[-–—] )"
 
 
 def is_qa(task: Task) -> bool:
@@ -18,46 +26,57 @@ def stage_of(task: Task) -> str:
     if task.tag.upper() in ("BE", "FE"):
         return BUILD
     if is_qa(task):
-        # In capitals anywhere, or as the first word: a test of the red button has no label.
-        label = re.search(
-            r"\b(RED|GREEN)\b|(?i:^qa\W*(red|green)\s*(?:[^\w\s]|$)|\((red|green)\))", task.title
-        )
-        return label[label.lastindex or 0].lower() if label else ""
-    # In a slice's own file, "Contract tests pass" is a criterion.
-    opening = r"contracts?\b" if task.slice else r"contracts?\s*(:|$|[-–—] )"
-    is_contract = (
-        not task.tag and "." not in task.position and re.match(opening, task.title, re.IGNORECASE)
-    )
-    return CONTRACT if is_contract or task.tag.lower() == CONTRACT else ""
+        return _qa_label(task)
+    return CONTRACT if _is_contract(task) else ""
+
+
+def _qa_label(task: Task) -> str:
+    label = re.search(_QA_LABEL, task.title)
+    if not label:
+        return ""
+    return RED if RED in label[0].lower() else GREEN
+
+
+def _is_contract(task: Task) -> bool:
+    if task.tag:
+        return task.tag.lower() == CONTRACT
+    if "." in task.position:  # A subtask.
+        return False
+    opening = _CONTRACT_TITLE if task.slice else _CONTRACT_TITLE_IN_OWN_FILE
+    return bool(re.match(opening, task.title))
 
 
 def governing(task: Task, siblings: Sequence[Place]) -> Task:
     """A subtask is at the stage of the tagged task above it."""
-    own = next(
-        (
-            place
-            for place in siblings
-            if (place.task.title, place.task.position) == (task.title, task.position)
-        ),
-        None,
-    )
-    above = [
-        place.task
-        for place in siblings
-        if own and place.is_above(own) and (place.task.tag or stage_of(place.task))
-    ]
-    return task if task.tag or not above else above[-1]
+    own = _place_like(task, siblings)
+    if task.tag or own is None:
+        return task
+    for place in reversed(siblings):
+        if place.is_above(own) and (place.task.tag or stage_of(place.task)):
+            return place.task
+    return task
+
+
+def _place_like(task: Task, siblings: Sequence[Place]) -> Place | None:
+    """By title and position, since the siblings may be of another commit."""
+    for place in siblings:
+        if place.task.title == task.title and place.task.position == task.position:
+            return place
+    return None
 
 
 def awaited(task: Task, siblings: Sequence[Place]) -> list[Place]:
     """The unfinished tasks of its slice that must come before a task."""
     stages = _WAITS_FOR.get(stage_of(governing(task, siblings)), (CONTRACT,))
     own = next((place for place in siblings if place.task == task), None)
-    return [
-        place
-        for place in siblings
-        if not place.is_slice and place.task.mark != DONE and stage_of(place.task) in stages
-        if place.task.slice
-        or not any(other.task.slice and other.task.title == place.task.title for other in siblings)
-        if not (own and (place.is_above(own) or own.is_above(place)))
-    ]
+    titles_in_phase_file = {place.task.title for place in siblings if place.task.slice}
+    waiting = []
+    for place in siblings:
+        if place.is_slice or place.task.mark == DONE or stage_of(place.task) not in stages:
+            continue
+        if not place.task.slice and place.task.title in titles_in_phase_file:
+            continue  # A copy, in the slice's own file.
+        if own and (place.is_above(own) or own.is_above(place)):
+            continue
+        waiting.append(place)
+    return waiting

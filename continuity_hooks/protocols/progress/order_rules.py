@@ -12,46 +12,51 @@ from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.protocols.progress.addresses import Place, slice_of
+from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.order import BUILD, awaited, governing, is_qa, stage_of
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:
-    """A task is claimed out of turn: before its slice's contract is done, as BE or FE before a QA task labelled RED,
-    or as QA GREEN before BE and FE.
+    """A task is claimed out of turn: before its slice's contract is done, as BE or FE before a QA
+    task labelled RED, or as QA GREEN before BE and FE.
 
-    Code that is written before its tests gets tests that fit it. The contract is the untagged task that starts with
-    `Contract`. A task counts as done if it is so here or on the integration branch. Only new claims are judged.
+    Code that is written before its tests gets tests that fit it. The contract is the untagged task
+    that starts with `Contract`. A task counts as done if it is so here or on the integration
+    branch. Only new claims are judged.
     """
+    for claim in _new_claims(change):
+        waiting = [str(place) for place in awaited_by(claim, change)]
+        if not waiting:
+            continue
+        message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
+        advice = "take the claim back until then; for what can start now: continuity next"
+        identity = ("order", claim.path, claim.task.title)
+        yield Finding(claim.path, claim.task.line, message, advice, identity)
+
+
+def _new_claims(change: Change) -> Iterator[Claim]:
+    """A claim that was only reworded is not new."""
+    if change.standing.is_adoption:
+        return
     known = [*claims_before(change.diff), *integration_claims(change)]
-    claims = () if change.standing.is_adoption else claims_in(change.after)
-    unknown = [claim for claim in claims if not any(is_same_task(old, claim) for old in known)]
-    gained = (
-        {(gain.claim.path, gain.claim.task) for gain in additions(change)} if unknown else set()
-    )
+    unknown = []
+    for claim in claims_in(change.after):
+        if not any(is_same_task(old, claim) for old in known):
+            unknown.append(claim)
+    if not unknown:
+        return
+    gained = {(gain.claim.path, gain.claim.task) for gain in additions(change)}
     for claim in unknown:
-        if (claim.path, claim.task) not in gained and not _is_additional(claim, change):
-            continue  # Only reworded.
-        if waiting := awaited_by(claim, change):
-            message = f"{claim.owner} claims {claim.address} before {some([str(place) for place in waiting])} is done"
-            advice = "take the claim back until then; for what can start now: continuity next"
-            yield Finding(
-                claim.path,
-                claim.task.line,
-                message,
-                advice,
-                ("order", claim.path, claim.task.title),
-            )
+        if (claim.path, claim.task) in gained or _is_additional(claim, change):
+            yield claim
 
 
 def awaited_by(claim: Claim, change: Change) -> list[Place]:
     there = slice_of(claim, change.upstream.tip) if change.upstream else []
     done_there = {place.task.title for place in there if place.task.mark == DONE}
-    return [
-        place
-        for place in awaited(claim.task, slice_of(claim, change.after))
-        if place.task.title not in done_there
-    ]
+    waiting = awaited(claim.task, slice_of(claim, change.after))
+    return [place for place in waiting if place.task.title not in done_there]
 
 
 def _is_additional(claim: Claim, change: Change) -> bool:
@@ -64,39 +69,39 @@ def _is_additional(claim: Claim, change: Change) -> bool:
 def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
     """A BE or FE worker edits or deletes an existing test, in a slice that has a QA task.
 
-    The tests are QA's statement of what must hold: when they fail, the code changes. Adding a test file is fine.
-    `claims.tests` in the config says which paths are tests.
+    The tests are QA's statement of what must hold: when they fail, the code changes. Adding a test
+    file is fine. `claims.tests` in the config says which paths are tests.
     """
     if change.actor.role != WORKER:
         return
-    tests, denied = (
-        PathSet(change.config.test_patterns),
-        {denial.path for denial in denials(change)},
-    )
-    edited = [
-        path
-        for path in change.paths
-        if path in tests and path not in denied and change.before.tree.is_file(path)
-    ]
-    mine = (
-        tuple(claim for claim in live_claims(change) if claim.is_held_by(change.actor.name))
-        if edited
-        else ()
-    )
+    edited = _edited_tests(change)
+    if not edited:
+        return
+    name = change.actor.name
+    mine = tuple(claim for claim in live_claims(change) if claim.is_held_by(name))
     for path in edited:
         claims = covering(mine, path)
         if claims and all(_implements_beside_qa(claim, change) for claim in claims):
-            message = f"{change.actor.name} implements {claims[0].address}, and its slice leaves the tests to QA"
+            message = f"{name} implements {claims[0].address}, and its slice leaves the tests to QA"
             advice = f"{change.undo(path)}; change the code, or tell the lead why the test is wrong"
             yield Finding(path, None, message, advice, ("write", path))
 
 
+def _edited_tests(change: Change) -> list[str]:
+    """Without those that another rule refuses already."""
+    tests = PathSet(change.config.test_patterns)
+    denied = {denial.path for denial in denials(change)}
+    allowed = [path for path in change.paths if path in tests and path not in denied]
+    return [path for path in allowed if change.before.tree.is_file(path)]
+
+
 def _implements_beside_qa(claim: Claim, change: Change) -> bool:
-    sides = [change.before, *([change.upstream.tip] if change.upstream else [])]
-    siblings = [place for side in sides for place in slice_of(claim, side)]
-    return stage_of(governing(claim.task, siblings)) == BUILD and any(
-        is_qa(place.task) for place in siblings
-    )
+    siblings = slice_of(claim, change.before)
+    if change.upstream:
+        siblings += slice_of(claim, change.upstream.tip)
+    if stage_of(governing(claim.task, siblings)) != BUILD:
+        return False
+    return any(is_qa(place.task) for place in siblings)
 
 
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
@@ -106,34 +111,32 @@ def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
     """
     if change.actor.role != WORKER:
         return
-    closed = set().union(*map(_closed_slices, change.known_states))
+    closed: set[tuple[str, str]] = set()
+    for project in change.known_states:
+        closed |= _closed_slices(project)
     for phase, item, _ in change.after.load(load_progress).slices():
-        if item.mark == DONE and not closed & {
-            (phase.phase, item.number),
-            (phase.phase, item.title.partition(":")[2]),
-        }:
-            message = f"{change.actor.name} ticks slice {phase.phase}.{item.number}, which only a lead may do"
-            yield Finding(
-                phase.path,
-                item.line,
-                message,
-                "put its box back, and tell the lead that the tasks are done",
-            )
+        if item.mark == DONE and closed.isdisjoint(_keys_of(phase.phase, item)):
+            address = f"{phase.phase}.{item.number}"
+            message = f"{change.actor.name} ticks slice {address}, which only a lead may do"
+            advice = "put its box back, and tell the lead that the tasks are done"
+            yield Finding(phase.path, item.line, message, advice)
 
 
 def _closed_slices(project: Project) -> set[tuple[str, str]]:
+    closed: set[tuple[str, str]] = set()
+    for phase, item, _ in project.load(load_progress).slices():
+        if item.mark == DONE:
+            closed |= _keys_of(phase.phase, item)
+    return closed
+
+
+def _keys_of(phase: str, item: Slice) -> set[tuple[str, str]]:
     """By number and by name, so that renumbering a done slice does not close it anew."""
-    done = [
-        (phase.phase, item)
-        for phase, item, _ in project.load(load_progress).slices()
-        if item.mark == DONE
-    ]
-    return {
-        (phase, key)
-        for phase, item in done
-        for key in (item.number, item.title.partition(":")[2])
-        if key
-    }
+    keys = {(phase, item.number)}
+    _label, _, name = item.title.partition(":")
+    if name:
+        keys.add((phase, name))
+    return keys
 
 
 TEST_RULES = (Rule(CLAIMS, of_change=(test_edited_by_implementer,)),)

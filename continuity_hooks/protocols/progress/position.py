@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
-from continuity_hooks.protocols.progress.model import Note, Slice
+from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.tree import Progress, Sheet
 
 
@@ -18,25 +18,25 @@ class Position(NamedTuple):
 
 def resume_position(progress: Progress) -> Position | None:
     """The first `[/]`, else the next open item. A blocked slice is stepped over."""
-    unfinished = [
-        (phase, item, own)
-        for phase, item, own in progress.slices()
-        if item.mark not in (DONE, BLOCKED)
-    ]
-    begun = [
-        (phase, item, own)
-        for phase, item, own in unfinished
-        if item.mark == DOING or item.boxes.first_doing or (own and own.checklist.boxes.first_doing)
-    ]
-    return _position(*(begun or unfinished)[0]) if unfinished else None
+    first_open = None
+    for phase, item, own in progress.slices():
+        if item.mark in (DONE, BLOCKED):
+            continue
+        is_begun = item.mark == DOING or item.boxes.first_doing
+        if is_begun or (own and own.checklist.boxes.first_doing):
+            return _position(phase, item, own)
+        if first_open is None:
+            first_open = _position(phase, item, own)
+    return first_open
 
 
 def _position(phase: Sheet, item: Slice, own: Sheet | None) -> Position:
-    places = [(phase.path, item.boxes), *([(own.path, own.checklist.boxes)] if own else [])]
-    tasks = [(path, boxes.first_doing) for path, boxes in places] + [
-        (path, boxes.first_open) for path, boxes in places
-    ]
-    path, task = next(
-        ((path, task) for path, task in tasks if task), (phase.path, Note(item.line, ""))
-    )
-    return Position(phase.phase, item.number, item.title, task.text, path, task.line)
+    files = [(phase.path, item.boxes)]
+    if own:
+        files.append((own.path, own.checklist.boxes))
+    tasks = [(path, boxes.first_doing) for path, boxes in files]
+    tasks += [(path, boxes.first_open) for path, boxes in files]
+    for path, task in tasks:
+        if task:
+            return Position(phase.phase, item.number, item.title, task.text, path, task.line)
+    return Position(phase.phase, item.number, item.title, "", phase.path, item.line)

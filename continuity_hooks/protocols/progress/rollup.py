@@ -63,89 +63,68 @@ def drift_to_mend(project: Project, config: Config) -> list[Drift]:
 
 def _in_phases(progress: Progress) -> Iterator[Drift]:
     for phase in progress.phases:
-        truth, checklist = phase_tally(phase), phase.checklist
-        yield from _drift(
-            "phase-count-drift",
-            phase.path,
-            "**Progress**",
-            checklist.progress,
-            correct_count,
-            truth,
-        )
-        yield from _drift(
-            "phase-status-drift", phase.path, "**Status**", checklist.status, correct_status, truth
-        )
+        truth = phase_tally(phase)
+        path = phase.path
+        count = phase.checklist.progress
+        status = phase.checklist.status
+        yield from _drift("phase-count-drift", path, "**Progress**", count, correct_count, truth)
+        yield from _drift("phase-status-drift", path, "**Status**", status, correct_status, truth)
 
 
 def _in_slice_files(progress: Progress) -> Iterator[Drift]:
     numbers = Counter((phase.path, item.number) for phase, item, _ in progress.slices())
     for phase, item, own in progress.slices():
         is_unique = numbers[phase.path, item.number] == 1
-        if own and own.checklist.status and is_unique and not phase.checklist.unreadable:
-            truth, boxes = tally([item.mark]), own.checklist.boxes
-            if boxes.open < boxes.total and correct_status(own.checklist.status, truth):
-                truth = truth._replace(
-                    begun=True
-                )  # A wrong status must not be mended to not-started.
-            yield from _drift(
-                "slice-file-drift",
-                own.path,
-                "**Status**",
-                own.checklist.status,
-                correct_status,
-                truth,
-            )
+        if own is None or not is_unique or phase.checklist.unreadable:
+            continue
+        status = own.checklist.status
+        truth = tally([item.mark])
+        boxes = own.checklist.boxes
+        if status and boxes.open < boxes.total and correct_status(status, truth):
+            # With a box ticked, a wrong status must not be mended to not-started.
+            truth = truth._replace(begun=True)
+        yield from _drift("slice-file-drift", own.path, "**Status**", status, correct_status, truth)
 
 
 def _in_index(progress: Progress) -> Iterator[Drift]:
     path = progress.index_path
     for row, phase in progress.rows:
         if phase and not phase.checklist.unreadable:
-            subject, truth = f"the row of phase {phase.phase}", phase_tally(phase)
+            subject = f"the row of phase {phase.phase}"
+            truth = phase_tally(phase)
             yield from _drift("index-row-drift", path, subject, row.status, correct_status, truth)
             yield from _drift("index-row-drift", path, subject, row.progress, correct_count, truth)
-    is_whole = all(phase for _, phase in progress.rows) and not any(
-        p.checklist.unreadable for p in progress.phases
-    )
-    if progress.overview and is_whole:
+    has_every_file = all(phase for _, phase in progress.rows)
+    is_readable = not any(phase.checklist.unreadable for phase in progress.phases)
+    if progress.overview and has_every_file and is_readable:
+        overall = progress.overview.overall
         truth = overall_tally(progress)
-        yield from _drift(
-            "index-total-drift",
-            path,
-            "**Overall**",
-            progress.overview.overall,
-            correct_count,
-            truth,
-        )
+        yield from _drift("index-total-drift", path, "**Overall**", overall, correct_count, truth)
 
 
 def _in_tracker(project: Project) -> Iterator[Drift]:
-    path, tracker = tracker_path(project), project.load(load_tracker)
+    tracker = project.load(load_tracker)
     if tracker.unreadable:
         return
-    yield from _drift(
-        "spec-total-drift",
-        path,
-        "**Overall**",
-        tracker.overall,
-        partial(correct_count, unit="spec"),
-        tracker.tally,
-    )
-    spot, mended = tracker.completion_list, mended_completion_list(tracker)
+    path = tracker_path(project)
+    correct = partial(correct_count, unit="spec")
+    truth = tracker.tally
+    yield from _drift("spec-total-drift", path, "**Overall**", tracker.overall, correct, truth)
+    spot = tracker.completion_list
+    mended = mended_completion_list(tracker)
     if spot and mended is not None:
-        found, expected = (
-            some([line.strip("-*+ ✅") for line in text.strip().splitlines()])
-            for text in (spot.text, mended)
-        )
-        edit = spot.replaced_by(mended, path)
         yield Drift(
-            "spec-completion-drift",
-            spot.line,
-            "the list of complete shards",
-            found or "nothing",
-            expected,
-            edit,
+            rule="spec-completion-drift",
+            line=spot.line,
+            subject="the list of complete shards",
+            found=_entries_of(spot.text) or "nothing",
+            expected=_entries_of(mended),
+            edit=spot.replaced_by(mended, path),
         )
+
+
+def _entries_of(bullet_list: str) -> str:
+    return some([line.strip("-*+ ✅") for line in bullet_list.strip().splitlines()])
 
 
 def _drift(
@@ -156,6 +135,8 @@ def _drift(
     correct: Callable[[Spot, Tally], Correction | None],
     truth: Tally,
 ) -> Iterator[Drift]:
-    if spot and (correction := correct(spot, truth)):
+    if spot is None:
+        return
+    if correction := correct(spot, truth):
         edit = spot.replaced_by(correction.text, path)
         yield Drift(rule, spot.line, subject, correction.found, correction.expected, edit)

@@ -7,10 +7,18 @@ from continuity_hooks.core.change import State
 from continuity_hooks.core.model import WARNING, Finding
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
+from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.tree import link_target, load_progress
 from continuity_hooks.protocols.progress.values import is_count
 
 CRITERIA_FOR_OWN_FILE = 3
+_TICK_OR_REOPEN = "tick the box below if it is done, or reopen this one"
+
+
+def _left_open(path: str, note: Note) -> Finding:
+    line, title, child = note
+    message = f'"{shorten(title)}" is done, but "{child}" below it is open'
+    return Finding(path, line, message, _TICK_OR_REOPEN, ("left open", path, title))
 
 
 def done_with_open_children(state: State) -> Iterator[Finding]:
@@ -20,18 +28,16 @@ def done_with_open_children(state: State) -> Iterator[Finding]:
     because people defer them on purpose.
     """
     progress = state.project.load(load_progress)
-    advice = "tick the box below if it is done, or reopen this one"
     for sheet in progress.sheets:
-        notes = [(note, False) for note in sheet.checklist.done_tasks_left_open]
-        notes += [(note, True) for note in sheet.checklist.done_criteria_left_open if sheet.slice]
-        for (line, title, child), is_criterion in notes:
-            message = f'"{shorten(title)}" is done, but "{child}" below it is open'
-            finding = Finding(sheet.path, line, message, advice, ("left open", sheet.path, title))
-            yield finding._replace(severity=WARNING) if is_criterion else finding
+        for note in sheet.checklist.done_tasks_left_open:
+            yield _left_open(sheet.path, note)
+        if sheet.slice:
+            for note in sheet.checklist.done_criteria_left_open:
+                yield _left_open(sheet.path, note).as_warning()
     for phase, item, own in progress.slices():
         if own and item.mark == DONE and own.checklist.boxes.open:
             message = f"slice {item.number} is done, but {own.path} still has an open box"
-            yield Finding(phase.path, item.line, message, advice, severity=WARNING)
+            yield Finding(phase.path, item.line, message, _TICK_OR_REOPEN, severity=WARNING)
 
 
 def unindexed_phase(state: State) -> Iterator[Finding]:
@@ -72,8 +78,10 @@ def duplicate_slice(state: State) -> Iterator[Finding]:
     number; `3a` is another.
     """
     for phase in state.project.load(load_progress).phases:
+        if phase.checklist.unreadable:
+            continue
         seen = set()
-        for item in () if phase.checklist.unreadable else phase.checklist.slices:
+        for item in phase.checklist.slices:
             if item.number in seen:
                 message = f"slice {item.number} occurs more than once in phase {phase.phase}"
                 yield Finding(phase.path, item.line, message, "renumber or remove one of them")
@@ -94,7 +102,8 @@ def unreadable_progress_file(state: State) -> Iterator[Finding]:
         yield Finding(path, note.line, note.text, advice, ("unreadable", path, note.detail))
     counts = [(phase.path, phase.checklist.progress) for phase in progress.phases]
     counts += [(progress.index_path, row.progress) for row, phase in progress.rows if phase]
-    counts += [(progress.index_path, progress.overview.overall)] if progress.overview else []
+    if progress.overview:
+        counts.append((progress.index_path, progress.overview.overall))
     for path, spot in counts:
         if spot and path not in unreadable and not is_count(spot):
             message = f'the count "{shorten(spot.text)}" cannot be read'
@@ -113,11 +122,9 @@ def finished_slice_unticked(state: State) -> Iterator[Finding]:
     """
     for phase, item, own in state.project.load(load_progress).slices():
         parts = [item.boxes, own.checklist.boxes] if own else [item.boxes]
-        if (
-            item.mark != DONE
-            and any(part.total for part in parts)
-            and not any(part.open for part in parts)
-        ):
+        has_boxes = any(part.total for part in parts)
+        has_open_boxes = any(part.open for part in parts)
+        if item.mark != DONE and has_boxes and not has_open_boxes:
             message = f"all the boxes of slice {item.number} are done, but it is not ticked"
             yield Finding(
                 phase.path, item.line, message, "if it is finished, tick it, then: continuity fix"
@@ -141,12 +148,12 @@ def broken_link(state: State) -> Iterator[Finding]:
 
     Web addresses and anchors are not checked.
     """
-    progress, tree = state.project.load(load_progress), state.project.tree
+    progress = state.project.load(load_progress)
+    tree = state.project.tree
     sources = [(sheet.path, sheet.checklist.links) for sheet in progress.sheets]
-    for path, links in [
-        *sources,
-        (progress.index_path, progress.overview.links if progress.overview else ()),
-    ]:
+    if progress.overview:
+        sources.append((progress.index_path, progress.overview.links))
+    for path, links in sources:
         for link in links:
             target = link_target(path, link.text)
             is_inside = target.partition("/")[0] not in ("", ".", "..") and "\0" not in target
@@ -161,7 +168,9 @@ def slice_file_granularity(state: State) -> Iterator[Finding]:
     A slice's criteria are those in its own file, else the boxes directly under it.
     """
     for phase, item, own in state.project.load(load_progress).slices():
-        criteria = (own.checklist.boxes.criteria if own else 0) or item.boxes.criteria
+        criteria = item.boxes.criteria
+        if own and own.checklist.boxes.criteria:
+            criteria = own.checklist.boxes.criteria
         if not own and criteria >= CRITERIA_FOR_OWN_FILE:
             name = f"phase-{phase.phase.zfill(2)}-slice-{item.number.zfill(2)}.md"
             message = f"slice {item.number} has {criteria} criteria and no file of its own"
