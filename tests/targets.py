@@ -7,8 +7,8 @@ import contextlib
 import functools
 import json
 
+from continuity_hooks.adapters.clients import client_named
 from continuity_hooks.adapters.clients.bypasses import find_bypasses
-from continuity_hooks.adapters.clients.events import Event
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import Failure
 from continuity_hooks.changes.trailer import name_in_trailer
@@ -151,10 +151,12 @@ def agent_event(data):
     text = data.decode(errors="replace").replace("\0", "")
     for payload in (
         data,
-        json.dumps({"hook_event_name": "x", "tool_name": "Bash", "tool_input": {"command": text}}),
+        json.dumps(
+            {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": text}}
+        ),
     ):
         with contextlib.suppress(Failure):
-            event = Event(payload)
+            event = client_named("claude").read_event(payload)
             assert all(isinstance(path, str) for path in event.writes)
             list(find_bypasses(event.command, "/"))
 

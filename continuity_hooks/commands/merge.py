@@ -16,7 +16,7 @@ from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import clone
+from continuity_hooks.installing import clone, merge_drivers
 from continuity_hooks.judging.history import judge_range
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_text
@@ -91,7 +91,7 @@ def _merge(repo: Repository, change: Change, branch: str) -> None:
 
 def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
     _, output = repo.git.as_user(
-        *clone.merge_driver_options(), "merge", "--no-ff", "--no-commit", branch
+        *merge_drivers.options(), "merge", "--no-ff", "--no-commit", branch
     )
     with open_repository(repo.root) as merging:
         if not merging.merge_heads:

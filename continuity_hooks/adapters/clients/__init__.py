@@ -1,1 +1,83 @@
-"""The coding agents whose hooks we answer."""
+"""The coding agents whose hooks we answer, and the terms that are the same for them all."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+
+CLIENTS = {
+    "claude": "adapters.clients.claude:CLIENT",
+    "codex": "adapters.clients.codex:CLIENT",
+}
+
+# The kinds of event.
+START = "start"
+PROMPT = "prompt"
+BEFORE_TOOL = "before tool"
+BEFORE_COMPACTION = "before compaction"
+STOP = "stop"
+
+
+class UnknownPayload(CannotCheck):
+    pass
+
+
+# Event and Reply are plain classes: a NamedTuple would slow every write of an agent.
+class Event:
+    """What a client has told a hook. Its reader sets the fields that the kind has."""
+
+    agent_type = ""
+    is_subagent = False  # Whether it is a subagent that starts or stops.
+    session_key = ""  # Differs between sessions, and between the subagents of one.
+    is_continuing = False  # Whether a stop hook has already sent the agent back in this turn.
+    prompt = ""
+    command = ""  # Empty unless the tool is a shell.
+
+    def __init__(self, kind: str, name: str, folder: str) -> None:
+        self.kind = kind
+        self.name = name  # The client's own word for it.
+        self.folder = folder
+        # Each path as it was given, and whether the file is being removed.
+        self.writes: Mapping[str, bool] = {}
+
+
+class Reply:
+    def __init__(
+        self, document: dict[str, object] | None = None, error_text: str = "", status: int = 0
+    ) -> None:
+        self.document = document  # For standard output, as JSON.
+        self.error_text = error_text  # For standard error.
+        self.status = status
+
+
+class Client(Protocol):
+    settings_path: str
+    after_install: str  # What the user must still do, if anything.
+    most_context_bytes: int
+
+    def has_hooks(self, settings: bytes) -> bool: ...
+
+    def with_hooks(self, settings: bytes) -> bytes: ...
+
+    def without_hooks(self, settings: bytes) -> bytes: ...
+
+    def check_settings(self, settings: bytes) -> None:
+        """Raises `CannotCheck`, with the remedy, if they would keep our hooks from running."""
+
+    def read_event(self, payload: bytes) -> Event:
+        """Raises `UnknownPayload` for anything that it cannot read."""
+
+    def refuse(self, event: Event, reason: str) -> Reply: ...
+
+    def add_context(self, event: Event, text: str) -> Reply: ...
+
+    def send_back(self, event: Event, reason: str) -> Reply:
+        """Has an agent that is stopping go on."""
+
+    def warn_user(self, message: str) -> Reply: ...
+
+
+def client_named(name: str) -> Client:
+    client: Client = load(CLIENTS[name])
+    return client

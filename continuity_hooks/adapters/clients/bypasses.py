@@ -6,11 +6,19 @@ from typing import NamedTuple
 
 from continuity_hooks.adapters.clients.command_lines import Invocation, invocations, moved
 
-_KEY, _REDIRECTION = "core.hookspath", "a change of core.hooksPath"
-_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_WITH_VALUE = """--message --file --author --date --trailer --fixup --squash --reuse-message --reedit-message --template
-    --cleanup --pathspec-from-file --push-option --strategy --strategy-option"""
+_HOOKS_PATH = "core.hookspath"
+_REDIRECTION = "a change of core.hooksPath"
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "pull")
+_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_LONG_WITH_VALUE = (
+    *("--message", "--file", "--author", "--date", "--trailer", "--fixup", "--squash"),
+    *("--reuse-message", "--reedit-message", "--template", "--cleanup", "--pathspec-from-file"),
+    *("--push-option", "--strategy", "--strategy-option"),
+)
+_NO_VERIFY = ("--no-verify", "--no-verif", "--no-veri")  # Git takes any unique start of an option.
+# Such as -anmText: switches, then perhaps one option that takes the rest as its value.
+_SHORT_OPTIONS = r"(?s)-(?P<switches>[^-mFCctuSX]*)(?P<option>[mFCctuSX]?)(?P<value>.*)"
+_SHORT_NEEDING_VALUE = ("m", "F", "C", "c", "t", "X")  # The value of -u and -S is optional.
 
 
 class Bypass(NamedTuple):
@@ -19,77 +27,98 @@ class Bypass(NamedTuple):
     agent: str  # The name that the command line itself sets, if any.
 
 
+class _GitCommand(NamedTuple):
+    folder: str
+    global_values: list[str]  # Of the options before the verb.
+    verb: str
+    arguments: list[str]
+
+
 def find_bypasses(line: str, folder: str) -> Iterator[Bypass]:
-    for git in (
-        invocation for invocation in invocations(line, folder) if invocation.program == "git"
-    ):
-        folder, settings, (verb, *arguments) = _parts(git)
-        if what := _bypass(verb, arguments, settings, git.variables):
-            yield Bypass(what, folder, git.variables.get("CONTINUITY_AGENT", ""))
+    for call in invocations(line, folder):
+        if call.program != "git":
+            continue
+        git = _git_command(call)
+        if what := _bypass_in(git, call.variables):
+            yield Bypass(what, git.folder, call.variables.get("CONTINUITY_AGENT", ""))
 
 
-def _parts(git: Invocation) -> tuple[str, list[str], list[str]]:
-    """Its folder, the values of git's own options, and the verb with its arguments."""
-    words, folder, values = iter(git.arguments), git.folder, list[str]()
+def _git_command(call: Invocation) -> _GitCommand:
+    folder = call.folder
+    values: list[str] = []
+    words = iter(call.arguments)
     for word in words:
         if not word.startswith("-"):
-            return folder, values, [word, *words]
-        values.append(next(words, "") if word in _GLOBAL_WITH_VALUE else word.partition("=")[2])
-        folder = moved(folder, values[-1]) if word == "-C" else folder
-    return folder, values, [""]
+            return _GitCommand(folder, values, word, list(words))
+        _, _, value = word.partition("=")
+        if word in _GLOBAL_WITH_VALUE:
+            value = next(words, "")
+        if word == "-C":
+            folder = moved(folder, value)
+        values.append(value)
+    return _GitCommand(folder, values, "", [])
 
 
-def _bypass(
-    verb: str, arguments: list[str], settings: list[str], variables: Mapping[str, str]
-) -> str:
-    if verb not in _VERBS_WITH_HOOKS:
-        return _REDIRECTION if verb == "config" and _changes_hooks_path(arguments) else ""
-    given = (
-        *settings,
-        *(value for key, value in variables.items() if key.startswith("GIT_CONFIG_")),
-    )
-    if any(_KEY in setting.lower() for setting in given):
+def _bypass_in(git: _GitCommand, variables: Mapping[str, str]) -> str:
+    if git.verb == "config" and _changes_hooks_path(git.arguments):
         return _REDIRECTION
-    for key, value in variables.items():
-        if (key in ("HUSKY", "LEFTHOOK") and value in ("0", "false")) or (
-            key == "SKIP" and "continuity" in value
-        ):
-            return f"{key}={value}"
-    return f"git {verb} --no-verify" if _skips_hooks(verb, arguments) else ""
+    if git.verb not in _VERBS_WITH_HOOKS:
+        return ""
+    from_variables = [value for name, value in variables.items() if name.startswith("GIT_CONFIG_")]
+    if any(_HOOKS_PATH in setting.lower() for setting in git.global_values + from_variables):
+        return _REDIRECTION
+    for name, value in variables.items():
+        if _turns_a_manager_off(name, value):
+            return f"{name}={value}"
+    if _has_no_verify(git):
+        return f"git {git.verb} --no-verify"
+    return ""
 
 
-def _skips_hooks(verb: str, arguments: list[str]) -> bool:
-    words, is_skipping = iter(arguments), False
+def _turns_a_manager_off(variable: str, value: str) -> bool:
+    if variable in ("HUSKY", "LEFTHOOK"):
+        return value in ("0", "false")
+    return variable == "SKIP" and "continuity" in value
+
+
+def _has_no_verify(git: _GitCommand) -> bool:
+    is_skipping = False
+    words = iter(git.arguments)
     for word in words:
         if word == "--":
             break
-        if word in (
-            "--no-verify",
-            "--no-verif",
-            "--no-veri",
-            "--verify",
-        ):  # Git takes any unique start of an option.
-            is_skipping = word != "--verify"
-        elif flags := re.fullmatch(r"(?s)-([^-mFCctuSX]*)([mFCctuSX]?)(.*)", word):
-            is_skipping = is_skipping or (verb == "commit" and "n" in flags[1])
-            if (
-                (flags[2] and flags[2] not in "uS" and not flags[3])
-                or word in _WITH_VALUE.split()
-                or (verb, word) == ("push", "-o")
-            ):
-                next(words, "")
+        if word == "--verify":
+            is_skipping = False
+        elif _means_no_verify(git.verb, word):
+            is_skipping = True
+        if _takes_next_word(git.verb, word):
+            next(words, "")
     return is_skipping
+
+
+def _means_no_verify(verb: str, word: str) -> bool:
+    if word in _NO_VERIFY:
+        return True
+    short = re.fullmatch(_SHORT_OPTIONS, word)
+    return verb == "commit" and short is not None and "n" in short["switches"]
+
+
+def _takes_next_word(verb: str, word: str) -> bool:
+    if word in _LONG_WITH_VALUE or (verb == "push" and word == "-o"):
+        return True
+    short = re.fullmatch(_SHORT_OPTIONS, word)
+    return short is not None and short["option"] in _SHORT_NEEDING_VALUE and not short["value"]
 
 
 def _changes_hooks_path(arguments: list[str]) -> bool:
     words = [word.lower() for word in arguments]
-    if "core" in words and any(
-        word.lstrip("-") in ("remove-section", "rename-section") for word in words
-    ):
+    actions = [word.lstrip("-") for word in words]  # Both `--unset` and `unset` are in use.
+    if "core" in words and ("remove-section" in actions or "rename-section" in actions):
         return True
-    if _KEY not in words or any(
-        word.lstrip("-").startswith("get") for word in words[: words.index(_KEY)]
-    ):
+    if _HOOKS_PATH not in words:
         return False
-    has_value = any(not word.startswith("-") for word in words[words.index(_KEY) + 1 :])
-    return has_value or any(word.lstrip("-").startswith("unset") for word in words)
+    key_at = words.index(_HOOKS_PATH)
+    if any(action.startswith("get") for action in actions[:key_at]):
+        return False
+    has_value = any(not word.startswith("-") for word in words[key_at + 1 :])
+    return has_value or any(action.startswith("unset") for action in actions)

@@ -9,11 +9,19 @@ from typing import NamedTuple
 from continuity_hooks.formats.shell import UNKNOWN, commands
 
 _MOST_NESTING = 5
+_MOST_VARIABLES = 32
+_LONGEST_PATH = 4096
 _KEPT_VARIABLES = ("CONTINUITY_AGENT", "GIT_CONFIG_", "HUSKY", "LEFTHOOK", "SKIP")
-_MOST_VARIABLES, _LONGEST_PATH = 32, 4096
 _KEYWORDS = ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "export")
-_WRAPPERS = "env command exec sudo time timeout nice nohup stdbuf xargs uv poetry pipenv pdm hatch npx npm pnpm yarn"
+# Programs that run the rest of their command line.
+_WRAPPERS = (
+    *("env", "command", "exec", "sudo", "time", "timeout", "nice", "nohup", "stdbuf", "xargs"),
+    *("uv", "poetry", "pipenv", "pdm", "hatch", "npx", "npm", "pnpm", "yarn"),
+)
+_WRAPPER_OPTIONS_WITH_VALUE = ("-u", "-I", "-C")
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_ASSIGNMENT = r"(?s)(?P<name>\w+)=(?P<value>.*)"
+_SCRIPT_FLAG = r"-\w{0,9}c\w?"  # Such as -c, -lc or -ce.
 
 
 class Invocation(NamedTuple):
@@ -26,74 +34,87 @@ class Invocation(NamedTuple):
 def invocations(
     line: str, folder: str, inherited: Mapping[str, str] | None = None, depth: int = 0
 ) -> Iterator[Invocation]:
-    exported, earlier = dict(inherited or {}), list[str]()
-    outer: list[tuple[str, dict[str, str]]] = []
-    has_scratch = (
-        "mktemp" in line
-    )  # Then a folder that only the shell knows is that one, outside any repository.
+    exported = inherited or {}
+    earlier_folders: list[str] = []
+    outer_shells: list[tuple[str, Mapping[str, str]]] = []
+    has_scratch_folder = "mktemp" in line
     for typed, operator in commands(line):
-        words = [
-            "-" if w == "$OLDPWD" else os.devnull if has_scratch and w.startswith(UNKNOWN) else w
-            for w in typed
-        ]
-        own, (program, *arguments) = _split(words)
-        variables = dict(list({**exported, **own}.items())[-_MOST_VARIABLES:])
-        if not program:
-            exported = variables
-        elif program == "unset":
-            exported = {key: value for key, value in exported.items() if key not in arguments}
-        elif earlier and (program == "popd" or (program, arguments) == ("cd", ["-"])):
-            folder = earlier.pop()
-        elif program in ("cd", "pushd") and arguments:
-            earlier.append(folder)
-            folder = moved(folder, arguments[-1])
-        elif depth < _MOST_NESTING and (script := _script(program, arguments)):
-            yield from invocations(script, folder, variables, depth + 1)
+        words = [_expanded(word, has_scratch_folder) for word in typed]
+        call = _invocation(words, folder, exported)
+        script = _script_of(call)
+        if not call.program:
+            exported = call.variables
+        elif call.program == "unset":
+            exported = {name: exported[name] for name in exported if name not in call.arguments}
+        elif earlier_folders and _goes_back(call):
+            folder = earlier_folders.pop()
+        elif call.program in ("cd", "pushd") and call.arguments:
+            earlier_folders.append(folder)
+            folder = moved(folder, call.arguments[-1])
+        elif script and depth < _MOST_NESTING:
+            yield from invocations(script, folder, call.variables, depth + 1)
         else:
-            yield Invocation(program, arguments, folder, variables)
+            yield call
         if operator == "(":
-            outer.append((folder, exported))
-        elif operator == ")" and outer:
-            folder, exported = outer.pop()
+            outer_shells.append((folder, exported))
+        elif operator == ")" and outer_shells:
+            folder, exported = outer_shells.pop()
 
 
 def moved(folder: str, target: str) -> str:
     """A folder that only the shell knows is taken to be in the same worktree."""
-    return (
-        folder
-        if UNKNOWN in target
-        else os.path.join(folder, os.path.expanduser(target))[:_LONGEST_PATH]
-    )
+    if UNKNOWN in target:
+        return folder
+    return os.path.join(folder, os.path.expanduser(target))[:_LONGEST_PATH]
 
 
-def _split(words: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The variables of interest that a command sets, and its program with the arguments."""
-    variables, is_wrapped = dict[str, str](), False
+def _expanded(word: str, has_scratch_folder: bool) -> str:
+    if word == "$OLDPWD":
+        return "-"
+    if has_scratch_folder and word.startswith(UNKNOWN):
+        return os.devnull  # It is taken for the scratch folder, which is in no repository.
+    return word
+
+
+def _invocation(words: list[str], folder: str, exported: Mapping[str, str]) -> Invocation:
+    """Its program is empty if the command only sets variables."""
+    variables = dict(exported)
+    is_wrapped = False
     for at, word in enumerate(words):
         program = os.path.basename(word).removesuffix(".exe")
-        is_option = (
-            word.startswith("-")
-            or word[:1].isdigit()
-            or word == "run"
-            or words[at - 1] in ("-u", "-I", "-C")
-        )
-        if assignment := re.match(r"(?s)(\w+)=(.*)", word):
-            variables |= (
-                {assignment[1]: assignment[2][:_LONGEST_PATH]}
-                if word.startswith(_KEPT_VARIABLES)
-                else {}
-            )
-        elif program in _WRAPPERS.split():
+        if assignment := re.match(_ASSIGNMENT, word):
+            if word.startswith(_KEPT_VARIABLES):
+                variables[assignment["name"]] = assignment["value"][:_LONGEST_PATH]
+        elif program in _WRAPPERS:
             is_wrapped = True
-        elif word not in _KEYWORDS and not (is_wrapped and is_option):
-            return variables, [program, *words[at + 1 :]]
-    return variables, [""]
+        elif is_wrapped and _belongs_to_wrapper(word, previous=words[at - 1]):
+            continue
+        elif word not in _KEYWORDS:
+            return Invocation(program, words[at + 1 :], folder, _latest(variables))
+    return Invocation("", [], folder, _latest(variables))
 
 
-def _script(program: str, arguments: list[str]) -> str:
-    if program == "eval":
-        return " ".join(arguments)
-    after_c = (
-        script for flag, script in pairwise(arguments) if re.fullmatch(r"-\w{0,9}c\w?", flag)
-    )
-    return next(after_c, "") if program in _SHELLS else ""
+def _latest(variables: dict[str, str]) -> dict[str, str]:
+    """Each command copies them, so without a limit a long line would take quadratic time."""
+    return dict(list(variables.items())[-_MOST_VARIABLES:])
+
+
+def _belongs_to_wrapper(word: str, previous: str) -> bool:
+    """As in `timeout -v 30`, `uv run` and `sudo -u NAME`."""
+    if word.startswith("-") or word[:1].isdigit():
+        return True
+    return word == "run" or previous in _WRAPPER_OPTIONS_WITH_VALUE
+
+
+def _goes_back(call: Invocation) -> bool:
+    return call.program == "popd" or (call.program == "cd" and call.arguments == ["-"])
+
+
+def _script_of(call: Invocation) -> str:
+    if call.program == "eval":
+        return " ".join(call.arguments)
+    if call.program in _SHELLS:
+        for flag, script in pairwise(call.arguments):
+            if re.fullmatch(_SCRIPT_FLAG, flag):
+                return script
+    return ""

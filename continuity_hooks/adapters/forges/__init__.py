@@ -1,17 +1,27 @@
-"""The forges whose CI jobs we write and judge."""
+"""The forges whose CI jobs we write and judge. Each is a module that satisfies `model.Forge`."""
 
-import re
+from typing import TYPE_CHECKING
 
+from continuity_hooks.base.lazy import load
 from continuity_hooks.git.objects import Commit
 
-_BY_GITLAB = "\nSee merge request "
-_FORGE_COMMITTER = r"(?i)<noreply@git(hub|lab)\.com$|^git(hub|lab)( enterprise)? <noreply@"
+if TYPE_CHECKING:
+    from continuity_hooks.adapters.forges.model import Forge
+
+FORGES = {
+    "github": "adapters.forges.github",
+    "gitlab": "adapters.forges.gitlab",
+}
+
+
+def all_forges() -> "list[Forge]":
+    return [load(module) for module in FORGES.values()]
 
 
 def is_made_by_a_forge(commit: Commit) -> bool:
-    return bool(re.search(_FORGE_COMMITTER, commit.committer)) or _BY_GITLAB in commit.message
+    return any(forge.has_made(commit) for forge in all_forges())
 
 
 def merges_a_squash(merge: Commit) -> bool:
     """Whether its forge may have squashed a request into the one commit that it merges."""
-    return _BY_GITLAB in merge.message
+    return any(forge.merges_a_squash(merge) for forge in all_forges())

@@ -1,70 +1,103 @@
-"""`continuity agent-hook claude|codex`: what an agent's hooks run, with the event on standard input.
+"""`continuity agent-hook CLIENT`: what an agent's hooks run, with the event on standard input.
 
-Status 2 stops the agent's call, so here it means a refusal and nothing else.
+A client may take a failing status for a refusal, so a fault of ours never ends with one.
 """
 
+import io
 import os
 import sys
 
-from continuity_hooks.adapters.clients.events import TOOLS, Event, UnknownPayload
+from continuity_hooks.adapters.clients import (
+    BEFORE_TOOL,
+    CLIENTS,
+    Client,
+    Event,
+    Reply,
+    UnknownPayload,
+    client_named,
+)
 from continuity_hooks.base.errors import Failure, describe
-from continuity_hooks.reports.terminal import note, show_failure, show_reply
+from continuity_hooks.reports.terminal import note, show, show_failure, show_reply
 
-REFUSED = 2
-_USAGE = f"usage: continuity agent-hook {'|'.join(TOOLS)}, with the event as JSON on standard input"
+_USAGE = (
+    f"usage: continuity agent-hook {'|'.join(CLIENTS)}, with the event as JSON on standard input"
+)
+_ADVICE = "mend what the hook reports (continuity check shows it), or ask the lead for a waiver"
 
 
 def run(arguments: list[str]) -> int:
-    if len(arguments) != 1 or arguments[0] not in TOOLS:
+    if len(arguments) != 1 or arguments[0] not in CLIENTS:
         note(_USAGE)
         return 0
+    client = client_named(arguments[0])
     try:
-        event = Event(sys.stdin.buffer.read())
-        if event.name == "PreToolUse":
-            return _before_write(event) or _before_command(event)
-        from continuity_hooks.commands.hooks.agent_session import on_session_event
-
-        on_session_event(arguments[0], event)
+        event = client.read_event(sys.stdin.buffer.read())
+        return _send(_reply_to(client, event))
     except UnknownPayload as error:
         note(f"nothing was checked: {error.message}")
-    except Exception as error:  # The commit hook still stands.
-        cause = (
-            describe(error)
-            if isinstance(error, Failure | OSError)
-            else f"{type(error).__name__}: {error}"
-        )
-        note(f"nothing was checked: {cause}")
-        show_reply(
-            {"systemMessage": f"continuity: nothing was checked: {cause}"}
-        )  # The tools hide standard error.
-    return 0
-
-
-def _before_write(event: Event) -> int:
-    if not (writes := event.writes):
         return 0
+    except Exception as error:  # The commit hook still stands.
+        message = f"nothing was checked: {_cause_of(error)}"
+        note(message)
+        return _send(client.warn_user(f"continuity: {message}"))
+
+
+def _reply_to(client: Client, event: Event) -> Reply:
+    if event.kind != BEFORE_TOOL:
+        from continuity_hooks.commands.hooks.agent_session import reply_to_session_event
+
+        return reply_to_session_event(client, event)
+    if reason := _reason_against_writes(event) or _reason_against_command(event):
+        return client.refuse(event, reason)
+    return Reply()
+
+
+def _send(reply: Reply) -> int:
+    for line in reply.error_text.splitlines():
+        show(line, sys.stderr)
+    if reply.document is not None:
+        show_reply(reply.document)
+    return reply.status
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, Failure | OSError):
+        return describe(error)
+    return f"{type(error).__name__}: {error}"
+
+
+def _reason_against_writes(event: Event) -> str:
+    if not event.writes:
+        return ""
     from continuity_hooks.judging.agent_writes import judge_writes
 
-    if not (findings := judge_writes(event.folder, writes, event.agent_type)):
-        return 0
+    findings = judge_writes(event.folder, event.writes, event.agent_type)
+    if not findings:
+        return ""
+    from contextlib import redirect_stderr
+
     from continuity_hooks.core.model import Verdict
     from continuity_hooks.reports.verdict import show_findings
 
-    show_findings(Verdict(tuple(findings)), sys.stderr)
-    note("this write was stopped before it happened, so there is nothing to restore")
-    return REFUSED
+    with redirect_stderr(io.StringIO()) as reason:  # The client chooses where it goes.
+        show_findings(Verdict(tuple(findings)), sys.stderr)
+        note("this write was stopped before it happened, so there is nothing to restore")
+    return reason.getvalue()
 
 
-def _before_command(event: Event) -> int:
+def _reason_against_command(event: Event) -> str:
     if "git" not in event.command.lower():
-        return 0
+        return ""
     from continuity_hooks.adapters.clients.bypasses import find_bypasses
 
     for bypass in find_bypasses(event.command, event.folder):
+        from contextlib import redirect_stderr
+
         from continuity_hooks.changes.agent_identity import worker_in
 
         if worker := worker_in(os.path.realpath(bypass.folder), event.agent_type, bypass.agent):
-            advice = "mend what the hook reports (continuity check shows it), or ask the lead for a waiver"
-            show_failure(f"{bypass.what} would skip the hooks, and {worker} is a worker", advice)
-            return REFUSED
-    return 0
+            problem = f"{bypass.what} would skip the hooks, and {worker} is a worker"
+            with redirect_stderr(io.StringIO()) as reason:
+                show_failure(problem, _ADVICE)
+            return reason.getvalue()
+    return ""

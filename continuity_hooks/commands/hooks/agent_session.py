@@ -1,8 +1,8 @@
-"""The events of `continuity agent-hook` that are not about a tool call. None of them refuses anything."""
+"""The events of `continuity agent-hook` that are not about a tool call. None refuses anything."""
 
 import os
 
-from continuity_hooks.adapters.clients.events import Event, UnknownPayload
+from continuity_hooks.adapters.clients import BEFORE_COMPACTION, PROMPT, START, Client, Event, Reply
 from continuity_hooks.base.wording import quote
 from continuity_hooks.changes.agent_identity import SUBAGENT, agent_at_head, worktree_of
 from continuity_hooks.changes.identity import VARIABLE
@@ -11,46 +11,49 @@ from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.modes import USES_MODES
-from continuity_hooks.reports.terminal import printable, show_reply
+from continuity_hooks.reports.terminal import printable
 from continuity_hooks.status import open_claims
 
-# Claude Code cuts at 10,000 characters, and Codex at about 2,500 tokens.
-MOST_BYTES = {"claude": 9500, "codex": 6000}
-_EVENTS = (
-    "SessionStart",
-    "SubagentStart",
-    "UserPromptSubmit",
-    "PreCompact",
-    "Stop",
-    "SubagentStop",
-)
+_LONGEST_LINE = 1000
+_CUT_NOTE = "\n(cut; the rest: continuity resume)"
+_ROOM_FOR_CUT_NOTE = 100
 
 
-def on_session_event(tool: str, event: Event) -> None:
-    if event.name not in _EVENTS:
-        raise UnknownPayload(f"{event.name} is not an event that it handles")
-    if not (root := worktree_of(os.path.realpath(event.folder))):
-        return
+def reply_to_session_event(client: Client, event: Event) -> Reply:
+    root = worktree_of(os.path.realpath(event.folder))
+    if not root:
+        return Reply()
     with open_repository(root) as repo:
-        if event.name == "PreCompact":
-            _before_compaction(repo)
-        elif (change := agent_at_head(repo, event.agent_type)) is None:
-            return
-        elif event.name == "UserPromptSubmit":
-            _add_context(tool, event, _mode_advice(repo, change, event.text("prompt")))
-        elif (
-            event.name.startswith("Subagent")
-            and change.actor.name.casefold() != event.agent_type.casefold()
-        ):
-            return  # A helper of the agent, with no work of its own.
-        elif event.name.endswith("Start"):
-            _add_context(tool, event, _briefing(repo, change))
-        elif reason := open_claims.reminder(repo, change, event):
-            show_reply({"decision": "block", "reason": printable(reason)})
+        if event.kind == BEFORE_COMPACTION:
+            _save_checkpoint(repo)
+            reply = Reply()
+        else:
+            change = agent_at_head(repo, event.agent_type)
+            if change is None or _is_about_a_helper(event, change):
+                return Reply()
+            reply = _reply_to_agent(client, event, repo, change)
         repo.cache.save()
+    return reply
 
 
-def _before_compaction(repo: Repository) -> None:
+def _is_about_a_helper(event: Event, change: Change) -> bool:
+    """A subagent that does not act under its own name has no work of its own."""
+    return event.is_subagent and change.actor.name.casefold() != event.agent_type.casefold()
+
+
+def _reply_to_agent(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
+    if event.kind == START:
+        return _with_context(client, event, _briefing(repo, change))
+    if event.kind == PROMPT:
+        return _with_context(client, event, _mode_advice(repo, change, event.prompt))
+    if event.is_continuing:
+        return Reply()
+    if reason := open_claims.reminder(repo, change, event.session_key):
+        return client.send_back(event, printable(reason))
+    return Reply()
+
+
+def _save_checkpoint(repo: Repository) -> None:
     from continuity_hooks.editing import checkpointing
     from continuity_hooks.engine.config import is_active, open_project
     from continuity_hooks.git.disk import DiskTree
@@ -61,28 +64,29 @@ def _before_compaction(repo: Repository) -> None:
 
 def _briefing(repo: Repository, change: Change) -> list[str]:
     from continuity_hooks.reports import resume
-    from continuity_hooks.reports.identity import identity_lines
     from continuity_hooks.status.summary import summarise
 
+    about_agent = [line[:_LONGEST_LINE] for line in _about_agent(repo, change)]
+    summary = summarise(repo, actor=change.actor)
+    return [*about_agent, "", *resume.text_lines(summary)]
+
+
+def _about_agent(repo: Repository, change: Change) -> list[str]:
+    from continuity_hooks.reports.identity import identity_lines
+
     who, *rights = identity_lines(change)
-    lines = [f"This agent is {who}", *(rights if change.actor.name else ())]
+    lines = [f"This agent is {who}"]
+    if change.actor.name:
+        lines += rights
     committed = {claim.address for claim in held_claims(change)}
-    fresh = [
-        claim for claim in open_claims.open_claims(repo, change) if claim.address not in committed
-    ]
-    lines += [
-        f"it holds task {claim.address}, not committed yet: {', '.join(claim.files)}"
-        for claim in fresh
-    ]
+    for claim in open_claims.open_claims(repo, change):
+        if claim.address not in committed:
+            files = ", ".join(claim.files)
+            lines.append(f"it holds task {claim.address}, not committed yet: {files}")
     if change.actor.source == SUBAGENT:
-        lines.append(
-            f"git hooks cannot see that type, so its commands need: {VARIABLE}={quote(change.actor.name)}"
-        )
-    return [
-        *(line[:1000] for line in lines),
-        "",
-        *resume.text_lines(summarise(repo, actor=change.actor)),
-    ]
+        setting = f"{VARIABLE}={quote(change.actor.name)}"
+        lines.append(f"git hooks cannot see that type, so its commands need: {setting}")
+    return lines
 
 
 def _mode_advice(repo: Repository, change: Change, prompt: str) -> list[str]:
@@ -97,18 +101,17 @@ def _mode_advice(repo: Repository, change: Change, prompt: str) -> list[str]:
     advice = advise(prompt, session)
     if not advice.route and not advice.warnings:
         return []
-    reading = (
-        f"This worktree is in {session.mode or 'no'} mode. A keyword guess at the prompt's intent:"
-    )
-    return [reading, *advice_lines(advice, session)]
+    mode = session.mode or "no"
+    heading = f"This worktree is in {mode} mode. A keyword guess at the prompt's intent:"
+    return [heading, *advice_lines(advice, session)]
 
 
-def _add_context(tool: str, event: Event, lines: list[str]) -> None:
+def _with_context(client: Client, event: Event, lines: list[str]) -> Reply:
     text = "\n".join(map(printable, lines))
-    if len(text.encode()) > MOST_BYTES[tool]:
-        text = (
-            text.encode()[: MOST_BYTES[tool] - 100].decode(errors="ignore")
-            + "\n(cut; the rest: continuity resume)"
-        )
-    if text:
-        show_reply({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
+    if not text:
+        return Reply()
+    data = text.encode()
+    if len(data) > client.most_context_bytes:
+        start = data[: client.most_context_bytes - _ROOM_FOR_CUT_NOTE]
+        text = start.decode(errors="ignore") + _CUT_NOTE
+    return client.add_context(event, text)

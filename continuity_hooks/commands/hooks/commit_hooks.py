@@ -1,6 +1,6 @@
 """What the hooks around a commit do."""
 
-from continuity_hooks.adapters.managers import framework
+from continuity_hooks.adapters import managers
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes import trailer
 from continuity_hooks.changes.here import empty_change
@@ -29,10 +29,11 @@ def pre_commit(repo: Repository) -> int:
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
-        trailer.leave_name_for_shim(repo, staged.change.actor.name if staged else "")
+        committer = staged.change.actor.name if staged else ""
+        trailer.leave_name_for_shim(repo, committer)
         runner = Runner(note, repo.environment_for_commands)
         verdict = finish_commit(
-            repo, staged, runner, lambda path: framework.obstacle_under_lefthook(repo, path)
+            repo, staged, runner, lambda path: managers.obstacle_to_stamping(repo, path)
         )
         show_findings(verdict)
     repo.cache.save()
@@ -57,10 +58,12 @@ def pre_merge_commit(repo: Repository) -> int:
 
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
-    head, tree = repo.tree(repo.head), staged_tree(repo)
-    config = usable_config(head) or usable_config(tree) or DEFAULT_CONFIG
-    before, after = (open_project(side, config.layout) for side in (head, tree))
-    if (is_active(before) or is_active(after)) and (
-        name := empty_change(repo, before, config).actor.name
-    ):
+    head = repo.tree(repo.head)
+    staged = staged_tree(repo)
+    config = usable_config(head) or usable_config(staged) or DEFAULT_CONFIG
+    before = open_project(head, config.layout)
+    after = open_project(staged, config.layout)
+    if not is_active(before) and not is_active(after):
+        return
+    if name := empty_change(repo, before, config).actor.name:
         trailer.add_trailer(repo, message_file, name)

@@ -1,14 +1,14 @@
 """`continuity framework-hook ID`: the entries of `.pre-commit-hooks.yaml`."""
 
-import os
-
-from continuity_hooks.adapters.managers import framework
+from continuity_hooks.adapters import managers
+from continuity_hooks.adapters.managers import pre_commit as framework
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes import trailer
 from continuity_hooks.changes.staged import read_staged
 from continuity_hooks.commands.hooks.git_hook import post_checkout
 from continuity_hooks.commands.scopes import judge
 from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import is_committing
@@ -19,12 +19,10 @@ from continuity_hooks.reports.verdict import show_findings, show_scope
 
 def run(arguments: list[str]) -> int:
     if arguments != ["refresh"]:  # It rejects nothing, so it proves nothing.
-        framework.answer_probe()
+        managers.answer_probe()
     if arguments == ["resume"]:
-        old_head, flag = (
-            os.environ.get(f"PRE_COMMIT_{name}", "") for name in ("FROM_REF", "CHECKOUT_TYPE")
-        )
-        return post_checkout(old_head, flag, framework.stashed_paths)
+        old_head = framework.head_before_checkout()
+        return post_checkout(old_head, framework.checkout_flag(), framework.stashed_paths)
     with open_repository() as repo:
         match arguments:
             case [name] if name in ("check", FROZEN, CLAIMS, DRIFT):
@@ -41,22 +39,27 @@ def run(arguments: list[str]) -> int:
 
 def _check(repo: Repository, group: str) -> int:
     range_ = framework.requested_range()
-    verdict = (
-        judge_staged(read_staged(repo))
-        if is_committing()
-        else judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
-    )
-    if group != "check" and (verdict.findings or verdict.skipped):
-        names = {name for name, rule in all_rules().items() if rule.group == group}
-        verdict = verdict._replace(
-            findings=tuple(finding for finding in verdict.findings if finding.rule in names),
-            skipped=tuple(entry for entry in verdict.skipped if entry.rule in names),
-        )
+    if is_committing():
+        verdict = judge_staged(read_staged(repo))
+    else:
+        verdict = judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
+    if group != "check":
+        verdict = _only_group(verdict, group)
     show_findings(verdict)
     if range_:
         show_scope(verdict)
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _only_group(verdict: Verdict, group: str) -> Verdict:
+    if not verdict.findings and not verdict.skipped:  # Then the rules need not be loaded.
+        return verdict
+    names = {name for name, rule in all_rules().items() if rule.group == group}
+    return verdict._replace(
+        findings=tuple(finding for finding in verdict.findings if finding.rule in names),
+        skipped=tuple(entry for entry in verdict.skipped if entry.rule in names),
+    )
 
 
 def _refresh(repo: Repository) -> int:

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from continuity_hooks.core.model import ERROR
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.installing.diagnosis import diagnose
+from continuity_hooks.installing.results import Result
 from continuity_hooks.reports.terminal import show, show_json
 
 
@@ -17,8 +18,14 @@ def run(options: Namespace) -> int:
         results = list(diagnose(repo))
     if options.format == "json":
         show_json({"checks": [result._asdict() for result in results]})
-    for subject, status, message, advice in results if options.format == "text" else ():
-        show(f"{status:<9}{subject}: {message}", mark=(status, status))
-        if advice:
-            show(f"{'':<9}help: {advice}")
+    else:
+        for result in results:
+            _show_result(result)
     return int(any(result.status == ERROR for result in results))
+
+
+def _show_result(result: Result) -> None:
+    status = result.status
+    show(f"{status:<9}{result.subject}: {result.message}", mark=(status, status))
+    if result.help:
+        show(f"{'':<9}help: {result.help}")

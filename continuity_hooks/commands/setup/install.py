@@ -1,11 +1,12 @@
 """`continuity install`"""
 
-import itertools
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
+from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.working import working_state
-from continuity_hooks.git.repository import open_repository
+from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.installing import agent_settings, clone
 from continuity_hooks.reports.terminal import show
 
@@ -14,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument(
         "--agent",
-        choices=agent_settings.SETTINGS,
+        choices=CLIENTS,
         action="append",
         default=[],
         help="hook into this coding agent too",
@@ -26,16 +27,20 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository(allow_bare=True) as repo:
-        if options.server:
-            lines = clone.install_on_server(repo)
-        elif repo.is_bare:
-            raise Refused(
-                "this repository has no working tree", "for a server: continuity install --server"
-            )
-        else:
-            state = working_state(repo)
-            agents = (agent_settings.install_agent(repo, tool) for tool in options.agent)
-            lines = itertools.chain(*agents, clone.install(repo, state))
-        for line in lines:
+        for line in _install(repo, options):
             show(line)
     return 0
+
+
+def _install(repo: Repository, options: Namespace) -> Iterator[str]:
+    if options.server:
+        yield from clone.install_on_server(repo)
+        return
+    if repo.is_bare:
+        raise Refused(
+            "this repository has no working tree", "for a server: continuity install --server"
+        )
+    state = working_state(repo)
+    for name in options.agent:
+        yield from agent_settings.install_agent(repo, name)
+    yield from clone.install(repo, state)

@@ -1,9 +1,10 @@
 """`continuity uninstall`"""
 
-import itertools
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
-from continuity_hooks.git.repository import open_repository
+from continuity_hooks.adapters.clients import CLIENTS
+from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.installing import agent_settings, clone
 from continuity_hooks.reports.terminal import show
 
@@ -11,7 +12,7 @@ from continuity_hooks.reports.terminal import show
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
-        choices=agent_settings.SETTINGS,
+        choices=CLIENTS,
         action="append",
         help="take out only this coding agent's hooks",
     )
@@ -19,10 +20,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository(allow_bare=True) as repo:
-        agents = (
-            agent_settings.uninstall_agent(repo, tool)
-            for tool in options.agent or agent_settings.SETTINGS
-        )
-        for line in itertools.chain(*agents, () if options.agent else clone.uninstall(repo)):
+        for line in _uninstall(repo, options):
             show(line)
     return 0
+
+
+def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:
+    for name in options.agent or CLIENTS:
+        yield from agent_settings.uninstall_agent(repo, name)
+    if not options.agent:
+        yield from clone.uninstall(repo)

@@ -1,0 +1,145 @@
+"""GitHub, and its Actions."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from continuity_hooks.adapters.forges.model import (
+    SOURCE_ARGUMENT,
+    UNKNOWN,
+    USE_A_RANGE,
+    Job,
+    JobFile,
+)
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.model import Tree
+from continuity_hooks.git.objects import Commit
+
+CI_NAME = "GitHub Actions"
+_JOB_PATH = ".github/workflows/continuity.yml"
+_BRANCHES = "refs/heads/"
+# Such as "GitHub <noreply@github.com", or "GitHub Enterprise <noreply@" and a company's host.
+_COMMITTER = r"(?i)<noreply@github\.com$|^github( enterprise)? <noreply@"
+# The branch on which the merge queue tries a request out.
+_QUEUE_BRANCH = r"gh-readonly-queue/(?P<target>.+)/pr-\d+-(?P<base>[0-9a-f]{40,})"
+
+_JOB = """\
+name: continuity
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [{branch}]
+
+permissions:
+  contents: read
+
+jobs:
+  continuity:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Install continuity-hooks
+        env:
+          CONTINUITY_SOURCE: {source}
+        run: |
+          pipx install {install}
+      - name: Judge the commits
+        run: continuity check --ci --format github
+"""
+
+Event = dict[str, Any]
+
+
+def has_made(commit: Commit) -> bool:
+    return bool(re.search(_COMMITTER, commit.committer))
+
+
+def merges_a_squash(merge: Commit) -> bool:
+    return False  # It squashes or merges, never both.
+
+
+def job_file(tree: Tree, branch: str, source: str) -> JobFile:
+    # In a filter of branches, these two characters have a meaning.
+    pattern = branch.replace("+", "\\+").replace("!", "\\!")
+    value = json.dumps(source) if source else "${{ vars.CONTINUITY_SOURCE }}"
+    text = _JOB.format(branch=json.dumps(pattern), source=value, install=SOURCE_ARGUMENT)
+    return JobFile(_JOB_PATH, text.encode())
+
+
+def job(variables: Mapping[str, str]) -> Job | None:
+    kind = variables.get("GITHUB_EVENT_NAME")
+    if not kind:
+        return None
+    event = _read_event(variables.get("GITHUB_EVENT_PATH", ""))
+    default_branch = _field(event, "repository.default_branch")
+    if kind.startswith("pull_request"):
+        return _pull_request(event, variables, default_branch)
+    if kind == "merge_group":
+        return _merge_group(event, variables, default_branch)
+    return _on_a_ref(kind, event, variables, default_branch)
+
+
+def _pull_request(event: Event, variables: Mapping[str, str], default_branch: str) -> Job:
+    branch = _field(event, "pull_request.head.ref") or variables.get("GITHUB_HEAD_REF")
+    target = _field(event, "pull_request.base.ref") or variables.get("GITHUB_BASE_REF")
+    if not branch or not target:
+        raise CannotCheck("the pull request's event names no head or base branch")
+    merge = variables.get("GITHUB_SHA") or "HEAD"
+    base = _field(event, "pull_request.base.sha")
+    tip = _field(event, "pull_request.head.sha") or f"{merge}^2"
+    return Job(branch, base, tip, default_branch, target, merge)
+
+
+def _merge_group(event: Event, variables: Mapping[str, str], default_branch: str) -> Job:
+    target = _field(event, "merge_group.base_ref").removeprefix(_BRANCHES)
+    base = _field(event, "merge_group.base_sha")
+    if not target or not base:
+        raise CannotCheck("the merge queue's event names no base")
+    tip = _field(event, "merge_group.head_sha") or variables.get("GITHUB_SHA", "")
+    return Job(target, base, tip, default_branch)
+
+
+def _on_a_ref(kind: str, event: Event, variables: Mapping[str, str], default_branch: str) -> Job:
+    """A push, or a run that a schedule or a person has started."""
+    ref = variables.get("GITHUB_REF", "")
+    if kind == "push":
+        ref = _field(event, "ref") or ref
+    if not ref:
+        raise CannotCheck(f"the {kind} event names no ref", USE_A_RANGE)
+    branch = ""
+    if ref.startswith(_BRANCHES) and not event.get("deleted"):
+        branch = ref.removeprefix(_BRANCHES)
+    commit = variables.get("GITHUB_SHA") or "HEAD"
+    if queue := re.fullmatch(_QUEUE_BRANCH, branch):
+        return Job(queue["target"], queue["base"], commit, default_branch)
+    if kind != "push":
+        return Job(branch, "", commit, default_branch)
+    base = _field(event, "before") or UNKNOWN
+    tip = _field(event, "after") or commit
+    return Job(branch, base, tip, default_branch)
+
+
+def _read_event(path: str) -> Event:
+    try:
+        event = json.loads(storage.read_file(path) or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise CannotCheck(f"{path}, the event of this job, is not valid JSON: {error}") from None
+    return event if isinstance(event, dict) else {}
+
+
+def _field(event: Event, dotted_path: str) -> str:
+    """Empty unless the event has text there."""
+    value: Any = event
+    for key in dotted_path.split("."):
+        if not isinstance(value, dict):
+            return ""
+        value = value.get(key)
+    return value if isinstance(value, str) else ""

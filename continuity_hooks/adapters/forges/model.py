@@ -1,0 +1,47 @@
+"""What we ask of a forge."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from continuity_hooks.core.model import Tree
+from continuity_hooks.git.objects import Commit
+
+UNKNOWN = "0" * 40
+USE_A_RANGE = "use: --range BASE..TIP"
+SOURCE_VARIABLE = "CONTINUITY_SOURCE"
+# The shell word that a job gives to pip. It fails the job if the variable is not set.
+SOURCE_ARGUMENT = (
+    f'"${{{SOURCE_VARIABLE}:?set it to where pip finds continuity-hooks, such as git+URL@COMMIT}}"'
+)
+
+
+class Job(NamedTuple):
+    """A push, or with a `target` a request to merge. With no `branch` there is nothing to judge."""
+
+    branch: str
+    base: str  # The commit before a push, or the target's. Empty if the job has no range.
+    tip: str
+    default_branch: str
+    target: str = ""
+    merge: str = ""  # The merge that the forge has made on trial.
+
+
+class JobFile(NamedTuple):
+    path: str
+    data: bytes
+    included_by: str = ""  # The project's own pipeline, if the user must edit it to run this job.
+    advice: tuple[str, ...] = ()
+
+
+class Forge(Protocol):
+    CI_NAME: str
+
+    def job(self, variables: Mapping[str, str]) -> Job | None:
+        """None unless these are the variables of one of its jobs."""
+
+    def job_file(self, tree: Tree, branch: str, source: str) -> JobFile:
+        """`source` is where pip finds us, or empty if the user must set that."""
+
+    def has_made(self, commit: Commit) -> bool: ...
+
+    def merges_a_squash(self, merge: Commit) -> bool: ...
