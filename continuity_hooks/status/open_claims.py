@@ -2,7 +2,6 @@
 
 import time
 
-from continuity_hooks.adapters.clients.events import Event
 from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
 from continuity_hooks.claims.live import binding_claims
@@ -35,12 +34,8 @@ def _is_among(claim: Claim, claims: list[Claim]) -> bool:
     return any(claim.grants & other.grants for other in claims)
 
 
-def reminder(repo: Repository, change: Change, session_key: str | Event) -> str:
+def reminder(repo: Repository, change: Change, session_key: str) -> str:
     """Empty if nothing is open, or this agent has been told in this session."""
-    if not isinstance(session_key, str):
-        if session_key.is_continuing:
-            return ""
-        session_key = f"{session_key.text('session_id')} {session_key.text('agent_id')}"
     key = f"{session_key} {change.actor.name}"
     told = storage.read_record(repo.own_path(_REMINDED))
     if key in told:

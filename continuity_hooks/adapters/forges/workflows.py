@@ -36,15 +36,3 @@ def _own_source() -> str:
     if "vcs_info" not in origin or url.scheme != "https" or "@" in url.netloc:
         return ""
     return f"git+{url.geturl()}@{origin['vcs_info']['commit_id']}"
-
-
-# Only `init` uses what follows. It goes once that calls `job_file`.
-GITLAB_PATH = ".gitlab-ci.yml"
-GITLAB_INCLUDE = ".gitlab/continuity.yml"
-own_source = _own_source
-__all__ = ["CHOICES", "FORGES", "SOURCE_VARIABLE", "job_file"]
-
-
-def workflow(forge_name: str, tree: Tree, branch: str) -> tuple[str, bytes]:
-    job = job_file(forge_name, tree, branch)
-    return job.path, job.data

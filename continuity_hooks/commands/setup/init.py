@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from continuity_hooks.adapters.forges import workflows
+from continuity_hooks.adapters.forges.model import JobFile
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.changes.here import empty_change
@@ -35,7 +36,9 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="set these protocols up too",
     )
-    parser.add_argument("--ci", choices=workflows.FORGES, help="write a job that runs `check --ci`")
+    parser.add_argument(
+        "--ci", choices=workflows.CHOICES, help="write a job that runs `check --ci`"
+    )
     parser.add_argument(
         "--no-install", action="store_true", help="write the files, but install no hooks"
     )
@@ -49,7 +52,7 @@ def run(options: Namespace) -> int:
     with open_repository() as repo:
         _write_files(repo, command, protocols)
         state = working_state(repo)
-        job_path = _write_job(repo, state, options.ci) if options.ci else ""
+        job = _write_job(repo, state, options.ci) if options.ci else None
         protocol_files.ignore_private_folders(repo, state.project.layout, protocols)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
         try:
@@ -57,7 +60,7 @@ def run(options: Namespace) -> int:
                 for line in clone.install(repo, state):
                     show(line)
         finally:
-            for line in _advice(repo, state, protocol_files.set_ups(protocols), job_path):
+            for line in _advice(repo, state, protocol_files.set_ups(protocols), job):
                 show(line)
     return 0
 
@@ -71,28 +74,29 @@ def _write_files(repo: Repository, command: str, protocols: list[str]) -> None:
             show(f"wrote {path}")
 
 
-def _write_job(repo: Repository, state: State, forge: str) -> str:
-    """Returns the job's path."""
-    path, data = workflows.workflow(forge, state.project.tree, state.integration_branch or "main")
-    if repo.read_working(path) is not None:
-        show(f"{path} exists, and is left as it is")
-        return path
+def _write_job(repo: Repository, state: State, forge: str) -> JobFile:
+    job = workflows.job_file(forge, state.project.tree, state.integration_branch or "main")
+    if repo.read_working(job.path) is not None:
+        show(f"{job.path} exists, and is left as it is")
+        return job
     with repo.snapshot_lock():
-        repo.write_working(path, data)
-    show(f"wrote {path}")
-    return path
+        repo.write_working(job.path, job.data)
+    show(f"wrote {job.path}")
+    return job
 
 
-def _advice(repo: Repository, state: State, set_ups: list[SetUp], job_path: str) -> Iterator[str]:
+def _advice(
+    repo: Repository, state: State, set_ups: list[SetUp], job: JobFile | None
+) -> Iterator[str]:
     yield ""
     yield from _what_to_configure(state, set_ups)
-    if job_path:
-        yield from _what_the_job_needs(job_path)
+    if job:
+        yield from job.advice
     for set_up in set_ups:
         if set_up.first_step:
             yield set_up.first_step
     yield from _who_may_commit(repo, state)
-    if paths := _paths_to_commit(repo, state.project.layout, set_ups, job_path):
+    if paths := _paths_to_commit(repo, state.project.layout, set_ups, job):
         listed = " ".join(map(quote, paths))
         yield f"Commit the set-up: git add {listed} && git commit -m 'Adopt continuity-hooks'"
 
@@ -109,16 +113,6 @@ def _what_to_configure(state: State, set_ups: list[SetUp]) -> Iterator[str]:
         advice = set_up.config_advice(state.config) if set_up.config_advice else ""
         if advice:
             yield advice
-
-
-def _what_the_job_needs(job_path: str) -> Iterator[str]:
-    if job_path == workflows.GITLAB_INCLUDE:
-        yield f"Add this to {workflows.GITLAB_PATH}: include: [{{local: {job_path}}}]"
-    if not workflows.own_source():
-        yield (
-            f"Set the CI variable {workflows.SOURCE_VARIABLE} "
-            "to where pip finds continuity-hooks: git+URL@COMMIT"
-        )
 
 
 def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
@@ -140,11 +134,11 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
 
 
 def _paths_to_commit(
-    repo: Repository, layout: Layout, set_ups: list[SetUp], job_path: str
+    repo: Repository, layout: Layout, set_ups: list[SetUp], job: JobFile | None
 ) -> list[str]:
     places = [CONFIG_PATH, ATTRIBUTES_PATH, layout[STATE_FILE], ".pre-commit-config.yaml"]
-    if job_path:
-        places.append(job_path)
+    if job:
+        places.append(job.path)
     for set_up in set_ups:
         places += [layout[place] for place in set_up.committed]
     uncommitted = uncommitted_paths(repo)
@@ -152,6 +146,6 @@ def _paths_to_commit(
     for folder in places:
         if any(path.startswith(f"{folder}/") for path in uncommitted):
             paths.append(folder)
-    if workflows.GITLAB_INCLUDE in paths:
-        paths.append(workflows.GITLAB_PATH)
+    if job and job.included_by and job.path in paths:
+        paths.append(job.included_by)
     return paths
