@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import BE_CLAIM, BE_REVOKED, FE_CLAIM, FE_FREE, PHASE, ROOT, Repo
+from support.pull_requests import Forge, make_server
 
 GIT_CONFIG = """\
 [user]
@@ -17,7 +18,10 @@ auto = false
 detachedHead = false
 sparseIndexExpanded = false
 """
-FORGES_AND_AGENTS = ("GITHUB_", "GITLAB_", "CI_", "CLAUDE")
+FORGES_AND_AGENTS = (
+    *("GITHUB_", "GITLAB_", "GITEA_", "CI_"),
+    *("AI_AGENT", "CLAUDE", "CODEX", "COPILOT", "CURSOR", "GEMINI", "OPENCODE"),
+)
 SETTINGS = ("SKIP", "EDITOR", "VISUAL", "NO_COLOR")
 REAL_HOME = Path.home()
 QUICK_STRIDE = 10
@@ -145,3 +149,15 @@ def published(sealed_session, tmp_path_factory):
         shutil.copy(ROOT / name, repo.path)
     repo.commit("Publish")
     return repo
+
+
+@pytest.fixture(scope="session")
+def server_template(template, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    return make_server(Repo.copy_of(template, folder), folder / "server.git")
+
+
+@pytest.fixture
+def forge(server_template, tmp_path):
+    """The pull-request flow, on a bare repository."""
+    return Forge(server_template, tmp_path)

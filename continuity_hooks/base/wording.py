@@ -44,6 +44,11 @@ def quote(word: str) -> str:
     return shlex.quote(word)
 
 
+def as_argument(path: str) -> str:
+    """A path for one of our own commands, which must not take it for an option."""
+    return quote(f"./{path}" if path.startswith("-") else path)
+
+
 def git_on_path(command: str, path: str) -> str:
     """A git command that acts on this path alone, even if its name looks like a pattern."""
     has_wildcard = any(character in path for character in "*?[\\")

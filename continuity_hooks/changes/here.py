@@ -54,23 +54,29 @@ def change_on(
 ) -> Change:
     repo = commits.repo
     integration = integration_branch(repo, config)
-    upstream, tip = _upstream(commits, parents, integration)
+    tips = refs.branch_tips(repo, integration) if parents else []
+    upstream, tip = _upstream(commits, parents, tips)
     evidence = local_evidence(repo)
     if fallback and fallback.name and not evidence.name:
         evidence = evidence._replace(name=fallback.name, source=fallback.source)
-    if upstream:
+    if upstream and not config.has_pull_requests:
         evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
     policy = usable_config(diff.before.tree) or usable_config(commits.tree(first_of(parents)))
-    branch = Branch(repo.branch, integration, upstream)
+    claims = None
+    if config.uses_claims_branch:
+        from continuity_hooks.changes.claims_branch import open_claims_branch
+
+        claims_branch = open_claims_branch(commits, integration, tips)
+        claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
+    branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
     return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
 
 
 def _upstream(
-    commits: Commits, parents: Sequence[str], integration: str
+    commits: Commits, parents: Sequence[str], tips: list[refs.Tip]
 ) -> tuple[Upstream | None, str]:
     """With its commit. On the integration branch itself it is the remote's, if that has news."""
     repo = commits.repo
-    tips = refs.branch_tips(repo, integration) if parents else []
     if not tips:
         return None, ""
     ref, tip = tips[0]

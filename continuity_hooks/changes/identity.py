@@ -28,6 +28,7 @@ class Evidence(NamedTuple):
     # Claims of the integration branch that named this branch: in the past, and in a later state.
     former_claims: Callable[[], Sequence[Claim]] = tuple
     later_claims: Sequence[Claim] = ()
+    is_agent: Callable[[], bool] = bool
 
 
 def checked_name(name: str, source: str) -> str:
@@ -50,7 +51,15 @@ def local_evidence(repo: Repository) -> Evidence:
     if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
         return Evidence(name, VARIABLE, repo.author_email)
     name = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
-    return Evidence(name, "`continuity whoami --set`", repo.author_email)
+    return Evidence(
+        name, "`continuity whoami --set`", repo.author_email, is_agent=_is_run_by_an_agent
+    )
+
+
+def _is_run_by_an_agent() -> bool:
+    from continuity_hooks.adapters.clients.variables import is_run_by_an_agent  # Guests only.
+
+    return is_run_by_an_agent()
 
 
 def session_id(actor: Actor) -> str:
@@ -81,14 +90,14 @@ def _by_email(config: Config, evidence: Evidence) -> Actor:
     has_addresses = any("@" in lead for lead in config.leads)  # Asking git would take a process.
     if has_addresses and config.is_lead(evidence.email()):
         return Actor(LEAD, "", "the author's e-mail")
-    return Actor()
+    return Actor(is_agent=config.has_pull_requests and evidence.is_agent())
 
 
 def _claims_naming_branch(
     diff: Diff, config: Config, branch: Branch, evidence: Evidence
 ) -> tuple[list[Claim], list[Claim]]:
     """The claims that identify the committer, and those of them that have ended."""
-    if branch.name in ("", branch.integration):
+    if branch.name in ("", branch.integration) or branch.is_ignored:
         return [], []
 
     def naming(claims: Iterable[Claim]) -> list[Claim]:
@@ -96,6 +105,9 @@ def _claims_naming_branch(
 
     if current := naming(claims_held_on(branch, diff)) or naming(claims_before(diff)):
         return current, []
+    if branch.claims and (former := branch.claims.former()):
+        latest = list(former[-1:])
+        return latest, latest
     at_fork = claims_in(branch.upstream.fork) if branch.upstream else []
     if ended := naming(at_fork) or naming(evidence.former_claims()):
         return ended, ended
@@ -124,4 +136,6 @@ def _is_revoked(worker: Actor, diff: Diff, branch: Branch, ended: list[Claim]) -
 
 
 def _is_finished(claim: Claim, diff: Diff) -> bool:
+    if claim.file:
+        return not claim.file.is_given_up
     return any(task.mark == DONE for task in tasks_like(claim, diff.before))

@@ -5,11 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.changes.trailer import name_in_trailer
+from continuity_hooks.claims.outline import is_done_in
 from continuity_hooks.claims.sources import tasks_in
 from continuity_hooks.core.change import Upstream
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.config import open_project
+from continuity_hooks.git import refs
 from continuity_hooks.git.activity import Work, last_change, work_since
 from continuity_hooks.git.repository import Repository
 
@@ -21,7 +25,9 @@ def idle_seconds(
     later_work = cache(partial(work_since, repo))
     seconds = []
     for claim in claims:
-        if upstream and claim.ref == upstream.ref:
+        if claim.file:
+            seconds.append(_idle_on_its_branch(repo, claim))
+        elif upstream and claim.ref == upstream.ref:
             seconds.append(_idle(repo, claim, upstream.ref, upstream.tip, later_work))
         else:
             seconds.append(_idle(repo, claim, "", project, later_work))
@@ -30,6 +36,8 @@ def idle_seconds(
 
 def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:
     """Since the line with its flag was committed."""
+    if claim.file:
+        return _since(claim.file.made)
     ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
     changed = last_change(repo, ref, claim.path, claim.task.line, claim.task.line)
     if changed is None:
@@ -52,6 +60,16 @@ def _idle(
     files = PathSet(claim.files)
     times = [work.time for work in later_work(commit) if _is_on(work, claim, files)]
     return _since(max([made, *times]))
+
+
+def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
+    """A claim that is done there is in review, which takes as long as it takes."""
+    times = [since for _, since in file_of(claim).covered]
+    for tip in refs.branch_tips(repo, claim.branch):
+        if is_done_in(claim, open_project(repo.tree(tip.commit))):
+            return 0
+        times.append(repo.objects.commit(tip.commit).time)
+    return _since(max(times, default=file_of(claim).made))
 
 
 def _last_line(claim: Claim, project: Project) -> int:

@@ -1,5 +1,6 @@
 """Who may write what. It knows no task format and no storage."""
 
+from continuity_hooks.core.change import Change
 from continuity_hooks.core.declaration import Pack
 
 WRITES = Pack(
@@ -7,3 +8,12 @@ WRITES = Pack(
     also_judges=lambda change: True,
     unanswerable="claims.write_rules:unanswerable",
 )
+
+
+def _may_move_tasks(change: Change) -> bool:
+    if not change.config.uses_claims_branch:
+        return False
+    return any(map(change.is_bookkeeping, change.touched))
+
+
+LOST_TASKS = Pack("claims.lost_tasks:RULES", also_judges=_may_move_tasks)

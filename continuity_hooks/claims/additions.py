@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import within
-from continuity_hooks.claims.live import held_claims, known_claims
+from continuity_hooks.claims.live import held_claims, is_same_task, known_claims
 from continuity_hooks.claims.sources import claims_in, tasks_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.model import Tree
@@ -31,6 +31,8 @@ def additions(change: Change) -> list[Addition]:
 
 def live_claims(change: Change) -> list[Claim]:
     """Those before the change, and those that it may add. One that it releases still counts."""
+    if change.standing.branch.is_ignored:
+        return []
     allowed = [addition.claim for addition in additions(change) if not addition.objection]
     return [*held_claims(change), *allowed]
 
@@ -48,17 +50,25 @@ def _objection(claim: Claim, change: Change) -> str:
         return ""
     if not claim.is_held_by(change.actor.name):
         return f"a worker claims only for itself, with `owner: {change.actor.name}`"
-    if not _was_open(claim, change):
-        return "only a lead may widen a claim or take one over"
-    upstream = change.upstream
-    if upstream and any(task.mark != OPEN for task in tasks_like(claim, upstream.tip)):
-        return f"the task is not free on {upstream.ref}"
+    if not _serves_itself(claim, change):
+        if not _was_open(claim, change):
+            return "only a lead may widen a claim or take one over"
+        upstream = change.upstream
+        if upstream and any(task.mark != OPEN for task in tasks_like(claim, upstream.tip)):
+            return f"the task is not free on {upstream.ref}"
     if not all(is_single_file(pattern, change.after.tree) for pattern in claim.files):
         return "a worker claims single files; only a lead may grant a wildcard or a folder"
     others = [other for other in held_claims(change) if not other.is_held_by(claim.owner)]
     if claim.branch and any(other.branch == claim.branch for other in others):
         return f"the branch {claim.branch} is another agent's"
     return ""
+
+
+def _serves_itself(claim: Claim, change: Change) -> bool:
+    """Whether the worker widens a claim that it still holds, as the config allows."""
+    if not change.config.self_service or change.actor.revoked:
+        return False
+    return any(is_same_task(held, claim) for held in held_claims(change))
 
 
 def _was_open(claim: Claim, change: Change) -> bool:

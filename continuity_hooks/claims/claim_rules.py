@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from continuity_hooks.base.patterns import overlap
 from continuity_hooks.base.wording import duration, shorten, some
 from continuity_hooks.claims.additions import additions
-from continuity_hooks.claims.frozen import frozen_paths
+from continuity_hooks.claims.frozen import frozen_paths, is_shared
 from continuity_hooks.claims.live import (
     claims_before,
     grants_in,
     grants_of,
     held_claims,
     integration_claims,
+    is_own,
     is_same_task,
     known_claims,
     revoked_grants,
@@ -20,8 +21,9 @@ from continuity_hooks.claims.live import (
 )
 from continuity_hooks.claims.sources import claims_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change, State
-from continuity_hooks.core.model import Finding, Tree
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Finding, Project, Tree
+from continuity_hooks.core.tasks import DONE, Claim
 
 
 def overlapping_claims(state: State) -> Iterator[Finding]:
@@ -31,7 +33,7 @@ def overlapping_claims(state: State) -> Iterator[Finding]:
     those of the integration branch. One owner's claims may overlap.
     """
     live = without(claims_in(state.project), revoked_grants(state.upstream))
-    return _overlaps(itertools.combinations(live, 2), state.project.tree)
+    return _overlaps(itertools.combinations(live, 2), state.project.tree, state.config)
 
 
 def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
@@ -39,7 +41,7 @@ def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
     elsewhere = without(integration_claims(change), here)
     if elsewhere:
         added = [addition.claim for addition in additions(change)]
-        yield from _overlaps(itertools.product(elsewhere, added), change.after.tree)
+        yield from _overlaps(itertools.product(elsewhere, added), change.after.tree, change.config)
 
 
 def frozen_file_claimed(state: State) -> Iterator[Finding]:
@@ -48,13 +50,17 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
     No claim can unfreeze a file: that takes `frozen.allow`, in an earlier commit, or a waiver. A
     wide pattern such as `src/**` is fine: the frozen files under it stay frozen.
     """
-    advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for claim in claims_in(state.project):
-        for pattern in claim.files:
-            if pattern.rstrip("/") in frozen_paths(state.config):
-                message = f"{claim.owner} claims {pattern}, which is frozen"
-                facts = ("frozen", claim.owner.casefold(), pattern)
-                yield Finding(claim.path, claim.files_line, message, advice, facts)
+        yield from frozen_files_in(claim, state.config)
+
+
+def frozen_files_in(claim: Claim, config: Config) -> Iterator[Finding]:
+    advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
+    for pattern in claim.files:
+        if pattern.rstrip("/") in frozen_paths(config):
+            message = f"{claim.owner} claims {pattern}, which is frozen"
+            facts = ("frozen", claim.owner.casefold(), pattern)
+            yield Finding(claim.path, claim.files_line, message, advice, facts)
 
 
 def stale_claim(state: State) -> Iterator[Finding]:
@@ -64,8 +70,7 @@ def stale_claim(state: State) -> Iterator[Finding]:
     runs from the last commit that changed the task or was its owner's, on any branch. It depends on
     the clock, so only `check --all` judges it.
     """
-    for claim in claims_in(state.project):
-        idle = state.idle_seconds.get((claim.path, claim.task.line), 0)
+    for claim, idle in state.idle_claims:
         if idle > state.config.stale_hours * 3600:
             message = f"{claim.owner}'s claim on {claim.address} has been idle for {duration(idle)}"
             advice = f"if the agent is gone: continuity recover {claim.address}"
@@ -78,7 +83,7 @@ def claim_widened(change: Change) -> Iterator[Finding]:
 
     Otherwise any rejection could be undone by editing `files:`. A worker may claim, for itself and
     file by file, a task that was `[ ]` and is free on the integration branch. It may also narrow or
-    release its claim.
+    release its claim. With `claims.self_service`, it may add free, unfrozen single files to it.
     """
     if change.actor.role == WORKER:
         yield from _forbidden_additions(change)
@@ -114,11 +119,11 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     """A worker changes or removes a task that another agent has claimed, or one of its subtasks.
 
     A tick on someone else's task reports work that nobody checked. Moving or reformatting the task
-    is fine.
+    is fine. In the pull-request flow a guest may edit a claimed task, but not finish it.
     """
-    if change.actor.role != WORKER:
+    if change.actor.role != WORKER and not change.is_by_a_guest:
         return
-    foreign = [claim for claim in held_claims(change) if not claim.is_held_by(change.actor.name)]
+    foreign = [claim for claim in held_claims(change) if not is_own(claim, change)]
     one_for_each_task = {(claim.task_id, claim.owner): claim for claim in foreign}
     untouched = {claim.task.fingerprint for claim in claims_in(change.after)}
     for claim in one_for_each_task.values():
@@ -144,9 +149,15 @@ def _is_edited(claim: Claim, change: Change, untouched: set[str]) -> bool:
     # The claim is not in these files, so its task is compared instead.
     if claim.path not in change.paths or change.is_conflicted(claim.path):
         return False
+    if change.is_by_a_guest:
+        return _is_ticked(claim, change.after) and not _is_ticked(claim, change.before)
     old_versions = {task.fingerprint for task in tasks_like(claim, change.before)}
     new_versions = {task.fingerprint for task in tasks_like(claim, change.after)}
     return not old_versions <= new_versions
+
+
+def _is_ticked(claim: Claim, project: Project) -> bool:
+    return any(task.mark == DONE for task in tasks_like(claim, project))
 
 
 def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:
@@ -163,12 +174,16 @@ def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[s
             yield theirs, ours
 
 
-def _overlaps(pairs: Iterable[tuple[Claim, Claim]], tree: Tree) -> Iterator[Finding]:
+def _overlaps(
+    pairs: Iterable[tuple[Claim, Claim]], tree: Tree, config: Config
+) -> Iterator[Finding]:
     advice = "give the path to one of them, or run the two tasks in turn"
     for first, second in pairs:
         if first.is_held_by(second.owner):
             continue
         for theirs, ours in shared_patterns(first, second, tree):
+            if is_shared(theirs, config) or is_shared(ours, config):
+                continue
             message = (
                 f"{second.owner} claims {ours}, but {first.owner} holds {theirs} ({first.place})"
             )

@@ -1,28 +1,29 @@
-"""Which paths are frozen."""
+"""Which paths are frozen, and which are shared."""
 
 from functools import cache
 
-from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.patterns import PathSet, within
 from continuity_hooks.core.config import CONFIG_PATH, Config
 
 _PACKAGE_FILES = """
-    package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock
-    bun.lockb deno.json deno.jsonc deno.lock pyproject.toml setup.py setup.cfg requirements*.txt Pipfile
-    Pipfile.lock poetry.lock uv.lock pdm.lock Cargo.toml Cargo.lock go.mod go.sum go.work Gemfile Gemfile.lock
-    composer.json composer.lock pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts
-    gradle.lockfile *.csproj packages.lock.json Package.swift Package.resolved Podfile Podfile.lock
-    pubspec.yaml pubspec.lock mix.exs mix.lock
+    package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml
+    bun.lock bun.lockb deno.json deno.jsonc deno.lock pyproject.toml setup.py setup.cfg
+    requirements*.txt Pipfile Pipfile.lock poetry.lock uv.lock pdm.lock Cargo.toml Cargo.lock go.mod
+    go.sum go.work Gemfile Gemfile.lock composer.json composer.lock pom.xml build.gradle
+    build.gradle.kts settings.gradle settings.gradle.kts gradle.lockfile *.csproj packages.lock.json
+    Package.swift Package.resolved Podfile Podfile.lock pubspec.yaml pubspec.lock mix.exs mix.lock
 """
 _TOOL_CONFIGS = """
-    tsconfig*.json jsconfig*.json angular.json astro.config.* babel.config.* next.config.* nuxt.config.*
-    postcss.config.* remix.config.* rollup.config.* svelte.config.* tailwind.config.* vite.config.*
-    vitest.config.* jest.config.* vue.config.* webpack.config.* .env .env.*
+    tsconfig*.json jsconfig*.json angular.json astro.config.* babel.config.* next.config.*
+    nuxt.config.* postcss.config.* remix.config.* rollup.config.* svelte.config.* tailwind.config.*
+    vite.config.* vitest.config.* jest.config.* vue.config.* webpack.config.* .env .env.*
 """
 _CHECK_SWITCHES = ".pre-commit-config.yaml .gitattributes"
 _FROM_THE_ROOT = """
-    src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/ azure-pipelines.yml
-    Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json .claude/settings.local.json
-    .codex/hooks.json .codex/config.toml .cursor/hooks.json .gemini/settings.json
+    src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/
+    azure-pipelines.yml Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json
+    .claude/settings.local.json .codex/hooks.json .codex/config.toml .cursor/hooks.json
+    .gemini/settings.json
 """
 AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
 FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split())
@@ -39,11 +40,16 @@ class Frozen:
         self.always = PathSet(config.frozen_always)
 
     def __contains__(self, path: str) -> bool:
-        return (
-            (path in self._defaults and path not in self._allowed)
-            or path in self._extended
-            or path in self.always
-        )
+        if path in self._extended or path in self.always:
+            return True
+        return path in self._defaults and path not in self._allowed
 
 
 frozen_paths = cache(Frozen)
+
+
+def is_shared(pattern: str, config: Config) -> bool:
+    """Whether anyone may write all that it covers. A frozen path stays frozen."""
+    if not any(within(pattern, shared) for shared in config.shared):
+        return False
+    return pattern not in frozen_paths(config)

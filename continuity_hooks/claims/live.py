@@ -46,12 +46,23 @@ def held_claims(change: Change) -> list[Claim]:
 
 def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
     """The same, for a change whose author is not known yet."""
-    here = [claim._replace(ref=branch.name or "HEAD") for claim in claims_before(diff)]
-    if branch.upstream is None:
-        return here
-    decided = _claims_of(branch.upstream)
-    known = grants_of(decided) | grants_in(branch.upstream.fork)
-    return [*decided, *without(here, known)]
+    if branch.is_ignored:
+        return []
+    claims = [claim._replace(ref=branch.name or "HEAD") for claim in claims_before(diff)]
+    if branch.upstream:
+        decided = _claims_of(branch.upstream)
+        known = grants_of(decided) | grants_in(branch.upstream.fork)
+        claims = [*decided, *without(claims, known)]
+    if branch.claims:
+        claims += branch.claims.binding
+    return claims
+
+
+def is_own(claim: Claim, change: Change) -> bool:
+    """On the claims branch, two agents may share a name, so the branch must fit too."""
+    if claim.file and claim.branch and change.branch not in ("", claim.branch):
+        return False
+    return claim.is_held_by(change.actor.name)
 
 
 def binding_claims(change: Change) -> list[Claim]:

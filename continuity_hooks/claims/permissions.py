@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from continuity_hooks.base.patterns import covers
+from continuity_hooks.base.patterns import covers, path_set
 from continuity_hooks.claims.additions import live_claims
 from continuity_hooks.claims.frozen import frozen_paths
-from continuity_hooks.claims.live import released_here
+from continuity_hooks.claims.live import is_own, released_here
 from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.tasks import Claim
 
 IS_FROZEN, IS_FOREIGN, IS_OUTSIDE = "frozen", "foreign", "outside"
@@ -25,6 +26,7 @@ def denials(change: Change) -> tuple[Denial, ...]:
     paths = [path for path in change.paths if not _is_free_for_all(path, change)]
     if not paths:
         return ()
+    _require_readable_claims(change)
     live = live_claims(change)
     if not change.diff.is_guarded and not live:
         return ()
@@ -42,7 +44,20 @@ def covering(claims: Iterable[Claim], path: str) -> list[Claim]:
 
 
 def _is_free_for_all(path: str, change: Change) -> bool:
-    return path in change.standing.exempt or change.is_bookkeeping(path)
+    if path in change.standing.exempt or change.is_bookkeeping(path):
+        return True
+    return path in path_set(change.config.shared) and path not in frozen_paths(change.config)
+
+
+def _require_readable_claims(change: Change) -> None:
+    """A claim that cannot be read may cover anything. Only a lead may write anything."""
+    branch = change.standing.branch
+    if not branch.claims or not branch.claims.problems:
+        return
+    if change.actor.role != LEAD and not branch.is_ignored:
+        from continuity_hooks.core.branch_claims import unreadable
+
+        raise unreadable(branch.claims.problems[0])
 
 
 def _for_lead(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
@@ -56,22 +71,33 @@ def _for_lead(change: Change, paths: list[str], live: list[Claim]) -> Iterator[D
 def _for_worker(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
     mine = [claim for claim in live if _is_the_workers(claim, change)]
     others = [claim for claim in live if not _is_the_workers(claim, change)]
+    is_bound = (live or change.actor.revoked) and not change.standing.branch.is_ignored
     for path in paths:
         own = covering(mine, path)
-        holders = covering(others, path)
+        holders = _unfinished(covering(others, path), change)
         if path in frozen_paths(change.config):
             yield Denial(IS_FROZEN, path)
         elif holders and _outrank(holders, own, change):
             yield Denial(IS_FOREIGN, path, holders)
-        elif not own and (live or change.actor.revoked):
+        elif not own and is_bound:
             yield Denial(IS_OUTSIDE, path, mine or others)
+
+
+def _unfinished(claims: list[Claim], change: Change) -> list[Claim]:
+    """A claim that is done on this very branch is the work that this one is stacked on."""
+    if not any(claim.file for claim in claims):
+        return claims
+
+    from continuity_hooks.claims.outline import is_done_in
+
+    return [claim for claim in claims if not is_done_in(claim, change.before)]
 
 
 def _is_the_workers(claim: Claim, change: Change) -> bool:
     # After a revocation, a claim under the same name for another branch is its successor's.
     if change.actor.revoked and claim.ref and claim.branch:
         return False
-    return claim.is_held_by(change.actor.name)
+    return is_own(claim, change)
 
 
 def _outrank(holders: list[Claim], own: list[Claim], change: Change) -> bool:
@@ -91,10 +117,17 @@ def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[
     frozen = frozen_paths(change.config)
     for path in paths:
         holders = covering(binding, path)
-        if path in frozen.always:
+        if path in frozen.always or _is_frozen_for_a_guest(path, change):
             yield Denial(IS_FROZEN, path)
         elif holders and path not in frozen:
             yield Denial(IS_FOREIGN, path, holders)
+
+
+def _is_frozen_for_a_guest(path: str, change: Change) -> bool:
+    """An agent that skips `claim` does not get a person's freedom."""
+    if not change.is_by_a_guest:
+        return False
+    return path == CONFIG_PATH or (change.actor.is_agent and path in frozen_paths(change.config))
 
 
 def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:

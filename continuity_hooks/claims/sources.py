@@ -36,6 +36,11 @@ def tasks_in(project: Project, path: str) -> list[Task]:
 
 def tasks_like(claim: Claim, project: Project) -> list[Task]:
     """The task that a claim is on, in another state of its file. Twins go by position."""
+    if claim.file:
+        from continuity_hooks.claims.outline import item_of  # A passing commit needs none.
+
+        item = item_of(claim, project)
+        return [item.task] if item else []
     alike = [task for task in tasks_in(project, claim.path) if task.key == claim.task.key]
     return [task for task in alike if task.position == claim.task.position] or alike
 

@@ -1,13 +1,19 @@
 """Which waivers hold. Each is for one agent, and lasts as long as its claim."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from continuity_hooks.base.patterns import covers
+from continuity_hooks.base.wording import as_argument, quote
+from continuity_hooks.claims.live import held_claims, is_own
 from continuity_hooks.claims.sources import claim_stores, claims_in
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.core.waivers import Waiver
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.claim_files import WaiverFile
 
 
 def recorded(project: Project) -> list[Waiver]:
@@ -32,19 +38,48 @@ def waivers_for(change: Change) -> list[Waiver]:
     return [*in_force(change.upstream.tip), *added_here]
 
 
-def apply_waivers(change: Change, finding: Finding) -> Finding:
+def waived(change: Change, finding: Finding) -> Finding:
+    """The finding as it is, or as a warning that names the waiver which lifts it."""
     if not finding.is_error or finding.path in _waiver_files(change.after):
         return finding
     for waiver in waivers_for(change):
-        is_for_them = waiver.agent.casefold() == change.actor.name.casefold()
-        if is_for_them and waiver.rule == finding.rule and covers(waiver.path, finding.path):
+        if _lifts(waiver, finding, change):
             where = ", ".join(_waiver_files(change.before))
-            return finding.as_warning()._replace(
-                message=f"waived for {waiver.agent} by {waiver.by}: {waiver.reason}",
-                help=f"nothing to do; the waiver is in {where}, and ends with the claim",
-                is_waived=True,
-            )
+            note = f"the waiver is in {where}, and ends with the claim"
+            return _lifted(finding, waiver.agent, waiver, note)
+    if branch_claims := change.standing.branch.claims:
+        for file in branch_claims.waivers():
+            if _lifts(file, finding, change):
+                note = f"the waiver ends with the {'claim' if file.agent else 'branch'}"
+                return _lifted(finding, file.agent or file.branch, file, note)
     return finding
+
+
+def with_ways_out(change: Change, finding: Finding) -> Finding:
+    """Where claims are as last fetched, and a lead need not touch the branch to lift a rule."""
+    ways = [finding.help]
+    if "continuity claim " not in finding.help and change.branch != change.integration_branch:
+        who = f"--branch {quote(change.branch or 'BRANCH')}"
+        if any(is_own(claim, change) for claim in held_claims(change)):
+            who = f"--agent {quote(change.actor.name)}"
+        command = f"continuity waive {finding.rule} {as_argument(finding.path)} {who}"
+        ways.append(f"a lead can allow it: {command} --reason 'TEXT'")
+    ways.append("claims and waivers are as of your last git fetch")
+    return finding._replace(help="; ".join(ways))
+
+
+def _lifts(waiver: "Waiver | WaiverFile", finding: Finding, change: Change) -> bool:
+    """One with no agent is for whoever is on its branch."""
+    is_for_them = waiver.agent.casefold() in ("", change.actor.name.casefold())
+    return is_for_them and waiver.rule == finding.rule and covers(waiver.path, finding.path)
+
+
+def _lifted(finding: Finding, who: str, waiver: "Waiver | WaiverFile", note: str) -> Finding:
+    return finding.as_warning()._replace(
+        message=f"waived for {who} by {waiver.by}: {waiver.reason}",
+        help=f"nothing to do; {note}",
+        is_waived=True,
+    )
 
 
 def waiver_added_by_non_lead(change: Change) -> Iterator[Finding]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.base.wording import some
-from continuity_hooks.claims.live import held_claims
+from continuity_hooks.base.wording import as_argument, quote, some
+from continuity_hooks.claims.live import held_claims, is_own
 from continuity_hooks.claims.permissions import (
     IS_FOREIGN,
     IS_FROZEN,
@@ -43,15 +43,16 @@ def write_outside_claim(change: Change) -> Iterator[Finding]:
 
     The `files:` block is how parallel agents keep out of each other's way. While any claim is live,
     a worker writes only what it has claimed, and an unidentified committer only what someone has. A
-    worker whose claim was revoked writes nothing. The protocols' own files are always free.
+    worker whose claim was revoked writes nothing. The protocols' own files are always free, and so
+    are those in `claims.shared`. With `claims.self_service`, a worker widens its own claim.
     """
     actor = change.actor
     for denial in _of_kind(change, IS_OUTSIDE):
         if actor.role == UNIDENTIFIED:
             reason = f"no live claim covers it, and {_NOBODY}. {_holdings(denial)}"
             yield _finding(change, denial, reason, "")
-        elif denial.claims and denial.claims[0].is_held_by(actor.name):
-            yield _finding(change, denial, _holdings(denial), "ask the lead to widen the claim")
+        elif denial.claims and is_own(denial.claims[0], change):
+            yield _finding(change, denial, _holdings(denial), _how_to_widen(change, denial))
         elif actor.revoked:
             reason = f"the claim of {actor.name} is no longer live on {change.integration_branch}"
             yield _finding(change, denial, reason, "ask the lead for a new claim")
@@ -86,10 +87,13 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
         for path in store.unreadable_files(change.before):
             reason = f"claims in {path} may be missed: it is unreadable"
             yield Skipped("write-to-foreign-claim", reason)
+    if branch_claims := change.standing.branch.claims:
+        for problem in branch_claims.problems:
+            yield Skipped("write-to-foreign-claim", f"a claim may be missed: {problem}")
     if _edits_claims_unnamed(change):
         for rule in ("claim-widened", "foreign-task-edited", "slice-closed-by-worker"):
             yield Skipped(rule, _NOBODY)
-    if claims_in(change.before):
+    if claims_in(change.before) or (branch_claims and branch_claims.live):
         reason = "it depends on the clock, so only `check --all` judges it"
         yield Skipped("stale-claim", reason, is_routine=True)
 
@@ -105,9 +109,20 @@ def name_of_a_lead(config: Config) -> str:
 
 
 def _edits_claims_unnamed(change: Change) -> bool:
-    if change.actor.role != UNIDENTIFIED or change.standing.exempt:
+    if change.actor.role != UNIDENTIFIED or change.standing.exempt or change.is_by_a_guest:
         return False
     return any(claim.path in change.paths for claim in held_claims(change))
+
+
+def _how_to_widen(change: Change, denial: Denial) -> str:
+    path = as_argument(denial.path)
+    claim = denial.claims[0]
+    if change.config.self_service:
+        task = f" {quote(claim.address)}" if len(denial.claims) > 1 else ""
+        return f"add it to your claim: continuity claim{task} --files {path}"
+    if claim.file:
+        return f"a lead widens the claim: continuity claim {quote(claim.address)} --files {path}"
+    return "ask the lead to widen the claim"
 
 
 def _of_kind(change: Change, kind: str) -> list[Denial]:
@@ -127,8 +142,14 @@ def _who(change: Change) -> str:
     return f"the committer is {change.actor.name}, by {change.actor.source}"
 
 
+def _may_be_a_lead(change: Change, denial: Denial) -> bool:
+    if change.is_by_a_guest:
+        return denial.kind == IS_FROZEN and not change.actor.is_agent
+    return change.actor.role == UNIDENTIFIED
+
+
 def _finding(change: Change, denial: Denial, message: str, alternative: str) -> Finding:
-    if change.actor.role == UNIDENTIFIED:
+    if _may_be_a_lead(change, denial):
         lead = name_of_a_lead(change.config)
         alternative = f"if you lead this project, say so: continuity whoami --set {lead}"
     advice = f"{change.undo(denial.path)}, or {alternative}"

@@ -1,10 +1,14 @@
 """What a rule is given: a `Change` if it judges who did what, a `State` if it judges files."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import ERROR, Finding, Project
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.branch_claims import BranchClaims
+    from continuity_hooks.core.tasks import Claim
 
 LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
@@ -14,6 +18,7 @@ class Actor(NamedTuple):
     name: str = ""
     source: str = ""  # How the name is known.
     revoked: bool = False
+    is_agent: bool = False  # It has no name, but a coding agent is known to be running it.
 
 
 class Upstream(NamedTuple):
@@ -38,6 +43,8 @@ class Branch(NamedTuple):
     name: str = ""  # Empty if HEAD is detached, or history does not say.
     integration: str = ""  # The integration branch's name.
     upstream: Upstream | None = None
+    claims: "BranchClaims | None" = None  # Given where the claims branch is in use.
+    is_ignored: bool = False  # Claims do not bind it.
 
 
 class Merge(NamedTuple):
@@ -121,6 +128,12 @@ class Change(NamedTuple):
         return self.standing.branch.upstream
 
     @property
+    def is_by_a_guest(self) -> bool:
+        """A person or a bot in the pull-request flow."""
+        is_welcome = self.config.has_pull_requests and self.config.unidentified == "guest"
+        return is_welcome and self.actor.role == UNIDENTIFIED
+
+    @property
     def touched(self) -> tuple[str, ...]:
         """Its paths, and those where it settles a conflict by taking one side."""
         if self.merge is None:
@@ -158,8 +171,7 @@ class State(NamedTuple):
     config: Config
     integration_branch: str
     upstream: Upstream | None = None
-    # By a claim's path and line, where the clock was asked.
-    idle_seconds: Mapping[tuple[str, int], int] = {}
+    idle_claims: tuple[tuple["Claim", int], ...] = ()  # With the seconds, if the clock was asked.
     # Of files that may be very many, only these are judged. None means all.
     changed: tuple[str, ...] | None = None
 
@@ -186,6 +198,11 @@ class Rule(NamedTuple):
     @property
     def name(self) -> str:
         return self.part_of or self._first_check.__name__.replace("_", "-")
+
+    @property
+    def is_waivable(self) -> bool:
+        """A rule on who may do what. A fault in the files is mended, not waived."""
+        return not self.of_state and self.group not in (DRIFT, "modes")
 
     @property
     def page(self) -> str:

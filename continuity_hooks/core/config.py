@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.patterns import PathSet, covers
 from continuity_hooks.core import settings
 from continuity_hooks.core.declaration import Declaration
 from continuity_hooks.core.settings import Setting
@@ -12,6 +12,7 @@ from continuity_hooks.core.settings import Setting
 T = TypeVar("T")
 CONFIG_PATH = ".continuity.toml"
 LEVELS = "rules"  # The table that gives rules another level.
+DIRECT, PULL_REQUEST = "direct", "pull-request"
 _LEADS = ("lead", "orchestrator", "team-lead", "project-owner")
 _TESTS = (
     *("**/test/", "**/tests/", "**/__tests__/"),
@@ -58,10 +59,16 @@ class Config(Values):
     """A protocol's setting reads as `config[ROSTER]`."""
 
     integration_branch = Setting("integration_branch", "", settings.branch_name)
+    flow = Setting("flow", DIRECT, settings.one_of(DIRECT, PULL_REQUEST))
     leads = Setting("agents.leads", _LEADS, settings.list_of(settings.name, "names"))
     unidentified = Setting("agents.unidentified", "strict", settings.one_of("strict", "guest"))
     stale_hours = Setting("claims.stale_hours", 4.0, settings.amount(10**6, "a number of hours"))
     test_patterns = Setting("claims.tests", _TESTS, settings.pattern_list)
+    self_service = Setting("claims.self_service", False, settings.switch)
+    shared = Setting("claims.shared", (), settings.pattern_list)
+    ignore_branches = Setting(
+        "claims.ignore_branches", (), settings.list_of(settings.pattern, "branch names")
+    )
     frozen_extend = Setting("frozen.extend", (), settings.pattern_list)
     frozen_allow = Setting("frozen.allow", (), settings.pattern_list)
     frozen_always = Setting("frozen.always", (), settings.pattern_list)
@@ -84,6 +91,17 @@ class Config(Values):
             for key, level in self.values.items()
             if key.startswith(prefix)
         }
+
+    @property
+    def has_pull_requests(self) -> bool:
+        return self.flow == PULL_REQUEST
+
+    @property
+    def uses_claims_branch(self) -> bool:
+        return self.has_pull_requests
+
+    def ignores_branch(self, name: str) -> bool:
+        return bool(name) and any(covers(pattern, name) for pattern in self.ignore_branches)
 
     def all_settings(self) -> list[Setting[Any]]:
         found = [member for member in vars(Config).values() if isinstance(member, Setting)]

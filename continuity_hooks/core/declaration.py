@@ -40,6 +40,7 @@ class Declaration(NamedTuple):
     is_in_use: Lazy  # Project -> whether it has any file of this protocol.
     settings: tuple[Setting[Any], ...] = ()
     task_source: Lazy = ""  # A module that is a `TaskSource`.
+    item_source: Lazy = ""  # A module that is an `ItemSource`, for the claims branch.
     claim_store: Lazy = ""  # A module that is a `ClaimStore`.
     agent_names: Lazy = ""  # (Project, Config) -> the names that it knows agents by.
     owned_places: PathsIn | None = None  # Bookkeeping whose owner is checked before a write.

@@ -8,6 +8,7 @@ from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
 
 if TYPE_CHECKING:
+    from continuity_hooks.core.claim_files import ClaimFile
     from continuity_hooks.core.waivers import Waivers
 
 OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
@@ -41,6 +42,7 @@ class Claim(NamedTuple):
     path: str = ""  # Of its task's file.
     address: str = ""
     ref: str = ""  # The branch that it was read from.
+    file: "ClaimFile | None" = None  # Given if it lives on the claims branch.
 
     @property
     def task_id(self) -> tuple[str, str, str]:

@@ -20,6 +20,7 @@ class Request(NamedTuple):
     files: tuple[str, ...]
     agent: str
     branch: str
+    dropped: tuple[str, ...] = ()
     where: str = ""  # Says where the task was looked for, if not in the working files.
 
 

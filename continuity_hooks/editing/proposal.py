@@ -8,7 +8,12 @@ from continuity_hooks.claims import waivers
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Edit, Project, Verdict, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
-from continuity_hooks.engine.judge import judge_change, judge_files_of, make_verdict
+from continuity_hooks.engine.judge import (
+    judge_change,
+    judge_files_of,
+    judge_net_change,
+    make_verdict,
+)
 from continuity_hooks.protocols.progress import store
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.specs import load_tracker, tracker_path
@@ -92,7 +97,7 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
         return proposal, Verdict()
     proposal = _without_ended_waivers(proposal)
     change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
-    findings = [*judge_change(change), *judge_files_of(change)]
+    findings = [*judge_change(change), *judge_net_change(change), *judge_files_of(change)]
     introduced = [finding for finding in findings if not finding.inherited]
     verdict = make_verdict(introduced, (), change.config)
     if verdict.failed:

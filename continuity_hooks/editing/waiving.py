@@ -1,8 +1,9 @@
 """The `waive` verb: a lead excepts an agent from a rule, for as long as its claims last."""
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
 from continuity_hooks.claims.sources import claims_in
-from continuity_hooks.core.change import DRIFT, LEAD, Change
+from continuity_hooks.core.change import LEAD, Actor, Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.editing.proposal import Proposal
@@ -14,22 +15,19 @@ from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 def waivable_rules() -> list[str]:
     """The rules on who may do what. A fault in the files is mended, not waived."""
-    return [
-        name
-        for name, rule in all_rules().items()
-        if not rule.of_state and rule.group not in (DRIFT, "modes")
-    ]
+    return [name for name, rule in all_rules().items() if rule.is_waivable]
+
+
+def require_lead(actor: Actor) -> None:
+    if actor.role != LEAD:
+        problem = f"only a lead may waive a rule, and you are {actor.name or 'unidentified'}"
+        raise Refused(problem, "ask the lead")
 
 
 def claims_to_waive_for(change: Change, agent: str) -> list[Claim]:
     """The agent's claims. Refuses if this actor cannot give it a waiver here."""
-    actor = change.actor
     project = change.before
-    if actor.role != LEAD:
-        raise Refused(
-            f"only a lead may waive a rule, and you are {actor.name or 'unidentified'}",
-            "ask the lead",
-        )
+    require_lead(change.actor)
     problem = store.waivers(project).problem
     if problem:
         raise Refused(f"{store.waivers_path(project.layout)}: {problem}", "repair it by hand")
@@ -42,27 +40,28 @@ def claims_to_waive_for(change: Change, agent: str) -> list[Claim]:
     return claims
 
 
-def propose_waiver(
-    repo: Repository, proposal: Proposal, claims: list[Claim], rule: str, path: str, reason: str
+def propose_waivers(
+    repo: Repository,
+    proposal: Proposal,
+    claims: list[Claim],
+    rule: str,
+    paths: list[str],
+    reason: str,
 ) -> Proposal:
     project = proposal.change.before
-    waiver = Waiver(
-        rule=rule,
-        path=path,
-        agent=claims[0].owner,
-        reason=reason,
-        by=proposal.change.actor.name or repo.author_email(),
-        tasks=tuple(claim.address for claim in claims),
-        titles=tuple(claim.task.title for claim in claims),
-    )
-    kept = [old for old in store.waivers(project).entries if not _replaces(waiver, old)]
-    files = {store.waivers_path(project.layout): render_waivers([*kept, waiver])}
-    summary = f"{waiver.rule} on {waiver.path} for {waiver.agent}"
+    agent = claims[0].owner
+    by = proposal.change.actor.name or repo.author_email()
+    tasks = tuple(claim.address for claim in claims)
+    titles = tuple(claim.task.title for claim in claims)
+    new = [Waiver(rule, path, agent, reason, by, tasks, titles) for path in paths]
+    kept = []
+    for old in store.waivers(project).entries:
+        is_replaced = (old.rule, old.agent) == (rule, agent) and old.path in paths
+        if not is_replaced:
+            kept.append(old)
+    files = {store.waivers_path(project.layout): render_waivers([*kept, *new])}
+    summary = f"{rule} on {some(paths)} for {agent}"
     proposal = proposal.with_files(files).with_subject(f"Waive {summary}")
     return proposal.saying(
-        f"waived {summary}, from when this is committed until {', '.join(waiver.tasks)} ends"
+        f"waived {summary}, from when this is committed until {', '.join(tasks)} ends"
     )
-
-
-def _replaces(new: Waiver, old: Waiver) -> bool:
-    return new.rule == old.rule and new.path == old.path and new.agent == old.agent

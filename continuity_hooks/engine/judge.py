@@ -17,7 +17,7 @@ from continuity_hooks.core.model import (
     Verdict,
     has_error,
 )
-from continuity_hooks.engine.protocols import PACKS, rules_of
+from continuity_hooks.engine.protocols import PACKS, all_rules, rules_of
 
 
 def judge_change(change: Change) -> list[Finding]:
@@ -30,9 +30,15 @@ def judge_change(change: Change) -> list[Finding]:
     old = {finding.identity for finding in _of_change(rules, _nothing_in_place_of(change))}
     findings = [finding for finding in findings if finding.identity not in old]
 
-    from continuity_hooks.claims.waivers import apply_waivers  # Only a rejection pays for it.
+    from continuity_hooks.claims import waivers  # Only a rejection pays for it.
 
-    return [apply_waivers(change, finding) for finding in findings]
+    findings = [waivers.waived(change, finding) for finding in findings]
+    if change.standing.branch.claims:
+        waivable = {rule.name for rule in rules if rule.is_waivable}
+        for at, finding in enumerate(findings):
+            if finding.is_error and finding.rule in waivable:
+                findings[at] = waivers.with_ways_out(change, finding)
+    return findings
 
 
 def judge_net_change(change: Change) -> list[Finding]:
@@ -129,6 +135,13 @@ def make_verdict(
 ) -> Verdict:
     listed = [entry for entry in dict.fromkeys(skipped) if not is_off(entry.rule, config)]
     return Verdict(tuple(sorted(findings, key=_errors_first)), tuple(listed), scope)
+
+
+def at_level_of(name: str, findings: Iterable[Finding], config: Config) -> list[Finding]:
+    """As findings of a rule, for a verb that checks what no commit will hold."""
+    if is_off(name, config):
+        return []
+    return _labelled(findings, all_rules()[name], config)
 
 
 def is_off(rule: str, config: Config) -> bool:

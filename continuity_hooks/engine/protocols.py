@@ -3,7 +3,7 @@
 from functools import cache
 
 from continuity_hooks.base.lazy import load
-from continuity_hooks.claims import WRITES
+from continuity_hooks.claims import LOST_TASKS, WRITES
 from continuity_hooks.core.change import Rule
 from continuity_hooks.core.declaration import Declaration, Pack
 
@@ -14,7 +14,7 @@ PROTOCOLS: tuple[Declaration, ...] = (
     load("protocols.modes:PROTOCOL"),
     load("protocols.team:PROTOCOL"),
 )
-PACKS = (WRITES, *(pack for protocol in PROTOCOLS for pack in protocol.packs))
+PACKS = (WRITES, LOST_TASKS, *(pack for protocol in PROTOCOLS for pack in protocol.packs))
 
 
 def rules_of(pack: Pack) -> tuple[Rule, ...]:

@@ -1,5 +1,6 @@
 """Makes commits of a few files, and of nothing else that is staged or on disk."""
 
+import os
 import time
 from collections.abc import Mapping, Sequence
 
@@ -38,19 +39,24 @@ def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> t
 
 
 def commit_on_top(
-    repo: Repository, parent: str, files: Mapping[str, bytes | None], message: str
+    repo: Repository, parent: str | None, files: Mapping[str, bytes | None], message: str
 ) -> str:
-    """A commit that no branch has yet.
+    """A commit that no branch has yet. A file whose content is None is removed.
 
     It touches neither the index nor the working tree, and runs no hook.
     """
     tree = repo.tree(parent)
+    rows = []
+    for path, data in files.items():
+        entry = tree.entry(path)
+        if data is not None:
+            rows.append(f"{entry.mode if entry else FILE} {store_blob(repo, data)}\t{path}\0")
+        elif entry:
+            rows.append(f"0 {entry.oid}\t{path}\0")
     with scratch_index(repo) as (git, _):
-        git.run(*_PLAIN_INDEX, "read-tree", parent)
-        for path, data in files.items():
-            entry = tree.entry(path)
-            mode = entry.mode if entry else FILE
-            blob = store_blob(repo, data or b"")
-            git.run(*_PLAIN_INDEX, "update-index", "--add", "--cacheinfo", mode, blob, path)
+        git.run(*_PLAIN_INDEX, "read-tree", parent or "--empty")
+        listing = os.fsencode("".join(rows))
+        git.run(*_PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=listing)
         root = git.line(*_PLAIN_INDEX, "write-tree")
-    return repo.git.line("commit-tree", root, "-p", parent, "-m", message)
+    parents = ["-p", parent] if parent else []
+    return repo.git.line("commit-tree", root, *parents, "-m", message)

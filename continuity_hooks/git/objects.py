@@ -31,6 +31,7 @@ class Commit(NamedTuple):
     tree: str
     parents: tuple[str, ...]
     author_email: str
+    author_time: int
     committer: str  # The name and the address.
     time: int
     message: str
@@ -124,6 +125,7 @@ class Objects:
             tree=fields["tree"],
             parents=tuple(parents),
             author_email=email_in(fields.get("author", "")),
+            author_time=_time_in(fields.get("author", "")),
             committer=committer,
             time=_time_in(signature),
             message=message,

@@ -10,6 +10,7 @@ from continuity_hooks.changes.agent_identity import (
     on_disk,
     worktree_of,
 )
+from continuity_hooks.changes.building import on_behalf_of
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.here import Name, change_on_head
 from continuity_hooks.claims.live import held_claims
@@ -77,6 +78,7 @@ def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:
 
 
 def _errors(change: Change, writes: Writes) -> list[Finding]:
+    change = on_behalf_of(change.actor._replace(is_agent=True), change)
     findings = judge_change(_with_stand_in_edits(change, writes))
     errors = [finding for finding in findings if finding.is_error]
     return [finding for finding in errors if finding.facts[:1] in _ON_A_PATH]

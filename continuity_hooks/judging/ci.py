@@ -5,18 +5,21 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.building import anonymous_change
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.here import integration_branch, integration_branch_by
-from continuity_hooks.core.change import Branch
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import config_of, usable_config
 from continuity_hooks.engine.judge import judge_files_of, make_verdict
 from continuity_hooks.git import refs
+from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
+from continuity_hooks.judging.range_tip import with_live_claims
 from continuity_hooks.judging.ranges import FETCH_ALL, NO_BASE, cut_short
 
 
 def judge_job(repo: Repository, job: Job) -> Verdict:
+    if job.branch == CLAIMS_BRANCH and not job.target:
+        return Verdict(scope="nothing, since this branch holds only claims")
     if not job.branch:
         return Verdict(scope="nothing, since no branch gets a commit")
     repo.forge_default = job.default_branch
@@ -39,7 +42,7 @@ def _judge_request(repo: Repository, job: Job, tip: str) -> Verdict:
         target  # A runner's own branch of that name may be a fork's, or old.
     )
     branch = f"fork:{job.branch}" if job.branch == job.target else job.branch
-    verdict = judge_range(repo, f"{fork or NO_BASE}..{tip}", branch, policy)
+    verdict = judge_range(repo, f"{fork or NO_BASE}..{tip}", branch, policy, job.target)
 
     merge = repo.resolve(job.merge)
     if not merge or tip not in repo.objects.commit(merge).parents:
@@ -65,9 +68,9 @@ def _only_after_merge(repo: Repository, merge: str, config: Config, target: str)
     if commits.is_idle(parents, merged):
         return []
     diff = commits.diff(parents, commits.tree(merge), merged)
-    change = anonymous_change(diff, config, Branch(integration=integration_branch(repo, config)))
+    branch = with_live_claims(commits, config, integration_branch(repo, config))
     findings = []
-    for finding in judge_files_of(change):
+    for finding in judge_files_of(anonymous_change(diff, config, branch)):
         if not finding.inherited:
             message = f"once merged into {target}: {finding.message}"
             advice = f"merge {target}, then: {finding.help}"

@@ -22,11 +22,11 @@ _NEED_SESSION = ("invalid-transition", "code-outside-implement", "corrupt-sessio
 
 
 def judge_range(
-    repo: Repository, text: str, branch: str | None, imposed: Config | None = None
+    repo: Repository, text: str, branch: str | None, imposed: Config | None = None, target: str = ""
 ) -> Verdict:
     """`imposed` takes the place of the base's config, and of any other from before the range."""
     history = open_history(repo)
-    range_ = resolve_range(repo, history, text, branch, imposed)
+    range_ = resolve_range(repo, history, text, branch, imposed)._replace(target=target)
     where = f" in {range_.tip[:10]}"
     tip_config = required_config(repo.tree(range_.tip), where, "commit a correction")
     policy = imposed or usable_config(repo.tree(range_.base))
@@ -57,7 +57,7 @@ class _RangeWrites:
         self._policy = policy
         self._past = PastWrites(commits, range_)
         self._is_adoption = self._has_config(range_.tip) and not self._has_config(range_.base)
-        # Configs that a hook may rightly have gone by: from before the range, or a lead's within it.
+        # Configs that a hook may rightly have gone by: from before the range, or a lead's in it.
         self.vetted = {usable_config(commits.tree(oid)) for oid in starts_of(commits, range_)}
         self.skipped: list[Skipped] = []
 

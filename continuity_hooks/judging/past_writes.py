@@ -1,7 +1,7 @@
 """Judges the writes of a commit in history, so that what passed its hook does not turn red."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
@@ -12,6 +12,7 @@ from continuity_hooks.changes.identity import BY_BRANCH, Evidence
 from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
 from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.branch_claims import BranchClaims
 from continuity_hooks.core.change import WORKER, Branch, Change, Diff, Upstream
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, has_error
@@ -21,6 +22,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.judging.origins import find_origins
 from continuity_hooks.judging.ranges import Range
+from continuity_hooks.judging.requests import RangeClaims, past_the_gate
 from continuity_hooks.judging.timeline import Moment, Timeline, moment_of
 
 
@@ -38,6 +40,7 @@ class _Case(NamedTuple):
     past: PastCommit
     branch: str
     moments: list[Moment]  # Empty for a commit on the integration branch itself.
+    claims: BranchClaims | None = None
 
 
 class _View(NamedTuple):
@@ -54,6 +57,10 @@ class PastWrites:
         self._origins = find_origins(commits, range_)
         self._timeline = Timeline(commits, range_.integration.ref if range_.integration else "")
 
+    @cached_property
+    def claims(self) -> RangeClaims:
+        return RangeClaims(self._commits, self._range)
+
     def diff_of(self, commit: Commit) -> Diff | None:
         """None if no protocol was in use."""
         after = self._commits.project(commit.oid)
@@ -68,15 +75,44 @@ class PastWrites:
         moments = []
         if origin.integration:
             moments = self._timeline.moments(past.commit, origin.integration)
-        case = _Case(past, origin.branch, moments)
+        case = self._on_branch(_Case(past, origin.branch, moments), self._branch_of(past))
         change, findings = self._judge(case)
         if has_error(findings) and self._is_from_another_branch(past.commit, change):
-            return self._judge(case._replace(branch=""))
+            change, findings = self._judge(self._on_branch(case, ""))
+        if past.config.has_pull_requests:
+            return change, self._after_review(past, findings)
         is_on_mainline = self._range.is_on_integration and not origin.integration
         if findings and (origin.is_squash or (is_on_mainline and is_made_by_a_forge(past.commit))):
             # The pull request was the gate, and the squash no longer says who wrote what.
             return change, [finding.as_warning() for finding in findings]
         return change, findings
+
+    def _branch_of(self, past: PastCommit) -> str:
+        """A request is its branch's, whichever side branches were merged into it."""
+        if past.config.has_pull_requests and not self._range.is_on_integration:
+            return self._range.branch
+        return self._origins[past.commit.oid].branch
+
+    def _on_branch(self, case: _Case, branch: str) -> _Case:
+        if not case.past.config.uses_claims_branch:
+            return case._replace(branch=branch)
+        return case._replace(branch=branch, claims=self.claims.at(case.past.commit, branch))
+
+    def _after_review(self, past: PastCommit, findings: list[Finding]) -> list[Finding]:
+        """What has reached the integration branch has passed the gate of a request."""
+        if self._range.is_on_integration:
+            return list(map(past_the_gate, findings))
+        if self._range.integration is None:
+            return findings
+        # A stacked branch keeps its base's commits after those were squashed into that branch.
+        landed = self._commits.tree(self._range.integration.commit)
+        written = self._commits.tree(past.commit.oid)
+        kept = []
+        for finding in findings:
+            is_there = written.entry(finding.path) == landed.entry(finding.path)
+            if not (is_there and finding.facts[:1] == ("write",)):
+                kept.append(finding)
+        return kept
 
     def _judge(self, case: _Case) -> tuple[Change, list[Finding]]:
         now = moment_of(case.past.commit, case.moments)
@@ -90,6 +126,8 @@ class PastWrites:
         return change, findings
 
     def _other_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
+        if case.claims:
+            yield from self._by_other_claims(case, now)
         for at in range(now + 1, len(case.moments)):
             yield _View(self._change_at(case, at))
         for at in reversed(range(now)):
@@ -99,6 +137,14 @@ class PastWrites:
             yield _View(self._change_at(case._replace(moments=[]), 0))
         if not case.moments and change.actor.role == WORKER:
             yield from self._as_fast_forwarded(case, change)
+
+    def _by_other_claims(self, case: _Case, now: int) -> Iterator[_View]:
+        commit = case.past.commit
+        for branch, claims in self.claims.carried(commit):
+            yield _View(self._change_at(case._replace(branch=branch, claims=claims), now))
+        # Its author may not have fetched the news that its claim was released.
+        claims = self.claims.at(commit, case.branch, with_given_up=True)
+        yield _View(self._change_at(case._replace(claims=claims), now), is_earlier=True)
 
     def _as_fast_forwarded(self, case: _Case, change: Change) -> Iterator[_View]:
         """While it was a branch, its claim held on the integration branch even once released."""
@@ -116,7 +162,8 @@ class PastWrites:
 
         def former_claims() -> list[Claim]:
             claims = self._claims_of(moments[:at][::-1])
-            if fork := moments[0].commit:
+            fork = moments[0].commit
+            if fork and not case.past.config.has_pull_requests:
                 claims += self._commits.former_claims(fork, case.branch)
             return claims
 
@@ -128,7 +175,9 @@ class PastWrites:
 
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
         past = case.past
-        branch = Branch(case.branch, self._range.integration_branch, upstream)
+        is_ignored = any(map(past.config.ignores_branch, (case.branch, self._range.target)))
+        integration = self._range.integration_branch
+        branch = Branch(case.branch, integration, upstream, case.claims, is_ignored)
         return build_change(
             past.diff, past.config, branch, evidence, has_policy=past.has_policy, green=past.green
         )
@@ -158,7 +207,9 @@ class PastWrites:
         if change.config.is_lead(signer):
             # Only if the lead dispatched from a branch of its own, not the integration branch.
             return not any(claim.branch == change.branch for claim in integration_claims(change))
-        signers = [claim for claim in held_claims(change) if claim.is_held_by(signer)]
+        # Work under a claim on the claims branch may be carried only with its `done` entry.
+        in_files = [claim for claim in held_claims(change) if not claim.file]
+        signers = [claim for claim in in_files if claim.is_held_by(signer)]
         return any(not claim.branch or claim.branch in holders for claim in signers)
 
     def _may_be_from_branch_of(self, claim: Claim, commit: Commit, change: Change) -> bool:

@@ -8,6 +8,7 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git import refs
+from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
 
@@ -23,8 +24,9 @@ class Update(NamedTuple):
 
     @property
     def brings_commits(self) -> bool:
-        """A tag and a deletion bring none to a branch."""
-        return self.ref.startswith("refs/heads/") and bool(self.new.strip("0"))
+        """A tag, a deletion and the claims branch bring none to the project."""
+        is_branch = self.ref.startswith("refs/heads/") and self.branch != CLAIMS_BRANCH
+        return is_branch and bool(self.new.strip("0"))
 
 
 def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> Iterator[Verdict]:

@@ -1,12 +1,14 @@
 """The faults that a range leaves in the files, each put down to the commit that brought it."""
 
 from continuity_hooks.changes.building import anonymous_change
+from continuity_hooks.changes.claims_branch import open_claims_branch
 from continuity_hooks.changes.commits import Commits
-from continuity_hooks.core.change import Diff, State, Upstream
+from continuity_hooks.core.change import Branch, Diff, State, Upstream
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import earlier_forms, judge_net_change, judge_state
 from continuity_hooks.judging.ranges import Range
+from continuity_hooks.judging.requests import past_the_gate
 
 
 def starts_of(commits: Commits, range_: Range) -> list[str]:
@@ -30,10 +32,22 @@ def left_at_tip(commits: Commits, range_: Range, config: Config) -> list[Finding
     findings = judge_state(tip, [tip._replace(project=start) for start in starts])
     findings = _traced(findings, commits, range_, tip)
 
+    branch = with_live_claims(commits, config, range_.integration_branch)
     diffs = [Diff(start, tip.project, tip.changed or ()) for start in starts]
-    first, *others = [judge_net_change(anonymous_change(diff, config)) for diff in diffs]
+    first, *others = [judge_net_change(anonymous_change(diff, config, branch)) for diff in diffs]
     from_every_start = [finding for finding in first if all(finding in net for net in others)]
-    return findings + [finding._replace(commit=range_.tip) for finding in from_every_start]
+    findings += [finding._replace(commit=range_.tip) for finding in from_every_start]
+    if config.has_pull_requests and range_.is_on_integration:
+        return list(map(past_the_gate, findings))
+    return findings
+
+
+def with_live_claims(commits: Commits, config: Config, integration: str) -> Branch:
+    """No branch in particular, for the rules that compare a range's two ends."""
+    if not config.uses_claims_branch:
+        return Branch(integration=integration)
+    claims = open_claims_branch(commits, integration).as_seen_from("", None)
+    return Branch(integration=integration, claims=claims)
 
 
 def _upstream(commits: Commits, range_: Range) -> Upstream | None:

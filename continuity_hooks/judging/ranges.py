@@ -26,6 +26,7 @@ class Range(NamedTuple):
     branch: str
     integration_branch: str
     integration: Tip | None  # Given if the range is off that branch, and the clone has it.
+    target: str = ""  # The branch that a request asks to be merged into, if that is known.
 
     @property
     def is_on_integration(self) -> bool:

@@ -9,9 +9,12 @@ from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import revoked_grants
+from continuity_hooks.claims.outline import located
 from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.change import Branch, Change, Diff, State
 from continuity_hooks.core.model import Project, Skipped, Verdict
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import is_active, open_project
 from continuity_hooks.engine.judge import (
     judge_net_change,
@@ -27,19 +30,22 @@ def judge_working_tree(repo: Repository) -> Verdict:
     head = open_project(repo.tree(repo.head), state.config.layout)
     if not is_active(state.project) and not is_active(head):
         return Verdict()
-    state = state._replace(upstream=empty_change(repo, head, state.config).upstream)
-    state = state._replace(idle_seconds=_idle_claims(repo, state))
+    change = empty_change(repo, head, state.config)
+    state = state._replace(upstream=change.upstream, idle_claims=_idle_claims(repo, state, change))
     findings = [*judge_state(state), *judge_net_change(_since(head, repo, state))]
     reason = "they judge a commit, and --all looks only at the files"
     skipped = [Skipped(name, reason) for name in rules_of_changes_only(state)]
     return make_verdict(findings, skipped, state.config)
 
 
-def _idle_claims(repo: Repository, state: State) -> dict[tuple[str, int], int]:
-    revoked = revoked_grants(state.upstream)
+def _idle_claims(repo: Repository, state: State, change: Change) -> tuple[tuple[Claim, int], ...]:
+    revoked = revoked_grants(change.upstream)
     claims = [claim for claim in claims_in(state.project) if claim.grants - revoked]
-    lines = [(claim.path, claim.task.line) for claim in claims]
-    return dict(zip(lines, idle_seconds(repo, claims, state.project, None), strict=True))
+    if branch_claims := change.standing.branch.claims:
+        for problem in branch_claims.problems:
+            raise unreadable(problem)
+        claims += [located(claim, state.project) for claim in branch_claims.live]
+    return tuple(zip(claims, idle_seconds(repo, claims, state.project, None), strict=True))
 
 
 def _since(head: Project, repo: Repository, state: State) -> Change:

@@ -7,7 +7,9 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.commands import editing
+from continuity_hooks.commands.claims import flow
 from continuity_hooks.editing import new_worktree
+from continuity_hooks.editing.branch_claiming import claim_on_branch
 from continuity_hooks.editing.claiming import Request, propose_claim
 from continuity_hooks.editing.dispatching import claim_on_integration
 from continuity_hooks.editing.proposal import Proposal
@@ -16,10 +18,18 @@ from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
-    editing.add_arguments(parser, "TASK")
     parser.add_argument(
-        "--files", metavar="PATH", nargs="+", action="extend", required=True, help="what it locks"
+        "address",
+        metavar="TASK",
+        nargs="?",
+        default="",
+        help="such as 2.3.1, or 2.3.BE; default: the task that you hold",
     )
+    editing.add_arguments(parser, None)
+    for flag, purpose in (("--files", "what it locks"), ("--drop", "what it no longer locks")):
+        parser.add_argument(
+            flag, metavar="PATH", nargs="+", action="extend", default=[], help=purpose
+        )
     parser.add_argument(
         "--agent",
         metavar="NAME",
@@ -44,12 +54,18 @@ def run(options: Namespace) -> int:
 def _claim(repo: Repository, options: Namespace) -> Outcome:
     files = _patterns(repo, options.files)
     agent = checked_name(options.agent, "--agent")
-    request = Request(options.address, files, agent, options.branch)
+    request = Request(options.address, files, agent, options.branch, _patterns(repo, options.drop))
+    if not (request.address or request.files or request.dropped or request.branch):
+        raise CannotCheck("name a TASK, or files to add to your claim", "see: continuity next")
     if request.branch:
         new_worktree.require_branch_name(repo, request.branch)
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
     folder = os.path.realpath(options.worktree) if options.worktree else None
+    if integration := flow.integration_with_claims_branch(repo):
+        return claim_on_branch(repo, integration, request, folder)
+    if not request.files:
+        raise CannotCheck("a claim needs its files", "add: --files PATH...")
     if folder or options.push:
         return claim_on_integration(repo, request, folder, options.push)
 

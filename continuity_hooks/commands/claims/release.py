@@ -1,14 +1,25 @@
 """`continuity release`"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
+from functools import partial
 
 from continuity_hooks.commands import editing
+from continuity_hooks.commands.claims import flow
+from continuity_hooks.editing.branch_ending import release_on_branch
 from continuity_hooks.editing.releasing import propose_release
+from continuity_hooks.editing.transaction import Outcome, run_verb
+from continuity_hooks.git.repository import Repository
 
-
-def configure(parser: ArgumentParser) -> None:
-    editing.add_arguments(parser, "TASK")
+configure = flow.add_task_or_branch
 
 
 def run(options: Namespace) -> int:
-    return editing.edit(lambda repo, start: propose_release(start, options.address), options)
+    return editing.carry_out(partial(_release, options=options))
+
+
+def _release(repo: Repository, options: Namespace) -> Outcome:
+    integration = flow.integration_with_claims_branch(repo)
+    flow.require_task_or_branch(options, bool(integration))
+    if integration:
+        return release_on_branch(repo, integration, options.address, options.branch)
+    return run_verb(repo, partial(propose_release, address=options.address), options.commit)

@@ -1,20 +1,26 @@
 """`continuity waive`"""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.commands import editing
-from continuity_hooks.editing import waiving
+from continuity_hooks.commands.claims import flow
+from continuity_hooks.editing import new_worktree, waiving
+from continuity_hooks.editing.branch_waiving import waive_on_branch
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
     rules = waiving.waivable_rules()
     parser.add_argument("rule", metavar="RULE", choices=rules, help=f"one of: {', '.join(rules)}")
-    parser.add_argument("path", metavar="PATH", help="a path or a pattern")
-    parser.add_argument(
-        "--agent", metavar="NAME", required=True, help="who is excepted, until their claim ends"
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="a path or a pattern")
+    who = parser.add_mutually_exclusive_group(required=True)
+    who.add_argument("--agent", metavar="NAME", help="who is excepted, until their claim ends")
+    who.add_argument(
+        "--branch", metavar="NAME", help="or whoever is on this branch, while it lasts"
     )
     parser.add_argument(
         "--reason", metavar="TEXT", required=True, help="shown with every commit that uses it"
@@ -23,13 +29,31 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    reason = options.reason.strip()
-    if not reason:
+    if not options.reason.strip():
         raise CannotCheck("--reason is empty")
+    return editing.carry_out(partial(_waive, options=options))
 
-    def verb(repo: Repository, start: Proposal) -> Proposal:
+
+def _waive(repo: Repository, options: Namespace) -> Outcome:
+    paths = list(dict.fromkeys(editing.pattern_from_root(repo, path) for path in options.paths))
+    reason = options.reason.strip()
+    if options.branch is not None:
+        new_worktree.require_branch_name(repo, options.branch)
+    if integration := flow.integration_with_claims_branch(repo):
+        return waive_on_branch(
+            repo,
+            integration,
+            rule=options.rule,
+            paths=paths,
+            reason=reason,
+            agent=options.agent or "",
+            branch=options.branch or "",
+        )
+    if options.branch:
+        raise CannotCheck("--branch is for the pull-request flow", "name the agent: --agent NAME")
+
+    def verb(start: Proposal) -> Proposal:
         claims = waiving.claims_to_waive_for(start.change, options.agent)
-        path = editing.pattern_from_root(repo, options.path)
-        return waiving.propose_waiver(repo, start, claims, options.rule, path, reason)
+        return waiving.propose_waivers(repo, start, claims, options.rule, paths, reason)
 
-    return editing.edit(verb, options)
+    return run_verb(repo, verb, options.commit)

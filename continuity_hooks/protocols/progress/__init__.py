@@ -41,6 +41,7 @@ PROTOCOL = Declaration(
     ),
     is_in_use="protocols.progress.presence:is_in_use",
     task_source="protocols.progress.store",
+    item_source="protocols.progress.item_source",
     claim_store="protocols.progress.store",
     merge_driver=MergeDriver(
         word="progress",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.base.wording import shorten
+from continuity_hooks.base.wording import as_argument, shorten
 from continuity_hooks.core.change import State
 from continuity_hooks.core.model import Finding
 from continuity_hooks.protocols.progress import store
@@ -14,11 +14,19 @@ def malformed_claim(state: State) -> Iterator[Finding]:
     another claim, or has the integration branch as its `branch:`.
 
     Its author believes that files are locked, and they are not. With only the `branch:` wrong the
-    lock holds, but identifies nobody. To write about the flag, put it in a code span.
+    lock holds, but identifies nobody. To write about the flag, put it in a code span. In the
+    pull-request flow every `[!]` is malformed, since claims live on their own branch there.
     """
     for claim in state.project.load(load_progress).flagged:
         subject = f'the [!] of "{shorten(claim.task.title)}"'
-        if claim.flaw:
+        if state.config.has_pull_requests:
+            message = (
+                f"{subject} is a claim in a file, and this flow keeps claims on their own branch"
+            )
+            paths = " ".join(map(as_argument, claim.files)) or "PATH"
+            advice = f"remove it, then: continuity claim {claim.address} --files {paths}"
+            yield Finding(claim.path, claim.task.line, message, advice)
+        elif claim.flaw:
             advice = (
                 "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; "
                 "else remove the [!]"

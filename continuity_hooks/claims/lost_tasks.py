@@ -1,0 +1,45 @@
+"""The rule that keeps a plan edit from cutting a claim or an entry off from its task."""
+
+from collections.abc import Iterator
+
+from continuity_hooks.base.wording import quote
+from continuity_hooks.claims.outline import Outline
+from continuity_hooks.core.anchors import Anchor
+from continuity_hooks.core.change import CLAIMS, Change, Rule
+from continuity_hooks.core.entries import is_entry, readable_entries, waiting_paths
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Finding
+
+
+def claimed_task_lost(change: Change) -> Iterator[Finding]:
+    """A change leaves a live claim, or a waiting entry, with no task.
+
+    On the claims branch and in the inbox, a task is known by its title and by those around it. It
+    may be moved or lightly reworded. If it is removed, or rewritten past recognition, nothing is
+    guessed: release the claim or run `sync` first.
+    """
+    if all(is_entry(path) for path in change.touched if change.is_bookkeeping(path)):
+        return
+    branch_claims = change.standing.branch.claims
+    live = branch_claims.live if branch_claims else ()
+    for claim in live:
+        item = _lost(claim.file.task, change) if claim.file else None
+        if item:
+            message = f"{item} is gone, and {claim.owner} holds it on {claim.branch}"
+            advice = f"keep its title, or first: continuity release {quote(claim.address)}"
+            yield Finding(item.path, None, message, advice, ("lost", claim.owner, item.address))
+    for entry in readable_entries(change.after, waiting_paths(change.after)):
+        item = _lost(entry.task, change) if entry.task else None
+        if item:
+            message = f"{item} is gone, and the entry {entry.id} waits for it"
+            advice = "keep its title, or first: continuity sync --commit"
+            yield Finding(item.path, None, message, advice, ("lost", entry.id))
+
+
+def _lost(anchor: Anchor, change: Change) -> Item | None:
+    if change.after.load(Outline).follow(anchor):
+        return None
+    return change.before.load(Outline).follow(anchor)
+
+
+RULES = (Rule(CLAIMS, of_net_change=(claimed_task_lost,)),)

@@ -1,0 +1,142 @@
+"""Every task of a project by address and by anchor, whichever protocol it comes from."""
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+from continuity_hooks.claims.titles import follow_title
+from continuity_hooks.core.anchors import Anchor, Step
+from continuity_hooks.core.entries import waiting_ticks
+from continuity_hooks.core.items import Item, ItemSource
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE, Claim
+
+
+class Outline:
+    """Get it with `project.load(Outline)`. It reads only the files that it is asked about."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._sources: dict[str, ItemSource] = {
+            protocol.name: load(protocol.item_source)
+            for protocol in project.layout.protocols
+            if protocol.item_source
+        }
+        self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
+        self._ticked: set[str] | None = None
+
+    def find(self, address: str) -> Item:
+        """By an address as someone typed it."""
+        for source in self._sources.values():
+            if item := source.find(self._project, address):
+                return item
+        raise CannotCheck(f"there is no item {address}", "see: continuity next")
+
+    def all_items(self) -> list[Item]:
+        items = []
+        for protocol, source in self._sources.items():
+            for root in source.roots(self._project):
+                for family in self._families_in(protocol, root).values():
+                    items += family
+        return items
+
+    def children(self, item: Item) -> list[Item]:
+        return self._families_in(item.protocol, item.root).get(item.address, [])
+
+    def ancestors(self, item: Item) -> list[Item]:
+        """The outermost first."""
+        families = self._families_in(item.protocol, item.root).values()
+        by_address = {other.address: other for family in families for other in family}
+        found = []
+        while item.parent in by_address:
+            item = by_address.pop(item.parent)
+            found.append(item)
+        return found[::-1]
+
+    def awaited(self, item: Item) -> list[Item]:
+        """The unfinished tasks that must come before it."""
+        earlier = self._sources[item.protocol].awaited(self._project, item)
+        return [other for other in earlier if not self.is_done(other)]
+
+    def is_done(self, item: Item) -> bool:
+        """By its box, or by an entry that is waiting."""
+        if item.task.mark == DONE:
+            return True
+        if self._ticked is None:
+            anchors = [entry.task for entry in self._project.load(waiting_ticks) if entry.task]
+            self._ticked = {found.address for found in map(self.follow, anchors) if found}
+        return item.address in self._ticked
+
+    def anchor_of(self, item: Item) -> Anchor:
+        families = self._families_in(item.protocol, item.root)
+        steps = []
+        for level in (*self.ancestors(item), item):
+            siblings = families[level.parent]
+            steps.append(Step(tuple(other.name for other in siblings), siblings.index(level)))
+        is_unique = len(self._named(item.protocol, item.name)) == 1
+        return Anchor(item.protocol, item.root, tuple(steps), is_unique, item.address)
+
+    def follow(self, anchor: Anchor) -> Item | None:
+        """The item that an anchor names in this project. None if it is gone, or in doubt."""
+        if anchor.protocol not in self._sources:
+            return None
+        families = self._families_in(anchor.protocol, anchor.root)
+        if found := _descend(families, "", anchor.steps):
+            return found
+        moved = self._named(anchor.protocol, anchor.title) if anchor.is_unique else []
+        return moved[0] if len(moved) == 1 else None
+
+    def _named(self, protocol: str, name: str) -> list[Item]:
+        return [item for item in self.all_items() if (item.protocol, item.name) == (protocol, name)]
+
+    def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
+        """The items of one root, by the address of the item above them."""
+        if (protocol, root) not in self._families:
+            families: dict[str, list[Item]] = {}
+            for item in self._sources[protocol].items(self._project, root):
+                families.setdefault(item.parent, []).append(item)
+            self._families[protocol, root] = families
+        return self._families[protocol, root]
+
+
+def item_of(claim: Claim, project: Project) -> Item | None:
+    """For a claim on the claims branch."""
+    return project.load(Outline).follow(claim.file.task) if claim.file else None
+
+
+def located(claim: Claim, project: Project) -> Claim:
+    """The claim with the address, title and line that its task has in this project."""
+    item = item_of(claim, project)
+    if item is None:
+        return claim
+    return claim._replace(
+        task=item.task, path=item.path, address=item.address, files_line=item.task.line
+    )
+
+
+def is_done_in(claim: Claim, project: Project) -> bool:
+    item = item_of(claim, project)
+    return item is not None and project.load(Outline).is_done(item)
+
+
+def _descend(families: dict[str, list[Item]], parent: str, steps: tuple[Step, ...]) -> Item | None:
+    step, *below = steps
+    siblings = families.get(parent, [])
+    at = follow_title(step.titles, step.chosen, [item.name for item in siblings])
+    if at is None and below:
+        at = _by_its_children(families, siblings, step, below[0])
+    if at is None:
+        return None
+    if not below:
+        return siblings[at]
+    return _descend(families, siblings[at].address, tuple(below))
+
+
+def _by_its_children(
+    families: dict[str, list[Item]], siblings: list[Item], step: Step, below: Step
+) -> int | None:
+    """A slice with a wholly new title is the same slice if it alone has the very same tasks."""
+    found = []
+    for at, item in enumerate(siblings):
+        children = tuple(child.name for child in families.get(item.address, []))
+        if item.name not in step.titles and children == below.titles:
+            found.append(at)
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,47 @@
+"""How a claim or an entry names its task: by titles, so that it holds no position."""
+
+from typing import NamedTuple
+
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.stored import Fields, Unusable
+
+
+@storable
+class Step(NamedTuple):
+    """One level on the way down to a task."""
+
+    titles: tuple[str, ...]  # Of all the siblings, as they were.
+    chosen: int
+
+
+@storable
+class Anchor(NamedTuple):
+    protocol: str
+    root: str  # A phase's number, or a list's path.
+    steps: tuple[Step, ...]
+    is_unique: bool  # No other task of the project had its title, so it can be followed anywhere.
+    address: (
+        str  # As it was. It is shown while the task cannot be found, and never used to find it.
+    )
+
+    @property
+    def title(self) -> str:
+        last = self.steps[-1]
+        return last.titles[last.chosen]
+
+
+def read_anchor(fields: Fields) -> Anchor:
+    steps = [Step(part.texts("titles"), part.number("chosen")) for part in fields.parts("steps")]
+    if not steps or not all(0 <= step.chosen < len(step.titles) for step in steps):
+        raise Unusable("it is damaged: its `steps` name no task")
+    return Anchor(
+        protocol=fields.text("protocol"),
+        root=fields.text("root"),
+        steps=tuple(steps),
+        is_unique=fields.switch("is_unique"),
+        address=fields.text("address"),
+    )
+
+
+def anchor_fields(anchor: Anchor) -> dict[str, object]:
+    return {**anchor._asdict(), "steps": [step._asdict() for step in anchor.steps]}

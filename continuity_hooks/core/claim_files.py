@@ -1,0 +1,148 @@
+"""The files on the claims branch: one for each claim, and one for each waiver."""
+
+import zlib
+from typing import NamedTuple
+
+from continuity_hooks.base import patterns
+from continuity_hooks.base.records import storable
+from continuity_hooks.base.wording import slug
+from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor
+from continuity_hooks.core.stored import Fields, Unusable, read_stored, render_stored
+
+CLAIMS_FOLDER, WAIVERS_FOLDER, ENDED_FOLDER = "claims", "waivers", "ended"
+LANDED, RELEASED, RECOVERED = "landed", "released", "recovered"
+
+
+@storable
+class WaiverFile(NamedTuple):
+    id: str
+    rule: str
+    path: str
+    reason: str
+    by: str
+    agent: str  # It is either for an agent, while one of `claims` is live, or for a branch.
+    claims: tuple[str, ...]
+    branch: str
+    was_pushed: bool  # Only a branch that the remote once had can be gone.
+
+
+@storable
+class Ending(NamedTuple):
+    how: str
+    commit: str  # The one that landed its task, or the integration branch's tip at the time.
+    time: int
+
+
+@storable
+class ClaimFile(NamedTuple):
+    """Times are in seconds since 1970."""
+
+    id: str
+    owner: str
+    branch: str
+    files: tuple[str, ...]
+    task: Anchor
+    made: int
+    base: str  # The integration branch's tip when it was made.
+    clone: str  # The clone in which a worker made it. Empty for a lead's.
+    declared: tuple[str, ...]  # The files that it began with.
+    covered: tuple[tuple[str, int], ...]  # All that it ever had, each with when it got it.
+    moved_from: tuple[tuple[str, str], ...] = ()  # Each earlier branch, with its owner.
+    ending: Ending | None = None
+    waivers: tuple[WaiverFile, ...] = ()  # Once it has ended: those that it had.
+
+    @property
+    def is_given_up(self) -> bool:
+        """Whether it ended with its task unfinished."""
+        return self.ending is not None and self.ending.how != LANDED
+
+
+def claim_path(claim: ClaimFile) -> str:
+    return f"{CLAIMS_FOLDER}/{claim.id}.json"
+
+
+def waiver_path(waiver: WaiverFile) -> str:
+    return f"{WAIVERS_FOLDER}/{waiver.id}.json"
+
+
+def ended_folder(branch: str) -> str:
+    """Ended claims are filed by branch, so that no reader has to list them all."""
+    digest = f"{zlib.crc32(branch.encode(errors='surrogateescape')):08x}"
+    return f"{ENDED_FOLDER}/{digest[:2]}/{slug(branch)}-{digest}"
+
+
+def read_claim(data: bytes) -> ClaimFile:
+    fields = read_stored(data)
+    covered = fields.part("covered")
+    claim = ClaimFile(
+        id=_id_in(fields),
+        owner=fields.text("owner"),
+        branch=fields.text("branch"),
+        files=fields.texts("files"),
+        task=read_anchor(fields.part("task")),
+        made=fields.number("made"),
+        base=fields.text("base"),
+        clone=fields.text("clone"),
+        declared=fields.texts("declared"),
+        covered=tuple((path, covered.number(path)) for path in covered.values),
+        moved_from=tuple(map(_earlier_holder, fields.parts("moved_from"))),
+        ending=_ending(fields.part("ending")) if fields.has("ending") else None,
+        waivers=tuple(map(_waiver, fields.parts("waivers"))),
+    )
+    if not claim.owner.strip():
+        raise Unusable("it is damaged: it has no owner")
+    for path in (*claim.files, *covered.values):
+        if patterns.normalise(path) != path:
+            raise Unusable(f"it is damaged: {path!r} is not a path inside the repository")
+    return claim
+
+
+def render_claim(claim: ClaimFile) -> bytes:
+    return render_stored(
+        {
+            **claim._asdict(),
+            "task": anchor_fields(claim.task),
+            "covered": dict(claim.covered),
+            "moved_from": [{"branch": name, "owner": owner} for name, owner in claim.moved_from],
+            "ending": claim.ending._asdict() if claim.ending else None,
+            "waivers": [waiver._asdict() for waiver in claim.waivers],
+        }
+    )
+
+
+def read_waiver(data: bytes) -> WaiverFile:
+    return _waiver(read_stored(data))
+
+
+def render_waiver(waiver: WaiverFile) -> bytes:
+    return render_stored(waiver._asdict())
+
+
+def _waiver(fields: Fields) -> WaiverFile:
+    return WaiverFile(
+        id=_id_in(fields),
+        rule=fields.text("rule"),
+        path=fields.text("path"),
+        reason=fields.text("reason"),
+        by=fields.text("by"),
+        agent=fields.text("agent"),
+        claims=fields.texts("claims"),
+        branch=fields.text("branch"),
+        was_pushed=fields.switch("was_pushed"),
+    )
+
+
+def _id_in(fields: Fields) -> str:
+    """It names the file too, so it must not be a path."""
+    text = fields.text("id")
+    if not text.replace("-", "").isalnum():
+        raise Unusable("it is damaged: it has no usable `id`")
+    return text
+
+
+def _earlier_holder(fields: Fields) -> tuple[str, str]:
+    return (fields.text("branch"), fields.text("owner"))
+
+
+def _ending(fields: Fields) -> Ending:
+    return Ending(fields.text("how"), fields.text("commit"), fields.number("time"))

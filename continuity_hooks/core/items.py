@@ -1,0 +1,41 @@
+"""A task or a group of tasks in its place, as the claims branch and the entries address it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Task
+
+
+class Item(NamedTuple):
+    protocol: str
+    root: str  # The phase or the list that it is in.
+    address: str
+    parent: str  # The address of the item above it. Empty at the top.
+    name: str  # Its title, without any number or date that may change.
+    path: str
+    task: Task  # For a group, such as a slice, one with no position.
+    declared_files: tuple[str, ...] = ()  # Those that its text names. They seed a claim.
+
+    @property
+    def is_group(self) -> bool:
+        return not self.task.position
+
+    def __str__(self) -> str:
+        return f"{self.address} ({shorten(self.task.title, 60)})"
+
+
+class ItemSource(Protocol):
+    """A protocol whose tasks can be claimed on the claims branch."""
+
+    def roots(self, project: Project) -> Sequence[str]: ...
+
+    def items(self, project: Project, root: str) -> Sequence[Item]:
+        """In order, with the marks that the files have."""
+
+    def find(self, project: Project, address: str) -> Item | None:
+        """None for an address of another protocol. One of its own that is wrong is an error."""
+
+    def awaited(self, project: Project, item: Item) -> Sequence[Item]:
+        """The tasks with an open box that must come before it."""

@@ -1,0 +1,174 @@
+"""The `claim` verb on the claims branch: a new claim, a wider or narrower one, or a move."""
+
+import secrets
+from collections.abc import Sequence
+from functools import partial
+
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.wording import as_argument, quote, slug, some
+from continuity_hooks.changes.claims_branch import file_of
+from continuity_hooks.claims.live import is_own
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
+from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.core.claim_files import ClaimFile
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.editing import claim_checks, claim_holders, new_worktree
+from continuity_hooks.editing.claim_holders import Holder
+from continuity_hooks.editing.claiming import Request
+from continuity_hooks.editing.claims_edit import ClaimsEdit, clone_id, edit_claims
+from continuity_hooks.editing.transaction import Outcome
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.history import judge_range
+
+
+def claim_on_branch(
+    repo: Repository, integration: str, request: Request, folder: str | None
+) -> Outcome:
+    edit = edit_claims(repo, integration, partial(_claim, request=request, folder=folder))
+    [claim] = edit.claims
+    if folder:
+        made = new_worktree.make_worktree(repo, folder, claim.branch, edit.base, claim.owner)
+        return edit.outcome(made)
+    if claim.branch == repo.branch:
+        return edit.outcome(*_left_uncovered(edit))
+    return edit.outcome(f"{claim.owner} works on the branch {claim.branch}")
+
+
+def own_claim(edit: ClaimsEdit) -> Claim:
+    """The one that a worker means when it names no task."""
+    change = edit.change
+    own = [claim for claim in edit.branch.live if is_own(claim, change)]
+    unfinished = [claim for claim in own if not is_done_in(claim, change.before)]
+    candidates = [located(claim, change.before) for claim in unfinished or own]
+    if not candidates:
+        raise Refused("this branch holds no claim, so name a task", "see: continuity next")
+    if len(candidates) > 1:
+        addresses = some([claim.address for claim in candidates])
+        raise CannotCheck(f"this branch holds {addresses}, so name one of them")
+    return candidates[0]
+
+
+def claim_on_item(claims: Sequence[Claim], item: Item, project: Project) -> Claim | None:
+    for claim in claims:
+        if item_of(claim, project) == item:
+            return located(claim, project)
+    return None
+
+
+def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
+    edit.branch.require_readable()
+    if folder and not edit.is_lead:
+        advice = "git switch -c BRANCH, then claim without it"
+        raise Refused("only a lead makes a claim with --worktree, for someone else", advice)
+    # A new worktree starts from the integration branch, so its task must be there.
+    project = edit.integration if folder else edit.change.before
+    if not request.address:
+        claim = _changed(edit, own_claim(edit), request)
+    else:
+        item = project.load(Outline).find(request.address)
+        existing = claim_on_item(edit.branch.live, item, project)
+        if existing:
+            claim_holders.require_may_change(edit, existing, request)
+            claim = _changed(edit, existing, request)
+        else:
+            claim = _new(edit, item, project, request)
+    if folder:
+        new_worktree.require_room(edit.repo, folder, claim.branch)
+    edit.put_claim(file_of(claim))
+    edit.claims = [claim]
+    title = f"{claim.address} ({claim.task.title})"
+    edit.report.append(f"{claim.owner} holds {title}: {', '.join(claim.files)}")
+
+
+def _new(edit: ClaimsEdit, item: Item, project: Project, request: Request) -> Claim:
+    if request.dropped:
+        raise Refused(f"{item} is not claimed, so nothing can be dropped", "see: continuity claims")
+    claim_checks.require_open(edit, item, project)
+    holder = claim_holders.holder_of_new_claim(edit, item, request)
+    files = claim_checks.lockable(edit, request.files or item.declared_files)
+    if not files:
+        raise CannotCheck(f"a claim on {item} needs its files", "add: --files PATH...")
+    file = ClaimFile(
+        id=f"{slug(item.name)[:30].strip('-') or 'task'}-{secrets.token_hex(4)}",
+        owner=holder.owner,
+        branch=holder.branch,
+        files=files,
+        task=project.load(Outline).anchor_of(item),
+        made=edit.now,
+        base=edit.base,
+        clone="" if edit.is_lead else clone_id(edit.repo),
+        declared=files,
+        covered=tuple((path, edit.now) for path in files),
+    )
+    line = item.task.line
+    claim = Claim(item.task, file.owner, file.branch, files, line, "", item.path, item.address)
+    claim = claim._replace(file=file)
+    claim_checks.require_allowed(edit, claim, project, is_new=True)
+    edit.subject = f"Claim {item.address} for {claim.owner}"
+    return claim
+
+
+def _changed(edit: ClaimsEdit, claim: Claim, request: Request) -> Claim:
+    file = file_of(claim)
+    edit.subject = f"Change the files of {claim.owner}'s claim on {claim.address}"
+    if request.branch:
+        holder = claim_holders.holder_after_move(edit, claim, request)
+        file = _moved(edit, file, holder)
+        if file != file_of(claim):
+            edit.subject = f"Move the claim on {claim.address} to {holder.branch}"
+    claim = claim._replace(owner=file.owner, branch=file.branch)
+    added = claim_checks.lockable(edit, [path for path in request.files if path not in file.files])
+    if added:
+        only_added = claim._replace(files=added)
+        claim_checks.require_allowed(edit, only_added, edit.change.before, is_new=False)
+    files = _without(claim, (*file.files, *added), request.dropped)
+    covered = dict(file.covered) | dict.fromkeys(added, edit.now)
+    file = file._replace(files=files, covered=tuple(covered.items()))
+    return claim._replace(files=files, file=file)
+
+
+def _moved(edit: ClaimsEdit, file: ClaimFile, holder: Holder) -> ClaimFile:
+    if holder == (file.owner, file.branch):
+        return file
+    return file._replace(
+        owner=holder.owner,
+        branch=holder.branch,
+        clone="" if edit.is_lead else file.clone,
+        moved_from=(*file.moved_from, (file.branch, file.owner)),
+    )
+
+
+def _without(claim: Claim, files: tuple[str, ...], dropped: Sequence[str]) -> tuple[str, ...]:
+    ever_covered = dict(file_of(claim).covered)
+    if unknown := [path for path in dropped if path not in files and path not in ever_covered]:
+        raise Refused(f"{some(unknown)} is not in the claim", holding(claim, len(claim.files)))
+    kept = tuple(path for path in files if path not in dropped)
+    if not kept:
+        advice = f"to give it up: continuity release {quote(claim.address)}"
+        raise Refused("a claim needs at least one file", advice)
+    return kept
+
+
+def _left_uncovered(edit: ClaimsEdit) -> list[str]:
+    """The branch's earlier commits are judged by this claim from now on."""
+    head = edit.repo.head
+    if head is None or edit.repo.merge_base(edit.base, head) == head:
+        return []
+    try:
+        verdict = judge_range(edit.repo, f"{edit.base}..{head}", edit.repo.branch)
+    except CannotCheck as error:
+        return [f"the commits on this branch so far were not judged: {error.message}"]
+    errors = [finding for finding in verdict.findings if finding.is_error]
+    outside = sorted({error.path for error in errors if error.rule == "write-outside-claim"})
+    lines = []
+    if outside:
+        paths = " ".join(map(as_argument, outside))
+        lines.append(
+            f"this branch has already changed other files: continuity claim --files {paths}"
+        )
+    if others := sorted({error.path for error in errors}.difference(outside)):
+        command = f"continuity check --range {edit.base[:10]}..HEAD"
+        lines.append(f"CI will refuse what this branch did to {some(others)}; see: {command}")
+    return lines

@@ -1,0 +1,113 @@
+"""What a claim on the claims branch is refused for. No commit holds it, so no hook can judge it."""
+
+from collections.abc import Iterator, Sequence
+
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import quote, some
+from continuity_hooks.claims.additions import is_single_file
+from continuity_hooks.claims.claim_rules import frozen_files_in, shared_patterns
+from continuity_hooks.claims.frozen import is_shared
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
+from continuity_hooks.claims.waivers import waived
+from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Finding, Project
+from continuity_hooks.core.tasks import BLOCKED, Claim
+from continuity_hooks.editing.claims_edit import ClaimsEdit
+from continuity_hooks.editing.proposal import Rejected
+from continuity_hooks.engine.judge import at_level_of, make_verdict
+
+
+def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
+    if item.is_group:
+        problem = f"{item} is a slice, and only its tasks can be claimed"
+        raise Refused(problem, "list them: continuity next")
+    outline = project.load(Outline)
+    for level in (*outline.ancestors(item), item):
+        if outline.is_done(level):
+            raise Refused(f"{level} is done", "see: continuity next")
+        if _is_done_on_integration(edit, level, project):
+            problem = f"{level} is done on {edit.change.integration_branch}"
+            raise Refused(problem, "bring this branch up to date, then see: continuity next")
+        if level.task.mark == BLOCKED:
+            raise Refused(f"{level} is blocked", "see: continuity next")
+    for other in _rivals(edit, project):
+        held = item_of(other, project)
+        if held and (held in outline.ancestors(item) or item in outline.ancestors(held)):
+            problem = f"{item} and {held} are one piece of work: {holding(other)}"
+            raise Refused(problem, "see: continuity next")
+
+
+def lockable(edit: ClaimsEdit, patterns: Sequence[str]) -> tuple[str, ...]:
+    """Without the shared paths, which anyone may write and nobody can lock."""
+    shared = [pattern for pattern in patterns if is_shared(pattern, edit.config)]
+    if shared and len(shared) == len(patterns):
+        raise Refused(f"{some(shared)} is shared, so nobody can lock it", "write it with no claim")
+    if shared:
+        edit.report.append(f"{some(shared)} is shared, so it is left out; anyone may write it")
+    return tuple(pattern for pattern in patterns if pattern not in shared)
+
+
+def require_allowed(edit: ClaimsEdit, claim: Claim, project: Project, is_new: bool) -> None:
+    """`claim` has only the files that are being added."""
+    config = edit.config
+    findings = at_level_of("frozen-file-claimed", frozen_files_in(claim, config), config)
+    findings += at_level_of("claim-widened", _beyond_a_worker(edit, claim, is_new), config)
+    if is_new:
+        findings += at_level_of("tdd-order", _out_of_turn(edit, claim, project), config)
+    verdict = make_verdict([waived(edit.change, finding) for finding in findings], (), config)
+    if verdict.failed:
+        raise Rejected(verdict)
+    edit.warnings = verdict
+    for other in _rivals(edit, project):
+        is_same_holder = other.branch == claim.branch and other.is_held_by(claim.owner)
+        if not is_same_holder and not _is_same_claim(other, claim):
+            _require_no_collision(claim, other, project)
+
+
+def _is_same_claim(first: Claim, second: Claim) -> bool:
+    return bool(first.file and second.file and first.file.id == second.file.id)
+
+
+def _rivals(edit: ClaimsEdit, project: Project) -> list[Claim]:
+    """A claim that is done on this very branch is the work that the new one is stacked on."""
+    live = [located(claim, project) for claim in edit.branch.live]
+    return [claim for claim in live if not is_done_in(claim, project)]
+
+
+def _require_no_collision(claim: Claim, other: Claim, project: Project) -> None:
+    for _, pattern in shared_patterns(other, claim, project.tree):
+        advice = f"run them in turn: wait until {other.address} has landed"
+        raise Refused(f"{pattern} is taken: {holding(other)}", advice)
+
+
+def _beyond_a_worker(edit: ClaimsEdit, claim: Claim, is_new: bool) -> Iterator[Finding]:
+    if edit.is_lead:
+        return
+    tree = edit.change.before.tree
+    if not is_new and not edit.config.self_service:
+        objection = "only a lead may widen a claim"
+    elif not all(is_single_file(pattern, tree) for pattern in claim.files):
+        objection = "a worker claims single files; only a lead may grant a wildcard or a folder"
+    else:
+        return
+    message = f"{claim.owner} asks for {some(claim.files)}, but {objection}"
+    paths = " ".join(map(quote, claim.files))
+    command = f"continuity claim {quote(claim.address)} --branch {quote(claim.branch)}"
+    yield Finding(claim.path, claim.task.line, message, f"a lead runs: {command} --files {paths}")
+
+
+def _out_of_turn(edit: ClaimsEdit, claim: Claim, project: Project) -> Iterator[Finding]:
+    item = item_of(claim, project)
+    earlier = project.load(Outline).awaited(item) if item else []
+    waiting = [str(task) for task in earlier if not _is_done_on_integration(edit, task, project)]
+    if waiting:
+        message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
+        advice = "start from the branch that has done it; for what can start now: continuity next"
+        yield Finding(claim.path, claim.task.line, message, advice)
+
+
+def _is_done_on_integration(edit: ClaimsEdit, item: Item, project: Project) -> bool:
+    there = edit.integration.load(Outline)
+    found = there.follow(project.load(Outline).anchor_of(item))
+    return found is not None and there.is_done(found)
