@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.limits import MAX_FILE_BYTES
-from continuity_hooks.base.wording import count, some
+from continuity_hooks.base.wording import count, shorten, some
 from continuity_hooks.commands import editing
 from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
@@ -30,10 +30,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     with open(options.file, "rb") as file:
         plan = read_plan(options.file, file.read(MAX_FILE_BYTES + 1))
-    return editing.edit(lambda repo, start: _plan(repo, start, plan), options)
+    return editing.edit(lambda repo, start: _plan(repo, start, plan, options.file), options)
 
 
-def _plan(repo: Repository, proposal: Proposal, plan: Plan) -> Proposal:
+def _plan(repo: Repository, proposal: Proposal, plan: Plan, source: str) -> Proposal:
     project = proposal.change.before
     incomplete = project.load(load_tracker).incomplete
     if incomplete:
@@ -45,6 +45,8 @@ def _plan(repo: Repository, proposal: Proposal, plan: Plan) -> Proposal:
     proposal = proposal.touching(*_left_by_earlier_run(repo, project))
 
     report = [f"reopened, since it has a new task: {title}" for title in reopened]
+    for line in plan.unused:
+        report.append(f"{source}:{line.number}: not used: {shorten(line.text.strip())}")
     summary = f"phase {plan.number}: {count(len(plan.slices), 'slice')} planned"
     if not proposal.files:
         summary += ", none new"

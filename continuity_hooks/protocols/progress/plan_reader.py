@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.limits import MAX_DEPTH
-from continuity_hooks.formats.markdown import Heading, Item, plain, without_arrow_links
-from continuity_hooks.protocols.progress.claim_reader import is_attribute
+from continuity_hooks.formats.markdown import (
+    Document,
+    Heading,
+    Item,
+    Line,
+    plain,
+    without_arrow_links,
+)
+from continuity_hooks.protocols.progress.claim_reader import is_attribute, tag_of
 from continuity_hooks.protocols.progress.model import NUMBER, plain_number
 from continuity_hooks.protocols.progress.reading import open_document
 
@@ -16,8 +23,10 @@ _PHASE = re.compile(rf"phase\s+(?P<number>{NUMBER})\b\W*(?P<name>.*)", re.IGNORE
 _SLICE = re.compile(rf"\W*slice\s+(?P<number>{NUMBER})(?![a-z\d])(?P<rest>.*)", re.IGNORECASE)
 # "(M)", before or after the name.
 _SIZE = re.compile(r"^\s*\((?P<before>[SML])\)|\((?P<after>[SML])\)\s*$", re.IGNORECASE)
-# "Tasks" or "Acceptance criteria"
-_TASKS_HEADING = re.compile(r"task|criteri", re.IGNORECASE)
+# "Tasks", "Acceptance criteria", or no more than the name of a surface, such as "Backend".
+_TASKS_HEADING = re.compile(
+    r"task|criteri|^\W*(back.?end|front.?end|be|fe|qa|tests?|contracts?)\W*$", re.IGNORECASE
+)
 _LONGEST_TITLE = 1000
 
 
@@ -37,6 +46,7 @@ class Plan(NamedTuple):
     number: str
     name: str
     slices: list[PlannedSlice]
+    unused: list[Line]  # Those with words that went into no title and no task.
 
 
 class _FoundSlice(NamedTuple):
@@ -64,7 +74,23 @@ def read_plan(source: str, data: bytes) -> Plan:
         if planned.number in slices:
             raise CannotCheck(f"{source}:{entry.line}: slice {planned.number} is planned twice")
         slices[planned.number] = planned
-    return Plan(plain_number(title["number"]), title["name"], list(slices.values()))
+    unused = _unused_lines(document, found)
+    return Plan(plain_number(title["number"]), title["name"], list(slices.values()), unused)
+
+
+def _unused_lines(document: Document, found: list[_FoundSlice]) -> list[Line]:
+    used = {entry.line for entry in found}
+    for heading in document.headings:
+        if _PHASE.fullmatch(plain(heading.text)):
+            used.add(heading.line)
+    for entry in found:
+        for task in entry.tasks:
+            used.update(heading.line for heading in task.headings)
+            for item in (task, *task.descendants()):
+                if _is_work(item):
+                    used.update(item.numbers)
+    with_words = [line for line in document.lines if any(map(str.isalnum, line.text))]
+    return [line for line in with_words if line.number not in used]
 
 
 def _phase_title(source: str, headings: list[Heading]) -> re.Match[str]:
@@ -92,14 +118,20 @@ def _slices_in_headings(headings: list[Heading], items: list[Item]) -> list[_Fou
 
 
 def _slice_of_task(item: Item, slices: dict[Heading, _FoundSlice]) -> _FoundSlice | None:
-    """The nearest slice above. A list under a subheading such as "Notes" holds no tasks."""
+    """The nearest slice above. Under a subheading such as "Notes", a plain bullet is no task."""
     subheadings: list[str] = []
     for heading in reversed(item.headings):
         if heading in slices:
-            is_task = not subheadings or any(map(_TASKS_HEADING.search, subheadings))
-            return slices[heading] if is_task else None
+            is_among_tasks = not subheadings or any(map(_TASKS_HEADING.search, subheadings))
+            return slices[heading] if is_among_tasks or _looks_like_task(item) else None
         subheadings.append(heading.text)
     return None
+
+
+def _looks_like_task(item: Item) -> bool:
+    """It has a box, or a tag in capitals: a note may start with the name of a file, as code."""
+    tag = tag_of(item)
+    return item.mark is not None or (tag.isalnum() and tag.isupper())
 
 
 def _slices_in_lists(items: list[Item]) -> list[_FoundSlice]:
@@ -112,9 +144,19 @@ def _slices_in_lists(items: list[Item]) -> list[_FoundSlice]:
     return by_depth[min(by_depth)] if by_depth else []
 
 
+def slice_name(title: str) -> str:
+    """What is left of `**Slice 1**: Cart (M)` without its number and size."""
+    match = _slice_title(title)
+    return _name_in(match["rest"]) if match else ""
+
+
+def _name_in(rest: str) -> str:
+    return _SIZE.sub("", rest).strip().lstrip(":.—–- ")
+
+
 def _planned_slice(found: _FoundSlice) -> PlannedSlice:
     rest = found.title["rest"]
-    name = _SIZE.sub("", rest).strip().lstrip(":.—–- ")
+    name = _name_in(rest)
     size = ""
     if match := _SIZE.search(rest):
         size = match["before"] or match["after"]
@@ -127,11 +169,17 @@ def _slice_title(text: str) -> re.Match[str] | None:
     return _SLICE.fullmatch(" ".join(words)[:_LONGEST_TITLE])
 
 
-def _tasks(items: list[Item]) -> list[PlannedTask]:
+def _is_work(item: Item) -> bool:
     """A `files:` line is not a task, and is written only when the task is claimed."""
+    if item.mark is None and is_attribute(item.text):
+        return False
+    return bool(item.text)
+
+
+def _tasks(items: list[Item]) -> list[PlannedTask]:
     tasks = []
     for item in items:
-        if not item.text or (item.mark is None and is_attribute(item.text)):
+        if not _is_work(item):
             continue
         text = without_arrow_links(item.text).strip()
         tasks.append(PlannedTask(text, _tasks(item.children)))

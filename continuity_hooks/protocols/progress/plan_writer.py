@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.core.model import Edit, Project, apply_edits
 from continuity_hooks.core.tasks import DOING, DONE, OPEN
 from continuity_hooks.formats.markdown import Item, Table, header_of, without_arrow_links
@@ -13,7 +14,12 @@ from continuity_hooks.protocols.progress.checklist_reader import title_of
 from continuity_hooks.protocols.progress.claim_reader import own_text
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.model import Slice, parse_checklist
-from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedSlice, PlannedTask
+from continuity_hooks.protocols.progress.plan_reader import (
+    Plan,
+    PlannedSlice,
+    PlannedTask,
+    slice_name,
+)
 from continuity_hooks.protocols.progress.structure_rules import CRITERIA_FOR_OWN_FILE
 from continuity_hooks.protocols.progress.tree import Progress, load_progress
 
@@ -41,6 +47,7 @@ def planned_files(
     data = project.tree.read(path) or _EMPTY_PHASE.format(title=inline(title)).encode()
     editor = Editor(path, data)
     slices = parse_checklist(data).slices
+    _require_same_numbers(editor, slices, plan)
     files = {}
     own_files = {}  # The name of each slice's file, by the slice's number.
     for planned in plan.slices:
@@ -53,6 +60,24 @@ def planned_files(
     if not _has_row(progress, plan.number, path):
         files[progress.index_path] = _index(project, progress.index_path, title, path, name, today)
     return files, reopened
+
+
+def _require_same_numbers(editor: Editor, slices: tuple[Slice, ...], plan: Plan) -> None:
+    """A slice is found by its number, so one under another's number would take over its work."""
+    names = {item.number: _name_of(editor.items[item.line]) for item in slices}
+    numbers = {name: number for number, name in names.items() if name}
+    for planned in plan.slices:
+        name = gist(planned.name)
+        if name in numbers and names.get(planned.number) != name:
+            raise Refused(
+                f'"{planned.name}" is slice {numbers[name]} already, not {planned.number}',
+                "keep each slice's number; to put one between 1 and 2, call it Slice 1a",
+            )
+
+
+def _name_of(item: Item) -> str:
+    title, *_rest = _FLAG_OR_DATE.split(own_text(item))
+    return gist(slice_name(title))
 
 
 def _titled(label: str, name: str) -> str:

@@ -178,3 +178,24 @@ def test_a_forgotten_commit_flag_can_be_given_afterwards(repo):
     plan(repo, AS_HEADINGS)
     repo.continuity("plan", "../plan.md", "--commit")
     assert repo.message() == "Plan phase 3" and repo.status() == []
+
+
+def test_grouped_tasks_are_planned_and_every_other_line_is_named(plain):
+    text = (
+        "# Phase 3\n## Slice 1: Ramps\n### Backend\n- Lower\n### On deck\n- [ ] Paint\n"
+        "- `FE` Signal\n### Risks\n- `tide.py` is slow\n\n| Weld | BE |\n## Later\n- [ ] Oil\n"
+    )
+    said = plan(plain, text).stdout
+    assert "  - [ ] Lower\n  - [ ] Paint\n  - [ ] `FE` Signal\n  →" in plain.read(PHASE3)
+    unused = [line.split(":")[1] for line in said.splitlines() if "not used" in line]
+    assert unused == ["8", "9", "11", "12", "13"]
+
+
+def test_an_inserted_slice_does_not_take_over_a_finished_one(plain):
+    plan(plain, "# Phase 3\n## Slice 1: Ramps (S)\n- Lower\n")
+    plain.continuity("done", "3.1.1")
+    plain.continuity("done", "3.1")
+    before = plain.files(".memory")
+    text = "# Phase 3\n## Slice 1: Locks\n- Fit\n## Slice 2: Ramps (S)\n- Lower\n"
+    assert "is slice 1 already" in plan(plain, text, status=1).stderr
+    assert plain.files(".memory") == before
