@@ -13,10 +13,6 @@ ENTRY_POINTS = {
     "hook": "commands.hooks.git_hook:run",
     "framework-hook": "commands.hooks.framework_hook:run",
     "agent-hook": "commands.hooks.agent_hook:run",
-    "merge-state": "commands.hooks.merge_state:run",
-    "merge-progress": "commands.hooks.merge_progress:run",
-    "merge-memory": "commands.hooks.merge_memory:run",
-    "merge-quality": "commands.hooks.merge_quality:run",
 }
 
 
@@ -63,4 +59,6 @@ def _dispatch(arguments: list[str]) -> int:
         return int(load("commands.check:run_without_options")())
     if arguments and arguments[0] in ENTRY_POINTS:
         return int(load(ENTRY_POINTS[arguments[0]])(arguments[1:]))
+    if arguments and arguments[0].startswith("merge-"):  # Each protocol declares its own driver.
+        return int(load("commands.hooks.merge_driver:run")(arguments[0], arguments[1:]))
     return int(load("commands.parsing:run")(arguments))

@@ -9,9 +9,9 @@ from continuity_hooks.protocols.modes import SESSION_FOLDER, session_path
 from continuity_hooks.protocols.modes.session import Session, render
 
 
-def ignore_session_state(repo: Repository, layout: Layout) -> None:
+def ignore_folder(repo: Repository, folder: str) -> None:
     """The folder ignores itself, so no tracked file has to change."""
-    path = f"{layout[SESSION_FOLDER]}/.gitignore"
+    path = f"{folder}/.gitignore"
     data = repo.read_working(path) or b""
     if b"*" in data.split():
         return
@@ -21,13 +21,13 @@ def ignore_session_state(repo: Repository, layout: Layout) -> None:
 
 
 def write_session(repo: Repository, layout: Layout, session: Session) -> None:
-    ignore_session_state(repo, layout)
+    ignore_folder(repo, layout[SESSION_FOLDER])
     repo.write_working(session_path(layout), render(session, repo.branch, repo.root))
 
 
 def keep_aside(repo: Repository, layout: Layout) -> str:
     """Returns the corrupt file's new path."""
-    ignore_session_state(repo, layout)
+    ignore_folder(repo, layout[SESSION_FOLDER])
     path = session_path(layout)
     number = 1
     while os.path.lexists(os.path.join(repo.root, f"{path}.corrupt-{number}")):

@@ -6,6 +6,7 @@ from continuity_hooks.base.lazy import load
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project, Tree
 from continuity_hooks.core.set_up import SetUp, Start
+from continuity_hooks.editing.session_file import ignore_folder
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.toml import parse_toml
 from continuity_hooks.git.repository import Repository
@@ -45,18 +46,7 @@ def first_files(project: Project, names: list[str], head: Tree) -> dict[str, byt
 def ignore_private_folders(repo: Repository, layout: Layout, names: list[str]) -> None:
     for set_up in set_ups(names):
         for folder in set_up.ignored:
-            _ignore(repo, layout[folder])
-
-
-def _ignore(repo: Repository, folder: str) -> None:
-    """The folder ignores itself, so no tracked file has to change."""
-    path = f"{folder}/.gitignore"
-    data = repo.read_working(path) or b""
-    if b"*" in data.split():
-        return
-    if data and not data.endswith(b"\n"):
-        data += b"\n"
-    repo.write_working(path, data + b"*\n")
+            ignore_folder(repo, layout[folder])
 
 
 def _set_up(name: str) -> SetUp:

@@ -45,6 +45,8 @@ class _Call(NamedTuple):
 
 
 def run(command: str, arguments: list[str]) -> int:
+    if command not in DRIVERS:
+        raise CannotCheck(f"invalid choice of command: `{command}`", "continuity --help")
     driver = DRIVERS[command]
     call = _parse(command, driver, arguments)
     sides = Sides(
