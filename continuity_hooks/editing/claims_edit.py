@@ -21,7 +21,7 @@ from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.engine.config import required_config
-from continuity_hooks.git.claims_ref import LocalClaims, RemoteClaims, claims_home
+from continuity_hooks.git.claims_ref import CLONE_ID_FILE, LocalClaims, RemoteClaims, claims_home
 from continuity_hooks.git.committing import commit_on_top
 from continuity_hooks.git.repository import Repository
 
@@ -29,7 +29,6 @@ _ATTEMPTS = 100
 _LONGEST_WAIT_SECONDS = 1.5
 _TRIES_WITH_NO_RIVAL = 5  # For a remote that says that the branch is locked.
 _RECENT_COMMITS = 50
-_CLONE_ID_FILE = "clone-id"
 
 
 class ClaimsEdit:
@@ -90,7 +89,7 @@ class ClaimsEdit:
 
 def clone_id(repo: Repository) -> str:
     """Tells two clones apart that chose one name for their branches. The caller holds the lock."""
-    path = repo.shared_path(_CLONE_ID_FILE)
+    path = repo.shared_path(CLONE_ID_FILE)
     if not storage.read_file(path):
         storage.write_private(path, f"{secrets.token_hex(8)}\n".encode())
     return (storage.read_file(path) or b"").decode(errors="replace").strip()

@@ -9,6 +9,7 @@ CLAIMS_BRANCH = "continuity/claims"
 OWN_REF = f"refs/heads/{CLAIMS_BRANCH}"
 # The last tip that a verb saw. A fetch cannot prune it, so a deletion or a rewrite shows.
 SEEN_REF = "refs/continuity/claims-seen"
+CLONE_ID_FILE = "clone-id"  # By this, a claim knows the clone that made it.
 
 
 def tracking_ref(remote: str) -> str:

@@ -10,17 +10,23 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.identity import BOUND_NAME_FILE
 from continuity_hooks.core.change import State
+from continuity_hooks.git.claims_ref import CLONE_ID_FILE
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing import merge_drivers, shims, wiring
+from continuity_hooks.installing import merge_drivers, refspecs, shims, wiring
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.stamping.proofs import Proofs, quality_proofs
+
+# A framework's hooks go on using the name, and live claims go on naming the clone.
+_KEPT_FILES = (BOUND_NAME_FILE, CLONE_ID_FILE)
 
 
 def install(repo: Repository, state: State) -> Iterator[str]:
     """Yields what was done, as it is done."""
     for key, value in merge_drivers.settings():
         repo.git.run("config", "--local", key, value)
+    if state.config.uses_claims_branch:
+        yield from refspecs.add_missing(repo, state.integration_branch)
     yield from _approve_commands(repo, state)
     yield from _install_hooks(repo)
 
@@ -79,6 +85,7 @@ def uninstall(repo: Repository) -> Iterator[str]:
         yield from shims.remove_shims(folder)
     for name in merge_drivers.names():
         repo.git.run("config", "--local", "--remove-section", f"merge.{name}", allow=[128])
+    refspecs.remove_added(repo)
     _remove_our_files(Path(repo.shared_path("")))
     yield "removed the hooks and the merge drivers from this clone"
 
@@ -89,7 +96,7 @@ def _remove_our_files(folder: Path) -> None:
     for entry in folder.iterdir():
         if entry.is_dir():
             shutil.rmtree(entry)
-        elif entry.name != BOUND_NAME_FILE:  # A framework's hooks go on using the name.
+        elif entry.name not in _KEPT_FILES:
             entry.unlink()
     with suppress(OSError):
         folder.rmdir()

@@ -13,9 +13,10 @@ from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
 from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
 from continuity_hooks.formats.shell import commands
+from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing import agent_settings, clone, merge_drivers
+from continuity_hooks.installing import agent_settings, clone, merge_drivers, refspecs
 from continuity_hooks.installing.hook_diagnosis import diagnose_hooks
 from continuity_hooks.installing.results import INSTALL, OK, Result
 from continuity_hooks.judging.ranges import FETCH_ALL
@@ -51,6 +52,8 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     if needs_approval:
         yield from _quality_commands(repo, config)
     yield _history(repo)
+    if config.uses_claims_branch:
+        yield from refspecs.diagnose(repo, config.integration_branch or refs.default_branch(repo))
     yield from _agents(repo)
 
 

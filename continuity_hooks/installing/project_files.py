@@ -5,13 +5,14 @@ import json
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.working import working_state
-from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.core.config import CONFIG_PATH, PULL_REQUEST
+from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.model import Project
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing import merge_drivers, protocol_files
+from continuity_hooks.installing import flows, merge_drivers, protocol_files
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import load_todos
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
@@ -34,7 +35,9 @@ refresh = "always"
 """
 
 
-def planned_files(repo: Repository, command: str, protocols: list[str]) -> dict[str, bytes]:
+def planned_files(
+    repo: Repository, command: str, protocols: list[str], flow: str
+) -> dict[str, bytes]:
     """The new bytes of each file that will not do as it is."""
     state = working_state(repo)
     project = state.project
@@ -43,7 +46,10 @@ def planned_files(repo: Repository, command: str, protocols: list[str]) -> dict[
     # First, as the one most likely to have no place: then nothing else is written either.
     files[project.layout[STATE_FILE]] = _snapshot_file(project, repo.head, command)
     config = _config_file(project.tree.read(CONFIG_PATH), branch)
+    config = flows.with_flow(config, flow, repo, state)
     files[CONFIG_PATH] = protocol_files.with_tables(config, protocols)
+    if (flow or state.config.flow) == PULL_REQUEST:
+        files[FOLDED] = project.tree.read(FOLDED) or b""
     files[ATTRIBUTES_PATH] = _attributes_file(project, protocols)
     files |= protocol_files.first_files(project, protocols, repo.tree(repo.head))
     return {path: data for path, data in files.items() if data != project.tree.read(path)}

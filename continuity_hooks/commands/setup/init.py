@@ -12,10 +12,12 @@ from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.change import LEAD, WORKER, State
 from continuity_hooks.core.config import CONFIG_PATH, Layout
+from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.set_up import SetUp
+from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.installing import clone, protocol_files
+from continuity_hooks.installing import clone, flows, protocol_files
 from continuity_hooks.installing.project_files import ATTRIBUTES_PATH, planned_files
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -26,6 +28,9 @@ from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--verify", metavar="CMD", help="the shell command that proves the tree green"
+    )
+    parser.add_argument(
+        "--flow", choices=flows.CHOICES, help="how work reaches the integration branch"
     )
     parser.add_argument(
         "--with",
@@ -50,7 +55,7 @@ def run(options: Namespace) -> int:
     command = (options.verify or "").strip()
     protocols = list(dict.fromkeys(options.protocols))
     with open_repository() as repo:
-        _write_files(repo, command, protocols)
+        _write_files(repo, command, protocols, options.flow or "")
         state = working_state(repo)
         job = _write_job(repo, state, options.ci) if options.ci else None
         protocol_files.ignore_private_folders(repo, state.project.layout, protocols)
@@ -65,11 +70,11 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _write_files(repo: Repository, command: str, protocols: list[str]) -> None:
+def _write_files(repo: Repository, command: str, protocols: list[str], flow: str) -> None:
     # Planned before the lock is taken too, so that a refusal leaves not even the lock's file.
-    planned_files(repo, command, protocols)
+    planned_files(repo, command, protocols, flow)
     with repo.snapshot_lock():
-        for path, data in planned_files(repo, command, protocols).items():
+        for path, data in planned_files(repo, command, protocols, flow).items():
             repo.write_working(path, data)
             show(f"wrote {path}")
 
@@ -98,7 +103,18 @@ def _advice(
     yield from _who_may_commit(repo, state)
     if paths := _paths_to_commit(repo, state.project.layout, set_ups, job):
         listed = " ".join(map(quote, paths))
-        yield f"Commit the set-up: git add {listed} && git commit -m 'Adopt continuity-hooks'"
+        command = f"git add {listed} && git commit -m 'Adopt continuity-hooks'"
+        if _is_on_protected_branch(repo, state):
+            command = f"git switch -c adopt-continuity && {command}"
+        yield f"Commit the set-up: {command}"
+        if state.config.has_pull_requests:
+            yield from flows.advice(state.integration_branch or "main")
+
+
+def _is_on_protected_branch(repo: Repository, state: State) -> bool:
+    if not state.config.has_pull_requests or repo.branch != state.integration_branch:
+        return False
+    return bool(repo.resolve(refs.remote_of(repo, repo.branch).tracking_ref))
 
 
 def _what_to_configure(state: State, set_ups: list[SetUp]) -> Iterator[str]:
@@ -136,7 +152,7 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
 def _paths_to_commit(
     repo: Repository, layout: Layout, set_ups: list[SetUp], job: JobFile | None
 ) -> list[str]:
-    places = [CONFIG_PATH, ATTRIBUTES_PATH, layout[STATE_FILE], ".pre-commit-config.yaml"]
+    places = [CONFIG_PATH, ATTRIBUTES_PATH, FOLDED, layout[STATE_FILE], ".pre-commit-config.yaml"]
     if job:
         places.append(job.path)
     for set_up in set_ups:
