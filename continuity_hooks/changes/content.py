@@ -7,6 +7,7 @@ import os
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.wording import some
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.objects import FOLDER, Entry, object_id
 from continuity_hooks.git.repository import Repository
@@ -17,7 +18,7 @@ from continuity_hooks.protocols.snapshot import STATE_FILE
 
 
 class WorkingContent(NamedTuple):
-    digest: str  # Empty if a nested repository holds uncommitted content, which has no id.
+    digest: str  # Empty if a nested repository is missing, or holds uncommitted content.
     differences: list[Difference]  # From the index.
 
 
@@ -63,6 +64,22 @@ def working_content(repo: Repository, staged: GitTree, config: Config) -> Workin
 
 def differing_content(repo: Repository, staged: GitTree, config: Config) -> list[Difference]:
     return unstaged_differences(repo, staged, Content(config).__contains__)
+
+
+def why_incomplete(differences: list[Difference]) -> str:
+    """Empty unless part of the content is not checked out."""
+    left_out = [difference for difference in differences if difference.is_left_out]
+    if not left_out:
+        return ""
+    if submodules := [difference.path for difference in left_out if not difference.mode]:
+        return (
+            f"the submodule {some(submodules)} is not checked out; "
+            "to verify it all: git submodule update --init --recursive"
+        )
+    return (
+        "a sparse checkout is only part of the content; "
+        "to verify it all: git sparse-checkout disable"
+    )
 
 
 def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> str:

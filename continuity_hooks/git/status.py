@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable
 from typing import NamedTuple
 
+from continuity_hooks.base import storage
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.objects import EXECUTABLE, FILE, LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git
@@ -23,14 +24,21 @@ class Difference(NamedTuple):
     path: str
     mode: str  # Of the working file. Empty for a nested repository with uncommitted content.
     tracked: bool
-    is_left_out: bool = False  # By a sparse checkout.
+    is_left_out: bool = False  # By a sparse checkout; or, with no mode, a missing submodule.
 
 
 def unstaged_differences(
     repo: Repository, staged: GitTree, matters: Callable[[str], bool]
 ) -> list[Difference]:
     """Edited, deleted and untracked paths, also those that git was told not to look at."""
-    return _reported_differences(repo, matters) + _unwatched_differences(repo, staged, matters)
+    differences = _reported_differences(repo, matters)
+    differences += _unwatched_differences(repo, staged, matters)
+    if staged.is_file(".gitmodules"):
+        from continuity_hooks.git.submodules import missing_submodules
+
+        for path in filter(matters, missing_submodules(repo)):
+            differences.append(Difference(path, mode="", tracked=True, is_left_out=True))
+    return differences
 
 
 def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> list[Difference]:
@@ -42,7 +50,7 @@ def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> l
             continue
         *fields, name = row.split(" ", _FIELDS_BEFORE_PATH[kind])
         path = name.rstrip("/")  # A nested repository is listed as a folder.
-        if not matters(path):
+        if not matters(path) or (path != name and _is_own_worktree(repo, path)):
             continue
         if kind == _CHANGED:
             difference = _unstaged_part(path, fields)
@@ -51,6 +59,17 @@ def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> l
         if difference:
             differences.append(difference)
     return differences
+
+
+def _is_own_worktree(repo: Repository, folder: str) -> bool:
+    """Coding agents keep worktrees inside the checkout. Each is content of its own."""
+    absolute = os.path.join(repo.root, folder)
+    pointer_file = os.path.join(absolute, ".git")
+    if not os.path.isfile(pointer_file):
+        return False
+    pointer = storage.read_text(pointer_file)
+    git_dir = os.path.join(absolute, pointer.removeprefix("gitdir: ").rstrip("\r\n"))
+    return os.path.dirname(os.path.realpath(git_dir)) == os.path.join(repo.common_dir, "worktrees")
 
 
 def _unstaged_part(path: str, fields: list[str]) -> Difference | None:

@@ -5,7 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from continuity_hooks.base.wording import shorten, some
-from continuity_hooks.changes.content import WorkingContent, content_digest, differing_content
+from continuity_hooks.changes.content import (
+    WorkingContent,
+    content_digest,
+    differing_content,
+    why_incomplete,
+)
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
@@ -27,9 +32,6 @@ if TYPE_CHECKING:
     from continuity_hooks.changes.staged import Staged
 
 HOW_TO_SET_COMMAND = "continuity init --verify 'COMMAND'"
-SPARSE_NOTE = (
-    "a sparse checkout is only part of the content; to verify it all: git sparse-checkout disable"
-)
 
 
 class Subject(NamedTuple):
@@ -162,8 +164,8 @@ def content_to_run_on(
     if subject.on_disk:
         return subject.on_disk
     differences = differing_content(repo, subject.staged, subject.config)
-    if any(difference.is_left_out for difference in differences):
-        return SPARSE_NOTE
+    if reason := why_incomplete(differences):
+        return reason
     if differences:
         paths = [difference.path for difference in differences]
         return f"the working tree differs from the commit in {some(paths)}"

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from continuity_hooks.base.wording import some
-from continuity_hooks.changes.content import Content, content_digest, working_content
+from continuity_hooks.changes.content import (
+    Content,
+    content_digest,
+    why_incomplete,
+    working_content,
+)
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter
 from continuity_hooks.git.index import staged_tree
@@ -13,7 +18,6 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, command_of
 from continuity_hooks.stamping.baseline import (
-    SPARSE_NOTE,
     Subject,
     committed_frontmatter,
     known_proof,
@@ -77,8 +81,8 @@ def _is_of_this_content(repo: Repository, baseline: Baseline, subject: Subject) 
 
 def _why_stale(repo: Repository, subject: Subject, content: Content, hidden: list[str]) -> str:
     differences = subject.on_disk.differences if subject.on_disk else []
-    if any(difference.is_left_out for difference in differences):
-        return SPARSE_NOTE
+    if reason := why_incomplete(differences):
+        return reason
     edited = [difference.path for difference in differences]
     staged = [path for path in repo.tree(repo.head).differences(subject.staged) if path in content]
     uncommitted = sorted({*hidden, *edited, *staged})

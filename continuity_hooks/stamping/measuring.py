@@ -12,7 +12,8 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS
 from continuity_hooks.protocols.quality.model import Values
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
-from continuity_hooks.stamping.verification import Job, Tail, disturbance, last_line
+from continuity_hooks.stamping.verification import Job, Tail, last_line
+from continuity_hooks.stamping.watching import Watch
 
 REPORT_VARIABLE = "CONTINUITY_REPORT"
 MAX_REPORT_BYTES = 128 * 2**20
@@ -23,6 +24,7 @@ class Unmeasured(Refused):
 
 
 def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]:
+    watch = Watch(repo, job.config, job.staged, job.content)
     started = time.monotonic()
     reports = []
     for domain, command in job.config[QUALITY_COMMANDS]:
@@ -36,7 +38,7 @@ def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]
             )
         reports.append(report)
     job.proofs.record_duration(time.monotonic() - started)
-    doubt, _litter = disturbance(repo, job)
+    doubt = watch.disturbance(job.proofs).doubt
     if doubt:
         raise Unmeasured(doubt)
     try:

@@ -37,6 +37,15 @@ class Proofs:
     def record_duration(self, seconds: float) -> None:
         self._write("durations", seconds=float(seconds))
 
+    @property
+    def touched_paths(self) -> set[str]:
+        """What the last run created, or wrote again with the same bytes."""
+        paths = self._read("touched").get("paths")
+        return set(map(str, paths)) if isinstance(paths, list) else set()
+
+    def record_touched_paths(self, paths: set[str]) -> None:
+        self._write("touched", paths=sorted(paths))
+
     def find(self, digest: str) -> Baseline | None:
         record = self._read("proofs", digest)
         fields = [record.get(field) for field in Baseline._fields]
