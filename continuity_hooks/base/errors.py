@@ -22,6 +22,13 @@ class Refused(Failure):
     status = 1
 
 
+class ChangedMeanwhile(Refused):
+    """Someone saved a file after a writer had read it."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} was changed meanwhile, so it was not written", "try again")
+
+
 def describe(error: BaseException) -> str:
     """One line that names the place."""
     if not isinstance(error, OSError) or not error.strerror:

@@ -202,6 +202,19 @@ def _process_from_ps(pid: int) -> tuple[list[str], int]:
     return arguments, int(parent)
 
 
+def is_running(pid: int) -> bool:
+    """False too for one that has ended, and that nobody has waited for yet."""
+    try:
+        os.kill(pid, 0)
+        status = storage.read_file(f"/proc/{pid}/stat") or b""
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        return True
+    _, _, after_name = status.rpartition(b")")
+    return not after_name.startswith(b" Z")
+
+
 def is_in_our_job(pid: int) -> bool:
     """Whether a process is our parent, or was started by the same command as we were."""
     try:

@@ -1,17 +1,22 @@
 """Whole-file reads and atomic writes."""
 
 import errno
+import functools
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
-from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck, ChangedMeanwhile
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE, oversized
 
 LOCK_SECONDS = 300  # The holder may be waiting for a commit's hooks, or for a remote.
+_STARTS = 5
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def read_file(path: str) -> bytes | None:
@@ -48,7 +53,8 @@ def remove_file(path: str) -> None:
 
 def write_private(path: str, data: bytes, mode: int = 0o666) -> None:
     """Writes one of our own files in the git directory. The last writer wins."""
-    _replace(path, f"{path}.{os.getpid()}.tmp", data, mode)
+    with _drafted(path, f"{path}.{os.getpid()}.tmp", data, mode) as draft:
+        os.replace(draft, path)
 
 
 def read_record(path: str) -> dict[str, Any]:
@@ -77,8 +83,29 @@ def real_target(root: str, path: str, follows_link: bool = True) -> str:
     return target
 
 
-def write_working_file(target: str, data: bytes, draft: str) -> None:
+def starts_again(writer: Callable[P, T]) -> Callable[P, T]:
+    """For a function that reads files and writes them. If one keeps changing, it refuses."""
+
+    @functools.wraps(writer)
+    def patient(*arguments: P.args, **options: P.kwargs) -> T:
+        for _ in range(_STARTS - 1):
+            with suppress(ChangedMeanwhile):
+                return writer(*arguments, **options)
+        return writer(*arguments, **options)
+
+    return patient
+
+
+def require_unchanged(path: str, read: bytes | None) -> None:
+    if read_within_limit(path) != read:
+        raise ChangedMeanwhile(path)
+
+
+def write_working_file(target: str, data: bytes, replacing: bytes | None, draft: str) -> None:
     """Replaces a user's file and keeps its permissions. The caller holds the lock.
+
+    No editor takes that lock, so the file must still hold `replacing`, which is what the writer
+    read; None if there was no file.
 
     The draft lies in the git directory, where one that a killed run leaves cannot be committed
     by mistake.
@@ -92,12 +119,27 @@ def write_working_file(target: str, data: bytes, draft: str) -> None:
     if max(len(data), old_size) > MAX_FILE_BYTES:
         raise CannotCheck(f"{target} was not written: {TOO_LARGE}")
     try:
-        _replace(target, draft, data, kept_mode=old_mode)
+        _swap(target, draft, data, replacing, old_mode)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         # The worktree is on another file system.
-        _replace(target, f"{target}.continuity-tmp", data, kept_mode=old_mode)
+        _swap(target, f"{target}.continuity-tmp", data, replacing, old_mode)
+
+
+def _swap(target: str, draft: str, data: bytes, replacing: bytes | None, mode: int | None) -> None:
+    with _drafted(target, draft, data, kept_mode=mode):
+        require_unchanged(target, replacing)
+        if replacing is None:
+            os.replace(draft, target)
+            return
+        with open(target, "rb") as old:
+            os.replace(draft, target)
+            last = old.read()
+    if last != replacing:  # It was saved between the check and the rename.
+        with _drafted(target, draft, last, kept_mode=mode):
+            os.replace(draft, target)
+        raise ChangedMeanwhile(target)
 
 
 @contextmanager
@@ -117,10 +159,11 @@ def locked(path: str) -> Iterator[None]:
         ) from None
 
 
-def _replace(
+@contextmanager
+def _drafted(
     path: str, draft: str, data: bytes, mode: int = 0o666, kept_mode: int | None = None
-) -> None:
-    """The umask applies to `mode`, and not to `kept_mode`."""
+) -> Iterator[str]:
+    """A draft for the caller to rename. The umask applies to `mode`, and not to `kept_mode`."""
     for folder in {os.path.dirname(path), os.path.dirname(draft)}:
         os.makedirs(folder, exist_ok=True)
     remove_file(draft)
@@ -130,7 +173,7 @@ def _replace(
             file.write(data)
         if kept_mode is not None:
             os.chmod(draft, kept_mode)
-        os.replace(draft, path)
+        yield draft
     except BaseException as error:
         remove_file(draft)
         if isinstance(error, OSError):

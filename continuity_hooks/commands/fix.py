@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.core.mending import Mending
 from continuity_hooks.core.model import Verdict
@@ -58,6 +59,7 @@ def run(options: Namespace) -> int:
         return _show_what_is_left(repo, unwritten)
 
 
+@starts_again
 def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
     """Mends the derived values, and with `tidy` all else that the protocols can."""
     with repo.progress_lock(), repo.snapshot_lock():
@@ -65,7 +67,7 @@ def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
             if rewrite.staged:
                 stage_bytes(repo, rewrite.path, rewrite.staged.mode, rewrite.new)
             else:
-                repo.write_working(rewrite.path, rewrite.new)
+                repo.write_working(rewrite.path, rewrite.new, replacing=rewrite.old)
             for line in rewrite.report:
                 show(line + rewrite.label)
 

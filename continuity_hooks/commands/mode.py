@@ -4,6 +4,7 @@ import difflib
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.commands import editing
 from continuity_hooks.core.config import Layout
@@ -88,8 +89,10 @@ def _require_sense(options: Namespace) -> None:
         raise CannotCheck("--feature, --tracking-file and --reason go with the name of a mode")
 
 
+@starts_again
 def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
-    old = read_session(local_session(repo, layout))
+    file = local_session(repo, layout)
+    old = read_session(file)
     if options.name in MODES:
         new = _enter(repo, old, options)
     elif old.paused and options.name == "done":
@@ -97,10 +100,12 @@ def _change(repo: Repository, layout: Layout, options: Namespace) -> None:
     else:
         new = ended(old, now(), is_pause=options.name == "pause")
     if new != old:
+        replacing = file.data if file else None
         if old.problem:
+            replacing = None
             aside = keep_aside(repo, layout)
             show(f"the session file was unusable ({old.problem}), and is kept as {aside}")
-        write_session(repo, layout, new)
+        write_session(repo, layout, new, replacing)
     report.announce(old, new)
 
 

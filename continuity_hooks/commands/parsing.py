@@ -4,6 +4,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
 from continuity_hooks import __version__
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.invocation import ARGUMENTS
 from continuity_hooks.base.lazy import load
 from continuity_hooks.commands.catalogue import COMMANDS, GROUPS
 from continuity_hooks.reports.terminal import show
@@ -16,6 +17,7 @@ def run(arguments: list[str]) -> int:
     verb = arguments[0] if arguments else ""
     if verb in COMMANDS:
         options = parser_for(verb).parse_args(arguments[1:])
+        ARGUMENTS.set(tuple(arguments))
         return int(load(COMMANDS[verb].module).run(options))
     if verb == "--version":
         show(f"continuity-hooks {__version__}")

@@ -12,7 +12,7 @@ from continuity_hooks.core.claim_files import RECOVERED, RELEASED
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.claim_holders import was_made_here
 from continuity_hooks.editing.claims_edit import ClaimsEdit, edit_claims
-from continuity_hooks.editing.recovering import save_work
+from continuity_hooks.editing.rescuing import save_work
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import Repository

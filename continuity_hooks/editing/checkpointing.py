@@ -13,6 +13,7 @@ from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.objects import SUBMODULE
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.modes import session_path
 from continuity_hooks.protocols.modes.session import read_session
 
 
@@ -63,4 +64,5 @@ def fork(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> 
     session = read_session(LocalSession(state.encode(), lambda _: True))
     with open_repository(os.path.realpath(folder)) as there:
         config = usable_config(DiskTree(there)) or DEFAULT_CONFIG
-        write_session(there, config.layout, session)
+        checked_out = there.read_working(session_path(config.layout))
+        write_session(there, config.layout, session, checked_out)

@@ -44,7 +44,7 @@ def _propose(repo: Repository, start: Proposal, request: Request, folder: str | 
         request = request._replace(branch=_branch_for_worktree(repo, change, request))
     elif not request.branch and repo.branch != change.branch and _is_for_oneself(change, request):
         request = request._replace(branch=repo.branch)
-    proposal = propose_claim(start, request, _claims_to_respect(repo, change))
+    proposal = propose_claim(start, request, _claims_to_respect(repo, change, request))
     if folder:
         new_worktree.require_room(repo, folder, request.branch)
     return proposal
@@ -66,10 +66,19 @@ def _is_for_oneself(change: Change, request: Request) -> bool:
     return actor.role == WORKER and request.agent.casefold() in ("", actor.name.casefold())
 
 
-def _claims_to_respect(repo: Repository, change: Change) -> list[Claim]:
+def _claims_to_respect(repo: Repository, change: Change, request: Request) -> list[Claim]:
     """Those on the integration branch, and those in this clone that have not reached it."""
     integrated = held_claims(change)
     granted = grants_of(integrated)
     in_clone = all_live_claims(repo, working_change(repo))
     pending = [claim for claim in in_clone if not claim.grants.issubset(granted)]
-    return [*integrated, *pending]
+    others = [claim for claim in pending if not _is_half_made(repo, claim, change, request)]
+    return [*integrated, *others]
+
+
+def _is_half_made(repo: Repository, claim: Claim, change: Change, request: Request) -> bool:
+    """The very claim that is asked for, left uncommitted in the integration branch's worktree."""
+    if (claim.ref or repo.branch) != change.integration_branch:
+        return False
+    place = find_place(change.before, request.address, request.where)
+    return claim.address == place.address and claim.is_held_by(owner_for(request, place, change))

@@ -9,6 +9,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.building import on_integration_branch
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.core.change import Change
+from continuity_hooks.editing import unfinished
 from continuity_hooks.editing.proposal import checked, start_proposal
 from continuity_hooks.editing.transaction import Outcome, Verb, commit_message, run_verb
 from continuity_hooks.engine.config import open_project, required_config
@@ -43,17 +44,19 @@ def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[O
 
     with open_repository(folder) as there:
         there.git.environment[VARIABLE] = here.actor.name
-        if proposal.paths.isdisjoint(uncommitted_paths(there)):
+        is_clean = proposal.paths.isdisjoint(uncommitted_paths(there))
+        if is_clean or unfinished.is_all_that_differs(there):
             outcome = run_verb(there, verb, commit=True, actor=here.actor)
             return outcome, there.head or tip
         if commit == tip:
             return outcome, tip
         # The file holds other edits, which are not ours to commit. So the working file, the
         # branch and the index each get the verb's edit by themselves.
-        _require_unstaged(there, folder, proposal.files, tip)
+        _require_unstaged(there, folder, proposal.files, tip, commit)
         written = run_verb(there, verb, commit=False, actor=here.actor)
-        _move_branch(repo, branch, tip, commit, proposal.subject)
         _stage_from(there, commit, proposal.files)
+        # Last, so that a run which was killed before it is not taken for a finished one.
+        _move_branch(repo, branch, tip, commit, proposal.subject)
     note = f"committed {commit[:10]} on {branch}, without your other edits"
     return outcome.noting(*written.notes, note), commit
 
@@ -69,10 +72,10 @@ def _move_branch(repo: Repository, branch: str, old: str, new: str, reason: str)
     repo.git.run("update-ref", "-m", reason, f"refs/heads/{branch}", new, old)
 
 
-def _require_unstaged(there: Repository, folder: str, paths: Iterable[str], tip: str) -> None:
+def _require_unstaged(there: Repository, folder: str, paths: Iterable[str], *commits: str) -> None:
     staged = staged_tree(there)
     for path in paths:
-        if staged.entry(path) != there.tree(tip).entry(path):
+        if all(staged.entry(path) != there.tree(commit).entry(path) for commit in commits):
             raise Refused(f"{path} has staged edits in {folder}", "commit or unstage them first")
 
 
@@ -138,7 +141,7 @@ def _catch_up(repo: Repository, branch: str, commit: str) -> list[str]:
     """Fast-forwards the branch if it is checked out here. Returns a note if that failed."""
     if repo.checked_out_branch != branch:
         return []
-    status, _ = repo.git.as_user("merge", "-q", "--ff-only", commit)
+    status, _ = repo.git.to_the_end("merge", "-q", "--ff-only", commit)
     if status == 0:
         return []
     return [f"{branch} here could not be fast-forwarded to it; run: git pull"]

@@ -66,7 +66,7 @@ def _add_worktree(repo: Repository, folder: str, branch: str, start: str) -> Non
     else:
         target = ["--no-track", "-b", branch, folder, start]
     # git's status is also the post-checkout hook's, so only the result tells whether it worked.
-    _, output = repo.git.as_user("worktree", "add", "-q", *target)
+    _, output = repo.git.to_the_end("worktree", "add", "-q", *target)
     if branch_in(repo, folder) != branch:
         raise Refused(
             "the claim stands, but its worktree could not be made; run the same command again",

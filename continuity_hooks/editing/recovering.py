@@ -1,21 +1,18 @@
 """The `recover` verb: ends the claim of an agent that is gone, and keeps what it had done."""
 
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.base.wording import count, quote, slug
+from continuity_hooks.base.wording import count, quote
 from continuity_hooks.changes.other_worktrees import owners_branch
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim
-from continuity_hooks.editing import checkpointing
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.proposal import Proposal, checked
 from continuity_hooks.editing.releasing import claimed_place, is_live_on_integration, without_claim
+from continuity_hooks.editing.rescuing import save_work
 from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
-from continuity_hooks.git.checkpoints import NAMED
-from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.operations import tick
@@ -23,9 +20,15 @@ from continuity_hooks.status.claim_status import subtasks_of, ticked_in
 
 
 def recover(repo: Repository, address: str, commit: bool) -> Outcome:
-    outcome = run_verb(repo, lambda start: propose_recovery(repo, start, address), commit)
-    _, claim = claimed_place(outcome.proposal.change, address)
-    return outcome.noting(*save_work(repo, claim))
+    return run_verb(repo, lambda start: _save_and_propose(repo, start, address), commit)
+
+
+def _save_and_propose(repo: Repository, start: Proposal, address: str) -> Proposal:
+    """The work is saved first: once the claim has ended, nothing says whose it was."""
+    proposal = propose_recovery(repo, start, address)
+    checked(proposal)  # A refusal leaves no checkpoint.
+    _, claim = claimed_place(start.change, address)
+    return proposal.saying(*save_work(repo, claim))
 
 
 def propose_recovery(repo: Repository, proposal: Proposal, address: str) -> Proposal:
@@ -83,40 +86,3 @@ def _done_subtasks(
         if subtask.task.mark == DONE or not has_open_part:
             done.append(subtask)
     return done
-
-
-def save_work(repo: Repository, claim: Claim) -> list[str]:
-    """Makes a checkpoint of the owner's uncommitted work, and returns lines that say where.
-
-    That is all in the owner's worktree; or, if it has none, the claimed files in this one.
-    """
-    folders = _owners_worktrees(repo, claim)
-    notes = []
-    for folder in folders or [repo.root]:
-        with open_repository(folder) as there:
-            unsaved = list(uncommitted_paths(there))
-            if not folders:
-                claimed = PathSet(claim.files)
-                unsaved = [path for path in unsaved if path in claimed]
-            if unsaved:
-                notes += _save_checkpoint(there, folder, claim)
-    return notes
-
-
-def _owners_worktrees(repo: Repository, claim: Claim) -> list[str]:
-    worktrees = list_worktrees(repo)
-    branch = owners_branch(repo, claim, worktrees)
-    if not branch or branch == repo.branch:
-        return []
-    return [each.path for each in worktrees if each.branch == branch and each.exists]
-
-
-def _save_checkpoint(there: Repository, folder: str, claim: Claim) -> list[str]:
-    usual = f"recover-{slug(claim.address)}-{slug(claim.owner)}"
-    name = checkpointing.unused_name(there, NAMED, usual)
-    _, left_out = checkpointing.save(there, name, f"Recovered task {claim.address}", claim.owner)
-    return [
-        *left_out,
-        f"the uncommitted work of {claim.owner} is untouched in {folder}, and saved as {name}",
-        f"to open it: continuity checkpoint fork {name} DIR",
-    ]

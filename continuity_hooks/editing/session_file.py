@@ -2,27 +2,32 @@
 
 import os
 
-from continuity_hooks.base.storage import real_target
+from continuity_hooks.base.storage import real_target, starts_again
 from continuity_hooks.core.config import Layout
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.modes import SESSION_FOLDER, session_path
 from continuity_hooks.protocols.modes.session import Session, render
 
 
+@starts_again
 def ignore_folder(repo: Repository, folder: str) -> None:
     """The folder ignores itself, so no tracked file has to change."""
     path = f"{folder}/.gitignore"
-    data = repo.read_working(path) or b""
+    old = repo.read_working(path)
+    data = old or b""
     if b"*" in data.split():
         return
     if data and not data.endswith(b"\n"):
         data += b"\n"
-    repo.write_working(path, data + b"*\n")
+    repo.write_working(path, data + b"*\n", replacing=old)
 
 
-def write_session(repo: Repository, layout: Layout, session: Session) -> None:
+def write_session(
+    repo: Repository, layout: Layout, session: Session, replacing: bytes | None
+) -> None:
     ignore_folder(repo, layout[SESSION_FOLDER])
-    repo.write_working(session_path(layout), render(session, repo.branch, repo.root))
+    data = render(session, repo.branch, repo.root)
+    repo.write_working(session_path(layout), data, replacing=replacing)
 
 
 def keep_aside(repo: Repository, layout: Layout) -> str:

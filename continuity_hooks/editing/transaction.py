@@ -1,17 +1,20 @@
 """Runs a verb on the working files: under the clone's lock, judged first, whole or not at all."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from continuity_hooks.base.errors import Failure, Refused
+from continuity_hooks.base.errors import ChangedMeanwhile, Failure, Refused
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.building import on_behalf_of
 from continuity_hooks.changes.trailer import TRAILER
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.core.change import Actor
-from continuity_hooks.core.model import Verdict
+from continuity_hooks.core.model import Tree, Verdict
+from continuity_hooks.editing import unfinished
 from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
-from continuity_hooks.git.committing import commit_paths
+from continuity_hooks.git.committing import commit_paths, remove_dead_commits_locks
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
@@ -29,14 +32,35 @@ class Outcome(NamedTuple):
         return self._replace(notes=(*self.notes, *lines))
 
 
+@starts_again
 def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
     """`actor` is given when the verb is run in this worktree for someone who is in another."""
     with repo.progress_lock():
         change = working_change(repo)
         start = start_proposal(on_behalf_of(actor or change.actor, change))
-        proposal, verdict = checked(verb(start))
-        notes = _write(repo, proposal, commit)
-        return Outcome(proposal, verdict, tuple(notes))
+        disk = start.change.before.tree  # It keeps each file as it was first read.
+        if unfinished.exists(repo):
+            remove_dead_commits_locks(repo)
+        if rest := unfinished.rest_of(repo, start):
+            outcome = Outcome(rest, Verdict(), ("this finishes a run that was interrupted",))
+            outcome = outcome.noting(*_write(repo, rest, disk, commit))
+        else:
+            outcome = _run_anew(repo, verb(start), disk, commit)
+        unfinished.forget(repo)
+        return outcome
+
+
+def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> Outcome:
+    proposal, verdict = checked(proposal.touching(*unfinished.paths_of(repo)))
+    _require_checked_out(repo, proposal)
+    if proposal.files:
+        unfinished.remember(repo, proposal, disk)
+    try:
+        notes = _write(repo, proposal, disk, commit)
+    except (OSError, Failure):
+        unfinished.forget(repo)  # The files were put back.
+        raise
+    return Outcome(proposal, verdict, tuple(notes))
 
 
 def commit_message(proposal: Proposal) -> str:
@@ -47,13 +71,12 @@ def commit_message(proposal: Proposal) -> str:
     return f"{subject}\n\n{TRAILER}: {name}"
 
 
-def _write(repo: Repository, proposal: Proposal, commit: bool) -> list[str]:
+def _write(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> list[str]:
     """Returns lines that say what was done."""
-    old = {path: repo.read_working(path) for path in proposal.files}
-    _require_checked_out(repo, old)
+    old = {path: disk.read(path) for path in proposal.files}
     notes = [_describe_write(path, data) for path, data in proposal.files.items()]
     try:
-        _put(repo, proposal.files, proposal.unlinked)
+        _put(repo, proposal.files, old, proposal.unlinked)
         if commit:
             notes += _commit(repo, proposal)
     except (OSError, Failure):
@@ -62,9 +85,9 @@ def _write(repo: Repository, proposal: Proposal, commit: bool) -> list[str]:
     return notes
 
 
-def _require_checked_out(repo: Repository, working: Files) -> None:
-    for path, data in working.items():
-        if data is None and path in unwatched_entries(repo, [path]):
+def _require_checked_out(repo: Repository, proposal: Proposal) -> None:
+    for path in proposal.files:
+        if repo.read_working(path) is None and path in unwatched_entries(repo, [path]):
             raise Refused(
                 f"{path} is outside this sparse checkout",
                 "git sparse-checkout add, with its folder",
@@ -75,21 +98,26 @@ def _describe_write(path: str, data: bytes | None) -> str:
     return f"removed {path}" if data is None else f"wrote {path}"
 
 
-def _put(repo: Repository, files: Files, unlinked: Collection[str] = ()) -> None:
+def _put(repo: Repository, files: Files, old: Files, unlinked: Collection[str] = ()) -> None:
     """Removals come last, so that a file which is being moved always exists somewhere."""
     with repo.snapshot_lock():
         for path, data in files.items():
             if data is not None:
-                repo.write_working(path, data, follows_link=path not in unlinked)
+                repo.write_working(
+                    path, data, replacing=old[path], follows_link=path not in unlinked
+                )
         for path, data in files.items():
             if data is None:
-                repo.remove_working(path)
+                repo.remove_working(path, replacing=old[path])
 
 
 def _put_back(repo: Repository, old: Files, written: Files) -> None:
     """A file that someone else has changed since we wrote it is left as it is."""
-    ours = {path: data for path, data in old.items() if repo.read_working(path) == written[path]}
-    _put(repo, ours)
+    removals_last = sorted(old, key=lambda path: old[path] is None)
+    for path in removals_last:
+        if repo.read_working(path) == written[path]:
+            with suppress(ChangedMeanwhile):
+                _put(repo, {path: old[path]}, written)
 
 
 def _commit(repo: Repository, proposal: Proposal) -> list[str]:
@@ -98,9 +126,12 @@ def _commit(repo: Repository, proposal: Proposal) -> list[str]:
     if not paths:
         return ["nothing to commit"]
     is_made, output = commit_paths(repo, paths, commit_message(proposal))
-    if not is_made:
-        raise Refused("the commit failed, so the files are as they were", output)
     repo.forget_head()
+    # The git of a run that was killed may have gone on, and made this very commit.
+    if not is_made and not set(paths).isdisjoint(uncommitted_paths(repo)):
+        raise Refused("the commit failed, so the files are as they were", output)
+    if not is_made:
+        return ["nothing to commit"]
     return [*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}"]
 
 

@@ -1,15 +1,20 @@
 """Makes commits of a few files, and of nothing else that is staged or on disk."""
 
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from continuity_hooks.base import posix, storage
 from continuity_hooks.git.index import TRIES_WHILE_LOCKED, scratch_index, staged_tree, store_blob
 from continuity_hooks.git.objects import FILE
 from continuity_hooks.git.repository import Repository
 
 # A scratch index must stand alone, and hold every path.
 _PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+# What `git commit PATH` makes once it has `index.lock`, with its process id: next-index-4711.lock
+_COMMITS_OWN_LOCK = r"next-index-(\d+)\.lock"
 
 
 def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
@@ -36,6 +41,19 @@ def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> t
             break
         time.sleep(0.2)  # Another agent in this checkout is in the middle of its own commit.
     return status == 0, output
+
+
+def remove_dead_commits_locks(repo: Repository) -> None:
+    """Those of a `git commit PATH` that was killed. A younger `index.lock` is someone else's."""
+    index_lock = os.path.join(repo.git_dir, "index.lock")
+    for entry in list(os.scandir(repo.git_dir)):
+        own_lock = re.fullmatch(_COMMITS_OWN_LOCK, entry.name)
+        if not own_lock or posix.is_running(int(own_lock[1])):
+            continue
+        with suppress(FileNotFoundError):
+            if os.stat(index_lock).st_mtime_ns <= entry.stat().st_mtime_ns:
+                storage.remove_file(index_lock)
+        storage.remove_file(entry.path)
 
 
 def commit_on_top(

@@ -53,7 +53,12 @@ class DiskTree(Tree):
         return sorted(paths)
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(self._absolute(path)) or path in self._left_out
+        if os.path.isfile(self._absolute(path)) or path in self._left_out:
+            return True
+        if not os.path.lexists(self._absolute(path)):
+            # A writer that was told so must not take a file that appears later for the one it read.
+            self._contents.setdefault(path, None)
+        return False
 
     def is_folder(self, path: str) -> bool:
         if os.path.isdir(self._absolute(path)):

@@ -74,15 +74,46 @@ class Git:
         import subprocess
 
         environment = self.environment | {"GIT_TERMINAL_PROMPT": "0"}
-        done = subprocess.run(
+        with subprocess.Popen(
             ["git", *arguments],
             cwd=self.folder,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-        )
-        return done.returncode, done.stdout.decode(errors="replace").strip()
+        ) as process:
+            try:
+                output, _ = process.communicate()
+            except KeyboardInterrupt:
+                process.terminate()  # Asked to end, git removes its locks. Killed, it could not.
+                process.wait()
+                raise
+        return process.returncode, output.decode(errors="replace").strip()
+
+    def to_the_end(self, *arguments: str) -> tuple[int, str]:
+        """As `as_user`, for a command that needs no terminal and must not be left half done.
+
+        It goes on if we are killed, even with our whole process group.
+        """
+        import subprocess
+        import tempfile
+
+        with tempfile.TemporaryFile("a+b") as output:  # A pipe would break with us.
+            process = subprocess.Popen(
+                ["git", *arguments],
+                cwd=self.folder,
+                env=self.environment | {"GIT_TERMINAL_PROMPT": "0"},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+            try:
+                process.wait()
+            finally:
+                process.wait()  # A second Ctrl-C ends this wait too.
+            output.seek(0)
+            return process.returncode, output.read().decode(errors="replace").strip()
 
     def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """The output of a command that must exit 0, or with a status in `allow`."""

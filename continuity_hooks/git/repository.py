@@ -58,12 +58,16 @@ class Repository:
     def read_working(self, path: str) -> bytes | None:
         return storage.read_within_limit(os.path.join(self.root, path))
 
-    def write_working(self, path: str, data: bytes, follows_link: bool = True) -> None:
+    def write_working(
+        self, path: str, data: bytes, *, replacing: bytes | None, follows_link: bool = True
+    ) -> None:
+        """Raises `ChangedMeanwhile` unless the file is still `replacing`, as the caller read it."""
         target = storage.real_target(self.root, path, follows_link)
-        storage.write_working_file(target, data, draft=self.own_path("draft"))
+        storage.write_working_file(target, data, replacing, draft=self.own_path("draft"))
 
-    def remove_working(self, path: str) -> None:
+    def remove_working(self, path: str, *, replacing: bytes | None) -> None:
         target = storage.real_target(self.root, path, follows_link=False)
+        storage.require_unchanged(target, replacing)
         storage.remove_file(target)
 
     def blob_id(self, data: bytes) -> str:

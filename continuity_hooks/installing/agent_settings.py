@@ -12,16 +12,10 @@ from continuity_hooks.git.repository import Repository
 def install_agent(repo: Repository, name: str) -> Iterator[str]:
     client = client_named(name)
     path = client.settings_path
-    with repo.snapshot_lock():
-        old = repo.read_working(path)
-        new = client.with_hooks(old or b"")
-        if new != old:
-            _remember(repo, name, old, new)
-            repo.write_working(path, new)
-    if new == old:
-        yield f"{path} has the hooks already"
-    else:
+    if _put_hooks_in(repo, name):
         yield f"wrote {path}; commit it, so that every worktree has it"
+    else:
+        yield f"{path} has the hooks already"
     if client.after_install:
         yield client.after_install
     if not shutil.which("continuity"):
@@ -33,16 +27,36 @@ def uninstall_agent(repo: Repository, name: str) -> Iterator[str]:
     path = client.settings_path
     if not is_installed(repo, client):
         return
-    with repo.snapshot_lock():
-        new = _without_hooks(repo, name, _settings(repo, client))
-        if new is None:
-            repo.remove_working(path)
-        else:
-            repo.write_working(path, new)
+    _take_hooks_out(repo, name)
     if is_installed(repo, client):
         yield f"took the hooks out of {path}, but for those that were edited"
     else:
         yield f"took the hooks out of {path}"
+
+
+@storage.starts_again
+def _put_hooks_in(repo: Repository, name: str) -> bool:
+    """False if they were there."""
+    client = client_named(name)
+    with repo.snapshot_lock():
+        old = repo.read_working(client.settings_path)
+        new = client.with_hooks(old or b"")
+        if new != old:
+            _remember(repo, name, old, new)
+            repo.write_working(client.settings_path, new, replacing=old)
+    return new != old
+
+
+@storage.starts_again
+def _take_hooks_out(repo: Repository, name: str) -> None:
+    path = client_named(name).settings_path
+    with repo.snapshot_lock():
+        old = repo.read_working(path)
+        new = _without_hooks(repo, name, old or b"")
+        if new is None:
+            repo.remove_working(path, replacing=old)
+        else:
+            repo.write_working(path, new, replacing=old)
 
 
 def is_installed(repo: Repository, client: Client) -> bool:

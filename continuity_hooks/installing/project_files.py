@@ -4,7 +4,7 @@ import codecs
 import json
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.working import working_state
+from continuity_hooks.core.change import State
 from continuity_hooks.core.config import CONFIG_PATH, PULL_REQUEST
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.model import Project
@@ -36,10 +36,9 @@ refresh = "always"
 
 
 def planned_files(
-    repo: Repository, command: str, protocols: list[str], flow: str
+    repo: Repository, state: State, command: str, protocols: list[str], flow: str
 ) -> dict[str, bytes]:
     """The new bytes of each file that will not do as it is."""
-    state = working_state(repo)
     project = state.project
     branch = "" if state.config.integration_branch else _likely_integration_branch(repo)
     files = {}

@@ -80,6 +80,7 @@ def refuse_late_staging(repo: Repository, judged: GitTree, version: object, what
         raise Refused(problem, "commit again")
 
 
+@storage.starts_again
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
     """Takes back a stamp that is all there is to commit."""
     original = repo.objects.read(attempt.original)
@@ -91,7 +92,8 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
             our_block = _block(repo, ours, newline)
             original_block = _block(repo, original, newline)
             if working.startswith(our_block):
-                repo.write_working(attempt.path, original_block + working.removeprefix(our_block))
+                restored = original_block + working.removeprefix(our_block)
+                repo.write_working(attempt.path, restored, replacing=working)
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
 
 

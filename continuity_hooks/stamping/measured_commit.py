@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.changes.identity import session_id
 from continuity_hooks.changes.staged import Staged, read_staged
 from continuity_hooks.core.change import Change
@@ -168,6 +169,7 @@ def _without_leftover(repo: Repository, staged: Staged) -> Staged:
     return staged
 
 
+@starts_again
 def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
     """Makes the index's step in the working file too. False if that would lose an edit there."""
     working = repo.read_working(path)
@@ -183,11 +185,11 @@ def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bo
     if _with_lf(working) == _with_lf(old):
         if b"\r\n" in working:
             new = _with_lf(new).replace(b"\n", b"\r\n")
-        repo.write_working(path, new)
+        repo.write_working(path, new, replacing=working)
         return True
     if state.values.get(ACCEPTED) != parse_quality(old).values.get(ACCEPTED):
         return False
-    repo.write_working(path, with_values_of(working, new))
+    repo.write_working(path, with_values_of(working, new), replacing=working)
     return True
 
 

@@ -2,6 +2,7 @@
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.git.index import stage_entry, stage_if_on_disk, store_blob
 from continuity_hooks.git.objects import Entry
@@ -48,13 +49,14 @@ def _cache_result(repo: Repository, old_id: str, new_id: str, front: Frontmatter
         repo.cache.retire(parse_key(parse_frontmatter, old_id), parse_key(parse_prose, old_id))
 
 
+@starts_again
 def stamp_working_file(
     repo: Repository, path: str, stamp: Stamp, replacing: Baseline | None
 ) -> None:
     """The caller holds the lock. A file that a sparse checkout leaves out stays out."""
     data = repo.read_working(path)
     if data is not None:
-        repo.write_working(path, stamped(repo, path, data, stamp, replacing))
+        repo.write_working(path, stamped(repo, path, data, stamp, replacing), replacing=data)
 
 
 def stage_bytes(repo: Repository, path: str, mode: str, data: bytes) -> None:

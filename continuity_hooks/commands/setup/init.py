@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from continuity_hooks.adapters.forges import workflows
 from continuity_hooks.adapters.forges.model import JobFile
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.working import working_state
@@ -70,12 +71,14 @@ def run(options: Namespace) -> int:
     return 0
 
 
+@starts_again
 def _write_files(repo: Repository, command: str, protocols: list[str], flow: str) -> None:
     # Planned before the lock is taken too, so that a refusal leaves not even the lock's file.
-    planned_files(repo, command, protocols, flow)
+    planned_files(repo, working_state(repo), command, protocols, flow)
     with repo.snapshot_lock():
-        for path, data in planned_files(repo, command, protocols, flow).items():
-            repo.write_working(path, data)
+        state = working_state(repo)
+        for path, data in planned_files(repo, state, command, protocols, flow).items():
+            repo.write_working(path, data, replacing=state.project.tree.read(path))
             show(f"wrote {path}")
 
 
@@ -85,7 +88,7 @@ def _write_job(repo: Repository, state: State, forge: str) -> JobFile:
         show(f"{job.path} exists, and is left as it is")
         return job
     with repo.snapshot_lock():
-        repo.write_working(job.path, job.data)
+        repo.write_working(job.path, job.data, replacing=None)
     show(f"wrote {job.path}")
     return job
 

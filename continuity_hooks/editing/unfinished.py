@@ -1,0 +1,122 @@
+"""What a verb is about to write, kept until it is through.
+
+If the verb is killed, the same command finds the note and carries out the rest. It does not work
+the edits out again, since a verb that finds half of its own work may refuse, or do it twice.
+"""
+
+import hashlib
+import json
+import os
+from collections import Counter
+
+from continuity_hooks.base import storage
+from continuity_hooks.base.invocation import ARGUMENTS
+from continuity_hooks.core.model import Tree
+from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+
+_VERSION = 1
+_ANY_BYTES = "latin-1"  # JSON holds only text, and this encoding gives every byte a character.
+
+
+def remember(repo: Repository, proposal: Proposal, disk: Tree) -> None:
+    files = {}
+    for path, new in proposal.files.items():
+        files[path] = [_as_text(disk.read(path)), _as_text(new)]
+    note: dict[str, object] = {
+        "version": _VERSION,
+        "head": repo.head,
+        "agent": proposal.change.actor.name,
+        "files": files,
+        "subject": proposal.subject,
+        "report": proposal.report,
+        "paths": sorted(proposal.paths),
+        "unlinked": sorted(proposal.unlinked),
+    }
+    storage.write_record(_note_path(repo), note)
+
+
+def forget(repo: Repository) -> None:
+    storage.remove_file(_note_path(repo))
+
+
+def exists(repo: Repository) -> bool:
+    return os.path.exists(_note_path(repo))
+
+
+def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
+    """What an earlier run of this command left to do.
+
+    None if there was none, or the files show nothing of it, or have moved on too far to tell.
+    """
+    note = storage.read_record(_note_path(repo))
+    if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
+        return None
+    if note["agent"] != start.change.actor.name:
+        return None
+    unwritten = {}
+    for path, (old, new) in note["files"].items():
+        now = start.change.before.tree.read(path)
+        if now == _as_bytes(old):
+            unwritten[path] = _as_bytes(new)
+        elif not _shows_edit(now, _as_bytes(old), _as_bytes(new)):
+            return None
+    if len(unwritten) == len(note["files"]):
+        return None
+    rest = start.with_files(unwritten).touching(*note["paths"]).with_subject(note["subject"])
+    return rest.saying(*note["report"])._replace(unlinked=frozenset(note["unlinked"]))
+
+
+def paths_of(repo: Repository) -> list[str]:
+    """Those that an earlier run of this command may have written, and meant to commit."""
+    note = storage.read_record(_note_path(repo))
+    return list(note["files"]) if note.get("version") == _VERSION else []
+
+
+def is_all_that_differs(repo: Repository) -> bool:
+    """Whether an earlier run of this command made the only uncommitted edits in its files."""
+    note = storage.read_record(_note_path(repo))
+    if note.get("version") != _VERSION:
+        return False
+    head = repo.tree(repo.head)
+    for path, versions in note["files"].items():
+        if _as_text(repo.read_working(path)) not in versions:
+            return False
+        if _as_text(head.read(path)) not in versions:
+            return False
+    return True
+
+
+def _is_history(repo: Repository, head: str | None, paths: list[str]) -> bool:
+    """All of it is committed and work has gone on, so the command is meant anew."""
+    if repo.head == head or repo.resolve("HEAD^") == head:
+        return False
+    return set(paths).isdisjoint(uncommitted_paths(repo))
+
+
+def _shows_edit(now: bytes | None, old: bytes | None, new: bytes | None) -> bool:
+    """Whether a file has the step from `old` to `new`, whatever else was saved in it since."""
+    if now is None or new is None:
+        return now == new
+    lines = Counter(now.splitlines())
+    old_lines = Counter((old or b"").splitlines())
+    new_lines = Counter(new.splitlines())
+    has_added = all(lines[line] >= new_lines[line] for line in new_lines - old_lines)
+    lacks_removed = all(lines[line] < old_lines[line] for line in old_lines - new_lines)
+    return has_added and lacks_removed
+
+
+def _note_path(repo: Repository) -> str:
+    """One for each command, so that others can run before it is run again."""
+    words = [word for word in ARGUMENTS.get() if word != "--commit"]
+    digest = hashlib.sha256(json.dumps(words).encode()).hexdigest()
+    return repo.own_path(f"unfinished-{digest[:16]}.json")
+
+
+def _as_text(data: bytes | None) -> str | None:
+    return None if data is None else data.decode(_ANY_BYTES)
+
+
+def _as_bytes(text: str | None) -> bytes | None:
+    return None if text is None else text.encode(_ANY_BYTES)
