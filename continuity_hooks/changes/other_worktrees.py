@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.identity import bound_name
-from continuity_hooks.claims.live import grants_in, grants_of, held_claims, released_here, without
+from continuity_hooks.claims.live import (
+    grants_in,
+    grants_of,
+    released_here,
+    visible_claims,
+    without,
+)
 from continuity_hooks.claims.outline import located
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Change
@@ -21,7 +27,7 @@ def all_live_claims(repo: Repository, change: Change) -> list[Claim]:
     released = released_here(change)
     if change.actor.name:
         released = [claim for claim in released if claim.is_held_by(change.actor.name)]
-    held = [claim for claim in held_claims(change) if claim not in released]
+    held = [claim for claim in visible_claims(change) if claim not in released]
     claims = [located(claim, change.before) for claim in held]
     for claim in _made_next_door(repo, change):
         claims += without([claim], grants_of(claims))

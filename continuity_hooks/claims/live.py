@@ -52,10 +52,30 @@ def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
     if branch.upstream:
         decided = _claims_of(branch.upstream)
         known = grants_of(decided) | grants_in(branch.upstream.fork)
-        claims = [*decided, *without(claims, known)]
+        added = without(claims, known)
+        claims = [*decided, *_unless_ended(added, branch.upstream, decided)]
     if branch.claims:
         claims += branch.claims.binding
     return claims
+
+
+def _unless_ended(added: list[Claim], upstream: Upstream, decided: list[Claim]) -> list[Claim]:
+    """What a branch added to a claim goes when the integration branch ends that claim."""
+    for old in claims_in(upstream.fork):
+        if not any(is_same_task(old, claim) or old.grants & claim.grants for claim in decided):
+            added = [claim for claim in added if not is_same_task(old, claim)]
+    return added
+
+
+def visible_claims(change: Change) -> list[Claim]:
+    """The live claims, also on a branch that they do not bind."""
+    return claims_held_on(change.standing.branch._replace(is_ignored=False), change.diff)
+
+
+def unreadable_claims(change: Change) -> tuple[str, ...]:
+    """Each file on the claims branch that cannot be read, with its path and the cause."""
+    claims = change.standing.branch.claims
+    return claims.problems if claims else ()
 
 
 def is_own(claim: Claim, change: Change) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.wording import duration, quote, shorten, some
-from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json
@@ -11,46 +10,53 @@ from continuity_hooks.status.claim_status import ClaimStatus
 
 
 def show_claims(
-    statuses: Sequence[ClaimStatus], waivers: Sequence[Waiver], stale_seconds: float
+    statuses: Sequence[ClaimStatus], stale_seconds: float, problems: Sequence[str]
 ) -> None:
-    if not statuses:
+    if not statuses and not problems:
         show("no claim is live")
     for status in statuses:
         _show_claim(status, stale_seconds)
-        for waiver in _owners_waivers(status, waivers):
-            show(f"  waived: {waiver.rule} on {waiver.path}: {shorten(waiver.reason)}")
+    for problem in problems:
+        show(f"unreadable: {problem}")
 
 
 def _show_claim(status: ClaimStatus, stale_seconds: float) -> None:
     claim = status.claim
     show(f"{claim.address}  {claim.owner}  {shorten(claim.task.title)}")
     show(f"  files: {', '.join(claim.files)}")
-    idle = duration(status.idle_seconds)
-    if status.idle_seconds > stale_seconds:
-        idle += f" (stale; if the agent is gone: continuity recover {claim.address})"
-    show(f"  idle: {idle}")
+    if status.is_in_review:
+        show(f"  in review: it is done on {status.branch}, and ends when that is merged")
+    else:
+        show(f"  idle: {_idleness(status, stale_seconds)}")
     if status.subtasks or status.branch:
         where = f" on {status.branch}" if status.branch else ""
         show(f"  subtasks done: {status.subtasks_done}/{status.subtasks}{where}")
-    if status.is_done_there:
+    if status.is_done_there and not status.is_in_review:
         show(f"  finished there; to take it: continuity merge {quote(status.branch)}")
+    release = f"continuity release --branch {quote(status.branch)}"
+    if status.is_lost:
+        show(f"  lost: the integration branch has no such task; put it back, or: {release}")
+    if status.is_branch_gone:
+        show(f"  its branch is gone, or not pushed or fetched yet; if it is gone: {release}")
     if changed := status.changed_since_fork:
         show(f"  changed on the integration branch since it forked: {some(changed)}")
+    for waiver in status.waivers:
+        show(f"  waived: {waiver.rule} on {waiver.path}: {shorten(waiver.reason)}")
 
 
-def _owners_waivers(status: ClaimStatus, waivers: Sequence[Waiver]) -> list[Waiver]:
-    return [waiver for waiver in waivers if status.claim.is_held_by(waiver.agent)]
+def _idleness(status: ClaimStatus, stale_seconds: float) -> str:
+    idle = duration(status.idle_seconds)
+    if status.idle_seconds <= stale_seconds:
+        return idle
+    task = f"--branch {quote(status.branch)}" if status.is_lost else status.claim.address
+    return f"{idle} (stale; if the agent is gone: continuity recover {task})"
 
 
-def show_claims_as_json(
-    statuses: Sequence[ClaimStatus], waivers: Sequence[Waiver], stale_seconds: float
-) -> None:
-    show_json({"claims": [_status_fields(status, waivers, stale_seconds) for status in statuses]})
+def show_claims_as_json(statuses: Sequence[ClaimStatus], stale_seconds: float) -> None:
+    show_json({"claims": [_status_fields(status, stale_seconds) for status in statuses]})
 
 
-def _status_fields(
-    status: ClaimStatus, waivers: Sequence[Waiver], stale_seconds: float
-) -> dict[str, object]:
+def _status_fields(status: ClaimStatus, stale_seconds: float) -> dict[str, object]:
     return claim_fields(status.claim) | {
         "branch": status.branch or None,
         "idle_seconds": status.idle_seconds,
@@ -60,8 +66,11 @@ def _status_fields(
         "changed_since_fork": status.changed_since_fork,
         "waivers": [
             {"rule": waiver.rule, "path": waiver.path, "reason": waiver.reason}
-            for waiver in _owners_waivers(status, waivers)
+            for waiver in status.waivers
         ],
+        "in_review": status.is_in_review,
+        "lost": status.is_lost,
+        "branch_gone": status.is_branch_gone,
     }
 
 

@@ -1,8 +1,10 @@
 """Who is at work, and what they may write."""
 
-from continuity_hooks.claims.live import binding_claims, held_claims
+from continuity_hooks.claims.live import binding_claims, held_claims, is_own, unreadable_claims
+from continuity_hooks.claims.outline import located
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import LEAD, WORKER, Change
+from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.tasks import Claim
 
 
@@ -11,40 +13,79 @@ def identity_lines(change: Change) -> list[str]:
     who = "unidentified"
     if actor.source:
         who = f"{actor.name or 'unnamed'}: a {actor.role}, by {actor.source}"
-    return [who, *_rights(change)]
+    elif change.is_by_a_guest:
+        who = "unidentified: a guest"
+    problems = [f"unreadable: {problem}" for problem in unreadable_claims(change)]
+    return [who, *_rights(change), *problems, *_how_to_be_named(change)]
 
 
 def _rights(change: Change) -> list[str]:
+    is_ignored = change.standing.branch.is_ignored
     if change.actor.role == LEAD:
-        return ["may write: anything, with a warning for a file in another's claim"]
-    if change.actor.role == WORKER:
-        return _rights_of_a_worker(change)
-    advice = "to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"
-    return [*_rights_without_a_name(change), advice]
+        warning = "" if is_ignored else ", with a warning for a file in another's claim"
+        return [f"may write: anything{warning}"]
+    if is_ignored:
+        return [f"may write: {_when_unbound(change)}, since claims do not bind {change.branch}"]
+    if unreadable_claims(change):
+        lines = ["may write: bookkeeping only, while a claim cannot be read"]
+    elif change.actor.role == WORKER:
+        lines = _rights_of_a_worker(change)
+    else:
+        lines = _rights_without_a_name(change)
+    if shared := change.config.shared:
+        lines.append(f"may also write what is shared, unless it is frozen: {', '.join(shared)}")
+    return lines
+
+
+def _when_unbound(change: Change) -> str:
+    """What someone other than a lead may write, where no claim stands in the way."""
+    if change.actor.role == WORKER or (change.is_by_a_guest and change.actor.is_agent):
+        return "any file that is not frozen"
+    exceptions = []
+    if change.is_by_a_guest:
+        exceptions.append(CONFIG_PATH)
+    if change.config.frozen_always:
+        exceptions.append("what is always frozen")
+    return f"anything but {' and '.join(exceptions)}" if exceptions else "anything"
 
 
 def _rights_of_a_worker(change: Change) -> list[str]:
     live = held_claims(change)
-    own = [claim for claim in live if claim.is_held_by(change.actor.name)]
-    if own:
-        return ["may write: bookkeeping, and the claimed files that are not frozen", *_listed(own)]
+    if own := [claim for claim in live if is_own(claim, change)]:
+        lines = ["may write: bookkeeping, and the claimed files that are not frozen"]
+        lines += _listed(own, change)
+        if change.config.self_service:
+            lines.append("to add a free file: continuity claim --files PATH")
+        return lines
     if change.actor.revoked:
         return ["may write: bookkeeping only, because the claim was revoked"]
     if live:
         reason = "other agents hold claims and this one holds none"
         return [f"may write: bookkeeping only, because {reason}"]
-    return ["may write: any file that is not frozen, while no claim is live"]
+    return [f"may write: {_when_unbound(change)}, while no claim is live"]
 
 
 def _rights_without_a_name(change: Change) -> list[str]:
     binding = binding_claims(change)
     if not binding:
-        exception = " but what is always frozen" if change.config.frozen_always else ""
-        return [f"may write: anything{exception}, while no claim is live"]
-    if change.config.unidentified == "guest":
-        return ["may write: any file outside these claims", *_listed(binding)]
-    return ["may write: bookkeeping, and claimed files", *_listed(binding)]
+        return [f"may write: {_when_unbound(change)}, while no claim is live"]
+    claims = _listed(binding, change)
+    if change.config.unidentified != "guest":
+        return ["may write: bookkeeping, and claimed files", *claims]
+    if _when_unbound(change) == "anything":
+        return ["may write: any file outside these claims", *claims]
+    return [f"may write: {_when_unbound(change)}, outside these claims", *claims]
 
 
-def _listed(claims: list[Claim]) -> list[str]:
-    return [f"  {holding(claim, most=len(claim.files))}" for claim in claims]
+def _how_to_be_named(change: Change) -> list[str]:
+    if change.actor.role in (LEAD, WORKER):
+        return []
+    lines = ["to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"]
+    if change.config.uses_claims_branch:
+        lines.append("to take a task, on a branch of your own: continuity claim TASK --files PATH")
+    return lines
+
+
+def _listed(claims: list[Claim], change: Change) -> list[str]:
+    here = [located(claim, change.before) for claim in claims]
+    return [f"  {holding(claim, most=len(claim.files))}" for claim in here]

@@ -115,22 +115,32 @@ def _claims(report: Report) -> Iterator[Markup]:
     if report.claims:
         rows = [_claim_row(aged, report.stale_seconds) for aged in report.claims]
         yield table(("Task", "Owner", "Files", "Age", "Idle"), rows)
+    if report.summary.has_unreadable_claims:
+        yield tag("p", "Not all claims can be read; see Problems.")
 
 
 def _claim_row(aged: AgedClaim, stale_seconds: float) -> list[str]:
     claim = aged.status.claim
-    idle_seconds = aged.status.idle_seconds
-    if idle_seconds > stale_seconds:
-        idle = tag("span.whole.stale", f"{duration(idle_seconds)}, stale")
-    else:
-        idle = tag("span.whole", duration(idle_seconds))
     return [
         f"{claim.address} {shorten(claim.task.title, 200)}",
         tag("span.whole", shorten(claim.owner, 24)),
         tag("code", some(claim.files)),
         tag("span.whole", duration(aged.age_seconds)),
-        idle,
+        _idleness(aged.status, stale_seconds),
     ]
+
+
+def _idleness(status: ClaimStatus, stale_seconds: float) -> Markup:
+    if status.is_in_review and not status.is_lost:
+        return tag("span.whole", "in review")
+    idle = duration(status.idle_seconds)
+    if status.is_lost:
+        return tag("span.whole.stale", f"{idle}, task lost")
+    if status.is_branch_gone:
+        idle += ", no branch"
+    if status.idle_seconds > stale_seconds:
+        return tag("span.whole.stale", f"{idle}, stale")
+    return tag("span.whole", idle)
 
 
 def _baselines(report: Report) -> Iterator[Markup]:

@@ -64,7 +64,7 @@ def _rows(summary: Summary) -> Iterator[Row]:
     if summary.phases:
         yield Row("Progress", _progress(summary), _MOST_PROGRESS_LINES, may_be_cut=False)
         yield Row("Resume at", _position(summary), most_lines=2, may_be_cut=False)
-    yield Row("Claims", [_claim(claim) for claim in summary.claims] or ["none"], most_lines=4)
+    yield Row("Claims", _claims(summary), most_lines=4)
     if summary.session:
         yield Row("Last session", _last_session(summary.session), most_lines=2)
     for section in summary.sections.values():
@@ -122,6 +122,13 @@ def _position(summary: Summary) -> list[str]:
     if position.task:
         line += f", at {shorten(position.task)}"
     return [line, f"{position.path}:{position.line}"]
+
+
+def _claims(summary: Summary) -> list[str]:
+    lines = [_claim(claim) for claim in summary.claims]
+    if summary.has_unreadable_claims:
+        lines.insert(0, "not all can be read; see Problems")
+    return lines or ["none"]
 
 
 def _claim(claim: Claim) -> str:

@@ -1,16 +1,23 @@
 """How each live claim is getting on, and what can be dispatched next."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from continuity_hooks.changes.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.changes.other_worktrees import owners_branch
 from continuity_hooks.claims.frozen import frozen_paths
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of
 from continuity_hooks.claims.sources import tasks_like
+from continuity_hooks.claims.waivers import waivers_for
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.claim_files import WaiverFile
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
@@ -28,35 +35,94 @@ class ClaimStatus(NamedTuple):
     subtasks: int
     is_done_there: bool  # Its branch has finished it, and waits to be merged.
     changed_since_fork: list[str]  # The frozen files, which the work builds on.
+    waivers: Sequence[Waiver | WaiverFile] = ()
+    # These three are for a claim on the claims branch.
+    is_in_review: bool = False
+    is_lost: bool = False  # The integration branch no longer has its task.
+    is_branch_gone: bool = False  # Neither this clone nor its copy of the remote has it.
 
 
 def standings(repo: Repository, change: Change, claims: list[Claim]) -> list[ClaimStatus]:
     commits = Commits(repo, change.before.layout)
     worktrees = list_worktrees(repo)
-    integration = refs.branch_tip(repo, change.integration_branch)
+    claims_branch = None
+    if change.config.uses_claims_branch:
+        claims_branch = open_claims_branch(commits, change.integration_branch)
     idle_times = idle_seconds(repo, claims, change.before, change.upstream)
+    waivers = waivers_for(change)
     statuses = []
     for claim, idle in zip(claims, idle_times, strict=True):
-        branch = _work_branch(repo, change, claim, worktrees)
-        tip = refs.branch_tip(repo, branch) if branch else None
-        if tip is None:
-            statuses.append(_status_here(claim, idle, change.before))
-            continue
-        there = commits.project(tip.commit)
-        subtasks = subtasks_of(claim, change.before) or subtasks_of(claim, there)
-        ticked = _ticked(subtasks) | (ticked_in(claim, there) & subtasks.keys())
-        changed = _changed_since_fork(repo, commits, tip, integration) if integration else []
-        status = ClaimStatus(
-            claim=claim,
-            idle_seconds=idle,
-            branch=branch,
-            subtasks_done=len(ticked),
-            subtasks=len(subtasks),
-            is_done_there=any(task.mark == DONE for task in tasks_like(claim, there)),
-            changed_since_fork=[path for path in changed if path in frozen_paths(change.config)],
-        )
-        statuses.append(status)
+        if claims_branch and claim.file:
+            statuses.append(_status_on_claims_branch(claim, idle, change, claims_branch))
+        else:
+            branch = _work_branch(repo, change, claim, worktrees)
+            status = _status_in_files(claim, idle, change, commits, branch)
+            own = [waiver for waiver in waivers if claim.is_held_by(waiver.agent)]
+            statuses.append(status._replace(waivers=own))
     return statuses
+
+
+def _status_in_files(
+    claim: Claim, idle: int, change: Change, commits: Commits, branch: str
+) -> ClaimStatus:
+    tip = refs.branch_tip(commits.repo, branch) if branch else None
+    if tip is None:
+        return _status_here(claim, idle, change.before)
+    there = commits.project(tip.commit)
+    subtasks = subtasks_of(claim, change.before) or subtasks_of(claim, there)
+    ticked = _ticked(subtasks) | (ticked_in(claim, there) & subtasks.keys())
+    return ClaimStatus(
+        claim=claim,
+        idle_seconds=idle,
+        branch=branch,
+        subtasks_done=len(ticked),
+        subtasks=len(subtasks),
+        is_done_there=any(task.mark == DONE for task in tasks_like(claim, there)),
+        changed_since_fork=_frozen_since_fork(change, commits, tip),
+    )
+
+
+def _status_on_claims_branch(
+    claim: Claim, idle: int, change: Change, claims_branch: ClaimsBranch
+) -> ClaimStatus:
+    commits = claims_branch.commits
+    tips = refs.branch_tips(commits.repo, claim.branch)
+    states = [commits.project(tip.commit) for tip in tips]
+    newest = states[0] if states else change.before
+    subtasks = _items_under(item_of(claim, newest), newest)
+    is_done = any(is_done_in(claim, state) for state in states)
+    return ClaimStatus(
+        claim=claim,
+        idle_seconds=idle,
+        branch=claim.branch,
+        subtasks_done=sum(map(newest.load(Outline).is_done, subtasks)),
+        subtasks=len(subtasks),
+        is_done_there=is_done,
+        changed_since_fork=_frozen_since_fork(change, commits, tips[0]) if tips else [],
+        waivers=claims_branch.waivers_for(claim.branch, [claim]),
+        is_in_review=is_done,
+        is_lost=_is_lost(claim, claims_branch, states),
+        is_branch_gone=not tips,
+    )
+
+
+def _items_under(item: Item | None, project: Project) -> list[Item]:
+    children = project.load(Outline).children(item) if item else []
+    found = list(children)
+    for child in children:
+        found += _items_under(child, project)
+    return found
+
+
+def _is_lost(claim: Claim, claims_branch: ClaimsBranch, states: list[Project]) -> bool:
+    """A task that was planned on the claim's own branch has yet to arrive, and is not lost."""
+    commits, integration = claims_branch.commits, claims_branch.integration
+    if integration is None or item_of(claim, commits.project(integration.commit)):
+        return False
+    base = file_of(claim).base
+    if base.isalnum() and item_of(claim, commits.project(commits.repo.resolve(base))):
+        return True
+    return not any(item_of(claim, state) for state in states)
 
 
 def _work_branch(repo: Repository, change: Change, claim: Claim, worktrees: list[Worktree]) -> str:
@@ -81,13 +147,13 @@ def _status_here(claim: Claim, idle: int, project: Project) -> ClaimStatus:
     )
 
 
-def _changed_since_fork(
-    repo: Repository, commits: Commits, tip: refs.Tip, integration: refs.Tip
-) -> list[str]:
-    fork = repo.merge_base(integration.commit, tip.commit)
-    if not fork:
+def _frozen_since_fork(change: Change, commits: Commits, tip: refs.Tip) -> list[str]:
+    integration = refs.branch_tip(commits.repo, change.integration_branch)
+    fork = commits.repo.merge_base(integration.commit, tip.commit) if integration else None
+    if not integration or not fork:
         return []
-    return list(commits.tree(fork).differences(commits.tree(integration.commit)))
+    changed = commits.tree(fork).differences(commits.tree(integration.commit))
+    return [path for path in changed if path in frozen_paths(change.config)]
 
 
 def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Place]:
@@ -131,14 +197,19 @@ def dispatchable(change: Change, live: list[Claim]) -> list[Place]:
     slices: dict[str, list[Place]] = {}
     for place in _as_the_integration_branch_has_them(change):
         slices.setdefault(place.slice_address, []).append(place)
-    taken = {(claim.path, claim.task.slice, claim.task.title) for claim in live}
+    # A claim on the claims branch knows which of two tasks with one title is its own.
+    taken = {claim.task_id for claim in live if not claim.file}
+    items = [item_of(claim, change.before) for claim in live]
+    addresses = {item.address for item in items if item}
     ready = []
     for group in slices.values():
         head = group[0]
         if not head.is_slice or head.task.mark not in (OPEN, DOING):
             continue
         claimed = [
-            place for place in group if (place.path, place.task.slice, place.task.title) in taken
+            place
+            for place in group
+            if place.address in addresses or (place.path, *place.task.key) in taken
         ]
         for place in group:
             if not _is_work(place) or not _is_free(place, claimed) or _is_copy(place, group):

@@ -4,7 +4,8 @@ import time
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
-from continuity_hooks.claims.live import binding_claims
+from continuity_hooks.claims.live import binding_claims, is_own, unreadable_claims
+from continuity_hooks.claims.outline import is_done_in, located
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.resume import Reader
@@ -20,14 +21,16 @@ _MOST_CLAIMS = 5
 
 def open_claims(repo: Repository, change: Change) -> list[Claim]:
     """The agent's own, as the files on disk have them or as only the integration branch does."""
-    on_disk = claims_in(change.before.with_tree(DiskTree(repo)))
+    project = change.before.with_tree(DiskTree(repo))
+    on_disk = claims_in(project)
     at_head = claims_in(change.before)
     live = binding_claims(change)
     here = [claim for claim in on_disk if _is_among(claim, live) or not _is_among(claim, at_head)]
     elsewhere = [claim for claim in live if not _is_among(claim, [*at_head, *on_disk])]
     if not change.actor.name:
         return []
-    return [claim for claim in (*here, *elsewhere) if claim.is_held_by(change.actor.name)]
+    own = [claim for claim in (*here, *elsewhere) if is_own(claim, change)]
+    return [located(claim, project) for claim in own if not is_done_in(claim, project)]
 
 
 def _is_among(claim: Claim, claims: list[Claim]) -> bool:
@@ -40,7 +43,10 @@ def reminder(repo: Repository, change: Change, session_key: str) -> str:
     told = storage.read_record(repo.own_path(_REMINDED))
     if key in told:
         return ""
-    lines = [_still_held(claim) for claim in open_claims(repo, change)[:_MOST_CLAIMS]]
+    lines = [_still_held(claim, change) for claim in open_claims(repo, change)[:_MOST_CLAIMS]]
+    if change.actor.name:
+        problems = unreadable_claims(change)[:_MOST_CLAIMS]
+        lines += [f"A claim may be open that cannot be read: {problem}." for problem in problems]
     lines += _left_undone(repo, change)
     if not lines:
         return ""
@@ -49,12 +55,14 @@ def reminder(repo: Repository, change: Change, session_key: str) -> str:
     return " ".join([*lines, "This reminder comes once; stopping now is allowed."])
 
 
-def _still_held(claim: Claim) -> str:
+def _still_held(claim: Claim, change: Change) -> str:
+    # `pause` rewrites a shared file, which would make pull requests conflict.
+    hand_over = "session close" if change.config.has_pull_requests else "pause"
     return (
         f"{claim.owner} still holds task {claim.address}. "
         f"If it is finished: continuity done {claim.address}. "
         f"If it is given up: continuity release {claim.address}. "
-        "If it goes on later: continuity pause --next 'TEXT'."
+        f"If it goes on later: continuity {hand_over} --next 'TEXT'."
     )
 
 

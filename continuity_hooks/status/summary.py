@@ -11,7 +11,8 @@ from continuity_hooks.base.lazy import Lazy, load
 from continuity_hooks.base.wording import count
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.claims.live import binding_claims
+from continuity_hooks.claims.live import is_own, released_here, unreadable_claims, visible_claims
+from continuity_hooks.claims.outline import Outline, item_of, located
 from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.declaration import Declaration
@@ -76,6 +77,7 @@ class Summary(NamedTuple):
     has_broken_config: bool
     agent: str
     sections: dict[str, Section | None]  # What the other protocols add, by the JSON key.
+    has_unreadable_claims: bool = False
 
 
 class _Problems(list[str]):
@@ -106,6 +108,8 @@ def summarise(
     next_actions = _next_actions(project, session, problems)
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     change = attempt(lambda: empty_change(repo, project, config), None)
+    damaged_claims = unreadable_claims(change) if change else ()
+    problems += damaged_claims
     agent = _agent(actor, change)
     reader = Reader(project, config, agent, local_session(repo, config.layout))
     lost_sections = _Problems()
@@ -116,7 +120,7 @@ def summarise(
         is_active=attempt(lambda: is_active(project), True),
         overall=overall_tally(progress) if progress else tally([]),
         phases=_phases(progress) if progress else [],
-        position=resume_position(progress) if progress else None,
+        position=_position(change, progress) if progress else None,
         claims=_claims(change, progress),
         session=session,
         blockers=attempt(lambda: _open_blockers(project), []),
@@ -132,6 +136,7 @@ def summarise(
         sections=sections,
         problems=list(dict.fromkeys([*problems, *lost_sections])),
         has_broken_config=has_broken_config,
+        has_unreadable_claims=bool(damaged_claims),
     )
 
 
@@ -156,9 +161,32 @@ def _phases(progress: Progress) -> list[Phase]:
     ]
 
 
+def _position(change: Change | None, progress: Progress) -> Position | None:
+    own = _at_own_claim(change) if change else None
+    return own or resume_position(progress)
+
+
+def _at_own_claim(change: Change) -> Position | None:
+    """A claim on the claims branch leaves no `[/]` in the files to resume at."""
+    for claim in visible_claims(change):
+        item = item_of(claim, change.before) if is_own(claim, change) else None
+        if item is None:
+            continue
+        outline = change.before.load(Outline)
+        above = outline.ancestors(item)
+        if above and not outline.is_done(item):
+            group, task = above[0].task, item.task
+            return Position(item.root, group.slice, group.title, task.title, item.path, task.line)
+    return None
+
+
 def _claims(change: Change | None, progress: Progress | None) -> list[Claim]:
+    if change and progress:
+        released = released_here(change)
+        live = [claim for claim in visible_claims(change) if claim not in released]
+        return [located(claim, change.before) for claim in live]
     if change:
-        return binding_claims(change)
+        return visible_claims(change)
     if progress:
         return progress.claims
     return []

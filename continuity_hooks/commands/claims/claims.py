@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
-from continuity_hooks.claims.waivers import waivers_for
+from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports import claims as report
@@ -20,10 +21,12 @@ def run(options: Namespace) -> int:
         change = working_change(repo)
         require_readable(change.before)
         found = standings(repo, change, all_live_claims(repo, change))
-        waivers = waivers_for(change)
         stale_seconds = change.config.stale_hours * 3600
-        if options.format == "json":
-            report.show_claims_as_json(found, waivers, stale_seconds)
-        else:
-            report.show_claims(found, waivers, stale_seconds)
+    problems = unreadable_claims(change)
+    if options.format == "text":
+        report.show_claims(found, stale_seconds, problems)
+    if problems:  # A program must not take the list for complete.
+        raise unreadable(problems[0])
+    if options.format == "json":
+        report.show_claims_as_json(found, stale_seconds)
     return 0

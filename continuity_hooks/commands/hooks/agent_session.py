@@ -5,6 +5,7 @@ import os
 from continuity_hooks.adapters.clients import BEFORE_COMPACTION, PROMPT, START, Client, Event, Reply
 from continuity_hooks.base.wording import quote
 from continuity_hooks.changes.agent_identity import SUBAGENT, agent_at_head, worktree_of
+from continuity_hooks.changes.building import on_behalf_of
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import held_claims
@@ -74,13 +75,13 @@ def _briefing(repo: Repository, change: Change) -> list[str]:
 def _about_agent(repo: Repository, change: Change) -> list[str]:
     from continuity_hooks.reports.identity import identity_lines
 
-    who, *rights = identity_lines(change)
+    who, *rights = identity_lines(on_behalf_of(change.actor._replace(is_agent=True), change))
     lines = [f"This agent is {who}"]
-    if change.actor.name:
+    if change.actor.name or change.is_by_a_guest:
         lines += rights
     committed = {claim.address for claim in held_claims(change)}
     for claim in open_claims.open_claims(repo, change):
-        if claim.address not in committed:
+        if not claim.file and claim.address not in committed:
             files = ", ".join(claim.files)
             lines.append(f"it holds task {claim.address}, not committed yet: {files}")
     if change.actor.source == SUBAGENT:
