@@ -41,6 +41,13 @@ class Outline:
     def children(self, item: Item) -> list[Item]:
         return self._families_in(item.protocol, item.root).get(item.address, [])
 
+    def descendants(self, item: Item) -> list[Item]:
+        """Each comes before the one above it."""
+        found = []
+        for child in self.children(item):
+            found += [*self.descendants(child), child]
+        return found
+
     def ancestors(self, item: Item) -> list[Item]:
         """The outermost first."""
         families = self._families_in(item.protocol, item.root).values()

@@ -73,6 +73,11 @@ GROUPS = {
             "tick an item, release its claim and roll the counts up",
             "2.3.BE --commit",
         ),
+        "sync": Command(
+            "commands.progress.sync",
+            "fold the waiting entries into the files, recount, verify and stamp",
+            "--commit",
+        ),
         "release": Command("commands.claims.release", "give a claim up", "2.3.BE"),
         "recover": Command(
             "commands.claims.recover",

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from continuity_hooks.base.lazy import Lazy
 from continuity_hooks.core.settings import Setting
 
+INBOX = ".continuity/inbox"  # Where entries wait.
+
 # Both take a type from a module that imports this one: a `Layout`, and a `Change`.
 PathsIn = Callable[[Any], Sequence[str]]
 ChangeTest = Callable[[Any], bool]
@@ -49,6 +51,8 @@ class Declaration(NamedTuple):
     opens_resume: bool = False  # Its sections go before those of the other protocols.
     reminder: Lazy = ""  # (`Reader`, today) -> what an agent who stops has left undone, or "".
     mends: Lazy = ""  # `Mending` -> a `Mend` for each file that `fix` rewrites.
+    entry_kinds: tuple[str, ...] = ()  # Those that `fold` applies, unless their task is another's.
+    fold: Lazy = ""  # (`Fold`, its entries in order of time) -> None.
     set_up: Lazy = ""  # A `SetUp`, if `init` leaves the protocol out unless `--with` names it.
 
     def has_files(self, project: Any) -> bool:

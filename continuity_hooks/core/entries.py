@@ -1,16 +1,22 @@
 """Entries: ticks and records that wait in the inbox, each in a file of its own."""
 
 import posixpath
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor
+from continuity_hooks.core.declaration import INBOX as INBOX
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.stored import Unusable, read_stored, render_stored
 
-INBOX = ".continuity/inbox"
 FOLDED = f"{INBOX}/folded"  # The ids of the entries that `sync` has applied, one to a line.
 DONE_KIND = "done"
+DAY = "day"  # A field of every entry: its author's local date.
+RESULT = "result"  # A field of a tick, if the verification ran: such as "exit 0: 12 passed".
+_DATE = r"\d{4}-\d\d-\d\d"
+_TIME = rf"{_DATE}T[\d:.]+Z"
+_NAME = r"[\w.-]+"  # So that it is one word in the list of folded entries.
 
 
 class Entry(NamedTuple):
@@ -22,6 +28,15 @@ class Entry(NamedTuple):
     claim: str = ""  # For a tick: the id of the task's claim, and that claim's branch.
     branch: str = ""
     fields: Mapping[str, str] = {}
+
+    @property
+    def day(self) -> str:
+        return self.fields.get(DAY) or self.time.partition("T")[0]
+
+
+def short_name_of(entry_id: str) -> str:
+    """The `k3f9` by which a new record is known until it has a number."""
+    return entry_id.rpartition("-")[2][:4].lower()
 
 
 def entry_path(entry_id: str) -> str:
@@ -56,6 +71,10 @@ def read_entry(path: str, data: bytes) -> Entry:
     )
     if is_tick(path) != (entry.kind == DONE_KIND):
         raise Unusable("it is damaged: its name and its `kind` disagree")
+    if not re.fullmatch(_TIME, entry.time) or not re.fullmatch(_DATE, entry.day):
+        raise Unusable("it is damaged: it has no usable `time`")
+    if not re.fullmatch(_NAME, entry.id):
+        raise Unusable("it is damaged: its name is not an entry's")
     return entry
 
 
@@ -78,15 +97,29 @@ def waiting_paths(project: Project) -> list[str]:
     return [path for path in paths if entry_id_of(path) not in folded]
 
 
-def readable_entries(project: Project, paths: list[str]) -> list[Entry]:
-    """In the order in which they apply. A rule reports those that cannot be read."""
+def read_entries(project: Project, paths: Sequence[str]) -> tuple[list[Entry], dict[str, str]]:
+    """In the order in which they apply; and by path, why each of the others cannot be read."""
     entries = []
+    faults = {}
     for path in paths:
-        try:
-            entries.append(read_entry(path, project.tree.read(path) or b""))
-        except Unusable:
+        data = project.tree.read(path)
+        if data is None:
             continue
-    return sorted(entries, key=lambda entry: (entry.time, entry.id))
+        try:
+            entries.append(read_entry(path, data))
+        except Unusable as fault:
+            faults[path] = str(fault)
+    return sorted(entries, key=lambda entry: (entry.time, entry.id)), faults
+
+
+def readable_entries(project: Project, paths: Sequence[str]) -> list[Entry]:
+    """A rule reports those that cannot be read."""
+    entries, _faults = read_entries(project, paths)
+    return entries
+
+
+def waiting_entries(project: Project) -> list[Entry]:
+    return readable_entries(project, waiting_paths(project))
 
 
 def waiting_ticks(project: Project) -> list[Entry]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import Task
 
 
@@ -39,3 +39,8 @@ class ItemSource(Protocol):
 
     def awaited(self, project: Project, item: Item) -> Sequence[Item]:
         """The tasks with an open box that must come before it."""
+
+    def set_mark(self, project: Project, item: Item, mark: str) -> Edit: ...
+
+    def is_meant_to_fail(self, project: Project, item: Item) -> bool:
+        """Whether its work is tests that come before their code."""

@@ -132,3 +132,10 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
         copied = max(copied, edit.end)
     pieces.append(data[copied:])
     return b"".join(pieces)
+
+
+def edited_files(tree: Tree, edits: Iterable[Edit]) -> dict[str, bytes]:
+    by_path: dict[str, list[Edit]] = {}
+    for edit in edits:
+        by_path.setdefault(edit.path, []).append(edit)
+    return {path: apply_edits(tree.read(path) or b"", own) for path, own in by_path.items()}

@@ -4,15 +4,14 @@ from continuity_hooks.core.tasks import DONE
 from continuity_hooks.editing.history_queries import files_changed_for
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
+from continuity_hooks.protocols.progress.addresses import Place, claim_on
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.operations import finish_item
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
-def propose_done(repo: Repository, proposal: Proposal, address: str, today: str) -> Proposal:
+def propose_done(repo: Repository, proposal: Proposal, place: Place, today: str) -> Proposal:
     project = proposal.change.before
-    place = find_place(project, address)
     proposal = proposal.with_subject(f"Finish {place}")
     if place.task.mark == DONE:
         return _done_again(proposal, place)

@@ -13,6 +13,7 @@ PROTOCOLS: tuple[Declaration, ...] = (
     load("protocols.quality:PROTOCOL"),
     load("protocols.modes:PROTOCOL"),
     load("protocols.team:PROTOCOL"),
+    load("protocols.inbox:PROTOCOL"),
 )
 PACKS = (WRITES, LOST_TASKS, *(pack for protocol in PROTOCOLS for pack in protocol.packs))
 

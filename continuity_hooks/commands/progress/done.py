@@ -4,16 +4,32 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
 from continuity_hooks.editing.finishing import propose_done
+from continuity_hooks.editing.finishing_checks import item_to_finish
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress.item_source import place_of
+from continuity_hooks.reports.terminal import note
 
 
 def configure(parser: ArgumentParser) -> None:
-    editing.add_arguments(parser, "ITEM")
+    parser.add_argument(
+        "address",
+        metavar="ITEM",
+        nargs="?",
+        type=editing.words,
+        help="such as 2.3.1, or 2.3.BE where that tag is unique; default: the task that you hold",
+    )
+    editing.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
     def verb(repo: Repository, start: Proposal) -> Proposal:
-        return propose_done(repo, start, options.address, editing.today())
+        change = start.change
+        item = item_to_finish(repo, change, options.address, options.commit)
+        if not change.config.has_pull_requests:
+            return propose_done(repo, start, place_of(change.before, item), editing.today())
+        from continuity_hooks.editing.tick_entries import propose_tick_entry
+
+        return propose_tick_entry(repo, start, item, editing.today(), note)
 
     return editing.edit(verb, options)

@@ -6,7 +6,7 @@ from continuity_hooks.commands import editing
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
-from continuity_hooks.protocols.progress.notes import add_note
+from continuity_hooks.protocols.progress.notes import add_notes
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before
         place = find_slice(project, options.slice)
-        files = add_note(project, place, options.text)
+        files = add_notes(project, [(place, options.text)])
         return proposal.with_files(files).with_subject(f"Add a note to {place}")
 
     return editing.edit(verb, options)

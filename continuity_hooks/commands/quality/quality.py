@@ -49,8 +49,8 @@ def run(options: Namespace) -> int:
 
 def _measure(options: Namespace) -> int:
     with open_repository() as repo:  # Outside the lock, since the commands may take minutes.
-        values = _values_now(repo, may_reuse=False)
-    return editing.edit(lambda repo, start: _written(repo, start, values, ""), options)
+        values = values_now(repo, may_reuse=False)
+    return editing.edit(lambda repo, start: with_values(repo, start, values, ""), options)
 
 
 def _accept(options: Namespace) -> int:
@@ -58,8 +58,10 @@ def _accept(options: Namespace) -> int:
     with open_repository() as repo:
         _require_lead(repo)
         if working_state(repo).config[QUALITY_COMMANDS]:
-            values = _values_now(repo, may_reuse=True)
-    return editing.edit(lambda repo, start: _written(repo, start, values, options.reason), options)
+            values = values_now(repo, may_reuse=True)
+    return editing.edit(
+        lambda repo, start: with_values(repo, start, values, options.reason), options
+    )
 
 
 def _require_lead(repo: Repository) -> None:
@@ -81,7 +83,7 @@ def _history(options: Namespace) -> int:
     return 0
 
 
-def _values_now(repo: Repository, may_reuse: bool) -> Values:
+def values_now(repo: Repository, may_reuse: bool) -> Values:
     state = working_state(repo)
     _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
     if not state.config[QUALITY_COMMANDS]:
@@ -119,7 +121,7 @@ def _readable_state(project: Project) -> bytes:
     return data or model.UNMEASURED
 
 
-def _written(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
+def with_values(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
     """With a `reason`, the values are accepted as the new baseline too."""
     project = proposal.change.before
     actor = proposal.change.actor

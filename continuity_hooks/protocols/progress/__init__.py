@@ -51,4 +51,6 @@ PROTOCOL = Declaration(
         sample="index.md",
     ),
     mends="protocols.progress.mending:mends",
+    entry_kinds=("done", "note"),
+    fold="protocols.progress.folding:fold",
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from continuity_hooks.core.items import Item
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import PROTOCOL, order
 from continuity_hooks.protocols.progress.addresses import Place, find_place, places
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -31,10 +31,25 @@ def find(project: Project, address: str) -> Item | None:
 
 
 def awaited(project: Project, item: Item) -> Sequence[Item]:
+    earlier = order.awaited(item.task, _slice_of(project, item))
+    return [item_at(project, place) for place in earlier]
+
+
+def set_mark(project: Project, item: Item, mark: str) -> Edit:
+    from continuity_hooks.protocols.progress.editor import Editor  # Readers need no Markdown.
+
+    editor = Editor(item.path, project.tree.read(item.path) or b"")
+    return editor.set_mark(editor.items[item.task.line], mark)
+
+
+def is_meant_to_fail(project: Project, item: Item) -> bool:
+    return order.stage_of(order.governing(item.task, _slice_of(project, item))) == order.RED
+
+
+def _slice_of(project: Project, item: Item) -> list[Place]:
     own = place_of(project, item)
     nearby = places(project, item.address)
-    siblings = [place for place in nearby if place.slice_address == own.slice_address]
-    return [item_at(project, place) for place in order.awaited(item.task, siblings)]
+    return [place for place in nearby if place.slice_address == own.slice_address]
 
 
 def item_at(project: Project, place: Place) -> Item:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from continuity_hooks.core.model import Project, apply_edits
+from continuity_hooks.core.model import Project, edited_files
 from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.editor import Editor
@@ -19,23 +19,34 @@ def own_file(project: Project, place: Place) -> str | None:
     return None
 
 
-def add_note(project: Project, place: Place, text: str) -> dict[str, bytes]:
-    """In the slice's own file. A slice without one gets a plain bullet in the phase file."""
-    path = own_file(project, place)
-    if path:
-        page = Page(path, project.tree.read(path) or b"")
-        page.edit_section("Implementation Notes", lambda body: body + bullets([inline(text)]))
-        return {path: page.data}
-    data = project.tree.read(place.path) or b""
-    editor = Editor(place.path, data)
-    item = editor.items[place.task.line]
-    edit = editor.add_children(item, item.last_line, [f"Note: {inline(text)}"])
-    return {place.path: apply_edits(data, [edit])}
+def add_notes(project: Project, notes: Sequence[tuple[Place, str]]) -> dict[str, bytes]:
+    """In each slice's own file. A slice without one gets plain bullets in the phase file."""
+    by_slice: dict[Place, list[str]] = {}
+    for place, text in notes:
+        by_slice.setdefault(place, []).append(inline(text))
+    files = {}
+    editors: dict[str, Editor] = {}
+    edits = []
+    for place, texts in by_slice.items():
+        if path := own_file(project, place):
+            files[path] = _with_notes(Page(path, project.tree.read(path) or b""), texts)
+            continue
+        if place.path not in editors:
+            editors[place.path] = Editor(place.path, project.tree.read(place.path) or b"")
+        editor = editors[place.path]
+        item = editor.items[place.task.line]
+        edits.append(editor.add_children(item, item.last_line, [f"Note: {text}" for text in texts]))
+    return files | edited_files(project.tree, edits)
+
+
+def _with_notes(page: Page, texts: list[str]) -> bytes:
+    page.edit_section("Implementation Notes", lambda body: body + bullets(texts))
+    return page.data
 
 
 def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:
-    path = own_file(project, place)
-    if path is None or not changed:
+    path = own_file(project, place) if changed else None
+    if path is None:
         return {}
     names = [_file_name(name) for name in changed[:MOST_FILES]]
     if len(changed) > MOST_FILES:

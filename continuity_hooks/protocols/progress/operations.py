@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, partial
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
@@ -57,7 +58,11 @@ def widen_claim(
 
 
 def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
-    editor, item = _open(project, place)
+    return _without_claim(project, _editor(project, place.path), place, mark)
+
+
+def _without_claim(project: Project, editor: Editor, place: Place, mark: str) -> list[Edit]:
+    item = editor.items[place.task.line]
     attributes = editor.attribute_lines(item) if claim_on(place, project) else []
     return [
         editor.set_mark(item, mark),
@@ -67,29 +72,61 @@ def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
 
 
 def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
-    nearby = places(project, place.address)
-    same_slice = [other for other in nearby if other.slice_address == place.slice_address]
-    if blocking := [str(other) for other in same_slice if _holds_up(other, place)]:
-        raise Refused(f"{place} still has open items: {some(blocking)}", "finish those first")
-    # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
-    copies = [other for other in same_slice if _is_a_copy(other, place) and other.task.mark == OPEN]
-    edits = [*end_claim(project, place, DONE), *tick(project, copies[:1])]
-    if place.is_slice and "✅" not in place.task.title:
-        editor, item = _open(project, place)
-        edits.append(editor.append(editor.title_lines(item)[-1], f" ✅ {today}"))
-    return edits
+    finishing = Finishing(project)
+    finishing.finish(place, today)
+    return finishing.edits
+
+
+class Finishing:
+    """Gathers the edits that finish items, one after another. Each file is read once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._editor = cache(partial(_editor, project))
+        self.edits: list[Edit] = []
+
+    def finish(self, place: Place, today: str) -> None:
+        still_open = self._open_by_slice[place.slice_address]
+        if place not in still_open:
+            return
+        if blocking := [str(other) for other in still_open if _holds_up(other, place)]:
+            raise Refused(f"{place} still has open items: {some(blocking)}", "finish those first")
+        editor = self._editor(place.path)
+        self.edits += _without_claim(self._project, editor, place, DONE)
+        del still_open[place]
+        if place.is_slice and "✅" not in place.task.title:
+            last = editor.title_lines(editor.items[place.task.line])[-1]
+            self.edits.append(editor.append(last, f" ✅ {today}"))
+        # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
+        for other in still_open:
+            if other.task.mark == OPEN and _is_a_copy(other, place):
+                editor = self._editor(other.path)
+                self.edits.append(editor.set_mark(editor.items[other.task.line], DONE))
+                del still_open[other]
+                break
+
+    @cached_property
+    def _open_by_slice(self) -> dict[str, dict[Place, None]]:
+        """The items that are not done yet, in their order."""
+        found: dict[str, dict[Place, None]] = {}
+        for place in places(self._project):
+            in_slice = found.setdefault(place.slice_address, {})
+            if place.task.mark != DONE:
+                in_slice[place] = None
+        return found
 
 
 def _holds_up(other: Place, place: Place) -> bool:
-    if other.task.mark == DONE or not place.is_above(other):
+    if not place.is_above(other):
         return False
     # The criteria in a slice's own file may be deferred; its tasks may not.
     return other.path == place.path or bool(other.task.tag)
 
 
 def _is_a_copy(other: Place, place: Place) -> bool:
-    is_criterion = other.depth == place.depth == 1 and not other.task.slice and not other.task.tag
-    return is_criterion and other.path != place.path and other.task.title == place.task.title
+    if other.path == place.path or other.task.title != place.task.title:
+        return False
+    return other.depth == place.depth == 1 and not other.task.slice and not other.task.tag
 
 
 def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:

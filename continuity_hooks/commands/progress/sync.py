@@ -1,0 +1,79 @@
+"""`continuity sync`"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.base.errors import Failure
+from continuity_hooks.changes.working import working_change
+from continuity_hooks.commands import editing
+from continuity_hooks.commands.quality.quality import values_now, with_values
+from continuity_hooks.commands.snapshot.verify import verify
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.entries import is_entry
+from continuity_hooks.editing.proposal import Proposal, Rejected, checked
+from continuity_hooks.editing.syncing import propose_fold, require_lead, with_stamp
+from continuity_hooks.editing.transaction import Outcome, run_verb
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
+from continuity_hooks.protocols.quality.model import Values
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.verdict import show_findings
+
+
+def configure(parser: ArgumentParser) -> None:
+    editing.add_arguments(parser, None)
+
+
+def run(options: Namespace) -> int:
+    return editing.carry_out(lambda repo: _sync(repo, options.commit))
+
+
+def _sync(repo: Repository, commit: bool) -> Outcome:
+    change = working_change(repo)
+    require_lead(change, "sync", "your entries count as they are; the lead folds them in")
+    # Outside the lock, since these may take minutes.
+    _verify(repo, change)
+    values = _measure(repo, change)
+
+    def verb(start: Proposal) -> Proposal:
+        proposal = propose_fold(repo, start)
+        if values is not None:
+            proposal = _with_measurement(repo, proposal, values)
+        return with_stamp(repo, proposal, note)
+
+    outcome = run_verb(repo, verb, commit)
+    removals = {f"removed {path}" for path in outcome.proposal.files if is_entry(path)}
+    return outcome._replace(notes=tuple(line for line in outcome.notes if line not in removals))
+
+
+def _verify(repo: Repository, change: Change) -> None:
+    """The stamp records the result, whatever it is."""
+    if not command_of(change.before.load(load_snapshot)):
+        return
+    try:
+        verify(repo, sys.stdout)
+    except Failure as failure:
+        note(f"not verified: {failure.message}")
+
+
+def _measure(repo: Repository, change: Change) -> Values | None:
+    if not change.config[MEASURE_ON_COMMIT]:
+        return None
+    try:
+        return values_now(repo, may_reuse=True)
+    except Failure as failure:
+        note(failure.message)
+        return None
+
+
+def _with_measurement(repo: Repository, proposal: Proposal, values: Values) -> Proposal:
+    """A fall in quality is reported and left out, and does not hold the fold up."""
+    start = Proposal(proposal.change).with_files({})
+    try:
+        measured, _verdict = checked(with_values(repo, start, values, ""))
+    except Rejected as rejection:
+        warnings = tuple(finding.as_warning() for finding in rejection.verdict.findings)
+        show_findings(rejection.verdict._replace(findings=warnings))
+        return proposal.saying("the measurement is not recorded")
+    return proposal.with_files(measured.files).touching(*measured.paths)

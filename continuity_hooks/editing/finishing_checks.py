@@ -1,0 +1,93 @@
+"""Which task `done` means, and whether it may finish it now. The same in both flows."""
+
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.wording import quote, some
+from continuity_hooks.claims.live import binding_claims, held_claims, is_own
+from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.claims.sources import claims_in, tasks_like
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+
+Claimed = list[tuple[Claim, Item]]
+
+
+def item_to_finish(repo: Repository, change: Change, address: str | None, commit: bool) -> Item:
+    project = change.before
+    outline = project.load(Outline)
+    # HEAD still has a claim that a run without `--commit` took out of the working files.
+    committed = claims_in(project.with_tree(repo.tree(repo.head)))
+    claimed = _with_items([*held_claims(change), *committed], project)
+    item = outline.find(address) if address else _own_item(change, claimed)
+    if change.actor.role == WORKER and not item.is_group and not outline.is_done(item):
+        _require_within_own_claims(change, item)
+    if commit:
+        claims = [claim for claim, task in claimed if task == item]
+        _require_committed(repo, change, item, claims)
+    return item
+
+
+def _with_items(claims: list[Claim], project: Project) -> Claimed:
+    """Each claim with its task as this project has it. One whose task is gone is left out."""
+    found = []
+    for claim in claims:
+        item = item_of(claim, project) if claim.file else _item_in_files(claim, project)
+        if item:
+            found.append((claim, item))
+    return found
+
+
+def _item_in_files(claim: Claim, project: Project) -> Item | None:
+    tasks = tasks_like(claim, project)
+    if len(tasks) != 1:
+        return None
+    for item in project.load(Outline).all_items():
+        if item.path == claim.path and item.task in tasks:
+            return item
+    return None
+
+
+def _own_item(change: Change, claimed: Claimed) -> Item:
+    outline = change.before.load(Outline)
+    own = list(dict.fromkeys(item for claim, item in claimed if is_own(claim, change)))
+    unfinished = [item for item in own if not outline.is_done(item)]
+    candidates = unfinished or own
+    if not candidates:
+        raise Refused("you hold no claim here, so name the task", "see: continuity claims")
+    if len(candidates) > 1:
+        addresses = some([item.address for item in candidates])
+        raise CannotCheck(f"you hold {addresses}, so name one of them")
+    return candidates[0]
+
+
+def _require_within_own_claims(change: Change, item: Item) -> None:
+    """An address is a position, and a plan edit may have given it to another task."""
+    claims = binding_claims(change)
+    own = [claim for claim in claims if is_own(claim, change)]
+    if not own:
+        return
+    lineage = [*change.before.load(Outline).ancestors(item), item]
+    if any(task in lineage for _claim, task in _with_items(claims, change.before)):
+        return  # If that claim is someone else's, the rules say so.
+    held = [str(task) for _claim, task in _with_items(own, change.before)]
+    if not held:
+        message = f'{item} is not your task: "{own[0].task.title}" is not in these files'
+        raise Refused(message, f"bring it in from {change.integration_branch}, or ask the lead")
+    raise Refused(f"{item} is outside your claim on {some(held)}", "for your own: continuity done")
+
+
+def _require_committed(repo: Repository, change: Change, item: Item, claims: list[Claim]) -> None:
+    if not claims:
+        return
+    claimed = PathSet([pattern for claim in claims for pattern in claim.files])
+    paths = [path for path in uncommitted_paths(repo) if path in claimed]
+    left = [path for path in paths if not change.is_bookkeeping(path)]
+    if left:
+        raise Refused(
+            f"{item} would be done with its work in no commit: {some(left, 10)}",
+            f"commit that first, then: continuity done {quote(item.address)} --commit",
+        )
