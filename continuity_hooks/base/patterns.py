@@ -1,11 +1,99 @@
-"""Path patterns. Only `*` and `**` are special, and a folder covers all that is below it."""
+"""Path patterns. Only `*`, `**` and `{a,b}` are special, and a folder covers all that is below it.
+
+A file may have braces in its name, so such a pattern also stands for itself as it is written.
+"""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise, product
+
+MAX_ALTERNATIVES = 256  # That the braces of one pattern may stand for.
 
 
 def normalise(text: str) -> str | None:
-    """The pattern from the repository's root, or None if it is empty or leaves the repository."""
+    """The pattern from the repository's root. None if it is none, for which `fault` has words."""
+    if "{" in text and _expansion(text) is None:
+        return None
+    return _from_root(text)
+
+
+def fault(text: str) -> str:
+    """Why `normalise` refuses it."""
+    if _spelled_out(text) is None:
+        return f"stands for more than {MAX_ALTERNATIVES} patterns"
+    return "is not a path inside the repository"
+
+
+def alternatives(pattern: str) -> tuple[str, ...]:
+    """The pattern as it is written, and all that its braces stand for."""
+    if "{" not in pattern:
+        return (pattern,)
+    return tuple(dict.fromkeys((pattern, *(_expansion(pattern) or ()))))
+
+
+def split_at_commas(text: str) -> list[str]:
+    """The entries of a list such as `a.md, *.{js,ts}`."""
+    in_braces = {at for cuts in _brace_groups(text) for at in cuts}
+    commas = [at for at, char in enumerate(text) if char == "," and at not in in_braces]
+    parts = _between(text, [-1, *commas, len(text)])
+    return [part for part in parts if part]
+
+
+@lru_cache(maxsize=1024)
+def _expansion(pattern: str) -> tuple[str, ...] | None:
+    """None if it is too large, or if a part of it leaves the repository."""
+    texts = _spelled_out(pattern)
+    if texts is None:
+        return None
+    expansion = []
+    for text in texts:
+        normal = _from_root(text)
+        if normal is None:
+            return None
+        expansion.append(normal)
+    return tuple(expansion)
+
+
+def _spelled_out(pattern: str) -> list[str] | None:
+    """None if there are too many. Each round adds one at least, so the limit bounds the work."""
+    finished: list[str] = []
+    pending = [pattern]
+    while pending:
+        text = pending.pop()
+        groups = _brace_groups(text)
+        if not groups:
+            finished.append(text)
+            continue
+        cuts = min(groups)  # The first, which no other holds.
+        if len(finished) + len(pending) + len(cuts) - 1 > MAX_ALTERNATIVES:
+            return None
+        before = text[: cuts[0]]
+        after = text[cuts[-1] + 1 :]
+        pending += [before + choice + after for choice in reversed(_between(text, cuts))]
+    return finished
+
+
+def _brace_groups(text: str) -> list[list[int]]:
+    """Where each `{a,b}` has its braces and commas. Without a comma, as in `{id}`, it is text."""
+    groups = []
+    unclosed: list[list[int]] = []
+    for at, char in enumerate(text):
+        if char == "{":
+            unclosed.append([at])
+        elif char == "," and unclosed:
+            unclosed[-1].append(at)
+        elif char == "}" and unclosed:
+            cuts = unclosed.pop()
+            if len(cuts) > 1:
+                groups.append([*cuts, at])
+    return groups
+
+
+def _between(text: str, cuts: list[int]) -> list[str]:
+    return [text[start + 1 : end].strip() for start, end in pairwise(cuts)]
+
+
+def _from_root(text: str) -> str | None:
     names = [name for name in text.split("/") if name not in ("", ".")]
     if not text or ".." in names:
         return None
@@ -18,6 +106,12 @@ def normalise(text: str) -> str | None:
 
 
 def covers(pattern: str, path: str) -> bool:
+    if "{" in pattern:
+        return path in path_set((pattern,))
+    return _covers(pattern, path)
+
+
+def _covers(pattern: str, path: str) -> bool:
     if "*" not in pattern:
         return f"{path}/".startswith(pattern.rstrip("/") + "/")
     names = path.split("/")
@@ -33,13 +127,24 @@ def covers(pattern: str, path: str) -> bool:
     return True
 
 
-def within(inner: str, outer: str) -> bool:
-    """Whether `outer` covers everything that `inner` does."""
+def within(inner: str, *outers: str) -> bool:
+    """Whether the outers cover everything that `inner` does.
+
+    Its braces count for their expansion alone, or `{a,b}` would not be within `{a,b,c}`.
+    """
+    choices = [choice for outer in outers for choice in alternatives(outer)]
+    if inner in choices:
+        return True
+    parts = _expansion(inner) or (inner,)
+    return all(any(_within(part, choice) for choice in choices) for part in parts)
+
+
+def _within(inner: str, outer: str) -> bool:
     globs = _globs(inner)
     shallowest = "/".join(glob for glob in globs if glob != "**") or "*"
     deeper_than_outer = "/".join(["*"] * (outer.count("/") + 2))
     deepest = "/".join(globs).replace("**", deeper_than_outer)
-    return covers(outer, shallowest) and covers(outer, deepest)
+    return _covers(outer, shallowest) and _covers(outer, deepest)
 
 
 def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
@@ -48,8 +153,15 @@ def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
     A pattern reaches below its last name only if that can be a folder. Otherwise `src/*.ts` and
     `src/**/*.css` would collide on `src/a.ts/b.css`.
     """
+    if "{" not in first and "{" not in second:
+        return _overlap(first, second, is_folder)
+    pairs = product(alternatives(first), alternatives(second))
+    return any(_overlap(ours, theirs, is_folder) for ours, theirs in pairs)
+
+
+def _overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
     if "*" not in first and "*" not in second:
-        return covers(first, second) or covers(second, first)
+        return _covers(first, second) or _covers(second, first)
     if not _one_starts_the_other(_fixed_start(first), _fixed_start(second)):
         return False
     if _globs_overlap(_reach(first, is_folder), _reach(second, is_folder)):
@@ -80,7 +192,8 @@ class PathSet:
         self._name_globs: list[str] = []  # Such as `**/*.lock`.
         self._others: list[tuple[str, str]] = []  # Each after its fixed start.
         for pattern in patterns:
-            self._add(pattern)
+            for alternative in alternatives(pattern):
+                self._add(alternative)
 
     def __contains__(self, path: str) -> bool:
         if f"{path}/".startswith(self._prefixes):
@@ -93,7 +206,7 @@ class PathSet:
                 if _name_matches(glob, name):
                     return True
         for start, pattern in self._others:
-            if path.startswith(start) and covers(pattern, path):
+            if path.startswith(start) and _covers(pattern, path):
                 return True
         return False
 
@@ -128,7 +241,7 @@ def _one_starts_the_other(first: str, second: str) -> bool:
 def _covers_a_named_folder(pattern: str, other: str) -> bool:
     start, _, _ = other.partition("*")
     folder, _, _ = start.rpartition("/")
-    return bool(folder) and covers(pattern, folder)
+    return bool(folder) and _covers(pattern, folder)
 
 
 def _globs(pattern: str) -> list[str]:

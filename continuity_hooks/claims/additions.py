@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from continuity_hooks.base.patterns import within
+from continuity_hooks.base.patterns import alternatives, covers, within
 from continuity_hooks.claims.live import held_claims, is_same_task, known_claims
 from continuity_hooks.claims.sources import claims_in, tasks_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.model import Tree
-from continuity_hooks.core.tasks import OPEN, Claim
+from continuity_hooks.core.tasks import DONE, OPEN, Claim, Task
 
 
 class Addition(NamedTuple):
@@ -22,7 +22,8 @@ def additions(change: Change) -> list[Addition]:
     found = []
     for claim in claims_in(change.after):
         earlier = had.get(claim.owner.casefold(), set())
-        new = tuple(pattern for pattern in claim.files if not _is_within(pattern, earlier))
+        tree = change.after.tree
+        new = tuple(pattern for pattern in claim.files if not _is_within(pattern, earlier, tree))
         if new:
             added = claim._replace(files=new)
             found.append(Addition(added, _objection(added, change)))
@@ -38,11 +39,30 @@ def live_claims(change: Change) -> list[Claim]:
 
 
 def is_single_file(pattern: str, tree: Tree) -> bool:
-    return "*" not in pattern and not pattern.endswith("/") and not tree.is_folder(pattern)
+    """Braces may name several, as long as each is a single file."""
+    for path in alternatives(pattern):
+        if "*" in path or path.endswith("/") or tree.is_folder(path):
+            return False
+    return True
 
 
-def _is_within(pattern: str, others: set[str]) -> bool:
-    return pattern in others or any(within(pattern, other) for other in others)
+def is_second_pass(task: Task, owner: str) -> bool:
+    """QA claims its finished task again, to verify what was built for its tests."""
+    return task.mark == DONE and _is_qa(task.tag) and _is_qa(owner)
+
+
+def _is_qa(name: str) -> bool:
+    """Such as `QA`, `QA-RED` or `qa2`."""
+    return name[:2].lower() == "qa" and not name[2:3].isalpha()
+
+
+def _is_within(pattern: str, others: set[str], tree: Tree) -> bool:
+    if pattern in others:
+        return True
+    is_a_files_name = "{" in pattern and tree.is_file(pattern)
+    if is_a_files_name and not any(covers(other, pattern) for other in others):
+        return False
+    return within(pattern, *others)
 
 
 def _objection(claim: Claim, change: Change) -> str:
@@ -51,10 +71,10 @@ def _objection(claim: Claim, change: Change) -> str:
     if not claim.is_held_by(change.actor.name):
         return f"a worker claims only for itself, with `owner: {change.actor.name}`"
     if not _serves_itself(claim, change):
-        if not _was_open(claim, change):
+        if not _was_free(claim, change):
             return "only a lead may widen a claim or take one over"
         upstream = change.upstream
-        if upstream and any(task.mark != OPEN for task in tasks_like(claim, upstream.tip)):
+        if upstream and not all(_is_free(task, claim) for task in tasks_like(claim, upstream.tip)):
             return f"the task is not free on {upstream.ref}"
     if not all(is_single_file(pattern, change.after.tree) for pattern in claim.files):
         return "a worker claims single files; only a lead may grant a wildcard or a folder"
@@ -71,13 +91,17 @@ def _serves_itself(claim: Claim, change: Change) -> bool:
     return any(is_same_task(held, claim) for held in held_claims(change))
 
 
-def _was_open(claim: Claim, change: Change) -> bool:
+def _is_free(task: Task, claim: Claim) -> bool:
+    return task.mark == OPEN or is_second_pass(task, claim.owner)
+
+
+def _was_free(claim: Claim, change: Change) -> bool:
     if same_title := tasks_like(claim, change.before):
-        return all(task.mark == OPEN for task in same_title)
+        return all(_is_free(task, claim) for task in same_title)
     # Reworded as it was claimed: the open task that stood in its place is gone.
     remaining = {task.key for task in tasks_in(change.after, claim.path)}
     for task in tasks_in(change.before, claim.path):
         is_in_its_place = (task.slice, task.position) == (claim.task.slice, claim.task.position)
-        if is_in_its_place and task.mark == OPEN and task.key not in remaining:
+        if is_in_its_place and _is_free(task, claim) and task.key not in remaining:
             return True
     return False

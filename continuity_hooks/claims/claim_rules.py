@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from continuity_hooks.base.patterns import overlap
+from continuity_hooks.base.patterns import alternatives, overlap
 from continuity_hooks.base.wording import duration, shorten, some
 from continuity_hooks.claims.additions import additions
 from continuity_hooks.claims.frozen import frozen_paths, is_shared
@@ -57,8 +57,10 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
 def frozen_files_in(claim: Claim, config: Config) -> Iterator[Finding]:
     advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for pattern in claim.files:
-        if pattern.rstrip("/") in frozen_paths(config):
-            message = f"{claim.owner} claims {pattern}, which is frozen"
+        named = alternatives(pattern)
+        frozen = [path for path in named if path.rstrip("/") in frozen_paths(config)]
+        if frozen:
+            message = f"{claim.owner} claims {some(frozen)}, which is frozen"
             facts = ("frozen", claim.owner.casefold(), pattern)
             yield Finding(claim.path, claim.files_line, message, advice, facts)
 
@@ -82,8 +84,9 @@ def claim_widened(change: Change) -> Iterator[Finding]:
     branch.
 
     Otherwise any rejection could be undone by editing `files:`. A worker may claim, for itself and
-    file by file, a task that was `[ ]` and is free on the integration branch. It may also narrow or
-    release its claim. With `claims.self_service`, it may add free, unfrozen single files to it.
+    file by file, a task that was `[ ]` and is free on the integration branch. An agent named `QA`,
+    or such as `qa-1`, may claim a finished QA task too, for the second pass. A worker may also
+    narrow or release its claim. With `claims.self_service`, it may add free, unfrozen single files.
     """
     if change.actor.role == WORKER:
         yield from _forbidden_additions(change)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from continuity_hooks.base.patterns import PathSet, within
+from continuity_hooks.base.patterns import PathSet, alternatives, within
 from continuity_hooks.core.config import CONFIG_PATH, Config
 
 _PACKAGE_FILES = """
@@ -33,7 +33,8 @@ _NEVER_BY_DEFAULT = ("**/.env.example",)
 class Frozen:
     def __init__(self, config: Config) -> None:
         # Allowing a default by its own name lifts it wherever it applied.
-        defaults = [f"**/{name}" for name in AT_ANY_DEPTH if name not in config.frozen_allow]
+        lifted = {name for pattern in config.frozen_allow for name in alternatives(pattern)}
+        defaults = [f"**/{name}" for name in AT_ANY_DEPTH if name not in lifted]
         self._defaults = PathSet([*defaults, *FROM_THE_ROOT])
         self._allowed = PathSet([*_NEVER_BY_DEFAULT, *config.frozen_allow])
         self._extended = PathSet(config.frozen_extend)
@@ -50,6 +51,6 @@ frozen_paths = cache(Frozen)
 
 def is_shared(pattern: str, config: Config) -> bool:
     """Whether anyone may write all that it covers. A frozen path stays frozen."""
-    if not any(within(pattern, shared) for shared in config.shared):
+    if not within(pattern, *config.shared):
         return False
-    return pattern not in frozen_paths(config)
+    return not any(path in frozen_paths(config) for path in alternatives(pattern))

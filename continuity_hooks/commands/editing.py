@@ -120,5 +120,5 @@ def pattern_from_root(repo: Repository, typed: str) -> str:
         path += "/"
     pattern = patterns.normalise(path) if typed.strip() else None
     if pattern is None or not pattern.isprintable():
-        raise CannotCheck(f"{typed!r} is not a path inside the repository")
+        raise CannotCheck(f"{typed!r} {patterns.fault(path)}")
     return pattern

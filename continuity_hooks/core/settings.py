@@ -111,4 +111,7 @@ def location(value: Any) -> str:
     return path.rstrip("/")
 
 
-pattern_list = list_of(pattern, "paths inside the repository")
+pattern_list = list_of(
+    pattern,
+    f"paths inside the repository with at most {patterns.MAX_ALTERNATIVES} choices in braces",
+)

@@ -19,6 +19,13 @@ from continuity_hooks.base.patterns import PathSet, covers, normalise, overlap, 
         ("app/(shop)/[id]/*", "app/(shop)/[id]/page.tsx", True),
         ("a?.ts", "ab.ts", False),
         ("a*a", "a", False),
+        ("config/*.{js,ts}", "config/a.ts", True),
+        ("config/*.{js,ts}", "config/a.md", False),
+        ("{a,b}.ts", "{a,b}.ts", True),
+        ("{a,b/{c, d}}/x", "b/d/x/y", True),
+        ("a{,.test}.ts", "a.ts", True),
+        ("{{name}}/{id}.ts", "name/id.ts", False),
+        ("{a,b", "{a,b", True),
         ("*a" * 30 + "b", "a" * 5000, False),
     ],
     ids=lambda value: str(value)[:20],
@@ -35,6 +42,22 @@ def test_normalise():
         None,
         None,
     ]
+
+
+def test_braces_are_bounded_and_stay_in_the_repository():
+    assert normalise("{a,b}" * 8) and normalise("{a,b}" * 9) is None
+    assert normalise("{a," * 5000 + "}" * 5000) is None
+    assert normalise("{..,a}/b") is None
+
+
+def test_braces_overlap_and_nest_by_their_expansion():
+    def is_folder(pattern):
+        return False
+
+    assert overlap("*.{js,ts}", "{a,b}.ts", is_folder)
+    assert not overlap("*.{js,ts}", "*.{css,html}", is_folder)
+    assert within("{a,b}.ts", "{c,b,a}.ts") and within("{a,b}.ts", "a.ts", "b.ts")
+    assert not within("{a,b}.ts", "a.ts") and not within("*.ts", "{a,b}.ts")
 
 
 def test_two_file_types_do_not_overlap_but_a_named_folder_does():

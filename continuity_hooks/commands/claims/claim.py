@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.patterns import split_at_commas
 from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.commands import editing
@@ -87,5 +88,4 @@ def _split(typed: str) -> list[str]:
     """`a.py,b.py` is two files, as it is in a `files:` line, unless one has that very name."""
     if os.path.lexists(typed):
         return [typed]
-    parts = [part.strip() for part in typed.split(",") if part.strip()]
-    return parts or [typed]
+    return split_at_commas(typed) or [typed]

@@ -238,7 +238,7 @@ def _meaning(item: Item) -> object:
     """What an item says, without its bullets, wrapping or emphasis."""
     text = plain(claim_reader.own_text(item)).replace("\\", "").replace("_", "*")
     attributes = []
-    for key, _, values in claim_reader.attributes(item):
+    for key, _line, values, _is_in_code in claim_reader.attributes(item):
         attributes += [(key, value.replace("\\", "")) for value in values]
     notes = [plain(note.text) for note in _notes(item) if not claim_reader.is_attribute(note.text)]
     children = [_meaning(child) for child in _child_boxes(item)]

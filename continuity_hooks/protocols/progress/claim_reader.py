@@ -8,6 +8,7 @@ from typing import NamedTuple
 from continuity_hooks.base import patterns
 from continuity_hooks.core.tasks import DOING, Claim, Task
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
+from continuity_hooks.protocols.progress.path_lists import is_unclear, listed_in, starts_with_path
 
 # "[!]", unless it is escaped or is the text of a link.
 FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
@@ -26,6 +27,7 @@ class Attribute(NamedTuple):
     key: str
     line: int
     values: tuple[str, ...]
+    is_in_code: bool
 
 
 def flag_position(item: Item) -> int | None:
@@ -54,7 +56,8 @@ def attribute_key(text: str) -> str:
 def is_prose(text: str) -> bool:
     if code_spans(text):
         return False
-    parts = without_arrow_links(text).split(",")
+    text = without_arrow_links(text)
+    parts = listed_in(text) if starts_with_path(text) else text.split(",")
     return any(len(part.split()) > 2 for part in parts)
 
 
@@ -97,7 +100,7 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
         branch=branch.removeprefix("refs/heads/"),
         files=tuple(dict.fromkeys(files)),
         files_line=files_lines[0] if files_lines else item.line,
-        flaw=misplaced or _flaw(item, listed, paths),
+        flaw=misplaced or _flaw(item, listed, paths) or _unclear_path(found),
     )
 
 
@@ -120,7 +123,18 @@ def _flaw(item: Item, listed: list[str], paths: list[str | None]) -> str:
     if not listed:
         return "has no `files:` line with a path under it"
     if None in paths:
-        return f"lists {listed[paths.index(None)]}, which is outside the repository"
+        value = listed[paths.index(None)]
+        return f"lists {value}, which {patterns.fault(value)}"
+    return ""
+
+
+def _unclear_path(found: list[Attribute]) -> str:
+    for attribute in found:
+        if attribute.key != "files" or attribute.is_in_code:
+            continue
+        for value in attribute.values:
+            if is_unclear(value):
+                return f'lists "{value}", which is not clearly one path: put each in backticks'
     return ""
 
 
@@ -133,7 +147,9 @@ def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterat
         texts = ["\n".join([after_key, *wrapped])]
         if end == len(lines):
             texts += ["\n".join(item.lines) for item in nested if not is_prose(item.text)]
-        yield Attribute(attribute_key(lines[start]), first_line + start, _values_in(texts))
+        key = attribute_key(lines[start])
+        is_in_code = any(map(code_spans, texts))
+        yield Attribute(key, first_line + start, _values_in(texts), is_in_code)
 
 
 def _values_in(texts: list[str]) -> tuple[str, ...]:
@@ -148,7 +164,7 @@ def _values_in(texts: list[str]) -> tuple[str, ...]:
 
 def _values(text: str) -> list[str]:
     """Code spans if there are any, as prose may stand between them; else what commas divide."""
-    parts = code_spans(text) or text.replace("\n", ",").split(",")
+    parts = code_spans(text) or listed_in(text)
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
