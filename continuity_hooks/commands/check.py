@@ -1,7 +1,7 @@
 """`continuity check`"""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.core.model import Verdict
@@ -12,6 +12,8 @@ from continuity_hooks.reports import verdict as report
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from continuity_hooks.judging.review import Review
+
 
 def configure(parser: "ArgumentParser") -> None:
     scope = parser.add_mutually_exclusive_group()
@@ -20,7 +22,7 @@ def configure(parser: "ArgumentParser") -> None:
     )
     scope.add_argument("--range", metavar="BASE..TIP", help="judge these commits one by one")
     scope.add_argument(
-        "--ci", action="store_true", help="judge the range of this GitHub Actions or GitLab CI job"
+        "--ci", action="store_true", help="judge the range of this GitHub, GitLab or Gitea job"
     )
     parser.add_argument("--branch", metavar="NAME", help="the branch that the range was made on")
     parser.add_argument(
@@ -48,36 +50,45 @@ def run(options: "Namespace") -> int:
         raise CannotCheck("--branch needs --range")
     needs_no_files = options.range is not None and not options.verify
     with open_repository(allow_bare=needs_no_files) as repo:
-        verdict = _judge(repo, options)
+        verdict, review = _judge(repo, options)
         if options.verify:
             verdict = _with_repeated_run(repo, verdict)
         repo.cache.save()
     if options.format == "text":
+        _show_review(review, sys.stdout)
         report.show_text(verdict)
     elif options.format == "json":
         report.show_as_json(verdict)
         if options.range or options.ci:
             report.show_scope(verdict)
     else:
-        _show_for_ci(verdict, options.format)
+        _show_for_ci(verdict, review, options.format)
     return int(verdict.failed)
 
 
-def _show_for_ci(verdict: Verdict, form: str) -> None:
+def _show_for_ci(verdict: Verdict, review: "Review | None", form: str) -> None:
     from continuity_hooks.reports import ci
 
     if form == "github":
-        ci.show_github(verdict)
+        ci.show_github(verdict, review)
         return
     if form == "gitlab":
         ci.show_gitlab(verdict)
     else:
         ci.show_sarif(verdict)
     # Standard output goes to a file, and the job's log should say why it failed.
+    _show_review(review, sys.stderr)
     report.show_text(verdict, sys.stderr)
 
 
-def _judge(repo: Repository, options: "Namespace") -> Verdict:
+def _show_review(review: "Review | None", stream: TextIO) -> None:
+    if review:
+        from continuity_hooks.reports.review import show_review
+
+        show_review(review, stream)
+
+
+def _judge(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | None]":
     if options.ci:
         from continuity_hooks.adapters.forges.jobs import current_job
         from continuity_hooks.judging.ci import judge_job
@@ -85,7 +96,7 @@ def _judge(repo: Repository, options: "Namespace") -> Verdict:
         return judge_job(repo, current_job())
     from continuity_hooks.commands.scopes import judge
 
-    return judge(repo, options.all, options.range, options.branch)
+    return judge(repo, options.all, options.range, options.branch), None
 
 
 def _with_repeated_run(repo: Repository, verdict: Verdict) -> Verdict:

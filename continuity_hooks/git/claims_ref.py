@@ -24,7 +24,7 @@ def refspec(remote: str) -> str:
 def known_tip(repo: Repository, remote: str) -> str | None:
     """The newest state that this clone knows. It never uses the network."""
     if CLAIMS_BRANCH in repo.incoming:
-        return repo.incoming[CLAIMS_BRANCH]
+        return repo.incoming[CLAIMS_BRANCH] or None  # Empty if it is known to be absent.
     fetched = repo.resolve(tracking_ref(remote))
     seen = repo.resolve(SEEN_REF)
     if fetched and seen:

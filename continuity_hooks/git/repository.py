@@ -25,6 +25,7 @@ class Repository:
         self._reader = reader
         self.objects = Objects(reader.read)
         # On a server: the branches that this push has been allowed to move, and where to.
+        # In a fork's CI job: the target project's branches.
         self.incoming: dict[str, str] = {}
         # In CI, whose clones have no origin/HEAD: the forge's default branch.
         self.forge_default = ""
@@ -157,6 +158,9 @@ class Repository:
     def shallow_commits(self) -> frozenset[str]:
         listing = storage.read_text(os.path.join(self.common_dir, "shallow"))
         return frozenset(listing.split())
+
+    def forget_depth(self) -> None:
+        vars(self).pop("shallow_commits", None)
 
     def merge_base(self, commit: str, *others: str) -> str | None:
         """The merge base of a commit and a merge of the others."""

@@ -1,5 +1,7 @@
 """Judges what a CI job is about: a push, a request to merge, or a merge queue's group."""
 
+from typing import NamedTuple
+
 from continuity_hooks.adapters.forges.jobs import Job
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.building import anonymous_change
@@ -12,24 +14,36 @@ from continuity_hooks.engine.judge import judge_files_of, make_verdict
 from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.forks import branch_of_request
 from continuity_hooks.judging.history import judge_range
+from continuity_hooks.judging.job_clone import complete_clone
 from continuity_hooks.judging.range_tip import with_live_claims
 from continuity_hooks.judging.ranges import FETCH_ALL, NO_BASE, cut_short
+from continuity_hooks.judging.review import Review, review_request
 
 
-def judge_job(repo: Repository, job: Job) -> Verdict:
+class JobResult(NamedTuple):
+    verdict: Verdict
+    review: Review | None = None  # For a request, where claims have their own branch.
+
+
+def judge_job(repo: Repository, job: Job) -> JobResult:
     if job.branch == CLAIMS_BRANCH and not job.target:
-        return Verdict(scope="nothing, since this branch holds only claims")
+        return JobResult(Verdict(scope="nothing, since this branch holds only claims"))
     if not job.branch:
-        return Verdict(scope="nothing, since no branch gets a commit")
+        return JobResult(Verdict(scope="nothing, since no branch gets a commit"))
     repo.forge_default = job.default_branch
+    not_fetched = complete_clone(repo, job)
     tip = _required_commit(repo, job.tip, "the commit of this job")
     if job.target:
-        return _judge_request(repo, job, tip)
-    return _judge_push(repo, job, tip)
+        verdict, review = _judge_request(repo, job, tip)
+    else:
+        verdict = _judge_push(repo, job, tip)
+        review = None
+    return JobResult(verdict._replace(skipped=(*verdict.skipped, *not_fetched)), review)
 
 
-def _judge_request(repo: Repository, job: Job, tip: str) -> Verdict:
+def _judge_request(repo: Repository, job: Job, tip: str) -> JobResult:
     target = _target_of(repo, job)
     policy = usable_config(repo.tree(target))
     fork = repo.merge_base(target, tip)
@@ -38,21 +52,25 @@ def _judge_request(repo: Repository, job: Job, tip: str) -> Verdict:
     if fork == tip and (base := repo.resolve(job.base)):  # The job is run again after the merge.
         target = base
         fork = repo.merge_base(base, tip)
-    repo.incoming[job.target] = (
-        target  # A runner's own branch of that name may be a fork's, or old.
-    )
-    branch = f"fork:{job.branch}" if job.branch == job.target else job.branch
-    verdict = judge_range(repo, f"{fork or NO_BASE}..{tip}", branch, policy, job.target)
+    # A runner's own branch of that name may be a fork's, or old.
+    repo.incoming[job.target] = target
+    config = policy or config_of(repo.tree(tip))
+    span = f"{fork or NO_BASE}..{tip}"
+    branch = branch_of_request(repo, job, span, config)
+    verdict = judge_range(repo, span, branch, policy, job.target)
 
     merge = repo.resolve(job.merge)
-    if not merge or tip not in repo.objects.commit(merge).parents:
-        return verdict
-    config = policy or config_of(repo.tree(tip))
-    findings = [*verdict.findings, *_only_after_merge(repo, merge, config, job.target)]
-    return verdict._replace(findings=make_verdict(findings, (), config).findings)
+    if merge and tip in repo.objects.commit(merge).parents:
+        findings = [*verdict.findings, *_only_after_merge(repo, merge, config, job.target)]
+        verdict = verdict._replace(findings=make_verdict(findings, (), config).findings)
+    if not config.uses_claims_branch:
+        return JobResult(verdict)
+    return JobResult(verdict, review_request(repo, span, branch, config))
 
 
 def _target_of(repo: Repository, job: Job) -> str:
+    if job.target in repo.incoming:
+        return repo.incoming[job.target]
     if fetched := repo.resolve(f"refs/remotes/origin/{job.target}"):
         return fetched
     if own := refs.branch_tip(repo, job.target):

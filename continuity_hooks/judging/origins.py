@@ -14,7 +14,8 @@ from continuity_hooks.judging.ranges import Range
 _MERGE_SUBJECT = re.compile(
     r"Merge (?:branch '(?P<local>[^']+)'"
     r"|remote-tracking branch '[^/']+/(?P<remote>[^']+)'"
-    r"|pull request #\d+ from [^/\s]+/(?P<request>\S+))"
+    r"|pull request #\d+ from [^/\s]+/(?P<request>\S+)"
+    r"|pull request '.*' \([#!]\d+\) from (?:\S+:)?(?P<titled>\S+))"
     r"(?: of \S+)?(?: into '?(?P<into>[^'\s]+))?"
 )
 
@@ -91,4 +92,5 @@ def _branches_in_subject(commit: Commit) -> tuple[str, str]:
     match = _MERGE_SUBJECT.match(commit.message)
     if match is None:
         return "", ""
-    return match["local"] or match["remote"] or match["request"], match["into"] or ""
+    merged = match["local"] or match["remote"] or match["request"] or match["titled"]
+    return merged, match["into"] or ""

@@ -6,10 +6,17 @@ from typing import NamedTuple
 from continuity_hooks.changes.here import integration_branch_by
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Verdict
-from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
+from continuity_hooks.engine.config import (
+    DEFAULT_CONFIG,
+    config_of,
+    is_active,
+    open_project,
+    usable_config,
+)
 from continuity_hooks.git import refs
-from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
+from continuity_hooks.git.claims_ref import CLAIMS_BRANCH, OWN_REF
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.claims_pushes import require_sound_push
 from continuity_hooks.judging.history import judge_range
 
 
@@ -30,6 +37,9 @@ class Update(NamedTuple):
 
 
 def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> Iterator[Verdict]:
+    for update in updates:
+        if is_server and update.ref == OWN_REF:
+            _receive_claims(repo, update)
     judged = [update for update in updates if update.brings_commits]
     integration_of = {update: _integration_of(repo, update, is_server) for update in judged}
     # The integration branch goes first: the others in the push may rely on its claims.
@@ -42,6 +52,17 @@ def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> 
         if is_server and update.branch == integration and not verdict.failed:
             repo.incoming[integration] = update.new
         yield verdict
+
+
+def _receive_claims(repo: Repository, update: Update) -> None:
+    """They count for the other branches in the same push."""
+    default = refs.branch_tip(repo, refs.default_branch(repo))
+    name = integration_branch_by(repo, [default.commit if default else None])
+    tip = refs.branch_tip(repo, name)
+    if tip is None or not config_of(repo.tree(tip.commit)).uses_claims_branch:
+        return
+    require_sound_push(repo, repo.resolve(update.old), repo.resolve(update.new))
+    repo.incoming[CLAIMS_BRANCH] = update.new
 
 
 def _judge_update(

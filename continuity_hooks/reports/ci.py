@@ -5,11 +5,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import quote
 
 from continuity_hooks import __version__
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.protocols import all_rules
+from continuity_hooks.judging.review import Review
+from continuity_hooks.reports.review import facts_of
 from continuity_hooks.reports.rule_pages import paragraphs
 from continuity_hooks.reports.terminal import printable, show, show_document
 from continuity_hooks.reports.verdict import commit_note, message_of, place_of, totals
@@ -20,7 +23,7 @@ _MOST_CELL_CHARACTERS = 1000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 
 
-def show_github(verdict: Verdict) -> None:
+def show_github(verdict: Verdict, review: Review | None = None) -> None:
     new = [finding for finding in verdict.findings if not finding.inherited]
     for finding in new:
         show(_annotation(finding))
@@ -31,7 +34,7 @@ def show_github(verdict: Verdict) -> None:
     summary_path = os.environ.get("GITHUB_STEP_SUMMARY")
     if summary_path:
         with open(summary_path, "a", encoding="utf-8") as file:
-            file.write("\n".join(_summary(verdict, new)) + "\n")
+            file.write("\n".join(_summary(verdict, new, review)) + "\n")
 
 
 def show_gitlab(verdict: Verdict) -> None:
@@ -92,8 +95,13 @@ def _escaped(text: str, separators: str = "") -> str:
     return text
 
 
-def _summary(verdict: Verdict, new: list[Finding]) -> list[str]:
+def _summary(verdict: Verdict, new: list[Finding], review: Review | None) -> list[str]:
     lines = ["", "### continuity-hooks", "", _cell(totals(verdict)), ""]
+    if review:
+        facts = islice(facts_of(review), MOST_SUMMARY_ROWS)
+        lines += ["| This request | |", "|---|---|"]
+        lines += [f"| {fact.label} | {_cell(fact.text)} |" for fact in facts]
+        lines.append("")
     if new:
         lines += ["| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|"]
     lines += [_summary_row(finding) for finding in new[:MOST_SUMMARY_ROWS]]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from continuity_hooks.adapters.forges.model import Forge
 
 FORGES = {
+    "gitea": "adapters.forges.gitea",  # Before GitHub, whose variables it sets too.
     "github": "adapters.forges.github",
     "gitlab": "adapters.forges.gitlab",
 }

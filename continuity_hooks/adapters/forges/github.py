@@ -9,6 +9,7 @@ from continuity_hooks.adapters.forges.model import (
     SOURCE_ARGUMENT,
     UNKNOWN,
     USE_A_RANGE,
+    Fork,
     Job,
     JobFile,
 )
@@ -67,11 +68,21 @@ def merges_a_squash(merge: Commit) -> bool:
 
 
 def job_file(tree: Tree, branch: str, source: str) -> JobFile:
-    # In a filter of branches, these two characters have a meaning.
-    pattern = branch.replace("+", "\\+").replace("!", "\\!")
-    value = json.dumps(source) if source else "${{ vars.CONTINUITY_SOURCE }}"
-    text = _JOB.format(branch=json.dumps(pattern), source=value, install=SOURCE_ARGUMENT)
+    text = _JOB.format(
+        branch=json.dumps(branch_filter(branch)),
+        source=source_value(source),
+        install=SOURCE_ARGUMENT,
+    )
     return JobFile(_JOB_PATH, text.encode())
+
+
+def branch_filter(branch: str) -> str:
+    """In a filter of branches, these two characters have a meaning."""
+    return branch.replace("+", "\\+").replace("!", "\\!")
+
+
+def source_value(source: str) -> str:
+    return json.dumps(source) if source else "${{ vars.CONTINUITY_SOURCE }}"
 
 
 def job(variables: Mapping[str, str]) -> Job | None:
@@ -95,7 +106,18 @@ def _pull_request(event: Event, variables: Mapping[str, str], default_branch: st
     merge = variables.get("GITHUB_SHA") or "HEAD"
     base = _field(event, "pull_request.base.sha")
     tip = _field(event, "pull_request.head.sha") or f"{merge}^2"
-    return Job(branch, base, tip, default_branch, target, merge)
+    return Job(branch, base, tip, default_branch, target, merge, _fork(event))
+
+
+def _fork(event: Event) -> Fork | None:
+    source = _field(event, "pull_request.head.repo.full_name")
+    target = _field(event, "pull_request.base.repo.full_name")
+    if source == target:
+        return None
+    if not target and source == _field(event, "repository.full_name"):
+        return None
+    url = _field(event, "pull_request.head.repo.clone_url")
+    return Fork(url, _field(event, "pull_request.base.repo.clone_url"))
 
 
 def _merge_group(event: Event, variables: Mapping[str, str], default_branch: str) -> Job:

@@ -9,6 +9,7 @@ from continuity_hooks.adapters.forges.model import (
     SOURCE_VARIABLE,
     UNKNOWN,
     USE_A_RANGE,
+    Fork,
     Job,
     JobFile,
 )
@@ -23,6 +24,8 @@ _DEFAULT_STAGE = "test"
 _MERGE_LINE = "\nSee merge request "
 # Such as "GitLab <noreply@gitlab.com", or "GitLab <noreply@" and a company's host.
 _COMMITTER = r"(?i)<noreply@gitlab\.com$|^gitlab( enterprise)? <noreply@"
+# A credential helper. The shell reads the token, so no command line or message holds it.
+_LOGIN = '!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
 
 _JOB = """\
 continuity:
@@ -108,7 +111,30 @@ def _merge_request(variables: Mapping[str, str], commit: str, default_branch: st
     # The two branches' own commits are given only in a pipeline on a merged result.
     base = request("TARGET_BRANCH_SHA") or request("DIFF_BASE_SHA")
     tip = request("SOURCE_BRANCH_SHA") or commit
-    return Job(branch, base, tip, default_branch, target, commit)
+    return Job(branch, base, tip, default_branch, target, commit, _fork(variables))
+
+
+def _fork(variables: Mapping[str, str]) -> Fork | None:
+    """The pipeline runs in the fork, unless a member of the target project has started it."""
+    runs_the_job = _is_other_than_target(variables, "CI_PROJECT")
+    if not runs_the_job and not _is_other_than_target(variables, "CI_MERGE_REQUEST_SOURCE_PROJECT"):
+        return None
+    url = variables.get("CI_MERGE_REQUEST_SOURCE_PROJECT_URL", "")
+    target_url = variables.get("CI_MERGE_REQUEST_PROJECT_URL", "")
+    login: tuple[str, ...] = ()
+    if target_url.startswith(("https://", "http://")):
+        target_url += ".git"
+        login = ("-c", f"credential.{target_url}.helper={_LOGIN}")
+    return Fork(url, target_url, runs_the_job, login)
+
+
+def _is_other_than_target(variables: Mapping[str, str], project: str) -> bool:
+    for part in ("ID", "PATH", "URL"):
+        own = variables.get(f"{project}_{part}")
+        target = variables.get(f"CI_MERGE_REQUEST_PROJECT_{part}")
+        if own and target:
+            return own != target
+    return False
 
 
 def _on_a_ref(variables: Mapping[str, str], commit: str, default_branch: str) -> Job:

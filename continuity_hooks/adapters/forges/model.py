@@ -15,6 +15,15 @@ SOURCE_ARGUMENT = (
 )
 
 
+class Fork(NamedTuple):
+    """Another project than the target, from which a request comes."""
+
+    url: str
+    target_url: str
+    runs_the_job: bool = False
+    git_options: tuple[str, ...] = ()  # What git needs to log in to the target project.
+
+
 class Job(NamedTuple):
     """A push, or with a `target` a request to merge. With no `branch` there is nothing to judge."""
 
@@ -24,6 +33,7 @@ class Job(NamedTuple):
     default_branch: str
     target: str = ""
     merge: str = ""  # The merge that the forge has made on trial.
+    fork: Fork | None = None
 
 
 class JobFile(NamedTuple):

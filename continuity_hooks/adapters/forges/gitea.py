@@ -1,0 +1,80 @@
+"""Gitea, and its Actions, whose jobs get GitHub's variables and events."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+
+from continuity_hooks.adapters.forges import github
+from continuity_hooks.adapters.forges.model import SOURCE_ARGUMENT, Job, JobFile
+from continuity_hooks.core.model import Tree
+from continuity_hooks.git.objects import Commit
+
+CI_NAME = "Gitea Actions"
+_JOB_PATH = ".gitea/workflows/continuity.yml"
+_IN_A_JOB = "GITEA_ACTIONS"
+# Such as "Merge pull request 'Add fares' (#1) from fares into main".
+_MERGE_SUBJECT = r"Merge pull request '.*' \([#!]\d+\) from \S+ into \S+"
+# Such as "Add fares (#1)".
+_SQUASH_SUBJECT = r".* \([#!]\d+\)"
+# The web form proposes the first. The second is there if the merger did not open the request.
+_SQUASH_TRAILER = r"(?m)^(Reviewed-on: \S+/pulls/\d+\s*$|Co-committed-by: )"
+
+# Gitea shows neither annotations nor a summary, so the job prints text. Its runners' usual image
+# has no pipx.
+_JOB = """\
+name: continuity
+
+on:
+  pull_request:
+  push:
+    branches: [{branch}]
+
+jobs:
+  continuity:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Install continuity-hooks
+        env:
+          CONTINUITY_SOURCE: {source}
+        run: |
+          python -m pip install {install}
+      - name: Judge the commits
+        run: continuity check --ci
+"""
+
+
+def has_made(commit: Commit) -> bool:
+    """Gitea commits in the name of whoever merges, so only the message can tell."""
+    subject, _, _ = commit.message.partition("\n")
+    if re.fullmatch(_MERGE_SUBJECT, subject) or re.search(_SQUASH_TRAILER, commit.message):
+        return True
+    # People end subjects with a number too, so that alone counts only on Gitea itself.
+    return _IN_A_JOB in os.environ and bool(re.fullmatch(_SQUASH_SUBJECT, subject))
+
+
+def merges_a_squash(merge: Commit) -> bool:
+    return False  # It squashes or merges, never both.
+
+
+def job_file(tree: Tree, branch: str, source: str) -> JobFile:
+    text = _JOB.format(
+        branch=json.dumps(github.branch_filter(branch)),
+        source=github.source_value(source),
+        install=SOURCE_ARGUMENT,
+    )
+    advice = ["Gitea names the job's status check: continuity / continuity (pull_request)"]
+    if tree.files(".github/workflows"):
+        advice.append("Gitea now ignores .github/workflows: move those files to .gitea/workflows")
+    return JobFile(_JOB_PATH, text.encode(), advice=tuple(advice))
+
+
+def job(variables: Mapping[str, str]) -> Job | None:
+    return github.job(variables) if _IN_A_JOB in variables else None
