@@ -57,10 +57,17 @@ class Commits:
         """Whether no protocol is in use, before a commit or after it."""
         return not is_active(after) and not any(is_active(self.project(oid)) for oid in parents)
 
-    def diff(self, parents: Sequence[str], tree: GitTree, after: Project) -> Diff:
-        """What `tree`, which is `after`, changes beyond its parents."""
-        if len(parents) > 1:
+    def diff(
+        self, parents: Sequence[str], tree: GitTree, after: Project, is_rough: bool = False
+    ) -> Diff:
+        """What `tree`, which is `after`, changes beyond its parents.
+
+        A rough one starts no process, and may take some of git's own merging for the committer's.
+        """
+        if len(parents) > 1 and not self.is_import(parents):
             old, merge = self._automatic_merge(parents, tree)
+            if not is_rough and len(parents) == 2:
+                old = self._corrected_by_git(old, parents, tree, after)
             before = open_project(old, self.layout)
         else:
             old, merge = self.tree(first_of(parents)), None
@@ -73,6 +80,19 @@ class Commits:
             merge=merge,
             is_guarded=is_guarded(before) or is_guarded(after),
         )
+
+    def is_import(self, parents: Sequence[str]) -> bool:
+        """Whether a merge brings in another project, as `git subtree` does.
+
+        No rule has judged that project's commits, so its files are the committer's writes.
+        """
+        ours, *others = parents
+        if any(is_active(self.project(other)) for other in others):
+            return False
+        if not is_active(self.project(ours)) or self.repo.shallow_commits:
+            return False
+        root = refs.first_commit(self.repo, ours)
+        return all(refs.first_commit(self.repo, other) != root for other in others)
 
     def unstaging(self, parents: Sequence[str], before: GitTree) -> Callable[[str], str]:
         """The command that takes a path out of a commit that is about to be made."""
@@ -102,6 +122,23 @@ class Commits:
                     if naming := tuple(claim for claim in claims if claim.branch == branch):
                         return naming
         return ()
+
+    def _corrected_by_git(
+        self, automatic: GitTree, parents: Sequence[str], result: GitTree, after: Project
+    ) -> GitTree:
+        bookkeeping = after.layout.bookkeeping
+        suspects = [path for path in automatic.differences(result) if path not in bookkeeping]
+        if not suspects:
+            return automatic
+
+        from continuity_hooks.changes.merges import as_git_merged  # A plain commit needs none.
+
+        ours, theirs = parents
+        written = as_git_merged(self.repo, ours, theirs, result, bookkeeping)
+        if written is None:
+            return automatic
+        cleared = {path: result.file_entry(path) for path in suspects}
+        return automatic.with_changes(cleared | written)
 
     def _automatic_merge(self, parents: Sequence[str], result: GitTree) -> tuple[GitTree, Merge]:
         ours = self.tree(parents[0])

@@ -8,7 +8,7 @@ from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.identity import local_evidence
 from continuity_hooks.core.change import Branch, Change, Diff, LocalSession, Upstream
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Project, Skipped
 from continuity_hooks.engine.config import config_of, usable_config
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
@@ -28,6 +28,23 @@ def integration_branch(repo: Repository, config: Config) -> str:
 def integration_branch_by(repo: Repository, commits: Sequence[str | None]) -> str:
     """By the first of these commits that has a usable config."""
     return integration_branch(repo, config_of(*map(repo.tree, commits)))
+
+
+def lapses(repo: Repository, integration: str) -> list[Skipped]:
+    """Says so if claims are read from a branch that may no longer be where they are made."""
+    if not integration or integration in repo.incoming:
+        return []
+    local = repo.resolve(f"refs/heads/{integration}")
+    remote = repo.resolve(refs.remote_of(repo, integration).tracking_ref)
+    configs = [usable_config(repo.tree(tip)) for tip in (local, remote) if tip]
+    names = {config.integration_branch for config in configs if config} - {"", integration}
+    if local and not names and not refs.has_lost_upstream(repo, integration):
+        return []
+
+    from continuity_hooks.changes.lapses import what_is_amiss  # An ordinary commit needs none.
+
+    reason = what_is_amiss(repo, integration, names)
+    return [Skipped("write-to-foreign-claim", reason)] if reason else []
 
 
 def empty_change(

@@ -15,6 +15,7 @@ from continuity_hooks.git.repository import Repository
 
 VARIABLE = "CONTINUITY_AGENT"
 BY_BRANCH = "the claim that names this branch"
+BY_WORKTREE = "`continuity whoami --set`"
 BOUND_NAME_FILE = "agent"
 MAX_NAME_LENGTH = 100
 
@@ -29,6 +30,7 @@ class Evidence(NamedTuple):
     former_claims: Callable[[], Sequence[Claim]] = tuple
     later_claims: Sequence[Claim] = ()
     is_agent: Callable[[], bool] = bool
+    bound: str = ""  # The name that is bound to this worktree.
 
 
 def checked_name(name: str, source: str) -> str:
@@ -48,12 +50,17 @@ def bound_name(repo: Repository) -> str:
 
 
 def local_evidence(repo: Repository) -> Evidence:
+    bound = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
     if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
-        return Evidence(name, VARIABLE, repo.author_email)
-    name = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
-    return Evidence(
-        name, "`continuity whoami --set`", repo.author_email, is_agent=_is_run_by_an_agent
-    )
+        return Evidence(name, VARIABLE, repo.author_email, bound=bound)
+    return Evidence(bound, BY_WORKTREE, repo.author_email, is_agent=_is_run_by_an_agent)
+
+
+def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
+    """A worker inherits the variable from its lead's shell, so its worktree's name comes first."""
+    if evidence.bound and config.is_lead(evidence.name) and not config.is_lead(evidence.bound):
+        return evidence._replace(name=evidence.bound, source=BY_WORKTREE)
+    return evidence
 
 
 def _is_run_by_an_agent() -> bool:
@@ -73,6 +80,7 @@ def session_id(actor: Actor) -> str:
 
 
 def identify(diff: Diff, config: Config, branch: Branch, evidence: Evidence) -> Actor:
+    evidence = without_inherited_lead(evidence, config)
     naming, ended = _claims_naming_branch(diff, config, branch, evidence)
     name, source = evidence.name, evidence.source
     if naming:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from continuity_hooks.changes.commits import Commits, first_of
-from continuity_hooks.changes.here import Name, change_on
+from continuity_hooks.changes.here import Name, change_on, lapses
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
 from continuity_hooks.core.change import Change, Merge
 from continuity_hooks.core.config import CONFIG_PATH, Config
+from continuity_hooks.core.model import Skipped
 from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of, open_project, required_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
@@ -21,7 +22,7 @@ class Staged(NamedTuple):
     tree: GitTree
     own_config: Config  # The staged one. The change is judged by HEAD's.
     amended: Change | None  # In `git commit --amend`: the whole commit that it will make.
-    is_first_commit: bool
+    lapses: Sequence[Skipped]  # Why some claims may not bind.
 
 
 def read_staged(repo: Repository) -> Staged | None:
@@ -34,7 +35,8 @@ def read_staged(repo: Repository) -> Staged | None:
         return None
     if heads := repo.automatic_merge_heads:
         change = _as_automatic_merge(repo, change, [*parents, *heads])
-    return Staged(change, tree, own_config or DEFAULT_CONFIG, _amended(repo, tree), not parents)
+    amiss = lapses(repo, change.integration_branch) if parents else []
+    return Staged(change, tree, own_config or DEFAULT_CONFIG, _amended(repo, tree), amiss)
 
 
 def _change_from(
@@ -52,6 +54,9 @@ def _change_from(
 def _as_automatic_merge(repo: Repository, change: Change, parents: Sequence[str]) -> Change:
     """Git's own result writes nothing. It can only hold drift that neither parent had."""
     commits = Commits(repo, change.config.layout)
+    is_dropping_theirs = not change.paths  # As `-s ours` does, which takes their work back.
+    if is_dropping_theirs or commits.is_import(parents):
+        return _change_from(repo, parents, staged_tree(repo)) or change
     merge = Merge(tuple(map(commits.project, parents)), change.before, frozenset(), change.paths)
     return change.with_diff(before=change.after, paths=(), merge=merge)
 

@@ -53,11 +53,12 @@ class PlumbingHistory:
 
 
 def open_history(repo: Repository) -> History:
+    plumbing = PlumbingHistory(repo)
     if _needs_plumbing(repo):
-        return PlumbingHistory(repo)
+        return plumbing
     from continuity_hooks.git.history_pygit2 import open_in_process
 
-    return open_in_process(repo) or PlumbingHistory(repo)
+    return open_in_process(repo, plumbing.merge) or plumbing
 
 
 def _needs_plumbing(repo: Repository) -> bool:

@@ -1,6 +1,6 @@
 """`History` with no process for each commit. A plain commit never imports this: pygit2 is slow."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pygit2
 from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
@@ -9,10 +9,13 @@ from continuity_hooks.base.limits import MAX_FILE_BYTES, oversized
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
 
+Merger = Callable[[str, str], tuple[str, frozenset[str]]]
+
 
 class Pygit2History:
-    def __init__(self, git_dir: str) -> None:
+    def __init__(self, git_dir: str, merge_with_git: Merger) -> None:
         self._repo = pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH)
+        self._merge_with_git = merge_with_git
         self.objects = Objects(self._read)
 
     def _read(self, oid: str) -> bytes | None:
@@ -36,7 +39,10 @@ class Pygit2History:
         return str(base) if base else None
 
     def merge(self, ours: str, theirs: str) -> tuple[str, frozenset[str]]:
-        index = self._repo.merge_commits(ours, theirs)
+        try:
+            index = self._repo.merge_commits(ours, theirs)
+        except pygit2.GitError:  # It reads the index for attributes, and not a split or sparse one.
+            return self._merge_with_git(ours, theirs)
         conflicted = _drop_conflicts(index)
         return str(index.write_tree(self._repo)), conflicted
 
@@ -52,8 +58,8 @@ def _drop_conflicts(index: pygit2.Index) -> frozenset[str]:
     return frozenset(paths)
 
 
-def open_in_process(repo: Repository) -> Pygit2History | None:
+def open_in_process(repo: Repository, merge_with_git: Merger) -> Pygit2History | None:
     try:
-        return Pygit2History(repo.git_dir)
+        return Pygit2History(repo.git_dir, merge_with_git)
     except pygit2.GitError:  # An extension or an owner that git accepts and libgit2 does not.
         return None

@@ -1,5 +1,6 @@
 """Questions about branches."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from continuity_hooks.git.repository import Repository
@@ -33,19 +34,50 @@ def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "ma
     for name in usual_names:
         if repo.resolve(_LOCAL + name) or repo.resolve(f"{_REMOTE}origin/{name}"):
             return name
+    for name in usual_names:
+        if new_name := renamed_to(repo, name):
+            return new_name
     return repo.branch
+
+
+def renamed_to(repo: Repository, name: str) -> str:
+    """The branch that once had this name here, if any. Only its reflog tells."""
+    renaming = f"--grep-reflog=Branch: renamed {_LOCAL}{name} to "
+    options = ("--walk-reflogs", "--branches", "--fixed-strings", "--no-show-signature", "-1")
+    entry = repo.git.line("log", *options, renaming, "--format=%gD", "--", allow=[128])
+    ref, _, _ = entry.rpartition("@{")  # Such as `trunk@{2}`.
+    return branch_name(ref)
+
+
+def first_commit(repo: Repository, tip: str) -> str:
+    return repo.git.line("rev-list", "--first-parent", "--max-parents=0", tip, "--")
 
 
 def remote_of(repo: Repository, name: str) -> Upstream:
     """A branch's upstream. Without one on a remote, origin's branch of the same name."""
+    usual = Upstream("origin", _LOCAL + name, f"{_REMOTE}origin/{name}")
+    return _upstreams(repo).get(name, usual)
+
+
+def has_lost_upstream(repo: Repository, name: str) -> bool:
+    """Whether it follows a branch that its remote lacks. An empty remote has lost nothing."""
+    upstream = _upstreams(repo).get(name)
+    if upstream is None or repo.resolve(upstream.tracking_ref):
+        return False
+    return bool(repo.git.line("for-each-ref", "--count=1", f"{_REMOTE}{upstream.remote}/"))
+
+
+@lru_cache(maxsize=1)
+def _upstreams(repo: Repository) -> dict[str, Upstream]:
+    found = {}
     for row in repo.git.line(*UPSTREAMS).split("\n"):
         words = row.split()
         if len(words) != 4:  # This branch has no upstream.
             continue
         ref, remote, remote_ref, tracking_ref = words
-        if ref == _LOCAL + name and tracking_ref.startswith(_REMOTE):
-            return Upstream(remote, remote_ref, tracking_ref)
-    return Upstream("origin", _LOCAL + name, f"{_REMOTE}origin/{name}")
+        if tracking_ref.startswith(_REMOTE):
+            found[branch_name(ref)] = Upstream(remote, remote_ref, tracking_ref)
+    return found
 
 
 def branch_tips(repo: Repository, name: str) -> list[Tip]:

@@ -18,6 +18,14 @@ def is_committing() -> bool:
     return bool(os.environ.get("GIT_INDEX_FILE"))
 
 
+def is_replaying(repo: Repository) -> bool:
+    """In a revert, a cherry-pick or `git am`; not in a merge or a rebase."""
+    if os.path.exists(os.path.join(repo.git_dir, "rebase-apply", "applying")):
+        return True
+    has_message = os.path.exists(os.path.join(repo.git_dir, "MERGE_MSG"))
+    return has_message and not repo.merge_heads and not repo.is_rebasing
+
+
 def commit_options() -> list[str]:
     """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
     if not is_committing():

@@ -46,9 +46,10 @@ def _install_hooks(repo: Repository) -> list[str]:
     if needed := _needed_wiring(repo, folder):
         wiring.require(needed, folder, shims.HOOKS)
         return [needed.summary]
+    hooks = (*shims.HOOKS, *shims.NAMING_HOOKS)
     with storage.locked(repo.shared_path("install.mutex")):
-        notes = shims.install_shims(folder, shims.HOOKS)
-    return [f"installed {', '.join(shims.HOOKS)} in {folder}", *notes]
+        notes = shims.install_shims(folder, hooks)
+    return [f"installed {', '.join(hooks)} in {folder}", *notes]
 
 
 def _needed_wiring(repo: Repository, folder: Path) -> Wiring | None:

@@ -13,8 +13,10 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
+# These only put a name on what git commits without `commit-msg`. A clone works without them.
+NAMING_HOOKS = ("prepare-commit-msg", "applypatch-msg")
 SERVER_HOOKS = ("pre-receive",)
-_ALL_HOOKS = (*HOOKS, *SERVER_HOOKS)
+_ALL_HOOKS = (*HOOKS, *NAMING_HOOKS, *SERVER_HOOKS)
 _OUR_MARK = b"# continuity-hooks shim"
 _CHECKSUM = b"# checksum "
 _BLANK_SETTINGS = "hook='' python='' package=''\n"
@@ -26,6 +28,7 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
     _refuse_if_edited(folder)
     for hook in hooks:
         _refuse_if_two_to_keep(folder, hook)
+    _unlink_neighbours(folder)  # One of them may be a hook whose place we now take.
     notes = []
     for hook in hooks:
         notes += _install_shim(folder, hook)

@@ -2,6 +2,7 @@
 
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.content import content_digest
+from continuity_hooks.changes.here import lapses
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.config import CONFIG_PATH, Config
@@ -14,7 +15,6 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.past_writes import PastCommit, PastWrites
 from continuity_hooks.judging.range_tip import left_at_tip, starts_of
 from continuity_hooks.judging.ranges import Range, resolve_range
-from continuity_hooks.judging.staged import missing_integration_branch
 from continuity_hooks.protocols.modes import USES_MODES
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 
@@ -107,8 +107,8 @@ def _beyond_a_range(repo: Repository, range_: Range, config: Config) -> list[Ski
     if not range_.commits:
         return []
     skipped = []
-    if not range_.is_on_integration and not range_.integration:
-        skipped.append(missing_integration_branch(range_.integration_branch))
+    if not range_.is_on_integration:
+        skipped += lapses(repo, range_.integration_branch)
     if config[USES_MODES] or local_session(repo, config.layout):
         reason = "a commit does not record the mode it was made in"
         skipped += [Skipped(rule, reason) for rule in _NEED_SESSION]

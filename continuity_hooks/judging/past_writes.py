@@ -8,22 +8,27 @@ from continuity_hooks.adapters.forges import is_made_by_a_forge
 from continuity_hooks.base.wording import git_on_path
 from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits
+from continuity_hooks.changes.content import content_digest
 from continuity_hooks.changes.identity import BY_BRANCH, Evidence
 from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.branch_claims import BranchClaims
-from continuity_hooks.core.change import WORKER, Branch, Change, Diff, Upstream
+from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Branch, Change, Diff, Upstream
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, has_error
 from continuity_hooks.core.tasks import Claim, Grant
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
+from continuity_hooks.judging.copies import Copies
 from continuity_hooks.judging.origins import find_origins
 from continuity_hooks.judging.ranges import Range
 from continuity_hooks.judging.requests import RangeClaims, past_the_gate
-from continuity_hooks.judging.timeline import Moment, Timeline, moment_of
+from continuity_hooks.judging.signatures import Signatures
+from continuity_hooks.judging.timeline import Moment, Timeline, last_moment_before, moment_of
+from continuity_hooks.protocols.snapshot.model import load_snapshot
 
 
 class PastCommit(NamedTuple):
@@ -48,6 +53,7 @@ class _View(NamedTuple):
 
     change: Change
     is_earlier: bool = False  # Than the state that was current when it was made.
+    is_doubtful: bool = False  # It was out of date by then, and nothing shows that a hook ran.
 
 
 class PastWrites:
@@ -56,21 +62,32 @@ class PastWrites:
         self._range = range_
         self._origins = find_origins(commits, range_)
         self._timeline = Timeline(commits, range_.integration.ref if range_.integration else "")
+        self._signatures = Signatures(commits, range_)
+        self._copies = Copies(commits)
 
     @cached_property
     def claims(self) -> RangeClaims:
         return RangeClaims(self._commits, self._range)
 
-    def diff_of(self, commit: Commit) -> Diff | None:
+    def diff_of(self, commit: Commit, is_rough: bool = True) -> Diff | None:
         """None if no protocol was in use."""
         after = self._commits.project(commit.oid)
         if self._commits.is_idle(commit.parents, after):
             return None
-        diff = self._commits.diff(commit.parents, self._commits.tree(commit.oid), after)
+        diff = self._commits.diff(commit.parents, self._commits.tree(commit.oid), after, is_rough)
         return diff._replace(undo=partial(_undo_in_history, commit.oid))
 
     def judge(self, past: PastCommit) -> tuple[Change, list[Finding]]:
         """The change as it most likely was made, and its findings."""
+        change, findings = self._judge_at_origin(past)
+        if findings and past.diff.merge and past.diff.paths:  # Worth asking git itself.
+            exact = self.diff_of(past.commit, is_rough=False) or past.diff
+            change, findings = self._judge_at_origin(past._replace(diff=exact))
+        if change.actor.role == UNIDENTIFIED and has_error(findings):
+            findings = self._signatures.with_way_to_sign(findings, past.commit)
+        return change, findings
+
+    def _judge_at_origin(self, past: PastCommit) -> tuple[Change, list[Finding]]:
         origin = self._origins[past.commit.oid]
         moments = []
         if origin.integration:
@@ -79,6 +96,9 @@ class PastWrites:
         change, findings = self._judge(case)
         if has_error(findings) and self._is_from_another_branch(past.commit, change):
             change, findings = self._judge(self._on_branch(case, ""))
+        if has_error(findings) and origin.integration:
+            fork = moments[0].commit
+            findings = self._copies.without_landed(findings, past.commit, fork, origin.integration)
         if past.config.has_pull_requests:
             return change, self._after_review(past, findings)
         is_on_mainline = self._range.is_on_integration and not origin.integration
@@ -130,13 +150,33 @@ class PastWrites:
             yield from self._by_other_claims(case, now)
         for at in range(now + 1, len(case.moments)):
             yield _View(self._change_at(case, at))
-        for at in reversed(range(now)):
-            yield _View(self._change_at(case, at), is_earlier=True)
+        yield from self._earlier_views(case, change, now)
         if case.moments and change.branch == change.integration_branch:
             # Made before a pull, with only its own claims.
             yield _View(self._change_at(case._replace(moments=[]), 0))
         if not case.moments and change.actor.role == WORKER:
             yield from self._as_fast_forwarded(case, change)
+
+    def _earlier_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
+        """A hook sees an outdated state in a clone that has not fetched. Its stamp shows it ran."""
+        if not now:
+            return
+        current = last_moment_before(case.past.commit, case.moments)
+        is_stamped = self._is_stamped(case.past)
+        for at in reversed(range(now)):
+            then = self._change_at(case, at)
+            if at >= current or is_stamped or _own_grants(then) - _own_grants(change):
+                yield _View(then, is_earlier=True)
+            elif is_stamped is None:
+                yield _View(then, is_earlier=True, is_doubtful=True)
+
+    def _is_stamped(self, past: PastCommit) -> bool | None:
+        """None where no hook would have stamped it."""
+        stamped = past.diff.after.load(load_snapshot).text("state_content")
+        if past.config.refresh != "always" or not stamped:
+            return None
+        tree = self._commits.tree(past.commit.oid)
+        return stamped == content_digest(tree, config_of(tree), self._commits.repo.algorithm)
 
     def _by_other_claims(self, case: _Case, now: int) -> Iterator[_View]:
         commit = case.past.commit
@@ -153,12 +193,14 @@ class PastWrites:
         fork = self._commits.project(start)
         own = [claim for claim in claims_in(fork) if claim.is_held_by(change.actor.name)]
         if any(self._may_be_from_branch_of(claim, commit, change) for claim in own):
-            yield _View(self._build(case, _signature(commit), Upstream(start[:10], fork, fork)))
+            yield _View(
+                self._build(case, self._signature(commit), Upstream(start[:10], fork, fork))
+            )
 
     def _change_at(self, case: _Case, at: int) -> Change:
         commit, moments = case.past.commit, case.moments
         if not moments:
-            return self._build(case, _signature(commit), None)
+            return self._build(case, self._signature(commit), None)
 
         def former_claims() -> list[Claim]:
             claims = self._claims_of(moments[:at][::-1])
@@ -168,7 +210,7 @@ class PastWrites:
             return claims
 
         later = [moment for moment in moments[at + 1 :] if moment.time <= commit.time]
-        evidence = _signature(commit)._replace(
+        evidence = self._signature(commit)._replace(
             former_claims=former_claims, later_claims=self._claims_of(later)
         )
         return self._build(case, evidence, self._timeline.upstream(moments, at))
@@ -181,6 +223,9 @@ class PastWrites:
         return build_change(
             past.diff, past.config, branch, evidence, has_policy=past.has_policy, green=past.green
         )
+
+    def _signature(self, commit: Commit) -> Evidence:
+        return Evidence(self._signatures.name_on(commit), BY_TRAILER, lambda: commit.author_email)
 
     def _claims_of(self, moments: list[Moment]) -> list[Claim]:
         claims = []
@@ -223,10 +268,6 @@ class PastWrites:
         return holders - {change.branch, change.integration_branch}
 
 
-def _signature(commit: Commit) -> Evidence:
-    return Evidence(name_in_trailer(commit.message), BY_TRAILER, lambda: commit.author_email)
-
-
 def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Finding]:
     """The findings, with the errors that this view does not share as it has them instead."""
     then = judge_change(view.change)
@@ -235,6 +276,8 @@ def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Fi
     kept = [old for old in findings if not old.is_error or old.identity in denied]
     if view.is_earlier and _own_grants(view.change) - _own_grants(change):
         return [*kept, *map(_after_revocation, excused)]
+    if view.is_doubtful:
+        return [*kept, *map(_unless_unfetched, excused)]
     identities = {finding.identity for finding in excused}
     return kept + [finding for finding in then if finding.identity in identities]
 
@@ -248,6 +291,11 @@ def _after_revocation(finding: Finding) -> Finding:
         message=f"written after the claim that covered it was revoked: {finding.message}",
         help="ask the lead whether this work is still wanted",
     )
+
+
+def _unless_unfetched(finding: Finding) -> Finding:
+    message = f"its hook refused this, unless the claim had not been fetched: {finding.message}"
+    return finding.as_warning()._replace(message=message)
 
 
 def _undo_in_history(commit: str, path: str) -> str:

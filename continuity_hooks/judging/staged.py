@@ -1,7 +1,7 @@
 """Judges what is staged."""
 
 from continuity_hooks.changes.staged import Staged
-from continuity_hooks.core.model import Finding, Skipped, Verdict
+from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.judge import (
     judge_change,
     judge_files_of,
@@ -18,18 +18,8 @@ def judge_staged(staged: Staged | None) -> Verdict:
         return Verdict()
     change = staged.change
     findings = [*_judge_writes(staged), *judge_net_change(change), *judge_files_of(change)]
-    skipped = list(unanswerable(change))
-    is_off_integration = change.integration_branch not in ("", change.branch)
-    if is_off_integration and not change.upstream and not staged.is_first_commit:
-        skipped.insert(0, missing_integration_branch(change.integration_branch))
+    skipped = [*staged.lapses, *unanswerable(change)]
     return make_verdict(findings, skipped, change.config)
-
-
-def missing_integration_branch(name: str) -> Skipped:
-    reason = (
-        f"the integration branch {name} is not in this clone, so only this branch's claims count"
-    )
-    return Skipped("write-to-foreign-claim", reason)
 
 
 def _judge_writes(staged: Staged) -> list[Finding]:

@@ -70,6 +70,11 @@ class Timeline:
         return any(ours.entry(folder) != theirs.entry(folder) for folder in folders)
 
 
+def last_moment_before(commit: Commit, moments: list[Moment]) -> int:
+    """Unlike `moment_of`, it leaves out a state from the same second, which may have come after."""
+    return moment_of(commit._replace(time=commit.time - 1), moments)
+
+
 def moment_of(commit: Commit, moments: list[Moment]) -> int:
     """Which state was the current one when the commit was made."""
     current = 0

@@ -4,7 +4,7 @@ from functools import partial
 
 from continuity_hooks.base.wording import git_on_path
 from continuity_hooks.changes.building import anonymous_change
-from continuity_hooks.changes.here import empty_change
+from continuity_hooks.changes.here import empty_change, lapses
 from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.changes.working import working_state
@@ -35,6 +35,8 @@ def judge_working_tree(repo: Repository) -> Verdict:
     findings = [*judge_state(state), *judge_net_change(_since(head, repo, state))]
     reason = "they judge a commit, and --all looks only at the files"
     skipped = [Skipped(name, reason) for name in rules_of_changes_only(state)]
+    if repo.head:
+        skipped += lapses(repo, state.integration_branch)
     return make_verdict(findings, skipped, state.config)
 
 

@@ -16,9 +16,13 @@ from support import (
 )
 
 
-def test_the_branch_beats_the_variable_which_beats_the_bound_name(repo):
+def test_the_branch_comes_first_and_a_bound_worker_does_not_inherit_the_lead(repo):
     repo.continuity("whoami", "--set", "fe-1")
     assert repo.continuity("whoami").stdout.startswith("fe-1: a worker")
+    assert repo.continuity("whoami", agent="Lead").stdout.startswith("fe-1: a worker")
+    assert repo.continuity("whoami", agent="qa").stdout.startswith("qa: a worker")
+    repo.continuity("whoami", "--set", "lead")
+    assert repo.continuity("whoami", agent="qa").stdout.startswith("qa: a worker")
     assert repo.continuity("whoami", agent="Lead").stdout.startswith(
         "Lead: a lead, by CONTINUITY_AGENT"
     )

@@ -33,12 +33,16 @@ def _around_commit(repo: Repository, arguments: list[str]) -> int:
     if arguments[:1] == ["pre-commit"]:
         index.start_reading(repo)  # Git works while we import.
     from continuity_hooks.commands.hooks import commit_hooks
+    from continuity_hooks.git.this_commit import is_replaying
 
     match arguments:
         case ["pre-commit", *_]:
             return commit_hooks.pre_commit(repo)
         case ["commit-msg", message_file, *_]:
             commit_hooks.name_the_committer(repo, message_file)
+        case ["prepare-commit-msg" | "applypatch-msg", message_file, *_]:
+            if is_replaying(repo):
+                commit_hooks.name_the_committer(repo, message_file)
         case ["post-commit", *_]:
             commit_hooks.post_commit(repo)
         case ["pre-merge-commit", *_]:

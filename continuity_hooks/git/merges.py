@@ -1,0 +1,112 @@
+"""What git itself makes of a merge, under the settings and options that a committer may have used.
+
+A commit records none of them. No merge driver is run, so that every clone gives the same answer.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from continuity_hooks.git.index import scratch_index
+from continuity_hooks.git.objects import EXECUTABLE, FILE, Entry
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+
+_RENAME_SETTINGS = (
+    ("-c", "merge.renames=true", "-c", "merge.directoryRenames=true"),
+    ("-c", "merge.renames=true", "-c", "merge.directoryRenames=false"),
+    ("-c", "merge.renames=false"),
+)
+_MERGE_TREE = ("merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories")
+_WITHOUT_A_DRIVER = ("unspecified", "set", "unset", "text", "binary", "union")
+_STAGES = {"1": "base", "2": "ours", "3": "theirs"}
+
+
+class Conflict(NamedTuple):
+    """The versions of one file, under whichever names they had."""
+
+    base: Entry | None = None
+    ours: Entry | None = None
+    theirs: Entry | None = None
+
+
+class TrialMerge(NamedTuple):
+    tree: GitTree
+    conflicts: dict[str, Conflict]
+
+
+def trial_merges(repo: Repository, ours: str, theirs: str) -> Iterator[TrialMerge]:
+    """One for each way of following renames, the most usual first."""
+    no_drivers = []
+    pattern = r"^merge\..*\.driver$"
+    for key in repo.git.fields("config", "-z", "--name-only", "--get-regexp", pattern, allow=[1]):
+        no_drivers += ["-c", f"{key}=false"]
+    for settings in _RENAME_SETTINGS:
+        fields = repo.git.fields(*no_drivers, *settings, *_MERGE_TREE, ours, theirs, allow=[1])
+        if fields:
+            root, *rows = fields
+            yield TrialMerge(GitTree(repo.objects, repo.cache, root), _conflicts(rows))
+
+
+def _conflicts(rows: Sequence[str]) -> dict[str, Conflict]:
+    """A row is `MODE ID STAGE<TAB>PATH`."""
+    versions: dict[str, dict[str, Entry]] = {}
+    for row in rows:
+        header, _, path = row.partition("\t")
+        mode, oid, stage = header.split()
+        versions.setdefault(path, {})[_STAGES[stage]] = Entry(mode, oid)
+    return {path: Conflict(**entries) for path, entries in versions.items()}
+
+
+def is_settled_by_an_option(repo: Repository, conflict: Conflict, result: Entry | None) -> bool:
+    """Such as `-X ours`, `-X theirs`, `merge=union`, or one that overlooks white space."""
+    if result in (conflict.ours, conflict.theirs):
+        return True
+    if not (result and conflict.ours and conflict.theirs):
+        return False
+    modes = {conflict.ours.mode, conflict.theirs.mode}
+    if result.mode not in modes or not modes <= {FILE, EXECUTABLE}:
+        return False
+    ours = repo.objects.read(conflict.ours.oid)
+    base = repo.objects.read(conflict.base.oid) if conflict.base else b""
+    theirs = repo.objects.read(conflict.theirs.oid)
+    merged = repo.objects.read(result.oid)
+    if merged in _merges_of_text(repo, [ours, base, theirs]):
+        return True
+    if not set(merged.splitlines()) <= {*ours.splitlines(), *theirs.splitlines()}:
+        return False
+    unspaced = [_unspaced(text) for text in (ours, base, theirs)]
+    return _unspaced(merged) in _merges_of_text(repo, unspaced)
+
+
+def _merges_of_text(repo: Repository, versions: Sequence[bytes]) -> Iterator[bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
+        for path, text in zip(paths, versions, strict=True):
+            with open(path, "wb") as file:
+                file.write(text)
+        for favour in ("--ours", "--theirs", "--union"):
+            attempt = repo.git.attempt("merge-file", "--stdout", favour, *paths)
+            if attempt.succeeded:
+                yield attempt.output
+
+
+def _unspaced(text: bytes) -> bytes:
+    return b"".join(b"".join(line.split()) + b"\n" for line in text.splitlines())
+
+
+def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> list[str]:
+    """Those that the commit's `.gitattributes` gives to a merge driver that is not git's own."""
+    if not paths:
+        return []
+    listing = os.fsencode("".join(f"{path}\0" for path in paths))
+    whole = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+    with scratch_index(repo) as (git, _):
+        git.run(*whole, "read-tree", commit)
+        fields = git.fields(
+            *whole, "check-attr", "--cached", "-z", "--stdin", "merge", stdin=listing
+        )
+    drivers = fields[2::3]  # Each answer is a path, the attribute and its value.
+    pairs = zip(paths, drivers, strict=True)
+    return [path for path, driver in pairs if driver not in _WITHOUT_A_DRIVER]
