@@ -19,4 +19,11 @@ if [ -f "$committer" ] && IFS= read -r name <"$committer"; then
             --trailer="Continuity-Agent: $name" "$1"
     fi
 fi
+# For a worker whose clone may be behind, it has also left the state of the claims that it saw.
+if [ -f "$committer-and-saw" ] && { IFS= read -r name && IFS= read -r saw; } <"$committer-and-saw"; then
+    if is_ordinary "$1"; then
+        exec git interpret-trailers --in-place --no-divider --where=end --if-exists=add --if-missing=add \
+            --trailer="Continuity-Saw: $saw" --trailer="Continuity-Agent: $name" "$1"
+    fi
+fi
 become_checker "$1"

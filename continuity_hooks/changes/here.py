@@ -86,7 +86,17 @@ def change_on(
         claims_branch = open_claims_branch(commits, integration, tips)
         claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
     branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
+    if repo.branch != integration and not config.uses_claims_branch:
+        branch = branch._replace(last_fetched=_last_fetched(integration, tips))
     return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
+
+
+def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:
+    """Empty if the integration branch is only here, and so is never out of date."""
+    if not tips:
+        return "nothing"
+    remote = [tip.commit[:12] for tip in tips if tip.ref != integration]
+    return remote[0] if remote else ""
 
 
 def _upstream(

@@ -1,7 +1,6 @@
 """Tells what git made unaided in a merge from what its committer wrote."""
 
-from collections.abc import Container
-
+from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.git import merges
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
@@ -9,7 +8,7 @@ from continuity_hooks.git.tree import GitTree
 
 
 def as_git_merged(
-    repo: Repository, ours: str, theirs: str, result: GitTree, bookkeeping: Container[str]
+    repo: Repository, ours: str, theirs: str, result: GitTree, bookkeeping: PathSet
 ) -> dict[str, Entry | None] | None:
     """For each file that the committer wrote, what git had left there. None if git cannot say.
 
@@ -26,7 +25,7 @@ def as_git_merged(
             if conflict is None:
                 written[path] = trial.tree.file_entry(path)
             elif not merges.is_settled_by_an_option(repo, conflict, result.file_entry(path)):
-                written[path] = conflict.ours
+                written[path] = conflict.ours or conflict.theirs
         for path in _merged_by_a_driver(repo, ours, theirs, list(written)):
             if result.is_file(path):
                 del written[path]

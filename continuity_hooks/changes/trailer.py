@@ -4,11 +4,14 @@ import os
 import re
 
 from continuity_hooks.base import storage
+from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.git.repository import Repository
 
 TRAILER = "Continuity-Agent"
 BY_TRAILER = f"the {TRAILER} trailer"
+SAW = "Continuity-Saw"  # The integration branch's commit whose claims a worker's hook went by.
 _NAME_FOR_SHIM = "committer"
+_NAME_AND_SAW_FOR_SHIM = "committer-and-saw"  # A shim that does not know it asks Python instead.
 _SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops all that follows this line.
 _NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or GitLab's line.
 
@@ -21,10 +24,25 @@ def name_in_trailer(message: str) -> str:
     return lines[found[-1]].partition(":")[2].strip()
 
 
-def leave_name_for_shim(repo: Repository, name: str) -> None:
+def saw_in_trailer(message: str) -> str:
+    _, is_there, rest = message.rpartition(f"\n{SAW}: ")
+    return rest.partition("\n")[0].strip() if is_there else ""
+
+
+def saw_for(change: Change) -> str:
+    """Only a worker needs it: the stamp on anyone else's commit shows that a hook ran."""
+    return change.standing.branch.last_fetched if change.actor.role == WORKER else ""
+
+
+def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
     """With this, the commit-msg shim can do an ordinary message without starting Python again."""
     path = repo.own_path(_NAME_FOR_SHIM)
+    unused = repo.own_path(_NAME_AND_SAW_FOR_SHIM)
     data = f"{name}\n".encode()
+    if saw:
+        path, unused = unused, path
+        data += f"{saw}\n".encode()
+    storage.remove_file(unused)
     if storage.read_file(path) != data:
         storage.write_private(path, data)
 
@@ -35,17 +53,20 @@ def current_message_file(repo: Repository) -> str:
     return max(paths, key=_modified)
 
 
-def add_trailer(repo: Repository, message_file: str, name: str) -> None:
+def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
     data = storage.read_file(message_file) or b""
     scissors = re.search(_SCISSORS, data)
     cut = scissors.start() if scissors else len(data)
     message = _without_trailer(data[:cut])
     if _would_abort(repo, message):
         return
-    options = ("--no-divider", "--where=end", "--if-exists=add", "--if-missing=add")
+    options = ["--no-divider", "--where=end", "--if-missing=add"]
+    if saw:
+        options += ["--if-exists=replace", f"--trailer={SAW}: {saw}"]
     signed = repo.git.run(
         "interpret-trailers",
         *options,
+        "--if-exists=add",
         f"--trailer={TRAILER}: {name}",
         stdin=message.rstrip(b"\n") + b"\n",
     )

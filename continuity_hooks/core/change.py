@@ -45,6 +45,7 @@ class Branch(NamedTuple):
     upstream: Upstream | None = None
     claims: "BranchClaims | None" = None  # Given where the claims branch is in use.
     is_ignored: bool = False  # Claims do not bind it.
+    last_fetched: str = ""  # The state of the claims, where a remote may have a newer one.
 
 
 class Merge(NamedTuple):

@@ -61,9 +61,11 @@ def _conflicts(rows: Sequence[str]) -> dict[str, Conflict]:
 
 def is_settled_by_an_option(repo: Repository, conflict: Conflict, result: Entry | None) -> bool:
     """Such as `-X ours`, `-X theirs`, `merge=union`, or one that overlooks white space."""
+    if result is None:  # A side's own choice only if that side removed the file.
+        return conflict.base is not None and None in (conflict.ours, conflict.theirs)
     if result in (conflict.ours, conflict.theirs):
         return True
-    if not (result and conflict.ours and conflict.theirs):
+    if not (conflict.ours and conflict.theirs):
         return False
     modes = {conflict.ours.mode, conflict.theirs.mode}
     if result.mode not in modes or not modes <= {FILE, EXECUTABLE}:

@@ -10,7 +10,7 @@ from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.changes.identity import BY_BRANCH, Evidence
-from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
+from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer, saw_in_trailer
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.branch_claims import BranchClaims
@@ -53,7 +53,6 @@ class _View(NamedTuple):
 
     change: Change
     is_earlier: bool = False  # Than the state that was current when it was made.
-    is_doubtful: bool = False  # It was out of date by then, and nothing shows that a hook ran.
 
 
 class PastWrites:
@@ -135,7 +134,7 @@ class PastWrites:
         return kept
 
     def _judge(self, case: _Case) -> tuple[Change, list[Finding]]:
-        now = moment_of(case.past.commit, case.moments)
+        now = moment_of(case.past.commit.time, case.moments)
         change = self._change_at(case, now)
         findings = judge_change(change)
         if has_error(findings):
@@ -158,25 +157,33 @@ class PastWrites:
             yield from self._as_fast_forwarded(case, change)
 
     def _earlier_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
-        """A hook sees an outdated state in a clone that has not fetched. Its stamp shows it ran."""
-        if not now:
-            return
-        current = last_moment_before(case.past.commit, case.moments)
-        is_stamped = self._is_stamped(case.past)
+        oldest = self._oldest_seen(case, change) if now else 0
         for at in reversed(range(now)):
             then = self._change_at(case, at)
-            if at >= current or is_stamped or _own_grants(then) - _own_grants(change):
+            is_revoked_since = _own_grants(then) - _own_grants(change)  # That only ever warns.
+            if at >= oldest or is_revoked_since:
                 yield _View(then, is_earlier=True)
-            elif is_stamped is None:
-                yield _View(then, is_earlier=True, is_doubtful=True)
 
-    def _is_stamped(self, past: PastCommit) -> bool | None:
-        """None where no hook would have stamped it."""
+    def _oldest_seen(self, case: _Case, change: Change) -> int:
+        """The oldest state that its hook may have gone by, in a clone that had not fetched."""
+        commit = case.past.commit
+        if saw := saw_in_trailer(commit.message):
+            seen = self._commits.repo.resolve(saw) if saw.isalnum() else None
+            if seen is None:
+                return 0
+            made = min(commit.time, self._commits.objects.commit(seen).time)
+            return last_moment_before(made, case.moments)
+        if change.actor.role != WORKER and not self._lacks_its_stamp(case.past):
+            return 0
+        return last_moment_before(commit.time, case.moments)
+
+    def _lacks_its_stamp(self, past: PastCommit) -> bool:
+        """Which shows that no hook ran."""
         stamped = past.diff.after.load(load_snapshot).text("state_content")
         if past.config.refresh != "always" or not stamped:
-            return None
+            return False
         tree = self._commits.tree(past.commit.oid)
-        return stamped == content_digest(tree, config_of(tree), self._commits.repo.algorithm)
+        return stamped != content_digest(tree, config_of(tree), self._commits.repo.algorithm)
 
     def _by_other_claims(self, case: _Case, now: int) -> Iterator[_View]:
         commit = case.past.commit
@@ -276,8 +283,6 @@ def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Fi
     kept = [old for old in findings if not old.is_error or old.identity in denied]
     if view.is_earlier and _own_grants(view.change) - _own_grants(change):
         return [*kept, *map(_after_revocation, excused)]
-    if view.is_doubtful:
-        return [*kept, *map(_unless_unfetched, excused)]
     identities = {finding.identity for finding in excused}
     return kept + [finding for finding in then if finding.identity in identities]
 
@@ -291,11 +296,6 @@ def _after_revocation(finding: Finding) -> Finding:
         message=f"written after the claim that covered it was revoked: {finding.message}",
         help="ask the lead whether this work is still wanted",
     )
-
-
-def _unless_unfetched(finding: Finding) -> Finding:
-    message = f"its hook refused this, unless the claim had not been fetched: {finding.message}"
-    return finding.as_warning()._replace(message=message)
 
 
 def _undo_in_history(commit: str, path: str) -> str:

@@ -70,15 +70,15 @@ class Timeline:
         return any(ours.entry(folder) != theirs.entry(folder) for folder in folders)
 
 
-def last_moment_before(commit: Commit, moments: list[Moment]) -> int:
+def last_moment_before(time: int, moments: list[Moment]) -> int:
     """Unlike `moment_of`, it leaves out a state from the same second, which may have come after."""
-    return moment_of(commit._replace(time=commit.time - 1), moments)
+    return moment_of(time - 1, moments)
 
 
-def moment_of(commit: Commit, moments: list[Moment]) -> int:
-    """Which state was the current one when the commit was made."""
+def moment_of(time: int, moments: list[Moment]) -> int:
+    """Which state was the current one at that time."""
     current = 0
     for at, moment in enumerate(moments):
-        if moment.is_mainline and moment.time <= commit.time:
+        if moment.is_mainline and moment.time <= time:
             current = at
     return current

@@ -72,27 +72,23 @@ def test_an_old_copy_of_a_rebased_commit_is_not_the_workers(plain, is_tampered):
     assert plain.findings("--range", "main..agent/be-1") == (FROZEN if is_tampered else [])
 
 
-@pytest.mark.parametrize(
-    ("refresh", "ran_hook", "expected"),
-    [
-        ("always", True, []),
-        ("always", False, ["error write-to-foreign-claim form.ts"]),
-        ("integration", True, ["warning write-to-foreign-claim form.ts"]),
-    ],
-)
-def test_a_write_after_a_claim_passes_only_if_its_hook_had_not_seen_the_claim(
-    quiet, refresh, ran_hook, expected
+@pytest.mark.parametrize(("agent", "subject"), [("qa", "Work"), ("qa", "#1 work"), (None, "Work")])
+@pytest.mark.parametrize("ran_hook", [True, False])
+def test_a_write_after_a_claim_passes_only_if_its_hook_had_not_fetched_the_claim(
+    quiet, agent, subject, ran_hook
 ):
-    quiet.append(CONFIG, f"[state]\nrefresh = '{refresh}'\n")
+    follow_origin(quiet, "main")
+    quiet.append(FARES)
     quiet.commit(agent="lead")
     worker = quiet.worktree("topic")
-    worker.append(FORM)
+    worker.append(TICKETS)
     if ran_hook:
-        worker.commit(agent="qa", env=at(2))
+        worker.commit(subject, agent=agent, env=at(2))
     else:
-        worker.bypass("qa", env=at(2))
+        worker.bypass(agent, env=at(2))
     quiet.replace(PHASE, FE_FREE, FE_CLAIM)
     quiet.bypass("lead", env=at(1))
+    expected = [] if ran_hook else ["error write-outside-claim tickets.ts"]
     assert quiet.findings("--range", "main..topic") == expected
 
 

@@ -30,7 +30,8 @@ def pre_commit(repo: Repository) -> int:
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         committer = staged.change.actor.name if staged else ""
-        trailer.leave_name_for_shim(repo, committer)
+        saw = trailer.saw_for(staged.change) if staged else ""
+        trailer.leave_name_for_shim(repo, committer, saw)
         runner = Runner(note, repo.environment_for_commands)
         verdict = finish_commit(
             repo, staged, runner, lambda path: managers.obstacle_to_stamping(repo, path)
@@ -65,5 +66,6 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
     after = open_project(staged, config.layout)
     if not is_active(before) and not is_active(after):
         return
-    if name := empty_change(repo, before, config).actor.name:
-        trailer.add_trailer(repo, message_file, name)
+    change = empty_change(repo, before, config)
+    if change.actor.name:
+        trailer.add_trailer(repo, message_file, change.actor.name, trailer.saw_for(change))
