@@ -24,6 +24,8 @@ def test_an_installed_copy_plays_the_demo(published, home, source):
         "error[write-outside-claim]",
         "error[phase-count-drift]",
         "fresh: exit 0",
+        "in review",
+        "no claim is live",
     ):
         assert line in output
     demo = Repo(home / "demo")

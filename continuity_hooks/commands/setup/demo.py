@@ -24,9 +24,11 @@ def run(options: Namespace) -> int:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused(f"{folder} is not an empty folder", "name a new one, or none")
     folder.mkdir(parents=True, exist_ok=True)
-    _play(_Stage(folder))
+    with tempfile.TemporaryDirectory(prefix="continuity-demo-") as temporary:
+        _play(_Stage(folder))
+        _play_a_pull_request(Path(temporary))
     show()
-    show(f"The repository is yours to play in, as the worker fe-1: cd {shlex.quote(str(folder))}")
+    show(f"The first repository is yours, as the worker fe-1: cd {shlex.quote(str(folder))}")
     program = Path(sys.executable).with_name("continuity")
     show(f"The command is {program}; try `whoami`, `explain` and `check --all`.")
     return 0
@@ -92,16 +94,23 @@ def _play(stage: _Stage) -> None:
     stage.run("git switch -q -c next-session")
 
 
-def _adopt(stage: _Stage) -> None:
-    for path, text in demo_project.FILES.items():
+def _start(stage: _Stage, files: dict[str, str]) -> None:
+    for path, text in files.items():
         stage.write(path, text)
     stage.run("git init -q -b main", quietly=True)
-    stage.run("git config user.name Demo", quietly=True)
-    stage.run("git config user.email demo@example.invalid", quietly=True)
+    _name_the_author(stage)
     stage.run("git add -A", quietly=True)
     stage.run("git commit -q -m 'Plan the tide tables'", quietly=True)
 
-    stage.scene("A project with two live claims adopts the hooks")
+
+def _name_the_author(stage: _Stage) -> None:
+    stage.run("git config user.name Demo", quietly=True)
+    stage.run("git config user.email demo@example.invalid", quietly=True)
+
+
+def _adopt(stage: _Stage) -> None:
+    _start(stage, demo_project.FILES)
+    stage.scene("The direct flow: a project with two live claims adopts the hooks")
     stage.run("continuity init --verify 'sh test.sh'")
     stage.run("git add -A", quietly=True)
     stage.run("git commit -q -m 'Adopt continuity-hooks'")
@@ -137,3 +146,46 @@ def _play_the_lead(stage: _Stage) -> None:
     stage.run("continuity fix --stage")
     stage.run("git commit -q -m 'Close the slice'")
     stage.run("continuity whoami --set fe-1", quietly=True)
+
+
+def _play_a_pull_request(folder: Path) -> None:
+    """A bare repository stands for the forge, and a squash in the lead's clone for its button."""
+    lead = _Stage(folder / "lead")
+    _start(lead, demo_project.UNCLAIMED_FILES)
+    lead.scene("The pull-request flow: the same project, with a forge that does the merging")
+    lead.run("continuity init --flow pull-request --no-install --verify 'sh test.sh'", quietly=True)
+    lead.run("git add -A", quietly=True)
+    lead.run("git commit -q -m 'Adopt continuity-hooks'", quietly=True)
+    lead.run("git clone -q --bare . ../forge.git", quietly=True)
+    lead.run("git remote add origin ../forge.git", quietly=True)
+    lead.run("git clone -q ../forge.git ../worker", quietly=True)
+    _work_on_a_branch(_Stage(folder / "worker"))
+
+    lead.scene("The lead sees the claim in review, and CI judges the request")
+    lead.run("git fetch -q", quietly=True)
+    lead.run("continuity claims")
+    lead.run("continuity check --range origin/main..origin/range --branch range")
+
+    lead.scene("The forge squashes the request, and that alone ends the claim")
+    lead.run("git merge -q --squash origin/range", quietly=True)
+    lead.run("git commit -q -m 'Work out the tidal range'", quietly=True)
+    lead.run("git push -q origin main", quietly=True)
+    lead.run("continuity claims")
+
+
+def _work_on_a_branch(worker: _Stage) -> None:
+    _name_the_author(worker)
+    worker.run("git switch -q -c range")
+    worker.run("continuity install", quietly=True)
+    worker.run("continuity claim 1.2.BE --files src/range.sh")
+
+    worker.scene("The worker needs one more file: rejected, until it widens its own claim")
+    worker.edit("src/range.sh", *demo_project.FINISHED_CODE)
+    worker.edit("src/units.sh", "cm", "in")
+    worker.run("git commit -q -a -m 'Work out the tidal range'", status=1)
+    worker.run("continuity claim --files src/units.sh")
+    worker.run("git commit -q -a -m 'Work out the tidal range'")
+
+    worker.scene("Its tick is a new file, so no two requests conflict")
+    worker.run("continuity done 1.2.BE --commit")
+    worker.run("git push -q -u origin range")

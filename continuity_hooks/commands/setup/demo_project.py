@@ -74,3 +74,21 @@ echo "1 passed"
 - **Needs**: The list, from the harbour office
 """,
 }
+
+# In the pull-request flow, no claim is written in a phase file.
+UNCLAIMED_FILES = FILES | {
+    PHASE: """\
+# Phase 1: Tides
+
+**Status**: in-progress
+**Progress**: 1/3 slices
+
+## Slices
+
+- [x] **Slice 1**: Units (S)
+- [ ] **Slice 2**: Tidal range (S)
+  - [ ] `BE` Subtract low water from high water
+- [ ] **Slice 3**: Chart (M)
+  - [ ] `FE` Draw a day of tides
+""",
+}
