@@ -21,7 +21,13 @@ _GIT_CONFIG = (
 
 class Project:
     def __init__(
-        self, root: Path, files: int = 2000, claims: int = 6, tree_bytes: int = 0, logs: int = 0
+        self,
+        root: Path,
+        files: int = 2000,
+        claims: int = 6,
+        tree_bytes: int = 0,
+        logs: int = 0,
+        slices: int = SLICES,
     ) -> None:
         """The worker be-N holds `src/partN/`, from be-0 on. A folder has 50 files."""
         (root.parent / ".gitconfig").write_text(_GIT_CONFIG)
@@ -31,7 +37,7 @@ class Project:
         for number in range(files):
             package = f"lib{number // 2000}" if number >= 2000 else "src"
             self.write(f"{package}/part{number % 40}/file{number}.py", f"value = {number % 2000}\n")
-        self._write_phases(claims)
+        self._write_phases(claims, slices)
         self._write_slice_files(tree_bytes)
         for number in range(logs):
             sections = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
@@ -143,13 +149,13 @@ class Project:
             stamped = state.replace(head, f"{number:040}")
             yield f"M 100644 inline {path}\n{data(text)}M 100644 inline {STATE}\n{data(stamped)}"
 
-    def _write_phases(self, claims: int) -> None:
+    def _write_phases(self, claims: int, slices: int) -> None:
         rows = ""
         for phase in range(1, PHASES + 1):
             text = (
-                f"# Phase {phase}\n\n**Status**: not-started\n**Progress**: 0/{SLICES} slices\n\n"
+                f"# Phase {phase}\n\n**Status**: not-started\n**Progress**: 0/{slices} slices\n\n"
             )
-            for number in range(1, SLICES + 1):
+            for number in range(1, slices + 1):
                 text += f"- [ ] **Slice {number}**: Part {number}\n  - [ ] `QA` Tests\n"
                 at = (number - 1) * PHASES + phase - 1
                 claim = (
@@ -158,10 +164,10 @@ class Project:
                 )
                 text += f"  - {claim if at < claims else '[ ] `BE` Code'}\n"
             self.write(f"{PROGRESS}/phases/phase-{phase:02}.md", text)
-            rows += f"| Phase {phase} | not-started | 0/{SLICES} |\n"
+            rows += f"| Phase {phase} | not-started | 0/{slices} |\n"
         table = f"| Phase | Status | Progress |\n|---|---|---|\n{rows}"
         self.write(
-            f"{PROGRESS}/index.md", f"**Overall**: 0/{PHASES * SLICES} slices (0%)\n\n{table}"
+            f"{PROGRESS}/index.md", f"**Overall**: 0/{PHASES * slices} slices (0%)\n\n{table}"
         )
 
     def _write_slice_files(self, size: int) -> None:

@@ -8,12 +8,14 @@ Run it with the Python that has continuity-hooks and its `benchmarks` extra:
 import itertools
 import json
 import os
+import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import Action, medians, show_row
 from projects import CONTINUITY, TOOLS, Project
+from pull_requests import CROWDED_SLICES, Team
 
 MEGABYTE = 1_000_000
 NO_OP = "One no-op hook under pre-commit"
@@ -183,7 +185,52 @@ def worktrees(folder: Path) -> None:
     show_row("A commit among 32 worktrees and 32 claims", many, "With one of each", one, 1.5)
 
 
-PARTS = {part.__name__: part for part in (commit, check, size, tree, history, worktrees)}
+def requests(folder: Path, rounds: int = 40) -> None:
+    team = Team(folder / "team")
+    team.add_entries(1000)
+    team.add_claims(live=100)
+    team.as_worker()
+    direct = Project(folder / "direct", claims=100, slices=CROWDED_SLICES).adopt()
+    # As in the other flow, a commit on a worker's branch is not stamped.
+    config = (direct.root / ".continuity.toml").read_text(encoding="utf-8")
+    direct.write(".continuity.toml", f'{config}\n[state]\nrefresh = "integration"\n')
+    direct.run("git", "commit", "-q", "--no-verify", "-am", "Stamp on main only")
+    direct.run("git", "switch", "-q", "-c", "be-0")
+    projects = [team, direct, under_runner(folder, "pre-commit", False)]
+    ours, unit, no_op = medians(rounds, *(project.commit() for project in projects))
+    for project in (team, direct):
+        if "Continuity-Agent: be-0" not in project.run("git", "log", "-1"):
+            sys.exit("the hooks did not judge the last commit as be-0's, so its time means nothing")
+    measure = "A worker's commit among 100 live claims and 1,000 waiting entries"
+    show_row(measure, ours, "The same in the direct flow", unit, 1.3)
+    show_row("The same", ours, NO_OP, no_op, 0.45)
+
+
+def race(folder: Path, rounds: int = 3) -> None:
+    team = Team(folder / "team", files=200, slices=10)
+    crowd = statistics.median(team.race(20) for _ in range(rounds))
+    alone = statistics.median(team.race(1) for _ in range(rounds))
+    show_row("20 clones claim different tasks at once", crowd, "One", alone, more=", all succeed")
+
+
+def claims(folder: Path, rounds: int = 30) -> None:
+    def checks(ended: int) -> list[Action]:
+        team = Team(folder / f"ended-{ended}", slices=10)
+        team.add_claims(live=6, ended=ended)
+        team.as_worker().stage_edits()
+        check = team.action(CONTINUITY, "check")
+        cache = team.root / ".git/continuity/cache"
+        return [check._replace(prepare=lambda: cache.unlink(missing_ok=True)), check]
+
+    long_cold, long, short_cold, short = medians(rounds, *checks(10_000), *checks(1000))
+    show_row("`check`, 10,000 commits on the claims branch", long, "With 1,000", short, 1.1)
+    show_row("The same, no cache", long_cold, "With 1,000", short_cold, 1.1)
+
+
+PARTS = {
+    part.__name__: part
+    for part in (commit, check, size, tree, history, worktrees, requests, race, claims)
+}
 
 if __name__ == "__main__":
     if set(sys.argv[1:]) - set(PARTS):
