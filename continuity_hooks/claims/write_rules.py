@@ -118,8 +118,11 @@ def _how_to_widen(change: Change, denial: Denial) -> str:
     path = as_argument(denial.path)
     claim = denial.claims[0]
     if change.config.self_service:
-        task = f" {quote(claim.address)}" if len(denial.claims) > 1 else ""
-        return f"add it to your claim: continuity claim{task} --files {path}"
+        has_several = any(other.address != claim.address for other in denial.claims)
+        task = f" {quote(claim.address)}" if has_several else ""
+        # A claim in a file counts only once that file is committed.
+        commit = "" if claim.file else " --commit"
+        return f"add it to your claim: continuity claim{task} --files {path}{commit}"
     if claim.file:
         return f"a lead widens the claim: continuity claim {quote(claim.address)} --files {path}"
     return "ask the lead to widen the claim"

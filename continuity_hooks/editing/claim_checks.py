@@ -6,13 +6,13 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.claim_rules import frozen_files_in, shared_patterns
-from continuity_hooks.claims.frozen import is_shared
 from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
 from continuity_hooks.claims.waivers import waived
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import BLOCKED, Claim
+from continuity_hooks.editing.claiming import without_shared
 from continuity_hooks.editing.claims_edit import ClaimsEdit
 from continuity_hooks.editing.proposal import Rejected
 from continuity_hooks.engine.judge import at_level_of, make_verdict
@@ -39,13 +39,9 @@ def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
 
 
 def lockable(edit: ClaimsEdit, patterns: Sequence[str]) -> tuple[str, ...]:
-    """Without the shared paths, which anyone may write and nobody can lock."""
-    shared = [pattern for pattern in patterns if is_shared(pattern, edit.config)]
-    if shared and len(shared) == len(patterns):
-        raise Refused(f"{some(shared)} is shared, so nobody can lock it", "write it with no claim")
-    if shared:
-        edit.report.append(f"{some(shared)} is shared, so it is left out; anyone may write it")
-    return tuple(pattern for pattern in patterns if pattern not in shared)
+    kept, notes = without_shared(patterns, edit.config)
+    edit.report += notes
+    return kept
 
 
 def require_allowed(edit: ClaimsEdit, claim: Claim, project: Project, is_new: bool) -> None:

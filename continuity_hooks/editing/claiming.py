@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.base.wording import some
+from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.claim_rules import shared_patterns
+from continuity_hooks.claims.frozen import is_shared
+from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import LEAD, WORKER, Actor, Change
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.protocols.progress import operations
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place, places
+from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.narrowing import drop_path
 
 
 class Request(NamedTuple):
@@ -37,6 +42,17 @@ def owner_for(request: Request, place: Place, change: Change) -> str:
     return owner
 
 
+def without_shared(patterns: Sequence[str], config: Config) -> tuple[tuple[str, ...], list[str]]:
+    """Anyone may write a shared path, and nobody can lock one. Returns a note of those too."""
+    shared = [pattern for pattern in patterns if is_shared(pattern, config)]
+    if not shared:
+        return tuple(patterns), []
+    if len(shared) == len(patterns):
+        raise Refused(f"{some(shared)} is shared, so nobody can lock it", "write it with no claim")
+    kept = tuple(pattern for pattern in patterns if pattern not in shared)
+    return kept, [f"{some(shared)} is shared, so it is left out; anyone may write it"]
+
+
 def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -> Proposal:
     change = proposal.change
     project = change.before
@@ -47,21 +63,52 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
     on_this_task = [claim for claim in live if _is_on(claim, place, project)]
     _require_not_taken(place, owner, existing, on_this_task)
 
-    wanted = set(request.files)
+    files, notes = without_shared(request.files, change.config)
+    request = request._replace(files=files)
+    wanted = set(files)
     if existing and on_this_task:
         _require_right_to_widen(existing, request, change.actor)
         wanted.update(existing.files)
-        edits = operations.widen_claim(project, place, existing, request.files, request.branch)
+        edits = operations.widen_claim(project, place, existing, files, request.branch)
+    elif request.dropped:
+        problem = f"{place} is not claimed, so nothing can be dropped"
+        raise Refused(problem, "see: continuity claims")
+    elif not files:
+        raise CannotCheck("a claim needs its files", "add: --files PATH...")
     else:
         owner_to_write = "" if owner == place.task.tag else owner
-        edits = operations.claim_task(project, place, request.files, owner_to_write, request.branch)
-    proposal = proposal.with_edits(edits).touching(place.path)
+        edits = operations.claim_task(project, place, files, owner_to_write, request.branch)
+    proposal = proposal.with_edits(edits).touching(place.path).saying(*notes)
+    if existing and request.dropped:
+        proposal = _narrowed(proposal, place, existing._replace(files=tuple(wanted)), request)
+        wanted.difference_update(request.dropped)
 
     claim = _read_back(place, proposal.change.after, owner, wanted, request.branch)
     others = [other for other in live if other not in on_this_task]
-    _require_no_collision(claim._replace(files=request.files), others, project)
+    _require_no_collision(claim._replace(files=files), others, project)
     proposal = proposal.with_subject(f"Claim {place.address} for {claim.owner}")
     return proposal.saying(f"{claim.owner} holds {place}: {some(claim.files, len(claim.files))}")
+
+
+def _narrowed(proposal: Proposal, place: Place, claim: Claim, request: Request) -> Proposal:
+    if unknown := [path for path in request.dropped if path not in claim.files]:
+        raise Refused(f"{some(unknown)} is not in the claim", "see: continuity claims")
+    if set(claim.files).issubset(request.dropped):
+        advice = f"to give it up: continuity release {quote(place.address)}"
+        raise Refused("a claim needs at least one file", advice)
+    for path in request.dropped:
+        while edits := drop_path(_editor(proposal, place), place.task.line, path):
+            proposal = proposal.with_edits(edits)
+    change = proposal.change
+    dropped = claim._replace(files=request.dropped)
+    if any(other.grants & dropped.grants for other in integration_claims(change)):
+        note = f"what is dropped holds on {change.integration_branch} until this is merged there"
+        return proposal.saying(note)
+    return proposal
+
+
+def _editor(proposal: Proposal, place: Place) -> Editor:
+    return Editor(place.path, proposal.change.after.tree.read(place.path) or b"")
 
 
 def _sound_claim_on(place: Place, project: Project) -> Claim | None:

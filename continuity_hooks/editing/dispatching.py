@@ -43,7 +43,9 @@ def _propose(repo: Repository, start: Proposal, request: Request, folder: str | 
     if folder:
         request = request._replace(branch=_branch_for_worktree(repo, change, request))
     elif not request.branch and repo.branch != change.branch and _is_for_oneself(change, request):
-        request = request._replace(branch=repo.branch)
+        place = find_place(change.before, request.address, request.where)
+        if not claim_on(place, change.before):
+            request = request._replace(branch=repo.branch)
     proposal = propose_claim(start, request, _claims_to_respect(repo, change, request))
     if folder:
         new_worktree.require_room(repo, folder, request.branch)

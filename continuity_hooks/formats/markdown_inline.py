@@ -22,14 +22,14 @@ def without_arrow_links(text: str) -> str:
 
 
 def code_spans(text: str) -> list[str]:
-    return [text[start:end].strip("`").strip() for start, end in _code_ranges(text)]
+    return [text[start:end].strip("`").strip() for start, end in code_ranges(text)]
 
 
 def without_code(text: str) -> str:
     """The text with its code spans blanked, so that positions still hold."""
     pieces = []
     copied_to = 0
-    for start, end in _code_ranges(text):
+    for start, end in code_ranges(text):
         pieces.append(text[copied_to:start])
         pieces.append(" " * (end - start))
         copied_to = end
@@ -37,7 +37,7 @@ def without_code(text: str) -> str:
     return "".join(pieces)
 
 
-def _code_ranges(text: str) -> Iterator[tuple[int, int]]:
+def code_ranges(text: str) -> Iterator[tuple[int, int]]:
     """Each runs from some backticks to the next run of as many."""
     if "`" not in text:
         return

@@ -7,9 +7,10 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
 from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing import new_worktree
+from continuity_hooks.editing import new_worktree, own_claim
 from continuity_hooks.editing.branch_claiming import claim_on_branch
 from continuity_hooks.editing.claiming import Request, propose_claim
 from continuity_hooks.editing.dispatching import claim_on_integration
@@ -65,10 +66,13 @@ def _claim(repo: Repository, options: Namespace) -> Outcome:
     folder = os.path.realpath(options.worktree) if options.worktree else None
     if integration := flow.integration_with_claims_branch(repo):
         return claim_on_branch(repo, integration, request, folder)
-    if not request.files:
-        raise CannotCheck("a claim needs its files", "add: --files PATH...")
+    here = working_change(repo)
+    request = own_claim.with_own_address(request, here)
     if folder or options.push:
         return claim_on_integration(repo, request, folder, options.push)
+    if distant := own_claim.claim_out_of_reach(request, here):
+        push = own_claim.lives_on_the_remote(repo, distant, here)
+        return claim_on_integration(repo, request, None, push)
 
     def verb(start: Proposal) -> Proposal:
         return propose_claim(start, request, all_live_claims(repo, start.change))

@@ -13,7 +13,7 @@ from continuity_hooks.protocols.progress.path_lists import is_unclear, listed_in
 # "[!]", unless it is escaped or is the text of a link.
 FLAG = re.compile(r"(?<!\\)\[!\](?!\()")
 # "files:", "**Owner**:" or "`branch:`"
-_KEY = re.compile(
+KEY = re.compile(
     r"[*_`]{0,2}(files?|owner|branch)(?:[*_`]{0,2}\s*:|:)(?:(?:\*\*|__|`)(?=\s|$))?\s*",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ def is_attribute(text: str) -> bool:
 
 def attribute_key(text: str) -> str:
     """`files`, `owner` or `branch`; empty for any other line, such as "Owner: ask our lawyer"."""
-    match = _KEY.match(text)
+    match = KEY.match(text)
     if not match:
         return ""
     key = match[1].lower()
@@ -90,7 +90,7 @@ def attributes(task: Item) -> Iterator[Attribute]:
 def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
     found = list(attributes(item))
     listed = _values_of("files", found)
-    paths = [patterns.normalise(_unescaped(value)) for value in listed]
+    paths = [path_of(value) for value in listed]
     files = [path for path in paths if path]
     files_lines = [attribute.line for attribute in found if attribute.key == "files"]
     branch = _first_value_of("branch", found)
@@ -102,6 +102,11 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
         files_line=files_lines[0] if files_lines else item.line,
         flaw=misplaced or _flaw(item, listed, paths) or _unclear_path(found),
     )
+
+
+def path_of(value: str) -> str | None:
+    """None if it leaves the repository."""
+    return patterns.normalise(_unescaped(value))
 
 
 def _values_of(key: str, found: list[Attribute]) -> list[str]:
@@ -142,7 +147,7 @@ def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterat
     """Each runs on to the next key. The items nested under the lines belong to the last."""
     starts = [at for at, line in enumerate(lines) if is_attribute(line)]
     for start, end in pairwise([*starts, len(lines)]):
-        after_key = _KEY.sub("", lines[start], count=1)
+        after_key = KEY.sub("", lines[start], count=1)
         wrapped = [line for line in lines[start + 1 : end] if not is_prose(line)]
         texts = ["\n".join([after_key, *wrapped])]
         if end == len(lines):

@@ -79,7 +79,7 @@ class Editor:
 
     def append(self, line: int, text: str) -> Edit:
         """Before any trailing spaces, comment or `→ [log](…)`."""
-        visible = self._visible(line).rstrip()
+        visible = self.visible(line).rstrip()
         end = len(visible)
         for link in ARROW_LINK.finditer(visible):
             if link.end() == len(visible):
@@ -89,7 +89,7 @@ class Editor:
     def remove_flag(self, item: Item) -> list[Edit]:
         edits = []
         for line in item.numbers:
-            text = self._visible(line)
+            text = self.visible(line)
             # The item's box may be `[!]` too, which means blocked.
             box = _ITEM_START.match(text) if line == item.line else None
             after_box = box.end() if box else 0
@@ -105,7 +105,7 @@ class Editor:
         """A `→ [log](…)` on one of them is the slice's, and stays."""
         edits = []
         for line in lines:
-            text = self._visible(line)
+            text = self.visible(line)
             if link := ARROW_LINK.search(text):
                 indent = len(text) - len(text.lstrip())
                 edits.append(self._edit(line, indent, link.start(), ""))
@@ -113,10 +113,13 @@ class Editor:
                 edits.append(Edit(self.path, self._end(line - 1), self._end(line), b""))
         return edits
 
+    def remove_text(self, line: int, start: int, end: int) -> Edit:
+        return self._edit(line, start, end, "")
+
     def remove_date(self, item: Item) -> list[Edit]:
         edits = []
         for line in item.numbers:
-            if date := _DATE.search(self._visible(line)):
+            if date := _DATE.search(self.visible(line)):
                 edits.append(self._edit(line, *date.span(), ""))
         return edits
 
@@ -142,22 +145,22 @@ class Editor:
         return Edit(self.path, end, end, text.replace("\n", self._newline).encode())
 
     def _start_of(self, item: Item) -> re.Match[str]:
-        start = _ITEM_START.match(self._visible(item.line))
+        start = _ITEM_START.match(self.visible(item.line))
         assert start
         return start
 
-    def _visible(self, line: int) -> str:
+    def visible(self, line: int) -> str:
         return self.document.lines[line - 1].text
 
     def _start(self, line: int) -> int:
         return self.document.lines[line - 1].start
 
     def _end(self, line: int) -> int:
-        return self._start(line) + len(self._visible(line).encode())
+        return self._start(line) + len(self.visible(line).encode())
 
     def _edit(self, line: int, start: int, end: int, text: str) -> Edit:
         """`start` and `end` count characters of the line, where an `Edit` counts bytes."""
-        visible = self._visible(line)
+        visible = self.visible(line)
         first = self._start(line) + len(visible[:start].encode())
         last = self._start(line) + len(visible[:end].encode())
         return Edit(self.path, first, last, text.encode())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from continuity_hooks.core.tasks import DOING, DONE, OPEN
+from continuity_hooks.protocols.progress.merge_claims import with_files_of_both
 from continuity_hooks.protocols.progress.merge_counts import merge_derived_line
 from continuity_hooks.protocols.progress.merge_units import (
     Alignment,
@@ -167,6 +168,11 @@ def _merge_claim(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None
     for released, other in ((ours, theirs), (theirs, ours)):
         if base.claim is not None and released.claim is None and other.owner == base.owner:
             return None  # It ended, however the other side had widened it.
+    if _all_differ(base.claim, ours.claim, theirs.claim):
+        lines = with_files_of_both(base, ours, theirs)
+        if lines is None:
+            raise _Conflict
+        return lines
     return _three_way(base.claim, ours.claim, theirs.claim)
 
 

@@ -1,0 +1,61 @@
+"""A worker's change to the files of its own claim, in the direct flow."""
+
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.wording import some
+from continuity_hooks.changes.commits import Commits
+from continuity_hooks.claims.live import integration_claims, is_same_task, visible_claims
+from continuity_hooks.claims.sources import claims_in
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.editing.claiming import Request
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+
+
+def with_own_address(request: Request, change: Change) -> Request:
+    """With no task named, the request is about the one that its author holds."""
+    if request.address:
+        return request
+    own = _own(claims_in(change.before), change) or _own(visible_claims(change), change)
+    addresses = list(dict.fromkeys(claim.address for claim in own))
+    if not addresses:
+        who = change.actor.name or "someone with no name"
+        raise Refused(f"{who} holds no claim, so name a task", "see: continuity next")
+    if len(addresses) > 1:
+        raise CannotCheck(f"{change.actor.name} holds {some(addresses)}, so name one of them")
+    return request._replace(address=addresses[0])
+
+
+def claim_out_of_reach(request: Request, change: Change) -> Claim | None:
+    """The worker's claim on the integration branch, if these files lack what is to change.
+
+    A copy of it here would outlive its revocation, so it is changed where it is.
+    """
+    may_change_it = change.config.self_service or not request.files
+    if change.actor.role != WORKER or not may_change_it:
+        return None
+    here = claims_in(change.before)
+    for claim in _own(integration_claims(change), change):
+        if claim.address != request.address:
+            continue
+        copies = [copy for copy in here if is_same_task(copy, claim) or copy.grants & claim.grants]
+        listed = {path for copy in copies for path in copy.files}
+        if not copies or not listed.issuperset(set(request.dropped) & set(claim.files)):
+            return claim
+    return None
+
+
+def lives_on_the_remote(repo: Repository, claim: Claim, change: Change) -> bool:
+    """Whether CI reads it from there, and this clone has nothing newer to send."""
+    tips = refs.branch_tips(repo, change.integration_branch)
+    for tip in tips:
+        if tip.ref != change.integration_branch and tip.commit == tips[0].commit:
+            there = Commits(repo, change.before.layout).project(tip.commit)
+            return any(is_same_task(other, claim) for other in claims_in(there))
+    return False
+
+
+def _own(claims: list[Claim], change: Change) -> list[Claim]:
+    """Those that name this branch, if any does."""
+    own = [claim for claim in claims if claim.is_held_by(change.actor.name)]
+    return [claim for claim in own if claim.branch and claim.branch == change.branch] or own
