@@ -111,6 +111,7 @@ def test_a_shared_path_is_left_out(lead):
         ("- files: x.ts, a.ts", "- files: a.ts"),
         ("- files: a.ts,  ./x.ts,b.ts, x.ts <!-- x -->", "- files: a.ts,  b.ts <!-- x -->"),
         ("* **Files**: `é.ts`, `x.ts` (new)", "* **Files**: `é.ts` (new)"),
+        ("- files: x.ts (new, small), a.ts - the rest", "- files: a.ts - the rest"),
         ("- files: x.tsx, lib/x.ts, x.ts", "- files: x.tsx, lib/x.ts"),
         ("- files: x.ts\n    - files: a.ts", "- files: a.ts"),
         ("- files:\n      - x.ts\n      - a.ts", "- files:\n      - a.ts"),

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.core.model import Edit
-from continuity_hooks.formats.markdown_inline import ARROW_LINK, code_ranges
+from continuity_hooks.formats.markdown_inline import ARROW_LINK, code_ranges, code_spans
 from continuity_hooks.protocols.progress.claim_reader import KEY, path_of
 from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.path_lists import listed_in
 
 Span = tuple[int, int]
 _BULLET = r"\s*(?:(?:[-*+]|\d+[.)])\s+)?"  # "  - ", "1. ", or the indent of a wrapped line.
-_BARE_VALUE = r"[^,\s](?:[^,]*[^,\s])?"  # What commas divide, without the spaces around it.
+# What commas divide, from its first word on. One in "*.{js,ts}" or "(new, small)" does not count.
+_BARE_VALUE = r"(?=[^,\s])(?:\([^()]*\)|\{[^{}]*\}|[^,])+"
 _COMMA_AFTER = r"\s*,\s*"
 
 
@@ -21,7 +23,7 @@ def drop_path(editor: Editor, task_line: int, path: str) -> list[Edit]:
         text = editor.visible(line)
         values = list(_values_in(text))
         for start, end in values:
-            if path_of(text[start:end].strip("`").strip()) != path:
+            if path not in _paths_in(text[start:end]):
                 continue
             if len(values) == 1 and not _heads_a_list(editor, line, lines):
                 return editor.remove_lines([line])
@@ -38,7 +40,12 @@ def _values_in(text: str) -> Iterator[Span]:
     if not spans:
         spans = [value.span() for value in re.finditer(_BARE_VALUE, listed)]
     for first, last in spans:
-        yield (start + first, start + last)
+        yield (start + first, start + first + len(listed[first:last].rstrip()))
+
+
+def _paths_in(value: str) -> list[str | None]:
+    """A bare value may have a remark, which goes with it."""
+    return [path_of(text) for text in code_spans(value) or listed_in(value)]
 
 
 def _after_bullet(text: str) -> int:
