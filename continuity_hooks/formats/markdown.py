@@ -4,9 +4,12 @@ pyromark says what is code, a comment, a heading or a link. Lists and tables are
 that remain, as their authors mean them. Other folders import all of it from here.
 """
 
+import itertools
 import re
 from bisect import bisect_right
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import pyromark
@@ -63,11 +66,20 @@ class Document:
         # The line of each fence or comment that never ends, and what it hides.
         self.unclosed: list[tuple[int, str]] = []
         self._read_events(text)
-        self.lines = self._visible_lines(offset=len(data) - len(without_bom))
+        self._offset = len(data) - len(without_bom)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return list(self._each_line())
+
+    def line_matching(self, pattern: re.Pattern[bytes]) -> int | None:
+        """The number of the first line where it matches outside code and comments."""
+        found = pattern.search(self._visible)
+        return self._line_at(found.start()) if found else None
 
     def field(self, key: str) -> Cell | None:
         """The value of the first `**Key**:` that starts a line."""
-        for line in self.lines:
+        for line in self._each_line():
             label = _FIELD.match(line.text)
             if label and label["key"].strip().lower() == key:
                 start = line.start + len(label.group().encode())
@@ -81,7 +93,7 @@ class Document:
 
     def items(self) -> list[Item]:
         """Every list item, in the order of the file."""
-        return read_items(self.lines, self.headings)
+        return read_items(self._each_line(), self.headings)
 
     def tables(self) -> list[Table]:
         return read_tables(self.lines)
@@ -159,12 +171,12 @@ class Document:
     def _line_at(self, position: int) -> int:
         return bisect_right(self._starts, position)
 
-    def _visible_lines(self, offset: int) -> list[Line]:
-        lines = []
-        for index, source in enumerate(self._visible.split(b"\n")):
-            text = source.decode().removesuffix("\r")
-            lines.append(Line(index + 1, offset + self._starts[index], text))
-        return lines
+    def _each_line(self) -> Iterator[Line]:
+        """For one pass. A list of short lines takes many times the memory of their file."""
+        starts = itertools.chain(self._starts, [len(self._visible) + 1])
+        for number, (start, end) in enumerate(itertools.pairwise(starts), start=1):
+            text = self._visible[start : end - 1].decode().removesuffix("\r")
+            yield Line(number, self._offset + start, text)
 
 
 def without_frontmatter(data: bytes) -> bytes:

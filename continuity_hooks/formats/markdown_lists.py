@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from continuity_hooks.formats.markdown_inline import ARROW_LINK
 from continuity_hooks.formats.markdown_parts import Heading, Item, Line
@@ -11,7 +12,7 @@ _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])\s+(?P<text>.*)")  # `- text` 
 _BOX = re.compile(r"\[ ?(?P<mark>[^\[\]\d]?)\ufe0f? ?\](?![(\[:])\s*")
 
 
-def read_items(lines: list[Line], headings: list[Heading]) -> list[Item]:
+def read_items(lines: Iterable[Line], headings: list[Heading]) -> list[Item]:
     """Every list item, in the order of the file."""
     heading_at = {heading.line: heading for heading in headings}
     outline = _Outline()

@@ -6,6 +6,7 @@ from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.markdown import Document
 
 _BOX_OR_ROW = re.compile(r"\[.\] |\|")  # `[x] ` or a table's `|`
+_CONFLICT_MARKER = re.compile(rb"(?m)^(?:<{7}|>{7})")
 _HIDDEN = "a code fence or comment opens here, never closes, and hides what follows"
 
 
@@ -25,9 +26,8 @@ def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
         return number, "it is not UTF-8 text"
     if b"\0" in data:
         return 1, "it is not UTF-8 text: it holds NUL bytes"
-    for line in document.lines:
-        if line.text.startswith(("<<<<<<<", ">>>>>>>")):
-            return line.number, "it holds a conflict marker"
+    if marked := document.line_matching(_CONFLICT_MARKER):
+        return marked, "it holds a conflict marker"
     for number, hidden in document.unclosed:
         if _BOX_OR_ROW.search(hidden):
             return number, _HIDDEN

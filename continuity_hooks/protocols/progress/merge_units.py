@@ -2,11 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
 from typing import NamedTuple
 
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.formats.markdown import Item, plain
+from continuity_hooks.formats.matching import stretches
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
 
@@ -20,7 +21,6 @@ _MOST_CANDIDATES = 50
 _DERIVED_LINE = re.compile(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", re.IGNORECASE)
 # " ✅ 2025-01-31", and the "Slice 3: " before a name.
 _DATE_OR_NUMBER = re.compile(r"\s?✅.*|^slice \S+ (?=\S)", re.IGNORECASE)
-_MANY_UNITS = 2000  # Above this, difflib may skip frequent lines to stay fast.
 _COMPARED_LENGTH = 200
 _LEAST_LIKENESS = 0.6
 
@@ -145,33 +145,39 @@ def align(base: list[Unit], side: list[Unit]) -> Alignment:
     moved_to: dict[int | None, int | None] = {None: None}  # The top level stays the top level.
     base_keys = [unit.key for unit in base]
     side_keys = [unit.key for unit in side]
-    matcher = difflib.SequenceMatcher(None, base_keys, side_keys, autojunk=len(side) > _MANY_UNITS)
-    for kind, start, end, side_start, side_end in matcher.get_opcodes():
-        free = side_start  # The first unit of the side that is not accounted for.
-        for at in range(start, end):
+    for is_equal, old_places, new_places in stretches(base_keys, side_keys):
+        old_families = _by_parent(base, old_places)
+        new_families = _by_parent(side, new_places)
+        free = new_places.start  # The first unit of the side that is not accounted for.
+        for at in old_places:
             old = base[at]
             if old.parent not in moved_to:
                 continue
-            if kind == "equal":
-                window: Sequence[int] = [side_start + at - start]
-                rivals = []
-            else:
-                window = range(free, side_end)
-                rivals = [unit for unit in base[start:end] if unit.parent == old.parent]
-            found = _counterpart(old, rivals, _candidates(side, window, moved_to[old.parent]))
+            rivals = []
+            if not is_equal:
+                rivals = [base[place] for place in old_families[old.parent][:_MOST_CANDIDATES]]
+            siblings = new_families.get(moved_to[old.parent], [])
+            found = _counterpart(old, rivals, _candidates(side, siblings, free))
             if found is None:
                 continue
             alignment.added.setdefault(at, []).extend(side[free:found])
             alignment.kept[at] = side[found]
             moved_to[at] = found
             free = found + 1
-        alignment.added.setdefault(end, []).extend(side[free:side_end])
+        alignment.added.setdefault(old_places.stop, []).extend(side[free : new_places.stop])
     return alignment
 
 
-def _candidates(side: list[Unit], window: Sequence[int], parent: int | None) -> dict[int, Unit]:
-    siblings = [at for at in window if side[at].parent == parent]
-    return {at: side[at] for at in siblings[:_MOST_CANDIDATES]}
+def _by_parent(units: list[Unit], places: range) -> dict[int | None, list[int]]:
+    families: dict[int | None, list[int]] = {}
+    for at in places:
+        families.setdefault(units[at].parent, []).append(at)
+    return families
+
+
+def _candidates(side: list[Unit], siblings: list[int], free: int) -> dict[int, Unit]:
+    first = bisect_left(siblings, free)
+    return {at: side[at] for at in siblings[first : first + _MOST_CANDIDATES]}
 
 
 def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
@@ -183,7 +189,7 @@ def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> 
     if len(alike) != 1:
         return None
     [found] = alike
-    origins = [unit for unit in rivals[:_MOST_CANDIDATES] if _is_reworded(unit, candidates[found])]
+    origins = [unit for unit in rivals if _is_reworded(unit, candidates[found])]
     return found if len(origins) == 1 else None
 
 
