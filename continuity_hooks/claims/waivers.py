@@ -1,15 +1,17 @@
 """Which waivers hold. Each is for one agent, and lasts as long as its claim."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote
 from continuity_hooks.claims.live import held_claims, is_own
+from continuity_hooks.claims.outline import Outline
 from continuity_hooks.claims.sources import claim_stores, claims_in
+from continuity_hooks.claims.titles import follow_title
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding, Project
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.core.waivers import Waiver
 
 if TYPE_CHECKING:
@@ -21,11 +23,35 @@ def recorded(project: Project) -> list[Waiver]:
     return [waiver for store in stores for waiver in store.waivers(project).entries]
 
 
-def in_force(project: Project) -> list[Waiver]:
-    claims = claims_in(project)
-    return [
-        waiver for waiver in recorded(project) if any(_is_for(claim, waiver) for claim in claims)
-    ]
+def in_force(project: Project, on_a_branch: Sequence[Claim] = ()) -> list[Waiver]:
+    """`on_a_branch` are claims that this project's files may not have yet."""
+    found = []
+    for waiver in recorded(project):
+        claims = claims_in(project)
+        if waiver.unmerged:
+            claims = [*claims, *on_a_branch]
+        if any(_is_for(claim, waiver, project) for claim in claims):
+            found.append(waiver)
+    return found
+
+
+def still_wanted(before: Project, after: Project) -> list[Waiver]:
+    """A waiver that was left after its claim would come back with the agent's next."""
+    ended = set(recorded(before)) - set(in_force(before))
+    holding = in_force(after)
+    kept = []
+    for waiver in recorded(after):
+        is_wanted = waiver not in ended if waiver in holding else _awaits_a_merge(waiver, after)
+        if is_wanted:
+            kept.append(waiver)
+    return kept
+
+
+def _awaits_a_merge(waiver: Waiver, project: Project) -> bool:
+    if not waiver.unmerged:
+        return False
+    tasks = [item.task for item in project.load(Outline).all_items()]
+    return any(task.title in waiver.unmerged and task.mark != DONE for task in tasks)
 
 
 def waivers_for(change: Change) -> list[Waiver]:
@@ -35,7 +61,7 @@ def waivers_for(change: Change) -> list[Waiver]:
         return here
     inherited = recorded(change.upstream.fork)
     added_here = [waiver for waiver in here if waiver not in inherited]
-    return [*in_force(change.upstream.tip), *added_here]
+    return [*in_force(change.upstream.tip, held_claims(change)), *added_here]
 
 
 def waived(change: Change, finding: Finding) -> Finding:
@@ -98,14 +124,26 @@ def _waiver_files(project: Project) -> list[str]:
     return [store.waivers_path(project.layout) for store in claim_stores(project.layout)]
 
 
-def _is_for(claim: Claim, waiver: Waiver) -> bool:
+def _is_for(claim: Claim, waiver: Waiver, project: Project) -> bool:
     if not claim.is_held_by(waiver.agent):
         return False
     if claim.address in waiver.tasks:
         return True
     # The task has moved among its siblings, and kept its title.
     named = zip(map(_parent_of, waiver.tasks), waiver.titles, strict=False)
-    return (_parent_of(claim.address), claim.task.title) in named
+    if (_parent_of(claim.address), claim.task.title) in named:
+        return True
+    has_its_files = not set(claim.files).isdisjoint(waiver.files)
+    if claim.task.title in waiver.titles:
+        return has_its_files  # Its whole slice has moved.
+    # It was moved and reworded, unless the old title is still some task's.
+    titles = {item.task.title for item in project.load(Outline).all_items()}
+    gone = [title for title in waiver.titles if title not in titles]
+    return any(has_its_files or _is_reworded(title, claim) for title in gone)
+
+
+def _is_reworded(title: str, claim: Claim) -> bool:
+    return follow_title([title], 0, [claim.task.title]) is not None
 
 
 def _parent_of(address: str) -> str:

@@ -14,6 +14,8 @@ class Waiver(NamedTuple):
     by: str
     tasks: tuple[str, ...]  # The agent's claims then, by address and by title: either may change.
     titles: tuple[str, ...]
+    files: tuple[str, ...] = ()  # Of those claims, by which one is known if both have changed.
+    unmerged: tuple[str, ...] = ()  # The titles of those that only the agent's branch had.
 
 
 @storable

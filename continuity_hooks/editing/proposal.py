@@ -106,12 +106,10 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
 
 
 def _without_ended_waivers(proposal: Proposal) -> Proposal:
-    """A waiver that was left would come back with the agent's next claim on that task."""
     change = proposal.change
     if change.branch != change.integration_branch:
         return proposal  # Here, removing one would make merges conflict.
-    ended = set(waivers.recorded(change.before)) - set(waivers.in_force(change.before))
-    kept = [waiver for waiver in waivers.in_force(change.after) if waiver not in ended]
+    kept = waivers.still_wanted(change.before, change.after)
     if len(kept) == len(waivers.recorded(change.after)):
         return proposal
     return proposal.with_files({store.waivers_path(change.after.layout): render_waivers(kept)})

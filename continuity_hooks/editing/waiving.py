@@ -2,6 +2,8 @@
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
+from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.claims.live import grants_of, without
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import LEAD, Actor, Change
 from continuity_hooks.core.tasks import Claim
@@ -24,14 +26,16 @@ def require_lead(actor: Actor) -> None:
         raise Refused(problem, "ask the lead")
 
 
-def claims_to_waive_for(change: Change, agent: str) -> list[Claim]:
-    """The agent's claims. Refuses if this actor cannot give it a waiver here."""
+def claims_to_waive_for(repo: Repository, change: Change, agent: str) -> list[Claim]:
+    """The agent's claims, here and in other worktrees. Refuses if it cannot be given a waiver."""
     project = change.before
     require_lead(change.actor)
     problem = store.waivers(project).problem
     if problem:
         raise Refused(f"{store.waivers_path(project.layout)}: {problem}", "repair it by hand")
-    claims = [claim for claim in claims_in(project) if claim.is_held_by(agent.strip())]
+    here = claims_in(project)
+    elsewhere = without(all_live_claims(repo, change), grants_of(here))
+    claims = [claim for claim in (*here, *elsewhere) if claim.is_held_by(agent.strip())]
     if not claims:
         raise Refused(
             f"{agent} holds no claim here, and a waiver lasts as long as one",
@@ -53,15 +57,17 @@ def propose_waivers(
     by = proposal.change.actor.name or repo.author_email()
     tasks = tuple(claim.address for claim in claims)
     titles = tuple(claim.task.title for claim in claims)
-    new = [Waiver(rule, path, agent, reason, by, tasks, titles) for path in paths]
+    files = tuple(pattern for claim in claims for pattern in claim.files)
+    unmerged = tuple(claim.task.title for claim in claims if claim not in claims_in(project))
+    new = [Waiver(rule, path, agent, reason, by, tasks, titles, files, unmerged) for path in paths]
     kept = []
     for old in store.waivers(project).entries:
         is_replaced = (old.rule, old.agent) == (rule, agent) and old.path in paths
         if not is_replaced:
             kept.append(old)
-    files = {store.waivers_path(project.layout): render_waivers([*kept, *new])}
+    written = {store.waivers_path(project.layout): render_waivers([*kept, *new])}
     summary = f"{rule} on {some(paths)} for {agent}"
-    proposal = proposal.with_files(files).with_subject(f"Waive {summary}")
+    proposal = proposal.with_files(written).with_subject(f"Waive {summary}")
     return proposal.saying(
         f"waived {summary}, from when this is committed until {', '.join(tasks)} ends"
     )

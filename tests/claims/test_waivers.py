@@ -85,3 +85,51 @@ def test_it_does_not_pass_to_a_task_of_the_same_name(repo):
     repo.commit(agent="lead")
     repo.append("package.json")
     repo.commit(agent="be-1", status=1)
+
+
+def frozen_edit(repo):
+    repo.append("package.json")
+    repo.git("add", "package.json")
+    return repo.findings(agent="be-1")
+
+
+@pytest.mark.parametrize(
+    ("title", "is_as_released"), [("Sell fares online", False), ("Ticket API endpoints", True)]
+)
+def test_it_outlives_a_rewording_and_a_move_of_its_task(plain, title, is_as_released):
+    plain.continuity(*WAIVE, agent="lead")
+    if is_as_released:
+        plain.write(WAIVERS, plain.read(WAIVERS).partition("files = ")[0])
+    moved = "[ ] Import the stops\n  - [/] `BE` " + title
+    plain.replace(PHASE, "[/] `BE` Ticket endpoints", moved)
+    plain.bypass("lead")
+    assert frozen_edit(plain) == ["warning frozen-file-edited package.json"]
+
+
+def test_it_does_not_pass_to_the_next_task_with_the_same_files(plain):
+    plain.continuity(*WAIVE, agent="lead")
+    plain.replace(PHASE, BE_CLAIM, BE_DONE)
+    claim = f"[/] `BE` Scan endpoint [!]\n    - files: {TICKETS}\n    - owner: be-1"
+    plain.replace(PHASE2, "[ ] `BE` Scan endpoint", claim)
+    plain.bypass("lead")
+    assert frozen_edit(plain) == ["error frozen-file-edited package.json"]
+
+
+def test_it_lasts_while_a_claim_on_the_agents_own_branch_does(plain):
+    worker = plain.worktree("agent/be-1")
+    worker.continuity("claim", "2.1.1", "--files", "scan.ts", "--commit")
+    plain.continuity(*WAIVE, "--commit", agent="lead")
+    plain.continuity("release", "1.2.1", "--commit", agent="lead")
+    assert frozen_edit(worker) == ["warning frozen-file-edited package.json"]
+    worker.continuity("release", "2.1.1", "--commit")
+    assert frozen_edit(worker) == ["error frozen-file-edited package.json"]
+
+
+def test_on_the_claims_branch_it_lasts_until_the_last_claim_ends(forge):
+    worker = forge.clone("work")
+    for number in (1, 2):
+        worker.continuity("claim", f"2.2.{number}", "--files", f"{number}.ts", agent="be-1")
+    forge.lead.continuity(*WAIVE)
+    for number, level in ((1, "warning"), (2, "error")):
+        worker.continuity("release", f"2.2.{number}", agent="be-1")
+        assert frozen_edit(worker) == [f"{level} frozen-file-edited package.json"]

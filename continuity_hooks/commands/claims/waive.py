@@ -53,7 +53,7 @@ def _waive(repo: Repository, options: Namespace) -> Outcome:
         raise CannotCheck("--branch is for the pull-request flow", "name the agent: --agent NAME")
 
     def verb(start: Proposal) -> Proposal:
-        claims = waiving.claims_to_waive_for(start.change, options.agent)
+        claims = waiving.claims_to_waive_for(repo, start.change, options.agent)
         return waiving.propose_waivers(repo, start, claims, options.rule, paths, reason)
 
     return run_verb(repo, verb, options.commit)

@@ -1,12 +1,14 @@
 """Reads and writes `waivers.toml`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from continuity_hooks.core.waivers import Waiver, Waivers
 from continuity_hooks.formats.frontmatter import quoted
 
 _TEXTS = ("rule", "path", "agent", "reason", "by")
 _LISTS = ("tasks", "titles")
+_OPTIONAL_LISTS = ("files", "unmerged")
 
 
 def parse_waivers(data: bytes) -> Waivers:
@@ -26,18 +28,21 @@ def render_waivers(entries: Sequence[Waiver]) -> bytes:
     for waiver in entries:
         lines += ["", "[[waiver]]"]
         lines += [f"{field} = {quoted(getattr(waiver, field))}" for field in _TEXTS]
-        for field in _LISTS:
+        optional = [field for field in _OPTIONAL_LISTS if getattr(waiver, field)]
+        for field in (*_LISTS, *optional):
             texts = ", ".join(map(quoted, getattr(waiver, field)))
             lines.append(f"{field} = [{texts}]")
     return "\n".join([*lines, ""]).encode()
 
 
 def _waiver(table: object) -> Waiver:
-    fields = table if isinstance(table, dict) else {}
+    fields: dict[str, Any] = {name: [] for name in _OPTIONAL_LISTS}
+    if isinstance(table, dict):
+        fields.update(table)
     for name in Waiver._fields:
-        wanted = list if name in _LISTS else str
+        wanted = str if name in _TEXTS else list
         if not isinstance(fields.get(name), wanted):
             raise ValueError(f"a [[waiver]] has no usable `{name}`")
     texts = [fields[name] for name in _TEXTS]
-    lists = [tuple(map(str, fields[name])) for name in _LISTS]
+    lists = [tuple(map(str, fields[name])) for name in (*_LISTS, *_OPTIONAL_LISTS)]
     return Waiver._make([*texts, *lists])
