@@ -45,7 +45,7 @@
   description: Writes state_head and the verification baseline, if the guards pass.
   entry: continuity framework-hook refresh
   language: python
-  stages: [pre-commit]
+  stages: [pre-commit, pre-merge-commit]
   always_run: true
   pass_filenames: false
   verbose: true

@@ -10,6 +10,7 @@ from continuity_hooks.git.repository import Repository
 TRAILER = "Continuity-Agent"
 BY_TRAILER = f"the {TRAILER} trailer"
 SAW = "Continuity-Saw"  # The integration branch's commit whose claims a worker's hook went by.
+_VERIFIED = "Continuity-Verified"  # The digest of the content that the command passed on.
 _NAME_FOR_SHIM = "committer"
 _NAME_AND_SAW_FOR_SHIM = "committer-and-saw"  # A shim that does not know it asks Python instead.
 _SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops all that follows this line.
@@ -47,6 +48,17 @@ def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
         storage.write_private(path, data)
 
 
+def leave_nothing_for_shim(repo: Repository) -> None:
+    """The commit-msg shim then leaves the message to us."""
+    for name in (_NAME_FOR_SHIM, _NAME_AND_SAW_FOR_SHIM):
+        storage.remove_file(repo.own_path(name))
+
+
+def verified_in_trailers(message: str) -> list[str]:
+    """Anywhere in the message, since a squash indents the messages that it joins."""
+    return re.findall(rf"(?m)^\s*{_VERIFIED}: (\w+)", message)
+
+
 def current_message_file(repo: Repository) -> str:
     """For a runner that passes no file name: the message file that git wrote last."""
     paths = [os.path.join(repo.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG")]
@@ -54,26 +66,34 @@ def current_message_file(repo: Repository) -> str:
 
 
 def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
+    earlier = ["--if-exists=replace", f"--trailer={SAW}: {saw}"] if saw else []
+    _append(repo, message_file, TRAILER, name, earlier)
+
+
+def add_verified_trailer(repo: Repository, message_file: str, digest: str) -> None:
+    _append(repo, message_file, _VERIFIED, digest, earlier=[])
+
+
+def _append(repo: Repository, message_file: str, key: str, value: str, earlier: list[str]) -> None:
+    """`earlier` are git's options for the trailers that go before this one."""
     data = storage.read_file(message_file) or b""
     scissors = re.search(_SCISSORS, data)
     cut = scissors.start() if scissors else len(data)
-    message = _without_trailer(data[:cut])
+    message = _without_trailer(data[:cut], key)
     if _would_abort(repo, message):
         return
-    options = ["--no-divider", "--where=end", "--if-missing=add"]
-    if saw:
-        options += ["--if-exists=replace", f"--trailer={SAW}: {saw}"]
     signed = repo.git.run(
         "interpret-trailers",
-        *options,
+        *("--no-divider", "--where=end", "--if-missing=add"),
+        *earlier,
         "--if-exists=add",
-        f"--trailer={TRAILER}: {name}",
+        f"--trailer={key}: {value}",
         stdin=message.rstrip(b"\n") + b"\n",
     )
     storage.write_private(os.path.abspath(message_file), signed + data[cut:])
 
 
-def _trailer_lines(lines: list[str]) -> list[int]:
+def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:
     """Where our trailer stands. Only the closing paragraphs of trailers count, not the prose."""
     found: list[int] = []
     paragraph: list[int] = []
@@ -82,16 +102,16 @@ def _trailer_lines(lines: list[str]) -> list[int]:
         if not line.strip():
             found = paragraph + found
             paragraph = []
-        elif line.lower().replace(" ", "").startswith(f"{TRAILER.lower()}:"):
+        elif line.lower().replace(" ", "").startswith(f"{key.lower()}:"):
             paragraph.insert(0, at)
         elif not re.match(_NOT_PROSE, line):
             break
     return found
 
 
-def _without_trailer(message: bytes) -> bytes:
+def _without_trailer(message: bytes, key: str) -> bytes:
     lines = os.fsdecode(message).split("\n")
-    ours = _trailer_lines(lines)
+    ours = _trailer_lines(lines, key)
     return os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in ours))
 
 

@@ -63,6 +63,9 @@ class Outline:
         earlier = self._sources[item.protocol].awaited(self._project, item)
         return [other for other in earlier if not self.is_done(other)]
 
+    def is_meant_to_fail(self, item: Item) -> bool:
+        return self._sources[item.protocol].is_meant_to_fail(self._project, item)
+
     def is_done(self, item: Item) -> bool:
         """By its box, or by an entry that is waiting."""
         if item.task.mark == DONE:

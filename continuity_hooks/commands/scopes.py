@@ -28,10 +28,11 @@ def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdic
     """`check` runs no command, so it can judge the baseline only from a proof."""
     from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
     from continuity_hooks.stamping.baseline import known_proof, subject_of
-    from continuity_hooks.stamping.commit import judge_baseline, wants_stamp
+    from continuity_hooks.stamping.commit import is_on_integration, judge_baseline, wants_stamp
 
     front = staged.change.after.load(load_snapshot)
-    if not front.end or not wants_stamp(staged.change):
+    is_bound = wants_stamp(staged.change) or is_on_integration(staged.change)
+    if not front.end or not is_bound:
         return verdict
     subject = subject_of(repo, staged, front)
     proof = known_proof(repo, subject)

@@ -12,6 +12,7 @@ from continuity_hooks.engine.judge import make_verdict, unanswerable, unless_men
 from continuity_hooks.git.history import open_history
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging import green
 from continuity_hooks.judging.past_writes import PastCommit, PastWrites
 from continuity_hooks.judging.range_tip import left_at_tip, starts_of
 from continuity_hooks.judging.ranges import Range, resolve_range
@@ -43,6 +44,9 @@ def judge_range(
     left = left_at_tip(commits, range_, config)
     if left and tip_config and tip_config != config and tip_config in writes.vetted:
         left = _in_both(left, left_at_tip(commits, range_, tip_config))
+    is_required = config.require_green or (tip_config is not None and tip_config.require_green)
+    if is_required and not any(found.rule == green.RULE and found.is_error for found in findings):
+        left += green.unproven_tip(commits, range_, config)
     skipped = [*writes.skipped, *_beyond_a_range(repo, range_, tip_config or config)]
     verdict = make_verdict([*findings, *left], skipped, config, str(range_))
     return verdict._replace(span=(range_.base, range_.tip))
@@ -70,8 +74,8 @@ class _RangeWrites:
         hooks_config = usable_config(self._commits.tree(parent))
         policy = self._policy or hooks_config
         config = policy or own_config or DEFAULT_CONFIG
-        green = self._is_green(commit) if config.require_green else None
-        past = PastCommit(commit, diff, config, bool(policy), green)
+        is_green = self._is_green(commit) if config.require_green else None
+        past = PastCommit(commit, diff, config, bool(policy), is_green)
         change, findings = self._past.judge(past)
         if hooks_config and hooks_config != config and hooks_config in self.vetted:
             change, still = self._past.judge(past._replace(config=hooks_config, has_policy=True))
@@ -99,8 +103,7 @@ class _RangeWrites:
         digest = content_digest(tree, config_of(tree), self._commits.repo.algorithm)
         if front.text("state_content") != digest:
             return None  # Its stamp is an earlier commit's.
-        baseline = baseline_of(front)
-        return baseline.content == digest and baseline.exit_status == 0
+        return baseline_of(front).is_a_pass_of(digest)
 
 
 def _beyond_a_range(repo: Repository, range_: Range, config: Config) -> list[Skipped]:

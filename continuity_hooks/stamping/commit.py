@@ -51,6 +51,8 @@ def finish_commit(
     if staged is None:
         _mention_untracked(repo, DEFAULT_CONFIG.layout[STATE_FILE], runner)
         return Verdict()
+    if repo.automatic_merge_heads:  # Git has fixed its tree already.
+        return judge_unstamped(repo, staged, runner)
     path = staged.change.after.layout[STATE_FILE]
 
     def stamp(commit: Staged) -> Verdict:
@@ -80,7 +82,7 @@ def stamp_commit(repo: Repository, staged: Staged, runner: Runner, obstacle: str
 
     front = change.after.load(load_snapshot)
     if not wants_stamp(change):
-        return Verdict()
+        return judge_unstamped(repo, staged, runner)
     if front.problem:
         runner.say(f"not stamped: {path}:{front.problem_line}: {front.problem}")
         return judge_baseline(change, Baseline(), "")
@@ -170,9 +172,24 @@ def wants_stamp(change: Change) -> bool:
     return change.config.refresh != "never" and not is_on_a_parallel_branch(change)
 
 
+def is_on_integration(change: Change) -> bool:
+    return change.integration_branch in ("", change.branch)
+
+
+def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict:
+    """Off the integration branch the run blocks nothing. A pass lets the work land as it is."""
+    if not staged.change.config.require_green:
+        return Verdict()
+    from continuity_hooks.stamping.unstamped import baseline_without_stamp
+
+    run = baseline_without_stamp(repo, staged, runner)
+    if run is None or not is_on_integration(staged.change):
+        return Verdict()
+    return judge_baseline(staged.change, *run)
+
+
 def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
     if not change.config.require_green:
         return Verdict()
-    is_green = baseline.content == digest and baseline.exit_status == 0
-    findings = judge_change(change._replace(green=is_green))
+    findings = judge_change(change._replace(green=baseline.is_a_pass_of(digest)))
     return Verdict(tuple(finding for finding in findings if finding.rule == _GREEN_RULE))

@@ -19,7 +19,7 @@ from continuity_hooks.stamping.attempt import (
     with_committed_stamp,
 )
 from continuity_hooks.stamping.baseline import Runner
-from continuity_hooks.stamping.commit import finish_commit
+from continuity_hooks.stamping.commit import finish_commit, judge_unstamped
 
 
 def pre_commit(repo: Repository) -> int:
@@ -32,6 +32,8 @@ def pre_commit(repo: Repository) -> int:
         committer = staged.change.actor.name if staged else ""
         saw = trailer.saw_for(staged.change) if staged else ""
         trailer.leave_name_for_shim(repo, committer, saw)
+        if staged and staged.change.config.require_green:
+            trailer.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
         runner = Runner(note, repo.environment_for_commands)
         verdict = finish_commit(
             repo, staged, runner, lambda path: managers.obstacle_to_stamping(repo, path)
@@ -53,8 +55,12 @@ def post_commit(repo: Repository) -> None:
 
 
 def pre_merge_commit(repo: Repository) -> int:
-    verdict = judge_staged(read_staged(repo))
+    staged = read_staged(repo)
+    verdict = judge_staged(staged)
     show_findings(verdict)
+    if staged and not verdict.failed:
+        verdict = judge_unstamped(repo, staged, Runner(note, repo.environment_for_commands))
+        show_findings(verdict)
     return int(verdict.failed)
 
 
@@ -69,3 +75,7 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
     change = empty_change(repo, before, config)
     if change.actor.name:
         trailer.add_trailer(repo, message_file, change.actor.name, trailer.saw_for(change))
+    if config.require_green:
+        from continuity_hooks.stamping.unstamped import carry_proof
+
+        carry_proof(repo, staged, after, message_file)

@@ -47,6 +47,9 @@ class Baseline(NamedTuple):
         statuses = [int(status) for status in re.findall(pattern, self.result)]
         return max(statuses, default=None)
 
+    def is_a_pass_of(self, digest: str) -> bool:
+        return self.content == digest and self.exit_status == 0
+
 
 def load_snapshot(project: Project) -> Frontmatter:
     """Empty if there is no file, or no frontmatter in it."""

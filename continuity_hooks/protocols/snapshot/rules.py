@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.change import DRIFT, FROZEN, WORKER, Change, Rule, State
+from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import WARNING, Finding, Project
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.protocols.snapshot import STATE_FILE, ledger_rules
@@ -126,18 +127,31 @@ def _task_count(front: Frontmatter, key: str) -> int | None:
 
 
 def baseline_not_green(change: Change) -> Iterator[Finding]:
-    """`require_green` is set, and a commit is stamped with a failing or unverified baseline.
+    """`require_green` is set, and code arrives with no passing run on record.
 
-    Commits of only bookkeeping or config are spared, and so are those that get no stamp. Without
-    `require_green`, a failing run is recorded and blocks nothing, because red tests come first.
+    That holds for each stamped commit, and for every commit or merge on the integration branch. A
+    push of that branch and a request to merge into it are judged by the content that they end with,
+    which catches a fast-forward, a cherry-pick and a rebase. Commits of only bookkeeping or config
+    are spared, and so is a request that finishes a RED task. Without `require_green`, a failing run
+    is recorded and blocks nothing, because red tests come first.
     """
-    if not change.config.require_green or change.green is not False:
-        return
-    if all(change.is_bookkeeping(path) or path in _CONFIG_FILES for path in change.paths):
+    if not change.config.require_green or change.green is not False or not brings_code(change):
         return
     message = "require_green is set, and no passing run is recorded for this content"
     advice = "make the working tree match the commit and pass: continuity verify"
     yield Finding(change.after.layout[STATE_FILE], None, message, advice)
+
+
+def brings_code(change: Change) -> bool:
+    """A merge answers for all that it brings to the integration branch."""
+    paths = change.paths
+    if change.merge and change.integration_branch in ("", change.branch):
+        paths = change.merge.brought
+    return not all(change.is_bookkeeping(path) or path in _CONFIG_FILES for path in paths)
+
+
+def needs_no_run(path: str, layout: Layout) -> bool:
+    return path in layout.bookkeeping or path in _CONFIG_FILES
 
 
 def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
