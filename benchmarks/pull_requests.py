@@ -51,6 +51,8 @@ class Team(Project):
                 address = task.address if model.kind == entries.DONE_KIND else task.parent
                 entry = model._replace(id=f"{model.id[:-3]}{at:03}", task=self._anchors[address])
                 self.write(entries.entry_path(entry.id), entries.render_entry(entry).decode())
+        if len(list((self.root / entries.INBOX).glob("*.json"))) != number:
+            sys.exit(f"the inbox does not hold {number} entries, so the times would mean nothing")
         self.run("git", "add", "-A")
         self.run("git", "commit", "-q", "--no-verify", "-m", "Work that has landed")
         self.run("git", "push", "-q", "--no-verify")
@@ -59,12 +61,13 @@ class Team(Project):
         """be-N holds `src/partN/`. Each claim is one commit, and the ended ones come first."""
         first, *others = self.tagged("QA")[:live]
         holder = ("--agent", "be-0", "--branch", "be-0")
-        self.run(CONTINUITY, "claim", first.address, "--files", "src/part0/", *holder)
+        claim = (CONTINUITY, "claim", first.address, "--files", "src/part0/", *holder)
+        self.run(*claim)
         folder = f"origin/{CLAIMS_BRANCH}:{claim_files.CLAIMS_FOLDER}"
         name = self.run("git", "ls-tree", "--name-only", folder).strip()
         model = claim_files.read_claim(self.run("git", "show", f"{folder}/{name}").encode())
         self._commit_on_server([*_ended_claims(model, ended), *self._live_claims(model, others)])
-        self.run("git", "fetch", "-q")
+        self.run(*claim)  # It only fetches now, as a claim made after all that history would.
 
     def as_worker(self) -> "Team":
         del self.environment["CONTINUITY_AGENT"]  # Its branch names it.
