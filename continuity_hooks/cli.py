@@ -44,14 +44,18 @@ def _report_error(error: Exception) -> int:
 
         traceback.print_exception(error)
     if isinstance(error, Failure):
-        show_failure(error.message, error.help)
+        show_failure(error.message, _sandbox_advice(error) or error.help)
         return error.status
     if isinstance(error, OSError):
-        show_failure(describe(error))
+        show_failure(describe(error), _sandbox_advice(error))
     else:
         advice = "this is a bug; CONTINUITY_DEBUG=1 shows where"
         show_failure(f"internal fault: {type(error).__name__}: {error}", advice)
     return 2
+
+
+def _sandbox_advice(error: Exception) -> str:
+    return str(load("installing.sandboxes:advice_on")(describe(error)))
 
 
 def _dispatch(arguments: list[str]) -> int:

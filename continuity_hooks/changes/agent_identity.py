@@ -2,11 +2,14 @@
 
 import os
 
+from continuity_hooks.adapters.clients import Event
+from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
 from continuity_hooks.changes.here import Name, change_on_head
+from continuity_hooks.changes.identity import bind_name, bound_name
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.claims.sources import claim_folders, claims_in
-from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Change, Diff
+from continuity_hooks.core.change import LEAD, WORKER, Change, Diff
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.model import Project
 from continuity_hooks.engine.config import (
@@ -19,6 +22,7 @@ from continuity_hooks.engine.config import (
 from continuity_hooks.git.repository import Repository, open_repository
 
 SUBAGENT = "the subagent's type"
+_AT_START = "the worktree in which its session began"
 
 
 def worktree_of(path: str) -> str:
@@ -33,8 +37,36 @@ def worktree_of(path: str) -> str:
     return ""
 
 
-def agent_at_head(repo: Repository, agent_type: str) -> Change | None:
+def briefing_mark(event: Event) -> str:
+    """The file that exists while a session is owed its briefing. Finding it takes no process."""
+    import zlib
+
+    root = worktree_of(os.path.realpath(event.start_folder or event.folder))
+    if not root:
+        return ""
+    git_dir = os.path.join(root, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(root, storage.read_text(git_dir).removeprefix("gitdir:").strip())
+    session = zlib.crc32(ascii(event.session_key).encode())
+    return os.path.join(git_dir, "continuity", f"unbriefed-{session:08x}")
+
+
+def agent_at_head(repo: Repository, event: Event) -> Change | None:
     """A change of nothing, by this agent. None where no protocol is in use."""
+    change = _committer_at_head(repo)
+    if change is None or change.actor.role == WORKER:
+        return change
+    if _is_named_by_type(repo, change, event):
+        name = Name(event.agent_type, SUBAGENT, overrides=True)
+    elif worker := _worker_at_start(repo, event):
+        name = Name(worker, _AT_START, overrides=True)
+        _hand_name_on(repo, event, worker)
+    else:
+        return change
+    return change_on_head(repo, change.diff, change.config, name)
+
+
+def _committer_at_head(repo: Repository) -> Change | None:
     project = open_project(repo.tree(repo.head))
     config = required_config(project.tree, " at HEAD")
     if config is None:
@@ -44,21 +76,47 @@ def agent_at_head(repo: Repository, agent_type: str) -> Change | None:
             return None
     is_ruled = is_guarded(project) or repo.read_working(CONFIG_PATH) is not None
     diff = Diff(project, project, is_guarded=is_ruled)
-    change = change_on_head(repo, diff, config)
-    # A subagent's type names it only if nothing else does, and the project knows that name.
-    is_unnamed_subagent = agent_type and change.actor.role == UNIDENTIFIED
-    if is_unnamed_subagent and _is_known(repo, change, agent_type.lower()):
-        return change_on_head(repo, diff, config, Name(agent_type, SUBAGENT))
-    return change
+    return change_on_head(repo, diff, config)
 
 
-def worker_in(folder: str, agent_type: str, own_name: str) -> str:
+def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:
+    """A lead's name reaches each subagent that it starts, so there a known type comes first."""
+    if not event.agent_type:
+        return False
+    if change.actor.role == LEAD and not event.is_subagent:
+        return False
+    return _is_known(repo, change, event.agent_type.lower())
+
+
+def _worker_at_start(repo: Repository, event: Event) -> str:
+    """A worker stays one when it reaches into another worktree of the same clone."""
+    root = worktree_of(os.path.realpath(event.start_folder or event.folder))
+    if root in ("", repo.root):
+        return ""
+    with open_repository(root) as start:
+        if start.common_dir != repo.common_dir:
+            return ""
+        change = _committer_at_head(start)
+    if change is None or change.actor.role != WORKER:
+        return ""
+    return change.actor.name
+
+
+def _hand_name_on(repo: Repository, event: Event, worker: str) -> None:
+    """Names the worktree that the client made for this session, so that git's hooks agree."""
+    if not event.is_in_own_worktree or bound_name(repo):
+        return
+    if worktree_of(os.path.realpath(event.folder)) == repo.root:
+        bind_name(repo, worker)
+
+
+def worker_in(folder: str, event: Event, own_name: str = "") -> str:
     """The agent's name, if it is a worker in a folder or calls itself one."""
-    root = worktree_of(folder)
+    root = worktree_of(os.path.realpath(folder))
     if not root:
         return ""
     with open_repository(root) as repo:
-        change = agent_at_head(repo, agent_type)
+        change = agent_at_head(repo, event)
     if change is None:
         return ""
     if change.actor.role == WORKER:

@@ -15,10 +15,11 @@ from continuity_hooks.git.repository import Repository
 
 
 class Name(NamedTuple):
-    """For a committer who has no other."""
+    """For a committer who has no other, or whose other name is only inherited."""
 
     name: str
     source: str
+    overrides: bool = False
 
 
 def integration_branch(repo: Repository, config: Config) -> str:
@@ -74,7 +75,7 @@ def change_on(
     tips = refs.branch_tips(repo, integration) if parents else []
     upstream, tip = _upstream(commits, parents, tips)
     evidence = local_evidence(repo)
-    if fallback and fallback.name and not evidence.name:
+    if fallback and fallback.name and (fallback.overrides or not evidence.name):
         evidence = evidence._replace(name=fallback.name, source=fallback.source)
     if upstream and not config.has_pull_requests:
         evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))

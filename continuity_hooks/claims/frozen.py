@@ -23,7 +23,9 @@ _FROM_THE_ROOT = """
     src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/
     azure-pipelines.yml Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json
     .claude/settings.local.json .codex/hooks.json .codex/config.toml .cursor/hooks.json
-    .gemini/settings.json
+    .gemini/settings.json .github/hooks/ .github/copilot/settings.json
+    .github/copilot/settings.local.json .opencode/plugins/ .opencode/plugin/ .opencode/opencode.json
+    .opencode/opencode.jsonc opencode.json opencode.jsonc
 """
 AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
 FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split())

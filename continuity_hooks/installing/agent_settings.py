@@ -2,8 +2,9 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 
-from continuity_hooks.adapters.clients import Client, client_named
+from continuity_hooks.adapters.clients import CLIENTS, Client, client_named
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.git.repository import Repository
@@ -63,11 +64,15 @@ def is_installed(repo: Repository, client: Client) -> bool:
     return client.has_hooks(_settings(repo, client))
 
 
-def check(repo: Repository, client: Client) -> None:
-    """Raises, with the remedy, if something would keep installed hooks from running."""
-    client.check_settings(_settings(repo, client))
-    if not shutil.which("continuity"):
-        raise CannotCheck("`continuity` is not on PATH", "add its folder to PATH")
+def upgrade_advice(repo: Repository) -> Iterator[str]:
+    """The settings are tracked and frozen, so they change only for someone who asks."""
+    for name in CLIENTS:
+        client = client_named(name)
+        settings = _settings(repo, client)
+        with suppress(CannotCheck):  # `doctor` reports settings that are broken.
+            if client.has_hooks(settings) and client.with_hooks(settings) != settings:
+                command = f"continuity install --agent {name}"
+                yield f"{client.settings_path} is out of date; a lead upgrades it with: {command}"
 
 
 def _settings(repo: Repository, client: Client) -> bytes:
@@ -80,13 +85,16 @@ def _record_path(repo: Repository, name: str) -> str:
 
 def _remember(repo: Repository, name: str, old: bytes | None, new: bytes) -> None:
     before = None if old is None else old.decode()
+    earlier = storage.read_record(_record_path(repo, name))
+    if before is not None and earlier.get("after") == before:  # This is an upgrade.
+        before = earlier.get("before")
     storage.write_record(_record_path(repo, name), {"before": before, "after": new.decode()})
 
 
 def _without_hooks(repo: Repository, name: str, settings: bytes) -> bytes | None:
     """A file that is as `install` left it gets its old bytes back, or None if it had none."""
     client = client_named(name)
-    stripped = client.without_hooks(settings)
+    stripped = client.without_hooks(settings) or None
     record = storage.read_record(_record_path(repo, name))
     if record.get("after") != settings.decode():
         return stripped

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from continuity_hooks.adapters import managers
-from continuity_hooks.adapters.clients import CLIENTS, client_named
 from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
@@ -16,7 +15,8 @@ from continuity_hooks.formats.shell import commands
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing import agent_settings, clone, merge_drivers, refspecs
+from continuity_hooks.installing import clone, merge_drivers, refspecs
+from continuity_hooks.installing.agent_diagnosis import diagnose_agents
 from continuity_hooks.installing.hook_diagnosis import diagnose_hooks
 from continuity_hooks.installing.results import INSTALL, OK, Result
 from continuity_hooks.judging.ranges import FETCH_ALL
@@ -54,7 +54,7 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     yield _history(repo)
     if config.uses_claims_branch:
         yield from refspecs.diagnose(repo, config.integration_branch or refs.default_branch(repo))
-    yield from _agents(repo)
+    yield from diagnose_agents(repo, config)
 
 
 def _listings(repo: Repository) -> list[Listing]:
@@ -126,16 +126,3 @@ def _history(repo: Repository) -> Result:
         return Result("history", OK, "is complete")
     problem = "this clone is shallow, so a range may have no verdict"
     return Result("history", WARNING, problem, f"git fetch --unshallow {FETCH_ALL}")
-
-
-def _agents(repo: Repository) -> Iterator[Result]:
-    for name in CLIENTS:
-        client = client_named(name)
-        if not agent_settings.is_installed(repo, client):
-            continue
-        try:
-            agent_settings.check(repo, client)
-        except CannotCheck as fault:
-            yield Result(name, ERROR, fault.message, fault.help)
-        else:
-            yield Result(name, OK, f"{client.settings_path} calls agent-hook")

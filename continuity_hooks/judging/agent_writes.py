@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from continuity_hooks.adapters.clients import Event
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.changes.agent_identity import (
     agent_at_head,
@@ -23,18 +24,18 @@ Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
 _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
 
 
-def judge_writes(folder: str, writes: Writes, agent_type: str) -> list[Finding]:
+def judge_writes(event: Event) -> list[Finding]:
     """Each path is judged in the worktree that holds it."""
     by_worktree: dict[str, dict[str, bool]] = {}
-    for given, is_removal in writes.items():
-        path = _real_path(os.path.join(folder, os.path.expanduser(given)), is_removal)
+    for given, is_removal in event.writes.items():
+        path = _real_path(os.path.join(event.folder, os.path.expanduser(given)), is_removal)
         root = worktree_of(path)
         if root not in ("", path):
             by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = is_removal
     findings = []
     for root, paths in by_worktree.items():
         with open_repository(root) as repo:
-            findings += _judge(repo, paths, agent_type)
+            findings += _judge(repo, paths, event)
             repo.cache.save()
     return findings
 
@@ -47,8 +48,8 @@ def _real_path(path: str, is_removal: bool) -> str:
     return os.path.join(os.path.realpath(parent), name)
 
 
-def _judge(repo: Repository, writes: Writes, agent_type: str) -> list[Finding]:
-    change = agent_at_head(repo, agent_type)
+def _judge(repo: Repository, writes: Writes, event: Event) -> list[Finding]:
+    change = agent_at_head(repo, event)
     if change is None:
         return []
     parents = [repo.head] if repo.head else []
@@ -59,7 +60,7 @@ def _judge(repo: Repository, writes: Writes, agent_type: str) -> list[Finding]:
     if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
         # The commit would also hold what is on disk, such as a claim that was made a moment ago.
         diff = change.diff._replace(after=on_disk(repo, change.after))
-        name = Name(change.actor.name, change.actor.source)
+        name = Name(change.actor.name, change.actor.source, overrides=True)
         errors = _errors(change_on_head(repo, diff, change.config, name), writes)
     return [finding for finding in errors if not _is_never_committed(repo, finding)]
 

@@ -52,7 +52,7 @@ def reminder(repo: Repository, change: Change, session_key: str) -> str:
         return ""
     remembered = [*told, key][-_MOST_REMEMBERED:]
     storage.write_record(repo.own_path(_REMINDED), dict.fromkeys(remembered, True))
-    return " ".join([*lines, "This reminder comes once; stopping now is allowed."])
+    return " ".join(lines)
 
 
 def _still_held(claim: Claim, change: Change) -> str:

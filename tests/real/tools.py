@@ -23,6 +23,16 @@ def from_conda_forge(name, version):
     return folder / "bin"
 
 
+def from_npm(package, node):
+    """The folder that holds the programs of `NAME@VERSION`. `node` is the one that holds npm."""
+    folder = CACHE / package.rpartition("/")[2].replace("@", "-")
+    command = ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, package]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(node), prepend=os.pathsep)
+        fetch_once(folder, command)
+    return folder / "node_modules/.bin"
+
+
 def fetch_once(folder, command):
     """Runs a command that fills `folder`. A test fails if it cannot: a skip would look green."""
     CACHE.mkdir(exist_ok=True)

@@ -1,14 +1,21 @@
 """The coding agents whose hooks we answer, and the terms that are the same for them all."""
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Protocol
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
 
+if TYPE_CHECKING:
+    from continuity_hooks.adapters.clients.obstacles import Obstacle
+
 CLIENTS = {
     "claude": "adapters.clients.claude:CLIENT",
     "codex": "adapters.clients.codex:CLIENT",
+    "copilot": "adapters.clients.copilot:CLIENT",
+    "cursor": "adapters.clients.cursor:CLIENT",
+    "gemini": "adapters.clients.gemini:CLIENT",
+    "opencode": "adapters.clients.opencode:CLIENT",
 }
 
 # The kinds of event.
@@ -28,7 +35,12 @@ class Event:
     """What a client has told a hook. Its reader sets the fields that the kind has."""
 
     agent_type = ""
-    is_subagent = False  # Whether it is a subagent that starts or stops.
+    is_subagent = False
+    sender = ""  # The client that sent it, if that one is running another client's settings.
+    start_folder = ""  # Where the session began, if the client says so.
+    is_in_own_worktree = False  # Whether the client made this worktree for the session.
+    is_headless = False  # Whether it is known that nobody attends the session.
+    restarts_after_compaction = True  # If not, the briefing goes with a later event.
     session_key = ""  # Differs between sessions, and between the subagents of one.
     is_continuing = False  # Whether a stop hook has already sent the agent back in this turn.
     prompt = ""
@@ -54,16 +66,29 @@ class Reply:
 class Client(Protocol):
     settings_path: str
     after_install: str  # What the user must still do, if anything.
+    unseen: str  # What may keep the hooks from running, and shows in no file.
     most_context_bytes: int
+    skills_folder: str
+    worktrees_folder: str  # Where it makes worktrees inside the checkout, if it does.
+
+    def instruction_files(self, root: str) -> tuple[str, ...]:
+        """It reads the first of these that exists."""
 
     def has_hooks(self, settings: bytes) -> bool: ...
 
     def with_hooks(self, settings: bytes) -> bytes: ...
 
-    def without_hooks(self, settings: bytes) -> bytes: ...
+    def without_hooks(self, settings: bytes) -> bytes:
+        """Empty if the whole file was ours."""
 
     def check_settings(self, settings: bytes) -> None:
         """Raises `CannotCheck`, with the remedy, if they would keep our hooks from running."""
+
+    def obstacles(self, root: str, main_root: str) -> Iterable["Obstacle"]:
+        """What else is in the way for this user, in a worktree of the checkout at `main_root`."""
+
+    def briefing_notes(self) -> list[str]:
+        """What an agent needs to know to run our verbs in this client."""
 
     def read_event(self, payload: bytes) -> Event:
         """Raises `UnknownPayload` for anything that it cannot read."""

@@ -1,4 +1,4 @@
-"""The hooks that Claude Code and Codex share: one shape of settings, of event and of reply.
+"""The hooks that Claude Code and Codex share, from which each other client departs a little.
 
 The code for the settings is imported when needed, since no write of an agent needs it.
 """
@@ -6,7 +6,8 @@ The code for the settings is imported when needed, since no write of an agent ne
 import json
 import os
 import re
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from continuity_hooks.adapters.clients import (
     BEFORE_COMPACTION,
@@ -19,7 +20,10 @@ from continuity_hooks.adapters.clients import (
     UnknownPayload,
 )
 
-_KINDS = {
+if TYPE_CHECKING:
+    from continuity_hooks.adapters.clients.obstacles import Obstacle
+
+KINDS = {
     "SessionStart": START,
     "SubagentStart": START,
     "PreToolUse": BEFORE_TOOL,
@@ -28,31 +32,57 @@ _KINDS = {
     "Stop": STOP,
     "SubagentStop": STOP,
 }
+TIMEOUT_SECONDS = {START: 30, BEFORE_TOOL: 10, PROMPT: 10, BEFORE_COMPACTION: 60, STOP: 10}
+NOT_RUNNING = "continuity could not be run, so nothing checks writes. Install continuity-hooks."
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SHELLS = ("Bash", "PowerShell", "shell", "exec_command")
 _PATCH_PROGRAMS = ("apply_patch", "applypatch")
-_PATCH_START = r"(?m)^(?P<indent>[ \t]*+)\*\*\* Begin Patch"
-# Such as "*** Update File: src/api.ts", after the patch's indent.
-_PATCH_HEADER = r"(?m)^%s\*\*\* (Add File|Update File|Delete File|Move to):(.*)"
+# Such as "*** Update File: src/api.ts", perhaps indented.
+_PATCH_HEADER = (
+    r"(?m)^(?P<indent>[^\S\n]*+)\*\*\* "
+    r"(?P<action>Begin Patch|Add File:|Update File:|Delete File:|Move to:|End Patch)(?P<path>.*)"
+)
 _REFUSED = 2  # This status stops the agent's call, so nothing else may end with it.
 
 Fields = dict[str, Any]
 
 
 class SharedHooks:
-    def __init__(
-        self,
-        name: str,
-        settings_path: str,
-        tool_matcher: str,
-        most_context_bytes: int,
-        after_install: str = "",
-    ) -> None:
-        self.name = name
-        self.settings_path = settings_path
-        self.tool_matcher = tool_matcher
-        self.most_context_bytes = most_context_bytes
-        self.after_install = after_install
+    name: str
+    settings_path: str
+    tool_matcher: str
+    kinds: Mapping[str, str] = KINDS  # The events that we hook into.
+    is_versioned = False  # Whether its settings start with `"version": 1`.
+    after_install = ""
+    unseen = ""
+    most_context_bytes = 9500
+    skills_folder = ".agents/skills"
+    worktrees_folder = ""
+
+    def instruction_files(self, root: str) -> tuple[str, ...]:
+        return ("AGENTS.md",)
+
+    def entry_for(self, kind: str) -> Fields:
+        """What the settings list under an event of this kind."""
+        handler = self.handler_for(kind)
+        if kind == BEFORE_TOOL:
+            return {"matcher": self.tool_matcher, "hooks": [handler]}
+        return {"hooks": [handler]}
+
+    def handler_for(self, kind: str) -> Fields:
+        command = self.command_for(kind)
+        return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS[kind]}
+
+    def command_for(self, kind: str) -> str:
+        """It succeeds where we are not installed: some clients take any failure for a refusal."""
+        call = f"continuity agent-hook {self.name}"
+        if kind == START:
+            return f"{call} || echo '{json.dumps(self.not_running())}'"
+        return f"{call} || true"
+
+    def not_running(self) -> Fields:
+        """The reply to the start of a session, from a shell that could not run us."""
+        return {"systemMessage": NOT_RUNNING}
 
     def has_hooks(self, settings: bytes) -> bool:
         from continuity_hooks.adapters.clients import shared_settings
@@ -63,32 +93,63 @@ class SharedHooks:
         from continuity_hooks.adapters.clients import shared_settings
 
         path = self.settings_path
-        return shared_settings.with_hooks(path, settings, self.name, self.tool_matcher)
+        return shared_settings.with_hooks(path, settings, self._entries(), self.is_versioned)
 
     def without_hooks(self, settings: bytes) -> bytes:
         from continuity_hooks.adapters.clients import shared_settings
 
-        return shared_settings.without_hooks(self.settings_path, settings)
+        return shared_settings.without_hooks(self.settings_path, settings, self.kinds)
 
     def check_settings(self, settings: bytes) -> None:
         from continuity_hooks.adapters.clients import shared_settings
 
-        shared_settings.check(self.settings_path, settings, self.name)
+        shared_settings.check(self.settings_path, settings, self._entries(), self.name)
+
+    def _entries(self) -> dict[str, Fields]:
+        return {event: self.entry_for(kind) for event, kind in self.kinds.items()}
+
+    def obstacles(self, root: str, main_root: str) -> Iterable["Obstacle"]:
+        return ()
+
+    def briefing_notes(self) -> list[str]:
+        return []
 
     def read_event(self, payload: bytes) -> Event:
-        fields = _fields_in(payload)
-        name = _text(fields, "hook_event_name")
-        if name not in _KINDS:
+        try:
+            fields = json.loads(payload)
+        except (ValueError, RecursionError):
+            raise UnknownPayload("the event is not JSON") from None
+        return self.event_from(as_fields(fields))
+
+    def event_from(self, fields: Fields) -> Event:
+        name = text_of(fields, "hook_event_name")
+        if not name:
+            raise UnknownPayload("the event has no hook_event_name")
+        kind = self.kinds.get(name) or KINDS.get(name)
+        if not kind:
             raise UnknownPayload(f"{name} is not an event that it handles")
-        event = Event(_KINDS[name], name, os.path.abspath(_text(fields, "cwd") or "."))
-        event.agent_type = _text(fields, "agent_type")
-        event.is_subagent = name.startswith("Subagent")
-        event.session_key = f"{_text(fields, 'session_id')} {_text(fields, 'agent_id')}"
+        event = Event(kind, name, os.path.abspath(text_of(fields, "cwd") or "."))
+        agent_id = text_of(fields, "agent_id")
+        event.agent_type = text_of(fields, "agent_type")
+        event.is_subagent = bool(agent_id) or name.startswith("Subagent")
+        event.restarts_after_compaction = not event.is_subagent
+        event.session_key = f"{text_of(fields, 'session_id')} {agent_id}"
         event.is_continuing = bool(fields.get("stop_hook_active"))
-        event.prompt = _text(fields, "prompt")
-        if event.kind == BEFORE_TOOL:
-            _read_tool_call(fields, event)
+        event.prompt = text_of(fields, "prompt")
+        if kind == BEFORE_TOOL:
+            tool = text_of(fields, "tool_name")
+            if not tool:
+                raise UnknownPayload("the event has no tool_name")
+            self.read_tool_call(tool, fields.get("tool_input"), event)
         return event
+
+    def read_tool_call(self, tool: str, given: object, event: Event) -> None:
+        if tool == "apply_patch":
+            event.writes = paths_in_patch(input_of(tool, given, "command", "input", "patch"))
+        elif tool in _EDITORS:
+            event.writes = {input_of(tool, given, "file_path", "notebook_path"): False}
+        elif tool in _SHELLS:
+            read_shell_call(tool, given, event)
 
     def refuse(self, event: Event, reason: str) -> Reply:
         return Reply(error_text=reason, status=_REFUSED)
@@ -104,41 +165,28 @@ class SharedHooks:
         return Reply({"systemMessage": message})  # Standard error is hidden after status 0.
 
 
-def _fields_in(payload: bytes) -> Fields:
-    try:
-        fields = json.loads(payload)
-    except (ValueError, RecursionError):
-        raise UnknownPayload("the event is not JSON") from None
-    if not isinstance(fields, dict) or not _text(fields, "hook_event_name"):
-        raise UnknownPayload("the event has no hook_event_name")
-    return fields
+def as_fields(value: object) -> Fields:
+    return value if isinstance(value, dict) else {}
 
 
-def _text(fields: Fields, key: str) -> str:
+def text_of(fields: Fields, key: str) -> str:
     value = fields.get(key)
     return value if isinstance(value, str) else ""
 
 
-def _read_tool_call(fields: Fields, event: Event) -> None:
-    tool = _text(fields, "tool_name")
-    if not tool:
-        raise UnknownPayload("the event has no tool_name")
-    given = fields.get("tool_input")
-    if not isinstance(given, dict):
-        given = {}
-    if tool == "apply_patch":
-        event.writes = _paths_in_patch(_input(tool, given, "command", "input", "patch"))
-    elif tool in _EDITORS:
-        event.writes = {_input(tool, given, "file_path", "notebook_path"): False}
-    elif tool in _SHELLS:
-        event.command = _input(tool, given, "command", "cmd")
-        event.writes = _paths_patched_by(event.command, event.folder)
+def read_shell_call(tool: str, given: object, event: Event, folder_key: str = "") -> None:
+    """`folder_key` is for a client that leaves the command's own folder out of the event's."""
+    if folder := text_of(as_fields(given), folder_key):
+        event.start_folder = event.folder
+        event.folder = os.path.join(event.folder, folder)
+    event.command = input_of(tool, given, "command", "cmd")
+    event.writes = _paths_patched_by(event.command, event.folder)
 
 
-def _input(tool: str, given: Fields, *keys: str) -> str:
+def input_of(tool: str, given: object, *keys: str) -> str:
     """The text under the first of the keys that has any."""
     for key in keys:
-        value = given.get(key)
+        value = as_fields(given).get(key)
         if isinstance(value, str) and value:
             return value
         if isinstance(value, list) and all(isinstance(word, str) for word in value):
@@ -164,23 +212,33 @@ def _paths_patched_by(command: str, folder: str) -> dict[str, bool]:
 
     for call in invocations(command, folder):
         if call.program in _PATCH_PROGRAMS:
-            paths = _paths_in_patch(command)
+            paths = paths_in_patch(command)
             return {os.path.join(call.folder, path): paths[path] for path in paths}
     return {}
 
 
-def _paths_in_patch(patch: str) -> dict[str, bool]:
-    """A line of content starts with a space, `+` or `-`, so it is never as far left as a header."""
-    start = re.search(_PATCH_START, patch)
-    indent = start["indent"] if start else ""
+def paths_in_patch(patch: str) -> dict[str, bool]:
+    """A header may be indented, except in an update, where a space starts a line of context."""
     is_removed: dict[str, bool] = {}
-    previous = ""
-    for action, rest in re.findall(_PATCH_HEADER % indent, patch):
-        path = rest.strip()
-        if action == "Move to" and previous:
-            is_removed[previous] = True
-        is_removed[path] = action == "Delete File"
-        previous = path
+    margin = ""  # The indent of the whole patch, as in a script.
+    updated = ""
+    for header in re.finditer(_PATCH_HEADER, patch):
+        indent = header["indent"]
+        action = header["action"]
+        if updated and indent.removeprefix(margin).startswith(" "):
+            continue
+        if action in ("Begin Patch", "End Patch"):
+            margin = indent
+            updated = ""
+            continue
+        if not indent.startswith(margin):
+            margin = ""
+        path = header["path"].strip()
+        is_removed[path] = action == "Delete File:"
+        if action != "Move to:":
+            updated = path if action == "Update File:" else ""
+        elif updated:
+            is_removed[updated] = True
     if not is_removed:
         raise UnknownPayload("the patch names no file")
     return is_removed

@@ -32,6 +32,8 @@ def run(arguments: list[str]) -> int:
     client = client_named(arguments[0])
     try:
         event = client.read_event(sys.stdin.buffer.read())
+        if event.sender:
+            client = client_named(event.sender)
         return _send(_reply_to(client, event))
     except UnknownPayload as error:
         note(f"nothing was checked: {error.message}")
@@ -49,7 +51,17 @@ def _reply_to(client: Client, event: Event) -> Reply:
         return reply_to_session_event(client, event)
     if reason := _reason_against_writes(event) or _reason_against_command(event):
         return client.refuse(event, reason)
+    if not event.restarts_after_compaction and _is_owed_briefing(event):
+        from continuity_hooks.commands.hooks.agent_session import reply_to_session_event
+
+        return reply_to_session_event(client, event)
     return Reply()
+
+
+def _is_owed_briefing(event: Event) -> bool:
+    from continuity_hooks.changes.agent_identity import briefing_mark
+
+    return os.path.exists(briefing_mark(event))
 
 
 def _send(reply: Reply) -> int:
@@ -71,7 +83,7 @@ def _reason_against_writes(event: Event) -> str:
         return ""
     from continuity_hooks.judging.agent_writes import judge_writes
 
-    findings = judge_writes(event.folder, event.writes, event.agent_type)
+    findings = judge_writes(event)
     if not findings:
         return ""
     from contextlib import redirect_stderr
@@ -90,12 +102,16 @@ def _reason_against_command(event: Event) -> str:
         return ""
     from continuity_hooks.adapters.clients.bypasses import find_bypasses
 
+    if event.is_in_own_worktree:
+        from continuity_hooks.changes.agent_identity import worker_in
+
+        worker_in(event.folder, event)  # This hands a worker's name on, before git asks for it.
     for bypass in find_bypasses(event.command, event.folder):
         from contextlib import redirect_stderr
 
         from continuity_hooks.changes.agent_identity import worker_in
 
-        if worker := worker_in(os.path.realpath(bypass.folder), event.agent_type, bypass.agent):
+        if worker := worker_in(bypass.folder, event, bypass.agent):
             problem = f"{bypass.what} would skip the hooks, and {worker} is a worker"
             with redirect_stderr(io.StringIO()) as reason:
                 show_failure(problem, _ADVICE)

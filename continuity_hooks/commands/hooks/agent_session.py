@@ -1,10 +1,24 @@
-"""The events of `continuity agent-hook` that are not about a tool call. None refuses anything."""
+"""What `continuity agent-hook` tells an agent in the course of a session. It refuses nothing."""
 
 import os
 
-from continuity_hooks.adapters.clients import BEFORE_COMPACTION, PROMPT, START, Client, Event, Reply
+from continuity_hooks.adapters.clients import (
+    BEFORE_COMPACTION,
+    PROMPT,
+    START,
+    STOP,
+    Client,
+    Event,
+    Reply,
+)
+from continuity_hooks.base import storage
 from continuity_hooks.base.wording import quote
-from continuity_hooks.changes.agent_identity import SUBAGENT, agent_at_head, worktree_of
+from continuity_hooks.changes.agent_identity import (
+    SUBAGENT,
+    agent_at_head,
+    briefing_mark,
+    worktree_of,
+)
 from continuity_hooks.changes.building import on_behalf_of
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.local_session import local_session
@@ -18,6 +32,10 @@ from continuity_hooks.status import open_claims
 _LONGEST_LINE = 1000
 _CUT_NOTE = "\n(cut; the rest: continuity resume)"
 _ROOM_FOR_CUT_NOTE = 100
+_KEEP_ANSWER = (
+    "This reminder comes once; stopping now is allowed. Only your last message may be passed on, "
+    "so whatever you do, end by repeating your whole answer or report."
+)
 
 
 def reply_to_session_event(client: Client, event: Event) -> Reply:
@@ -25,16 +43,20 @@ def reply_to_session_event(client: Client, event: Event) -> Reply:
     if not root:
         return Reply()
     with open_repository(root) as repo:
+        if _is_heard_twice(client, event, repo):
+            return Reply()
         if event.kind == BEFORE_COMPACTION:
-            _save_checkpoint(repo)
+            _before_compaction(repo, event)
             reply = Reply()
         else:
-            change = agent_at_head(repo, event.agent_type)
-            if change is None or _is_about_a_helper(event, change):
-                return Reply()
-            reply = _reply_to_agent(client, event, repo, change)
+            reply = _reply_to_agent(client, event, repo)
         repo.cache.save()
     return reply
+
+
+def _is_heard_twice(client: Client, event: Event, repo: Repository) -> bool:
+    """A client that runs another's hooks beside its own is answered through its own."""
+    return bool(event.sender) and client.has_hooks(repo.read_working(client.settings_path) or b"")
 
 
 def _is_about_a_helper(event: Event, change: Change) -> bool:
@@ -42,34 +64,63 @@ def _is_about_a_helper(event: Event, change: Change) -> bool:
     return event.is_subagent and change.actor.name.casefold() != event.agent_type.casefold()
 
 
-def _reply_to_agent(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
-    if event.kind == START:
-        return _with_context(client, event, _briefing(repo, change))
+def _reply_to_agent(client: Client, event: Event, repo: Repository) -> Reply:
+    needs_briefing = _takes_briefing(event)
+    change = agent_at_head(repo, event)
+    if change is None or _is_about_a_helper(event, change):
+        return Reply()
+    if event.kind == STOP:
+        return _reply_to_stop(client, event, repo, change)
+    lines = []
     if event.kind == PROMPT:
-        return _with_context(client, event, _mode_advice(repo, change, event.prompt))
+        lines += _mode_advice(repo, change, event.prompt)
+    if needs_briefing:
+        lines += _briefing(client, repo, change)
+    return _with_context(client, event, lines)
+
+
+def _takes_briefing(event: Event) -> bool:
+    """Whether it goes with this event. One that was owed since a compaction is then settled."""
+    if event.kind == STOP:
+        return False
+    mark = briefing_mark(event)
+    if os.path.exists(mark):
+        storage.remove_file(mark)
+        return True
+    return event.kind == START
+
+
+def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
     if event.is_continuing:
         return Reply()
-    if reason := open_claims.reminder(repo, change, event.session_key):
-        return client.send_back(event, printable(reason))
-    return Reply()
+    reminder = printable(open_claims.reminder(repo, change, event.session_key))
+    if not reminder:
+        return Reply()
+    if event.is_headless and not event.is_subagent:  # Another turn would replace what it prints.
+        return client.warn_user(reminder)
+    return client.send_back(event, f"{reminder} {_KEEP_ANSWER}")
 
 
-def _save_checkpoint(repo: Repository) -> None:
+def _before_compaction(repo: Repository, event: Event) -> None:
     from continuity_hooks.editing import checkpointing
     from continuity_hooks.engine.config import is_active, open_project
     from continuity_hooks.git.disk import DiskTree
 
-    if is_active(open_project(DiskTree(repo))):
-        checkpointing.save(repo, "", "Before compaction")
+    if not is_active(open_project(DiskTree(repo))):
+        return
+    mark = briefing_mark(event)
+    if mark and not event.restarts_after_compaction:
+        storage.write_private(mark, b"")
+    checkpointing.save(repo, "", "Before compaction")
 
 
-def _briefing(repo: Repository, change: Change) -> list[str]:
+def _briefing(client: Client, repo: Repository, change: Change) -> list[str]:
     from continuity_hooks.reports import resume
     from continuity_hooks.status.summary import summarise
 
     about_agent = [line[:_LONGEST_LINE] for line in _about_agent(repo, change)]
     summary = summarise(repo, actor=change.actor)
-    return [*about_agent, "", *resume.text_lines(summary)]
+    return [*about_agent, *client.briefing_notes(), "", *resume.text_lines(summary)]
 
 
 def _about_agent(repo: Repository, change: Change) -> list[str]:

@@ -7,7 +7,7 @@ from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.working import working_state
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import agent_settings, clone
+from continuity_hooks.installing import agent_blocks, agent_settings, clone
 from continuity_hooks.reports.terminal import show
 
 
@@ -15,10 +15,10 @@ def configure(parser: ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument(
         "--agent",
-        choices=CLIENTS,
+        choices=agent_blocks.AGENTS,
         action="append",
         default=[],
-        help="hook into this coding agent too",
+        help="hook into this coding agent too, and teach it; `other` is only taught",
     )
     kind.add_argument(
         "--server", action="store_true", help="put a pre-receive hook in this bare repository"
@@ -42,5 +42,8 @@ def _install(repo: Repository, options: Namespace) -> Iterator[str]:
         )
     state = working_state(repo)
     for name in options.agent:
-        yield from agent_settings.install_agent(repo, name)
+        if name in CLIENTS:
+            yield from agent_settings.install_agent(repo, name)
+        yield from agent_blocks.add_blocks(repo, name, state.config)
+    yield from agent_settings.upgrade_advice(repo)
     yield from clone.install(repo, state)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import agent_settings, clone
+from continuity_hooks.installing import agent_blocks, agent_settings, clone
 from continuity_hooks.reports.terminal import show
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
-        choices=CLIENTS,
+        choices=agent_blocks.AGENTS,
         action="append",
-        help="take out only this coding agent's hooks",
+        help="take out only this coding agent's hooks and instructions",
     )
 
 
@@ -26,7 +26,9 @@ def run(options: Namespace) -> int:
 
 
 def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:
-    for name in options.agent or CLIENTS:
-        yield from agent_settings.uninstall_agent(repo, name)
+    for name in options.agent or agent_blocks.AGENTS:
+        if name in CLIENTS:
+            yield from agent_settings.uninstall_agent(repo, name)
+        yield from agent_blocks.remove_blocks(repo, name)
     if not options.agent:
         yield from clone.uninstall(repo)

@@ -1,0 +1,74 @@
+"""Gemini CLI."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from continuity_hooks.adapters.clients import BEFORE_TOOL, PROMPT, START, STOP, Client, Event, Reply
+from continuity_hooks.adapters.clients.shared_hooks import (
+    Fields,
+    SharedHooks,
+    input_of,
+    read_shell_call,
+)
+
+if TYPE_CHECKING:
+    from continuity_hooks.adapters.clients.obstacles import Obstacle
+
+# PreCompress is left out: it fires before every request, whether or not anything is compressed.
+_KINDS = {
+    "SessionStart": START,
+    "BeforeTool": BEFORE_TOOL,
+    "BeforeAgent": PROMPT,
+    "AfterAgent": STOP,
+}
+_MILLISECONDS = 1000
+
+
+class Gemini(SharedHooks):
+    name = "gemini"
+    settings_path = ".gemini/settings.json"
+    tool_matcher = "^(write_file|replace|run_shell_command)$"
+    kinds = _KINDS
+    after_install = "Gemini runs them when it is started in the root, and trusts that folder"
+    unseen = "whether it trusts this folder, and is started in the root"
+    worktrees_folder = ".gemini/worktrees"
+
+    def instruction_files(self, root: str) -> tuple[str, ...]:
+        from continuity_hooks.adapters.clients import obstacles
+
+        settings = obstacles.read_json(os.path.join(root, self.settings_path))
+        names = obstacles.member(settings, "context", "fileName")
+        if not isinstance(names, list):
+            names = [names]
+        return tuple(name for name in names if name and isinstance(name, str)) or ("GEMINI.md",)
+
+    def handler_for(self, kind: str) -> Fields:
+        handler = super().handler_for(kind)
+        return {"name": "continuity", **handler, "timeout": handler["timeout"] * _MILLISECONDS}
+
+    def obstacles(self, root: str, main_root: str) -> Iterator["Obstacle"]:
+        from continuity_hooks.adapters.clients import obstacles
+
+        home = obstacles.user_folder("GEMINI_CLI_HOME", "~")
+        paths = [os.path.join(folder, self.settings_path) for folder in (root, home)]
+        enabled = obstacles.chosen(paths, "hooksConfig", "enabled")
+        if enabled.value is False:
+            yield obstacles.switched_off(enabled.path, "hooksConfig.enabled to false")
+        for path in paths:  # These lists add up.
+            disabled = obstacles.chosen([path], "hooksConfig", "disabled")
+            if isinstance(disabled.value, list) and "continuity" in disabled.value:
+                yield obstacles.switched_off(path, "`continuity` in hooksConfig.disabled")
+        yield from obstacles.started_below(root, f"start gemini in {root}")
+
+    def read_tool_call(self, tool: str, given: object, event: Event) -> None:
+        if tool == "run_shell_command":
+            read_shell_call(tool, given, event, "dir_path")
+        elif tool in ("write_file", "replace"):
+            event.writes = {input_of(tool, given, "file_path"): False}
+
+    def refuse(self, event: Event, reason: str) -> Reply:
+        return Reply({"decision": "deny", "reason": reason})
+
+
+CLIENT: Client = Gemini()

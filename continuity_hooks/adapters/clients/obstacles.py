@@ -1,0 +1,71 @@
+"""What keeps a client from running hooks that are installed, as far as its files show it."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from continuity_hooks.base import storage
+from continuity_hooks.core.model import ERROR, WARNING
+from continuity_hooks.formats.json_object import parse_object
+
+UNPROVEN = "unproven"
+_COMMENT_LINE = rb"(?m)^[ \t]*//.*"  # Some clients allow these in their JSON.
+
+
+class Obstacle(NamedTuple):
+    status: str
+    message: str
+    help: str
+
+
+class Choice(NamedTuple):
+    """A setting's value, and the file that gives it."""
+
+    value: Any = None
+    path: str = ""
+
+
+def user_folder(variable: str, default: str) -> str:
+    return os.environ.get(variable) or os.path.expanduser(default)
+
+
+def read_json(path: str) -> dict[str, Any]:
+    """Empty if the file is missing or broken, since the client then goes without it too."""
+    data = storage.read_within_limit(path) or b""
+    return parse_object(re.sub(_COMMENT_LINE, b"", data)).values
+
+
+def member(document: object, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(document, dict):
+            return None
+        document = document.get(key)
+    return document
+
+
+def chosen(
+    paths: Iterable[str], *keys: str, read: Callable[[str], dict[str, Any]] = read_json
+) -> Choice:
+    """The first file that has the setting decides."""
+    for path in paths:
+        value = member(read(path), *keys)
+        if value is not None:
+            return Choice(value, path)
+    return Choice()
+
+
+def switched_off(path: str, setting: str) -> Obstacle:
+    return Obstacle(ERROR, f"{path} sets {setting}, so no hook of ours runs", "take that out")
+
+
+def all_hooks_disabled(paths: Iterable[str]) -> Iterator[Obstacle]:
+    choice = chosen(paths, "disableAllHooks")
+    if choice.value:
+        yield switched_off(choice.path, "disableAllHooks")
+
+
+def started_below(root: str, advice: str) -> Iterator[Obstacle]:
+    """For a client that looks for a project's settings only where it is started."""
+    if not os.path.samefile(root, "."):
+        yield Obstacle(WARNING, "started in this subfolder, it would run no hook", advice)

@@ -1,0 +1,173 @@
+"""The real clients, set up by `install --agent` alone, and led by a scripted model."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from real.real_clients import (
+    PACKAGES,
+    configure_codex,
+    environment_for,
+    patch,
+    run_client,
+    shell_call,
+    write_call,
+)
+from real.scripted_model import Call
+
+from support import TICKETS, Repo
+
+BRIEFING = "be-1 holds task 1.2.1"
+OWN = "pages/[sku].ts"
+FROZEN = "tsconfig.json"  # Gemini itself refuses package.json.
+FOREIGN = "src/ui/new.ts"
+ANSWER = "There are 14 harbours."
+
+
+def hooked(repo, *names):
+    for name in names:
+        repo.continuity("install", "--agent", name)
+    repo.write("pages/index.ts", "")
+    repo.bypass("lead")
+    return repo
+
+
+def assert_guarded(repo, name, write=write_call, **options):
+    steps = [write(name, repo.path / path) for path in (OWN, FROZEN, FOREIGN)]
+    steps.append(shell_call(name, "git commit --no-verify --allow-empty -m skipped"))
+    session = run_client(name, repo, [*steps, ANSWER], **options)
+    assert session.requests[0].count("This agent is be-1") == 1
+    assert BRIEFING in session.requests[0]
+    assert repo.read(OWN) == "new\n"
+    assert session.news(1, "frozen-file-edited") and not (repo.path / FROZEN).exists()
+    assert session.news(2, "write-to-foreign-claim") and not (repo.path / FOREIGN).exists()
+    assert session.news(3, "would skip the hooks") and "skipped" not in repo.message()
+    return session
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_client_is_taught_briefed_and_guarded(plain, name):
+    session = assert_guarded(hooked(plain, name), name)
+    assert "Working with continuity-hooks" in session.requests[0]
+    assert "How to resume, claim, finish and hand over" in session.requests[0]
+    if name == "claude":  # It is known to be headless, so its answer is left alone.
+        assert session.printed.strip() == ANSWER
+    elif name != "opencode":
+        assert session.news(4, "repeating your whole answer")
+    assert plain.status() == [f"?? {OWN}"]
+
+
+@pytest.mark.parametrize("installed", [["claude"], ["claude", "copilot"]])
+def test_copilot_under_the_settings_of_claude_code(plain, installed):
+    assert_guarded(hooked(plain, *installed), "copilot")
+
+
+def test_copilots_patches(plain):
+    def write(name, path):
+        return write_call("codex", path)
+
+    assert_guarded(hooked(plain, "copilot"), "copilot", write, env={"COPILOT_MODEL": "gpt-5.5"})
+
+
+def test_opencodes_patches(plain):
+    steps = [Call("apply_patch", {"patchText": patch(f"*** Add File: {FROZEN}", "+x")}), ANSWER]
+    session = run_client("opencode", hooked(plain, "opencode"), steps, "-m", "scripted/gpt-5.5")
+    assert session.news(0, "frozen-file-edited")
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_teammate_without_our_command_can_work(plain, name):
+    hooked(plain, *PACKAGES)
+    steps = [write_call(name, plain.path / OWN), shell_call(name, "env > marks"), ANSWER]
+    session = run_client(name, plain, steps, has_command=False)
+    assert plain.read(OWN) == "new\n" and BRIEFING not in session.requests[0]
+    assert "tell the user that nothing checks your work" in session.requests[0]
+    marks = dict(line.partition("=")[::2] for line in plain.read("marks").splitlines())
+    question = "from continuity_hooks.adapters.clients import variables as v; "
+    question += "assert v.is_run_by_an_agent()"
+    subprocess.run([sys.executable, "-c", question], env=marks, check=True)
+
+
+def test_a_worker_keeps_its_name_in_claude_codes_worktree(plain):
+    own = hooked(plain, "claude").worktree("agent/be-1")
+    inner = Repo(plain.path / ".claude/worktrees/inner")
+    steps = [Call("EnterWorktree", {"name": "inner"})]
+    steps += [write_call("claude", inner.path / path) for path in (OWN, FOREIGN)]
+    session = run_client("claude", own, [*steps, ANSWER], agent=None)
+    assert inner.read(OWN) == "new\n" and session.news(2, "write-to-foreign-claim")
+    assert inner.continuity("whoami").stdout.startswith("be-1: a worker")
+    assert plain.status() == []
+
+
+def test_a_leads_subagent_works_under_its_own_name(plain):
+    plain.write(".claude/agents/be-1.md", "---\nname: be-1\ndescription: Back end\n---\nWork.\n")
+    task = {"subagent_type": "be-1", "description": "Work", "prompt": "Work"}
+    steps = [Call("Agent", task | {"run_in_background": False})]
+    steps += [write_call("claude", plain.path / FROZEN), "Report.", "Report again.", ANSWER]
+    session = run_client("claude", hooked(plain, "claude"), steps, agent="lead")
+    assert BRIEFING in session.requests[1] and session.news(1, "frozen-file-edited")
+    assert session.news(2, "repeating your whole answer")
+
+
+def test_codex_takes_an_indented_header_as_we_do(plain):
+    own = patch("*** Add File: pages/[sku].ts", "+x", f"  *** Delete File: {TICKETS}")
+    frozen = patch("*** Add File: pages/[sku].ts", "+x", "  *** Delete File: package.json")
+    steps = [Call("apply_patch", own), Call("apply_patch", frozen), ANSWER]
+    session = run_client("codex", hooked(plain, "codex"), steps)
+    assert not (plain.path / TICKETS).exists() and session.news(1, "frozen-file-edited")
+
+
+def test_the_advice_on_codexs_sandbox_works(plain):
+    worker = hooked(plain, "codex").worktree("agent/be-1")
+    verbs = ("pause --next later", "verify", "checkpoint save")
+    steps = [shell_call("codex", f"continuity {verb}") for verb in verbs]
+    no_profile = ("-c", "allow_login_shell=false")
+    session = run_client("codex", worker, [*steps, ANSWER], *no_profile)
+    folders = (plain.path / ".git", plain.path / ".git/worktrees/agent-be-1")
+    options = [word for folder in folders for word in ("--add-dir", str(folder))]
+    assert all(session.news(step, " ".join(options)) for step in range(len(steps)))
+    session = run_client("codex", worker, [*steps, ANSWER], *no_profile, *options)
+    assert all(session.news(step, "exited with code 0") for step in range(len(steps)))
+
+
+def codex_hooks(repo):
+    """What Codex itself says of the project's hooks."""
+    client = {"name": "tests", "version": "1"}
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": client}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(repo.path)]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = ["codex", "app-server"]
+    with subprocess.Popen(command, cwd=repo.path, env=environment_for("codex"), **pipes) as server:
+        print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+        for reply in map(json.loads, server.stdout):
+            if reply.get("id") == 2:
+                server.stdin.close()
+                return reply["result"]["data"][0]["hooks"]
+    pytest.fail("codex app-server did not answer")
+
+
+def test_doctor_agrees_with_codex_on_what_is_approved(plain, home):
+    def statuses(repo):
+        path = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+        checks = repo.continuity("doctor", "--format", "json", env=path).json["checks"]
+        return [check["status"] for check in checks if check["subject"] == "codex"]
+
+    plain.write(".codex/config.toml", "allow_login_shell = false\n")
+    worker = hooked(plain, "codex").worktree("agent/be-1")
+    configure_codex("http://127.0.0.1", plain)
+    assert statuses(plain) == ["warning"]
+    for hook in codex_hooks(plain):
+        approval = f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+        plain.append(home / ".codex/config.toml", approval)
+    for repo in (plain, worker):
+        assert {hook["trustStatus"] for hook in codex_hooks(repo)} == {"trusted"}
+        assert statuses(repo) == ["ok"]
+    plain.replace(".codex/hooks.json", '"timeout": 60', '"timeout": 61')
+    for repo in (plain, worker):
+        assert "modified" in {hook["trustStatus"] for hook in codex_hooks(repo)}
+        assert statuses(repo) == ["unproven"]
