@@ -4,7 +4,7 @@ import difflib
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from continuity_hooks.base.lazy import load
@@ -13,9 +13,11 @@ from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.core.mending import Mending
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.editing.history_queries import versions_elsewhere
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.engine.judge import judge_state
 from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository, open_repository
@@ -78,6 +80,8 @@ def _plan(repo: Repository, stage: bool, tidy: bool) -> list[_Rewrite]:
         state=state,
         is_tidying=tidy,
         change=cache(lambda: working_change(repo)),
+        versions=partial(versions_elsewhere, repo, state.project),
+        integrated=partial(_integrated, repo, state.integration_branch),
         now=time.time(),
         today=time.strftime("%Y-%m-%d"),
     )
@@ -92,6 +96,11 @@ def _plan(repo: Repository, stage: bool, tidy: bool) -> list[_Rewrite]:
         for rewrite in _rewrites(mending._replace(state=staged_state)):
             rewrites.append(rewrite._replace(staged=tree.entry(rewrite.path)))
     return rewrites
+
+
+def _integrated(repo: Repository, branch: str, path: str) -> bytes:
+    tip = refs.branch_tip(repo, branch)
+    return repo.tree(tip.commit if tip else None).read(path) or b""
 
 
 def _rewrites(mending: Mending) -> Iterator[_Rewrite]:

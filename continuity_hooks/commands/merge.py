@@ -40,7 +40,8 @@ def run(options: Namespace) -> int:
             if fork == tip:
                 show(f"{options.branch} is merged already")
                 return 0
-            _require_nothing_staged(repo)
+            if repo.merge_heads != (tip,):  # Else an earlier run began it, and this one goes on.
+                _require_nothing_staged(repo)
             _require_clean_branch(repo, change, options.branch, fork)
             _merge(repo, change, options.branch)
             repo.forget_head()
@@ -90,9 +91,10 @@ def _merge(repo: Repository, change: Change, branch: str) -> None:
 
 
 def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
-    _, output = repo.git.as_user(
-        *merge_drivers.options(), "merge", "--no-ff", "--no-commit", branch
-    )
+    output = ""
+    if not repo.merge_heads:
+        command = ("merge", "--no-ff", "--no-commit", branch)
+        _, output = repo.git.to_the_end(*merge_drivers.options(), *command)
     with open_repository(repo.root) as merging:
         if not merging.merge_heads:
             raise Refused("git could not start the merge, so nothing changed", output)

@@ -11,6 +11,8 @@ class Mending(NamedTuple):
     state: State
     is_tidying: bool  # False if only derived values are wanted, as after a merge.
     change: Callable[[], Change]  # Tells who is mending. It is costly, so it is made on request.
+    versions: Callable[[str], list[bytes]]  # A file in every worktree and on every branch.
+    integrated: Callable[[str], bytes]  # A file on the integration branch.
     now: float
     today: str
 

@@ -17,3 +17,15 @@ class Sides(NamedTuple):
     marker_size: int
     by_git: Callable[[bytes, bytes, bytes], Merged]  # Git's own merge of base, ours and theirs.
     is_copy: Callable[[bytes], bool]  # Whether git has these bytes as another file of the folder.
+
+
+def as_conflict(ours: bytes, theirs: bytes, marker_size: int) -> bytes:
+    """Both versions whole, between git's markers."""
+    lines = [
+        b"<" * marker_size + b" ours",
+        ours.removesuffix(b"\n"),
+        b"=" * marker_size,
+        theirs.removesuffix(b"\n"),
+        b">" * marker_size + b" theirs",
+    ]
+    return b"\n".join(lines) + b"\n"

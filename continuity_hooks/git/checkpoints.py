@@ -158,7 +158,9 @@ def drop_checkpoint(repo: Repository, checkpoint: Checkpoint) -> None:
 def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> None:
     """The branch starts where the checkpoint's did, and the saved work is uncommitted again."""
     start = checkpoint.parent or checkpoint.commit
-    _, output = repo.git.as_user("worktree", "add", "-q", "--no-track", "-b", branch, folder, start)
+    _, output = repo.git.to_the_end(
+        "worktree", "add", "-q", "--no-track", "-b", branch, folder, start
+    )
     if not os.path.exists(os.path.join(folder, ".git")):
         raise Refused(f"git could not make a worktree in {folder}", output)
     there = Git(folder)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.posix import Child
+from continuity_hooks.base.storage import write_private
 
 # Paths are names, never patterns; a read takes no lock; and history is what will be pushed.
 GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "--no-replace-objects")
+_MOST_CONFLICTS = 127  # `merge-file` exits with their number. Any other status is a failure.
 _PATHSPEC_MODES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 _LOCATIONS = (
     "GIT_DIR",
@@ -133,11 +135,19 @@ class Git:
         return os.fsdecode(output).split("\0")[:-1]
 
 
-def merge_file(base: str, ours: str, theirs: str, marker_size: str) -> bool:
-    """Git's own merge of three files, into ours. True if it is clean."""
+def merge_file(base: bytes, ours: bytes, theirs: bytes, marker_size: str) -> tuple[bytes, bool]:
+    """Git's own merge of three versions, and whether it is clean."""
+    import tempfile
+
     options = (f"--marker-size={marker_size}", "-L", "ours", "-L", "base", "-L", "theirs")
-    git = Git(os.getcwd())
-    return git.attempt("merge-file", *options, ours, base, theirs).succeeded
+    with tempfile.TemporaryDirectory() as folder:
+        versions = {f"{folder}/ours": ours, f"{folder}/base": base, f"{folder}/theirs": theirs}
+        for path, data in versions.items():
+            write_private(path, data)
+        attempt = Git(os.getcwd()).attempt("merge-file", "--stdout", *options, *versions)
+    if not 0 <= attempt.status <= _MOST_CONFLICTS:
+        raise CannotCheck(f"git merge-file failed: {attempt.complaint() or attempt.status}")
+    return attempt.output, attempt.succeeded
 
 
 def _verb(arguments: Sequence[str]) -> str:

@@ -75,11 +75,14 @@ def _command(driver: MergeDriver) -> str:
     call = f"merge-{driver.word} %O %A %B %L"
     if driver.takes_path:
         call += " %P"
-    # If the checker is gone, git must still merge, or the other side's text would be lost.
+    by_git = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+    # If the checker is gone, or dies before it has written anything, git must still merge, or the
+    # other side's text would be lost.
     return (
         f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
-        f"then {python} -EP -m continuity_hooks {call}; "
-        "else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; fi"
+        f"then ours=$(cksum <%A); {python} -EP -m continuity_hooks {call}; "
+        f'test $? = 0 && exit; test "$(cksum <%A)" = "$ours" && {by_git}; exit 1; '
+        f"else {by_git}; fi"
     )
 
 

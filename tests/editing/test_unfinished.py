@@ -88,3 +88,11 @@ def test_a_younger_lock_is_not_taken_for_the_killed_commits(plain, monkeypatch):
     os.utime(lock, (later, later))
     assert "index.lock" in plain.continuity(*ADD.split(), agent="lead", status=1).output
     assert lock.exists()
+
+
+def test_a_merge_is_committed(plain):
+    side = plain.worktree("side")
+    side.continuity(*ADD.split(), agent="lead")
+    stop(plain, "merge side", "pre-commit", f"kill -KILL -{VERB}")
+    again(plain, "merge side")
+    assert plain.id("HEAD^2") == side.id() and plain.message().count("Continuity-Agent") == 1

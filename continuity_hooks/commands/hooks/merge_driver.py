@@ -8,7 +8,7 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
 from continuity_hooks.core.declaration import MergeDriver
-from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.core.merging import Merged, Sides, as_conflict
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.process import merge_file
 
@@ -29,11 +29,7 @@ class _Call(NamedTuple):
     path: str = ""
 
     def by_git(self, base: bytes, ours: bytes, theirs: bytes) -> Merged:
-        _write(self.base_file, base)
-        _write(self.our_file, ours)
-        _write(self.their_file, theirs)
-        is_clean = merge_file(self.base_file, self.our_file, self.their_file, self.marker_size)
-        return Merged(_read(self.our_file), is_clean)
+        return Merged(*merge_file(base, ours, theirs, self.marker_size))
 
     def is_copy(self, data: bytes) -> bool:
         from continuity_hooks.git.activity import paths_with_blob
@@ -58,6 +54,8 @@ def run(command: str, arguments: list[str]) -> int:
         by_git=call.by_git,
         is_copy=call.is_copy,
     )
+    # If we die, git takes this file as it is. With our side alone it would look like a result.
+    _write(call.our_file, as_conflict(sides.ours, sides.theirs, sides.marker_size))
     merged: Merged = load(driver.merge)(sides)
     _write(call.our_file, merged.data)
     return 0 if merged.is_clean else 1

@@ -1,4 +1,4 @@
-"""What `fix` mends in the progress tree: derived values, and leftover `files:` blocks."""
+"""What `fix` mends in the progress tree: derived values, leftover `files:` blocks, shared ids."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from continuity_hooks.core.mending import Mend, Mending
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.protocols.progress.flag_rules import leftover_files_block
 from continuity_hooks.protocols.progress.operations import remove_leftover_blocks
+from continuity_hooks.protocols.progress.renumbering import renumbered
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.spec_rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
@@ -27,6 +28,8 @@ def mends(mending: Mending) -> Iterator[Mend]:
             edits += remove_leftover_blocks(project, path, lines)
             report += [f"{path}:{line}: removed a leftover `files:` block" for line in lines]
         yield Mend(path, apply_edits(project.tree.read(path) or b"", edits), report)
+    if mending.is_tidying and mending.is_on("duplicate-record-id"):
+        yield from renumbered(mending)
 
 
 def _require_readable(state: State) -> None:

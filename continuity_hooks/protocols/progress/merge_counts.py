@@ -1,5 +1,7 @@
 """Counts and statuses in a merge. A driver sees one file, so it does what that file allows."""
 
+import re
+
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.protocols.progress.merge_units import without_derived
 from continuity_hooks.protocols.progress.model import Index, Spot, parse_checklist, parse_index
@@ -11,6 +13,8 @@ from continuity_hooks.protocols.progress.values import (
     tally,
 )
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
 
 def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
     """A field or a row that both sides changed: their gains add up. None if other words clash."""
@@ -18,14 +22,21 @@ def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
     their_words = without_derived(theirs)
     if len({base_words, without_derived(ours), their_words}) == 3:
         return None
-    if "last updated" in base_words.lower():
-        return max(ours, theirs)
     line = ours if their_words == base_words else theirs
+    if "last updated" in base_words.lower():
+        return _with_later_date(line, ours, theirs)
     truth = _with_both_gains(_count_in(base), _count_in(ours), _count_in(theirs))
     if truth is None:
         return line
     separator = _separator(line)
     return separator.join(_corrected(value, truth) for value in line.split(separator))
+
+
+def _with_later_date(line: str, ours: str, theirs: str) -> str:
+    """`line` is the side whose other words count."""
+    dates = [_DATE.search(side) for side in (ours, theirs)]
+    latest = max((date[0] for date in dates if date), default="")
+    return _DATE.sub(latest, line, count=1)
 
 
 def _with_both_gains(base: Tally | None, ours: Tally | None, theirs: Tally | None) -> Tally | None:

@@ -3,7 +3,9 @@
 import posixpath
 
 from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.protocols.progress.journal import FILE_OF
 from continuity_hooks.protocols.progress.merge_counts import recounted
+from continuity_hooks.protocols.progress.merge_records import keeping_sections
 from continuity_hooks.protocols.progress.merging import merge_items
 from continuity_hooks.protocols.progress.reading import open_document
 
@@ -24,6 +26,8 @@ def merge(sides: Sides) -> Merged:
         data, is_clean = merge_items(base, ours, theirs, not is_checklist, sides.marker_size)
     if is_clean and is_checklist and folder_name != "slices":
         data = recounted(data, base)
+    if name.lower() in FILE_OF.values():
+        return keeping_sections(sides, Merged(data, is_clean))
     return Merged(data, is_clean)
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from continuity_hooks.base.lazy import load
@@ -19,6 +20,13 @@ _LEADING_NUMBER = r"\d+[a-z]?\b"  # Of "03a-profiles".
 # "- ✅ Shard 03: profiles", "- 03-profiles"
 _CITED_NUMBER = r"(?i)\bshard\s+(?P<after_word>\d+[a-z]?)\b|^\W*(?P<leading>\d+[a-z]?)\b[-: ]"
 _AROUND_NAME = r"^\W*(shard\W*)?|\W*$"  # All but the name in "- ✅ shard: profiles."
+_WORD = r"[^\W_]+"
+_BULLET = r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?"
+_TICK = r"(?:[✅✔✓]\ufe0f?|\[[xX]\])\s*"
+_TICKED = _BULLET + _TICK  # "- ✅ ", "1. [x] "
+_BULLET_AND_TICK = rf"(?P<bullet>{_BULLET})(?:{_TICK})?"
+_PLACEHOLDER = r"(?i)\W*none yet\W*"
+_NOT_COMPLETE = "Not complete: "
 
 
 @storable
@@ -106,24 +114,52 @@ def _is_spec_of(shard: Shard, path: str) -> bool:
 
 
 def mended_completion_list(tracker: Tracker) -> str | None:
-    """The list with exactly the complete shards; None if it is so already. Other lines stay."""
+    """The list with exactly the complete shards; None if it is so already. Notes stay."""
     if tracker.completion_list is None:
         return None
-    lines = tracker.completion_list.text.splitlines(keepends=True)
+    lines = tracker.completion_list.text.splitlines()
     kept = []
-    listed = []
-    for line in lines:
+    listed = set()
+    for line, below in zip_longest(lines, lines[1:], fillvalue=""):
         shard = _shard_on(line, tracker)
-        listed.append(shard)
-        if shard is None or shard.is_complete:
-            kept.append(line)
-    missing = [shard for shard in tracker.shards if shard.is_complete and shard not in listed]
+        if shard and not shard.is_complete and _is_entry(line, shard):
+            kept += _withdrawn(line, shard, has_notes=_indent(below) > _indent(line))
+            continue
+        kept.append(line)
+        if shard and _NOT_COMPLETE not in line and (_is_entry(line, shard) or not _indent(line)):
+            listed.add(shard.line)
+    missing = [shard for shard in tracker.shards if shard.is_complete and shard.line not in listed]
     if kept == lines and not missing:
         return None
     text = tracker.newline.join(_list_entries(kept, missing))
     if not lines:  # A new list starts below the section's last line.
         return tracker.newline + text
     return text
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else 0
+
+
+def _is_entry(line: str, shard: Shard) -> bool:
+    """Whether a line that cites a shard lists it as complete, and is not just a note about it."""
+    if _NOT_COMPLETE in line:
+        return False
+    is_ticked = re.match(_TICKED, line) is not None
+    return is_ticked or not _has_remark(line, shard)
+
+
+def _has_remark(line: str, shard: Shard) -> bool:
+    label = re.findall(_WORD, f"shard {shard.name} ia be fe md x complete done".lower())
+    words = re.findall(_WORD, re.sub(_BULLET, "", line).lower())
+    return any(word not in label and plain_number(word) != shard.key for word in words)
+
+
+def _withdrawn(line: str, shard: Shard, has_notes: bool) -> list[str]:
+    """An entry goes, unless someone's words would go with it or lose their place."""
+    if not has_notes and not _has_remark(line, shard):
+        return []
+    return [re.sub(_BULLET_AND_TICK, rf"\g<bullet>{_NOT_COMPLETE}", line, count=1)]
 
 
 def _shard_on(line: str, tracker: Tracker) -> Shard | None:
@@ -141,6 +177,6 @@ def _shard_on(line: str, tracker: Tracker) -> Shard | None:
 def _list_entries(kept: list[str], missing: list[Shard]) -> list[str]:
     from continuity_hooks.formats.escaping import inline  # Only a wrong list pays for it.
 
-    entries = [line.rstrip("\r\n") for line in kept if "none yet" not in line.lower()]
+    entries = [line for line in kept if not re.fullmatch(_PLACEHOLDER, line)]
     entries += [f"- ✅ {inline(str(shard))}" for shard in missing]
     return entries or ["- (none yet)"]

@@ -25,6 +25,8 @@ LEASE_LINE = (
     rf"(?P<state>{_STATES})\s*+(?:\(.*\))?\s*+$"
 )
 _COUNT = r"\b(\w++)\s*+=\s*(\d{1,9})"  # "building=2"
+# "building=2, review=1". What follows the first such run on its line is a remark.
+COUNTS = r"\b(?:\w|\\_){1,99}+\s*+=\s*+\d++(?:[\s,;|·*`]++(?:\w|\\_)++\s*+=\s*+\d++)*+"
 
 
 def task_count_drift(state: State) -> Iterator[Finding]:
@@ -76,8 +78,12 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
 
 def _counts_in(lines: Sequence[str]) -> dict[str, int]:
     """Those above zero."""
-    text = "".join(line for line in lines if line.lower().startswith("counts"))
-    counts = re.findall(_COUNT, text.lower())
+    counts = []
+    for line in map(str.lower, lines):
+        if not line.startswith("counts") or line.startswith("counts: none"):
+            continue
+        if run := re.search(COUNTS, line):
+            counts += re.findall(_COUNT, run[0])
     return {name: int(number) for name, number in counts if int(number)}
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from continuity_hooks.core.change import StateCheck
 from continuity_hooks.core.mending import Mend, Mending
 from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot.lease_writer import with_leases
 from continuity_hooks.protocols.snapshot.ledger_rules import lease_snapshot_drift, task_count_drift
 from continuity_hooks.protocols.snapshot.ledgers import load_ledger, load_todos
-from continuity_hooks.protocols.snapshot.pausing import with_leases, with_task_counts
+from continuity_hooks.protocols.snapshot.pausing import with_task_counts
 
 _LEASE_RULE = "lease-snapshot-drift"
 _COUNT_RULE = "task-count-drift"

@@ -1,6 +1,7 @@
 """Writes decisions, notes, the phase and handoffs."""
 
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
@@ -21,6 +22,7 @@ from continuity_hooks.protocols.team.memory import (
 from continuity_hooks.protocols.team.registry import FEATURE, load_registry
 
 Files = dict[str, bytes]
+_PHASE_NAME = rf"(?i)(?<![a-z])(?:{'|'.join(PHASES)}|DISCOVERY)(?![a-z])"
 _ARCHITECTURE = "architecture/"
 
 
@@ -111,7 +113,13 @@ def mended_phase_name(project: Project) -> Files:
         return {}
     if phase_named(file.field("phase name")) in (None, number):
         return {}
-    return set_phase(project, {"Phase Name": PHASES[number]}, ())
+    page = Page(file.path, file.data or b"")
+    field = page.document().field("phase name")
+    assert field
+    label, colon, value = page.text(field.line, field.line + 1).partition(":")
+    value = re.sub(_PHASE_NAME, PHASES[number], value, count=1)  # A remark beside it stays.
+    page.splice(field.line, field.line + 1, label + colon + value)
+    return {page.path: page.data}
 
 
 def hand_off(
