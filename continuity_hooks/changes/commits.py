@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from continuity_hooks.base.wording import git_on_path
+from continuity_hooks.claims.live import grants_in
 from continuity_hooks.claims.sources import claim_folders, claims_in
 from continuity_hooks.core.change import Diff, Merge
 from continuity_hooks.core.config import Layout
@@ -111,6 +112,19 @@ class Commits:
         folders = claim_folders(self.layout)
         key = ascii(("former claims", tip, branch, folders, len(self.repo.shallow_commits)))
         return self.repo.cache.get(key, lambda: self._search_claims(tip, branch, folders))
+
+    def fork_before_rebase(self, fork: str | None, head: str, tip: str) -> str | None:
+        """Where a branch forked, had the integration branch not been rebased since.
+
+        Otherwise a claim that it inherited would pass for its own, and could not be revoked.
+        """
+        added = grants_in(self.project(head)) - grants_in(self.project(fork))
+        if fork == tip or not added - grants_in(self.project(tip)):
+            return fork
+        folders = claim_folders(self.layout)
+        key = ascii(("last rebased", fork, tip, self.repo.branch, sorted(added)))
+        rebased = self.repo.cache.get(key, lambda: refs.last_rebased(self.repo, head, tip, folders))
+        return rebased if rebased and self.repo.resolve(rebased) else fork
 
     def _search_claims(self, tip: str, branch: str, folders: list[str]) -> tuple[Claim, ...]:
         for folder in folders:

@@ -118,5 +118,5 @@ def _upstream(
             diverged = Upstream(other_ref, commits.project(other_tip), commits.project(parting))
     if ref == repo.branch:
         return None, ""
-    fork = repo.merge_base(tip, *parents)
+    fork = commits.fork_before_rebase(repo.merge_base(tip, *parents), parents[0], tip)
     return Upstream(ref, commits.project(tip), commits.project(fork), diverged), tip

@@ -49,6 +49,18 @@ def renamed_to(repo: Repository, name: str) -> str:
     return branch_name(ref)
 
 
+def last_rebased(repo: Repository, head: str, tip: str, folders: list[str]) -> str:
+    """The newest commit in these folders that `head` has, and `tip` has only as a rebased copy."""
+    options = ("--left-right", "--topo-order", "--no-show-signature", "--format=%m %H %at %ae %B")
+    rows = repo.git.fields("log", "-z", *options, f"{head}...{tip}", "--", *folders)
+    commits = [row.split(" ", 2) for row in rows]
+    copied = {authorship for side, _, authorship in commits if side == ">"}
+    for side, commit, authorship in commits:
+        if side == "<" and authorship in copied:
+            return commit
+    return ""
+
+
 def first_commit(repo: Repository, tip: str) -> str:
     return repo.git.line("rev-list", "--first-parent", "--max-parents=0", tip, "--")
 

@@ -24,6 +24,9 @@ class Copies:
                 findings = [old for old in findings if not self._agree(commit, copy, old.path)]
         return findings
 
+    def has_copy(self, commit: Commit, fork: str, tip: str) -> bool:
+        return _authorship(commit) in self._between(fork, tip)
+
     def _by_authorship(self, fork: str | None, tip: str) -> dict[Authorship, list[Commit]]:
         found: dict[Authorship, list[Commit]] = {}
         for oid in self._commits.history.walk(tip, [fork] if fork else []):

@@ -30,6 +30,8 @@ from continuity_hooks.judging.signatures import Signatures
 from continuity_hooks.judging.timeline import Moment, Timeline, last_moment_before, moment_of
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 
+_MOST_OVERTAKING_COMMITS = 100
+
 
 class PastCommit(NamedTuple):
     commit: Commit
@@ -196,7 +198,7 @@ class PastWrites:
     def _as_fast_forwarded(self, case: _Case, change: Change) -> Iterator[_View]:
         """While it was a branch, its claim held on the integration branch even once released."""
         commit = case.past.commit
-        start = self._start_of_run(commit)
+        start = self._before_release(self._start_of_run(commit), commit, change.actor.name)
         fork = self._commits.project(start)
         own = [claim for claim in claims_in(fork) if claim.is_held_by(change.actor.name)]
         if any(self._may_be_from_branch_of(claim, commit, change) for claim in own):
@@ -247,6 +249,19 @@ class PastWrites:
             commit = self._commits.objects.commit(commit.parents[0])
         return commit.oid
 
+    def _before_release(self, start: str, commit: Commit, name: str) -> str:
+        """A rebase may have put the commit after a release that was written later than it."""
+        step = self._commits.objects.commit(start)
+        for _ in range(_MOST_OVERTAKING_COMMITS):
+            if any(claim.is_held_by(name) for claim in claims_in(self._commits.project(step.oid))):
+                return step.oid
+            if step.author_time < commit.author_time or not step.parents:
+                break
+            if step.oid in self._commits.repo.shallow_commits:
+                break
+            step = self._commits.objects.commit(step.parents[0])
+        return start
+
     def _is_from_another_branch(self, commit: Commit, change: Change) -> bool:
         """A stacked or fast-forwarded branch holds commits that its owner did not make."""
         signer = name_in_trailer(commit.message)
@@ -267,8 +282,12 @@ class PastWrites:
     def _may_be_from_branch_of(self, claim: Claim, commit: Commit, change: Change) -> bool:
         holders = self._other_branches(commit, change)
         if not claim.branch:
-            return bool(holders)
-        return claim.branch in holders or not refs.branch_tip(self._commits.repo, claim.branch)
+            was_rebased = commit.time > commit.author_time
+            return bool(holders) or was_rebased
+        tip = refs.branch_tip(self._commits.repo, claim.branch)
+        if tip is None or claim.branch in holders:
+            return True
+        return self._copies.has_copy(commit, self._range.tip, tip.commit)
 
     def _other_branches(self, commit: Commit, change: Change) -> set[str]:
         holders = refs.branches(self._commits.repo, "contains", commit.oid)

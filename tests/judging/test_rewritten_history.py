@@ -92,6 +92,43 @@ def test_a_write_after_a_claim_passes_only_if_its_hook_had_not_fetched_the_claim
     assert quiet.findings("--range", "main..topic") == expected
 
 
+def rebase_main(repo):
+    """As `git pull --rebase` does, onto a commit that someone else made on top of the first."""
+    elsewhere = repo.worktree(
+        "elsewhere", repo.git("rev-list", "--max-parents=0", "main").stdout.strip()
+    )
+    elsewhere.append("NOTES.md")
+    elsewhere.bypass("lead")
+    repo.git("rebase", "-q", "elsewhere")
+
+
+def test_a_claim_can_be_revoked_after_main_was_rebased(quiet):
+    quiet.replace(PHASE, BE_REVOKED, BE_CLAIM)
+    quiet.bypass("lead")
+    worker = quiet.worktree("agent/be-1")
+    rebase_main(quiet)
+    worker.append(TICKETS)
+    worker.git("add", "-A")
+    assert worker.findings() == []
+    quiet.continuity("release", "1.2.1", agent="lead")
+    quiet.bypass("lead")
+    assert worker.findings() == ["error write-outside-claim tickets.ts"]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"), [(TICKETS, []), (FORM, ["error write-to-foreign-claim form.ts"])]
+)
+def test_a_rebase_that_flattens_a_merge_keeps_the_workers_claim(plain, path, expected):
+    worker = plain.worktree("agent/be-1")
+    worker.append(path)
+    worker.bypass("be-1")
+    plain.replace(PHASE, BE_CLAIM, BE_REVOKED)
+    plain.bypass("lead")
+    plain.git("merge", "-q", "--no-edit", "agent/be-1")
+    rebase_main(plain)
+    assert plain.findings("--range", "elsewhere..main") == expected
+
+
 def follow_origin(repo, *fetched):
     repo.git("remote", "add", "origin", repo.path)
     repo.git("config", "branch.main.remote", "origin")
