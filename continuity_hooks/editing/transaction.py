@@ -53,7 +53,7 @@ def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = N
 def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> Outcome:
     proposal, verdict = checked(proposal.touching(*unfinished.paths_of(repo)))
     _require_checked_out(repo, proposal)
-    if proposal.files:
+    if proposal.files or commit:
         unfinished.remember(repo, proposal, disk)
     try:
         notes = _write(repo, proposal, disk, commit)

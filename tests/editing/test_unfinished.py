@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import BLOCKERS, PHASE
+from support import BLOCKERS, FIXTURES, PHASE
 
 ADD = "blocker add Storm --slice 1.2 --impact Late --needs Calm --commit"
 VERB = "$(cat ../pid)"
@@ -96,3 +96,13 @@ def test_a_merge_is_committed(plain):
     stop(plain, "merge side", "pre-commit", f"kill -KILL -{VERB}")
     again(plain, "merge side")
     assert plain.id("HEAD^2") == side.id() and plain.message().count("Continuity-Agent") == 1
+
+
+def test_a_note_in_its_first_form_is_carried_out(plain):
+    stop(plain, ADD, "pre-commit", f"kill -KILL {VERB}; exit 1")
+    plain.git("reset", "-q", "--hard")
+    [note] = plain.path.glob(".git/continuity/unfinished-*.json")
+    note.write_bytes((FIXTURES / "v2/unfinished-verb.json").read_bytes())
+    plain.write("notes/first.md", "Written\n")
+    again(plain, ADD)
+    assert plain.show("notes/second.md") == "Café\n" and not note.exists()
