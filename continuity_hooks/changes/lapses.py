@@ -34,6 +34,6 @@ def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
     if successors:
         return (
             f"{name} now gives {min(successors)} as the integration branch, "
-            "whose claims bind this branch only once it has merged that change"
+            f"whose claims do not bind this branch; merge {name}"
         )
     return ""

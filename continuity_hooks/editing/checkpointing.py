@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from continuity_hooks.changes.identity import local_evidence
+from continuity_hooks.changes.identity import local_evidence, without_inherited_lead
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.core.change import LocalSession
 from continuity_hooks.editing.session_file import write_session
@@ -27,7 +27,7 @@ def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Check
     record = {
         "note": note,
         "branch": repo.branch,
-        "agent": agent or local_evidence(repo).name,
+        "agent": agent or without_inherited_lead(local_evidence(repo), config).name,
         "mode": session.mode,
         "session": session.data.decode() if session.current or session.history else None,
     }

@@ -8,6 +8,7 @@ from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
+from continuity_hooks.changes.here import integration_branch, lapses
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
 from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
@@ -52,6 +53,7 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     if needs_approval:
         yield from _quality_commands(repo, config)
     yield _history(repo)
+    yield from _integration_branch(repo, config)
     if config.uses_claims_branch:
         yield from refspecs.diagnose(repo, config.integration_branch or refs.default_branch(repo))
     yield from diagnose_agents(repo, config)
@@ -119,6 +121,13 @@ def _quality_commands(repo: Repository, config: Config) -> Iterator[Result]:
     if config[MEASURE_ON_COMMIT] and not quality_proofs(repo, config).is_approved:
         problem = "the quality commands are not approved, so no commit runs them"
         yield Result("quality", WARNING, problem, "continuity quality measure")
+
+
+def _integration_branch(repo: Repository, config: Config) -> Iterator[Result]:
+    if repo.head:
+        for lapse in lapses(repo, integration_branch(repo, config)):
+            problem, _, advice = lapse.reason.partition("; ")
+            yield Result("claims", WARNING, problem, advice)
 
 
 def _history(repo: Repository) -> Result:

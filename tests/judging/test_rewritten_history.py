@@ -173,6 +173,7 @@ def test_claims_do_not_stop_binding_in_silence(plain, event, words):
         output = worker.continuity("check", *options).output
         assert words in output
         assert ("integration branch" in output) == bool(words)
+    assert words in worker.continuity("doctor", status=None).output
 
 
 def test_with_no_name_in_the_config_claims_follow_a_renamed_main(plain):
