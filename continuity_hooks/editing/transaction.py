@@ -14,7 +14,7 @@ from continuity_hooks.core.change import Actor
 from continuity_hooks.core.model import Tree, Verdict
 from continuity_hooks.editing import unfinished
 from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
-from continuity_hooks.git.committing import commit_paths, remove_dead_commits_locks
+from continuity_hooks.git.committing import commit_paths
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
@@ -40,7 +40,7 @@ def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = N
         start = start_proposal(on_behalf_of(actor or change.actor, change))
         disk = start.change.before.tree  # It keeps each file as it was first read.
         if unfinished.exists(repo):
-            remove_dead_commits_locks(repo)
+            unfinished.clear_up_after_git(repo)
         if rest := unfinished.rest_of(repo, start):
             outcome = Outcome(rest, Verdict(), ("this finishes a run that was interrupted",))
             outcome = outcome.noting(*_write(repo, rest, disk, commit))

@@ -13,8 +13,11 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.invocation import ARGUMENTS
 from continuity_hooks.core.model import Tree
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.git.committing import remove_dead_commits_locks
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.stamping.attempt import finish_path_commit
 
 _VERSION = 1
 _ANY_BYTES = "latin-1"  # JSON holds only text, and this encoding gives every byte a character.
@@ -43,6 +46,19 @@ def forget(repo: Repository) -> None:
 
 def exists(repo: Repository) -> bool:
     return os.path.exists(_note_path(repo))
+
+
+def clear_up_after_git(repo: Repository) -> None:
+    """The earlier run's commit may have been killed with it, even after it had moved the branch."""
+    note = storage.read_record(_note_path(repo))
+    if remove_dead_commits_locks(repo) and note.get("version") == _VERSION:
+        before = repo.tree(note["head"])
+        staged = staged_tree(repo, allow_conflicts=True)
+        committed = set(before.differences(repo.tree(repo.head))).intersection(note["paths"])
+        behind = [path for path in committed if staged.entry(path) == before.entry(path)]
+        if behind:
+            repo.git.run("reset", "-q", "--", *behind)
+    finish_path_commit(repo)
 
 
 def rest_of(repo: Repository, start: Proposal) -> Proposal | None:

@@ -43,8 +43,12 @@ def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> t
     return status == 0, output
 
 
-def remove_dead_commits_locks(repo: Repository) -> None:
-    """Those of a `git commit PATH` that was killed. A younger `index.lock` is someone else's."""
+def remove_dead_commits_locks(repo: Repository) -> bool:
+    """Those of a `git commit PATH` that was killed. False if there were none.
+
+    An `index.lock` that is younger than that commit's own lock is someone else's.
+    """
+    has_found = False
     index_lock = os.path.join(repo.git_dir, "index.lock")
     for entry in list(os.scandir(repo.git_dir)):
         own_lock = re.fullmatch(_COMMITS_OWN_LOCK, entry.name)
@@ -54,6 +58,8 @@ def remove_dead_commits_locks(repo: Repository) -> None:
             if os.stat(index_lock).st_mtime_ns <= entry.stat().st_mtime_ns:
                 storage.remove_file(index_lock)
         storage.remove_file(entry.path)
+        has_found = True
+    return has_found
 
 
 def commit_on_top(

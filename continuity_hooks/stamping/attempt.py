@@ -1,7 +1,6 @@
 """What we staged for a commit, noted in case the commit is aborted or uses a temporary index."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -97,47 +96,49 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
 
 
-def finish_path_commit(repo: Repository, merge: Callable[[str, Attempt, bytes], bytes]) -> None:
+def finish_path_commit(repo: Repository) -> None:
     """After `git commit PATH`, gives the real index what we staged in the temporary one.
 
-    `merge` adds that to a file with staged edits. Another agent's commit may hold the index and be
-    waiting for our lock, so this never waits with the lock held. If the index stays taken, that
-    commit's own hook does the rest.
+    Another agent's commit may hold the index and be waiting for our lock, so this never waits with
+    the lock held. If the index stays taken, that commit's own hook does the rest.
     """
     for _ in range(_TRIES):
         with repo.snapshot_lock(), suppress(IndexTaken):
-            _settle_pending(repo, merge)
+            _settle_pending(repo)
             return
         time.sleep(0.1)
 
 
-def _settle_pending(repo: Repository, merge: Callable[[str, Attempt, bytes], bytes]) -> None:
+def _settle_pending(repo: Repository) -> None:
     repo.forget_head()
     pending = _pending(repo)
     head = repo.tree(repo.head)
     for kind, attempt in pending:
         if head.blob(attempt.path) == attempt.stamped:
-            _stage_committed(repo, kind, attempt, merge)
+            _stage_committed(repo, kind, attempt)
     under_way = [(kind, attempt) for kind, attempt in pending if attempt.head == repo.head]
     _write_pending(repo, under_way)
 
 
-def _stage_committed(
-    repo: Repository, kind: str, attempt: Attempt, merge: Callable[[str, Attempt, bytes], bytes]
-) -> None:
+def _stage_committed(repo: Repository, kind: str, attempt: Attempt) -> None:
     entry = staged_tree(repo, allow_conflicts=True).file_entry(attempt.path)
     if entry is None:
         return
     if entry.oid in (attempt.stamped, attempt.original):
         oid = attempt.stamped
     else:
-        merged = merge(kind, attempt, repo.objects.read(entry.oid))
+        merged = _with_committed_values(repo, kind, attempt, repo.objects.read(entry.oid))
         oid = store_blob(repo, merged)
     if oid != entry.oid:
         stage_entry(repo, attempt.path, Entry(entry.mode, oid), tries=1)
 
 
-def with_committed_stamp(repo: Repository, attempt: Attempt, data: bytes) -> bytes:
+def _with_committed_values(repo: Repository, kind: str, attempt: Attempt, data: bytes) -> bytes:
+    """A file with staged edits, and the stamp or the measurement that was committed."""
+    if kind != STAMP:
+        from continuity_hooks.protocols.quality.model import with_values_of
+
+        return with_values_of(data, repo.objects.read(attempt.stamped))
     original = frontmatter_of(repo, repo.objects.read(attempt.original))
     committed = frontmatter_of(repo, repo.objects.read(attempt.stamped))
     return stamped(repo, attempt.path, data, stamp_of(committed), baseline_of(original))

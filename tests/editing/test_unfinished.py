@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import BLOCKERS, FIXTURES, PHASE
+from support import BLOCKERS, FARES, FIXTURES, PHASE
 
 ADD = "blocker add Storm --slice 1.2 --impact Late --needs Calm --commit"
 VERB = "$(cat ../pid)"
@@ -106,3 +106,13 @@ def test_a_note_in_its_first_form_is_carried_out(plain):
     plain.write("notes/first.md", "Written\n")
     again(plain, ADD)
     assert plain.show("notes/second.md") == "Café\n" and not note.exists()
+
+
+def test_the_index_catches_up_with_a_commit_that_was_killed_as_it_moved_the_branch(repo):
+    kill = f'test "$1" = committed && rm "$0" && kill -KILL -{VERB}'
+    repo.append(FARES)
+    repo.commit(agent="lead")
+    repo.write(".git/late", f"#!/bin/sh\n{kill}\nexit 0\n", executable=True)
+    stop(repo, ADD, "reference-transaction", 'mv .git/late "$0"')
+    again(repo, ADD)
+    assert repo.show(BLOCKERS).count("Storm") == 1

@@ -13,10 +13,7 @@ from continuity_hooks.judging.staged import judge_staged
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.stamping.attempt import (
-    STAMP,
-    Attempt,
     finish_path_commit,
-    with_committed_stamp,
 )
 from continuity_hooks.stamping.baseline import Runner
 from continuity_hooks.stamping.commit import finish_commit, judge_unstamped
@@ -44,14 +41,7 @@ def pre_commit(repo: Repository) -> int:
 
 
 def post_commit(repo: Repository) -> None:
-    def merge(kind: str, attempt: Attempt, staged: bytes) -> bytes:
-        if kind == STAMP:
-            return with_committed_stamp(repo, attempt, staged)
-        from continuity_hooks.protocols.quality.model import with_values_of
-
-        return with_values_of(staged, repo.objects.read(attempt.stamped))
-
-    finish_path_commit(repo, merge)
+    finish_path_commit(repo)
 
 
 def pre_merge_commit(repo: Repository) -> int:
