@@ -20,7 +20,8 @@ _TOOL_CONFIGS = """
 """
 _CHECK_SWITCHES = ".pre-commit-config.yaml .gitattributes"
 _FROM_THE_ROOT = """
-    src/contracts/ .github/workflows/ .gitlab-ci.yml .gitlab/continuity.yml .circleci/
+    src/contracts/ .github/workflows/ .gitea/workflows/ .gitlab-ci.yml
+    .gitlab/continuity.yml .circleci/
     azure-pipelines.yml Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json
     .claude/settings.local.json .codex/hooks.json .codex/config.toml .cursor/hooks.json
     .gemini/settings.json .github/hooks/ .github/copilot/settings.json

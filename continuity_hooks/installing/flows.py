@@ -11,7 +11,7 @@ from continuity_hooks.claims.live import held_claims
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import State
 from continuity_hooks.core.config import CONFIG_PATH, DIRECT, PULL_REQUEST, Config
-from continuity_hooks.core.entries import INBOX, is_entry
+from continuity_hooks.core.entries import INBOX, waiting_paths
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.formats.toml_writer import with_value
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
@@ -95,8 +95,7 @@ def _require_no_claims(claims: list[Claim]) -> None:
 
 
 def _require_no_entries(state: State) -> None:
-    paths = [f"{INBOX}/{name}" for name in state.project.tree.files(INBOX)]
-    if any(map(is_entry, paths)):
+    if waiting_paths(state.project):
         problem = f"entries wait in {INBOX}, and the direct flow would not read them"
         raise Refused(problem, "fold them in first: continuity sync")
 

@@ -37,6 +37,7 @@ def test_init_writes_the_flow_and_shares_the_changelogs(plain):
     shared = ["CHANGES.md", "changelog.d/", "packages/ui/CHANGELOG.md"]
     assert config["claims"] == {"self_service": True, "shared": shared}
     assert plain.read(FOLDED) == ""
+    assert "whoami --set lead" in advice
     assert FOLDED in advice and "force or delete" in advice and "once it is merged" in advice
 
 
@@ -78,6 +79,13 @@ def test_the_way_back_waits_for_live_claims(forge):
     lead.continuity("release", "2.2.1")
     switch(lead, "direct")
     assert lead.read(CONFIG) == before.replace('"pull-request"', '"direct"')
+
+
+def test_the_way_back_waits_for_entries(forge):
+    lead = forge.lead
+    lead.git("switch", "-qc", "tick")
+    lead.continuity("done", "2.2.1")
+    assert "continuity sync" in switch(lead, "direct", status=1).stderr
 
 
 def test_a_single_branch_clone_comes_to_fetch_claims_until_uninstall(forge):

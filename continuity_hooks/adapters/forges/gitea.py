@@ -30,6 +30,9 @@ on:
   push:
     branches: [{branch}]
 
+permissions:
+  contents: read
+
 jobs:
   continuity:
     runs-on: ubuntu-latest

@@ -143,13 +143,13 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
             f"You are {change.actor.name}, a worker, who may not commit the config: "
             "add that name to `leads` in it."
         )
-    elif claims := held_claims(change):
-        names = [name for name in state.config.leads if "@" not in name]
-        lead = names[0] if names else "NAME"
-        yield (
-            f"With {count(len(claims), 'claim')} live, say who you are: "
-            f"continuity whoami --set {quote(lead)}"
-        )
+        return
+    names = [name for name in state.config.leads if "@" not in name]
+    command = f"continuity whoami --set {quote(names[0] if names else 'NAME')}"
+    if claims := held_claims(change):
+        yield f"With {count(len(claims), 'claim')} live, say who you are: {command}"
+    elif state.config.has_pull_requests:
+        yield f"With no name you are a guest. If you lead this project: {command}"
 
 
 def _paths_to_commit(
