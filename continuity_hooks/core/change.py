@@ -194,6 +194,8 @@ class Rule(NamedTuple):
     fixable: bool = False
     is_mendable_later: bool = False  # In a range, a fault counts only if it lasts to the tip.
     is_on_request: bool = False  # It runs only when a flag asks for it.
+    sees_entries: bool = False  # A fault in the files is none if a waiting entry mends it.
+    spares_entries: bool = False  # It is about the files as written, and not what entries do.
     part_of: str = ""  # The rule, in another pack, whose name these checks go by.
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.lazy import load
 from continuity_hooks.core.declaration import Declaration
-from continuity_hooks.core.entries import Entry, entry_path, read_entries, waiting_paths
+from continuity_hooks.core.entries import Entry, entry_path, is_tick, read_entries, waiting_paths
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.overlay import ProposedTree
 
@@ -29,6 +29,10 @@ class Fold:
     def refuse(self, entry: Entry, reason: str) -> None:
         self.stuck[entry_path(entry.id)] = reason
 
+    def refuse_all(self, entries: Sequence[Entry], reason: str) -> None:
+        for entry in entries:
+            self.refuse(entry, reason)
+
 
 def applied(project: Project) -> Project:
     """What every reader sees: the files with the entries applied, and each task on its real line.
@@ -36,6 +40,11 @@ def applied(project: Project) -> Project:
     Its counts are still those of the files, so drift is judged on `project` itself.
     """
     return project.load(_view).project
+
+
+def with_ticks(project: Project) -> Project:
+    """The same for a reader of boxes alone, which is spared all the other entries."""
+    return fold_entries(project, list(filter(is_tick, waiting_paths(project)))).project
 
 
 def stuck_entries(project: Project) -> dict[str, str]:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.entries import FOLDED, INBOX, entry_id_of, is_entry, waiting_paths
 from continuity_hooks.core.folding import fold_entries
 from continuity_hooks.core.model import Project
@@ -18,18 +16,6 @@ from continuity_hooks.stamping.freshness import working_subject
 from continuity_hooks.stamping.writer import Unstampable, stamped
 
 _MOST_REPORTED = 50
-
-
-def require_lead(change: Change, verb: str, advice_for_a_worker: str) -> None:
-    """For a verb that edits files which every branch shares."""
-    actor = change.actor
-    if actor.role == LEAD:
-        return
-    advice = advice_for_a_worker
-    if not actor.name:
-        advice += "\nif you lead: continuity whoami --set lead"
-    name = actor.name or "unidentified"
-    raise Refused(f"`{verb}` edits shared files, so it is a lead's, and you are {name}", advice)
 
 
 def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from continuity_hooks.base.lazy import load
 from continuity_hooks.claims.live import revoked_grants
-from continuity_hooks.core.change import Change, Rule, State
+from continuity_hooks.core.change import Change, Rule, State, StateCheck
 from continuity_hooks.core.config import Config, Layout
-from continuity_hooks.core.declaration import Pack
+from continuity_hooks.core.declaration import INBOX, Pack
 from continuity_hooks.core.model import (
     OFF,
     Finding,
@@ -23,12 +23,17 @@ from continuity_hooks.engine.protocols import PACKS, all_rules, rules_of
 def judge_change(change: Change) -> list[Finding]:
     """What its author does wrong."""
     rules = _rules_for(change)
-    findings = _of_change(rules, change)
+    findings = _done_wrong(rules, change)
+    if any(path.startswith(INBOX) for path in change.paths):
+        from continuity_hooks.engine.entry_edits import edit_of_entries  # Most commits add none.
+
+        # An entry is judged as the edit that it stands for.
+        if edit := edit_of_entries(change):
+            of_edit = [rule for rule in _rules_for(edit.change) if not rule.spares_entries]
+            findings += map(edit.blamed, _done_wrong(of_edit, edit.change))
+            rules += of_edit
     if not has_error(findings):
         return findings
-    # What the rules also find when nothing changes was there before, and is nobody's doing.
-    old = {finding.identity for finding in _of_change(rules, _nothing_in_place_of(change))}
-    findings = [finding for finding in findings if finding.identity not in old]
 
     from continuity_hooks.claims import waivers  # Only a rejection pays for it.
 
@@ -39,6 +44,15 @@ def judge_change(change: Change) -> list[Finding]:
             if finding.is_error and finding.rule in waivable:
                 findings[at] = waivers.with_ways_out(change, finding)
     return findings
+
+
+def _done_wrong(rules: Sequence[Rule], change: Change) -> list[Finding]:
+    findings = _of_change(rules, change)
+    if not has_error(findings):
+        return findings
+    # What the rules also find when nothing changes was there before, and is nobody's doing.
+    old = {finding.identity for finding in _of_change(rules, _nothing_in_place_of(change))}
+    return [finding for finding in findings if finding.identity not in old]
 
 
 def judge_net_change(change: Change) -> list[Finding]:
@@ -186,8 +200,22 @@ def _of_state(rules: Iterable[Rule], state: State) -> list[Finding]:
     findings = []
     for rule in _switched_on(rules, state.config):
         for check in rule.of_state:
-            findings += _labelled(check(state), rule, state.config)
+            found = list(check(state))
+            if found and rule.sees_entries:
+                found = _despite_entries(found, check, state)
+            findings += _labelled(found, rule, state.config)
     return findings
+
+
+def _despite_entries(findings: list[Finding], check: StateCheck, state: State) -> list[Finding]:
+    """Only a fault makes a commit read the ticks that wait."""
+    if not state.project.tree.is_folder(INBOX):
+        return findings
+    from continuity_hooks.core.folding import with_ticks
+
+    ticked = state._replace(project=with_ticks(state.project))
+    lasting = {finding.identity for finding in check(ticked)}
+    return [finding for finding in findings if finding.identity in lasting]
 
 
 def _switched_on(rules: Iterable[Rule], config: Config) -> Iterable[Rule]:

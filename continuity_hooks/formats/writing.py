@@ -64,11 +64,19 @@ class Page:
 
     def splice(self, first_line: int, end_line: int, text: str) -> None:
         """Replaces whole lines, up to but without `end_line`."""
-        start = self._offset(first_line)
-        end = self._offset(end_line)
-        if start == len(self.data) and self.data and not self.data.endswith(b"\n"):
-            text = "\n" + text  # The last line had no ending.
-        self.data = self.data[:start] + self._encoded(text) + self.data[end:]
+        self.splice_all([(first_line, end_line, text)])
+
+    def splice_all(self, splices: Iterable[tuple[int, int, str]]) -> None:
+        """Each as for `splice`, by the lines as they are before the first."""
+        pieces = []
+        copied = 0
+        for first_line, end_line, text in sorted(splices):
+            start = self._offset(first_line)
+            if start == len(self.data) and self.data and not self.data.endswith(b"\n"):
+                text = "\n" + text  # The last line had no ending.
+            pieces += [self.data[copied:start], self._encoded(text)]
+            copied = max(copied, self._offset(end_line))
+        self.data = b"".join([*pieces, self.data[copied:]])
 
     def add_rows(
         self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()

@@ -3,12 +3,19 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import with_new_record
+from continuity_hooks.commands.progress.recording import (
+    record_named,
+    with_entries_of,
+    with_follow_up,
+    with_new_record,
+)
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
+from continuity_hooks.protocols.progress.folding import anchor_at
 from continuity_hooks.protocols.progress.journal import BLOCKER
-from continuity_hooks.protocols.progress.journal_writer import find_record, resolve_blocker
+from continuity_hooks.protocols.progress.journal_writer import Resolution, resolve_blockers
+from continuity_hooks.protocols.progress.record_entries import RESOLUTION
 from continuity_hooks.protocols.progress.session_writer import name_of
 
 
@@ -36,19 +43,22 @@ run = editing.run_action
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    fields = {
-        "Slice": name_of(find_slice(proposal.change.before, options.slice)),
-        "Impact": options.impact,
-        "Needs": options.needs,
-    }
-    return with_new_record(repo, proposal, BLOCKER, options.title, fields)
+    project = proposal.change.before
+    place = find_slice(project, options.slice)
+    fields = {"Slice": name_of(place), "Impact": options.impact, "Needs": options.needs}
+    anchor = anchor_at(project, place)
+    return with_new_record(repo, proposal, BLOCKER, options.title, fields, anchor)
 
 
 def _resolve(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    project = proposal.change.before
-    record = find_record(project, BLOCKER, options.id)
+    record = record_named(proposal, BLOCKER, options.id)
+    proposal = proposal.with_subject(f"Resolve {record.id}")
     if record.is_resolved:
-        return proposal.saying(f"{record.id} is resolved already")
-    files = resolve_blocker(project, record, options.resolution, editing.today())
-    proposal = proposal.with_files(files)
-    return proposal.with_subject(f"Resolve {record.id}").saying(f"{record.id} is resolved")
+        return with_entries_of(proposal, record).saying(f"{record.id} is resolved already")
+    if proposal.change.config.has_pull_requests:
+        proposal = with_follow_up(proposal, record, {RESOLUTION: options.resolution})
+    else:
+        resolution = Resolution(options.resolution, editing.today())
+        files = resolve_blockers(proposal.change.before, {record: resolution})
+        proposal = proposal.with_files(files)
+    return proposal.saying(f"{record.id} is resolved")

@@ -5,12 +5,16 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import with_new_record
+from continuity_hooks.commands.progress.recording import (
+    record_named,
+    with_follow_up,
+    with_new_record,
+)
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import DECISION, REVIEW
 from continuity_hooks.protocols.progress.journal_rules import FEWEST_OPTIONS, FIELDS
-from continuity_hooks.protocols.progress.journal_writer import add_record, find_record
+from continuity_hooks.protocols.progress.journal_writer import add_records, review_of
 from continuity_hooks.reports.terminal import show
 
 _INTRODUCTION = (
@@ -38,8 +42,6 @@ _CONCLUSION = (
 )
 
 _WORD_CHARACTER = re.compile(r"\w")
-# What surrounds the title in a heading such as `DEC-001: Use SQLite (2026-01-31)`.
-_ID_OR_DATE = re.compile(r"^\S+\s*|\s?\([\d-]+\)$")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -124,11 +126,11 @@ def _options_considered(typed: list[str]) -> str:
 
 
 def _review(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    project = proposal.change.before
-    record = find_record(project, DECISION, options.id)
-    review_id = f"{record.id}-REVIEW"
-    title = _ID_OR_DATE.sub("", record.heading)
-    values = (f"{record.id} — {title}", options.changed, options.verdict, options.action)
-    fields = dict(zip(FIELDS[REVIEW], values, strict=True))
-    files = add_record(project, REVIEW, review_id, f"{title}, revisited", fields, editing.today())
-    return proposal.with_files(files).with_subject(f"Review {record.id}").saying(review_id)
+    record = record_named(proposal, DECISION, options.id)
+    fields = {"What changed": options.changed, "Verdict": options.verdict, "Action": options.action}
+    review = review_of(record, fields, editing.today())
+    if proposal.change.config.has_pull_requests:
+        proposal = with_follow_up(proposal, record, fields)
+    else:
+        proposal = proposal.with_files(add_records(proposal.change.before, REVIEW, [review]))
+    return proposal.with_subject(f"Review {record.id}").saying(review.id)

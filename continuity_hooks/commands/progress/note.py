@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
+from continuity_hooks.editing.entering import new_entry, with_entries
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
+from continuity_hooks.protocols.progress.folding import NOTE_KIND, NOTE_TEXT, anchor_at
 from continuity_hooks.protocols.progress.notes import add_notes
 
 
@@ -19,7 +21,11 @@ def run(options: Namespace) -> int:
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before
         place = find_slice(project, options.slice)
-        files = add_notes(project, [(place, options.text)])
-        return proposal.with_files(files).with_subject(f"Add a note to {place}")
+        proposal = proposal.with_subject(f"Add a note to {place}")
+        if not proposal.change.config.has_pull_requests:
+            return proposal.with_files(add_notes(project, [(place, options.text)]))
+        fields = {NOTE_TEXT: options.text}
+        entry = new_entry(proposal, NOTE_KIND, editing.today(), fields, anchor_at(project, place))
+        return with_entries(proposal, [entry])
 
     return editing.edit(verb, options)

@@ -3,15 +3,18 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import with_new_record
+from continuity_hooks.commands.progress.recording import (
+    record_named,
+    with_follow_up,
+    with_new_record,
+)
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import PATTERN
-from continuity_hooks.protocols.progress.journal_rules import FIELDS, FIRST_CONFIDENCE
 from continuity_hooks.protocols.progress.journal_writer import (
-    apply_pattern,
+    apply_patterns,
+    confidence_after,
     confidence_text,
-    find_record,
 )
 
 
@@ -34,20 +37,22 @@ run = editing.run_action
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
-    values = (
-        options.type,
-        confidence_text(FIRST_CONFIDENCE, 1),
-        options.context,
-        options.pattern,
-        options.source,
-    )
-    fields = dict(zip(FIELDS[PATTERN], values, strict=True))
+    fields = {
+        "Type": options.type,
+        "Context": options.context,
+        "Pattern": options.pattern,
+        "Source": options.source,
+    }
     return with_new_record(repo, proposal, PATTERN, options.title, fields)
 
 
 def _apply(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
-    record = find_record(project, PATTERN, options.id)
-    files, confidence = apply_pattern(project, record)
-    proposal = proposal.with_files(files).with_subject(f"Apply {record.id}")
-    return proposal.saying(f"{record.id}: {confidence}")
+    record = record_named(proposal, PATTERN, options.id)
+    new = confidence_after(project, record, 1)
+    if proposal.change.config.has_pull_requests:
+        proposal = with_follow_up(proposal, record, {})
+    else:
+        proposal = proposal.with_files(apply_patterns(project, {record: 1}))
+    proposal = proposal.with_subject(f"Apply {record.id}")
+    return proposal.saying(f"{record.id}: {confidence_text(new.millionths, new.uses)}")

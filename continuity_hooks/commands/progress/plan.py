@@ -9,6 +9,7 @@ from continuity_hooks.base.wording import count, shorten, some
 from continuity_hooks.commands import editing
 from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import FILE_OF, records_path
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
@@ -34,6 +35,7 @@ def run(options: Namespace) -> int:
 
 
 def _plan(repo: Repository, proposal: Proposal, plan: Plan, source: str) -> Proposal:
+    require_lead_for_requests(proposal.change, "plan")
     project = proposal.change.before
     incomplete = project.load(load_tracker).incomplete
     if incomplete:

@@ -5,14 +5,22 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
 from continuity_hooks.core.change import WORKER, Actor
+from continuity_hooks.core.folding import applied
+from continuity_hooks.editing.entering import new_entry, with_entries
 from continuity_hooks.editing.history_queries import at_last_log
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import sessions_folder
-from continuity_hooks.protocols.progress.session_writer import close_session
+from continuity_hooks.protocols.progress.record_entries import SESSION_KIND, log_fields
+from continuity_hooks.protocols.progress.session_writer import (
+    append_sessions,
+    render_session,
+    session_sections,
+)
 
 # A run of what is left out of a file's name, such as the " & " of "QA & docs".
 _UNFIT_FOR_FILE_NAME = re.compile(r"[^\w-]+")
+_LONGEST_NAME = 60
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,10 +37,15 @@ run = editing.run_action
 def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     today = editing.today()
-    path = f"{sessions_folder(project)}/{_log_name(proposal.change.actor, today)}"
-    earlier = at_last_log(repo, project)
-    files = close_session(earlier, project, path, today, options.goal, options.next)
-    return proposal.with_files(files).with_subject(f"Close the session of {today}")
+    name = _log_name(proposal.change.actor, today)
+    earlier = applied(at_last_log(repo, project))
+    sections = session_sections(earlier, applied(project), options.goal, options.next)
+    proposal = proposal.with_subject(f"Close the session of {today}")
+    if proposal.change.config.has_pull_requests:
+        entry = new_entry(proposal, SESSION_KIND, today, log_fields(name, sections))
+        return with_entries(proposal, [entry])
+    path = f"{sessions_folder(project)}/{name}"
+    return proposal.with_files(append_sessions(project, path, [render_session(today, sections)]))
 
 
 def _log_name(actor: Actor, today: str) -> str:
@@ -40,4 +53,4 @@ def _log_name(actor: Actor, today: str) -> str:
     if actor.role != WORKER:
         return f"{today}.md"
     name = _UNFIT_FOR_FILE_NAME.sub("-", actor.name.lower())
-    return f"{today}-{name}.md"
+    return f"{today}-{name[:_LONGEST_NAME]}.md"

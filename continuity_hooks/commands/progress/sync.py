@@ -11,7 +11,8 @@ from continuity_hooks.commands.snapshot.verify import verify
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import is_entry
 from continuity_hooks.editing.proposal import Proposal, Rejected, checked
-from continuity_hooks.editing.syncing import propose_fold, require_lead, with_stamp
+from continuity_hooks.editing.shared_files import require_lead
+from continuity_hooks.editing.syncing import propose_fold, with_stamp
 from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.commands import editing
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.editing.snapshots import observed, with_snapshot
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.reports.terminal import note
@@ -25,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     def propose(repo: Repository, start: Proposal) -> Proposal:
+        require_lead_for_requests(start.change, "pause")
         return with_pause(repo, start, options)._replace(subject="Pause the session")
 
     return editing.edit(propose, options)

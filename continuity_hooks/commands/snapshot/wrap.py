@@ -5,11 +5,13 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.snapshot import pause
 from continuity_hooks.commands.snapshot.verify import verify
 from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.formats.writing import inline
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository, open_repository
@@ -31,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository() as repo:  # Outside the lock, since a suite may take minutes.
+        require_lead_for_requests(working_change(repo), "wrap")
         if verify(repo, sys.stdout):
             raise Refused("the verification did not pass, so nothing was changed")
     return editing.edit(lambda repo, start: _wrap(repo, start, options), options)

@@ -51,6 +51,9 @@ PROTOCOL = Declaration(
         sample="index.md",
     ),
     mends="protocols.progress.mending:mends",
-    entry_kinds=("done", "note"),
+    entry_kinds=(
+        *("done", "note", "session"),
+        *("blocker", "resolve", "pattern", "apply", "decision", "review"),
+    ),
     fold="protocols.progress.folding:fold",
 )

@@ -4,22 +4,44 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.errors import Failure
 from continuity_hooks.claims.outline import Outline
+from continuity_hooks.core.anchors import Anchor
 from continuity_hooks.core.entries import DONE_KIND, Entry
 from continuity_hooks.core.folding import Fold
-from continuity_hooks.core.model import edited_files
+from continuity_hooks.core.model import Project, edited_files
 from continuity_hooks.protocols.progress.addresses import Place, places
+from continuity_hooks.protocols.progress.item_source import item_at
 from continuity_hooks.protocols.progress.notes import add_notes, list_changed_files
 from continuity_hooks.protocols.progress.operations import Finishing
+from continuity_hooks.protocols.progress.session_writer import name_of
 
 NOTE_KIND = "note"
 NOTE_TEXT = "text"
 CHANGED_FILES = "changed"  # A field of a slice's tick, with one path to a line.
 
 
+def anchor_at(project: Project, place: Place) -> Anchor:
+    return project.load(Outline).anchor_of(item_at(project, place))
+
+
 def fold(into: Fold, entries: Sequence[Entry]) -> None:
     ticks = _with_places(into, [entry for entry in entries if entry.kind == DONE_KIND])
     _fold_ticks(into, ticks)
     _fold_notes(into, [entry for entry in entries if entry.kind == NOTE_KIND])
+    others = [entry for entry in entries if entry.kind not in (DONE_KIND, NOTE_KIND)]
+    if others:
+        from continuity_hooks.protocols.progress import record_entries  # A tick needs none of it.
+
+        record_entries.fold_records(into, _with_slices_named(into, others))
+        logs = [entry for entry in others if entry.kind == record_entries.SESSION_KIND]
+        record_entries.fold_logs(into, logs)
+
+
+def _with_slices_named(into: Fold, entries: Sequence[Entry]) -> list[Entry]:
+    """A blocker cites its slice by the number and the name that it has now."""
+    named = {entry.id: entry for entry in entries if entry.task is None}
+    for entry, place in _with_places(into, [entry for entry in entries if entry.task]):
+        named[entry.id] = entry._replace(fields={**entry.fields, "Slice": name_of(place)})
+    return [named[entry.id] for entry in entries if entry.id in named]
 
 
 def _with_places(into: Fold, entries: Sequence[Entry]) -> list[tuple[Entry, Place]]:
@@ -81,5 +103,4 @@ def _fold_notes(into: Fold, entries: Sequence[Entry]) -> None:
         try:
             into.write(add_notes(into.project, notes))
         except Failure as failure:
-            for entry, _place in noted:
-                into.refuse(entry, failure.message)
+            into.refuse_all([entry for entry, _place in noted], failure.message)

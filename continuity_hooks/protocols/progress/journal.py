@@ -16,6 +16,10 @@ DECISION = "DEC"
 REVIEW = "REVIEW"
 FILE_OF = {BLOCKER: "blockers.md", PATTERN: "patterns.md", DECISION: "decisions.md"}
 SESSION_SECTIONS = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
+# The field with the name that a record had as an entry; and the same in a reader's view, where
+# that is its only name, since its number is not given out yet.
+SHORT_ID = "Short id"
+WAITING_AS = "Waiting as"
 
 _LOG_NAME = r"(?i)\d{4}-\d\d-\d\d.*\.md"  # 2026-04-09.md, 2026-04-09-ana.md
 _SAYS_RESOLVED = r"(?i)\W*resolved"
@@ -42,9 +46,13 @@ class Record(NamedTuple):
     fields: tuple[Field, ...]
     repeats: tuple["Record", ...] = ()  # Every copy as it is written, if there are several.
     differs_in: tuple[str, ...] = ()  # From an earlier record with this id and title.
+    short_id: str = ""  # Such as BLK-k3f9, if it came from an entry.
+    is_waiting: bool = False
 
     @property
     def id(self) -> str:
+        if self.is_waiting:
+            return self.short_id
         if self.kind == REVIEW:
             return f"DEC-{self.number:03}-REVIEW"
         return f"{self.kind}-{self.number:03}"

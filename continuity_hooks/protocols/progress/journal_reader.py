@@ -7,6 +7,8 @@ from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.protocols.progress.journal import (
     REVIEW,
+    SHORT_ID,
+    WAITING_AS,
     Field,
     Log,
     LogEntry,
@@ -20,6 +22,7 @@ from continuity_hooks.protocols.progress.reading import open_document
 _RECORD = re.compile(
     r"[\W_]*(?P<kind>BLK|PAT|DEC)-(?P<number>\d{1,9})(?P<review>-REVIEW)?_*\b", re.IGNORECASE
 )
+_SHORT_ID = re.compile(r"(BLK|PAT|DEC)-\w{1,4}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")  # With or without a time.
 # "Options considered: this, that"
 _FIELD = re.compile(r"(?P<name>[^\W\d][\w '’-]{0,60}?)\s*:\s*(?P<value>.*)", re.DOTALL)
@@ -48,7 +51,7 @@ def _record_at(heading: Heading, above: list[Heading], fields: list[Field]) -> R
         return None
     after_id = _RECORD.sub("", plain(heading.text), count=1)
     title = _DATE.sub("", after_id)
-    return Record(
+    record = Record(
         kind=REVIEW if name["review"] else name["kind"].upper(),
         number=int(name["number"]),
         line=heading.line,
@@ -57,6 +60,10 @@ def _record_at(heading: Heading, above: list[Heading], fields: list[Field]) -> R
         is_filed_as_resolved=any(_RESOLVED_SECTION.match(outer.text) for outer in above),
         fields=tuple(fields),
     )
+    short_id = record.value(WAITING_AS)
+    if _SHORT_ID.fullmatch(short_id):
+        return record._replace(heading=short_id + after_id, short_id=short_id, is_waiting=True)
+    return record._replace(short_id=record.value(SHORT_ID))
 
 
 def _fields_by_heading(document: Document) -> dict[int, list[Field]]:

@@ -1,11 +1,13 @@
 """Writes blockers, patterns and decisions in the protocol's format."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import count, some
 from continuity_hooks.core.model import Project
+from continuity_hooks.formats.markdown import Document, Heading
 from continuity_hooks.formats.writing import Page, inline
 from continuity_hooks.protocols.progress.journal import (
     BLOCKER,
@@ -20,6 +22,8 @@ from continuity_hooks.protocols.progress.journal import (
 )
 from continuity_hooks.protocols.progress.journal_rules import (
     CONFIDENCE_STEP,
+    FIELDS,
+    FIRST_CONFIDENCE,
     MOST_CONFIDENCE,
     Confidence,
     as_decimal,
@@ -28,6 +32,8 @@ from continuity_hooks.protocols.progress.journal_rules import (
 
 _NUMBER = r"\d?[.,]\d+|\d"  # "0.7", ",7", "1"
 _USES = r"(?i)applied:?\s*\d+(?:\s*(?:times?|x|×))?"  # "applied 3 times", "Applied: 3x"
+# What surrounds the title in a heading such as `DEC-001: Use SQLite (2026-01-31)`.
+_ID_OR_DATE = r"^\S+\s*|\s?\([\d-]+\)$"
 _ACTIVE = "Active Blockers"
 _RESOLVED = "Resolved Blockers"
 _EMPTY = {
@@ -35,6 +41,18 @@ _EMPTY = {
     PATTERN: "# Patterns\n",
     DECISION: "# Decisions\n",
 }
+
+
+class NewRecord(NamedTuple):
+    id: str
+    title: str
+    fields: Mapping[str, str]
+    day: str
+
+
+class Resolution(NamedTuple):
+    text: str
+    day: str
 
 
 def missing_memory_files(project: Project) -> dict[str, bytes]:
@@ -47,12 +65,13 @@ def missing_memory_files(project: Project) -> dict[str, bytes]:
 
 
 def find_record(project: Project, kind: str, typed: str) -> Record:
-    path = _page(project, kind).path  # Refuses a file that cannot be read.
-    records = records_of(project, kind)
-    matches = []
-    number = re.fullmatch(rf"(?i)(?:{kind}-?)?(\d{{1,9}})", typed.strip())  # "PAT-007", "7"
+    """By its number, or by the short id that it got as an entry."""
+    path = _readable_path(project, kind)
+    name = typed.strip().upper().removeprefix(f"{kind}-")
+    number = re.fullmatch(rf"(?:{kind})?(\d{{1,9}})", name)  # "PAT-007", "7"
     if number:
-        matches = [record for record in records if record.number == int(number[1])]
+        name = f"{int(number[1]):03}"
+    matches = project.load(_records_by_name).get(f"{kind}-{name}", [])
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -60,86 +79,114 @@ def find_record(project: Project, kind: str, typed: str) -> Record:
         advice = f"the records on lines {lines} differ: make them agree, or renumber one"
         raise CannotCheck(f"{typed} is used twice in {path}", advice)
     advice = "there are none yet"
-    if records:
+    if records := records_of(project, kind):
         advice = f"there are: {some([record.id for record in reversed(records)], 10)}"
     raise CannotCheck(f"{typed} is not in {path}", advice)
 
 
-def add_record(
-    project: Project, kind: str, id_: str, title: str, fields: Mapping[str, str], today: str
-) -> dict[str, bytes]:
+def _records_by_name(project: Project) -> dict[str, list[Record]]:
+    by_name: dict[str, list[Record]] = {}
+    for records in project.load(load_records).values():
+        for record in records.entries:
+            for name in {record.id, record.short_id}:
+                by_name.setdefault(name.upper(), []).append(record)
+    return by_name
+
+
+def new_record(kind: str, id_: str, title: str, given: Mapping[str, str], day: str) -> NewRecord:
+    """With the protocol's fields, in its order. Confidence is earned, so it cannot be given."""
+    values = {**given, "Confidence": confidence_text(FIRST_CONFIDENCE, 1)}
+    return NewRecord(id_, title, {name: values[name] for name in FIELDS[kind]}, day)
+
+
+def review_of(decision: Record, given: Mapping[str, str], day: str) -> NewRecord:
+    title = re.sub(_ID_OR_DATE, "", decision.heading)
+    values = {**given, "Original": f"{decision.id} — {title}"}
+    return new_record(REVIEW, f"{decision.id}-REVIEW", f"{title}, revisited", values, day)
+
+
+def add_records(project: Project, kind: str, records: Sequence[NewRecord]) -> dict[str, bytes]:
     page = _page(project, DECISION if kind == REVIEW else kind)
-    block = f"### {id_}: {inline(title)} ({today})\n{_field_lines(fields)}"
+    blocks = []
+    for record in records:
+        heading = f"### {record.id}: {inline(record.title)} ({record.day})\n"
+        blocks.append(heading + _field_lines(record.fields))
     if kind == BLOCKER:
-        _add_under(page, _ACTIVE, block)
+        _add_under(page, _ACTIVE, "\n".join(blocks))
     else:
-        page.append(block)
+        page.append("\n".join(blocks))
     return {page.path: page.data}
 
 
-def resolve_blocker(
-    project: Project, record: Record, resolution: str, today: str
+def resolve_blockers(
+    project: Project, resolutions: Mapping[Record, Resolution]
 ) -> dict[str, bytes]:
-    """Moves it, with all that it says, under Resolved Blockers.
+    """Moves each, with all that it says, under Resolved Blockers.
 
     Every copy of a repeated one gets the resolution. Only those under Active Blockers move, so a
     digest or a log keeps its order.
     """
     page = _page(project, BLOCKER)
-    fields = _field_lines({"Resolution": resolution, "Resolved": today})
     active = page.section(_title_in(page, _ACTIVE), nested=True)
     active_lines = range(*active) if active else range(0)
+    document = page.document()
+    headings = {heading.line: heading for heading in document.headings}
+    splices = []
     moved = []
-    for copy in reversed(record.copies):  # From the end, so that the lines above keep their place.
-        _add_fields(page, copy, fields)
-        if not record.repeats or copy.line in active_lines:
-            moved.append(_cut(page, copy))
-    for block in reversed(moved):
-        _add_under(page, _RESOLVED, block)
+    for record, resolution in resolutions.items():
+        fields = _field_lines({"Resolution": resolution.text, "Resolved": resolution.day})
+        for copy in record.copies:
+            _first, own_end = page.body(headings[copy.line], document, nested=False)
+            if record.repeats and copy.line not in active_lines:
+                splices.append((own_end, own_end, fields))
+                continue
+            start, end = _extent(page, headings[copy.line], document)
+            own = page.text(copy.line, own_end).rstrip("\n") + "\n"
+            block = (own + fields + page.text(own_end, end)).rstrip("\n") + "\n"
+            moved.append(re.sub(r"^#+", "###", block))
+            splices.append((start, end, ""))
+    page.splice_all(splices)
+    if moved:
+        _add_under(page, _RESOLVED, "\n".join(moved))
     return {page.path: page.data}
 
 
-def _add_fields(page: Page, record: Record, fields: str) -> None:
-    end = _end_of(page, record, nested=False)
-    page.splice(end, end, fields)
-
-
-def _cut(page: Page, record: Record) -> str:
-    """Takes it out, with its subsections and the blank line above, and returns it at level 3."""
-    end = _end_of(page, record, nested=True)
-    block = page.text(record.line, end).rstrip("\n") + "\n"
-    start = record.line
+def _extent(page: Page, heading: Heading, document: Document) -> tuple[int, int]:
+    """A record's lines, with its subsections and the blank line above."""
+    _first, end = page.body(heading, document, nested=True)
+    start = heading.line
     if start > 1 and not page.text(start - 1, start).strip():
         start -= 1
-    page.splice(start, end, "")
-    return re.sub(r"^#+", "###", block)
-
-
-def _end_of(page: Page, record: Record, nested: bool) -> int:
-    document = page.document()
-    headings = {heading.line: heading for heading in document.headings}
-    _first, end = page.body(headings[record.line], document, nested)
-    return end
+    return start, end
 
 
 def confidence_text(confidence: int, applied: int) -> str:
     return f"{as_decimal(confidence)} (applied {count(applied, 'time')})"
 
 
-def apply_pattern(project: Project, record: Record) -> tuple[dict[str, bytes], str]:
-    """Raises the confidence in every copy that gives one. Also returns the new value."""
-    page = _page(project, PATTERN)
+def confidence_after(project: Project, record: Record, uses: int) -> Confidence:
     old = confidence_of(record)
     if old is None:
-        message = f"{page.path}:{record.line}: {record.id} has no confidence to raise"
+        place = f"{records_path(project, PATTERN)}:{record.line}"
+        message = f"{place}: {record.id} has no confidence to raise"
         raise Refused(message, "add `- **Confidence**: 0.7`")
-    new = Confidence(min(old.millionths + CONFIDENCE_STEP, MOST_CONFIDENCE), old.uses + 1)
-    for copy in record.copies:
-        field = copy.field("confidence")
-        if field and confidence_of(copy):
-            line = page.text(field.line, field.line + 1)
-            page.splice(field.line, field.line + 1, _with_confidence(line, new))
-    return {page.path: page.data}, confidence_text(new.millionths, new.uses)
+    millionths = min(old.millionths + CONFIDENCE_STEP * uses, MOST_CONFIDENCE)
+    return Confidence(millionths, old.uses + uses)
+
+
+def apply_patterns(project: Project, uses: Mapping[Record, int]) -> dict[str, bytes]:
+    """Raises the confidence in every copy that gives one."""
+    page = _page(project, PATTERN)
+    splices = []
+    for record, number in uses.items():
+        new = confidence_after(project, record, number)
+        for copy in record.copies:
+            field = copy.field("confidence")
+            if field and confidence_of(copy):
+                line = page.text(field.line, field.line + 1)
+                splices.append((field.line, field.line + 1, _with_confidence(line, new)))
+    page.splice_all(splices)
+    return {page.path: page.data}
 
 
 def _with_confidence(line: str, confidence: Confidence) -> str:
@@ -155,13 +202,18 @@ def _with_confidence(line: str, confidence: Confidence) -> str:
 
 
 def _page(project: Project, kind: str) -> Page:
+    path = _readable_path(project, kind)
+    return Page(path, project.tree.read(path) or _EMPTY[kind].encode())
+
+
+def _readable_path(project: Project, kind: str) -> str:
     path = records_path(project, kind)
     records = project.load(load_records).get(path)
     if records and records.unreadable:
         raise Refused(
             f"{path}:{records.unreadable.line}: {records.unreadable.text}", "repair it by hand"
         )
-    return Page(path, project.tree.read(path) or _EMPTY[kind].encode())
+    return path
 
 
 def _add_under(page: Page, title: str, block: str) -> None:

@@ -29,7 +29,7 @@ RULES = (
     Rule(DRIFT, (drift_rules.index_row_drift,), fixable=True),
     Rule(DRIFT, (drift_rules.index_total_drift,), fixable=True),
     Rule(DRIFT, (drift_rules.slice_file_drift,), fixable=True),
-    Rule(DRIFT, (structure_rules.done_with_open_children,)),
+    Rule(DRIFT, (structure_rules.done_with_open_children,), sees_entries=True),
     Rule(DRIFT, (structure_rules.unindexed_phase,)),
     Rule(DRIFT, (structure_rules.duplicate_slice,)),
     Rule(

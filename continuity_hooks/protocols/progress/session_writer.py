@@ -1,7 +1,7 @@
 """The entry that closes a session: what changed since an earlier state of the project."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
@@ -18,6 +18,8 @@ _AROUND_NAME = (
     r"|\s?(?:\([SML]\))?\W{0,20}✅.*"  # The tick, with any size before it.
     r"|\s?\([SML]\)$"  # The size alone.
 )
+_LOG_NAME = r"\d{4}-\d\d-\d\d[\w-]{0,61}\.md"  # As `session close` names one.
+_BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
 
 
 def slice_name(phase: str, number: str, title: str) -> str:
@@ -34,23 +36,35 @@ def name_of(place: Place) -> str:
     return slice_name(phase, place.task.slice, place.task.title)
 
 
-def close_session(
-    then: Project, now: Project, path: str, today: str, goal: str, next_steps: Sequence[str]
-) -> dict[str, bytes]:
+def is_log_name(name: str) -> bool:
+    return bool(re.fullmatch(_LOG_NAME, name))
+
+
+def session_sections(
+    then: Project, now: Project, goal: str, next_steps: Sequence[str]
+) -> dict[str, list[str]]:
+    """The items of each section, as text that is not yet made safe for Markdown."""
     logged = _logged_since(then, now)
     context = [f"Resumed from: {_position(then) or 'the start'}"]
     if goal:
-        context.append(f"Goal for session: {inline(goal)}")
-    accomplished = [f"[x] {text}" for text in _accomplished(then, now) if plain(text) not in logged]
-    deferred = [f"[ ] {text}" for text in _deferred(now)]
-    learned = [text for text in _new_patterns(then, now) if plain(text) not in logged]
-    sections = (context, accomplished, deferred, learned, _next_steps(now, next_steps))
+        context.append(f"Goal for session: {goal}")
+    accomplished = [text for text in _accomplished(then, now) if plain(inline(text)) not in logged]
+    learned = [text for text in _new_patterns(then, now) if plain(inline(text)) not in logged]
+    sections = (context, accomplished, _deferred(now), learned, _next_steps(now, next_steps))
+    return dict(zip(journal.SESSION_SECTIONS, sections, strict=True))
 
-    entry = f"# Session: {today}\n"
-    for title, texts in zip(journal.SESSION_SECTIONS, sections, strict=True):
-        entry += f"\n## {title}\n{bullets(texts or ['none'])}"
-    page = Page(path, now.tree.read(path) or b"")
-    page.append(entry)
+
+def render_session(today: str, sections: Mapping[str, Sequence[str]]) -> str:
+    session = f"# Session: {today}\n"
+    for title, texts in sections.items():
+        items = [_BOXES.get(title, "") + inline(text) for text in texts]
+        session += f"\n## {title}\n{bullets(items or ['none'])}"
+    return session
+
+
+def append_sessions(project: Project, path: str, sessions: Sequence[str]) -> dict[str, bytes]:
+    page = Page(path, project.tree.read(path) or b"")
+    page.append("\n".join(sessions))
     return {path: page.data}
 
 
@@ -65,21 +79,22 @@ def _logged_since(then: Project, now: Project) -> set[str]:
 
 
 def _new_patterns(then: Project, now: Project) -> list[str]:
-    known = {record.id for record in journal.records_of(then, journal.PATTERN)}
+    # A pattern that has got its number since is not a new one.
+    known = {record.short_id or record.id for record in journal.records_of(then, journal.PATTERN)}
     patterns = journal.records_of(now, journal.PATTERN)
-    return [inline(record.heading) for record in patterns if record.id not in known]
+    return [record.heading for record in patterns if (record.short_id or record.id) not in known]
 
 
 def _next_steps(project: Project, given: Sequence[str]) -> list[str]:
     if given:
-        return [inline(step) for step in given]
+        return list(given)
     position = _position(project)
     return [f"Resume at {position}"] if position else []
 
 
 def _position(project: Project) -> str:
     position = resume_position(project.load(load_progress))
-    return inline(slice_name(position.phase, position.slice, position.title)) if position else ""
+    return slice_name(position.phase, position.slice, position.title) if position else ""
 
 
 def _accomplished(then: Project, now: Project) -> list[str]:
@@ -111,7 +126,7 @@ def _identity(place: Place) -> tuple[str, str]:
 
 
 def _as_accomplished(place: Place) -> str:
-    name = inline(name_of(place))
+    name = name_of(place)
     return f"{name} (complete)" if place.is_slice else name
 
 
@@ -136,7 +151,7 @@ def _deferred(project: Project) -> list[str]:
         else:
             continue
         name = slice_name(phase.phase, item.number, item.title)
-        texts.append(f"{inline(name)} ({reason})")
+        texts.append(f"{name} ({reason})")
     return texts
 
 

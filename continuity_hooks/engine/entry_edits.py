@@ -1,0 +1,38 @@
+"""The edit that a change's new entries stand for, as a change of its own."""
+
+from typing import NamedTuple
+
+from continuity_hooks.base.wording import some
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.entries import is_tick, waiting_paths
+from continuity_hooks.core.folding import fold_entries
+from continuity_hooks.core.model import Finding
+
+
+class EntryEdit(NamedTuple):
+    change: Change  # By the same author: from the files with all other entries applied.
+    entries: list[str]
+
+    def blamed(self, finding: Finding) -> Finding:
+        """The rule's own advice is for a box or a line, which nobody has touched."""
+        paths = [path for path in self.entries if is_tick(path)] or self.entries
+        return finding._replace(help=f"leave out the entry that stands for this: {some(paths)}")
+
+
+def edit_of_entries(change: Change) -> EntryEdit | None:
+    """None if the change brings no entry that does anything."""
+    written = set(change.paths)
+    waiting = waiting_paths(change.after)
+    new = [path for path in waiting if path in written]
+    if not new:
+        return None
+    others = [path for path in waiting if path not in written]
+    if all(map(is_tick, new)):
+        others = list(filter(is_tick, others))  # No record bears on a tick.
+    before = fold_entries(change.after, others).project
+    fold = fold_entries(before, new)
+    if not fold.files:
+        return None
+    paths = tuple(sorted(fold.files))
+    edit = change.with_diff(before=before, after=fold.project, paths=paths, merge=None)
+    return EntryEdit(edit._replace(green=None, rerun=""), new)

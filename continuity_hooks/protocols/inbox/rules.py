@@ -1,0 +1,133 @@
+"""Rules on the entries themselves. The other protocols' rules judge the edits they stand for."""
+
+from collections.abc import Iterator
+
+from continuity_hooks.base.wording import git_on_path, quote
+from continuity_hooks.claims.outline import Outline
+from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule, State
+from continuity_hooks.core.entries import (
+    FOLDED,
+    entry_path,
+    folded_ids,
+    is_entry,
+    is_tick,
+    readable_entries,
+    waiting_paths,
+)
+from continuity_hooks.core.folding import stuck_entries
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import WARNING, Finding, Project
+from continuity_hooks.core.tasks import DONE
+
+
+def stuck_entry(state: State) -> Iterator[Finding]:
+    """An entry in the inbox cannot be read or applied.
+
+    It is damaged or from a newer release, or its task or record is gone, or it ticks a task above
+    an open one. The commit that adds it, or that leaves it so, is refused. One that got in anyway
+    only warns: it stays where it is, and `sync` folds the others.
+    """
+    for path, reason in stuck_entries(state.project).items():
+        advice = f"settle that, or remove the entry: {git_on_path('rm -f', path)}"
+        finding = Finding(path, None, reason, advice, ("stuck", path))
+        yield finding.as_warning() if state.changed is None else finding
+
+
+def entry_left_stuck(change: Change) -> Iterator[Finding]:
+    """By an edit of the files alone. An entry whose task is gone is for `claimed-task-lost`."""
+    if any(is_entry(path) or path == FOLDED for path in change.touched):
+        return
+    outline = change.after.load(Outline)
+    for path, reason in stuck_entries(change.after).items():
+        if not change.before.tree.is_file(path) or path in stuck_entries(change.before):
+            continue
+        entries = readable_entries(change.after, [path])
+        if all(entry.task is None or outline.follow(entry.task) for entry in entries):
+            advice = "fold it in before this edit: continuity sync --commit"
+            yield Finding(path, None, reason, advice, ("stuck", path))
+
+
+def entry_removed(change: Change) -> Iterator[Finding]:
+    """A worker removes or rewrites an entry that the integration branch has, or edits `folded`.
+
+    That would take back a tick or a record which has been merged. Folding is a lead's work. An
+    entry that is only on the worker's own branch may be removed, and a person may revert a request.
+    """
+    if change.actor.role != WORKER:
+        return
+    merged = change.upstream.tip if change.upstream else change.before
+    name = change.actor.name
+    if FOLDED in change.paths and _changes_what_is_folded(change, merged):
+        message = f"{name} edits the list of folded entries, which only `sync` writes"
+        yield Finding(FOLDED, None, message, change.undo(FOLDED), ("write", FOLDED))
+    old = [path for path in change.paths if is_entry(path) and change.before.tree.is_file(path)]
+    if not old or not (change.upstream or change.branch == change.integration_branch):
+        return
+    for path in sorted(set(old).intersection(waiting_paths(merged))):
+        if change.after.tree.read(path) != merged.tree.read(path):
+            message = f"{name} takes back an entry that {change.integration_branch} has"
+            advice = f"{change.undo(path)}; if it is wrong, tell the lead"
+            yield Finding(path, None, message, advice, ("write", path))
+
+
+def _changes_what_is_folded(change: Change, merged: Project) -> bool:
+    now = change.after.load(folded_ids)
+    return now not in (change.before.load(folded_ids), merged.load(folded_ids))
+
+
+def done_after_release(change: Change) -> Iterator[Finding]:
+    """A `done` entry names a claim that was released or recovered.
+
+    Merging it would finish the task, and so end the claim of whoever took it over. Remove the
+    entry; a later commit that does so mends the request. To go on with the task, claim it again.
+    """
+    claims = change.standing.branch.claims
+    ticks = {path for path in change.paths if is_tick(path)}
+    if claims is None or not ticks:
+        return
+    waiting = [path for path in waiting_paths(change.after) if path in ticks]
+    for entry in readable_entries(change.after, waiting):
+        claim = claims.find(entry.claim, entry.branch) if entry.claim else None
+        if claim and claim.file and claim.file.ending and claim.file.is_given_up:
+            path = entry_path(entry.id)
+            message = f"{claim.owner}'s claim on {claim.address} was {claim.file.ending.how}"
+            advice = f"remove the entry, and commit that: {git_on_path('rm -f', path)}"
+            yield Finding(path, None, message, advice, ("given up", path))
+
+
+def ticked_by_hand(change: Change) -> Iterator[Finding]:
+    """In the pull-request flow, a worker ticks a box in a file that every branch shares.
+
+    The tick counts, but the request may conflict with others. `done` swaps it for an entry.
+    """
+    if not change.config.has_pull_requests or change.actor.role != WORKER:
+        return
+    if all(is_entry(path) for path in change.paths if change.is_bookkeeping(path)):
+        return
+    outline = change.after.load(Outline)
+    unchanged = set(change.before.load(Outline).all_items())
+    edited = [item for item in outline.all_items() if item not in unchanged]
+    ticked = [item for item in edited if _is_new(item, change)]
+    for item in ticked:
+        if any(above in ticked for above in outline.ancestors(item)):
+            continue  # One command swaps them all.
+        message = f"{item} is ticked by hand, so this request may conflict with others"
+        advice = f"swap the tick for an entry: continuity done {quote(item.address)} --commit"
+        yield Finding(item.path, item.task.line, message, advice, ("by hand", item.address))
+
+
+def _is_new(item: Item, change: Change) -> bool:
+    if item.task.mark != DONE or item.is_group:
+        return False
+    anchor = change.after.load(Outline).anchor_of(item)
+    earlier = [state.load(Outline).follow(anchor) for state in change.known_states]
+    marks = {old.task.mark for old in earlier if old}
+    return bool(marks) and DONE not in marks
+
+
+RULES = (
+    Rule(CLAIMS, (stuck_entry,), of_net_change=(entry_left_stuck,)),
+    Rule(CLAIMS, of_change=(entry_removed,)),
+    Rule(CLAIMS, of_change=(done_after_release,), is_mendable_later=True),
+    Rule(CLAIMS, of_change=(ticked_by_hand,), level=WARNING, spares_entries=True),
+)
