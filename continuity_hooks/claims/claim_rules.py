@@ -22,7 +22,7 @@ from continuity_hooks.claims.live import (
 from continuity_hooks.claims.sources import claims_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change, State
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Finding, Project, Tree
+from continuity_hooks.core.model import Finding, Tree
 from continuity_hooks.core.tasks import DONE, Claim
 
 
@@ -122,7 +122,8 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     """A worker changes or removes a task that another agent has claimed, or one of its subtasks.
 
     A tick on someone else's task reports work that nobody checked. Moving or reformatting the task
-    is fine. In the pull-request flow a guest may edit a claimed task, but not finish it.
+    is fine. In the pull-request flow a guest may edit a claimed task, but not finish it or
+    any of its subtasks. A tick that waits as an entry counts as the tick.
     """
     if change.actor.role != WORKER and not change.is_by_a_guest:
         return
@@ -132,10 +133,9 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     for claim in one_for_each_task.values():
         if not _is_edited(claim, change, untouched):
             continue
+        name = change.actor.name or "a guest"
         title = shorten(claim.task.title)
-        message = (
-            f'{change.actor.name} changes "{title}", which {claim.owner} holds ({claim.place})'
-        )
+        message = f'{name} changes "{title}", which {claim.owner} holds ({claim.place})'
         advice = f"put the task back as it was; only {claim.owner} or a lead may change it"
         now = tasks_like(claim, change.after)
         line = now[0].line if now else None
@@ -153,14 +153,26 @@ def _is_edited(claim: Claim, change: Change, untouched: set[str]) -> bool:
     if claim.path not in change.paths or change.is_conflicted(claim.path):
         return False
     if change.is_by_a_guest:
-        return _is_ticked(claim, change.after) and not _is_ticked(claim, change.before)
+        return _gains_a_tick(claim, change)
     old_versions = {task.fingerprint for task in tasks_like(claim, change.before)}
     new_versions = {task.fingerprint for task in tasks_like(claim, change.after)}
     return not old_versions <= new_versions
 
 
-def _is_ticked(claim: Claim, project: Project) -> bool:
-    return any(task.mark == DONE for task in tasks_like(claim, project))
+def _gains_a_tick(claim: Claim, change: Change) -> bool:
+    """Its task or one of its subtasks, for a claim on the claims branch."""
+    from continuity_hooks.claims.outline import Outline, item_of  # A passing commit needs none.
+
+    now = item_of(claim, change.after)
+    if now is None:
+        return False
+    before = change.before.load(Outline)
+    after = change.after.load(Outline)
+    for item in (now, *after.descendants(now)):
+        old = before.follow(after.anchor_of(item))
+        if item.task.mark == DONE and (old is None or old.task.mark != DONE):
+            return True
+    return False
 
 
 def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:

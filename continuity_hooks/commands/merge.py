@@ -36,6 +36,7 @@ def run(options: Namespace) -> int:
         tip = _commit_named(repo, options.branch)
         with repo.progress_lock():
             change = working_change(repo)
+            _require_unprotected(change, options.branch)
             fork = repo.merge_base(tip, str(repo.head))
             if fork == tip:
                 show(f"{options.branch} is merged already")
@@ -47,6 +48,14 @@ def run(options: Namespace) -> int:
             repo.forget_head()
         show(f"merged {options.branch} as {str(repo.head)[:10]}")
     return 0
+
+
+def _require_unprotected(change: Change, branch: str) -> None:
+    if change.config.has_pull_requests and change.branch == change.integration_branch:
+        raise Refused(
+            f"in the pull-request flow, only the forge merges into {change.branch}",
+            f"push {quote(branch)}, and open a request for it",
+        )
 
 
 def _commit_named(repo: Repository, branch: str) -> str:

@@ -14,6 +14,7 @@ from continuity_hooks.claims.sources import tasks_like
 from continuity_hooks.claims.waivers import waivers_for
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.claim_files import WaiverFile
+from continuity_hooks.core.folding import with_ticks
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
@@ -243,11 +244,11 @@ def _as_the_integration_branch_has_them(change: Change) -> list[Place]:
     """The items here, with any work that is further along there."""
     marks_there = {}
     if change.upstream:
-        for place in places(change.upstream.tip):
+        for place in places(with_ticks(change.upstream.tip)):
             if place.task.mark != OPEN:
                 marks_there[place.slice_address, place.task.title] = place.task.mark
     found = []
-    for place in places(change.before):
+    for place in places(with_ticks(change.before)):
         mark = place.task.mark
         if mark != DONE:
             mark = marks_there.get((place.slice_address, place.task.title), mark)

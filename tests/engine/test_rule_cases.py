@@ -55,4 +55,6 @@ def test_every_rule_has_a_case():
         "baseline-not-repeatable",
         "stale-claim",  # It needs a clock.
         "claimed-task-lost",  # It needs a claims branch: see editing/test_branch_claims.py.
+        "done-after-release",  # So do these two: see editing/test_entries.py.
+        "ticked-by-hand",
     }
