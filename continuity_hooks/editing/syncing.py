@@ -35,10 +35,10 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
     return proposal.touching(*_left_uncommitted(repo, project)).with_subject("Fold the inbox in")
 
 
-def _with_ids(project: Project, paths: list[str]) -> bytes:
-    data = project.tree.read(FOLDED) or b""
+def _with_ids(project: Project, paths: list[str]) -> bytes | None:
     if not paths:
-        return data
+        return project.tree.read(FOLDED)
+    data = project.tree.read(FOLDED) or b""
     newline = "\r\n" if b"\r\n" in data else "\n"
     if data and not data.endswith(b"\n"):
         data += newline.encode()
@@ -71,8 +71,11 @@ def with_stamp(repo: Repository, proposal: Proposal, say: Callable[[str], None])
     front = project.load(load_snapshot)
     subject = working_subject(repo, proposal.change.config, front)
     stamp = make_stamp(repo, subject, Runner(say, repo.environment_for_commands))
+    old = baseline_of(front)
+    is_same_run = old.content == subject.digest and old.exit_status == stamp.baseline.exit_status
+    is_still_unverified = not old.is_run and not stamp.baseline.is_run
     is_stamped = front.text("state_content") == subject.digest
-    if is_stamped and not proposal.files and baseline_of(front) == stamp.baseline:
+    if is_stamped and not proposal.files and (is_same_run or is_still_unverified):
         return proposal.touching(path)  # With nothing new, there is nothing to send.
     try:
         proposal = proposal.with_files({path: stamped(repo, path, data, stamp)})
