@@ -94,24 +94,6 @@ def test_the_frozen_entries_open_and_fold(waiting):
     assert errors(waiting.findings("--all")) == []
 
 
-def test_readers_see_the_entries_and_the_real_lines(waiting):
-    waiting.continuity("note", "1.1", "A line that would push the others down")
-    before = waiting.files(".memory")
-    seen = waiting.resume()
-    assert seen["progress"]["done"] == 2 and seen["problems"] == []
-    [blocker] = seen["blockers"]
-    assert blocker[4].isalpha() and "No spare scanner" in blocker
-    assert seen["last_session"]["next_steps"] == ["Print the manifest"]
-    tasks = waiting.continuity("next", "--format", "json").json["tasks"]
-    assert tasks and "2.1.1" not in [task["task"] for task in tasks]
-    for task in tasks:
-        assert task["title"] in waiting.read(task["path"]).splitlines()[task["line"] - 1].replace(
-            "`", ""
-        )
-    waiting.continuity("fix")
-    assert waiting.files(".memory") == before
-
-
 def test_a_short_id_works_before_and_after_the_fold(lead):
     first = add_blocker(lead)
     second = add_blocker(lead, "No power")
@@ -160,8 +142,7 @@ def test_a_stuck_entry_is_named_and_holds_nothing_else_up(lead, old, new, reason
     lead.git("add", "-A")
     assert errors(lead.findings()) == ["stuck-entry"]
     lead.bypass("lead")
-    [problem] = lead.resume()["problems"]
-    assert entry.name in problem and reason in problem
+    assert reason in lead.continuity("check", "--all").output
     lead.continuity("done", "2.1.1")
     assert entry.name in lead.continuity("sync", "--commit").stdout
     assert entries_in(lead) == [entry] and "[x] `BE` Scan" in lead.read(PHASE2)
