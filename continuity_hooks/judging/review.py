@@ -7,7 +7,7 @@ from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.core.claim_files import WaiverFile
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.entries import INBOX, Entry, is_tick, readable_entries
+from continuity_hooks.core.entries import INBOX, Entry, waiting_ticks
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.ranges import resolve_range
@@ -18,7 +18,7 @@ class ClaimReview(NamedTuple):
     claim: Claim
     is_carried: bool  # It is another branch's, and this request is stacked on its work.
     changed: list[str]
-    tick: Entry | None  # Its `done` entry, if the request brings one.
+    tick: Entry | None  # Its `done` entry, if the branch has one.
 
 
 class Review(NamedTuple):
@@ -37,9 +37,8 @@ def review_request(repo: Repository, span: str, branch: str, config: Config) -> 
     carried = {file_of(claim).id: claim for claim in range_claims.finished_here}
     claims = own | carried
 
-    changed = list(commits.tree(range_.base).differences(commits.tree(range_.tip)))
-    entries = readable_entries(commits.project(range_.tip), list(filter(is_tick, changed)))
-    ticks = {entry.claim: entry for entry in entries}
+    changed = commits.tree(range_.base).differences(commits.tree(range_.tip))
+    ticks = {entry.claim: entry for entry in waiting_ticks(commits.project(range_.tip))}
     work = [path for path in changed if not _is_bookkeeping(path, config)]
 
     reviews = []

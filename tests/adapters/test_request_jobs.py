@@ -194,6 +194,24 @@ def test_the_summary_tells_the_claim_and_keeps_users_text_as_text(forge):
     assert not any(markup in summary.read_text() for markup in ("<b>", "@all", "[two]", "> |"))
 
 
+@pytest.mark.slow
+def test_the_summary_of_stacked_work_gives_each_verification(forge):
+    command = "test -e src/part2.ts"
+    forge.lead_lands(lambda lead: lead.continuity("init", "--verify", command))
+    worker = send(forge.worker(1), "src/part1.ts")
+    worker.continuity("done", "--commit")
+    push(worker)
+    worker.git("switch", "-qc", "part-2")
+    worker.continuity("claim", "2.2.2", "--files", "src/part2.ts")
+    send(worker, "src/part2.ts").continuity("done", "--commit")
+    push(worker)
+    for target in ("main", "part-1"):
+        runner, job = pull_request(forge.server, "part-2", target)
+        own, _, carried = runner.continuity("check", "--ci", env=job).stdout.partition("Stacked on")
+        assert "Task: 2.2.2" in own and "Verification: exit 0" in own and command in own
+        assert "Crew list" in carried and "Verification: exit 1" in carried
+
+
 def test_the_gitea_workflow(plain):
     assert "(pull_request)" in plain.continuity("init", "--ci", "gitea", "--no-install").stdout
     workflow = YAML().load(plain.read(".gitea/workflows/continuity.yml"))
