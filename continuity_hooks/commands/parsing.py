@@ -21,7 +21,9 @@ def run(arguments: list[str]) -> int:
         return int(load(COMMANDS[verb].module).run(options))
     if verb == "--version":
         show(f"continuity-hooks {__version__}")
-    elif verb in ("-h", "--help"):
+    elif verb == "help" and arguments[1:] not in ([], ["help"]):
+        return run([*arguments[1:], "--help"])
+    elif verb in ("help", "-h", "--help"):
         _show_overview()
     else:
         raise CannotCheck(_why_unknown(verb), "continuity --help")

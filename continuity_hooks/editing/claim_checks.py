@@ -16,6 +16,7 @@ from continuity_hooks.editing.claiming import without_shared
 from continuity_hooks.editing.claims_edit import ClaimsEdit
 from continuity_hooks.editing.proposal import Rejected
 from continuity_hooks.engine.judge import at_level_of, make_verdict
+from continuity_hooks.protocols.progress.order_rules import ahead_of_tests
 
 
 def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
@@ -101,6 +102,8 @@ def _out_of_turn(edit: ClaimsEdit, claim: Claim, project: Project) -> Iterator[F
         message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
         advice = "start from the branch that has done it; for what can start now: continuity next"
         yield Finding(claim.path, claim.task.line, message, advice)
+    else:
+        yield from ahead_of_tests(claim, project, edit.integration)
 
 
 def _is_done_on_integration(edit: ClaimsEdit, item: Item, project: Project) -> bool:

@@ -1,8 +1,8 @@
 """The `done` verb: ticks an item, ends its claim and brings the counts up to date."""
 
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.editing.history_queries import files_changed_for
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.slice_changes import files_changed_for
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import Place, claim_on
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file

@@ -18,8 +18,8 @@ from continuity_hooks.core.items import Item, ItemSource
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.editing.entering import new_entry, with_entries
-from continuity_hooks.editing.history_queries import files_changed_for
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.slice_changes import files_changed_for
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import PROTOCOL as PROGRESS

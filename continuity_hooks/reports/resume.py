@@ -61,6 +61,8 @@ def _laid_out(row: Row) -> Iterator[str]:
 
 
 def _rows(summary: Summary) -> Iterator[Row]:
+    if summary.goal:
+        yield Row("Goal", [summary.goal])
     if summary.phases:
         yield Row("Progress", _progress(summary), _MOST_PROGRESS_LINES, may_be_cut=False)
         yield Row("Resume at", _position(summary), most_lines=2, may_be_cut=False)
@@ -78,6 +80,7 @@ def _rows(summary: Summary) -> Iterator[Row]:
         yield Row("Memory", ["; ".join(summary.memory)])
     if summary.changelog:
         yield Row("Changelog", [summary.changelog])
+    yield Row("Context", summary.context[::-1], most_lines=4)  # `pause` adds to its end.
     yield Row("Next actions", summary.next_actions, most_lines=3)
     yield Row("Uncommitted", [some(summary.uncommitted) or "nothing"], may_be_cut=False)
     yield Row("Baseline", _baseline(summary), most_lines=2, may_be_cut=False)
@@ -218,6 +221,8 @@ def show_as_json(summary: Summary) -> None:
             "last_session": summary.session._asdict() if summary.session else None,
             "blockers": summary.blockers,
             "decisions": summary.decisions,
+            "goal": summary.goal or None,
+            "context": summary.context,
             "next_actions": summary.next_actions,
             "tasks": None if summary.todos is None else task_counts(summary.todos),
             "memory": summary.memory,

@@ -1,5 +1,6 @@
 """Lines for a terminal or a pipe, whatever its encoding and whatever the repository holds."""
 
+import codecs
 import io
 import json
 import os
@@ -126,6 +127,7 @@ class Echo:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._last_byte = b"\n"
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def __enter__(self) -> "Echo":
         return self
@@ -136,5 +138,8 @@ class Echo:
 
     def __call__(self, data: bytes) -> None:
         self._last_byte = data[-1:] or self._last_byte
-        self._stream.buffer.write(data)
-        self._stream.buffer.flush()
+        if isinstance(self._stream, io.TextIOWrapper):
+            self._stream.buffer.write(data)
+        else:  # A program that calls us has captured the output, as text.
+            self._stream.write(self._decoder.decode(data))
+        self._stream.flush()

@@ -91,7 +91,7 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
         return None
     if _only_records_values(repo, staged.change, path):
         return None
-    values = _measurement(repo, staged, runner)
+    values = _measurement(repo, staged, runner, parse_quality(data).values)
     if isinstance(values, str):
         runner.say(f"not measured: {values}")
         return None
@@ -107,7 +107,7 @@ def _only_records_values(repo: Repository, change: Change, path: str) -> bool:
     return all(change.is_bookkeeping(changed) for changed in change.paths)
 
 
-def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | str:
+def _measurement(repo: Repository, staged: Staged, runner: Runner, earlier: Values) -> Values | str:
     """Or why there is none."""
     subject = subject_of(repo, staged, Frontmatter())
     if not subject.config[QUALITY_COMMANDS]:
@@ -124,7 +124,7 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner) -> Values | s
     version = index.index_version(repo)
     job = Job(proofs, subject.config, staged.tree, content, runner.environment())
     try:
-        values: Values | str = measure(repo, job, subject.config.commit_seconds)
+        values: Values | str = measure(repo, job, subject.config.commit_seconds, earlier)
     except Unmeasured as error:
         values = error.message
     refuse_late_staging(repo, staged.tree, version, "the commands")

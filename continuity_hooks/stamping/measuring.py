@@ -11,7 +11,12 @@ from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS
 from continuity_hooks.protocols.quality.model import Values
-from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
+from continuity_hooks.protocols.quality.tool_reports import (
+    Unusable,
+    combine,
+    read_report,
+    require_no_lost_tests,
+)
 from continuity_hooks.stamping.verification import Job, Tail, last_line
 from continuity_hooks.stamping.watching import Watch
 
@@ -23,7 +28,8 @@ class Unmeasured(Refused):
     """No value of this run may be used."""
 
 
-def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]:
+def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) -> dict[str, Any]:
+    """`earlier` is the last measurement, which says how many tests there should be."""
     watch = Watch(repo, job.config, job.staged, job.content)
     started = time.monotonic()
     reports = []
@@ -42,6 +48,7 @@ def measure(repo: Repository, job: Job, seconds: float | None) -> dict[str, Any]
     if doubt:
         raise Unmeasured(doubt)
     try:
+        require_no_lost_tests(reports, earlier)
         values = combine(reports)
     except Unusable as error:
         raise Unmeasured(str(error)) from None

@@ -34,7 +34,7 @@ from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import load_snapshot
-from continuity_hooks.protocols.snapshot.sections import parse_prose
+from continuity_hooks.protocols.snapshot.sections import Prose, parse_prose
 from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
 
 T = TypeVar("T")
@@ -66,6 +66,8 @@ class Summary(NamedTuple):
     session: Session | None
     blockers: list[str]
     decisions: list[str]
+    goal: str
+    context: list[str]
     next_actions: list[str]
     todos: tuple[Todo, ...] | None
     memory: list[str]
@@ -105,7 +107,8 @@ def summarise(
     if progress:
         problems += _progress_problems(project, progress)
     session = attempt(lambda: _last_session(project), None)
-    next_actions = _next_actions(project, session, problems)
+    state_file = project.layout[STATE_FILE]
+    prose = attempt(lambda: tree.parse(state_file, parse_prose), None) or Prose()
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     change = attempt(lambda: empty_change(repo, project, config), None)
     damaged_claims = unreadable_claims(change) if change else ()
@@ -125,7 +128,9 @@ def summarise(
         session=session,
         blockers=attempt(lambda: _open_blockers(project), []),
         decisions=attempt(lambda: _recent_decisions(project), []),
-        next_actions=next_actions,
+        goal=prose.goal,
+        context=list(prose.context),
+        next_actions=_next_actions(prose, session),
         todos=attempt(lambda: project.load(load_todos), None),
         memory=attempt(lambda: handover.latest_memory(project, RECENT_NOTES), []),
         changelog=attempt(lambda: handover.changelog_head(project), ""),
@@ -198,11 +203,9 @@ def _agent(actor: Actor | None, change: Change | None) -> str:
     return change.actor.name if change else ""
 
 
-def _next_actions(project: Project, session: Session | None, problems: _Problems) -> list[str]:
+def _next_actions(prose: Prose, session: Session | None) -> list[str]:
     """The snapshot's, or else those that the last session left."""
-    path = project.layout[STATE_FILE]
-    prose = problems.attempt(lambda: project.tree.parse(path, parse_prose), None)
-    if prose and prose.next_actions:
+    if prose.next_actions:
         return list(prose.next_actions)
     return session.next_steps if session else []
 

@@ -58,7 +58,7 @@ def _accept(options: Namespace) -> int:
     with open_repository() as repo:
         _require_lead(repo)
         if working_state(repo).config[QUALITY_COMMANDS]:
-            values = values_now(repo, may_reuse=True)
+            values = values_now(repo, may_reuse=True, is_accepted=True)
     return editing.edit(
         lambda repo, start: with_values(repo, start, values, options.reason), options
     )
@@ -83,9 +83,9 @@ def _history(options: Namespace) -> int:
     return 0
 
 
-def values_now(repo: Repository, may_reuse: bool) -> Values:
+def values_now(repo: Repository, may_reuse: bool, is_accepted: bool = False) -> Values:
     state = working_state(repo)
-    _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
+    data = _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
     if not state.config[QUALITY_COMMANDS]:
         example = 'lint = "ruff check --output-format sarif"'
         advice = f"in .continuity.toml, under [quality.commands], for example: {example}"
@@ -95,19 +95,20 @@ def values_now(repo: Repository, may_reuse: bool) -> Values:
     proofs.approve()
     values: Values | None = proofs.find_measurement(subject.digest) if may_reuse else None
     if values is None:
-        values = _run_commands(repo, subject, proofs)
+        earlier = {} if is_accepted else parse_quality(data).values
+        values = _run_commands(repo, subject, proofs, earlier)
     show(model.describe(values))
     return values
 
 
-def _run_commands(repo: Repository, subject: Subject, proofs: Proofs) -> Values:
+def _run_commands(repo: Repository, subject: Subject, proofs: Proofs, earlier: Values) -> Values:
     assert subject.on_disk
     for domain, command in subject.config[QUALITY_COMMANDS]:
         show(f"running {domain}: {command}")
     environment = repo.environment_for_commands()
     job = Job(proofs, subject.config, subject.staged, subject.on_disk, environment)
     try:
-        return measure(repo, job, seconds=None)
+        return measure(repo, job, seconds=None, earlier=earlier)
     except Unmeasured as error:
         raise Refused(f"not measured, and nothing was written: {error.message}") from None
 

@@ -44,7 +44,8 @@ def index_total_drift(state: State) -> Iterator[Finding]:
 def slice_file_drift(state: State) -> Iterator[Finding]:
     """A slice file's `**Status**` contradicts the slice's box in the phase file.
 
-    The box is the truth. If the slice is in fact finished, tick it rather than run `fix`.
+    The box is the truth. If the slice is in fact finished, tick it rather than run `fix`. A status
+    that only lags behind the box is a warning, since no step of the protocol updates it.
     """
     return findings_of(state, "slice-file-drift", "its box in the phase file gives")
 
@@ -53,4 +54,5 @@ def findings_of(state: State, rule: str, source: str) -> Iterator[Finding]:
     for drift in state.project.load(find_drift):
         if drift.rule == rule:
             message = f"{drift.subject} says {drift.found}, but {source} {drift.expected}"
-            yield Finding(drift.edit.path, drift.line, message, "continuity fix --stage")
+            finding = Finding(drift.edit.path, drift.line, message, "continuity fix --stage")
+            yield finding.as_warning() if drift.is_harmless else finding

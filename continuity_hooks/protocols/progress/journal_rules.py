@@ -47,7 +47,7 @@ SLICE_REFERENCE = rf"(?i)phase\s+({NUMBER})\W+slice\s+({NUMBER})\b"  # "Phase 2,
 _RECORD_REFERENCE = r"\b(BLK|PAT|DEC)-(\d{1,9})\b"
 _POINTING_FIELDS = ("slice", "source", "original")
 # "0.7", ",7" or "1", but not "7%".
-_CONFIDENCE = r"(?P<units>\d?)[.,](?P<decimals>\d{1,6})|(?P<whole>\d)\b(?!%)"
+_CONFIDENCE = r"(?P<units>\d?)[.,](?P<decimals>\d{1,20})|(?P<whole>\d)\b(?!%)"
 _USES = r"(?i)applied:?\s*(\d{1,9})"  # "applied 3 times"
 _OPTION = r"\w[^,;]*"  # One of "this, that; the other".
 
@@ -63,7 +63,7 @@ def confidence_of(record: Record) -> Confidence | None:
         return None
     units = number["units"] or number["whole"] or "0"
     decimals = number["decimals"] or ""
-    millionths = int(units + decimals.ljust(6, "0"))
+    millionths = round(float(f"{units}.{decimals}") * 1_000_000)  # 0.7999999999999999 is 0.8.
     uses = stated_uses(record)
     return Confidence(millionths, 1 if uses is None else uses)
 

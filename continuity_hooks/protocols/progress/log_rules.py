@@ -4,23 +4,27 @@ import posixpath
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import product
 
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE
+from continuity_hooks.formats.subsequence import is_within
 from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.journal import Log, LogEntry
 from continuity_hooks.protocols.progress.journal_rules import SLICE_REFERENCE, slices_by_number
 from continuity_hooks.protocols.progress.model import plain_number
 
 _SAYS_COMPLETE = r"(?<!not )\b(completed?|done)\b"
+_PLACEHOLDER = r"(?i)\W*(none|nothing|n/a)( ?yet)?\W*"  # "- none", of an empty section.
 
 
 def session_log_rewritten(change: Change) -> Iterator[Finding]:
     """Earlier text of a session log changed, or the log was deleted.
 
-    A log is the record of what was believed at the time. Appending is fine, and so are changes of
-    white space, moving the file whole, and repairing one that is unreadable.
+    A log is the record of what was believed at the time. Adding lines is fine, at the end or under
+    a heading, where they may replace a `none`. So are changes of white space, moving the file
+    whole, and repairing one that is unreadable.
     """
     for path in change.paths:
         if not journal.is_log(change.before, path):
@@ -36,11 +40,32 @@ def _keeps_earlier_text(change: Change, path: str) -> bool:
     sides = [change.before]
     if change.merge and change.is_conflicted(path):
         sides = list(change.merge.parents)
-    earlier = tuple(_without_spacing(side, path) for side in sides)
     homes = [path]
     if not change.after.tree.is_file(path):  # It may have moved.
         homes = [other for other in change.paths if _day_of(other) == _day_of(path)]
-    return any(_without_spacing(change.after, home).startswith(earlier) for home in homes)
+    return any(_only_grew(side, path, change.after, home) for side, home in product(sides, homes))
+
+
+def _only_grew(before: Project, path: str, after: Project, home: str) -> bool:
+    if _without_spacing(after, home).startswith(_without_spacing(before, path)):
+        return True
+    # The entries count too, since a new line that opens a comment would hide those below it.
+    keeps_entries = is_within(_entries(before, path), _entries(after, home))
+    return keeps_entries and is_within(_lines(before, path), _lines(after, home))
+
+
+def _entries(project: Project, path: str) -> list[str]:
+    log = project.tree.parse(path, journal.parse_log) or Log()
+    return _without_placeholders([entry.text for entry in log.entries])
+
+
+def _lines(project: Project, path: str) -> list[str]:
+    text = (project.tree.read(path) or b"").decode("utf-8-sig", "replace")
+    return _without_placeholders(["".join(line.split()) for line in text.splitlines()])
+
+
+def _without_placeholders(texts: list[str]) -> list[str]:
+    return [text for text in texts if text and not re.fullmatch(_PLACEHOLDER, text)]
 
 
 def _without_spacing(project: Project, path: str) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from continuity_hooks.core.tasks import DONE, Task
+from continuity_hooks.core.tasks import DOING, DONE, Task
 from continuity_hooks.protocols.progress.addresses import Place
 
 CONTRACT = "contract"
@@ -80,3 +80,19 @@ def awaited(task: Task, siblings: Sequence[Place]) -> list[Place]:
             continue
         waiting.append(place)
     return waiting
+
+
+def unwritten_tests(task: Task, siblings: Sequence[Place]) -> list[Place]:
+    """The QA tasks with no label that a BE or FE task may be ahead of.
+
+    The protocol's template has one QA task for both passes, so its first is taken for RED.
+    """
+    if stage_of(governing(task, siblings)) != BUILD:
+        return []
+    tests = [place for place in siblings if is_qa(place.task) and stage_of(place.task) != GREEN]
+    if any(stage_of(place.task) == RED or place.task.mark == DONE for place in tests):
+        return []
+    built = [place for place in siblings if stage_of(place.task) == BUILD]
+    if any(place.task.mark == DONE for place in built):
+        return [place for place in tests if place.task.mark != DOING]  # That is its second pass.
+    return tests

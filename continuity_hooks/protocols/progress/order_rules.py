@@ -13,7 +13,14 @@ from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.protocols.progress.addresses import Place, slice_of
 from continuity_hooks.protocols.progress.model import Slice
-from continuity_hooks.protocols.progress.order import BUILD, awaited, governing, is_qa, stage_of
+from continuity_hooks.protocols.progress.order import (
+    BUILD,
+    awaited,
+    governing,
+    is_qa,
+    stage_of,
+    unwritten_tests,
+)
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
@@ -23,16 +30,38 @@ def tdd_order(change: Change) -> Iterator[Finding]:
 
     Code that is written before its tests gets tests that fit it. The contract is the untagged task
     that starts with `Contract`. A task counts as done if it is so here or on the integration
-    branch. Only new claims are judged.
+    branch. Only new claims are judged. A QA task with no label may be either pass, so a claim as BE
+    or FE before any such task is done only warns.
     """
     for claim in _new_claims(change):
+        is_begun = any(old.address == claim.address for old in claims_before(change.diff))
         waiting = [str(place) for place in awaited_by(claim, change)]
+        if not waiting and not is_begun:
+            yield from ahead_of_tests(claim, change.after, *_integration(change))
         if not waiting:
             continue
         message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
         advice = "take the claim back until then; for what can start now: continuity next"
         identity = ("order", claim.path, claim.task.title)
         yield Finding(claim.path, claim.task.line, message, advice, identity)
+
+
+def ahead_of_tests(claim: Claim, *states: Project) -> Iterator[Finding]:
+    """Tests that are written in any of these states will do."""
+    unwritten: list[Place] = []
+    for project in states:
+        siblings = slice_of(claim, project)
+        unwritten = unwritten_tests(claim.task, siblings) if siblings else unwritten
+        if not unwritten:
+            return
+    message = f"{claim.owner} claims {claim.address} before {unwritten[0]} is done"
+    advice = "let QA write the failing tests first; if that task comes last, label it GREEN"
+    identity = ("order", claim.path, claim.task.title)
+    yield Finding(claim.path, claim.task.line, message, advice, identity).as_warning()
+
+
+def _integration(change: Change) -> list[Project]:
+    return [change.upstream.tip] if change.upstream else []
 
 
 def _new_claims(change: Change) -> Iterator[Claim]:

@@ -16,6 +16,7 @@ from continuity_hooks.protocols.progress.specs import (
 )
 from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progress
 from continuity_hooks.protocols.progress.values import (
+    COMPLETE,
     Correction,
     Tally,
     correct_count,
@@ -31,6 +32,7 @@ class Drift(NamedTuple):
     found: str
     expected: str
     edit: Edit
+    is_harmless: bool = False
 
     def __str__(self) -> str:
         return f"{self.edit.path}:{self.line}: {self.subject}: {self.found} -> {self.expected}"
@@ -83,7 +85,10 @@ def _in_slice_files(progress: Progress) -> Iterator[Drift]:
         if status and boxes.open < boxes.total and correct_status(status, truth):
             # With a box ticked, a wrong status must not be mended to not-started.
             truth = truth._replace(begun=True)
-        yield from _drift("slice-file-drift", own.path, "**Status**", status, correct_status, truth)
+        drifts = _drift("slice-file-drift", own.path, "**Status**", status, correct_status, truth)
+        for drift in drifts:
+            says_complete = drift.found.lower().startswith((COMPLETE, "done"))
+            yield drift._replace(is_harmless=not says_complete)
 
 
 def _in_index(progress: Progress) -> Iterator[Drift]:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,10 @@ from continuity_hooks.protocols.quality.model import (
 
 # A file that a linter cannot read hides all its other violations, which would raise the score.
 _UNREAD_FILE = ("invalid-syntax", "syntax-error", "io-error", "E902", "E999")
+# Their JUnit reports list violations, and not tests.
+_LINTERS = {"mypy", "ruff", "flake8", "org.eslint"}
+_TYPE_ERROR = r"(?m)^.+: error: "  # "fares.py:3: error: Wrong type"
+_FILE_NAME = r"\S+\.(?:[cm]?[jt]sx?|py)"  # "src/fares.test.ts"
 _OUTCOME_OF_STATUS = {
     "fail": "failure",
     "failed": "failure",
@@ -69,6 +74,22 @@ def combine(reports: Sequence[Values]) -> dict[str, Any]:
         if counts:
             combined[key] = sum(counts)
     return combined
+
+
+def require_no_lost_tests(reports: Sequence[Values], earlier: Values) -> None:
+    """A failing run with fewer tests and fewer failures may just have stopped, or left some out."""
+    of_tests = [report for report in reports if TESTS in report]
+    now = sum(report[TESTS] for report in of_tests)
+    if now >= earlier.get(TESTS, 0):
+        return
+    for report in of_tests:
+        for domain, failures in report.get(VIOLATIONS, {}).items():
+            if 0 < failures < earlier.get(VIOLATIONS, {}).get(domain, 0):
+                raise Unusable(
+                    f"{domain} still fails, and the run has {now} tests of {earlier[TESTS]}, so it "
+                    "may have broken off; if they were removed on purpose, a lead runs: "
+                    "continuity quality accept --reason 'TEXT'"
+                )
 
 
 def score_of(violations: int) -> int:
@@ -122,6 +143,10 @@ def _sarif(domain: str, runs: Any) -> Values:
         violations = _sarif_violations(runs)
     except (AttributeError, TypeError):
         raise Unusable("reported SARIF of an unknown shape") from None
+    return _of_violations(domain, violations)
+
+
+def _of_violations(domain: str, violations: int) -> Values:
     score = score_of(violations)
     return {SCORE: score, DOMAIN_SCORES: {domain: score}, VIOLATIONS: {domain: violations}}
 
@@ -168,7 +193,11 @@ def _is_violation(result: Any) -> bool:
 
 
 def _junit(domain: str, data: bytes) -> Values:
-    cases = _test_cases(data)
+    root = _xml(data)
+    cases = _test_cases(root)
+    if _is_a_linters(root):
+        return _of_violations(domain, sum(map(_violations_in, cases)))
+    _require_loaded(cases)
     outcomes = Counter(map(_outcome, cases))
     ran = outcomes["passed"] + outcomes["failure"]
     if not ran:
@@ -182,11 +211,38 @@ def _junit(domain: str, data: bytes) -> Values:
     }
 
 
-def _test_cases(data: bytes) -> list[ElementTree.Element]:
+def _is_a_linters(root: ElementTree.Element) -> bool:
+    suites = [root, *root.findall("{*}testsuite")]
+    names = {suite.get(key) for suite in suites for key in ("name", "package")}
+    return not _LINTERS.isdisjoint(names)
+
+
+def _violations_in(case: ElementTree.Element) -> int:
+    """mypy lists all its errors in one failure."""
+    rule = case.get("name", "").rpartition(".")[2]
+    if rule in _UNREAD_FILE:
+        raise Unusable(f"could not read {case.get('classname', 'a file')} ({rule})")
+    faults = [*case.findall("{*}failure"), *case.findall("{*}error")]
+    return sum(len(re.findall(_TYPE_ERROR, fault.text or "")) or 1 for fault in faults)
+
+
+def _require_loaded(cases: list[ElementTree.Element]) -> None:
+    """A test file that does not load is reported as one failed test, with the file's name."""
+    for case in cases:
+        name = case.get("name", "")
+        is_a_file = name == case.get("classname") and re.fullmatch(_FILE_NAME, name)
+        if is_a_file and _outcome(case) == "failure":
+            raise Unusable(f"could not load {name}, so its tests did not run")
+
+
+def _xml(data: bytes) -> ElementTree.Element:
     try:
-        root = ElementTree.fromstring(data)
+        return ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise Unusable(f"reported XML that is not well formed: {error}") from None
+
+
+def _test_cases(root: ElementTree.Element) -> list[ElementTree.Element]:
     cases = root.findall(".//{*}testcase")
     suite_errors = root.findall(".//{*}testsuite/{*}error") + root.findall("{*}error")
     if suite_errors or not all(case.get("name") for case in cases):

@@ -13,7 +13,6 @@ TASKS = "TASKS.md"
 LEASES = "leases.toml"
 MEMORY = "MEMORY.md"
 CHANGELOG = "CHANGELOG.md"
-TASK_STATES = {" ": "active", "-": "in progress", "r": "review", "b": "blocked", "x": "done"}
 LIVE_STATES = ("leased", "building", "review", "orphaned", "requeued")
 _LONGEST_TODO = 200
 
@@ -57,12 +56,11 @@ def beside_state(project: Project, name: str) -> str:
 
 def parse_todos(data: bytes) -> tuple[Todo, ...]:
     from continuity_hooks.formats.markdown import Document, plain  # Slow to import, and cached.
+    from continuity_hooks.protocols.snapshot.task_list import state_of, task_items
 
     todos = []
-    for item in Document(data).items():
-        if item.mark is not None and not item.depth:
-            state = TASK_STATES.get(item.mark, "active")
-            todos.append(Todo(state, plain(item.text)[:_LONGEST_TODO]))
+    for item in task_items(Document(data)):
+        todos.append(Todo(state_of(item), plain(item.text)[:_LONGEST_TODO]))
     return tuple(todos)
 
 

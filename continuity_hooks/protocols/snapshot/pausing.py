@@ -39,9 +39,8 @@ class Pause(NamedTuple):
 def paused(path: str, data: bytes, pause: Pause) -> bytes:
     front = parse_frontmatter(data)
     page = Page(path, _with_values(path, data, _front_values(front, pause)))
-    phase = pause.phase or front.text("phase") or "0"
     edits: tuple[Callable[[str], str], ...] = (
-        lambda body: _between_marks(body, f"Phase {inline(phase)}\n"),
+        lambda body: _with_phase(body, pause.phase, front.text("phase")),
         lambda body: _with_goal(body, pause.goal),
         lambda body: _between_marks(body, _listed(pause.task_lines)),
         lambda body: _between_marks(body, _listed(pause.work_lines)),
@@ -122,6 +121,14 @@ def _between_marks(body: str, text: str) -> str:
 
 def _listed(texts: Sequence[str]) -> str:
     return bullets([inline(text) for text in texts])
+
+
+def _with_phase(body: str, given: str, recorded: str) -> str:
+    """A new snapshot starts with `phase: 0`, so that alone does not say that work is in phase 0."""
+    is_zero_stated = recorded == "0" and "Phase 0" in body
+    if not given and not is_zero_stated and recorded in ("", "0", "none"):
+        return _between_marks(body, "Not set\n")
+    return _between_marks(body, f"Phase {inline(given or recorded)}\n")
 
 
 def _with_goal(body: str, goal: str) -> str:

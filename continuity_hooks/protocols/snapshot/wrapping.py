@@ -9,6 +9,7 @@ from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.formats.writing import Page, bullets, gist, inline
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, MEMORY, TASKS, beside_state
+from continuity_hooks.protocols.snapshot.task_list import task_items
 
 # "**Ruling:** text", and the indented lines below that start no list item or other ruling.
 _RULING = re.compile(
@@ -74,7 +75,7 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
     if not project.tree.is_file(beside_state(project, TASKS)):
         return {}, []
     page = _page(project, TASKS, "")
-    finished = [item for item in page.document().items() if _belongs_under_done(item)]
+    finished = [item for item in task_items(page.document()) if _belongs_under_done(item)]
     moved = ""
     for item in reversed(finished):  # From the end, so that the lines above keep their place.
         end = _end_of_task(page, item)
@@ -87,7 +88,7 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
 
 def _belongs_under_done(item: Item) -> bool:
     """A finished task that is not there yet."""
-    if item.mark != "x" or item.depth:
+    if item.mark != "x":
         return False
     return not any(re.match(_DONE_HEADING, heading.text) for heading in item.headings)
 

@@ -52,6 +52,11 @@ def find_gaps(project: Project) -> Gaps:
     return Gaps(missing, gone)
 
 
+def is_listed(project: Project, name: str) -> bool:
+    listings = _listings(read_memory(project, INDEX), project.layout[TEAM_FOLDER])
+    return any(listing.name == name for listing in listings)
+
+
 def mended_index(
     project: Project, today: str, may_remove: bool, definitions: Sequence[Definition] | None = None
 ) -> bytes:

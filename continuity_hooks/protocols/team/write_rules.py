@@ -53,8 +53,9 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
     agent's folder.
 
     Each file has one owner, and being a lead gives no extra right here. The first run, which adds
-    `INDEX.md`, may create everyone's files. `team.delegate_phase` in the config lets team-lead set
-    the phase.
+    `INDEX.md`, may create everyone's files, and project-owner may add the empty registry later. An
+    append may create a file that `INDEX.md` lists. `team.delegate_phase` in the config lets
+    team-lead set the phase.
     """
     for write in writes_of(change):
         if not _is_beyond_right(write):

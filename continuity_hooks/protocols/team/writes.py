@@ -8,11 +8,13 @@ from typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
+from continuity_hooks.protocols.team.index import is_listed
 from continuity_hooks.protocols.team.memory import (
     ANALYST,
     ASSIGNEES,
     DECISIONS,
     INDEX,
+    OWNER,
     REGISTRY,
     STATE,
     TEAM_LEAD,
@@ -101,7 +103,7 @@ def writes_of(change: Change) -> tuple[Write, ...]:
         path = _path_in(change.after, place)
         old = change.before.tree.read(_path_in(change.before, place))
         new = change.after.tree.read(path)
-        if is_first_run and old is None:
+        if old is None and (is_first_run or _is_left_of_first_run(change, name, path)):
             continue
         conflict = _conflict(change, path)
         if conflict or _is_changed(change, name, old, new):
@@ -115,6 +117,16 @@ def _is_first_run(change: Change) -> bool:
     if _has_index(before):
         return False
     return _has_index(change.after) or not before.tree.is_folder(before.layout[TEAM_FOLDER])
+
+
+def _is_left_of_first_run(change: Change, name: str, path: str) -> bool:
+    """It may take several commits: project-owner still adds an empty registry, or a `.gitkeep`."""
+    if change.actor.name.lower() != OWNER:
+        return False
+    data = change.after.tree.read(path)
+    if name != REGISTRY:
+        return not lines_of(data)
+    return not registry_in(memory_at(path, data)).rows
 
 
 def _has_index(project: Project) -> bool:
@@ -160,7 +172,7 @@ def right_to(change: Change, name: str, is_new: bool = False) -> str:
     if owner == ASSIGNEES:
         return _right_to_notes(change, name, agent, is_new)
     if is_new:
-        return NONE
+        return _right_to_start(change, name, agent)
     return _right_of_guest(change, name, agent)
 
 
@@ -171,6 +183,13 @@ def _right_to_notes(change: Change, name: str, agent: str, is_new: bool) -> str:
     if agent not in assigned:
         return NONE
     return SECTION if len(assigned) > 1 else ALL
+
+
+def _right_to_start(change: Change, name: str, agent: str) -> str:
+    """The first run lists files that it does not create, so the first append creates them."""
+    may_decide = name == DECISIONS and agent in (ANALYST, TEAM_LEAD)
+    may_append = may_decide or name.startswith("architecture/")
+    return APPEND if may_append and is_listed(change.before, name) else NONE
 
 
 def _right_of_guest(change: Change, name: str, agent: str) -> str:
