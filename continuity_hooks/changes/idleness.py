@@ -14,7 +14,7 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
-from continuity_hooks.git.activity import Work, last_change, work_since
+from continuity_hooks.git.activity import LineChange, Work, last_changes, work_since
 from continuity_hooks.git.repository import Repository
 
 
@@ -23,14 +23,13 @@ def idle_seconds(
 ) -> list[int]:
     """Since the task's lines last changed, or its owner last committed on any branch."""
     later_work = cache(partial(work_since, repo))
+    changes = _last_changes(repo, claims, project, upstream)
     seconds = []
-    for claim in claims:
+    for at, claim in enumerate(claims):
         if claim.file:
             seconds.append(_idle_on_its_branch(repo, claim))
-        elif upstream and claim.ref == upstream.ref:
-            seconds.append(_idle(repo, claim, upstream.ref, upstream.tip, later_work))
         else:
-            seconds.append(_idle(repo, claim, "", project, later_work))
+            seconds.append(_idle(claim, changes[at], later_work))
     return seconds
 
 
@@ -39,21 +38,31 @@ def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> in
     if claim.file:
         return _since(claim.file.made)
     ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
-    changed = last_change(repo, ref, claim.path, claim.task.line, claim.task.line)
+    [changed] = last_changes(repo, ref, claim.path, [range(claim.task.line, claim.task.line + 1)])
     if changed is None:
         return 0
     _, made = changed
     return _since(made)
 
 
-def _idle(
-    repo: Repository,
-    claim: Claim,
-    ref: str,
-    project: Project,
-    later_work: Callable[[str], list[Work]],
-) -> int:
-    changed = last_change(repo, ref, claim.path, claim.task.line, _last_line(claim, project))
+def _last_changes(
+    repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
+) -> dict[int, LineChange | None]:
+    """By the place of each claim that is in a file. Git is asked once for each file."""
+    by_file: dict[tuple[str, str], list[int]] = {}
+    for at, claim in enumerate(claims):
+        if not claim.file:
+            ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
+            by_file.setdefault((ref, claim.path), []).append(at)
+    changes: dict[int, LineChange | None] = {}
+    for (ref, path), places in by_file.items():
+        ends = _last_lines(upstream.tip if upstream and ref else project, path)
+        spans = [_lines_of(claims[at], ends) for at in places]
+        changes.update(zip(places, last_changes(repo, ref, path, spans), strict=True))
+    return changes
+
+
+def _idle(claim: Claim, changed: LineChange | None, later_work: Callable[[str], list[Work]]) -> int:
     if changed is None:
         return 0
     commit, made = changed
@@ -72,12 +81,21 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
     return _since(max(times, default=file_of(claim).made))
 
 
-def _last_line(claim: Claim, project: Project) -> int:
-    lines = [claim.task.line, claim.files_line]
-    for task in tasks_in(project, claim.path):
-        if task.slice == claim.task.slice and task.position.startswith(f"{claim.task.position}."):
-            lines.append(task.line)
-    return max(lines)
+def _last_lines(project: Project, path: str) -> dict[tuple[str, str], int]:
+    """The line of each task's last subtask, by the task's slice and position."""
+    ends = {}
+    for task in tasks_in(project, path):
+        above, _, _ = task.position.rpartition(".")
+        while above:
+            ends[task.slice, above] = task.line
+            above, _, _ = above.rpartition(".")
+    return ends
+
+
+def _lines_of(claim: Claim, ends: dict[tuple[str, str], int]) -> range:
+    task = claim.task
+    last = max(task.line, claim.files_line, ends.get((task.slice, task.position), 0))
+    return range(task.line, last + 1)
 
 
 def _is_on(work: Work, claim: Claim, files: PathSet) -> bool:

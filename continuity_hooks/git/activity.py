@@ -1,12 +1,15 @@
 """When lines and files were last worked on."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from continuity_hooks.git.repository import Repository
 
 MOST_COMMITS = 2000
-# In `git blame --incremental`: a commit's id, and its time from the details that follow it once.
+# In `git blame --incremental`: a commit's id, then where its lines were, are now, and how many.
+_BLAMED_LINES = r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$"
+# A commit's id, and its time from the details that follow it once.
 _BLAMED_COMMIT = r"(?m)^([0-9a-f]{40,}) .*\nauthor (?s:.*?)^committer-time (\d+)"
 _NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "-z")
 
@@ -22,22 +25,28 @@ class LineChange(NamedTuple):
     time: int
 
 
-def last_change(
-    repo: Repository, revision: str, path: str, first: int, last: int
-) -> LineChange | None:
-    """The newest commit among some lines of a file; None if one of them is uncommitted.
+def last_changes(
+    repo: Repository, revision: str, path: str, spans: Sequence[range]
+) -> list[LineChange | None]:
+    """The newest commit in each span of a file's lines; None if one of them is uncommitted.
 
     Without a revision, it is the file on disk.
     """
-    arguments = ["blame", "--incremental", f"-L{first},{last}"]
+    arguments = ["blame", "--incremental", *(f"-L{span[0]},{span[-1]}" for span in spans)]
     if revision:
         arguments.append(revision)
     output = repo.git.line(*arguments, "--", path, allow=[128])
-    changes = []
-    for commit, seconds in re.findall(_BLAMED_COMMIT, output):
-        if not commit.strip("0"):  # The id of what is not committed yet.
-            return None
-        changes.append(LineChange(commit, int(seconds)))
+    times = dict(re.findall(_BLAMED_COMMIT, output))
+    by_line = {}
+    for commit, first, count in re.findall(_BLAMED_LINES, output):
+        for line in range(int(first), int(first) + int(count)):
+            by_line[line] = LineChange(commit, int(times[commit]))
+    return [_newest([by_line[line] for line in span if line in by_line]) for span in spans]
+
+
+def _newest(changes: list[LineChange]) -> LineChange | None:
+    if any(not change.commit.strip("0") for change in changes):  # The id of what is uncommitted.
+        return None
     return max(changes, key=lambda change: change.time, default=None)
 
 

@@ -80,11 +80,29 @@ def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
 
 def slice_of(claim: Claim, project: Project) -> list[Place]:
     """The slice that a claim is in, and all its tasks."""
-    nearby = places(project, claim.address)
-    slices = {place.slice_address for place in nearby}
-    above = [address for address in slices if claim.address.startswith(f"{address}.")]
-    home = max(above, key=len, default="")
-    return [place for place in nearby if place.slice_address == home]
+    return list(project.load(_Slices).around(claim.address))
+
+
+class _Slices:
+    """Lists each phase's places once, however many claims ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._by_files: dict[tuple[str, ...], dict[str, list[Place]]] = {}
+
+    def around(self, address: str) -> list[Place]:
+        sheets = self._project.load(load_progress).sheets
+        files = tuple(sheet.path for sheet in sheets if _may_hold(sheet, address))
+        if files not in self._by_files:
+            self._by_files[files] = {}
+            for place in places(self._project, address):
+                self._by_files[files].setdefault(place.slice_address, []).append(place)
+        slices = self._by_files[files]
+        while address:
+            address, _, _ = address.rpartition(".")
+            if address in slices:
+                return slices[address]
+        return []
 
 
 def claim_on(place: Place, project: Project) -> Claim | None:
