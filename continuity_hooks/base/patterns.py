@@ -3,10 +3,12 @@
 A file may have braces in its name, so such a pattern also stands for itself as it is written.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise, product
+from typing import Generic, TypeVar
 
+T = TypeVar("T")
 MAX_ALTERNATIVES = 256  # That the braces of one pattern may stand for.
 
 
@@ -223,9 +225,50 @@ class PathSet:
             self._names.add(name)
 
 
+class PatternIndex(Generic[T]):
+    """Patterns, each with a value, filed by their fixed starts. A look-up tries only a few."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self._by_start: dict[str, list[tuple[str, T]]] = {}
+        for pattern, value in entries:
+            for start in _fixed_starts(pattern):
+                self._by_start.setdefault(start, []).append((pattern, value))
+        self._lengths = {len(start) for start in self._by_start}
+
+    def covering(self, path: str) -> list[T]:
+        return [value for pattern, value in self._leading_to(path) if covers(pattern, path)]
+
+    def around(self, pattern: str) -> list[T]:
+        """Of two patterns that overlap, one at least is around the other. Others may be too."""
+        return [value for start in _fixed_starts(pattern) for _, value in self._leading_to(start)]
+
+    def _leading_to(self, text: str) -> list[tuple[str, T]]:
+        found = []
+        for length in self._lengths:
+            if length <= len(text):
+                found += self._by_start.get(text[:length], [])
+        return found
+
+
+def possible_overlaps(first: Sequence[str], second: Sequence[str]) -> list[tuple[int, int]]:
+    """The places in the two lists of the pairs that `overlap` need be asked about, in order."""
+    in_first = PatternIndex((pattern, at) for at, pattern in enumerate(first))
+    in_second = PatternIndex((pattern, at) for at, pattern in enumerate(second))
+    pairs: set[tuple[int, int]] = set()
+    for at, pattern in enumerate(first):
+        pairs.update((at, other) for other in in_second.around(pattern))
+    for at, pattern in enumerate(second):
+        pairs.update((other, at) for other in in_first.around(pattern))
+    return sorted(pairs)
+
+
 @cache
 def path_set(patterns: tuple[str, ...]) -> PathSet:
     return PathSet(patterns)
+
+
+def _fixed_starts(pattern: str) -> set[str]:
+    return set(map(_fixed_start, alternatives(pattern)))
 
 
 def _fixed_start(pattern: str) -> str:

@@ -1,20 +1,19 @@
 """Rules on the claims themselves, and on the tasks that they are on."""
 
-import itertools
 from collections.abc import Iterable, Iterator
 
-from continuity_hooks.base.patterns import alternatives, overlap
+from continuity_hooks.base.patterns import alternatives, overlap, possible_overlaps
 from continuity_hooks.base.wording import duration, shorten, some
 from continuity_hooks.claims.additions import additions
 from continuity_hooks.claims.frozen import frozen_paths, is_shared
 from continuity_hooks.claims.live import (
+    ClaimLookup,
     claims_before,
     grants_in,
     grants_of,
     held_claims,
     integration_claims,
     is_own,
-    is_same_task,
     known_claims,
     revoked_grants,
     without,
@@ -33,7 +32,8 @@ def overlapping_claims(state: State) -> Iterator[Finding]:
     those of the integration branch. One owner's claims may overlap.
     """
     live = without(claims_in(state.project), revoked_grants(state.upstream))
-    return _overlaps(itertools.combinations(live, 2), state.project.tree, state.config)
+    pairs = [(live[one], live[other]) for one, other in _neighbours(live, live) if one < other]
+    return _overlaps(pairs, state.project.tree, state.config)
 
 
 def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
@@ -41,7 +41,8 @@ def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
     elsewhere = without(integration_claims(change), here)
     if elsewhere:
         added = [addition.claim for addition in additions(change)]
-        yield from _overlaps(itertools.product(elsewhere, added), change.after.tree, change.config)
+        pairs = [(elsewhere[old], added[new]) for old, new in _neighbours(elsewhere, added)]
+        yield from _overlaps(pairs, change.after.tree, change.config)
 
 
 def frozen_file_claimed(state: State) -> Iterator[Finding]:
@@ -103,12 +104,12 @@ def _forbidden_additions(change: Change) -> Iterator[Finding]:
 
 
 def _changed_branches(change: Change) -> Iterator[Finding]:
-    known = known_claims(change)
     now = claims_in(change.after)
-    reworded = [old for old in known if not any(is_same_task(old, claim) for claim in now)]
+    known = ClaimLookup(known_claims(change))
+    still_there = ClaimLookup(now)
+    reworded = ClaimLookup([old for old in known.claims if not still_there.on_task_of(old)])
     for claim in now:
-        earlier = [old for old in known if is_same_task(old, claim)]
-        earlier += [old for old in reworded if old.grants & claim.grants]
+        earlier = [*known.on_task_of(claim), *reworded.sharing_a_grant_with(claim)]
         if earlier and all(old.branch != claim.branch for old in earlier):
             message = (
                 f"{change.actor.name} changes the branch of {claim.owner}'s claim "
@@ -130,8 +131,9 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     foreign = [claim for claim in held_claims(change) if not is_own(claim, change)]
     one_for_each_task = {(claim.task_id, claim.owner): claim for claim in foreign}
     untouched = {claim.task.fingerprint for claim in claims_in(change.after)}
+    here = ClaimLookup(claims_before(change.diff))
     for claim in one_for_each_task.values():
-        if not _is_edited(claim, change, untouched):
+        if not _is_edited(claim, change, here, untouched):
             continue
         name = change.actor.name or "a guest"
         title = shorten(claim.task.title)
@@ -142,11 +144,10 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
         yield Finding(claim.path, line, message, advice, ("task", claim.path, title))
 
 
-def _is_edited(claim: Claim, change: Change, untouched: set[str]) -> bool:
+def _is_edited(claim: Claim, change: Change, here: ClaimLookup, untouched: set[str]) -> bool:
     if claim.task.fingerprint in untouched:
         return False
-    here = claims_before(change.diff)
-    copies = [old for old in here if old.grants & claim.grants or is_same_task(old, claim)]
+    copies = [*here.on_task_of(claim), *here.sharing_a_grant_with(claim)]
     if copies:
         return not any(old.task.fingerprint in untouched for old in copies)
     # The claim is not in these files, so its task is compared instead.
@@ -184,9 +185,25 @@ def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[s
         has_extension = "." in pattern.rpartition("/")[2]
         return not has_extension and not tree.is_file(pattern)
 
-    for theirs, ours in itertools.product(first.files, second.files):
+    for their_place, our_place in possible_overlaps(first.files, second.files):
+        theirs = first.files[their_place]
+        ours = second.files[our_place]
         if overlap(theirs, ours, is_folder):
             yield theirs, ours
+
+
+def _neighbours(first: list[Claim], second: list[Claim]) -> list[tuple[int, int]]:
+    """The places in the two lists of the claims whose patterns are near enough to overlap."""
+    first_holders, first_patterns = _patterns_of(first)
+    second_holders, second_patterns = _patterns_of(second)
+    pairs = possible_overlaps(first_patterns, second_patterns)
+    return sorted({(first_holders[one], second_holders[other]) for one, other in pairs})
+
+
+def _patterns_of(claims: list[Claim]) -> tuple[list[int], list[str]]:
+    """For each pattern the place of its claim; and the patterns."""
+    holders = [at for at, claim in enumerate(claims) for _ in claim.files]
+    return holders, [pattern for claim in claims for pattern in claim.files]
 
 
 def _overlaps(

@@ -39,6 +39,26 @@ def is_same_task(first: Claim, second: Claim) -> bool:
     return first.is_held_by(second.owner) and first.task_id == second.task_id
 
 
+class ClaimLookup:
+    """Finds a claim again in another state, without a pass over all of them."""
+
+    def __init__(self, claims: list[Claim]) -> None:
+        self.claims = claims
+        self._by_task: dict[object, list[Claim]] = {}
+        self._by_grant: dict[Grant, list[Claim]] = {}
+        for claim in claims:
+            self._by_task.setdefault((claim.owner.casefold(), claim.task_id), []).append(claim)
+            for grant in claim.grants:
+                self._by_grant.setdefault(grant, []).append(claim)
+
+    def on_task_of(self, claim: Claim) -> list[Claim]:
+        """Those for which `is_same_task` holds."""
+        return self._by_task.get((claim.owner.casefold(), claim.task_id), [])
+
+    def sharing_a_grant_with(self, claim: Claim) -> list[Claim]:
+        return [other for grant in claim.grants for other in self._by_grant.get(grant, [])]
+
+
 def held_claims(change: Change) -> list[Claim]:
     """The claims that are live before the change."""
     return claims_held_on(change.standing.branch, change.diff)

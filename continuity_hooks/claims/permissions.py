@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from continuity_hooks.base.patterns import covers, path_set
+from continuity_hooks.base.patterns import PatternIndex, covers, path_set
 from continuity_hooks.claims.additions import live_claims
 from continuity_hooks.claims.frozen import frozen_paths
 from continuity_hooks.claims.live import is_own, released_here
@@ -43,6 +43,19 @@ def covering(claims: Iterable[Claim], path: str) -> list[Claim]:
     return [claim for claim in claims if any(covers(pattern, path) for pattern in claim.files)]
 
 
+class _Holders:
+    """`covering`, for many paths."""
+
+    def __init__(self, claims: list[Claim]) -> None:
+        self._claims = claims
+        self._index = PatternIndex(
+            (pattern, at) for at, claim in enumerate(claims) for pattern in claim.files
+        )
+
+    def of(self, path: str) -> list[Claim]:
+        return [self._claims[at] for at in sorted(set(self._index.covering(path)))]
+
+
 def _is_free_for_all(path: str, change: Change) -> bool:
     if path in change.standing.exempt or change.is_bookkeeping(path):
         return True
@@ -61,9 +74,9 @@ def _require_readable_claims(change: Change) -> None:
 
 
 def _for_lead(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
-    others = [claim for claim in live if not claim.is_held_by(change.actor.name)]
+    others = _Holders([claim for claim in live if not claim.is_held_by(change.actor.name)])
     for path in paths:
-        holders = covering(others, path)
+        holders = others.of(path)
         if holders and path not in frozen_paths(change.config):
             yield Denial(IS_FOREIGN, path, holders)
 
@@ -72,9 +85,11 @@ def _for_worker(change: Change, paths: list[str], live: list[Claim]) -> Iterator
     mine = [claim for claim in live if _is_the_workers(claim, change)]
     others = [claim for claim in live if not _is_the_workers(claim, change)]
     is_bound = (live or change.actor.revoked) and not change.standing.branch.is_ignored
+    among_mine = _Holders(mine)
+    among_others = _Holders(others)
     for path in paths:
-        own = covering(mine, path)
-        holders = _unfinished(covering(others, path), change)
+        own = among_mine.of(path)
+        holders = _unfinished(among_others.of(path), change)
         if path in frozen_paths(change.config):
             yield Denial(IS_FROZEN, path)
         elif holders and _outrank(holders, own, change):
@@ -113,10 +128,10 @@ def _outrank(holders: list[Claim], own: list[Claim], change: Change) -> bool:
 
 
 def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
-    binding = _binding(change, live)
+    binding = _Holders(_binding(change, live))
     frozen = frozen_paths(change.config)
     for path in paths:
-        holders = covering(binding, path)
+        holders = binding.of(path)
         if path in frozen.always or _is_frozen_for_a_guest(path, change):
             yield Denial(IS_FROZEN, path)
         elif holders and path not in frozen:
@@ -133,13 +148,14 @@ def _is_frozen_for_a_guest(path: str, change: Change) -> bool:
 def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
     """Someone with no name is taken for the owner of whichever claim they write in."""
     binding = _binding(change, live)
+    holders = _Holders(live)
     frozen = frozen_paths(change.config)
     for path in paths:
         if path in frozen.always:
             yield Denial(IS_FROZEN, path)
         elif binding and path in frozen:
             yield Denial(IS_FROZEN, path, binding)
-        elif binding and not covering(live, path):
+        elif binding and not holders.of(path):
             yield Denial(IS_OUTSIDE, path, binding)
 
 

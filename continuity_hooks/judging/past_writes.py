@@ -1,6 +1,6 @@
 """Judges the writes of a commit in history, so that what passed its hook does not turn red."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from continuity_hooks.engine.config import config_of
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
+from continuity_hooks.judging.claim_history import depends_only_on_holders
 from continuity_hooks.judging.copies import Copies
 from continuity_hooks.judging.origins import find_origins
 from continuity_hooks.judging.ranges import Range
@@ -140,27 +141,39 @@ class PastWrites:
         change = self._change_at(case, now)
         findings = judge_change(change)
         if has_error(findings):
-            for view in self._other_views(case, change, now):
+            turns = self._turns(case, change, findings)
+            for view in self._other_views(case, change, now, turns):
                 findings = _excused_by(view, change, findings)
                 if not has_error(findings):
                     break
         return change, findings
 
-    def _other_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
+    def _turns(self, case: _Case, change: Change, findings: list[Finding]) -> Sequence[int]:
+        """In order, the moments whose verdict may differ from that of the moment before."""
+        if len(case.moments) < 2 or not depends_only_on_holders(change, findings):
+            return range(1, len(case.moments))
+        signer = self._signatures.name_on(case.past.commit)
+        return sorted(self._timeline.history(case.moments).turns_for(change, signer) - {0})
+
+    def _other_views(
+        self, case: _Case, change: Change, now: int, turns: Sequence[int]
+    ) -> Iterator[_View]:
         if case.claims:
             yield from self._by_other_claims(case, now)
-        for at in range(now + 1, len(case.moments)):
-            yield _View(self._change_at(case, at))
-        yield from self._earlier_views(case, change, now)
+        for at in turns:
+            if at > now:
+                yield _View(self._change_at(case, at))
+        earlier = [turn - 1 for turn in turns if turn <= now]
+        yield from self._earlier_views(case, change, earlier)
         if case.moments and change.branch == change.integration_branch:
             # Made before a pull, with only its own claims.
             yield _View(self._change_at(case._replace(moments=[]), 0))
         if not case.moments and change.actor.role == WORKER:
             yield from self._as_fast_forwarded(case, change)
 
-    def _earlier_views(self, case: _Case, change: Change, now: int) -> Iterator[_View]:
-        oldest = self._oldest_seen(case, change) if now else 0
-        for at in reversed(range(now)):
+    def _earlier_views(self, case: _Case, change: Change, earlier: list[int]) -> Iterator[_View]:
+        oldest = self._oldest_seen(case, change) if earlier else 0
+        for at in reversed(earlier):
             then = self._change_at(case, at)
             is_revoked_since = _own_grants(then) - _own_grants(change)  # That only ever warns.
             if at >= oldest or is_revoked_since:
@@ -212,16 +225,20 @@ class PastWrites:
             return self._build(case, self._signature(commit), None)
 
         def former_claims() -> list[Claim]:
-            claims = self._claims_of(moments[:at][::-1])
+            naming = self._timeline.history(moments).naming(case.branch) if at else []
+            newest_first = sorted(naming, key=_newest_first)
+            claims = [claim for then, claim in newest_first if then < at]
             fork = moments[0].commit
             if fork and not case.past.config.has_pull_requests:
                 claims += self._commits.former_claims(fork, case.branch)
             return claims
 
-        later = [moment for moment in moments[at + 1 :] if moment.time <= commit.time]
-        evidence = self._signature(commit)._replace(
-            former_claims=former_claims, later_claims=self._claims_of(later)
-        )
+        later = []
+        if any(moment.time <= commit.time for moment in moments[at + 1 :]):
+            for then, claim in self._timeline.history(moments).naming(case.branch):
+                if then > at and moments[then].time <= commit.time:
+                    later.append(claim)
+        evidence = self._signature(commit)._replace(former_claims=former_claims, later_claims=later)
         return self._build(case, evidence, self._timeline.upstream(moments, at))
 
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
@@ -235,12 +252,6 @@ class PastWrites:
 
     def _signature(self, commit: Commit) -> Evidence:
         return Evidence(self._signatures.name_on(commit), BY_TRAILER, lambda: commit.author_email)
-
-    def _claims_of(self, moments: list[Moment]) -> list[Claim]:
-        claims = []
-        for moment in moments:
-            claims += claims_in(self._commits.project(moment.commit))
-        return claims
 
     def _start_of_run(self, commit: Commit) -> str:
         """The commit before this author's unbroken run of commits."""
@@ -292,6 +303,11 @@ class PastWrites:
     def _other_branches(self, commit: Commit, change: Change) -> set[str]:
         holders = refs.branches(self._commits.repo, "contains", commit.oid)
         return holders - {change.branch, change.integration_branch}
+
+
+def _newest_first(named: tuple[int, Claim]) -> int:
+    at, _claim = named
+    return -at
 
 
 def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Finding]:

@@ -7,6 +7,7 @@ from continuity_hooks.changes.commits import Commits
 from continuity_hooks.claims.sources import claim_folders
 from continuity_hooks.core.change import Upstream
 from continuity_hooks.git.objects import Commit
+from continuity_hooks.judging.claim_history import ClaimHistory
 
 
 class Moment(NamedTuple):
@@ -21,11 +22,19 @@ class Timeline:
         self._ref = ref
         self._forks: dict[tuple[str, str], str | None] = {}
         self._between = cache(self._moments_between)
+        self._histories: dict[tuple[Moment, Moment, int], ClaimHistory] = {}
 
     def moments(self, commit: Commit, tip: str) -> list[Moment]:
         """From the commit's merge base to the tip, each time that the claims may have changed."""
         self._forks[commit.oid, tip] = self._fork(commit, tip)
         return self._between(self._forks[commit.oid, tip], tip)
+
+    def history(self, moments: list[Moment]) -> ClaimHistory:
+        ends = (moments[0], moments[-1], len(moments))
+        if ends not in self._histories:
+            states = (self._commits.project(moment.commit) for moment in moments)
+            self._histories[ends] = ClaimHistory(states)
+        return self._histories[ends]
 
     def upstream(self, moments: list[Moment], at: int) -> Upstream:
         commit = moments[at].commit
