@@ -101,7 +101,7 @@ def duplicate_record_id(state: State) -> Iterator[Finding]:
             advice = f"make it agree with line {first_line}, or give it the next free number"
             yield Finding(path, record.line, message, advice)
         elif record.id in seen:
-            advice = "give this one the next free number"
+            advice = "give one of them the next free number: continuity fix --stage"
             yield Finding(path, record.line, f"{record.id} is used twice", advice)
         seen.add(record.id)
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.formats.frontmatter import Frontmatter, Key, parse_frontmatter, set_values
-from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.writing import Page, bullets, inline
-from continuity_hooks.protocols.snapshot.ledger_rules import LEASE_LINE
-from continuity_hooks.protocols.snapshot.ledgers import Lease, Ledger, Todo, task_counts
+from continuity_hooks.protocols.snapshot.lease_writer import with_leases
+from continuity_hooks.protocols.snapshot.ledgers import Ledger, Todo, task_counts
 from continuity_hooks.protocols.snapshot.model import COMMAND, SECTIONS
 
 _BEGIN = "<!-- written by continuity pause; prose outside these marks stays -->\n"
@@ -83,31 +82,6 @@ def _with_values(path: str, data: bytes, values: Mapping[Key, str | int | None])
             "that no alias refers to"
         )
     return result
-
-
-def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:
-    counts = ", ".join(f"{inline(state)}={number}" for state, number in ledger.counts.items())
-    lines = [_lease_line(lease, now) for lease in ledger.live]
-    summary = f"Counts: {counts or 'none'}\n{bullets(lines)}"
-    page = Page(path, data)
-    page.edit_section("Lease snapshot", lambda body: summary + _without_leases(body))
-    return page.data
-
-
-def _lease_line(lease: Lease, now: float) -> str:
-    line = f"{inline(lease.task)}: {inline(lease.builder)} — {lease.state}"
-    if lease.state_at(now) != lease.state:
-        line += " (past its deadline, so orphaned)"
-    return line
-
-
-def _without_leases(body: str) -> str:
-    prose = ""
-    for line in body.splitlines(keepends=True):
-        text = plain(line)
-        if not text.lower().startswith("counts:") and not re.match(LEASE_LINE, text):
-            prose += line
-    return prose
 
 
 def _between_marks(body: str, text: str) -> str:
