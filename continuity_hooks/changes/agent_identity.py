@@ -56,11 +56,11 @@ def agent_at_head(repo: Repository, event: Event) -> Change | None:
     change = _committer_at_head(repo)
     if change is None or change.actor.role == WORKER:
         return change
-    if _is_named_by_type(repo, change, event):
-        name = Name(event.agent_type, SUBAGENT, overrides=True)
-    elif worker := _worker_at_start(repo, event):
+    if worker := _worker_at_start(repo, event):
         name = Name(worker, _AT_START, overrides=True)
         _hand_name_on(repo, event, worker)
+    elif _is_named_by_type(repo, change, event):
+        name = Name(event.agent_type, SUBAGENT, overrides=True)
     else:
         return change
     return change_on_head(repo, change.diff, change.config, name)

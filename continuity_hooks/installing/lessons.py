@@ -23,6 +23,7 @@ Hooks keep this project's progress files true, and keep agents out of each other
 - **Claim** before you edit: {flow.claim}
 - **A rejection** gives the rule, the place and what to run. Do that, or ask the lead. Never use
   `--no-verify`, take another's name, or make a refused write through the shell.
+- **Tick** each sub-item of the task as you go: `continuity done ITEM --commit`.
 - **Finish**: {flow.finish}
 - **Hand over** if you stop sooner: `{flow.hand_over} --next 'TEXT' --commit`.
 
@@ -64,7 +65,8 @@ Never use `--no-verify`, take another's name, or make a refused write through th
 
 ## Finish
 
-When the tests pass, {flow.finish}
+Tick each sub-item, such as 2.3.1.1, with `continuity done ITEM --commit`.
+When all are ticked and the tests pass, {flow.finish}
 To give a task up instead: `continuity release TASK --commit`.
 
 ## Hand over
@@ -86,7 +88,8 @@ class _Flow(NamedTuple):
 _DIRECT = _Flow(
     outline="Claims and ticks are lines of the progress files. Let the commands below write them.",
     claim="`continuity claim TASK --files PATH... --agent NAME --commit`,\n"
-    "  unless you hold the task already. NAME is yours: `continuity whoami --set NAME`.",
+    "  unless you hold the task already. `continuity whoami` gives your NAME. If it has none, and\n"
+    "  the worktree is yours alone: `continuity whoami --set NAME`.",
     finish="commit your work, then run `continuity done TASK --commit`.",
     hand_over="continuity pause",
 )

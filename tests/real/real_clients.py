@@ -49,9 +49,11 @@ class Session(NamedTuple):
         return self.requests[step + 1].count(text) - self.requests[step].count(text)
 
 
-def run_client(name, repo, steps, *options, agent="be-1", env=None, has_command=True):
-    with ScriptedModel(steps) as model:
-        arguments, variables = _LAUNCHERS[name](model.url, repo)
+def run_client(
+    name, repo, steps, *options, agent="be-1", prompt="go", env=None, has_command=True, lead=None
+):
+    with ScriptedModel(steps, lead) as model:
+        arguments, variables = _LAUNCHERS[name](model.url, repo, prompt)
         environment = environment_for(name, has_command) | variables | (env or {})
         if agent:
             environment["CONTINUITY_AGENT"] = agent
@@ -111,7 +113,7 @@ def configure_codex(url, repo):
     repo.write(Path.home() / ".codex/config.toml", _CODEX_CONFIG.format(url=url, root=repo.path))
 
 
-def _claude(url, repo):
+def _claude(url, repo, prompt):
     variables = {
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": "none",
@@ -119,17 +121,17 @@ def _claude(url, repo):
         "DISABLE_AUTOUPDATER": "1",
     }
     tools = "--allowedTools=Bash,Agent,EnterWorktree"
-    return ["-p", "go", "--permission-mode", "acceptEdits", tools], variables
+    return ["-p", prompt, "--permission-mode", "acceptEdits", tools], variables
 
 
-def _codex(url, repo):
+def _codex(url, repo, prompt):
     configure_codex(url, repo)
-    arguments = ["exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write", "go"]
+    arguments = ["exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write", prompt]
     return arguments, {"SCRIPTED_KEY": "none"}
 
 
-def _copilot(url, repo):
-    return ["-s", "-p", "go"], {
+def _copilot(url, repo, prompt):
+    return ["-s", "-p", prompt], {
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
@@ -139,16 +141,16 @@ def _copilot(url, repo):
     }
 
 
-def _gemini(url, repo):
+def _gemini(url, repo, prompt):
     repo.write(Path.home() / ".gemini/settings.json", json.dumps(_GEMINI_SETTINGS))
-    return ["-m", "gemini-2.5-pro", "--yolo", "-p", "go"], {
+    return ["-m", "gemini-2.5-pro", "--yolo", "-p", prompt], {
         "GEMINI_API_KEY": "none",
         "GOOGLE_GEMINI_BASE_URL": url,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
     }
 
 
-def _opencode(url, repo):
+def _opencode(url, repo, prompt):
     model = {"limit": {"context": 60000, "output": 4000}}
     provider = {
         "npm": "@ai-sdk/openai-compatible",
@@ -156,7 +158,7 @@ def _opencode(url, repo):
         "models": {"plain": model, "gpt-5.5": model},
     }
     config = {"provider": {"scripted": provider}, "model": "scripted/plain"}
-    return ["run", "go"], {
+    return ["run", prompt], {
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",

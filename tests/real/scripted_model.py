@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -15,10 +16,13 @@ class Call(NamedTuple):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    def __init__(self, steps):
+    """With `lead`, a Codex call that starts a subagent, the steps are that subagent's."""
+
+    def __init__(self, steps, lead=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps = list(steps)
+        self.lead = lead
         self.requests = []  # As JSON text. The one after a step shows what that step was told.
 
     def __enter__(self):
@@ -29,12 +33,24 @@ class ScriptedModel(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def step_for(self, request):
+    def step_for(self, request, is_subagent):
         """A request without tools is the client's own, such as for a title or a summary."""
         if not request.get("tools"):
             return "A summary."
+        if self.lead and not is_subagent:
+            return self._step_of_lead(request)
         self.requests.append(json.dumps(request, ensure_ascii=False))
         return self.steps.pop(0) if self.steps else "Nothing more."
+
+    def _step_of_lead(self, request):
+        """Starts the subagent, waits for it, and stops."""
+        match [item["output"] for item in request["input"] if "output" in item]:
+            case []:
+                return self.lead
+            case [started]:
+                targets = [json.loads(started)["agent_id"]]
+                return Call("multi_agent_v1.wait_agent", {"targets": targets})
+        return "Done."
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -45,11 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
         if not dialects:
             self.send_error(404)
             return
-        step = self.server.step_for(request)
+        step = self.server.step_for(request, "x-openai-subagent" in self.headers)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in dialects[0](step, f"call_{len(self.server.requests)}"):
+        for event in dialects[0](step, f"call_{uuid.uuid4().hex}"):
             if "type" in event:
                 self.wfile.write(f"event: {event['type']}\n".encode())
             self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())

@@ -23,6 +23,7 @@ BRIEFING = "be-1 holds task 1.2.1"
 OWN = "pages/[sku].ts"
 FROZEN = "tsconfig.json"  # Gemini itself refuses package.json.
 FOREIGN = "src/ui/new.ts"
+DISABLED = '{"disableAllHooks": true}'
 ANSWER = "There are 14 harbours."
 
 
@@ -51,7 +52,9 @@ def assert_guarded(repo, name, write=write_call, **options):
 def test_a_client_is_taught_briefed_and_guarded(plain, name):
     session = assert_guarded(hooked(plain, name), name)
     assert "Working with continuity-hooks" in session.requests[0]
-    assert "How to resume, claim, finish and hand over" in session.requests[0]
+    # Codex lists a skill by its file, and the others by its description.
+    skill = "continuity-hooks/SKILL.md" if name == "codex" else "How to resume, claim, finish"
+    assert skill in session.requests[0]
     if name == "claude":  # It is known to be headless, so its answer is left alone.
         assert session.printed.strip() == ANSWER
     elif name != "opencode":
@@ -111,6 +114,45 @@ def test_a_leads_subagent_works_under_its_own_name(plain):
     assert session.news(2, "repeating your whole answer")
 
 
+def test_a_codex_subagent_is_named_and_briefed_after_compaction(plain):
+    role = 'name = "be-1"\ndescription = "Back end"\ndeveloper_instructions = "Work."\n'
+    plain.write(".codex/agents/be-1.toml", role)
+    spawn = Call("multi_agent_v1.spawn_agent", {"message": "Work", "agent_type": "be-1"})
+    filling = shell_call("codex", "true")._replace(tokens=90_000)
+    steps = [filling, shell_call("codex", "ls"), shell_call("codex", "git commit -n"), ANSWER]
+    options = ("-m", "scripted", "-c", "model_auto_compact_token_limit=50000")
+    session = run_client("codex", hooked(plain, "codex"), steps, *options, agent="lead", lead=spawn)
+    assert BRIEFING in session.requests[0] and BRIEFING not in session.requests[1]
+    assert session.news(1, BRIEFING) and session.news(2, "would skip the hooks")
+
+
+def test_an_opencode_subagent_is_named(plain):
+    plain.write(
+        ".opencode/agents/be-1.md", "---\ndescription: Back end\nmode: subagent\n---\nWork."
+    )
+    task = Call("task", {"subagent_type": "be-1", "description": "Work", "prompt": "Work"})
+    steps = [task, write_call("opencode", plain.path / FROZEN), "Report.", ANSWER]
+    session = run_client("opencode", hooked(plain, "opencode"), steps, agent="lead")
+    assert "This agent is be-1" in session.requests[1] and session.news(1, "frozen-file-edited")
+
+
+@pytest.mark.parametrize("name", ["claude", "copilot"])
+def test_a_compaction_saves_a_checkpoint(plain, name):
+    hooked(plain, name).append(TICKETS)
+    run_client(name, plain, [ANSWER], agent="lead")
+    run_client(name, plain, ["A summary."], "--continue", prompt="/compact")
+    assert plain.git("for-each-ref", "refs/continuity").stdout
+
+
+def test_copilot_takes_an_owed_briefing_with_a_tool_call(plain):
+    """It cannot be made to compact within a turn, so a command sends that event in its name."""
+    event = """'{"trigger": "auto", "sessionId": "'$COPILOT_AGENT_SESSION_ID'"}'"""
+    commands = (f"echo {event} | continuity agent-hook copilot", "ls", "ls")
+    steps = [shell_call("copilot", command) for command in commands]
+    session = run_client("copilot", hooked(plain, "copilot"), [*steps, ANSWER])
+    assert session.news(1, BRIEFING) and not session.news(2, BRIEFING)
+
+
 def test_codex_takes_an_indented_header_as_we_do(plain):
     own = patch("*** Add File: pages/[sku].ts", "+x", f"  *** Delete File: {TICKETS}")
     frozen = patch("*** Add File: pages/[sku].ts", "+x", "  *** Delete File: package.json")
@@ -121,7 +163,8 @@ def test_codex_takes_an_indented_header_as_we_do(plain):
 
 def test_the_advice_on_codexs_sandbox_works(plain):
     worker = hooked(plain, "codex").worktree("agent/be-1")
-    verbs = ("pause --next later", "verify", "checkpoint save")
+    verbs = ("pause --next later", "done 1.2.1.1", "checkpoint save")
+    worker.append(TICKETS)
     steps = [shell_call("codex", f"continuity {verb}") for verb in verbs]
     no_profile = ("-c", "allow_login_shell=false")
     session = run_client("codex", worker, [*steps, ANSWER], *no_profile)
@@ -130,6 +173,29 @@ def test_the_advice_on_codexs_sandbox_works(plain):
     assert all(session.news(step, " ".join(options)) for step in range(len(steps)))
     session = run_client("codex", worker, [*steps, ANSWER], *no_profile, *options)
     assert all(session.news(step, "exited with code 0") for step in range(len(steps)))
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text"),
+    [
+        ("claude", ".claude/settings.local.json", DISABLED),
+        ("claude", "../home/.claude/settings.json", DISABLED),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+        ("copilot", ".claude/settings.local.json", DISABLED),
+        ("copilot", ".github/copilot/settings.json", DISABLED),
+    ],
+)
+def test_doctor_is_right_that_a_switch_stops_the_hooks(plain, name, path, text):
+    hooked(plain, name).write(path, text)
+    assert "This agent is" not in run_client(name, plain, [ANSWER]).requests[0]
+    assert "error" in statuses(plain, name)
+
+
+def statuses(repo, name):
+    """What `doctor` says of a client."""
+    path = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+    checks = repo.continuity("doctor", "--format", "json", env=path, status=None).json["checks"]
+    return [check["status"] for check in checks if check["subject"] == name]
 
 
 def codex_hooks(repo):
@@ -152,22 +218,17 @@ def codex_hooks(repo):
 
 
 def test_doctor_agrees_with_codex_on_what_is_approved(plain, home):
-    def statuses(repo):
-        path = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-        checks = repo.continuity("doctor", "--format", "json", env=path).json["checks"]
-        return [check["status"] for check in checks if check["subject"] == "codex"]
-
     plain.write(".codex/config.toml", "allow_login_shell = false\n")
     worker = hooked(plain, "codex").worktree("agent/be-1")
     configure_codex("http://127.0.0.1", plain)
-    assert statuses(plain) == ["warning"]
+    assert statuses(plain, "codex") == ["warning"]
     for hook in codex_hooks(plain):
         approval = f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
         plain.append(home / ".codex/config.toml", approval)
     for repo in (plain, worker):
         assert {hook["trustStatus"] for hook in codex_hooks(repo)} == {"trusted"}
-        assert statuses(repo) == ["ok"]
+        assert statuses(repo, "codex") == ["ok"]
     plain.replace(".codex/hooks.json", '"timeout": 60', '"timeout": 61')
     for repo in (plain, worker):
         assert "modified" in {hook["trustStatus"] for hook in codex_hooks(repo)}
-        assert statuses(repo) == ["unproven"]
+        assert statuses(repo, "codex") == ["unproven"]

@@ -74,9 +74,7 @@ class Copilot(SharedHooks):
     def obstacles(self, root: str, main_root: str) -> Iterator["Obstacle"]:
         from continuity_hooks.adapters.clients import obstacles
 
-        home = obstacles.user_folder("COPILOT_HOME", "~/.copilot")
         layers = [os.path.join(root, path) for path in _PROJECT_SETTINGS]
-        layers += [os.path.join(home, name) for name in ("settings.json", "config.json")]
         yield from obstacles.all_hooks_disabled(layers)
         yield from obstacles.all_hooks_disabled([os.path.join(root, self.settings_path)])
 

@@ -47,6 +47,21 @@ class Gemini(SharedHooks):
         handler = super().handler_for(kind)
         return {"name": "continuity", **handler, "timeout": handler["timeout"] * _MILLISECONDS}
 
+    def with_hooks(self, settings: bytes) -> bytes:
+        from continuity_hooks.formats.json_comments import edit_around_comments
+
+        return edit_around_comments(self.settings_path, settings, super().with_hooks)
+
+    def without_hooks(self, settings: bytes) -> bytes:
+        from continuity_hooks.formats.json_comments import edit_around_comments
+
+        return edit_around_comments(self.settings_path, settings, super().without_hooks)
+
+    def check_settings(self, settings: bytes) -> None:
+        from continuity_hooks.formats.json_comments import without_comments
+
+        super().check_settings(without_comments(settings))
+
     def obstacles(self, root: str, main_root: str) -> Iterator["Obstacle"]:
         from continuity_hooks.adapters.clients import obstacles
 

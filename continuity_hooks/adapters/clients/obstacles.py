@@ -1,16 +1,15 @@
 """What keeps a client from running hooks that are installed, as far as its files show it."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from continuity_hooks.base import storage
 from continuity_hooks.core.model import ERROR, WARNING
+from continuity_hooks.formats.json_comments import without_comments
 from continuity_hooks.formats.json_object import parse_object
 
 UNPROVEN = "unproven"
-_COMMENT_LINE = rb"(?m)^[ \t]*//.*"  # Some clients allow these in their JSON.
 
 
 class Obstacle(NamedTuple):
@@ -33,7 +32,7 @@ def user_folder(variable: str, default: str) -> str:
 def read_json(path: str) -> dict[str, Any]:
     """Empty if the file is missing or broken, since the client then goes without it too."""
     data = storage.read_within_limit(path) or b""
-    return parse_object(re.sub(_COMMENT_LINE, b"", data)).values
+    return parse_object(without_comments(data)).values
 
 
 def member(document: object, *keys: str) -> Any:
