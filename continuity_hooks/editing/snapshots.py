@@ -8,6 +8,7 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.folding import with_ticks
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.editing.proposal import Proposal
@@ -32,7 +33,7 @@ _STATE_OF_MARK = {DONE: "done", BLOCKED: "blocked", DOING: "in progress"}
 
 def observed(repo: Repository, change: Change) -> Pause:
     """What can be seen without asking the user."""
-    project = change.after
+    project = with_ticks(change.after)
     ledger = ledgers.readable_ledger(project)
     todos = project.load(ledgers.load_todos)
     has_todo_file = todos is not None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.core.config import Layout
+from continuity_hooks.core.folding import with_ticks
 from continuity_hooks.engine.config import DEFAULT_CONFIG, usable_config
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository
@@ -58,7 +59,18 @@ def slice_trend(repo: Repository, layout: Layout, most: int) -> list[SlicePoint]
         if not progress.unreadable():
             tally = overall_tally(progress)
             points.append(SlicePoint(repo.objects.commit(oid).time, tally.done, tally.total))
+    if points and repo.head:
+        points += _with_waiting_ticks(commits, repo.head, points[-1])
     return points
+
+
+def _with_waiting_ticks(commits: Commits, head: str, last: SlicePoint) -> list[SlicePoint]:
+    """One more point, if entries have finished slices since the last fold."""
+    progress = with_ticks(commits.project(head)).load(load_progress)
+    tally = overall_tally(progress)
+    if progress.unreadable() or tally.done == last.done:
+        return []
+    return [SlicePoint(commits.objects.commit(head).time, tally.done, tally.total)]
 
 
 def _sampled_evenly(oids: list[str], most: int) -> list[str]:

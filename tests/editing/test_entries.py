@@ -1,15 +1,29 @@
 """Ticks and records as entries, and `sync`."""
 
+import contextlib
 import json
 import shutil
 
 import pytest
 
 from continuity_hooks.core import entries
-from continuity_hooks.git.repository import Repository
+from continuity_hooks.engine.config import DEFAULT_CONFIG
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.status.trends import slice_trend
 
-from support.paths import BLOCKERS, CONFIG, DECISIONS, FIXTURES, PATTERNS, PHASE, PHASE2, PROGRESS
+from support.paths import (
+    BLOCKERS,
+    CONFIG,
+    DECISIONS,
+    FIXTURES,
+    PATTERNS,
+    PHASE,
+    PHASE2,
+    PROGRESS,
+    STATE,
+)
 from support.pull_requests import live_claims, push
+from support.repo import Repo, frontmatter
 
 INBOX = ".continuity/inbox"
 FOLDED = f"{INBOX}/folded"
@@ -92,6 +106,14 @@ def test_the_frozen_entries_open_and_fold(waiting):
     log = max((waiting.path / PROGRESS / "sessions").iterdir())
     assert "- Print the manifest" in log.read_text()
     assert errors(waiting.findings("--all")) == []
+
+
+def test_the_chart_and_the_snapshot_count_a_slice_that_waits(waiting):
+    with contextlib.chdir(waiting.path), open_repository() as repo:
+        points = slice_trend(repo, DEFAULT_CONFIG.layout, 10)
+    assert [point.done for point in points] == [1, 2]
+    waiting.continuity("pause")
+    assert frontmatter(waiting.read(STATE))["tasks"]["done"] == "2"
 
 
 def test_a_short_id_works_before_and_after_the_fold(lead):
@@ -238,7 +260,12 @@ def test_require_green_refuses_a_failing_task_unless_it_is_red(lead):
 def test_the_shared_files_are_a_leads(forge):
     worker = forge.worker(1, hooks=False)
     worker.write("../plan.md", "# Phase 3: Fares\n## Slice 1: Singles (S)\n- `BE` Price one\n")
-    for verb in (["pause"], ["wrap", "--summary", "Done"], ["plan", "../plan.md"]):
+    for verb in (
+        ["pause"],
+        ["wrap", "--summary", "Done"],
+        ["plan", "../plan.md"],
+        ["spec", "init"],
+    ):
         assert "session close" in worker.continuity(*verb, status=1).output
     assert "a lead's" in worker.continuity("sync", status=1).output
     assert worker.status() == []
@@ -265,7 +292,7 @@ class Killed(BaseException):
 @pytest.mark.slow
 @pytest.mark.parametrize("survived", [1, 4, 8, 11])
 def test_a_killed_sync_is_finished_by_the_next(waiting, tmp_path, monkeypatch, survived):
-    whole = type(waiting)(shutil.copytree(waiting.path, tmp_path / "whole"))
+    whole = Repo(shutil.copytree(waiting.path, tmp_path / "whole"))
     whole.continuity("sync", "--commit")
     steps = []
 

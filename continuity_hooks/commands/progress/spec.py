@@ -8,6 +8,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands import editing
 from continuity_hooks.core.model import Project
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import spec_writer, specs
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
@@ -38,7 +39,13 @@ def configure(parser: ArgumentParser) -> None:
     done.add_argument("layer", choices=LAYERS, type=str.lower)
 
 
-run = editing.run_action
+def run(options: Namespace) -> int:
+    def verb(repo: Repository, start: Proposal) -> Proposal:
+        require_lead_for_requests(start.change, "spec")
+        proposal: Proposal = options.verb(repo, start, options)
+        return proposal
+
+    return editing.edit(verb, options)
 
 
 def _init(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
