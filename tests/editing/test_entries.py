@@ -20,6 +20,7 @@ from support.paths import (
     PHASE,
     PHASE2,
     PROGRESS,
+    QUALITY,
     STATE,
 )
 from support.pull_requests import live_claims, push
@@ -108,6 +109,24 @@ def test_the_frozen_entries_open_and_fold(waiting):
     assert errors(waiting.findings("--all")) == []
 
 
+def test_readers_see_the_entries_and_the_real_lines(waiting):
+    waiting.continuity("note", "1.1", "A line that would push the others down")
+    before = waiting.files(".memory")
+    seen = waiting.resume()
+    assert seen["progress"]["done"] == 2 and seen["problems"] == []
+    [blocker] = seen["blockers"]
+    assert blocker[4].isalpha() and "No spare scanner" in blocker
+    assert seen["last_session"]["next_steps"] == ["Print the manifest"]
+    tasks = waiting.continuity("next", "--format", "json").json["tasks"]
+    assert tasks and "2.1.1" not in [task["task"] for task in tasks]
+    for task in tasks:
+        assert task["title"] in waiting.read(task["path"]).splitlines()[task["line"] - 1].replace(
+            "`", ""
+        )
+    waiting.continuity("fix")
+    assert waiting.files(".memory") == before
+
+
 def test_the_chart_and_the_snapshot_count_a_slice_that_waits(waiting):
     with contextlib.chdir(waiting.path), open_repository() as repo:
         points = slice_trend(repo, DEFAULT_CONFIG.layout, 10)
@@ -165,6 +184,8 @@ def test_a_stuck_entry_is_named_and_holds_nothing_else_up(lead, old, new, reason
     assert errors(lead.findings()) == ["stuck-entry"]
     lead.bypass("lead")
     assert reason in lead.continuity("check", "--all").output
+    [problem] = lead.resume()["problems"]
+    assert entry.name in problem and reason in problem
     lead.continuity("done", "2.1.1")
     assert entry.name in lead.continuity("sync", "--commit").stdout
     assert entries_in(lead) == [entry] and "[x] `BE` Scan" in lead.read(PHASE2)
@@ -312,3 +333,59 @@ def test_a_killed_sync_is_finished_by_the_next(waiting, tmp_path, monkeypatch, s
     assert waiting.status() == []
     for folder in (".memory", INBOX):
         assert waiting.id(f"HEAD:{folder}") == whole.id(f"HEAD:{folder}")
+
+
+@pytest.mark.slow
+def test_stacked_work_carries_its_bases_tick_and_a_fold_makes_that_harmless(forge):
+    base = forge.worker(1, hooks=False)
+    base.continuity("note", "2.1", "Said once", "--commit")
+    base.continuity("done", "--commit")
+    push(base)
+    stacked = forge.clone(hooks=False)
+    stacked.git("switch", "-qc", "part-2", "--no-track", "origin/part-1")
+    stacked.continuity("claim", "2.2.2", "--files", "src/part2.ts")
+    stacked.continuity("done", "--commit")
+    push(stacked)
+    assert errors(forge.judge("part-2")) == []
+    forge.merge("part-1")
+    forge.lead_lands(lambda lead: lead.continuity("sync"))
+    assert errors(forge.judge("part-2")) == []
+    forge.merge("part-2")
+    lead = forge.lead
+    assert len(entries_in(lead)) == 3
+    lead.continuity("sync")
+    assert entries_in(lead) == []
+    assert lead.read(PHASE2).count("Said once") == 1 and lead.read(PHASE2).count("[x]") == 2
+
+
+def test_a_stuck_entry_only_warns_on_the_integration_branch(forge):
+    repo = forge.clone("damaged", hooks=False)
+    repo.write(f"{INBOX}/20260410T090000Z-done-abcdef.json", "[]")
+    repo.bypass()
+    span = ("--range", f"{forge.start}..HEAD", "--branch")
+    assert errors(repo.findings(*span, "damaged")) == ["stuck-entry"]
+    assert repo.findings(*span, "main") == ["warning stuck-entry 20260410T090000Z-done-abcdef.json"]
+
+
+def test_entries_saved_with_crlf_and_a_bom_fold_the_same(waiting, tmp_path):
+    clean = Repo(shutil.copytree(waiting.path, tmp_path / "clean"))
+    for file in (waiting.path / INBOX).iterdir():
+        file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    for repo in (clean, waiting):
+        repo.continuity("sync", "--commit")
+    assert waiting.id("HEAD:.memory") == clean.id("HEAD:.memory")
+
+
+def test_sync_measures_where_commits_would_and_folds_even_after_a_fall(lead):
+    lead.append(CONFIG, "\n[quality]\non_commit = true\n[quality.commands]\nall = 'cat score'\n")
+    lead.write("score", '{"quality_score": 90}')
+    lead.bypass("lead")
+    lead.continuity("sync", "--commit")
+    assert json.loads(lead.show(QUALITY))["quality_score"] == 90
+
+    lead.write("score", '{"quality_score": 40}')
+    lead.bypass("lead")
+    lead.continuity("done", "2.1.1")
+    assert "not recorded" in lead.continuity("sync", "--commit").stdout
+    assert json.loads(lead.show(QUALITY))["quality_score"] == 90
+    assert "[x] `BE` Scan" in lead.show(PHASE2)
