@@ -16,6 +16,7 @@ from continuity_hooks.claims.outline import Outline, item_of, located
 from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.declaration import Declaration
+from continuity_hooks.core.folding import applied, stuck_entries
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.resume import Reader, Section
 from continuity_hooks.core.tasks import Claim
@@ -100,17 +101,20 @@ def summarise(
     tree = DiskTree(repo)
     config = attempt(lambda: required_config(tree), None) or DEFAULT_CONFIG
     has_broken_config = bool(problems)
-    project = open_project(tree, config.layout)
+    files = open_project(tree, config.layout)
+    project = attempt(lambda: applied(files), files)
+    stuck: dict[str, str] = attempt(lambda: stuck_entries(files), {})
+    problems += [f"{path}: {reason}" for path, reason in stuck.items()]
 
     progress = attempt(lambda: project.load(load_progress), None)
     front = _snapshot(project, problems)
     if progress:
-        problems += _progress_problems(project, progress)
+        problems += _progress_problems(files, progress)
     session = attempt(lambda: _last_session(project), None)
     state_file = project.layout[STATE_FILE]
     prose = attempt(lambda: tree.parse(state_file, parse_prose), None) or Prose()
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
-    change = attempt(lambda: empty_change(repo, project, config), None)
+    change = attempt(lambda: empty_change(repo, files, config), None)
     damaged_claims = unreadable_claims(change) if change else ()
     problems += damaged_claims
     agent = _agent(actor, change)
