@@ -2,7 +2,7 @@
 # continuity-hooks shim: `continuity install` wrote this file, and `continuity uninstall` removes it.
 # Put your own lines in a hook of the same name in ../hooks.kept/, not here.
 # It calls nothing but git and the checker, so it works with any PATH.
-hook='' python='' package=''
+hook='' python='' package='' python_from_here='' package_from_here=''
 
 # The refs of a push come on standard input, and two programs need them.
 input=''
@@ -21,6 +21,10 @@ fi
 case $hook in post-*) ;; *) [ "$kept_status" = 0 ] || exit "$kept_status" ;; esac
 
 is_installed() {
+    # A checker that was installed in the checkout, or beside it, has moved with it.
+    here=${kept%.kept/*}
+    [ -x "$python" ] || [ ! -x "$here/$python_from_here" ] || python=$here/$python_from_here
+    [ -f "$package" ] || package=$here/$package_from_here
     [ -x "$python" ] && [ -f "$package" ] && return
     printf '%s\n' "continuity: the $hook hook cannot run: its checker is gone from $python" \
         "  help: install continuity-hooks again, then run: continuity install" >&2

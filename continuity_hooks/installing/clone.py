@@ -23,7 +23,7 @@ _KEPT_FILES = (BOUND_NAME_FILE, CLONE_ID_FILE)
 
 def install(repo: Repository, state: State) -> Iterator[str]:
     """Yields what was done, as it is done."""
-    for key, value in merge_drivers.settings():
+    for key, value in merge_drivers.settings(repo.common_dir):
         repo.git.run("config", "--local", key, value)
     if state.config.uses_claims_branch:
         yield from refspecs.add_missing(repo, state.integration_branch)

@@ -70,10 +70,9 @@ def _merge_driver(repo: Repository, sample: merge_drivers.Sample) -> Result:
     if "continuity" not in command:
         problem = f"{name} is missing or was replaced, so merges of {sample.place} will conflict"
         return Result(_DRIVER, ERROR, problem, INSTALL)
-    first_words, _ = next(commands(command))
-    match first_words:
-        case ["if", python, *_] if not os.access(python, os.X_OK):
-            return Result(_DRIVER, ERROR, f"{name} runs {python}, which is gone", INSTALL)
+    python = merge_drivers.python_of(command, repo.common_dir)
+    if python and not os.access(python, os.X_OK):
+        return Result(_DRIVER, ERROR, f"{name} runs {python}, which is gone", INSTALL)
     _path, _attribute, driver, *_ = repo.git.fields("check-attr", "-z", "merge", "--", sample.path)
     if driver != name:
         problem = f".gitattributes does not give {sample.path} to {name}"

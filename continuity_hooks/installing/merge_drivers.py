@@ -1,6 +1,7 @@
 """How git comes to run the protocols' merge drivers: its config, and `.gitattributes`."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver
 from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.formats.shell import commands
+from continuity_hooks.installing.moving import way_to
 from continuity_hooks.protocols import snapshot
 
 _GLOB_START = "/**/"
@@ -25,11 +28,11 @@ def names() -> list[str]:
     return [_name(driver) for driver in _drivers(PROTOCOLS)]
 
 
-def settings() -> list[tuple[str, str]]:
-    """The keys and values of git's config."""
+def settings(common_dir: str = "") -> list[tuple[str, str]]:
+    """The keys and values of git's config. Given its git directory, they survive a move."""
     pairs = []
     for driver in _drivers(PROTOCOLS):
-        pairs.append((f"merge.{_name(driver)}.driver", _command(driver)))
+        pairs.append((f"merge.{_name(driver)}.driver", _command(driver, common_dir)))
         pairs.append((f"merge.{_name(driver)}.name", driver.purpose))
     return pairs
 
@@ -70,8 +73,31 @@ def _name(driver: MergeDriver) -> str:
     return f"continuity-{driver.word}"
 
 
-def _command(driver: MergeDriver) -> str:
-    python = shlex.quote(sys.executable).replace("%", "%%")
+def python_of(command: str, common_dir: str) -> str:
+    """The Python that a driver's line runs now. Empty if the line is of an unknown form."""
+    paths: list[str] = []
+    for words, _operator in commands(command):
+        match words:
+            case ["if", python, *_] if not paths:  # As the first version wrote it.
+                return python
+            case [word] if word.startswith(("python=", "moved=")):
+                _, _, path = word.partition("=")
+                paths.append(os.path.join(common_dir, path.replace("%%", "%")))
+    for path in paths:
+        if os.access(path, os.X_OK):
+            return path
+    return paths[0] if paths else ""
+
+
+def _choice_of_python(common_dir: str) -> str:
+    choice = f"python={shlex.quote(sys.executable)}; "
+    if common_dir:
+        choice += f"moved={shlex.quote(way_to(sys.executable, common_dir))}; "
+        choice += 'test -x "$python" || python="$(git rev-parse --git-common-dir)/$moved"; '
+    return choice.replace("%", "%%")
+
+
+def _command(driver: MergeDriver, common_dir: str) -> str:
     call = f"merge-{driver.word} %O %A %B %L"
     if driver.takes_path:
         call += " %P"
@@ -79,8 +105,9 @@ def _command(driver: MergeDriver) -> str:
     # If the checker is gone, or dies before it has written anything, git must still merge, or the
     # other side's text would be lost.
     return (
-        f"if {python} -EP -c 'import continuity_hooks' 2>/dev/null; "
-        f"then ours=$(cksum <%A); {python} -EP -m continuity_hooks {call}; "
+        f"{_choice_of_python(common_dir)}"
+        'if "$python" -EP -c "import continuity_hooks" 2>/dev/null; '
+        f'then ours=$(cksum <%A); "$python" -EP -m continuity_hooks {call}; '
         f'test $? = 0 && exit; test "$(cksum <%A)" = "$ours" && {by_git}; exit 1; '
         f"else {by_git}; fi"
     )

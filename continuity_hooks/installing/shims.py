@@ -11,6 +11,7 @@ from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers.model import Framework
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.installing.moving import way_to
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
 # These only put a name on what git commits without `commit-msg`. A clone works without them.
@@ -19,7 +20,7 @@ SERVER_HOOKS = ("pre-receive",)
 _ALL_HOOKS = (*HOOKS, *NAMING_HOOKS, *SERVER_HOOKS)
 _OUR_MARK = b"# continuity-hooks shim"
 _CHECKSUM = b"# checksum "
-_BLANK_SETTINGS = "hook='' python='' package=''\n"
+_BLANK_SETTINGS = "hook='' python='' package='' python_from_here='' package_from_here=''\n"
 _PACKAGE = Path(continuity_hooks.__file__).parent
 
 
@@ -45,7 +46,7 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
     for ours in _our_files(folder, hook):
         if ours != slot:
             ours.unlink()
-    storage.write_private(str(slot), _render(hook), 0o777)
+    storage.write_private(str(slot), _render(hook, folder), 0o777)
     notes = []
     if framework := framework_of(folder / hook):
         notes.append(f"{hook}: {framework.NAME} owns this hook, and runs ours first as {slot.name}")
@@ -94,11 +95,18 @@ def foreign_hooks(folder: Path) -> bytes:
     return b"".join(_content(folder / hook) for hook in HOOKS if _is_foreign(folder / hook))
 
 
-def _render(hook: str) -> bytes:
+def _render(hook: str, folder: Path) -> bytes:
     source = _PACKAGE / "shims"
     if not source.is_dir():  # A source checkout has them beside the package, not in it.
         source = _PACKAGE.parent / "hooks"
-    values = {"hook": hook, "python": sys.executable, "package": str(_PACKAGE / "__init__.py")}
+    package = str(_PACKAGE / "__init__.py")
+    values = {
+        "hook": hook,
+        "python": sys.executable,
+        "package": package,
+        "python_from_here": way_to(sys.executable, str(folder)),
+        "package_from_here": way_to(package, str(folder)),
+    }
     settings = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
     header = (source / "header.sh").read_text().replace(_BLANK_SETTINGS, settings)
     body = (source / f"{hook}.sh").read_text()
