@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
+from continuity_hooks.claims.additions import is_second_pass
 from continuity_hooks.claims.claim_rules import shared_patterns
 from continuity_hooks.claims.frozen import is_shared
 from continuity_hooks.claims.live import integration_claims
@@ -57,7 +58,7 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
     change = proposal.change
     project = change.before
     place = find_place(project, request.address, request.where)
-    _require_claimable(place, project)
+    _require_claimable(place, project, request.agent or change.actor.name)
     owner = owner_for(request, place, change)
     existing = _sound_claim_on(place, project)
     on_this_task = [claim for claim in live if _is_on(claim, place, project)]
@@ -135,13 +136,15 @@ def _has_twin(place: Place, project: Project) -> bool:
     return titles.count(place.task.title) > 1
 
 
-def _require_claimable(place: Place, project: Project) -> None:
+def _require_claimable(place: Place, project: Project, claimant: str) -> None:
     if place.is_slice:
         raise Refused(
             f"{place} is a slice, and only its tasks can be claimed", "list them: continuity next"
         )
     above = [other for other in places(project, place.address) if other.is_above(place)]
     for item in (*above, place):
+        if item == place and is_second_pass(item.task, claimant):
+            continue
         if item.task.mark == DONE:
             raise Refused(f"{item} is done", "see: continuity next")
         if item.task.mark == BLOCKED:

@@ -80,7 +80,7 @@ def _rows(summary: Summary) -> Iterator[Row]:
         yield Row("Memory", ["; ".join(summary.memory)])
     if summary.changelog:
         yield Row("Changelog", [summary.changelog])
-    yield Row("Context", summary.context[::-1], most_lines=4)  # `pause` adds to its end.
+    yield Row("Pause notes", summary.context[::-1], most_lines=4)  # `pause` adds to its end.
     yield Row("Next actions", summary.next_actions, most_lines=3)
     yield Row("Uncommitted", [some(summary.uncommitted) or "nothing"], may_be_cut=False)
     yield Row("Baseline", _baseline(summary), most_lines=2, may_be_cut=False)
@@ -222,7 +222,7 @@ def show_as_json(summary: Summary) -> None:
             "blockers": summary.blockers,
             "decisions": summary.decisions,
             "goal": summary.goal or None,
-            "context": summary.context,
+            "pause_context": summary.context,
             "next_actions": summary.next_actions,
             "tasks": None if summary.todos is None else task_counts(summary.todos),
             "memory": summary.memory,

@@ -221,10 +221,11 @@ def dispatchable(change: Change, live: list[Claim]) -> list[Place]:
 
 
 def _is_work(place: Place) -> bool:
-    """An untagged contract counts too: it is the lead's."""
+    """An untagged task is the lead's. In a slice's own file, it is an acceptance criterion."""
     if place.depth != 1:
         return False
-    return bool(place.task.tag) or stage_of(place.task) == CONTRACT
+    is_in_phase_file = bool(place.task.slice)
+    return is_in_phase_file or bool(place.task.tag) or stage_of(place.task) == CONTRACT
 
 
 def _is_free(place: Place, claimed: list[Place]) -> bool:
