@@ -71,7 +71,7 @@ def _show_overview() -> None:
             show(f"  {verb:<12}{command.purpose}")
     _show_heading("Run by other programs:")
     show("  hook        a git hook")
-    show("  agent-hook  a hook of Claude Code or Codex")
+    show("  agent-hook  a hook of a coding agent")
     _show_heading("Examples:")
     for verb in _FEATURED:
         show(f"  {_example(verb)}")

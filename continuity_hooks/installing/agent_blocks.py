@@ -36,8 +36,7 @@ def add_blocks(repo: Repository, name: str, config: Config) -> Iterator[str]:
 
 def remove_blocks(repo: Repository, name: str) -> Iterator[str]:
     for path in _places(repo, name):
-        block = _block_in(repo, path)
-        if not block or name not in block.names:
+        if not _has_block_for(repo, path, name):
             continue
         if others := _remove_from(repo, path, name):
             yield f"kept our block in {path}, for {', '.join(others)}"
@@ -48,13 +47,28 @@ def remove_blocks(repo: Repository, name: str) -> Iterator[str]:
 
 
 def outdated_files(repo: Repository, name: str, config: Config) -> list[str]:
-    """Those whose block says something else than we would write now, as after a change of flow."""
+    """Those whose block says something else than we would write now, as after a change of flow.
+
+    An instruction file that now hides the one with the block counts too.
+    """
+    taught = [path for path in _places(repo, name) if _has_block_for(repo, path, name)]
+    if not taught:
+        return []
+    candidates = _candidates(repo, name)
+    has_instructions = any(path in candidates for path in taught)
     paths = []
     for path, text in _wanted(repo, name, config).items():
         block = _block_in(repo, path)
-        if block and name in block.names and not _says(block, text):
+        is_stale = block is not None and path in taught and not _says(block, text)
+        is_hiding = block is None and path in candidates and has_instructions
+        if is_stale or is_hiding:
             paths.append(path)
     return paths
+
+
+def _has_block_for(repo: Repository, path: str, name: str) -> bool:
+    block = _block_in(repo, path)
+    return block is not None and name in block.names
 
 
 def _block_in(repo: Repository, path: str) -> Block | None:

@@ -14,15 +14,18 @@ from continuity_hooks.installing.results import INSTALL, OK, Result
 
 
 def diagnose_agents(repo: Repository, config: Config) -> Iterator[Result]:
+    reported = set()  # Several agents read the same instruction file.
     for name in agent_blocks.AGENTS:
         try:
             if name in CLIENTS:
                 yield from _hooks(repo, name)
             for path in agent_blocks.outdated_files(repo, name, config):
-                problem = f"our block in {path} is out of date"
+                problem = f"our block in {path} is missing or out of date"
                 yield Result(name, WARNING, problem, f"{INSTALL} --agent {name}")
         except CannotCheck as fault:
-            yield Result(name, ERROR, fault.message, fault.help)
+            if fault.message not in reported:
+                yield Result(name, ERROR, fault.message, fault.help)
+            reported.add(fault.message)
 
 
 def _hooks(repo: Repository, name: str) -> Iterator[Result]:

@@ -167,6 +167,17 @@ def test_doctor_notices_a_change_of_flow(plain, quick_doctor):
     assert faults(plain) == []
 
 
+def test_doctor_notices_a_new_file_that_hides_the_block(plain, quick_doctor):
+    plain.write("AGENTS.md", OWN_TEXT)
+    install(plain, "claude")
+    plain.write("CLAUDE.md", OWN_TEXT)
+    assert faults(plain) == ["our block in CLAUDE.md is missing or out of date"]
+    install(plain, "claude")
+    assert faults(plain) == []
+    plain.replace("AGENTS.md", "continuity-hooks: end", "")
+    assert len(faults(plain)) == 1
+
+
 def test_a_clients_worktrees_are_ignored_in_every_clone(plain):
     install(plain, "claude", "gemini")
     for folder in (".claude", ".gemini"):
