@@ -6,7 +6,7 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.outline import Outline, item_of
-from continuity_hooks.core.change import Change
+from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.entries import (
     DONE_KIND,
     RESULT,
@@ -78,13 +78,15 @@ def _shared_state(repo: Repository, change: Change) -> Project:
 
 
 def _ticked_by_hand(repo: Repository, change: Change, items: list[Item]) -> dict[Item, str]:
-    """Each with the mark that it had."""
+    """Each with the mark that it had. A lead's ticks stay, and so do those that a fold made."""
+    if change.actor.role == LEAD:
+        return {}
     outline = change.before.load(Outline)
     shared = _shared_state(repo, change).load(Outline)
     marks = {}
     for item in items:
         old = shared.follow(outline.anchor_of(item)) if item.task.mark == DONE else None
-        if old and old.task.mark != DONE:
+        if old and not shared.is_done(old):
             marks[item] = old.task.mark
     return marks
 

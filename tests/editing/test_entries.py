@@ -389,3 +389,10 @@ def test_sync_measures_where_commits_would_and_folds_even_after_a_fall(lead):
     assert "not recorded" in lead.continuity("sync", "--commit").stdout
     assert json.loads(lead.show(QUALITY))["quality_score"] == 90
     assert "[x] `BE` Scan" in lead.show(PHASE2)
+
+
+def test_done_leaves_the_ticks_of_a_fold_on_the_same_branch(lead):
+    lead.continuity("done", "2.1.1")
+    lead.continuity("sync", "--commit")
+    lead.continuity("done", "2.1")
+    assert "[x] `BE` Scan" in lead.read(PHASE2) and len(entries_in(lead)) == 1
