@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.additions import additions, live_claims
-from continuity_hooks.claims.live import claims_before, integration_claims, is_same_task
+from continuity_hooks.claims.live import ClaimLookup, claims_before, integration_claims
 from continuity_hooks.claims.permissions import covering, denials
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
@@ -68,11 +68,8 @@ def _new_claims(change: Change) -> Iterator[Claim]:
     """A claim that was only reworded is not new."""
     if change.standing.is_adoption:
         return
-    known = [*claims_before(change.diff), *integration_claims(change)]
-    unknown = []
-    for claim in claims_in(change.after):
-        if not any(is_same_task(old, claim) for old in known):
-            unknown.append(claim)
+    known = ClaimLookup([*claims_before(change.diff), *integration_claims(change)])
+    unknown = [claim for claim in claims_in(change.after) if not known.on_task_of(claim)]
     if not unknown:
         return
     gained = {(gain.claim.path, gain.claim.task) for gain in additions(change)}
