@@ -81,10 +81,15 @@ def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
 
 def _unless_ended(added: list[Claim], upstream: Upstream, decided: list[Claim]) -> list[Claim]:
     """What a branch added to a claim goes when the integration branch ends that claim."""
+    if not added:
+        return []
+    live = ClaimLookup(decided)
+    ended = []
     for old in claims_in(upstream.fork):
-        if not any(is_same_task(old, claim) or old.grants & claim.grants for claim in decided):
-            added = [claim for claim in added if not is_same_task(old, claim)]
-    return added
+        if not live.on_task_of(old) and not live.sharing_a_grant_with(old):
+            ended.append(old)
+    among_ended = ClaimLookup(ended)
+    return [claim for claim in added if not among_ended.on_task_of(claim)]
 
 
 def visible_claims(change: Change) -> list[Claim]:

@@ -1,6 +1,7 @@
 """Which waivers hold. Each is for one agent, and lasts as long as its claim."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from continuity_hooks.base.patterns import covers
@@ -54,7 +55,8 @@ def _awaits_a_merge(waiver: Waiver, project: Project) -> bool:
     return any(task.title in waiver.unmerged and task.mark != DONE for task in tasks)
 
 
-def waivers_for(change: Change) -> list[Waiver]:
+@lru_cache(maxsize=1)  # It is asked for each finding of a change.
+def waivers_for(change: Change) -> Sequence[Waiver]:
     """As with claims, the integration branch has the last word."""
     here = in_force(change.before)
     if change.upstream is None:

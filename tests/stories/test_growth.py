@@ -42,6 +42,24 @@ def test_the_overlaps_among_many_claims(plain):
     assert "error overlapping-claims phase-02.md" in plain.findings("--all")
 
 
+def test_a_workers_refused_commit_among_many_claims(plain):
+    worker = plain.worktree("agent/be-1")
+
+    def check(numbers):
+        for n in numbers:
+            plain.append(PHASE2, f"  - [/] `W{n}` Zone {n} [!]\n    - files: a/{n}.ts\n")
+        plain.bypass("lead")
+        worker.git("reset", "-q", "--hard", "main")
+        for n in range(numbers.stop):
+            worker.write(f"a/{n}.ts", "x")
+        worker.replace(PHASE, "[ ]", "[x]")
+        worker.git("add", "-A")
+        return steps(lambda: worker.continuity("check", status=1))
+
+    few = check(range(40))
+    assert check(range(40, 160)) < MOST_GROWTH * few
+
+
 @pytest.mark.slow
 def test_a_range_of_refused_writes_while_the_claims_keep_changing(plain):
     worker = plain.worktree("agent/be-1")
