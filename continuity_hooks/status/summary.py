@@ -17,6 +17,7 @@ from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.declaration import Declaration
 from continuity_hooks.core.folding import applied, stuck_entries
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.resume import Reader, Section
 from continuity_hooks.core.tasks import Claim
@@ -176,9 +177,9 @@ def _position(change: Change | None, progress: Progress) -> Position | None:
 
 
 def _at_own_claim(change: Change) -> Position | None:
-    """A claim on the claims branch leaves no `[/]` in the files to resume at."""
+    """The first `[/]` may be another's, and a claim on the claims branch leaves none."""
     for claim in visible_claims(change):
-        item = item_of(claim, change.before) if is_own(claim, change) else None
+        item = _claimed_item(claim, change.before) if is_own(claim, change) else None
         if item is None:
             continue
         outline = change.before.load(Outline)
@@ -186,6 +187,15 @@ def _at_own_claim(change: Change) -> Position | None:
         if above and not outline.is_done(item):
             group, task = above[0].task, item.task
             return Position(item.root, group.slice, group.title, task.title, item.path, task.line)
+    return None
+
+
+def _claimed_item(claim: Claim, project: Project) -> Item | None:
+    if claim.file:
+        return item_of(claim, project)
+    for item in project.load(Outline).all_items():
+        if (item.path, *item.task.key) == claim.task_id and not item.is_group:
+            return item
     return None
 
 

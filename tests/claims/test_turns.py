@@ -32,3 +32,11 @@ def test_a_claim_ahead_of_the_tests_warns_on_the_claims_branch(forge):
     worker = forge.clone("tickets", hooks=False)
     said = worker.continuity("claim", "1.2.BE", "--files", "src/sell.ts").output
     assert "warning[tdd-order]" in said
+
+
+def test_a_worker_resumes_at_its_own_task(plain):
+    def task_of(agent):
+        summary = plain.continuity("resume", "--format", "json", agent=agent).json
+        return summary["resume_at"]["task"]
+
+    assert (task_of("fe-1"), task_of("lead")) == ("FE Ticket form", "BE Ticket endpoints")
