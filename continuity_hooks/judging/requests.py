@@ -40,6 +40,8 @@ class RangeClaims:
         """As each claim that the commit may be stacked work of, with that claim's branch."""
         signer = name_in_trailer(commit.message).casefold()
         for claim in self.finished_here:
+            if file_of(claim).is_given_up:
+                continue
             owners = [claim.owner, *(owner for _, owner in file_of(claim).moved_from)]
             if signer in ("", *map(str.casefold, owners)):
                 yield claim.branch, self._with_own([claim], commit, claim.branch, commit.oid)
