@@ -1,6 +1,14 @@
 """Files Changed, of slices that are built side by side."""
 
+import contextlib
+
+from continuity_hooks.changes.working import working_change
+from continuity_hooks.editing.slice_changes import files_changed_for
+from continuity_hooks.git.repository import open_repository
+from continuity_hooks.protocols.progress.addresses import find_place
+
 from support import PROGRESS
+from support.pull_requests import push
 
 PLAN = (
     "# Phase 3\n## Slice 1: Ramps\n- `BE` Lower\n- Oil\n- Test\n"
@@ -28,3 +36,19 @@ def test_each_slice_lists_its_own_files_after_the_claims_have_ended(plain):
         plain.bypass(tag)
     assert closed_with_files(plain, "3.1") == "- `ramp.ts`\n"
     assert closed_with_files(plain, "3.2") == "- `sign.ts`\n"
+
+
+def test_an_ended_claim_on_the_claims_branch_keeps_its_files_out_of_another_slice(forge):
+    worker = forge.worker(1, hooks=False)
+    worker.write("src/part1.ts", "")
+    worker.continuity("done", "2.2.1")
+    worker.commit()
+    push(worker)
+    forge.merge("part-1")
+    lead = forge.lead
+    lead.write("notes.md", "")
+    with contextlib.chdir(lead.path), open_repository() as repo:
+        change = working_change(repo)
+        own = files_changed_for(repo, change, find_place(change.before, "2.2"))
+        other = files_changed_for(repo, change, find_place(change.before, "2.1"))
+    assert (own, other) == (["notes.md", "src/part1.ts"], ["notes.md"])
