@@ -41,8 +41,23 @@ def tasks_like(claim: Claim, project: Project) -> list[Task]:
 
         item = item_of(claim, project)
         return [item.task] if item else []
-    alike = [task for task in tasks_in(project, claim.path) if task.key == claim.task.key]
+    alike = project.load(_TasksByKey).find(claim.path, claim.task.key)
     return [task for task in alike if task.position == claim.task.position] or alike
+
+
+class _TasksByKey:
+    """Goes through a file's tasks once, however many claims ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._files: dict[str, dict[tuple[str, str], list[Task]]] = {}
+
+    def find(self, path: str, key: tuple[str, str]) -> list[Task]:
+        if path not in self._files:
+            self._files[path] = {}
+            for task in tasks_in(self._project, path):
+                self._files[path].setdefault(task.key, []).append(task)
+        return list(self._files[path].get(key, ()))
 
 
 def _sound_claims(project: Project) -> list[Claim]:
