@@ -147,7 +147,8 @@ def test_recovery_keeps_the_ticks_and_the_work(repo, dead_agent):
     assert "// committed" in repo.read(TICKETS) and "owner: be-2\n    - [x] Issue" in repo.read(
         PHASE
     )
-    assert repo.findings("--range", f"{start}..main") == []
+    # The slice's QA task is still open.
+    assert repo.findings("--range", f"{start}..main") == ["warning tdd-order phase-01.md"]
 
 
 def test_worktree_commits_the_claim_without_the_leads_draft(repo, tmp_path):

@@ -245,7 +245,8 @@ def test_a_lead_that_dispatches_from_its_own_branch_keeps_its_commits(quiet):
     worker.append(TICKETS)
     worker.commit()
     quiet.git("merge", "-q", "--ff-only", "agent/be-1")
-    assert quiet.findings("--range", "main..agent/be-1") == []
+    # The slice's QA task is still open.
+    assert quiet.findings("--range", "main..agent/be-1") == ["warning tdd-order phase-01.md"]
 
 
 def test_a_write_on_main_after_ones_own_release_is_an_error(plain):
