@@ -45,7 +45,11 @@ def bind_name(repo: Repository, name: str) -> None:
 
 
 def bound_name(repo: Repository) -> str:
-    data = storage.read_file(repo.own_path(BOUND_NAME_FILE)) or b""
+    return name_bound_in(repo.git_dir)
+
+
+def name_bound_in(git_dir: str) -> str:
+    data = storage.read_file(os.path.join(git_dir, "continuity", BOUND_NAME_FILE)) or b""
     return data.decode("utf-8-sig", "replace").strip()
 
 

@@ -22,6 +22,7 @@ class Outline:
         }
         self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
         self._ticked: set[str] | None = None
+        self._work: list[Item] | None = None
 
     def find(self, address: str) -> Item:
         """By an address as someone typed it."""
@@ -34,9 +35,20 @@ class Outline:
         items = []
         for protocol, source in self._sources.items():
             for root in source.roots(self._project):
-                for family in self._families_in(protocol, root).values():
-                    items += family
+                items += self.items_in(protocol, root)
         return items
+
+    def items_in(self, protocol: str, root: str) -> list[Item]:
+        return [item for family in self._families_in(protocol, root).values() for item in family]
+
+    def work(self) -> list[Item]:
+        """The tasks that are handed out: neither groups, subtasks nor criteria."""
+        if self._work is None:
+            items = self.all_items()
+            tops = {"", *(item.address for item in items if item.is_group)}
+            tasks = [item for item in items if not item.is_group and item.parent in tops]
+            self._work = [item for item in tasks if item.is_work]
+        return self._work
 
     def children(self, item: Item) -> list[Item]:
         return self._families_in(item.protocol, item.root).get(item.address, [])
@@ -74,6 +86,10 @@ class Outline:
             anchors = [entry.task for entry in self._project.load(waiting_ticks) if entry.task]
             self._ticked = {found.address for found in map(self.follow, anchors) if found}
         return item.address in self._ticked
+
+    def mark_of(self, item: Item) -> str:
+        """With the waiting entries counted."""
+        return DONE if self.is_done(item) else item.task.mark
 
     def anchor_of(self, item: Item) -> Anchor:
         families = self._families_in(item.protocol, item.root)

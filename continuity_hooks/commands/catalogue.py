@@ -59,7 +59,13 @@ GROUPS = {
         "explain": Command("commands.explain", "describe a rule", "write-outside-claim"),
     },
     "Work in parallel": {
-        "next": Command("commands.progress.next", "list the tasks that can be dispatched now"),
+        "status": Command(
+            "commands.status", "show every task across worktrees and branches, with its owner"
+        ),
+        "next": Command(
+            "commands.progress.next",
+            "list the tasks that can be dispatched now, or claim one",
+        ),
         "claim": Command(
             "commands.claims.claim",
             "lock files for a task, or widen a claim",

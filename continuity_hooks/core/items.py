@@ -17,6 +17,7 @@ class Item(NamedTuple):
     path: str
     task: Task  # For a group, such as a slice, one with no position.
     declared_files: tuple[str, ...] = ()  # Those that its text names. They seed a claim.
+    is_work: bool = True  # False for a box that nobody is given, such as an acceptance criterion.
 
     @property
     def is_group(self) -> bool:

@@ -18,6 +18,8 @@ _CHANGED = "1"
 _UNMERGED = "u"
 _UNTRACKED = "?"
 _FIELDS_BEFORE_PATH = {_CHANGED: 8, _UNMERGED: 10, _UNTRACKED: 1}
+_UNCOMMITTED = ("status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all")
+_SIDE_BY_SIDE = 8
 
 
 class Difference(NamedTuple):
@@ -141,10 +143,27 @@ def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
-    rows = repo.git.fields(
-        "status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all"
-    )
-    return sorted({row[len("XY ") :] for row in rows})
+    return _uncommitted(repo.git)
+
+
+def uncommitted_in_each(repo: Repository, folders: list[str]) -> dict[str, list[str]]:
+    """For the worktrees at some folders. Several are looked at side by side."""
+    # Without the variables that would point each git at this worktree.
+    local = os.environ.keys() - repo.environment_for_commands().keys()
+    environment = {key: value for key, value in repo.git.environment.items() if key not in local}
+    found = {}
+    for first in range(0, len(folders), _SIDE_BY_SIDE):
+        batch = [Git(folder) for folder in folders[first : first + _SIDE_BY_SIDE]]
+        for git in batch:
+            git.environment = environment
+            git.start_early(*_UNCOMMITTED)
+        for git in batch:
+            found[git.folder] = _uncommitted(git)
+    return found
+
+
+def _uncommitted(git: Git) -> list[str]:
+    return sorted({row[len("XY ") :] for row in git.fields(*_UNCOMMITTED)})
 
 
 def is_dirty(repo: Repository, folder: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from continuity_hooks.base import storage
 from continuity_hooks.git.repository import Repository
 
 
@@ -14,6 +15,15 @@ class Worktree(NamedTuple):
     @property
     def exists(self) -> bool:
         return os.path.exists(os.path.join(self.path, ".git"))
+
+    @property
+    def git_dir(self) -> str:
+        """Read from its `.git`, which spares a run of git."""
+        own = os.path.join(self.path, ".git")
+        if os.path.isdir(own):
+            return own
+        pointer = storage.read_text(own).removeprefix("gitdir: ").rstrip("\r\n")
+        return os.path.join(self.path, pointer)
 
 
 def list_worktrees(repo: Repository) -> list[Worktree]:

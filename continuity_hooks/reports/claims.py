@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.wording import duration, quote, shorten, some
-from continuity_hooks.protocols.progress.addresses import Place
+from continuity_hooks.core.items import Item
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.status.claim_status import ClaimStatus
@@ -74,25 +74,25 @@ def _status_fields(status: ClaimStatus, stale_seconds: float) -> dict[str, objec
     }
 
 
-def show_next(ready: Sequence[Place]) -> None:
+def show_next(ready: Sequence[Item]) -> None:
     if not ready:
         show("nothing can be dispatched now; see: continuity claims")
-    for place in ready:
-        line = f"{place.address}  {shorten(place.task.title)}"
-        if not place.task.tag:
+    for item in ready:
+        line = f"{item.address}  {shorten(item.task.title)}"
+        if not item.task.tag:
             line += "  (for the lead)"
         show(line)
 
 
-def show_next_as_json(ready: Sequence[Place]) -> None:
-    show_json({"tasks": [_task_fields(place) for place in ready]})
+def show_next_as_json(ready: Sequence[Item]) -> None:
+    show_json({"tasks": [_task_fields(item) for item in ready]})
 
 
-def _task_fields(place: Place) -> dict[str, object]:
+def _task_fields(item: Item) -> dict[str, object]:
     return {
-        "task": place.address,
-        "tag": place.task.tag or None,
-        "title": place.task.title,
-        "path": place.path,
-        "line": place.task.line,
+        "task": item.address,
+        "tag": item.task.tag or None,
+        "title": item.task.title,
+        "path": item.path,
+        "line": item.task.line,
     }

@@ -1,4 +1,4 @@
-"""How each live claim is getting on, and what can be dispatched next."""
+"""How each live claim is getting on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,16 +14,14 @@ from continuity_hooks.claims.sources import tasks_like
 from continuity_hooks.claims.waivers import waivers_for
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.claim_files import WaiverFile
-from continuity_hooks.core.folding import with_ticks
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
-from continuity_hooks.protocols.progress.addresses import Place, places, slice_of
-from continuity_hooks.protocols.progress.order import CONTRACT, awaited, stage_of
+from continuity_hooks.protocols.progress.addresses import Place, slice_of
 
 SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have that title.
 
@@ -191,67 +189,3 @@ def ticked_in(claim: Claim, project: Project) -> set[SubtaskKey]:
 
 def _ticked(subtasks: dict[SubtaskKey, Place]) -> set[SubtaskKey]:
     return {key for key, place in subtasks.items() if place.task.mark == DONE}
-
-
-def dispatchable(change: Change, live: list[Claim]) -> list[Place]:
-    """The open, unclaimed tasks whose turn it is."""
-    slices: dict[str, list[Place]] = {}
-    for place in _as_the_integration_branch_has_them(change):
-        slices.setdefault(place.slice_address, []).append(place)
-    # A claim on the claims branch knows which of two tasks with one title is its own.
-    taken = {claim.task_id for claim in live if not claim.file}
-    items = [item_of(claim, change.before) for claim in live]
-    addresses = {item.address for item in items if item}
-    ready = []
-    for group in slices.values():
-        head = group[0]
-        if not head.is_slice or head.task.mark not in (OPEN, DOING):
-            continue
-        claimed = [
-            place
-            for place in group
-            if place.address in addresses or (place.path, *place.task.key) in taken
-        ]
-        for place in group:
-            if not _is_work(place) or not _is_free(place, claimed) or _is_copy(place, group):
-                continue
-            if not awaited(place.task, group):
-                ready.append(place)
-    return ready
-
-
-def _is_work(place: Place) -> bool:
-    """An untagged task is the lead's. In a slice's own file, it is an acceptance criterion."""
-    if place.depth != 1:
-        return False
-    is_in_phase_file = bool(place.task.slice)
-    return is_in_phase_file or bool(place.task.tag) or stage_of(place.task) == CONTRACT
-
-
-def _is_free(place: Place, claimed: list[Place]) -> bool:
-    if place.task.mark != OPEN:
-        return False
-    return not any(other == place or place.is_above(other) for other in claimed)
-
-
-def _is_copy(place: Place, group: list[Place]) -> bool:
-    """Whether it is a slice file's copy of a task that the phase file has."""
-    if place.task.slice:
-        return False
-    return any(other.task.slice and other.task.title == place.task.title for other in group)
-
-
-def _as_the_integration_branch_has_them(change: Change) -> list[Place]:
-    """The items here, with any work that is further along there."""
-    marks_there = {}
-    if change.upstream:
-        for place in places(with_ticks(change.upstream.tip)):
-            if place.task.mark != OPEN:
-                marks_there[place.slice_address, place.task.title] = place.task.mark
-    found = []
-    for place in places(with_ticks(change.before)):
-        mark = place.task.mark
-        if mark != DONE:
-            mark = marks_there.get((place.slice_address, place.task.title), mark)
-        found.append(place._replace(task=place.task._replace(mark=mark)))
-    return found

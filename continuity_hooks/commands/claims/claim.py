@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
@@ -27,11 +28,18 @@ def configure(parser: ArgumentParser) -> None:
         default="",
         help="such as 2.3.1, or 2.3.BE; default: the task that you hold",
     )
+    add_terms(parser)
+    _add_paths(parser, "--drop", "what it no longer locks")
+
+
+def _add_paths(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    parser.add_argument(flag, metavar="PATH", nargs="+", action="extend", default=[], help=purpose)
+
+
+def add_terms(parser: ArgumentParser) -> None:
+    """What `next --claim` takes too."""
     editing.add_arguments(parser, None)
-    for flag, purpose in (("--files", "what it locks"), ("--drop", "what it no longer locks")):
-        parser.add_argument(
-            flag, metavar="PATH", nargs="+", action="extend", default=[], help=purpose
-        )
+    _add_paths(parser, "--files", "what it locks")
     parser.add_argument(
         "--agent",
         metavar="NAME",
@@ -50,13 +58,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(lambda repo: _claim(repo, options))
+    return editing.carry_out(lambda repo: take(repo, options.address, options, options.drop))
 
 
-def _claim(repo: Repository, options: Namespace) -> Outcome:
-    files = _patterns(repo, options.files)
+def take(
+    repo: Repository, address: str, options: Namespace, dropped: Sequence[str] = ()
+) -> Outcome:
+    files = patterns_typed(repo, options.files)
     agent = checked_name(options.agent, "--agent")
-    request = Request(options.address, files, agent, options.branch, _patterns(repo, options.drop))
+    request = Request(address, files, agent, options.branch, patterns_typed(repo, dropped))
     if not (request.address or request.files or request.dropped or request.branch):
         raise CannotCheck("name a TASK, or files to add to your claim", "see: continuity next")
     if request.branch:
@@ -80,7 +90,7 @@ def _claim(repo: Repository, options: Namespace) -> Outcome:
     return run_verb(repo, verb, options.commit)
 
 
-def _patterns(repo: Repository, arguments: list[str]) -> tuple[str, ...]:
+def patterns_typed(repo: Repository, arguments: Sequence[str]) -> tuple[str, ...]:
     """From the repository's root, in the order given, and each once."""
     patterns = []
     for typed in arguments:

@@ -1,30 +1,110 @@
 """`continuity next`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 
+from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.claims.outline import Outline, is_done_in
+from continuity_hooks.commands import editing
+from continuity_hooks.commands.claims import claim
 from continuity_hooks.core.branch_claims import unreadable
+from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.proposal import require_readable
-from continuity_hooks.git.repository import open_repository
+from continuity_hooks.editing.transaction import Outcome
+from continuity_hooks.git.claims_ref import claims_home
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
 from continuity_hooks.reports import claims as report
-from continuity_hooks.status.claim_status import dispatchable
+from continuity_hooks.status.dispatch import dispatchable
+
+_CLAIM_FLAGS = ("files", "agent", "branch", "worktree", "push", "commit")
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--claim", action="store_true", help="claim the first; the flags below are for that"
+    )
+    claim.add_terms(parser)
 
 
 def run(options: Namespace) -> int:
+    if options.claim:
+        return _claim_first(options)
+    for flag in _CLAIM_FLAGS:
+        if getattr(options, flag):
+            raise CannotCheck(f"--{flag} is for a claim", "add: --claim")
     with open_repository() as repo:
-        change = working_change(repo)
-        require_readable(change.before)
-        if problems := unreadable_claims(change):  # Any task may be the one that it holds.
-            raise unreadable(problems[0])
-        ready = dispatchable(change, all_live_claims(repo, change))
+        ready = dispatchable(*_look(repo))
     if options.format == "json":
         report.show_next_as_json(ready)
     else:
         report.show_next(ready)
     return 0
+
+
+def _look(repo: Repository) -> tuple[Change, list[Claim]]:
+    change = working_change(repo)
+    require_readable(change.before)
+    if problems := unreadable_claims(change):  # Any task may be the one that it holds.
+        raise unreadable(problems[0])
+    return change, all_live_claims(repo, change)
+
+
+def _claim_first(options: Namespace) -> int:
+    tried: list[Item] = []
+    if options.format == "text":
+        return editing.carry_out(lambda repo: _take(repo, options, tried))
+    with redirect_stdout(sys.stderr):
+        editing.carry_out(lambda repo: _take(repo, options, tried))
+    report.show_next_as_json(tried[-1:])
+    return 0
+
+
+def _take(repo: Repository, options: Namespace, tried: list[Item]) -> Outcome:
+    """The lock orders the agents of one clone. One who loses to another clone chooses again."""
+    with repo.progress_lock():
+        change = working_change(repo)
+        if change.config.uses_claims_branch:
+            claims_home(repo, change.integration_branch).fetch()
+        item = _choose(repo, options)
+        while True:
+            tried.append(item)
+            try:
+                return claim.take(repo, item.address, options)
+            except Refused:
+                item = _choose(repo, options)
+                if item in tried:
+                    raise
+
+
+def _choose(repo: Repository, options: Namespace) -> Item:
+    change, live = _look(repo)
+    # So that running it again finishes a run that was killed, and takes no second task.
+    owner = options.agent or change.actor.name
+    files = set(claim.patterns_typed(repo, options.files))
+    for held in live:
+        is_the_same = held.is_held_by(owner) and set(held.files) == files
+        if is_the_same and not is_done_in(held, change.before):
+            return change.before.load(Outline).find(held.address)
+    ready = dispatchable(change, live)
+    if not ready:
+        raise Refused("no task is ready to be claimed", "see: continuity status")
+    if _is_for_a_lead(change, options):
+        return ready[0]
+    for item in ready:
+        if stage_of(item.task) != CONTRACT:
+            return item
+    raise Refused(f"only a contract is ready, and that is the lead's: {ready[0]}", "ask the lead")
+
+
+def _is_for_a_lead(change: Change, options: Namespace) -> bool:
+    if options.agent:
+        return change.config.is_lead(options.agent)
+    return change.actor.role == LEAD and not options.worktree

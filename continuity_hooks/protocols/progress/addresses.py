@@ -80,7 +80,12 @@ def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
 
 def slice_of(claim: Claim, project: Project) -> list[Place]:
     """The slice that a claim is in, and all its tasks."""
-    return list(project.load(_Slices).around(claim.address))
+    return slice_around(project, claim.address)
+
+
+def slice_around(project: Project, address: str) -> list[Place]:
+    """The same, for the task at an address."""
+    return list(project.load(_Slices).around(address))
 
 
 class _Slices:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import PROTOCOL, order
-from continuity_hooks.protocols.progress.addresses import Place, find_place, places
+from continuity_hooks.protocols.progress.addresses import Place, find_place, places, slice_around
 from continuity_hooks.protocols.progress.tree import load_progress
 
 # What changes about a slice while it stays the same: its number, its size and the date of its tick.
@@ -20,8 +20,7 @@ def roots(project: Project) -> Sequence[str]:
 def items(project: Project, root: str) -> Sequence[Item]:
     paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
     found = places(project, paths=paths)
-    slices = {place.address for place in found if place.is_slice}
-    return [_item(place, root, slices) for place in found]
+    return _items(found, root)
 
 
 def find(project: Project, address: str) -> Item | None:
@@ -31,8 +30,11 @@ def find(project: Project, address: str) -> Item | None:
 
 
 def awaited(project: Project, item: Item) -> Sequence[Item]:
-    earlier = order.awaited(item.task, _slice_of(project, item))
-    return [item_at(project, place) for place in earlier]
+    siblings = _slice_of(project, item)
+    earlier = {place.address for place in order.awaited(item.task, siblings)}
+    if not earlier:
+        return []
+    return [other for other in _items(siblings, item.root) if other.address in earlier]
 
 
 def set_mark(project: Project, item: Item, mark: str) -> Edit:
@@ -47,9 +49,7 @@ def is_meant_to_fail(project: Project, item: Item) -> bool:
 
 
 def _slice_of(project: Project, item: Item) -> list[Place]:
-    own = place_of(project, item)
-    nearby = places(project, item.address)
-    return [place for place in nearby if place.slice_address == own.slice_address]
+    return slice_around(project, f"{item.address}." if item.is_group else item.address)
 
 
 def item_at(project: Project, place: Place) -> Item:
@@ -69,11 +69,30 @@ def place_of(project: Project, item: Item) -> Place:
     return place
 
 
-def _item(place: Place, root: str, slices: set[str]) -> Item:
+def _items(found: list[Place], root: str) -> list[Item]:
+    slices = {place.address for place in found if place.is_slice}
+    in_phase_file = {(place.slice_address, place.task.title) for place in found if place.task.slice}
+    return [_item(place, root, slices, _is_work(place, slices, in_phase_file)) for place in found]
+
+
+def _is_work(place: Place, slices: set[str], in_phase_file: set[tuple[str, str]]) -> bool:
+    """In a slice's own file, an untagged box is a criterion, and a repeated one is a copy."""
+    if place.task.slice:
+        return True
+    if place.slice_address not in slices:
+        return False
+    if (place.slice_address, place.task.title) in in_phase_file:
+        return False
+    return bool(place.task.tag) or order.stage_of(place.task) == order.CONTRACT
+
+
+def _item(place: Place, root: str, slices: set[str], is_work: bool) -> Item:
     if place.is_slice:
         parent, name = "", re.sub(_SLICE_LABELS, "", place.task.title)
     else:
         parent, name = place.address.rpartition(".")[0], place.task.title
         if parent == place.slice_address and parent not in slices:
             parent = ""  # A box that stands under no slice.
-    return Item(PROTOCOL.name, root, place.address, parent, name, place.path, place.task)
+    return Item(
+        PROTOCOL.name, root, place.address, parent, name, place.path, place.task, is_work=is_work
+    )

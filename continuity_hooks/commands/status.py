@@ -1,0 +1,33 @@
+"""`continuity status`"""
+
+from argparse import ArgumentParser, Namespace
+
+from continuity_hooks.changes.working import working_change
+from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.core.branch_claims import unreadable
+from continuity_hooks.editing.proposal import require_readable
+from continuity_hooks.git.repository import open_repository
+from continuity_hooks.reports import board as report
+from continuity_hooks.status.board import DONE, read_board
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="show the tasks that are done too")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: Namespace) -> int:
+    with open_repository() as repo:
+        change = working_change(repo)
+        require_readable(change.before)
+        if problems := unreadable_claims(change):  # Any task may be the one that it holds.
+            raise unreadable(problems[0])
+        board = read_board(repo, change)
+        repo.cache.save()
+    if not options.all:
+        board = board._replace(rows=[row for row in board.rows if row.state != DONE])
+    if options.format == "json":
+        report.show_board_as_json(board)
+    else:
+        report.show_board(board)
+    return 0

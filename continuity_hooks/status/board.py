@@ -1,0 +1,219 @@
+"""One board across worktrees and branches: each task's state, and the open blockers."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.changes.idleness import idle_seconds
+from continuity_hooks.claims.live import grants_in, grants_of, visible_claims, without
+from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.claims.sources import claims_in, tasks_like
+from continuity_hooks.core import tasks
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.entries import is_entry, is_tick, readable_entries, waiting_paths
+from continuity_hooks.core.folding import fold_entries
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress import journal
+from continuity_hooks.status.dispatch import by_key
+from continuity_hooks.status.workplaces import Workplace, survey
+
+OPEN, CLAIMED, IN_REVIEW, BLOCKED, DONE = "open", "claimed", "in-review", "blocked", "done"
+
+
+class Row(NamedTuple):
+    address: str
+    title: str
+    state: str
+    owner: str = ""
+    branch: str = ""
+    folder: str = ""
+    last_activity: int = 0  # In seconds since 1970; 0 if none is known.
+    uncommitted: Sequence[str] = ()
+
+
+class Blocker(NamedTuple):
+    heading: str
+    unmerged_on: str  # A branch, or a detached worktree. Empty once it is merged.
+
+
+class Board(NamedTuple):
+    rows: list[Row]
+    blockers: list[Blocker]
+
+
+def read_board(repo: Repository, change: Change) -> Board:
+    """The tasks are those of the integration branch, from whichever worktree it is asked."""
+    project = change.before
+    if change.upstream and change.branch != change.integration_branch:
+        project = change.upstream.tip
+    places = survey(repo, change)
+    rows = _planned_rows(project, change)
+    for row in _claimed_rows(repo, change, project, places):
+        rows[row.address, row.title] = row
+    for place in places:
+        for item, state in _marked_in(place, project):
+            key = (item.address, item.task.title)
+            if key in rows and rows[key].state in (OPEN, CLAIMED):
+                rows[key] = _as_marked(rows[key], state, place)
+    return Board(list(rows.values()), _blockers(project, places))
+
+
+def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row]:
+    outline = project.load(Outline)
+    items = by_key(outline.all_items())
+    marks = {item.address: outline.mark_of(item) for item in items.values()}
+    if change.upstream and change.upstream.tip is not project:  # Fetched, and not pulled yet.
+        fetched = change.upstream.tip.load(Outline)
+        for key, item in by_key(fetched.all_items()).items():
+            if key in items and fetched.is_done(item):
+                marks[items[key].address] = tasks.DONE
+    rows = {}
+    for item in outline.work():
+        state = _state_by_marks(marks[item.address], marks.get(item.parent))
+        rows[item.address, item.task.title] = Row(item.address, item.task.title, state)
+    return rows
+
+
+def _state_by_marks(own: str, above: str | None) -> str:
+    if own == tasks.DONE:
+        return DONE
+    return BLOCKED if tasks.BLOCKED in (own, above) else OPEN
+
+
+def _claimed_rows(
+    repo: Repository, change: Change, project: Project, places: list[Workplace]
+) -> Iterator[Row]:
+    last_commits = _claims_with_times(repo, change, places)
+    covered = PathSet({pattern for claim in last_commits for pattern in claim.files})
+    for claim, last_commit in last_commits.items():
+        address, title = _shown_as(claim, project)
+        row = Row(address, title, CLAIMED, claim.owner, claim.branch, last_activity=last_commit)
+        own = [place for place in places if _is_owners(place, claim)]
+        if own:
+            row = row._replace(
+                branch=claim.branch or own[0].branch,
+                folder=own[0].folder,
+                last_activity=max(last_commit, *(place.time for place in own)),
+            )
+        files = PathSet(claim.files)
+        for place in own or places:
+            paths = [path for path in place.uncommitted if path in files]
+            if own:  # All in the owner's worktree is for this task, unless it is for another.
+                paths += [path for path in place.uncommitted if path not in covered]
+            row = _with_uncommitted(row, paths, place)
+        yield row
+
+
+def _claims_with_times(
+    repo: Repository, change: Change, places: list[Workplace]
+) -> dict[Claim, int]:
+    """With those that are not merged, or even committed; and when each was last worked on."""
+    now = int(time.time())
+    held = visible_claims(change)
+    in_files = [claim for claim in held if not claim.file]
+    idle_times = idle_seconds(repo, in_files, change.before, change.upstream)
+    times = {claim: now - idle for claim, idle in zip(in_files, idle_times, strict=True)}
+    for claim in held:
+        if claim.file:
+            times[claim] = max([claim.file.made, *dict(claim.file.covered).values()])
+    for place in places:
+        if not place.changed:
+            continue
+        # What it merely inherited may have been revoked since.
+        for claim in without(claims_in(place.current), grants_of(times) | grants_in(place.fork)):
+            made = max(place.time, place.last_edit([claim.path]) if place.folder else 0)
+            times[_with_earlier_files(claim, times, place)] = made
+    return times
+
+
+def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace) -> Claim:
+    """A claim that was widened on a branch is still one claim."""
+    files = claim.files
+    for other in known:
+        if other.task_id == claim.task_id:
+            files += other.files
+    return claim._replace(files=files, branch=claim.branch or place.branch)
+
+
+def _shown_as(claim: Claim, project: Project) -> tuple[str, str]:
+    """Its task's address and title; as the claim has them, if the project lacks the task."""
+    if claim.file:
+        item = item_of(claim, project)
+        return (item.address, item.task.title) if item else (claim.address, claim.task.title)
+    alike = tasks_like(claim, project)
+    if not alike:
+        return claim.address, claim.task.title
+    return claim.address.removesuffix(claim.task.position) + alike[0].position, alike[0].title
+
+
+def _is_owners(place: Workplace, claim: Claim) -> bool:
+    if claim.branch and place.branch:
+        return place.branch == claim.branch
+    return bool(place.agent) and claim.is_held_by(place.agent)
+
+
+def _with_uncommitted(row: Row, paths: Sequence[str], place: Workplace) -> Row:
+    return row._replace(
+        uncommitted=sorted({*row.uncommitted, *paths}),
+        last_activity=max(row.last_activity, place.last_edit(paths)),
+    )
+
+
+def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]:
+    """The project's tasks that this place has finished or blocked in a commit of its own."""
+    if not place.changed:
+        return
+    outline = project.load(Outline)
+    for entry in readable_entries(place.committed, list(filter(is_tick, place.changed))):
+        item = outline.follow(entry.task) if entry.task else None
+        if item:
+            yield item, IN_REVIEW
+    there = place.committed.load(Outline)
+    roots = {(item.protocol, item.root) for item in outline.work() if item.path in place.changed}
+    for protocol, root in sorted(roots):
+        at_fork = by_key(place.fork.load(Outline).items_in(protocol, root))
+        for key, marked in by_key(there.items_in(protocol, root)).items():
+            mark = marked.task.mark
+            is_inherited = key in at_fork and at_fork[key].task.mark == mark
+            if is_inherited or not marked.is_work or mark not in (tasks.DONE, tasks.BLOCKED):
+                continue
+            if item := outline.follow(there.anchor_of(marked)):
+                yield item, IN_REVIEW if mark == tasks.DONE else BLOCKED
+
+
+def _as_marked(row: Row, state: str, place: Workplace) -> Row:
+    if row.state == CLAIMED:
+        # A tick on the branch of an earlier owner says nothing of this one's work.
+        is_owners = not row.branch or row.branch == place.branch
+        return row._replace(state=state, branch=place.branch) if is_owners else row
+    row = Row(row.address, row.title, state, place.agent, place.branch, place.folder, place.time)
+    return _with_uncommitted(row, place.uncommitted, place)
+
+
+def _blockers(project: Project, places: list[Workplace]) -> list[Blocker]:
+    merged = _blocker_records(project, waiting_paths(project))
+    found = [Blocker(record.heading, "") for record in merged if not record.is_resolved]
+    known = {_identity(record) for record in merged}
+    for place in places:
+        if not place.changed:
+            continue
+        inherited = {_identity(record) for record in _blocker_records(place.fork, [])}
+        for record in _blocker_records(place.current, list(filter(is_entry, place.changed))):
+            if not record.is_resolved and _identity(record) not in known | inherited:
+                known.add(_identity(record))
+                found.append(Blocker(record.heading, place.branch or place.folder))
+    return found
+
+
+def _identity(record: journal.Record) -> tuple[str, str]:
+    """Its number may change in a merge or a fold."""
+    return record.title, record.value("impact")
+
+
+def _blocker_records(project: Project, entries: Sequence[str]) -> list[journal.Record]:
+    with_entries = fold_entries(project, [path for path in entries if not is_tick(path)]).project
+    return journal.records_of(with_entries, journal.BLOCKER)

@@ -1,0 +1,75 @@
+"""Which tasks can be dispatched next, in whichever files they are listed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+
+ItemKey = tuple[object, ...]
+
+
+def by_key(items: Iterable[Item]) -> dict[ItemKey, Item]:
+    """By what each is known as in another state of the project, unless it was moved or reworded.
+
+    That is cheaper than an anchor, for a reader of every task.
+    """
+    keys: dict[str, ItemKey] = {}
+    twins: Counter[ItemKey] = Counter()
+    found = {}
+    for item in items:
+        key: ItemKey = (item.address,)
+        if not item.is_group:
+            title = (keys.get(item.parent, item.root), item.name)
+            twins[title] += 1
+            key = (title, twins[title])
+        keys[item.address] = key
+        found[key] = item
+    return found
+
+
+def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
+    """The open, unclaimed tasks whose turn it is."""
+    outline = change.before.load(Outline)
+    marks = _furthest_marks(change)
+    claimed = _claimed_addresses(change, live)
+    ready = []
+    for item in outline.work():
+        if marks[item.address] != OPEN or item.address in claimed:
+            continue
+        if marks.get(item.parent, OPEN) not in (OPEN, DOING):
+            continue
+        if any(below.address in claimed for below in outline.descendants(item)):
+            continue
+        if all(marks[earlier.address] == DONE for earlier in outline.awaited(item)):
+            ready.append(item)
+    return ready
+
+
+def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
+    # A claim on the claims branch knows which of two tasks with one title is its own.
+    items = [item_of(claim, change.before) for claim in live]
+    addresses = {item.address for item in items if item}
+    taken = {claim.task_id for claim in live if not claim.file}
+    for item in change.before.load(Outline).all_items():
+        if (item.path, *item.task.key) in taken:
+            addresses.add(item.address)
+    return addresses
+
+
+def _furthest_marks(change: Change) -> dict[str, str]:
+    """By address: each item's mark here, or on the integration branch if it is further there."""
+    marks_there = {}
+    if change.upstream:
+        there = change.upstream.tip.load(Outline)
+        marks_there = {key: there.mark_of(item) for key, item in by_key(there.all_items()).items()}
+    here = change.before.load(Outline)
+    marks = {}
+    for key, item in by_key(here.all_items()).items():
+        mark = here.mark_of(item)
+        if mark != DONE and marks_there.get(key, OPEN) != OPEN:
+            mark = marks_there[key]
+        marks[item.address] = mark
+    return marks
