@@ -91,7 +91,7 @@ def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:
 def _worker_at_start(repo: Repository, event: Event) -> str:
     """A worker stays one when it reaches into another worktree of the same clone."""
     root = worktree_of(os.path.realpath(event.start_folder or event.folder))
-    if root in ("", repo.root):
+    if root in ("", repo.top):
         return ""
     with open_repository(root) as start:
         if start.common_dir != repo.common_dir:
@@ -106,7 +106,7 @@ def _hand_name_on(repo: Repository, event: Event, worker: str) -> None:
     """Names the worktree that the client made for this session, so that git's hooks agree."""
     if not event.is_in_own_worktree or bound_name(repo):
         return
-    if worktree_of(os.path.realpath(event.folder)) == repo.root:
+    if worktree_of(os.path.realpath(event.folder)) == repo.top:
         bind_name(repo, worker)
 
 

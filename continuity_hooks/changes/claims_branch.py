@@ -25,7 +25,7 @@ class ClaimsBranch:
         self.commits = commits
         self.tip = tip
         self.integration = integration
-        self.tree = commits.tree(tip)
+        self.tree = commits.whole_tree(tip)
         self._filed_under = cache(self._read_ended)
 
     @property

@@ -15,7 +15,7 @@ from continuity_hooks.engine.config import is_active, is_guarded, open_project
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.tree import GitTree
+from continuity_hooks.git.tree import GitTree, paths_inside
 
 if TYPE_CHECKING:
     from continuity_hooks.git.history import History
@@ -45,6 +45,9 @@ class Commits:
         return self._history or open_history(self.repo)
 
     def tree(self, commit: str | None) -> GitTree:
+        return self.whole_tree(commit).project_part(self.repo.folder)
+
+    def whole_tree(self, commit: str | None) -> GitTree:
         root = self.objects.commit(commit).tree if commit else ""
         return GitTree(self.objects, self.repo.cache, root)
 
@@ -160,12 +163,12 @@ class Commits:
         conflicted: set[str] = set()
         for other in parents[1:]:
             root, conflicts = self.history.merge(parents[0], other)
-            automatic = GitTree(self.objects, self.repo.cache, root)
+            automatic = GitTree(self.objects, self.repo.cache, root).project_part(self.repo.folder)
             for path in ours.differences(automatic):
                 # What several heads of an octopus changed has no one automatic result here.
                 source = result if path in merged else automatic
                 merged[path] = source.file_entry(path)
-            conflicted |= conflicts
+            conflicted.update(paths_inside(automatic.folder, conflicts))
         for path in conflicted:
             # Settling a conflict with either side's file writes nothing new.
             chosen = result.file_entry(path)

@@ -51,7 +51,7 @@ def _made_next_door(repo: Repository, change: Change) -> Iterator[Claim]:
     commits = Commits(repo, change.before.layout)
     integration = refs.branch_tip(repo, change.integration_branch)
     for worktree in list_worktrees(repo):
-        if worktree.path == os.path.realpath(repo.root):
+        if worktree.path == os.path.realpath(repo.top):
             continue
         claims = claims_in(commits.project(worktree.head))
         if worktree.exists:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.here import Name, change_on, lapses
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer
 from continuity_hooks.core.change import Change, Merge
-from continuity_hooks.core.config import CONFIG_PATH, Config
+from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Config
 from continuity_hooks.core.model import Skipped
 from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of, open_project, required_config
-from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.index import is_root_file_staged, staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options
 from continuity_hooks.git.tree import GitTree
@@ -29,6 +30,8 @@ def read_staged(repo: Repository) -> Staged | None:
     """None on a branch that uses none of the protocols."""
     tree = staged_tree(repo)
     own_config = required_config(tree, advice=f"correct it, then: git add {CONFIG_PATH}")
+    if own_config and tree.folder:
+        _require_root_file(repo)
     parents = [repo.head, *repo.merge_heads] if repo.head else list(repo.merge_heads)
     change = _change_from(repo, parents, tree)
     if change is None:
@@ -37,6 +40,14 @@ def read_staged(repo: Repository) -> Staged | None:
         change = _as_automatic_merge(repo, change, [*parents, *heads])
     amiss = lapses(repo, change.integration_branch) if parents else []
     return Staged(change, tree, own_config or DEFAULT_CONFIG, _amended(repo, tree), amiss)
+
+
+def _require_root_file(repo: Repository) -> None:
+    """`git add .` in the project's folder misses it."""
+    if repo.whole_tree(repo.head).is_file(ROOT_PATH) or is_root_file_staged(repo):
+        return
+    problem = f"{ROOT_PATH} is not staged, so CI and other clones would not find {repo.folder}"
+    raise CannotCheck(problem, f"git add :/{ROOT_PATH}")
 
 
 def _change_from(

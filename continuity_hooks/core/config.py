@@ -11,6 +11,7 @@ from continuity_hooks.core.settings import Setting
 
 T = TypeVar("T")
 CONFIG_PATH = ".continuity.toml"
+ROOT_PATH = ".continuity-root"  # At the top of a repository, it names the project's subfolder.
 LEVELS = "rules"  # The table that gives rules another level.
 DIRECT, PULL_REQUEST = "direct", "pull-request"
 _LEADS = ("lead", "orchestrator", "team-lead", "project-owner")

@@ -74,7 +74,8 @@ class ClaimsEdit:
     def recently_given_up(self) -> list[Claim]:
         """So that a verb which was killed after its push can be finished by running it again."""
         commits, tip = self.branch.commits, self.branch.tip
-        earlier = commits.tree(self.repo.resolve(f"{tip}~{_RECENT_COMMITS}") if tip else None)
+        old_tip = self.repo.resolve(f"{tip}~{_RECENT_COMMITS}") if tip else None
+        earlier = commits.whole_tree(old_tip)
         claims = []
         for path in earlier.differences(self.branch.tree, claim_files.ENDED_FOLDER):
             with suppress(Unusable):
@@ -138,7 +139,7 @@ def _write(edit: ClaimsEdit, home: RemoteClaims | LocalClaims, tip: str | None) 
         return ""
     _clear_away(edit, home)
     message = " ".join(f"{edit.subject} [skip ci]".split())
-    commit = commit_on_top(edit.repo, edit.branch.tip, edit.files, message)
+    commit = commit_on_top(edit.repo.whole, edit.branch.tip, edit.files, message)
     return home.move(tip, commit)
 
 

@@ -18,7 +18,7 @@ def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[by
     """
     texts = [project.tree.read(path)]
     for worktree in list_worktrees(repo):
-        texts.append(read_within_limit(f"{worktree.path}/{path}"))
+        texts.append(read_within_limit(f"{worktree.path}/{repo.from_top(path)}"))
     blobs = {repo.tree(tip).blob(path) for tip in refs.all_tips(repo)}
     texts += [repo.objects.read(blob) for blob in blobs if blob]
     return [text for text in texts if text is not None]

@@ -51,7 +51,7 @@ def _is_owners(there: Repository, claim: Claim) -> bool:
 
 
 def _has_work(there: Repository, claim: Claim, is_all_theirs: bool) -> bool:
-    unsaved = uncommitted_paths(there)
+    unsaved = uncommitted_paths(there.whole if is_all_theirs else there)
     if is_all_theirs:
         return bool(unsaved) or _has_commits_on_no_branch(there)
     claimed = PathSet(claim.files)

@@ -11,7 +11,7 @@ MOST_COMMITS = 2000
 _BLAMED_LINES = r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$"
 # A commit's id, and its time from the details that follow it once.
 _BLAMED_COMMIT = r"(?m)^([0-9a-f]{40,}) .*\nauthor (?s:.*?)^committer-time (\d+)"
-_NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "-z")
+_NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "--relative", "-z")
 
 
 class Work(NamedTuple):

@@ -130,7 +130,7 @@ def _holds_the_same(
 
 
 def _commit(repo: Repository, tree: str, record: Mapping[str, object]) -> str:
-    git = Git(repo.root)
+    git = repo.new_git()
     git.environment |= _NOBODY
     body = json.dumps({**record, "saved": _now()})
     arguments = ["commit-tree", "--no-gpg-sign", tree]
@@ -195,7 +195,7 @@ def _record_in(message: str) -> dict[str, Any]:
 def _working_tree(repo: Repository) -> tuple[str, str]:
     """Stores the working tree. Returns its id, and what git said of files that it left out."""
     real_index = os.path.join(repo.git_dir, "index")
-    with scratch_index(repo) as (git, copy):
+    with scratch_index(repo.whole) as (git, copy):
         if os.path.exists(real_index):
             # With its time, by which git knows the entries that it cannot trust.
             shutil.copy2(real_index, copy)

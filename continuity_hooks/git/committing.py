@@ -71,8 +71,9 @@ def commit_on_top(
     """
     tree = repo.tree(parent)
     rows = []
-    for path, data in files.items():
-        entry = tree.entry(path)
+    for name, data in files.items():
+        entry = tree.entry(name)
+        path = os.path.join(tree.folder, name)
         if data is not None:
             rows.append(f"{entry.mode if entry else FILE} {store_blob(repo, data)}\t{path}\0")
         elif entry:

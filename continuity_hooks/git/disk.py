@@ -27,7 +27,7 @@ class DiskTree(Tree):
         if path not in self._contents:
             data = self._repo.read_working(path)
             if data is None and path in self._left_out:
-                data = self._repo.git.run("cat-file", "blob", f":0:{path}")
+                data = self._repo.git.run("cat-file", "blob", f":0:{self._repo.from_top(path)}")
             self._contents[path] = data
         return self._contents[path]
 

@@ -45,7 +45,8 @@ class PlumbingHistory:
             "--no-messages",
             "--allow-unrelated-histories",
         )
-        fields = self._repo.git.fields("merge-tree", *options, ours, theirs, allow=[1, 129])
+        git = self._repo.whole.git
+        fields = git.fields("merge-tree", *options, ours, theirs, allow=[1, 129])
         if not fields:
             raise CannotCheck("judging a merge in this kind of repository needs git 2.38 or later")
         tree, *conflicted = fields

@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.storage import remove_file
 from continuity_hooks.base.wording import some
+from continuity_hooks.core.config import ROOT_PATH
 from continuity_hooks.git.objects import Entry, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.refs import UPSTREAMS
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.tree import GitTree
+from continuity_hooks.git.tree import GitTree, paths_inside
 
 TRIES_WHILE_LOCKED = 50
 # Without this, updating a path outside a sparse index's cone makes git commit a corrupt tree.
@@ -46,13 +47,21 @@ def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
             changes[path] = Entry(mode, oid)
     if conflicts and not allow_conflicts:
         raise CannotCheck(f"{some(conflicts)}: unresolved conflict", "resolve it, then: git add")
-    return repo.tree(repo.head).with_changes(changes)
+    head = repo.whole_tree(repo.head)
+    # Without its root file, CI would find no project. So here, too, that takes the project away.
+    fallback = "" if head.is_file(ROOT_PATH) else repo.folder
+    return head.with_changes(changes).project_part(fallback)
+
+
+def is_root_file_staged(repo: Repository) -> bool:
+    return bool(repo.whole.git.run("ls-files", "--", ROOT_PATH))
 
 
 def staged_paths(repo: Repository, index_file: str) -> set[str]:
     """Where an index other than the hook's differs from HEAD."""
     git = _git_with_index(repo, index_file)
-    return {path for _, path in _staged_rows(repo, git)}
+    paths = [path for _, path in _staged_rows(repo, git)]
+    return set(paths_inside(repo.folder, paths))
 
 
 def start_reading(repo: Repository) -> None:
@@ -62,7 +71,7 @@ def start_reading(repo: Repository) -> None:
 
 
 def _staged_rows(repo: Repository, git: Git) -> Iterator[tuple[str, str]]:
-    """The header and the path of each difference from HEAD."""
+    """The header and the path, from the top, of each difference from HEAD."""
     fields = git.fields(*_diff_index(repo))
     headers = fields[::2]
     paths = fields[1::2]
@@ -110,7 +119,7 @@ def store_blob(repo: Repository, data: bytes) -> str:
 def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WHILE_LOCKED) -> None:
     """Points the index at a blob. The working file is not read, so unstaged edits stay unstaged."""
     tag = unwatched_entries(repo, [path]).get(path)
-    arguments = ["--cacheinfo", entry.mode, entry.oid, path]
+    arguments = ["--cacheinfo", entry.mode, entry.oid, repo.from_top(path)]
     # In the same command, so that nothing can come between the new entry and its flags.
     if tag in _SKIPPED:
         arguments += ["--skip-worktree", f"./{path}"]
@@ -172,12 +181,12 @@ def scratch_index(repo: Repository) -> Iterator[tuple[Git, str]]:
 
 
 def _git_with_index(repo: Repository, index_file: str) -> Git:
-    git = Git(repo.root)
+    git = repo.new_git()
     git.environment["GIT_INDEX_FILE"] = index_file
     return git
 
 
 def index_version(repo: Repository) -> tuple[int, int]:
     """Changes whenever the index is written."""
-    status = os.stat(os.path.join(repo.root, os.environ["GIT_INDEX_FILE"]))
+    status = os.stat(os.path.join(repo.top, os.environ["GIT_INDEX_FILE"]))
     return status.st_ino, status.st_mtime_ns

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from continuity_hooks.git.index import scratch_index
 from continuity_hooks.git.objects import EXECUTABLE, FILE, Entry
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.tree import GitTree
+from continuity_hooks.git.tree import GitTree, paths_inside
 
 _RENAME_SETTINGS = (
     ("-c", "merge.renames=true", "-c", "merge.directoryRenames=true"),
@@ -43,19 +43,22 @@ def trial_merges(repo: Repository, ours: str, theirs: str) -> Iterator[TrialMerg
     for key in repo.git.fields("config", "-z", "--name-only", "--get-regexp", pattern, allow=[1]):
         no_drivers += ["-c", f"{key}=false"]
     for settings in _RENAME_SETTINGS:
-        fields = repo.git.fields(*no_drivers, *settings, *_MERGE_TREE, ours, theirs, allow=[1])
+        command = (*no_drivers, *settings, *_MERGE_TREE, ours, theirs)
+        fields = repo.whole.git.fields(*command, allow=[1])
         if fields:
             root, *rows = fields
-            yield TrialMerge(GitTree(repo.objects, repo.cache, root), _conflicts(rows))
+            tree = GitTree(repo.objects, repo.cache, root).project_part(repo.folder)
+            yield TrialMerge(tree, _conflicts(rows, tree.folder))
 
 
-def _conflicts(rows: Sequence[str]) -> dict[str, Conflict]:
+def _conflicts(rows: Sequence[str], folder: str) -> dict[str, Conflict]:
     """A row is `MODE ID STAGE<TAB>PATH`."""
     versions: dict[str, dict[str, Entry]] = {}
     for row in rows:
-        header, _, path = row.partition("\t")
+        header, _, name = row.partition("\t")
         mode, oid, stage = header.split()
-        versions.setdefault(path, {})[_STAGES[stage]] = Entry(mode, oid)
+        for path in paths_inside(folder, [name]):
+            versions.setdefault(path, {})[_STAGES[stage]] = Entry(mode, oid)
     return {path: Conflict(**entries) for path, entries in versions.items()}
 
 
@@ -102,9 +105,9 @@ def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> li
     """Those that the commit's `.gitattributes` gives to a merge driver that is not git's own."""
     if not paths:
         return []
-    listing = os.fsencode("".join(f"{path}\0" for path in paths))
+    listing = os.fsencode("".join(f"{repo.from_top(path)}\0" for path in paths))
     whole = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
-    with scratch_index(repo) as (git, _):
+    with scratch_index(repo.whole) as (git, _):
         git.run(*whole, "read-tree", commit)
         fields = git.fields(
             *whole, "check-attr", "--cached", "-z", "--stdin", "merge", stdin=listing

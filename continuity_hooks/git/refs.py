@@ -52,7 +52,8 @@ def renamed_to(repo: Repository, name: str) -> str:
 def last_rebased(repo: Repository, head: str, tip: str, folders: list[str]) -> str:
     """The newest commit in these folders that `head` has, and `tip` has only as a rebased copy."""
     options = ("--left-right", "--topo-order", "--no-show-signature", "--format=%m %H %at %ae %B")
-    rows = repo.git.fields("log", "-z", *options, f"{head}...{tip}", "--", *folders)
+    paths = map(repo.from_top, folders)
+    rows = repo.whole.git.fields("log", "-z", *options, f"{head}...{tip}", "--", *paths)
     commits = [row.split(" ", 2) for row in rows]
     copied = {authorship for side, _, authorship in commits if side == ">"}
     for side, commit, authorship in commits:
@@ -162,8 +163,10 @@ def last_commits_mentioning(
     repo: Repository, tip: str, folder: str, word: str, depth: int
 ) -> list[str]:
     """Of the last commits in a folder, those that add or remove a word there, newest first."""
-    commits = repo.git.run("rev-list", "--full-history", f"--max-count={depth}", tip, "--", folder)
+    git = repo.whole.git  # A bare repository has no subfolder to run it in.
+    path = repo.from_top(folder)
+    commits = git.run("rev-list", "--full-history", f"--max-count={depth}", tip, "--", path)
     if not commits:
         return []
     options = ("--stdin", "-r", "-s", "--root", "--no-textconv", f"-S{word}")
-    return repo.git.line("diff-tree", *options, "--", folder, stdin=commits).split()
+    return git.line("diff-tree", *options, "--", path, stdin=commits).split()

@@ -8,20 +8,31 @@ from functools import cached_property
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.cache import Cache
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.git.objects import BatchReader, Objects, email_in, object_id
 from continuity_hooks.git.process import Git
-from continuity_hooks.git.tree import GitTree
+from continuity_hooks.git.tree import GitTree, folder_named, unusable_root
 
 
 class Repository:
+    """Paths, trees and `git` start at the project's root, which may be a subfolder of `top`."""
+
     def __init__(
-        self, root: str, git_dir: str, common_dir: str, algorithm: str, reader: BatchReader
+        self,
+        top: str,
+        git_dir: str,
+        common_dir: str,
+        algorithm: str,
+        reader: BatchReader,
+        folder: str = "",
     ) -> None:
-        self.root = root
+        self.top = top
+        self.folder = folder
         self.git_dir = git_dir
         self.common_dir = common_dir
         self.algorithm = algorithm
-        self.git = Git(root)
+        self.root = os.path.join(top, folder) if folder and not self.is_bare else top
+        self.git = self.new_git()
         self._reader = reader
         self.objects = Objects(reader.read)
         # On a server: the branches that this push has been allowed to move, and where to.
@@ -36,6 +47,30 @@ class Repository:
     def __exit__(self, *exception: object) -> None:
         self._reader.close()
         self.git.drop_unasked()
+
+    def at(self, folder: str) -> "Repository":
+        """The same worktree with another root. It is usable while this one is open."""
+        if folder == self.folder:
+            return self
+        return Repository(
+            self.top, self.git_dir, self.common_dir, self.algorithm, self._reader, folder
+        )
+
+    @property
+    def whole(self) -> "Repository":
+        """For what must be at the top, such as a CI job, or is about the whole worktree."""
+        return self.at("")
+
+    def from_top(self, path: str) -> str:
+        return os.path.join(self.folder, path)
+
+    def new_git(self) -> Git:
+        """One with an environment of its own."""
+        git = Git(self.root)
+        # A hook may get this variable alone, and git then takes its current folder for the top.
+        if self.root != self.top and "GIT_DIR" in git.environment:
+            git.environment.setdefault("GIT_WORK_TREE", self.top)
+        return git
 
     def own_path(self, name: str) -> str:
         """One of our files for this worktree alone."""
@@ -90,7 +125,10 @@ class Repository:
         return self._reader.lookup(oid) is not None
 
     def tree(self, commit: str | None) -> GitTree:
-        """Without a commit, the empty tree."""
+        """The project's files. Without a commit, the empty tree."""
+        return self.whole_tree(commit).project_part(self.folder)
+
+    def whole_tree(self, commit: str | None) -> GitTree:
         root = self.objects.commit(commit).tree if commit else ""
         return GitTree(self.objects, self.cache, root)
 
@@ -103,7 +141,7 @@ class Repository:
 
     @property
     def is_bare(self) -> bool:
-        return os.path.realpath(self.root) == self.git_dir
+        return os.path.realpath(self.top) == self.git_dir
 
     @cached_property
     def checked_out_branch(self) -> str:
@@ -203,17 +241,40 @@ def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
     reader = BatchReader(git)
     reader.start()  # It gets ready while the next command runs.
     try:
-        root, git_dir, common_dir, algorithm = _locate(git, allow_bare)
+        top, git_dir, common_dir, algorithm = _locate(git, allow_bare)
+        git_dir = os.path.realpath(os.path.join(folder, git_dir))
+        common_dir = os.path.realpath(os.path.join(folder, common_dir))
+        subfolder = _project_folder(top, reader, is_bare=os.path.realpath(top) == git_dir)
     except CannotCheck:
         reader.close()
         raise
-    git_dir = os.path.realpath(os.path.join(folder, git_dir))
-    common_dir = os.path.realpath(os.path.join(folder, common_dir))
-    return Repository(root, git_dir, common_dir, algorithm, reader)
+    return Repository(top, git_dir, common_dir, algorithm, reader, subfolder)
+
+
+def _project_folder(top: str, reader: BatchReader, is_bare: bool) -> str:
+    """By the root file on disk, else by HEAD's. Empty for a project at the top."""
+    if os.path.isfile(os.path.join(top, CONFIG_PATH)):
+        return ""
+    named = storage.read_file(os.path.join(top, ROOT_PATH))
+    if named is None:
+        named = reader.read(f"HEAD:{ROOT_PATH}")
+    if named is None:
+        return ""
+    folder = folder_named(named)
+    if is_bare:
+        return folder
+    if not folder:
+        raise unusable_root()
+    root = os.path.join(os.path.realpath(top), folder)
+    if not os.path.lexists(root) and reader.read(f"HEAD:{folder}"):
+        os.makedirs(root, exist_ok=True)  # A sparse checkout leaves it out, and git runs in it.
+    if not os.path.isdir(root) or os.path.realpath(root) != root:
+        raise unusable_root()
+    return folder
 
 
 def _locate(git: Git, allow_bare: bool) -> list[str]:
-    """The root, the git directory, the common directory and the hash algorithm."""
+    """The top, the git directory, the common directory and the hash algorithm."""
     questions = ("--git-dir", "--git-common-dir", "--show-object-format")
     attempt = git.attempt("rev-parse", "--show-toplevel", *questions)
     if not attempt.succeeded and allow_bare:

@@ -10,7 +10,7 @@ from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.objects import EXECUTABLE, FILE, LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.tree import GitTree
+from continuity_hooks.git.tree import GitTree, paths_inside
 
 _ABSENT = "000000"
 # The kinds of row in `git status --porcelain=v2`.
@@ -35,7 +35,7 @@ def unstaged_differences(
     """Edited, deleted and untracked paths, also those that git was told not to look at."""
     differences = _reported_differences(repo, matters)
     differences += _unwatched_differences(repo, staged, matters)
-    if staged.is_file(".gitmodules"):
+    if staged.is_file(".gitmodules") or _has_submodules_above(repo):
         from continuity_hooks.git.submodules import missing_submodules
 
         for path in filter(matters, missing_submodules(repo)):
@@ -43,14 +43,24 @@ def unstaged_differences(
     return differences
 
 
+def _has_submodules_above(repo: Repository) -> bool:
+    return bool(repo.folder) and os.path.isfile(os.path.join(repo.top, ".gitmodules"))
+
+
+def _only_the_project(repo: Repository) -> tuple[str, ...]:
+    """None at the top, since with a pathspec git does not use its cache of untracked files."""
+    return ("--", ".") if repo.folder else ()
+
+
 def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> list[Difference]:
     options = ("-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
     differences = []
-    for row in repo.git.fields("status", "--porcelain=v2", *options):
+    for row in repo.git.fields("status", "--porcelain=v2", *options, *_only_the_project(repo)):
         kind, _, _ = row.partition(" ")
         if kind not in _FIELDS_BEFORE_PATH:
             continue
         *fields, name = row.split(" ", _FIELDS_BEFORE_PATH[kind])
+        name = name.removeprefix(repo.from_top(""))
         path = name.rstrip("/")  # A nested repository is listed as a folder.
         if not matters(path) or (path != name and _is_own_worktree(repo, path)):
             continue
@@ -137,13 +147,14 @@ def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
     """Git computes them, because it may filter a file or change its line endings."""
     if not paths:
         return []
-    names = b"".join(_c_quoted(path) + b"\n" for path in paths)
+    names = b"".join(_c_quoted(repo.from_top(path)) + b"\n" for path in paths)
     ids = repo.git.line("-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names)
     return ids.split()
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
-    return _uncommitted(repo.git)
+    rows = repo.git.fields(*_UNCOMMITTED, *_only_the_project(repo))
+    return paths_inside(repo.folder, _paths_of(rows))
 
 
 def uncommitted_in_each(repo: Repository, folders: list[str]) -> dict[str, list[str]]:
@@ -158,12 +169,12 @@ def uncommitted_in_each(repo: Repository, folders: list[str]) -> dict[str, list[
             git.environment = environment
             git.start_early(*_UNCOMMITTED)
         for git in batch:
-            found[git.folder] = _uncommitted(git)
+            found[git.folder] = paths_inside(repo.folder, _paths_of(git.fields(*_UNCOMMITTED)))
     return found
 
 
-def _uncommitted(git: Git) -> list[str]:
-    return sorted({row[len("XY ") :] for row in git.fields(*_UNCOMMITTED)})
+def _paths_of(rows: list[str]) -> list[str]:
+    return sorted({row[len("XY ") :] for row in rows})
 
 
 def is_dirty(repo: Repository, folder: str) -> bool:

@@ -1,13 +1,16 @@
 """A git tree, with any paths laid over it: that is a commit, the index, or a merge's result."""
 
 import functools
+import os
 import posixpath
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from continuity_hooks.base import lazy
 from continuity_hooks.base.cache import Cache
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import FOLDER, SUBMODULE, Entry, Objects
 from continuity_hooks.git.remembering import remembered
@@ -31,16 +34,62 @@ def _parser_name(parser: Callable[[bytes], object]) -> str:
     return name
 
 
+def folder_named(data: bytes) -> str:
+    """What the root file says. Empty unless that is a folder below the top."""
+    text = os.fsdecode(data).removeprefix("\ufeff").strip()
+    folder = posixpath.normpath(text.replace("\\", "/"))
+    names = set(folder.split("/"))
+    if not folder.isprintable() or names & {"", ".", "..", ".git"}:
+        return ""
+    return folder
+
+
+def unusable_root() -> CannotCheck:
+    advice = "write the project's folder in it, from the top of the repository, such as: apps/shop"
+    return CannotCheck(f"{ROOT_PATH} does not name a folder of this repository", advice)
+
+
+def paths_inside(folder: str, paths: Iterable[str]) -> list[str]:
+    """Of paths from the top, those in a folder, as paths from there."""
+    prefix = posixpath.join(folder, "")
+    return [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+
+
 class GitTree:
     def __init__(self, objects: Objects, cache: Cache, root: str = "") -> None:
         self._objects = objects
         self._cache = cache
         self._root = root
+        self.folder = ""  # Where it is in the whole repository.
         # Folders that an overlay touched. Their entries in their parents have no id.
         self._edited: dict[str, dict[str, Entry]] = {}
 
+    def project_part(self, fallback: str) -> "GitTree":
+        """Of a whole tree. Each says itself where the project is, so that one commit can move it.
+
+        `fallback` is the folder for a tree that does not say, such as one from before `init`.
+        """
+        if self.is_file(CONFIG_PATH):
+            return self
+        named = self.read(ROOT_PATH)
+        folder = fallback if named is None else folder_named(named)
+        return self._inside(folder) if folder else self
+
+    def _inside(self, folder: str) -> "GitTree":
+        entry = self.entry(folder)
+        root = entry.oid if entry and entry.mode == FOLDER else ""
+        tree = GitTree(self._objects, self._cache, root)
+        tree.folder = folder
+        for edited, entries in self._edited.items():
+            if edited == folder:
+                tree._edited[""] = entries
+            elif edited.startswith(f"{folder}/"):
+                tree._edited[edited.removeprefix(f"{folder}/")] = entries
+        return tree
+
     def with_changes(self, changes: Mapping[str, Entry | None]) -> "GitTree":
         tree = GitTree(self._objects, self._cache, self._root)
+        tree.folder = self.folder
         tree._edited = {folder: dict(entries) for folder, entries in self._edited.items()}
         # Deletions first, since a file may take the place of a folder.
         for path, entry in changes.items():

@@ -1,5 +1,6 @@
 """What `doctor` finds of the coding agents that this project is set up for."""
 
+import os
 import shutil
 from collections.abc import Iterator
 
@@ -54,4 +55,5 @@ def _faults(repo: Repository, name: str, client: Client) -> Iterator[Result]:
 def _main_root(repo: Repository) -> str:
     if repo.git_dir == repo.common_dir or repo.config("core.bare") == "true":
         return repo.root
-    return list_worktrees(repo)[0].path
+    main_worktree, *_ = list_worktrees(repo)
+    return os.path.normpath(os.path.join(main_worktree.path, repo.folder))

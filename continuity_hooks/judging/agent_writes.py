@@ -19,6 +19,7 @@ from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.tree import paths_inside
 
 Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
 _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
@@ -35,7 +36,10 @@ def judge_writes(event: Event) -> list[Finding]:
     findings = []
     for root, paths in by_worktree.items():
         with open_repository(root) as repo:
-            findings += _judge(repo, paths, event)
+            inside = paths_inside(repo.folder, paths)
+            if inside:
+                writes = {path: paths[repo.from_top(path)] for path in inside}
+                findings += _judge(repo, writes, event)
             repo.cache.save()
     return findings
 

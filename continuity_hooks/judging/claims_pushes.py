@@ -16,8 +16,8 @@ def require_sound_push(repo: Repository, old: str | None, new: str | None) -> No
         raise _history_lost("deleted", f"-d {OWN_REF}")
     if old and repo.merge_base(old, new) != old:
         raise _history_lost("rewritten", f"{OWN_REF} COMMIT")
-    tree = repo.tree(new)
-    for path in repo.tree(old).differences(tree):
+    tree = repo.whole_tree(new)
+    for path in repo.whole_tree(old).differences(tree):
         try:
             _read(tree, path)
         except Unusable as fault:

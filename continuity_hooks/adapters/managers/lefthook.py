@@ -21,7 +21,7 @@ def wiring(repo: Repository, folder: "Path", scripts: bytes) -> "Wiring | None":
 
     if b"lefthook" not in scripts:
         return None
-    configs = [Path(repo.root, name) for name in _CONFIGS]
+    configs = [Path(repo.top, name) for name in _CONFIGS]
     return Wiring(
         reason="lefthook rewrites this clone's hooks",
         where="its config",

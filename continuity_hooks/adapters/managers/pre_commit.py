@@ -33,7 +33,7 @@ def has_written(script: bytes) -> bool:
 
 
 def listing(repo: Repository) -> "Listing | None":
-    config = repo.read_working(CONFIG)
+    config = repo.whole.read_working(CONFIG)
     if not config or b"continuity" not in config:
         return None
     import json
@@ -61,7 +61,7 @@ def _our_part(repo: Repository, entry: dict[str, Any]) -> dict[str, Any]:
     """One of the config's `repos` with only our hooks, in a form that works in any folder."""
     hooks = [hook for hook in entry["hooks"] if "continuity" in f"{hook['id']} {hook.get('entry')}"]
     source = entry["repo"]
-    folder = os.path.join(repo.root, source)
+    folder = os.path.join(repo.top, source)
     if source != "local" and os.path.isdir(folder):
         source = os.path.normpath(folder)
     return {**entry, "repo": source, "hooks": hooks}

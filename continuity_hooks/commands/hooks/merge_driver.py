@@ -36,7 +36,8 @@ class _Call(NamedTuple):
         from continuity_hooks.git.repository import open_repository
 
         with open_repository() as repo:
-            paths = paths_with_blob(repo, repo.blob_id(data), posixpath.dirname(self.path))
+            folder = posixpath.dirname(self.path)  # Git gives the path from the top.
+            paths = paths_with_blob(repo.whole, repo.blob_id(data), folder)
         return any(path != self.path for path in paths)
 
 

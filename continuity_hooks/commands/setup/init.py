@@ -1,5 +1,6 @@
 """`continuity init`"""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
@@ -12,13 +13,14 @@ from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.change import LEAD, WORKER, State
-from continuity_hooks.core.config import CONFIG_PATH, Layout
+from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Layout
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.set_up import SetUp
 from continuity_hooks.git import refs
+from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.installing import clone, flows, protocol_files
+from continuity_hooks.installing import clone, flows, protocol_files, subfolder
 from continuity_hooks.installing.project_files import ATTRIBUTES_PATH, planned_files
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -55,10 +57,13 @@ def run(options: Namespace) -> int:
         raise CannotCheck("--verify needs a command, such as 'npm test'")
     command = (options.verify or "").strip()
     protocols = list(dict.fromkeys(options.protocols))
-    with open_repository() as repo:
+    with open_repository() as found:
+        repo = found.at(subfolder.folder_to_set_up(found))
         _write_files(repo, command, protocols, options.flow or "")
+        if repo.folder:
+            _write_root_file(repo)
         state = working_state(repo)
-        job = _write_job(repo, state, options.ci) if options.ci else None
+        job = _write_job(repo.whole, state, options.ci) if options.ci else None
         protocol_files.ignore_private_folders(repo, state.project.layout, protocols)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
         try:
@@ -82,8 +87,16 @@ def _write_files(repo: Repository, command: str, protocols: list[str], flow: str
             show(f"wrote {path}")
 
 
+def _write_root_file(repo: Repository) -> None:
+    if repo.whole.read_working(ROOT_PATH) is None:
+        with repo.snapshot_lock():
+            repo.whole.write_working(ROOT_PATH, os.fsencode(f"{repo.folder}\n"), replacing=None)
+        show(f"wrote {ROOT_PATH} at the top of the repository")
+    show(f"project: {repo.folder}; files outside it are not guarded")
+
+
 def _write_job(repo: Repository, state: State, forge: str) -> JobFile:
-    job = workflows.job_file(forge, state.project.tree, state.integration_branch or "main")
+    job = workflows.job_file(forge, DiskTree(repo), state.integration_branch or "main")
     if repo.read_working(job.path) is not None:
         show(f"{job.path} exists, and is left as it is")
         return job
@@ -155,16 +168,18 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
 def _paths_to_commit(
     repo: Repository, layout: Layout, set_ups: list[SetUp], job: JobFile | None
 ) -> list[str]:
-    places = [CONFIG_PATH, ATTRIBUTES_PATH, FOLDED, layout[STATE_FILE], ".pre-commit-config.yaml"]
+    """From the project's root."""
+    own = [CONFIG_PATH, ATTRIBUTES_PATH, FOLDED, layout[STATE_FILE]]
+    for set_up in set_ups:
+        own += [layout[place] for place in set_up.committed]
+    places = [*map(repo.from_top, own), ROOT_PATH, ".pre-commit-config.yaml"]
     if job:
         places.append(job.path)
-    for set_up in set_ups:
-        places += [layout[place] for place in set_up.committed]
-    uncommitted = uncommitted_paths(repo)
+    uncommitted = uncommitted_paths(repo.whole)
     paths = [path for path in uncommitted if path in places]
     for folder in places:
         if any(path.startswith(f"{folder}/") for path in uncommitted):
             paths.append(folder)
     if job and job.included_by and job.path in paths:
         paths.append(job.included_by)
-    return paths
+    return [os.path.relpath(os.path.join(repo.top, path), repo.root) for path in paths]
