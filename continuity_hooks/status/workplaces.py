@@ -29,12 +29,13 @@ class Workplace(NamedTuple):
     committed: Project
     current: Project  # With the uncommitted edits to the protocols' files.
     changed: Sequence[str]  # Those of the protocols' files that differ from the fork.
+    root: str = ""  # The project in `folder`, where the paths start.
 
     def last_edit(self, paths: Sequence[str]) -> int:
         times = [0]
         for path in paths:
             with suppress(OSError):  # It was deleted.
-                times.append(int(os.lstat(os.path.join(self.folder, path)).st_mtime))
+                times.append(int(os.lstat(os.path.join(self.root, path)).st_mtime))
         return max(times)
 
 
@@ -53,6 +54,7 @@ def survey(repo: Repository, change: Change) -> list[Workplace]:
         place = _as_committed(commits, change, tip, [] if is_merged else integrated)
         place = place._replace(
             folder=worktree.path,
+            root=os.path.join(worktree.path, repo.folder),
             agent=name_bound_in(worktree.git_dir) or place.agent,
             uncommitted=dirt[worktree.path],
         )
@@ -97,7 +99,7 @@ def _as_committed(
 def _with_uncommitted(place: Workplace, change: Change) -> Workplace:
     edited = {}
     for path in filter(change.is_bookkeeping, place.uncommitted):
-        edited[path] = storage.read_within_limit(os.path.join(place.folder, path))
+        edited[path] = storage.read_within_limit(os.path.join(place.root, path))
     if not edited:
         return place
     current = place.committed.with_tree(ProposedTree(place.committed.tree, edited))
