@@ -1,10 +1,14 @@
 """What the hooks around a commit do."""
 
+import os
+
 from continuity_hooks.adapters import managers
+from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes import trailer
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.staged import read_staged
+from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
@@ -63,9 +67,17 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
     if not is_active(before) and not is_active(after):
         return
     change = empty_change(repo, before, config)
-    if change.actor.name:
+    if change.actor.name and not _is_better_left_signed(repo, change, message_file):
         trailer.add_trailer(repo, message_file, change.actor.name, trailer.saw_for(change))
     if config.require_green:
         from continuity_hooks.stamping.unstamped import carry_proof
 
         carry_proof(repo, staged, after, message_file)
+
+
+def _is_better_left_signed(repo: Repository, change: Change, message_file: str) -> bool:
+    """A lead may cherry-pick what only its author may write, such as a signed team decision."""
+    if change.actor.role != LEAD:
+        return False
+    signer = trailer.name_in_trailer(os.fsdecode(storage.read_file(message_file) or b""))
+    return signer not in ("", change.actor.name) and judge_staged(read_staged(repo)).failed
