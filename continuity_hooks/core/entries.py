@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor
@@ -56,6 +57,7 @@ def is_tick(path: str) -> bool:
     return is_entry(path) and f"-{DONE_KIND}-" in entry_id_of(path)
 
 
+@cache  # Each commit of a range has nearly the same entries as the one before.
 def read_entry(path: str, data: bytes) -> Entry:
     stored = read_stored(data)
     fields = stored.part("fields")

@@ -67,9 +67,19 @@ def first_commit(repo: Repository, tip: str) -> str:
 
 
 def remote_of(repo: Repository, name: str) -> Upstream:
-    """A branch's upstream. Without one on a remote, origin's branch of the same name."""
-    usual = Upstream("origin", _LOCAL + name, f"{_REMOTE}origin/{name}")
-    return _upstreams(repo).get(name, usual)
+    """A branch's upstream. Without one on a remote, the usual remote's branch of the same name."""
+    if upstream := _upstreams(repo).get(name):
+        return upstream
+    remote = _usual_remote(repo)
+    return Upstream(remote, _LOCAL + name, f"{_REMOTE}{remote}/{name}")
+
+
+def _usual_remote(repo: Repository) -> str:
+    """`origin`; or, in a clone that has none, the one remote that its branches follow."""
+    followed = {upstream.remote for upstream in _upstreams(repo).values()}
+    if len(followed) != 1 or "origin" in followed or repo.config("remote.origin.url"):
+        return "origin"
+    return followed.pop()
 
 
 def has_lost_upstream(repo: Repository, name: str) -> bool:
