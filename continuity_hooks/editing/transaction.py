@@ -36,18 +36,36 @@ class Outcome(NamedTuple):
 def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
     """`actor` is given when the verb is run in this worktree for someone who is in another."""
     with repo.progress_lock():
-        change = working_change(repo)
-        start = start_proposal(on_behalf_of(actor or change.actor, change))
+        start = _start(repo, actor)
         disk = start.change.before.tree  # It keeps each file as it was first read.
         if unfinished.exists(repo):
             unfinished.clear_up_after_git(repo)
         if rest := unfinished.rest_of(repo, start):
             outcome = Outcome(rest, Verdict(), ("this finishes a run that was interrupted",))
             outcome = outcome.noting(*_write(repo, rest, disk, commit))
+        elif written := unfinished.half_written(repo):
+            notes = _take_back(repo, written)
+            start = _start(repo, actor)
+            outcome = _run_anew(repo, verb(start), start.change.before.tree, commit).noting(*notes)
         else:
             outcome = _run_anew(repo, verb(start), disk, commit)
         unfinished.forget(repo)
         return outcome
+
+
+def _start(repo: Repository, actor: Actor | None) -> Proposal:
+    change = working_change(repo)
+    return start_proposal(on_behalf_of(actor or change.actor, change))
+
+
+def _take_back(repo: Repository, written: list[str]) -> list[str]:
+    """Half of an interrupted run, which cannot be finished and must not be done twice."""
+    now = {path: repo.read_working(path) for path in written}
+    files = unfinished.without_its_edits(repo, written)
+    if not files:
+        return [f"an interrupted run had written {some(written)}: look there for anything doubled"]
+    _put(repo, files, now)
+    return []
 
 
 def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> Outcome:

@@ -15,11 +15,13 @@ from continuity_hooks.core.model import Tree
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.committing import remove_dead_commits_locks
 from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.process import merge_file
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.stamping.attempt import finish_path_commit
 
 _VERSION = 1
+_MARKER_SIZE = "7"  # As in git. A merge with markers is never written.
 _ANY_BYTES = "latin-1"  # JSON holds only text, and this encoding gives every byte a character.
 
 
@@ -82,6 +84,46 @@ def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
         return None
     rest = start.with_files(unwritten).touching(*note["paths"]).with_subject(note["subject"])
     return rest.saying(*note["report"])._replace(unlinked=frozenset(note["unlinked"]))
+
+
+def half_written(repo: Repository) -> list[str]:
+    """The files that an earlier run of this command wrote, if it never got to write the others."""
+    note = storage.read_record(_note_path(repo))
+    if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
+        return []
+    begun: list[str] = []
+    written: list[str] = []
+    for path, (old, new) in note["files"].items():  # In the order of writing.
+        if new is None:
+            continue
+        now = repo.read_working(path)
+        if now == _as_bytes(old):
+            return written
+        begun.append(path)
+        if _shows_edit(now, _as_bytes(old), _as_bytes(new)):
+            written = list(begun)  # Those before it too, whatever was saved in them since.
+    return []
+
+
+def without_its_edits(repo: Repository, paths: list[str]) -> dict[str, bytes | None]:
+    """These files with the earlier run's edits taken out, the last written first.
+
+    Whatever was saved in them since is kept. Empty if the two cannot be told apart.
+    """
+    note = storage.read_record(_note_path(repo))
+    files = {}
+    for path in reversed(paths):
+        old, new = map(_as_bytes, note["files"][path])
+        now = repo.read_working(path)
+        if now == new:
+            files[path] = old
+            continue
+        if old is None or new is None or now is None:
+            return {}
+        files[path], is_clean = merge_file(new, now, old, _MARKER_SIZE)
+        if not is_clean:
+            return {}
+    return files
 
 
 def paths_of(repo: Repository) -> list[str]:
