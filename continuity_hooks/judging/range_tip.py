@@ -33,6 +33,8 @@ def left_at_tip(commits: Commits, range_: Range, config: Config) -> list[Finding
     findings = _traced(findings, commits, range_, tip)
 
     branch = with_live_claims(commits, config, range_.integration_branch)
+    if config.has_pull_requests:
+        branch = branch._replace(upstream=tip.upstream)  # Entries may wait there.
     diffs = [Diff(start, tip.project, tip.changed or ()) for start in starts]
     first, *others = [judge_net_change(anonymous_change(diff, config, branch)) for diff in diffs]
     from_every_start = [finding for finding in first if all(finding in net for net in others)]

@@ -57,4 +57,5 @@ def test_every_rule_has_a_case():
         "claimed-task-lost",  # It needs a claims branch: see editing/test_branch_claims.py.
         "done-after-release",  # So do these two: see editing/test_entries.py.
         "ticked-by-hand",
+        "planned-by-hand",  # See editing/test_plan_edits_in_requests.py.
     }

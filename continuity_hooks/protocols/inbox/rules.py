@@ -125,9 +125,32 @@ def _is_new(item: Item, change: Change) -> bool:
     return bool(marks) and DONE not in marks
 
 
+def planned_by_hand(change: Change) -> Iterator[Finding]:
+    """In the pull-request flow, a worker adds, removes, moves or rewords a task.
+
+    The edit counts, but every branch shares that file, so the request may conflict with a fold or
+    with other requests. Plan edits are a lead's: a worker asks for one with a note.
+    """
+    if not change.config.has_pull_requests or change.actor.role != WORKER:
+        return
+    paths = [path for path in change.paths if change.is_bookkeeping(path) and not is_entry(path)]
+    for path in paths:
+        plan = _plan_in(change.after, path)
+        if all(plan != _plan_in(state, path) for state in change.known_states):
+            message = f"{change.actor.name} edits the plan, so this request may conflict"
+            advice = "leave plan edits to the lead, and ask for one with `continuity note`"
+            yield Finding(path, None, message, advice, ("planned", path))
+
+
+def _plan_in(project: Project, path: str) -> list[tuple[str, str]]:
+    items = project.load(Outline).all_items()
+    return [(item.address, item.name) for item in items if item.path == path]
+
+
 RULES = (
     Rule(CLAIMS, (stuck_entry,), of_net_change=(entry_left_stuck,)),
     Rule(CLAIMS, of_change=(entry_removed,)),
     Rule(CLAIMS, of_change=(done_after_release,), is_mendable_later=True),
     Rule(CLAIMS, of_change=(ticked_by_hand,), level=WARNING, spares_entries=True),
+    Rule(CLAIMS, of_change=(planned_by_hand,), level=WARNING, spares_entries=True),
 )
