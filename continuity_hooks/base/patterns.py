@@ -10,6 +10,8 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 MAX_ALTERNATIVES = 256  # That the braces of one pattern may stand for.
+_MOST_TRIED_IN_TURN = 8  # Of the patterns with one fixed start. More are filed by their ends.
+_LONGEST_END = 64  # Characters. Each tail of an end is filed, which costs its length squared.
 
 
 def normalise(text: str) -> str | None:
@@ -234,31 +236,71 @@ class PatternIndex(Generic[T]):
             for start in _fixed_starts(pattern):
                 self._by_start.setdefault(start, []).append((pattern, value))
         self._lengths = {len(start) for start in self._by_start}
+        self._crowds = {
+            start: _Crowd(filed)
+            for start, filed in self._by_start.items()
+            if len(filed) > _MOST_TRIED_IN_TURN
+        }
 
     def covering(self, path: str) -> list[T]:
-        return [value for pattern, value in self._leading_to(path) if covers(pattern, path)]
+        near = self._leading_to(path, path.split("/"))
+        return [value for pattern, value in near if covers(pattern, path)]
 
-    def around(self, pattern: str) -> list[T]:
+    def around(self, pattern: str, is_folder: Callable[[str], bool]) -> list[T]:
         """Of two patterns that overlap, one at least is around the other. Others may be too."""
-        return [value for start in _fixed_starts(pattern) for _, value in self._leading_to(start)]
+        ends = _fixed_ends(pattern, is_folder) if self._crowds else set()
+        found = []
+        for start in _fixed_starts(pattern):
+            found += [value for _, value in self._leading_to(start, ends)]
+        return found
 
-    def _leading_to(self, text: str) -> list[tuple[str, T]]:
+    def _leading_to(self, text: str, ends: Iterable[str]) -> list[tuple[str, T]]:
         found = []
         for length in self._lengths:
-            if length <= len(text):
-                found += self._by_start.get(text[:length], [])
+            if length > len(text):
+                continue
+            start = text[:length]
+            if start in self._crowds:
+                found += self._crowds[start].ending_like(ends)
+            else:
+                found += self._by_start.get(start, [])
         return found
 
 
-def possible_overlaps(first: Sequence[str], second: Sequence[str]) -> list[tuple[int, int]]:
+class _Crowd(Generic[T]):
+    """Patterns that share a fixed start, as `**/a.ts` and `**/*.css` do, by their fixed ends."""
+
+    def __init__(self, entries: list[tuple[str, T]]) -> None:
+        self._entries = entries
+        self._by_end: dict[str, list[int]] = {}
+        self._by_tail_of_end: dict[str, list[int]] = {}
+        for at, (pattern, _value) in enumerate(entries):
+            for end in _fixed_ends(pattern, _may_be_a_folder):
+                self._by_end.setdefault(end, []).append(at)
+                for tail in _tails(end):
+                    self._by_tail_of_end.setdefault(tail, []).append(at)
+
+    def ending_like(self, ends: Iterable[str]) -> list[tuple[str, T]]:
+        """Those whose end is the tail of one of these, or the other way round."""
+        places: set[int] = set()
+        for end in ends:
+            places.update(self._by_tail_of_end.get(end[-_LONGEST_END:], ()))
+            for tail in _tails(end):
+                places.update(self._by_end.get(tail, ()))
+        return [self._entries[at] for at in sorted(places)]
+
+
+def possible_overlaps(
+    first: Sequence[str], second: Sequence[str], is_folder: Callable[[str], bool]
+) -> list[tuple[int, int]]:
     """The places in the two lists of the pairs that `overlap` need be asked about, in order."""
     in_first = PatternIndex((pattern, at) for at, pattern in enumerate(first))
     in_second = PatternIndex((pattern, at) for at, pattern in enumerate(second))
     pairs: set[tuple[int, int]] = set()
     for at, pattern in enumerate(first):
-        pairs.update((at, other) for other in in_second.around(pattern))
+        pairs.update((at, other) for other in in_second.around(pattern, is_folder))
     for at, pattern in enumerate(second):
-        pairs.update((other, at) for other in in_first.around(pattern))
+        pairs.update((other, at) for other in in_first.around(pattern, is_folder))
     return sorted(pairs)
 
 
@@ -275,6 +317,29 @@ def _fixed_start(pattern: str) -> str:
     """What every path that the pattern covers starts with."""
     start, _, _ = pattern.partition("*")
     return start.rstrip("/")
+
+
+def _fixed_ends(pattern: str, is_folder: Callable[[str], bool]) -> set[str]:
+    """What the names that another pattern must match to overlap it end with. "" stands for any."""
+    ends = set()
+    for alternative in alternatives(pattern):
+        *folders, name = alternative.split("/")
+        _, _, end = name.rpartition("*")
+        if "." not in end or is_folder(alternative):
+            return {""}
+        ends.add(end)
+        ends.update(folder for folder in folders if "." in folder)  # See `_covers_a_named_folder`.
+    return {end[-_LONGEST_END:] for end in ends}
+
+
+def _may_be_a_folder(pattern: str) -> bool:
+    """Of one whose last name has an extension, with no tree to ask."""
+    return "*" not in pattern
+
+
+def _tails(end: str) -> list[str]:
+    end = end[-_LONGEST_END:]
+    return [end[at:] for at in range(len(end) + 1)]
 
 
 def _one_starts_the_other(first: str, second: str) -> bool:

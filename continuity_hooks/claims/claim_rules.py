@@ -1,6 +1,7 @@
 """Rules on the claims themselves, and on the tasks that they are on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from continuity_hooks.base.patterns import alternatives, overlap, possible_overlaps
 from continuity_hooks.base.wording import duration, shorten, some
@@ -32,7 +33,8 @@ def overlapping_claims(state: State) -> Iterator[Finding]:
     those of the integration branch. One owner's claims may overlap.
     """
     live = without(claims_in(state.project), revoked_grants(state.upstream))
-    pairs = [(live[one], live[other]) for one, other in _neighbours(live, live) if one < other]
+    near = _neighbours(live, live, state.project.tree)
+    pairs = [(live[one], live[other]) for one, other in near if one < other]
     return _overlaps(pairs, state.project.tree, state.config)
 
 
@@ -41,7 +43,8 @@ def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
     elsewhere = without(integration_claims(change), here)
     if elsewhere:
         added = [addition.claim for addition in additions(change)]
-        pairs = [(elsewhere[old], added[new]) for old, new in _neighbours(elsewhere, added)]
+        near = _neighbours(elsewhere, added, change.after.tree)
+        pairs = [(elsewhere[old], added[new]) for old, new in near]
         yield from _overlaps(pairs, change.after.tree, change.config)
 
 
@@ -178,29 +181,37 @@ def _gains_a_tick(claim: Claim, change: Change) -> bool:
 
 def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:
     """The pairs of their patterns that can cover one path."""
-
-    def is_folder(pattern: str) -> bool:
-        if pattern.endswith("/") or tree.is_folder(pattern):
-            return True
-        has_extension = "." in pattern.rpartition("/")[2]
-        return not has_extension and not tree.is_file(pattern)
-
-    for their_place, our_place in possible_overlaps(first.files, second.files):
+    is_folder = partial(_is_folder, tree)
+    for their_place, our_place in possible_overlaps(first.files, second.files, is_folder):
         theirs = first.files[their_place]
         ours = second.files[our_place]
         if overlap(theirs, ours, is_folder):
             yield theirs, ours
 
 
-def _neighbours(first: list[Claim], second: list[Claim]) -> list[tuple[int, int]]:
+def near_to(claim: Claim, others: Sequence[Claim], tree: Tree) -> list[Claim]:
+    """Those of the others that `shared_patterns` need be asked about."""
+    return [others[at] for at, _ in _neighbours(others, [claim], tree)]
+
+
+def _is_folder(tree: Tree, pattern: str) -> bool:
+    if pattern.endswith("/") or tree.is_folder(pattern):
+        return True
+    has_extension = "." in pattern.rpartition("/")[2]
+    return not has_extension and not tree.is_file(pattern)
+
+
+def _neighbours(
+    first: Sequence[Claim], second: Sequence[Claim], tree: Tree
+) -> list[tuple[int, int]]:
     """The places in the two lists of the claims whose patterns are near enough to overlap."""
     first_holders, first_patterns = _patterns_of(first)
     second_holders, second_patterns = _patterns_of(second)
-    pairs = possible_overlaps(first_patterns, second_patterns)
+    pairs = possible_overlaps(first_patterns, second_patterns, partial(_is_folder, tree))
     return sorted({(first_holders[one], second_holders[other]) for one, other in pairs})
 
 
-def _patterns_of(claims: list[Claim]) -> tuple[list[int], list[str]]:
+def _patterns_of(claims: Sequence[Claim]) -> tuple[list[int], list[str]]:
     """For each pattern the place of its claim; and the patterns."""
     holders = [at for at, claim in enumerate(claims) for _ in claim.files]
     return holders, [pattern for claim in claims for pattern in claim.files]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_second_pass
-from continuity_hooks.claims.claim_rules import shared_patterns
+from continuity_hooks.claims.claim_rules import near_to, shared_patterns
 from continuity_hooks.claims.frozen import is_shared
 from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.claims.write_rules import holding
@@ -196,6 +196,7 @@ def _require_no_collision(claim: Claim, others: Sequence[Claim], project: Projec
                 f"the branch {claim.branch} is {other.owner}'s ({other.place})",
                 "name another with --branch",
             )
+    for other in near_to(claim, others, project.tree):
         for _, pattern in shared_patterns(other, claim, project.tree):
             raise Refused(f"{pattern} is taken: {holding(other)}", _way_to_share(claim, other))
 

@@ -2,12 +2,14 @@
 
 import cProfile
 import pstats
+import random
 
 import pytest
 
+from continuity_hooks.base.patterns import PatternIndex, covers, overlap, possible_overlaps
 from continuity_hooks.protocols.progress.merging import merge_items
 
-from support import FARES, PHASE, PHASE2, TICKETS
+from support import FARES, PHASE, PHASE2, TEAM, TICKETS
 
 MOST_GROWTH = 5
 
@@ -77,3 +79,82 @@ def test_a_range_of_refused_writes_while_the_claims_keep_changing(plain):
     plain.replace(PHASE, TICKETS, f"{TICKETS}, {FARES}")
     plain.bypass("lead")
     assert plain.findings("--range", "main..agent/be-1") == []
+
+
+def added_steps(repo, grow, command, size=40):
+    """How many times the steps of a command grow with the input, less what every run takes."""
+    counts = []
+    for numbers in (range(1), range(1, size), range(size, 4 * size)):
+        for number in numbers:
+            grow(number)
+        repo.bypass("lead")
+        arguments = command(numbers.stop) if callable(command) else command
+        counts.append(steps(lambda line=arguments: repo.continuity(*line.split(), agent="lead")))
+        repo.git("reset", "-q", "--hard")
+    least, few, many = counts
+    return (many - least) / (few - least)
+
+
+def test_many_patterns_with_one_fixed_start(plain):
+    def grow(n):
+        files = f"zones/*/x{n}.ts, zones/**/*.e{n}, a/{n}.md"
+        plain.append(PHASE2, f"  - [/] `W{n}` Zone {n} [!]\n    - files: {files}\n")
+
+    assert added_steps(plain, grow, "check --all") < MOST_GROWTH
+    plain.replace(PHASE2, "a/7.md", "zones/old.e9/7.md")
+    assert "error overlapping-claims phase-02.md" in plain.findings("--all")
+
+
+def test_the_index_of_patterns_misses_no_overlap_and_no_path():
+    chance = random.Random(1)
+    names = [
+        "**",
+        "*",
+        "a",
+        "a.ts",
+        "ba.ts",
+        "*.ts",
+        "*a.ts",
+        "a.*",
+        "**.css",
+        "{a,b.css}",
+        "a.ts*",
+    ]
+    patterns = ["/".join(chance.choices(names, k=chance.randint(1, 3))) for _ in range(120)]
+
+    def is_folder(pattern):
+        return pattern == "ba.ts" or "." not in pattern.rpartition("/")[2]
+
+    near = set(possible_overlaps(patterns, patterns, is_folder))
+    for one, first in enumerate(patterns):
+        for other, second in enumerate(patterns):
+            assert (one, other) in near or not overlap(first, second, is_folder), (first, second)
+    index = PatternIndex((pattern, pattern) for pattern in patterns)
+    for path in ("a.ts", "a/ba.ts", "a.ts/b", "c/b.css/d.ts"):
+        assert set(index.covering(path)) == {each for each in patterns if covers(each, path)}
+
+
+def test_a_claim_of_many_files_among_many_claims(plain):
+    def grow(n):
+        plain.append(PHASE2, f"  - [/] `W{n}` Zone {n} [!]\n")
+        plain.append(PHASE2, f"    - files: a/{n}.ts\n")
+
+    def command(count):
+        return "claim 2.1.1 --agent z --files " + " ".join(f"b/{n}.ts" for n in range(count))
+
+    assert added_steps(plain, grow, command) < MOST_GROWTH
+
+
+def test_many_new_rows_in_the_registry(plain):
+    plain.use("team")
+    registry = f"{TEAM}/tasks/registry.md"
+    [row] = [line for line in plain.read(registry).splitlines() if line.startswith("| TASK-001")]
+
+    def check(numbers):
+        rows = [row.replace("TASK-001", f"TASK-{100 + n}") for n in numbers]
+        plain.replace(registry, row, "\n".join([row, *rows]))
+        plain.bypass("lead")
+        return steps(lambda: plain.continuity("audit", "HEAD~1..HEAD", status=None))
+
+    few = check(range(100))
+    assert check(range(100, 500)) < MOST_GROWTH * few

@@ -20,6 +20,7 @@ from continuity_hooks.protocols.team.registry import (
 from continuity_hooks.protocols.team.writes import NONE, Write, writes_of
 
 RowEdit = tuple[Row | None, Row]  # What it was, unless it is new, and what it is.
+_Cells = frozenset[tuple[str, str]]
 
 
 class Versions(NamedTuple):
@@ -33,9 +34,10 @@ class Versions(NamedTuple):
 
     def edits(self) -> Iterator[RowEdit]:
         """Each row that no parent has as it is now."""
+        renumbered = self._may_be_renumbered()
         for key, row in self.new.rows.items():
             earlier = self._in_parents(key)
-            if not _is_among(row, earlier) and not self._is_renumbered(row):
+            if not _is_among(row, earlier) and _without_id(row) not in renumbered:
                 yield _origin(row, earlier), row
 
     def reopened(self) -> Iterator[RowEdit]:
@@ -90,13 +92,14 @@ class Versions(NamedTuple):
             return set()
         return {key for key, task in added if task not in merged}
 
-    def _is_renumbered(self, row: Row) -> bool:
+    def _may_be_renumbered(self) -> set[_Cells]:
         """Two branches can make two rows with one id. One of them then gets a new id."""
+        found = set()
         for parent in self.parents:
             for key, old in parent.rows.items():
-                if self._may_share_its_id(key) and _without_id(old) == _without_id(row):
-                    return True
-        return False
+                if self._may_share_its_id(key):
+                    found.add(_without_id(old))
+        return found
 
     def _may_share_its_id(self, key: Key) -> bool:
         _id, repeats = key
@@ -149,5 +152,5 @@ def _is_ended(row: Row) -> bool:
     return not successors(row.status)
 
 
-def _without_id(row: Row) -> dict[str, str]:
-    return {**row.values, ID: ""}
+def _without_id(row: Row) -> _Cells:
+    return frozenset({**row.values, ID: ""}.items())
