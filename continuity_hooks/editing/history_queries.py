@@ -35,7 +35,8 @@ def next_number(repo: Repository, project: Project, path: str, numbered: re.Patt
 
 def next_record_id(repo: Repository, project: Project, kind: str) -> str:
     # Such as `### DEC-012: Use SQLite`.
-    heading = re.compile(rb"(?mi)^#[^\w\n]*%s-(\d{1,9})\b" % kind.encode())
+    words = [kind, *(word for word, its_kind in journal.KIND_OF_WORD.items() if its_kind == kind)]
+    heading = re.compile(rb"(?mi)^#[^\w\n]*(?:%s)-(\d{1,9})\b" % "|".join(words).encode())
     number = next_number(repo, project, journal.records_path(project, kind), heading)
     return f"{kind}-{number:03}"
 

@@ -51,14 +51,15 @@ def test_a_blocked_slice_is_stepped_over(plain):
     assert plain.resume()["resume_at"]["task"] == "BE Scan endpoint"
 
 
-def test_the_latest_log_and_only_our_records_are_read(plain):
+def test_the_latest_log_and_every_open_blocker_are_read(plain):
     plain.write(f"{PROGRESS}/sessions/2026-04-10-fares.md", "## Accomplished\n\nSet the fares.\n")
     plain.write(f"{PROGRESS}/sessions/README.md", "## Accomplished\n- no log\n")
     plain.append(".memory/wiki/blockers.md", "\n## BLOCKER-001: another tool's\n")
     plain.replace(".memory/wiki/blockers.md", "### BLK", "###\u00a0BLK")
     summary = plain.resume()
     assert summary["last_session"]["accomplished"] == ["Set the fares."]
-    assert summary["blockers"] == ["BLK-002: No card reader (2026-04-09)"]
+    ours = "BLK-002: No card reader (2026-04-09)"
+    assert summary["blockers"] == [ours, "BLOCKER-001: another tool's"]
 
 
 @pytest.mark.parametrize(

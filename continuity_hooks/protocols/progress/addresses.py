@@ -12,13 +12,15 @@ from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import parse_tasks, plain_number
 from continuity_hooks.protocols.progress.tree import (
     Sheet,
+    address_for,
     address_of,
     load_progress,
     slice_address_of,
 )
 
 MOST_SUGGESTIONS = 12
-_CITED_SLICE = r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+).*"  # "Phase 2, Slice 4: Cart"
+# "Phase 2, Slice 4: Cart"
+_CITED_SLICE = r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+(?:\.\d\w*)?).*"
 _SUBTASKS = r"(?:\.\d+)*"  # The ".1" of "2.4.be.1", if it has one.
 
 
@@ -64,14 +66,14 @@ def places(project: Project, near: str = "", paths: Container[str] | None = None
 
 
 def _may_hold(sheet: Sheet, address: str) -> bool:
-    own = f"{sheet.phase}.{sheet.slice}" if sheet.slice else sheet.phase
+    own = address_for(sheet.phase, sheet.slice) if sheet.slice else address_for(sheet.phase)
     return address == own or address.startswith(f"{own}.")
 
 
 def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
     if not sheet.slice:
         for item in sheet.checklist.slices:
-            address = f"{sheet.phase}.{item.number}"
+            address = address_for(sheet.phase, item.number)
             as_task = Task(item.number, "", item.line, item.mark, item.title, "")
             yield Place(address, address, sheet.path, as_task)
     for task in project.tree.parse(sheet.path, parse_tasks) or ():
@@ -121,7 +123,7 @@ def claim_on(place: Place, project: Project) -> Claim | None:
 def find_place(project: Project, text: str, where: str = "") -> Place:
     wanted = _plain_address(text)
     nearby = places(project, wanted)
-    matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted)
+    matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted) or _by_dots(project, wanted)
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -153,7 +155,12 @@ def _nearest(known: list[Place], wanted: str) -> list[Place]:
 
 def find_slice(project: Project, text: str) -> Place:
     """By its address, or as the protocol cites one: `Phase 2, Slice 4`."""
-    place = find_place(project, re.sub(_CITED_SLICE, r"\1.\2", text))
+    if cited := re.fullmatch(_CITED_SLICE, text, re.DOTALL):
+        text = address_for(*cited.groups())
+    slices = [place for place in _by_dots(project, _plain_address(text)) if place.is_slice]
+    if len(slices) == 1:
+        return slices[0]
+    place = find_place(project, text)
     if not place.is_slice:
         raise CannotCheck(f"{place} is a task, not a slice", f"its slice is {place.slice_address}")
     return place
@@ -161,6 +168,19 @@ def find_slice(project: Project, text: str) -> Place:
 
 def _by_address(nearby: list[Place], wanted: str) -> list[Place]:
     return [place for place in nearby if place.address == wanted]
+
+
+def _by_dots(project: Project, wanted: str) -> list[Place]:
+    """A decimal number may be typed as it is written: `1.2.5.be` for `1.2_5.be`."""
+    matches = []
+    for phase, item, _own_file in project.load(load_progress).slices():
+        home = address_for(phase.phase, item.number)
+        dotted = f"{phase.phase}.{item.number}"
+        if home != dotted and f"{wanted}.".startswith(f"{dotted}."):
+            address = home + wanted.removeprefix(dotted)
+            nearby = places(project, address)
+            matches += _by_address(nearby, address) or _by_tag(nearby, address)
+    return matches
 
 
 def _by_tag(nearby: list[Place], wanted: str) -> list[Place]:

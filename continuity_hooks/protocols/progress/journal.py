@@ -15,6 +15,9 @@ PATTERN = "PAT"
 DECISION = "DEC"
 REVIEW = "REVIEW"
 FILE_OF = {BLOCKER: "blockers.md", PATTERN: "patterns.md", DECISION: "decisions.md"}
+# How other tools start a record's id.
+KIND_OF_WORD = {"BLOCKER": BLOCKER, "PATTERN": PATTERN, "DECISION": DECISION, "ADR": DECISION}
+LONGEST_VALUE = 1200
 SESSION_SECTIONS = ("Context", "Accomplished", "Deferred", "Patterns Learned", "Next Session")
 # The field with the name that a record had as an entry; and the same in a reader's view, where
 # that is its only name, since its number is not given out yet.
@@ -22,8 +25,8 @@ SHORT_ID = "Short id"
 WAITING_AS = "Waiting as"
 
 _LOG_NAME = r"(?i)\d{4}-\d\d-\d\d.*\.md"  # 2026-04-09.md, 2026-04-09-ana.md
-_SAYS_RESOLVED = r"(?i)\W*resolved"
-_PLACEHOLDERS = ("none", "nothing", "n/a", "")
+_SAYS_RESOLVED = r"(?i)[\W_]*(resolved|closed|fixed|unblocked|done)\b"
+PLACEHOLDERS = ("none", "nothing", "n/a", "")
 
 
 @storable
@@ -48,14 +51,15 @@ class Record(NamedTuple):
     differs_in: tuple[str, ...] = ()  # From an earlier record with this id and title.
     short_id: str = ""  # Such as BLK-k3f9, if it came from an entry.
     is_waiting: bool = False
+    spelling: str = ""  # Such as BLOCKER, if its id is not written as the protocol's are.
 
     @property
     def id(self) -> str:
         if self.is_waiting:
             return self.short_id
         if self.kind == REVIEW:
-            return f"DEC-{self.number:03}-REVIEW"
-        return f"{self.kind}-{self.number:03}"
+            return f"{self.spelling or DECISION}-{self.number:03}-REVIEW"
+        return f"{self.spelling or self.kind}-{self.number:03}"
 
     @property
     def copies(self) -> tuple["Record", ...]:
@@ -86,6 +90,7 @@ class Record(NamedTuple):
 class Records(NamedTuple):
     entries: tuple[Record, ...] = ()
     unreadable: Note | None = None
+    strays: tuple[Note, ...] = ()  # What looks like a record, but has no heading with an id.
 
 
 @storable
@@ -112,7 +117,7 @@ class Log(NamedTuple):
                     texts = []
                 texts.append(entry.text)
             previous_section = entry.section
-        return [text for text in texts if text.strip("()_*.").lower() not in _PLACEHOLDERS]
+        return [text for text in texts if text.strip("()_*.").lower() not in PLACEHOLDERS]
 
 
 # The readers are slow to import, and what they return is cached.

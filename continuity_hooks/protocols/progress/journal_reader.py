@@ -2,10 +2,14 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.protocols.progress.journal import (
+    KIND_OF_WORD,
+    LONGEST_VALUE,
+    PLACEHOLDERS,
     REVIEW,
     SHORT_ID,
     WAITING_AS,
@@ -16,49 +20,124 @@ from continuity_hooks.protocols.progress.journal import (
     Records,
 )
 from continuity_hooks.protocols.progress.journal_copies import without_repeats, words_of
+from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.reading import open_document
 
 # The start of a record's heading: "PAT-001", "**DEC-4-REVIEW**".
 _RECORD = re.compile(
     r"[\W_]*(?P<kind>BLK|PAT|DEC)-(?P<number>\d{1,9})(?P<review>-REVIEW)?_*\b", re.IGNORECASE
 )
+# The same as other tools write it: "BLOCKER-001", "Decision #4", "BLK_2". "Dec 24" is a date.
+_OTHER_RECORD = re.compile(
+    rf"[\W_]*(?P<kind>{'|'.join(KIND_OF_WORD)}|BLK|PAT|DEC(?! [1-9]))[ #_\u2010-\u2014-]{{0,3}}"
+    r"(?P<number>\d{1,9})(?!-\d)(?P<review>-REVIEW)?_*\b",
+    re.IGNORECASE,
+)
+_OPEN_SECTION = re.compile(r"\W*(active|open|current)( blockers)?\W*\d*\W*$", re.IGNORECASE)
+_TELLING_FIELDS = ("status", "impact", "needs", "problem", "decision", "confidence")
 _SHORT_ID = re.compile(r"(BLK|PAT|DEC)-\w{1,4}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")  # With or without a time.
 # "Options considered: this, that"
 _FIELD = re.compile(r"(?P<name>[^\W\d][\w '’-]{0,60}?)\s*:\s*(?P<value>.*)", re.DOTALL)
 _RESOLVED_SECTION = re.compile(r"\W*(resolved|closed)", re.IGNORECASE)
 _LONGEST_ENTRY = 300
-_LONGEST_VALUE = 1200
 
 
 def read_records(data: bytes) -> Records:
     document, unreadable = open_document(data)
     fields = _fields_by_heading(document)
-    copies = []
+    copies: list[Record] = []
+    strays = []
     above: list[Heading] = []
     for at, heading in enumerate(document.headings):
         above = [outer for outer in above if outer.level < heading.level]
         record = _record_at(heading, above, fields.get(at, []))
         if record:
-            copies.append(record)
+            copies.append(_as_continued(copies[-1], record) if copies else record)
+        elif _is_record_without_id(heading, above, fields.get(at, [])):
+            strays.append(Note(heading.line, plain(heading.text)))
         above.append(heading)
-    return Records(without_repeats(copies), unreadable)
+    strays += _listed_records(document, copies)
+    return Records(without_repeats(copies), unreadable, tuple(sorted(strays)))
+
+
+def _id_in(text: str) -> re.Match[str] | None:
+    return _RECORD.match(text) or _OTHER_RECORD.match(text)
+
+
+def _as_continued(previous: Record, record: Record) -> Record:
+    """A compiled page may put a heading of its own just above a record's, in other words."""
+    is_same_id = bool(record.spelling) and record.id == previous.id
+    if is_same_id and record.field("status") and not previous.field("status"):
+        return record._replace(title=previous.title)
+    return record
+
+
+def _is_settled(above: Sequence[Heading]) -> bool:
+    """Whether what is under these headings is part of a record, or is resolved."""
+    return any(_id_in(outer.text) or _RESOLVED_SECTION.match(outer.text) for outer in above)
+
+
+def _is_record_without_id(heading: Heading, above: list[Heading], fields: list[Field]) -> bool:
+    if not above or _is_settled([*above, heading]):
+        return False
+    if _OPEN_SECTION.match(above[-1].text):
+        return True
+    return any(field.name in _TELLING_FIELDS for field in fields)
+
+
+def _listed_records(document: Document, records: list[Record]) -> list[Note]:
+    """Bullets and table rows that stand for a record which has no heading."""
+    numbers = {record.number for record in records}
+    bullets = {item.line: item for item in document.items()}
+    headings = {heading.line: heading for heading in document.headings}
+    above: list[Heading] = []
+    found = []
+    for line in document.lines:
+        if heading := headings.get(line.number):
+            above = [outer for outer in above if outer.level < heading.level] + [heading]
+            continue
+        bullet = bullets.get(line.number)
+        if _is_settled(above) or (bullet and (bullet.depth or bullet.mark == DONE)):
+            continue
+        text = plain(bullet.text if bullet else line.text).strip("| ")
+        if name := _id_in(text):
+            is_stray = int(name["number"]) not in numbers
+        else:
+            is_open = bool(bullet and above and _OPEN_SECTION.match(above[-1].text))
+            is_stray = is_open and not _says_nothing(text)
+        if is_stray:
+            found.append(Note(line.number, text[:_LONGEST_ENTRY]))
+    return found
+
+
+def _says_nothing(text: str) -> bool:
+    """Such as "(none yet)" or "No active blockers"."""
+    words = words_of(text)
+    if not words or words[0] in PLACEHOLDERS or words == ["n", "a"]:
+        return True
+    return words[0] == "no" and "blockers" in words
 
 
 def _record_at(heading: Heading, above: list[Heading], fields: list[Field]) -> Record | None:
-    name = _RECORD.match(heading.text)
+    name = _id_in(heading.text)
     if not name:
         return None
-    after_id = _RECORD.sub("", plain(heading.text), count=1)
+    word = name["kind"].upper()
+    is_ours = name.re is _RECORD
+    if not is_ours and any(_RECORD.match(outer.text) for outer in above):
+        return None  # A part of that record, such as "Decision 2".
+    after_id = name.re.sub("", plain(heading.text), count=1)
     title = _DATE.sub("", after_id)
     record = Record(
-        kind=REVIEW if name["review"] else name["kind"].upper(),
+        kind=REVIEW if name["review"] else KIND_OF_WORD.get(word, word),
         number=int(name["number"]),
         line=heading.line,
         heading=plain(heading.text),
         title=" ".join(words_of(title)),
         is_filed_as_resolved=any(_RESOLVED_SECTION.match(outer.text) for outer in above),
         fields=tuple(fields),
+        spelling="" if is_ours else word,
     )
     short_id = record.value(WAITING_AS)
     if _SHORT_ID.fullmatch(short_id):
@@ -75,7 +154,7 @@ def _fields_by_heading(document: Document) -> dict[int, list[Field]]:
         if not match:
             continue
         name = match["name"].lower().replace("’", "'")
-        field = Field(name, line, match["value"][:_LONGEST_VALUE])
+        field = Field(name, line, match["value"][:LONGEST_VALUE])
         heading_index = bisect_right(starts, line) - 1
         fields.setdefault(heading_index, []).append(field)
     return fields

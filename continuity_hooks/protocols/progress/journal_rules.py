@@ -10,6 +10,7 @@ from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.journal import (
     BLOCKER,
     DECISION,
+    LONGEST_VALUE,
     PATTERN,
     REVIEW,
     Log,
@@ -49,7 +50,9 @@ _POINTING_FIELDS = ("slice", "source", "original")
 # "0.7", ",7" or "1", but not "7%".
 _CONFIDENCE = r"(?P<units>\d?)[.,](?P<decimals>\d{1,20})|(?P<whole>\d)\b(?!%)"
 _USES = r"(?i)applied:?\s*(\d{1,9})"  # "applied 3 times"
-_OPTION = r"\w[^,;]*"  # One of "this, that; the other".
+_BETWEEN_OPTIONS = r"(?i)[,;|]|\s(?:vs\.?|versus|or|/)\s"  # "this, that or the other"
+# "(1)", "2.", "b)", "[3]" or "Option C"
+_OPTION_LABEL = r"(?i)(?<!\S)(?:[(\[]?([1-9a-i])[.):\]](?!\d)|option ([1-9a-i])\b)"
 
 
 class Confidence(NamedTuple):
@@ -190,10 +193,20 @@ def _faults_of_record(path: str, record: Record) -> Iterator[Finding]:
     if missing:
         message = f"{record.id} has no {', '.join(missing)}"
         yield Finding(path, record.line, message, "add each as `- **Name**: text`")
-    options = re.findall(_OPTION, record.value("options"))
-    if 0 < len(options) < FEWEST_OPTIONS:
+    options = record.value("options")
+    is_read_whole = len(options) < LONGEST_VALUE
+    if is_read_whole and 0 < _count_options(options) < FEWEST_OPTIONS:
         message = f"{record.id} weighs fewer than three options"
         yield Finding(path, record.line, message, "see: continuity decision template")
+
+
+def _count_options(text: str) -> int:
+    """Labels count them if they start the text, since an option may then hold commas."""
+    labels = {bare or worded for bare, worded in re.findall(_OPTION_LABEL, text.lower())}
+    if len(labels) > 1 and re.match(_OPTION_LABEL, text):
+        return len(labels)
+    parts = [part for part in re.split(_BETWEEN_OPTIONS, text) if re.search(r"\w", part)]
+    return max(len(labels), len(parts))
 
 
 def _faults_of_log(path: str, log: Log) -> Iterator[Finding]:
@@ -221,7 +234,9 @@ def dangling_reference(state: State) -> Iterator[Finding]:
     somewhere are read: `Slice`, `Source` and `Original`. A log's Next Session may speak of what is
     yet to come.
     """
-    ids = {record.id for _, record in _records(state.project)}
+    ids: set[str] = set()
+    for records in state.project.load(load_records).values():
+        ids.update(record._replace(spelling="").id for record in records.entries)
     slices = slices_by_number(state.project)
     advice = "correct the reference, or add what it names"
     for path, line, text in _citing_texts(state):
@@ -256,9 +271,11 @@ def _cited_slices(text: str) -> set[tuple[str, str]]:
 
 
 def _records(project: Project) -> Iterator[tuple[str, Record]]:
+    """Another tool's records follow its own format, so they are not judged by the protocol's."""
     for path, records in project.load(load_records).items():
         for record in records.entries:
-            yield path, record
+            if not record.spelling:
+                yield path, record
 
 
 def _logs(state: State) -> Iterator[tuple[str, Log]]:

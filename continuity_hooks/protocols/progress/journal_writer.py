@@ -72,6 +72,7 @@ def find_record(project: Project, kind: str, typed: str) -> Record:
     if number:
         name = f"{int(number[1]):03}"
     matches = project.load(_records_by_name).get(f"{kind}-{name}", [])
+    matches = matches or _in_another_spelling(project, kind, name)
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -82,6 +83,17 @@ def find_record(project: Project, kind: str, typed: str) -> Record:
     if records := records_of(project, kind):
         advice = f"there are: {some([record.id for record in reversed(records)], 10)}"
     raise CannotCheck(f"{typed} is not in {path}", advice)
+
+
+def _in_another_spelling(project: Project, kind: str, name: str) -> list[Record]:
+    """BLOCKER-002 answers to `BLOCKER-2`, and to `002` while no BLK-002 does."""
+    word, _, digits = name.rpartition("-")
+    found = []
+    for record in records_of(project, kind):
+        has_number = digits.lstrip("0") == str(record.number)
+        if record.spelling and has_number and word in ("", record.spelling):
+            found.append(record)
+    return found
 
 
 def _records_by_name(project: Project) -> dict[str, list[Record]]:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from continuity_hooks.core.merging import Merged, Sides, as_conflict
 from continuity_hooks.formats.markdown import Document, Heading, plain
+from continuity_hooks.protocols.progress.journal import FILE_OF, KIND_OF_WORD
 from continuity_hooks.protocols.progress.merging import merge_items
 
-_ID = re.compile(r"(?i)[\W_]*((?:BLK|PAT|DEC)-\d+(?:-REVIEW)?)")  # Of "**BLK-002**: No tide data".
+_WORDS = "|".join([*FILE_OF, *KIND_OF_WORD])
+_ID = re.compile(rf"(?i)[\W_]*((?:{_WORDS})-\d+(?:-REVIEW)?)")  # Of "**BLK-002**: No tide data".
 _COUNT = re.compile(r"\s*\(\d+\)$")  # Of "Active Blockers (2)".
 
 _Key = tuple[str, int]  # A name, and how many blocks above have it too.

@@ -7,14 +7,14 @@ from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.operations import as_list
-from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.tree import address_for, load_progress
 
 MOST_FILES = 200
 
 
 def own_file(project: Project, place: Place) -> str | None:
     for sheet in project.load(load_progress).slice_files.values():
-        if f"{sheet.phase}.{sheet.slice}" == place.slice_address:
+        if address_for(sheet.phase, sheet.slice) == place.slice_address:
             return sheet.path
     return None
 

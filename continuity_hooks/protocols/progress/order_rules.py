@@ -21,7 +21,7 @@ from continuity_hooks.protocols.progress.order import (
     stage_of,
     unwritten_tests,
 )
-from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.tree import address_for, load_progress
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:
@@ -142,7 +142,7 @@ def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
         closed |= _closed_slices(project)
     for phase, item, _ in change.after.load(load_progress).slices():
         if item.mark == DONE and closed.isdisjoint(_keys_of(phase.phase, item)):
-            address = f"{phase.phase}.{item.number}"
+            address = address_for(phase.phase, item.number)
             message = f"{change.actor.name} ticks slice {address}, which only a lead may do"
             advice = "put its box back, and tell the lead that the tasks are done"
             yield Finding(phase.path, item.line, message, advice)

@@ -45,7 +45,9 @@ def _latecomers(records: tuple[Record, ...], integrated: set[tuple[str, str]]) -
     titles: dict[str, str] = {}
     latecomers = []
     for record in integrated_first:
-        if record.kind != REVIEW and titles.setdefault(record.id, record.title) != record.title:
+        if record.kind == REVIEW or record.spelling:
+            continue
+        if titles.setdefault(record.id, record.title) != record.title:
             latecomers.append(record)
     return latecomers
 

@@ -31,6 +31,7 @@ RULES = (
     Rule(DRIFT, (drift_rules.slice_file_drift,), fixable=True),
     Rule(DRIFT, (structure_rules.done_with_open_children,), sees_entries=True),
     Rule(DRIFT, (structure_rules.unindexed_phase,)),
+    Rule(DRIFT, (structure_rules.unlisted_slice,), level=WARNING),
     Rule(DRIFT, (structure_rules.duplicate_slice,)),
     Rule(
         DRIFT,

@@ -32,8 +32,8 @@ def slice_name(phase: str, number: str, title: str) -> str:
 def name_of(place: Place) -> str:
     if not place.is_slice:
         return f"Task {place.address} — {place.task.title}"
-    phase = place.address.removesuffix(f".{place.task.slice}")
-    return slice_name(phase, place.task.slice, place.task.title)
+    phase, _, _ = place.address.partition(".")
+    return slice_name(phase.replace("_", "."), place.task.slice, place.task.title)
 
 
 def is_log_name(name: str) -> bool:
@@ -156,5 +156,6 @@ def _deferred(project: Project) -> list[str]:
 
 
 def _ids_blocking(blockers: Sequence[journal.Record], phase: str, number: str) -> list[str]:
-    this_slice = rf"(?i)phase\s+0*{re.escape(phase)}\W+slice\s+0*{re.escape(number)}\b"
+    # Slice 2 is neither 2a nor 2.5.
+    this_slice = rf"(?i)phase\s+0*{re.escape(phase)}\W+slice\s+0*{re.escape(number)}(?!\w|\.\d)"
     return [record.id for record in blockers if re.match(this_slice, record.value("slice"))]

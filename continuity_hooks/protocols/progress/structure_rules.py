@@ -8,7 +8,11 @@ from continuity_hooks.core.model import WARNING, Finding
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import Note
-from continuity_hooks.protocols.progress.tree import link_target, load_progress
+from continuity_hooks.protocols.progress.tree import (
+    link_target,
+    load_progress,
+    unlisted_slice_files,
+)
 from continuity_hooks.protocols.progress.values import is_count
 
 CRITERIA_FOR_OWN_FILE = 3
@@ -69,6 +73,17 @@ def unindexed_phase(state: State) -> Iterator[Finding]:
             )
             message = f"the row of phase {row.number} has no file"
             yield Finding(path, row.line, message, f"add {expected}, or remove the row")
+
+
+def unlisted_slice(state: State) -> Iterator[Finding]:
+    """A slice file has no line in its phase file, or is a second file for one slice.
+
+    Slices are counted and resumed by their lines, so its work is in no total and nobody is sent to
+    it. `fix` counts the lines too, so add the missing one first.
+    """
+    for path, reason in unlisted_slice_files(state.project):
+        advice = "give it a slice's line of its own, then: continuity fix; or remove the file"
+        yield Finding(path, None, reason, advice)
 
 
 def duplicate_slice(state: State) -> Iterator[Finding]:

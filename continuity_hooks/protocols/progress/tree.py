@@ -184,5 +184,30 @@ def address_of(task: Task, sheet: Sheet) -> str:
 
 def slice_address_of(task: Task, sheet: Sheet) -> str:
     """A task that is under no slice counts as one of slice 0."""
-    number = task.slice or sheet.slice or "0"
-    return f"{sheet.phase}.{number}"
+    return address_for(sheet.phase, task.slice or sheet.slice or "0")
+
+
+def address_for(*numbers: str) -> str:
+    """Of a phase, or of a slice in it. Slice 2.1 is `1.2_1`, since `1.2.1` is a task of slice 2."""
+    return ".".join(number.replace(".", "_") for number in numbers)
+
+
+def unlisted_slice_files(project: Project) -> list[tuple[str, str]]:
+    """The path of each slice file that counts for nothing, and the reason."""
+    progress = project.load(load_progress)
+    listed = {(phase.phase, item.number) for phase, item, _ in progress.slices()}
+    unreadable = {phase.phase for phase in progress.phases if phase.checklist.unreadable}
+    folder = f"{project.layout[PROGRESS_FOLDER]}/slices"
+    found = []
+    for path in project.tree.files(folder):
+        name = _FILE_NAME.fullmatch(posixpath.basename(path))
+        if not name or not name["slice"]:
+            continue
+        phase = plain_number(name["phase"])
+        number = plain_number(name["slice"])
+        own = progress.slice_files.get((phase, number))
+        if (phase, number) not in listed and phase not in unreadable:
+            found.append((path, f"slice {number} has a file, but no line in phase {phase}"))
+        elif own and own.path != path and not name["suffix"]:
+            found.append((path, f"this file is not read, since slice {number} has {own.path}"))
+    return found
