@@ -1,0 +1,53 @@
+"""Which of the tools a project uses, by the paths of its files."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_VENDORED = {"node_modules", "vendor", "third_party", "fixtures", "testdata"}
+# What Spec Kit's agent creates or extends before its first task.
+_IGNORE_FILES = (
+    *(".gitignore", ".dockerignore", ".eslintignore", ".prettierignore"),
+    *(".npmignore", ".terraformignore", ".helmignore"),
+)
+
+
+class _Tool(NamedTuple):
+    sign: str  # The end of a path that shows it to be in use.
+    lists: str
+    shared: tuple[str, ...]  # What its agents write beside their work.
+
+
+class Found(NamedTuple):
+    lists: list[str]
+    shared: list[str]
+
+
+# The first that fits a path counts. A tool's own files count too, since its lists may all be
+# archived, or on other branches.
+_TOOLS = (
+    _Tool(r"\.kiro/specs/.+", ".kiro/specs/*/tasks.md", (".kiro/specs/",)),
+    _Tool(
+        r"openspec/(?:(?:changes|specs)/.+|config\.ya?ml|project\.md)",
+        "openspec/changes/*/tasks.md",
+        ("openspec/changes/", "openspec/specs/"),
+    ),
+    _Tool(r"\.specify/specs/.+", ".specify/specs/*/tasks.md", _IGNORE_FILES),
+    _Tool(r"specs/[^/]+/tasks\.md|\.specify/.+", "specs/*/tasks.md", _IGNORE_FILES),
+)
+
+
+def discover(paths: Iterable[str]) -> Found:
+    lists: set[str] = set()
+    shared: set[str] = set()
+    for path in paths:
+        if "spec" not in path or not _VENDORED.isdisjoint(path.split("/")[:-2]):
+            continue
+        for tool in _TOOLS:
+            # A subproject's folder may come first, unless it would read as a pattern.
+            sign = re.fullmatch(rf"(?P<folder>(?:[^/*{{]+/)*?)(?:{tool.sign})", path)
+            if sign and sign["folder"].isprintable():
+                lists.add(sign["folder"] + tool.lists)
+                shared.update(sign["folder"] + place for place in tool.shared)
+                break
+    return Found(sorted(lists), sorted(shared))

@@ -1,0 +1,99 @@
+"""Where the lists are, and what each is called."""
+
+import posixpath
+import re
+
+from continuity_hooks.base.patterns import covers, path_set
+from continuity_hooks.core.model import Project, Tree
+from continuity_hooks.protocols.task_lists import LIST_PATHS, list_patterns
+
+USUAL_NAME = "tasks.md"
+_ARCHIVE = "archive"
+_NUMBER_OR_DATE = r"^(?:\d+-)+"  # The start of `001-fares` or `2026-01-05-add-tides`.
+
+
+def list_paths(project: Project) -> list[str]:
+    return _matching(project.tree, list_patterns(project.layout))
+
+
+def is_list(project: Project, path: str) -> bool:
+    is_named = path in path_set(project.layout[LIST_PATHS])
+    return is_named and not is_archived(path) and project.tree.is_file(path)
+
+
+def is_archived(path: str) -> bool:
+    folder = posixpath.dirname(path)
+    return posixpath.basename(posixpath.dirname(folder)) == _ARCHIVE
+
+
+def name_of(project: Project, path: str) -> str:
+    """Its short name; or its path, if another list has that name too."""
+    name = short_name(path)
+    return name if lists_named(project, name) == [path] else path
+
+
+def short_name(path: str) -> str:
+    folder, file = posixpath.split(path)
+    if folder and file == USUAL_NAME:
+        return posixpath.basename(folder)
+    stem, _ = posixpath.splitext(file)
+    return stem
+
+
+def lists_named(project: Project, name: str) -> list[str]:
+    """Where it can, it opens only the folder of that name: a project may have hundreds."""
+    patterns = [
+        pattern.replace(f"/*/{USUAL_NAME}", f"/{name}/{USUAL_NAME}")
+        for pattern in list_patterns(project.layout)
+    ]
+    paths = _matching(project.tree, patterns)
+    return [path for path in paths if short_name(path) == name and is_list(project, path)]
+
+
+def path_now(project: Project, path: str) -> str:
+    """Where a list is, after its folder was given another number or was archived."""
+    tree = project.tree
+    if tree.is_file(path):
+        return path
+    folder, file = posixpath.split(path)
+    parent = posixpath.dirname(folder)
+    for place in (parent, posixpath.join(parent, _ARCHIVE)):
+        alike = [other for other in tree.folders(place) if _subject(other) == _subject(folder)]
+        for other in reversed(alike):  # The latest number or date first.
+            if tree.is_file(f"{other}/{file}"):
+                return f"{other}/{file}"
+    return path
+
+
+def _subject(folder: str) -> str:
+    return re.sub(_NUMBER_OR_DATE, "", posixpath.basename(folder))
+
+
+def _matching(tree: Tree, patterns: list[str]) -> list[str]:
+    paths = {path for pattern in patterns for path in _files_matching(tree, pattern)}
+    return sorted(path for path in paths if not is_archived(path))
+
+
+def _files_matching(tree: Tree, pattern: str) -> list[str]:
+    *folder_globs, file_glob = pattern.split("/")
+    if file_glob.startswith("**"):
+        folder_globs.append("**")
+    folders = [""]
+    for glob in folder_globs:
+        folders = [found for folder in folders for found in _folders_matching(tree, folder, glob)]
+    return [path for folder in folders for path in tree.files(folder) if covers(pattern, path)]
+
+
+def _folders_matching(tree: Tree, folder: str, glob: str) -> list[str]:
+    if "*" not in glob:
+        return [posixpath.join(folder, glob)]
+    if glob != "**":
+        return [path for path in tree.folders(folder) if covers(glob, posixpath.basename(path))]
+    found = [folder]
+    for path in found:  # It grows while it is walked.
+        found += [inner for inner in tree.folders(path) if not _is_foreign(inner)]
+    return found
+
+
+def _is_foreign(folder: str) -> bool:
+    return posixpath.basename(folder) in (".git", "node_modules")

@@ -1,0 +1,125 @@
+"""The lists as an `ItemSource`. Each is a root, and an address is `LIST:ID`."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.wording import some
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Edit, Project
+from continuity_hooks.core.tasks import DOING, DONE
+from continuity_hooks.protocols.task_lists import PROTOCOL, finding
+from continuity_hooks.protocols.task_lists.model import (
+    NO_PARENT,
+    Box,
+    box_edits,
+    load_list,
+    usual_tick,
+)
+
+_LABELS = r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)"  # `[P] [US1] `, before the title proper.
+_TESTS_FIRST = r"(?i)\bfailing tests?\b|\btests?\b.*\b(?:must|should) fail\b"
+_MOST_CHOICES = 20
+
+
+def roots(project: Project) -> Sequence[str]:
+    return finding.list_paths(project)
+
+
+def root_now(project: Project, root: str) -> str:
+    return finding.path_now(project, root)
+
+
+def roots_near(project: Project, root: str) -> Sequence[str]:
+    """Lists made from one template share many titles, so no task is followed to another list."""
+    return [root]
+
+
+def items(project: Project, root: str) -> Sequence[Item]:
+    boxes = load_list(project, root).boxes
+    if not boxes:
+        return []
+    name = finding.name_of(project, root)
+    addresses = [f"{name}:{box_id}" for box_id in _unique_ids(boxes)]
+    found = []
+    for box, address in zip(boxes, addresses, strict=True):
+        item = Item(
+            protocol=PROTOCOL.name,
+            root=root,
+            address=address,
+            parent="" if box.parent == NO_PARENT else addresses[box.parent],
+            name=re.sub(_LABELS, "", box.task.title),
+            path=root,
+            task=box.task,
+            declared_files=box.files,
+            stands_alone=True,
+            is_archived=finding.is_archived(root),
+        )
+        found.append(item)
+    return found
+
+
+def _unique_ids(boxes: Sequence[Box]) -> list[str]:
+    """`T002@2` is the second box with that id, and `@3` is the third with none."""
+    totals = Counter(box.id.casefold() for box in boxes)
+    seen: Counter[str] = Counter()
+    ids = []
+    for box in boxes:
+        key = box.id.casefold()
+        seen[key] += 1
+        is_unique = bool(key) and totals[key] == 1
+        ids.append(box.id if is_unique else f"{box.id}@{seen[key]}")
+    return ids
+
+
+def find(project: Project, address: str) -> Item | None:
+    name, colon, typed_id = address.rpartition(":")
+    if not colon:
+        return None
+    wanted = typed_id.strip().rstrip(".").casefold()
+    candidates = [item for path in _lists_meant(project, name) for item in items(project, path)]
+    matches = [item for item in candidates if wanted and wanted in _ids_of(item)]
+    if not matches:
+        raise CannotCheck(f"{name} has no task {typed_id}".rstrip(), "see: continuity next")
+    if len(matches) > 1:
+        choices = some([str(item) for item in matches], _MOST_CHOICES)
+        raise CannotCheck(f"{address} is ambiguous", f"name one of: {choices}")
+    return matches[0]
+
+
+def _ids_of(item: Item) -> tuple[str, str]:
+    """As its address has it, and as the list does."""
+    _, _, unique = item.address.casefold().rpartition(":")
+    written, _, _ = unique.partition("@")
+    return unique, written
+
+
+def _lists_meant(project: Project, name: str) -> list[str]:
+    path = posixpath.normpath(name)
+    for candidate in (path, f"{path}/{finding.USUAL_NAME}"):
+        if "/" in candidate and finding.is_list(project, candidate):
+            return [candidate]
+    if named := [other for other in roots(project) if name in (finding.short_name(other), other)]:
+        return named
+    names = [finding.name_of(project, other) for other in roots(project)]
+    advice = f"the lists here are: {some(names, _MOST_CHOICES)}" if names else "there are none here"
+    raise CannotCheck(f"there is no list {name}", advice)
+
+
+def awaited(project: Project, item: Item) -> Sequence[Item]:
+    """A list's order is prose. It guides `next`, and binds nobody."""
+    return ()
+
+
+def set_mark(project: Project, item: Item, mark: str) -> Edit:
+    boxes = load_list(project, item.path).boxes
+    spellings = {DONE: usual_tick(boxes), DOING: "-"}
+    data = project.tree.read(item.path) or b""
+    [edit] = box_edits(item.path, data, {item.task.line: spellings.get(mark, mark)})
+    return edit
+
+
+def is_meant_to_fail(project: Project, item: Item) -> bool:
+    return bool(re.search(_TESTS_FIRST, item.task.title))

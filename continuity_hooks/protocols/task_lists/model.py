@@ -1,0 +1,67 @@
+"""A list as it is read, and the edit of one box."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from continuity_hooks.base import lazy
+from continuity_hooks.base.records import storable
+from continuity_hooks.core.model import Edit, Project
+from continuity_hooks.core.tasks import DONE, Task
+
+NO_PARENT = -1
+# The first box of a line, such as `[ ]` or `[ x]`.
+_BOX = rb"\[(?P<inside>[^\]]*)\]"
+
+
+@storable
+class Box(NamedTuple):
+    task: Task
+    id: str  # As written, such as "T012" or "2.1". It may be empty, or another box's too.
+    inside: str  # What stands between its brackets.
+    parent: int  # The place in the list of the box that it is under.
+    section: int  # The line of the heading above it.
+    files: tuple[str, ...]  # Those that its text names.
+    depends_on: tuple[str, ...]  # The ids that its text says must come first.
+    is_parallel: bool
+    is_optional: bool
+
+    @property
+    def is_done(self) -> bool:
+        return self.task.mark == DONE
+
+
+@storable
+class TaskList(NamedTuple):
+    boxes: tuple[Box, ...] = ()
+    problem: str = ""  # Why some boxes may be missed.
+    problem_line: int = 0
+
+
+def parse_list(data: bytes) -> TaskList:
+    # A parse is cached, so most commits need no Markdown.
+    task_list: TaskList = lazy.load("protocols.task_lists.reader:read_list")(data)
+    return task_list
+
+
+def load_list(project: Project, path: str) -> TaskList:
+    return project.tree.parse(path, parse_list) or TaskList()
+
+
+def box_edits(path: str, data: bytes, insides: dict[int, str]) -> list[Edit]:
+    """Each puts a new text between the brackets of the box on some line."""
+    edits = []
+    start = 0
+    for number, line in enumerate(data.splitlines(keepends=True), start=1):
+        box = re.search(_BOX, line) if number in insides else None
+        if box:
+            first, last = box.span("inside")
+            edits.append(Edit(path, start + first, start + last, insides[number].encode()))
+        start += len(line)
+    return edits
+
+
+def usual_tick(boxes: Sequence[Box]) -> str:
+    """Spec Kit writes a capital, and the others do not."""
+    insides = [box.inside for box in boxes]
+    return "X" if insides.count("X") > insides.count("x") else "x"

@@ -1,0 +1,33 @@
+"""The files that a task's prose names. It is a guess, so it only ever seeds a claim."""
+
+import re
+
+from continuity_hooks.base.patterns import normalise
+
+_WORD = re.compile(r"[^\s`'\",;<>|*]+")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")  # The `](url)` of a link.
+_PLACE_IN_FILE = re.compile(r"(?::\d+(?:-\d+)?|#L\d+\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
+# `src/cart.py`, `app/(shop)/[id]/page.tsx` or `src/api/`. Not `and/or`, `/api/users` or a URL.
+_WITH_FOLDER = re.compile(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{0,9})?")
+# With no folder, only the ending tells `cart.py` from `cart.total`.
+_BARE_NAME = re.compile(
+    r"[\w.-]*\w\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|dart|php|cs|cpp|[ch]"
+    r"|sh|sql|s?css|html|md|txt|json|ya?ml|toml|ini|cfg|xml|tf|proto)|Makefile|Dockerfile"
+)
+_PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
+
+
+def files_named_in(text: str) -> tuple[str, ...]:
+    found = []
+    for word in _WORD.findall(_LINK_TARGET.sub("]", text)):
+        name = _without_punctuation(word)
+        is_path = _WITH_FOLDER.fullmatch(name) or _BARE_NAME.fullmatch(name)
+        path = normalise(name) if is_path and not _PRODUCT.fullmatch(name) else None
+        if path and "*" not in path:
+            found.append(path)
+    return tuple(dict.fromkeys(found))
+
+
+def _without_punctuation(word: str) -> str:
+    name = word.lstrip("([").rstrip(".:!?)]_")
+    return _PLACE_IN_FILE.sub("", name)

@@ -1,0 +1,136 @@
+"""Rules on the evidence for a tick. Neither can tell whether the work is right."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+
+from continuity_hooks.base.wording import shorten, some
+from continuity_hooks.claims.outline import Outline
+from continuity_hooks.core.change import CLAIMS, Change, Rule
+from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.core.entries import FOLDED
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
+from continuity_hooks.core.tasks import DONE
+from continuity_hooks.protocols.task_lists import PROOF_RULE, finding, item_source, lists_changed_by
+
+_MOST_SHOWN = 3
+
+
+def tick_without_work(change: Change) -> Iterator[Finding]:
+    """A box in a task list is ticked, and no work goes with it in the commit or on its branch.
+
+    Work is a change to any file but the protocols' own, and those beside the list that the task
+    does not name. On the integration branch, the commits since the list last changed count too.
+    A task that needs no change, such as a review, gets this warning as well.
+    """
+    if change.diff.trail is None:
+        return  # It is not a commit yet, so its work may still come.
+    for path in lists_changed_by(change):
+        ticks = _new_ticks(change, path, change.known_states)
+        if FOLDED in change.paths:  # Each entry was judged in the commit that added it.
+            ticks = [item for item in ticks if not _was_waiting(change, item)]
+        if not ticks:
+            continue
+        written = _written_with(change, path)
+        if bare := [item for item in ticks if not _has_work(change, item, written)]:
+            message = f"no work goes with the tick on {_named(bare)}"
+            advice = "commit the work with the tick or before it, or open the box again"
+            yield Finding(path, bare[0].task.line, message, advice, ("no work", path))
+
+
+def tick_without_proof(change: Change) -> Iterator[Finding]:
+    """A box in a task list is ticked, and the verification fails on that content.
+
+    It is judged where a result is known: from a stored proof or a stamp, from the commit's own
+    run, and in `merge` and `sync`. Elsewhere it is reported as skipped, and never as passed.
+    """
+    for path, ticks in _ticks_to_prove(change).items():
+        result = change.diff.result()
+        if result and not result.startswith("exit 0"):
+            message = f"the verification fails ({shorten(result)}) with a tick on {_named(ticks)}"
+            advice = "open the box again, or make this pass: continuity verify"
+            yield Finding(path, ticks[0].task.line, message, advice, ("no proof", path))
+
+
+RULES = (
+    Rule(CLAIMS, of_change=(tick_without_work,), level=WARNING),
+    Rule(CLAIMS, of_change=(tick_without_proof,), level=WARNING),
+)
+
+
+def unanswerable(change: Change) -> Iterator[Skipped]:
+    if _ticks_to_prove(change) and not change.diff.result():
+        yield Skipped(PROOF_RULE, "no run of the verification is known for the ticked content")
+
+
+def _ticks_to_prove(change: Change) -> dict[str, list[Item]]:
+    """With those that a merge brings in: they have not been tried on the merged content."""
+    earlier = [change.merge.parents[0] if change.merge else change.before]
+    if change.upstream:
+        earlier.append(change.upstream.tip)
+    by_list = {path: _new_ticks(change, path, earlier) for path in lists_changed_by(change)}
+    return {path: ticks for path, ticks in by_list.items() if ticks}
+
+
+def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[Item]:
+    """The boxes that some earlier state has open, and none has ticked."""
+    if not finding.is_list(change.after, path):
+        return []
+    states = [Project(state.tree, change.after.layout).load(Outline) for state in earlier]
+    outline = change.after.load(Outline)
+    unchanged = {item.task for item in item_source.items(earlier[0], path)}
+    ticks = []
+    for item in item_source.items(change.after, path):
+        if item.task.mark != DONE or item.task in unchanged:
+            continue
+        anchor = outline.anchor_of(item)
+        olds = [state.follow(anchor) for state in states]
+        marks = {old.task.mark for old in olds if old}
+        if marks and DONE not in marks:
+            ticks.append(item)
+    return ticks
+
+
+def _was_waiting(change: Change, item: Item) -> bool:
+    before = change.before.load(Outline)
+    old = before.follow(change.after.load(Outline).anchor_of(item))
+    return old is not None and before.is_done(old)
+
+
+def _written_with(change: Change, path: str) -> set[str]:
+    """The paths that the commit writes, and those that its branch has written."""
+    assert change.diff.trail
+    trail = change.diff.trail()
+    written = set(trail.paths)
+    if any(_is_work(change, other, path) for other in written):
+        return written  # Most ticks need no history.
+    if change.upstream and change.branch != change.integration_branch:
+        return written.union(trail.paths_since(change.upstream.fork))
+    for paths in trail.earlier_commits():
+        if path in paths or CONFIG_PATH in paths:
+            break  # That work went with an earlier tick, or is our own set-up.
+        written.update(paths)
+        if any(_is_work(change, other, path) for other in paths):
+            break
+    return written
+
+
+def _has_work(change: Change, item: Item, written: Iterable[str]) -> bool:
+    named = {posixpath.basename(path) for path in item.declared_files}
+    for path in written:
+        if _is_work(change, path, item.path):
+            return True
+        if posixpath.basename(path) in named and not change.is_bookkeeping(path):
+            return True
+    return False
+
+
+def _is_work(change: Change, path: str, list_path: str) -> bool:
+    """The tools keep notes and results beside a list, and write them with no work done."""
+    folder, name = posixpath.split(list_path)
+    is_beside_it = name == finding.USUAL_NAME and path.startswith(f"{folder}/")
+    return not is_beside_it and not change.is_bookkeeping(path)
+
+
+def _named(items: Sequence[Item]) -> str:
+    return some([str(item) for item in items], _MOST_SHOWN)
