@@ -8,9 +8,11 @@ from typing import TypeVar
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.branch_claims import BranchClaims, unreadable
-from continuity_hooks.core.claim_files import LANDED, ClaimFile, WaiverFile
+from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, WaiverFile
+from continuity_hooks.core.model import files_below
 from continuity_hooks.core.stored import Unusable
 from continuity_hooks.core.tasks import OPEN, Claim, Task
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import claims_ref, refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.refs import Tip
@@ -61,6 +63,16 @@ class ClaimsBranch:
         """The ended claims that had this branch last."""
         claims = [*self.current, *self._filed_under(branch)]
         return [claim for claim in claims if file_of(claim).ending and claim.branch == branch]
+
+    @cached_property
+    def ever_made(self) -> list[Claim]:
+        """It reads every ended claim, so no passing commit asks for it."""
+        folders = {posixpath.dirname(path) for path in files_below(self.tree, ENDED_FOLDER)}
+        claims = list(self.current)
+        for folder in sorted(folders):
+            files, _problems = self._read_all(folder, claim_files.read_claim)
+            claims += map(self._claim, files)
+        return claims
 
     def find(self, claim_id: str, branch: str) -> Claim | None:
         for claim in (*self.current, *self._filed_under(branch)):
@@ -177,7 +189,11 @@ def open_claims_branch(
         tips = refs.branch_tips(commits.repo, integration)
     remote, decisive = "origin", tips[0] if tips else None
     for tip in tips:
-        # Only the remote's branch ends a claim: a local merge may never be pushed.
         if tip.ref != integration:
             remote, decisive = tip.ref.removesuffix(f"/{integration}"), tip
+    # With pull requests only the remote's branch ends a claim: a local merge may never be pushed.
+    if len(tips) > 1:
+        trees = [commits.tree(tip.commit) for tip in tips]
+        if not any(config_of(tree).has_pull_requests for tree in trees):
+            decisive = tips[0]
     return ClaimsBranch(commits, claims_ref.known_tip(commits.repo, remote), decisive)

@@ -1,7 +1,7 @@
 """Commits as projects, and what a commit does to the files, be it staged or in history."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from continuity_hooks.base.wording import git_on_path
@@ -18,6 +18,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree, paths_inside
 
 if TYPE_CHECKING:
+    from continuity_hooks.core.trail import Trail
     from continuity_hooks.git.history import History
 
 # How far back a claim that named a branch is looked for, in commits that touch the claims' folder.
@@ -83,7 +84,19 @@ class Commits:
             undo=self.unstaging(parents, old),
             merge=merge,
             is_guarded=is_guarded(before) or is_guarded(after),
+            trail=partial(self._trail, first_of(parents), tree),
+            result=partial(self._result, tree),
         )
+
+    def _trail(self, parent: str | None, tree: GitTree) -> "Trail":
+        from continuity_hooks.changes.evidence import GitTrail  # Only a tick asks for it.
+
+        return GitTrail(self.repo, parent, tree)
+
+    def _result(self, tree: GitTree) -> str:
+        from continuity_hooks.changes.evidence import known_result  # Likewise.
+
+        return known_result(self.repo, tree)
 
     def is_import(self, parents: Sequence[str]) -> bool:
         """Whether a merge brings in another project, as `git subtree` does.

@@ -4,6 +4,7 @@ It comes from tree entries alone, so it survives amend, rebase, squash and commi
 """
 
 import os
+from functools import partial
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import PathSet
@@ -29,11 +30,20 @@ class Content:
         layout = config.layout
         self._bookkeeping = layout.bookkeeping
         self._roots = [pattern.partition("*")[0] for pattern in layout.bookkeeping_patterns]
+        self._of_many_folders = tuple(
+            pattern.partition("*")[0] for pattern in layout.bookkeeping_patterns if "*" in pattern
+        )
         self._includes_any = bool(config.verify_include)
         self._included = PathSet(config.verify_include)
         self._written_by_commit = [layout[STATE_FILE]]
         if config[MEASURE_ON_COMMIT]:
             self._written_by_commit.append(layout[QUALITY_FILE])
+        inputs = (layout.bookkeeping_patterns, config.verify_include, self._written_by_commit)
+        self.key = object_id("blob", ascii(inputs).encode(), "sha1")[:12]
+
+    def is_worth_remembering(self, folder: str) -> bool:
+        """Below a pattern such as `specs/*/tasks.md`, each of many folders would be opened."""
+        return f"{folder}/".startswith(self._of_many_folders)
 
     def __contains__(self, path: str) -> bool:
         if path not in self._bookkeeping:
@@ -93,7 +103,10 @@ def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> 
                 kept[name] = entry
         elif is_all_content or not content.excludes_all_of(path):
             oid = entry.oid  # A folder with staged changes has none yet.
-            if not oid or content.may_exclude_some_of(path):
+            if oid and content.is_worth_remembering(path):
+                key = f"content {content.key} {oid} {path!a}"
+                oid = tree.cache.get(key, partial(_folder_id, tree, path, content, algorithm))
+            elif not oid or content.may_exclude_some_of(path):
                 oid = _folder_id(tree, path, content, algorithm)
             if oid:
                 kept[name] = Entry(FOLDER, oid)

@@ -87,7 +87,7 @@ def change_on(
         claims_branch = open_claims_branch(commits, integration, tips)
         claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
     branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
-    if repo.branch != integration and not config.uses_claims_branch:
+    if repo.branch != integration and not config.has_pull_requests:
         branch = branch._replace(last_fetched=_last_fetched(integration, tips))
     return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
 

@@ -55,7 +55,7 @@ class Landings:
     def _finishes(self, commit: str, claim: ClaimFile) -> bool:
         outline = self._commits.project(commit).load(Outline)
         item = outline.follow(claim.task)
-        if item and item.task.mark == DONE:
+        if item and (item.task.mark == DONE or item.is_archived):
             return True
         for entry in self._new_ticks(commit):
             if entry.claim == claim.id:

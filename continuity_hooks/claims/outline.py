@@ -17,7 +17,7 @@ class Outline:
         self._project = project
         self._sources: dict[str, ItemSource] = {
             protocol.name: load(protocol.item_source)
-            for protocol in project.layout.protocols
+            for protocol in project.layout.switched_on
             if protocol.item_source
         }
         self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
@@ -46,7 +46,8 @@ class Outline:
         if self._work is None:
             items = self.all_items()
             tops = {"", *(item.address for item in items if item.is_group)}
-            tasks = [item for item in items if not item.is_group and item.parent in tops]
+            tasks = [item for item in items if not item.is_group]
+            tasks = [item for item in tasks if item.parent in tops or item.stands_alone]
             self._work = [item for item in tasks if item.is_work]
         return self._work
 
@@ -97,21 +98,25 @@ class Outline:
         for level in (*self.ancestors(item), item):
             siblings = families[level.parent]
             steps.append(Step(tuple(other.name for other in siblings), siblings.index(level)))
-        is_unique = len(self._named(item.protocol, item.name)) == 1
+        is_unique = len(self._named(item.protocol, item.root, item.name)) == 1
         return Anchor(item.protocol, item.root, tuple(steps), is_unique, item.address)
 
     def follow(self, anchor: Anchor) -> Item | None:
         """The item that an anchor names in this project. None if it is gone, or in doubt."""
         if anchor.protocol not in self._sources:
             return None
-        families = self._families_in(anchor.protocol, anchor.root)
+        root = self._sources[anchor.protocol].root_now(self._project, anchor.root)
+        families = self._families_in(anchor.protocol, root)
         if found := _descend(families, "", anchor.steps):
             return found
-        moved = self._named(anchor.protocol, anchor.title) if anchor.is_unique else []
+        moved = self._named(anchor.protocol, root, anchor.title) if anchor.is_unique else []
         return moved[0] if len(moved) == 1 else None
 
-    def _named(self, protocol: str, name: str) -> list[Item]:
-        return [item for item in self.all_items() if (item.protocol, item.name) == (protocol, name)]
+    def _named(self, protocol: str, root: str, name: str) -> list[Item]:
+        found = []
+        for near in self._sources[protocol].roots_near(self._project, root):
+            found += [item for item in self.items_in(protocol, near) if item.name == name]
+        return found
 
     def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
         """The items of one root, by the address of the item above them."""

@@ -9,6 +9,7 @@ from continuity_hooks.core.model import ERROR, Finding, Project
 if TYPE_CHECKING:
     from continuity_hooks.core.branch_claims import BranchClaims
     from continuity_hooks.core.tasks import Claim
+    from continuity_hooks.core.trail import Trail
 
 LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
@@ -75,6 +76,8 @@ class Diff(NamedTuple):
     undo: Callable[[str], str] = _restore_it  # The advice that takes a path out of it.
     merge: Merge | None = None
     is_guarded: bool = True  # False where neither a config nor a task list asks for the guards.
+    trail: "Callable[[], Trail] | None" = None  # Given for a commit, made or staged.
+    result: Callable[[], str] = str  # Of the verification on its content. Empty if none is known.
 
 
 class Standing(NamedTuple):

@@ -47,6 +47,12 @@ class Layout(Values):
     """Where the protocols keep their files, as in `layout[STATE_FILE]`."""
 
     @cached_property
+    def switched_on(self) -> list[Declaration]:
+        return [
+            protocol for protocol in self.protocols if not protocol.switch or self[protocol.switch]
+        ]
+
+    @cached_property
     def bookkeeping_patterns(self) -> list[str]:
         return [pattern for protocol in self.protocols for pattern in protocol.bookkeeping(self)]
 
@@ -99,7 +105,10 @@ class Config(Values):
 
     @property
     def uses_claims_branch(self) -> bool:
-        return self.has_pull_requests
+        """For every task in the pull-request flow, and for those of task lists in both."""
+        if self.has_pull_requests:
+            return True
+        return any(protocol.needs_claims_branch for protocol in self.layout.switched_on)
 
     def ignores_branch(self, name: str) -> bool:
         return bool(name) and any(covers(pattern, name) for pattern in self.ignore_branches)

@@ -29,7 +29,7 @@ class MergeDriver(NamedTuple):
     word: str
     purpose: str
     merge: Lazy  # `Sides` -> `Merged`.
-    patterns: PathsIn  # Each is a file, or a folder followed by a glob that starts with `/**/`.
+    patterns: PathsIn  # As `.gitattributes` takes them.
     sample: str = ""  # If the first pattern is a folder's: a file in it, for `doctor` to ask about.
     takes_path: bool = True  # Whether git tells it which file it merges.
 
@@ -41,8 +41,10 @@ class Declaration(NamedTuple):
     packs: tuple[Pack, ...]
     is_in_use: Lazy  # Project -> whether it has any file of this protocol.
     settings: tuple[Setting[Any], ...] = ()
+    switch: Setting[Any] | None = None  # One of its places. While that is empty, it is off.
     task_source: Lazy = ""  # A module that is a `TaskSource`.
     item_source: Lazy = ""  # A module that is an `ItemSource`, for the claims branch.
+    needs_claims_branch: bool = False  # Its files hold no claims, in either flow.
     claim_store: Lazy = ""  # A module that is a `ClaimStore`.
     agent_names: Lazy = ""  # (Project, Config) -> the names that it knows agents by.
     owned_places: PathsIn | None = None  # Bookkeeping whose owner is checked before a write.
@@ -57,6 +59,8 @@ class Declaration(NamedTuple):
 
     def has_files(self, project: Any) -> bool:
         """Whether anything is in one of its places. Unlike `is_in_use`, this loads no code."""
+        if self.switch:
+            return bool(project.layout[self.switch])
         tree = project.tree
         paths = [project.layout[place] for place in self.places]
         return any(tree.is_file(path) or tree.is_folder(path) for path in paths)

@@ -18,6 +18,8 @@ class Item(NamedTuple):
     task: Task  # For a group, such as a slice, one with no position.
     declared_files: tuple[str, ...] = ()  # Those that its text names. They seed a claim.
     is_work: bool = True  # False for a box that nobody is given, such as an acceptance criterion.
+    stands_alone: bool = False  # It can be handed out by itself, whatever is above it.
+    is_archived: bool = False
 
     @property
     def is_group(self) -> bool:
@@ -31,6 +33,12 @@ class ItemSource(Protocol):
     """A protocol whose tasks can be claimed on the claims branch."""
 
     def roots(self, project: Project) -> Sequence[str]: ...
+
+    def root_now(self, project: Project, root: str) -> str:
+        """What a root of an earlier state is called in this one."""
+
+    def roots_near(self, project: Project, root: str) -> Sequence[str]:
+        """Those in which a task that has left its place is looked for."""
 
     def items(self, project: Project, root: str) -> Sequence[Item]:
         """In order, with the marks that the files have."""

@@ -1,6 +1,6 @@
 """What a protocol is given to tell an agent where work stands, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from continuity_hooks.core.change import LocalSession
@@ -28,5 +28,5 @@ class Row(NamedTuple):
 
 class Section(NamedTuple):
     rows: Sequence[Row]
-    fields: Mapping[str, Any]  # The same, for JSON.
+    fields: Any  # The same, for JSON.
     problems: Sequence[str] = ()

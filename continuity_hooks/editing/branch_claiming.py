@@ -24,13 +24,16 @@ from continuity_hooks.judging.history import judge_range
 
 
 def claim_on_branch(
-    repo: Repository, integration: str, request: Request, folder: str | None
+    repo: Repository, integration: str, request: Request, folder: str | None, push: bool
 ) -> Outcome:
-    edit = edit_claims(repo, integration, partial(_claim, request=request, folder=folder))
+    edit = edit_claims(repo, integration, partial(_claim, request=request, folder=folder), push)
     [claim] = edit.claims
     if folder:
-        made = new_worktree.make_worktree(repo, folder, claim.branch, edit.base, claim.owner)
+        start = _start_of_worktree(edit, request.address or claim.address)
+        made = new_worktree.make_worktree(repo, folder, claim.branch, start, claim.owner)
         return edit.outcome(made)
+    if not claim.branch:
+        return edit.outcome()
     if claim.branch == repo.branch:
         return edit.outcome(*_left_uncovered(edit))
     return edit.outcome(f"{claim.owner} works on the branch {claim.branch}")
@@ -62,8 +65,9 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
     if folder and not edit.is_lead:
         advice = "git switch -c BRANCH, then claim without it"
         raise Refused("only a lead makes a claim with --worktree, for someone else", advice)
-    # A new worktree starts from the integration branch, so its task must be there.
-    project = edit.integration if folder else edit.change.before
+    project = edit.change.before
+    if folder:  # Its task must be in the commit that it starts from.
+        project = edit.branch.commits.project(_start_of_worktree(edit, request.address))
     if not request.address:
         claim = _changed(edit, own_claim(edit), request)
     else:
@@ -73,7 +77,9 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
             claim_holders.require_may_change(edit, existing, request)
             claim = _changed(edit, existing, request)
         else:
-            claim = _new(edit, item, project, request)
+            claim = _new(edit, item, project, request, bool(folder))
+    if folder and not claim.branch:
+        raise Refused(f"the claim on {claim.address} has no branch yet", "add: --branch NAME")
     if folder:
         new_worktree.require_room(edit.repo, folder, claim.branch)
     edit.put_claim(file_of(claim))
@@ -82,12 +88,26 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
     edit.report.append(f"{claim.owner} holds {title}: {', '.join(claim.files)}")
 
 
-def _new(edit: ClaimsEdit, item: Item, project: Project, request: Request) -> Claim:
+def _start_of_worktree(edit: ClaimsEdit, address: str) -> str:
+    """The integration branch; or HEAD, for a list that is only on this feature branch."""
+    head = edit.repo.head
+    if head is None or ":" not in address:
+        return edit.base
+    try:
+        edit.integration.load(Outline).find(address)
+    except CannotCheck:
+        return head
+    return edit.base
+
+
+def _new(
+    edit: ClaimsEdit, item: Item, project: Project, request: Request, has_worktree: bool
+) -> Claim:
     if request.dropped:
         raise Refused(f"{item} is not claimed, so nothing can be dropped", "see: continuity claims")
     claim_checks.require_open(edit, item, project)
-    holder = claim_holders.holder_of_new_claim(edit, item, request)
-    files = claim_checks.lockable(edit, request.files or item.declared_files)
+    holder = claim_holders.holder_of_new_claim(edit, item, request, has_worktree)
+    files = claim_checks.lockable(edit, request.files or claim_checks.seed(edit, item, project))
     if not files:
         raise CannotCheck(f"a claim on {item} needs its files", "add: --files PATH...")
     file = ClaimFile(

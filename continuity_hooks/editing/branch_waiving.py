@@ -7,10 +7,9 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.core.claim_files import WaiverFile
-from continuity_hooks.editing.claims_edit import ClaimsEdit, edit_claims
+from continuity_hooks.editing.claims_edit import ClaimsEdit, edit_claims, home_of_claims
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.editing.waiving import require_lead
-from continuity_hooks.git.claims_ref import claims_home
 from continuity_hooks.git.repository import Repository
 
 
@@ -48,7 +47,7 @@ def _for_branch(edit: ClaimsEdit, waiver: WaiverFile) -> WaiverFile:
     integration = edit.change.integration_branch
     if waiver.branch == integration:
         raise Refused(f"a waiver for {integration} would never end", "name the request's branch")
-    existing = claims_home(edit.repo, integration).branches()
+    existing = home_of_claims(edit.repo, integration).branches()
     return waiver._replace(was_pushed=waiver.branch in existing)
 
 

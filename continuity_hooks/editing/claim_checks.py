@@ -1,11 +1,14 @@
 """What a claim on the claims branch is refused for. No commit holds it, so no hook can judge it."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote, some
+from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.claim_rules import frozen_files_in, shared_patterns
+from continuity_hooks.claims.frozen import frozen_paths
 from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
 from continuity_hooks.claims.waivers import waived
 from continuity_hooks.claims.write_rules import holding
@@ -24,7 +27,8 @@ def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
         problem = f"{item} is a slice, and only its tasks can be claimed"
         raise Refused(problem, "list them: continuity next")
     outline = project.load(Outline)
-    for level in (*outline.ancestors(item), item):
+    levels = [item] if item.stands_alone else [*outline.ancestors(item), item]
+    for level in levels:
         if outline.is_done(level):
             raise Refused(f"{level} is done", "see: continuity next")
         if _is_done_on_integration(edit, level, project):
@@ -37,6 +41,21 @@ def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
         if held and (held in outline.ancestors(item) or item in outline.ancestors(held)):
             problem = f"{item} and {held} are one piece of work: {holding(other)}"
             raise Refused(problem, "see: continuity next")
+
+
+def seed(edit: ClaimsEdit, item: Item, project: Project) -> list[str]:
+    """The files that a task's text names, less those that its claim could not have."""
+    tree = project.tree
+    files = []
+    for path in item.declared_files:
+        is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
+        if path in project.layout.bookkeeping or (is_beside_its_list and not tree.is_file(path)):
+            continue  # As in "per plan.md".
+        if path.rstrip("/") in frozen_paths(edit.config):
+            edit.report.append(f"{path} is frozen, so it is left to the lead")
+        elif edit.is_lead or is_single_file(path, tree):
+            files.append(path)
+    return files
 
 
 def lockable(edit: ClaimsEdit, patterns: Sequence[str]) -> tuple[str, ...]:
@@ -56,10 +75,17 @@ def require_allowed(edit: ClaimsEdit, claim: Claim, project: Project, is_new: bo
     if verdict.failed:
         raise Rejected(verdict)
     edit.warnings = verdict
-    for other in _rivals(edit, project):
-        is_same_holder = other.branch == claim.branch and other.is_held_by(claim.owner)
+    for other in [*_rivals(edit, project), *_claims_in_files(edit)]:
+        is_same_holder = other.branch in ("", claim.branch) and other.is_held_by(claim.owner)
         if not is_same_holder and not _is_same_claim(other, claim):
             _require_no_collision(claim, other, project)
+
+
+def _claims_in_files(edit: ClaimsEdit) -> list[Claim]:
+    """In the direct flow, a progress tree beside the lists keeps its own."""
+    if edit.config.has_pull_requests:
+        return []
+    return [claim for claim in all_live_claims(edit.repo, edit.change) if not claim.file]
 
 
 def _is_same_claim(first: Claim, second: Claim) -> bool:
@@ -102,7 +128,7 @@ def _out_of_turn(edit: ClaimsEdit, claim: Claim, project: Project) -> Iterator[F
         message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
         advice = "start from the branch that has done it; for what can start now: continuity next"
         yield Finding(claim.path, claim.task.line, message, advice)
-    else:
+    elif not (item and item.stands_alone):
         yield from ahead_of_tests(claim, project, edit.integration)
 
 

@@ -25,7 +25,11 @@ class Holder(NamedTuple):
     branch: str
 
 
-def holder_of_new_claim(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
+def holder_of_new_claim(
+    edit: ClaimsEdit, item: Item, request: Request, has_worktree: bool
+) -> Holder:
+    if not has_worktree and (owner := _owner_without_branch(edit, request)):
+        return Holder(owner, "")
     holder = _dispatched(edit, item, request) if edit.is_lead else _oneself(edit, request)
     _require_usable(edit, holder, edit.branch.live)
     return holder
@@ -64,6 +68,29 @@ def require_may_change(edit: ClaimsEdit, claim: Claim, request: Request) -> None
     raise Refused(f"{claim.address} is taken: {holding(claim)}", advice)
 
 
+def _owner_without_branch(edit: ClaimsEdit, request: Request) -> str:
+    """In the direct flow, an agent with a name may work on the integration branch itself."""
+    change = edit.change
+    if edit.config.has_pull_requests or request.branch:
+        return ""
+    if edit.is_lead:
+        return request.agent
+    if change.branch != change.integration_branch:
+        return ""
+    _require_own_name(change.actor.name, request)
+    owner = change.actor.name or request.agent
+    if not owner:
+        advice = "say who you are: continuity whoami --set NAME; or: git switch -c BRANCH"
+        raise Refused(f"a claim on {change.branch} needs a name", advice)
+    _require_no_lead(edit, owner)
+    return owner
+
+
+def _require_own_name(name: str, request: Request) -> None:
+    if name and request.agent.casefold() not in ("", name.casefold()):
+        raise Refused(f"a worker claims only for itself, and you are {name}", "leave out --agent")
+
+
 def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
     branch, name = edit.change.branch, edit.change.actor.name
     if not branch:
@@ -72,8 +99,7 @@ def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
         raise Refused(
             "only a lead claims for another branch", f"git switch {quote(request.branch)}"
         )
-    if name and request.agent.casefold() not in ("", name.casefold()):
-        raise Refused(f"a worker claims only for itself, and you are {name}", "leave out --agent")
+    _require_own_name(name, request)
     for claim in edit.branch.live:
         if claim.branch == branch and _is_another_clones(edit, claim):
             problem = f"another clone works on a branch named {branch}: {holding(claim)}"
@@ -85,7 +111,8 @@ def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
 
 def _dispatched(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
     """Only `--agent` can make a lead the owner; no default does."""
-    already = [claim.owner for claim in edit.branch.live if claim.branch == request.branch]
+    on_branches = [claim for claim in edit.branch.live if claim.branch]
+    already = [claim.owner for claim in on_branches if claim.branch == request.branch]
     defaults = [item.task.tag, request.branch, f"task-{slug(item.address)}"]
     usable = [name for name in defaults if name and not edit.config.is_lead(name)]
     owner = request.agent or checked_name((already or usable)[0], "the name of a claim's owner")

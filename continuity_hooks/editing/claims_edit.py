@@ -21,7 +21,15 @@ from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.engine.config import required_config
-from continuity_hooks.git.claims_ref import CLONE_ID_FILE, LocalClaims, RemoteClaims, claims_home
+from continuity_hooks.git.claims_ref import (
+    CLONE_ID_FILE,
+    OWN_REF,
+    SEEN_REF,
+    LocalClaims,
+    RemoteClaims,
+    claims_home,
+    direct_claims_home,
+)
 from continuity_hooks.git.committing import commit_on_top
 from continuity_hooks.git.repository import Repository
 
@@ -42,7 +50,7 @@ class ClaimsEdit:
         self.branch = branch
         self.base = branch.integration.commit
         self.integration: Project = branch.commits.project(self.base)
-        self.config = _policy(self.integration, branch.integration.ref)
+        self.config = _policy(self.integration, branch.integration.ref, change.config)
         self.now = int(time.time())
         self.files: dict[str, bytes | None] = {}
         self.subject = ""
@@ -96,16 +104,26 @@ def clone_id(repo: Repository) -> str:
     return (storage.read_file(path) or b"").decode(errors="replace").strip()
 
 
+def home_of_claims(
+    repo: Repository, integration: str, push: bool = False
+) -> RemoteClaims | LocalClaims:
+    if working_change(repo).config.has_pull_requests:
+        return claims_home(repo, integration)
+    return direct_claims_home(repo, integration, push)
+
+
 def edit_claims(
-    repo: Repository, integration: str, verb: Callable[[ClaimsEdit], None]
+    repo: Repository, integration: str, verb: Callable[[ClaimsEdit], None], push: bool = False
 ) -> ClaimsEdit:
     """Returns the attempt that went through."""
-    home = claims_home(repo, integration)
+    home = home_of_claims(repo, integration, push)
     with repo.progress_lock():
         tip = home.fetch()
         unexplained = 0
         for attempt in range(1, _ATTEMPTS + 1):
             edit = _start(repo)
+            if isinstance(home, RemoteClaims):
+                _take_local_claims_along(edit)
             verb(edit)
             refusal = _write(edit, home, tip)
             if not refusal:
@@ -125,18 +143,36 @@ def _start(repo: Repository) -> ClaimsEdit:
     return ClaimsEdit(repo, change, open_claims_branch(commits, change.integration_branch))
 
 
-def _policy(integration: Project, ref: str) -> Config:
+def _take_local_claims_along(edit: ClaimsEdit) -> None:
+    """Those that this clone made before another one first shared the branch."""
+    local = edit.repo.resolve(OWN_REF)
+    shared = edit.branch
+    if not local or not shared.tip or edit.repo.merge_base(local, shared.tip):
+        return
+    known = {file_of(claim).id for claim in shared.ever_made}
+    for claim in ClaimsBranch(shared.commits, local, shared.integration).live:
+        if file_of(claim).id not in known:
+            edit.put_claim(file_of(claim))
+            edit.report.append(f"{claim.owner}'s local claim on {claim.address} is shared now")
+
+
+def _policy(integration: Project, ref: str, here: Config) -> Config:
     config = required_config(integration.tree, f" on {ref}")
-    if config is None or not config.uses_claims_branch:
-        problem = f"the config on {ref} does not keep claims on their own branch yet"
-        raise Refused(problem, "claims start once the request that sets that up is merged")
-    return config
+    if config and config.uses_claims_branch and config.flow == here.flow:
+        return config
+    if not here.has_pull_requests and here.uses_claims_branch:
+        return here  # The lists were adopted on a feature branch.
+    if config and config.has_pull_requests:
+        return config
+    problem = f"the config on {ref} does not keep claims on their own branch yet"
+    raise Refused(problem, "claims start once the request that sets that up is merged")
 
 
 def _write(edit: ClaimsEdit, home: RemoteClaims | LocalClaims, tip: str | None) -> str:
     """Returns what git said, if it refused."""
     if all(edit.branch.tree.read(path) == data for path, data in edit.files.items()):
-        return ""
+        is_unshared = isinstance(home, RemoteClaims) and tip and not edit.repo.resolve(SEEN_REF)
+        return home.move(tip, tip) if tip and is_unshared else ""
     _clear_away(edit, home)
     message = " ".join(f"{edit.subject} [skip ci]".split())
     commit = commit_on_top(edit.repo.whole, edit.branch.tip, edit.files, message)

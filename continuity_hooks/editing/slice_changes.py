@@ -34,7 +34,7 @@ class _Held(NamedTuple):
 def files_changed_for(repo: Repository, change: Change, place: Place) -> list[str]:
     """What changed under its own claims, and since its start outside the claims of others."""
     start = _start_of_slice(repo, place)
-    if change.config.uses_claims_branch:
+    if change.config.has_pull_requests:
         held = _held_on_claims_branch(repo, change, start)
     else:
         held = _held_in_files(repo, change, place, start)

@@ -71,6 +71,9 @@ def with_stamp(repo: Repository, proposal: Proposal, say: Callable[[str], None])
     front = project.load(load_snapshot)
     subject = working_subject(repo, proposal.change.config, front)
     stamp = make_stamp(repo, subject, Runner(say, repo.environment_for_commands))
+    if stamp.baseline.content == subject.digest:
+        judged = proposal.change.with_diff(result=lambda: stamp.baseline.result)
+        proposal = proposal._replace(change=judged)
     old = baseline_of(front)
     is_same_run = old.content == subject.digest and old.exit_status == stamp.baseline.exit_status
     is_still_unverified = not old.is_run and not stamp.baseline.is_run

@@ -151,7 +151,7 @@ def _details(
     if item.is_group:
         return _changed_files(repo, change, item)
     is_subtask = any(not above.is_group for above in change.before.load(Outline).ancestors(item))
-    if is_subtask and not _claim_on(change, item):
+    if is_subtask and not item.stands_alone and not _claim_on(change, item):
         return {}  # The work is not yet meant to pass.
     return _verification(repo, change, item, say)
 

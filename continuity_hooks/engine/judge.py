@@ -189,10 +189,13 @@ def _nothing_in_place_of(change: Change) -> Change:
 
 
 def _of_change(rules: Iterable[Rule], change: Change) -> list[Finding]:
+    # Two packs may share a check.
+    checks = {
+        check: rule for rule in _switched_on(rules, change.config) for check in rule.of_change
+    }
     findings = []
-    for rule in _switched_on(rules, change.config):
-        for check in rule.of_change:
-            findings += _labelled(check(change), rule, change.config)
+    for check, rule in checks.items():
+        findings += _labelled(check(change), rule, change.config)
     return findings
 
 

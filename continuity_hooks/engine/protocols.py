@@ -9,6 +9,7 @@ from continuity_hooks.core.declaration import Declaration, Pack
 
 PROTOCOLS: tuple[Declaration, ...] = (
     load("protocols.progress:PROTOCOL"),
+    load("protocols.task_lists:PROTOCOL"),
     load("protocols.snapshot:PROTOCOL"),
     load("protocols.quality:PROTOCOL"),
     load("protocols.modes:PROTOCOL"),

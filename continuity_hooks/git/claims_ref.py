@@ -120,6 +120,21 @@ class LocalClaims:
         return set(names.split())
 
 
+def direct_claims_home(
+    repo: Repository, integration: str, push: bool
+) -> RemoteClaims | LocalClaims:
+    """In the direct flow the branch is local, until someone asks to share it."""
+    shared = RemoteClaims(repo, integration)
+    if push or repo.resolve(SEEN_REF) or repo.resolve(tracking_ref(shared.remote)):
+        return shared
+    if repo.config(f"remote.{shared.remote}.url"):
+        # Work that was never shared must not depend on the network, so a failure means no.
+        status, _ = repo.git.as_user("ls-remote", "--exit-code", shared.remote, OWN_REF)
+        if status == 0:
+            return shared
+    return LocalClaims(repo)
+
+
 def claims_home(repo: Repository, integration: str) -> RemoteClaims | LocalClaims:
     upstream = refs.remote_of(repo, integration)
     if repo.resolve(upstream.tracking_ref) or repo.config(f"branch.{integration}.remote"):

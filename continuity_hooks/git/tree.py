@@ -58,7 +58,7 @@ def paths_inside(folder: str, paths: Iterable[str]) -> list[str]:
 class GitTree:
     def __init__(self, objects: Objects, cache: Cache, root: str = "") -> None:
         self._objects = objects
-        self._cache = cache
+        self.cache = cache
         self._root = root
         self.folder = ""  # Where it is in the whole repository.
         # Folders that an overlay touched. Their entries in their parents have no id.
@@ -78,7 +78,7 @@ class GitTree:
     def _inside(self, folder: str) -> "GitTree":
         entry = self.entry(folder)
         root = entry.oid if entry and entry.mode == FOLDER else ""
-        tree = GitTree(self._objects, self._cache, root)
+        tree = GitTree(self._objects, self.cache, root)
         tree.folder = folder
         for edited, entries in self._edited.items():
             if edited == folder:
@@ -88,7 +88,7 @@ class GitTree:
         return tree
 
     def with_changes(self, changes: Mapping[str, Entry | None]) -> "GitTree":
-        tree = GitTree(self._objects, self._cache, self._root)
+        tree = GitTree(self._objects, self.cache, self._root)
         tree.folder = self.folder
         tree._edited = {folder: dict(entries) for folder, entries in self._edited.items()}
         # Deletions first, since a file may take the place of a folder.
@@ -127,7 +127,7 @@ class GitTree:
         if not blob:
             return None
         key = parse_key(parser, blob)
-        return self._cache.get(key, lambda: parser(self._objects.read(blob)))
+        return self.cache.get(key, lambda: parser(self._objects.read(blob)))
 
     def blob(self, path: str) -> str:
         """The id of a file's content; empty if there is no such file."""
@@ -162,7 +162,7 @@ class GitTree:
         # A folder that was edited has no id to be recognised by.
         if not folder_ids or "" in folder_ids.values():
             return compute(self)
-        return remembered(self, self._cache, folder_ids, inputs, compute)
+        return remembered(self, self.cache, folder_ids, inputs, compute)
 
     def differences(self, other: "GitTree", folder: str = "") -> Iterator[str]:
         """The files that were added, removed, edited or changed in mode.

@@ -9,13 +9,13 @@ from continuity_hooks.adapters.managers.model import Wiring, script_wiring
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.identity import BOUND_NAME_FILE
+from continuity_hooks.changes.proofs import Proofs, quality_proofs
 from continuity_hooks.core.change import State
 from continuity_hooks.git.claims_ref import CLONE_ID_FILE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import merge_drivers, refspecs, shims, wiring
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
-from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
 # A framework's hooks go on using the name, and live claims go on naming the clone.
 _KEPT_FILES = (BOUND_NAME_FILE, CLONE_ID_FILE)

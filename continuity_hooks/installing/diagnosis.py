@@ -9,6 +9,7 @@ from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.changes.here import integration_branch, lapses
+from continuity_hooks.changes.proofs import Proofs, quality_proofs
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
 from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
@@ -25,7 +26,6 @@ from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
-from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 
 _DRIVER = "merge driver"
 _VERIFICATION = "verification"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import re
 import shlex
 import sys
@@ -14,7 +15,6 @@ from continuity_hooks.formats.shell import commands
 from continuity_hooks.installing.moving import way_to
 from continuity_hooks.protocols import snapshot
 
-_GLOB_START = "/**/"
 _SPECIAL = re.compile(r"[\[\]?!#]")  # What a pattern of `.gitattributes` would not take literally.
 
 
@@ -48,11 +48,18 @@ def options() -> list[str]:
 def samples(layout: Layout) -> list[Sample]:
     found = []
     for driver in _drivers(PROTOCOLS):
-        first_pattern, *_ = driver.patterns(layout)
-        place, _, glob = first_pattern.partition(_GLOB_START)
-        path = f"{place}/{driver.sample}" if glob else place
-        found.append(Sample(_name(driver), place, path))
+        if patterns := driver.patterns(layout):
+            found.append(_sample(driver, patterns[0]))
     return found
+
+
+def _sample(driver: MergeDriver, pattern: str) -> Sample:
+    fixed, star, _ = pattern.partition("*")
+    if not star:
+        return Sample(_name(driver), pattern, pattern)
+    folder = posixpath.dirname(fixed)
+    path = f"{folder}/{driver.sample}" if driver.sample else pattern.replace("*", "any")
+    return Sample(_name(driver), folder, path)
 
 
 def attribute_lines(layout: Layout, protocols: tuple[Declaration, ...]) -> list[str]:

@@ -8,11 +8,12 @@ from continuity_hooks.core.change import State
 from continuity_hooks.core.config import CONFIG_PATH, PULL_REQUEST
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.model import Project
+from continuity_hooks.engine.config import config_with, parse_config
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.installing import flows, merge_drivers, protocol_files
+from continuity_hooks.installing import flows, merge_drivers, protocol_files, task_lists
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import load_todos
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
@@ -46,10 +47,12 @@ def planned_files(
     files[project.layout[STATE_FILE]] = _snapshot_file(project, repo.head, command)
     config = _config_file(project.tree.read(CONFIG_PATH), branch)
     config = flows.with_flow(config, flow, repo, state)
+    config = task_lists.with_lists(config, repo)
     files[CONFIG_PATH] = protocol_files.with_tables(config, protocols)
     if (flow or state.config.flow) == PULL_REQUEST:
         files[FOLDED] = project.tree.read(FOLDED) or b""
-    files[ATTRIBUTES_PATH] = _attributes_file(project, protocols)
+    layout = config_with(parse_config(config).values).layout
+    files[ATTRIBUTES_PATH] = _attributes_file(Project(project.tree, layout), protocols)
     files |= protocol_files.first_files(project, protocols, repo.tree(repo.head))
     return {path: data for path, data in files.items() if data != project.tree.read(path)}
 

@@ -15,6 +15,7 @@ from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.past_writes import PastCommit, PastWrites
 from continuity_hooks.judging.ranges import NO_BASE, Range, resolve_range
+from continuity_hooks.judging.unadopted_lists import UnadoptedLists
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.rules import is_only_stamped
 
@@ -43,8 +44,9 @@ def audit(repo: Repository, text: str, on_progress: Callable[[int, int], None]) 
     for range_ in ranges:
         commits = Commits(repo, config_of(repo.tree(range_.tip)).layout, history)
         writes = PastWrites(commits, range_)
+        lists = UnadoptedLists(commits, writes, ranges[-1].tip)
         for oid in range_.commits:
-            replay.add(commits, writes, commits.objects.commit(oid))
+            replay.add(commits, writes, lists, commits.objects.commit(oid))
             on_progress(replay.seen, total)
     records = sorted(replay.records.values(), key=_most_findings_first)
     scope = " and ".join(str(range_) for range_ in ranges if range_.commits) or str(ranges[-1])
@@ -74,17 +76,28 @@ class _Replay:
         self.records: dict[tuple[str, str], Record] = {}
         self.skipped: Counter[Skipped] = Counter()
 
-    def add(self, commits: Commits, writes: PastWrites, commit: Commit) -> None:
+    def add(
+        self, commits: Commits, writes: PastWrites, lists: UnadoptedLists, commit: Commit
+    ) -> None:
         self.seen += 1
-        diff = writes.diff_of(commit)
-        if diff is None:
-            return
-        policy = usable_config(commits.tree(first_of(commit.parents)))
-        config = policy or config_of(diff.after.tree)
-        change, findings = writes.judge(PastCommit(commit, diff, config, bool(policy)))
-        findings += _new_in_files(change)
-        self.skipped.update({entry for entry in unanswerable(change) if not entry.is_routine})
+        changes = []
+        findings: list[Finding] = []
+        if diff := writes.diff_of(commit):
+            policy = usable_config(commits.tree(first_of(commit.parents)))
+            config = policy or config_of(diff.after.tree)
+            change, findings = writes.judge(PastCommit(commit, diff, config, bool(policy)))
+            findings += _new_in_files(change)
+            changes.append(change)
+        if judged := lists.judge(commit):
+            change, of_ticks = judged
+            findings += of_ticks
+            changes.append(change)
+        if changes:
+            skipped = {entry for change in changes for entry in unanswerable(change)}
+            self.skipped.update(entry for entry in skipped if not entry.is_routine)
+            self._record(commit, changes[0], findings)
 
+    def _record(self, commit: Commit, change: Change, findings: list[Finding]) -> None:
         name = change.actor.name or commit.author_email
         key = (name.casefold(), change.actor.role)
         record = self.records.get(key) or Record(name, change.actor.role, 0, [])

@@ -63,7 +63,7 @@ def _judge_request(repo: Repository, job: Job, tip: str) -> JobResult:
     if merge and tip in repo.objects.commit(merge).parents:
         findings = [*verdict.findings, *_only_after_merge(repo, merge, config, job.target)]
         verdict = verdict._replace(findings=make_verdict(findings, (), config).findings)
-    if not config.uses_claims_branch:
+    if not config.has_pull_requests:
         return JobResult(verdict)
     return JobResult(verdict, review_request(repo, span, branch, config))
 

@@ -202,7 +202,11 @@ class PastWrites:
 
     def _by_other_claims(self, case: _Case, now: int) -> Iterator[_View]:
         commit = case.past.commit
-        for branch, claims in self.claims.carried(commit):
+        if case.past.config.has_pull_requests:
+            views = self.claims.carried(commit)
+        else:
+            views = self.claims.held_by_signer(commit)
+        for branch, claims in views:
             yield _View(self._change_at(case._replace(branch=branch, claims=claims), now))
         # Its author may not have fetched the news that its claim was released.
         claims = self.claims.at(commit, case.branch, with_given_up=True)

@@ -46,6 +46,18 @@ class RangeClaims:
             if signer in ("", *map(str.casefold, owners)):
                 yield claim.branch, self._with_own([claim], commit, claim.branch, commit.oid)
 
+    def held_by_signer(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
+        """In the direct flow, work reaches a branch with no request to say whose claim it had."""
+        signer = name_in_trailer(commit.message)
+        by_branch: dict[str, list[Claim]] = {}
+        for claim in self.branch.ever_made if signer else ():
+            ending = file_of(claim).ending
+            was_live = ending is None or commit.author_time <= ending.time
+            if was_live and claim.is_held_by(signer):
+                by_branch.setdefault(claim.branch, []).append(claim)
+        for branch, own in by_branch.items():
+            yield branch, self._with_own(own, commit, branch, commit.oid)
+
     @cached_property
     def finished_here(self) -> list[Claim]:
         """The claims whose `done` entries the range brings."""

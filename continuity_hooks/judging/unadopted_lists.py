@@ -11,7 +11,7 @@ from continuity_hooks.protocols.task_lists import LIST_PATHS
 from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.rules import RULES
 
-RULE_NAMES = frozenset(rule.name for rule in RULES)
+RULE_NAMES = frozenset(rule.name for rule in RULES if not rule.part_of)
 
 
 class UnadoptedLists:

@@ -79,7 +79,7 @@ def show_next(ready: Sequence[Item]) -> None:
         show("nothing can be dispatched now; see: continuity claims")
     for item in ready:
         line = f"{item.address}  {shorten(item.task.title)}"
-        if not item.task.tag:
+        if not item.task.tag and not item.stands_alone:
             line += "  (for the lead)"
         show(line)
 

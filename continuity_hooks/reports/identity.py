@@ -81,7 +81,7 @@ def _how_to_be_named(change: Change) -> list[str]:
     if change.actor.role in (LEAD, WORKER):
         return []
     lines = ["to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"]
-    if change.config.uses_claims_branch:
+    if change.config.has_pull_requests:
         lines.append("to take a task, on a branch of your own: continuity claim TASK --files PATH")
     return lines
 

@@ -55,8 +55,11 @@ def _header(report: Report) -> Markup:
 
 def _sections(report: Report) -> Iterator[Markup]:
     summary = report.summary
-    yield _section("Slices over time", *_burn_up(report))
-    yield _section("Phases", *_phases(summary))
+    if summary.phases or not _lists_now(summary):
+        yield _section("Slices over time", *_burn_up(report))
+        yield _section("Phases", *_phases(summary))
+    if _lists_now(summary):
+        yield _section("Task lists", *_lists(summary), is_wide=True)
     yield _section("Live claims", *_claims(report), is_wide=True)
     yield _section("Baseline by commit", *_baselines(report))
     yield _section("Quality", *_quality(report))
@@ -75,7 +78,14 @@ def _figures(report: Report) -> Iterator[Markup]:
     summary = report.summary
     overall = summary.overall
     status = summary.baseline.status
-    yield _figure(tag("b", f"{overall.done}/{overall.total}"), f"slices done, {overall.percent}%")
+    lists = _lists_now(summary)
+    if summary.phases or not lists:
+        fraction = tag("b", f"{overall.done}/{overall.total}")
+        yield _figure(fraction, f"slices done, {overall.percent}%")
+    if lists:
+        done = sum(entry["done"] for entry in lists)
+        total = sum(entry["total"] for entry in lists)
+        yield _figure(tag("b", f"{done}/{total}"), f"tasks done in {count(len(lists), 'list')}")
     yield _counted(len(report.claims), "live claim")
     yield _counted(len(summary.blockers), "blocker")
     yield _figure(tag(f"b.{status}", status), "baseline")
@@ -109,6 +119,20 @@ def _phases(summary: Summary) -> Iterator[Markup]:
         fraction = tag("span.quiet.whole", f"{phase.tally.done}/{phase.tally.total}")
         yield tag("div.phase", title, fraction)
         yield tag("div.track", tag("div", style=f"width:{phase.tally.percent}%"))
+
+
+def _lists_now(summary: Summary) -> list[Mapping[str, Any]]:
+    section = summary.sections["lists"]
+    return section.fields if section else []
+
+
+def _lists(summary: Summary) -> Iterator[Markup]:
+    for entry in _lists_now(summary):
+        done = entry["done"]
+        total = entry["total"]
+        fraction = tag("span.quiet.whole", f"{done}/{total}" if total else "unknown")
+        yield tag("div.phase", tag("span", entry["name"]), fraction)
+        yield tag("div.track", tag("div", style=f"width:{100 * done // max(total, 1)}%"))
 
 
 def _claims(report: Report) -> Iterator[Markup]:

@@ -11,6 +11,7 @@ from continuity_hooks.changes.content import (
     differing_content,
     why_incomplete,
 )
+from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
@@ -26,7 +27,6 @@ from continuity_hooks.protocols.snapshot.model import (
     is_hand_written,
 )
 from continuity_hooks.protocols.snapshot.stamp import Stamp
-from continuity_hooks.stamping.proofs import Proofs
 
 if TYPE_CHECKING:
     from continuity_hooks.changes.staged import Staged

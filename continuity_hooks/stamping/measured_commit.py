@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.changes.identity import session_id
+from continuity_hooks.changes.proofs import quality_proofs
 from continuity_hooks.changes.staged import Staged, read_staged
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Verdict
@@ -39,7 +40,6 @@ from continuity_hooks.stamping.baseline import (
     now,
     subject_of,
 )
-from continuity_hooks.stamping.proofs import quality_proofs
 
 
 def measure_and_stamp(

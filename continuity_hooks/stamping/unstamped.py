@@ -2,6 +2,7 @@
 
 from continuity_hooks.changes import trailer
 from continuity_hooks.changes.content import content_digest
+from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.changes.staged import Staged
 from continuity_hooks.core.model import Project
 from continuity_hooks.engine.config import config_of
@@ -17,7 +18,6 @@ from continuity_hooks.protocols.snapshot.model import (
 from continuity_hooks.protocols.snapshot.rules import brings_code
 from continuity_hooks.stamping.attempt import refuse_late_staging
 from continuity_hooks.stamping.baseline import Runner, make_stamp, subject_of
-from continuity_hooks.stamping.proofs import Proofs
 
 
 def baseline_without_stamp(

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from continuity_hooks.base import posix
 from continuity_hooks.changes.content import WorkingContent
+from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import Baseline
-from continuity_hooks.stamping.proofs import Proofs
 from continuity_hooks.stamping.watching import Watch
 
 MAX_RESULT_CHARACTERS = 500

@@ -18,6 +18,7 @@ from continuity_hooks.changes.content import (
     differing_content,
     why_incomplete,
 )
+from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.objects import SUBMODULE
@@ -25,7 +26,6 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import Difference, working_entries
 from continuity_hooks.git.submodules import tracked_entries
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.stamping.proofs import Proofs
 
 _IF_OWN = "if the command itself does that"
 

@@ -18,6 +18,8 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import journal
+from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
+from continuity_hooks.protocols.task_lists.finding import list_paths, path_now
 from continuity_hooks.status.dispatch import by_key
 from continuity_hooks.status.workplaces import Workplace, survey
 
@@ -52,6 +54,8 @@ def read_board(repo: Repository, change: Change) -> Board:
         project = change.upstream.tip
     places = survey(repo, change)
     rows = _planned_rows(project, change)
+    if project is not change.before:
+        rows |= _rows_of_unmerged_lists(change.before, project)
     for row in _claimed_rows(repo, change, project, places):
         rows[row.address, row.title] = row
     for place in places:
@@ -75,6 +79,18 @@ def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row
     for item in outline.work():
         state = _state_by_marks(marks[item.address], marks.get(item.parent))
         rows[item.address, item.task.title] = Row(item.address, item.task.title, state)
+    return rows
+
+
+def _rows_of_unmerged_lists(here: Project, integration: Project) -> dict[tuple[str, str], Row]:
+    """A list often lives on its feature branch until all of it is done."""
+    outline = here.load(Outline)
+    rows = {}
+    for path in list_paths(here):
+        if not integration.tree.is_file(path_now(integration, path)):
+            for item in outline.items_in(LISTS.name, path):
+                state = _state_by_marks(outline.mark_of(item), None)
+                rows[item.address, item.task.title] = Row(item.address, item.task.title, state)
     return rows
 
 

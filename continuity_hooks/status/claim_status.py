@@ -101,7 +101,7 @@ def _status_on_claims_branch(
         waivers=claims_branch.waivers_for(claim.branch, [claim]),
         is_in_review=is_done,
         is_lost=_is_lost(claim, claims_branch, states),
-        is_branch_gone=not tips,
+        is_branch_gone=bool(claim.branch) and not tips,
     )
 
 

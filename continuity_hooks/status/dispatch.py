@@ -7,6 +7,9 @@ from continuity_hooks.claims.outline import Outline, item_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
+from continuity_hooks.protocols.task_lists.finding import list_paths
+from continuity_hooks.protocols.task_lists.standing import ready_in
 
 ItemKey = tuple[object, ...]
 
@@ -37,7 +40,7 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
     claimed = _claimed_addresses(change, live)
     ready = []
     for item in outline.work():
-        if marks[item.address] != OPEN or item.address in claimed:
+        if item.protocol == LISTS.name or marks[item.address] != OPEN or item.address in claimed:
             continue
         if marks.get(item.parent, OPEN) not in (OPEN, DOING):
             continue
@@ -45,6 +48,9 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
             continue
         if all(marks[earlier.address] == DONE for earlier in outline.awaited(item)):
             ready.append(item)
+    done = {address for address, mark in marks.items() if mark == DONE}
+    for path in list_paths(change.before):
+        ready += ready_in(change.before, path, claimed, done)
     return ready
 
 

@@ -184,7 +184,7 @@ def _at_own_claim(change: Change) -> Position | None:
             continue
         outline = change.before.load(Outline)
         above = outline.ancestors(item)
-        if above and not outline.is_done(item):
+        if above and not item.stands_alone and not outline.is_done(item):
             group, task = above[0].task, item.task
             return Position(item.root, group.slice, group.title, task.title, item.path, task.line)
     return None

@@ -51,7 +51,8 @@ def test_every_mode_agrees(repo, case):
 def test_every_rule_has_a_case():
     covered = {finding.split()[1] for case in CASES for finding in case.get("expect", [])}
     assert all_rules().keys() - covered == {
-        "baseline-not-green",  # These two need a run.
+        "baseline-not-green",  # These three need a run.
+        "tick-without-proof",
         "baseline-not-repeatable",
         "stale-claim",  # It needs a clock.
         "claimed-task-lost",  # It needs a claims branch: see editing/test_branch_claims.py.

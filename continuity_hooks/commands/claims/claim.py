@@ -74,8 +74,8 @@ def take(
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
     folder = os.path.realpath(options.worktree) if options.worktree else None
-    if integration := flow.integration_with_claims_branch(repo):
-        return claim_on_branch(repo, integration, request, folder)
+    if integration := flow.integration_with_claims_branch(repo, address):
+        return claim_on_branch(repo, integration, request, folder, options.push)
     here = working_change(repo)
     request = own_claim.with_own_address(request, here)
     if folder or options.push:

@@ -3,15 +3,39 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.working import working_state
+from continuity_hooks.changes.working import working_change, working_state
+from continuity_hooks.claims.live import held_claims
 from continuity_hooks.commands import editing
+from continuity_hooks.engine.config import has_tasks
 from continuity_hooks.git.repository import Repository
 
 
-def integration_with_claims_branch(repo: Repository) -> str:
-    """The integration branch, if claims live on their own branch; empty if they are in files."""
+def integration_with_claims_branch(
+    repo: Repository, address: str = "", agent: str = "", branch: str = ""
+) -> str:
+    """The integration branch, if this claim lives on the claims branch; empty if it is in a file.
+
+    In the direct flow only the tasks of a list are claimed there.
+    """
     state = working_state(repo)
-    return state.integration_branch if state.config.uses_claims_branch else ""
+    if not state.config.uses_claims_branch:
+        return ""
+    if state.config.has_pull_requests or _is_about_a_list(repo, address, agent, branch):
+        return state.integration_branch
+    return ""
+
+
+def _is_about_a_list(repo: Repository, address: str, agent: str, branch: str) -> bool:
+    if address:
+        return ":" in address or address.endswith(".json")
+    if branch:
+        return True
+    change = working_change(repo)
+    owner = agent or change.actor.name
+    held = [claim for claim in held_claims(change) if claim.is_held_by(owner)]
+    if held:
+        return all(claim.file for claim in held)
+    return not has_tasks(change.before)
 
 
 def add_task_or_branch(parser: ArgumentParser) -> None:

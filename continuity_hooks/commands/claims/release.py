@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
 
 
 def _release(repo: Repository, options: Namespace) -> Outcome:
-    integration = flow.integration_with_claims_branch(repo)
+    integration = flow.integration_with_claims_branch(repo, options.address, branch=options.branch)
     flow.require_task_or_branch(options, bool(integration))
     if integration:
         return release_on_branch(repo, integration, options.address, options.branch)

@@ -39,15 +39,17 @@ def _waive(repo: Repository, options: Namespace) -> Outcome:
     reason = options.reason.strip()
     if options.branch is not None:
         new_worktree.require_branch_name(repo, options.branch)
-    if integration := flow.integration_with_claims_branch(repo):
+    agent = options.agent or ""
+    branch = options.branch or ""
+    if integration := flow.integration_with_claims_branch(repo, agent=agent, branch=branch):
         return waive_on_branch(
             repo,
             integration,
             rule=options.rule,
             paths=paths,
             reason=reason,
-            agent=options.agent or "",
-            branch=options.branch or "",
+            agent=agent,
+            branch=branch,
         )
     if options.branch:
         raise CannotCheck("--branch is for the pull-request flow", "name the agent: --agent NAME")

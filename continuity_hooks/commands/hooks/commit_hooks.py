@@ -1,19 +1,22 @@
 """What the hooks around a commit do."""
 
 import os
+from functools import cache
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes import trailer
 from continuity_hooks.changes.here import empty_change
-from continuity_hooks.changes.staged import read_staged
+from continuity_hooks.changes.staged import Staged, read_staged
 from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import was_overtaken
 from continuity_hooks.judging.staged import judge_staged
+from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.stamping.attempt import (
@@ -23,9 +26,27 @@ from continuity_hooks.stamping.baseline import Runner
 from continuity_hooks.stamping.commit import finish_commit, judge_unstamped
 
 
+def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Verdict:
+    """With the commit's own run, if a tick waits for its result."""
+    verdict = judge_staged(staged)
+    is_waiting = any(entry.rule == PROOF_RULE for entry in verdict.skipped)
+    if staged is None or verdict.failed or not is_waiting:
+        return verdict
+    from continuity_hooks.stamping.tick_proof import run_for_ticks
+
+    run_for_ticks(repo, staged, runner)
+    return judge_staged(staged)
+
+
+def _runner(repo: Repository) -> Runner:
+    """It says each thing once, although a tick and the stamp may both ask for the run."""
+    return Runner(cache(note), repo.environment_for_commands)
+
+
 def pre_commit(repo: Repository) -> int:
     staged = read_staged(repo)
-    verdict = judge_staged(staged)
+    runner = _runner(repo)
+    verdict = judge_commit(repo, staged, runner)
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
@@ -35,7 +56,6 @@ def pre_commit(repo: Repository) -> int:
         trailer.leave_name_for_shim(repo, committer, saw)
         if staged and staged.change.config.require_green:
             trailer.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
-        runner = Runner(note, repo.environment_for_commands)
         verdict = finish_commit(
             repo, staged, runner, lambda path: managers.obstacle_to_stamping(repo, path)
         )
@@ -50,10 +70,11 @@ def post_commit(repo: Repository) -> None:
 
 def pre_merge_commit(repo: Repository) -> int:
     staged = read_staged(repo)
-    verdict = judge_staged(staged)
+    runner = _runner(repo)
+    verdict = judge_commit(repo, staged, runner)
     show_findings(verdict)
     if staged and not verdict.failed:
-        verdict = judge_unstamped(repo, staged, Runner(note, repo.environment_for_commands))
+        verdict = judge_unstamped(repo, staged, runner)
         show_findings(verdict)
     return int(verdict.failed)
 

@@ -8,6 +8,7 @@ from continuity_hooks.editing.finishing_checks import item_to_finish
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.item_source import place_of
+from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.reports.terminal import note
 
 
@@ -26,6 +27,10 @@ def run(options: Namespace) -> int:
     def verb(repo: Repository, start: Proposal) -> Proposal:
         change = start.change
         item = item_to_finish(repo, change, options.address, options.commit)
+        if not change.config.has_pull_requests and item.protocol == LISTS.name:
+            from continuity_hooks.editing.list_ticks import propose_list_tick
+
+            return propose_list_tick(start, item)
         if not change.config.has_pull_requests:
             return propose_done(repo, start, place_of(change.before, item), editing.today())
         from continuity_hooks.editing.tick_entries import propose_tick_entry

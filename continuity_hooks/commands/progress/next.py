@@ -15,9 +15,9 @@ from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.editing.claims_edit import home_of_claims
 from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.editing.transaction import Outcome
-from continuity_hooks.git.claims_ref import claims_home
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
 from continuity_hooks.reports import claims as report
@@ -72,7 +72,7 @@ def _take(repo: Repository, options: Namespace, tried: list[Item]) -> Outcome:
     with repo.progress_lock():
         change = working_change(repo)
         if change.config.uses_claims_branch:
-            claims_home(repo, change.integration_branch).fetch()
+            home_of_claims(repo, change.integration_branch, options.push).fetch()
         item = _choose(repo, options)
         while True:
             tried.append(item)
@@ -90,7 +90,7 @@ def _choose(repo: Repository, options: Namespace) -> Item:
     owner = options.agent or change.actor.name
     files = set(claim.patterns_typed(repo, options.files))
     for held in live:
-        is_the_same = held.is_held_by(owner) and set(held.files) == files
+        is_the_same = held.is_held_by(owner) and (set(held.files) == files or not files)
         if is_the_same and not is_done_in(held, change.before):
             return change.before.load(Outline).find(held.address)
     ready = dispatchable(change, live)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.identity import session_id
+from continuity_hooks.changes.proofs import Proofs, quality_proofs
 from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.commands import editing
 from continuity_hooks.core.change import LEAD
@@ -18,7 +19,6 @@ from continuity_hooks.reports.terminal import show
 from continuity_hooks.stamping.baseline import Subject, now
 from continuity_hooks.stamping.freshness import working_subject
 from continuity_hooks.stamping.measuring import Unmeasured, measure
-from continuity_hooks.stamping.proofs import Proofs, quality_proofs
 from continuity_hooks.stamping.verification import Job
 from continuity_hooks.status.trends import quality_trend
 

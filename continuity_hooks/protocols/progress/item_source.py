@@ -17,6 +17,14 @@ def roots(project: Project) -> Sequence[str]:
     return list(dict.fromkeys(sheet.phase for sheet in project.load(load_progress).sheets))
 
 
+def root_now(project: Project, root: str) -> str:
+    return root
+
+
+def roots_near(project: Project, root: str) -> Sequence[str]:
+    return roots(project)
+
+
 def items(project: Project, root: str) -> Sequence[Item]:
     paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
     found = places(project, paths=paths)

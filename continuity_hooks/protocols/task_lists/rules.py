@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from continuity_hooks.base.wording import shorten, some
+from continuity_hooks.claims.claim_rules import foreign_task_edited
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import CLAIMS, Change, Rule
 from continuity_hooks.core.config import CONFIG_PATH
@@ -55,6 +56,7 @@ def tick_without_proof(change: Change) -> Iterator[Finding]:
 RULES = (
     Rule(CLAIMS, of_change=(tick_without_work,), level=WARNING),
     Rule(CLAIMS, of_change=(tick_without_proof,), level=WARNING),
+    Rule(CLAIMS, of_change=(foreign_task_edited,), part_of="foreign-task-edited"),
 )
 
 

@@ -1,0 +1,98 @@
+"""The one reader of task lists, and their merge driver."""
+
+import pytest
+
+from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.git.process import merge_file
+from continuity_hooks.protocols.task_lists.discovery import discover
+from continuity_hooks.protocols.task_lists.merge_driver import merge
+from continuity_hooks.protocols.task_lists.named_files import files_named_in
+from continuity_hooks.protocols.task_lists.reader import read_list
+
+from support.task_lists import LISTS
+
+
+def boxes(text):
+    return read_list(text.encode()).boxes
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("- [X] T012 Sort", ("T012", "x", "Sort")),
+        ("* [ x] **T012a [P]** Sort", ("T012a", "x", "[P] Sort")),
+        ("1) [] **T1**: Sort", ("T1", " ", "Sort")),
+        ("- [-] 2. Sort", ("2", "/", "Sort")),
+        ("+ [~] 2.10 Sort", ("2.10", " ", "Sort")),
+        ("- [ ]\\* 2.2 Sort", ("2.2", " ", "Sort")),
+        ("- [/] Sort 3 shelves", ("", "/", "Sort 3 shelves")),
+        ("- [ ] 100% sorted", ("", " ", "100% sorted")),
+        ("- [P] means parallel", None),
+        ("- [WIP] Sort", None),
+        ("- [x](https://example.invalid)", None),
+        ("> - [ ] T001 Quoted", None),
+        ("### [X] T001 A heading", None),
+        ("```\n- [ ] T001 Sample\n```", None),
+        ("<!--\n- [ ] T001 Sample\n-->", None),
+    ],
+)
+def test_what_is_a_box(line, expected):
+    found = [(box.id, box.task.mark, box.task.title) for box in boxes(line)]
+    assert found == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize("text", LISTS.values(), ids=LISTS)
+def test_a_list_reads_the_same_however_it_is_saved(text):
+    def meaning(saved):
+        return [(box.id, box.parent, box.files, box.task.fingerprint) for box in boxes(saved)]
+
+    for saved in (
+        "\ufeff" + text.replace("\n", "\r\n"),
+        text.replace("- ", "* ").replace("[x]", "[X]"),
+        text.replace("\n", "\n\n").replace("  ", "\t"),
+    ):
+        assert meaning(saved) == meaning(text) != []
+
+
+def test_a_child_is_known_by_its_id_too():
+    found = boxes("- [ ] 1. A\n- [ ] 1.1 B\n-\n- [ ] 2. C\n  - [ ] D\n- [ ] 2.1 E\n")
+    assert [box.task.position for box in found] == ["1", "1.1", "2", "2.1", "2.2"]
+
+
+def test_the_files_that_a_task_names():
+    text = (
+        "Use Node.js and/or `cart.total` for GET /api/cart (see https://example.invalid/a.html) in "
+        "./src/cart.py:12, `app/(shop)/[id]/page.tsx`, docs/ and README.md. Not ../other.py."
+    )
+    assert files_named_in(text) == ("src/cart.py", "app/(shop)/[id]/page.tsx", "docs/", "README.md")
+
+
+def test_a_tool_is_found_before_its_first_list_and_not_in_vendored_code():
+    paths = [".specify/memory/constitution.md", "node_modules/a/.kiro/specs/b/tasks.md"]
+    assert discover(paths).lists == ["specs/*/tasks.md"]
+
+
+BASE = "- [ ] T1 Lend\r\n- [ ] T2 Renew\r\n"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "expected"),
+    [
+        ("- [ ] T1 Lend\r\n- [x] T2 Renew\r\n", "- [X] T1 Lend\r\n- [x] T2 Renew\r\n"),
+        ("- [-] T1 Lend\r\n- [ ] T2 Renew\r\n", "- [X] T1 Lend\r\n- [ ] T2 Renew\r\n"),
+        ("- [ ] T1 Lend it\r\n- [ ] T2 Renew\r\n", "- [X] T1 Lend it\r\n- [ ] T2 Renew\r\n"),
+        ("- [ ] T1 Find\r\n- [ ] T2 Lend\r\n", "- [ ] T1 Find\r\n- [X] T2 Lend\r\n"),
+        ("- [ ] T2 Renew\r\n", None),
+    ],
+    ids=["neighbour", "started", "reworded", "renumbered", "removed"],
+)
+def test_a_tick_merges_with_its_task_or_conflicts(theirs, expected):
+    def by_git(*texts):
+        return Merged(*merge_file(*texts, "7"))
+
+    ours = BASE.replace("[ ] T1", "[X] T1")
+    merged = merge(Sides(BASE.encode(), ours.encode(), theirs.encode(), "", 7, by_git, bool))
+    if expected:
+        assert merged == Merged(expected.encode())
+    else:
+        assert not merged.is_clean and b"[X] T1 Lend" in merged.data

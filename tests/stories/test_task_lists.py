@@ -1,0 +1,292 @@
+"""Other tools' task lists: finding, claiming and ticking, in both flows."""
+
+import pytest
+
+from support import CONFIG, Repo, blocks, doc, follow_guide
+from support.task_lists import KIRO, KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
+
+NO_WORK = "warning tick-without-work tasks.md"
+NO_PROOF = "warning tick-without-proof tasks.md"
+
+
+@pytest.fixture(scope="module")
+def adopted(sealed_session, tmp_path_factory):
+    return adopt(project_with_lists(tmp_path_factory.mktemp("lists") / "repo"), "--no-install").path
+
+
+@pytest.fixture
+def lists(adopted, tmp_path):
+    return Repo.copy_of(adopted, tmp_path)
+
+
+def owners(repo):
+    return sorted(claim["owner"] for claim in repo.resume()["claims"])
+
+
+def ready(repo):
+    return [task["task"] for task in repo.continuity("next", "--format", "json").json["tasks"]]
+
+
+def staged(repo, agent=None):
+    repo.git("add", "-A")
+    return repo.findings(agent=agent)
+
+
+def dispatch(repo, task, name, *options):
+    folder = repo.path.with_name(name)
+    repo.continuity(
+        "claim", task, "--agent", name, "--worktree", str(folder), *options, agent="lead"
+    )
+    return Repo(folder)
+
+
+def with_remote(repo):
+    server = Repo(repo.path.with_name("server.git"))
+    repo.git("clone", "-q", "--bare", ".", server.path)
+    repo.git("remote", "add", "origin", server.path)
+    repo.git("push", "-q", "-u", "origin", "main")
+    return server
+
+
+def test_every_reader_spans_the_lists(lists):
+    lists.write("specs/005-prose/tasks.md", "### T001 A heading\n")
+    lists.write("openspec/changes/archive/2026-02-01-old/tasks.md", "- [ ] 1.1 Left open\n")
+    counts = {
+        entry["name"]: (entry["done"], entry["total"], entry["state"])
+        for entry in lists.resume()["lists"]
+    }
+    assert counts == {
+        "004-loans": (1, 4, "open"),
+        "005-prose": (0, 0, "unknown"),
+        "add-fines": (1, 2, "open"),
+        "shelves": (2, 3, "open"),
+    }
+    assert "004-loans 1/4; next: 004-loans:T002" in lists.continuity("resume").stdout
+    assert ready(lists) == ["add-fines:1.2", "004-loans:T002", "004-loans:T003", "shelves:1.2"]
+    assert "shelves:1.2" in lists.continuity("status").stdout
+    page = lists.path.with_name("report.html")
+    lists.continuity("report", "--output", str(page))
+    assert "4/9" in page.read_text() and "add-fines" in page.read_text()
+
+
+def test_without_the_key_only_audit_looks_at_lists(tmp_path):
+    repo = project_with_lists(tmp_path / "repo")
+    tick(repo, KIT, "T002")
+    repo.commit("Tick")
+    repo.write(CONFIG, "version = 1\n")
+    repo.commit("Adopt")
+    tick(repo, KIT, "T003")
+    assert staged(repo) == [] and repo.resume()["lists"] is None
+    repo.commit("Tick")
+    repo.write("src/renew.py", "")
+    tick(repo, KIT, "T004")
+    repo.commit("Work")
+    audit = repo.continuity("audit", "--format", "json", status=None).stdout
+    assert "004-loans:T002" in audit and "004-loans:T003" in audit
+    assert "004-loans:T004" not in audit and "tick-without-proof" in audit
+
+
+def test_a_folder_is_refused_as_a_list(lists):
+    lists.replace(CONFIG, '"specs/*/tasks.md"', '"specs/"')
+    assert "end in .md" in lists.continuity("check", "--all", status=2).stderr
+
+
+def test_an_ambiguous_address_is_refused_with_choices_that_work(lists):
+    lists.append(KIT, "- [ ] T004 Fine the late\n- [ ] Read it through\n")
+    lists.write("specs/add-fines/tasks.md", "- [ ] 1.2 Another\n")
+    assert "004-loans:T004@2" in lists.continuity("done", "004-loans:T004", status=2).stderr
+    assert f"{OPENSPEC}:1.2" in lists.continuity("done", "add-fines:1.2", status=2).stderr
+    for address in ("004-loans:T004@2", "004-loans:@1", f"{OPENSPEC}:1.2"):
+        lists.continuity("done", address)
+    assert lists.read(KIT) == LISTS[KIT] + "- [X] T004 Fine the late\n- [X] Read it through\n"
+    assert lists.read(OPENSPEC) == LISTS[OPENSPEC].replace("[ ]", "[x]")
+
+
+def test_done_changes_one_byte_of_a_list_as_windows_saves_it(lists):
+    saved = "\ufeff" + LISTS[KIRO].replace("\n", "\r\n")
+    lists.write(KIRO, saved)
+    lists.continuity("done", "shelves:1.2")
+    assert lists.read(KIRO) == saved.replace("[ ]", "[x]")
+
+
+def test_a_claim_is_seeded_guards_its_box_and_can_be_widened(lists):
+    ann = dispatch(lists, "004-loans:T002", "ann")
+    dispatch(lists, "004-loans:T003", "bo")
+    files = {claim["owner"]: claim["files"] for claim in lists.resume()["claims"]}
+    assert files == {"ann": ["src/lend.py"], "bo": ["src/give_back.py"]}
+    ann.write("src/more.py", "")
+    assert staged(ann) == ["error write-outside-claim more.py"]
+    ann.continuity("claim", "--files", "src/more.py")
+    tick(ann, KIT, "T002")
+    assert staged(ann) == []
+    tick(ann, KIT, "T003")
+    assert staged(ann) == ["error foreign-task-edited tasks.md"]
+
+
+def test_a_named_worker_claims_on_main_and_its_history_passes(lists):
+    start = lists.id()
+    assert "needs a name" in lists.continuity("claim", "shelves:1.2", status=1).stderr
+    lists.continuity("claim", "shelves:1.2", agent="ann")
+    lists.continuity("claim", "004-loans:T002", agent="bo")
+    lists.write("web/shelf.test.ts", "")
+    assert staged(lists, "bo") == ["error write-to-foreign-claim shelf.test.ts"]
+    lists.bypass("ann")
+    lists.continuity("done", agent="ann")
+    assert staged(lists, "ann") == []
+    lists.bypass("ann")
+    assert owners(lists) == ["bo"]
+    lists.continuity("claim", "--files", "src/more.py", agent="bo")  # Files the ended claim away.
+    assert lists.findings("--range", f"{start}..HEAD") == []
+    lists.continuity("release", "004-loans:T002", agent="bo")
+    assert owners(lists) == []
+
+
+@pytest.mark.parametrize("is_ticked", [True, False])
+def test_archiving_ends_a_claim_and_loses_nothing(lists, is_ticked):
+    dispatch(lists, "add-fines:1.2", "ann", "--files", "src/fines.py")
+    if is_ticked:
+        tick(lists, OPENSPEC, "1.2")
+    (lists.path / "openspec/changes/archive").mkdir()
+    lists.git("mv", "openspec/changes/add-fines", "openspec/changes/archive/2026-03-01-add-fines")
+    assert staged(lists, "lead") == []
+    lists.commit()
+    assert owners(lists) == []
+
+
+def test_a_claim_follows_a_renumbering_and_not_a_removal(lists):
+    dispatch(lists, "004-loans:T004", "ann")
+    lists.replace(KIT, "T004", "T009")
+    lists.git("mv", "specs/004-loans", "specs/007-loans")
+    assert staged(lists, "lead") == []
+    lists.commit()
+    assert [claim["task"] for claim in lists.resume()["claims"]] == ["007-loans:T009"]
+    lists.git("mv", "specs/007-loans", "specs/008-other")
+    assert staged(lists, "lead") == ["error claimed-task-lost tasks.md"]
+
+
+def test_a_list_that_is_only_on_its_feature_branch(lists):
+    path = "specs/005-holds/tasks.md"
+    lists.git("switch", "-qc", "005-holds")
+    lists.write(path, "- [ ] T001 Lay the project out in src/holds.py\n- [ ] T002 Tell them\n")
+    lists.commit("Plan")
+    ann = dispatch(lists, "005-holds:T001", "ann")
+    assert "005-holds:T002" in lists.continuity("status").stdout
+    ann.write("src/holds.py", "")
+    ann.continuity("done")
+    ann.bypass("ann")
+    lists.continuity("merge", "agent/ann", agent="lead")
+    assert owners(lists) == ["ann"] and "005-holds:T002" in ready(lists)
+    lists.git("switch", "-q", "main")
+    lists.continuity("merge", "005-holds", agent="lead")
+    assert owners(lists) == []
+
+
+def test_claims_stay_local_until_they_are_pushed(lists):
+    server = with_remote(lists)
+    other = Repo(lists.path.with_name("other"))
+    lists.git("clone", "-q", server.path, other.path)
+    lists.continuity("claim", "004-loans:T002", agent="ann")
+    other.continuity("claim", "004-loans:T004", agent="bo")
+    assert "continuity" not in server.git("branch").stdout
+    lists.continuity("claim", "004-loans:T002", "--push", agent="ann")
+    assert "is taken" in other.continuity("claim", "004-loans:T002", agent="bo", status=1).stderr
+    other.continuity("claim", "004-loans:T003", agent="bo")
+    lists.git("fetch", "-q")
+    assert owners(lists) == ["ann", "bo", "bo"]
+    tick(lists, KIT, "T002")
+    lists.commit()
+    assert owners(lists) == ["bo", "bo"]
+
+
+def test_a_progress_tree_beside_the_lists_keeps_its_claims_in_its_files(plain):
+    plain.write(KIT, LISTS[KIT])
+    plain.continuity("init", "--no-install")
+    plain.commit()
+    before = plain.resume()["claims"]
+    taken = before[0]["files"][0]
+    refusal = plain.continuity("claim", "004-loans:T002", "--files", taken, agent="ann", status=1)
+    assert "is taken" in refusal.stderr
+    plain.continuity("claim", "004-loans:T002", agent="ann")
+    assert plain.status() == [] and len(owners(plain)) == len(before) + 1
+    plain.continuity("release", before[0]["task"], agent="lead")
+    assert plain.status() != [] and len(owners(plain)) == len(before)
+
+
+def test_what_counts_as_work(lists):
+    tick(lists, KIT, "T002")
+    lists.write("specs/004-loans/tasks.meta.json", "{}")
+    assert staged(lists) == [NO_WORK]
+    lists.append("specs/004-loans/plan.md")  # The task names it.
+    assert staged(lists) == []
+    lists.commit()
+    lists.write("src/give_back.py", "")
+    lists.commit()
+    tick(lists, KIT, "T003")
+    assert staged(lists) == []
+    lists.commit()
+    tick(lists, KIT, "T004")
+    assert staged(lists) == [NO_WORK]
+
+
+def test_a_tick_is_judged_by_a_known_result_and_else_skipped(lists):
+    tick(lists, KIT, "T002")
+    lists.write("src/broken", "")
+    assert staged(lists) == []
+    assert "tick-without-proof" in lists.continuity("check", "--format", "json").stdout
+    lists.continuity("verify", status=1)
+    assert staged(lists) == [NO_PROOF]
+
+
+@pytest.mark.slow
+def test_as_an_error_it_stops_a_commit_and_a_merge_by_their_own_run(lists):
+    lists.append(CONFIG, '\n[rules]\ntick-without-proof = "error"\n')
+    lists.commit()
+    lists.continuity("install")
+    ann = dispatch(lists, "004-loans:T002", "ann")
+    ann.write("src/lend.py", "")
+    tick(ann, KIT, "T002")
+    ann.commit()
+    lists.write("src/broken", "")
+    tick(lists, KIT, "T004")
+    assert "tick-without-proof" in lists.commit(agent="lead", status=1).output
+    lists.git("restore", "--staged", "--worktree", KIT)
+    lists.commit(agent="lead")
+    merge = lists.continuity("merge", "agent/ann", agent="lead", status=1)
+    assert "tick-without-proof" in merge.output
+
+
+@pytest.mark.slow
+def test_with_pull_requests_ticks_are_entries_that_sync_folds(lists):
+    lists.continuity("init", "--flow", "pull-request", "--no-install")
+    lists.commit()
+    for task, name in (("T002", "lend"), ("T003", "give_back")):
+        worker = lists.worktree(name)
+        worker.continuity("claim", f"004-loans:{task}")
+        worker.write(f"src/{name}.py", "")
+        worker.commit()
+        worker.continuity("done")
+        assert staged(worker) == [] and worker.read(KIT) == LISTS[KIT]
+        worker.commit()
+    lists.git("merge", "-q", "--no-edit", "lend", "give_back")
+    assert owners(lists) == [] and "004-loans:T004" in ready(lists)
+    lists.continuity("done", "add-fines:1.2", agent="lead")
+    lists.commit()
+    lists.write("src/broken", "")
+    lists.commit()
+    assert "tick-without-proof" in lists.continuity("sync", agent="lead").output
+    assert lists.read(KIT) == LISTS[KIT].replace("[ ] T002", "[X] T002").replace(
+        "[ ] T003", "[X] T003"
+    )
+    assert NO_WORK not in staged(lists, "lead")
+
+
+@pytest.mark.slow
+def test_the_guide(tmp_path):
+    guide = doc("docs/task-lists.md")
+    library = Repo.create(tmp_path / "library")
+    library.write("specs/001-loans/tasks.md", blocks(guide, "markdown")[0])
+    library.write("test.sh", "true\n")
+    library.commit("Plan")
+    output = follow_guide(library, guide)
+    assert "error[write-outside-claim]" in output and "001-loans 3/3" in output
+    assert "warning[" not in output and owners(library) == []
