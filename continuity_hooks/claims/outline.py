@@ -21,6 +21,8 @@ class Outline:
             if protocol.item_source
         }
         self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
+        self._by_address: dict[tuple[str, str], dict[str, Item]] = {}
+        self._by_name: dict[tuple[str, str], dict[str, list[Item]]] = {}
         self._ticked: set[str] | None = None
         self._work: list[Item] | None = None
 
@@ -63,12 +65,14 @@ class Outline:
 
     def ancestors(self, item: Item) -> list[Item]:
         """The outermost first."""
-        families = self._families_in(item.protocol, item.root).values()
-        by_address = {other.address: other for family in families for other in family}
-        found = []
-        while item.parent in by_address:
-            item = by_address.pop(item.parent)
-            found.append(item)
+        key = (item.protocol, item.root)
+        if key not in self._by_address:
+            self._by_address[key] = {other.address: other for other in self.items_in(*key)}
+        found: list[Item] = []
+        above = self._by_address[key].get(item.parent)
+        while above and above not in found:
+            found.append(above)
+            above = self._by_address[key].get(above.parent)
         return found[::-1]
 
     def awaited(self, item: Item) -> list[Item]:
@@ -115,8 +119,16 @@ class Outline:
     def _named(self, protocol: str, root: str, name: str) -> list[Item]:
         found = []
         for near in self._sources[protocol].roots_near(self._project, root):
-            found += [item for item in self.items_in(protocol, near) if item.name == name]
+            found += self._names_in(protocol, near).get(name, [])
         return found
+
+    def _names_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
+        if (protocol, root) not in self._by_name:
+            names: dict[str, list[Item]] = {}
+            for item in self.items_in(protocol, root):
+                names.setdefault(item.name, []).append(item)
+            self._by_name[protocol, root] = names
+        return self._by_name[protocol, root]
 
     def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
         """The items of one root, by the address of the item above them."""

@@ -21,7 +21,7 @@ from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
-from continuity_hooks.protocols.progress.addresses import Place, slice_of
+from continuity_hooks.protocols.progress.addresses import Place, Siblings, slice_of
 
 SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have that title.
 
@@ -163,22 +163,22 @@ def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Place]:
         return {}
     subtasks = {}
     seen: Counter[str] = Counter()
-    for place in siblings:
-        if own.is_above(place):
-            title = place.task.title
-            subtasks[title, seen[title]] = place
-            seen[title] += 1
+    for place in siblings.below(own):
+        title = place.task.title
+        subtasks[title, seen[title]] = place
+        seen[title] += 1
     return subtasks
 
 
-def _own_place(claim: Claim, project: Project, siblings: list[Place]) -> Place | None:
+def _own_place(claim: Claim, project: Project, siblings: Siblings) -> Place | None:
     """The claim's task, or else the one with its address and tag, as after a rewording."""
     tasks = tasks_like(claim, project)
-    for place in siblings:
-        if tasks and place.path == claim.path and place.task == tasks[0]:
+    alike = siblings.like(tasks[0]) if tasks else []
+    for place in alike:
+        if place.path == claim.path and place.task == tasks[0]:
             return place
-    for place in siblings:
-        if place.address == claim.address and place.task.tag == claim.task.tag:
+    for place in siblings.at(claim.address):
+        if place.task.tag == claim.task.tag:
             return place
     return None
 

@@ -158,3 +158,18 @@ def test_many_new_rows_in_the_registry(plain):
 
     few = check(range(100))
     assert check(range(100, 500)) < MOST_GROWTH * few
+
+
+@pytest.mark.parametrize(
+    ("command", "task"),
+    [
+        ("next", "[ ] `BE` Zone {n}\n    - [ ] Price it"),
+        ("claims", "[/] `W{n}` Zone {n} [!]\n    - files: a/{n}.ts\n    - [ ] Price it"),
+        ("audit HEAD~1..HEAD", "[/] `W{n}` Zone {n} [!]\n    - files: a/{n}.ts"),
+    ],
+)
+def test_many_tasks_in_one_slice(plain, command, task):
+    def grow(n):
+        plain.append(PHASE2, f"  - {task.format(n=n)}\n")
+
+    assert added_steps(plain, grow, command) < MOST_GROWTH

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import Claim, Task
+from continuity_hooks.core.tasks import DONE, Claim, Task
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import parse_tasks, plain_number
 from continuity_hooks.protocols.progress.tree import (
@@ -49,6 +50,63 @@ class Place(NamedTuple):
         return f"{self.address} ({shorten(self.task.title, 60)})"
 
 
+class Siblings:
+    """A slice and all its tasks. Each of hundreds of tasks may look the others up."""
+
+    def __init__(self, places: list[Place]) -> None:
+        self.places = places
+
+    def like(self, task: Task) -> list[Place]:
+        """By title and position, since the siblings may be of another commit."""
+        return self._by_title.get((task.title, task.position), [])
+
+    def at(self, address: str) -> list[Place]:
+        return self._by_address.get(address, [])
+
+    def above(self, place: Place) -> list[Place]:
+        """The nearest first."""
+        found: list[Place] = []
+        for address in _addresses_above(place.address):
+            found += reversed(self.at(address))
+        return found
+
+    def below(self, place: Place) -> list[Place]:
+        return self._below.get(place.address, [])
+
+    @cached_property
+    def done_titles(self) -> set[str]:
+        return {place.task.title for place in self.places if place.task.mark == DONE}
+
+    @cached_property
+    def _by_title(self) -> dict[tuple[str, str], list[Place]]:
+        found: dict[tuple[str, str], list[Place]] = {}
+        for place in self.places:
+            found.setdefault((place.task.title, place.task.position), []).append(place)
+        return found
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = {}
+        for place in self.places:
+            found.setdefault(place.address, []).append(place)
+        return found
+
+    @cached_property
+    def _below(self) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = {}
+        for place in self.places:
+            for address in _addresses_above(place.address):
+                found.setdefault(address, []).append(place)
+        return found
+
+
+def _addresses_above(address: str) -> Iterator[str]:
+    """For 2.4.1: 2.4, then 2."""
+    while "." in address:
+        address, _, _ = address.rpartition(".")
+        yield address
+
+
 def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
     """Every slice and task, in order.
 
@@ -66,8 +124,12 @@ def places(project: Project, near: str = "", paths: Container[str] | None = None
 
 
 def _may_hold(sheet: Sheet, address: str) -> bool:
-    own = address_for(sheet.phase, sheet.slice) if sheet.slice else address_for(sheet.phase)
+    own = _address_of_sheet(sheet)
     return address == own or address.startswith(f"{own}.")
+
+
+def _address_of_sheet(sheet: Sheet) -> str:
+    return f"{sheet.phase}.{sheet.slice}" if sheet.slice else sheet.phase
 
 
 def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
@@ -80,36 +142,52 @@ def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
         yield Place(address_of(task, sheet), slice_address_of(task, sheet), sheet.path, task)
 
 
-def slice_of(claim: Claim, project: Project) -> list[Place]:
+def slice_of(claim: Claim, project: Project) -> Siblings:
     """The slice that a claim is in, and all its tasks."""
     return slice_around(project, claim.address)
 
 
-def slice_around(project: Project, address: str) -> list[Place]:
+def slice_around(project: Project, address: str) -> Siblings:
     """The same, for the task at an address."""
-    return list(project.load(_Slices).around(address))
+    return project.load(_Slices).around(address)
 
 
 class _Slices:
-    """Lists each phase's places once, however many claims ask."""
+    """Lists each file's places once, however many claims ask."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._by_files: dict[tuple[str, ...], dict[str, list[Place]]] = {}
+        self._sheets: dict[str, list[Sheet]] = {}
+        self._rank: dict[str, int] = {}
+        for rank, sheet in enumerate(project.load(load_progress).sheets):
+            self._sheets.setdefault(_address_of_sheet(sheet), []).append(sheet)
+            self._rank[sheet.path] = rank
+        self._by_file: dict[str, dict[str, list[Place]]] = {}
+        self._siblings: dict[str, Siblings] = {}
 
-    def around(self, address: str) -> list[Place]:
-        sheets = self._project.load(load_progress).sheets
-        files = tuple(sheet.path for sheet in sheets if _may_hold(sheet, address))
-        if files not in self._by_files:
-            self._by_files[files] = {}
-            for place in places(self._project, address):
-                self._by_files[files].setdefault(place.slice_address, []).append(place)
-        slices = self._by_files[files]
-        while address:
-            address, _, _ = address.rpartition(".")
-            if address in slices:
-                return slices[address]
-        return []
+    def around(self, address: str) -> Siblings:
+        for above in _addresses_above(address):
+            if above not in self._siblings:
+                self._siblings[above] = Siblings(self._places_of(above))
+            if self._siblings[above].places:
+                return self._siblings[above]
+        return Siblings([])
+
+    def _places_of(self, slice_address: str) -> list[Place]:
+        sheets = []
+        for address in (slice_address, *_addresses_above(slice_address)):
+            sheets += self._sheets.get(address, [])
+        found = []
+        for sheet in sorted(sheets, key=lambda sheet: self._rank[sheet.path]):
+            found += self._slices_in(sheet).get(slice_address, [])
+        return found
+
+    def _slices_in(self, sheet: Sheet) -> dict[str, list[Place]]:
+        if sheet.path not in self._by_file:
+            self._by_file[sheet.path] = {}
+            for place in _places_in(sheet, self._project):
+                self._by_file[sheet.path].setdefault(place.slice_address, []).append(place)
+        return self._by_file[sheet.path]
 
 
 def claim_on(place: Place, project: Project) -> Claim | None:

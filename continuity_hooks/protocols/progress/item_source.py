@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import PROTOCOL, order
-from continuity_hooks.protocols.progress.addresses import Place, find_place, places, slice_around
+from continuity_hooks.protocols.progress.addresses import (
+    Place,
+    Siblings,
+    find_place,
+    places,
+    slice_around,
+)
 from continuity_hooks.protocols.progress.tree import load_progress
 
 # What changes about a slice while it stays the same: its number, its size and the date of its tick.
@@ -26,9 +32,26 @@ def roots_near(project: Project, root: str) -> Sequence[str]:
 
 
 def items(project: Project, root: str) -> Sequence[Item]:
-    paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
-    found = places(project, paths=paths)
-    return _items(found, root)
+    return list(project.load(_Items).in_phase(root).values())
+
+
+class _Items:
+    """Makes each phase's items once, however many tasks ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._phase_of = {sheet.path: sheet.phase for sheet in project.load(load_progress).sheets}
+        self._phases: dict[str, dict[Place, Item]] = {}
+
+    def at(self, place: Place) -> Item:
+        return self.in_phase(self._phase_of[place.path])[place]
+
+    def in_phase(self, root: str) -> dict[Place, Item]:
+        if root not in self._phases:
+            paths = {path for path, phase in self._phase_of.items() if phase == root}
+            found = places(self._project, paths=paths)
+            self._phases[root] = dict(zip(found, _items(found, root), strict=True))
+        return self._phases[root]
 
 
 def find(project: Project, address: str) -> Item | None:
@@ -38,11 +61,8 @@ def find(project: Project, address: str) -> Item | None:
 
 
 def awaited(project: Project, item: Item) -> Sequence[Item]:
-    siblings = _slice_of(project, item)
-    earlier = {place.address for place in order.awaited(item.task, siblings)}
-    if not earlier:
-        return []
-    return [other for other in _items(siblings, item.root) if other.address in earlier]
+    earlier = order.awaited(item.task, _slice_of(project, item))
+    return [item_at(project, place) for place in earlier]
 
 
 def set_mark(project: Project, item: Item, mark: str) -> Edit:
@@ -56,18 +76,12 @@ def is_meant_to_fail(project: Project, item: Item) -> bool:
     return order.stage_of(order.governing(item.task, _slice_of(project, item))) == order.RED
 
 
-def _slice_of(project: Project, item: Item) -> list[Place]:
+def _slice_of(project: Project, item: Item) -> Siblings:
     return slice_around(project, f"{item.address}." if item.is_group else item.address)
 
 
 def item_at(project: Project, place: Place) -> Item:
-    [sheet] = [sheet for sheet in project.load(load_progress).sheets if sheet.path == place.path]
-    [item] = [
-        item
-        for item in items(project, sheet.phase)
-        if (item.path, item.task.line) == (place.path, place.task.line)
-    ]
-    return item
+    return project.load(_Items).at(place)
 
 
 def place_of(project: Project, item: Item) -> Place:

@@ -1,10 +1,10 @@
 """The order of a slice's tasks: the contract, QA RED, BE and FE, QA GREEN."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 
 from continuity_hooks.core.tasks import DOING, DONE, Task
-from continuity_hooks.protocols.progress.addresses import Place
+from continuity_hooks.protocols.progress.addresses import Place, Siblings
 
 CONTRACT = "contract"
 RED = "red"
@@ -46,53 +46,56 @@ def _is_contract(task: Task) -> bool:
     return bool(re.match(opening, task.title))
 
 
-def governing(task: Task, siblings: Sequence[Place]) -> Task:
+def governing(task: Task, siblings: Siblings) -> Task:
     """A subtask is at the stage of the tagged task above it."""
-    own = _place_like(task, siblings)
-    if task.tag or own is None:
+    if task.tag or not siblings.like(task):
         return task
-    for place in reversed(siblings):
-        if place.is_above(own) and (place.task.tag or stage_of(place.task)):
+    for place in siblings.above(siblings.like(task)[0]):
+        if place.task.tag or stage_of(place.task):
             return place.task
     return task
 
 
-def _place_like(task: Task, siblings: Sequence[Place]) -> Place | None:
-    """By title and position, since the siblings may be of another commit."""
-    for place in siblings:
-        if place.task.title == task.title and place.task.position == task.position:
-            return place
-    return None
-
-
-def awaited(task: Task, siblings: Sequence[Place]) -> list[Place]:
+def awaited(task: Task, siblings: Siblings) -> list[Place]:
     """The unfinished tasks of its slice that must come before a task."""
     stages = _WAITS_FOR.get(stage_of(governing(task, siblings)), (CONTRACT,))
-    own = next((place for place in siblings if place.task == task), None)
-    titles_in_phase_file = {place.task.title for place in siblings if place.task.slice}
-    waiting = []
-    for place in siblings:
+    waiting = _unfinished(siblings, stages)
+    for own in siblings.like(task):
+        if own.task == task:
+            return [place for place in waiting if not (place.is_above(own) or own.is_above(place))]
+    return list(waiting)
+
+
+@lru_cache(maxsize=16)  # Every task of a slice asks in turn.
+def _unfinished(siblings: Siblings, stages: tuple[str, ...]) -> list[Place]:
+    titles_in_phase_file = {place.task.title for place in siblings.places if place.task.slice}
+    unfinished = []
+    for place in siblings.places:
         if place.is_slice or place.task.mark == DONE or stage_of(place.task) not in stages:
             continue
         if not place.task.slice and place.task.title in titles_in_phase_file:
             continue  # A copy, in the slice's own file.
-        if own and (place.is_above(own) or own.is_above(place)):
-            continue
-        waiting.append(place)
-    return waiting
+        unfinished.append(place)
+    return unfinished
 
 
-def unwritten_tests(task: Task, siblings: Sequence[Place]) -> list[Place]:
+def unwritten_tests(task: Task, siblings: Siblings) -> list[Place]:
     """The QA tasks with no label that a BE or FE task may be ahead of.
 
     The protocol's template has one QA task for both passes, so its first is taken for RED.
     """
     if stage_of(governing(task, siblings)) != BUILD:
         return []
-    tests = [place for place in siblings if is_qa(place.task) and stage_of(place.task) != GREEN]
+    return _unlabelled_tests(siblings)
+
+
+@lru_cache(maxsize=16)
+def _unlabelled_tests(siblings: Siblings) -> list[Place]:
+    of_qa = [place for place in siblings.places if is_qa(place.task)]
+    tests = [place for place in of_qa if stage_of(place.task) != GREEN]
     if any(stage_of(place.task) == RED or place.task.mark == DONE for place in tests):
         return []
-    built = [place for place in siblings if stage_of(place.task) == BUILD]
+    built = [place for place in siblings.places if stage_of(place.task) == BUILD]
     if any(place.task.mark == DONE for place in built):
         return [place for place in tests if place.task.mark != DOING]  # That is its second pass.
     return tests

@@ -1,5 +1,6 @@
 """Rules on how a slice's work is divided and sequenced."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from continuity_hooks.base.patterns import PathSet
@@ -11,7 +12,7 @@ from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
-from continuity_hooks.protocols.progress.addresses import Place, slice_of
+from continuity_hooks.protocols.progress.addresses import Place, Siblings, slice_of
 from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.order import (
     BUILD,
@@ -33,10 +34,10 @@ def tdd_order(change: Change) -> Iterator[Finding]:
     branch. Only new claims are judged. A QA task with no label may be either pass, so a claim as BE
     or FE before any such task is done only warns.
     """
+    begun = {old.address for old in claims_before(change.diff)}
     for claim in _new_claims(change):
-        is_begun = any(old.address == claim.address for old in claims_before(change.diff))
         waiting = [str(place) for place in awaited_by(claim, change)]
-        if not waiting and not is_begun:
+        if not waiting and claim.address not in begun:
             yield from ahead_of_tests(claim, change.after, *_integration(change))
         if not waiting:
             continue
@@ -51,7 +52,7 @@ def ahead_of_tests(claim: Claim, *states: Project) -> Iterator[Finding]:
     unwritten: list[Place] = []
     for project in states:
         siblings = slice_of(claim, project)
-        unwritten = unwritten_tests(claim.task, siblings) if siblings else unwritten
+        unwritten = unwritten_tests(claim.task, siblings) if siblings.places else unwritten
         if not unwritten:
             return
     message = f"{claim.owner} claims {claim.address} before {unwritten[0]} is done"
@@ -73,23 +74,20 @@ def _new_claims(change: Change) -> Iterator[Claim]:
     if not unknown:
         return
     gained = {(gain.claim.path, gain.claim.task) for gain in additions(change)}
+    busier = _holdings(claims_in(change.after)) - _holdings(claims_before(change.diff))
     for claim in unknown:
-        if (claim.path, claim.task) in gained or _is_additional(claim, change):
+        if (claim.path, claim.task) in gained or claim.owner.casefold() in busier:
             yield claim
 
 
 def awaited_by(claim: Claim, change: Change) -> list[Place]:
-    there = slice_of(claim, change.upstream.tip) if change.upstream else []
-    done_there = {place.task.title for place in there if place.task.mark == DONE}
+    done_there = slice_of(claim, change.upstream.tip).done_titles if change.upstream else set()
     waiting = awaited(claim.task, slice_of(claim, change.after))
     return [place for place in waiting if place.task.title not in done_there]
 
 
-def _is_additional(claim: Claim, change: Change) -> bool:
-    def held(claims: list[Claim]) -> int:
-        return sum(other.is_held_by(claim.owner) for other in claims)
-
-    return held(claims_in(change.after)) > held(claims_before(change.diff))
+def _holdings(claims: list[Claim]) -> Counter[str]:
+    return Counter(claim.owner.casefold() for claim in claims)
 
 
 def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
@@ -124,10 +122,10 @@ def _edited_tests(change: Change) -> list[str]:
 def _implements_beside_qa(claim: Claim, change: Change) -> bool:
     siblings = slice_of(claim, change.before)
     if change.upstream:
-        siblings += slice_of(claim, change.upstream.tip)
+        siblings = Siblings(siblings.places + slice_of(claim, change.upstream.tip).places)
     if stage_of(governing(claim.task, siblings)) != BUILD:
         return False
-    return any(is_qa(place.task) for place in siblings)
+    return any(is_qa(place.task) for place in siblings.places)
 
 
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
