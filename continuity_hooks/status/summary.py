@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.base.lazy import Lazy, load
-from continuity_hooks.base.wording import count
+from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import is_own, released_here, unreadable_claims, visible_claims
@@ -20,7 +20,7 @@ from continuity_hooks.core.folding import applied, stuck_entries
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.resume import Reader, Section
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import BLOCKED, Claim
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, required_config
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import Frontmatter
@@ -28,10 +28,11 @@ from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.progress import journal
+from continuity_hooks.protocols.progress.addresses import Place, places
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
-from continuity_hooks.protocols.progress.tree import Progress, load_progress
+from continuity_hooks.protocols.progress.tree import Progress, load_progress, unlisted_slice_files
 from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
@@ -66,6 +67,7 @@ class Summary(NamedTuple):
     position: Position | None
     claims: list[Claim]
     session: Session | None
+    blocked: list[Place]  # The slices and tasks whose box is `[!]`.
     blockers: list[str]
     decisions: list[str]
     goal: str
@@ -111,6 +113,7 @@ def summarise(
     front = _snapshot(project, problems)
     if progress:
         problems += _progress_problems(files, progress)
+    problems += attempt(lambda: _stray_records(files), [])
     session = attempt(lambda: _last_session(project), None)
     state_file = project.layout[STATE_FILE]
     prose = attempt(lambda: tree.parse(state_file, parse_prose), None) or Prose()
@@ -131,6 +134,7 @@ def summarise(
         position=_position(change, progress) if progress else None,
         claims=_claims(change, progress),
         session=session,
+        blocked=attempt(lambda: _blocked(project), []),
         blockers=attempt(lambda: _open_blockers(project), []),
         decisions=attempt(lambda: _recent_decisions(project), []),
         goal=prose.goal,
@@ -159,6 +163,7 @@ def _snapshot(project: Project, problems: _Problems) -> Frontmatter:
 
 def _progress_problems(project: Project, progress: Progress) -> list[str]:
     found = [f"{path}:{note.line}: {note.text}" for path, note in progress.unreadable()]
+    found += [f"{path}: {reason}" for path, reason in unlisted_slice_files(project)]
     if drift := project.load(find_drift):
         drifted = count(len(drift), "derived value")
         found.append(f"{drifted} drifted from the boxes; run: continuity fix")
@@ -262,6 +267,27 @@ def _last_session(project: Project) -> Session | None:
     _require_readable(path, log.unreadable)
     name, _ = posixpath.splitext(posixpath.basename(path))
     return Session(name, log.latest("accomplished"), log.latest("deferred"), log.latest("next"))
+
+
+def _blocked(project: Project) -> list[Place]:
+    return [place for place in places(project) if place.task.mark == BLOCKED]
+
+
+def _stray_records(project: Project) -> list[str]:
+    """One line for each file that says more than its records show."""
+    found = []
+    for kind in journal.FILE_OF:
+        path = journal.records_path(project, kind)
+        records = project.tree.parse(path, journal.parse_records)
+        if not records or not records.strays:
+            continue
+        first, *others = records.strays
+        more = f" (and {len(others)} more)" if others else ""
+        found.append(
+            f'{path}:{first.line}: "{shorten(first.text)}"{more} is not read as a record; '
+            f"head it `### {kind}-NNN: TITLE`"
+        )
+    return found
 
 
 def _open_blockers(project: Project) -> list[str]:

@@ -39,6 +39,27 @@ def test_a_compilers_heading_above_a_blockers_own_is_the_same_blocker(plain):
 
 
 @pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("## Active Blockers\n### No map\n", True),
+        ("## Active\n- No map\n", True),
+        ("## No map\n- **Impact**: late\n", True),
+        ("- **BLK-009**: No map\n", True),
+        ("| Id | What |\n|---|---|\n| BLK-009 | No map |\n", True),
+        ("## Active Blockers\n- (none)\n- No active blockers.\n", False),
+        ("## Resolved\n- BLK-009: No map\n", False),
+        ("- BLK-009: No map\n\n### BLK-009: No map\n", False),
+        ("## Summary\n- **Total**: 0\n## Dec 24\n", False),
+    ],
+)
+def test_what_looks_like_a_record_is_reported(plain, text, is_reported):
+    plain.write(BLOCKERS, f"# Blockers\n\n{text}")
+    problems = plain.resume()["problems"]
+    assert len(problems) == is_reported
+    assert all(BLOCKERS in problem and "No map" in problem for problem in problems)
+
+
+@pytest.mark.parametrize(
     ("options", "are_enough"),
     [
         ("1. Pence 2. Floats 3. Decimals", True),
@@ -58,6 +79,14 @@ def test_options_are_counted(plain, options, are_enough):
     assert ("fewer than three" not in said) == are_enough
 
 
+def test_resume_names_blocked_slices_and_tasks(plain):
+    before = [item["task"] for item in plain.resume()["blocked"]]
+    plain.replace(PHASE2, SECOND, "- [!] **Slice 2**")
+    plain.replace(PHASE2, "[ ] `BE`", "[!] `BE`")
+    assert [item["task"] for item in plain.resume()["blocked"]] == [*before, "2.1.1", "2.2"]
+    assert "Manifest" in plain.continuity("resume").stdout
+
+
 @pytest.mark.parametrize(
     "name",
     ["phase-01-slice-09", "phase-07-slice-01", "phase-01-slice-09-pets", "phase-1-slice-2"],
@@ -65,6 +94,7 @@ def test_options_are_counted(plain, options, are_enough):
 def test_a_slice_file_that_counts_for_nothing_is_reported(plain, name):
     plain.write(f"{PROGRESS}/slices/{name}.md", plain.read(SLICE))
     assert f"warning unlisted-slice {name}.md" in plain.findings("--all")
+    assert name in str(plain.resume()["problems"])
 
 
 def add_decimal_slice(repo):
