@@ -113,6 +113,11 @@ GROUPS = {
         "plan": Command(
             "commands.progress.plan", "turn a phase plan into progress files", "phase-2.md --commit"
         ),
+        "task": Command(
+            "commands.progress.task",
+            "add, rename, move, drop or reopen a task",
+            "add 2.3 'Refund by card' --commit",
+        ),
         "note": Command(
             "commands.progress.note",
             "add an implementation note to a slice",

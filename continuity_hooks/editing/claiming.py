@@ -15,9 +15,11 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.reopening import with_task_open
 from continuity_hooks.protocols.progress import operations
 from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place, places
 from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.item_source import item_at
 from continuity_hooks.protocols.progress.narrowing import drop_path
 
 
@@ -56,7 +58,9 @@ def without_shared(patterns: Sequence[str], config: Config) -> tuple[tuple[str, 
 
 def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -> Proposal:
     change = proposal.change
-    project = change.before
+    if change.actor.role == LEAD:
+        proposal = _reopened_if_done(proposal, request)
+    project = proposal.change.after
     place = find_place(project, request.address, request.where)
     _require_claimable(place, project, request.agent or change.actor.name)
     owner = owner_for(request, place, change)
@@ -89,6 +93,15 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
     _require_no_collision(claim._replace(files=files), others, project)
     proposal = proposal.with_subject(f"Claim {place.address} for {claim.owner}")
     return proposal.saying(f"{claim.owner} holds {place}: {some(claim.files, len(claim.files))}")
+
+
+def _reopened_if_done(proposal: Proposal, request: Request) -> Proposal:
+    """A lead sends finished work back for correction by claiming it again."""
+    project = proposal.change.before
+    place = find_place(project, request.address, request.where)
+    if place.is_slice or place.task.mark != DONE:
+        return proposal
+    return with_task_open(proposal, item_at(project, place)).rolled_up()
 
 
 def _narrowed(proposal: Proposal, place: Place, claim: Claim, request: Request) -> Proposal:
@@ -146,7 +159,7 @@ def _require_claimable(place: Place, project: Project, claimant: str) -> None:
         if item == place and is_second_pass(item.task, claimant):
             continue
         if item.task.mark == DONE:
-            raise Refused(f"{item} is done", "see: continuity next")
+            raise Refused(f"{item} is done", "only a lead reopens a task; see: continuity next")
         if item.task.mark == BLOCKED:
             raise Refused(f"{item} is blocked", "see: continuity next")
 

@@ -28,14 +28,14 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
         path for path in project.tree.files(INBOX) if is_entry(path) and path not in fold.stuck
     ]
     proposal = proposal.with_files(fold.files).saying(*fold.report[:_MOST_REPORTED]).rolled_up()
-    proposal = proposal.with_files({FOLDED: _with_ids(project, folded), **dict.fromkeys(spent)})
+    proposal = proposal.with_files({FOLDED: folded_with(project, folded), **dict.fromkeys(spent)})
     proposal = proposal.saying(f"entries folded: {len(folded)}")
     for path, reason in fold.stuck.items():
         proposal = proposal.saying(f"left {path}: {reason}")
     return proposal.touching(*_left_uncommitted(repo, project)).with_subject("Fold the inbox in")
 
 
-def _with_ids(project: Project, paths: list[str]) -> bytes | None:
+def folded_with(project: Project, paths: list[str]) -> bytes | None:
     if not paths:
         return project.tree.read(FOLDED)
     data = project.tree.read(FOLDED) or b""

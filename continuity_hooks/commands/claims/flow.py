@@ -7,6 +7,7 @@ from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.commands import editing
 from continuity_hooks.engine.config import has_tasks
+from continuity_hooks.git.claims_ref import claims_home
 from continuity_hooks.git.repository import Repository
 
 
@@ -36,6 +37,19 @@ def _is_about_a_list(repo: Repository, address: str, agent: str, branch: str) ->
     if held:
         return all(claim.file for claim in held)
     return not has_tasks(change.before)
+
+
+def fetch_claims_if_possible(repo: Repository) -> list[str]:
+    """For a verb that can do with the last fetch. Returns a note if it has to."""
+    state = working_state(repo)
+    if not state.config.has_pull_requests:
+        return []
+    try:
+        with repo.progress_lock():
+            claims_home(repo, state.integration_branch).fetch()
+    except CannotCheck:
+        return ["the remote could not be reached, so the claims are those of the last fetch"]
+    return []
 
 
 def add_task_or_branch(parser: ArgumentParser) -> None:

@@ -144,6 +144,11 @@ class Editor:
         text = "\n" + lines.removesuffix("\n")
         return Edit(self.path, end, end, text.replace("\n", self._newline).encode())
 
+    def replace_lines(self, first: int, last: int, lines: str) -> Edit:
+        """The last line's ending stays."""
+        text = lines.replace("\n", self._newline)
+        return Edit(self.path, self._start(first), self._end(last), text.encode())
+
     def _start_of(self, item: Item) -> re.Match[str]:
         start = _ITEM_START.match(self.visible(item.line))
         assert start
