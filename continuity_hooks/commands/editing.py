@@ -40,10 +40,11 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
         except Rejected as rejection:
             show_findings(rejection.verdict)
             raise
+        # Report at once: a verb that dies between its work and its report is run a second time.
+        for line in (*proposal.report, *notes):
+            show(line)
+        show_findings(_without_those_shown(verdict, notes))
         repo.cache.save()
-    for line in (*proposal.report, *notes):
-        show(line)
-    show_findings(_without_those_shown(verdict, notes))
     return 0
 
 
