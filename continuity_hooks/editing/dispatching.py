@@ -3,11 +3,13 @@
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims.live import grants_of, held_claims
+from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing import new_worktree
 from continuity_hooks.editing.claiming import Request, owner_for, propose_claim
 from continuity_hooks.editing.integration import commit_on_integration, push_to_integration
+from continuity_hooks.editing.moved_tasks import address_there
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
@@ -20,7 +22,7 @@ def claim_on_integration(
     """With a `folder`, the owner also gets a worktree there."""
 
     def verb(start: Proposal) -> Proposal:
-        return _propose(repo, start, request, folder)
+        return _propose(repo, start, _readdressed(request, here, start.change), folder)
 
     with repo.progress_lock():
         here = working_change(repo)
@@ -31,10 +33,21 @@ def claim_on_integration(
         if not folder:
             return outcome
         project = outcome.proposal.change.after
-        claim = claim_on(find_place(project, request.address), project)
+        address = _readdressed(request, here, outcome.proposal.change).address
+        claim = claim_on(find_place(project, address), project)
         assert claim
         note = new_worktree.make_worktree(repo, folder, claim.branch, tip, claim.owner)
         return outcome.noting(note)
+
+
+def _readdressed(request: Request, here: Change, there: Change) -> Request:
+    """A claim that its holder names goes by the address that `claims` shows for it."""
+    holder = request.agent or here.actor.name
+    for claim in claims_in(there.before):
+        if claim.address == request.address and claim.is_held_by(holder):
+            return request
+    address = address_there(request.address, here.before, there.before, there.integration_branch)
+    return request._replace(address=address)
 
 
 def _propose(repo: Repository, start: Proposal, request: Request, folder: str | None) -> Proposal:
