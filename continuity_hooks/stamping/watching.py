@@ -69,9 +69,16 @@ class Watch:
         if not self._is_same_content(staged, edits):
             changed = rewritten.union(self._staged.differences(staged))
             changed = changed or {edit.path for edit in edits}
-            return Disturbance(f"files changed while the command ran: {some(sorted(changed))}")
+            return Disturbance(self._why_changed(sorted(changed)))
         doubt = self._unless_own(proofs, appeared, rewritten)
         return Disturbance(doubt, tuple(sorted(appeared)))
+
+    def _why_changed(self, paths: list[str]) -> str:
+        """A report with a time in it differs on every run, so repeating the run cannot help."""
+        doubt = f"files changed while the command ran: {some(paths)}"
+        if any(map(self._staged.is_file, paths)):
+            return f"{doubt}; {_IF_OWN}, stop tracking them and ignore them in .gitignore"
+        return f"{doubt}; {_IF_OWN}, ignore them in .gitignore"
 
     def _is_same_content(self, staged: GitTree, edits: list[Difference]) -> bool:
         if not all(edit.mode for edit in edits):

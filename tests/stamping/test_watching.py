@@ -51,6 +51,14 @@ def test_a_suites_own_work_earns_a_proof_when_it_repeats(watched, own_work):
     assert watched.baseline_status() == "fresh"
 
 
+def test_a_report_that_differs_each_time_is_told_the_way_to_a_proof(watched):
+    for _ in range(2):
+        assert "in .gitignore" in verify(watched, "echo $$ >report.txt", status=1)
+    watched.append(".gitignore", "report.txt\n")
+    verify(watched, "echo $$ >report.txt", status=0)
+    assert watched.baseline_status() == "fresh"
+
+
 def test_ignored_output_earns_a_proof_at_once(watched):
     watched.append(".gitignore", "out/\n*.log\n")
     for _ in range(2):
