@@ -18,6 +18,7 @@ from continuity_hooks.editing import claim_checks, claim_holders, new_worktree
 from continuity_hooks.editing.claim_holders import Holder
 from continuity_hooks.editing.claiming import Request
 from continuity_hooks.editing.claims_edit import ClaimsEdit, clone_id, edit_claims
+from continuity_hooks.editing.moved_tasks import address_there
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
@@ -68,6 +69,7 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
     project = edit.change.before
     if folder:  # Its task must be in the commit that it starts from.
         project = edit.branch.commits.project(_start_of_worktree(edit, request.address))
+        request = _readdressed(edit, request, project)
     if not request.address:
         claim = _changed(edit, own_claim(edit), request)
     else:
@@ -86,6 +88,14 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
     edit.claims = [claim]
     title = f"{claim.address} ({claim.task.title})"
     edit.report.append(f"{claim.owner} holds {title}: {', '.join(claim.files)}")
+
+
+def _readdressed(edit: ClaimsEdit, request: Request, start: Project) -> Request:
+    if not request.address:
+        return request
+    change = edit.change
+    address = address_there(request.address, change.before, start, change.integration_branch)
+    return request._replace(address=address)
 
 
 def _start_of_worktree(edit: ClaimsEdit, address: str) -> str:

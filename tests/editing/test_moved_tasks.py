@@ -29,3 +29,9 @@ def test_a_task_that_is_not_there_is_not_swapped_for_another(replanned):
     refusal = replanned.continuity("claim", "2.1.1", *WORKTREE, agent="lead", status=1)
     assert "Turnstile motor" in refusal.stderr
     assert "[!]" not in replanned.show(PHASE2, "main")
+
+
+def test_it_is_followed_in_the_pull_request_flow_too(forge):
+    lead = forge.lead
+    lead.replace(PHASE2, "  - [ ] Crew list\n", "  - [ ] Turnstile motor\n  - [ ] Crew list\n")
+    assert "2.2.1 (Crew list)" in lead.continuity("claim", "2.2.2", *WORKTREE).stdout
