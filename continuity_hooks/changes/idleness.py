@@ -78,6 +78,10 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
         if is_done_in(claim, open_project(repo.tree(tip.commit))):
             return 0
         times.append(repo.objects.commit(tip.commit).time)
+    base = file_of(claim).base
+    if not claim.branch and base.isalnum() and repo.resolve(base):
+        files = PathSet(claim.files)
+        times += [work.time for work in work_since(repo, base) if _is_on(work, claim, files)]
     return _since(max(times, default=file_of(claim).made))
 
 

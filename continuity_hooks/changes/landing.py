@@ -11,6 +11,7 @@ from continuity_hooks.core.entries import (
     is_tick,
     readable_entries,
 )
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import DONE
 
 
@@ -55,6 +56,8 @@ class Landings:
     def _finishes(self, commit: str, claim: ClaimFile) -> bool:
         outline = self._commits.project(commit).load(Outline)
         item = outline.follow(claim.task)
+        if item and self._is_in_an_older_list(item, claim):
+            item = None
         if item and (item.task.mark == DONE or item.is_archived):
             return True
         for entry in self._new_ticks(commit):
@@ -63,6 +66,12 @@ class Landings:
             if item and entry.task and outline.follow(entry.task) == item:
                 return True
         return False
+
+    def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:
+        """A list's name may be used again, and the new list may not have been merged yet."""
+        if not item.stands_alone or item.root == claim.task.root or not claim.base.isalnum():
+            return False
+        return self._commits.tree(self._commits.repo.resolve(claim.base)).is_file(item.path)
 
     def _new_ticks(self, commit: str) -> list[Entry]:
         if commit not in self._ticks:

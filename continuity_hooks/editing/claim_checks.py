@@ -135,4 +135,7 @@ def _out_of_turn(edit: ClaimsEdit, claim: Claim, project: Project) -> Iterator[F
 def _is_done_on_integration(edit: ClaimsEdit, item: Item, project: Project) -> bool:
     there = edit.integration.load(Outline)
     found = there.follow(project.load(Outline).anchor_of(item))
-    return found is not None and there.is_done(found)
+    if found is None:
+        return False
+    is_in_an_older_list = found.path != item.path and project.tree.is_file(found.path)
+    return there.is_done(found) and not (item.stands_alone and is_in_an_older_list)

@@ -181,6 +181,28 @@ def test_a_list_that_is_only_on_its_feature_branch(lists):
     assert owners(lists) == []
 
 
+def test_an_archived_list_of_the_same_name_is_not_the_claims(lists):
+    archived = "openspec/changes/archive/2026-01-01-tidy/tasks.md"
+    lists.write(archived, "- [x] 1.1 Run the tests\n")
+    lists.commit()
+    ann = lists.worktree("tidy")
+    ann.write("openspec/changes/tidy/tasks.md", "- [ ] 1.1 Run the tests\n")
+    ann.commit()
+    ann.continuity("claim", "tidy:1.1", "--files", "src/tidy.py")
+    lists.commit("Move on", "--allow-empty")
+    assert owners(ann) == ["tidy"]
+
+
+def test_a_claim_with_no_branch_is_kept_fresh_by_its_owners_commits(lists, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time", lambda: 1_000_000_000)
+        lists.continuity("claim", "004-loans:T002", agent="ann")
+    assert lists.findings("--all") == ["warning stale-claim tasks.md"]
+    lists.write("src/lend.py", "")
+    lists.bypass("ann")
+    assert lists.findings("--all") == []
+
+
 def test_claims_stay_local_until_they_are_pushed(lists):
     server = with_remote(lists)
     other = Repo(lists.path.with_name("other"))
