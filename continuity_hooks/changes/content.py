@@ -4,7 +4,7 @@ It comes from tree entries alone, so it survives amend, rebase, squash and commi
 """
 
 import os
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from continuity_hooks.base.patterns import PathSet
@@ -59,6 +59,7 @@ class Content:
         return any(root.startswith(inside) or inside.startswith(root) for root in self._roots)
 
 
+@lru_cache(maxsize=1)  # A tick's rule and the stamp ask about the same tree in turn.
 def content_digest(tree: GitTree, config: Config, algorithm: str) -> str:
     return _folder_id(tree, "", Content(config), algorithm)
 
@@ -101,12 +102,14 @@ def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> 
         if entry.mode != FOLDER:
             if is_all_content or path in content:
                 kept[name] = entry
+        elif entry.oid and content.is_worth_remembering(path):
+            key = f"content {content.key} {entry.oid} {path!a}"
+            oid = tree.cache.get(key, partial(_folder_id, tree, path, content, algorithm))
+            if oid:
+                kept[name] = Entry(FOLDER, oid)
         elif is_all_content or not content.excludes_all_of(path):
             oid = entry.oid  # A folder with staged changes has none yet.
-            if oid and content.is_worth_remembering(path):
-                key = f"content {content.key} {oid} {path!a}"
-                oid = tree.cache.get(key, partial(_folder_id, tree, path, content, algorithm))
-            elif not oid or content.may_exclude_some_of(path):
+            if not oid or content.may_exclude_some_of(path):
                 oid = _folder_id(tree, path, content, algorithm)
             if oid:
                 kept[name] = Entry(FOLDER, oid)

@@ -22,6 +22,10 @@ def boxes(text):
         ("- [X] T012 Sort", ("T012", "x", "Sort")),
         ("* [ x] **T012a [P]** Sort", ("T012a", "x", "[P] Sort")),
         ("1) [] **T1**: Sort", ("T1", " ", "Sort")),
+        ("- [x] [P] T004a Sort", ("T004a", "x", "[P] Sort")),
+        ("- [x] T001-T004 — Sort", ("T001-T004", "x", "Sort")),
+        ("- [x] T001-api Sort", ("T001-api", "x", "Sort")),
+        ("- [ ] 3-way sort", ("", " ", "3-way sort")),
         ("- [-] 2. Sort", ("2", "/", "Sort")),
         ("+ [~] 2.10 Sort", ("2.10", " ", "Sort")),
         ("- [ ]\\* 2.2 Sort", ("2.2", " ", "Sort")),
@@ -65,6 +69,7 @@ def test_the_files_that_a_task_names():
         "./src/cart.py:12, `app/(shop)/[id]/page.tsx`, docs/ and README.md. Not ../other.py."
     )
     assert files_named_in(text) == ("src/cart.py", "app/(shop)/[id]/page.tsx", "docs/", "README.md")
+    assert files_named_in(r"棚（src\shelf.py、api.yaml#/shelf）") == ("src/shelf.py", "api.yaml")
 
 
 def test_a_tool_is_found_before_its_first_list_and_not_in_vendored_code():

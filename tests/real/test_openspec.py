@@ -3,9 +3,9 @@
 import os
 
 import pytest
-
 from real.real_clients import NODE_VERSION
 from real.tools import from_conda_forge, from_npm
+
 from support import Repo
 from support.task_lists import adopt
 

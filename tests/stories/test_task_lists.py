@@ -86,6 +86,18 @@ def test_without_the_key_only_audit_looks_at_lists(tmp_path):
     assert "004-loans:T004" not in audit and "tick-without-proof" in audit
 
 
+def test_a_tick_keeps_the_baseline_and_an_edit_beside_it_does_not(lists):
+    lists.continuity("verify")
+    lists.continuity("refresh")
+    lists.commit()
+    tick(lists, KIT, "T002")
+    lists.commit()
+    assert lists.baseline_status() == "fresh"
+    lists.append("specs/004-loans/plan.md")
+    lists.commit()
+    assert lists.baseline_status() == "stale"
+
+
 def test_a_folder_is_refused_as_a_list(lists):
     lists.replace(CONFIG, '"specs/*/tasks.md"', '"specs/"')
     assert "end in .md" in lists.continuity("check", "--all", status=2).stderr

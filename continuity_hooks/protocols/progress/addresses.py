@@ -209,7 +209,8 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
         raise CannotCheck(f"{text} stands for more than one item{where}", advice)
     known = nearby or places(project)
     if not known:
-        raise CannotCheck(f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}")
+        problem = f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}"
+        raise CannotCheck(problem, "a task of a list is named LIST:ID; see: continuity next")
     advice = _listing("the nearest are:", _nearest(known, wanted))
     raise CannotCheck(f"there is no item {text}{where}", advice)
 

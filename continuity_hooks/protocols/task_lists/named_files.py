@@ -4,9 +4,9 @@ import re
 
 from continuity_hooks.base.patterns import normalise
 
-_WORD = re.compile(r"[^\s`'\",;<>|*]+")
+_WORD = re.compile(r"[^\s`'\",;<>|*（）、，。：]+")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")  # The `](url)` of a link.
-_PLACE_IN_FILE = re.compile(r"(?::\d+(?:-\d+)?|#L\d+\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
+_PLACE_IN_FILE = re.compile(r"(?::\d+(?:-\d+)?|#\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
 # `src/cart.py`, `app/(shop)/[id]/page.tsx` or `src/api/`. Not `and/or`, `/api/users` or a URL.
 _WITH_FOLDER = re.compile(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{0,9})?")
 # With no folder, only the ending tells `cart.py` from `cart.total`.
@@ -29,5 +29,6 @@ def files_named_in(text: str) -> tuple[str, ...]:
 
 
 def _without_punctuation(word: str) -> str:
-    name = word.lstrip("([").rstrip(".:!?)]_")
+    name = word.replace("\\_", "_").replace("\\", "/")  # An escape, or a path from Windows.
+    name = name.lstrip("([").rstrip(".:!?)]_")
     return _PLACE_IN_FILE.sub("", name)

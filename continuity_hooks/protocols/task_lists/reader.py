@@ -17,10 +17,12 @@ _BOX_LINE = re.compile(
     r"(?P<star>\\?\*(?=\s|\d|$))?(?P<text>.*)"
 )
 _MARKS = {"x": DONE, "-": DOING, "/": DOING}  # Kiro's `[~]` is only queued.
-# `T012`, `T012a`, `T012-b`, `T1.2`, `2.` or `2.1`.
+# `T012`, `T012a`, `T012-b`, `T1.2`, `2` or `2.1`.
 _ID_PATTERN = r"T-?\d+[a-z]?(?:[.-](?:\d+[a-z]?|[a-z]))*|\d+[a-z]?(?:\.\d+[a-z]?)*"
 _LEADING_ID = re.compile(
-    rf"(?i)(?:task\s+)?[\[_*]*(?P<id>{_ID_PATTERN})[\]_*]*[.:)]?(?:\s+(?:[-–—]\s+)?|$)"
+    r"(?i)(?P<labels>(?:\[(?:P|US\d+)\] )*)(?:task )?[\[_*]*"  # As in `[P] T012` or `Task 1.2`.
+    rf"(?P<id>(?:{_ID_PATTERN})(?:[-–]T\d+|(?<=\d{{3}})-[a-z]+)?)"  # Or `T006-T012`, or `T001-api`.
+    r"[\]_*]*[.:)]?(?: (?:[-–—] )?|$)"
 )
 _ID = re.compile(rf"\b(?:{_ID_PATTERN})\b")
 _PARALLEL = re.compile(r"\[P\]|\(P\)")
@@ -43,7 +45,7 @@ class _Draft:
         self.title = plain(found["text"])
         if leading := _LEADING_ID.match(self.title):
             self.id = leading["id"]
-            self.title = self.title[leading.end() :] or self.id
+            self.title = leading["labels"] + self.title[leading.end() :] or self.id
 
     @property
     def mark(self) -> str:
@@ -116,8 +118,8 @@ def _fingerprints(drafts: list[_Draft]) -> list[str]:
     """Ids, bullets and spacing are left out, since the tools rewrite those."""
     hashes = []
     for draft in drafts:
-        details = re.findall(r"\w+", " ".join(draft.lines[1:]))
-        hashes.append(hashlib.sha256(" ".join([draft.mark, draft.title, *details]).encode()))
+        words = re.findall(r"\w+", " ".join([draft.title, *draft.lines[1:]]))
+        hashes.append(hashlib.sha256(" ".join([draft.mark, *words]).encode()))
     for at in reversed(range(len(drafts))):
         if drafts[at].parent != NO_PARENT:
             hashes[drafts[at].parent].update(hashes[at].digest())

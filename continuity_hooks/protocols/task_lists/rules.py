@@ -7,12 +7,12 @@ from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.claims.claim_rules import foreign_task_edited
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import CLAIMS, Change, Rule
-from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.core.config import CONFIG_PATH, Layout
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.protocols.task_lists import PROOF_RULE, finding, item_source, lists_changed_by
+from continuity_hooks.protocols.task_lists import PROOF_RULE, PROTOCOL, finding, lists_changed_by
 
 _MOST_SHOWN = 3
 
@@ -78,11 +78,11 @@ def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[It
     """The boxes that some earlier state has open, and none has ticked."""
     if not finding.is_list(change.after, path):
         return []
-    states = [Project(state.tree, change.after.layout).load(Outline) for state in earlier]
+    states = [_outline_of(state, change.after.layout) for state in earlier]
     outline = change.after.load(Outline)
-    unchanged = {item.task for item in item_source.items(earlier[0], path)}
+    unchanged = {item.task for item in states[0].items_in(PROTOCOL.name, path)}
     ticks = []
-    for item in item_source.items(change.after, path):
+    for item in outline.items_in(PROTOCOL.name, path):
         if item.task.mark != DONE or item.task in unchanged:
             continue
         anchor = outline.anchor_of(item)
@@ -90,7 +90,14 @@ def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[It
         marks = {old.task.mark for old in olds if old}
         if marks and DONE not in marks:
             ticks.append(item)
-    return ticks
+    return sorted(ticks, key=lambda item: item.task.line)
+
+
+def _outline_of(state: Project, layout: Layout) -> Outline:
+    """It may be from before the config named the lists."""
+    if state.layout != layout:
+        state = Project(state.tree, layout)
+    return state.load(Outline)
 
 
 def _was_waiting(change: Change, item: Item) -> bool:
