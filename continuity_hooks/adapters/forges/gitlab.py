@@ -27,16 +27,35 @@ _COMMITTER = r"(?i)<noreply@gitlab\.com$|^gitlab( enterprise)? <noreply@"
 # A credential helper. The shell reads the token, so no command line or message holds it.
 _LOGIN = '!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
 
+# With this, a job that has no rules of its own runs in a merge request's pipeline too.
+_WORKFLOW = """\
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
+"""
+_IN_REQUESTS = '$CI_PIPELINE_SOURCE == "merge_request_event"'
+# In a rule, or in the name of GitLab's template for such a workflow.
+_NAMES_REQUESTS = r"(?i)merge_?request"
+_COMMENT = r"(?m)(?:^|\s)#.*"
+_ON_BRANCHES = (
+    "Your jobs run in branch pipelines, so ours does too: a merge request pipeline with ours alone "
+    "would hide their failures. If you turn those on with `workflow: rules`, give our job "
+    f"the rule: if: {_IN_REQUESTS}"
+)
+_NEEDS_TAGS = "Your jobs choose their runners with `tags`. Give ours some too, if it needs them."
+
 _JOB = """\
 continuity:
   image: python:3.13
-  inherit: {{default: false}}
+  inherit: {{default: [tags]}}
   stage: {stage}
   needs: []
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: {on_branch}
-  variables:
+{rules}  variables:
     GIT_DEPTH: "0"
 {source}  script:
     - |
@@ -61,18 +80,40 @@ def merges_a_squash(merge: Commit) -> bool:
 def job_file(tree: Tree, branch: str, source: str) -> JobFile:
     """A pipeline that is there gets a file to include."""
     pipeline = tree.read(_PIPELINE_PATH) or b""
-    variable = f"    {SOURCE_VARIABLE}: {json.dumps(source)}\n" if source else ""
-    condition = f"$CI_COMMIT_BRANCH == {json.dumps(branch, ensure_ascii=False)}"
+    is_alone = not pipeline or b"continuity check" in pipeline
+    settings = re.sub(_COMMENT, "", pipeline.decode("utf-8-sig", errors="replace"))
+    has_request_pipelines = is_alone or _has_request_pipelines(settings)
+    conditions = ["$CI_COMMIT_BRANCH"]
+    if has_request_pipelines:
+        on_branch = f"$CI_COMMIT_BRANCH == {json.dumps(branch, ensure_ascii=False)}"
+        conditions = [_IN_REQUESTS, json.dumps(on_branch)]
     text = _JOB.format(
         stage=json.dumps(_stage_in(pipeline)),
-        on_branch=json.dumps(condition),
-        source=variable,
+        rules="".join(f"    - if: {condition}\n" for condition in conditions),
+        source=f"    {SOURCE_VARIABLE}: {json.dumps(source)}\n" if source else "",
         install=SOURCE_ARGUMENT,
     )
-    if not pipeline or b"continuity check" in pipeline:
-        return JobFile(_PIPELINE_PATH, text.encode())
-    advice = f"Add this to {_PIPELINE_PATH}: include: [{{local: {_INCLUDED_PATH}}}]"
-    return JobFile(_INCLUDED_PATH, text.encode(), included_by=_PIPELINE_PATH, advice=(advice,))
+    if is_alone:
+        return JobFile(_PIPELINE_PATH, (_WORKFLOW + text).encode())
+    advice = [f"Add this to {_PIPELINE_PATH}: include: [{{local: {_INCLUDED_PATH}}}]"]
+    if not has_request_pipelines:
+        advice.append(_ON_BRANCHES)
+    if "tags:" in settings and "tags:" not in _section(settings, "default"):
+        advice.append(_NEEDS_TAGS)
+    return JobFile(_INCLUDED_PATH, text.encode(), _PIPELINE_PATH, tuple(advice))
+
+
+def _has_request_pipelines(settings: str) -> bool:
+    """Only a workflow brings all the jobs into them. One job's rule may be there to stay out."""
+    chosen = _section(settings, "workflow") or _section(settings, "include")
+    rules = [rule for rule in re.split(r"(?m)^\s*- ", chosen) if "never" not in rule]
+    return any(re.search(_NAMES_REQUESTS, rule) for rule in rules)
+
+
+def _section(settings: str, key: str) -> str:
+    """A top-level key, and the lines under it."""
+    found = re.search(rf"(?m)^{key}:.*(?:\n(?:[ \t-].*|\r?))*", settings)
+    return found[0] if found else ""
 
 
 def _stage_in(pipeline: bytes) -> str:
