@@ -32,7 +32,9 @@ def last_changes(
 
     Without a revision, it is the file on disk.
     """
-    arguments = ["blame", "--incremental", *(f"-L{span[0]},{span[-1]}" for span in spans)]
+    # The user's list of commits to ignore may name a file that this repository lacks.
+    arguments = ["blame", "--incremental", "--no-ignore-revs-file"]
+    arguments += [f"-L{span[0]},{span[-1]}" for span in spans]
     if revision:
         arguments.append(revision)
     output = repo.git.line(*arguments, "--", path, allow=[128])
