@@ -1,5 +1,15 @@
 # The framework hides deletions and the old name of a rename, so no hook takes file names from it.
 # It also hides the output of a hook that passes, warnings included, unless the hook is verbose.
+- id: continuity
+  name: continuity
+  description: Guards and stamps a commit, and sets up the other hooks and the merge drivers.
+  entry: continuity framework-hook all
+  language: python
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"
 - id: continuity-check
   name: "continuity: frozen files, claims and drift"
   description: Runs every rule in one process.

@@ -20,7 +20,8 @@ from pull_requests import CROWDED_SLICES, Team
 MEGABYTE = 1_000_000
 NO_OP = "One no-op hook under pre-commit"
 _HOOK = {"language": "system", "pass_filenames": False, "always_run": True}
-_OURS = {"check": "pre-commit", "refresh": "pre-commit", "trailer": "commit-msg"}
+_ONE_ID = {"all": "pre-commit"}
+_THREE_IDS = {"check": "pre-commit", "refresh": "pre-commit", "trailer": "commit-msg"}
 _VERBS = {
     "claim": "6.{n}.BE --files new{n}.py",
     "done": "5.{n}.4",
@@ -31,23 +32,23 @@ _VERBS = {
 }
 
 
-def under_runner(folder: Path, runner: str, has_ours: bool) -> Project:
-    project = Project(folder / f"{runner}-{has_ours}")
+def under_runner(folder: Path, runner: str, ours: dict[str, str]) -> Project:
+    """`ours` gives the stage of each hook. With none, there is one hook that does nothing."""
+    project = Project(folder / f"{runner}-{len(ours)}")
     hooks = [{"id": "no-op", "entry": "true", "stages": ["pre-commit"]}]
-    if has_ours:
+    if ours:
         project.adopt(True, "--no-install")
         hooks = [
             {"id": id_, "entry": f"continuity framework-hook {id_}", "stages": [s]}
-            for id_, s in _OURS.items()
+            for id_, s in ours.items()
         ]
     listed = [{**hook, "name": hook["id"], **_HOOK} for hook in hooks]
     project.write(
         ".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": listed}]})
     )
     project.commit_all()
-    project.run(
-        str(TOOLS / runner), "install", "-t", "pre-commit", *["-t", "commit-msg"] * has_ours
-    )
+    stages = {"pre-commit", *ours.values()}
+    project.run(str(TOOLS / runner), "install", *(f"--hook-type={stage}" for stage in stages))
     return project.as_worker()
 
 
@@ -55,16 +56,19 @@ def commit(folder: Path) -> None:
     five, two = (
         Project(folder / str(has_all)).adopt(has_all).as_worker() for has_all in (True, False)
     )
-    ours = [five, two, under_runner(folder, "prek", True), under_runner(folder, "pre-commit", True)]
-    projects = [under_runner(folder, "pre-commit", False), *ours]
-    no_op, native, fewer, prek, framework = medians(40, *(project.commit() for project in projects))
+    listed = [("prek", _ONE_ID), ("pre-commit", _ONE_ID), ("pre-commit", _THREE_IDS)]
+    ours = [five, two, *(under_runner(folder, runner, ids) for runner, ids in listed)]
+    projects = [under_runner(folder, "pre-commit", {}), *ours]
+    times = medians(40, *(project.commit() for project in projects))
+    no_op, native, fewer, prek, one_id, three_ids = times
     peak = f", {five.commit().peak_megabytes():.0f} MB"
     for project in ours:
         project.require_stamp()
     show_row("A guarded, stamped commit, all five protocols", native, NO_OP, no_op, 0.45, peak)
     show_row("The same", native, "With progress and snapshot alone", fewer, 1.2)
-    show_row("The same hooks under prek", prek, NO_OP, no_op)
-    show_row("The same hooks under pre-commit", framework, NO_OP, no_op)
+    show_row("The id `continuity` under prek", prek, NO_OP, no_op)
+    show_row("The id `continuity` under pre-commit", one_id, NO_OP, no_op, 1.7)
+    show_row("Three separate ids under pre-commit", three_ids, NO_OP, no_op)
 
 
 def check(folder: Path) -> None:
@@ -196,7 +200,7 @@ def requests(folder: Path, rounds: int = 40) -> None:
     direct.write(".continuity.toml", f'{config}\n[state]\nrefresh = "integration"\n')
     direct.run("git", "commit", "-q", "--no-verify", "-am", "Stamp on main only")
     direct.run("git", "switch", "-q", "-c", "be-0")
-    projects = [team, direct, under_runner(folder, "pre-commit", False)]
+    projects = [team, direct, under_runner(folder, "pre-commit", {})]
     ours, unit, no_op = medians(rounds, *(project.commit() for project in projects))
     for project in (team, direct):
         if "Continuity-Agent: be-0" not in project.run("git", "log", "-1"):

@@ -1,4 +1,4 @@
 # `git am` runs no commit-msg hook. A rebase, which may use it, keeps the names that it finds.
-[ ! -e "${1%/*}/rebasing" ] || exit 0
-(become_checker "$1")
-exit 0
+[ ! -e "${1%/*}/rebasing" ] || return 0
+run_checker "$1"
+return 0

@@ -1,29 +1,46 @@
-# True for a message that surely is not empty, has no trailer of ours, and ends its last line.
+# True for a message that needs nothing but our lines at its end. `gap` is what goes before them.
 is_ordinary() {
+    # After an editor, git may yet drop comments or abort.
+    [ "${GIT_EDITOR-}" = : ] || return
     {
         IFS= read -r line || return
         case $line in Signed-off-by:*) return 1 ;; [[:alnum:]]*) ;; *) return 1 ;; esac
+        paragraph=title
         while IFS= read -r line; do
-            case $line in [Cc][Oo][Nn][Tt][Ii][Nn][Uu][Ii][Tt][Yy]-*) return 1 ;; esac
+            case $line in
+                [Cc][Oo][Nn][Tt][Ii][Nn][Uu][Ii][Tt][Yy]-* | *' >8 '*) return 1 ;;
+                '') paragraph=none && continue ;;
+                '(cherry picked '* | *[[:space:]]) return 1 ;;
+            esac
+            case ${line%%: *} in "$line" | '' | *[![:alnum:]-]*) kind=prose ;; *) kind=trailers ;; esac
+            case $paragraph in none) paragraph=$kind ;; trailers) [ $kind = trailers ] || paragraph=mixed ;; esac
         done
     } <"$1"
-    [ -z "$line" ] && { [ "${GIT_EDITOR-}" = : ] || ! git config commit.template >/dev/null; }
+    [ -z "$line" ] || return
+    case $paragraph in title | prose) gap='\n' ;; trailers) gap='' ;; *) return 1 ;; esac
 }
 
-# The pre-commit hook has left the name. It does not run for a clean merge, whose file is MERGE_MSG.
+# True if the pre-commit hook has left this file for this commit, and nothing was staged after it.
+is_current() {
+    [ -s "$1" ] && [ ! "${GIT_INDEX_FILE-}" -nt "$1" ]
+}
+
+# That hook leaves the name. It does not run for a clean merge, whose file is MERGE_MSG.
 committer=${1%COMMIT_EDITMSG}continuity/committer
-if [ -f "$committer" ] && IFS= read -r name <"$committer"; then
-    [ -n "$name" ] || exit 0
-    if is_ordinary "$1"; then
-        exec git interpret-trailers --in-place --no-divider --where=end --if-exists=add --if-missing=add \
-            --trailer="Continuity-Agent: $name" "$1"
-    fi
+name='' saw=''
+if is_current "$committer"; then
+    IFS= read -r name <"$committer"
+    : >"$committer"
+    [ -n "$name" ] || return 0
+elif is_current "$committer-and-saw"; then
+    # For a worker whose clone may be behind, it has also left the state of the claims that it saw.
+    { IFS= read -r name && IFS= read -r saw; } <"$committer-and-saw"
+    : >"$committer-and-saw"
 fi
-# For a worker whose clone may be behind, it has also left the state of the claims that it saw.
-if [ -f "$committer-and-saw" ] && { IFS= read -r name && IFS= read -r saw; } <"$committer-and-saw"; then
-    if is_ordinary "$1"; then
-        exec git interpret-trailers --in-place --no-divider --where=end --if-exists=add --if-missing=add \
-            --trailer="Continuity-Saw: $saw" --trailer="Continuity-Agent: $name" "$1"
-    fi
+if [ -z "$name" ] || ! is_ordinary "$1"; then
+    run_checker "$1"
+elif [ -n "$saw" ]; then
+    printf '%bContinuity-Saw: %s\nContinuity-Agent: %s\n' "$gap" "$saw" "$name" >>"$1"
+else
+    printf '%bContinuity-Agent: %s\n' "$gap" "$name" >>"$1"
 fi
-become_checker "$1"

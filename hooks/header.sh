@@ -1,8 +1,8 @@
 #!/bin/sh
 # continuity-hooks shim: `continuity install` wrote this file, and `continuity uninstall` removes it.
-# Put your own lines in a hook of the same name in ../hooks.kept/, not here.
+# Put your own lines in a hook of the same name in ../hooks.kept/, which runs before this one.
 # It calls nothing but git and the checker, so it works with any PATH.
-hook='' python='' package='' python_from_here='' package_from_here=''
+hook='' python='' package='' python_from_here='' package_from_here='' remedy=''
 
 # The refs of a push come on standard input, and two programs need them.
 input=''
@@ -27,12 +27,12 @@ is_installed() {
     [ -f "$package" ] || package=$here/$package_from_here
     [ -x "$python" ] && [ -f "$package" ] && return
     printf '%s\n' "continuity: the $hook hook cannot run: its checker is gone from $python" \
-        "  help: install continuity-hooks again, then run: continuity install" >&2
+        "  help: $remedy" >&2
     return 1
 }
 
 # -EP: neither the environment nor a file in the repository can stand in for one of our modules.
-become_checker() {
-    is_installed || exit 2
-    exec "$python" -EP -c 'from continuity_hooks.__main__ import run; run()' hook "$hook" "$@"
+run_checker() {
+    is_installed || return 2
+    "$python" -EP -c 'from continuity_hooks.__main__ import run; run()' hook "$hook" "$@"
 }

@@ -1,1 +1,1 @@
-become_checker "$@"
+run_checker "$@"

@@ -1,2 +1,2 @@
-[ -n "$input" ] || exit 0
-replay_input | become_checker "$@"
+[ -n "$input" ] || return 0
+replay_input | run_checker "$@"

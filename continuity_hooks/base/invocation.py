@@ -1,5 +1,35 @@
-"""The command line that is being carried out."""
+"""The command line that is being carried out, and how the user can run us again."""
 
+import os
+import re
+import sys
 from contextvars import ContextVar
 
 ARGUMENTS: ContextVar[tuple[str, ...]] = ContextVar("arguments", default=())
+
+# The Python of a virtualenv that pre-commit or prek has made for our hooks.
+_FRAMEWORKS_PYTHON = r"/(?:py_env-[^/]+|hooks/python-[^/]+)/bin/[^/]+$"
+# Our name where advice gives a command: after a colon, `run`, `&&`, an indent or a backtick.
+_OUR_COMMAND = r"(: |\brun |\bor |&& |  |`)continuity (?=[a-z]+\b)"
+
+
+def is_frameworks(python: str) -> bool:
+    return bool(re.search(_FRAMEWORKS_PYTHON, python))
+
+
+def is_on_path() -> bool:
+    """On the user's own PATH. A framework adds our folder only while it runs us."""
+    folders = os.get_exec_path()
+    if is_frameworks(sys.executable):
+        folders = [folder for folder in folders if folder != os.path.dirname(sys.executable)]
+    return any(os.access(os.path.join(folder, "continuity"), os.X_OK) for folder in folders)
+
+
+def runnable(advice: str) -> str:
+    """With the full path of our command, for someone who has only the framework's copy."""
+    if not is_frameworks(sys.executable) or is_on_path():
+        return advice
+    import shlex
+
+    program = shlex.quote(os.path.join(os.path.dirname(sys.executable), "continuity"))
+    return re.sub(_OUR_COMMAND, lambda match: f"{match[1]}{program} ", advice)

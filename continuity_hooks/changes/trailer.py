@@ -36,7 +36,10 @@ def saw_for(change: Change) -> str:
 
 
 def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
-    """With this, the commit-msg shim can do an ordinary message without starting Python again."""
+    """With this, the commit-msg shim can do an ordinary message without starting Python again.
+
+    It uses the name once, and only if the index is no newer. So this comes after the stamp.
+    """
     path = repo.own_path(_NAME_FOR_SHIM)
     unused = repo.own_path(_NAME_AND_SAW_FOR_SHIM)
     data = f"{name}\n".encode()
@@ -44,8 +47,7 @@ def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
         path, unused = unused, path
         data += f"{saw}\n".encode()
     storage.remove_file(unused)
-    if storage.read_file(path) != data:
-        storage.write_private(path, data)
+    storage.write_private(path, data)
 
 
 def leave_nothing_for_shim(repo: Repository) -> None:
@@ -66,31 +68,34 @@ def current_message_file(repo: Repository) -> str:
 
 
 def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
-    earlier = ["--if-exists=replace", f"--trailer={SAW}: {saw}"] if saw else []
-    _append(repo, message_file, TRAILER, name, earlier)
+    _append(repo, message_file, {SAW: saw, TRAILER: name} if saw else {TRAILER: name})
 
 
 def add_verified_trailer(repo: Repository, message_file: str, digest: str) -> None:
-    _append(repo, message_file, _VERIFIED, digest, earlier=[])
+    _append(repo, message_file, {_VERIFIED: digest})
 
 
-def _append(repo: Repository, message_file: str, key: str, value: str, earlier: list[str]) -> None:
-    """`earlier` are git's options for the trailers that go before this one."""
+def _append(repo: Repository, message_file: str, values: dict[str, str]) -> None:
+    from continuity_hooks.changes.message_end import with_trailers
+
     data = storage.read_file(message_file) or b""
     scissors = re.search(_SCISSORS, data)
     cut = scissors.start() if scissors else len(data)
-    message = _without_trailer(data[:cut], key)
+    message = data[:cut]
+    for key in values:
+        message = _without_trailer(message, key)
     if _would_abort(repo, message):
         return
-    signed = repo.git.run(
-        "interpret-trailers",
-        *("--no-divider", "--where=end", "--if-missing=add"),
-        *earlier,
-        "--if-exists=add",
-        f"--trailer={key}: {value}",
-        stdin=message.rstrip(b"\n") + b"\n",
-    )
+    trailers = [os.fsencode(f"{key}: {value}") for key, value in values.items()]
+    signed = with_trailers(message, trailers, _comment_start(repo))
     storage.write_private(os.path.abspath(message_file), signed + data[cut:])
+
+
+def _comment_start(repo: Repository) -> bytes:
+    """Empty with no editor, when git keeps the comments."""
+    if os.environ.get("GIT_EDITOR") == ":":
+        return b""
+    return repo.git.run("stripspace", "--comment-lines", stdin=b"\n").strip()
 
 
 def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:

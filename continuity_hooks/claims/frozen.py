@@ -18,18 +18,25 @@ _TOOL_CONFIGS = """
     nuxt.config.* postcss.config.* remix.config.* rollup.config.* svelte.config.* tailwind.config.*
     vite.config.* vitest.config.* jest.config.* vue.config.* webpack.config.* .env .env.*
 """
-_CHECK_SWITCHES = ".pre-commit-config.yaml .gitattributes"
+_CHECK_SWITCHES = """
+    .pre-commit-config.yaml .pre-commit-config.yml prek.toml .lintstagedrc* lint-staged.config.*
+    .gitattributes
+"""
+_HOOK_MANAGERS = """
+    .husky/ .githooks/ .lefthook/ .lefthook-local/ lefthook*.{yml,yaml,json,jsonc,toml} .lefthook*.*
+    .config/lefthook*
+"""
 _FROM_THE_ROOT = """
     src/contracts/ .github/workflows/ .gitea/workflows/ .gitlab-ci.yml
     .gitlab/continuity.yml .circleci/
-    azure-pipelines.yml Jenkinsfile .husky/ lefthook.yml .lefthook.yml .claude/settings.json
+    azure-pipelines.yml Jenkinsfile .claude/settings.json
     .claude/settings.local.json .codex/hooks.json .codex/config.toml .cursor/hooks.json
     .gemini/settings.json .github/hooks/ .github/copilot/settings.json
     .github/copilot/settings.local.json .opencode/plugins/ .opencode/plugin/ .opencode/opencode.json
     .opencode/opencode.jsonc opencode.json opencode.jsonc
 """
 AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
-FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split())
+FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split(), *_HOOK_MANAGERS.split())
 _NEVER_BY_DEFAULT = ("**/.env.example",)
 
 

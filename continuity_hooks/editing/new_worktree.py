@@ -3,6 +3,7 @@
 import os
 import re
 
+from continuity_hooks.adapters.managers.worktrees import guard_worktree
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote
 from continuity_hooks.changes.identity import bind_name
@@ -57,7 +58,9 @@ def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner:
         _add_worktree(repo, folder, branch, start)
     with open_repository(folder) as worktree:
         bind_name(worktree, owner)
-    return f"{owner} works in {folder}, on {branch}"
+        warning = guard_worktree(worktree)
+    line = f"{owner} works in {folder}, on {branch}"
+    return f"{line}; but {warning}" if warning else line
 
 
 def _add_worktree(repo: Repository, folder: str, branch: str, start: str) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from continuity_hooks.adapters.managers.model import Wiring, script_wiring
+from continuity_hooks.adapters.managers import git_config, worktrees
+from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, Wiring, calls_us
+from continuity_hooks.adapters.managers.scripts import script_wiring
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.identity import BOUND_NAME_FILE
@@ -21,14 +23,16 @@ from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 _KEPT_FILES = (BOUND_NAME_FILE, CLONE_ID_FILE)
 
 
-def install(repo: Repository, state: State) -> Iterator[str]:
+def install(
+    repo: Repository, state: State, hooks: tuple[str, ...] = (*HOOKS, *NAMING_HOOKS)
+) -> Iterator[str]:
     """Yields what was done, as it is done."""
     for key, value in merge_drivers.settings(repo.common_dir):
         repo.git.run("config", "--local", key, value)
     if state.config.uses_claims_branch:
         yield from refspecs.add_missing(repo, state.integration_branch)
     yield from _approve_commands(repo, state)
-    yield from _install_hooks(repo)
+    yield from _install_hooks(repo, hooks)
 
 
 def _approve_commands(repo: Repository, state: State) -> Iterator[str]:
@@ -41,15 +45,38 @@ def _approve_commands(repo: Repository, state: State) -> Iterator[str]:
             yield f"approved for commits in this clone: {proofs.command}"
 
 
-def _install_hooks(repo: Repository) -> list[str]:
+def _install_hooks(repo: Repository, hooks: tuple[str, ...]) -> Iterator[str]:
     folder = hooks_folder(repo)
+    if configured := _called_by_git_config(repo, hooks):
+        yield f"git's config calls continuity for {', '.join(configured)}"
+    hooks = tuple(hook for hook in hooks if hook not in configured)
+    if not hooks:
+        return
     if needed := _needed_wiring(repo, folder):
-        wiring.require(needed, folder, shims.HOOKS)
-        return [needed.summary]
-    hooks = (*shims.HOOKS, *shims.NAMING_HOOKS)
+        notes = wiring.require(needed, folder, hooks)
+        yield from [needed.summary, *notes]
+        return
     with storage.locked(repo.shared_path("install.mutex")):
         notes = shims.install_shims(folder, hooks)
-    return [f"installed {', '.join(hooks)} in {folder}", *notes]
+    yield from [f"installed {', '.join(hooks)} in {folder}", *notes]
+    if problem := why_worktrees_lack_hooks(repo, folder):
+        raise Refused(problem, worktrees.how_to_share(folder))
+
+
+def _called_by_git_config(repo: Repository, hooks: tuple[str, ...]) -> list[str]:
+    called = set()
+    for entry in git_config.configured_hooks(repo):
+        if not entry.switch:
+            called |= {event for event in entry.events if calls_us(entry.command, event)}
+    return [hook for hook in hooks if hook in called]
+
+
+def why_worktrees_lack_hooks(repo: Repository, folder: Path) -> str:
+    """In a linked worktree `.git` is a file, so a relative path through it leads nowhere."""
+    path = worktrees.relative_hooks_path(repo)
+    if not path or not folder.is_relative_to(repo.common_dir):
+        return ""
+    return f"core.hooksPath is the relative path {path}, so no hook runs in another worktree"
 
 
 def _needed_wiring(repo: Repository, folder: Path) -> Wiring | None:
@@ -74,8 +101,6 @@ def install_on_server(repo: Repository) -> list[str]:
         return [f"installed pre-receive in {folder}", *notes]
     needed = script_wiring(folder, folder)._replace(
         reason=f"git runs the hooks in {folder}, which may be shared with other repositories",
-        where="this executable file",
-        repair="chmod +x",
     )
     wiring.require(needed, folder, shims.SERVER_HOOKS)
     return []

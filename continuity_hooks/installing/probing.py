@@ -26,9 +26,9 @@ class Firing(NamedTuple):
 
 
 def fire_hooks(
-    repo: Repository, folder: Path, hooks: Iterable[str], files: Mapping[str, str]
+    repo: Repository, options: list[str], hooks: Iterable[str], files: Mapping[str, str]
 ) -> dict[str, Firing]:
-    """`files` are those that the hooks need to find in the scratch repository."""
+    """`options` tell git where the hooks are, and `files` are those that they need to find."""
     firings = {}
     with tempfile.TemporaryDirectory(prefix="continuity-doctor-") as scratch:
         git = _scratch_repository(repo, scratch, files)
@@ -36,7 +36,7 @@ def fire_hooks(
         probe = os.path.join(scratch, PROBE_PATH)
         for hook in hooks:
             storage.write_private(probe, b"")
-            status, output = git.as_user("-c", f"core.hooksPath={folder}", *_trigger(hook, head))
+            status, output = git.as_user(*options, *_trigger(hook, head))
             is_reached = bool(storage.read_file(probe))
             firings[hook] = Firing(is_reached, is_stopped=status != 0, output=output)
     return firings
@@ -57,7 +57,9 @@ def _scratch_repository(repo: Repository, scratch: str, files: Mapping[str, str]
     for name, text in files.items():
         Path(scratch, name).write_text(text, encoding="utf-8")
         git.run("add", "--force", name)
-    git.run(*_COMMIT_SETTINGS, "commit", "-q", "--allow-empty", "-m", "Probe")
+    # Not by `git commit`, which would run the hooks of the global config.
+    commit = git.line(*_COMMIT_SETTINGS, "commit-tree", "-m", "Probe", git.line("write-tree"))
+    git.run(*_COMMIT_SETTINGS, "update-ref", "HEAD", commit)
     # The shim of post-commit starts the checker only if there is work for it.
     storage.write_private(os.path.join(scratch, ".git/continuity/index-lacks-stamp"), b"")
     return git

@@ -1,26 +1,30 @@
 """Puts our shell hooks in the hooks folder and takes them out. What was there keeps running."""
 
 import os
+import re
 import shlex
 import sys
+import textwrap
 import zlib
 from pathlib import Path
 
 import continuity_hooks
 from continuity_hooks.adapters import managers
-from continuity_hooks.adapters.managers.model import Framework
-from continuity_hooks.base import storage
+from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, Framework
+from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.installing.moving import way_to
 
-HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
-# These only put a name on what git commits without `commit-msg`. A clone works without them.
-NAMING_HOOKS = ("prepare-commit-msg", "applypatch-msg")
 SERVER_HOOKS = ("pre-receive",)
 _ALL_HOOKS = (*HOOKS, *NAMING_HOOKS, *SERVER_HOOKS)
-_OUR_MARK = b"# continuity-hooks shim"
 _CHECKSUM = b"# checksum "
-_BLANK_SETTINGS = "hook='' python='' package='' python_from_here='' package_from_here=''\n"
+_BLANK_SETTINGS = (
+    "hook='' python='' package='' python_from_here='' package_from_here='' remedy=''\n"
+)
+_PYTHON_SETTING = re.compile(r"(?m)^python=(.+)$")
+_RUNS_APPENDED_LINES = b"\nour_part "  # The shims of version 1 end before any such line.
+_REMEDY = "install continuity-hooks again, then run: continuity install"
+_FRAMEWORKS_REMEDY = "pre-commit run continuity, or: prek run continuity"
 _PACKAGE = Path(continuity_hooks.__file__).parent
 
 
@@ -28,6 +32,7 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
     """Returns a note for each hook that had to share its place."""
     _refuse_if_edited(folder)
     for hook in hooks:
+        _give_back_frameworks_place(folder, hook)
         _refuse_if_two_to_keep(folder, hook)
     _unlink_neighbours(folder)  # One of them may be a hook whose place we now take.
     notes = []
@@ -43,7 +48,7 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
     if _is_foreign(slot):
         kept.parent.mkdir(exist_ok=True)
         os.replace(slot, kept)
-    for ours in _our_files(folder, hook):
+    for ours in our_files(folder, hook):
         if ours != slot:
             ours.unlink()
     storage.write_private(str(slot), _render(hook, folder), 0o777)
@@ -55,11 +60,18 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
     return notes
 
 
+def _give_back_frameworks_place(folder: Path, hook: str) -> None:
+    """Version 1 kept prek's hook like a stranger's. Run by prek, it would start prek again."""
+    kept = _kept_folder(folder) / hook
+    if framework_of(kept) and (is_ours(folder / hook) or framework_of(folder / hook)):
+        os.replace(kept, folder / hook)
+
+
 def remove_shims(folder: Path) -> list[str]:
     _refuse_if_edited(folder)
     notes = []
     for hook in _ALL_HOOKS:
-        for ours in _our_files(folder, hook):
+        for ours in our_files(folder, hook):
             ours.unlink()
         kept = _kept_folder(folder) / hook
         if not os.path.lexists(kept):
@@ -74,11 +86,26 @@ def remove_shims(folder: Path) -> list[str]:
 
 
 def is_installed(folder: Path, hook: str) -> bool:
-    return bool(_our_files(folder, hook))
+    return bool(our_files(folder, hook))
+
+
+def python_of(folder: Path, hook: str) -> str:
+    """The Python that our shim runs. Empty if there is no shim."""
+    for path in our_files(folder, hook):
+        if setting := _PYTHON_SETTING.search(os.fsdecode(_content(path))):
+            return "".join(shlex.split(setting[1]))
+    return ""
+
+
+def has_dead_lines(shim: Path) -> bool:
+    content = _content(shim)
+    _, _, after_seal = content.rpartition(_CHECKSUM)
+    _checksum, _, appended = after_seal.partition(b"\n")
+    return bool(appended.strip()) and _RUNS_APPENDED_LINES not in content
 
 
 def is_ours(path: Path) -> bool:
-    return _OUR_MARK in _content(path)
+    return managers.SHIM_MARK in _content(path)
 
 
 def framework_of(path: Path) -> Framework | None:
@@ -106,11 +133,13 @@ def _render(hook: str, folder: Path) -> bytes:
         "package": package,
         "python_from_here": way_to(sys.executable, str(folder)),
         "package_from_here": way_to(package, str(folder)),
+        "remedy": _FRAMEWORKS_REMEDY if invocation.is_frameworks(sys.executable) else _REMEDY,
     }
     settings = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
     header = (source / "header.sh").read_text().replace(_BLANK_SETTINGS, settings)
-    body = (source / f"{hook}.sh").read_text()
-    return _sealed(os.fsencode(f"{header}\n{body}"))
+    body = textwrap.indent((source / f"{hook}.sh").read_text(), "    ")
+    footer = (source / "footer.sh").read_text()
+    return _sealed(os.fsencode(f"{header}\nour_part() {{\n{body}}}\n\n{footer}"))
 
 
 def _sealed(script: bytes) -> bytes:
@@ -125,7 +154,7 @@ def _is_edited(shim: Path) -> bool:
 
 def _refuse_if_edited(folder: Path) -> None:
     for hook in _ALL_HOOKS:
-        for path in _our_files(folder, hook):
+        for path in our_files(folder, hook):
             if _is_edited(path):
                 kept = _kept_folder(folder) / hook
                 advice = f"move your lines to a script {kept}, delete this file, and run it again"
@@ -153,7 +182,7 @@ def _slot_names(hook: str) -> list[str]:
     return [hook, *(hook + framework.SHIM_SUFFIX for framework in managers.frameworks())]
 
 
-def _our_files(folder: Path, hook: str) -> list[Path]:
+def our_files(folder: Path, hook: str) -> list[Path]:
     return [folder / name for name in _slot_names(hook) if is_ours(folder / name)]
 
 

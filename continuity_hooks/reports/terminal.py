@@ -68,6 +68,10 @@ def _spelled_byte(byte: int) -> str:
 
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
     """`mark` is a part of the line and its style, for a terminal that wants colour."""
+    if "continuity " in line:
+        from continuity_hooks.base.invocation import runnable  # A quiet commit needs none of it.
+
+        line = runnable(line)
     line = printable(line)
     stream = stream or sys.stdout
     if mark and _wants_colour(stream):

@@ -58,6 +58,10 @@ def unfinished_attempt(repo: Repository, staged: GitTree, kind: str = STAMP) -> 
     return None
 
 
+def has_stamped_on_head(repo: Repository) -> bool:
+    return any(attempt.head == repo.head for attempt in _attempts(repo, STAMP))
+
+
 def is_empty_commit(repo: Repository, tree: GitTree) -> bool:
     return not any(repo.tree(repo.head).differences(tree)) and not repo.merge_heads
 

@@ -1,15 +1,17 @@
 """The real pre-commit installs this project from a local git URL and runs its hooks."""
 
+import os
 import re
 import sys
 
 import pytest
 
-from support import FARES, FORM, INDEX, STATE, TICKETS, blocks, doc, runs
+from support import FARES, FORM, INDEX, STATE, TICKETS, Repo, blocks, doc, runs
 
 # One worker builds the hooks' environment, once.
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("framework")]
 PRE_COMMIT = (sys.executable, "-m", "pre_commit")
+JSON = ("--format", "json")
 FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
 
 
@@ -18,18 +20,76 @@ def store(tmp_path_factory):
     return tmp_path_factory.mktemp("pre-commit")
 
 
+SEPARATE_IDS = """\
+default_install_hook_types: [pre-commit, commit-msg, post-checkout, pre-merge-commit, pre-push]
+repos:
+  - repo: /path/to/continuity-hooks
+    rev: COMMIT
+    hooks:
+      - id: continuity-check
+      - id: continuity-refresh
+      - id: continuity-trailer
+      - id: continuity-resume
+"""
+
+
 @pytest.fixture
-def repo(plain, published, store, monkeypatch):
-    """With the README's config."""
+def adopt(published, store, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(store))
-    config = blocks(doc("README.md"), "yaml")[0]
-    config = config.replace("/path/to/continuity-hooks", published.path.as_uri()).replace(
-        "COMMIT", published.id()
-    )
-    plain.write(FRAMEWORK_CONFIG, config)
-    plain.commit()
-    plain.run(*PRE_COMMIT, "install", "--install-hooks")
-    return plain
+
+    def adopt(repo, config):
+        config = config.replace("/path/to/continuity-hooks", published.path.as_uri())
+        repo.write(FRAMEWORK_CONFIG, config.replace("COMMIT", published.id()))
+        repo.commit()
+        repo.run(*PRE_COMMIT, "install", "--install-hooks")
+        return repo
+
+    return adopt
+
+
+@pytest.fixture
+def repo(plain, adopt):
+    return adopt(plain, SEPARATE_IDS)
+
+
+@pytest.fixture
+def only_pre_commit(monkeypatch):
+    folders = [one for one in os.get_exec_path() if not os.path.exists(f"{one}/continuity")]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+
+
+def test_one_id_guards_stamps_and_sets_up_the_rest(plain, adopt, only_pre_commit):
+    repo = adopt(plain, blocks(doc("README.md"), "yaml")[0])
+    repo.replace(INDEX, "1/5", "2/5")
+    refusal = repo.commit(agent="lead", status=1).output
+    repo.run("sh", "-c", re.search(r"help: (\S+continuity fix --stage)", refusal)[1])
+    repo.append(TICKETS)
+    repo.git("commit", "-m", "Work", TICKETS, agent="be-1")
+    assert repo.message() == "Work\n\nContinuity-Agent: be-1"
+    assert repo.stamp()["state_head"] == repo.id("HEAD^") and repo.status() == []
+    assert {check["status"] for check in repo.continuity("doctor", *JSON).json["checks"]} == {"ok"}
+    assert "Where work stands" in repo.git("switch", "-c", "next").output
+    repo.append("package.json")
+    repo.bypass("be-1")
+    assert "error[frozen-file-edited]" in repo.git("push", ".", "next:pushed", status=1).output
+
+
+def test_before_init_the_id_gives_a_command_that_works(tmp_path, adopt, only_pre_commit):
+    repo = adopt(Repo.create(tmp_path / "new"), blocks(doc("README.md"), "yaml")[0])
+    repo.write("a.txt", "a\n")
+    command = re.search(r"run: (.* init .*)", repo.commit().output)[1]
+    repo.run("sh", "-c", command.replace("YOUR TEST COMMAND", "true"))
+    repo.commit()
+    assert repo.baseline_status() == "fresh"
+
+
+def test_the_separate_ids_judge_every_branch_of_a_push(repo):
+    for branch, path in (("first", TICKETS), ("second", "package.json")):
+        repo.git("switch", "-c", branch, "main")
+        repo.append(path)
+        repo.bypass("be-1")
+    refusal = repo.git("push", "-q", ".", "first:a", "second:b", status=1).output
+    assert "error[frozen-file-edited]" in refusal
 
 
 def test_a_commit_is_guarded_stamped_and_named_and_a_checkout_resumes(repo):

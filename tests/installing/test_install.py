@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from continuity_hooks.installing.shims import HOOKS
+from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS
 
 from support import FARES, INDEX, STATE, TICKETS
 
@@ -34,12 +34,12 @@ def test_a_shared_hooks_folder_is_not_written_and_the_printed_lines_work(plain, 
     refusal = plain.continuity("install", status=1).stderr
     assert (plain.files(home), plain.files(folder)) == before
     lines = re.findall(r"(?m)^ +(/\S+): (.* hook .*)$", refusal)
-    assert len(lines) == len(HOOKS)
+    assert len(lines) == len(HOOKS) + len(NAMING_HOOKS)
     for path, line in lines:
         plain.write(path, f"#!/bin/sh\n{line}\n", executable=True)
     if kind == "husky":
         assert "git will not run" in plain.continuity("install", status=1).stderr
-        for hook in HOOKS[1:]:
+        for hook in (*HOOKS[1:], *NAMING_HOOKS):
             plain.write(folder / hook, "#!/bin/sh\n", executable=True)
     plain.continuity("install")
     assert_guarded(plain)
@@ -50,7 +50,7 @@ def test_lefthooks_files_are_not_replaced(plain):
         ".git/hooks/pre-commit", "#!/bin/sh\ncall_lefthook run pre-commit\n", executable=True
     )
     before = plain.files(".git/hooks")
-    assert "hook commit-msg {0}" in plain.continuity("install", status=1).stderr
+    assert 'hook commit-msg "{1}"' in plain.continuity("install", status=1).stderr
     assert plain.files(".git/hooks") == before
 
 

@@ -4,6 +4,8 @@ import os
 import pwd
 import shutil
 import subprocess
+import sys
+import tempfile
 
 import pytest
 from filelock import FileLock
@@ -33,6 +35,14 @@ def from_npm(package, node):
     return folder / "node_modules/.bin"
 
 
+def from_pypi(name, version):
+    """The folder that holds the programs of a package that needs no Python to run."""
+    folder = CACHE / f"{name}-{version}"
+    command = [sys.executable, "-m", "pip", "install", "--target", folder, f"{name}=={version}"]
+    fetch_once(folder, command)
+    return folder / "bin"
+
+
 def fetch_once(folder, command):
     """Runs a command that fills `folder`. A test fails if it cannot: a skip would look green."""
     CACHE.mkdir(exist_ok=True)
@@ -46,9 +56,16 @@ def fetch_once(folder, command):
         shutil.rmtree(folder, ignore_errors=True)  # What an interrupted run has left.
         # The tests' HOME is sealed, but a package manager needs the user's settings.
         environment = os.environ | {"HOME": pwd.getpwuid(os.getuid()).pw_dir}
-        done = subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=_SECONDS
-        )
+        # Outside this repository, in which lefthook's package would install its hooks.
+        with tempfile.TemporaryDirectory() as elsewhere:
+            done = subprocess.run(
+                command,
+                cwd=elsewhere,
+                env=environment,
+                capture_output=True,
+                text=True,
+                timeout=_SECONDS,
+            )
         if done.returncode:
             output = done.stdout + done.stderr
             pytest.fail(f"{program} could not fetch {folder.name}:\n{output}", pytrace=False)

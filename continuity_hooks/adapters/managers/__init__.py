@@ -21,6 +21,7 @@ FRAMEWORKS = ("adapters.managers.pre_commit",)
 # Of the callers that hide unstaged edits while a hook runs. Each stamp asks them all.
 _STAMP_OBSTACLES = ("adapters.managers.lefthook:obstacle_to_stamping",)
 
+SHIM_MARK = b"# continuity-hooks shim"
 PROBE_PATH = ".git/continuity/probe"
 
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from continuity_hooks.adapters.managers.model import Wiring, script_wiring
+from continuity_hooks.adapters.managers.model import Wiring
+from continuity_hooks.adapters.managers.scripts import script_wiring
 from continuity_hooks.git.repository import Repository
 
 _GENERATE = "npx husky"
@@ -11,7 +12,7 @@ _GENERATE = "npx husky"
 def wiring(repo: Repository, folder: Path, scripts: bytes) -> Wiring | None:
     if folder.name != "_":
         return None
-    plain = script_wiring(folder, folder.parent)
+    plain = script_wiring(folder, folder.parent, stops_at_failure=True)
     if folder.parent.name != ".husky":  # Then its command needs arguments that we do not know.
         return plain
     return plain._replace(repair=_GENERATE, generator=_GENERATE)

@@ -11,33 +11,25 @@ if TYPE_CHECKING:
 
     from continuity_hooks.adapters.managers.model import Wiring
 
-_CONFIGS = ("lefthook.yml", ".lefthook.yml", "lefthook.yaml", "lefthook-local.yml")
-
 
 def wiring(repo: Repository, folder: "Path", scripts: bytes) -> "Wiring | None":
-    from pathlib import Path
-
-    from continuity_hooks.adapters.managers.model import Wiring
-
     if b"lefthook" not in scripts:
         return None
-    configs = [Path(repo.top, name) for name in _CONFIGS]
+    from pathlib import Path
+
+    from continuity_hooks.adapters.managers.lefthook_config import Config
+    from continuity_hooks.adapters.managers.model import Wiring
+
+    config = Config(Path(repo.root))
     return Wiring(
         reason="lefthook rewrites this clone's hooks",
-        where="its config",
-        files_of=lambda hook: configs,
-        line_for=_config_line,
+        is_wired=config.is_wired,
+        advice=config.advice,
         repair="lefthook install",
         summary="lefthook runs the hooks",
         rewriter="lefthook",
+        late_formatter=config.late_formatter(),
     )
-
-
-def _config_line(hook: str, call: str) -> str:
-    options = f'run: "{call} {{0}}"'
-    if hook == "pre-push":
-        options += ", use_stdin: true"
-    return hook + ": {commands: {continuity: {" + options + "}}}"
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:

@@ -6,18 +6,23 @@ from typing import NamedTuple, Protocol
 
 from continuity_hooks.git.repository import Repository
 
+HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
+# These only put a name on what git commits without `commit-msg`. A clone works without them.
+NAMING_HOOKS = ("prepare-commit-msg", "applypatch-msg")
+_PROGRAM_NAMES = ("continuity", "continuity_hooks")
+
 
 class Wiring(NamedTuple):
     """How the user has our hooks called, where we may not put shims."""
 
     reason: str  # Why we may not.
-    where: str  # Ends the sentence "add these lines to".
-    files_of: Callable[[str], list[Path]]  # Where the call of a hook may be.
-    line_for: Callable[[str, str], str]  # Given a hook, and the command that calls it.
+    is_wired: Callable[[str], bool]  # Whether that hook calls us, and cannot skip us.
+    advice: Callable[[list[str], str], list[str]]  # Given the unwired hooks, and our program.
     repair: str  # For a hook that git will not run.
     summary: str  # Said once all is in place.
     generator: str = ""  # The command that makes the hooks folder, which a new worktree lacks.
     rewriter: str = ""  # The manager's name, if it rewrites the hooks whenever it runs.
+    late_formatter: str = ""  # What spoils the stamp after us, and what to do about it.
 
 
 class Listing(NamedTuple):
@@ -26,6 +31,7 @@ class Listing(NamedTuple):
     files: Mapping[str, str]  # A config with only those entries, for a scratch repository.
     is_stamping: bool  # Listing the hook that stamps approves the commands that it runs.
     install_command: str  # The name of a git hook follows it.
+    sets_up: bool  # It lists the id that installs the other hooks.
 
 
 class Caller(Protocol):
@@ -41,18 +47,12 @@ class Framework(Protocol):
 
     def has_written(self, script: bytes) -> bool: ...
 
+    def is_run_by(self, command: str) -> bool:
+        """Whether it has registered this command as a hook in git's config."""
+
     def listing(self, repo: Repository) -> Listing | None:
         """None unless its config lists a hook of ours."""
 
 
-def script_wiring(folder: Path, scripts: Path) -> Wiring:
-    """Git runs the hooks in `folder`, and the user keeps a shell script for each in `scripts`."""
-    shared = "which is tracked or shared with other repositories"
-    return Wiring(
-        reason=f"git runs the hooks in {folder}, {shared}",
-        where="these executable files",
-        files_of=lambda hook: [scripts / hook],
-        line_for=lambda hook, call: f'{scripts / hook}: {call} "$@" || exit',
-        repair="create it, or: chmod +x",
-        summary=f"the hooks in {scripts} call continuity",
-    )
+def calls_us(command: str, hook: str) -> bool:
+    return any(f"{name} hook {hook}" in command for name in _PROGRAM_NAMES)

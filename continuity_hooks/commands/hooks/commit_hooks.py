@@ -1,6 +1,7 @@
 """What the hooks around a commit do."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 from continuity_hooks.adapters import managers
@@ -44,24 +45,35 @@ def _runner(repo: Repository) -> Runner:
 
 
 def pre_commit(repo: Repository) -> int:
-    staged = read_staged(repo)
-    runner = _runner(repo)
+    return guard_and_stamp(repo, read_staged(repo), _runner(repo), managers.obstacle_to_stamping)
+
+
+def guard_and_stamp(
+    repo: Repository,
+    staged: Staged | None,
+    runner: Runner,
+    obstacle: Callable[[Repository, str], str],
+) -> int:
     verdict = judge_commit(repo, staged, runner)
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
-        committer = staged.change.actor.name if staged else ""
-        saw = trailer.saw_for(staged.change) if staged else ""
-        trailer.leave_name_for_shim(repo, committer, saw)
-        if staged and staged.change.config.require_green:
-            trailer.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
-        verdict = finish_commit(
-            repo, staged, runner, lambda path: managers.obstacle_to_stamping(repo, path)
-        )
+        verdict = finish_commit(repo, staged, runner, lambda path: obstacle(repo, path))
         show_findings(verdict)
+    if not verdict.failed:
+        _leave_name(repo, staged)
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _leave_name(repo: Repository, staged: Staged | None) -> None:
+    if staged is None:
+        trailer.leave_name_for_shim(repo, "", "")
+    elif staged.change.config.require_green:
+        trailer.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
+    else:
+        trailer.leave_name_for_shim(repo, staged.change.actor.name, trailer.saw_for(staged.change))
 
 
 def post_commit(repo: Repository) -> None:
@@ -80,6 +92,8 @@ def pre_merge_commit(repo: Repository) -> int:
 
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
+    from continuity_hooks.stamping import spoiling
+
     head = repo.tree(repo.head)
     staged = staged_tree(repo)
     config = usable_config(head) or usable_config(staged) or DEFAULT_CONFIG
@@ -87,6 +101,8 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
     after = open_project(staged, config.layout)
     if not is_active(before) and not is_active(after):
         return
+    if spoiling.is_spoiled(repo, staged, after):
+        note(spoiling.SPOILED)
     change = empty_change(repo, before, config)
     if change.actor.name and not _is_better_left_signed(repo, change, message_file):
         trailer.add_trailer(repo, message_file, change.actor.name, trailer.saw_for(change))

@@ -1,60 +1,137 @@
 """`continuity framework-hook ID`: the entries of `.pre-commit-hooks.yaml`."""
 
+from functools import cache
+from typing import TYPE_CHECKING
+
 from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers import pre_commit as framework
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes import trailer
-from continuity_hooks.changes.staged import read_staged
-from continuity_hooks.commands.hooks.git_hook import post_checkout
-from continuity_hooks.commands.scopes import judge
 from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN
 from continuity_hooks.core.model import Verdict
-from continuity_hooks.engine.protocols import all_rules
+from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import is_committing
-from continuity_hooks.judging.staged import judge_staged
 from continuity_hooks.reports.terminal import note
-from continuity_hooks.reports.verdict import show_findings, show_scope
+
+if TYPE_CHECKING:
+    from continuity_hooks.stamping.baseline import Runner
+
+_NOT_SET_UP = (
+    "nothing is guarded yet; to set this project up, run: "
+    "continuity init --no-install --verify 'YOUR TEST COMMAND'"
+)
 
 
 def run(arguments: list[str]) -> int:
+    """Each id imports only its own part."""
     if arguments != ["refresh"]:  # It rejects nothing, so it proves nothing.
         managers.answer_probe()
     if arguments == ["resume"]:
+        from continuity_hooks.commands.hooks.git_hook import post_checkout
+
         old_head = framework.head_before_checkout()
         return post_checkout(old_head, framework.checkout_flag(), framework.stashed_paths)
     with open_repository() as repo:
         match arguments:
+            case ["all"]:
+                return _all(repo)
             case [name] if name in ("check", FROZEN, CLAIMS, DRIFT):
                 return _check(repo, name)
             case ["refresh"]:
                 return _refresh(repo) if is_committing() else 0
             case ["trailer"]:
+                from continuity_hooks.changes.trailer import current_message_file
                 from continuity_hooks.commands.hooks.commit_hooks import name_the_committer
 
-                name_the_committer(repo, trailer.current_message_file(repo))
+                name_the_committer(repo, current_message_file(repo))
                 return 0
     raise CannotCheck(f"these hooks take no `args`, and were given: {' '.join(arguments)}")
 
 
+def _all(repo: Repository) -> int:
+    """The id `continuity`. Outside a commit it only mends what a commit has set up."""
+    if not is_committing():
+        if framework.has_set_up_before(repo):
+            _set_up(repo)
+        return _check(repo, "check")
+    index.start_reading(repo)  # Git works while we import.
+    from continuity_hooks.changes.staged import read_staged
+    from continuity_hooks.commands.hooks.commit_hooks import guard_and_stamp
+
+    staged = read_staged(repo)
+    if staged is None:
+        note(_NOT_SET_UP)
+        return 0
+    _set_up(repo)
+    return guard_and_stamp(repo, staged, _runner(repo), framework.obstacle_to_stamping)
+
+
+def _set_up(repo: Repository) -> None:
+    if framework.is_set_up(repo):
+        return
+    from continuity_hooks.installing.framework_set_up import set_up
+
+    for line in set_up(repo):
+        note(line)
+
+
+def _runner(repo: Repository) -> "Runner":
+    from continuity_hooks.stamping.baseline import Runner
+
+    return Runner(cache(note), lambda: framework.environment_for_commands(repo), is_trusted=True)
+
+
 def _check(repo: Repository, group: str) -> int:
-    range_ = framework.requested_range()
-    if is_committing():
-        verdict = judge_staged(read_staged(repo))
-    else:
-        verdict = judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
+    from continuity_hooks.reports.verdict import show_findings, show_scope
+
+    if group == "check" and (arguments := _push_of_several_refs(repo)):
+        from continuity_hooks.commands.hooks.push_hooks import judge_rehearsal
+
+        return judge_rehearsal(repo, arguments)
+    verdict = _verdict(repo)
     if group != "check":
         verdict = _only_group(verdict, group)
     show_findings(verdict)
-    if range_:
+    if framework.requested_range():
         show_scope(verdict)
     repo.cache.save()
     return int(verdict.failed)
 
 
+def _push_of_several_refs(repo: Repository) -> list[str]:
+    """The framework tells a hook of the first alone. Our own shim is told of all."""
+    if not framework.pushed_branch() or framework.has_our_shim(repo, "pre-push"):
+        return []
+    from continuity_hooks.git import this_push
+
+    arguments = this_push.push_arguments() or []
+    return arguments if this_push.names_several_refs(arguments) else []
+
+
+def _verdict(repo: Repository) -> Verdict:
+    from continuity_hooks.changes.staged import read_staged
+    from continuity_hooks.judging.staged import judge_staged
+
+    if is_committing():
+        staged = read_staged(repo)
+        if staged is None:
+            note(_NOT_SET_UP)
+        return judge_staged(staged)
+    from continuity_hooks.commands.scopes import judge
+    from continuity_hooks.engine.config import is_active, open_project
+    from continuity_hooks.git.disk import DiskTree
+
+    if not is_active(open_project(DiskTree(repo))):
+        note(_NOT_SET_UP)
+    range_ = framework.requested_range()
+    return judge(repo, framework.wants_all_files(), range_, framework.pushed_branch())
+
+
 def _only_group(verdict: Verdict, group: str) -> Verdict:
     if not verdict.findings and not verdict.skipped:  # Then the rules need not be loaded.
         return verdict
+    from continuity_hooks.engine.protocols import all_rules
+
     names = {name for name, rule in all_rules().items() if rule.group == group}
     return verdict._replace(
         findings=tuple(finding for finding in verdict.findings if finding.rule in names),
@@ -63,16 +140,17 @@ def _only_group(verdict: Verdict, group: str) -> Verdict:
 
 
 def _refresh(repo: Repository) -> int:
-    from continuity_hooks.stamping.baseline import Runner
+    from continuity_hooks.changes.staged import read_staged
+    from continuity_hooks.judging.staged import judge_staged
+    from continuity_hooks.reports.verdict import show_findings
     from continuity_hooks.stamping.commit import finish_commit
 
     staged = read_staged(repo)
     if judge_staged(staged).failed:  # The framework goes on after a failed hook.
         note("not stamped: the commit breaks a rule; see: continuity check")
         return 0
-    runner = Runner(note, lambda: framework.environment_for_commands(repo), is_trusted=True)
     verdict = finish_commit(
-        repo, staged, runner, lambda path: framework.obstacle_to_stamping(repo, path)
+        repo, staged, _runner(repo), lambda path: framework.obstacle_to_stamping(repo, path)
     )
     show_findings(verdict)
     repo.cache.save()

@@ -1,13 +1,12 @@
 """`continuity hook NAME [ARGUMENT...]`: what the git hooks run. Each imports only its own part."""
 
-import os
-import sys
 from collections.abc import Callable, Sequence
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.base.errors import CannotCheck, describe
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.this_commit import is_replaying
 from continuity_hooks.reports.terminal import note
 
 _USAGE = (
@@ -23,8 +22,10 @@ def run(arguments: list[str]) -> int:
         case ["post-checkout", old_head, _, flag]:
             return post_checkout(old_head, flag)
         case ["pre-push" | "pre-receive" as hook, *_]:
+            from continuity_hooks.commands.hooks import push_hooks
+
             with open_repository(allow_bare=True) as repo:
-                return _push(repo, is_server=hook == "pre-receive")
+                return push_hooks.run(repo, is_server=hook == "pre-receive")
     with open_repository() as repo:
         return _around_commit(repo, arguments)
 
@@ -32,8 +33,9 @@ def run(arguments: list[str]) -> int:
 def _around_commit(repo: Repository, arguments: list[str]) -> int:
     if arguments[:1] == ["pre-commit"]:
         index.start_reading(repo)  # Git works while we import.
+    if arguments[:1] == ["prepare-commit-msg"] and not is_replaying(repo):
+        return 0  # A hook manager calls this for every commit.
     from continuity_hooks.commands.hooks import commit_hooks
-    from continuity_hooks.git.this_commit import is_replaying
 
     match arguments:
         case ["pre-commit", *_]:
@@ -52,30 +54,6 @@ def _around_commit(repo: Repository, arguments: list[str]) -> int:
     return 0
 
 
-def _push(repo: Repository, is_server: bool) -> int:
-    from continuity_hooks.judging.pushes import Update, judge_push
-    from continuity_hooks.reports.verdict import show_text
-
-    updates = []
-    for line in sys.stdin.buffer:
-        if not line.strip():
-            continue
-        words = os.fsdecode(line).split()
-        if is_server:
-            old, new, ref, *_ = words
-        else:
-            *_, new, ref, old = words  # The local name comes first, and may hold spaces.
-        updates.append(Update(ref, old, new))
-    status = 0
-    for verdict in judge_push(repo, updates, is_server):
-        if any(not finding.inherited for finding in verdict.findings):
-            show_text(verdict)
-        if verdict.failed:
-            status = 1
-    repo.cache.save()
-    return status
-
-
 def post_checkout(
     old_head: str, flag: str, hidden_edits: Callable[[Repository], Sequence[str]] | None = None
 ) -> int:
@@ -89,6 +67,8 @@ def post_checkout(
         with open_repository() as repo:
             if not _has_arrived_to_work(repo, old_head):
                 return 0
+            if not old_head.strip("0"):
+                _guard_new_worktree(repo)
             hidden = hidden_edits(repo) if hidden_edits else ()
             summary = summarise(repo, hidden)
             if summary.is_active:
@@ -96,6 +76,14 @@ def post_checkout(
     except Exception as error:  # Even a fault of ours must not fail a checkout.
         note(f"no summary: {describe(error)}")
     return 0
+
+
+def _guard_new_worktree(repo: Repository) -> None:
+    """Git runs this one hook from the worktree in which the new one was asked for."""
+    from continuity_hooks.adapters.managers.worktrees import guard_worktree
+
+    if warning := guard_worktree(repo):
+        note(warning)
 
 
 def _has_arrived_to_work(repo: Repository, old_head: str) -> bool:

@@ -1,0 +1,77 @@
+"""Hooks that are the user's own shell scripts, to which a line of ours is added."""
+
+import re
+from pathlib import Path
+
+from continuity_hooks.adapters.managers.model import NAMING_HOOKS, Wiring, calls_us
+from continuity_hooks.base import storage
+
+_ENDS_SCRIPT = re.compile(r"exit\b|exec +[^\s<>\d]")  # Such as `exit 0` or `exec npm test`.
+# Commands that rewrite what is staged.
+_FORMATTER = re.compile(r"\b(?:lint-staged|nano-staged|pretty-quick|git add)\b")
+_KEEP_FAILURE = "test $? = 0 || exit; "  # Or our success would hide that the line above failed.
+
+
+def script_wiring(folder: Path, scripts: Path, stops_at_failure: bool = False) -> Wiring:
+    """Git runs the hooks in `folder`, and the user keeps a shell script for each in `scripts`."""
+
+    def advice(hooks: list[str], program: str) -> list[str]:
+        lines = []
+        for hook in hooks:
+            if last := _last_command(scripts / hook):
+                lines.append(f"nothing runs after `{last}` in {hook}, so put our line above that")
+        lines.append("add these lines to the ends of these executable files:")
+        for hook in hooks:
+            lines.append(f"{scripts / hook}: {_line(scripts / hook, program, stops_at_failure)}")
+        return lines
+
+    shared = "which is tracked or shared with other repositories"
+    return Wiring(
+        reason=f"git runs the hooks in {folder}, {shared}",
+        is_wired=lambda hook: script_calls_us(scripts / hook, hook),
+        advice=advice,
+        repair=f"create it, or: chmod +x {folder}/*",
+        summary=f"the hooks in {scripts} call continuity",
+        late_formatter=_late_formatter(scripts / "pre-commit"),
+    )
+
+
+def script_calls_us(script: Path, hook: str) -> bool:
+    return any(calls_us(line, hook) for line in _live_lines(script))
+
+
+def _line(script: Path, program: str, stops_at_failure: bool) -> str:
+    on_failure = "true" if script.name in NAMING_HOOKS else "exit"
+    line = f'{program} hook {script.name} "$@" || {on_failure}'
+    if _live_lines(script) and not stops_at_failure:
+        return _KEEP_FAILURE + line
+    return line
+
+
+def _live_lines(script: Path) -> list[str]:
+    """Without comments, and without what follows a command that ends the script."""
+    lines = []
+    for line in storage.read_text(str(script)).splitlines():
+        if line.strip() and not line.lstrip().startswith("#"):
+            lines.append(line)
+        if _ENDS_SCRIPT.match(line):
+            break
+    return lines
+
+
+def _last_command(script: Path) -> str:
+    lines = _live_lines(script)
+    return lines[-1] if lines and _ENDS_SCRIPT.match(lines[-1]) else ""
+
+
+def _late_formatter(script: Path) -> str:
+    late = ""
+    is_after_ours = False
+    for line in _live_lines(script):
+        formatter = _FORMATTER.search(line)
+        if calls_us(line, "pre-commit"):
+            is_after_ours = True
+            late = ""
+        elif formatter and is_after_ours:
+            late = f"{formatter[0]} runs after our line in {script}; move ours to the end"
+    return late

@@ -1,0 +1,49 @@
+"""What the hooks around a push do."""
+
+import os
+import sys
+
+from continuity_hooks.git import this_push
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.judging.pushes import Update, judge_push
+from continuity_hooks.reports.verdict import show_text
+
+
+def run(repo: Repository, is_server: bool) -> int:
+    updates = _read_updates(is_server)
+    if not updates and not is_server:
+        # Nothing is pushed, or another command of the user's hook has used the input up.
+        arguments = this_push.push_arguments()
+        if arguments is not None:
+            return judge_rehearsal(repo, arguments)
+    return _judge(repo, updates, is_server)
+
+
+def judge_rehearsal(repo: Repository, arguments: list[str]) -> int:
+    updates = [Update(*update) for update in this_push.rehearse(repo, arguments)]
+    return _judge(repo, updates, is_server=False)
+
+
+def _read_updates(is_server: bool) -> list[Update]:
+    updates = []
+    for line in sys.stdin.buffer:
+        if not line.strip():
+            continue
+        words = os.fsdecode(line).split()
+        if is_server:
+            old, new, ref, *_ = words
+        else:
+            *_, new, ref, old = words  # The local name comes first, and may hold spaces.
+        updates.append(Update(ref, old, new))
+    return updates
+
+
+def _judge(repo: Repository, updates: list[Update], is_server: bool) -> int:
+    status = 0
+    for verdict in judge_push(repo, updates, is_server):
+        if any(not finding.inherited for finding in verdict.findings):
+            show_text(verdict)
+        if verdict.failed:
+            status = 1
+    repo.cache.save()
+    return status

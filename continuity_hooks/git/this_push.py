@@ -1,0 +1,56 @@
+"""What the `git push` that runs our hook is pushing, where a hook manager has not passed it on."""
+
+import os
+from typing import NamedTuple
+
+from continuity_hooks.base import posix
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.git.repository import Repository
+
+_MOST_ANCESTORS = 12  # A manager may come with a launcher, and with a shell at each end.
+_REHEARSAL = ("--dry-run", "--porcelain", "--no-verify", "--no-quiet")
+_MANY_REFS = ("--all", "--branches", "--mirror")
+_BRINGS_COMMITS = (" ", "+", "*")  # The flags of a fast-forward, a forced update and a new ref.
+
+
+class Update(NamedTuple):
+    ref: str
+    old: str
+    new: str
+
+
+def push_arguments() -> list[str] | None:
+    """What follows `git push`. None if no push runs this hook."""
+    for words in posix.ancestors(_MOST_ANCESTORS):
+        if words and os.path.basename(words[0]) == "git" and "push" in words:
+            return [word for word in words[words.index("push") + 1 :] if word]
+    return None
+
+
+def names_several_refs(arguments: list[str]) -> bool:
+    refspecs = [word for word in arguments if not word.startswith("-")][1:]  # After the remote.
+    is_pattern = any("*" in refspec or refspec == ":" for refspec in refspecs)
+    return len(refspecs) > 1 or is_pattern or any(word in _MANY_REFS for word in arguments)
+
+
+def rehearse(repo: Repository, arguments: list[str]) -> list[Update]:
+    """Asks git for a dry run of the same push, which reaches the remote and changes nothing."""
+    options_end = arguments.index("--") if "--" in arguments else len(arguments)
+    command = ["push", *arguments[:options_end], *_REHEARSAL, *arguments[options_end:]]
+    attempt = repo.git.attempt("-c", "core.abbrev=no", *command)
+    if not attempt.output:
+        raise CannotCheck(f"git did not say what this push holds: {attempt.complaint()}")
+    updates = []
+    for line in os.fsdecode(attempt.output).splitlines():
+        match line.split("\t"):
+            case [flag, refs, summary] if flag in _BRINGS_COMMITS:
+                updates.append(_update(repo, refs, summary))
+    return updates
+
+
+def _update(repo: Repository, refs: str, summary: str) -> Update:
+    """`refs` is `SOURCE:TARGET`. `summary` starts with `OLD..NEW`, unless the target is new."""
+    source, _, target = refs.rpartition(":")
+    new = repo.resolve(source) or ""
+    old, is_range, _ = summary.partition("..")
+    return Update(target, old if is_range else "0" * len(new), new)
