@@ -19,6 +19,7 @@ from continuity_hooks.editing.claim_holders import Holder
 from continuity_hooks.editing.claiming import Request
 from continuity_hooks.editing.claims_edit import ClaimsEdit, clone_id, edit_claims
 from continuity_hooks.editing.moved_tasks import address_there
+from continuity_hooks.editing.own_claim import the_one_held
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
@@ -43,15 +44,10 @@ def claim_on_branch(
 def own_claim(edit: ClaimsEdit) -> Claim:
     """The one that a worker means when it names no task."""
     change = edit.change
-    own = [claim for claim in edit.branch.live if is_own(claim, change)]
-    unfinished = [claim for claim in own if not is_done_in(claim, change.before)]
-    candidates = [located(claim, change.before) for claim in unfinished or own]
-    if not candidates:
-        raise Refused("this branch holds no claim, so name a task", "see: continuity next")
-    if len(candidates) > 1:
-        addresses = some([claim.address for claim in candidates])
-        raise CannotCheck(f"this branch holds {addresses}, so name one of them")
-    return candidates[0]
+    own = [located(claim, change.before) for claim in edit.branch.live if is_own(claim, change)]
+    by_address = {claim.address: claim for claim in own}
+    finished = [claim.address for claim in own if is_done_in(claim, change.before)]
+    return by_address[the_one_held(list(by_address), change, finished)]
 
 
 def claim_on_item(claims: Sequence[Claim], item: Item, project: Project) -> Claim | None:

@@ -1,6 +1,6 @@
 """Which task `done` means, and whether it may finish it now. The same in both flows."""
 
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own
@@ -10,6 +10,7 @@ from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.editing.own_claim import the_one_held
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 
@@ -53,15 +54,9 @@ def _item_in_files(claim: Claim, project: Project) -> Item | None:
 
 def _own_item(change: Change, claimed: Claimed) -> Item:
     outline = change.before.load(Outline)
-    own = list(dict.fromkeys(item for claim, item in claimed if is_own(claim, change)))
-    unfinished = [item for item in own if not outline.is_done(item)]
-    candidates = unfinished or own
-    if not candidates:
-        raise Refused("you hold no claim here, so name the task", "see: continuity claims")
-    if len(candidates) > 1:
-        addresses = some([item.address for item in candidates])
-        raise CannotCheck(f"you hold {addresses}, so name one of them")
-    return candidates[0]
+    own = {item.address: item for claim, item in claimed if is_own(claim, change)}
+    finished = [address for address, item in own.items() if outline.is_done(item)]
+    return own[the_one_held(list(own), change, finished)]
 
 
 def _require_within_own_claims(change: Change, item: Item) -> None:

@@ -1,4 +1,6 @@
-"""A worker's change to the files of its own claim, in the direct flow."""
+"""Which claim is a worker's own, and where the direct flow changes its files."""
+
+from collections.abc import Collection
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import some
@@ -18,12 +20,19 @@ def with_own_address(request: Request, change: Change) -> Request:
         return request
     own = _own(claims_in(change.before), change) or _own(visible_claims(change), change)
     addresses = list(dict.fromkeys(claim.address for claim in own))
-    if not addresses:
-        who = change.actor.name or "someone with no name"
-        raise Refused(f"{who} holds no claim, so name a task", "see: continuity next")
-    if len(addresses) > 1:
-        raise CannotCheck(f"{change.actor.name} holds {some(addresses)}, so name one of them")
-    return request._replace(address=addresses[0])
+    return request._replace(address=the_one_held(addresses, change))
+
+
+def the_one_held(addresses: list[str], change: Change, finished: Collection[str] = ()) -> str:
+    """The task that a worker means when it names none. An unfinished one comes first."""
+    unfinished = [address for address in addresses if address not in finished]
+    candidates = unfinished or addresses
+    who = change.actor.name or "someone with no name"
+    if not candidates:
+        raise Refused(f"{who} holds no claim here, so name a task", "see: continuity next")
+    if len(candidates) > 1:
+        raise CannotCheck(f"{who} holds {some(candidates)}, so name one of them")
+    return candidates[0]
 
 
 def claim_out_of_reach(request: Request, change: Change) -> Claim | None:
