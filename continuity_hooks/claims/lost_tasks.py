@@ -6,17 +6,10 @@ from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.anchors import Anchor
 from continuity_hooks.core.change import CLAIMS, Change, Rule
-from continuity_hooks.core.entries import (
-    Entry,
-    entry_id_of,
-    folded_ids,
-    is_entry,
-    readable_entries,
-    waiting_entries,
-    waiting_paths,
-)
+from continuity_hooks.core.entries import entry_path, is_entry, waiting_entries, waiting_paths
 from continuity_hooks.core.items import Item
-from continuity_hooks.core.model import Finding
+from continuity_hooks.core.model import Finding, Project
+from continuity_hooks.core.overlay import ProposedTree
 
 
 def claimed_task_lost(change: Change) -> Iterator[Finding]:
@@ -36,32 +29,35 @@ def claimed_task_lost(change: Change) -> Iterator[Finding]:
             message = f"{item} is gone, and {claim.owner} holds it on {claim.branch}"
             advice = f"keep its title, or first: continuity release {quote(claim.address)}"
             yield Finding(item.path, None, message, advice, ("lost", claim.owner, item.address))
-    yield from _entries_cut_off(waiting_entries(change.after), change, "first")
-    first = f"first bring in {change.integration_branch}, and then"
-    yield from _entries_cut_off(_merged_since_the_fork(change), change, first)
-
-
-def _entries_cut_off(entries: list[Entry], change: Change, first: str) -> Iterator[Finding]:
-    for entry in entries:
+    for entry in waiting_entries(with_entries_of(merged_since_the_fork(change), change.after)):
         item = _lost(entry.task, change) if entry.task else None
         if item:
             message = f"{item} is gone, and the entry {entry.id} waits for it"
-            advice = f"keep its title, or {first}: continuity sync --commit"
+            advice = f"keep its title, or first: {how_to_fold(entry_path(entry.id), change)}"
             yield Finding(item.path, None, message, advice, ("lost", entry.id))
 
 
-def _merged_since_the_fork(change: Change) -> list[Entry]:
-    """This branch lacks these entries, and meets them when it is merged."""
+def merged_since_the_fork(change: Change) -> dict[str, bytes | None]:
+    """The files of the entries that this branch lacks, and meets when it is merged."""
     if change.upstream is None:
-        return []
+        return {}
+    tip = change.upstream.tip
     states = (change.upstream.fork, change.before, change.after)
-    folded = change.after.load(folded_ids)
-    paths = []
-    for path in waiting_paths(change.upstream.tip):
-        is_known = any(state.tree.is_file(path) for state in states)
-        if not is_known and entry_id_of(path) not in folded:
-            paths.append(path)
-    return readable_entries(change.upstream.tip, paths)
+    files = {}
+    for path in waiting_paths(tip):
+        if not any(state.tree.is_file(path) for state in states):
+            files[path] = tip.tree.read(path)
+    return files
+
+
+def with_entries_of(merged: dict[str, bytes | None], project: Project) -> Project:
+    return project.with_tree(ProposedTree(project.tree, merged)) if merged else project
+
+
+def how_to_fold(path: str, change: Change) -> str:
+    if change.after.tree.is_file(path):
+        return "continuity sync --commit"
+    return f"bring in {change.integration_branch}, then run: continuity sync --commit"
 
 
 def _lost(anchor: Anchor, change: Change) -> Item | None:

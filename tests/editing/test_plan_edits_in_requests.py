@@ -41,3 +41,16 @@ def test_a_workers_plan_edit_warns_and_a_tick_or_a_leads_edit_does_not(forge):
 
     worker.git("switch", "-qc", "replan")
     assert "warning planned-by-hand" not in rules_in(worker.findings(agent="lead"))
+
+
+@pytest.mark.slow
+def test_a_request_may_not_add_work_below_a_tick_that_was_merged_after_it_forked(forge):
+    lead = forge.clone("replan", hooks=False)
+    lead.append(PHASE2, "    - [ ] Duty free\n")
+    lead.bypass("lead")
+    push(lead)
+    worker = forge.worker(5, hooks=False)
+    worker.continuity("done", "--commit")
+    push(worker)
+    forge.merge("part-5")
+    assert "error stuck-entry" in rules_in(forge.judge("replan"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import git_on_path, quote
+from continuity_hooks.claims.lost_tasks import how_to_fold, merged_since_the_fork, with_entries_of
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule, State
 from continuity_hooks.core.entries import (
@@ -38,12 +39,15 @@ def entry_left_stuck(change: Change) -> Iterator[Finding]:
     if any(is_entry(path) or path == FOLDED for path in change.touched):
         return
     outline = change.after.load(Outline)
-    for path, reason in stuck_entries(change.after).items():
-        if not change.before.tree.is_file(path) or path in stuck_entries(change.before):
+    merged = merged_since_the_fork(change)
+    before = with_entries_of(merged, change.before)
+    after = with_entries_of(merged, change.after)
+    for path, reason in stuck_entries(after).items():
+        if not before.tree.is_file(path) or path in stuck_entries(before):
             continue
-        entries = readable_entries(change.after, [path])
+        entries = readable_entries(after, [path])
         if all(entry.task is None or outline.follow(entry.task) for entry in entries):
-            advice = "fold it in before this edit: continuity sync --commit"
+            advice = f"fold it in before this edit: {how_to_fold(path, change)}"
             yield Finding(path, None, reason, advice, ("stuck", path))
 
 
