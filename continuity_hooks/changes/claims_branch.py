@@ -103,10 +103,25 @@ class ClaimsBranch:
             live=self.live,
             binding=binding,
             problems=self.problems,
-            waivers=partial(self.waivers_for, branch, binding),
+            waivers=cache(partial(self._waivers_at, head, branch, binding)),
             former=partial(self.former, branch, head),
             find=self.find,
         )
+
+    def _waivers_at(
+        self, head: str | None, branch: str, claims: Sequence[Claim]
+    ) -> list[WaiverFile]:
+        from continuity_hooks.changes.branch_waivers import is_for_an_earlier_branch
+
+        waivers = self.waivers_for(branch, claims)
+        if head is None or self.integration is None:
+            return waivers
+        tip = self.integration.commit
+        return [
+            waiver
+            for waiver in waivers
+            if not is_for_an_earlier_branch(waiver, self.commits, head, tip)
+        ]
 
     @cached_property
     def _contents(self) -> tuple[tuple[Claim, ...], tuple[str, ...]]:

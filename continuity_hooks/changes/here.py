@@ -87,9 +87,23 @@ def change_on(
         claims_branch = open_claims_branch(commits, integration, tips)
         claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
     branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
+    if config.ignore_branches and upstream and _is_headed_for_ignored(repo, config, branch, tip):
+        branch = branch._replace(is_ignored=True)
     if repo.branch != integration and not config.has_pull_requests:
         branch = branch._replace(last_fetched=_last_fetched(integration, tips))
     return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
+
+
+def _is_headed_for_ignored(repo: Repository, config: Config, branch: Branch, tip: str) -> bool:
+    """Claims will not bind its request, so they do not bind its hooks, unless one names it."""
+    if not config.has_pull_requests or branch.claims is None or repo.head is None:
+        return False
+    if branch.name == branch.integration or branch.claims.names(branch.name):
+        return False
+
+    from continuity_hooks.changes.ignored_branches import is_cut_from_an_ignored_branch
+
+    return is_cut_from_an_ignored_branch(repo, config, repo.head, tip)
 
 
 def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:

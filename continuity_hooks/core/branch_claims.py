@@ -17,6 +17,9 @@ class BranchClaims(NamedTuple):
     former: Callable[[], Sequence[Claim]]  # Ended claims that still name this change's branch.
     find: Callable[[str, str], Claim | None]  # Live or ended, by its id and a branch that it had.
 
+    def names(self, branch: str) -> bool:
+        return any(claim.branch == branch for claim in self.live)
+
 
 def unreadable(problem: str) -> CannotCheck:
     """For a problem of the form BRANCH:PATH: CAUSE."""

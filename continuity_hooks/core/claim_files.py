@@ -24,6 +24,7 @@ class WaiverFile(NamedTuple):
     claims: tuple[str, ...]
     branch: str
     was_pushed: bool  # Only a branch that the remote once had can be gone.
+    base: str = ""  # For a branch: the integration branch's tip when it was given.
 
 
 @storable
@@ -129,6 +130,7 @@ def _waiver(fields: Fields) -> WaiverFile:
         claims=fields.texts("claims"),
         branch=fields.text("branch"),
         was_pushed=fields.switch("was_pushed"),
+        base=fields.text("base") if fields.has("base") else "",
     )
 
 

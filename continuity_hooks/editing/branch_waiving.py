@@ -48,7 +48,7 @@ def _for_branch(edit: ClaimsEdit, waiver: WaiverFile) -> WaiverFile:
     if waiver.branch == integration:
         raise Refused(f"a waiver for {integration} would never end", "name the request's branch")
     existing = home_of_claims(edit.repo, integration).branches()
-    return waiver._replace(was_pushed=waiver.branch in existing)
+    return waiver._replace(was_pushed=waiver.branch in existing, base=edit.base)
 
 
 def _for_agent(edit: ClaimsEdit, waiver: WaiverFile, agent: str) -> WaiverFile:

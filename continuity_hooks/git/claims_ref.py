@@ -32,6 +32,13 @@ def known_tip(repo: Repository, remote: str) -> str | None:
     return fetched or seen or repo.resolve(OWN_REF)
 
 
+def note_first_sight(repo: Repository, integration: str) -> None:
+    """Or a clone that has run no verb would take a deleted branch, once pruned, for no claims."""
+    fetched = repo.resolve(tracking_ref(refs.remote_of(repo, integration).remote))
+    if fetched and not repo.resolve(SEEN_REF):
+        repo.git.run("update-ref", SEEN_REF, fetched)
+
+
 def _continues(repo: Repository, old: str, new: str) -> bool:
     if old == new:
         return True

@@ -161,6 +161,16 @@ def all_tips(repo: Repository) -> set[str]:
     return set(commits.split())
 
 
+def named_tips(repo: Repository) -> list[Tip]:
+    """Every local and remote branch, named without its remote."""
+    rows = repo.git.line("for-each-ref", "--format=%(objectname) %(refname)", _LOCAL, _REMOTE)
+    tips = []
+    for row in rows.splitlines():
+        commit, _, ref = row.partition(" ")
+        tips.append(Tip(branch_name(ref), commit))
+    return tips
+
+
 def branch_name(ref: str) -> str:
     """`topic`, for both `refs/heads/topic` and `refs/remotes/origin/topic`."""
     if not ref.startswith(_REMOTE):

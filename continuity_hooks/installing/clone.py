@@ -13,14 +13,14 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.changes.identity import BOUND_NAME_FILE
 from continuity_hooks.changes.proofs import Proofs, quality_proofs
 from continuity_hooks.core.change import State
-from continuity_hooks.git.claims_ref import CLONE_ID_FILE
+from continuity_hooks.git import claims_ref
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.installing import merge_drivers, refspecs, shims, wiring
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 
 # A framework's hooks go on using the name, and live claims go on naming the clone.
-_KEPT_FILES = (BOUND_NAME_FILE, CLONE_ID_FILE)
+_KEPT_FILES = (BOUND_NAME_FILE, claims_ref.CLONE_ID_FILE)
 
 
 def install(
@@ -31,6 +31,7 @@ def install(
         repo.git.run("config", "--local", key, value)
     if state.config.uses_claims_branch:
         yield from refspecs.add_missing(repo, state.integration_branch)
+        claims_ref.note_first_sight(repo, state.integration_branch)
     yield from _approve_commands(repo, state)
     yield from _install_hooks(repo, hooks)
 

@@ -1,7 +1,7 @@
 """Judges the writes of a commit in history, so that what passed its hook does not turn red."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
@@ -10,6 +10,7 @@ from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.changes.identity import BY_BRANCH, Evidence
+from continuity_hooks.changes.ignored_branches import is_cut_from_an_ignored_branch
 from continuity_hooks.changes.trailer import BY_TRAILER, name_in_trailer, saw_in_trailer
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
 from continuity_hooks.claims.sources import claims_in
@@ -66,6 +67,7 @@ class PastWrites:
         self._timeline = Timeline(commits, range_.integration.ref if range_.integration else "")
         self._signatures = Signatures(commits, range_)
         self._copies = Copies(commits)
+        self._is_cut_from_ignored = cache(partial(is_cut_from_an_ignored_branch, commits.repo))
 
     @cached_property
     def claims(self) -> RangeClaims:
@@ -247,12 +249,22 @@ class PastWrites:
 
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
         past = case.past
-        is_ignored = any(map(past.config.ignores_branch, (case.branch, self._range.target)))
         integration = self._range.integration_branch
-        branch = Branch(case.branch, integration, upstream, case.claims, is_ignored)
+        branch = Branch(case.branch, integration, upstream, case.claims, self._is_ignored(case))
         return build_change(
             past.diff, past.config, branch, evidence, has_policy=past.has_policy, green=past.green
         )
+
+    def _is_ignored(self, case: _Case) -> bool:
+        config, range_ = case.past.config, self._range
+        if any(map(config.ignores_branch, (case.branch, range_.target))):
+            return True
+        # A push does not say where its request will go, so it is judged as its hooks were.
+        if range_.target or not (config.ignore_branches and config.has_pull_requests):
+            return False
+        if range_.integration is None or case.claims is None or case.claims.names(case.branch):
+            return False
+        return self._is_cut_from_ignored(config, range_.tip, range_.integration.commit)
 
     def _signature(self, commit: Commit) -> Evidence:
         return Evidence(self._signatures.name_on(commit), BY_TRAILER, lambda: commit.author_email)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from continuity_hooks.core.claim_files import read_claim
+from continuity_hooks.core.claim_files import read_claim, read_waiver
 
 from support import FIXTURES
 from support.pull_requests import CLAIMS_BRANCH, live_claims
@@ -54,6 +54,12 @@ def test_the_samples_open_and_bind(clone):
         "error frozen-file-edited tsconfig.json",
         "error write-outside-claim part3.ts",
     ]
+
+
+def test_a_waiver_for_a_branch_opens_with_and_without_its_base():
+    waivers = [read_waiver(path.read_bytes()) for path in SAMPLES.glob("waivers/*.json")]
+    bases = {waiver.branch: waiver.base[:8] for waiver in waivers if waiver.branch}
+    assert bases == {"hotfix": "", "bump": "97e023e0"}
 
 
 def test_an_ended_claim_keeps_its_waiver():
