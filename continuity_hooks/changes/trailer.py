@@ -5,6 +5,7 @@ import re
 
 from continuity_hooks.base import storage
 from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.git.repository import Repository
 
 TRAILER = "Continuity-Agent"
@@ -31,8 +32,15 @@ def saw_in_trailer(message: str) -> str:
 
 
 def saw_for(change: Change) -> str:
-    """Only a worker needs it: the stamp on anyone else's commit shows that a hook ran."""
-    return change.standing.branch.last_fetched if change.actor.role == WORKER else ""
+    """Only a worker needs it: the stamp on anyone else's commit shows that a hook ran.
+
+    The commit that sets a project up has it too, as the sign that its hooks write it.
+    """
+    if change.actor.role == WORKER:
+        return change.standing.branch.last_fetched
+    if change.after.tree.is_file(CONFIG_PATH) and not change.before.tree.is_file(CONFIG_PATH):
+        return "nothing"
+    return ""
 
 
 def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:

@@ -192,6 +192,8 @@ class PastWrites:
             return last_moment_before(made, case.moments)
         if change.actor.role != WORKER and not self._lacks_its_stamp(case.past):
             return 0
+        if self._signatures.may_be_from_an_older_hook(commit):
+            return 0
         return last_moment_before(commit.time, case.moments)
 
     def _lacks_its_stamp(self, past: PastCommit) -> bool:

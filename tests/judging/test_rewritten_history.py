@@ -79,7 +79,7 @@ def test_a_write_after_a_claim_passes_only_if_its_hook_had_not_fetched_the_claim
 ):
     follow_origin(quiet, "main")
     quiet.append(FARES)
-    quiet.commit(agent="lead")
+    quiet.commit("Work\n\nContinuity-Saw: nothing", agent="lead")
     worker = quiet.worktree("topic")
     worker.append(TICKETS)
     if ran_hook:
@@ -89,6 +89,30 @@ def test_a_write_after_a_claim_passes_only_if_its_hook_had_not_fetched_the_claim
     quiet.replace(PHASE, FE_FREE, FE_CLAIM)
     quiet.bypass("lead", env=at(1))
     expected = [] if ran_hook else ["error write-outside-claim tickets.ts"]
+    assert quiet.findings("--range", "main..topic") == expected
+
+
+@pytest.mark.parametrize(
+    ("is_set_up_now", "has_remote", "is_bound"),
+    [(False, True, False), (False, False, True), (True, True, True)],
+)
+def test_a_commit_as_version_1_made_it_passes_in_a_project_from_before_the_upgrade(
+    quiet, is_set_up_now, has_remote, is_bound
+):
+    if has_remote:
+        follow_origin(quiet, "main")
+    if is_set_up_now:
+        config = quiet.read(CONFIG)
+        quiet.git("rm", "-q", CONFIG)
+        quiet.bypass("lead")
+        quiet.write(CONFIG, config)
+        quiet.commit(agent="lead")
+    worker = quiet.worktree("topic")
+    worker.append(TICKETS)
+    worker.bypass("qa", env=at(2))
+    quiet.replace(PHASE, FE_FREE, FE_CLAIM)
+    quiet.bypass("lead", env=at(1))
+    expected = ["error write-outside-claim tickets.ts"] if is_bound else []
     assert quiet.findings("--range", "main..topic") == expected
 
 

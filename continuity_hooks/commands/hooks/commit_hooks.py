@@ -105,7 +105,8 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
         note(spoiling.SPOILED)
     change = empty_change(repo, before, config)
     if change.actor.name and not _is_better_left_signed(repo, change, message_file):
-        trailer.add_trailer(repo, message_file, change.actor.name, trailer.saw_for(change))
+        saw = trailer.saw_for(change.with_diff(after=after))
+        trailer.add_trailer(repo, message_file, change.actor.name, saw)
     if config.require_green:
         from continuity_hooks.stamping.unstamped import carry_proof
 
