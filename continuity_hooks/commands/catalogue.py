@@ -93,6 +93,7 @@ GROUPS = {
         "merge": Command(
             "commands.merge", "judge a branch, merge it, recount, stamp and commit", "agent/be-1"
         ),
+        "tidy": Command("commands.tidy", "remove the worktrees and branches whose work has landed"),
         "waive": Command(
             "commands.claims.waive",
             "record a lead's exception to a rule, for one agent's claim",

@@ -21,6 +21,12 @@ _TESTS = (
 )
 
 
+def _command(value: Any) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise settings.InvalidValue("a shell command")
+    return value.strip()
+
+
 class Values:
     """Some settings' values. Only those that differ from their default are kept."""
 
@@ -72,6 +78,7 @@ class Config(Values):
     stale_hours = Setting("claims.stale_hours", 4.0, settings.amount(10**6, "a number of hours"))
     test_patterns = Setting("claims.tests", _TESTS, settings.pattern_list)
     self_service = Setting("claims.self_service", False, settings.switch)
+    setup = Setting("claims.setup", "", _command)
     shared = Setting("claims.shared", (), settings.pattern_list)
     ignore_branches = Setting(
         "claims.ignore_branches", (), settings.list_of(settings.pattern, "branch names")

@@ -1,5 +1,7 @@
 """Saves the uncommitted work of an agent that is gone, wherever in this clone it was left."""
 
+from typing import NamedTuple
+
 from continuity_hooks.base.errors import Failure, describe
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import slug
@@ -12,7 +14,12 @@ from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
 
 
-def save_work(repo: Repository, claim: Claim) -> list[str]:
+class Saved(NamedTuple):
+    commit: str  # Of a checkpoint.
+    paths: list[str]  # What is the owner's in a shared checkout. Empty if all of it is.
+
+
+def save_work(repo: Repository, claim: Claim, saved: list[Saved] | None = None) -> list[str]:
     """Makes a checkpoint of each worktree with some. Returns lines that say where, or why not."""
     notes = []
     has_own_worktree = False
@@ -26,7 +33,11 @@ def save_work(repo: Repository, claim: Claim) -> list[str]:
                 has_own_worktree |= is_owners
                 # Where `recover` is run, anything outside the claim may be its user's.
                 if _has_work(there, claim, is_all_theirs=is_owners and there.root != repo.root):
-                    notes += _save_checkpoint(there, claim)
+                    commit, lines = _save_checkpoint(there, claim)
+                    notes += lines
+                    is_shared = not is_owners or there.root == repo.root
+                    if saved is not None:
+                        saved.append(Saved(commit, _claimed(there, claim) if is_shared else []))
         except (Failure, OSError) as error:
             notes.append(f"could not save what is in {worktree.path}: {describe(error)}")
     if not notes and not has_own_worktree:
@@ -58,16 +69,23 @@ def _has_work(there: Repository, claim: Claim, is_all_theirs: bool) -> bool:
     return any(path in claimed for path in unsaved)
 
 
+def _claimed(there: Repository, claim: Claim) -> list[str]:
+    files = PathSet(claim.files)
+    return [path for path in uncommitted_paths(there) if path in files]
+
+
 def _has_commits_on_no_branch(there: Repository) -> bool:
     """They would go with the worktree. A checkpoint keeps them, as its history."""
     return bool(there.git.line("rev-list", "-1", "HEAD", "--not", "--branches", "--remotes", "--"))
 
 
-def _save_checkpoint(there: Repository, claim: Claim) -> list[str]:
+def _save_checkpoint(there: Repository, claim: Claim) -> tuple[str, list[str]]:
     usual = f"recover-{slug(claim.address)}-{slug(claim.owner)}"
     name = checkpointing.unused_name(there, NAMED, usual)
-    _, left_out = checkpointing.save(there, name, f"Recovered task {claim.address}", claim.owner)
-    return [
+    saved, left_out = checkpointing.save(
+        there, name, f"Recovered task {claim.address}", claim.owner
+    )
+    return saved.commit, [
         *left_out,
         f"the uncommitted work of {claim.owner} is untouched in {there.root}, and saved as {name}",
         f"to open it: continuity checkpoint fork {name} DIR",

@@ -1,8 +1,10 @@
 """`continuity claim`"""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from functools import partial
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
@@ -11,13 +13,14 @@ from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands import editing
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing import new_worktree, own_claim
+from continuity_hooks.editing import new_worktree, own_claim, reusing, worktree_setup
 from continuity_hooks.editing.branch_claiming import claim_on_branch
 from continuity_hooks.editing.claiming import Request, propose_claim
 from continuity_hooks.editing.dispatching import claim_on_integration
 from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.editing.transaction import Outcome, run_verb
-from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.reports.terminal import Echo, note
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -58,7 +61,25 @@ def add_terms(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(lambda repo: take(repo, options.address, options, options.drop))
+    editing.carry_out(lambda repo: take(repo, options.address, options, options.drop))
+    set_up(options.worktree)
+    return 0
+
+
+def set_up(folder: str | None) -> None:
+    """After the claim, and outside the lock, since it may take minutes."""
+    if not folder:
+        return
+    with open_repository() as repo, Echo(sys.stderr) as echo:
+        line = worktree_setup.set_up(repo, os.path.realpath(folder), echo)
+    if line:
+        note(line)
+
+
+def _without_worktree(repo: Repository, request: Request, push: bool) -> Outcome:
+    if integration := flow.integration_with_claims_branch(repo, request.address):
+        return claim_on_branch(repo, integration, request, None, push)
+    return claim_on_integration(repo, request, None, push)
 
 
 def take(
@@ -74,6 +95,11 @@ def take(
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
     folder = os.path.realpath(options.worktree) if options.worktree else None
+    if folder:
+        with repo.progress_lock():
+            claim = partial(_without_worktree, repo, push=options.push)
+            if reused := reusing.reuse(repo, request, folder, claim):
+                return reused
     if integration := flow.integration_with_claims_branch(repo, address):
         return claim_on_branch(repo, integration, request, folder, options.push)
     here = working_change(repo)

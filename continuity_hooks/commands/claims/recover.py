@@ -1,23 +1,42 @@
 """`continuity recover`"""
 
-from argparse import Namespace
+import os
+from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.commands import editing
-from continuity_hooks.commands.claims import flow
+from continuity_hooks.commands.claims import claim, flow
 from continuity_hooks.editing.branch_ending import recover_on_branch
+from continuity_hooks.editing.handing_over import hand_over
 from continuity_hooks.editing.recovering import recover
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 
-configure = flow.add_task_or_branch
+
+def configure(parser: ArgumentParser) -> None:
+    flow.add_task_or_branch(parser)
+    parser.add_argument("--to", metavar="NAME", type=editing.words, help="hand the claim to them")
+    parser.add_argument(
+        "--worktree", metavar="DIR", type=editing.words, help="with --to: make it, with the work"
+    )
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(partial(_recover, options=options))
+    if options.worktree and not options.to:
+        raise CannotCheck("--worktree is for a successor", "add: --to NAME")
+    if options.to and (options.branch or not options.address):
+        raise CannotCheck("--to hands over one TASK, and takes no --branch")
+    editing.carry_out(partial(_recover, options=options))
+    claim.set_up(options.worktree)
+    return 0
 
 
 def _recover(repo: Repository, options: Namespace) -> Outcome:
+    if options.to:
+        folder = os.path.realpath(options.worktree) if options.worktree else None
+        return hand_over(repo, options.address, checked_name(options.to, "--to"), folder)
     integration = flow.integration_with_claims_branch(repo, options.address, branch=options.branch)
     flow.require_task_or_branch(options, bool(integration))
     if integration:

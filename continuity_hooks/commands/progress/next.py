@@ -36,7 +36,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if options.claim:
-        return _claim_first(options)
+        _claim_first(options)
+        claim.set_up(options.worktree)
+        return 0
     for flag in _CLAIM_FLAGS:
         if getattr(options, flag):
             raise CannotCheck(f"--{flag} is for a claim", "add: --claim")

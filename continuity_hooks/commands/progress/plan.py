@@ -1,19 +1,23 @@
 """`continuity plan`"""
 
+import difflib
 import os
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.limits import MAX_FILE_BYTES
 from continuity_hooks.base.wording import count, shorten, some
+from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands import editing
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
 from continuity_hooks.editing.shared_files import require_lead_for_requests
+from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import FILE_OF, records_path
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
-from continuity_hooks.protocols.progress.plan_reader import Plan, read_plan
+from continuity_hooks.protocols.progress.plan_matching import with_known_numbers
+from continuity_hooks.protocols.progress.plan_reader import Plan, read_plans
 from continuity_hooks.protocols.progress.plan_writer import planned_files
 from continuity_hooks.protocols.progress.specs import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -25,16 +29,36 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="Markdown, with `# Phase N: Name` and `## Slice N: Name (S|M|L)`",
     )
+    parser.add_argument("--diff", action="store_true", help="show the changes, and write nothing")
     editing.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
     with open(options.file, "rb") as file:
-        plan = read_plan(options.file, file.read(MAX_FILE_BYTES + 1))
-    return editing.edit(lambda repo, start: _plan(repo, start, plan, options.file), options)
+        plans = read_plans(options.file, file.read(MAX_FILE_BYTES + 1))
+    if not options.diff:
+        return editing.edit(lambda repo, start: _plan(repo, start, plans, options.file), options)
+    if options.commit:
+        raise CannotCheck("--diff writes nothing, so there is nothing to --commit")
+    return editing.carry_out(lambda repo: _preview(repo, plans, options.file))
 
 
-def _plan(repo: Repository, proposal: Proposal, plan: Plan, source: str) -> Proposal:
+def _preview(repo: Repository, plans: list[Plan], source: str) -> Outcome:
+    proposal, verdict = checked(_plan(repo, start_proposal(working_change(repo)), plans, source))
+    lines: list[str] = []
+    for path, new in proposal.files.items():
+        old = proposal.change.before.tree.read(path)
+        lines += difflib.unified_diff(
+            _lines(old), _lines(new), f"a/{path}", f"b/{path}", lineterm=""
+        )
+    return Outcome(proposal.saying_only(*lines, *proposal.report, "nothing was written"), verdict)
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return (data or b"").decode("utf-8-sig", "replace").expandtabs().splitlines()
+
+
+def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) -> Proposal:
     require_lead_for_requests(proposal.change, "plan")
     project = proposal.change.before
     incomplete = project.load(load_tracker).incomplete
@@ -42,17 +66,23 @@ def _plan(repo: Repository, proposal: Proposal, plan: Plan, source: str) -> Prop
         raise Refused(
             f"these shards lack a spec: {some(incomplete)}", "continuity spec done SHARD ia|be|fe"
         )
-    files, reopened = planned_files(project, plan, os.path.basename(repo.root), editing.today())
-    proposal = proposal.with_files({**missing_memory_files(project), **files}).rolled_up()
+    report = []
+    for plan in plans:
+        plan, notes = with_known_numbers(proposal.change.after, plan)
+        before = proposal.change.after
+        files, reopened = planned_files(before, plan, os.path.basename(repo.root), editing.today())
+        files = {**missing_memory_files(before), **files}
+        proposal = proposal.with_files(files).rolled_up()
+        report += [*notes, *(f"reopened, since it has a new task: {title}" for title in reopened)]
+        for line in plan.unused:
+            report.append(f"{source}:{line.number}: not used: {shorten(line.text.strip())}")
+        summary = f"phase {plan.number}: {count(len(plan.slices), 'slice')} planned"
+        if all(before.tree.read(path) == data for path, data in files.items()):
+            summary += ", none new"
+        report.append(summary)
     proposal = proposal.touching(*_left_by_earlier_run(repo, project))
-
-    report = [f"reopened, since it has a new task: {title}" for title in reopened]
-    for line in plan.unused:
-        report.append(f"{source}:{line.number}: not used: {shorten(line.text.strip())}")
-    summary = f"phase {plan.number}: {count(len(plan.slices), 'slice')} planned"
-    if not proposal.files:
-        summary += ", none new"
-    return proposal.with_subject(f"Plan phase {plan.number}").saying_only(*report, summary)
+    numbers = ", ".join(plan.number for plan in plans)
+    return proposal.with_subject(f"Plan phase {numbers}").saying_only(*report)
 
 
 def _left_by_earlier_run(repo: Repository, project: Project) -> list[str]:

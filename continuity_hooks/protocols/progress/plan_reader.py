@@ -1,6 +1,7 @@
 """Reads a phase plan: a title, slices as headings or as list items, and their nested tasks."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
@@ -53,6 +54,26 @@ class _FoundSlice(NamedTuple):
     line: int
     title: re.Match[str]
     tasks: list[Item]
+
+
+def read_plans(source: str, data: bytes) -> list[Plan]:
+    """One for each phase. Each is read from its own lines, which keep their numbers."""
+    document, fault = open_document(data)
+    starts: dict[str, int] = {}
+    for heading in document.headings:
+        if title := _PHASE.fullmatch(plain(heading.text)):
+            number = plain_number(title["number"])
+            if number in starts and number != list(starts)[-1]:
+                raise CannotCheck(f"{source}:{heading.line}: phase {number} is planned twice")
+            starts.setdefault(number, heading.line)
+    if fault or len(starts) < 2:
+        return [read_plan(source, data)]
+    first_lines = [1, *list(starts.values())[1:]]
+    offsets = [0, *(document.lines[line - 1].start for line in first_lines[1:]), len(data)]
+    plans = []
+    for line, (start, end) in zip(first_lines, pairwise(offsets), strict=True):
+        plans.append(read_plan(source, b"\n" * (line - 1) + data[start:end]))
+    return plans
 
 
 def read_plan(source: str, data: bytes) -> Plan:

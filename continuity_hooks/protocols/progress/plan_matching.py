@@ -1,0 +1,36 @@
+"""Finds a plan's slices in the progress tree by their titles, whatever their numbers are now."""
+
+import itertools
+
+from continuity_hooks.core.model import Project
+from continuity_hooks.formats.writing import gist
+from continuity_hooks.protocols.progress.plan_reader import Plan, slice_name
+from continuity_hooks.protocols.progress.tree import load_progress
+
+
+def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
+    """A slice keeps the number that claims and records cite. Also returns a line for each."""
+    known: dict[str, list[str]] = {}
+    for phase, item, _own in project.load(load_progress).slices():
+        if phase.phase == plan.number:
+            title, _, _date = item.title.partition("✅")
+            known.setdefault(gist(slice_name(title)), []).append(item.number)
+    used = {number for numbers in known.values() for number in numbers}
+    used.update(planned.number for planned in plan.slices)
+    matched = {}
+    for planned in plan.slices:
+        numbers = known.get(gist(planned.name), [])
+        if planned.name and numbers:
+            matched[planned.number] = planned.number if planned.number in numbers else numbers[0]
+            numbers.remove(matched[planned.number])
+    slices = []
+    notes = []
+    for planned in plan.slices:
+        number = matched.get(planned.number, planned.number)
+        if planned.number not in matched and number in matched.values():
+            number = next(str(free) for free in itertools.count(1) if str(free) not in used)
+            used.add(number)
+        if number != planned.number:
+            notes.append(f'"{planned.name}" is slice {number} here, not {planned.number}')
+        slices.append(planned._replace(number=number))
+    return plan._replace(slices=slices), notes

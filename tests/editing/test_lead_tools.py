@@ -1,0 +1,63 @@
+"""Worktrees from dispatch to `tidy`, handing a claim over, and plans of several phases."""
+
+import pytest
+
+from support import CONFIG, PHASE2, Repo, add_tasks
+from support.pull_requests import live_claims, push
+
+
+def dispatch(lead, task, folder, file):
+    arguments = ("--files", file, "--agent", "ann", "--worktree", str(folder))
+    lead.continuity("claim", task, *arguments, agent="lead")
+    return Repo(folder)
+
+
+def test_a_worktree_is_set_up_once_reused_and_kept_while_it_has_work(plain, tmp_path):
+    add_tasks(plain, 1)
+    plain.append(CONFIG, '\n[claims]\nsetup = "echo run >> ../runs"\n')
+    plain.bypass("lead")
+    ann = dispatch(plain, "2.1.1", tmp_path / "ann", "scan.ts")
+    assert "ann holds 2.1.1" in plain.continuity("tidy").stdout
+    ann.continuity("done", "--commit")
+    plain.git("merge", "-q", "agent/ann")
+    dispatch(plain, "2.2.1", ann.path, "part.ts")
+    assert ann.id() == plain.id() and (tmp_path / "runs").read_text() == "run\n"
+    ann.continuity("done", "--commit")
+    plain.git("merge", "-q", "agent/ann")
+    ann.write("notes.txt", "mine\n")
+    assert "uncommitted work: notes.txt" in plain.continuity("tidy").stdout
+    ann.commit()
+    assert "not merged" in plain.continuity("tidy").stdout and ann.path.exists()
+
+
+@pytest.mark.slow
+def test_a_successors_request_is_green_and_is_tidied_after_a_squash(forge, tmp_path):
+    lead = forge.lead
+    ann = dispatch(lead, "2.2.1", tmp_path / "ann", "a.ts")
+    ann.write("a.ts", "one\n")
+    ann.commit()
+    ann.append("a.ts", "two\n")
+    bob = Repo(tmp_path / "bob")
+    lead.continuity("recover", "2.2.1", "--to", "bob", "--worktree", str(bob.path))
+    assert [claim["owner"] for claim in live_claims(lead)] == ["bob"]
+    assert bob.read("a.ts") == ann.read("a.ts") == "one\ntwo\n"
+    bob.continuity("done")
+    bob.bypass("bob")
+    push(bob)
+    assert not [finding for finding in forge.judge("agent/bob") if finding.startswith("error")]
+    forge.merge("agent/bob")
+    assert "removed the branch agent/bob" in lead.continuity("tidy").stdout
+    assert ann.path.exists() and not bob.path.exists()
+
+
+def test_a_plan_of_two_phases_finds_its_slices_by_title(plain, tmp_path):
+    plan = tmp_path / "plan.md"
+    plan.write_text(
+        "# Phase 2: Boarding\n## Slice 1: Queue\n- Signs\n## Slice 2: Gate scanner\n- Beep\n"
+        "# Phase 3: Cargo\nSome prose\n## Slice 1: Weigh\n- Scales\n"
+    )
+    preview = plain.continuity("plan", str(plan), "--diff").stdout
+    assert "+  - [ ] Scales" in preview and ":7: not used" in preview and plain.status() == []
+    plain.continuity("plan", str(plan), agent="lead")
+    assert "Scan endpoint\n  - [ ] Beep" in plain.read(PHASE2)
+    assert "**Slice 3**: Queue" in plain.read(PHASE2)
