@@ -3,8 +3,10 @@
 import itertools
 
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.writing import gist
-from continuity_hooks.protocols.progress.plan_reader import Plan, slice_name
+from continuity_hooks.protocols.progress.addresses import places
+from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedSlice, slice_name
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
@@ -27,10 +29,21 @@ def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
     notes = []
     for planned in plan.slices:
         number = matched.get(planned.number, planned.number)
-        if planned.number not in matched and number in matched.values():
+        is_taken = number in matched.values() or _is_other_finished_work(project, plan, planned)
+        if planned.number not in matched and is_taken:
             number = next(str(free) for free in itertools.count(1) if str(free) not in used)
             used.add(number)
         if number != planned.number:
             notes.append(f'"{planned.name}" is slice {number} here, not {planned.number}')
         slices.append(planned._replace(number=number))
     return plan._replace(slices=slices), notes
+
+
+def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice) -> bool:
+    """Under a new title, a finished slice is the same one only if it has one of the same tasks."""
+    address = f"{plan.number}.{planned.number}"
+    there = [place for place in places(project, address) if place.slice_address == address]
+    if not planned.name or not any(place.is_slice and place.task.mark == DONE for place in there):
+        return False
+    titles = {gist(place.task.title) for place in there}
+    return not any(gist(task.text) in titles for task in planned.tasks)

@@ -90,7 +90,8 @@ def test_a_plan_that_grew_keeps_every_tick_claim_and_address(plain):
         ("## Slice 1: A\n", "has no title"),
         ("# Phase 3: A\n", "has no slice"),
         ("# Phase 3\n## Slice 1\n## Slice 01\n", "plan.md:3: slice 1 is planned twice"),
-        ("# Phase 3\n## Slice 1\n# Phase 4\n", "more than one phase"),
+        ("# Phase 3\n## Slice 1\n# Phase 4\n", "has no slice"),
+        ("# Phase 3\n# Phase 4\n# Phase 3\n", "phase 3 is planned twice"),
         (b"# Phase 3: \xe9\n", "not UTF-8"),
     ],
 )
@@ -195,7 +196,7 @@ def test_an_inserted_slice_does_not_take_over_a_finished_one(plain):
     plan(plain, "# Phase 3\n## Slice 1: Ramps (S)\n- Lower\n")
     plain.continuity("done", "3.1.1")
     plain.continuity("done", "3.1")
-    before = plain.files(".memory")
     text = "# Phase 3\n## Slice 1: Locks\n- Fit\n## Slice 2: Ramps (S)\n- Lower\n"
-    assert "is slice 1 already" in plan(plain, text, status=1).stderr
-    assert plain.files(".memory") == before
+    assert '"Ramps" is slice 1 here, not 2' in plan(plain, text).stdout
+    assert "- [x] **Slice 1**: Ramps" in plain.read(PHASE3)
+    assert "- [ ] **Slice 3**: Locks\n  - [ ] Fit" in plain.read(PHASE3)
