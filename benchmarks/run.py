@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import Action, medians, show_row
 from projects import CONTINUITY, TOOLS, Project
 from pull_requests import CROWDED_SLICES, Team
+from task_lists import ListProject
 
 MEGABYTE = 1_000_000
 NO_OP = "One no-op hook under pre-commit"
@@ -231,9 +232,22 @@ def claims(folder: Path, rounds: int = 30) -> None:
     show_row("The same, no cache", long_cold, "With 1,000", short_cold, 1.1)
 
 
+def lists(folder: Path, rounds: int = 40) -> None:
+    many = ListProject(folder / "many", lists=200)
+    one = ListProject(folder / "one", lists=1)
+    times = medians(
+        rounds, many.commit(), one.commit(), many.commit_with_tick(), one.commit_with_tick()
+    )
+    many.require_stamp()
+    one.require_stamp()
+    among_many, alone, ticking_among_many, ticking_alone = times
+    show_row("A commit among 200 task lists", among_many, "With one", alone, 1.15)
+    show_row("The same, with a tick", ticking_among_many, "With one", ticking_alone, 1.15)
+
+
 PARTS = {
     part.__name__: part
-    for part in (commit, check, size, tree, history, worktrees, requests, race, claims)
+    for part in (commit, check, size, tree, history, worktrees, requests, race, claims, lists)
 }
 
 if __name__ == "__main__":

@@ -271,6 +271,14 @@ def test_a_tick_is_judged_by_a_known_result_and_else_skipped(lists):
     assert staged(lists) == [NO_PROOF]
 
 
+def test_the_frameworks_stamping_hook_judges_a_tick_by_its_run(lists):
+    tick(lists, KIT, "T002")
+    lists.write("src/broken", "")
+    lists.git("add", "-A")
+    hook = lists.continuity("framework-hook", "refresh", env={"GIT_INDEX_FILE": ".git/index"})
+    assert "warning[tick-without-proof]" in hook.output
+
+
 @pytest.mark.slow
 def test_as_an_error_it_stops_a_commit_and_a_merge_by_their_own_run(lists):
     lists.append(CONFIG, '\n[rules]\ntick-without-proof = "error"\n')

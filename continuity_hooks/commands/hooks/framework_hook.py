@@ -11,6 +11,7 @@ from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import is_committing
+from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 
 if TYPE_CHECKING:
@@ -146,11 +147,22 @@ def _refresh(repo: Repository) -> int:
     from continuity_hooks.stamping.commit import finish_commit
 
     staged = read_staged(repo)
-    if judge_staged(staged).failed:  # The framework goes on after a failed hook.
+    checked = judge_staged(staged)
+    if checked.failed:  # The framework goes on after a failed hook.
         note("not stamped: the commit breaks a rule; see: continuity check")
         return 0
+    runner = _runner(repo)
+    if any(entry.rule == PROOF_RULE for entry in checked.skipped):
+        from continuity_hooks.commands.hooks.commit_hooks import judge_commit
+
+        # Only this hook runs the verification, so only it can judge a tick by that run.
+        findings = judge_commit(repo, staged, runner).findings
+        of_ticks = Verdict(tuple(found for found in findings if found.rule == PROOF_RULE))
+        show_findings(of_ticks)
+        if of_ticks.failed:
+            return 1
     verdict = finish_commit(
-        repo, staged, _runner(repo), lambda path: framework.obstacle_to_stamping(repo, path)
+        repo, staged, runner, lambda path: framework.obstacle_to_stamping(repo, path)
     )
     show_findings(verdict)
     repo.cache.save()
