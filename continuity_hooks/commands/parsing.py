@@ -21,6 +21,9 @@ def run(arguments: list[str]) -> int:
         return int(load(COMMANDS[verb].module).run(options))
     if verb == "--version":
         show(f"continuity-hooks {__version__}")
+    elif verb == "help" and arguments[1:] in (["hook"], ["agent-hook"]):
+        show(f"usage: continuity {arguments[1]} NAME")
+        show("Other programs run this; `continuity install` tells them to.")
     elif verb == "help" and arguments[1:] not in ([], ["help"]):
         return run([*arguments[1:], "--help"])
     elif verb in ("help", "-h", "--help"):

@@ -61,3 +61,31 @@ def test_a_plan_of_two_phases_finds_its_slices_by_title(plain, tmp_path):
     plain.continuity("plan", str(plan), agent="lead")
     assert "Scan endpoint\n  - [ ] Beep" in plain.read(PHASE2)
     assert "**Slice 3**: Queue" in plain.read(PHASE2)
+
+
+@pytest.mark.parametrize("command", ["task add", "tidy", "hook", "agent-hook"])
+def test_help_knows_every_command(home, command):
+    assert f"usage: continuity {command}" in Repo(home).continuity("help", *command.split()).stdout
+
+
+@pytest.mark.slow
+def test_a_worktree_takes_its_next_request_on_a_new_branch(forge, tmp_path):
+    lead = forge.lead
+    ann = dispatch(lead, "2.2.1", tmp_path / "ann", "a.ts")
+    again = ("claim", "2.2.2", "--files", "b.ts", "--worktree", str(ann.path))
+    assert "still on 2.2.1" in lead.continuity(*again, status=1).stderr
+    ann.continuity("done", "--commit")
+    lead.continuity(*again)
+    assert ann.id() == forge.start and ann.git("branch", "--show-current").stdout != "agent/ann\n"
+    assert [claim["owner"] for claim in live_claims(lead)] == ["ann", "ann"]
+
+
+@pytest.mark.slow
+def test_a_successors_branch_merges_with_the_old_owners_ticks(repo):
+    old = repo.worktree("agent/be-1")
+    old.continuity("done", "1.2.1.1", "--commit")
+    new = Repo(repo.path.with_name("be-2"))
+    repo.continuity("recover", "1.2.1", "--to", "be-2", "--worktree", str(new.path), agent="lead")
+    new.continuity("done", "--commit")
+    repo.continuity("merge", "agent/be-2", agent="lead")
+    assert [claim["owner"] for claim in live_claims(repo)] == ["fe-1"]
