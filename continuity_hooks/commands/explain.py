@@ -1,16 +1,13 @@
 """`continuity explain`"""
 
 import difflib
-import textwrap
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.engine.protocols import all_rules
-from continuity_hooks.reports.rule_pages import manual_page, paragraphs, traits
+from continuity_hooks.reports.rule_pages import manual_page, paragraphs, terminal_page
 from continuity_hooks.reports.terminal import show
-
-_WIDTH = 100
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,8 +44,4 @@ def _page(name: str) -> list[str]:
         [nearest] = difflib.get_close_matches(name, rules, n=1, cutoff=0)
         problem = f"there is no rule `{name}` (did you mean `{nearest}`?)"
         raise CannotCheck(problem, "list them: continuity explain")
-    rule = rules[name]
-    lines = [f"{name} ({traits(rule)})"]
-    for paragraph in paragraphs(rule):
-        lines += ["", *textwrap.wrap(paragraph, _WIDTH, break_on_hyphens=False)]
-    return lines
+    return terminal_page(rules[name])

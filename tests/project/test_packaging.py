@@ -28,6 +28,8 @@ def test_an_installed_copy_plays_the_demo(published, home, source):
         "no claim is live",
     ):
         assert line in output
+    page = outside.run(str(home / "my env/bin/continuity"), "explain", "malformed-claim").stdout
+    assert "- files: src/form.js" in page
     demo = Repo(home / "demo")
     assert demo.status() == [] and str(home / "my env") in demo.read(".git/hooks/pre-commit")
     demo.append("package.json")
