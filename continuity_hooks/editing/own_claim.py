@@ -29,7 +29,7 @@ def the_one_held(addresses: list[str], change: Change, finished: Collection[str]
     candidates = unfinished or addresses
     who = change.actor.name or "someone with no name"
     if not candidates:
-        raise Refused(f"{who} holds no claim here, so name a task", "see: continuity next")
+        raise Refused(f"{who} holds no claim here, so name the task", "see: continuity next")
     if len(candidates) > 1:
         raise CannotCheck(f"{who} holds {some(candidates)}, so name one of them")
     return candidates[0]
