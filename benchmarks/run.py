@@ -188,6 +188,8 @@ def worktrees(folder: Path) -> None:
     if not all("Continuity-Agent: be-0" in project.run("git", "log", "-1") for project in projects):
         sys.exit("the hooks did not judge the last commit as be-0's, so these times mean nothing")
     show_row("A commit among 32 worktrees and 32 claims", many, "With one of each", one, 1.5)
+    many, one = medians(10, *(project.action(CONTINUITY, "status") for project in projects))
+    show_row("`status` among 32 worktrees and 32 claims", many, "With one of each", one, 6)
 
 
 def requests(folder: Path, rounds: int = 40) -> None:
