@@ -69,6 +69,9 @@ def test_one_id_guards_stamps_and_sets_up_the_rest(plain, adopt, only_pre_commit
     assert repo.stamp()["state_head"] == repo.id("HEAD^") and repo.status() == []
     assert {check["status"] for check in repo.continuity("doctor", *JSON).json["checks"]} == {"ok"}
     assert "Where work stands" in repo.git("switch", "-c", "next").output
+    repo.append(TICKETS)
+    repo.commit(agent="lead")
+    assert repo.read(".git/continuity/committer") == ""  # The shim took it, and started no Python.
     repo.append("package.json")
     repo.bypass("be-1")
     assert "error[frozen-file-edited]" in repo.git("push", ".", "next:pushed", status=1).output

@@ -93,6 +93,13 @@ def test_the_line_for_lefthook_suits_its_config(plain, config, text, line):
     assert line in plain.continuity("install", status=1).stderr
 
 
+def test_a_commit_says_that_lefthook_has_put_our_hook_aside(repo):
+    os.rename(repo.path / ".git/hooks/pre-commit", repo.path / ".git/hooks/pre-commit.old")
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\n# lefthook\n", executable=True)
+    repo.append(TICKETS)
+    assert "lefthook has replaced" in repo.commit(agent="be-1").output
+
+
 def test_each_managers_config_is_frozen(plain):
     names = ["lefthook.toml", ".lefthook-local.yml", ".config/lefthook.yml", ".lefthook/a/b.sh"]
     names += ["prek.toml", "web/.lintstagedrc.json", ".githooks/pre-commit"]

@@ -113,6 +113,7 @@ def test_prek_with_the_readmes_config(project, published, use, has_new_git, monk
     project.write(".pre-commit-config.yaml", config)
     project.run("prek", "install")
     project.commit(agent="lead")
+    assert project.read(".git/continuity/committer") == ""  # The shim took it, without Python.
     assert_all_is_guarded(project)
 
 
