@@ -29,9 +29,6 @@ def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
     outline = project.load(Outline)
     levels = [item] if item.stands_alone else [*outline.ancestors(item), item]
     for level in levels:
-        if outline.is_done(level) and edit.is_lead:
-            advice = f"once this is merged, claim it: continuity task reopen {quote(item.address)}"
-            raise Refused(f"{level} is done", advice)
         if outline.is_done(level):
             raise Refused(f"{level} is done", "see: continuity next")
         if _is_done_on_integration(edit, level, project):

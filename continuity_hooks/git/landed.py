@@ -12,7 +12,7 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
     if fork == tip:
         return True
     work = repo.tree(tip)
-    paths = list(repo.tree(fork).differences(work)) if fork else []
+    paths = repo.tree(fork).differences(work) if fork else []
     if not paths:
         return False
     since = ("rev-list", "--first-parent", "--reverse", f"{fork}..{target}", "--")

@@ -40,3 +40,10 @@ def test_an_old_address_does_not_tick_the_task_that_has_it_now(worker):
 
 def test_with_no_claim_the_task_must_be_named(plain):
     assert "name the task" in plain.continuity("done", agent="lead", status=1).output
+
+
+def test_of_a_workers_two_claims_the_one_for_this_branch_is_meant(plain):
+    second = ("2.1.1", "--files", "scan.ts", "--agent", "be-1", "--branch", "scan", "--commit")
+    plain.continuity("claim", *second, agent="lead")
+    plain.git("switch", "-qc", "scan")
+    assert "2.1.1 (" in plain.continuity("done", agent="be-1").stdout

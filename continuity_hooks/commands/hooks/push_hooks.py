@@ -2,9 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
 
-from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import this_push
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.pushes import Update, judge_push
@@ -17,13 +15,13 @@ def run(repo: Repository, is_server: bool) -> int:
         # Nothing is pushed, or another command of the user's hook has used the input up.
         arguments = this_push.push_arguments()
         if arguments is not None:
-            return report(repo, judge_rehearsal(repo, arguments))
-    return report(repo, judge_push(repo, updates, is_server))
+            return judge_rehearsal(repo, arguments)
+    return _judge(repo, updates, is_server)
 
 
-def judge_rehearsal(repo: Repository, arguments: list[str]) -> Iterator[Verdict]:
+def judge_rehearsal(repo: Repository, arguments: list[str]) -> int:
     updates = [Update(*update) for update in this_push.rehearse(repo, arguments)]
-    return judge_push(repo, updates, is_server=False)
+    return _judge(repo, updates, is_server=False)
 
 
 def _read_updates(is_server: bool) -> list[Update]:
@@ -40,9 +38,9 @@ def _read_updates(is_server: bool) -> list[Update]:
     return updates
 
 
-def report(repo: Repository, verdicts: Iterable[Verdict]) -> int:
+def _judge(repo: Repository, updates: list[Update], is_server: bool) -> int:
     status = 0
-    for verdict in verdicts:
+    for verdict in judge_push(repo, updates, is_server):
         if any(not finding.inherited for finding in verdict.findings):
             show_text(verdict)
         if verdict.failed:
