@@ -27,10 +27,13 @@ from continuity_hooks.core.tasks import DONE, Claim
 
 
 def overlapping_claims(state: State) -> Iterator[Finding]:
-    """The live claims of two owners can cover one path.
+    """Two owners have live claims that can cover the same file.
 
-    It holds across phases, for patterns as for plain paths, and for a new claim on a branch against
-    those of the integration branch. One owner's claims may overlap.
+    Then neither has the file to itself. Patterns such as `src/**` are compared as well as plain
+    paths, and so are claims in different phases. A new claim on a branch is also compared with
+    those on the integration branch.
+
+    Two claims of the same owner may overlap.
     """
     live = without(claims_in(state.project), revoked_grants(state.upstream))
     near = _neighbours(live, live, state.project.tree)
@@ -49,10 +52,13 @@ def overlapping_integration_claims(change: Change) -> Iterator[Finding]:
 
 
 def frozen_file_claimed(state: State) -> Iterator[Finding]:
-    """A claim's `files:` names a frozen path.
+    """A claim lists a frozen file.
 
-    No claim can unfreeze a file: that takes `frozen.allow`, in an earlier commit, or a waiver. A
-    wide pattern such as `src/**` is fine: the frozen files under it stay frozen.
+    A frozen file, such as `package.json`, affects everyone, and claiming it does not unfreeze it.
+    To let a worker change it, a lead either grants a waiver with `continuity waive`, or adds it to
+    `frozen.allow` in an earlier commit.
+
+    A wide pattern such as `src/**` is fine. The frozen files under it simply stay frozen.
     """
     for claim in claims_in(state.project):
         yield from frozen_files_in(claim, state.config)
@@ -72,9 +78,11 @@ def frozen_files_in(claim: Claim, config: Config) -> Iterator[Finding]:
 def stale_claim(state: State) -> Iterator[Finding]:
     """A claim has been idle for longer than `claims.stale_hours`.
 
-    Its agent may have died, and its files stay locked: claims never expire by themselves. Idle time
-    runs from the last commit that changed the task or was its owner's, on any branch. It depends on
-    the clock, so only `check --all` judges it.
+    Its agent may have died. Claims never expire by themselves, so its files stay locked until
+    someone ends the claim.
+
+    A claim is idle since the last commit, on any branch, that changed its task or that its owner
+    made. The answer depends on the clock, so only `continuity check --all` reports it.
     """
     for claim, idle in state.idle_claims:
         if idle > state.config.stale_hours * 3600:
@@ -84,13 +92,16 @@ def stale_claim(state: State) -> Iterator[Finding]:
 
 
 def claim_widened(change: Change) -> Iterator[Finding]:
-    """A worker gains paths other than by claiming a free task, or changes a claim's owner or
-    branch.
+    """A worker gives itself more files, or changes a claim's owner or branch.
 
-    Otherwise any rejection could be undone by editing `files:`. A worker may claim, for itself and
-    file by file, a task that was `[ ]` and is free on the integration branch. An agent named `QA`,
-    or such as `qa-1`, may claim a finished QA task too, for the second pass. A worker may also
-    narrow or release its claim. With `claims.self_service`, it may add free, unfrozen single files.
+    If that were allowed, a worker could undo any rejection by editing its `files:` line. A worker
+    may still:
+
+    - claim a task for itself, naming each file, if the task's box was `[ ]` and it is free on the
+      integration branch;
+    - claim a finished QA task for the second pass, if its name is `QA` or one such as `qa-1`;
+    - narrow or release its own claim;
+    - add single files that are neither claimed nor frozen, if `claims.self_service` is set.
     """
     if change.actor.role == WORKER:
         yield from _forbidden_additions(change)
@@ -123,11 +134,14 @@ def _changed_branches(change: Change) -> Iterator[Finding]:
 
 
 def foreign_task_edited(change: Change) -> Iterator[Finding]:
-    """A worker changes or removes a task that another agent has claimed, or one of its subtasks.
+    """A worker changes or removes a task that another agent has claimed.
 
-    A tick on someone else's task reports work that nobody checked. Moving or reformatting the task
-    is fine. In the pull-request flow a guest may edit a claimed task, but not finish it or
-    any of its subtasks. A tick that waits as an entry counts as the tick.
+    A tick on someone else's task reports work that nobody checked. The task's subtasks are
+    protected too. Moving or reformatting the task is fine.
+
+    In the pull-request flow, a guest (someone with no name and no claim) may edit a claimed task,
+    but may not finish it or any of its subtasks. A tick that still waits in the inbox, as an entry,
+    counts like any other tick.
     """
     if change.actor.role != WORKER and not change.is_by_a_guest:
         return

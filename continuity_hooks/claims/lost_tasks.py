@@ -13,11 +13,14 @@ from continuity_hooks.core.overlay import ProposedTree
 
 
 def claimed_task_lost(change: Change) -> Iterator[Finding]:
-    """A change leaves a live claim, or a waiting entry, with no task.
+    """A change removes a task that a live claim or a waiting entry needs.
 
-    On the claims branch and in the inbox, a task is known by its title and by those around it. It
-    may be moved or lightly reworded. If it is removed, or rewritten past recognition, nothing is
-    guessed: release the claim or run `sync` first.
+    In the pull-request flow, a claim is kept apart from its task, on the claims branch. So is an
+    entry, which is a tick or a record that waits in the inbox. Each finds its task by the title,
+    and by the titles around it.
+
+    You may move the task, or reword it lightly. If you remove it, or rewrite it past recognition,
+    nothing is guessed. First release the claim, or run `continuity sync` to apply the entry.
     """
     if all(is_entry(path) for path in change.touched if change.is_bookkeeping(path)):
         return

@@ -22,13 +22,16 @@ _MOST_CLAIMS_SHOWN = 2
 
 
 def frozen_file_edited(change: Change) -> Iterator[Finding]:
-    """A frozen path changes and the committer may not change it, or a worker changes
-    `verification_command`.
+    """A frozen file is changed by someone who may not change it.
 
-    Manifests, lock files, shared configs and contracts are everyone's ground, and the files that
-    switch checks off are the lead's. Adding, deleting, renaming and changing the mode all count. A
-    lead may always write them; an unidentified committer may while no claim is live. `[frozen]` in
-    the config changes the list.
+    Some files affect everyone's work: manifests, lock files, shared configs and contracts. Others
+    can switch the checks off, and belong to the lead. All of these are frozen. `[frozen]` in the
+    config changes the list.
+
+    A lead may always change them, and a worker may not. Someone with no name may change them while
+    no claim is live. Adding, deleting or renaming a file counts as a change, and so does changing
+    its mode. The rule also stops a worker from changing `verification_command`, the command that
+    runs the tests.
     """
     for denial in _of_kind(change, IS_FROZEN):
         if denial.claims:
@@ -39,12 +42,15 @@ def frozen_file_edited(change: Change) -> Iterator[Finding]:
 
 
 def write_outside_claim(change: Change) -> Iterator[Finding]:
-    """A path changes that the committer's claims do not cover.
+    """A commit changes a file that the committer has not claimed.
 
-    The `files:` block is how parallel agents keep out of each other's way. While any claim is live,
-    a worker writes only what it has claimed, and an unidentified committer only what someone has. A
-    worker whose claim was revoked writes nothing. The protocols' own files are always free, and so
-    are those in `claims.shared`. With `claims.self_service`, a worker widens its own claim.
+    Parallel agents keep out of each other's way by listing their files in a claim. So while any
+    claim is live, a worker may change only the files that it has claimed. Someone with no name may
+    change only files that somebody has claimed. A worker whose claim was revoked may change
+    nothing.
+
+    The protocols' own files, such as the progress files, never need a claim. Nor do the paths in
+    `claims.shared`. If `claims.self_service` is set, a worker may widen its own claim.
     """
     actor = change.actor
     for denial in _of_kind(change, IS_OUTSIDE):
@@ -62,9 +68,10 @@ def write_outside_claim(change: Change) -> Iterator[Finding]:
 
 
 def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
-    """A path changes that another agent's claim covers.
+    """A commit changes a file that another agent has claimed.
 
-    Two agents in one file means a conflict or lost work. A lead only gets a warning.
+    When two agents work in one file, they conflict or one loses its work. A lead who does this only
+    gets a warning.
     """
     for denial in _of_kind(change, IS_FOREIGN):
         owner = denial.claims[0].owner

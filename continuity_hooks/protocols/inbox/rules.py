@@ -24,9 +24,15 @@ from continuity_hooks.core.tasks import DONE
 def stuck_entry(state: State) -> Iterator[Finding]:
     """An entry in the inbox cannot be read or applied.
 
-    It is damaged or from a newer release, or its task or record is gone, or it ticks a task above
-    an open one. The commit that adds it, or that leaves it so, is refused. One that got in anyway
-    only warns: it stays where it is, and `sync` folds the others.
+    An entry is a small file that stands for a tick or a record, until `continuity sync` folds it
+    into the shared files. It is stuck if:
+
+    - it is damaged, or was written by a newer release;
+    - its task or its record is gone;
+    - it ticks a task that has an open one under it.
+
+    A commit that adds such an entry, or makes one stuck, is refused. An entry that got in anyway
+    only warns. It stays where it is, and `sync` folds the others.
     """
     for path, reason in stuck_entries(state.project).items():
         advice = f"settle that, or remove the entry: {git_on_path('rm -f', path)}"
@@ -52,10 +58,14 @@ def entry_left_stuck(change: Change) -> Iterator[Finding]:
 
 
 def entry_removed(change: Change) -> Iterator[Finding]:
-    """A worker removes or rewrites an entry that the integration branch has, or edits `folded`.
+    """A worker removes or rewrites an entry that is already merged.
 
-    That would take back a tick or a record which has been merged. Folding is a lead's work. An
-    entry that is only on the worker's own branch may be removed, and a person may revert a request.
+    An entry is a file in the inbox that stands for a tick or a record. Once the integration branch
+    has it, removing it would take back merged work. Folding entries into the shared files is a
+    lead's job, so a worker may not edit `folded`, the list of folded entries, either.
+
+    A worker may remove an entry that is only on its own branch. A person may revert a whole
+    request.
     """
     if change.actor.role != WORKER:
         return
@@ -80,10 +90,13 @@ def _changes_what_is_folded(change: Change, merged: Project) -> bool:
 
 
 def done_after_release(change: Change) -> Iterator[Finding]:
-    """A `done` entry names a claim that was released or recovered.
+    """A task is reported as done under a claim that was released or recovered.
 
-    Merging it would finish the task, and so end the claim of whoever took it over. Remove the
-    entry; a later commit that does so mends the request. To go on with the task, claim it again.
+    In the pull-request flow, `continuity done` writes an entry that names the claim. Merging this
+    one would finish the task, and so end the claim of whoever took it over.
+
+    Remove the entry. If it is committed already, a later commit that removes it mends the request.
+    To go on with the task, claim it again.
     """
     claims = change.standing.branch.claims
     ticks = {path for path in change.paths if is_tick(path)}
@@ -100,9 +113,11 @@ def done_after_release(change: Change) -> Iterator[Finding]:
 
 
 def ticked_by_hand(change: Change) -> Iterator[Finding]:
-    """In the pull-request flow, a worker ticks a box in a file that every branch shares.
+    """In the pull-request flow, a worker ticks a box by editing the file.
 
-    The tick counts, but the request may conflict with others. `done` swaps it for an entry.
+    The tick counts. But every branch shares that file, so the request may conflict with others.
+    `continuity done` swaps the tick for an entry, which is a new file of its own and cannot
+    conflict.
     """
     if not change.config.has_pull_requests or change.actor.role != WORKER:
         return
@@ -132,8 +147,9 @@ def _is_new(item: Item, change: Change) -> bool:
 def planned_by_hand(change: Change) -> Iterator[Finding]:
     """In the pull-request flow, a worker adds, removes, moves or rewords a task.
 
-    The edit counts, but every branch shares that file, so the request may conflict with a fold or
-    with other requests. Plan edits are a lead's: a worker asks for one with a note.
+    The edit counts. But every branch shares that file, so the request may conflict with other
+    requests, or with a lead's `continuity sync`. Changing the plan is a lead's job, and a worker
+    asks for it with `continuity note`.
     """
     if not change.config.has_pull_requests or change.actor.role != WORKER:
         return

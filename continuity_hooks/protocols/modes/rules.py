@@ -29,11 +29,13 @@ _read_once = lru_cache(maxsize=1)(read_session)
 
 
 def session_state_committed(change: Change) -> Iterator[Finding]:
-    """Anything under `.session-state/` is added.
+    """A commit adds a file under `.session-state/`.
 
-    That state belongs to one worktree, and would put every other into its mode. This rule holds in
-    every repository, whether or not it uses modes. Editing such a file that is tracked already only
-    warns.
+    That folder holds the mode of one worktree, such as plan or implement. Committing it would put
+    every other worktree into that mode.
+
+    This rule holds in every repository, whether or not it uses modes. Editing such a file that git
+    tracks already only warns.
     """
     folder = f"{change.after.layout[SESSION_FOLDER]}/"
     for path in change.paths:
@@ -45,10 +47,11 @@ def session_state_committed(change: Change) -> Iterator[Finding]:
 
 
 def invalid_transition(change: Change) -> Iterator[Finding]:
-    """The handoff that led to the worktree's current mode is not in the table.
+    """The worktree reached its current mode by a handoff that is not allowed.
 
-    `continuity mode NAME` never writes one, so the session file was edited. Any valid handoff, or
-    `continuity mode done`, clears it.
+    A handoff is a move from one mode to the next, and a table says which are allowed. `continuity
+    mode NAME` never makes any other, so someone edited the session file. Any valid handoff clears
+    the error, and so does `continuity mode done`.
     """
     session = _read_once(change.standing.session)
     for origin, target in _last_handoffs(session):
@@ -64,8 +67,11 @@ def invalid_transition(change: Change) -> Iterator[Finding]:
 def code_outside_implement(change: Change) -> Iterator[Finding]:
     """Code is committed while the worktree is in a mode other than implement.
 
-    Docs, bookkeeping and the session's tracking file are fine in any mode, and so is tooling in
-    guardrails. `[modes]` in the config says which paths those are. With no mode, nothing is judged.
+    Docs, the protocols' own files and the session's tracking file may be committed in any mode.
+    Tooling may also be committed in the mode guardrails. `[modes]` in the config says which paths
+    those are.
+
+    A worktree that is in no mode is not judged.
     """
     session = _read_once(change.standing.session)
     if session.mode in ("", IMPLEMENT):
@@ -85,8 +91,8 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
 def corrupt_session_state(change: Change) -> Iterator[Finding]:
     """The session file cannot be read, or belongs to another worktree.
 
-    Work goes on with no mode. The next `continuity mode NAME` keeps the file aside and starts a new
-    one.
+    That file holds the worktree's mode, so work goes on as if there were no mode. The next
+    `continuity mode NAME` sets the file aside and starts a new one.
     """
     session = _read_once(change.standing.session)
     if session.problem:

@@ -8,27 +8,29 @@ from continuity_hooks.protocols.progress.rollup import find_drift
 
 
 def phase_count_drift(state: State) -> Iterator[Finding]:
-    """A phase file's `**Progress**` differs from its slice boxes.
+    """The `**Progress**` count in a phase file does not match its slices' boxes.
 
-    The next session plans from this count. A slice is a box whose text starts with a bold `Slice
-    N`, and only `[x]` is done. A percentage is optional; it may be rounded up or down.
+    The next session plans from this count, so it has to be true. A slice is a checkbox whose text
+    starts with a bold `Slice N`, and only `[x]` counts as done. A percentage is optional, and may
+    be rounded up or down.
     """
     return findings_of(state, "phase-count-drift", "the slice boxes give")
 
 
 def phase_status_drift(state: State) -> Iterator[Finding]:
-    """A phase file's `**Status**` contradicts its slice boxes.
+    """The `**Status**` of a phase file contradicts its slices' boxes.
 
-    That is `complete` with a slice open, `not-started` with one begun, or `in-progress` with all
-    done. Any other word is yours, and is left alone.
+    It says `complete` while a slice is open, `not-started` when one has begun, or `in-progress`
+    when all are done. You may use any other word as a status, and it is left alone.
     """
     return findings_of(state, "phase-status-drift", "the slice boxes give")
 
 
 def index_row_drift(state: State) -> Iterator[Finding]:
-    """A row of `index.md` has a count or a status that its phase's slice boxes contradict.
+    """A phase's row in `index.md` has the wrong count or status.
 
-    The boxes are the truth, not the phase file's own header.
+    The row is compared with the slices' boxes in the phase file. What that file's own header says
+    makes no difference.
     """
     return findings_of(state, "index-row-drift", "its slice boxes give")
 
@@ -36,16 +38,19 @@ def index_row_drift(state: State) -> Iterator[Finding]:
 def index_total_drift(state: State) -> Iterator[Finding]:
     """`**Overall**` in `index.md` has the wrong count, total or percentage.
 
-    It sums the slice boxes of every phase. Counts may fall, as when a slice is reopened.
+    It must be the sum of the slices' boxes in every phase. The count is allowed to fall, as it does
+    when a slice is reopened.
     """
     return findings_of(state, "index-total-drift", "the phases give")
 
 
 def slice_file_drift(state: State) -> Iterator[Finding]:
-    """A slice file's `**Status**` contradicts the slice's box in the phase file.
+    """The `**Status**` in a slice's own file contradicts the slice's box.
 
-    The box is the truth. If the slice is in fact finished, tick it rather than run `fix`. A status
-    that only lags behind the box is a warning, since no step of the protocol updates it.
+    The box, which is in the phase file, is taken as the truth. So if the slice really is finished,
+    tick the box instead of running `continuity fix`.
+
+    A status that only lags behind the box is a warning, because no step of the protocol updates it.
     """
     return findings_of(state, "slice-file-drift", "its box in the phase file gives")
 

@@ -10,12 +10,19 @@ from continuity_hooks.protocols.progress.tree import load_progress
 
 
 def malformed_claim(state: State) -> Iterator[Finding]:
-    """A `[!]` has no readable `files:`, is on a task that is not `[/]`, is on a slice, is inside
-    another claim, or has the integration branch as its `branch:`.
+    """A task has the claim flag `[!]`, but the claim is not written correctly.
 
-    Its author believes that files are locked, and they are not. With only the `branch:` wrong the
-    lock holds, but identifies nobody. To write about the flag, put it in a code span. In the
-    pull-request flow every `[!]` is malformed, since claims live on their own branch there.
+    Its author believes that files are locked, and they are not. The causes are:
+
+    - It has no `files:` line, or that line cannot be read.
+    - The task's box is not `[/]`.
+    - The flag is on a slice, or on a task inside another claim.
+    - Its `branch:` is the integration branch. If only that is wrong, the files are locked, but the
+      branch identifies nobody.
+    - The project uses the pull-request flow. There, claims live on a branch of their own, so every
+      such flag is malformed.
+
+    To write about the flag without making a claim, put it in backticks.
     """
     for claim in state.project.load(load_progress).flagged:
         subject = f'the [!] of "{shorten(claim.task.title)}"'
@@ -39,9 +46,10 @@ def malformed_claim(state: State) -> Iterator[Finding]:
 
 
 def leftover_files_block(state: State) -> Iterator[Finding]:
-    """A `files:` line stands under a task that has no `[!]`.
+    """A `files:` line stands under a task that is not claimed.
 
-    It locks nothing, but reads as if it did. `fix` removes it, with any `owner:` and `branch:`.
+    Without the flag `[!]` on the task, the line locks nothing, but a reader would think that it
+    does. `continuity fix` removes it, along with any `owner:` and `branch:` lines.
     """
     for sheet in state.project.load(load_progress).sheets:
         for line, title, _ in sheet.checklist.leftover_blocks:

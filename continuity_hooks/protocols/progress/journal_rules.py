@@ -85,13 +85,16 @@ def as_decimal(millionths: int) -> str:
 
 
 def duplicate_record_id(state: State) -> Iterator[Finding]:
-    """Two different records have the same BLK, PAT or DEC id.
+    """Two different records have the same id.
 
-    A reference to it would mean either. The verbs pick ids that no worktree or branch of the clone
-    has used. A record that its file repeats, as a generated page may, is one record with the fields
-    of all its copies. Copies have the same id and title, whatever the heading level, emphasis,
-    letter case or date. One may leave out a field of the protocol or cut it short; if it gives
-    another value, it is a different record.
+    A blocker, a pattern or a decision is cited by an id such as `BLK-001`, `PAT-001` or `DEC-001`.
+    If two share it, a reference could mean either. The commands that add a record pick an id that
+    no worktree or branch of the clone has used.
+
+    A file may repeat a record, as generated pages do. The copies are read as one record, with the
+    fields of them all. Copies have the same id and title, though the heading level, emphasis,
+    letter case and date may differ. A copy may leave out one of the protocol's fields, or cut it
+    short. If it gives that field another value, it is a different record.
     """
     first_lines: dict[tuple[str, str], int] = {}
     seen = set()
@@ -110,9 +113,11 @@ def duplicate_record_id(state: State) -> Iterator[Finding]:
 
 
 def confidence_drift(state: State) -> Iterator[Finding]:
-    """A pattern's confidence is above 0.95, or rose by more than 0.1 for each new application.
+    """A pattern's confidence is higher than its use has earned.
 
-    Confidence is earned by use. `continuity pattern apply` does the arithmetic.
+    A pattern is a recorded lesson, and its confidence grows as it is applied. It may rise by at
+    most 0.1 for each new application, and never above 0.95. `continuity pattern apply` does the
+    arithmetic for you.
     """
     for path, record in _records(state.project):
         if record.kind != PATTERN:
@@ -171,9 +176,10 @@ def _earlier_forms(patterns: list[Record], older: list[Record]) -> dict[Record, 
 def malformed_record(state: State) -> Iterator[Finding]:
     """A record or a session log lacks a field, or a decision has under three options.
 
-    The records are blockers, patterns, decisions and reviews. A decision's fields include the
-    Devil's Advocate's concurrence. A commit is judged on the logs that it changes, and `check
-    --all` on every log.
+    The records are blockers, patterns, decisions and reviews of decisions. One of a decision's
+    fields is the Devil's Advocate's concurrence, which says whether a critical second look agreed.
+
+    A commit is judged only on the logs that it changes. `continuity check --all` judges every log.
     """
     for path, records in state.project.load(load_records).items():
         if records.unreadable:
@@ -230,9 +236,11 @@ def _first_word(name: str) -> str:
 def dangling_reference(state: State) -> Iterator[Finding]:
     """A record or a session log cites an id or a slice that does not exist.
 
-    It cites a BLK, PAT or DEC id, or a `Phase N, Slice M`. In records, only the fields that point
-    somewhere are read: `Slice`, `Source` and `Original`. A log's Next Session may speak of what is
-    yet to come.
+    An id is one such as `BLK-001`, `PAT-001` or `DEC-001`, and a slice is cited as `Phase N, Slice
+    M`.
+
+    In a record, only the fields that point somewhere are read: `Slice`, `Source` and `Original`. In
+    a log, the section Next Session may speak of things that do not exist yet.
     """
     ids: set[str] = set()
     for records in state.project.load(load_records).values():

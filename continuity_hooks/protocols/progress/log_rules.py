@@ -20,11 +20,14 @@ _PLACEHOLDER = r"(?i)\W*(none|nothing|n/a)( ?yet)?\W*"  # "- none", of an empty 
 
 
 def session_log_rewritten(change: Change) -> Iterator[Finding]:
-    """Earlier text of a session log changed, or the log was deleted.
+    """A commit changes the earlier text of a session log, or deletes the log.
 
-    A log is the record of what was believed at the time. Adding lines is fine, at the end or under
-    a heading, where they may replace a `none`. So are changes of white space, moving the file
-    whole, and repairing one that is unreadable.
+    A log records what was believed at the time, so it only grows. You may still:
+
+    - add lines at the end or under a heading, where they may replace a `none`;
+    - change white space;
+    - move the file whole;
+    - repair a log that cannot be read.
     """
     for path in change.paths:
         if not journal.is_log(change.before, path):
@@ -87,10 +90,10 @@ def _what_became_of(project: Project, path: str) -> str:
 
 
 def session_log_drift(change: Change) -> Iterator[Finding]:
-    """A new entry of a session log reports a slice as complete, and its box is open.
+    """A session log newly reports a slice as complete, but the slice's box is open.
 
-    The next session believes the log. An entry reports that if it is ticked, and says `complete` or
-    `done` or gives just the slice's name.
+    The next session would believe the log. A line of the log counts as such a report if it is
+    ticked, and either says `complete` or `done`, or gives just the slice's name.
     """
     advice = "tick the slice if it is done; else list it under Deferred"
     for path in change.paths:

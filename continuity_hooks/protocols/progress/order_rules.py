@@ -26,13 +26,19 @@ from continuity_hooks.protocols.progress.tree import address_for, load_progress
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:
-    """A task is claimed out of turn: before its slice's contract is done, as BE or FE before a QA
-    task labelled RED, or as QA GREEN before BE and FE.
+    """A task is claimed before the tasks that should come first are done.
 
-    Code that is written before its tests gets tests that fit it. The contract is the untagged task
-    that starts with `Contract`. A task counts as done if it is so here or on the integration
-    branch. Only new claims are judged. A QA task with no label may be either pass, so a claim as BE
-    or FE before any such task is done only warns.
+    Code that is written before its tests gets tests that fit it. So the tasks of a slice are
+    claimed in this order:
+
+    - First the contract, which is the task with no tag that starts with `Contract`.
+    - Then a `QA` task labelled RED, which writes the failing tests.
+    - Then the `BE` and `FE` tasks, which write the code.
+    - Last a `QA` task labelled GREEN, which sees the tests pass.
+
+    Only new claims are judged. A task counts as done if it is done here or on the integration
+    branch. A QA task with no label may be either pass, so claiming BE or FE before any such task is
+    done only warns.
     """
     begun = {old.address for old in claims_before(change.diff)}
     for claim in _new_claims(change):
@@ -91,10 +97,13 @@ def _holdings(claims: list[Claim]) -> Counter[str]:
 
 
 def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
-    """A BE or FE worker edits or deletes an existing test, in a slice that has a QA task.
+    """A worker who writes the code edits or deletes an existing test.
 
-    The tests are QA's statement of what must hold: when they fail, the code changes. Adding a test
-    file is fine. `claims.tests` in the config says which paths are tests.
+    This applies to a worker on a back-end (`BE`) or front-end (`FE`) task, in a slice that also has
+    a `QA` task. There, the tests are QA's statement of what must hold. When they fail, it is the
+    code that has to change.
+
+    Adding a new test file is fine. `claims.tests` in the config says which paths are tests.
     """
     if change.actor.role != WORKER:
         return
@@ -131,7 +140,8 @@ def _implements_beside_qa(claim: Claim, change: Change) -> bool:
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:
     """A worker ticks a slice.
 
-    Workers finish tasks. Whether the slice as a whole is done is the lead's call.
+    A slice is a piece of a phase, made of tasks. Workers finish the tasks, and the lead decides
+    whether the slice as a whole is done.
     """
     if change.actor.role != WORKER:
         return

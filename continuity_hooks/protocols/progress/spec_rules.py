@@ -12,26 +12,29 @@ from continuity_hooks.protocols.progress.tree import load_progress
 
 
 def spec_total_drift(state: State) -> Iterator[Finding]:
-    """`**Overall**` in `spec-pipeline.md` differs from its table.
+    """`**Overall**` in `spec-pipeline.md` does not match the table of specs.
 
-    The table is the one with `IA Spec`, `BE Spec` and `FE Spec` columns. A cell is done if it has
-    ✅ or says `complete`. The total is checked only in the form `N/M specs`.
+    That is the table with the columns `IA Spec`, `BE Spec` and `FE Spec`. A spec counts as done if
+    its cell has ✅ or says `complete`. The total is checked only if it is written as `N/M specs`.
     """
     return findings_of(state, "spec-total-drift", "the table gives")
 
 
 def spec_completion_drift(state: State) -> Iterator[Finding]:
-    """The Spec Completion Tracking list differs from the shards that have all three specs.
+    """The list of finished shards in `spec-pipeline.md` does not match its table.
 
-    A tracker without that section is not judged.
+    A shard is one part of the product. The section Spec Completion Tracking should list just those
+    shards that have all three of their specs. A file without that section is not judged.
     """
     return findings_of(state, "spec-completion-drift", "the table gives")
 
 
 def phase_planned_before_specs(change: Change) -> Iterator[Finding]:
-    """A phase is added while a shard in `spec-pipeline.md` lacks one of its three specs.
+    """A phase is added before all the specs are done.
 
-    A plan that is made from half the specs is made again. Without a tracker, nothing is judged.
+    `spec-pipeline.md` lists the parts of the product, called shards, and each needs three specs. A
+    plan that is made from half the specs has to be made again. A project without that file is not
+    judged.
     """
     incomplete = change.after.load(load_tracker).incomplete
     if not incomplete:
@@ -54,10 +57,12 @@ def _phase_numbers(project: Project) -> set[str]:
 
 
 def unresolved_ambiguity(state: State) -> Iterator[Finding]:
-    """A spec is marked done while its file holds TBD, TODO or `{{…}}` outside code.
+    """A spec is marked done while it still holds TBD, TODO or `{{…}}`.
 
-    Whoever works from it would have to guess. A shard's spec is the file in `specs/ia`, `specs/be`
-    or `specs/fe` of the wiki that starts with the shard's number, or has its name.
+    Whoever works from the spec would have to guess. Such a marker inside code does not count.
+
+    A shard's specs are looked for in the wiki's folders `specs/ia`, `specs/be` and `specs/fe`. The
+    file is the one that starts with the shard's number, or has its name.
     """
     for shard in state.project.load(load_tracker).shards:
         for layer in LAYERS:

@@ -26,10 +26,10 @@ def _left_open(path: str, note: Note) -> Finding:
 
 
 def done_with_open_children(state: State) -> Iterator[Finding]:
-    """A task or a slice is `[x]` above a box that is not.
+    """A task or a slice is ticked while a box under it is not.
 
-    Open work under a tick is never picked up again. Open criteria in a slice's own file only warn,
-    because people defer them on purpose.
+    Nobody looks under a tick, so the open work would never be picked up again. Open criteria in a
+    slice's own file only warn, because people defer those on purpose.
     """
     progress = state.project.load(load_progress)
     for sheet in progress.sheets:
@@ -45,11 +45,13 @@ def done_with_open_children(state: State) -> Iterator[Finding]:
 
 
 def unindexed_phase(state: State) -> Iterator[Finding]:
-    """A phase file has no row in `index.md`, a row has no file, or the index is gone while phases
-    remain.
+    """The phases in `index.md` do not match the phase files.
 
-    A session starts from the index, so a phase that is not in it does not exist. Rows are read from
-    the table that has a `Phase` column, by their number or their link.
+    A phase file has no row, a row has no file, or the index is gone while phase files remain. A
+    session starts from the index, so it never finds a phase that is missing there.
+
+    The rows are read from the table that has a `Phase` column. Each is matched to its file by its
+    number or its link.
     """
     progress = state.project.load(load_progress)
     path = progress.index_path
@@ -78,8 +80,9 @@ def unindexed_phase(state: State) -> Iterator[Finding]:
 def unlisted_slice(state: State) -> Iterator[Finding]:
     """A slice file has no line in its phase file, or is a second file for one slice.
 
-    Slices are counted and resumed by their lines, so its work is in no total and nobody is sent to
-    it. `fix` counts the lines too, so add the missing one first.
+    Counts and `continuity resume` go by the lines in the phase file. So this file's work is in no
+    total, and nobody is sent to it. `continuity fix` counts those lines too, so add the missing one
+    before you run it.
     """
     for path, reason in unlisted_slice_files(state.project):
         advice = "give it a slice's line of its own, then: continuity fix; or remove the file"
@@ -87,10 +90,10 @@ def unlisted_slice(state: State) -> Iterator[Finding]:
 
 
 def duplicate_slice(state: State) -> Iterator[Finding]:
-    """A slice number occurs twice in a phase.
+    """Two slices of one phase have the same number.
 
-    Both would be counted, and both would answer to one slice file. `03` and `3` are the same
-    number; `3a` is another.
+    Both would be counted, and both would share one slice file. `03` and `3` are the same number,
+    but `3a` is a different one.
     """
     for phase in state.project.load(load_progress).phases:
         if phase.checklist.unreadable:
@@ -104,11 +107,15 @@ def duplicate_slice(state: State) -> Iterator[Finding]:
 
 
 def unreadable_progress_file(state: State) -> Iterator[Finding]:
-    """The index, a phase file or a slice file cannot be read, so nothing can be said about it.
+    """The index, a phase file or a slice file cannot be read.
 
-    It holds conflict markers, is not UTF-8, has a fence or comment that never closes, has a count
-    that is not `DONE/TOTAL`, is over 16 MB, or nests lists over 64 deep. `fix` writes nothing until
-    it is repaired.
+    Nothing else can be checked in such a file, and `continuity fix` writes nothing until it is
+    repaired. The causes are:
+
+    - It holds conflict markers from a merge.
+    - It has a code fence or a comment that never closes.
+    - It has a count that is not written as `DONE/TOTAL`.
+    - It is not UTF-8, is over 16 MB, or nests lists more than 64 deep.
     """
     progress = state.project.load(load_progress)
     unreadable = dict(progress.unreadable())
@@ -131,9 +138,10 @@ def unreadable_progress_file(state: State) -> Iterator[Finding]:
 
 
 def finished_slice_unticked(state: State) -> Iterator[Finding]:
-    """Every box of a slice is done, in the phase file and in its own, but the slice is not ticked.
+    """Every box of a slice is done, but the slice itself is not ticked.
 
-    It may be waiting for review, so this only warns.
+    That means the boxes under it in the phase file, and those in the slice's own file. The slice
+    may be waiting for review, so this only warns.
     """
     for phase, item, own in state.project.load(load_progress).slices():
         parts = [item.boxes, own.checklist.boxes] if own else [item.boxes]
@@ -147,9 +155,10 @@ def finished_slice_unticked(state: State) -> Iterator[Finding]:
 
 
 def unknown_checkbox(state: State) -> Iterator[Finding]:
-    """A box holds a mark other than a space, `/`, `x` or `!`.
+    """A checkbox holds a mark that has no meaning here.
 
-    It counts as open.
+    The marks are `[ ]` for open, `[/]` for in progress, `[x]` for done and `[!]` for blocked. A box
+    with any other mark counts as open.
     """
     for sheet in state.project.load(load_progress).sheets:
         for line, title, mark in sheet.checklist.unknown_marks:
@@ -158,10 +167,10 @@ def unknown_checkbox(state: State) -> Iterator[Finding]:
 
 
 def broken_link(state: State) -> Iterator[Finding]:
-    """A link in the index, a phase file or a slice file points to a path that is not in the
-    repository.
+    """A link in a progress file points to a path that is not in the repository.
 
-    Web addresses and anchors are not checked.
+    The links in the index, the phase files and the slice files are checked. Web addresses and
+    anchors are not.
     """
     progress = state.project.load(load_progress)
     tree = state.project.tree
@@ -178,9 +187,10 @@ def broken_link(state: State) -> Iterator[Finding]:
 
 
 def slice_file_granularity(state: State) -> Iterator[Finding]:
-    """A slice has three or more criteria and no file of its own, or fewer and a file.
+    """A large slice has no file of its own, or a small slice has one.
 
-    A slice's criteria are those in its own file, else the boxes directly under it.
+    A slice should have its own file if it has three or more criteria, and not otherwise. Its
+    criteria are those in its own file. If it has no file, they are the boxes directly under it.
     """
     for phase, item, own in state.project.load(load_progress).slices():
         criteria = item.boxes.criteria

@@ -94,11 +94,13 @@ def saved(
 
 
 def session_context_overwritten(change: Change) -> Iterator[Finding]:
-    """A session's context file is replaced by one with another session id.
+    """One session's context file is replaced by another session's.
 
-    Two sessions chose one name, and the earlier one's record would be lost.
-    `continuity context save` gives the second a suffix. `LATEST_SESSION.md` is replaced on every
-    save, and is not judged.
+    A context file says what a session did and what comes next, and it carries that session's id. If
+    the id changes, two sessions chose the same file name, and the earlier one's record would be
+    lost. `continuity context save` avoids that by giving the second name a suffix.
+
+    `LATEST_SESSION.md` is replaced on every save, so it is not judged.
     """
     for path in change.paths:
         if not _is_context_file(change.after, path):

@@ -33,10 +33,11 @@ class _Comparison(NamedTuple):
 
 
 def quality_regression(change: Change) -> Iterator[Finding]:
-    """The score is lower than the parent's: an error if by more than 5, else a warning.
+    """The quality score is lower than in the commit before.
 
-    A lead lowers the baseline on the record with `continuity quality accept --reason TEXT`. Nobody
-    else may write that record.
+    A fall of more than 5 is an error, and a smaller one is a warning. If the fall is justified, a
+    lead puts that on record with `continuity quality accept --reason TEXT`. Nobody else may write
+    that record.
     """
     compared = _compare(change)
     if compared is None:
@@ -68,7 +69,11 @@ def accepted_by_non_lead(change: Change) -> Iterator[Finding]:
 
 
 def new_violations(change: Change) -> Iterator[Finding]:
-    """A domain has more violations than it had in the parent. A domain that is absent has none."""
+    """The quality state counts more violations than in the commit before.
+
+    Violations are counted by domain, such as `lint`, and each domain is compared on its own. A
+    domain that is not listed counts as having none.
+    """
     compared = _compare(change)
     if compared is None:
         return
@@ -82,8 +87,9 @@ def new_violations(change: Change) -> Iterator[Finding]:
 
 
 def new_warnings(change: Change) -> Iterator[Finding]:
-    """There are more compilation warnings than in the parent: an error if it had none, else a
-    warning.
+    """The quality state counts more compiler warnings than in the commit before.
+
+    This is an error if there were none before. If there were some already, it only warns.
     """
     compared = _compare(change)
     if compared is None:
@@ -100,11 +106,11 @@ def new_warnings(change: Change) -> Iterator[Finding]:
 
 
 def below_quality_floor(state: State) -> Iterator[Finding]:
-    """The score is under `quality.floor` in the config.
+    """The quality score is under `quality.floor` in the config.
 
-    A commit is rejected if it brings the score under the floor or lowers it further. One that
-    starts under the floor and does no worse only warns, so that the way back up is open. No
-    acceptance lifts the floor.
+    A commit is rejected if it takes the score under the floor, or lowers a score that is under it
+    already. One that starts under the floor and does no worse only warns, so that you can work your
+    way back up. `continuity quality accept` does not lift the floor.
     """
     if state.changed is None:
         yield from _under_floor(state.project, state.config[QUALITY_FLOOR])
@@ -119,11 +125,12 @@ def fell_below_floor(change: Change) -> Iterator[Finding]:
 
 
 def malformed_quality_state(state: State) -> Iterator[Finding]:
-    """The change leaves the quality state as invalid JSON, with a mistyped field, without its
-    score, or with no file.
+    """A change leaves the quality state unusable.
 
-    Nothing can be compared with such a state. Keys that the protocol does not know are kept and
-    never judged.
+    The file is not valid JSON, has a field of the wrong type, has lost its score or was deleted.
+    Later commits would have nothing to be compared with.
+
+    You may add keys of your own. They are kept, and never judged.
     """
     quality = state.project.load(load_quality)
     if quality and quality.problem:

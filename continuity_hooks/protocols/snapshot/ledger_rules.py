@@ -30,9 +30,10 @@ COUNTS = r"\b(?:\w|\\_){1,99}+\s*+=\s*+\d++(?:[\s,;|·*`]++(?:\w|\\_)++\s*+=\s*+
 
 
 def task_count_drift(state: State) -> Iterator[Finding]:
-    """The counts under `tasks:` differ from `ops/TASKS.md`, where that exists.
+    """The task counts in `ops/STATE.md` do not match `ops/TASKS.md`.
 
-    A task is an outermost box there: `[x]` is done and `[B]` is blocked.
+    The counts are those under `tasks:`. In `ops/TASKS.md`, each outermost checkbox is one task:
+    `[x]` is done, and `[B]` is blocked. A project without that file is not judged.
     """
     project = state.project
     todos = project.load(load_todos)
@@ -52,10 +53,12 @@ def task_count_drift(state: State) -> Iterator[Finding]:
 
 
 def lease_snapshot_drift(state: State) -> Iterator[Finding]:
-    """The Lease snapshot section differs from `ops/leases.toml`, where both exist.
+    """The Lease snapshot section of `ops/STATE.md` does not match `ops/leases.toml`.
 
-    The ledger is another tool's: it is read and never written. It is usually untracked, and then
-    only `check --all` sees it.
+    That file is a ledger in which another tool notes who is building which task. It is read here,
+    and never written. The rule applies only if both the section and the ledger exist.
+
+    The ledger is usually not tracked by git, and then only `continuity check --all` sees it.
     """
     project = state.project
     ledger = project.load(load_ledger)
@@ -98,9 +101,11 @@ def _leases_in(lines: Sequence[str]) -> set[tuple[str, str]]:
 
 
 def merged_lease_reopened(change: Change) -> Iterator[Finding]:
-    """A lease that was merged is live again in a tracked `ops/leases.toml`.
+    """A lease that was merged is made live again.
 
-    Its commits are on the integration branch already, so the work would be done twice.
+    A lease, in `ops/leases.toml`, gives a task to a builder. Once it is merged, its commits are on
+    the integration branch, so the work would be done twice. The rule applies only if git tracks
+    that file.
     """
     path = beside_state(change.after, LEASES)
     if path not in change.paths:

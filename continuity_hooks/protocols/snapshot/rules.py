@@ -32,11 +32,14 @@ _STAMPED = (
 
 
 def malformed_state(state: State) -> Iterator[Finding]:
-    """The frontmatter of `ops/STATE.md` is not valid YAML, repeats a key, or was removed.
+    """The frontmatter of `ops/STATE.md` is not valid YAML, repeats a key or is gone.
 
-    Such a file cannot be stamped or resumed from. Missing fields and sections only warn. A file
-    that never had frontmatter on its first line is another tool's, and is left alone until
-    `continuity init`.
+    The frontmatter is the block between the two `---` lines at the top. Without it, a commit cannot
+    record its test result there, and a session cannot resume from the file. A missing field or
+    section only warns.
+
+    A file that never had frontmatter on its first line is taken to be another tool's. It is left
+    alone until you run `continuity init`.
     """
     path = state.project.layout[STATE_FILE]
     front = state.project.load(load_snapshot)
@@ -103,9 +106,10 @@ def _without_stamp(project: Project) -> bytes:
 
 
 def impossible_task_counts(state: State) -> Iterator[Finding]:
-    """Under `tasks:`, `done` and `blocked` add up to more than `total`.
+    """`ops/STATE.md` counts more tasks as done or blocked than there are.
 
-    At least one of the three is wrong. A value that is not a whole number is not judged.
+    Under `tasks:`, `done` and `blocked` add up to more than `total`, so at least one of the three
+    is wrong. A value that is not a whole number is not judged.
     """
     front = state.project.load(load_snapshot)
     tasks = front.find("tasks")
@@ -127,13 +131,18 @@ def _task_count(front: Frontmatter, key: str) -> int | None:
 
 
 def baseline_not_green(change: Change) -> Iterator[Finding]:
-    """`require_green` is set, and code arrives with no passing run on record.
+    """Code arrives with no passing test run on record, and `require_green` is set.
 
-    That holds for each stamped commit, and for every commit or merge on the integration branch. A
-    push of that branch and a request to merge into it are judged by the content that they end with,
-    which catches a fast-forward, a cherry-pick and a rebase. Commits of only bookkeeping or config
-    are spared, and so is a request that finishes a RED task. Without `require_green`, a failing run
-    is recorded and blocks nothing, because red tests come first.
+    By default, a failing run is recorded and blocks nothing, because failing tests are written
+    before the code. With `verify.require_green` in the config, these need a passing run:
+
+    - each commit that gets a stamp in `ops/STATE.md`;
+    - every commit or merge on the integration branch;
+    - a push of that branch, and a request to merge into it. These are judged by the content that
+      they end with, which catches a fast-forward, a cherry-pick and a rebase.
+
+    A commit that changes only the protocols' own files or the config is spared. So is a request
+    that finishes a RED task, whose job is to add failing tests.
     """
     if not change.config.require_green or change.green is not False or not brings_code(change):
         return
@@ -155,11 +164,13 @@ def needs_no_run(path: str, layout: Layout) -> bool:
 
 
 def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
-    """The baseline claims a pass, and `check --verify` cannot repeat it.
+    """The tests are recorded as passing, but fail under `continuity check --verify`.
 
-    A baseline claims a pass if it says `exit 0`, and is for this content or was written in the
-    range. Either it was typed, or the tests depend on the machine, or on what a pull request is
-    merged with.
+    The baseline is the test result that is recorded in `ops/STATE.md`. It claims a pass if it says
+    `exit 0`, and either is for this content or was written in the range of commits that is checked.
+
+    There are three likely causes. Someone typed the result, the tests depend on the machine, or
+    they depend on what a pull request is merged with.
     """
     if not change.rerun or re.match(r"exit 0\b", change.rerun):
         return

@@ -18,11 +18,14 @@ _MOST_SHOWN = 3
 
 
 def tick_without_work(change: Change) -> Iterator[Finding]:
-    """A box in a task list is ticked, and no work goes with it in the commit or on its branch.
+    """A box in a task list is ticked, and no work goes with it.
 
-    Work is a change to any file but the protocols' own, and those beside the list that the task
-    does not name. On the integration branch, the commits since the list last changed count too.
-    A task that needs no change, such as a review, gets this warning as well.
+    The work is looked for in the same commit and on its branch. On the integration branch, the
+    commits since the list last changed count too.
+
+    A change to almost any file counts as work. The protocols' own files do not, and a file beside
+    the list counts only if the task names it. A task that needs no change, such as a review, gets
+    this warning as well.
     """
     if change.diff.trail is None:
         return  # It is not a commit yet, so its work may still come.
@@ -40,10 +43,13 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
 
 
 def tick_without_proof(change: Change) -> Iterator[Finding]:
-    """A box in a task list is ticked, and the verification fails on that content.
+    """A box in a task list is ticked, and the tests fail on that content.
 
-    It is judged where a result is known: from a stored proof or a stamp, from the commit's own
-    run, and in `merge` and `sync`. Elsewhere it is reported as skipped, and never as passed.
+    The tests are the project's `verification_command`. The rule needs to know their result. It gets
+    that from a run that `continuity verify` stored, from a stamp or from the commit's own run, and
+    in `continuity merge` and `continuity sync`.
+
+    Where no result is known, the rule is reported as skipped, and never as passed.
     """
     for path, ticks in _ticks_to_prove(change).items():
         result = change.diff.result()

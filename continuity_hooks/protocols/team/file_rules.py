@@ -46,10 +46,11 @@ _DECISION_HEADING = r"(?i)\bdecision:"  # [2025-01-31] Decision: use one databas
 
 
 def phase_name_mismatch(state: State) -> Iterator[Finding]:
-    """In `project/state.md`, the phase is not 0 to 7, or its name is that of another phase.
+    """The phase in the team's `project/state.md` has a wrong number or name.
 
-    The phases are RESUME, INTERVIEW (also read as Discovery), SEED, DESIGN, PLAN, DEVELOPMENT,
-    REVIEW and DELIVERY. `fix` goes by the number.
+    The number must be 0 to 7, and the name must not be that of another phase. In order, the phases
+    are RESUME, INTERVIEW (also read as Discovery), SEED, DESIGN, PLAN, DEVELOPMENT, REVIEW and
+    DELIVERY. `continuity fix` sets the name from the number.
     """
     file = read_memory(state.project, STATE)
     phase = file.document.field("phase")
@@ -67,11 +68,12 @@ def phase_name_mismatch(state: State) -> Iterator[Finding]:
 
 
 def memory_index_drift(state: State) -> Iterator[Finding]:
-    """`INDEX.md` misses a shared file, or lists one that is gone.
+    """The team's `INDEX.md` misses a shared file, or lists one that is gone.
 
-    Agents start from the index, so a file that it misses is never read. Agents' folders and
-    features' files need no row, and a row with a dash for its date may name a file that is yet to
-    be written.
+    Agents start from the index, so they never read a file that it misses.
+
+    Files in an agent's own folder or a feature's folder need no row. A row with a dash for its date
+    may name a file that is yet to be written.
     """
     path = path_of(state.project, INDEX)
     gaps = find_gaps(state.project)
@@ -83,11 +85,13 @@ def memory_index_drift(state: State) -> Iterator[Finding]:
 
 
 def malformed_memory_file(state: State) -> Iterator[Finding]:
-    """A field, a section or a name in the team memory departs from the protocol, or a file cannot
-    be read.
+    """A file of the team memory is not in the expected form, or cannot be read.
 
-    File names are lower case with hyphens, a session summary is `DATE-summary.md`, and agents are
-    those of the roster. The `continuity team` commands write the right form.
+    One of its fields, sections or names departs from the protocol. File names are in lower case
+    with hyphens, and a session summary is called `DATE-summary.md`. An agent's name must be on the
+    team's roster.
+
+    The `continuity team` commands write the right form for you.
     """
     advice = "correct it; the `continuity team` commands write the right form"
     for name, file in _files(state):
@@ -96,8 +100,9 @@ def malformed_memory_file(state: State) -> Iterator[Finding]:
 
 
 def oversized_memory(state: State) -> Iterator[Finding]:
-    """A file of the team memory is longer than 200 lines. Agents read it at every start, so split
-    it by topic.
+    """A file of the team memory is longer than 200 lines.
+
+    Agents read it at the start of every session, so split it by topic.
     """
     for name, file in _files(state):
         lines = (file.data or b"").splitlines()

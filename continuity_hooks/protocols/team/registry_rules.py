@@ -26,11 +26,11 @@ from continuity_hooks.protocols.team.row_changes import row_edits, task_of, vers
 
 
 def foreign_row_edited(change: Change) -> Iterator[Finding]:
-    """Someone other than team-lead changed another agent's registry row, beyond a status that is
-    theirs to set.
+    """An agent changes another agent's row in the task registry.
 
-    Whoever may set a status may also write that row's Blockers and Last Updated. Only team-lead
-    changes a row's feature or agent.
+    Only team-lead may do that freely, and only team-lead changes a row's feature or agent. Others
+    may set a status that belongs to their role, as the reviewer sets done. Whoever may set the
+    status may also write that row's Blockers and Last Updated cells.
     """
     agent = change.actor.name.lower()
     if agent in ("", TEAM_LEAD):
@@ -54,10 +54,10 @@ def foreign_row_edited(change: Change) -> Iterator[Finding]:
 
 
 def registry_reordered(change: Change) -> Iterator[Finding]:
-    """Rows of the registry were moved or removed, or a new one is not at the bottom.
+    """A row of the task registry is moved or removed, or added above the bottom.
 
-    Rows that stay in place are what lets parallel updates merge. A task that is dropped is
-    `cancelled`.
+    Git can merge parallel updates only because the rows stay in place. To drop a task, keep its row
+    and set its status to `cancelled`.
     """
     versions = versions_of(change)
     if versions is None:
@@ -79,7 +79,10 @@ def registry_reordered(change: Change) -> Iterator[Finding]:
 
 
 def row_created_by_non_lead(change: Change) -> Iterator[Finding]:
-    """Someone other than team-lead adds a row to the registry."""
+    """Someone other than team-lead adds a row to the task registry.
+
+    Each row is a task, and it is team-lead who hands out the tasks.
+    """
     if change.actor.name.lower() in ("", TEAM_LEAD):
         return
     for old, new in row_edits(change):
@@ -89,11 +92,15 @@ def row_created_by_non_lead(change: Change) -> Iterator[Finding]:
 
 
 def invalid_status_transition(change: Change) -> Iterator[Finding]:
-    """A row gets an unknown status or skips a step, or a new row is not planned.
+    """A task in the registry skips a step, or gets a status that does not exist.
 
-    A task goes planned, in-progress, review, done, merged, one step in a commit; a review may go
-    back to in-progress. Any of those may become blocked, deferred or cancelled. Blocked and
-    deferred go back to planned, in-progress or review. Merged and cancelled are final.
+    A status moves by one step in each commit:
+
+    - A new task starts as planned. It then goes to in-progress, review, done and merged.
+    - A task in review may go back to in-progress.
+    - Until it is merged, a task may become blocked, deferred or cancelled.
+    - A blocked or deferred task goes back to planned, in-progress or review.
+    - Merged and cancelled are final.
     """
     versions = versions_of(change)
     if versions is None:
@@ -112,11 +119,15 @@ def invalid_status_transition(change: Change) -> Iterator[Finding]:
 
 
 def status_set_by_wrong_role(change: Change) -> Iterator[Finding]:
-    """The committer does not own this change of status.
+    """A task's status is set by someone whose role may not set it.
 
-    The assigned worker sets in-progress and review. The reviewer sets done, and may send a review
-    back. team-lead sets planned, merged and deferred; project-owner sets deferred and cancelled.
-    Anyone may set blocked.
+    Each status in the task registry belongs to a role:
+
+    - The worker who has the task sets in-progress and review.
+    - The reviewer sets done, and may send a task in review back.
+    - team-lead sets planned, merged and deferred.
+    - project-owner sets deferred and cancelled.
+    - Anyone may set blocked.
     """
     agent = change.actor.name.lower()
     if not agent:
@@ -138,8 +149,10 @@ def status_set_by_wrong_role(change: Change) -> Iterator[Finding]:
 
 
 def blocked_without_blocker(state: State) -> Iterator[Finding]:
-    """A task is blocked, and its Blockers cell is empty or a dash. Nobody can lift a block that has
-    no cause.
+    """A task in the registry is blocked, and its row does not say by what.
+
+    Its Blockers cell is empty, or holds only a dash. Nobody can lift a block whose cause is
+    unknown.
     """
     registry = state.project.load(load_registry)
     advice = "say what blocks it: continuity team task set ID blocked --blocker 'TEXT'"

@@ -49,13 +49,16 @@ class _Comparison(NamedTuple):
 
 
 def write_by_non_owner(change: Change) -> Iterator[Finding]:
-    """The ownership table of the team memory forbids this write, which includes any in another
-    agent's folder.
+    """An agent changes a file of the team memory that it may not write.
 
-    Each file has one owner, and being a lead gives no extra right here. The first run, which adds
-    `INDEX.md`, may create everyone's files, and project-owner may add the empty registry later. An
-    append may create a file that `INDEX.md` lists. `team.delegate_phase` in the config lets
-    team-lead set the phase.
+    Each file has one owner, and the team's ownership table says who else may write it. Nobody may
+    write in another agent's folder. Being a lead gives no extra right here. There are a few
+    exceptions:
+
+    - The first run, which adds `INDEX.md`, may create everyone's files.
+    - project-owner may add the empty task registry later.
+    - Someone who may append to a file may also create it, if `INDEX.md` lists it.
+    - team-lead may set the project's phase, if `team.delegate_phase` is set in the config.
     """
     for write in writes_of(change):
         if not _is_beyond_right(write):
@@ -68,11 +71,13 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
 
 
 def append_only_rewritten(change: Change) -> Iterator[Finding]:
-    """Someone who may only append changed earlier text, or anyone did so in `decisions.md`.
+    """Someone who may only add to a file changes its earlier text.
 
-    White space and the kind of bullet do not count, and the damaged lines of an unreadable file may
-    be repaired. In notes that several workers share, each may edit its own section. A merge must
-    keep what both sides appended.
+    In the team's `decisions.md`, that holds for everyone. In notes that several workers share, each
+    may edit its own section. A merge must keep what both sides added.
+
+    Changing white space or the kind of bullet does not count. If a file cannot be read, its damaged
+    lines may be repaired.
     """
     for write in writes_of(change):
         if write.right not in (APPEND, SECTION, ADD_LINES):
@@ -89,11 +94,13 @@ def append_only_rewritten(change: Change) -> Iterator[Finding]:
 
 
 def missing_append_marker(change: Change) -> Iterator[Finding]:
-    """An append does not start with `<!-- Appended by NAME on DATE -->`, or its marker names
-    someone else.
+    """Text that is added to a shared file does not say who wrote it.
 
-    The marker is how a reader learns who wrote what. In shared notes, a `## NAME` heading does the
-    same. `continuity team decide` and `continuity team note` write them.
+    It must start with the marker `<!-- Appended by NAME on DATE -->`, and the name must be the
+    committer's. That is how a reader learns who wrote what. In shared notes, a `## NAME` heading
+    does the same job.
+
+    `continuity team decide` and `continuity team note` write these for you.
     """
     agent = change.actor.name.lower()
     advice = f"start it with: <!-- Appended by {agent or 'NAME'} on YYYY-MM-DD -->"
