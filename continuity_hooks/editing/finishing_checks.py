@@ -10,7 +10,7 @@ from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.editing.own_claim import the_one_held
+from continuity_hooks.editing.own_claim import for_this_branch, the_one_held
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 
@@ -54,7 +54,9 @@ def _item_in_files(claim: Claim, project: Project) -> Item | None:
 
 def _own_item(change: Change, claimed: Claimed) -> Item:
     outline = change.before.load(Outline)
-    own = {item.address: item for claim, item in claimed if is_own(claim, change)}
+    held = [claim for claim, _ in claimed if is_own(claim, change)]
+    meant = for_this_branch(held, change)
+    own = {item.address: item for claim, item in claimed if claim in meant}
     finished = [address for address, item in own.items() if outline.is_done(item)]
     return own[the_one_held(list(own), change, finished)]
 

@@ -65,6 +65,10 @@ def lives_on_the_remote(repo: Repository, claim: Claim, change: Change) -> bool:
 
 
 def _own(claims: list[Claim], change: Change) -> list[Claim]:
-    """Those that name this branch, if any does."""
     own = [claim for claim in claims if claim.is_held_by(change.actor.name)]
+    return for_this_branch(own, change)
+
+
+def for_this_branch(own: list[Claim], change: Change) -> list[Claim]:
+    """Those that name this branch, if any does. A worker's other claims may await their merge."""
     return [claim for claim in own if claim.branch and claim.branch == change.branch] or own
