@@ -105,7 +105,7 @@ def run_shell(
     import subprocess
 
     deadline = None if seconds is None else time.monotonic() + seconds
-    parent = os.getppid()
+    callers = _callers()
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_LIFELINE, "sh", command],
         cwd=folder,
@@ -122,7 +122,7 @@ def run_shell(
                 if deadline is not None:
                     if time.monotonic() > deadline:
                         return None
-                    if os.getppid() != parent:
+                    if _callers() != callers:
                         raise KeyboardInterrupt  # The commit that wanted this run is gone.
                 if not _is_ready(output, _POLL_SECONDS):
                     continue
@@ -167,6 +167,15 @@ def flocked(path: str) -> Iterator[None]:
     with open(path, "ab") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def _callers() -> list[int]:
+    """Our parent; and if that is our shim, the git that waits for it. Each changes once it dies."""
+    parent = os.getppid()
+    if os.environ.get("CONTINUITY_SHIM_PID") != str(parent):
+        return [parent]
+    _, git = _process_from_proc(parent) or _process_from_ps(parent)
+    return [parent, git]
 
 
 def ancestors(most: int = 5) -> Iterator[list[str]]:
