@@ -45,11 +45,22 @@ def require_room(repo: Repository, folder: str, branch: str) -> None:
     is_empty_folder = os.path.isdir(folder) and not os.listdir(folder)
     if os.path.lexists(folder) and not is_empty_folder:
         raise Refused(f"{folder} is not an empty folder", "name a new one")
+    _require_can_be_made(folder)
     for worktree in list_worktrees(repo):
         if worktree.branch == branch or worktree.path == folder:
             checked_out = worktree.branch or "a detached HEAD"
             advice = "name another branch or folder" if worktree.exists else "git worktree prune"
             raise Refused(f"{worktree.path} is the worktree of {checked_out}", advice)
+
+
+def _require_can_be_made(folder: str) -> None:
+    above = folder
+    while not os.path.lexists(above):
+        above = os.path.dirname(above)
+    if not os.path.isdir(above):
+        raise Refused(f"{folder} cannot be made: {above} is a file", "name another folder")
+    if not os.access(above, os.W_OK | os.X_OK):
+        raise Refused(f"{folder} cannot be made: {above} is not writable", "name another folder")
 
 
 def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner: str) -> str:

@@ -52,9 +52,9 @@ def reuse(
 
 def _require_free(there: Repository, change: Change, held: list[Claim]) -> None:
     if unsaved := uncommitted_paths(there.whole):
-        raise Refused(f"{there.root} has uncommitted work: {some(unsaved)}", "commit it first")
+        raise Refused(f"{there.top} has uncommitted work: {some(unsaved)}", "commit it first")
     if not there.checked_out_branch:
-        raise Refused(f"{there.root} is on no branch", "switch to one there first")
+        raise Refused(f"{there.top} is on no branch", "switch to one there first")
     project = change.before.with_tree(DiskTree(there))
     for claim in held:
         if claim.branch == there.branch and not _is_finished(claim, project):
@@ -82,4 +82,4 @@ def _move_on(there: Repository, branch: str, integration: str) -> None:
     else:
         status, output = there.git.to_the_end("switch", "-q", "--no-track", "-c", branch, start)
     if status:
-        raise Refused(f"the claim stands, but {there.root} could not be brought up to it", output)
+        raise Refused(f"the claim stands, but {there.top} could not be brought up to it", output)

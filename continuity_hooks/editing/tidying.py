@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.base.wording import some
+from continuity_hooks.base.wording import quote, some
 from continuity_hooks.changes.identity import name_bound_in
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.changes.working import working_change
@@ -14,7 +14,6 @@ from continuity_hooks.core.change import WORKER
 from continuity_hooks.editing import worktree_setup
 from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
-from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.landed import has_landed
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths, unstaged_differences
@@ -82,7 +81,8 @@ class Tidying:
             if unsaved := uncommitted_paths(there) or _hidden_edits(there):
                 return f"it has uncommitted work: {some(unsaved)}"
             if ignored := worktree_setup.ignored_files_since(there):
-                return f"it has ignored files, which may be work: {some(ignored)}"
+                removal = f"if not: git worktree remove {quote(worktree.path)}"
+                return f"it has ignored files, which may be work: {some(ignored)}; {removal}"
         return ""
 
     def _reason_in_history(self, branch: str, tip: str, agent: str) -> str:
@@ -111,6 +111,6 @@ class Tidying:
 
 
 def _hidden_edits(there: Repository) -> list[str]:
-    """In files that git was told not to look at."""
-    differences = unstaged_differences(there, staged_tree(there), lambda path: True)
+    """In files that git was told not to look at. Nothing is staged, so HEAD is the index."""
+    differences = unstaged_differences(there, there.whole_tree(there.head), lambda path: True)
     return [difference.path for difference in differences if not difference.is_left_out]

@@ -1,5 +1,6 @@
 """Runs `[claims] setup` once in an agent's new worktree."""
 
+import os
 from collections.abc import Callable
 
 from continuity_hooks.base import posix, storage
@@ -10,6 +11,13 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository, open_repository
 
 _RECORD = "setup.json"
+# Dependencies, caches and builds. Any other ignored folder may hold notes or data.
+_DEPENDENCIES = ("node_modules", "vendor", ".venv", "venv", ".tox", ".nox")
+_CACHES = ("__pycache__", ".cache", ".gradle", ".turbo", ".DS_Store")
+_BUILDS = ("build", "dist", "target", ".next", ".nuxt", "coverage", "htmlcov", ".coverage")
+_MADE_BY_TOOLS = frozenset((*_DEPENDENCIES, *_CACHES, *_BUILDS))
+_ENDINGS_BY_TOOLS = (".pyc", ".egg-info/", ".tsbuildinfo")
+_CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
 def set_up(repo: Repository, folder: str, echo: Callable[[bytes], None]) -> str:
@@ -37,13 +45,21 @@ def set_up(repo: Repository, folder: str, echo: Callable[[bytes], None]) -> str:
 
 
 def ignored_files_since(there: Repository) -> list[str]:
-    """Those that setup did not make. An ignored folder is taken for a cache or a build."""
+    """The files and folders that neither setup nor a well-known tool made."""
     made = storage.read_record(there.own_path(_RECORD)).get("made", [])
-    return sorted(_ignored_files(there).difference(made))
+    others = _ignored_files(there).difference(made)
+    return sorted(path for path in others if not _can_be_made_again(there.top, path))
+
+
+def _can_be_made_again(top: str, path: str) -> bool:
+    if not _MADE_BY_TOOLS.isdisjoint(path.split("/")) or path.endswith(_ENDINGS_BY_TOOLS):
+        return True
+    return any(os.path.isfile(os.path.join(top, path, marker)) for marker in _CACHE_MARKERS)
 
 
 def _ignored_files(there: Repository) -> set[str]:
+    """From the top. A folder that is ignored whole ends in a slash."""
     rows = there.whole.git.fields(
         "status", "--porcelain=v1", "-z", "-unormal", "--ignored=matching"
     )
-    return {row.removeprefix("!! ") for row in rows if row.startswith("!! ") and row[-1] != "/"}
+    return {row.removeprefix("!! ") for row in rows if row.startswith("!! ")}

@@ -11,14 +11,14 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
     fork = repo.merge_base(tip, target)
     if fork == tip:
         return True
-    work = repo.tree(tip)
-    paths = repo.tree(fork).differences(work) if fork else []
+    work = repo.whole_tree(tip)
+    paths = list(repo.whole_tree(fork).differences(work)) if fork else []
     if not paths:
         return False
     since = ("rev-list", "--first-parent", "--reverse", f"{fork}..{target}", "--")
     commits = repo.git.line(*since, *paths).split()
     for commit in commits:
-        tree = repo.tree(commit)
+        tree = repo.whole_tree(commit)
         if all(tree.entry(path) == work.entry(path) for path in paths):
             return True
     return any(_gains_nothing(repo, commit, tip) for commit in commits[:_MOST_TRIAL_MERGES])

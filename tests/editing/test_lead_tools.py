@@ -89,3 +89,12 @@ def test_a_successors_branch_merges_with_the_old_owners_ticks(repo):
     new.continuity("done", "--commit")
     repo.continuity("merge", "agent/be-2", agent="lead")
     assert [claim["owner"] for claim in live_claims(repo)] == ["fe-1"]
+
+
+@pytest.mark.parametrize("verb", ["claim 2.1.1 --files a.ts --agent ann", "recover 1.2.1 --to ann"])
+def test_a_folder_that_cannot_be_made_changes_nothing(repo, verb):
+    before = repo.git("for-each-ref").stdout
+    folder = ("--worktree", "package.json/ann")
+    refusal = repo.continuity(*verb.split(), *folder, agent="lead", status=1)
+    assert "package.json is a file" in refusal.output
+    assert repo.git("for-each-ref").stdout == before and repo.status() == []

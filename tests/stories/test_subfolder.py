@@ -168,3 +168,36 @@ def test_a_second_project_is_refused(top, ferry, plain):
 def test_a_root_file_that_names_no_folder_gives_no_verdict(top, text):
     top.write(ROOT_FILE, text)
     assert ROOT_FILE in top.continuity("check", status=2).output
+
+
+def test_tidy_keeps_work_that_lies_outside_it(top, ferry):
+    top.write(".git/info/exclude", "notes/\nnode_modules/\n*.pyc\n")
+    done = top.worktree("agent/done")
+    done.git("update-index", "--assume-unchanged", "package.json")
+    done.write("node_modules/left-pad/index.js", "")
+    done.write("apps/bus/__pycache__/bus.pyc", "")
+    kept = {name: top.worktree(f"agent/{name}") for name in ("edit", "commit", "ignored")}
+    kept["edit"].append(ELSEWHERE)
+    kept["commit"].append(ELSEWHERE)
+    kept["commit"].bypass()
+    kept["ignored"].write("apps/bus/notes/ideas.md", "Mine\n")
+    top.append("package.json")
+    top.bypass("lead")
+    said = ferry.continuity("tidy", agent="lead").stdout
+    assert all(worktree.path.exists() for worktree in kept.values()) and not done.path.exists()
+    assert ELSEWHERE in said and "not merged" in said and "apps/bus/notes/" in said
+
+
+@pytest.mark.slow
+def test_a_successor_is_set_up_in_it_and_gets_the_work_outside_it(top, ferry, tmp_path):
+    ferry.append(CONFIG, '\n[claims]\nsetup = "touch ready"\n')
+    ferry.bypass("lead")
+    old = top.worktree("agent/be-1")
+    old.append(ELSEWHERE)
+    project_in(old).write(FARES, "half\n")
+    new = Repo(tmp_path / "be-2")
+    ferry.continuity("recover", "1.2.1", "--to", "be-2", "--worktree", str(new.path), agent="lead")
+    assert new.read(ELSEWHERE) == old.read(ELSEWHERE) and project_in(new).read(FARES) == "half\n"
+    tasks = top.continuity("status", "--format", "json").json["tasks"]
+    [task] = [task for task in tasks if task["owner"] == "be-2"]
+    assert task["uncommitted"] == sorted(["ready", FARES])
