@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from continuity_hooks.base import posix
+from continuity_hooks.adapters.managers import SHIM_MARK
+from continuity_hooks.base import posix, storage
 from continuity_hooks.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -30,6 +31,17 @@ def wiring(repo: Repository, folder: "Path", scripts: bytes) -> "Wiring | None":
         rewriter="lefthook",
         late_formatter=config.late_formatter(),
     )
+
+
+def displacement(repo: Repository) -> str:
+    """`lefthook install` renames a hook that it finds, and leaves our others in their places."""
+    hooks = os.path.join(repo.common_dir, "hooks")
+    for name in ("pre-commit.old", "commit-msg"):
+        if SHIM_MARK not in (storage.read_file(os.path.join(hooks, name)) or b""):
+            return ""
+    if b"lefthook" not in (storage.read_file(os.path.join(hooks, "pre-commit")) or b""):
+        return ""
+    return "no rule was checked: lefthook has replaced our pre-commit hook; run: continuity install"
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:

@@ -92,6 +92,7 @@ def pre_merge_commit(repo: Repository) -> int:
 
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
+    from continuity_hooks.adapters.managers import lefthook
     from continuity_hooks.stamping import spoiling
 
     head = repo.tree(repo.head)
@@ -101,6 +102,8 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
     after = open_project(staged, config.layout)
     if not is_active(before) and not is_active(after):
         return
+    if displacement := lefthook.displacement(repo):
+        note(displacement)
     if spoiling.is_spoiled(repo, staged, after):
         note(spoiling.SPOILED)
     change = empty_change(repo, before, config)

@@ -85,13 +85,11 @@ def _runner(repo: Repository) -> "Runner":
 def _check(repo: Repository, group: str) -> int:
     from continuity_hooks.reports.verdict import show_findings, show_scope
 
-    if group == "check" and (arguments := _push_of_several_refs(repo)):
-        from continuity_hooks.commands.hooks.push_hooks import judge_rehearsal
+    if arguments := _push_of_several_refs(repo):
+        from continuity_hooks.commands.hooks.push_hooks import judge_rehearsal, report
 
-        return judge_rehearsal(repo, arguments)
-    verdict = _verdict(repo)
-    if group != "check":
-        verdict = _only_group(verdict, group)
+        return report(repo, (_only_group(one, group) for one in judge_rehearsal(repo, arguments)))
+    verdict = _only_group(_verdict(repo), group)
     show_findings(verdict)
     if framework.requested_range():
         show_scope(verdict)
@@ -129,6 +127,8 @@ def _verdict(repo: Repository) -> Verdict:
 
 
 def _only_group(verdict: Verdict, group: str) -> Verdict:
+    if group == "check":
+        return verdict
     if not verdict.findings and not verdict.skipped:  # Then the rules need not be loaded.
         return verdict
     from continuity_hooks.engine.protocols import all_rules

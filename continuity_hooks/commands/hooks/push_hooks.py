@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Iterable, Iterator
 
+from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import this_push
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.pushes import Update, judge_push
@@ -15,13 +17,13 @@ def run(repo: Repository, is_server: bool) -> int:
         # Nothing is pushed, or another command of the user's hook has used the input up.
         arguments = this_push.push_arguments()
         if arguments is not None:
-            return judge_rehearsal(repo, arguments)
-    return _judge(repo, updates, is_server)
+            return report(repo, judge_rehearsal(repo, arguments))
+    return report(repo, judge_push(repo, updates, is_server))
 
 
-def judge_rehearsal(repo: Repository, arguments: list[str]) -> int:
+def judge_rehearsal(repo: Repository, arguments: list[str]) -> Iterator[Verdict]:
     updates = [Update(*update) for update in this_push.rehearse(repo, arguments)]
-    return _judge(repo, updates, is_server=False)
+    return judge_push(repo, updates, is_server=False)
 
 
 def _read_updates(is_server: bool) -> list[Update]:
@@ -38,9 +40,9 @@ def _read_updates(is_server: bool) -> list[Update]:
     return updates
 
 
-def _judge(repo: Repository, updates: list[Update], is_server: bool) -> int:
+def report(repo: Repository, verdicts: Iterable[Verdict]) -> int:
     status = 0
-    for verdict in judge_push(repo, updates, is_server):
+    for verdict in verdicts:
         if any(not finding.inherited for finding in verdict.findings):
             show_text(verdict)
         if verdict.failed:
