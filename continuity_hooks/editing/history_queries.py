@@ -1,6 +1,7 @@
 """What the verbs learn from history and from other branches."""
 
 import re
+from collections.abc import Iterator
 
 from continuity_hooks.base.storage import read_within_limit
 from continuity_hooks.changes.commits import Commits
@@ -22,6 +23,15 @@ def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[by
     blobs = {repo.tree(tip).blob(path) for tip in refs.all_tips(repo)}
     texts += [repo.objects.read(blob) for blob in blobs if blob]
     return [text for text in texts if text is not None]
+
+
+def committed_versions(repo: Repository, path: str) -> Iterator[bytes]:
+    """A file as each commit of this branch left it, newest first."""
+    if repo.head is None:
+        return
+    for commit in repo.git.line("rev-list", repo.head, "--", path).split():
+        if data := repo.tree(commit).read(path):
+            yield data
 
 
 def next_number(repo: Repository, project: Project, path: str, numbered: re.Pattern[bytes]) -> int:

@@ -5,6 +5,8 @@ import pytest
 from support import CONFIG, PHASE2, Repo, add_tasks
 from support.pull_requests import live_claims, push
 
+PHASE3 = PHASE2.replace("02", "03")
+
 
 def dispatch(lead, task, folder, file):
     arguments = ("--files", file, "--agent", "ann", "--worktree", str(folder))
@@ -98,3 +100,44 @@ def test_a_folder_that_cannot_be_made_changes_nothing(repo, verb):
     refusal = repo.continuity(*verb.split(), *folder, agent="lead", status=1)
     assert "package.json is a file" in refusal.output
     assert repo.git("for-each-ref").stdout == before and repo.status() == []
+
+
+def test_a_plan_that_is_run_again_undoes_no_edit(plain, tmp_path):
+    plan = tmp_path / "plan.md"
+    text = "# Phase 3: Cargo\n## Slice 1: Weigh\n- Scales\n  - Tare\n- Labels\n- Fax\n- Tests\n"
+    plan.write_text(f"{text}## Slice 2: Load\n- Crane\n")
+    plain.continuity("plan", str(plan), agent="lead")
+    plain.bypass("lead")
+    for edit in ("drop 3.1.3", "move 3.1.2 --to 2.1", "drop 3.1.1.1", "rename 3.2.1 Forklift"):
+        plain.continuity("task", *edit.split(), agent="lead")
+    plain.bypass("lead")
+    said = plain.continuity("plan", str(plan), agent="lead").stdout
+    assert plain.status() == [] and said.count("is not added") == 4
+    assert "continuity task add 3.1 Fax" in said
+    plan.write_text(f"{text}## Slice 2: Load\n- Fax\n- Tests\n")
+    plain.continuity("plan", str(plan), agent="lead")
+    assert "Forklift\n  - [ ] Fax\n  - [ ] Tests\n" in plain.read(PHASE3)
+
+
+def test_a_finished_task_that_a_plan_puts_elsewhere_is_not_doubled(plain, tmp_path):
+    plan = tmp_path / "plan.md"
+    plan.write_text("# Phase 3: Cargo\n## Slice 1: Weigh\n- Scales\n- Labels\n")
+    plain.continuity("plan", str(plan), agent="lead")
+    plain.continuity("done", "3.1.2", agent="lead")
+    plan.write_text("# Phase 3: Cargo\n## Slice 1: Weigh\n- Scales\n## Slice 2: Load\n- Labels\n")
+    assert "it is in slice 1" in plain.continuity("plan", str(plan), agent="lead").stdout
+    assert "[x] Labels" in plain.read(PHASE3) and "[ ] Labels" not in plain.read(PHASE3)
+
+
+def test_a_dropped_task_stays_out_whatever_its_title_holds(plain, tmp_path):
+    plan = tmp_path / "plan.md"
+    titles = ["`BE` Read <b> & *.csv | a_b", "Größe [prüfen](x.md)", "[x]ray <!-- it", "Keep"]
+    tasks = "".join(f"- [ ] {title}\r\n  - Part\r\n" for title in titles)
+    plan.write_bytes(f"# Phase 3: Cargo\r\n## Slice 1: Weigh\r\n{tasks}".encode())
+    plain.continuity("plan", str(plan), agent="lead")
+    plain.bypass("lead")
+    for _ in range(3):
+        plain.continuity("task", "drop", "3.1.1", agent="lead")
+    plain.bypass("lead")
+    said = plain.continuity("plan", str(plan), agent="lead").stdout
+    assert plain.status() == [] and said.count("with its subtasks, is not added") == 3

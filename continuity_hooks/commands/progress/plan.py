@@ -10,15 +10,17 @@ from continuity_hooks.base.wording import count, shorten, some
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.commands import editing
 from continuity_hooks.core.model import Project
+from continuity_hooks.editing.history_queries import committed_versions
 from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
 from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.journal import FILE_OF, records_path
 from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
+from continuity_hooks.protocols.progress.plan_changes import without_changed_tasks
 from continuity_hooks.protocols.progress.plan_matching import with_known_numbers
 from continuity_hooks.protocols.progress.plan_reader import Plan, read_plans
-from continuity_hooks.protocols.progress.plan_writer import planned_files
+from continuity_hooks.protocols.progress.plan_writer import phase_path_of, planned_files
 from continuity_hooks.protocols.progress.specs import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
 
@@ -70,6 +72,9 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
     for plan in plans:
         plan, notes = with_known_numbers(proposal.change.after, plan)
         before = proposal.change.after
+        versions = committed_versions(repo, phase_path_of(before, plan))
+        plan, left_out = without_changed_tasks(before, plan, versions)
+        notes += left_out
         files, reopened = planned_files(before, plan, os.path.basename(repo.root), editing.today())
         files = {**missing_memory_files(before), **files}
         proposal = proposal.with_files(files).rolled_up()

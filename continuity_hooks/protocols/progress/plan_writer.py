@@ -42,7 +42,7 @@ def planned_files(
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files, whose counts the roll-up has yet to mend; and the done items that it reopened."""
     progress = project.load(load_progress)
-    path = _phase_path(project, plan)
+    path = phase_path_of(project, plan)
     title = _titled(f"Phase {plan.number}", plan.name)
     data = project.tree.read(path) or _EMPTY_PHASE.format(title=inline(title)).encode()
     editor = Editor(path, data)
@@ -84,7 +84,7 @@ def _titled(label: str, name: str) -> str:
     return f"{label}: {name}" if name else label
 
 
-def _phase_path(project: Project, plan: Plan) -> str:
+def phase_path_of(project: Project, plan: Plan) -> str:
     for phase in project.load(load_progress).phases:
         if phase.phase == plan.number:
             return phase.path
@@ -161,10 +161,10 @@ def _past_links(editor: Editor, line: int) -> int:
     return line
 
 
-def _twin_of(task: PlannedTask, items: list[Item]) -> Item | None:
+def twin_of(task: PlannedTask, items: list[Item]) -> Item | None:
     key = gist(task.text)
     for item in items:
-        if key in _keys(item):
+        if key in title_keys(item):
             return item
     return None
 
@@ -175,7 +175,7 @@ def _grow(editor: Editor, item: Item, tasks: list[PlannedTask], reopened: list[s
     edits = []
     new = []
     for task in tasks:
-        twin = _twin_of(task, unmatched)
+        twin = twin_of(task, unmatched)
         if twin is None:
             new.append(task)
         else:
@@ -199,7 +199,7 @@ def _slice_file(
     known: set[str] = set()
     for item in page.document().items():
         if item.mark is not None:
-            known |= _keys(item)
+            known |= title_keys(item)
     if old:  # A file that exists gains only the tasks that are new to the phase file too.
         known.update(marks)
     new = [task for task in planned.tasks if gist(task.text) not in known]
@@ -230,7 +230,7 @@ def _titles_under(editor: Editor, slices: tuple[Slice, ...], number: str) -> dic
         return {}
     marks = {}
     for child in editor.items[lines[0]].children:
-        for key in _keys(child):
+        for key in title_keys(child):
             marks[key] = str(child.mark)
     return marks
 
@@ -269,7 +269,7 @@ def _lines(tasks: list[PlannedTask], indent: str) -> Iterator[str]:
         yield from _lines(task.children, indent + "  ")
 
 
-def _keys(item: Item) -> set[str]:
+def title_keys(item: Item) -> set[str]:
     """With and without what was written after its flag, or its tick's date."""
     text = without_arrow_links(own_text(item))
     title, *_rest = _FLAG_OR_DATE.split(text)

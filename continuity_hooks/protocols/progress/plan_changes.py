@@ -1,0 +1,124 @@
+"""Keeps a plan that is run again from undoing a move, a drop or a new title."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from continuity_hooks.base.wording import quote, shorten
+from continuity_hooks.core.model import Project
+from continuity_hooks.formats.markdown import Item
+from continuity_hooks.formats.writing import gist
+from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.model import parse_checklist
+from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedTask
+from continuity_hooks.protocols.progress.plan_writer import phase_path_of, twin_of
+
+
+class _Absent(NamedTuple):
+    """A planned task that the phase file does not have in that place."""
+
+    slice: str
+    line_of_descent: tuple[PlannedTask, ...]  # From the slice's task down to this one.
+
+    @property
+    def task(self) -> PlannedTask:
+        return self.line_of_descent[-1]
+
+
+def without_changed_tasks(
+    project: Project, plan: Plan, earlier_versions: Iterable[bytes]
+) -> tuple[Plan, list[str]]:
+    """The versions are of the phase file. Also returns a line for each task that is left out."""
+    path = phase_path_of(project, plan)
+    slices = _slices_in(path, project.tree.read(path) or b"")
+    absent: list[_Absent] = []
+    for planned in plan.slices:
+        absent += _absent_under(slices.get(planned.number), planned.tasks, planned.number)
+    notes = []
+    left_out = []
+    for entry in absent:
+        if home := _other_home(entry, plan, slices):
+            left_out.append(entry)
+            notes.append(_note(entry, plan, f"it is in slice {home}"))
+    suspects = [entry for entry in absent if entry.slice in slices and entry not in left_out]
+    for entry in _once_there(suspects, path, earlier_versions):
+        left_out.append(entry)
+        notes.append(_note(entry, plan, "it was moved, renamed or dropped"))
+    tasks = [entry.task for entry in left_out]
+    kept = [planned._replace(tasks=_without(planned.tasks, tasks)) for planned in plan.slices]
+    return plan._replace(slices=kept), notes
+
+
+def _slices_in(path: str, data: bytes) -> dict[str, Item]:
+    slices = parse_checklist(data).slices
+    if not slices:
+        return {}
+    editor = Editor(path, data)
+    return {found.number: editor.items[found.line] for found in slices}
+
+
+def _box_of(task: PlannedTask, parent: Item | None) -> Item | None:
+    children = parent.children if parent else []
+    return twin_of(task, [child for child in children if child.mark is not None])
+
+
+def _absent_under(
+    parent: Item | None, tasks: list[PlannedTask], number: str, above: tuple[PlannedTask, ...] = ()
+) -> Iterator[_Absent]:
+    for task in tasks:
+        if box := _box_of(task, parent):
+            yield from _absent_under(box, task.children, number, (*above, task))
+        else:
+            yield _Absent(number, (*above, task))
+
+
+def _other_home(entry: _Absent, plan: Plan, slices: dict[str, Item]) -> str:
+    """The one slice that has it, though the plan gives it other tasks. Empty in any doubt.
+
+    A title such as "Tests" comes back in slice after slice, and is another task each time.
+    """
+    titles = Counter(gist(task.text) for planned in plan.slices for task in planned.tasks)
+    if len(entry.line_of_descent) > 1 or titles[gist(entry.task.text)] > 1:
+        return ""
+    homes = [number for number, item in slices.items() if _box_of(entry.task, item)]
+    with_tasks = {planned.number for planned in plan.slices if planned.tasks}
+    return homes[0] if len(homes) == 1 and homes[0] in with_tasks else ""
+
+
+def _once_there(suspects: list[_Absent], path: str, versions: Iterable[bytes]) -> list[_Absent]:
+    if not suspects:
+        return []
+    unseen = list(suspects)
+    for data in versions:
+        words = gist(data.decode(errors="replace"))
+        # Parsing is the slow part, and most versions never mention a task that is really new.
+        if any(gist(entry.task.text) in words for entry in unseen):
+            slices = _slices_in(path, data)
+            unseen = [entry for entry in unseen if not _is_in(entry, slices)]
+        if not unseen:
+            break
+    return [entry for entry in suspects if entry not in unseen]
+
+
+def _is_in(entry: _Absent, slices: dict[str, Item]) -> bool:
+    box = slices.get(entry.slice)
+    for task in entry.line_of_descent:
+        box = _box_of(task, box)
+    return box is not None
+
+
+def _without(tasks: list[PlannedTask], left_out: list[PlannedTask]) -> list[PlannedTask]:
+    """By identity, since an equal task of another slice is another task."""
+    kept = [task for task in tasks if not any(task is other for other in left_out)]
+    return [task._replace(children=_without(task.children, left_out)) for task in kept]
+
+
+def _note(entry: _Absent, plan: Plan, reason: str) -> str:
+    name = f'"{shorten(entry.task.text)}"'
+    if entry.task.children:
+        name += ", with its subtasks,"
+    note = f"{name} is not added to slice {entry.slice}: {reason}"
+    if len(entry.line_of_descent) > 1:
+        return note
+    address = ".".join(number.replace(".", "_") for number in (plan.number, entry.slice))
+    return f"{note}; to add it: continuity task add {address} {quote(entry.task.text)}"
