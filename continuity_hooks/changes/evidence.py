@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.trail import EarlierCommit
 from continuity_hooks.engine.config import config_of, open_project
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
@@ -29,7 +30,7 @@ class GitTrail:
         assert isinstance(earlier.tree, GitTree), "a commit's tree is git's"
         return list(earlier.tree.differences(self._tree))
 
-    def earlier_commits(self) -> Iterator[Sequence[str]]:
+    def earlier_commits(self) -> Iterator[EarlierCommit]:
         repo = self._repo
         commit = self._parent
         for _ in range(_MOST_COMMITS):
@@ -37,7 +38,8 @@ class GitTrail:
                 return
             parents = repo.objects.commit(commit).parents
             parent = parents[0] if parents else None
-            yield list(repo.tree(parent).differences(repo.tree(commit)))
+            before, after = repo.tree(parent), repo.tree(commit)
+            yield EarlierCommit(list(before.differences(after)), before, after)
             commit = parent
 
 

@@ -50,7 +50,7 @@ class Outline:
             tops = {"", *(item.address for item in items if item.is_group)}
             tasks = [item for item in items if not item.is_group]
             tasks = [item for item in tasks if item.parent in tops or item.stands_alone]
-            self._work = [item for item in tasks if item.is_work]
+            self._work = _in_order_of_lists([item for item in tasks if item.is_work])
         return self._work
 
     def children(self, item: Item) -> list[Item]:
@@ -109,9 +109,10 @@ class Outline:
         """The item that an anchor names in this project. None if it is gone, or in doubt."""
         if anchor.protocol not in self._sources:
             return None
-        root = self._sources[anchor.protocol].root_now(self._project, anchor.root)
+        source = self._sources[anchor.protocol]
+        root = source.root_now(self._project, anchor.root)
         families = self._families_in(anchor.protocol, root)
-        if found := _descend(families, "", anchor.steps):
+        if found := _descend(source, families, "", anchor.steps):
             return found
         moved = self._named(anchor.protocol, root, anchor.title) if anchor.is_unique else []
         return moved[0] if len(moved) == 1 else None
@@ -140,6 +141,13 @@ class Outline:
         return self._families[protocol, root]
 
 
+def _in_order_of_lists(items: list[Item]) -> list[Item]:
+    """A list's children are handed out too, so each follows its parent."""
+    in_lists = [item for item in items if item.stands_alone]
+    others = [item for item in items if not item.stands_alone]
+    return [*others, *sorted(in_lists, key=lambda item: (item.path, item.task.line))]
+
+
 def item_of(claim: Claim, project: Project) -> Item | None:
     """For a claim on the claims branch."""
     return project.load(Outline).follow(claim.file.task) if claim.file else None
@@ -160,17 +168,27 @@ def is_done_in(claim: Claim, project: Project) -> bool:
     return item is not None and project.load(Outline).is_done(item)
 
 
-def _descend(families: dict[str, list[Item]], parent: str, steps: tuple[Step, ...]) -> Item | None:
+def _descend(
+    source: ItemSource, families: dict[str, list[Item]], parent: str, steps: tuple[Step, ...]
+) -> Item | None:
     step, *below = steps
     siblings = families.get(parent, [])
-    at = follow_title(step.titles, step.chosen, [item.name for item in siblings])
+    at = _follow_step(source, step, [item.name for item in siblings])
     if at is None and below:
         at = _by_its_children(families, siblings, step, below[0])
     if at is None:
         return None
     if not below:
         return siblings[at]
-    return _descend(families, siblings[at].address, tuple(below))
+    return _descend(source, families, siblings[at].address, tuple(below))
+
+
+def _follow_step(source: ItemSource, step: Step, names: list[str]) -> int | None:
+    at = follow_title(step.titles, step.chosen, names)
+    old = step.titles[step.chosen]
+    if at is None or names[at] == old:
+        return at
+    return at if source.may_be_reworded(old, names[at], {*step.titles, *names}) else None
 
 
 def _by_its_children(

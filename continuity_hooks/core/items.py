@@ -1,9 +1,9 @@
 """A task or a group of tasks in its place, as the claims branch and the entries address it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from continuity_hooks.base.wording import shorten
+from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import Task
 
@@ -26,7 +26,7 @@ class Item(NamedTuple):
         return not self.task.position
 
     def __str__(self) -> str:
-        return f"{self.address} ({shorten(self.task.title, 60)})"
+        return f"{quote(self.address)} ({shorten(self.task.title, 60)})"
 
 
 class ItemSource(Protocol):
@@ -39,6 +39,9 @@ class ItemSource(Protocol):
 
     def roots_near(self, project: Project, root: str) -> Sequence[str]:
         """Those in which a task that has left its place is looked for."""
+
+    def may_be_reworded(self, old: str, new: str, neighbours: Collection[str]) -> bool:
+        """Whether two titles that look alike can be one task's."""
 
     def items(self, project: Project, root: str) -> Sequence[Item]:
         """In order, with the marks that the files have."""

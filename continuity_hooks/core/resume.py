@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from continuity_hooks.core.change import LocalSession
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
 
 
 class Reader(NamedTuple):
@@ -15,6 +16,7 @@ class Reader(NamedTuple):
     config: Config
     agent: str  # Empty if unidentified.
     session: LocalSession | None = None
+    claims: Sequence[Claim] = ()  # The live ones.
 
 
 class Row(NamedTuple):

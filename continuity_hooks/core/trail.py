@@ -1,9 +1,15 @@
 """What led up to a commit, for a rule that looks beyond it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Project, Tree
+
+
+class EarlierCommit(NamedTuple):
+    paths: Sequence[str]  # Those that it changed.
+    before: Tree
+    after: Tree
 
 
 class Trail(Protocol):
@@ -14,5 +20,5 @@ class Trail(Protocol):
     def paths_since(self, earlier: Project) -> Sequence[str]:
         """Those in which it differs from an earlier commit."""
 
-    def earlier_commits(self) -> Iterator[Sequence[str]]:
-        """The paths of each commit before it, along first parents and the newest first."""
+    def earlier_commits(self) -> Iterator[EarlierCommit]:
+        """Each commit before it, along first parents and the newest first."""

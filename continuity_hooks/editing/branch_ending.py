@@ -7,6 +7,7 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.outline import Outline, item_of, located
+from continuity_hooks.claims.stale_addresses import require_one_meaning
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.claim_files import RECOVERED, RELEASED
 from continuity_hooks.core.tasks import Claim
@@ -75,6 +76,7 @@ def _on_task(
     if may_be_missing and all(item.address != address for item in outline.all_items()):
         return []
     item = outline.find(address)
+    require_one_meaning(address, item, claims, project)
     return [claim for claim in claims if item_of(claim, project) == item]
 
 

@@ -6,6 +6,7 @@ from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own
 from continuity_hooks.claims.outline import Outline, item_of
 from continuity_hooks.claims.sources import claims_in, tasks_like
+from continuity_hooks.claims.stale_addresses import require_one_meaning
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
@@ -24,6 +25,9 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     committed = claims_in(project.with_tree(repo.tree(repo.head)))
     claimed = _with_items([*held_claims(change), *committed], project)
     item = outline.find(address) if address else _own_item(change, claimed)
+    is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
+    if address and not is_held:
+        require_one_meaning(address, item, held_claims(change), project)
     if change.actor.role == WORKER and not item.is_group and not outline.is_done(item):
         _require_within_own_claims(change, item)
     if commit:

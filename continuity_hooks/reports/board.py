@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from continuity_hooks.base.wording import duration, shorten, some
+from continuity_hooks.base.wording import duration, quote, shorten, some
 from continuity_hooks.reports.terminal import printable, show, show_columns, show_json
 from continuity_hooks.status.board import Board, Row
 
@@ -31,7 +31,8 @@ def _cells(row: Row) -> Sequence[str]:
         details.append(f"active {duration(_idle_seconds(row))} ago")
     if row.uncommitted:
         details.append(f"uncommitted: {some(row.uncommitted, 3)}")
-    cells = (row.address, row.state, row.owner, shorten(row.title, 50), "; ".join(details))
+    address = quote(row.address)
+    cells = (address, row.state, row.owner, shorten(row.title, 50), "; ".join(details))
     return [printable(cell) for cell in cells]
 
 

@@ -22,7 +22,7 @@ def show_claims(
 
 def _show_claim(status: ClaimStatus, stale_seconds: float) -> None:
     claim = status.claim
-    show(f"{claim.address}  {claim.owner}  {shorten(claim.task.title)}")
+    show(f"{quote(claim.address)}  {claim.owner}  {shorten(claim.task.title)}")
     show(f"  files: {', '.join(claim.files)}")
     if status.is_in_review:
         show(f"  in review: it is done on {status.branch}, and ends when that is merged")
@@ -48,7 +48,7 @@ def _idleness(status: ClaimStatus, stale_seconds: float) -> str:
     idle = duration(status.idle_seconds)
     if status.idle_seconds <= stale_seconds:
         return idle
-    task = f"--branch {quote(status.branch)}" if status.is_lost else status.claim.address
+    task = f"--branch {quote(status.branch)}" if status.is_lost else quote(status.claim.address)
     return f"{idle} (stale; if the agent is gone: continuity recover {task})"
 
 
@@ -78,7 +78,7 @@ def show_next(ready: Sequence[Item]) -> None:
     if not ready:
         show("nothing can be dispatched now; see: continuity claims")
     for item in ready:
-        line = f"{item.address}  {shorten(item.task.title)}"
+        line = f"{quote(item.address)}  {shorten(item.task.title)}"
         if not item.task.tag and not item.stands_alone:
             line += "  (for the lead)"
         show(line)

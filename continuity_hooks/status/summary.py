@@ -122,7 +122,8 @@ def summarise(
     damaged_claims = unreadable_claims(change) if change else ()
     problems += damaged_claims
     agent = _agent(actor, change)
-    reader = Reader(project, config, agent, local_session(repo, config.layout))
+    claims = _claims(change, progress)
+    reader = Reader(project, config, agent, local_session(repo, config.layout), claims)
     lost_sections = _Problems()
     sections = _sections(reader, problems, lost_sections)
 
@@ -132,7 +133,7 @@ def summarise(
         overall=overall_tally(progress) if progress else tally([]),
         phases=_phases(progress) if progress else [],
         position=_position(change, progress) if progress else None,
-        claims=_claims(change, progress),
+        claims=claims,
         session=session,
         blocked=attempt(lambda: _blocked(project), []),
         blockers=attempt(lambda: _open_blockers(project), []),

@@ -8,6 +8,7 @@ from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.merge_driver import merge
 from continuity_hooks.protocols.task_lists.named_files import files_named_in
 from continuity_hooks.protocols.task_lists.reader import read_list
+from continuity_hooks.protocols.task_lists.rewording import is_rewording
 
 from support.task_lists import LISTS
 
@@ -25,6 +26,15 @@ def boxes(text):
         ("- [x] [P] T004a Sort", ("T004a", "x", "[P] Sort")),
         ("- [x] T001-T004 — Sort", ("T001-T004", "x", "Sort")),
         ("- [x] T001-api Sort", ("T001-api", "x", "Sort")),
+        ("- [x][P] T001 Sort", ("T001", "x", "[P] Sort")),
+        ("- [ ] T006–T012 Sort", ("T006-T012", " ", "Sort")),
+        ("- [x] ✅ T001 Sort", ("T001", "x", "Sort")),
+        ("- [x] T001：整理", ("T001", "x", "整理")),
+        ("- [ ] ~~T004~~ Dropped", ("T004", " ", "Dropped")),
+        ("- [ ] ~~T004 Sort~~", ("T004", " ", "~~Sort~~")),
+        ("- [ ] TASK-001: Sort", ("TASK-001", " ", "Sort")),
+        ("- [ ] B.2 — Sort", ("B.2", " ", "Sort")),
+        ("- [ ] UTF-8 titles", ("", " ", "UTF-8 titles")),
         ("- [ ] 3-way sort", ("", " ", "3-way sort")),
         ("- [-] 2. Sort", ("2", "/", "Sort")),
         ("+ [~] 2.10 Sort", ("2.10", " ", "Sort")),
@@ -63,6 +73,45 @@ def test_a_child_is_known_by_its_id_too():
     assert [box.task.position for box in found] == ["1", "1.1", "2", "2.1", "2.2"]
 
 
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("- [!] T002 Stuck\n- [✅] 1.2 Sorted\n- T003 [x] Sorted\n", (2, 3, 4)),
+        ("### T002 Sort\n### - [x] 1.2 Sort\n### [ ] T003 Sort\n", (2, 3, 4)),
+        ("### T002 Sort\n- [ ] By title\n", ()),
+        ("- [!] means stuck\n- [P] T002 can start\n## 2. Sorting\n### T001 in detail\n", ()),
+    ],
+)
+def test_a_task_in_another_form_is_noted(text, lines):
+    assert read_list(f"- [x] T001 Lend\n{text}".encode()).unread == lines
+
+
+def test_a_dependency_on_a_range_is_on_all_of_it():
+    [box] = boxes("- [ ] T020 Sort (depends on T008-T010, T012)")
+    assert box.depends_on == ("T008", "T009", "T010", "T012")
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("Add the Book model in src/models/book.py, with 4 tests in tests/book.py", True),
+        ("Add the Book models in lib/book.py", True),
+        ("Write the Book model in src/models/book.py", True),
+        ("Add the Book model", True),
+        ("Add the Fine model in src/models/fine.py", False),
+        ("Add the Book Copy model in src/models/book_copy.py", False),
+        ("Index every title, src/models/book.py", False),
+    ],
+)
+def test_a_title_from_the_same_mould_is_no_rewording(new, expected):
+    assert is_rewording("Add the Book model in src/models/book.py", new, ()) == expected
+
+
+def test_a_file_that_other_tasks_name_too_does_not_identify_a_task():
+    old, new, other = (f"Test {verb} /loans in tests/loans.py" for verb in ("GET", "PUT", "POST"))
+    assert not is_rewording(old, new, [old, new, other])
+
+
 def test_the_files_that_a_task_names():
     text = (
         "Use Node.js and/or `cart.total` for GET /api/cart (see https://example.invalid/a.html) in "
@@ -88,8 +137,9 @@ BASE = "- [ ] T1 Lend\r\n- [ ] T2 Renew\r\n"
         ("- [ ] T1 Lend it\r\n- [ ] T2 Renew\r\n", "- [X] T1 Lend it\r\n- [ ] T2 Renew\r\n"),
         ("- [ ] T1 Find\r\n- [ ] T2 Lend\r\n", "- [ ] T1 Find\r\n- [X] T2 Lend\r\n"),
         ("- [ ] T2 Renew\r\n", None),
+        ("- [ ] T1 Find\r\n- [ ] T2 Renew\r\n", None),
     ],
-    ids=["neighbour", "started", "reworded", "renumbered", "removed"],
+    ids=["neighbour", "started", "reworded", "renumbered", "removed", "regenerated"],
 )
 def test_a_tick_merges_with_its_task_or_conflicts(theirs, expected):
     def by_git(*texts):

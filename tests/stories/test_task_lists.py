@@ -1,5 +1,8 @@
 """Other tools' task lists: finding, claiming and ticking, in both flows."""
 
+import re
+import shlex
+
 import pytest
 
 from support import CONFIG, Repo, blocks, doc, follow_guide
@@ -106,12 +109,79 @@ def test_a_folder_is_refused_as_a_list(lists):
 def test_an_ambiguous_address_is_refused_with_choices_that_work(lists):
     lists.append(KIT, "- [ ] T004 Fine the late\n- [ ] Read it through\n")
     lists.write("specs/add-fines/tasks.md", "- [ ] 1.2 Another\n")
-    assert "004-loans:T004@2" in lists.continuity("done", "004-loans:T004", status=2).stderr
+    refusal = lists.continuity("done", "004-loans:T004", status=2).stderr
+    [_, twin] = re.findall(r"004-loans:T004@\w+", refusal)
+    [unnumbered] = re.findall(r"004-loans:@\w+", lists.continuity("status").stdout)
     assert f"{OPENSPEC}:1.2" in lists.continuity("done", "add-fines:1.2", status=2).stderr
-    for address in ("004-loans:T004@2", "004-loans:@1", f"{OPENSPEC}:1.2"):
+    for address in (twin, unnumbered, f"{OPENSPEC}:1.2"):
         lists.continuity("done", address)
     assert lists.read(KIT) == LISTS[KIT] + "- [X] T004 Fine the late\n- [X] Read it through\n"
     assert lists.read(OPENSPEC) == LISTS[OPENSPEC].replace("[ ]", "[x]")
+
+
+def test_an_address_with_no_id_never_comes_to_mean_another_box(lists):
+    lists.write(KIT, "## Lend\n- [ ] Test it\n")
+    [address] = [task for task in ready(lists) if task.startswith("004")]
+    added = "## Find\n- [ ] Test it\n- [ ] Test it\n"
+    lists.write(KIT, f"{added}## Lend\n- [ ] Test it\n")
+    assert len(set(re.findall(r"004-loans:\S+", lists.continuity("status").stdout))) == 3
+    lists.continuity("done", address)
+    assert lists.read(KIT) == f"{added}## Lend\n- [x] Test it\n"
+    lists.write(KIT, added)
+    assert "has no task" in lists.continuity("done", address, status=2).stderr
+
+
+def test_a_printed_address_is_one_word_for_a_shell(lists):
+    path = "specs/009 (new) rooms/tasks.md"
+    lists.write(path, "- [ ] T001 Book a room\n")
+    for verb in ("next", "status"):
+        [line] = [line for line in lists.continuity(verb).stdout.splitlines() if "rooms" in line]
+        assert shlex.split(line)[0] == "009 (new) rooms:T001"
+
+
+def test_the_address_that_a_claim_had_before_a_renumbering_is_ambiguous(lists):
+    lists.continuity("claim", "004-loans:T002", agent="ann")
+    lists.write(KIT, LISTS[KIT].replace("T002", "T009").replace("T003", "T002"))
+    lists.commit()
+    for verb in ("release", "done"):
+        refusal = lists.continuity(verb, "004-loans:T002", agent="lead", status=2).stderr
+        assert "004-loans:T009" in refusal and f"./{KIT}:T002" in refusal
+    lists.continuity("done", f"./{KIT}:T002", agent="lead")
+    assert "[X] T002 [P] [US1] Take" in lists.read(KIT)
+
+
+def test_a_claim_does_not_pass_to_a_new_task_that_looks_like_its_own(lists):
+    lists.continuity("claim", "004-loans:T002", agent="ann")
+    lists.replace(KIT, "Lend a book in src/lend.py", "Mend a book in src/mend.py")
+    assert staged(lists, "lead") == ["error claimed-task-lost tasks.md"]
+
+
+def test_a_list_with_tasks_that_were_not_read_is_not_complete(lists):
+    lists.write(KIT, "- [x] T001 Lend\n- [!] T002 Renew\n")
+    lists.write(OPENSPEC, "- [x] 1.1 Count\n```\n- [ ] 1.2 Charge\n")
+    states = [(entry["state"], entry["unread_lines"]) for entry in lists.resume()["lists"]]
+    assert states == [("unknown", []), ("unknown", [2]), ("open", [])]
+    assert "1/1 and 1 not read (no box at line 2)" in lists.continuity("resume").stdout
+
+
+def test_what_is_offered_next_can_be_claimed(lists):
+    lists.write(
+        KIT,
+        "- [ ] ~~T001~~ Dropped\n- [ ] T002 [P] Lend in src/a.py\n"
+        "- [ ] T003 [P] Renew in src/a.py\n- [ ] T004 [P] Find in src/b.py\n",
+    )
+    lists.commit()
+    assert [task for task in ready(lists) if "loans" in task] == [
+        "004-loans:T002",
+        "004-loans:T004",
+    ]
+    lists.continuity("claim", "004-loans:T002", agent="ann")
+    assert "next: 004-loans:T004" in lists.continuity("resume").stdout
+
+
+def test_status_keeps_the_order_of_a_list(lists):
+    lists.write(KIRO, "- [ ] 1. Shelves\n  - [ ] 1.1 Number them\n- [ ] 2. Rooms\n")
+    assert re.findall(r"shelves:(\S+)", lists.continuity("status").stdout) == ["1", "1.1", "2"]
 
 
 def test_done_changes_one_byte_of_a_list_as_windows_saves_it(lists):
@@ -158,6 +228,7 @@ def test_archiving_ends_a_claim_and_loses_nothing(lists, is_ticked):
     dispatch(lists, "add-fines:1.2", "ann", "--files", "src/fines.py")
     if is_ticked:
         tick(lists, OPENSPEC, "1.2")
+        lists.write("src/charges.py", "")
     (lists.path / "openspec/changes/archive").mkdir()
     lists.git("mv", "openspec/changes/add-fines", "openspec/changes/archive/2026-03-01-add-fines")
     assert staged(lists, "lead") == []
@@ -259,6 +330,51 @@ def test_what_counts_as_work(lists):
     assert staged(lists) == []
     lists.commit()
     tick(lists, KIT, "T004")
+    assert staged(lists) == [NO_WORK]
+
+
+def test_honest_ticks_in_commits_of_their_own_pass_in_the_hook_a_range_and_audit(lists):
+    lists.write(
+        KIRO,
+        "- [ ] 1. Shelves\n  - [ ] 1.1 Number them\n  - [ ] 1.2 Label them in web/label.ts\n"
+        "  - [ ]* 1.3 Test them\n- [ ] 2. Checkpoint - All is well\n- [ ] 3. Run the linter\n"
+        "- [ ] 4. Colour them in web/label.ts\n",
+    )
+    lists.commit("Plan")
+    start = lists.id()
+    lists.write("web/label.ts", "")
+    lists.replace(KIRO, "[ ] 1.1", "[-] 1.1")
+    lists.commit()
+    lists.replace(KIRO, "[-] 1.1", "[ ] 1.1")
+    for task in ("1.1 ", "1.2 ", "1. ", "2. ", "3. "):
+        tick(lists, KIRO, task)
+        assert staged(lists) == [], task
+        lists.commit()
+    tick(lists, KIRO, "4. ")  # Its file was changed for 1.2.
+    assert staged(lists) == [NO_WORK]
+    lists.commit()
+    assert lists.findings("--range", f"{start}..HEAD") == [NO_WORK]
+    audit = lists.continuity("audit", status=None).stdout
+    assert re.findall(r"shelves:\S+", audit) == ["shelves:4"]
+
+
+def test_planning_on_a_branch_is_not_work(lists):
+    lists.git("switch", "-qc", "loans")
+    for path in ("CLAUDE.md", "specs/005-holds/spec.md", ".specify/memory/constitution.md"):
+        lists.write(path, "Plans\n")
+    lists.commit()
+    tick(lists, KIT, "T004")
+    assert staged(lists) == [NO_WORK]
+    lists.write("specs/unit/renew.json", "{}")
+    assert staged(lists) == []
+
+
+def test_a_tick_is_seen_under_a_new_title_and_in_the_commit_that_archives_it(lists):
+    lists.replace(OPENSPEC, "[ ] 1.2 Charge for them", "[x] 1.2 Nothing was needed")
+    assert staged(lists) == [NO_WORK]
+    (lists.path / "openspec/changes/archive").mkdir()
+    lists.git("mv", "openspec/changes/add-fines", "openspec/changes/archive/2026-03-01-add-fines")
+    lists.write("openspec/specs/fines/spec.md", "# Fines\n")
     assert staged(lists) == [NO_WORK]
 
 

@@ -1,7 +1,7 @@
 """The progress tree as an `ItemSource`. Each phase is a root."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
@@ -29,6 +29,11 @@ def root_now(project: Project, root: str) -> str:
 
 def roots_near(project: Project, root: str) -> Sequence[str]:
     return roots(project)
+
+
+def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
+    """A tree is edited by hand, so a title that looks like a lost one is that one."""
+    return True
 
 
 def items(project: Project, root: str) -> Sequence[Item]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
@@ -37,6 +37,12 @@ def roots_near(project: Project, root: str) -> Sequence[str]:
     return [root]
 
 
+def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
+    from continuity_hooks.protocols.task_lists.rewording import is_rewording  # Few commits need it.
+
+    return is_rewording(old, new, neighbours)
+
+
 def items(project: Project, root: str) -> Sequence[Item]:
     boxes = load_list(project, root).boxes
     if not boxes:
@@ -62,15 +68,22 @@ def items(project: Project, root: str) -> Sequence[Item]:
 
 
 def _unique_ids(boxes: Sequence[Box]) -> list[str]:
-    """`T002@2` is the second box with that id, and `@3` is the third with none."""
+    """`T002@9c41e` for an id that is repeated, and `@9c41e` for none.
+
+    A count would come to mean another box whenever one was added above it. Only boxes that
+    read the same in the same section are counted, as in `@9c41e-2`.
+    """
     totals = Counter(box.id.casefold() for box in boxes)
     seen: Counter[str] = Counter()
     ids = []
     for box in boxes:
-        key = box.id.casefold()
-        seen[key] += 1
-        is_unique = bool(key) and totals[key] == 1
-        ids.append(box.id if is_unique else f"{box.id}@{seen[key]}")
+        if box.id and totals[box.id.casefold()] == 1:
+            ids.append(box.id)
+            continue
+        keyed = f"{box.id}@{box.key}"
+        seen[keyed.casefold()] += 1
+        count = seen[keyed.casefold()]
+        ids.append(keyed if count == 1 else f"{keyed}-{count}")
     return ids
 
 
@@ -78,7 +91,7 @@ def find(project: Project, address: str) -> Item | None:
     name, colon, typed_id = address.rpartition(":")
     if not colon:
         return None
-    wanted = typed_id.strip().rstrip(".").casefold()
+    wanted = typed_id.strip().rstrip(".").replace("–", "-").casefold()
     candidates = [item for path in _lists_meant(project, name) for item in items(project, path)]
     matches = [item for item in candidates if wanted and wanted in _ids_of(item)]
     if not matches:
@@ -101,7 +114,7 @@ def _lists_meant(project: Project, name: str) -> list[str]:
     for candidate in (path, f"{path}/{finding.USUAL_NAME}"):
         if "/" in candidate and finding.is_list(project, candidate):
             return [candidate]
-    if named := [other for other in roots(project) if name in (finding.short_name(other), other)]:
+    if named := [other for other in roots(project) if path in (finding.short_name(other), other)]:
         return named
     names = [finding.name_of(project, other) for other in roots(project)]
     advice = f"the lists here are: {some(names, _MOST_CHOICES)}" if names else "there are none here"

@@ -7,6 +7,7 @@ from continuity_hooks.core.model import apply_edits
 from continuity_hooks.core.tasks import OPEN
 from continuity_hooks.protocols.task_lists.model import Box, box_edits
 from continuity_hooks.protocols.task_lists.reader import read_list
+from continuity_hooks.protocols.task_lists.rewording import is_rewording
 
 Boxes = Sequence[Box]
 
@@ -83,7 +84,14 @@ def _counterparts(boxes: Boxes, others: Boxes) -> dict[Box, Box]:
         for name, group in _grouped([box for box in boxes if box not in pairs], key).items():
             if len(group) == len(free.get(name, ())):  # Twins go by order, unless one came or went.
                 pairs.update(zip(group, free[name], strict=True))
-    return pairs
+    titles = {box.task.title for box in (*boxes, *others)}
+    return {box: other for box, other in pairs.items() if _is_one_task(box, other, titles)}
+
+
+def _is_one_task(box: Box, other: Box, titles: set[str]) -> bool:
+    """A regenerated list gives the old ids to new tasks."""
+    old, new = other.task.title, box.task.title
+    return old == new or is_rewording(old, new, titles)
 
 
 def _grouped(boxes: Boxes, key: Callable[[Box], Hashable]) -> dict[Hashable, list[Box]]:

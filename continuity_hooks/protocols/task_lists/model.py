@@ -18,13 +18,14 @@ _BOX = rb"\[(?P<inside>[^\]]*)\]"
 class Box(NamedTuple):
     task: Task
     id: str  # As written, such as "T012" or "2.1". It may be empty, or another box's too.
+    key: str  # A short hash, for the address of a box whose id does not tell it from others.
     inside: str  # What stands between its brackets.
     parent: int  # The place in the list of the box that it is under.
     section: int  # The line of the heading above it.
     files: tuple[str, ...]  # Those that its text names.
     depends_on: tuple[str, ...]  # The ids that its text says must come first.
     is_parallel: bool
-    is_optional: bool
+    is_optional: bool  # By Kiro's star, or because it is struck out.
 
     @property
     def is_done(self) -> bool:
@@ -36,6 +37,7 @@ class TaskList(NamedTuple):
     boxes: tuple[Box, ...] = ()
     problem: str = ""  # Why some boxes may be missed.
     problem_line: int = 0
+    unread: tuple[int, ...] = ()  # The lines of the tasks that have no box that we know.
 
 
 def parse_list(data: bytes) -> TaskList:

@@ -7,27 +7,23 @@ from collections import Counter
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Task
 from continuity_hooks.formats.markdown import Document, plain
 from continuity_hooks.formats.readable import open_markdown
+from continuity_hooks.protocols.task_lists.box_ids import (
+    id_without_a_box,
+    ids_depended_on,
+    split_id,
+)
 from continuity_hooks.protocols.task_lists.model import NO_PARENT, Box, TaskList
 from continuity_hooks.protocols.task_lists.named_files import files_named_in
 
 # `- [ ] text`, `1. [X] text`, or Kiro's optional `- [ ]* text`. Not `- [P] a note` or `- [x](url)`.
 _BOX_LINE = re.compile(
     r"\s*(?:[-*+•]|\d{1,9}[.)])\s*"
-    r"\[(?P<inside>\s{0,3}[xX~/-]?\s{0,3})\](?!\(|(?<=\S\])\[)"
+    r"\[(?P<inside>\s{0,3}[xX~/-]?\s{0,3})\](?!\()"
     r"(?P<star>\\?\*(?=\s|\d|$))?(?P<text>.*)"
 )
 _MARKS = {"x": DONE, "-": DOING, "/": DOING}  # Kiro's `[~]` is only queued.
-# `T012`, `T012a`, `T012-b`, `T1.2`, `2` or `2.1`.
-_ID_PATTERN = r"T-?\d+[a-z]?(?:[.-](?:\d+[a-z]?|[a-z]))*|\d+[a-z]?(?:\.\d+[a-z]?)*"
-_LEADING_ID = re.compile(
-    r"(?i)(?P<labels>(?:\[(?:P|US\d+)\] )*)(?:task )?[\[_*]*"  # As in `[P] T012` or `Task 1.2`.
-    rf"(?P<id>(?:{_ID_PATTERN})(?:[-–]T\d+|(?<=\d{{3}})-[a-z]+)?)"  # Or `T006-T012`, or `T001-api`.
-    r"[\]_*]*[.:)]?(?: (?:[-–—] )?|$)"
-)
-_ID = re.compile(rf"\b(?:{_ID_PATTERN})\b")
 _PARALLEL = re.compile(r"\[P\]|\(P\)")
-# `(depends on T004, T005)` or `_Depends: 1.2_`.
-_DEPENDS = re.compile(r"(?i)depends(?: on:?|:)(?P<ids>[^)_;\n]*)")
+_KEY_LENGTH = 5
 
 
 class _Draft:
@@ -38,14 +34,11 @@ class _Draft:
         self.section = section
         self.indent = _indent_of(found.string)
         self.inside = found["inside"]
-        self.is_optional = bool(found["star"])
+        is_struck_out = found["text"].lstrip(" *").startswith("~~")
+        self.is_optional = bool(found["star"]) or is_struck_out
         self.lines = [found["text"]]
         self.parent = NO_PARENT
-        self.id = ""
-        self.title = plain(found["text"])
-        if leading := _LEADING_ID.match(self.title):
-            self.id = leading["id"]
-            self.title = leading["labels"] + self.title[leading.end() :] or self.id
+        self.id, self.title = split_id(plain(found["text"]))
 
     @property
     def mark(self) -> str:
@@ -56,11 +49,18 @@ def read_list(data: bytes) -> TaskList:
     document, fault = open_markdown(data)
     drafts = _nested_by_indent(document)
     _nest_by_id(drafts)
-    boxes = tuple(map(_box, drafts, _positions(drafts), _fingerprints(drafts)))
-    if fault is None:
-        return TaskList(boxes)
-    line, problem = fault
-    return TaskList(boxes, problem, line)
+    keys = _keys(document, drafts)
+    boxes = tuple(map(_box, drafts, keys, _positions(drafts), _fingerprints(drafts)))
+    line, problem = fault or (0, "")
+    return TaskList(boxes, problem, line, _unread(document, drafts))
+
+
+def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
+    """A summary may repeat a box's id, and a heading may stand for the boxes below it."""
+    ids = {"", *(draft.id for draft in drafts)}
+    read = {draft.line for draft in drafts} | {draft.section for draft in drafts}
+    others = [line for line in document.lines if line.number not in read]
+    return tuple(line.number for line in others if id_without_a_box(line.text) not in ids)
 
 
 def _nested_by_indent(document: Document) -> list[_Draft]:
@@ -102,6 +102,18 @@ def _nest_by_id(drafts: list[_Draft]) -> None:
             latest[draft.id] = at
 
 
+def _keys(document: Document, drafts: list[_Draft]) -> list[str]:
+    """Made of its words and of those above it, so that no other task comes to have it."""
+    headings = {heading.line: heading.text for heading in document.headings}
+    keys = []
+    for draft in drafts:
+        parent = "" if draft.parent == NO_PARENT else drafts[draft.parent].title
+        above = re.findall(r"[^\W\d]+", f"{headings.get(draft.section, '')} {parent}")
+        words = " ".join([*above, *re.findall(r"\w+", draft.title)])
+        keys.append(hashlib.sha256(words.encode()).hexdigest()[:_KEY_LENGTH])
+    return keys
+
+
 def _positions(drafts: list[_Draft]) -> list[str]:
     children: Counter[int] = Counter()
     positions: list[str] = []
@@ -126,17 +138,17 @@ def _fingerprints(drafts: list[_Draft]) -> list[str]:
     return [digest.hexdigest()[:16] for digest in hashes]
 
 
-def _box(draft: _Draft, position: str, fingerprint: str) -> Box:
+def _box(draft: _Draft, key: str, position: str, fingerprint: str) -> Box:
     text = "\n".join(draft.lines)
-    depends_on = _ID.findall(" ".join(_DEPENDS.findall(text)))
     return Box(
         task=Task("", position, draft.line, draft.mark, draft.title, fingerprint),
         id=draft.id,
+        key=key,
         inside=draft.inside,
         parent=draft.parent,
         section=draft.section,
         files=files_named_in(text),
-        depends_on=tuple(depends_on),
+        depends_on=ids_depended_on(text),
         is_parallel=bool(_PARALLEL.search(draft.title)),
         is_optional=draft.is_optional,
     )

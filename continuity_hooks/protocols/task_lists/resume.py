@@ -1,15 +1,18 @@
 """What the lists add to `resume`."""
 
+from continuity_hooks.claims.outline import located
 from continuity_hooks.core.resume import Reader, Row, Section
 from continuity_hooks.protocols.task_lists.model import load_list
 from continuity_hooks.protocols.task_lists.standing import ListStanding, standings
 
 _MOST_LINES = 8
+_STATES = ("open", "unknown", "complete")
 
 
 def lists_section(reader: Reader) -> Section:
-    lists = standings(reader.project)
-    unfinished_first = sorted(lists, key=lambda standing: standing.next is None)
+    claimed = {located(claim, reader.project).address for claim in reader.claims}
+    lists = standings(reader.project, claimed)
+    unfinished_first = sorted(lists, key=lambda standing: _STATES.index(standing.state))
     lines = [summary_line(standing) for standing in unfinished_first]
     problems = []
     for standing in lists:
@@ -36,4 +39,5 @@ def list_fields(standing: ListStanding) -> dict[str, object]:
         "total": standing.total,
         "state": standing.state,
         "next": upcoming,
+        "unread_lines": list(standing.unread),
     }

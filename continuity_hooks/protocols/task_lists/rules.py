@@ -1,31 +1,36 @@
 """Rules on the evidence for a tick. Neither can tell whether the work is right."""
 
-import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.claims.claim_rules import foreign_task_edited
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import CLAIMS, Change, Rule
-from continuity_hooks.core.config import CONFIG_PATH, Layout
+from continuity_hooks.core.config import Layout
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.task_lists import PROOF_RULE, PROTOCOL, finding, lists_changed_by
+from continuity_hooks.protocols.task_lists.work import Work
 
 _MOST_SHOWN = 3
+_ADD_WORK = (
+    "commit the work with the tick or before it, or open the box again; "
+    "if it needs no change, commit its result in a file that the task names"
+)
 
 
 def tick_without_work(change: Change) -> Iterator[Finding]:
     """A box in a task list is ticked, and no work goes with it.
 
     The work is looked for in the same commit and on its branch. On the integration branch, the
-    commits since the list last changed count too.
+    commits since the list's last tick count too. So does any change, since the list was made, to a
+    file that this task names and no other ticked task does.
 
-    A change to almost any file counts as work. The protocols' own files do not, and a file beside
-    the list counts only if the task names it. A task that needs no change, such as a review, gets
-    this warning as well.
+    A change to almost any file counts as work. The protocols' own files do not. Specs, plans and
+    agents' instructions count only if the task names them. A parent whose boxes are all ticked
+    needs no work, and nor does a checkpoint or a task such as "Run the tests".
     """
     if change.diff.trail is None:
         return  # It is not a commit yet, so its work may still come.
@@ -35,11 +40,10 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
             ticks = [item for item in ticks if not _was_waiting(change, item)]
         if not ticks:
             continue
-        written = _written_with(change, path)
-        if bare := [item for item in ticks if not _has_work(change, item, written)]:
+        work = Work(change, change.diff.trail(), path)
+        if bare := [item for item in ticks if not work.goes_with(item)]:
             message = f"no work goes with the tick on {_named(bare)}"
-            advice = "commit the work with the tick or before it, or open the box again"
-            yield Finding(path, bare[0].task.line, message, advice, ("no work", path))
+            yield Finding(bare[0].path, bare[0].task.line, message, _ADD_WORK, ("no work", path))
 
 
 def tick_without_proof(change: Change) -> Iterator[Finding]:
@@ -56,7 +60,7 @@ def tick_without_proof(change: Change) -> Iterator[Finding]:
         if result and not result.startswith("exit 0"):
             message = f"the verification fails ({shorten(result)}) with a tick on {_named(ticks)}"
             advice = "open the box again, or make this pass: continuity verify"
-            yield Finding(path, ticks[0].task.line, message, advice, ("no proof", path))
+            yield Finding(ticks[0].path, ticks[0].task.line, message, advice, ("no proof", path))
 
 
 RULES = (
@@ -82,21 +86,40 @@ def _ticks_to_prove(change: Change) -> dict[str, list[Item]]:
 
 def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[Item]:
     """The boxes that some earlier state has open, and none has ticked."""
-    if not finding.is_list(change.after, path):
+    path_now = _path_after(change, path)
+    if not path_now:
         return []
     states = [_outline_of(state, change.after.layout) for state in earlier]
     outline = change.after.load(Outline)
     unchanged = {item.task for item in states[0].items_in(PROTOCOL.name, path)}
     ticks = []
-    for item in outline.items_in(PROTOCOL.name, path):
+    for item in outline.items_in(PROTOCOL.name, path_now):
         if item.task.mark != DONE or item.task in unchanged:
             continue
-        anchor = outline.anchor_of(item)
-        olds = [state.follow(anchor) for state in states]
+        anchor = outline.anchor_of(item)._replace(root=path)
+        olds = [state.follow(anchor) or _rewritten(item, path, state, outline) for state in states]
         marks = {old.task.mark for old in olds if old}
         if marks and DONE not in marks:
             ticks.append(item)
     return sorted(ticks, key=lambda item: item.task.line)
+
+
+def _path_after(change: Change, path: str) -> str:
+    """The last boxes are often ticked in the commit that archives their list. Empty if gone."""
+    if finding.is_list(change.after, path):
+        return path
+    moved = finding.path_now(change.after, path)
+    was_archived = moved != path and finding.is_archived(moved)
+    return moved if was_archived and not change.before.tree.is_file(moved) else ""
+
+
+def _rewritten(item: Item, path: str, before: Outline, after: Outline) -> Item | None:
+    """The task that had its id and is gone. An agent may put its report in place of the title."""
+    _, _, box_id = item.address.rpartition(":")
+    for old in before.items_in(PROTOCOL.name, path):
+        if old.address.endswith(f":{box_id}") and not after.follow(before.anchor_of(old)):
+            return old
+    return None
 
 
 def _outline_of(state: Project, layout: Layout) -> Outline:
@@ -110,41 +133,6 @@ def _was_waiting(change: Change, item: Item) -> bool:
     before = change.before.load(Outline)
     old = before.follow(change.after.load(Outline).anchor_of(item))
     return old is not None and before.is_done(old)
-
-
-def _written_with(change: Change, path: str) -> set[str]:
-    """The paths that the commit writes, and those that its branch has written."""
-    assert change.diff.trail
-    trail = change.diff.trail()
-    written = set(trail.paths)
-    if any(_is_work(change, other, path) for other in written):
-        return written  # Most ticks need no history.
-    if change.upstream and change.branch != change.integration_branch:
-        return written.union(trail.paths_since(change.upstream.fork))
-    for paths in trail.earlier_commits():
-        if path in paths or CONFIG_PATH in paths:
-            break  # That work went with an earlier tick, or is our own set-up.
-        written.update(paths)
-        if any(_is_work(change, other, path) for other in paths):
-            break
-    return written
-
-
-def _has_work(change: Change, item: Item, written: Iterable[str]) -> bool:
-    named = {posixpath.basename(path) for path in item.declared_files}
-    for path in written:
-        if _is_work(change, path, item.path):
-            return True
-        if posixpath.basename(path) in named and not change.is_bookkeeping(path):
-            return True
-    return False
-
-
-def _is_work(change: Change, path: str, list_path: str) -> bool:
-    """The tools keep notes and results beside a list, and write them with no work done."""
-    folder, name = posixpath.split(list_path)
-    is_beside_it = name == finding.USUAL_NAME and path.startswith(f"{folder}/")
-    return not is_beside_it and not change.is_bookkeeping(path)
 
 
 def _named(items: Sequence[Item]) -> str:

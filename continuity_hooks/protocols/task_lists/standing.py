@@ -16,26 +16,42 @@ class ListStanding(NamedTuple):
     done: int
     total: int
     next: Item | None
+    unread: tuple[int, ...]  # The lines of the tasks that have no box.
+    has_problem: bool
 
     @property
     def state(self) -> str:
-        if not self.total:
-            return "unknown"  # Its tasks may be headings, or prose.
-        return "complete" if self.done == self.total else "open"
+        if self.done < self.total:
+            return "open"
+        if not self.total or self.unread or self.has_problem:
+            return "unknown"  # Its tasks may be headings, or prose, or hidden.
+        return "complete"
 
     @property
     def tally(self) -> str:
-        return f"{self.done}/{self.total}" if self.total else "unknown (no boxes)"
+        if not self.total:
+            return "unknown (no boxes)"
+        tally = f"{self.done}/{self.total}"
+        if self.unread:
+            return f"{tally} and {len(self.unread)} not read (no box at line {self.unread[0]})"
+        return tally
 
 
-def standings(project: Project) -> list[ListStanding]:
+def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStanding]:
     found = []
     for path in finding.list_paths(project):
-        boxes = load_list(project, path).boxes
-        done = sum(box.is_done for box in boxes)
-        ready = ready_in(project, path)
-        name = finding.name_of(project, path)
-        found.append(ListStanding(name, path, done, len(boxes), ready[0] if ready else None))
+        task_list = load_list(project, path)
+        ready = ready_in(project, path, claimed)
+        standing = ListStanding(
+            name=finding.name_of(project, path),
+            path=path,
+            done=sum(box.is_done for box in task_list.boxes),
+            total=len(task_list.boxes),
+            next=ready[0] if ready else None,
+            unread=task_list.unread,
+            has_problem=bool(task_list.problem),
+        )
+        found.append(standing)
     return found
 
 
@@ -54,6 +70,7 @@ def ready_in(
     due = _due(boxes)
     held = _held(boxes, {at for at, item in enumerate(items) if item.address in claimed})
     unfinished = {box.id for box in boxes if not box.is_done}
+    busy = held.intersection(due)
     ready: list[int] = []
     for at in due:
         box = boxes[at]
@@ -63,8 +80,15 @@ def ready_in(
             continue
         if ready and not (box.is_parallel and boxes[ready[0]].is_parallel):
             break
-        ready.append(at)
+        if not any(_share_a_file(box, boxes[other]) for other in (*ready, *busy)):
+            ready.append(at)
     return [items[at] for at in ready]
+
+
+def _share_a_file(first: Box, second: Box) -> bool:
+    """Then only one can be claimed, whatever their marks. A bare name is often just cited."""
+    shared = set(first.files).intersection(second.files)
+    return any("/" in path and not path.endswith("/") for path in shared)
 
 
 def _due(boxes: Sequence[Box]) -> list[int]:

@@ -1,0 +1,27 @@
+"""A list may be renumbered while someone still has a claimed task's old address in mind."""
+
+from collections.abc import Sequence
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.wording import quote, shorten
+from continuity_hooks.claims.outline import item_of
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+
+
+def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project: Project) -> None:
+    """Refuses an address under which another task was claimed. The list's path gets past that."""
+    if not item.stands_alone or typed.startswith("./"):
+        return
+    for claim in claims:
+        if not claim.file or claim.file.task.address != item.address:
+            continue
+        moved = item_of(claim, project)
+        if moved and moved != item:
+            _, _, box_id = item.address.rpartition(":")
+            by_path = quote(f"./{item.path}:{box_id}")
+            raise CannotCheck(
+                f"{typed} is ambiguous: the list was renumbered after {claim.owner} claimed that",
+                f"name one of: {moved}, {by_path} ({shorten(item.task.title, 60)})",
+            )
