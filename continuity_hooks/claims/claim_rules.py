@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from continuity_hooks.base.patterns import alternatives, overlap, possible_overlaps
-from continuity_hooks.base.wording import duration, shorten, some
+from continuity_hooks.base.wording import duration, quote, shorten, some
 from continuity_hooks.claims.additions import additions
 from continuity_hooks.claims.frozen import frozen_paths, is_shared
 from continuity_hooks.claims.live import (
@@ -87,7 +87,7 @@ def stale_claim(state: State) -> Iterator[Finding]:
     for claim, idle in state.idle_claims:
         if idle > state.config.stale_hours * 3600:
             message = f"{claim.owner}'s claim on {claim.address} has been idle for {duration(idle)}"
-            advice = f"if the agent is gone: continuity recover {claim.address}"
+            advice = f"if the agent is gone: continuity recover {quote(claim.address)}"
             yield Finding(claim.path, claim.task.line, message, advice)
 
 

@@ -4,6 +4,7 @@ import time
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import binding_claims, is_own, unreadable_claims
 from continuity_hooks.claims.outline import is_done_in, located
 from continuity_hooks.claims.sources import claims_in
@@ -58,10 +59,11 @@ def reminder(repo: Repository, change: Change, session_key: str) -> str:
 def _still_held(claim: Claim, change: Change) -> str:
     # `pause` rewrites a shared file, which would make pull requests conflict.
     hand_over = "session close" if change.config.has_pull_requests else "pause"
+    address = quote(claim.address)
     return (
-        f"{claim.owner} still holds task {claim.address}. "
-        f"If it is finished: continuity done {claim.address}. "
-        f"If it is given up: continuity release {claim.address}. "
+        f"{claim.owner} still holds task {address}. "
+        f"If it is finished: continuity done {address}. "
+        f"If it is given up: continuity release {address}. "
         f"If it goes on later: continuity {hand_over} --next 'TEXT'."
     )
 

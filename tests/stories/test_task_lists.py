@@ -131,12 +131,19 @@ def test_an_address_with_no_id_never_comes_to_mean_another_box(lists):
     assert "has no task" in lists.continuity("done", address, status=2).stderr
 
 
-def test_a_printed_address_is_one_word_for_a_shell(lists):
-    path = "specs/009 (new) rooms/tasks.md"
+@pytest.mark.parametrize(
+    "name", ["009 (new) rooms", "-rooms", "ann's $rooms", "a:rooms", "{rooms}"]
+)
+def test_a_printed_address_works_as_one_word_in_a_shell(lists, name):
+    path = f"specs/{name}/tasks.md"
     lists.write(path, "- [ ] T001 Book a room\n")
+    addresses = set()
     for verb in ("next", "status"):
         [line] = [line for line in lists.continuity(verb).stdout.splitlines() if "rooms" in line]
-        assert shlex.split(line)[0] == "009 (new) rooms:T001"
+        addresses.add(shlex.split(line)[0])
+    [address] = addresses
+    lists.continuity("done", address)
+    assert lists.read(path) == "- [x] T001 Book a room\n"
 
 
 def test_the_address_that_a_claim_had_before_a_renumbering_is_ambiguous(lists):

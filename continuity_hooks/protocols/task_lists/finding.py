@@ -29,6 +29,8 @@ def is_archived(path: str) -> bool:
 def name_of(project: Project, path: str) -> str:
     """Its short name; or its path, if another list has that name too."""
     name = short_name(path)
+    if name.startswith("-"):
+        return f"./{path}"  # A command would take the name for an option.
     return name if lists_named(project, name) == [path] else path
 
 
