@@ -4,9 +4,9 @@ import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
 
 from continuity_hooks.base import records
+from continuity_hooks.base.light_typing import Any, TypeVar
 from continuity_hooks.base.storage import write_private
 
 T = TypeVar("T")

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+
+from continuity_hooks.base.light_typing import Any
 
 Lazy = str  # "module" or "module:name", below the package, such as "protocols.team.rules:RULES".
 _PACKAGE = "continuity_hooks."

@@ -6,7 +6,8 @@ A file may have braces in its name, so such a pattern also stands for itself as 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise, product
-from typing import Generic, TypeVar
+
+from continuity_hooks.base.light_typing import Generic, TypeVar
 
 T = TypeVar("T")
 MAX_ALTERNATIVES = 256  # That the braces of one pattern may stand for.

@@ -7,9 +7,9 @@ its type, and 0 is the plain tuple. So `(Spot(3, 9), Spot(4, 9))` is stored as:
 """
 
 import json
-from typing import Any, TypeVar
 
 from continuity_hooks.base import lazy
+from continuity_hooks.base.light_typing import Any, TypeVar
 
 R = TypeVar("R", bound=type)
 _TYPES: dict[lazy.Lazy, type] = {}

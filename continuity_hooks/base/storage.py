@@ -7,15 +7,19 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, ParamSpec, TypeVar
 
 from continuity_hooks.base.errors import CannotCheck, ChangedMeanwhile
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE, oversized
 
 LOCK_SECONDS = 300  # The holder may be waiting for a commit's hooks, or for a remote.
 _STARTS = 5
 
-P = ParamSpec("P")
+if TYPE_CHECKING:
+    from typing import ParamSpec
+
+    P = ParamSpec("P")
+
 T = TypeVar("T")
 
 
@@ -83,11 +87,11 @@ def real_target(root: str, path: str, follows_link: bool = True) -> str:
     return target
 
 
-def starts_again(writer: Callable[P, T]) -> Callable[P, T]:
+def starts_again(writer: "Callable[P, T]") -> "Callable[P, T]":
     """For a function that reads files and writes them. If one keeps changing, it refuses."""
 
     @functools.wraps(writer)
-    def patient(*arguments: P.args, **options: P.kwargs) -> T:
+    def patient(*arguments: "P.args", **options: "P.kwargs") -> T:
         for _ in range(_STARTS - 1):
             with suppress(ChangedMeanwhile):
                 return writer(*arguments, **options)

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
-from typing import TypeVar
 
+from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.branch_claims import BranchClaims, unreadable

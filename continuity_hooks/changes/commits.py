@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.wording import git_on_path
 from continuity_hooks.claims.live import grants_in
 from continuity_hooks.claims.sources import claim_folders, claims_in

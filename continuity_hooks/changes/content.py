@@ -5,8 +5,8 @@ It comes from tree entries alone, so it survives amend, rebase, squash and commi
 
 import os
 from functools import lru_cache, partial
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.config import Config

@@ -1,8 +1,8 @@
 """A change that is made in this worktree: on its branch, by whoever is at work in it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.identity import local_evidence

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.claims.live import claims_before, claims_held_on
 from continuity_hooks.claims.sources import claims_in, tasks_like
 from continuity_hooks.core.change import LEAD, WORKER, Actor, Branch, Diff

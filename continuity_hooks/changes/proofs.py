@@ -3,9 +3,9 @@
 import hashlib
 import json
 import os
-from typing import Any
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS

@@ -1,9 +1,9 @@
 """The commit that git is about to make."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.here import Name, change_on, lapses
 from continuity_hooks.changes.local_session import local_session

@@ -1,7 +1,6 @@
 """What a change adds to the claims, and whether its author may add it."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import alternatives, covers, within
 from continuity_hooks.claims.live import held_claims, is_same_task, known_claims
 from continuity_hooks.claims.sources import claims_in, tasks_in, tasks_like

@@ -1,8 +1,8 @@
 """Which claims bind a change. Off the integration branch, that branch has the last word."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
+from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Branch, Change, Diff, Merge, Upstream
 from continuity_hooks.core.model import Project

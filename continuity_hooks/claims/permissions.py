@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PatternIndex, covers, path_set
 from continuity_hooks.claims.additions import live_claims
 from continuity_hooks.claims.frozen import frozen_paths

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote
 from continuity_hooks.claims.live import held_claims, is_own

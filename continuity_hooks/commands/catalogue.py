@@ -1,8 +1,7 @@
 """Every command, grouped by task."""
 
-from typing import NamedTuple
-
 from continuity_hooks.base.lazy import Lazy
+from continuity_hooks.base.light_typing import NamedTuple
 
 
 class Command(NamedTuple):

@@ -1,9 +1,9 @@
 """`continuity check`"""
 
 import sys
-from typing import TYPE_CHECKING, TextIO
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import TYPE_CHECKING, TextIO
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository

@@ -5,9 +5,9 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
 
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.core.mending import Mending

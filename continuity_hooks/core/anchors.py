@@ -1,7 +1,6 @@
 """How a claim or an entry names its task: by titles, so that it holds no position."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.stored import Fields, Unusable
 

@@ -1,9 +1,9 @@
 """The claims branch, as one change sees it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote
 from continuity_hooks.core.claim_files import WaiverFile
 from continuity_hooks.core.tasks import Claim

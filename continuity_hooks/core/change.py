@@ -1,8 +1,8 @@
 """What a rule is given: a `Change` if it judges who did what, a `State` if it judges files."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Any, NamedTuple
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import ERROR, Finding, Project
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
 
+from continuity_hooks.base.light_typing import Any, TypeVar
 from continuity_hooks.base.patterns import PathSet, covers
 from continuity_hooks.core import settings
 from continuity_hooks.core.declaration import Declaration

@@ -1,9 +1,9 @@
 """What a protocol says of itself, in its `__init__.py`. All its code loads only when needed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
 
 from continuity_hooks.base.lazy import Lazy
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.core.settings import Setting
 
 INBOX = ".continuity/inbox"  # Where entries wait.

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor
 from continuity_hooks.core.declaration import INBOX as INBOX
 from continuity_hooks.core.model import Project

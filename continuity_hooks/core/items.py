@@ -1,8 +1,8 @@
 """A task or a group of tasks in its place, as the claims branch and the entries address it."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
 
+from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import Task

@@ -1,8 +1,8 @@
 """What a protocol is given when `fix` asks for its mends, and what it gives back."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import OFF
 

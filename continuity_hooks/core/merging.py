@@ -1,7 +1,8 @@
 """What a protocol's merge driver is given, and what it gives back."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from continuity_hooks.base.light_typing import NamedTuple
 
 
 class Merged(NamedTuple):

@@ -1,8 +1,8 @@
 """Files as the rules see them, and what the rules and the verbs give back."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
 
+from continuity_hooks.base.light_typing import Any, NamedTuple, Protocol, TypeVar
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.config import Layout
 

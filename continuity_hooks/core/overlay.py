@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import TypeVar, cast
 
+from continuity_hooks.base.light_typing import Any, TypeVar
 from continuity_hooks.base.patterns import folders_among
 from continuity_hooks.core.model import Tree
 
@@ -24,7 +24,10 @@ class ProposedTree(Tree):
         if path not in self._written:
             return self._base.parse(path, parser)
         data = self._written[path]
-        return None if data is None else cast(T, _parsed(parser, data))
+        if data is None:
+            return None
+        parsed: T = _parsed(parser, data)
+        return parsed
 
     def files(self, folder: str) -> list[str]:
         written_here = [path for path in self._written if path.rpartition("/")[0] == folder]
@@ -47,5 +50,5 @@ class ProposedTree(Tree):
 
 # A proposal is built in steps, and most steps leave most files as they were.
 @lru_cache(maxsize=64)
-def _parsed(parser: Callable[[bytes], object], data: bytes) -> object:
+def _parsed(parser: Callable[[bytes], object], data: bytes) -> Any:
     return parser(data)

@@ -1,8 +1,8 @@
 """What a protocol is given to tell an agent where work stands, and what it gives back."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.core.change import LocalSession
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project

@@ -1,8 +1,8 @@
 """What `init --with NAME` does for a protocol."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import Setting

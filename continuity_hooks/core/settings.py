@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from continuity_hooks.base import patterns
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+if TYPE_CHECKING:
+    from typing import overload
 
 T = TypeVar("T")
 

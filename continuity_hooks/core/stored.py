@@ -1,8 +1,8 @@
 """The small JSON files of the pull-request flow: claims, waivers and entries."""
 
 import json
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 
 VERSION = 1

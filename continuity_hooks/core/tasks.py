@@ -1,8 +1,8 @@
 """Tasks, claims and waivers, in whichever file they are written, and the seams that supply them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple, Protocol
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project

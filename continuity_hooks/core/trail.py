@@ -1,8 +1,8 @@
 """What led up to a commit, for a rule that looks beyond it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
 
+from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.core.model import Project, Tree
 
 

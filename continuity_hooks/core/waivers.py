@@ -1,7 +1,6 @@
 """An exception to a rule, which a lead has reviewed."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 
 

@@ -2,9 +2,9 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.changes.identity import checked_name

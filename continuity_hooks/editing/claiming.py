@@ -1,9 +1,9 @@
 """The `claim` verb: what is refused, and what is written."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_second_pass
 from continuity_hooks.claims.claim_rules import near_to, shared_patterns

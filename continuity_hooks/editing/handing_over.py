@@ -1,9 +1,8 @@
 """`recover --to`: hands a claim to a successor, with the commits and the uncommitted work."""
 
-from typing import Any
-
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.other_worktrees import all_live_claims, owners_branch

@@ -1,9 +1,9 @@
 """A verb's edits, laid over a project and judged as a commit would be, before any is written."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.claims import waivers
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Edit, Project, Verdict, apply_edits

@@ -1,8 +1,7 @@
 """Saves the uncommitted work of an agent that is gone, wherever in this clone it was left."""
 
-from typing import NamedTuple
-
 from continuity_hooks.base.errors import Failure, describe
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import slug
 from continuity_hooks.changes.identity import bound_name

@@ -1,8 +1,8 @@
 """Which files a slice changed, where other slices were built beside it."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.changes.claims_branch import open_claims_branch
 from continuity_hooks.changes.commits import Commits

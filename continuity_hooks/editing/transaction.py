@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import ChangedMeanwhile, Failure, Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.building import on_behalf_of

@@ -1,10 +1,10 @@
 """The config that a tree holds, and the project that it describes."""
 
 from functools import cache
-from typing import Any, NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.config import CONFIG_PATH, Config, Layout
 from continuity_hooks.core.model import Project, Tree

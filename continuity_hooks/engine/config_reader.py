@@ -3,8 +3,8 @@
 import difflib
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.core.config import LEVELS
 from continuity_hooks.core.model import ERROR, OFF, WARNING
 from continuity_hooks.core.settings import InvalidValue, Setting, one_of

@@ -5,9 +5,10 @@ handler's steps are called one by one.
 """
 
 import re
-from typing import Any
 
 from frontmatter.default_handlers import YAMLHandler
+
+from continuity_hooks.base.light_typing import Any
 
 
 class Handler(YAMLHandler):

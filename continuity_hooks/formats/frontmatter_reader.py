@@ -1,11 +1,11 @@
 """Reads the frontmatter block's values and their positions, or says what is wrong with it."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from ruamel.yaml import events
 from ruamel.yaml.error import YAMLError
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.frontmatter_block import Handler
 from continuity_hooks.formats.frontmatter_values import (

@@ -1,7 +1,6 @@
 """What a frontmatter block holds: values as text, each with its place in the file."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 
 # The kinds of value.

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple, NoReturn
 
+from continuity_hooks.base.light_typing import Any, NamedTuple, NoReturn
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 _SPACE = re.compile(r"[ \t\r\n]*")  # All that JSON allows between tokens.

@@ -10,10 +10,10 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import pyromark
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.limits import MAX_FILE_BYTES
 from continuity_hooks.formats.markdown_inline import (
     ARROW_LINK,

@@ -1,7 +1,8 @@
 """The parts of a Markdown file. Lines count from 1, and a `start` counts bytes of the file."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from continuity_hooks.base.light_typing import NamedTuple
 
 
 class Line(NamedTuple):

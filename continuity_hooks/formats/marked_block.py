@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 
 _FIRST = "continuity-hooks: begin, for {names}. `continuity install` rewrites this block."
 _LAST = "continuity-hooks: end"

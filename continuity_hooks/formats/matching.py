@@ -7,7 +7,8 @@ A long one is first cut at the lines that can be paired without a search.
 import difflib
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from continuity_hooks.base.light_typing import NamedTuple
 
 _MOST_COMPARISONS = 10_000  # For one call of difflib.
 _MOST_CUTS = 8  # Of one stretch inside another.

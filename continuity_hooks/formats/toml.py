@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
 
 # A bare, "quoted" or 'literal' name.

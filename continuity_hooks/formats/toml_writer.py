@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.formats.toml import parse_toml
 
 _MARK = "\ufeff"

@@ -5,9 +5,9 @@ import os
 import shutil
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import quote
 from continuity_hooks.git.index import scratch_index, unwatched_by
 from continuity_hooks.git.process import Git

@@ -4,8 +4,8 @@ import os
 import posixpath
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
 
+from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.base.patterns import folders_among
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.index import skipped_paths

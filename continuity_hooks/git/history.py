@@ -1,9 +1,9 @@
 """Walks and merges history: with pygit2 where it can read the repository, else with git."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import Protocol
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
 

@@ -6,8 +6,8 @@ A commit records none of them. No merge driver is run, so that every clone gives
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.index import scratch_index
 from continuity_hooks.git.objects import EXECUTABLE, FILE, Entry
 from continuity_hooks.git.repository import Repository

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.limits import MAX_FILE_BYTES, oversized
 from continuity_hooks.base.posix import Child
 from continuity_hooks.git.process import Git

@@ -1,8 +1,8 @@
 """Questions about branches."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.repository import Repository
 
 _LOCAL = "refs/heads/"

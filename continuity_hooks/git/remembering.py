@@ -5,9 +5,9 @@ same answers to all that it asked about other paths.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
 
 from continuity_hooks.base.cache import Cache
+from continuity_hooks.base.light_typing import Any, TypeVar
 from continuity_hooks.core.model import Tree
 
 T = TypeVar("T")

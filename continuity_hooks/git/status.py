@@ -3,9 +3,9 @@
 import os
 import stat
 from collections.abc import Callable
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.index import unwatched_entries
 from continuity_hooks.git.objects import EXECUTABLE, FILE, LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git

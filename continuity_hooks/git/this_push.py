@@ -1,10 +1,10 @@
 """What the `git push` that runs our hook is pushing, where a hook manager has not passed it on."""
 
 import os
-from typing import NamedTuple
 
 from continuity_hooks.base import posix
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.repository import Repository
 
 _MOST_ANCESTORS = 12  # A manager may come with a launcher, and with a shell at each end.

@@ -5,11 +5,11 @@ import os
 import posixpath
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from continuity_hooks.base import lazy
 from continuity_hooks.base.cache import Cache
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import FOLDER, SUBMODULE, Entry, Objects

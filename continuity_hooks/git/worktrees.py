@@ -1,9 +1,9 @@
 """The worktrees of a clone."""
 
 import os
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.repository import Repository
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.claims.live import held_claims

@@ -1,7 +1,6 @@
 """What an agent is taught about our verbs: a short block, and a skill that says more."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Config
 
 SKILL_NAME = "continuity-hooks"

@@ -6,8 +6,8 @@ import posixpath
 import re
 import shlex
 import sys
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver
 from continuity_hooks.engine.protocols import PROTOCOLS

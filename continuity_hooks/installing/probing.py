@@ -4,10 +4,10 @@ import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from continuity_hooks.adapters.managers import PROBE_PATH
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 

@@ -1,6 +1,6 @@
 """One line of what `doctor` finds."""
 
-from typing import NamedTuple
+from continuity_hooks.base.light_typing import NamedTuple
 
 OK = "ok"
 UNPROVEN = "unproven"

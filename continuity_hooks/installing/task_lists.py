@@ -1,8 +1,7 @@
 """What `init` adds to the config for the task lists that it finds."""
 
-from typing import Any
-
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.patterns import within
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.formats.toml import parse_toml

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Skipped

@@ -1,9 +1,8 @@
 """Judges what a CI job is about: a push, a request to merge, or a merge queue's group."""
 
-from typing import NamedTuple
-
 from continuity_hooks.adapters.forges.jobs import Job
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.building import anonymous_change
 from continuity_hooks.changes.commits import Commits, first_of
 from continuity_hooks.changes.here import integration_branch, integration_branch_by

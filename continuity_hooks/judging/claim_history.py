@@ -6,8 +6,8 @@ has nothing to do with it, and trying them all would cost commits times states.
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PatternIndex
 from continuity_hooks.claims.live import claims_before, grants_in, grants_of
 from continuity_hooks.claims.sources import claims_in

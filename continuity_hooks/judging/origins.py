@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from continuity_hooks.adapters.forges import merges_a_squash
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit

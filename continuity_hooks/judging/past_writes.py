@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
-from typing import NamedTuple
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import git_on_path
 from continuity_hooks.changes.building import build_change
 from continuity_hooks.changes.commits import Commits

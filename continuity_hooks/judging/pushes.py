@@ -1,8 +1,8 @@
 """Judges the branches of a push, on the way out of a clone or into a server."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.here import integration_branch_by
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Verdict

@@ -1,9 +1,9 @@
 """Works out which commits a range means, and refuses one that the clone cannot answer."""
 
 import re
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.changes.here import integration_branch
 from continuity_hooks.core.config import Config

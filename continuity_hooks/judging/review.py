@@ -1,7 +1,6 @@
 """What a reviewer should know of a request: its claims, and what it did with them."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.changes.commits import Commits

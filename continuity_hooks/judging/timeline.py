@@ -1,8 +1,8 @@
 """The states that the integration branch's claims went through while a commit was on a branch."""
 
 from functools import cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.claims.sources import claim_folders
 from continuity_hooks.core.change import Upstream

@@ -2,8 +2,8 @@
 
 import sys
 import time
-from typing import TextIO
 
+from continuity_hooks.base.light_typing import TextIO
 from continuity_hooks.reports.terminal import is_terminal
 
 _REDRAW_SECONDS = 0.1

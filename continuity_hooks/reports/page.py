@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib import resources
-from typing import Any, NamedTuple
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import count, duration, shorten, some
 from continuity_hooks.protocols.quality.model import SCORE, describe
 from continuity_hooks.reports.html import Markup, step_chart, table, tag

@@ -1,8 +1,8 @@
 """A request's claims and changes, in words for its reviewer."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TextIO
 
+from continuity_hooks.base.light_typing import NamedTuple, TextIO
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.core.entries import RESULT, Entry

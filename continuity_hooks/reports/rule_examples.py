@@ -20,7 +20,8 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+
+from continuity_hooks.base.light_typing import Any, NamedTuple
 
 EDIT = "--- "
 COMMAND = "$ "

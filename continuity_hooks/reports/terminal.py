@@ -7,7 +7,8 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from typing import TextIO
+
+from continuity_hooks.base.light_typing import TextIO
 
 # A word in single quotes, or the "'" that joins two of them around an apostrophe.
 _QUOTED = "\"'\"|'[^']*'"

@@ -1,8 +1,8 @@
 """Findings, as text or as JSON."""
 
 from collections import Counter
-from typing import TextIO
 
+from continuity_hooks.base.light_typing import TextIO
 from continuity_hooks.base.wording import count, some
 from continuity_hooks.core.model import WARNING, Finding, Verdict
 from continuity_hooks.reports.terminal import note, pasteable, show, show_json

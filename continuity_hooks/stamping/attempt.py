@@ -2,10 +2,10 @@
 
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.formats.frontmatter import newline_of
 from continuity_hooks.git.index import (

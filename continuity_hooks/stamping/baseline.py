@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple
 from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.changes.content import (
     WorkingContent,

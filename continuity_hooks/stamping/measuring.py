@@ -3,10 +3,10 @@
 import os
 import tempfile
 import time
-from typing import Any
 
 from continuity_hooks.base import posix
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS

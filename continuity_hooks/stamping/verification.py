@@ -3,9 +3,9 @@
 import re
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from continuity_hooks.base import posix
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.content import WorkingContent
 from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.core.config import Config

@@ -8,8 +8,8 @@ counts as the command's own only if the run before this one touched it too.
 import os
 import posixpath
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.content import (
     Content,

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.claims.live import grants_in, grants_of, visible_claims, without

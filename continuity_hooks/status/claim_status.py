@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.idleness import idle_seconds

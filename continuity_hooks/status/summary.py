@@ -4,10 +4,10 @@ import posixpath
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
 
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.base.lazy import Lazy, load
+from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.local_session import local_session

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.content import content_digest
 from continuity_hooks.core.config import Layout

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.changes.commits import Commits
 from continuity_hooks.changes.identity import name_bound_in
 from continuity_hooks.changes.trailer import name_in_trailer

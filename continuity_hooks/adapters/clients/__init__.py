@@ -1,10 +1,10 @@
 """The coding agents whose hooks we answer, and the terms that are the same for them all."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Protocol
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from continuity_hooks.adapters.clients.command_lines import Invocation, invocations, moved
+from continuity_hooks.base.light_typing import NamedTuple
 
 _HOOKS_PATH = "core.hookspath"
 _REDIRECTION = "a change of core.hooksPath"

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.clients import BEFORE_TOOL, CLIENTS, Client, Event
 from continuity_hooks.adapters.clients.shared_hooks import Fields, SharedHooks
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

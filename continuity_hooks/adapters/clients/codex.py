@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.clients import Client
 from continuity_hooks.adapters.clients.shared_hooks import SharedHooks
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from typing import Any
 
 from continuity_hooks.adapters.clients.obstacles import (
     UNPROVEN,
@@ -22,6 +21,7 @@ from continuity_hooks.adapters.clients.shared_hooks import KINDS
 from continuity_hooks.adapters.clients.shared_settings import Entry, calls_us, handlers_of
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.model import WARNING
 from continuity_hooks.formats.toml import parse_toml
 

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.shell import UNKNOWN, commands
 
 _MOST_NESTING = 5

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.clients import (
     BEFORE_COMPACTION,
@@ -26,6 +25,7 @@ from continuity_hooks.adapters.clients.shared_hooks import (
     paths_in_patch,
     read_shell_call,
 )
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

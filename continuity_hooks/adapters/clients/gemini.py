@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.clients import BEFORE_TOOL, PROMPT, START, STOP, Client, Event, Reply
 from continuity_hooks.adapters.clients.shared_hooks import (
@@ -11,6 +10,7 @@ from continuity_hooks.adapters.clients.shared_hooks import (
     input_of,
     read_shell_call,
 )
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

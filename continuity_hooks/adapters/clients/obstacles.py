@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.core.model import ERROR, WARNING
 from continuity_hooks.formats.json_comments import without_comments
 from continuity_hooks.formats.json_object import parse_object

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.clients import Client, Event
 from continuity_hooks.adapters.clients.shared_hooks import (
@@ -13,6 +12,7 @@ from continuity_hooks.adapters.clients.shared_hooks import (
     read_shell_call,
 )
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

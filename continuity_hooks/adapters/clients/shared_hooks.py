@@ -7,7 +7,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
 
 from continuity_hooks.adapters.clients import (
     BEFORE_COMPACTION,
@@ -19,6 +18,7 @@ from continuity_hooks.adapters.clients import (
     Reply,
     UnknownPayload,
 )
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle

@@ -6,9 +6,9 @@ It gives each event a list of entries. An entry is a handler, or a group with ha
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.formats.json_object import (
     JsonObject,
     parse_object,

@@ -1,8 +1,7 @@
 """The forges whose CI jobs we write and judge. Each is a module that satisfies `model.Forge`."""
 
-from typing import TYPE_CHECKING
-
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.git.objects import Commit
 
 if TYPE_CHECKING:

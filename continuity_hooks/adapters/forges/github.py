@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from continuity_hooks.adapters.forges.model import (
     SOURCE_ARGUMENT,
@@ -15,6 +14,7 @@ from continuity_hooks.adapters.forges.model import (
 )
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import Commit
 

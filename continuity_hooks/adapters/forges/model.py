@@ -1,8 +1,8 @@
 """What we ask of a forge."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
 
+from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import Commit
 

@@ -1,11 +1,11 @@
 """The hook managers that may run our hooks. Every commit imports this, and few need a manager."""
 
 import os
-from typing import TYPE_CHECKING
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.git.repository import Repository
 
 if TYPE_CHECKING:

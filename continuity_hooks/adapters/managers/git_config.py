@@ -1,8 +1,8 @@
 """The hooks that git 2.54 and later read from its config. They run before the hooks folder's."""
 
 import re
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git.repository import Repository
 
 _FIRST_VERSION = (2, 54)

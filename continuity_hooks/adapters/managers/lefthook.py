@@ -1,10 +1,10 @@
 """lefthook. Every stamp imports this module, so its own imports wait until they are needed."""
 
 import os
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters.managers import SHIM_MARK
 from continuity_hooks.base import posix, storage
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.git.repository import Repository
 
 if TYPE_CHECKING:

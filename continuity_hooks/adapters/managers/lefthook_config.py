@@ -7,13 +7,13 @@ import json
 from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
-from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, calls_us
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.formats.json_comments import without_comments
 from continuity_hooks.formats.toml import parse_toml
 

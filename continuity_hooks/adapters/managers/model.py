@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
+from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.git.repository import Repository
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")

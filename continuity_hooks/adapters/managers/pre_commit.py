@@ -7,10 +7,10 @@ import os
 import re
 import sys
 import time
-from typing import TYPE_CHECKING, Any
 
 from continuity_hooks.adapters.managers import SHIM_MARK, stashes
 from continuity_hooks.base import posix, storage
+from continuity_hooks.base.light_typing import TYPE_CHECKING, Any
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_committing, is_path_commit
 

@@ -1,11 +1,11 @@
 """`continuity framework-hook ID`: the entries of `.pre-commit-hooks.yaml`."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers import pre_commit as framework
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import index

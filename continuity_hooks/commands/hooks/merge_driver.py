@@ -2,11 +2,11 @@
 
 import os
 import posixpath
-from typing import NamedTuple
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.declaration import MergeDriver
 from continuity_hooks.core.merging import Merged, Sides, as_conflict
 from continuity_hooks.engine.protocols import PROTOCOLS

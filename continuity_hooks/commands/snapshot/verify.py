@@ -2,9 +2,9 @@
 
 import sys
 from argparse import Namespace
-from typing import TextIO
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import TextIO
 from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.commands.snapshot.refresh import working_snapshot
 from continuity_hooks.git.repository import Repository, open_repository

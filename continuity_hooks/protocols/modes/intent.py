@@ -1,8 +1,8 @@
 """Guesses from a user's words which mode they want. It only ever advises."""
 
 import re
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.protocols.modes.session import Session
 from continuity_hooks.protocols.modes.transitions import IMPLEMENT, MODES, PLAN, STAGES, route
 

@@ -1,8 +1,8 @@
 """The session file of a worktree."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.change import LocalSession
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Container, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim, Task

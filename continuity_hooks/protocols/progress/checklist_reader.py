@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.limits import MAX_DEPTH
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim, Task

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from continuity_hooks.base import patterns
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, Claim, Task
 from continuity_hooks.formats.markdown import Item, code_spans, without_arrow_links, without_code
 from continuity_hooks.protocols.progress.path_lists import is_unclear, listed_in, starts_with_path

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER, WIKI_FOLDER

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.protocols.progress import journal

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import count, some
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, Heading

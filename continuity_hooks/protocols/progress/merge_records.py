@@ -8,8 +8,8 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.merging import Merged, Sides, as_conflict
 from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.protocols.progress.journal import FILE_OF, KIND_OF_WORD

@@ -3,8 +3,8 @@
 import difflib
 import re
 from bisect import bisect_left
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.formats.matching import stretches

@@ -2,8 +2,8 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from typing import TypeVar
 
+from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.core.tasks import DOING, DONE, OPEN
 from continuity_hooks.protocols.progress.merge_claims import with_files_of_both
 from continuity_hooks.protocols.progress.merge_counts import merge_derived_line

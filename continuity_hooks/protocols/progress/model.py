@@ -1,8 +1,7 @@
 """What the rules need to know of the progress files. Small, because it is cached for every blob."""
 
-from typing import NamedTuple
-
 from continuity_hooks.base import lazy
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Edit
 from continuity_hooks.core.tasks import Claim, Task

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Item

@@ -2,9 +2,9 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.limits import MAX_DEPTH
 from continuity_hooks.formats.markdown import (
     Document,

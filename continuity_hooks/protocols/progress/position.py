@@ -1,7 +1,6 @@
 """Where to resume."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.tree import Progress, Sheet

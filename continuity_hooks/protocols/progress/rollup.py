@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import OFF, Edit, Project

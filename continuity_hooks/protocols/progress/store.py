@@ -1,8 +1,8 @@
 """The progress tree as the claims see it: a `TaskSource` and a `ClaimStore`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Task

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import Counter
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Task
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER

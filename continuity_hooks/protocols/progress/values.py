@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, DONE
 from continuity_hooks.protocols.progress.model import Spot
 

@@ -1,8 +1,8 @@
 """Reads and writes `waivers.toml`."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.waivers import Waiver, Waivers
 from continuity_hooks.formats.frontmatter import quoted
 

@@ -1,7 +1,6 @@
 """The quality state with its ratchet, and the saved contexts of sessions."""
 
-from typing import Any
-
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core import settings
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack

@@ -2,8 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.formats.markdown import Document, plain

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members

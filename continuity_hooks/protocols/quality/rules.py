@@ -1,8 +1,8 @@
 """The ratchet: rules that compare the quality state with its parent's."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import LEAD, Change, Rule, State
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.formats.json_object import JsonObject

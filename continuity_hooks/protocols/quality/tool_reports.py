@@ -5,9 +5,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 from xml.etree import ElementTree
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.protocols.quality.model import (
     BEST_SCORE,

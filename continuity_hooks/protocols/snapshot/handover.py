@@ -2,8 +2,8 @@
 
 import re
 from itertools import zip_longest
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.formats.writing import Page

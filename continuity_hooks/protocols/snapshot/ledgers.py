@@ -2,9 +2,9 @@
 
 import posixpath
 from collections import Counter
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.snapshot import STATE_FILE

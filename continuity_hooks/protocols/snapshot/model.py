@@ -1,8 +1,8 @@
 """The frontmatter of `ops/STATE.md`."""
 
 import re
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
 from continuity_hooks.protocols.snapshot import STATE_FILE

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.frontmatter import Frontmatter, Key, parse_frontmatter, set_values
 from continuity_hooks.formats.writing import Page, bullets, inline
 from continuity_hooks.protocols.snapshot.lease_writer import with_leases

@@ -1,8 +1,8 @@
 """The prose sections of `ops/STATE.md`."""
 
 import re
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 
 _BULLET = r"^\s*[-*+]\s"

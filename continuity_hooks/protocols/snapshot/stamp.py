@@ -1,7 +1,6 @@
 """The values of the frontmatter that are ours to write."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, Key, set_values
 from continuity_hooks.protocols.snapshot.model import BASELINE, LAST_VERIFIED, Baseline, baseline_of
 

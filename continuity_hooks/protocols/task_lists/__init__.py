@@ -1,7 +1,6 @@
 """The `tasks.md` files of Spec Kit, OpenSpec and Kiro. It is off until the config names them."""
 
-from typing import Any
-
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.patterns import alternatives, path_set
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import Layout

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from continuity_hooks.base.light_typing import NamedTuple
 
 _VENDORED = {"node_modules", "vendor", "third_party", "fixtures", "testdata"}
 # What Spec Kit's agent creates or extends before its first task.

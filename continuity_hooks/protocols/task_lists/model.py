@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from continuity_hooks.base import lazy
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DONE, Task

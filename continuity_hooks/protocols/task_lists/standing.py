@@ -1,8 +1,8 @@
 """How far each list has come, and which of its tasks can start."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE

@@ -1,8 +1,8 @@
 """The team memory: who owns which file, the task registry, and handoffs."""
 
 import re
-from typing import Any
 
+from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core import settings
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack

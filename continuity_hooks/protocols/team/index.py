@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.markdown import Cell, Table, header_of, plain

@@ -6,9 +6,9 @@ A file's name is its path from the memory's root, in lower case.
 import posixpath
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.readable import open_markdown

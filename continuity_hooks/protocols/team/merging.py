@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.markdown import Table, header_of, plain
 from continuity_hooks.formats.readable import open_markdown
 

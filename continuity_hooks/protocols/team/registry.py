@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import slug
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Cell, Table, header_of, plain

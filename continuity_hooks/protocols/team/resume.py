@@ -1,8 +1,8 @@
 """What the team memory tells an agent who starts."""
 
 from collections import Counter
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.resume import Reader, Row, Section

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.frontmatter import Frontmatter, parse_frontmatter, raw_frontmatter

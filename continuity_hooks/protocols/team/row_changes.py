@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import slug
 from continuity_hooks.core.change import Change
 from continuity_hooks.protocols.team.memory import REGISTRY, memory_at

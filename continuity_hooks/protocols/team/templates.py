@@ -1,8 +1,8 @@
 """The forms of the team memory's files, and those that a first run creates."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.writing import inline
 from continuity_hooks.protocols.team.index import FILE_TABLE
 from continuity_hooks.protocols.team.memory import (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
