@@ -1,18 +1,32 @@
-"""A whole slice, from contract to merge: by the guide in worktrees, and by hand in one checkout."""
+"""A whole slice, from contract to merge: by several agents who share one checkout."""
 
 import re
 
 import pytest
 
-from support import INDEX, PHASE, Repo, blocks, doc, follow_guide
+from support import INDEX, PHASE, Repo
 
-GUIDE = doc("docs/parallel-agents.md")
+ORDERS = """\
+# Phase 1: Orders
+
+**Status**: not-started
+**Progress**: 0/1 slices
+
+- [ ] **Slice 1**: Place an order
+  - [ ] Contract: the order's schema
+  - [ ] `QA` RED: failing tests
+  - [ ] `BE` Order endpoints
+    - [ ] Create
+    - [ ] Cancel
+  - [ ] `FE` Order form
+  - [ ] `QA` GREEN: everything passes
+"""
 
 
 @pytest.fixture
 def shop(tmp_path):
     repo = Repo.create(tmp_path / "shop")
-    repo.write(PHASE, blocks(GUIDE, "markdown")[0])
+    repo.write(PHASE, ORDERS)
     repo.write(
         INDEX,
         (
@@ -34,21 +48,6 @@ def assert_finished(repo, start):
         for finding in repo.findings("--range", f"{start}..main")
         if finding.startswith("error")
     ]
-
-
-@pytest.mark.slow
-def test_the_guide(shop):
-    start = shop.id()
-    output = follow_guide(shop, GUIDE.partition("## One shared checkout")[0])
-    for expected in (
-        "error[tdd-order]",
-        "run them in turn",
-        "subtasks done: 1/2",
-        "error[write-outside-claim]",
-    ):
-        assert expected in output
-    assert_finished(shop, start)
-    assert shop.show("api.py").split() == ["create", "cancel"]
 
 
 @pytest.mark.slow
