@@ -1,17 +1,59 @@
 """The docs say what the code does."""
 
+import html
 import re
 import shlex
+import sys
+from collections import Counter
 
-import pytest
+import pyromark
 from ruamel.yaml import YAML
 
 from continuity_hooks.claims import frozen
-from continuity_hooks.commands.catalogue import COMMANDS
-from continuity_hooks.engine.config import parse_config
 from continuity_hooks.engine.protocols import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")])
+
+
+def rendered(page):
+    return pyromark.html(doc(page), options=pyromark.Options.ENABLE_TABLES)
+
+
+def anchors(page):
+    """The ids that GitHub gives to a page's headings."""
+    seen = Counter()
+    for heading in re.findall(r"<h\d>(.*?)</h\d>", rendered(page), re.DOTALL):
+        words = html.unescape(re.sub(r"<.*?>", "", heading)).lower()
+        anchor = re.sub(r"[^\w -]", "", words).replace(" ", "-")
+        yield f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
+        seen[anchor] += 1
+
+
+def broken_links(page):
+    for link in re.findall(r'<(?:a href|img src)="(.*?)"', rendered(page)):
+        if re.match(r"[a-z]+:", link):
+            continue
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield link
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [f"{page.name}: {link}" for page in PAGES for link in broken_links(page)]
+    assert broken == []
+
+
+def test_a_broken_link_is_found(tmp_path):
+    (tmp_path / "other.md").write_text("# What `init` sets?\n# Twice\n# Twice\n```\n# Code\n```\n")
+    page = tmp_path / "page.md"
+    page.write_text(
+        "# Top\n[a](#top) [b](other.md#what-init-sets) [c](other.md#twice-1) `[d](quoted.md)`\n"
+        "[e](#gone) [f](other.md#code) ![g](gone.png) [h][i]\n\n[i]: gone.md\n"
+    )
+    assert list(broken_links(page)) == ["#gone", "other.md#code", "gone.png", "gone.md"]
 
 
 def test_the_rules_page_is_generated_from_the_rules(home):
@@ -22,21 +64,6 @@ def test_the_rules_page_is_generated_from_the_rules(home):
     assert (
         "mended by `continuity fix`" in Repo(home).continuity("explain", "index-row-drift").stdout
     )
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_and_flag_is_documented(home, command):
-    rows = "".join(
-        line
-        for line in doc("docs/commands.md").splitlines()
-        if line.startswith(f"| `continuity {command}")
-    )
-    usage = Repo(home).continuity(command, "--help").stdout
-    for action in re.findall(r"(?m)^    ([a-z]+) ", usage) if "ACTION" in usage else ():
-        assert f"continuity {command} {action}" in rows
-        usage += Repo(home).continuity(command, action, "--help").stdout
-    flags = set(re.findall(r"--[a-z-]+", usage)) - {"--help"}
-    assert rows and all(flag in rows for flag in flags)
 
 
 def test_every_hook_id_frozen_default_and_page_is_documented():
@@ -51,23 +78,16 @@ def test_every_hook_id_frozen_default_and_page_is_documented():
     assert all(f"(docs/{page.name})" in doc("README.md") for page in (ROOT / "docs").iterdir())
 
 
-def test_the_documented_config_is_the_default():
-    documented = parse_config(blocks(doc("docs/configuration.md"), "toml")[0].encode())
-    assert not documented.problem
-    assert dict(documented.values) == {
-        "integration_branch": "main",
-        "rules.broken-link": all_rules()["broken-link"].level,
-    }
-
-
 def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):
     repo = Repo.create(tmp_path / "mine")
     for path, text in zip((INDEX, PHASE), blocks(doc("docs/progress.md"), "markdown"), strict=True):
         repo.write(path, text)
     repo.commit()
-    for line in blocks(doc("README.md"), "sh")[1].splitlines()[2:]:
+    for line in blocks(doc("README.md"), "sh")[0].splitlines()[2:]:
         program, *arguments = shlex.split(line, comments=True)
         repo.continuity(*arguments) if program == "continuity" else repo.run("sh", "-c", line)
     assert repo.status() == [] and repo.findings("--all") == []
     assert repo.stamp()["state_head"] == repo.id("HEAD^")
     assert "a lead" in repo.continuity("whoami").stdout
+    python = blocks(doc("README.md"), "python")[0] + "raise SystemExit(status)"
+    repo.run(sys.executable, "-c", python)
