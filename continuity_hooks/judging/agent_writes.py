@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from continuity_hooks.adapters.clients import Event
-from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.patterns import PathSet, path_set
 from continuity_hooks.changes.agent_identity import (
     agent_at_head,
     has_uncommitted_claims,
@@ -20,6 +20,7 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.tree import paths_inside
+from continuity_hooks.protocols.task_lists import LIST_PATHS
 
 Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
 _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
@@ -27,19 +28,19 @@ _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that
 
 def judge_writes(event: Event) -> list[Finding]:
     """Each path is judged in the worktree that holds it."""
-    by_worktree: dict[str, dict[str, bool]] = {}
+    by_worktree: dict[str, dict[str, str]] = {}
     for given, is_removal in event.writes.items():
         path = _real_path(os.path.join(event.folder, os.path.expanduser(given)), is_removal)
         root = worktree_of(path)
         if root not in ("", path):
-            by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = is_removal
+            by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = given
     findings = []
     for root, paths in by_worktree.items():
         with open_repository(root) as repo:
             inside = paths_inside(repo.folder, paths)
             if inside:
-                writes = {path: paths[repo.from_top(path)] for path in inside}
-                findings += _judge(repo, writes, event)
+                as_given = {path: paths[repo.from_top(path)] for path in inside}
+                findings += _judge(repo, as_given, event)
             repo.cache.save()
     return findings
 
@@ -52,10 +53,11 @@ def _real_path(path: str, is_removal: bool) -> str:
     return os.path.join(os.path.realpath(parent), name)
 
 
-def _judge(repo: Repository, writes: Writes, event: Event) -> list[Finding]:
+def _judge(repo: Repository, as_given: Mapping[str, str], event: Event) -> list[Finding]:
     change = agent_at_head(repo, event)
     if change is None:
         return []
+    writes = {path: event.writes[given] for path, given in as_given.items()}
     parents = [repo.head] if repo.head else []
     undo = Commits(repo, change.before.layout).unstaging(parents, repo.tree(repo.head))
     change = change.with_diff(paths=_judged_paths(change, writes), undo=undo)
@@ -66,7 +68,24 @@ def _judge(repo: Repository, writes: Writes, event: Event) -> list[Finding]:
         diff = change.diff._replace(after=on_disk(repo, change.after))
         name = Name(change.actor.name, change.actor.source, overrides=True)
         errors = _errors(change_on_head(repo, diff, change.config, name), writes)
+    errors += _errors_in_lists(repo, change, as_given, event)
     return [finding for finding in errors if not _is_never_committed(repo, finding)]
+
+
+def _errors_in_lists(
+    repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
+) -> list[Finding]:
+    patterns = change.before.layout[LIST_PATHS]
+    if not patterns or change.actor.role == LEAD:
+        return []
+    errors = []
+    for path, given in as_given.items():
+        if path in path_set(patterns) and not event.writes[given]:
+            from continuity_hooks.judging.agent_edits import judge_edit  # Few writes are to a list.
+
+            by_agent = on_behalf_of(change.actor._replace(is_agent=True), change)
+            errors += judge_edit(repo, by_agent, path, given, event)
+    return errors
 
 
 def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:

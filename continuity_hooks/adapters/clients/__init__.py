@@ -45,6 +45,7 @@ class Event:
     is_continuing = False  # Whether a stop hook has already sent the agent back in this turn.
     prompt = ""
     command = ""  # Empty unless the tool is a shell.
+    tool_input: object = None  # As it came. Only a write to a task list needs its text.
 
     def __init__(self, kind: str, name: str, folder: str) -> None:
         self.kind = kind

@@ -140,7 +140,8 @@ class SharedHooks:
             tool = text_of(fields, "tool_name")
             if not tool:
                 raise UnknownPayload("the event has no tool_name")
-            self.read_tool_call(tool, fields.get("tool_input"), event)
+            event.tool_input = fields.get("tool_input")
+            self.read_tool_call(tool, event.tool_input, event)
         return event
 
     def read_tool_call(self, tool: str, given: object, event: Event) -> None:

@@ -1,0 +1,36 @@
+"""Judges what an agent is about to write in a task list, whose path is open to every agent."""
+
+from continuity_hooks.adapters.clients import Event
+from continuity_hooks.adapters.clients.text_edits import text_after
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Finding
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.judge import judge_change
+from continuity_hooks.git.repository import Repository
+
+_RULE = "foreign-task-edited"
+_CONFLICT = "<<<<<<< "
+
+
+def judge_edit(
+    repo: Repository, change: Change, path: str, given: str, event: Event
+) -> list[Finding]:
+    """`given` is the path as the event has it. Only what this edit adds is held against it."""
+    text = (repo.read_working(path) or b"").decode(errors="replace")
+    if _CONFLICT in text:
+        return []  # Settling it brings in others' ticks, and only the merge knows which.
+    edited = text_after(event, given, text)
+    if edited is None:
+        return []
+    errors = _foreign_edits(change, path, edited)
+    if not errors:
+        return []
+    earlier = {finding.identity for finding in _foreign_edits(change, path, text)}
+    # A task with no line is gone, and that may be the first half of a move.
+    return [finding for finding in errors if finding.line and finding.identity not in earlier]
+
+
+def _foreign_edits(change: Change, path: str, text: str) -> list[Finding]:
+    tree = ProposedTree(change.before.tree, {path: text.encode(errors="replace")})
+    findings = judge_change(change.with_diff(after=change.before.with_tree(tree), paths=(path,)))
+    return [finding for finding in findings if finding.rule == _RULE and finding.is_error]
