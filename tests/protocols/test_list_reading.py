@@ -78,7 +78,12 @@ def test_a_child_is_known_by_its_id_too():
     [
         ("- [!] T002 Stuck\n- [✅] 1.2 Sorted\n- T003 [x] Sorted\n", (2, 3, 4)),
         ("### T002 Sort\n### - [x] 1.2 Sort\n### [ ] T003 Sort\n", (2, 3, 4)),
+        ("### Task 1.2: Sort\n### ✅ T02 Sort\n## **Task T003**\n## TASK-004\n", (2, 3, 4, 5)),
+        ("| [x] | T002 | Sort |\n| T003 | Sort | [ ] |\n| T001 | Lend | [x] |\n", (2, 3)),
+        ("### [ ] T002 Sort\n- [x] By title\n", (2,)),
         ("### T002 Sort\n- [ ] By title\n", ()),
+        ("### Task 2: Sort\n#### Steps\n- [ ] By title\n### Task 3: Find\n", (5,)),
+        ("## Task order\n## Tasks 1 to 3\n## T5 models\n| [x] | means done |\n", ()),
         ("- [!] means stuck\n- [P] T002 can start\n## 2. Sorting\n### T001 in detail\n", ()),
     ],
 )
@@ -110,6 +115,11 @@ def test_a_title_from_the_same_mould_is_no_rewording(new, expected):
 def test_a_file_that_other_tasks_name_too_does_not_identify_a_task():
     old, new, other = (f"Test {verb} /loans in tests/loans.py" for verb in ("GET", "PUT", "POST"))
     assert not is_rewording(old, new, [old, new, other])
+
+
+def test_a_task_may_name_a_hidden_file():
+    text = "Add `.python-version`, .eslintrc.json and .env.example for .NET, and call .sort"
+    assert files_named_in(text) == (".python-version", ".eslintrc.json", ".env.example")
 
 
 def test_the_files_that_a_task_names():

@@ -243,6 +243,16 @@ def test_archiving_ends_a_claim_and_loses_nothing(lists, is_ticked):
     assert owners(lists) == []
 
 
+@pytest.mark.parametrize("archive", ["_archived", ".archive", "Archives"])
+def test_an_archive_that_users_made_up_is_one_too(lists, archive):
+    dispatch(lists, "shelves:1.2", "ann")
+    (lists.path / "web/.kiro/specs" / archive).mkdir()
+    lists.git("mv", "web/.kiro/specs/shelves", f"web/.kiro/specs/{archive}")
+    assert staged(lists, "lead") == []
+    lists.commit()
+    assert owners(lists) == []
+
+
 def test_a_claim_follows_a_renumbering_and_not_a_removal(lists):
     dispatch(lists, "004-loans:T004", "ann")
     lists.replace(KIT, "T004", "T009")

@@ -17,11 +17,13 @@ _LEADING_ID = re.compile(
 _RANGE_OR_ID = re.compile(rf"\bT(?P<first>\d{{1,4}}) ?[-–] ?T(?P<last>\d{{1,4}})\b|\b(?:{_ID})\b")
 # `(depends on T004, T005)` or `_Depends: 1.2_`.
 _DEPENDS = re.compile(r"(?i)depends(?: on:?|:)(?P<ids>[^)_;\n]*)")
-# `- [!] T003`, `### [x] 1.2`, `### T003` or `- T003 [x]`.
+# `- [!] T003`, `### [x] 1.2`, `### T003`, `### Task 1.2` or `- T003 [x]`.
 _TASK_WITH_NO_BOX = re.compile(
     r"\s*(?:[-*+] \[[^\w\s\]]{1,2}\] |#+ (?:- )?\[.\] "
-    r"|#+ (?=T\d{3})|[-*+] (?=T\d+ \[[ xX]\]))(?P<rest>.*)"
+    rf"|#+ (?={_ORNAMENTS}(?:\[?T-?\d{{2}}|(?i:task)[ -]T?\d))"
+    r"|[-*+] (?=T\d+ \[[ xX]\]))(?P<rest>.*)"
 )
+_BOX_IN_A_CELL = re.compile(r"\| *\[[ xX~-]\] *\|")
 
 
 def split_id(text: str) -> tuple[str, str]:
@@ -48,8 +50,10 @@ def ids_depended_on(text: str) -> tuple[str, ...]:
 
 def id_without_a_box(line: str) -> str:
     """Empty unless the line is a task in a form that is not read."""
-    found = _TASK_WITH_NO_BOX.match(line.replace("**", ""))
-    if not found:
-        return ""
-    box_id, _ = split_id(found["rest"])
-    return box_id
+    line = line.replace("**", "")
+    texts = []
+    if found := _TASK_WITH_NO_BOX.match(line):
+        texts = [found["rest"]]
+    elif _BOX_IN_A_CELL.search(line):
+        texts = [cell.strip() for cell in line.split("|")]
+    return next((box_id for box_id, _ in map(split_id, texts) if box_id), "")

@@ -8,7 +8,8 @@ from continuity_hooks.core.model import Project, Tree
 from continuity_hooks.protocols.task_lists import LIST_PATHS, list_patterns
 
 USUAL_NAME = "tasks.md"
-_ARCHIVE = "archive"
+# OpenSpec's is `archive`. The other tools have none, so their users make one up.
+_ARCHIVE = r"(?i)[._]?archive[ds]?"
 _NUMBER_OR_DATE = r"^(?:\d+-)+"  # The start of `001-fares` or `2026-01-05-add-tides`.
 
 
@@ -23,7 +24,11 @@ def is_list(project: Project, path: str) -> bool:
 
 def is_archived(path: str) -> bool:
     folder = posixpath.dirname(path)
-    return posixpath.basename(posixpath.dirname(folder)) == _ARCHIVE
+    return _is_an_archive(posixpath.dirname(folder))
+
+
+def _is_an_archive(folder: str) -> bool:
+    return bool(re.fullmatch(_ARCHIVE, posixpath.basename(folder)))
 
 
 def name_of(project: Project, path: str) -> str:
@@ -59,7 +64,7 @@ def path_now(project: Project, path: str) -> str:
         return path
     folder, file = posixpath.split(path)
     parent = posixpath.dirname(folder)
-    for place in (parent, posixpath.join(parent, _ARCHIVE)):
+    for place in (parent, *filter(_is_an_archive, tree.folders(parent))):
         alike = [other for other in tree.folders(place) if _subject(other) == _subject(folder)]
         for other in reversed(alike):  # The latest number or date first.
             if tree.is_file(f"{other}/{file}"):

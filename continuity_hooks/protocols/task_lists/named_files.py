@@ -13,6 +13,7 @@ _WITH_FOLDER = re.compile(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{
 _BARE_NAME = re.compile(
     r"[\w.-]*\w\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|dart|php|cs|cpp|[ch]"
     r"|sh|sql|s?css|html|md|txt|json|ya?ml|toml|ini|cfg|xml|tf|proto)|Makefile|Dockerfile"
+    r"|\.(?:\w+(?:rc|ignore|-version)(?:\.\w+)?|editorconfig|env\.example)"
 )
 _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Task
-from continuity_hooks.formats.markdown import Document, plain
+from continuity_hooks.formats.markdown import Document, Heading, plain
 from continuity_hooks.formats.readable import open_markdown
 from continuity_hooks.protocols.task_lists.box_ids import (
     id_without_a_box,
@@ -58,9 +58,21 @@ def read_list(data: bytes) -> TaskList:
 def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
     """A summary may repeat a box's id, and a heading may stand for the boxes below it."""
     ids = {"", *(draft.id for draft in drafts)}
-    read = {draft.line for draft in drafts} | {draft.section for draft in drafts}
+    read = {draft.line for draft in drafts} | _headings_over_boxes(document, drafts)
     others = [line for line in document.lines if line.number not in read]
     return tuple(line.number for line in others if id_without_a_box(line.text) not in ids)
+
+
+def _headings_over_boxes(document: Document, drafts: list[_Draft]) -> set[int]:
+    """Not one with an open box of its own: then those below it are not all of its work."""
+    sections = {draft.section for draft in drafts}
+    above: list[Heading] = []
+    lines: set[int] = set()
+    for heading in document.headings:
+        above = [*(outer for outer in above if outer.level < heading.level), heading]
+        if heading.line in sections:
+            lines.update(outer.line for outer in above if "[ ]" not in outer.text)
+    return lines
 
 
 def _nested_by_indent(document: Document) -> list[_Draft]:
