@@ -58,6 +58,9 @@ class Landings:
         item = outline.follow(claim.task)
         if item and self._is_in_an_older_list(item, claim):
             item = None
+        if claim.is_correction and not self._was_open_before(commit, claim):
+            is_named = any(entry.claim == claim.id for entry in self._new_ticks(commit))
+            return is_named or bool(item and item.is_archived)  # Any other tick is the old one.
         if item and (item.task.mark == DONE or item.is_archived):
             return True
         for entry in self._new_ticks(commit):
@@ -66,6 +69,14 @@ class Landings:
             if item and entry.task and outline.follow(entry.task) == item:
                 return True
         return False
+
+    def _was_open_before(self, commit: str, claim: ClaimFile) -> bool:
+        """As after a lead's `task reopen`."""
+        if commit in self._commits.repo.shallow_commits:
+            return False
+        outline = self._commits.project(self._commits.parent(commit)).load(Outline)
+        item = outline.follow(claim.task)
+        return item is not None and not outline.is_done(item)
 
     def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:
         """A list's name may be used again, and the new list may not have been merged yet."""

@@ -6,7 +6,7 @@ from continuity_hooks.claims.titles import follow_title
 from continuity_hooks.core.anchors import Anchor, Step
 from continuity_hooks.core.entries import waiting_ticks
 from continuity_hooks.core.items import Item, ItemSource
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DONE, Claim
 
 
@@ -92,6 +92,9 @@ class Outline:
             self._ticked = {found.address for found in map(self.follow, anchors) if found}
         return item.address in self._ticked
 
+    def marking(self, item: Item, mark: str) -> Edit:
+        return self._sources[item.protocol].set_mark(self._project, item, mark)
+
     def mark_of(self, item: Item) -> str:
         """With the waiting entries counted."""
         return DONE if self.is_done(item) else item.task.mark
@@ -164,6 +167,8 @@ def located(claim: Claim, project: Project) -> Claim:
 
 
 def is_done_in(claim: Claim, project: Project) -> bool:
+    if claim.file and claim.file.is_correction:  # Any other tick is from before it was sent back.
+        return any(entry.claim == claim.file.id for entry in project.load(waiting_ticks))
     item = item_of(claim, project)
     return item is not None and project.load(Outline).is_done(item)
 

@@ -51,6 +51,7 @@ class ClaimFile(NamedTuple):
     moved_from: tuple[tuple[str, str], ...] = ()  # Each earlier branch, with its owner.
     ending: Ending | None = None
     waivers: tuple[WaiverFile, ...] = ()  # Once it has ended: those that it had.
+    is_correction: bool = False  # Its task was done already, and a lead sent it back.
 
     @property
     def is_given_up(self) -> bool:
@@ -89,6 +90,7 @@ def read_claim(data: bytes) -> ClaimFile:
         moved_from=tuple(map(_earlier_holder, fields.parts("moved_from"))),
         ending=_ending(fields.part("ending")) if fields.has("ending") else None,
         waivers=tuple(map(_waiver, fields.parts("waivers"))),
+        is_correction=fields.has("is_correction") and fields.switch("is_correction"),
     )
     if not claim.owner.strip():
         raise Unusable("it is damaged: it has no owner")

@@ -20,6 +20,7 @@ from continuity_hooks.editing.claiming import Request
 from continuity_hooks.editing.claims_edit import ClaimsEdit, clone_id, edit_claims
 from continuity_hooks.editing.moved_tasks import address_there
 from continuity_hooks.editing.own_claim import the_one_held
+from continuity_hooks.editing.sending_back import StillTicked, commit_reopening
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.judging.history import judge_range
@@ -28,7 +29,14 @@ from continuity_hooks.judging.history import judge_range
 def claim_on_branch(
     repo: Repository, integration: str, request: Request, folder: str | None, push: bool
 ) -> Outcome:
-    edit = edit_claims(repo, integration, partial(_claim, request=request, folder=folder), push)
+    verb = partial(_claim, request=request, folder=folder)
+    with repo.progress_lock():
+        try:
+            edit = edit_claims(repo, integration, verb, push)
+        except StillTicked as ticked:
+            reopening = commit_reopening(ticked, bool(folder), push)
+            edit = edit_claims(repo, integration, verb, push)
+            edit.report[:0] = [*reopening.proposal.report, *reopening.notes]
     [claim] = edit.claims
     if folder:
         start = _start_of_worktree(edit, request.address or claim.address)
@@ -80,6 +88,9 @@ def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
         raise Refused(f"the claim on {claim.address} has no branch yet", "add: --branch NAME")
     if folder:
         new_worktree.require_room(edit.repo, folder, claim.branch)
+    if file_of(claim).is_correction and not edit.config.has_pull_requests:
+        item = project.load(Outline).find(claim.address)
+        raise StillTicked(edit, item, claim_checks.is_done_on_integration(edit, item, project))
     edit.put_claim(file_of(claim))
     edit.claims = [claim]
     title = f"{claim.address} ({claim.task.title})"
@@ -111,7 +122,8 @@ def _new(
 ) -> Claim:
     if request.dropped:
         raise Refused(f"{item} is not claimed, so nothing can be dropped", "see: continuity claims")
-    claim_checks.require_open(edit, item, project)
+    is_correction = claim_checks.is_sent_back(edit, item, project)
+    claim_checks.require_open(edit, item, project, is_correction)
     holder = claim_holders.holder_of_new_claim(edit, item, request, has_worktree)
     files = claim_checks.lockable(edit, request.files or claim_checks.seed(edit, item, project))
     if not files:
@@ -127,12 +139,15 @@ def _new(
         clone="" if edit.is_lead else clone_id(edit.repo),
         declared=files,
         covered=tuple((path, edit.now) for path in files),
+        is_correction=is_correction,
     )
     line = item.task.line
     claim = Claim(item.task, file.owner, file.branch, files, line, "", item.path, item.address)
     claim = claim._replace(file=file)
     claim_checks.require_allowed(edit, claim, project, is_new=True)
     edit.subject = f"Claim {item.address} for {claim.owner}"
+    if is_correction:
+        edit.report.append(f"{item} is open again while this claim lasts; its box stays as it is")
     return claim
 
 

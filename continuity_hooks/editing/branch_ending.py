@@ -5,6 +5,7 @@ from functools import partial
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote
+from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.outline import Outline, item_of, located
 from continuity_hooks.claims.stale_addresses import require_one_meaning
@@ -33,10 +34,14 @@ def recover_on_branch(repo: Repository, integration: str, address: str, branch: 
     for claim in edit.claims:
         notes += save_work(repo, claim)
         paths = " ".join(map(quote, claim.files))
-        notes += [
-            f"{claim.owner}'s commits are on {claim.branch}; a successor branches off there",
-            f"and then runs: continuity claim {quote(claim.address)} --files {paths}",
-        ]
+        command = f"continuity claim {quote(claim.address)} --files {paths}"
+        notes.append(
+            f"{claim.owner}'s commits are on {claim.branch}; a successor branches off there"
+        )
+        if file_of(claim).is_correction:
+            notes.append(f"and then a lead runs: {command} --branch NAME")
+        else:
+            notes.append(f"and then runs: {command}")
     return edit.outcome(*notes)
 
 
@@ -51,6 +56,8 @@ def _end(edit: ClaimsEdit, address: str, branch: str, how: str) -> None:
             raise Refused(f"only its owner or a lead may end it: {holding(claim)}", "ask the lead")
         edit.end(claim, how)
         edit.report.append(f"{claim.owner}'s claim on {_title(claim)} is {how}")
+        if file_of(claim).is_correction:
+            edit.report.append(f"{claim.address} counts as done again, without its correction")
     edit.claims = claims
     verb = "Recover" if how == RECOVERED else "Release"
     edit.subject = f"{verb} {', '.join(claim.address for claim in claims)}"

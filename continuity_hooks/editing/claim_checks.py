@@ -8,6 +8,7 @@ from continuity_hooks.base.wording import quote, some
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.claim_rules import frozen_files_in, shared_patterns
+from continuity_hooks.claims.corrections import with_corrections_open
 from continuity_hooks.claims.frozen import frozen_paths
 from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
 from continuity_hooks.claims.waivers import waived
@@ -18,22 +19,32 @@ from continuity_hooks.core.tasks import BLOCKED, Claim
 from continuity_hooks.editing.claiming import without_shared
 from continuity_hooks.editing.claims_edit import ClaimsEdit
 from continuity_hooks.editing.proposal import Rejected
+from continuity_hooks.editing.sending_back import how_to_reopen
 from continuity_hooks.engine.judge import at_level_of, make_verdict
 from continuity_hooks.protocols.progress.order_rules import ahead_of_tests
 
 
-def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
+def is_sent_back(edit: ClaimsEdit, item: Item, project: Project) -> bool:
+    """A lead reopens only what its own files show as done, since it may not know of the rest."""
+    outline = project.load(Outline)
+    if not edit.is_lead or item.is_group or not outline.is_done(item):
+        return False
+    here = edit.change.before.load(Outline)
+    seen = here.follow(outline.anchor_of(item))
+    if seen is None or not here.is_done(seen):
+        return False
+    return not edit.config.has_pull_requests or is_done_on_integration(edit, item, project)
+
+
+def require_open(edit: ClaimsEdit, item: Item, project: Project, is_correction: bool) -> None:
     if item.is_group:
         problem = f"{item} is a slice, and only its tasks can be claimed"
         raise Refused(problem, "list them: continuity next")
     outline = project.load(Outline)
     levels = [item] if item.stands_alone else [*outline.ancestors(item), item]
     for level in levels:
-        if outline.is_done(level):
-            raise Refused(f"{level} is done", "see: continuity next")
-        if _is_done_on_integration(edit, level, project):
-            problem = f"{level} is done on {edit.change.integration_branch}"
-            raise Refused(problem, "bring this branch up to date, then see: continuity next")
+        if not is_correction:
+            _require_unfinished(edit, level, project)
         if level.task.mark == BLOCKED:
             raise Refused(f"{level} is blocked", "see: continuity next")
     for other in _rivals(edit, project):
@@ -41,6 +52,23 @@ def require_open(edit: ClaimsEdit, item: Item, project: Project) -> None:
         if held and (held in outline.ancestors(item) or item in outline.ancestors(held)):
             problem = f"{item} and {held} are one piece of work: {holding(other)}"
             raise Refused(problem, "see: continuity next")
+
+
+def _require_unfinished(edit: ClaimsEdit, item: Item, project: Project) -> None:
+    is_merged = is_done_on_integration(edit, item, project)
+    is_done_here = project.load(Outline).is_done(item)
+    if edit.is_lead and not item.is_group and is_done_here and not is_merged:
+        raise Refused(f"{item} is done on this branch", how_to_reopen(item))
+    if is_done_here and not edit.is_lead:
+        raise Refused(f"{item} is done", "only a lead reopens a task; see: continuity next")
+    if is_done_here and item.is_group:
+        raise Refused(f"{item} is done", "see: continuity next")
+    if is_merged:
+        problem = f"{item} is done on {edit.change.integration_branch}"
+        advice = "bring this branch up to date, then see: continuity next"
+        if edit.is_lead and not item.is_group:
+            advice = "to send it back, claim it from a branch that has that tick"
+        raise Refused(problem, advice)
 
 
 def seed(edit: ClaimsEdit, item: Item, project: Project) -> list[str]:
@@ -121,19 +149,25 @@ def _beyond_a_worker(edit: ClaimsEdit, claim: Claim, is_new: bool) -> Iterator[F
 
 
 def _out_of_turn(edit: ClaimsEdit, claim: Claim, project: Project) -> Iterator[Finding]:
+    project = with_corrections_open(project, edit.branch.live)
+    integration = with_corrections_open(edit.integration, edit.branch.live)
     item = item_of(claim, project)
     earlier = project.load(Outline).awaited(item) if item else []
-    waiting = [str(task) for task in earlier if not _is_done_on_integration(edit, task, project)]
+    waiting = [str(task) for task in earlier if not _is_done_there(integration, task, project)]
     if waiting:
         message = f"{claim.owner} claims {claim.address} before {some(waiting)} is done"
         advice = "start from the branch that has done it; for what can start now: continuity next"
         yield Finding(claim.path, claim.task.line, message, advice)
     elif not (item and item.stands_alone):
-        yield from ahead_of_tests(claim, project, edit.integration)
+        yield from ahead_of_tests(claim, project, integration)
 
 
-def _is_done_on_integration(edit: ClaimsEdit, item: Item, project: Project) -> bool:
-    there = edit.integration.load(Outline)
+def is_done_on_integration(edit: ClaimsEdit, item: Item, project: Project) -> bool:
+    return _is_done_there(edit.integration, item, project)
+
+
+def _is_done_there(other: Project, item: Item, project: Project) -> bool:
+    there = other.load(Outline)
     found = there.follow(project.load(Outline).anchor_of(item))
     if found is None:
         return False

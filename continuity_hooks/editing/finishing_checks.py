@@ -4,7 +4,7 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own
-from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of
 from continuity_hooks.claims.sources import claims_in, tasks_like
 from continuity_hooks.claims.stale_addresses import require_one_meaning
 from continuity_hooks.core.change import WORKER, Change
@@ -62,6 +62,9 @@ def _own_item(change: Change, claimed: Claimed) -> Item:
     meant = for_this_branch(held, change)
     own = {item.address: item for claim, item in claimed if claim in meant}
     finished = [address for address, item in own.items() if outline.is_done(item)]
+    for claim, item in claimed:
+        if claim.file and item.address in finished and not is_done_in(claim, change.before):
+            finished.remove(item.address)  # It was sent back.
     return own[the_one_held(list(own), change, finished)]
 
 

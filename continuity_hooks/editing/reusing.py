@@ -62,8 +62,9 @@ def _require_free(there: Repository, change: Change, held: list[Claim]) -> None:
 
 
 def _is_finished(claim: Claim, project: Project) -> bool:
-    is_ticked = any(task.mark == DONE for task in tasks_like(claim, project))
-    return is_ticked or is_done_in(claim, project)
+    if claim.file:
+        return is_done_in(claim, project)
+    return any(task.mark == DONE for task in tasks_like(claim, project))
 
 
 def _next_branch(there: Repository, change: Change, agent: str, address: str) -> str:

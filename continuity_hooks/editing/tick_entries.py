@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import some
-from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.claims.corrections import live_corrections
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.entries import (
     DONE_KIND,
@@ -14,7 +14,7 @@ from continuity_hooks.core.entries import (
     entry_path,
     waiting_ticks,
 )
-from continuity_hooks.core.items import Item, ItemSource
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.editing.entering import new_entry, with_entries
@@ -35,17 +35,24 @@ def propose_tick_entry(
     repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
 ) -> Proposal:
     change = proposal.change
-    outline = change.before.load(Outline)
+    project = change.before
+    outline = project.load(Outline)
     family = [*outline.descendants(item), item]
-    waiting = _waiting_for(change.before, family)
+    waiting = _waiting_for(project, family)
     # A commit of this tick alone would leave its subtasks open.
     proposal = proposal.with_subject(f"Finish {item}").touching(*waiting.values())
     by_hand = _ticked_by_hand(repo, change, family)
-    if outline.is_done(item) and not by_hand:
+    unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
+    sent_back = [item_of(claim, project) for claim in unfinished]
+    is_done = outline.is_done(item) and item not in sent_back
+    if is_done and not by_hand:
         proposal = proposal.touching(*_left_by_a_swap(repo, change, item))
         return proposal.saying(f"{item} is done already")
+    below = [str(task) for task in outline.descendants(item) if task in sent_back]
+    if below and not item.stands_alone:
+        raise Refused(f"{item} still has open items: {some(below)}", "finish those first")
     ticks = [task for task in family if task in by_hand and task not in waiting]
-    if not outline.is_done(item):
+    if not is_done and item not in ticks:
         ticks.append(item)
     entries = [_entry_for(proposal, task, today) for task in ticks]
     _require_applicable(_with_old_marks(proposal, by_hand), item, entries)
@@ -104,18 +111,10 @@ def _with_old_marks(proposal: Proposal, marks: dict[Item, str]) -> Proposal:
     if not marks:
         return proposal
     project = proposal.change.before
-    edits = []
-    for item, mark in marks.items():
-        edits.append(_source_of(project, item).set_mark(project, item, mark))
+    edits = [project.load(Outline).marking(item, mark) for item, mark in marks.items()]
     addresses = some([item.address for item in marks])
     proposal = proposal.with_edits(edits).saying(f"an entry replaces the tick on {addresses}")
     return proposal.rolled_up()
-
-
-def _source_of(project: Project, item: Item) -> ItemSource:
-    [protocol] = [known for known in project.layout.protocols if known.name == item.protocol]
-    source: ItemSource = load(protocol.item_source)
-    return source
 
 
 def _entry_for(proposal: Proposal, item: Item, today: str) -> Entry:
@@ -177,7 +176,7 @@ def _verification(
     baseline = make_stamp(repo, subject, Runner(say, repo.environment_for_commands)).baseline
     was_run = baseline.content != NONE and baseline.content == subject.digest
     is_green = was_run and baseline.exit_status == 0
-    may_fail = _source_of(project, item).is_meant_to_fail(project, item)
+    may_fail = project.load(Outline).is_meant_to_fail(item)
     if change.config.require_green and not is_green and not may_fail:
         outcome = f"fails ({baseline.result})" if was_run else "has not run on these files"
         message = f"require_green is set, and the verification {outcome}"

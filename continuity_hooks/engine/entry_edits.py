@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from continuity_hooks.base.wording import some
+from continuity_hooks.claims.corrections import live_corrections, with_corrections_open
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import is_tick, waiting_paths
 from continuity_hooks.core.folding import fold_entries
@@ -29,7 +30,8 @@ def edit_of_entries(change: Change) -> EntryEdit | None:
     others = [path for path in waiting if path not in written]
     if all(map(is_tick, new)):
         others = list(filter(is_tick, others))  # No record bears on a tick.
-    before = fold_entries(change.after, others).project
+    project = with_corrections_open(change.after, live_corrections(change))
+    before = fold_entries(project, others).project
     fold = fold_entries(before, new)
     if not fold.files:
         return None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from continuity_hooks.claims.corrections import with_corrections_open
 from continuity_hooks.claims.outline import Outline, item_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
@@ -35,8 +36,9 @@ def by_key(items: Iterable[Item]) -> dict[ItemKey, Item]:
 
 def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
     """The open, unclaimed tasks whose turn it is."""
-    outline = change.before.load(Outline)
-    marks = _furthest_marks(change)
+    project = with_corrections_open(change.before, live)
+    outline = project.load(Outline)
+    marks = _furthest_marks(change, live)
     claimed = _claimed_addresses(change, live)
     ready = []
     for item in outline.work():
@@ -49,8 +51,8 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
         if all(marks[earlier.address] == DONE for earlier in outline.awaited(item)):
             ready.append(item)
     done = {address for address, mark in marks.items() if mark == DONE}
-    for path in list_paths(change.before):
-        ready += ready_in(change.before, path, claimed, done)
+    for path in list_paths(project):
+        ready += ready_in(project, path, claimed, done)
     return ready
 
 
@@ -65,13 +67,13 @@ def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
     return addresses
 
 
-def _furthest_marks(change: Change) -> dict[str, str]:
+def _furthest_marks(change: Change, live: Sequence[Claim]) -> dict[str, str]:
     """By address: each item's mark here, or on the integration branch if it is further there."""
     marks_there = {}
     if change.upstream:
-        there = change.upstream.tip.load(Outline)
+        there = with_corrections_open(change.upstream.tip, live).load(Outline)
         marks_there = {key: there.mark_of(item) for key, item in by_key(there.all_items()).items()}
-    here = change.before.load(Outline)
+    here = with_corrections_open(change.before, live).load(Outline)
     marks = {}
     for key, item in by_key(here.all_items()).items():
         mark = here.mark_of(item)

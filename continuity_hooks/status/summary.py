@@ -12,7 +12,7 @@ from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import is_own, released_here, unreadable_claims, visible_claims
-from continuity_hooks.claims.outline import Outline, item_of, located
+from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
 from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.declaration import Declaration
@@ -190,7 +190,8 @@ def _at_own_claim(change: Change) -> Position | None:
             continue
         outline = change.before.load(Outline)
         above = outline.ancestors(item)
-        if above and not item.stands_alone and not outline.is_done(item):
+        is_done = is_done_in(claim, change.before) if claim.file else outline.is_done(item)
+        if above and not item.stands_alone and not is_done:
             group, task = above[0].task, item.task
             return Position(item.root, group.slice, group.title, task.title, item.path, task.line)
     return None

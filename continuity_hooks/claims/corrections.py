@@ -1,0 +1,42 @@
+"""Finished tasks that a lead has sent back, in the pull-request flow.
+
+Nobody may push to the integration branch, and a worker's request edits no shared file. So the box
+stays ticked, and the live claim alone says that the task is open.
+"""
+
+from collections.abc import Iterable
+
+from continuity_hooks.claims.outline import Outline, item_of
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.entries import entry_path, waiting_ticks
+from continuity_hooks.core.model import Project, edited_files
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.core.tasks import DONE, OPEN, Claim
+
+
+def corrections_among(claims: Iterable[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.file and claim.file.is_correction]
+
+
+def live_corrections(change: Change) -> list[Claim]:
+    claims = change.standing.branch.claims
+    return corrections_among(claims.live) if claims else []
+
+
+def with_corrections_open(project: Project, claims: Iterable[Claim]) -> Project:
+    """A reader's view without their tasks' earlier ticks. Every task keeps its line and address."""
+    ids = {}
+    for claim in corrections_among(claims):
+        item = item_of(claim, project)
+        if item and claim.file:
+            ids[item] = claim.file.id
+    if not ids:
+        return project
+    outline = project.load(Outline)
+    edits = [outline.marking(item, OPEN) for item in ids if item.task.mark == DONE]
+    files: dict[str, bytes | None] = {**edited_files(project.tree, edits)}
+    for entry in project.load(waiting_ticks):
+        item = outline.follow(entry.task) if entry.task else None
+        if item and item in ids and entry.claim != ids[item]:
+            files[entry_path(entry.id)] = None
+    return project.with_tree(ProposedTree(project.tree, files))
