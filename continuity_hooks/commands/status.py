@@ -7,7 +7,9 @@ from continuity_hooks.claims.live import unreadable_claims
 from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.git.repository import open_repository
+from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import board as report
+from continuity_hooks.reports.terminal import note
 from continuity_hooks.status.board import DONE, read_board
 
 
@@ -23,6 +25,8 @@ def run(options: Namespace) -> int:
         if problems := unreadable_claims(change):  # Any task may be the one that it holds.
             raise unreadable(problems[0])
         board = read_board(repo, change)
+        for line in unread_notes(change.before):
+            note(line)
         repo.cache.save()
     if not options.all:
         board = board._replace(rows=[row for row in board.rows if row.state != DONE])

@@ -90,7 +90,9 @@ class _Replay:
             changes.append(change)
         if judged := lists.judge(commit):
             change, of_ticks = judged
-            findings += of_ticks
+            # Once the tip names the lists, the commit's own judgment may have these too.
+            known = {(finding.rule, finding.identity) for finding in findings}
+            findings += [tick for tick in of_ticks if (tick.rule, tick.identity) not in known]
             changes.append(change)
         if changes:
             skipped = {entry for change in changes for entry in unanswerable(change)}

@@ -130,7 +130,10 @@ def _lists(summary: Summary) -> Iterator[Markup]:
     for entry in _lists_now(summary):
         done = entry["done"]
         total = entry["total"]
-        fraction = tag("span.quiet.whole", f"{done}/{total}" if total else "unknown")
+        tally = f"{done}/{total}" if total else "unknown"
+        if total and entry["unread_lines"]:
+            tally += f" and {len(entry['unread_lines'])} not read"
+        fraction = tag("span.quiet.whole", tally)
         yield tag("div.phase", tag("span", entry["name"]), fraction)
         yield tag("div.track", tag("div", style=f"width:{100 * done // max(total, 1)}%"))
 

@@ -171,6 +171,29 @@ def test_a_list_with_tasks_that_were_not_read_is_not_complete(lists):
     assert "1/1 and 1 not read (no box at line 2)" in lists.continuity("resume").stdout
 
 
+def test_tasks_that_are_headings_are_reported_wherever_they_are_missed(lists):
+    lists.write(KIT, "- [x] T001 Lend\n### [ ] T002 Renew\n### Task T003: Fine\n")
+    lists.write(OPENSPEC, "Count the days, and charge for them.\n")
+    lists.commit()
+    unread = f"{KIT}:2: 2 tasks with no `- [ ]` box"
+    for command in (["init", "--no-install"], ["status"]):
+        output = lists.continuity(*command).output
+        assert unread in output and f"{OPENSPEC} has no `- [ ]` boxes" in output
+    assert unread in lists.continuity("claim", "004-loans:T002", agent="ann", status=2).stderr
+    lists.continuity("report", "-o", "../report.html")
+    assert "1/1 and 2 not read" in lists.read("../report.html")
+
+
+def test_audit_shows_a_tick_once_before_and_after_adoption(tmp_path):
+    repo = project_with_lists(tmp_path / "repo")
+    tick(repo, KIT, "T002")
+    repo.commit()
+    assert repo.continuity("audit").stdout.count("004-loans:T002") == 1
+    assert "found 3 task lists" in repo.continuity("init", "--no-install").stdout
+    repo.commit(agent="lead")
+    assert repo.continuity("audit").stdout.count("004-loans:T002") == 1
+
+
 def test_what_is_offered_next_can_be_claimed(lists):
     lists.write(
         KIT,

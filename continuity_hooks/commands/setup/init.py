@@ -8,7 +8,7 @@ from continuity_hooks.adapters.forges import workflows
 from continuity_hooks.adapters.forges.model import JobFile
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.base.wording import count, quote
+from continuity_hooks.base.wording import count, quote, some
 from continuity_hooks.changes.here import empty_change
 from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import held_claims
@@ -24,6 +24,8 @@ from continuity_hooks.installing import clone, flows, protocol_files, subfolder
 from continuity_hooks.installing.project_files import ATTRIBUTES_PATH, planned_files
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.protocols.task_lists.finding import list_paths
+from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
 
@@ -66,6 +68,7 @@ def run(options: Namespace) -> int:
         job = _write_job(repo.whole, state, options.ci) if options.ci else None
         protocol_files.ignore_private_folders(repo, state.project.layout, protocols)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
+        _show_lists(state)
         try:
             if not options.no_install:
                 for line in clone.install(repo, state):
@@ -74,6 +77,13 @@ def run(options: Namespace) -> int:
             for line in _advice(repo, state, protocol_files.set_ups(protocols), job):
                 show(line)
     return 0
+
+
+def _show_lists(state: State) -> None:
+    if paths := list_paths(state.project):
+        show(f"found {count(len(paths), 'task list')}: {some(paths, 3)}")
+    for line in unread_notes(state.project):
+        show(line)
 
 
 @starts_again

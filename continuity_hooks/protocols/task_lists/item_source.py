@@ -18,6 +18,7 @@ from continuity_hooks.protocols.task_lists.model import (
     load_list,
     usual_tick,
 )
+from continuity_hooks.protocols.task_lists.unread import unread_in
 
 _LABELS = r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)"  # `[P] [US1] `, before the title proper.
 _TESTS_FIRST = r"(?i)\bfailing tests?\b|\btests?\b.*\b(?:must|should) fail\b"
@@ -92,10 +93,12 @@ def find(project: Project, address: str) -> Item | None:
     if not colon:
         return None
     wanted = typed_id.strip().rstrip(".").replace("–", "-").casefold()
-    candidates = [item for path in _lists_meant(project, name) for item in items(project, path)]
+    paths = _lists_meant(project, name)
+    candidates = [item for path in paths for item in items(project, path)]
     matches = [item for item in candidates if wanted and wanted in _ids_of(item)]
     if not matches:
-        raise CannotCheck(f"{name} has no task {typed_id}".rstrip(), "see: continuity next")
+        advice = unread_in(project, paths[0]) or "see: continuity status"
+        raise CannotCheck(f"{name} has no task {typed_id}".rstrip(), advice)
     if len(matches) > 1:
         choices = some([str(item) for item in matches], _MOST_CHOICES)
         raise CannotCheck(f"{address} is ambiguous", f"name one of: {choices}")

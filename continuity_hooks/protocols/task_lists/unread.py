@@ -1,0 +1,28 @@
+"""What a list may hold besides its boxes. Silence would pass for "nothing is left to do"."""
+
+from continuity_hooks.base.wording import count
+from continuity_hooks.core.model import Project
+from continuity_hooks.protocols.task_lists.finding import list_paths
+from continuity_hooks.protocols.task_lists.model import load_list
+
+_MOST_NOTES = 5
+
+
+def unread_in(project: Project, path: str) -> str:
+    """Empty if all of it was read."""
+    task_list = load_list(project, path)
+    if task_list.problem:
+        return f"{path}:{task_list.problem_line}: {task_list.problem}"
+    if lines := task_list.unread:
+        return f"{path}:{lines[0]}: {count(len(lines), 'task')} with no `- [ ]` box, so not read"
+    if not task_list.boxes:
+        return f"{path} has no `- [ ]` boxes, so its tasks are unknown"
+    return ""
+
+
+def unread_notes(project: Project) -> list[str]:
+    notes = [note for path in list_paths(project) if (note := unread_in(project, path))]
+    if len(notes) > _MOST_NOTES:
+        rest = count(len(notes) - _MOST_NOTES, "more list")
+        return [*notes[:_MOST_NOTES], f"and {rest}; see: continuity resume --format json"]
+    return notes
