@@ -30,6 +30,16 @@ def unused_branch(repo: Repository, owner: str, address: str) -> str:
     return unused_name(repo, "refs/heads/", f"{usual}-{address}")
 
 
+def folder_meant(repo: Repository, typed: str) -> str:
+    """For a project in a subfolder, its place in a worktree stands for that worktree."""
+    folder = os.path.realpath(typed)
+    inside = os.path.relpath(repo.root, repo.top)
+    for worktree in list_worktrees(repo):
+        if worktree.exists and os.path.join(worktree.path, inside) == folder:
+            return worktree.path
+    return folder
+
+
 def branch_in(repo: Repository, folder: str) -> str:
     """The branch of the worktree that is at a folder already, if any."""
     for worktree in list_worktrees(repo):
@@ -70,7 +80,7 @@ def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner:
     with open_repository(folder) as worktree:
         bind_name(worktree, owner)
         warning = guard_worktree(worktree)
-    line = f"{owner} works in {folder}, on {branch}"
+    line = f"{owner} works in {worktree.root}, on {branch}"
     return f"{line}; but {warning}" if warning else line
 
 

@@ -40,7 +40,8 @@ def add(
 def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -> Proposal:
     project = proposal.change.before
     item = _task(project, address)
-    plan_guards.require_written_here(plan_guards.claims_on([item], live, project), project)
+    claims = plan_guards.claims_on([item], live, project)
+    plan_guards.require_written_here(claims, project)
     title = inline(text)
     if item.task.tag and not _TAG.match(title):  # The tag decides its turn, so it stays.
         title = f"`{item.task.tag}` {title}"
@@ -53,7 +54,15 @@ def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -
     proposal = _with_same_owner(proposal.with_edits(edits), item)
     renamed = proposal.change.after.load(Outline).find(item.address)
     proposal = proposal.with_subject(f"Rename {item}").saying(f"{item} is now {renamed}")
-    return _checked(proposal.touching(item.path), live)
+    return _checked(_telling_owners(proposal, claims).touching(item.path), live)
+
+
+def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
+    """An owner's branch has the task, and the claim under it, as they were."""
+    branch = proposal.change.integration_branch
+    owners = [claim.owner for claim in claims if claim.branch and not claim.file]
+    advice = f"should merge {branch} before it ticks, or the two will conflict"
+    return proposal.saying(*(f"{owner} {advice}" for owner in owners))
 
 
 def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
@@ -88,13 +97,7 @@ def move(proposal: Proposal, live: Sequence[Claim], address: str, slice_address:
     proposal = proposal.saying(f"{item} is now {moved.address}")
     if not outline.is_done(item):
         proposal = _open_above(proposal, moved)
-    for claim in claims:
-        if claim.branch and not claim.file:
-            branch = proposal.change.integration_branch
-            advice = (
-                f"{claim.owner} should merge {branch} before it ticks, or the two will conflict"
-            )
-            proposal = proposal.saying(advice)
+    proposal = _telling_owners(proposal, claims)
     return _checked(proposal, live, gone=copies, moved=item, arrived=moved)
 
 

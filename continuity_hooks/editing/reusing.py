@@ -47,7 +47,7 @@ def reuse(
             raise Refused(f"there is a branch {branch} already", "name another with --branch")
         outcome = claim(request._replace(agent=agent, branch=branch))
         _move_on(there, branch, change.integration_branch)
-    return outcome.noting(f"{agent} goes on in {folder}, on {branch}")
+    return outcome.noting(f"{agent} goes on in {there.root}, on {branch}")
 
 
 def _require_free(there: Repository, change: Change, held: list[Claim]) -> None:

@@ -141,3 +141,24 @@ def test_a_dropped_task_stays_out_whatever_its_title_holds(plain, tmp_path):
     plain.bypass("lead")
     said = plain.continuity("plan", str(plan), agent="lead").stdout
     assert plain.status() == [] and said.count("with its subtasks, is not added") == 3
+
+
+def test_a_plan_names_its_code_its_ticks_and_the_phase_with_no_slice(plain, tmp_path):
+    plan = tmp_path / "plan.md"
+    text = "\ufeff# Phase 3: Cargo\n## Slice 1: Weigh\n- [X] Scales\n"
+    text += "\n```\n- Größe\n```\n<!-- Tare -->\n"
+    plan.write_bytes(text.replace("\n", "\r\n").encode())
+    said = plain.continuity("plan", str(plan), "--diff").stdout
+    assert ":6: not used: - Größe" in said and ":8: not used: <!-- Tare -->" in said
+    assert ":3: a tick is not used" in said and said.count("not used") == 3
+    plan.write_text(f"{text}# Phase 4: Later\n")
+    assert "no slice in phase 4" in plain.continuity("plan", str(plan), status=2).stderr
+    assert plain.status() == []
+
+
+def test_a_new_title_for_a_claimed_task_tells_what_its_owner_must_do(plain, tmp_path):
+    ann = dispatch(plain, "2.1.1", tmp_path / "ann", "scan.ts")
+    said = plain.continuity("task", "rename", "2.1.1", "Read a code", "--commit", agent="lead")
+    assert "ann should merge main" in said.stdout
+    ann.git("merge", "-q", "main")
+    assert "Read a code) is done" in ann.continuity("done").stdout

@@ -6,7 +6,7 @@ import pytest
 
 from support.paths import CONFIG, FARES, FIXTURES, FORM, INDEX, PHASE, STATE, TICKETS
 from support.pull_requests import Forge, live_claims, make_server, push
-from support.repo import Repo, frontmatter, runs
+from support.repo import Repo, add_tasks, frontmatter, runs
 
 FOLDER = "apps/ferry"
 ROOT_FILE = ".continuity-root"
@@ -201,3 +201,41 @@ def test_a_successor_is_set_up_in_it_and_gets_the_work_outside_it(top, ferry, tm
     tasks = top.continuity("status", "--format", "json").json["tasks"]
     [task] = [task for task in tasks if task["owner"] == "be-2"]
     assert task["uncommitted"] == sorted(["ready", FARES])
+
+
+@pytest.mark.slow
+def test_a_worktree_is_reused_by_the_folder_that_claim_named(top, ferry, tmp_path):
+    add_tasks(ferry, 1)
+    terms = ("--files", "scan.ts", "--agent", "ann", "--worktree")
+    said = ferry.continuity("claim", "2.1.1", *terms, str(tmp_path / "ann"), agent="lead").stdout
+    ann = project_in(Repo(tmp_path / "ann"))
+    assert f"ann works in {ann.path}," in said
+    ann.continuity("done", "--commit")
+    ferry.continuity("merge", "agent/ann", agent="lead")
+    ferry.continuity("claim", "2.2.1", *terms, str(ann.path), agent="lead")
+    assert ann.id() == top.id()
+    assert "ann holds 2.2.1" in top.continuity("tidy", agent="lead").stdout
+
+
+@pytest.mark.slow
+def test_the_leads_tools_with_pull_requests(top, tmp_path):
+    top.write(ROOT_FILE, f"{FOLDER}\n")
+    source = project_in(top)
+    source.git = top.git
+    forge = Forge(make_server(source, tmp_path / "template.git"), tmp_path)
+    lead = project_in(forge.lead)
+    ann, bob = (project_in(Repo(tmp_path / name)) for name in ("ann", "bob"))
+    terms = ("--files", "a.ts", "--agent", "ann", "--worktree", str(tmp_path / "ann"))
+    lead.continuity("claim", "2.2.1", *terms)
+    ann.write("a.ts", "half\n")
+    tasks = lead.continuity("status", "--format", "json").json["tasks"]
+    assert [task["uncommitted"] for task in tasks if task["owner"] == "ann"] == [["a.ts"]]
+    lead.continuity("recover", "2.2.1", "--to", "bob", "--worktree", str(tmp_path / "bob"))
+    assert bob.read("a.ts") == "half\n"
+    bob.commit()
+    bob.continuity("done", "--commit")
+    push(bob)
+    assert forge.judge("agent/bob") == []
+    forge.merge("agent/bob")
+    lead.continuity("tidy")
+    assert ann.read("a.ts") == "half\n" and not (tmp_path / "bob").exists()

@@ -94,7 +94,7 @@ def take(
         new_worktree.require_branch_name(repo, request.branch)
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
-    folder = os.path.realpath(options.worktree) if options.worktree else None
+    folder = new_worktree.folder_meant(repo, options.worktree) if options.worktree else None
     if folder:
         with repo.progress_lock():
             claim = partial(_without_worktree, repo, push=options.push)

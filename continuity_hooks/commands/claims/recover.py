@@ -1,6 +1,5 @@
 """`continuity recover`"""
 
-import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
@@ -10,6 +9,7 @@ from continuity_hooks.commands import editing
 from continuity_hooks.commands.claims import claim, flow
 from continuity_hooks.editing.branch_ending import recover_on_branch
 from continuity_hooks.editing.handing_over import hand_over
+from continuity_hooks.editing.new_worktree import folder_meant
 from continuity_hooks.editing.recovering import recover
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
@@ -26,7 +26,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.worktree and not options.to:
         raise CannotCheck("--worktree is for a successor", "add: --to NAME")
-    if options.to and (options.branch or not options.address):
+    if options.to and not options.address and not options.branch:
+        raise CannotCheck("name the TASK to hand over", "see: continuity status")
+    if options.to and options.branch:
         raise CannotCheck("--to hands over one TASK, and takes no --branch")
     editing.carry_out(partial(_recover, options=options))
     claim.set_up(options.worktree)
@@ -35,7 +37,7 @@ def run(options: Namespace) -> int:
 
 def _recover(repo: Repository, options: Namespace) -> Outcome:
     if options.to:
-        folder = os.path.realpath(options.worktree) if options.worktree else None
+        folder = folder_meant(repo, options.worktree) if options.worktree else None
         return hand_over(repo, options.address, checked_name(options.to, "--to"), folder)
     integration = flow.integration_with_claims_branch(repo, options.address, branch=options.branch)
     flow.require_task_or_branch(options, bool(integration))

@@ -103,7 +103,10 @@ def _choose(repo: Repository, options: Namespace) -> Item:
     for item in ready:
         if stage_of(item.task) != CONTRACT:
             return item
-    raise Refused(f"only a contract is ready, and that is the lead's: {ready[0]}", "ask the lead")
+    advice = "ask the lead"
+    if change.actor.role == LEAD:
+        advice = f"write it first, or hand it out by name: continuity claim {ready[0].address}"
+    raise Refused(f"only a contract is ready, and that is the lead's: {ready[0]}", advice)
 
 
 def _is_for_a_lead(change: Change, options: Namespace) -> bool:

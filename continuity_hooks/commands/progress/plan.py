@@ -81,6 +81,11 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
         report += [*notes, *(f"reopened, since it has a new task: {title}" for title in reopened)]
         for line in plan.unused:
             report.append(f"{source}:{line.number}: not used: {shorten(line.text.strip())}")
+        if plan.ticked:
+            lines = some([str(number) for number in plan.ticked])
+            report.append(
+                f"{source}:{lines}: a tick is not used; to finish a task: continuity done"
+            )
         summary = f"phase {plan.number}: {count(len(plan.slices), 'slice')} planned"
         if all(before.tree.read(path) == data for path, data in files.items()):
             summary += ", none new"

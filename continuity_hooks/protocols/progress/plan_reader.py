@@ -48,6 +48,7 @@ class Plan(NamedTuple):
     name: str
     slices: list[PlannedSlice]
     unused: list[Line]  # Those with words that went into no title and no task.
+    ticked: list[int]  # The lines of the tasks whose boxes are ticked.
 
 
 class _FoundSlice(NamedTuple):
@@ -84,22 +85,27 @@ def read_plan(source: str, data: bytes) -> Plan:
     if any(item.depth >= MAX_DEPTH - 2 for item in items):
         raise CannotCheck(f"{source}: its lists nest too deep")
     title = _phase_title(source, document.headings)
+    number = plain_number(title["number"])
     # Where headings give the slices, a list that names them again is an overview.
     found = _slices_in_headings(document.headings, items) or _slices_in_lists(items)
     if not found:
         advice = "write each as a heading or a list item: Slice N: Name (S|M|L)"
-        raise CannotCheck(f"{source} has no slice", advice)
+        raise CannotCheck(f"{source} has no slice in phase {number}", advice)
     slices: dict[str, PlannedSlice] = {}
     for entry in found:
         planned = _planned_slice(entry)
         if planned.number in slices:
             raise CannotCheck(f"{source}:{entry.line}: slice {planned.number} is planned twice")
         slices[planned.number] = planned
-    unused = _unused_lines(document, found)
-    return Plan(plain_number(title["number"]), title["name"], list(slices.values()), unused)
+    unused = _unused_lines(data, document, found)
+    unused_numbers = {line.number for line in unused}
+    ticked = [item.line for item in items if item.mark in ("x", "X")]
+    ticked = [line for line in ticked if line not in unused_numbers]
+    return Plan(number, title["name"], list(slices.values()), unused, ticked)
 
 
-def _unused_lines(document: Document, found: list[_FoundSlice]) -> list[Line]:
+def _unused_lines(data: bytes, document: Document, found: list[_FoundSlice]) -> list[Line]:
+    """As they were written, since the document's own lines leave code and comments blank."""
     used = {entry.line for entry in found}
     for heading in document.headings:
         if _PHASE.fullmatch(plain(heading.text)):
@@ -110,7 +116,9 @@ def _unused_lines(document: Document, found: list[_FoundSlice]) -> list[Line]:
             for item in (task, *task.descendants()):
                 if _is_work(item):
                     used.update(item.numbers)
-    with_words = [line for line in document.lines if any(map(str.isalnum, line.text))]
+    texts = [text.decode("utf-8-sig", "replace") for text in data.splitlines()]
+    lines = [line._replace(text=text) for line, text in zip(document.lines, texts, strict=False)]
+    with_words = [line for line in lines if any(map(str.isalnum, line.text))]
     return [line for line in with_words if line.number not in used]
 
 
