@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -102,11 +103,27 @@ class Project:
             prepare=self.stage_edits
         )
 
+    def commit_with_phase_edit(self) -> Action:
+        return self.commit()._replace(prepare=self._stage_edits_and_note)
+
+    def _stage_edits_and_note(self) -> None:
+        """The note is new each time, so no parse of the phase file is cached."""
+        self.stage_edits()
+        path = f"{PROGRESS}/phases/phase-01.md"
+        text = (self.root / path).read_text(encoding="utf-8")
+        note = f"    - note: step {next(self._edits)}\n"
+        self.write(path, re.sub(r"(?<=- branch: be-0\n)(    - note: .*\n)?", note, text))
+        self.run("git", "add", path)
+
     def require_stamp(self) -> None:
         if self.run("git", "rev-parse", "HEAD^").strip() not in self.run(
             "git", "show", f"HEAD:{STATE}"
         ):
             sys.exit(f"the last commit in {self.root} was not stamped, so its times mean nothing")
+
+    def require_trailer(self) -> None:
+        if "Continuity-Agent: be-0" not in self.run("git", "log", "-1"):
+            sys.exit(f"the last commit in {self.root} was not judged, so its times mean nothing")
 
     def add_history(self, commits: int) -> None:
         """A worker's stamped commits. Every tenth is instead a lead's edit of a phase file."""

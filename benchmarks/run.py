@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from harness import Action, medians, show_row
-from projects import CONTINUITY, TOOLS, Project
+from projects import CONTINUITY, SLICES, TOOLS, Project
 from pull_requests import CROWDED_SLICES, Team
 from task_lists import ListProject
 
@@ -54,19 +54,36 @@ def under_runner(folder: Path, runner: str, ours: dict[str, str]) -> Project:
 
 
 def commit(folder: Path) -> None:
-    five, two = (
-        Project(folder / str(has_all)).adopt(has_all).as_worker() for has_all in (True, False)
+    five = Project(folder / "five").adopt().as_worker()
+    two = Project(folder / "two").adopt(has_all_five=False).as_worker()
+    noting = Project(folder / "noting").adopt().as_worker()
+    team = Team(folder / "team", slices=SLICES)
+    team.add_claims(live=6)
+    no_op, native, fewer, with_phase, in_request = medians(
+        60,
+        under_runner(folder, "pre-commit", {}).commit(),
+        five.commit(),
+        two.commit(),
+        noting.commit_with_phase_edit(),
+        team.as_worker().commit(),
     )
-    listed = [("prek", _ONE_ID), ("pre-commit", _ONE_ID), ("pre-commit", _THREE_IDS)]
-    ours = [five, two, *(under_runner(folder, runner, ids) for runner, ids in listed)]
-    projects = [under_runner(folder, "pre-commit", {}), *ours]
-    times = medians(40, *(project.commit() for project in projects))
-    no_op, native, fewer, prek, one_id, three_ids = times
     peak = f", {five.commit().peak_megabytes():.0f} MB"
+    for project in (five, two, noting):
+        project.require_stamp()
+    team.require_trailer()
+    show_row("A guarded, stamped commit, all five protocols", native, NO_OP, no_op, 0.40, peak)
+    show_row("The same", native, "With progress and snapshot alone", fewer, 1.2)
+    show_row("A commit that also edits the phase file", with_phase, NO_OP, no_op, 0.48)
+    show_row("A worker's commit in the pull-request flow", in_request, NO_OP, no_op, 0.45)
+
+
+def runners(folder: Path) -> None:
+    listed = [("prek", _ONE_ID), ("pre-commit", _ONE_ID), ("pre-commit", _THREE_IDS)]
+    ours = [under_runner(folder, runner, ids) for runner, ids in listed]
+    projects = [under_runner(folder, "pre-commit", {}), *ours]
+    no_op, prek, one_id, three_ids = medians(30, *(project.commit() for project in projects))
     for project in ours:
         project.require_stamp()
-    show_row("A guarded, stamped commit, all five protocols", native, NO_OP, no_op, 0.45, peak)
-    show_row("The same", native, "With progress and snapshot alone", fewer, 1.2)
     show_row("The id `continuity` under prek", prek, NO_OP, no_op)
     show_row("The id `continuity` under pre-commit", one_id, NO_OP, no_op, 1.7)
     show_row("Three separate ids under pre-commit", three_ids, NO_OP, no_op)
@@ -88,7 +105,7 @@ def check(folder: Path) -> None:
     bare = project.action(sys.executable, "-c", "pass")
     times = medians(60, project.action(CONTINUITY, "check"), yardstick, passing, refused, bare)
     show_row("`check`, staged", times[0], "`no-commit-to-branch`", times[1], 1.5)
-    show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 5)
+    show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 3.8)
     show_row("`agent-hook`, a write that is refused", times[3], "`python -c pass`", times[4], 5)
 
 
@@ -185,8 +202,8 @@ def worktrees(folder: Path) -> None:
 
     projects = [team(32), team(1)]
     many, one = medians(40, *(project.commit() for project in projects))
-    if not all("Continuity-Agent: be-0" in project.run("git", "log", "-1") for project in projects):
-        sys.exit("the hooks did not judge the last commit as be-0's, so these times mean nothing")
+    for project in projects:
+        project.require_trailer()
     show_row("A commit among 32 worktrees and 32 claims", many, "With one of each", one, 1.5)
     many, one = medians(10, *(project.action(CONTINUITY, "status") for project in projects))
     show_row("`status` among 32 worktrees and 32 claims", many, "With one of each", one, 6)
@@ -203,14 +220,11 @@ def requests(folder: Path, rounds: int = 40) -> None:
     direct.write(".continuity.toml", f'{config}\n[state]\nrefresh = "integration"\n')
     direct.run("git", "commit", "-q", "--no-verify", "-am", "Stamp on main only")
     direct.run("git", "switch", "-q", "-c", "be-0")
-    projects = [team, direct, under_runner(folder, "pre-commit", {})]
-    ours, unit, no_op = medians(rounds, *(project.commit() for project in projects))
-    for project in (team, direct):
-        if "Continuity-Agent: be-0" not in project.run("git", "log", "-1"):
-            sys.exit("the hooks did not judge the last commit as be-0's, so its time means nothing")
+    ours, unit = medians(rounds, team.commit(), direct.commit())
+    team.require_trailer()
+    direct.require_trailer()
     measure = "A worker's commit among 100 live claims and 1,000 waiting entries"
     show_row(measure, ours, "The same in the direct flow", unit, 1.3)
-    show_row("The same", ours, NO_OP, no_op, 0.45)
 
 
 def race(folder: Path, rounds: int = 3) -> None:
@@ -247,10 +261,8 @@ def lists(folder: Path, rounds: int = 40) -> None:
     show_row("The same, with a tick", ticking_among_many, "With one", ticking_alone, 1.15)
 
 
-PARTS = {
-    part.__name__: part
-    for part in (commit, check, size, tree, history, worktrees, requests, race, claims, lists)
-}
+_IN_ORDER = (commit, runners, check, size, tree, history, worktrees, requests, race, claims, lists)
+PARTS = {part.__name__: part for part in _IN_ORDER}
 
 if __name__ == "__main__":
     if set(sys.argv[1:]) - set(PARTS):

@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from urllib.parse import unquote
 
 from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.readable import open_markdown
@@ -31,5 +30,13 @@ def local_links(document: Document) -> tuple[Note, ...]:
         address, _, _anchor = url.partition("#")
         target, _, _query = address.partition("?")
         if target and not _ELSEWHERE.search(target):
-            links.append(Note(line, unquote(target)))
+            links.append(Note(line, _unescaped(target)))
     return tuple(links)
+
+
+def _unescaped(target: str) -> str:
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote  # It takes longer to import than a phase file does to read.
+
+    return unquote(target)
