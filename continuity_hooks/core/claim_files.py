@@ -1,9 +1,9 @@
 """The files on the claims branch: one for each claim, and one for each waiver."""
 
 import zlib
-from typing import NamedTuple
 
 from continuity_hooks.base import patterns
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
 from continuity_hooks.base.wording import slug
 from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor

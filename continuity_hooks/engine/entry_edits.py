@@ -1,7 +1,6 @@
 """The edit that a change's new entries stand for, as a change of its own."""
 
-from typing import NamedTuple
-
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.corrections import live_corrections, with_corrections_open
 from continuity_hooks.core.change import Change

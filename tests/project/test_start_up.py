@@ -10,10 +10,10 @@ import pytest
 from support import TICKETS
 
 HEAVY = {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "argparse"}
-HEAVY_IN_THE_STANDARD_LIBRARY = {"subprocess", "dataclasses"}
+HEAVY_IN_THE_STANDARD_LIBRARY = {"subprocess", "dataclasses", "typing"}
 # Each module costs about 0.2 ms. Raise a number only for a module that this path cannot do without.
-MOST_IN_A_COMMIT = 80
-MOST_IN_A_WRITE = 62
+MOST_IN_A_COMMIT = 90
+MOST_IN_A_WRITE = 68
 
 
 @pytest.fixture

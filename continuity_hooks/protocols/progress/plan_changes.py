@@ -12,6 +12,7 @@ from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.model import parse_checklist
 from continuity_hooks.protocols.progress.plan_reader import Plan, PlannedTask
 from continuity_hooks.protocols.progress.plan_writer import phase_path_of, twin_of
+from continuity_hooks.protocols.progress.tree import address_for
 
 
 class _Absent(NamedTuple):
@@ -120,5 +121,5 @@ def _note(entry: _Absent, plan: Plan, reason: str) -> str:
     note = f"{name} is not added to slice {entry.slice}: {reason}"
     if len(entry.line_of_descent) > 1:
         return note
-    address = ".".join(number.replace(".", "_") for number in (plan.number, entry.slice))
+    address = address_for(plan.number, entry.slice)
     return f"{note}; to add it: continuity task add {address} {quote(entry.task.text)}"

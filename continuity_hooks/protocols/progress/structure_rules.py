@@ -9,6 +9,7 @@ from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.tree import (
+    address_for,
     link_target,
     load_progress,
     unlisted_slice_files,
@@ -149,9 +150,8 @@ def finished_slice_unticked(state: State) -> Iterator[Finding]:
         has_open_boxes = any(part.open for part in parts)
         if item.mark != DONE and has_boxes and not has_open_boxes:
             message = f"all the boxes of slice {item.number} are done, but it is not ticked"
-            yield Finding(
-                phase.path, item.line, message, "if it is finished, tick it, then: continuity fix"
-            )
+            advice = f"if it is finished: continuity done {address_for(phase.phase, item.number)}"
+            yield Finding(phase.path, item.line, message, advice)
 
 
 def unknown_checkbox(state: State) -> Iterator[Finding]:

@@ -113,6 +113,14 @@ def test_a_decimal_slice_has_addresses_of_its_own(quiet, typed, address):
     assert [claim["task"] for claim in quiet.resume()["claims"]] == [address]
 
 
+def test_the_help_for_a_finished_slice_closes_that_slice(plain):
+    add_decimal_slice(plain)
+    plain.continuity("done", "2.1_1.1", agent="lead")
+    assert "finished: continuity done 2.1_1\n" in plain.continuity("check", "--all").output
+    plain.continuity("done", "2.1_1", agent="lead")
+    assert plain.findings("--all") == []
+
+
 def test_a_decimal_slice_on_the_claims_branch(forge):
     forge.lead_lands(lambda lead: (add_decimal_slice(lead), lead.append("CHANGES.md")))
     worker = forge.clone("stops", hooks=False)
