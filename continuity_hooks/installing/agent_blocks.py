@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS, client_named
 from continuity_hooks.base import storage
+from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.marked_block import Block, find_block, with_block, without_block
 from continuity_hooks.git.repository import Repository
@@ -21,17 +22,29 @@ _SKILL_FILE = f"{lessons.SKILL_NAME}/SKILL.md"
 _LINK_RECORD = "linked-instructions"
 
 
-def add_blocks(repo: Repository, name: str, config: Config) -> Iterator[str]:
-    if _would_hide_claude_file(repo, name):
-        os.symlink(_CLAUDE_FILE, os.path.join(repo.root, _AGENTS_FILE))
-        storage.write_private(repo.own_path(_LINK_RECORD), b"")
-        yield (
-            f"linked {_AGENTS_FILE} to {_CLAUDE_FILE}: "
-            f"a file of its own would hide {_CLAUDE_FILE} from OpenCode"
-        )
+def add_blocks(repo: Repository, name: str, config: Config, faults: list[Failure]) -> Iterator[str]:
+    """A file that cannot take its block is added to `faults`, and holds up no other."""
     for path, text in _wanted(repo, name, config).items():
-        if _add_to(repo, path, name, text):
-            yield f"wrote our block in {path}"
+        try:
+            needs_link = path == _AGENTS_FILE and _would_hide_claude_file(repo)
+            target = _CLAUDE_FILE if needs_link else path
+            if _add_to(repo, target, name, text):
+                yield f"wrote our block in {target}"
+            if needs_link:  # Last, since `uninstall` finds the link by the block.
+                yield _link_to_claude_file(repo)
+        except Failure as failure:
+            faults.append(failure)
+        except OSError as error:
+            faults.append(CannotCheck(describe(error)))
+
+
+def _link_to_claude_file(repo: Repository) -> str:
+    os.symlink(_CLAUDE_FILE, os.path.join(repo.root, _AGENTS_FILE))
+    storage.write_private(repo.own_path(_LINK_RECORD), b"")
+    return (
+        f"linked {_AGENTS_FILE} to {_CLAUDE_FILE}: "
+        f"a file of its own would hide {_CLAUDE_FILE} from OpenCode"
+    )
 
 
 def remove_blocks(repo: Repository, name: str) -> Iterator[str]:
@@ -131,8 +144,8 @@ def _is_used_in_a_subfolder(repo: Repository, file_name: str) -> bool:
     return any(path.endswith(f"/{file_name}") for path in repo.git.fields("ls-files", "-z"))
 
 
-def _would_hide_claude_file(repo: Repository, name: str) -> bool:
-    if _exists(repo, _AGENTS_FILE) or _instruction_file(repo, name) != _AGENTS_FILE:
+def _would_hide_claude_file(repo: Repository) -> bool:
+    if _exists(repo, _AGENTS_FILE):
         return False
     own_text = without_block(_CLAUDE_FILE, repo.read_working(_CLAUDE_FILE) or b"")
     return bool(own_text.strip())

@@ -126,6 +126,27 @@ def test_a_block_that_has_lost_its_end_is_left_alone(plain):
     assert plain.read("AGENTS.md") == before
 
 
+@pytest.mark.parametrize("kind", ["link", "utf-16", "folder"])
+def test_a_file_that_cannot_take_the_block_holds_nothing_else_up(plain, tmp_path, kind):
+    file, outside = plain.path / "CLAUDE.md", tmp_path / "mine.md"
+    outside.write_text(OWN_TEXT)
+    if kind == "link":
+        file.symlink_to(outside)
+    elif kind == "folder":
+        file.mkdir()
+    else:
+        file.write_text(OWN_TEXT, encoding=kind)
+    said = install(plain, "claude", "codex", "gemini", status=2).stderr
+    assert "CLAUDE.md" in said and "all else is installed" in said
+    assert "continuity" in plain.read(".git/hooks/pre-commit") and "continuity" in plain.read(
+        GEMINI
+    )
+    assert list(plain.path.glob(".claude/skills/*/SKILL.md")) and outside.read_text() == OWN_TEXT
+    assert not (plain.path / "AGENTS.md").is_symlink()
+    plain.continuity("uninstall")
+    assert not (plain.path / ".git/hooks/pre-commit").exists()
+
+
 def taught_commands(repo, values):
     """The block's commands, in order, with their placeholders filled."""
     _, _, block = repo.read("AGENTS.md").partition(HEADING)

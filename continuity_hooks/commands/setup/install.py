@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS
-from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.errors import CannotCheck, Failure, Refused
 from continuity_hooks.changes.working import working_state
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.installing import agent_blocks, agent_settings, clone
@@ -41,9 +41,14 @@ def _install(repo: Repository, options: Namespace) -> Iterator[str]:
             "this repository has no working tree", "for a server: continuity install --server"
         )
     state = working_state(repo)
+    faults: list[Failure] = []
     for name in options.agent:
         if name in CLIENTS:
             yield from agent_settings.install_agent(repo, name)
-        yield from agent_blocks.add_blocks(repo, name, state.config)
+        yield from agent_blocks.add_blocks(repo, name, state.config, faults)
     yield from agent_settings.upgrade_advice(repo)
     yield from clone.install(repo, state)
+    if faults:
+        problems = "; ".join(dict.fromkeys(fault.message for fault in faults))
+        advice = faults[0].help or "make it a plain file of this project"
+        raise CannotCheck(problems, f"all else is installed; {advice}, and run this again")
