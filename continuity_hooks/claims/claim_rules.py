@@ -145,7 +145,8 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     """
     if change.actor.role != WORKER and not change.is_by_a_guest:
         return
-    foreign = [claim for claim in held_claims(change) if not is_own(claim, change)]
+    others = [claim for claim in held_claims(change) if not is_own(claim, change)]
+    foreign = [_in_this_branch(claim, change) for claim in others]
     one_for_each_task = {(claim.task_id, claim.owner): claim for claim in foreign}
     untouched = {claim.task.fingerprint for claim in claims_in(change.after)}
     here = ClaimLookup(claims_before(change.diff))
@@ -159,6 +160,18 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
         now = tasks_like(claim, change.after)
         line = now[0].line if now else None
         yield Finding(claim.path, line, message, advice, ("task", claim.path, title))
+
+
+def _in_this_branch(claim: Claim, change: Change) -> Claim:
+    """A list may be on its feature branch only, or have another path on the integration branch."""
+    if not claim.file or claim.path in change.paths:
+        return claim
+    if not any(map(change.is_bookkeeping, change.paths)):
+        return claim
+    from continuity_hooks.claims.outline import located  # A commit of code needs none.
+
+    here = located(claim, change.before)
+    return claim if here.path == claim.path else here._replace(ref=change.branch)
 
 
 def _is_edited(claim: Claim, change: Change, here: ClaimLookup, untouched: set[str]) -> bool:

@@ -18,7 +18,7 @@ from continuity_hooks.editing import claim_checks, claim_holders, new_worktree
 from continuity_hooks.editing.claim_holders import Holder
 from continuity_hooks.editing.claiming import Request
 from continuity_hooks.editing.claims_edit import ClaimsEdit, clone_id, edit_claims
-from continuity_hooks.editing.moved_tasks import address_there
+from continuity_hooks.editing.moved_tasks import address_there, is_only_here
 from continuity_hooks.editing.own_claim import the_one_held
 from continuity_hooks.editing.sending_back import StillTicked, commit_reopening
 from continuity_hooks.editing.transaction import Outcome
@@ -108,13 +108,7 @@ def _readdressed(edit: ClaimsEdit, request: Request, start: Project) -> Request:
 def _start_of_worktree(edit: ClaimsEdit, address: str) -> str:
     """The integration branch; or HEAD, for a list that is only on this feature branch."""
     head = edit.repo.head
-    if head is None or ":" not in address:
-        return edit.base
-    try:
-        edit.integration.load(Outline).find(address)
-    except CannotCheck:
-        return head
-    return edit.base
+    return head if head and is_only_here(address, edit.integration) else edit.base
 
 
 def _new(
@@ -127,7 +121,10 @@ def _new(
     holder = claim_holders.holder_of_new_claim(edit, item, request, has_worktree)
     files = claim_checks.lockable(edit, request.files or claim_checks.seed(edit, item, project))
     if not files:
-        raise CannotCheck(f"a claim on {item} needs its files", "add: --files PATH...")
+        problem = f"a claim on {item} needs its files"
+        if item.declared_files and not request.files:
+            problem += f"; it cannot start with {some(item.declared_files)}"
+        raise CannotCheck(problem, "add: --files PATH...")
     file = ClaimFile(
         id=f"{slug(item.name)[:30].strip('-') or 'task'}-{secrets.token_hex(4)}",
         owner=holder.owner,

@@ -25,6 +25,11 @@ def address_there(address: str, here: Project, there: Project, branch: str) -> s
     return same.address
 
 
+def is_only_here(address: str, integration: Project) -> bool:
+    """A list often lives on its feature branch, and then work on its tasks starts from there."""
+    return ":" in address and _item_at(address, integration) is None
+
+
 def _item_at(address: str, project: Project) -> Item | None:
     with suppress(CannotCheck):
         return project.load(Outline).find(address)

@@ -5,7 +5,7 @@ import re
 
 from continuity_hooks.adapters.managers.worktrees import guard_worktree
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.base.wording import quote
+from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.identity import bind_name
 from continuity_hooks.editing.checkpointing import unused_name
 from continuity_hooks.git.repository import Repository, open_repository
@@ -13,6 +13,7 @@ from continuity_hooks.git.worktrees import list_worktrees
 
 # A run of what is left out of a branch's name, such as the " & " of "QA & docs".
 _UNFIT_FOR_BRANCH = re.compile(r"[^\w-]+")
+_TREE_ADDRESS = r"\w+(?:\.\w+)*"  # A list's has a colon, which no branch's name may have.
 
 
 def require_branch_name(repo: Repository, branch: str) -> None:
@@ -27,7 +28,8 @@ def unused_branch(repo: Repository, owner: str, address: str) -> str:
     usual = f"agent/{name}"
     if not repo.resolve(f"refs/heads/{usual}"):
         return usual
-    return unused_name(repo, "refs/heads/", f"{usual}-{address}")
+    task = address if re.fullmatch(_TREE_ADDRESS, address) else slug(address)
+    return unused_name(repo, "refs/heads/", f"{usual}-{task}")
 
 
 def folder_meant(repo: Repository, typed: str) -> str:

@@ -14,6 +14,7 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.editing import new_worktree
 from continuity_hooks.editing.claiming import Request
+from continuity_hooks.editing.moved_tasks import is_only_here
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
@@ -40,13 +41,13 @@ def reuse(
         if there.branch == change.integration_branch or there.branch in branches:
             return None
         _require_free(there, change, [other for other in held if other.address != address])
-        branch = (
-            request.branch or "".join(branches[:1]) or _next_branch(there, change, agent, address)
-        )
+        start = _start(repo, change, address)
+        branch = request.branch or "".join(branches[:1])
+        branch = branch or _next_branch(there, change, start, agent, address)
         if branch != there.branch and not branches and refs.branch_tip(repo, branch):
             raise Refused(f"there is a branch {branch} already", "name another with --branch")
         outcome = claim(request._replace(agent=agent, branch=branch))
-        _move_on(there, branch, change.integration_branch)
+        _move_on(there, branch, start)
     return outcome.noting(f"{agent} goes on in {there.root}, on {branch}")
 
 
@@ -67,17 +68,23 @@ def _is_finished(claim: Claim, project: Project) -> bool:
     return any(task.mark == DONE for task in tasks_like(claim, project))
 
 
-def _next_branch(there: Repository, change: Change, agent: str, address: str) -> str:
+def _start(repo: Repository, change: Change, address: str) -> str:
+    """The commit that a new worktree for this task would start from."""
+    tip = refs.branch_tip(repo, change.integration_branch)
+    if tip is None or is_only_here(address, change.before.with_tree(repo.tree(tip.commit))):
+        return str(repo.head)
+    return tip.commit
+
+
+def _next_branch(there: Repository, change: Change, start: str, agent: str, address: str) -> str:
     """A branch that is merged can go on. A request's cannot, nor one whose work still waits."""
-    tip = refs.branch_tip(there, change.integration_branch)
-    is_merged = tip and there.merge_base(tip.commit, str(there.head)) == there.head
+    is_merged = there.merge_base(start, str(there.head)) == there.head
     if is_merged and not change.config.has_pull_requests:
         return there.branch
     return new_worktree.unused_branch(there, agent, address)
 
 
-def _move_on(there: Repository, branch: str, integration: str) -> None:
-    start = refs.branch_tips(there, integration)[0].commit
+def _move_on(there: Repository, branch: str, start: str) -> None:
     if branch == there.branch:
         status, output = there.git.to_the_end("merge", "-q", "--ff-only", start)
     else:

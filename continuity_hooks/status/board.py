@@ -54,16 +54,24 @@ def read_board(repo: Repository, change: Change) -> Board:
         project = change.upstream.tip
     places = survey(repo, change)
     rows = _planned_rows(project, change)
-    if project is not change.before:
-        rows |= _rows_of_unmerged_lists(change.before, project)
+    unmerged = {} if project is change.before else _rows_of_unmerged_lists(change.before, project)
+    rows |= unmerged
     for row in _claimed_rows(repo, change, project, places):
         rows[row.address, row.title] = row
     for place in places:
-        for item, state in _marked_in(place, project):
-            key = (item.address, item.task.title)
+        marks = list(_marked_in(place, project))
+        if unmerged:
+            here = _marked_in(place, change.before)
+            marks += [(item, state) for item, state in here if _key_of(item) in unmerged]
+        for item, state in marks:
+            key = _key_of(item)
             if key in rows and rows[key].state in (OPEN, CLAIMED):
                 rows[key] = _as_marked(rows[key], state, place)
     return Board(list(rows.values()), _blockers(project, places))
+
+
+def _key_of(item: Item) -> tuple[str, str]:
+    return item.address, item.task.title
 
 
 def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row]:
@@ -106,7 +114,7 @@ def _claimed_rows(
     last_commits = _claims_with_times(repo, change, places)
     covered = PathSet({pattern for claim in last_commits for pattern in claim.files})
     for claim, last_commit in last_commits.items():
-        address, title = _shown_as(claim, project)
+        address, title = _shown_as(claim, project, change.before)
         row = Row(address, title, CLAIMED, claim.owner, claim.branch, last_activity=last_commit)
         own = [place for place in places if _is_owners(place, claim)]
         if own:
@@ -155,10 +163,10 @@ def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace)
     return claim._replace(files=files, branch=claim.branch or place.branch)
 
 
-def _shown_as(claim: Claim, project: Project) -> tuple[str, str]:
-    """Its task's address and title; as the claim has them, if the project lacks the task."""
+def _shown_as(claim: Claim, project: Project, here: Project) -> tuple[str, str]:
+    """Its task's address and title; as the claim has them, if neither project has the task."""
     if claim.file:
-        item = item_of(claim, project)
+        item = item_of(claim, project) or item_of(claim, here)
         return (item.address, item.task.title) if item else (claim.address, claim.task.title)
     alike = tasks_like(claim, project)
     if not alike:

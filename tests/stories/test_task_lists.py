@@ -8,6 +8,7 @@ import pytest
 from support import CONFIG, Repo, blocks, doc, follow_guide
 from support.task_lists import KIRO, KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
 
+HOLDS = "specs/005-holds/tasks.md"
 NO_WORK = "warning tick-without-work tasks.md"
 NO_PROOF = "warning tick-without-proof tasks.md"
 
@@ -174,9 +175,10 @@ def test_a_list_with_tasks_that_were_not_read_is_not_complete(lists):
 def test_tasks_that_are_headings_are_reported_wherever_they_are_missed(lists):
     lists.write(KIT, "- [x] T001 Lend\n### [ ] T002 Renew\n### Task T003: Fine\n")
     lists.write(OPENSPEC, "Count the days, and charge for them.\n")
+    lists.replace(KIRO, "[ ]", "[x]")
     lists.commit()
     unread = f"{KIT}:2: 2 tasks with no `- [ ]` box"
-    for command in (["init", "--no-install"], ["status"]):
+    for command in (["init", "--no-install"], ["status"], ["next"]):
         output = lists.continuity(*command).output
         assert unread in output and f"{OPENSPEC} has no `- [ ]` boxes" in output
     assert unread in lists.continuity("claim", "004-loans:T002", agent="ann", status=2).stderr
@@ -302,6 +304,90 @@ def test_a_list_that_is_only_on_its_feature_branch(lists):
     lists.git("switch", "-q", "main")
     lists.continuity("merge", "005-holds", agent="lead")
     assert owners(lists) == []
+
+
+@pytest.fixture
+def feature(lists):
+    """As Spec Kit leaves a project: the list is on its own branch, and not yet on main."""
+    lists.git("switch", "-qc", "005-holds")
+    lists.write(HOLDS, "- [ ] T001 [P] Hold in src/hold.py\n- [ ] T002 [P] Tell in src/tell.py\n")
+    lists.commit("Plan")
+    return lists
+
+
+def test_anothers_box_is_guarded_in_a_list_that_is_not_merged_yet(feature):
+    ann = dispatch(feature, "005-holds:T001", "ann")
+    dispatch(feature, "005-holds:T002", "bo")
+    edit = {"file_path": HOLDS, "old_string": "[ ] T002", "new_string": "[X] T002"}
+    refusal = ann.event("PreToolUse", tool_name="Edit", tool_input=edit, status=2)
+    assert f"error[foreign-task-edited] {HOLDS}:2" in refusal.stderr
+    ann.write("src/hold.py", "")
+    tick(ann, HOLDS, "T001")
+    assert staged(ann) == []
+    tick(ann, HOLDS, "T002")
+    assert staged(ann) == ["error foreign-task-edited tasks.md"]
+    ann.bypass("ann")
+    merge = feature.continuity("merge", "agent/ann", agent="lead", status=1)
+    assert "foreign-task-edited" in merge.output
+
+
+def test_anothers_box_is_guarded_after_main_has_renumbered_the_folder(lists):
+    ann = dispatch(lists, "004-loans:T002", "ann")
+    dispatch(lists, "004-loans:T003", "bo")
+    lists.git("mv", "specs/004-loans", "specs/007-loans")
+    lists.commit()
+    ann.write("src/lend.py", "")
+    tick(ann, KIT, "T003")
+    assert staged(ann) == ["error foreign-task-edited tasks.md"]
+
+
+def test_status_has_one_row_for_each_task_of_a_list_that_is_not_merged_yet(feature):
+    def states():
+        rows = feature.continuity("status", "--format", "json").json["tasks"]
+        return [(row["task"], row["state"]) for row in rows if "holds" in row["task"]]
+
+    ann = dispatch(feature, "005-holds:T001", "ann")
+    assert states() == [("005-holds:T001", "claimed"), ("005-holds:T002", "open")]
+    ann.write("src/hold.py", "")
+    tick(ann, HOLDS, "T001")
+    ann.bypass("ann")
+    assert states() == [("005-holds:T001", "in-review"), ("005-holds:T002", "open")]
+
+
+@pytest.mark.parametrize("folder", ["ann", "ann-again"])
+def test_an_agent_goes_on_to_a_second_task_of_a_list_that_is_not_merged_yet(feature, folder):
+    ann = dispatch(feature, "005-holds:T001", "ann")
+    ann.write("src/hold.py", "")
+    tick(ann, HOLDS, "T001")
+    ann.bypass("ann")
+    feature.continuity("merge", "agent/ann", agent="lead")
+    again = Repo(feature.path.with_name(folder))
+    options = ("--agent", "ann", "--worktree", str(again.path))
+    feature.continuity("claim", "005-holds:T002", *options, agent="lead")
+    again.write("src/tell.py", "")
+    again.continuity("done")
+    again.bypass("ann")
+    feature.continuity("merge", again.git("branch", "--show-current").stdout.strip(), agent="lead")
+    assert "[ ]" not in feature.read(HOLDS)
+    feature.git("switch", "-q", "main")
+    feature.continuity("merge", "005-holds", agent="lead")
+    assert owners(feature) == []
+
+
+def test_a_worktree_whose_branch_still_waits_goes_on_with_a_branch_that_git_accepts(lists):
+    ann = dispatch(lists, "004-loans:T002", "ann")
+    ann.write("src/lend.py", "")
+    tick(ann, KIT, "T002")
+    ann.bypass("ann")
+    dispatch(lists, "004-loans:T004", "ann")
+    assert ann.git("branch", "--show-current").stdout == "agent/ann-004-loans-t004\n"
+
+
+def test_a_claim_says_why_the_files_that_its_task_names_will_not_do(lists):
+    lists.append(KIT, "- [ ] T005 List the tools in package.json\n")
+    lists.commit()
+    refusal = lists.continuity("claim", "004-loans:T005", agent="ann", status=2).stderr
+    assert "cannot start with package.json" in refusal
 
 
 def test_an_archived_list_of_the_same_name_is_not_the_claims(lists):

@@ -20,7 +20,9 @@ from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
+from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import claims as report
+from continuity_hooks.reports.terminal import note
 from continuity_hooks.status.dispatch import dispatchable
 
 _CLAIM_FLAGS = ("files", "agent", "branch", "worktree", "push", "commit")
@@ -43,7 +45,11 @@ def run(options: Namespace) -> int:
         if getattr(options, flag):
             raise CannotCheck(f"--{flag} is for a claim", "add: --claim")
     with open_repository() as repo:
-        ready = dispatchable(*_look(repo))
+        change, live = _look(repo)
+        ready = dispatchable(change, live)
+        if not ready:  # Which may only seem so.
+            for line in unread_notes(change.before):
+                note(line)
     if options.format == "json":
         report.show_next_as_json(ready)
     else:
