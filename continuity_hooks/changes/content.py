@@ -102,20 +102,23 @@ def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> 
         if entry.mode != FOLDER:
             if is_all_content or path in content:
                 kept[name] = entry
-        elif entry.oid and content.is_worth_remembering(path):
-            key = f"content {content.key} {entry.oid} {path!a}"
-            oid = tree.cache.get(key, partial(_folder_id, tree, path, content, algorithm))
-            if oid:
-                kept[name] = Entry(FOLDER, oid)
-        elif is_all_content or not content.excludes_all_of(path):
-            oid = entry.oid  # A folder with staged changes has none yet.
-            if not oid or content.may_exclude_some_of(path):
-                oid = _folder_id(tree, path, content, algorithm)
-            if oid:
-                kept[name] = Entry(FOLDER, oid)
+        elif oid := _subfolder_id(tree, path, entry.oid, content, algorithm):
+            kept[name] = Entry(FOLDER, oid)
     if folder and not kept:
         return ""
     return object_id("tree", _tree_object(kept), algorithm)
+
+
+def _subfolder_id(tree: GitTree, path: str, oid: str, content: Content, algorithm: str) -> str:
+    """`oid` is git's id for it. A folder with staged changes has none yet."""
+    if oid and not content.may_exclude_some_of(path):
+        return oid
+    if oid and content.is_worth_remembering(path):
+        key = f"content {content.key} {oid} {path!a}"
+        return tree.cache.get(key, partial(_folder_id, tree, path, content, algorithm))
+    if content.excludes_all_of(path):
+        return ""
+    return _folder_id(tree, path, content, algorithm)
 
 
 def _tree_object(entries: dict[str, Entry]) -> bytes:

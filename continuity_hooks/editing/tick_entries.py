@@ -42,15 +42,12 @@ def propose_tick_entry(
     # A commit of this tick alone would leave its subtasks open.
     proposal = proposal.with_subject(f"Finish {item}").touching(*waiting.values())
     by_hand = _ticked_by_hand(repo, change, family)
-    unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
-    sent_back = [item_of(claim, project) for claim in unfinished]
+    sent_back = _sent_back(change)
     is_done = outline.is_done(item) and item not in sent_back
     if is_done and not by_hand:
         proposal = proposal.touching(*_left_by_a_swap(repo, change, item))
         return proposal.saying(f"{item} is done already")
-    below = [str(task) for task in outline.descendants(item) if task in sent_back]
-    if below and not item.stands_alone:
-        raise Refused(f"{item} still has open items: {some(below)}", "finish those first")
+    _require_none_sent_back(outline, item, sent_back)
     ticks = [task for task in family if task in by_hand and task not in waiting]
     if not is_done and item not in ticks:
         ticks.append(item)
@@ -63,6 +60,19 @@ def propose_tick_entry(
     # The entries are written first, so that no tick is ever in neither place.
     proposal = _with_old_marks(with_entries(proposal, entries), by_hand)
     return proposal.saying(f"{item} is done")
+
+
+def _sent_back(change: Change) -> list[Item | None]:
+    """The tasks whose box is ticked, and whose correction is not finished yet."""
+    project = change.before
+    unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
+    return [item_of(claim, project) for claim in unfinished]
+
+
+def _require_none_sent_back(outline: Outline, item: Item, sent_back: list[Item | None]) -> None:
+    below = [str(task) for task in outline.descendants(item) if task in sent_back]
+    if below and not item.stands_alone:
+        raise Refused(f"{item} still has open items: {some(below)}", "finish those first")
 
 
 def _waiting_for(project: Project, items: list[Item]) -> dict[Item, str]:

@@ -136,7 +136,15 @@ def _why_not_to_fire(
         return None
     if shims.framework_of(path) and (listed or shims.is_installed(folder, hook)):
         return None
-    managed = wiring.of_managers(repo, folder, storage.read_file(str(path)) or b"")
+    return _why_not_to_fire_anothers(repo, path, listed)
+
+
+def _why_not_to_fire_anothers(
+    repo: Repository, path: Path, listed: Listing | None
+) -> Result | None:
+    """It may still be a hook manager's, whose config calls us."""
+    hook = path.name
+    managed = wiring.of_managers(repo, path.parent, storage.read_file(str(path)) or b"")
     calling = [one for one in managed if one.is_wired(hook)]
     if managed and not calling:
         problem = f"{path} is a hook manager's, which does not always call continuity"

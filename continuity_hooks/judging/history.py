@@ -44,12 +44,19 @@ def judge_range(
     left = left_at_tip(commits, range_, config)
     if left and tip_config and tip_config != config and tip_config in writes.vetted:
         left = _in_both(left, left_at_tip(commits, range_, tip_config))
-    is_required = config.require_green or (tip_config is not None and tip_config.require_green)
-    if is_required and not any(found.rule == green.RULE and found.is_error for found in findings):
+    if _requires_green(config, tip_config) and not _has_red_commit(findings):
         left += green.unproven_tip(commits, range_, config)
     skipped = [*writes.skipped, *_beyond_a_range(repo, range_, tip_config or config)]
     verdict = make_verdict([*findings, *left], skipped, config, str(range_))
     return verdict._replace(span=(range_.base, range_.tip))
+
+
+def _requires_green(config: Config, tip_config: Config | None) -> bool:
+    return config.require_green or (tip_config is not None and tip_config.require_green)
+
+
+def _has_red_commit(findings: list[Finding]) -> bool:
+    return any(finding.rule == green.RULE and finding.is_error for finding in findings)
 
 
 class _RangeWrites:
@@ -82,7 +89,7 @@ class _RangeWrites:
             findings = _in_both(findings, still)
         if not any(finding.path == CONFIG_PATH and finding.is_error for finding in findings):
             self._accept(own_config, change, hooks_config)
-        if self._is_adoption and not self._has_config(commit.oid) and not self._has_config(parent):
+        if self._is_before_adoption(commit):
             findings = [finding.as_warning() for finding in findings]  # No hook was there yet.
         findings = unless_mended(findings, change, self._commits.project(self._range.tip))
         self.skipped += unanswerable(change)
@@ -93,6 +100,11 @@ class _RangeWrites:
         if self._policy is None or (is_by_lead and hooks_config in self.vetted):
             self.vetted.add(config)
         self._policy = self._policy or config
+
+    def _is_before_adoption(self, commit: Commit) -> bool:
+        if not self._is_adoption or self._has_config(commit.oid):
+            return False
+        return not self._has_config(first_of(commit.parents))
 
     def _has_config(self, commit: str | None) -> bool:
         return self._commits.tree(commit).is_file(CONFIG_PATH)

@@ -104,11 +104,17 @@ def _listed_records(document: Document, records: list[Record]) -> list[Note]:
         if name := _id_in(text):
             is_stray = int(name["number"]) not in numbers
         else:
-            is_open = bool(bullet and above and _OPEN_SECTION.match(above[-1].text))
-            is_stray = is_open and not _says_nothing(text)
+            is_stray = bullet is not None and _is_open_matter(text, above)
         if is_stray:
             found.append(Note(line.number, text[:_LONGEST_ENTRY]))
     return found
+
+
+def _is_open_matter(text: str, above: list[Heading]) -> bool:
+    """Of a bullet with no id."""
+    if not above or not _OPEN_SECTION.match(above[-1].text):
+        return False
+    return not _says_nothing(text)
 
 
 def _says_nothing(text: str) -> bool:

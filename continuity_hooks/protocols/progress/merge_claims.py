@@ -19,12 +19,7 @@ def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] 
     dropped = [path for path in old if path not in their_files]
     data = _dedented(ours)
     if added:
-        editor = Editor("", data)
-        item = editor.items[1]
-        last = editor.attribute_lines(item, "files")[-1:] or editor.title_lines(item)
-        data = apply_edits(
-            data, [editor.add_children(item, last[-1], [f"files: {as_list(added)}"])]
-        )
+        data = _with_files_line(data, added)
     for path in dropped:
         while edits := drop_path(Editor("", data), 1, path):
             data = apply_edits(data, edits)
@@ -33,6 +28,14 @@ def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] 
         return None
     lines = editor.attribute_lines(editor.items[1])
     return tuple(_margin(ours) + editor.source(line) for line in lines)
+
+
+def _with_files_line(data: bytes, paths: list[str]) -> bytes:
+    editor = Editor("", data)
+    item = editor.items[1]
+    lines_above = editor.attribute_lines(item, "files") or editor.title_lines(item)
+    edit = editor.add_children(item, lines_above[-1], [f"files: {as_list(paths)}"])
+    return apply_edits(data, [edit])
 
 
 def _margin(unit: Unit) -> str:

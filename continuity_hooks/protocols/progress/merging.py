@@ -82,16 +82,8 @@ def _merge_additions(
     theirs = their_side.added.get(at, [])
     if _lines_of(ours) == _lines_of(theirs):
         return ours
-    if at > 0:
-        previous = old[at - 1]
-        we_removed_it = at - 1 not in our_side.kept
-        they_removed_it = at - 1 not in their_side.kept
-        if they_removed_it and _is_under(previous, ours):
-            raise _Conflict
-        if we_removed_it and _is_under(previous, theirs):
-            raise _Conflict
-        if we_removed_it and they_removed_it and ours and theirs:
-            raise _Conflict  # Both put something else in the place of the same text.
+    if at > 0 and _clash_after_removal(old, at, our_side, their_side):
+        raise _Conflict
     if not ours or not theirs:
         return ours or theirs
     if not is_log:
@@ -99,6 +91,23 @@ def _merge_additions(
     if at == 0 and ours[0] == theirs[0]:  # Both began the log, under the same title.
         return ours + theirs[1:]
     return ours + theirs
+
+
+def _clash_after_removal(
+    old: list[Unit], at: int, our_side: Alignment, their_side: Alignment
+) -> bool:
+    """Whether the additions before `at` depend on the unit above them, which a side removed."""
+    previous = old[at - 1]
+    ours = our_side.added.get(at, [])
+    theirs = their_side.added.get(at, [])
+    we_removed_it = at - 1 not in our_side.kept
+    they_removed_it = at - 1 not in their_side.kept
+    if they_removed_it and _is_under(previous, ours):
+        return True
+    if we_removed_it and _is_under(previous, theirs):
+        return True
+    # Both put something else in the place of the same text.
+    return we_removed_it and they_removed_it and bool(ours and theirs)
 
 
 def _is_under(unit: Unit, added: list[Unit]) -> bool:

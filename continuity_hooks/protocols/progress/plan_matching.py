@@ -12,19 +12,10 @@ from continuity_hooks.protocols.progress.tree import load_progress
 
 def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
     """A slice keeps the number that claims and records cite. Also returns a line for each."""
-    known: dict[str, list[str]] = {}
-    for phase, item, _own in project.load(load_progress).slices():
-        if phase.phase == plan.number:
-            title, _, _date = item.title.partition("✅")
-            known.setdefault(gist(slice_name(title)), []).append(item.number)
+    known = _numbers_by_title(project, plan.number)
     used = {number for numbers in known.values() for number in numbers}
     used.update(planned.number for planned in plan.slices)
-    matched = {}
-    for planned in plan.slices:
-        numbers = known.get(gist(planned.name), [])
-        if planned.name and numbers:
-            matched[planned.number] = planned.number if planned.number in numbers else numbers[0]
-            numbers.remove(matched[planned.number])
+    matched = _matched_numbers(plan, known)
     slices = []
     notes = []
     for planned in plan.slices:
@@ -37,6 +28,27 @@ def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
             notes.append(f'"{planned.name}" is slice {number} here, not {planned.number}')
         slices.append(planned._replace(number=number))
     return plan._replace(slices=slices), notes
+
+
+def _numbers_by_title(project: Project, phase_number: str) -> dict[str, list[str]]:
+    known: dict[str, list[str]] = {}
+    for phase, item, _own in project.load(load_progress).slices():
+        if phase.phase == phase_number:
+            title, _, _date = item.title.partition("✅")
+            known.setdefault(gist(slice_name(title)), []).append(item.number)
+    return known
+
+
+def _matched_numbers(plan: Plan, known: dict[str, list[str]]) -> dict[str, str]:
+    """The tree's number for each of the plan's. It uses `known` up, so none is given twice."""
+    matched = {}
+    for planned in plan.slices:
+        numbers = known.get(gist(planned.name), [])
+        if planned.name and numbers:
+            number = planned.number if planned.number in numbers else numbers[0]
+            numbers.remove(number)
+            matched[planned.number] = number
+    return matched
 
 
 def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice) -> bool:
