@@ -129,7 +129,7 @@ def _may_hold(sheet: Sheet, address: str) -> bool:
 
 
 def _address_of_sheet(sheet: Sheet) -> str:
-    return f"{sheet.phase}.{sheet.slice}" if sheet.slice else sheet.phase
+    return address_for(sheet.phase, sheet.slice) if sheet.slice else address_for(sheet.phase)
 
 
 def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
