@@ -5,9 +5,12 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
-from simulation import moves, work
+from continuity_hooks.base.posix import is_running
+from simulation import checks, moves, work
 from simulation.team import BROKEN
 
 from support.repo import Result, expect
@@ -21,17 +24,31 @@ _MOST_EVENTS = {"file": 6, "program": 14}
 def _run_alone(member, command, variables=None):
     """Returns once the command and all that it started have ended."""
     member.log.append(f"    {member.name}$ {variables or ''} {shlex.join(command)}")
-    done = subprocess.run(
+    with subprocess.Popen(
         command,
         cwd=member.path,
         env=os.environ | member.variables | (variables or {}),
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
         process_group=0,
         preexec_fn=_heed_ctrl_c,
-    )
-    return expect(Result(done.returncode, done.stdout, done.stderr), None)
+    ) as process:
+        stdout, stderr = process.communicate()
+    # A killed git may be slow to die on a busy machine, and until then its locks are its own.
+    while _has_a_live_process(group=process.pid):
+        time.sleep(0.01)
+    return expect(Result(process.returncode, stdout, stderr), None)
+
+
+def _has_a_live_process(group):
+    for folder in Path("/proc").glob("[0-9]*"):
+        pid = int(folder.name)
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getpgid(pid) == group and is_running(pid):
+                return True
+    return False
 
 
 def _heed_ctrl_c():
@@ -50,7 +67,7 @@ def _meddled(member, arguments, moment, shell_command):
     return _run_alone(member, [*meddler, *arguments])
 
 
-def _killed_and_run_again(team, member, arguments, status=0):
+def _killed_and_run_again(team, member, arguments, status=0, in_between=None):
     places = ["itself", "itself"]
     if member in (team.lead, team.near):
         places += ["BEFORE_COMMIT", "AFTER_COMMIT"]
@@ -67,6 +84,8 @@ def _killed_and_run_again(team, member, arguments, status=0):
     has_reported = result.stdout and arguments[0] != "merge"  # That one reports as it goes.
     if has_reported:
         return result
+    if in_between:
+        in_between(team, member)
     return member.continuity(*arguments, status=status)
 
 
@@ -74,7 +93,9 @@ def kill_record(team, member):
     before = set(member.texts)
     command = work.record_command(team, member)
     (text,) = member.texts - before
-    _killed_and_run_again(team, member, [*command, "--commit"])
+    save = work.remark if member is team.lead else work.edit
+    in_between = team.random.choice((None, save))
+    _killed_and_run_again(team, member, [*command, "--commit"], in_between=in_between)
     copies = "".join(member.working_files().values()).count(text)
     assert copies == 1, f"{text} was recorded {copies} times"
 
@@ -108,6 +129,27 @@ def kill_merge(team, member):
         if moves.conclude_merge(team, lead, other, result):
             assert lead.has(other), f"the merge was not finished\n{result.output}"
             work.note_merged(team, member)
+
+
+def kill_driver(team, member):
+    """A merge driver dies. The merge must stop, with the text of both sides in the files."""
+    moves.commit_all(team, member)
+    main = moves.main_for(team, member)
+    moment = team.random.randint(1, 4)
+    meddler = shlex.join([_MEDDLER, "file", str(moment), "echo driver-killed; kill -KILL $PPID"])
+    options = []
+    for line in member.ask("config", "--get-regexp", r"^merge\..*\.driver$").splitlines():
+        key, _, driver = line.partition(" ")
+        options += ["-c", f"{key}={driver.replace('-m continuity_hooks', meddler)}"]
+    result = member.git(*options, "merge", "--no-ff", "--no-commit", main, status=None)
+    if "driver-killed" in result.stdout:
+        team.counts["merge drivers killed"] += 1
+        assert member.conflicts(), f"false pass: the merge went on\n{result.output}"
+    both_sides = member.texts | member.texts_at(main)
+    checks.require_texts(team, both_sides, member.texts_on_disk(), "the stopped merge")
+    if member.is_merging():
+        member.git("merge", "--abort")
+    moves.catch_up(team, member)
 
 
 def kill_commit(team, lead):

@@ -49,7 +49,7 @@ def fresh_baseline_passes(team, member, files):
 
 def lead_can_get_clean(team):
     lead = team.lead
-    locks = list(lead.git_folder().glob("*.lock"))
+    locks = list(lead.git_folder().rglob("*.lock"))
     assert not locks, f"dead end: {locks} was left"
     assert not lead.is_merging() and not lead.is_rebasing(), "dead end: the lead is in mid-merge"
     files = lead.working_files()
@@ -101,7 +101,7 @@ def push_and_ci_agree(team, member):
     if result.status != 0:
         assert at_push, result.output
         member.git(*push, "--no-verify")
-    findings = [found for found in team.job(member.branch, before) if found["severity"] == "error"]
+    findings = team.job(member.branch, before)
     in_ci = {finding["rule"] for finding in findings}
     if member is not team.bot:  # It has no hooks.
         assert at_push == in_ci, f"two verdicts: the push said\n{result.output}\nand CI {findings}"

@@ -80,8 +80,8 @@ class Member(Repo):
     def texts_on_disk(self):
         return texts_in("\n".join(self.working_files().values()))
 
-    def texts_at(self, revision):
-        search = ("grep", "-h", "said", revision)
+    def texts_at(self, *revisions):
+        search = ("grep", "-h", "said", *revisions)
         return texts_in(Repo(self.path).git(*search, status=None).stdout)
 
     def conflicts(self):

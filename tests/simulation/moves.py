@@ -162,5 +162,8 @@ def forge_merges(team, branch, style):
     if style == "squash":
         runner.git("commit", "-q", "--allow-empty", "-m", f"Squash {branch}")
     checks.require_texts(team, expected, runner.texts_on_disk(), "the forge's merge")
+    before = team.server.id("main")
     runner.git("push", "-q", "origin", "HEAD:main", f":{branch}")
+    errors = team.job("main", before)
+    assert not errors, f"two verdicts: the request passed, and on main CI said {errors}"
     return True

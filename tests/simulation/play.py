@@ -24,7 +24,8 @@ _EVERYONES_STEPS = {
     work.amend: 1,
     moves.catch_up: 4,
     moves.publish: 1,
-    accidents.kill_record: 1,
+    accidents.kill_record: 2,
+    accidents.kill_driver: 1,
     accidents.stash_meanwhile: 1,
 }
 _LEADS_STEPS = {
@@ -32,6 +33,7 @@ _LEADS_STEPS = {
     work.add_task: 2,
     work.trespass: 1,
     work.cherry_pick: 1,
+    work.tidy: 1,
     violations.miscount: 1,
     accidents.kill_commit: 1,
     accidents.save_meanwhile: 3,
@@ -85,6 +87,8 @@ def choices(team, member):
     steps[violations.plant] = 2
     if member is team.person:
         return steps | {work.land: 2}
+    if member is team.near:
+        steps[work.hand_over] = 1
     return steps | _WORKERS_STEPS
 
 

@@ -1,7 +1,6 @@
 """The team, its server and its CI runner."""
 
 import itertools
-import json
 import random
 from collections import Counter
 
@@ -80,10 +79,10 @@ class Team:
         return [member for member in self.members if member.branch]
 
     def job(self, branch, before):
-        """The findings of the CI job that a push of this branch starts."""
+        """The errors of the CI job that a push of this branch starts."""
         self.runner.git("fetch", "-q", "--prune")
         tip = self.runner.ask("rev-parse", f"origin/{branch}").strip()
-        if self.has_requests:
+        if self.has_requests and branch != "main":
             base = self.runner.ask("rev-parse", "origin/main").strip()
             ends = {"head": {"ref": branch, "sha": tip}, "base": {"ref": "main", "sha": base}}
             variables = github_job("pull_request", tip, {"pull_request": ends})
@@ -94,7 +93,7 @@ class Team:
         job = ("check", "--ci", "--format", "json")
         result = self.runner.continuity(*job, env=variables, status=None)
         assert result.status in (0, 1), result.output
-        return json.loads(result.stdout)["findings"]
+        return [found for found in result.json["findings"] if found["severity"] == "error"]
 
     def _found_project(self, flow):
         lead = Member("lead", self.folder / "lead", self.log)

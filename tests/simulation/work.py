@@ -278,3 +278,27 @@ def recover(team, worker, run=_run_verb):
     if not team.has_requests:
         moves.publish(team, lead)
     moves.leave_branch(team, worker)
+
+
+def hand_over(team, worker):
+    """The worker in the lead's clone dies in the middle of an edit, and a successor goes on."""
+    lead = team.lead
+    edit(team, worker)
+    if not moves.catch_up(team, lead):
+        return
+    name = f"near-{team.number()}"
+    old_path, worker.path = worker.path, team.folder / name
+    task = claim_of(team, worker)["task"]
+    lead.continuity("recover", task, "--to", name, "--worktree", str(worker.path))
+    lead.git("worktree", "remove", "--force", old_path)
+    worker.branch = f"agent/{name}"
+    team.counts["hand-overs"] += 1
+
+
+def tidy(team, lead):
+    """Whatever a branch that it removes has held, the integration branch holds."""
+    branches = ("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes/origin/main")
+    before = lead.texts_at(*lead.ask(*branches).split())
+    lead.continuity("tidy")
+    after = lead.texts_at(*lead.ask(*branches).split())
+    checks.require_texts(team, before, after, "the lead's branches")
