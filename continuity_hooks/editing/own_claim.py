@@ -5,7 +5,13 @@ from collections.abc import Collection
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.changes.commits import Commits
-from continuity_hooks.claims.live import integration_claims, is_same_task, visible_claims
+from continuity_hooks.claims.live import (
+    integration_claims,
+    is_same_task,
+    revoked_grants,
+    visible_claims,
+    without,
+)
 from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.tasks import Claim
@@ -18,9 +24,18 @@ def with_own_address(request: Request, change: Change) -> Request:
     """With no task named, the request is about the one that its author holds."""
     if request.address:
         return request
-    own = _own(claims_in(change.before), change) or _own(visible_claims(change), change)
-    addresses = list(dict.fromkeys(claim.address for claim in own))
+    addresses = list(dict.fromkeys(claim.address for claim in _claims_meant(change)))
     return request._replace(address=the_one_held(addresses, change))
+
+
+def _claims_meant(change: Change) -> list[Claim]:
+    """These files may still show the worker's last claim, and lack the one that it has now."""
+    written = claims_in(change.before)
+    live_here = without(written, revoked_grants(change.upstream))
+    live = _own([*live_here, *visible_claims(change)], change)
+    if not live:
+        return _own(written, change)  # The rules will say that it has ended.
+    return [claim for claim in live if claim in live_here] or live
 
 
 def the_one_held(addresses: list[str], change: Change, finished: Collection[str] = ()) -> str:

@@ -62,6 +62,21 @@ def test_a_claim_that_only_main_has_is_changed_there(lead):
     lead.continuity("merge", "scan")
 
 
+@pytest.mark.parametrize(
+    ("is_merged", "branch"),
+    [(True, ()), (True, ("--branch", "scan")), (False, ("--branch", "scan"))],
+)
+def test_the_last_tasks_claim_in_these_files_is_not_the_one_meant(lead, is_merged, branch):
+    worker = lead.worktree("scan")
+    if is_merged:
+        lead.replace(PHASE, BE_CLAIM, BE_REVOKED)
+        lead.bypass("lead")
+    lead.continuity("claim", "2.1.1", "--files", "scan.ts", "--agent", "be-1", *branch, "--commit")
+    worker.continuity("claim", "--files", FARES, agent="be-1")
+    assert f"scan.ts, {FARES}" in lead.show(PHASE2)
+    assert worker.status() == []
+
+
 def test_a_claim_that_only_the_remote_has_is_changed_there(lead, tmp_path):
     server, worker = Repo(tmp_path / "server.git"), Repo(tmp_path / "worker")
     lead.git("clone", "-q", "--bare", ".", server.path)
