@@ -19,6 +19,7 @@ _MEDDLER = str(Path(__file__).with_name("meddler.py"))
 _KILL_GROUP = "kill -KILL 0"  # Each command here has a process group of its own.
 _INTERRUPT_GROUP = "kill -INT 0"
 _MOST_EVENTS = {"file": 6, "program": 14}
+_REPORT_AS_THEY_GO = ("merge", "sync")  # The other verbs print nothing until they are through.
 
 
 def _run_alone(member, command, variables=None):
@@ -63,7 +64,7 @@ def _any_moment(team):
 
 def _meddled(member, arguments, moment, shell_command):
     kind, number = moment
-    meddler = [sys.executable, _MEDDLER, kind, str(number), shell_command]
+    meddler = [sys.executable, "-u", _MEDDLER, kind, str(number), shell_command]
     return _run_alone(member, [*meddler, *arguments])
 
 
@@ -76,13 +77,13 @@ def _killed_and_run_again(team, member, arguments, status=0, in_between=None):
         result = _meddled(member, arguments, _any_moment(team), _KILL_GROUP)
     else:
         kill = team.random.choice((_KILL_GROUP, _INTERRUPT_GROUP))
-        command = [sys.executable, "-m", "continuity_hooks", *arguments]
+        command = [sys.executable, "-u", "-m", "continuity_hooks", *arguments]
         result = _run_alone(member, command, {place: kill})
     if result.status >= 0 and "continuity: interrupted" not in result.stderr:
         return expect(result, status)
     team.counts["processes killed"] += 1
-    has_reported = result.stdout and arguments[0] != "merge"  # That one reports as it goes.
-    if has_reported:
+    has_finished = result.stdout and arguments[0] not in _REPORT_AS_THEY_GO
+    if has_finished:
         return result
     if in_between:
         in_between(team, member)
