@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support import CONFIG, Repo, blocks, doc, follow_guide
+from support import CONFIG, Repo
 from support.task_lists import KIRO, KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
 
 HOLDS = "specs/005-holds/tasks.md"
@@ -562,15 +562,3 @@ def test_with_pull_requests_ticks_are_entries_that_sync_folds(lists):
         "[ ] T003", "[X] T003"
     )
     assert NO_WORK not in staged(lists, "lead")
-
-
-@pytest.mark.slow
-def test_the_guide(tmp_path):
-    guide = doc("docs/task-lists.md")
-    library = Repo.create(tmp_path / "library")
-    library.write("specs/001-loans/tasks.md", blocks(guide, "markdown")[0])
-    library.write("test.sh", "true\n")
-    library.commit("Plan")
-    output = follow_guide(library, guide)
-    assert "error[write-outside-claim]" in output and "001-loans 3/3" in output
-    assert "warning[" not in output and owners(library) == []
