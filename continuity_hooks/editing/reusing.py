@@ -27,8 +27,7 @@ def reuse(
     repo: Repository, request: Request, folder: str, claim: Callable[[Request], Outcome]
 ) -> Outcome | None:
     """None unless the folder is an agent's worktree that has yet to get this task."""
-    found = [tree for tree in list_worktrees(repo) if tree.path == folder and tree.exists]
-    agent = name_bound_in(found[0].git_dir) if found else ""
+    agent = _agent_in(repo, folder)
     change = working_change(repo)
     if not agent or not request.address or change.config.is_lead(agent):
         return None
@@ -41,14 +40,26 @@ def reuse(
         if there.branch == change.integration_branch or there.branch in branches:
             return None
         _require_free(there, change, [other for other in held if other.address != address])
-        start = _start(repo, change, address)
         branch = request.branch or "".join(branches[:1])
-        branch = branch or _next_branch(there, change, start, agent, address)
-        if branch != there.branch and not branches and refs.branch_tip(repo, branch):
-            raise Refused(f"there is a branch {branch} already", "name another with --branch")
+        branch = branch or _next_branch(repo, there, change, agent, address)
+        if not branches:
+            _require_new(there, branch)
         outcome = claim(request._replace(agent=agent, branch=branch))
-        _move_on(there, branch, start)
+        # Only now, because the claim may have been a commit.
+        _move_on(there, branch, _start(repo, change, address))
     return outcome.noting(f"{agent} goes on in {there.root}, on {branch}")
+
+
+def _agent_in(repo: Repository, folder: str) -> str:
+    for worktree in list_worktrees(repo):
+        if worktree.path == folder and worktree.exists:
+            return name_bound_in(worktree.git_dir)
+    return ""
+
+
+def _require_new(there: Repository, branch: str) -> None:
+    if branch != there.branch and refs.branch_tip(there, branch):
+        raise Refused(f"there is a branch {branch} already", "name another with --branch")
 
 
 def _require_free(there: Repository, change: Change, held: list[Claim]) -> None:
@@ -72,12 +83,15 @@ def _start(repo: Repository, change: Change, address: str) -> str:
     """The commit that a new worktree for this task would start from."""
     tip = refs.branch_tip(repo, change.integration_branch)
     if tip is None or is_only_here(address, change.before.with_tree(repo.tree(tip.commit))):
-        return str(repo.head)
+        return str(repo.resolve("HEAD"))
     return tip.commit
 
 
-def _next_branch(there: Repository, change: Change, start: str, agent: str, address: str) -> str:
+def _next_branch(
+    repo: Repository, there: Repository, change: Change, agent: str, address: str
+) -> str:
     """A branch that is merged can go on. A request's cannot, nor one whose work still waits."""
+    start = _start(repo, change, address)
     is_merged = there.merge_base(start, str(there.head)) == there.head
     if is_merged and not change.config.has_pull_requests:
         return there.branch
