@@ -43,6 +43,12 @@ class Outline:
     def items_in(self, protocol: str, root: str) -> list[Item]:
         return [item for family in self._families_in(protocol, root).values() for item in family]
 
+    def items_of_file(self, path: str) -> list[Item]:
+        items: list[Item] = []
+        for source in self._sources.values():
+            items += source.items_of_file(self._project, path)
+        return items
+
     def work(self) -> list[Item]:
         """The tasks that are handed out: neither groups, subtasks nor criteria."""
         if self._work is None:

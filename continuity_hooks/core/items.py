@@ -46,6 +46,9 @@ class ItemSource(Protocol):
     def items(self, project: Project, root: str) -> Sequence[Item]:
         """In order, with the marks that the files have."""
 
+    def items_of_file(self, project: Project, path: str) -> Sequence[Item]:
+        """Empty for a file of another protocol."""
+
     def find(self, project: Project, address: str) -> Item | None:
         """None for an address of another protocol. One of its own that is wrong is an error."""
 

@@ -50,8 +50,8 @@ def _item_in_files(claim: Claim, project: Project) -> Item | None:
     tasks = tasks_like(claim, project)
     if len(tasks) != 1:
         return None
-    for item in project.load(Outline).all_items():
-        if item.path == claim.path and item.task in tasks:
+    for item in project.load(Outline).items_of_file(claim.path):
+        if item.task in tasks:
             return item
     return None
 
@@ -74,8 +74,9 @@ def _require_within_own_claims(change: Change, item: Item) -> None:
     own = [claim for claim in claims if is_own(claim, change)]
     if not own:
         return
-    lineage = [*change.before.load(Outline).ancestors(item), item]
-    if any(task in lineage for _claim, task in _with_items(claims, change.before)):
+    claimed = [task for _claim, task in _with_items(claims, change.before)]
+    outline = change.before.load(Outline)
+    if item in claimed or any(above in claimed for above in outline.ancestors(item)):
         return  # If that claim is someone else's, the rules say so.
     held = [str(task) for _claim, task in _with_items(own, change.before)]
     if not held:

@@ -200,8 +200,8 @@ def _at_own_claim(change: Change) -> Position | None:
 def _claimed_item(claim: Claim, project: Project) -> Item | None:
     if claim.file:
         return item_of(claim, project)
-    for item in project.load(Outline).all_items():
-        if (item.path, *item.task.key) == claim.task_id and not item.is_group:
+    for item in project.load(Outline).items_of_file(claim.path):
+        if item.task.key == claim.task.key and not item.is_group:
             return item
     return None
 
@@ -272,7 +272,9 @@ def _last_session(project: Project) -> Session | None:
 
 
 def _blocked(project: Project) -> list[Place]:
-    return [place for place in places(project) if place.task.mark == BLOCKED]
+    sheets = project.load(load_progress).sheets
+    paths = {sheet.path for sheet in sheets if sheet.checklist.boxes.first_blocked}
+    return [place for place in places(project, paths=paths) if place.task.mark == BLOCKED]
 
 
 def _stray_records(project: Project) -> list[str]:

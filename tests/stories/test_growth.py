@@ -9,7 +9,7 @@ import pytest
 from continuity_hooks.base.patterns import PatternIndex, covers, overlap, possible_overlaps
 from continuity_hooks.protocols.progress.merging import merge_items
 
-from support import FARES, PHASE, PHASE2, TEAM, TICKETS
+from support import FARES, PHASE, PHASE2, PROGRESS, TEAM, TICKETS, add_tasks
 
 MOST_GROWTH = 5
 
@@ -173,3 +173,21 @@ def test_many_tasks_in_one_slice(plain, command, task):
         plain.append(PHASE2, f"  - {task.format(n=n)}\n")
 
     assert added_steps(plain, grow, command) < MOST_GROWTH
+
+
+@pytest.mark.parametrize("command", ["done 2.1.1", "resume"])
+def test_a_command_does_not_list_the_criteria_of_other_slices(plain, command):
+    def run(count):
+        criteria = "".join(f"- [ ] Criterion {n}\n" for n in range(count))
+        plain.write(other_slice, f"# Manifest\n\n## Acceptance Criteria\n{criteria}")
+        plain.continuity("fix")
+        plain.bypass("lead")
+        plain.continuity("check", "--all", status=None)
+        cost = steps(lambda: plain.continuity(*command.split(), agent="lead"))
+        plain.git("reset", "-q", "--hard")
+        return cost
+
+    other_slice = f"{PROGRESS}/slices/phase-02-slice-02.md"
+    add_tasks(plain, 1)
+    plain.continuity("claim", "2.1.1", "--files", "scan.ts", "--agent", "ann", agent="lead")
+    assert run(2000) < 2 * run(10)

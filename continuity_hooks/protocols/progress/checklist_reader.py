@@ -210,6 +210,7 @@ def _summary(boxes: list[Item], criteria: int) -> Boxes:
         criteria=criteria,
         first_doing=_first_marked(boxes, DOING),
         first_open=_first_marked(boxes, OPEN),
+        first_blocked=_first_marked(boxes, BLOCKED),
     )
 
 

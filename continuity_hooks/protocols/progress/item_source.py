@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import PROTOCOL, order
@@ -37,26 +38,49 @@ def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
 
 
 def items(project: Project, root: str) -> Sequence[Item]:
-    return list(project.load(_Items).in_phase(root).values())
+    paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
+    return [item_at(project, place) for place in places(project, paths=paths)]
+
+
+def items_of_file(project: Project, path: str) -> Sequence[Item]:
+    return list(project.load(_Items).in_file(path).values())
 
 
 class _Items:
-    """Makes each phase's items once, however many tasks ask."""
+    """Makes each file's items once, and reads no other slice's file for them."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._phase_of = {sheet.path: sheet.phase for sheet in project.load(load_progress).sheets}
-        self._phases: dict[str, dict[Place, Item]] = {}
+        self._sheets = project.load(load_progress).sheets
+        self._phase_of = {sheet.path: sheet.phase for sheet in self._sheets}
+        self._files: dict[str, dict[Place, Item]] = {}
+        self._plans: dict[str, _Plan] = {}
 
-    def at(self, place: Place) -> Item:
-        return self.in_phase(self._phase_of[place.path])[place]
+    def in_file(self, path: str) -> dict[Place, Item]:
+        if path not in self._phase_of:
+            return {}
+        if path not in self._files:
+            plan = self._plan(self._phase_of[path])
+            found = places(self._project, paths={path})
+            self._files[path] = {place: _item(place, plan) for place in found}
+        return self._files[path]
 
-    def in_phase(self, root: str) -> dict[Place, Item]:
-        if root not in self._phases:
-            paths = {path for path, phase in self._phase_of.items() if phase == root}
-            found = places(self._project, paths=paths)
-            self._phases[root] = dict(zip(found, _items(found, root), strict=True))
-        return self._phases[root]
+    def _plan(self, root: str) -> "_Plan":
+        if root not in self._plans:
+            sheets = [sheet for sheet in self._sheets if sheet.phase == root and not sheet.slice]
+            found = places(self._project, paths={sheet.path for sheet in sheets})
+            slices = {place.address for place in found if place.is_slice}
+            tasks = {(place.slice_address, place.task.title) for place in found if place.task.slice}
+            self._plans[root] = _Plan(root, slices, tasks)
+        return self._plans[root]
+
+
+class _Plan(NamedTuple):
+    """What a phase's own file lists."""
+
+    root: str
+    slices: set[str]  # Their addresses.
+    tasks: set[tuple[str, str]]  # Each as its slice's address and its title.
 
 
 def find(project: Project, address: str) -> Item | None:
@@ -86,7 +110,7 @@ def _slice_of(project: Project, item: Item) -> Siblings:
 
 
 def item_at(project: Project, place: Place) -> Item:
-    return project.load(_Items).at(place)
+    return project.load(_Items).in_file(place.path)[place]
 
 
 def place_of(project: Project, item: Item) -> Place:
@@ -96,30 +120,31 @@ def place_of(project: Project, item: Item) -> Place:
     return place
 
 
-def _items(found: list[Place], root: str) -> list[Item]:
-    slices = {place.address for place in found if place.is_slice}
-    in_phase_file = {(place.slice_address, place.task.title) for place in found if place.task.slice}
-    return [_item(place, root, slices, _is_work(place, slices, in_phase_file)) for place in found]
-
-
-def _is_work(place: Place, slices: set[str], in_phase_file: set[tuple[str, str]]) -> bool:
+def _is_work(place: Place, plan: _Plan) -> bool:
     """In a slice's own file, an untagged box is a criterion, and a repeated one is a copy."""
     if place.task.slice:
         return True
-    if place.slice_address not in slices:
+    if place.slice_address not in plan.slices:
         return False
-    if (place.slice_address, place.task.title) in in_phase_file:
+    if (place.slice_address, place.task.title) in plan.tasks:
         return False
     return bool(place.task.tag) or order.stage_of(place.task) == order.CONTRACT
 
 
-def _item(place: Place, root: str, slices: set[str], is_work: bool) -> Item:
+def _item(place: Place, plan: _Plan) -> Item:
     if place.is_slice:
         parent, name = "", re.sub(_SLICE_LABELS, "", place.task.title)
     else:
         parent, name = place.address.rpartition(".")[0], place.task.title
-        if parent == place.slice_address and parent not in slices:
+        if parent == place.slice_address and parent not in plan.slices:
             parent = ""  # A box that stands under no slice.
     return Item(
-        PROTOCOL.name, root, place.address, parent, name, place.path, place.task, is_work=is_work
+        protocol=PROTOCOL.name,
+        root=plan.root,
+        address=place.address,
+        parent=parent,
+        name=name,
+        path=place.path,
+        task=place.task,
+        is_work=_is_work(place, plan),
     )

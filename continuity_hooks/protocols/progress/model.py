@@ -36,6 +36,7 @@ class Boxes(NamedTuple):
     criteria: int = 0
     first_doing: Note | None = None
     first_open: Note | None = None
+    first_blocked: Note | None = None
 
 
 @storable

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.formats.markdown import Item, code_spans
-from continuity_hooks.protocols.progress.addresses import Place, claim_on, places
+from continuity_hooks.protocols.progress.addresses import Place, claim_on, slice_around
 from continuity_hooks.protocols.progress.editor import Editor
 
 _PATH_CHARACTERS = re.compile(r"[\w./@+()\[\]-]+")
@@ -83,17 +83,19 @@ class Finishing:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._editor = cache(partial(_editor, project))
+        self._finished: set[Place] = set()
         self.edits: list[Edit] = []
 
     def finish(self, place: Place, today: str) -> None:
-        still_open = self._open_by_slice[place.slice_address]
-        if place not in still_open:
+        if not self._is_open(place):
             return
+        siblings = slice_around(self._project, f"{place.slice_address}.").places
+        still_open = [other for other in siblings if other != place and self._is_open(other)]
         if blocking := [str(other) for other in still_open if _holds_up(other, place)]:
             raise Refused(f"{place} still has open items: {some(blocking)}", "finish those first")
         editor = self._editor(place.path)
         self.edits += _without_claim(self._project, editor, place, DONE)
-        del still_open[place]
+        self._finished.add(place)
         if place.is_slice and "✅" not in place.task.title:
             last = editor.title_lines(editor.items[place.task.line])[-1]
             self.edits.append(editor.append(last, f" ✅ {today}"))
@@ -102,18 +104,11 @@ class Finishing:
             if other.task.mark == OPEN and _is_a_copy(other, place):
                 editor = self._editor(other.path)
                 self.edits.append(editor.set_mark(editor.items[other.task.line], DONE))
-                del still_open[other]
+                self._finished.add(other)
                 break
 
-    @cached_property
-    def _open_by_slice(self) -> dict[str, dict[Place, None]]:
-        """The items that are not done yet, in their order."""
-        found: dict[str, dict[Place, None]] = {}
-        for place in places(self._project):
-            in_slice = found.setdefault(place.slice_address, {})
-            if place.task.mark != DONE:
-                in_slice[place] = None
-        return found
+    def _is_open(self, place: Place) -> bool:
+        return place.task.mark != DONE and place not in self._finished
 
 
 def _holds_up(other: Place, place: Place) -> bool:

@@ -44,6 +44,10 @@ def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
     return is_rewording(old, new, neighbours)
 
 
+def items_of_file(project: Project, path: str) -> Sequence[Item]:
+    return items(project, path) if path in roots(project) else []
+
+
 def items(project: Project, root: str) -> Sequence[Item]:
     boxes = load_list(project, root).boxes
     if not boxes:
