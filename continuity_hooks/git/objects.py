@@ -105,7 +105,7 @@ class Objects:
     def _entries(self, oid: str) -> dict[str, Entry]:
         id_bytes = len(oid) // 2
         rows = re.findall(_TREE_ROW % id_bytes, self.read(oid))
-        return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in rows}
+        return dict(map(_named_entry, rows))
 
     def _commit(self, oid: str) -> Commit:
         text = self.read(oid).decode(errors="replace")
@@ -130,6 +130,12 @@ class Objects:
             time=_time_in(signature),
             message=message,
         )
+
+
+@lru_cache(maxsize=8192)  # From one commit to the next, nearly every row of a folder is the same.
+def _named_entry(row: tuple[bytes, bytes, bytes]) -> tuple[str, Entry]:
+    mode, name, raw_id = row
+    return os.fsdecode(name), Entry(mode.decode(), raw_id.hex())
 
 
 def email_in(signature: str) -> str:

@@ -63,6 +63,8 @@ class GitTree:
         self.folder = ""  # Where it is in the whole repository.
         # Folders that an overlay touched. Their entries in their parents have no id.
         self._edited: dict[str, dict[str, Entry]] = {}
+        # Those that were looked up, so that each path is walked once. Empty for no folder.
+        self._folder_ids = {"": root}
 
     def project_part(self, fallback: str) -> "GitTree":
         """Of a whole tree. Each says itself where the project is, so that one commit can move it.
@@ -98,15 +100,17 @@ class GitTree:
         for path, entry in changes.items():
             if entry is not None:
                 tree._put(path, entry)
+        tree._folder_ids = {"": self._root}  # A file may have taken the place of one.
         return tree
 
     def entries(self, folder: str) -> Mapping[str, Entry]:
         if folder in self._edited:
             return self._edited[folder]
-        entry = self.entry(folder) if folder else Entry(FOLDER, self._root)
-        if entry and entry.mode == FOLDER and entry.oid:
-            return self._objects.entries(entry.oid)
-        return {}
+        if folder not in self._folder_ids:
+            entry = self.entry(folder)
+            self._folder_ids[folder] = entry.oid if entry and entry.mode == FOLDER else ""
+        oid = self._folder_ids[folder]
+        return self._objects.entries(oid) if oid else {}
 
     def entry(self, path: str) -> Entry | None:
         folder, _, name = path.rpartition("/")
