@@ -33,3 +33,13 @@ def runnable(advice: str) -> str:
 
     program = shlex.quote(os.path.join(os.path.dirname(sys.executable), "continuity"))
     return re.sub(_OUR_COMMAND, lambda match: f"{match[1]}{program} ", advice)
+
+
+def how_to_put_on_path() -> str:
+    """The framework's folder will not do: it has a `python` too, and changes with `rev`."""
+    folder = os.path.dirname(sys.executable)
+    if is_frameworks(sys.executable):
+        return "install a copy for your agents, from the hook's `repo`: pipx install git+URL@REV"
+    if os.access(os.path.join(folder, "continuity"), os.X_OK):
+        return f"link {folder}/continuity into a folder on PATH, or add its folder to PATH"
+    return "add its folder to PATH"

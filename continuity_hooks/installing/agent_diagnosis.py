@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS, Client, client_named
+from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import ERROR, WARNING
@@ -44,7 +45,7 @@ def _hooks(repo: Repository, name: str) -> Iterator[Result]:
 
 def _faults(repo: Repository, name: str, client: Client) -> Iterator[Result]:
     if not shutil.which("continuity"):
-        yield Result(name, ERROR, "`continuity` is not on PATH", "add its folder to PATH")
+        yield Result(name, ERROR, "`continuity` is not on PATH", invocation.how_to_put_on_path())
     for obstacle in client.obstacles(repo.root, _main_root(repo)):
         yield Result(name, obstacle.status, obstacle.message, obstacle.help)
     if repo.is_ignored(client.settings_path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from continuity_hooks.adapters.clients import CLIENTS, Client, client_named
-from continuity_hooks.base import storage
+from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.git.repository import Repository
 
@@ -21,6 +21,7 @@ def install_agent(repo: Repository, name: str) -> Iterator[str]:
         yield client.after_install
     if not shutil.which("continuity"):
         yield "warning: `continuity` is not on PATH, where the agent will look for it"
+        yield f"  help: {invocation.how_to_put_on_path()}"
 
 
 def uninstall_agent(repo: Repository, name: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from continuity_hooks.adapters.managers import git_config, worktrees
+from continuity_hooks.adapters.managers import git_config, pre_commit, worktrees
 from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, Wiring, calls_us
 from continuity_hooks.adapters.managers.scripts import script_wiring
 from continuity_hooks.base import storage
@@ -34,6 +34,27 @@ def install(
         claims_ref.note_first_sight(repo, state.integration_branch)
     yield from _approve_commands(repo, state)
     yield from _install_hooks(repo, hooks)
+
+
+def hooks_beside_framework(repo: Repository) -> tuple[str, ...]:
+    """Where the id `continuity` judges commits, a native `pre-commit` would judge each again."""
+    hooks = (*HOOKS, *NAMING_HOOKS)
+    if has_native_hooks(repo) or not _framework_judges_commits(repo):
+        return hooks
+    return tuple(hook for hook in hooks if hook != "pre-commit")
+
+
+def _framework_judges_commits(repo: Repository) -> bool:
+    if not pre_commit.has_set_up_before(repo):
+        return False
+    listing = pre_commit.listing(repo)
+    if not listing or not listing.sets_up:
+        return False
+    if shims.framework_of(hooks_folder(repo) / "pre-commit"):
+        return True
+    entries = [entry for entry in git_config.configured_hooks(repo) if not entry.switch]
+    commands = [entry.command for entry in entries if "pre-commit" in entry.events]
+    return any(map(pre_commit.is_run_by, commands))
 
 
 def _approve_commands(repo: Repository, state: State) -> Iterator[str]:

@@ -86,6 +86,32 @@ def test_before_init_the_id_gives_a_command_that_works(tmp_path, adopt, only_pre
     assert repo.baseline_status() == "fresh"
 
 
+@pytest.mark.parametrize("command", ["install --agent claude", "init --ci github"])
+def test_a_later_set_up_step_does_not_have_commits_judged_twice(plain, adopt, command):
+    repo = adopt(plain, blocks(doc("README.md"), "yaml")[0])
+    repo.append(TICKETS)
+    repo.commit(agent="lead")
+    repo.continuity(*command.split())
+    repo.commit(agent="lead")
+    repo.append("package.json")
+    refusal = repo.commit(agent="be-1", status=1).output
+    assert refusal.count("error[frozen-file-edited]") == 1
+    repo.run(*PRE_COMMIT, "uninstall")
+    repo.continuity(*command.split())
+    assert "error[frozen-file-edited]" in repo.commit(agent="be-1", status=1).output
+
+
+def test_the_frameworks_copy_says_how_an_agent_gets_the_command(plain, adopt, only_pre_commit):
+    repo = adopt(plain, blocks(doc("README.md"), "yaml")[0])
+    repo.append(TICKETS)
+    program = re.search(r"run: (\S+continuity) uninstall", repo.commit(agent="lead").output)[1]
+    assert "pipx install" in repo.run(program, "install", "--agent", "claude").stdout
+    assert "pipx install" in repo.run(program, "doctor", status=1).stdout
+    repo.run(sys.executable, "-m", "continuity_hooks", "uninstall", "--agent", "claude")
+    said = repo.run(sys.executable, "-m", "continuity_hooks", "install", "--agent", "claude").stdout
+    assert f"link {os.path.dirname(sys.executable)}/continuity" in said
+
+
 def test_the_separate_ids_judge_every_branch_of_a_push(repo):
     for branch, path in (("first", TICKETS), ("second", "package.json")):
         repo.git("switch", "-c", branch, "main")

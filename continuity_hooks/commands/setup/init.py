@@ -71,7 +71,7 @@ def run(options: Namespace) -> int:
         _show_lists(state)
         try:
             if not options.no_install:
-                for line in clone.install(repo, state):
+                for line in clone.install(repo, state, clone.hooks_beside_framework(repo)):
                     show(line)
         finally:
             for line in _advice(repo, state, protocol_files.set_ups(protocols), job):

@@ -47,7 +47,10 @@ def _install(repo: Repository, options: Namespace) -> Iterator[str]:
             yield from agent_settings.install_agent(repo, name)
         yield from agent_blocks.add_blocks(repo, name, state.config, faults)
     yield from agent_settings.upgrade_advice(repo)
-    yield from clone.install(repo, state)
+    if options.agent:
+        yield from clone.install(repo, state, clone.hooks_beside_framework(repo))
+    else:
+        yield from clone.install(repo, state)
     if faults:
         problems = "; ".join(dict.fromkeys(fault.message for fault in faults))
         advice = faults[0].help or "make it a plain file of this project"
