@@ -61,6 +61,18 @@ def write_private(path: str, data: bytes, mode: int = 0o666) -> None:
         os.replace(draft, path)
 
 
+def write_output(path: str, data: bytes, git_dir: str) -> None:
+    """Writes a file of ours that may lie in the working tree. The last writer wins.
+
+    The draft lies in the git directory, where one that a killed run leaves cannot be committed.
+    """
+    try:
+        with _drafted(path, os.path.join(git_dir, f"continuity.{os.getpid()}.tmp"), data) as draft:
+            os.replace(draft, path)
+    except OSError:  # That directory is on another file system, or is read-only.
+        write_private(path, data)
+
+
 def read_record(path: str) -> dict[str, Any]:
     """One of our own JSON files; empty if it is missing or damaged."""
     try:

@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
         )
     with open_repository() as repo:
         page = render(_gather(repo))
-    storage.write_private(path, page.encode())
+    storage.write_output(path, page.encode(), repo.git_dir)
     show(f"wrote {options.output}")
     return 0
 

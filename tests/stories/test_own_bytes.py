@@ -83,6 +83,24 @@ def test_a_driver_that_dies_as_it_starts_leaves_both_sides(three_files, monkeypa
     assert three_files.read("A") == "ours\n\ntheirs\n"
 
 
+_KILLED_AT_ITS_FIRST_RENAME = """
+import os, sys
+from continuity_hooks.cli import main
+os.replace = lambda *_: os.kill(os.getpid(), 9)
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize("command", ["merge-state O A B 7", "report -o report.html"])
+def test_a_kill_leaves_no_draft_that_git_would_add(plain, command):
+    for name, text in {"O": "a\n", "A": "ours\n", "B": "theirs\n"}.items():
+        plain.write(name, text)
+    plain.continuity("report", "-o", "report.html")  # So that the cache needs no rename.
+    before = plain.status()
+    plain.run(sys.executable, "-c", _KILLED_AT_ITS_FIRST_RENAME, *command.split(), status=-9)
+    assert plain.status() == before
+
+
 def test_fix_renumbers_the_record_that_is_not_integrated(plain):
     plain.write(BLOCKERS, blockers([TIDES]))
     plain.commit()

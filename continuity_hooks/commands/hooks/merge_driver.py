@@ -10,7 +10,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.declaration import MergeDriver
 from continuity_hooks.core.merging import Merged, Sides, as_conflict
 from continuity_hooks.engine.protocols import PROTOCOLS
-from continuity_hooks.git.process import merge_file
+from continuity_hooks.git.process import Git, merge_file
 
 DRIVERS = {
     f"merge-{protocol.merge_driver.word}": protocol.merge_driver
@@ -56,9 +56,10 @@ def run(command: str, arguments: list[str]) -> int:
         is_copy=call.is_copy,
     )
     # If we die, git takes this file as it is. With our side alone it would look like a result.
-    _write(call.our_file, as_conflict(sides.ours, sides.theirs, sides.marker_size))
+    git_dir = _git_dir()
+    _write(call.our_file, as_conflict(sides.ours, sides.theirs, sides.marker_size), git_dir)
     merged: Merged = load(driver.merge)(sides)
-    _write(call.our_file, merged.data)
+    _write(call.our_file, merged.data, git_dir)
     return 0 if merged.is_clean else 1
 
 
@@ -77,6 +78,12 @@ def _read(file: str) -> bytes:
     return storage.read_file(file) or b""
 
 
-def _write(file: str, data: bytes) -> None:
+def _git_dir() -> str:
+    """Or, for a driver that is run by hand outside a repository, the current folder."""
+    attempt = Git(os.getcwd()).attempt("rev-parse", "--absolute-git-dir")
+    return os.fsdecode(attempt.output).removesuffix("\n") or os.getcwd()
+
+
+def _write(file: str, data: bytes, git_dir: str) -> None:
     if data != _read(file):
-        storage.write_private(os.path.abspath(file), data)
+        storage.write_output(os.path.abspath(file), data, git_dir)
