@@ -13,9 +13,9 @@ from continuity_hooks.protocols.progress.tree import load_progress
 def propose_done(repo: Repository, proposal: Proposal, place: Place, today: str) -> Proposal:
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {place}")
-    if place.task.mark == DONE:
+    claim = claim_on(place, project)  # A tick by hand leaves its flag and its files behind.
+    if place.task.mark == DONE and not claim:
         return _done_again(proposal, place)
-    claim = claim_on(place, project)
     edits = finish_item(project, place, today)
     if place.is_slice and own_file(project, place):
         changed = files_changed_for(repo, proposal.change, place)

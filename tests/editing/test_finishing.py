@@ -47,3 +47,16 @@ def test_of_a_workers_two_claims_the_one_for_this_branch_is_meant(plain):
     plain.continuity("claim", *second, agent="lead")
     plain.git("switch", "-qc", "scan")
     assert "2.1.1 (" in plain.continuity("done", agent="be-1").stdout
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+@pytest.mark.parametrize("worker", ["direct"], indirect=True)
+def test_done_ends_the_claim_of_a_task_that_was_ticked_by_hand(worker, is_named):
+    (line,) = [line for line in worker.read(PHASE).splitlines() if "Ticket endpoints" in line]
+    worker.replace(PHASE, line, line.replace("[/]", "[x]"))
+    worker.git("add", PHASE)
+    assert "continuity done 1.2.1 --commit" in worker.continuity("check", status=1).output
+    address = ["1.2.1"] if is_named else []
+    assert "claim is released" in worker.continuity("done", *address, "--commit").stdout
+    assert TICKETS not in worker.show(PHASE) and worker.status() == []
+    worker.continuity("check", "--range", "main..HEAD")

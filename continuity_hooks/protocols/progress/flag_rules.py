@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from continuity_hooks.base.wording import as_argument, shorten
 from continuity_hooks.core.change import State
 from continuity_hooks.core.model import Finding
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.progress import store
 from continuity_hooks.protocols.progress.tree import load_progress
 
@@ -33,6 +34,9 @@ def malformed_claim(state: State) -> Iterator[Finding]:
             paths = " ".join(map(as_argument, claim.files)) or "PATH"
             advice = f"remove it, then: continuity claim {claim.address} --files {paths}"
             yield Finding(claim.path, claim.task.line, message, advice)
+        elif claim.flaw and claim.task.mark == DONE:
+            advice = f"if it is finished, end its claim: continuity done {claim.address} --commit"
+            yield Finding(claim.path, claim.task.line, f"{subject} {claim.flaw}", advice)
         elif claim.flaw:
             advice = (
                 "a claim is a `[/]` task that ends in [!], above `- files: PATH, PATH`; "

@@ -87,7 +87,9 @@ class Finishing:
         self.edits: list[Edit] = []
 
     def finish(self, place: Place, today: str) -> None:
-        if not self._is_open(place):
+        if place in self._finished:
+            return
+        if place.task.mark == DONE and not claim_on(place, self._project):
             return
         siblings = slice_around(self._project, f"{place.slice_address}.").places
         still_open = [other for other in siblings if other != place and self._is_open(other)]
