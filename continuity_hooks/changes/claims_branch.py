@@ -106,6 +106,7 @@ class ClaimsBranch:
             waivers=cache(partial(self._waivers_at, head, branch, binding)),
             former=partial(self.former, branch, head),
             find=self.find,
+            has_remote=lambda: bool(self.commits.repo.git.line("remote")),
         )
 
     def _waivers_at(

@@ -33,6 +33,12 @@ class Outline:
                 return item
         raise CannotCheck(f"there is no item {address}", "see: continuity next")
 
+    def addresses_of_id(self, typed: str) -> list[str]:
+        """The tasks of lists that have this id, such as `001-loans:T002` for `t002`."""
+        wanted = typed.strip().casefold()
+        in_lists = [item.address for item in self.all_items() if ":" in item.address]
+        return [address for address in in_lists if _id_in(address) == wanted]
+
     def all_items(self) -> list[Item]:
         items = []
         for protocol, source in self._sources.items():
@@ -148,6 +154,13 @@ class Outline:
                 families.setdefault(item.parent, []).append(item)
             self._families[protocol, root] = families
         return self._families[protocol, root]
+
+
+def _id_in(address: str) -> str:
+    """As the list has it: `t002` for `001-loans:T002@9c41e`."""
+    _, _, unique = address.rpartition(":")
+    written, _, _ = unique.partition("@")
+    return written.casefold()
 
 
 def _in_order_of_lists(items: list[Item]) -> list[Item]:

@@ -92,7 +92,9 @@ def with_ways_out(change: Change, finding: Finding) -> Finding:
             who = f"--agent {quote(change.actor.name)}"
         command = f"continuity waive {finding.rule} {as_argument(finding.path)} {who}"
         ways.append(f"a lead can allow it: {command} --reason 'TEXT'")
-    ways.append("claims and waivers are as of your last git fetch")
+    branch_claims = change.standing.branch.claims
+    if branch_claims and branch_claims.has_remote():
+        ways.append("claims and waivers are as of your last git fetch")
     return finding._replace(help="; ".join(ways))
 
 

@@ -16,6 +16,7 @@ class BranchClaims(NamedTuple):
     waivers: Callable[[], Sequence[WaiverFile]]  # Those that hold for this change's branch.
     former: Callable[[], Sequence[Claim]]  # Ended claims that still name this change's branch.
     find: Callable[[str, str], Claim | None]  # Live or ended, by its id and a branch that it had.
+    has_remote: Callable[[], bool]  # Without one, no fetch could bring newer claims.
 
     def names(self, branch: str) -> bool:
         return any(claim.branch == branch for claim in self.live)

@@ -9,7 +9,7 @@ from continuity_hooks.base.wording import as_argument, quote, slug, some
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
-from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.claims.write_rules import holding, or_say_you_lead
 from continuity_hooks.core.claim_files import ClaimFile
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
@@ -68,7 +68,7 @@ def claim_on_item(claims: Sequence[Claim], item: Item, project: Project) -> Clai
 def _claim(edit: ClaimsEdit, request: Request, folder: str | None) -> None:
     edit.branch.require_readable()
     if folder and not edit.is_lead:
-        advice = "git switch -c BRANCH, then claim without it"
+        advice = or_say_you_lead("git switch -c BRANCH, then claim without it", edit.change)
         raise Refused("only a lead makes a claim with --worktree, for someone else", advice)
     project = edit.change.before
     if folder:  # Its task must be in the commit that it starts from.

@@ -9,7 +9,7 @@ from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.outline import Outline, item_of, located
 from continuity_hooks.claims.stale_addresses import require_one_meaning
-from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.claims.write_rules import holding, or_say_you_lead
 from continuity_hooks.core.claim_files import RECOVERED, RELEASED
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.claim_holders import was_made_here
@@ -100,7 +100,8 @@ def _remove_damaged(edit: ClaimsEdit, path: str) -> None:
     """It stays in the branch's history, so nothing is lost."""
     path = path.removeprefix(f"{CLAIMS_BRANCH}:")
     if not edit.is_lead:
-        raise Refused("only a lead may remove a file from the claims branch", "ask the lead")
+        advice = or_say_you_lead("ask the lead", edit.change)
+        raise Refused("only a lead may remove a file from the claims branch", advice)
     if not edit.branch.is_unreadable(path):
         raise Refused(f"{path} is no unreadable file on {CLAIMS_BRANCH}", "see: continuity claims")
     edit.files[path] = None

@@ -24,7 +24,7 @@ def waive_on_branch(
     branch: str,
 ) -> Outcome:
     def verb(edit: ClaimsEdit) -> None:
-        require_lead(edit.change.actor)
+        require_lead(edit.change)
         edit.branch.require_readable()
         by = edit.change.actor.name or repo.author_email()
         waiver = WaiverFile("", rule, "", reason, by, "", (), branch, was_pushed=False)

@@ -9,7 +9,7 @@ from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.claims_branch import file_of
 from continuity_hooks.changes.identity import checked_name
 from continuity_hooks.claims.live import is_own
-from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.claims.write_rules import holding, or_say_you_lead
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing.claiming import Request
@@ -43,7 +43,8 @@ def holder_after_move(edit: ClaimsEdit, claim: Claim, request: Request) -> Holde
     if holder == (claim.owner, claim.branch):
         return holder
     if not edit.is_lead and not was_made_here(edit, claim):
-        raise Refused("only a lead, or the clone that made a claim, may move it", "ask the lead")
+        advice = or_say_you_lead("ask the lead", edit.change)
+        raise Refused("only a lead, or the clone that made a claim, may move it", advice)
     if not edit.is_lead and owner != claim.owner:
         _require_no_lead(edit, owner)
     others = [other for other in edit.branch.live if file_of(other).id != file_of(claim).id]
@@ -96,9 +97,8 @@ def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
     if not branch:
         raise Refused("a claim needs a branch, and HEAD is detached", _NEW_BRANCH)
     if request.branch not in ("", branch):
-        raise Refused(
-            "only a lead claims for another branch", f"git switch {quote(request.branch)}"
-        )
+        advice = or_say_you_lead(f"git switch {quote(request.branch)}", edit.change)
+        raise Refused("only a lead claims for another branch", advice)
     _require_own_name(name, request)
     for claim in edit.branch.live:
         if claim.branch == branch and _is_another_clones(edit, claim):

@@ -8,6 +8,7 @@ from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.other_worktrees import all_live_claims, owners_branch
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims.outline import Outline
+from continuity_hooks.claims.write_rules import how_to_lead
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing import new_worktree, rescuing
@@ -30,9 +31,7 @@ def hand_over(repo: Repository, address: str, successor: str, folder: str | None
     with repo.progress_lock():
         change = working_change(repo)
         if not change.config.is_lead(change.actor.name):
-            raise Refused(
-                "only a lead hands a claim over", "if you lead: continuity whoami --set lead"
-            )
+            raise Refused("only a lead hands a claim over", how_to_lead(change.config))
         if change.config.is_lead(successor):
             raise Refused(f"{successor} is a lead's name, so it cannot succeed a worker")
         if change.config.has_pull_requests:

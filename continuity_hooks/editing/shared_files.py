@@ -1,6 +1,7 @@
 """Who may run the verbs that edit the files which every branch shares."""
 
 from continuity_hooks.base.errors import Refused
+from continuity_hooks.claims.write_rules import or_say_you_lead
 from continuity_hooks.core.change import LEAD, Change
 
 
@@ -8,8 +9,7 @@ def require_lead(change: Change, verb: str, advice: str) -> None:
     actor = change.actor
     if actor.role == LEAD:
         return
-    if not actor.name:
-        advice += "\nif you lead: continuity whoami --set lead"
+    advice = or_say_you_lead(advice, change)
     name = actor.name or "unidentified"
     raise Refused(f"`{verb}` edits shared files, so it is a lead's, and you are {name}", advice)
 

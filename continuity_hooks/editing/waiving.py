@@ -5,7 +5,8 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.changes.other_worktrees import all_live_claims
 from continuity_hooks.claims.live import grants_of, without
 from continuity_hooks.claims.sources import claims_in
-from continuity_hooks.core.change import LEAD, Actor, Change
+from continuity_hooks.claims.write_rules import or_say_you_lead
+from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.editing.proposal import Proposal
@@ -20,16 +21,17 @@ def waivable_rules() -> list[str]:
     return [name for name, rule in all_rules().items() if rule.is_waivable]
 
 
-def require_lead(actor: Actor) -> None:
+def require_lead(change: Change) -> None:
+    actor = change.actor
     if actor.role != LEAD:
         problem = f"only a lead may waive a rule, and you are {actor.name or 'unidentified'}"
-        raise Refused(problem, "ask the lead")
+        raise Refused(problem, or_say_you_lead("ask the lead", change))
 
 
 def claims_to_waive_for(repo: Repository, change: Change, agent: str) -> list[Claim]:
     """The agent's claims, here and in other worktrees. Refuses if it cannot be given a waiver."""
     project = change.before
-    require_lead(change.actor)
+    require_lead(change)
     problem = store.waivers(project).problem
     if problem:
         raise Refused(f"{store.waivers_path(project.layout)}: {problem}", "repair it by hand")

@@ -28,9 +28,11 @@ def _show_claim(status: ClaimStatus, stale_seconds: float) -> None:
         show(f"  in review: it is done on {status.branch}, and ends when that is merged")
     else:
         show(f"  idle: {_idleness(status, stale_seconds)}")
-    if status.subtasks or status.branch:
+    if status.subtasks:
         where = f" on {status.branch}" if status.branch else ""
         show(f"  subtasks done: {status.subtasks_done}/{status.subtasks}{where}")
+    elif status.branch:
+        show(f"  branch: {status.branch}")
     if status.is_done_there and not status.is_in_review:
         show(f"  finished there; to take it: continuity merge {quote(status.branch)}")
     release = f"continuity release --branch {quote(status.branch)}"

@@ -120,6 +120,50 @@ def test_an_ambiguous_address_is_refused_with_choices_that_work(lists):
     assert lists.read(OPENSPEC) == LISTS[OPENSPEC].replace("[ ]", "[x]")
 
 
+@pytest.mark.parametrize("verb", ["claim", "done", "release", "recover"])
+@pytest.mark.parametrize(("typed", "meant"), [("t002", "004-loans:T002"), ("1.2", "add-fines:1.2")])
+def test_an_id_without_its_list_is_answered_with_the_address(lists, verb, typed, meant):
+    assert meant in lists.continuity(verb, typed, agent="lead", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "claim 004-loans:T002 --agent ann --worktree ../ann",
+        "claim 004-loans:T002 --agent ann --branch lend",
+        "waive frozen-file-edited package.json --branch lend --reason Needed",
+    ],
+)
+def test_a_lead_who_has_not_said_so_is_told_how_to(lists, command):
+    lists.git("branch", "lend")
+    assert "whoami" not in lists.continuity(*command.split(), agent="bo", status=1).stderr
+    refusal = lists.continuity(*command.split(), status=1).stderr
+    lists.continuity(*re.search(r"if you lead: continuity (.*)", refusal)[1].split())
+    lists.continuity(*command.split())
+
+
+def test_init_says_how_to_become_the_lead(lists):
+    assert "whoami --set lead" in lists.continuity("init", "--no-install").stdout
+    assert "whoami" not in lists.continuity("init", "--no-install", agent="lead").stdout
+
+
+def test_a_refusal_speaks_of_fetching_only_if_there_is_a_remote(lists):
+    lists.git("switch", "-c", "lend")
+    lists.continuity("claim", "004-loans:T002")
+    lists.write("src/dates.py", "")
+    lists.git("add", "-A")
+    assert "continuity claim --files src/dates.py\n" in lists.continuity("check", status=1).output
+    lists.git("remote", "add", "origin", "../server.git")
+    assert "as of your last git fetch" in lists.continuity("check", status=1).output
+
+
+def test_a_claim_with_no_subtasks_shows_its_branch_and_no_count(lists):
+    lists.git("switch", "-c", "lend")
+    lists.continuity("claim", "004-loans:T002")
+    listed = lists.continuity("claims").stdout
+    assert "branch: lend" in listed and "subtasks" not in listed
+
+
 def test_an_address_with_no_id_never_comes_to_mean_another_box(lists):
     lists.write(KIT, "## Lend\n- [ ] Test it\n")
     [address] = [task for task in ready(lists) if task.startswith("004")]

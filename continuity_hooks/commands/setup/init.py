@@ -173,6 +173,8 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
         yield f"With {count(len(claims), 'claim')} live, say who you are: {command}"
     elif state.config.has_pull_requests:
         yield f"With no name you are a guest. If you lead this project: {command}"
+    elif not change.actor.is_agent:
+        yield f"Only a lead hands tasks out. If you lead this project: {command}"
 
 
 def _paths_to_commit(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.base.wording import shorten
+from continuity_hooks.base.wording import quote, shorten, some
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim, Task
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
@@ -209,10 +209,20 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
         raise CannotCheck(f"{text} stands for more than one item{where}", advice)
     known = nearby or places(project)
     if not known:
+        _refuse_id_without_list(project, text)
         problem = f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}"
         raise CannotCheck(problem, "a task of a list is named LIST:ID; see: continuity next")
     advice = _listing("the nearest are:", _nearest(known, wanted))
     raise CannotCheck(f"there is no item {text}{where}", advice)
+
+
+def _refuse_id_without_list(project: Project, text: str) -> None:
+    """Every list has a T001, so an id alone is no address, even while only one list has it."""
+    from continuity_hooks.claims.outline import Outline  # Only a refusal pays for it.
+
+    if meant := project.load(Outline).addresses_of_id(text):
+        advice = f"a task of a list is named LIST:ID, as in: {some(list(map(quote, meant)))}"
+        raise CannotCheck(f"{text} does not say which list it is in", advice)
 
 
 def _plain_address(text: str) -> str:
