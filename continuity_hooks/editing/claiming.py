@@ -9,8 +9,8 @@ from continuity_hooks.claims.additions import is_second_pass
 from continuity_hooks.claims.claim_rules import near_to, shared_patterns
 from continuity_hooks.claims.frozen import is_shared
 from continuity_hooks.claims.live import integration_claims
-from continuity_hooks.claims.write_rules import holding
-from continuity_hooks.core.change import LEAD, WORKER, Actor, Change
+from continuity_hooks.claims.write_rules import holding, how_to_lead
+from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
@@ -72,7 +72,7 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
     request = request._replace(files=files)
     wanted = set(files)
     if existing and on_this_task:
-        _require_right_to_widen(existing, request, change.actor)
+        _require_right_to_widen(existing, request, change)
         wanted.update(existing.files)
         edits = operations.widen_claim(project, place, existing, files, request.branch)
     elif request.dropped:
@@ -177,16 +177,14 @@ def _require_not_taken(
             )
 
 
-def _require_right_to_widen(existing: Claim, request: Request, actor: Actor) -> None:
-    if actor.role in (LEAD, WORKER):
+def _require_right_to_widen(existing: Claim, request: Request, change: Change) -> None:
+    if change.actor.role in (LEAD, WORKER):
         return  # A worker is refused by the rules, when the proposal is judged.
     adds_files = not set(request.files).issubset(existing.files)
     changes_branch = request.branch not in ("", existing.branch)
     if adds_files or changes_branch:
-        raise Refused(
-            f"{holding(existing)}, and only a lead may widen a claim",
-            "if you lead: continuity whoami --set lead",
-        )
+        problem = f"{holding(existing)}, and only a lead may widen a claim"
+        raise Refused(problem, how_to_lead(change.config))
 
 
 def _read_back(place: Place, project: Project, owner: str, files: set[str], branch: str) -> Claim:

@@ -162,3 +162,12 @@ def test_a_new_title_for_a_claimed_task_tells_what_its_owner_must_do(plain, tmp_
     assert "ann should merge main" in said.stdout
     ann.git("merge", "-q", "main")
     assert "Read a code) is done" in ann.continuity("done").stdout
+
+
+@pytest.mark.parametrize(
+    "command", ["claim 1.2.BE --files more.ts --agent be-1", "quality accept --reason Agreed"]
+)
+def test_a_refusal_gives_the_name_that_leads_in_this_project(plain, command):
+    plain.append(CONFIG, '\n[agents]\nleads = ["captain"]\n')
+    plain.bypass("captain")
+    assert "whoami --set captain" in plain.continuity(*command.split(), status=1).stderr

@@ -6,6 +6,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.changes.identity import session_id
 from continuity_hooks.changes.proofs import Proofs, quality_proofs
 from continuity_hooks.changes.working import working_change, working_state
+from continuity_hooks.claims.write_rules import how_to_lead
 from continuity_hooks.commands import editing
 from continuity_hooks.core.change import LEAD
 from continuity_hooks.core.model import Project
@@ -65,11 +66,12 @@ def _accept(options: Namespace) -> int:
 
 
 def _require_lead(repo: Repository) -> None:
-    actor = working_change(repo).actor
+    change = working_change(repo)
+    actor = change.actor
     if actor.role == LEAD:
         return
     name = actor.name or "unidentified"
-    advice = "ask the lead" if actor.name else "if you lead: continuity whoami --set lead"
+    advice = "ask the lead" if actor.name else how_to_lead(change.config)
     raise Refused(f"only a lead may lower the baseline, and you are {name}", advice)
 
 
