@@ -30,17 +30,20 @@ def run(options: Namespace) -> int:
     path = os.path.realpath(options.output)
     if options.output == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise CannotCheck(f"{options.output} is not a file")
-    old = storage.read_file(path)
-    if old and f"{TITLE_END}</title>".encode() not in old:
-        raise Refused(
-            f"{options.output} exists and is not a report, so it was not replaced",
-            "name another file",
-        )
+    _require_replaceable(path, options.output)
     with open_repository() as repo:
         page = render(_gather(repo))
+    _require_replaceable(path, options.output)  # A long history gives time to save a file there.
     storage.write_output(path, page.encode(), repo.git_dir)
     show(f"wrote {options.output}")
     return 0
+
+
+def _require_replaceable(path: str, typed: str) -> None:
+    old = storage.read_file(path)
+    if old and f"{TITLE_END}</title>".encode() not in old:
+        problem = f"{typed} exists and is not a report, so it was not replaced"
+        raise Refused(problem, "name another file")
 
 
 def _gather(repo: Repository) -> Report:

@@ -43,6 +43,10 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
 
 
 def _install_shim(folder: Path, hook: str) -> list[str]:
+    shim = _render(hook, folder)
+    # Asked again at the last moment, since another tool's installer may be running beside us.
+    _refuse_if_edited(folder)
+    _refuse_if_two_to_keep(folder, hook)
     slot = _slot(folder, hook)
     kept = _kept_folder(folder) / hook
     if _is_foreign(slot):
@@ -51,7 +55,7 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
     for ours in our_files(folder, hook):
         if ours != slot:
             ours.unlink()
-    storage.write_private(str(slot), _render(hook, folder), 0o777)
+    storage.write_private(str(slot), shim, 0o777)
     notes = []
     if framework := framework_of(folder / hook):
         notes.append(f"{hook}: {framework.NAME} owns this hook, and runs ours first as {slot.name}")

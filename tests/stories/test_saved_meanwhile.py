@@ -5,6 +5,8 @@ import os
 import pytest
 
 from continuity_hooks.base import storage
+from continuity_hooks.commands import report
+from continuity_hooks.installing import shims
 
 from support import PHASE, SESSION, STATE
 
@@ -51,6 +53,30 @@ def test_settings_that_appear_meanwhile_are_kept(plain, monkeypatch):
     save_before(monkeypatch, storage, "write_working_file", file, lambda _: '{"model": "mine"}')
     plain.continuity("install", "--agent", "claude")
     assert "mine" in plain.read(SETTINGS) and "agent-hook" in plain.read(SETTINGS)
+
+
+def save_during(monkeypatch, module, function, save):
+    original = getattr(module, function)
+
+    def slow(*arguments):
+        save()
+        return original(*arguments)
+
+    monkeypatch.setattr(module, function, slow)
+
+
+def test_a_file_saved_while_the_report_is_drawn_is_kept(plain, monkeypatch):
+    save_during(monkeypatch, report, "render", lambda: plain.write("page.html", "Mine\n"))
+    assert "not a report" in plain.continuity("report", "-o", "page.html", status=1).output
+    assert plain.read("page.html") == "Mine\n"
+
+
+def test_a_line_added_to_a_hook_during_install_is_kept(plain, monkeypatch):
+    hook = ".git/hooks/pre-push"
+    plain.continuity("install")
+    save_during(monkeypatch, shims, "_render", lambda: plain.append(hook, "echo mine\n"))
+    assert "was edited" in plain.continuity("install", status=1).output
+    assert "echo mine" in plain.read(hook)
 
 
 def test_a_session_that_is_edited_meanwhile_is_kept(plain, monkeypatch):
