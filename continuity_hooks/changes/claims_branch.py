@@ -87,12 +87,16 @@ class ClaimsBranch:
         return [claim for claim in self.ended_on(branch) if self._forked_before(claim, head)]
 
     def waivers_for(self, branch: str, claims: Sequence[Claim]) -> list[WaiverFile]:
-        files = [file_of(claim) for claim in claims]
-        ids = {file.id for file in files}
-        found = [waiver for file in files for waiver in file.waivers]
+        """One that was given for a claim is its owner's, also after a hand-over."""
+        owners = {file_of(claim).id: claim.owner for claim in claims}
+        found = []
+        for claim in claims:
+            found += [waiver._replace(agent=claim.owner) for waiver in file_of(claim).waivers]
         for waiver in self.waivers:
-            if (branch and waiver.branch == branch) or not ids.isdisjoint(waiver.claims):
+            if branch and waiver.branch == branch:
                 found.append(waiver)
+            holders = [owners[claim_id] for claim_id in waiver.claims if claim_id in owners]
+            found += [waiver._replace(agent=holder) for holder in dict.fromkeys(holders)]
         return found
 
     def as_seen_from(

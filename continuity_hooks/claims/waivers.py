@@ -48,6 +48,10 @@ def still_wanted(before: Project, after: Project) -> list[Waiver]:
     return kept
 
 
+def of_claim(claim: Claim, project: Project) -> list[Waiver]:
+    return [waiver for waiver in recorded(project) if _is_for(claim, waiver, project)]
+
+
 def _awaits_a_merge(waiver: Waiver, project: Project) -> bool:
     if not waiver.unmerged:
         return False

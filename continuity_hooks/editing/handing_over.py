@@ -7,6 +7,7 @@ from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.other_worktrees import all_live_claims, owners_branch
 from continuity_hooks.changes.working import working_change
+from continuity_hooks.claims import waivers
 from continuity_hooks.claims.outline import Outline
 from continuity_hooks.claims.write_rules import how_to_lead
 from continuity_hooks.core.change import Change
@@ -23,7 +24,9 @@ from continuity_hooks.git.claims_ref import claims_home
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.protocols.progress import store
 from continuity_hooks.protocols.progress.operations import claim_task
+from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 
 def hand_over(repo: Repository, address: str, successor: str, folder: str | None) -> Outcome:
@@ -98,10 +101,21 @@ def _reassign(repo: Repository, change: Change, claim: Claim, owner: str, branch
         if held.is_held_by(owner):
             return start
         edits = claim_task(start.change.before, place, held.files, owner, branch)
-        return start.with_edits(edits).with_subject(f"Hand {place} from {held.owner} to {owner}")
+        start = _with_waivers_passed_on(start.with_edits(edits), held, owner)
+        return start.with_subject(f"Hand {place} from {held.owner} to {owner}")
 
     outcome, _tip = commit_on_integration(repo, change, verb)
     return outcome
+
+
+def _with_waivers_passed_on(proposal: Proposal, claim: Claim, successor: str) -> Proposal:
+    """The commits that were made under them are on the successor's branch now."""
+    project = proposal.change.before
+    passed_on = [waiver._replace(agent=successor) for waiver in waivers.of_claim(claim, project)]
+    if not passed_on:
+        return proposal
+    entries = list(dict.fromkeys([*waivers.recorded(project), *passed_on]))
+    return proposal.with_files({store.waivers_path(project.layout): render_waivers(entries)})
 
 
 def _furnish(
