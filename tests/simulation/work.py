@@ -1,5 +1,7 @@
 """Ordinary steps. Each takes the team and a member, and nothing in them may be refused."""
 
+import re
+
 from simulation import checks, moves
 from simulation.member import BOOKKEEPING, texts_in
 from simulation.team import BLOCKERS, BROKEN, INDEX, PHASE, STATE
@@ -14,7 +16,16 @@ def start(team, member):
 def free_task(team, member):
     tasks = member.continuity("next", "--format", "json").json["tasks"]
     free = [task for task in tasks if task["tag"] and task["title"] not in team.taken]
+    if team.has_requests and member is team.lead:
+        free = _as_on_main(member, free)
     return team.random.choice(free) if free else None
+
+
+def _as_on_main(lead, tasks):
+    """A claim is by main's plan, and the lead's branch may have changed or lacked some of it."""
+    board = lead.continuity("status", "--format", "json").json["tasks"]
+    on_main = {(row["task"], row["title"]) for row in board}
+    return [task for task in tasks if (task["task"], task["title"]) in on_main]
 
 
 def claim_command(team, worker, task):
@@ -205,7 +216,19 @@ def squash(team, member):
     member.git("reset", "-q", "--soft", member.ask("merge-base", "HEAD", main).strip())
     if member.is_dirty():
         team.counts["squashes"] += 1
-        checks.by_help(team, member, lambda: member.git("commit", "-qm", "Squashed", status=None))
+        checks.by_help(team, member, lambda: _commit_squash(team, member))
+
+
+def _commit_squash(team, member):
+    """After `done`, a squash drops the commits in which a worker widened its claim."""
+    result = member.git("commit", "-qm", "Squashed", status=None)
+    offered = re.findall(r"continuity (claim --files \S+ --commit)", result.output)
+    if not offered or not member.is_done or team.has_requests:
+        return result
+    for command in offered:
+        member.continuity(*command.split())
+        team.counts["printed commands followed"] += 1
+    return member.git("commit", "-qm", "Squashed", status=None)
 
 
 def fetch(team, member):
