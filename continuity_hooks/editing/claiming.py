@@ -141,9 +141,10 @@ def _is_on(claim: Claim, place: Place, project: Project) -> bool:
 
 
 def _has_twin(place: Place, project: Project) -> bool:
+    """The criterion that repeats a task in its slice's own file is none."""
     titles = [
         other.task.title
-        for other in places(project, place.address)
+        for other in places(project, paths={place.path})
         if other.slice_address == place.slice_address
     ]
     return titles.count(place.task.title) > 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import PHASE, PHASE2, SLICE
+from support import CONFIG, PHASE, PHASE2, PROGRESS, SLICE, Repo
 from support.pull_requests import live_claims, push
 
 
@@ -111,3 +111,23 @@ def test_a_task_that_only_an_entry_has_finished_is_reopened(forge):
     forge.lead_lands(lambda lead: task(lead, "reopen", "2.2.1"))
     forge.lead.continuity("claim", "2.2.1", "--files", "src/part1.ts", "--agent", "ann")
     assert holders(forge.lead) == {"2.2.1": "ann"}
+
+
+@pytest.mark.slow
+def test_a_claim_is_still_known_when_main_has_moved_a_planned_task(repo, tmp_path):
+    """`plan` repeats each task in its slice's own file."""
+    tasks = "- `BE` Scales\n- `FE` Display\n- `FE` Labels\n- `FE` Receipt\n"
+    (tmp_path / "plan.md").write_text(f"# Phase 3: Cargo\n## Slice 1: Weigh\n{tasks}")
+    repo.append(CONFIG, "\n[claims]\nself_service = true\n")
+    repo.continuity("plan", str(tmp_path / "plan.md"), agent="lead")
+    assert "Scales" in repo.read(f"{PROGRESS}/slices/phase-03-slice-01.md")
+    repo.commit(agent="lead")
+    late = repo.worktree("agent/late")
+    ann = Repo(tmp_path / "ann")
+    terms = ("--files", "a.ts", "--agent", "ann", "--worktree", str(ann.path))
+    repo.continuity("claim", "3.1.1", *terms, agent="lead")
+    repo.continuity("task", "add", "3.1", "Tare", "--before", "3.1.1", "--commit", agent="lead")
+
+    assert "a.ts, b.ts" in ann.continuity("claim", "--files", "b.ts", "--commit").stdout
+    refusal = late.continuity("claim", "3.1.1", "--files", "c.ts", agent="late", status=1)
+    assert "is taken: ann holds" in refusal.output
