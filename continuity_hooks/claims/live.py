@@ -72,11 +72,23 @@ def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
     if branch.upstream:
         decided = _claims_of(branch.upstream)
         known = grants_of(decided) | grants_in(branch.upstream.fork)
-        added = without(claims, known)
+        added = _unless_handed_over(without(claims, known), decided, branch.name)
         claims = [*decided, *_unless_ended(added, branch.upstream, decided)]
     if branch.claims:
         claims += branch.claims.binding
     return claims
+
+
+def _unless_handed_over(added: list[Claim], decided: list[Claim], branch: str) -> list[Claim]:
+    """A successor's branch may still show the claim under the name of the agent before it."""
+    if not added or not branch:
+        return added
+    for_this_branch = {claim.task_id: claim.owner for claim in decided if claim.branch == branch}
+    kept = []
+    for claim in added:
+        if claim.is_held_by(for_this_branch.get(claim.task_id, claim.owner)):
+            kept.append(claim)
+    return kept
 
 
 def _unless_ended(added: list[Claim], upstream: Upstream, decided: list[Claim]) -> list[Claim]:

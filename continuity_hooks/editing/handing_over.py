@@ -3,14 +3,19 @@
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.light_typing import Any
+from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import quote, slug
 from continuity_hooks.changes.identity import VARIABLE
 from continuity_hooks.changes.other_worktrees import all_live_claims, owners_branch
 from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims import waivers
+from continuity_hooks.claims.additions import is_single_file
+from continuity_hooks.claims.live import held_claims, is_same_task
 from continuity_hooks.claims.outline import Outline
+from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.claims.write_rules import how_to_lead
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.editing import new_worktree, rescuing
 from continuity_hooks.editing.branch_claiming import claim_on_branch
@@ -48,7 +53,7 @@ def hand_over(repo: Repository, address: str, successor: str, folder: str | None
             storage.write_record(note_path, found)
         elif not found:
             raise Refused(f"{successor} holds {claim.address} already", "see: continuity status")
-        outcome = _reassign(repo, change, claim, successor, found["branch"]).noting(*found["notes"])
+        outcome = _reassign(repo, change, claim, successor, found).noting(*found["notes"])
         if found["branch"] and not repo.resolve(f"refs/heads/{found['branch']}"):
             repo.git.run("branch", "--no-track", found["branch"], found["start"])
         if folder:
@@ -90,7 +95,10 @@ def _find_work(
     return {"version": 1, "branch": branch, "start": start, "saved": saved, "notes": notes}
 
 
-def _reassign(repo: Repository, change: Change, claim: Claim, owner: str, branch: str) -> Outcome:
+def _reassign(
+    repo: Repository, change: Change, claim: Claim, owner: str, found: dict[str, Any]
+) -> Outcome:
+    branch = found["branch"]
     if claim.file:
         request = Request(claim.address, (), owner, branch)
         return claim_on_branch(repo, change.integration_branch, request, None, False)
@@ -100,12 +108,24 @@ def _reassign(repo: Repository, change: Change, claim: Claim, owner: str, branch
         start = start.saying(f"{owner} holds {place}")
         if held.is_held_by(owner):
             return start
-        edits = claim_task(start.change.before, place, held.files, owner, branch)
+        work = start.change.before.with_tree(repo.tree(found["start"]))
+        files = [*held.files, *_added_by_owner(held, work, start.change)]
+        edits = claim_task(start.change.before, place, files, owner, branch)
         start = _with_waivers_passed_on(start.with_edits(edits), held, owner)
         return start.with_subject(f"Hand {place} from {held.owner} to {owner}")
 
     outcome, _tip = commit_on_integration(repo, change, verb)
     return outcome
+
+
+def _added_by_owner(held: Claim, work: Project, integration: Change) -> list[str]:
+    """The files with which the owner widened the claim on its branch, if they are still free."""
+    if not integration.config.self_service:
+        return []
+    project = integration.before
+    taken = PathSet([pattern for claim in held_claims(integration) for pattern in claim.files])
+    listed = [path for copy in claims_in(work) if is_same_task(copy, held) for path in copy.files]
+    return [path for path in listed if is_single_file(path, project.tree) and path not in taken]
 
 
 def _with_waivers_passed_on(proposal: Proposal, claim: Claim, successor: str) -> Proposal:

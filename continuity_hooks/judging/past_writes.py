@@ -241,13 +241,25 @@ class PastWrites:
                 claims += self._commits.former_claims(fork, case.branch)
             return claims
 
-        later = []
-        if any(moment.time <= commit.time for moment in moments[at + 1 :]):
-            for then, claim in self._timeline.history(moments).naming(case.branch):
-                if then > at and moments[then].time <= commit.time:
-                    later.append(claim)
+        later = self._later_claims(case, at)
         evidence = self._signature(commit)._replace(former_claims=former_claims, later_claims=later)
         return self._build(case, evidence, self._timeline.upstream(moments, at))
+
+    def _later_claims(self, case: _Case, at: int) -> list[Claim]:
+        """Those that named the branch after this moment, and no later than the commit."""
+        commit, moments = case.past.commit, case.moments
+        if not any(moment.time <= commit.time for moment in moments[at + 1 :]):
+            return []
+        later = []
+        for then, claim in self._timeline.history(moments).naming(case.branch):
+            if then > at and moments[then].time <= commit.time:
+                later.append(claim)
+        # A successor's claim does not make the commits of the owner before it its own.
+        signer = self._signatures.name_on(commit)
+        claims = claims_in(self._commits.project(moments[at].commit))
+        signers_tasks = {claim.task_id for claim in claims if claim.is_held_by(signer)}
+        handed_over = [claim for claim in later if claim.task_id in signers_tasks]
+        return [claim for claim in later if claim.is_held_by(signer) or claim not in handed_over]
 
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
         past = case.past

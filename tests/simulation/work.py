@@ -213,6 +213,9 @@ def squash(team, member):
     """Makes one commit of its branch."""
     moves.commit_all(team, member)
     main = moves.main_for(team, member)
+    # Once main is rebased, what this branch took from it would be squashed in as its own work.
+    if "- " in member.ask("cherry", main, "HEAD") and not moves.catch_up(team, member):
+        return
     member.git("reset", "-q", "--soft", member.ask("merge-base", "HEAD", main).strip())
     if member.is_dirty():
         team.counts["squashes"] += 1

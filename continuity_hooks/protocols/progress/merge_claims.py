@@ -9,11 +9,11 @@ from continuity_hooks.protocols.progress.operations import as_list
 
 
 def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None:
-    """Our lines under the flag, with their changes. None if more than the files differs."""
+    """Our lines under the flag, with their changes. None if the sides disagree."""
     if not (base.claim and ours.claim and theirs.claim):
         return None
     if not _holder(base) == _holder(ours) == _holder(theirs):
-        return None
+        return _handed_over(base, ours, theirs)
     old, our_files, their_files = map(_files, (base, ours, theirs))
     added = [path for path in their_files if path not in old and path not in our_files]
     dropped = [path for path in old if path not in their_files]
@@ -28,6 +28,15 @@ def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] 
         return None
     lines = editor.attribute_lines(editor.items[1])
     return tuple(_margin(ours) + editor.source(line) for line in lines)
+
+
+def _handed_over(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None:
+    """The side that names a successor, if it has every file that the old owner added."""
+    for successors, owners in ((ours, theirs), (theirs, ours)):
+        added = set(_files(owners)) - set(_files(base))
+        if _holder(owners) == _holder(base) and added.issubset(_files(successors)):
+            return successors.claim
+    return None
 
 
 def _with_files_line(data: bytes, paths: list[str]) -> bytes:
