@@ -175,7 +175,19 @@ def test_many_tasks_in_one_slice(plain, command, task):
     assert added_steps(plain, grow, command) < MOST_GROWTH
 
 
-@pytest.mark.parametrize("command", ["done 2.1.1", "resume"])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        "done 2.1.1",
+        "resume",
+        "release 2.1.1",
+        "note 2.1 Windy",
+        "blocker add Storm --slice 2.1 --impact Late --needs Sun",
+        "session close",
+        "pause",
+    ],
+)
 def test_a_command_does_not_list_the_criteria_of_other_slices(plain, command):
     def run(count):
         criteria = "".join(f"- [ ] Criterion {n}\n" for n in range(count))

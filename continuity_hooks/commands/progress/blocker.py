@@ -46,7 +46,8 @@ def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     place = find_slice(project, options.slice)
     fields = {"Slice": name_of(place), "Impact": options.impact, "Needs": options.needs}
-    anchor = anchor_at(project, place)
+    # Only an entry needs one, and making it reads the whole plan.
+    anchor = anchor_at(project, place) if proposal.change.config.has_pull_requests else None
     return with_new_record(repo, proposal, BLOCKER, options.title, fields, anchor)
 
 
