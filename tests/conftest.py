@@ -55,16 +55,18 @@ def is_real(item):
 
 
 def quick_ones(items):
-    """None marked `slow`, and every tenth case of a table whose cases each copy a repository."""
-    cases_seen = Counter()
+    """None marked `slow`. Of those in a file that each copy a repository, every tenth."""
+    costly_seen = Counter()
     chosen = []
     for item in items:
         if item.get_closest_marker("slow"):
             continue
-        table = (item.path, item.originalname)
-        if "template" not in item.fixturenames or cases_seen[table] % QUICK_STRIDE == 0:
+        if "template" not in item.fixturenames:
             chosen.append(item)
-        cases_seen[table] += 1
+            continue
+        if costly_seen[item.path] % QUICK_STRIDE == 0:
+            chosen.append(item)
+        costly_seen[item.path] += 1
     return chosen
 
 
