@@ -110,8 +110,12 @@ class ClaimsBranch:
             waivers=cache(partial(self._waivers_at, head, branch, binding)),
             former=partial(self.former, branch, head),
             find=self.find,
-            has_remote=lambda: bool(self.commits.repo.git.line("remote")),
+            has_remote=lambda: self._has_remote,
         )
+
+    @cached_property
+    def _has_remote(self) -> bool:
+        return bool(self.commits.repo.git.line("remote"))
 
     def _waivers_at(
         self, head: str | None, branch: str, claims: Sequence[Claim]

@@ -254,12 +254,17 @@ class PastWrites:
         for then, claim in self._timeline.history(moments).naming(case.branch):
             if then > at and moments[then].time <= commit.time:
                 later.append(claim)
+        if not later:
+            return []
         # A successor's claim does not make the commits of the owner before it its own.
         signer = self._signatures.name_on(commit)
         claims = claims_in(self._commits.project(moments[at].commit))
         signers_tasks = {claim.task_id for claim in claims if claim.is_held_by(signer)}
-        handed_over = [claim for claim in later if claim.task_id in signers_tasks]
-        return [claim for claim in later if claim.is_held_by(signer) or claim not in handed_over]
+        return [
+            claim
+            for claim in later
+            if claim.is_held_by(signer) or claim.task_id not in signers_tasks
+        ]
 
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
         past = case.past

@@ -55,8 +55,8 @@ def run(command: str, arguments: list[str]) -> int:
         by_git=call.by_git,
         is_copy=call.is_copy,
     )
-    # If we die, git takes this file as it is. With our side alone it would look like a result.
     git_dir = _git_dir()
+    # If we die, git takes this file as it is. With our side alone it would look like a result.
     _write(call.our_file, as_conflict(sides.ours, sides.theirs, sides.marker_size), git_dir)
     merged: Merged = load(driver.merge)(sides)
     _write(call.our_file, merged.data, git_dir)
