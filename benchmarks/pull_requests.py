@@ -9,13 +9,13 @@ from pathlib import Path
 
 from projects import CONTINUITY, Project
 
-from continuity_hooks.changes.working import working_state
-from continuity_hooks.claims.outline import Outline
+from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core import claim_files, entries
 from continuity_hooks.core.claim_files import ClaimFile, Ending
 from continuity_hooks.core.items import Item
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import open_repository
+from continuity_hooks.tasks.outline import Outline
 
 CROWDED_SLICES = 70  # In each phase: room for the claims, and for 500 tasks that are done.
 

@@ -55,7 +55,7 @@ def _report_error(error: Exception) -> int:
 
 
 def _sandbox_advice(error: Exception) -> str:
-    return str(load("installing.sandboxes:advice_on")(describe(error)))
+    return str(load("setup.sandboxes:advice_on")(describe(error)))
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -65,4 +65,4 @@ def _dispatch(arguments: list[str]) -> int:
         return int(load(ENTRY_POINTS[arguments[0]])(arguments[1:]))
     if arguments and arguments[0].startswith("merge-"):  # Each protocol declares its own driver.
         return int(load("commands.hooks.merge_driver:run")(arguments[0], arguments[1:]))
-    return int(load("commands.parsing:run")(arguments))
+    return int(load("commands.parser:run")(arguments))

@@ -10,7 +10,7 @@ with atheris.instrument_imports(include=["continuity_hooks"]):
     import continuity_hooks.engine.config_reader
     import continuity_hooks.engine.protocols
     import continuity_hooks.formats.frontmatter_reader
-    import continuity_hooks.protocols.progress.journal_reader
+    import continuity_hooks.protocols.progress.records.reader
 
     from targets import TARGETS
 

@@ -11,7 +11,7 @@ from continuity_hooks.adapters.clients import client_named
 from continuity_hooks.adapters.clients.bypasses import find_bypasses
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import Failure
-from continuity_hooks.changes.trailer import name_in_trailer
+from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.change import (
     WORKER,
     Actor,
@@ -29,23 +29,28 @@ from continuity_hooks.engine.judge import judge_change, judge_state
 from continuity_hooks.formats.frontmatter import parse_frontmatter
 from continuity_hooks.formats.json_object import parse_object, set_members, without_member
 from continuity_hooks.formats.markdown import Document
-from continuity_hooks.formats.writing import cell, inline
+from continuity_hooks.formats.markdown_writer import cell, inline
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import entered, read_session, render
 from continuity_hooks.protocols.progress.addresses import places
-from continuity_hooks.protocols.progress.merge_counts import recounted
-from continuity_hooks.protocols.progress.merging import merge_items
-from continuity_hooks.protocols.progress.plan_reader import read_plan
-from continuity_hooks.protocols.progress.reading import open_document
+from continuity_hooks.protocols.progress.merge.counts import recounted
+from continuity_hooks.protocols.progress.merge.items import merge_items
+from continuity_hooks.protocols.progress.plan.reader import read_plan
 from continuity_hooks.protocols.progress.rollup import find_drift
-from continuity_hooks.protocols.progress.spec_reader import read_ia_index
+from continuity_hooks.protocols.progress.specs.reader import read_ia_index
+from continuity_hooks.protocols.progress.values import open_document
 from continuity_hooks.protocols.quality.context import read_context
 from continuity_hooks.protocols.quality.model import describe, merged_states, parse_quality
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
-from continuity_hooks.protocols.snapshot import handover, wrapping
-from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
-from continuity_hooks.protocols.snapshot.stamp import Stamp, stamp_of, with_stamp
-from continuity_hooks.protocols.team.merging import merge_memory
+from continuity_hooks.protocols.snapshot import handover, wrap
+from continuity_hooks.protocols.snapshot.model import (
+    Baseline,
+    Stamp,
+    baseline_of,
+    stamp_of,
+    with_stamp,
+)
+from continuity_hooks.protocols.team.merge_driver import merge_memory
 from continuity_hooks.protocols.team.resume import briefing
 
 from support import FIXTURES, PHASE, QUALITY, REGISTRY, STATE, TEAM, TEAM_DECISIONS
@@ -92,7 +97,7 @@ def project_file(path, data):
             (
                 handover.latest_memory(after, 3),
                 handover.changelog_head(after),
-                wrapping.new_rulings(after, ()),
+                wrap.new_rulings(after, ()),
             )
         elif path.startswith(".memory"):
             places(after)

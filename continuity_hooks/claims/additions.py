@@ -3,10 +3,10 @@
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import alternatives, covers, within
 from continuity_hooks.claims.live import held_claims, is_same_task, known_claims
-from continuity_hooks.claims.sources import claims_in, tasks_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.model import Tree
 from continuity_hooks.core.tasks import DONE, OPEN, Claim, Task
+from continuity_hooks.tasks.sources import claims_in, tasks_in, tasks_like
 
 
 class Addition(NamedTuple):

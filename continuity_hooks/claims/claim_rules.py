@@ -19,11 +19,11 @@ from continuity_hooks.claims.live import (
     revoked_grants,
     without,
 )
-from continuity_hooks.claims.sources import claims_in, tasks_like
 from continuity_hooks.core.change import WORKER, Change, State
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Tree
 from continuity_hooks.core.tasks import DONE, Claim
+from continuity_hooks.tasks.sources import claims_in, tasks_like
 
 
 def overlapping_claims(state: State) -> Iterator[Finding]:
@@ -168,7 +168,7 @@ def _in_this_branch(claim: Claim, change: Change) -> Claim:
         return claim
     if not any(map(change.is_bookkeeping, change.paths)):
         return claim
-    from continuity_hooks.claims.outline import located  # A commit of code needs none.
+    from continuity_hooks.tasks.outline import located  # A commit of code needs none.
 
     here = located(claim, change.before)
     return claim if here.path == claim.path else here._replace(ref=change.branch)
@@ -192,7 +192,7 @@ def _is_edited(claim: Claim, change: Change, here: ClaimLookup, untouched: set[s
 
 def _gains_a_tick(claim: Claim, change: Change) -> bool:
     """Its task or one of its subtasks, for a claim on the claims branch."""
-    from continuity_hooks.claims.outline import Outline, item_of  # A passing commit needs none.
+    from continuity_hooks.tasks.outline import Outline, item_of
 
     now = item_of(claim, change.after)
     if now is None:

@@ -6,12 +6,12 @@ stays ticked, and the live claim alone says that the task is open.
 
 from collections.abc import Iterable
 
-from continuity_hooks.claims.outline import Outline, item_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import entry_path, waiting_ticks
 from continuity_hooks.core.model import Project, edited_files
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.core.tasks import DONE, OPEN, Claim
+from continuity_hooks.tasks.outline import Outline, item_of
 
 
 def corrections_among(claims: Iterable[Claim]) -> list[Claim]:

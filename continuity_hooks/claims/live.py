@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from continuity_hooks.base.light_typing import TypeVar
-from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Branch, Change, Diff, Merge, Upstream
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Grant
+from continuity_hooks.tasks.sources import claims_in
 
 T = TypeVar("T")
 

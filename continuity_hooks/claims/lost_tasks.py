@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import quote
-from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.anchors import Anchor
 from continuity_hooks.core.change import CLAIMS, Change, Rule
 from continuity_hooks.core.entries import entry_path, is_entry, waiting_entries, waiting_paths
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.tasks.outline import Outline
 
 
 def claimed_task_lost(change: Change) -> Iterator[Finding]:

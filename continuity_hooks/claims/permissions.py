@@ -103,7 +103,7 @@ def _unfinished(claims: list[Claim], change: Change) -> list[Claim]:
     if not any(claim.file for claim in claims):
         return claims
 
-    from continuity_hooks.claims.outline import is_done_in
+    from continuity_hooks.tasks.outline import is_done_in
 
     return [claim for claim in claims if not is_done_in(claim, change.before)]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import quote, shorten
-from continuity_hooks.claims.outline import item_of
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.tasks.outline import item_of
 
 
 def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project: Project) -> None:

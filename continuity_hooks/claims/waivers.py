@@ -7,13 +7,13 @@ from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote
 from continuity_hooks.claims.live import held_claims, is_own
-from continuity_hooks.claims.outline import Outline
-from continuity_hooks.claims.sources import claim_stores, claims_in
-from continuity_hooks.claims.titles import follow_title
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.core.waivers import Waiver
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.sources import claim_stores, claims_in
+from continuity_hooks.tasks.titles import follow_title
 
 if TYPE_CHECKING:
     from continuity_hooks.core.claim_files import WaiverFile

@@ -4,18 +4,12 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.wording import as_argument, quote, some
 from continuity_hooks.claims.live import held_claims, is_own
-from continuity_hooks.claims.permissions import (
-    IS_FOREIGN,
-    IS_FROZEN,
-    IS_OUTSIDE,
-    Denial,
-    denials,
-)
-from continuity_hooks.claims.sources import claim_stores, claims_in
+from continuity_hooks.claims.permissions import IS_FOREIGN, IS_FROZEN, IS_OUTSIDE, Denial, denials
 from continuity_hooks.core.change import CLAIMS, FROZEN, LEAD, UNIDENTIFIED, Change, Rule
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Skipped
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.tasks.sources import claim_stores, claims_in
 
 _NOBODY = "nobody is named as the committer"
 _MOST_CLAIMS_SHOWN = 2

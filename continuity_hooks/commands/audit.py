@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.check.audit import audit
 from continuity_hooks.core.model import has_error
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.judging.audit import audit
 from continuity_hooks.reports import audit as report
 from continuity_hooks.reports.meter import Meter
 

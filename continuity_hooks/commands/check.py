@@ -12,7 +12,7 @@ from continuity_hooks.reports import verdict as report
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-    from continuity_hooks.judging.review import Review
+    from continuity_hooks.check.review import Review
 
 
 def configure(parser: "ArgumentParser") -> None:
@@ -91,7 +91,7 @@ def _show_review(review: "Review | None", stream: TextIO) -> None:
 def _judge(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | None]":
     if options.ci:
         from continuity_hooks.adapters.forges.jobs import current_job
-        from continuity_hooks.judging.ci import judge_job
+        from continuity_hooks.check.ci import judge_job
 
         return judge_job(repo, current_job())
     from continuity_hooks.commands.scopes import judge
@@ -101,7 +101,7 @@ def _judge(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | N
 
 def _with_repeated_run(repo: Repository, verdict: Verdict) -> Verdict:
     from continuity_hooks.reports.terminal import Echo
-    from continuity_hooks.stamping.repeating import judge_claimed_pass
+    from continuity_hooks.stamp.rerun import judge_claimed_pass
 
     base, tip = verdict.span or (repo.head, None)
     with Echo(sys.stderr) as echo:

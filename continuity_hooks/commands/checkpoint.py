@@ -3,10 +3,11 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions import checkpoints as checkpoint_actions
+from continuity_hooks.actions.claim import worktrees
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote
-from continuity_hooks.commands.editing import Actions
-from continuity_hooks.editing import checkpointing, new_worktree
+from continuity_hooks.commands.edits import Actions
 from continuity_hooks.git.checkpoints import drop_checkpoint, find_checkpoint, list_checkpoints
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports import checkpoints as report
@@ -42,7 +43,7 @@ def run(options: Namespace) -> int:
 
 
 def _save(repo: Repository, options: Namespace) -> None:
-    checkpoint, notes = checkpointing.save(repo, options.name, options.note.strip())
+    checkpoint, notes = checkpoint_actions.save(repo, options.name, options.note.strip())
     how_to_open = f"continuity checkpoint fork {quote(checkpoint.name)} DIR"
     show(f"saved {checkpoint.name}; to open it: {how_to_open}")
     for line in notes:
@@ -71,12 +72,12 @@ def _fork(repo: Repository, options: Namespace) -> None:
     folder = os.path.realpath(options.dir)
     branch = options.branch
     if not branch:
-        branch = checkpointing.unused_name(repo, "refs/heads/", f"fork/{checkpoint.name}")
-    new_worktree.require_branch_name(repo, branch)
+        branch = checkpoint_actions.unused_name(repo, "refs/heads/", f"fork/{checkpoint.name}")
+    worktrees.require_branch_name(repo, branch)
     if repo.resolve(f"refs/heads/{branch}"):
         raise Refused(f"there is a branch {branch} already", "name another with --branch")
-    new_worktree.require_room(repo, folder, branch)
-    checkpointing.fork(repo, checkpoint, folder, branch)
+    worktrees.require_room(repo, folder, branch)
+    checkpoint_actions.fork(repo, checkpoint, folder, branch)
     line = f"{checkpoint.name} is open in {folder}, on {branch}"
     mode = checkpoint.text("mode")
     if mode:

@@ -6,14 +6,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import cache, partial
 
+from continuity_hooks.actions.history import versions_elsewhere
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.changes.working import working_change, working_state
-from continuity_hooks.core.mending import Mending
+from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.core.overlay import ProposedTree
-from continuity_hooks.editing.history_queries import versions_elsewhere
+from continuity_hooks.core.protocol_parts import Mending
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.engine.judge import judge_state
 from continuity_hooks.engine.protocols import PROTOCOLS
@@ -23,7 +23,7 @@ from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
-from continuity_hooks.stamping.writer import stage_bytes
+from continuity_hooks.stamp.writer import stage_bytes
 
 
 class _Rewrite(NamedTuple):

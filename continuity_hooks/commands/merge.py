@@ -7,19 +7,19 @@ from contextlib import contextmanager
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
-from continuity_hooks.changes import trailer
-from continuity_hooks.changes.working import working_change
+from continuity_hooks.check.range.verdict import judge_range
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
+from continuity_hooks.context import trailers
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import clone, merge_drivers
-from continuity_hooks.judging.history import judge_range
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_text
+from continuity_hooks.setup import clone, merge_drivers
 
 _NO_COMMIT = "0" * 40  # As the base of a range, it stands for all of the history.
 _HOW_TO_GO_ON = (
@@ -113,7 +113,7 @@ def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
         mend_drift(merging, stage=True)
         if change.actor.name:
             message_file = os.path.join(merging.git_dir, "MERGE_MSG")
-            trailer.add_trailer(merging, message_file, change.actor.name)
+            trailers.add_trailer(merging, message_file, change.actor.name)
 
 
 def _judge_staged_merge(repo: Repository) -> None:

@@ -3,28 +3,31 @@
 import difflib
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.session_file import keep_aside, write_session
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
+from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.config import Layout
-from continuity_hooks.editing.session_file import keep_aside, write_session
 from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.modes import session_path
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import (
+    MODES,
     Session,
+    as_commands,
     ended,
     entered,
+    needs_reason,
     read_session,
+    route,
     without_pause,
 )
-from continuity_hooks.protocols.modes.transitions import MODES, as_commands, needs_reason, route
 from continuity_hooks.reports import modes as report
 from continuity_hooks.reports.terminal import note, show
-from continuity_hooks.stamping.baseline import now
+from continuity_hooks.stamp.baseline import now
 
 _WORDS = (*MODES, "pause", "done", "detect")
 
@@ -114,7 +117,7 @@ def _enter(repo: Repository, session: Session, options: Namespace) -> Session:
     _require_valid(session, options.name, reason)
     tracking_file = ""
     if options.tracking_file:
-        tracking_file = editing.pattern_from_root(repo, options.tracking_file)
+        tracking_file = edits.pattern_from_root(repo, options.tracking_file)
     details = {"feature": options.feature.strip(), "tracking_file": tracking_file, "reason": reason}
     return entered(session, options.name, details, now())
 

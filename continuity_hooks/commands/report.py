@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.changes.idleness import age_seconds
-from continuity_hooks.changes.other_worktrees import all_live_claims
-from continuity_hooks.changes.working import working_change
+from continuity_hooks.context.idle_claims import age_seconds
+from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.page import TITLE_END, AgedClaim, Report, render
 from continuity_hooks.reports.terminal import show

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports import resume as report
-from continuity_hooks.stamping.freshness import FRESH
+from continuity_hooks.stamp.freshness import FRESH
 from continuity_hooks.status.summary import summarise
 
 

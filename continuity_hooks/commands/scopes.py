@@ -1,20 +1,20 @@
 """The three things that `check` can judge."""
 
-from continuity_hooks.changes.staged import Staged, read_staged
+from continuity_hooks.check.staged import judge_staged
+from continuity_hooks.context.staged import Staged, read_staged
 from continuity_hooks.core.model import Skipped, Verdict
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.staged import judge_staged
 
 
 def judge(
     repo: Repository, all_files: bool, range_: str | None, branch: str | None = None
 ) -> Verdict:
     if range_ is not None:
-        from continuity_hooks.judging.history import judge_range
+        from continuity_hooks.check.range.verdict import judge_range
 
         return judge_range(repo, range_, branch)
     if all_files:
-        from continuity_hooks.judging.working import judge_working_tree
+        from continuity_hooks.check.working_tree import judge_working_tree
 
         return judge_working_tree(repo)._replace(scope="the working tree")
     staged = read_staged(repo)
@@ -27,8 +27,8 @@ def judge(
 def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
     """`check` runs no command, so it can judge the baseline only from a proof."""
     from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
-    from continuity_hooks.stamping.baseline import known_proof, subject_of
-    from continuity_hooks.stamping.commit import is_on_integration, judge_baseline, wants_stamp
+    from continuity_hooks.stamp.baseline import known_proof, subject_of
+    from continuity_hooks.stamp.commit import is_on_integration, judge_baseline, wants_stamp
 
     front = staged.change.after.load(load_snapshot)
     is_bound = wants_stamp(staged.change) or is_on_integration(staged.change)

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.changes.working import working_change
+from continuity_hooks.actions.proposal import require_readable
 from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.branch_claims import unreadable
-from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import board as report

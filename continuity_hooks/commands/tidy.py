@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from continuity_hooks.actions.tidy import Tidying
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing.tidying import Tidying
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports.terminal import show
 

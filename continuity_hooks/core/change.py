@@ -91,7 +91,7 @@ class Standing(NamedTuple):
 
 
 class Change(NamedTuple):
-    """One commit, made or about to be. Only `changes/building.py` makes one."""
+    """One commit, made or about to be. Only `context/change.py` makes one."""
 
     diff: Diff
     standing: Standing

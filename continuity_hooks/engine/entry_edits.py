@@ -3,9 +3,9 @@
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.corrections import live_corrections, with_corrections_open
+from continuity_hooks.core.applied_entries import fold_entries
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import is_tick, waiting_paths
-from continuity_hooks.core.folding import fold_entries
 from continuity_hooks.core.model import Finding
 
 

@@ -8,15 +8,7 @@ from continuity_hooks.claims.live import revoked_grants
 from continuity_hooks.core.change import Change, Rule, State, StateCheck
 from continuity_hooks.core.config import Config, Layout
 from continuity_hooks.core.declaration import INBOX, Pack
-from continuity_hooks.core.model import (
-    OFF,
-    Finding,
-    Project,
-    Skipped,
-    Tree,
-    Verdict,
-    has_error,
-)
+from continuity_hooks.core.model import OFF, Finding, Project, Skipped, Tree, Verdict, has_error
 from continuity_hooks.engine.protocols import PACKS, all_rules, rules_of
 
 
@@ -214,7 +206,7 @@ def _despite_entries(findings: list[Finding], check: StateCheck, state: State) -
     """Only a fault makes a commit read the ticks that wait."""
     if not state.project.tree.is_folder(INBOX):
         return findings
-    from continuity_hooks.core.folding import with_ticks
+    from continuity_hooks.core.applied_entries import with_ticks
 
     ticked = state._replace(project=with_ticks(state.project))
     lasting = {finding.identity for finding in check(ticked)}

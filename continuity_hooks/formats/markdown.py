@@ -1,4 +1,4 @@
-"""The structure of a Markdown file, with the positions of its source bytes.
+"""The structure of a Markdown file, with the positions of its bytes, and whether it can be read.
 
 pyromark says what is code, a comment, a heading or a link. Lists and tables are read from the lines
 that remain, as their authors mean them. Other folders import all of it from here.
@@ -14,7 +14,17 @@ from functools import cached_property
 import pyromark
 
 from continuity_hooks.base.light_typing import Any
-from continuity_hooks.base.limits import MAX_FILE_BYTES
+from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.formats.markdown_blocks import (
+    Cell,
+    Heading,
+    Item,
+    Line,
+    Table,
+    header_of,
+    read_items,
+    read_tables,
+)
 from continuity_hooks.formats.markdown_inline import (
     ARROW_LINK,
     code_spans,
@@ -22,9 +32,6 @@ from continuity_hooks.formats.markdown_inline import (
     without_arrow_links,
     without_code,
 )
-from continuity_hooks.formats.markdown_lists import read_items
-from continuity_hooks.formats.markdown_parts import Cell, Heading, Item, Line, Table
-from continuity_hooks.formats.markdown_tables import header_of, read_tables
 
 __all__ = [
     "ARROW_LINK",
@@ -41,7 +48,6 @@ __all__ = [
     "without_code",
     "without_frontmatter",
 ]
-
 # `**Key**:` or `**Key:**`, also with underscores.
 _FIELD = re.compile(r" {0,3}(?P<bold>\*\*|__)(?P<key>[\w ]+?)(?::\s*(?P=bold)|(?P=bold)\s*:)")
 _CHECKLIST_ITEM = re.compile(rb"\s*\S{1,10}\s+\[.\] ")  # `- [x] `, after any bullet.
@@ -50,6 +56,9 @@ _FRONTMATTER = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?\n---", re.DOTALL)  # With
 _LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
 _NOT_LINE_ENDING = re.compile(rb"[^\r\n]")
 _FENCE_LENGTH = len("```")
+_BOX_OR_ROW = re.compile(r"\[.\] |\|")  # `[x] ` or a table's `|`
+_CONFLICT_MARKER = re.compile(rb"(?m)^(?:<{7}|>{7})")
+_HIDDEN = "a code fence or comment opens here, never closes, and hides what follows"
 
 
 class Document:
@@ -201,3 +210,27 @@ def _is_closed(fenced_code: bytes) -> bool:
 
 def _blank(source: bytes) -> bytes:
     return _NOT_LINE_ENDING.sub(b" ", source)
+
+
+def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
+    """The document as far as it can be read, and the line and cause if it cannot be trusted."""
+    document = Document(data)
+    return document, _fault(data, document)
+
+
+def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
+    if len(data) > MAX_FILE_BYTES:
+        return 1, TOO_LARGE
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        number = data.count(b"\n", 0, error.start) + 1
+        return number, "it is not UTF-8 text"
+    if b"\0" in data:
+        return 1, "it is not UTF-8 text: it holds NUL bytes"
+    if marked := document.line_matching(_CONFLICT_MARKER):
+        return marked, "it holds a conflict marker"
+    for number, hidden in document.unclosed:
+        if _BOX_OR_ROW.search(hidden):
+            return number, _HIDDEN
+    return None

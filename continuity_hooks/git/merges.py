@@ -1,4 +1,4 @@
-"""What git itself makes of a merge, under the settings and options that a committer may have used.
+"""What git itself makes of a merge, and whether one branch's work has reached another.
 
 A commit records none of them. No merge driver is run, so that every clone gives the same answer.
 """
@@ -21,6 +21,7 @@ _RENAME_SETTINGS = (
 _MERGE_TREE = ("merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories")
 _WITHOUT_A_DRIVER = ("unspecified", "set", "unset", "text", "binary", "union")
 _STAGES = {"1": "base", "2": "ours", "3": "theirs"}
+_MOST_TRIAL_MERGES = 50
 
 
 class Conflict(NamedTuple):
@@ -115,3 +116,28 @@ def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> li
     drivers = fields[2::3]  # Each answer is a path, the attribute and its value.
     pairs = zip(paths, drivers, strict=True)
     return [path for path, driver in pairs if driver not in _WITHOUT_A_DRIVER]
+
+
+def has_landed(repo: Repository, tip: str, target: str) -> bool:
+    """Its commits are there, or some commit there had all that it changes. In doubt, it has not."""
+    repo = repo.whole
+    fork = repo.merge_base(tip, target)
+    if fork == tip:
+        return True
+    work = repo.whole_tree(tip)
+    paths = list(repo.whole_tree(fork).differences(work)) if fork else []
+    if not paths:
+        return False
+    since = ("rev-list", "--first-parent", "--reverse", f"{fork}..{target}", "--")
+    commits = repo.git.line(*since, *paths).split()
+    for commit in commits:
+        tree = repo.whole_tree(commit)
+        if all(tree.entry(path) == work.entry(path) for path in paths):
+            return True
+    return any(_gains_nothing(repo, commit, tip) for commit in commits[:_MOST_TRIAL_MERGES])
+
+
+def _gains_nothing(repo: Repository, commit: str, tip: str) -> bool:
+    """For files that others changed too. A git that is too old for this keeps the branch."""
+    merged = repo.git.attempt("merge-tree", "--write-tree", commit, tip)
+    return merged.succeeded and merged.output.decode().strip() == repo.objects.commit(commit).tree

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from continuity_hooks.base.wording import count, shorten
+from continuity_hooks.check.audit import Audit, Record
 from continuity_hooks.core.model import ERROR, WARNING, Finding
-from continuity_hooks.judging.audit import Audit, Record
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.reports.verdict import finding_fields
 

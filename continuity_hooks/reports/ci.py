@@ -9,9 +9,9 @@ from itertools import islice
 from urllib.parse import quote
 
 from continuity_hooks import __version__
+from continuity_hooks.check.review import Review
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.protocols import all_rules
-from continuity_hooks.judging.review import Review
 from continuity_hooks.reports.review import facts_of
 from continuity_hooks.reports.rule_pages import paragraphs
 from continuity_hooks.reports.terminal import printable, show, show_document

@@ -1,11 +1,11 @@
 """Who is at work, and what they may write."""
 
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own, unreadable_claims
-from continuity_hooks.claims.outline import located
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.tasks.outline import located
 
 
 def identity_lines(change: Change) -> list[str]:

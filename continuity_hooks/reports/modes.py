@@ -6,8 +6,7 @@ from datetime import datetime
 from continuity_hooks.base.wording import duration
 from continuity_hooks.protocols.modes.intent import Advice
 from continuity_hooks.protocols.modes.resume import mode_fields
-from continuity_hooks.protocols.modes.session import Entry, Session, mode_of
-from continuity_hooks.protocols.modes.transitions import MODES, as_commands
+from continuity_hooks.protocols.modes.session import MODES, Entry, Session, as_commands, mode_of
 from continuity_hooks.reports.terminal import show, show_json
 
 _DETAILS = {"feature": "feature", "tracking_file": "tracking file", "reason": "reason"}

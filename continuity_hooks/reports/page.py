@@ -8,7 +8,7 @@ from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import count, duration, shorten, some
 from continuity_hooks.protocols.quality.model import SCORE, describe
 from continuity_hooks.reports.html import Markup, step_chart, table, tag
-from continuity_hooks.stamping.freshness import FAILING, FRESH, STALE, UNVERIFIED
+from continuity_hooks.stamp.freshness import FAILING, FRESH, STALE, UNVERIFIED
 from continuity_hooks.status.claim_status import ClaimStatus
 from continuity_hooks.status.summary import Summary
 from continuity_hooks.status.trends import BaselinePoint, QualityPoint, SlicePoint, day

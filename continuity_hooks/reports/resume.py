@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import count, shorten, some
-from continuity_hooks.core.resume import Row
+from continuity_hooks.core.protocol_parts import Row
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports.meter import bar
 from continuity_hooks.reports.terminal import show, show_json
-from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
-from continuity_hooks.stamping.freshness import FRESH, Freshness
+from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
+from continuity_hooks.stamp.freshness import FRESH, Freshness
 from continuity_hooks.status.summary import Phase, Session, Summary
 
 _LABEL_WIDTH = 14

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple, TextIO
 from continuity_hooks.base.wording import some
-from continuity_hooks.changes.claims_branch import file_of
+from continuity_hooks.check.review import ClaimReview, Review
+from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.core.entries import RESULT, Entry
-from continuity_hooks.judging.review import ClaimReview, Review
 from continuity_hooks.reports.terminal import show
 
 _MOST_PATHS = 20

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.changes.idleness import idle_seconds
 from continuity_hooks.claims.live import grants_in, grants_of, visible_claims, without
-from continuity_hooks.claims.outline import Outline, item_of
-from continuity_hooks.claims.sources import claims_in, tasks_like
+from continuity_hooks.context.idle_claims import idle_seconds
 from continuity_hooks.core import tasks
+from continuity_hooks.core.applied_entries import fold_entries
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import is_entry, is_tick, readable_entries, waiting_paths
-from continuity_hooks.core.folding import fold_entries
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress import journal
+from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
-from continuity_hooks.protocols.task_lists.finding import list_paths, path_now
+from continuity_hooks.protocols.task_lists.paths import list_paths, path_now
 from continuity_hooks.status.dispatch import by_key
 from continuity_hooks.status.workplaces import Workplace, survey
+from continuity_hooks.tasks.outline import Outline, item_of
+from continuity_hooks.tasks.sources import claims_in, tasks_like
 
 OPEN, CLAIMED, IN_REVIEW, BLOCKED, DONE = "open", "claimed", "in-review", "blocked", "done"
 

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.changes.claims_branch import ClaimsBranch, file_of, open_claims_branch
-from continuity_hooks.changes.commits import Commits
-from continuity_hooks.changes.idleness import idle_seconds
-from continuity_hooks.changes.other_worktrees import owners_branch
 from continuity_hooks.claims.frozen import frozen_paths
-from continuity_hooks.claims.outline import Outline, is_done_in, item_of
-from continuity_hooks.claims.sources import tasks_like
 from continuity_hooks.claims.waivers import waivers_for
+from continuity_hooks.context.claims_branch import ClaimsBranch, file_of, open_claims_branch
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.idle_claims import idle_seconds
+from continuity_hooks.context.other_worktrees import owners_branch
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.claim_files import WaiverFile
 from continuity_hooks.core.items import Item
@@ -22,6 +20,8 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
 from continuity_hooks.protocols.progress.addresses import Place, Siblings, slice_of
+from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
+from continuity_hooks.tasks.sources import tasks_like
 
 SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have that title.
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from continuity_hooks.claims.corrections import with_corrections_open
-from continuity_hooks.claims.outline import Outline, item_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
-from continuity_hooks.protocols.task_lists.finding import list_paths
-from continuity_hooks.protocols.task_lists.standing import ready_in
+from continuity_hooks.protocols.task_lists.paths import list_paths
+from continuity_hooks.protocols.task_lists.status import ready_in
+from continuity_hooks.tasks.outline import Outline, item_of
 
 ItemKey = tuple[object, ...]
 

@@ -6,14 +6,14 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import binding_claims, is_own, unreadable_claims
-from continuity_hooks.claims.outline import is_done_in, located
-from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.resume import Reader
+from continuity_hooks.core.protocol_parts import Reader
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.tasks.outline import is_done_in, located
+from continuity_hooks.tasks.sources import claims_in
 
 _REMINDED = "reminded.json"
 _MOST_REMEMBERED = 200

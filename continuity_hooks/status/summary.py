@@ -9,17 +9,16 @@ from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.base.lazy import Lazy, load
 from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.wording import count, shorten
-from continuity_hooks.changes.here import empty_change
-from continuity_hooks.changes.local_session import local_session
 from continuity_hooks.claims.live import is_own, released_here, unreadable_claims, visible_claims
-from continuity_hooks.claims.outline import Outline, is_done_in, item_of, located
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.local_session import local_session
+from continuity_hooks.core.applied_entries import applied, stuck_entries
 from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.declaration import Declaration
-from continuity_hooks.core.folding import applied, stuck_entries
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.resume import Reader, Section
+from continuity_hooks.core.protocol_parts import Reader, Section
 from continuity_hooks.core.tasks import BLOCKED, Claim
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, required_config
 from continuity_hooks.engine.protocols import PROTOCOLS
@@ -27,18 +26,18 @@ from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.protocols.progress import journal
 from continuity_hooks.protocols.progress.addresses import Place, places
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
+from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
 from continuity_hooks.protocols.progress.tree import Progress, load_progress, unlisted_slice_files
 from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
-from continuity_hooks.protocols.snapshot.model import load_snapshot
-from continuity_hooks.protocols.snapshot.sections import Prose, parse_prose
-from continuity_hooks.stamping.freshness import UNVERIFIED, Freshness, freshness, working_subject
+from continuity_hooks.protocols.snapshot.model import Prose, load_snapshot, parse_prose
+from continuity_hooks.stamp.freshness import UNVERIFIED, Freshness, freshness, working_subject
+from continuity_hooks.tasks.outline import Outline, is_done_in, item_of, located
 
 T = TypeVar("T")
 RECENT_DECISIONS = 3

@@ -4,10 +4,10 @@ import time
 from collections.abc import Mapping
 
 from continuity_hooks.base.light_typing import Any, NamedTuple
-from continuity_hooks.changes.commits import Commits
-from continuity_hooks.changes.content import content_digest
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.content import content_digest
+from continuity_hooks.core.applied_entries import with_ticks
 from continuity_hooks.core.config import Layout
-from continuity_hooks.core.folding import with_ticks
 from continuity_hooks.engine.config import DEFAULT_CONFIG, usable_config
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository
@@ -18,7 +18,7 @@ from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.quality import QUALITY_FILE
 from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, UNMEASURED, parse_quality
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
-from continuity_hooks.stamping.freshness import FAILING, FRESH, STALE, UNVERIFIED, digest_of
+from continuity_hooks.stamp.freshness import FAILING, FRESH, STALE, UNVERIFIED, digest_of
 
 _LAST_SECOND = 253402300799  # Of the year 9999. A commit may claim a later time.
 

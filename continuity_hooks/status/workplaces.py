@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.changes.commits import Commits
-from continuity_hooks.changes.identity import name_bound_in
-from continuity_hooks.changes.trailer import name_in_trailer
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.identity import name_bound_in
+from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.overlay import ProposedTree

@@ -1,6 +1,6 @@
 """The frozen samples of a waiver with its optional keys, and of a worker's trailers."""
 
-from continuity_hooks.changes.trailer import name_in_trailer, saw_in_trailer
+from continuity_hooks.context.trailers import name_in_trailer, saw_in_trailer
 from continuity_hooks.protocols.progress.waiver_file import parse_waivers, render_waivers
 
 from support.paths import FIXTURES

@@ -4,7 +4,7 @@ import pytest
 
 from continuity_hooks import cli
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.commands import parsing
+from continuity_hooks.commands import parser
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_a_failure_becomes_a_message(monkeypatch, capsys, error, status, message
     def failing_command(arguments):
         raise error
 
-    monkeypatch.setattr(parsing, "run", failing_command)
+    monkeypatch.setattr(parser, "run", failing_command)
     assert cli.main(["resume"]) == status
     printed = capsys.readouterr().err
     assert message in printed and "Traceback" not in printed

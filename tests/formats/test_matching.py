@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from continuity_hooks.formats.matching import stretches
+from continuity_hooks.formats.line_diff import stretches
 
 
 @pytest.mark.parametrize("variety", [2, 30, 1000])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from continuity_hooks.git.landed import has_landed
+from continuity_hooks.git.merges import has_landed
 from continuity_hooks.git.repository import open_repository
 
 from support import Repo

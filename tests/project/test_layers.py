@@ -93,6 +93,7 @@ def lazy_strings(module):
     return {value for value in constants if isinstance(value, str) and is_lazy(value)}
 
 
+@cache
 def used_modules(module):
     lazily = {target.partition(":")[0] for target in lazy_strings(module)}
     return sorted(imported_modules(module) | lazily)

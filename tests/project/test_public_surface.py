@@ -7,7 +7,7 @@ from argparse import _SubParsersAction
 import pytest
 
 from continuity_hooks.commands.catalogue import COMMANDS
-from continuity_hooks.commands.parsing import parser_for
+from continuity_hooks.commands.parser import parser_for
 from continuity_hooks.engine.config import DEFAULT_CONFIG, parse_config
 from continuity_hooks.engine.protocols import all_rules
 

@@ -9,7 +9,7 @@ import sys
 
 from continuity_hooks import __version__
 from continuity_hooks.commands.catalogue import COMMANDS, GROUPS
-from continuity_hooks.commands.parsing import parser_for
+from continuity_hooks.commands.parser import parser_for
 
 from support import Repo
 

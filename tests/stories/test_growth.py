@@ -7,7 +7,7 @@ import random
 import pytest
 
 from continuity_hooks.base.patterns import PatternIndex, covers, overlap, possible_overlaps
-from continuity_hooks.protocols.progress.merging import merge_items
+from continuity_hooks.protocols.progress.merge.items import merge_items
 
 from support import FARES, PHASE, PHASE2, PROGRESS, TEAM, TICKETS, add_tasks
 

@@ -4,14 +4,14 @@ import sys
 
 import pytest
 
-from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.git.process import merge_file
-from continuity_hooks.installing import merge_drivers
-from continuity_hooks.protocols.progress.merge_counts import merge_derived_line
-from continuity_hooks.protocols.progress.merge_driver import merge
-from continuity_hooks.protocols.progress.specs import mended_completion_list, parse_tracker
-from continuity_hooks.protocols.snapshot.lease_writer import with_leases
+from continuity_hooks.protocols.progress.merge.counts import merge_derived_line
+from continuity_hooks.protocols.progress.merge.driver import merge
+from continuity_hooks.protocols.progress.specs.model import mended_completion_list, parse_tracker
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Ledger
+from continuity_hooks.protocols.snapshot.writer import with_leases
+from continuity_hooks.setup import merge_drivers
 
 from support import BLOCKERS, TEAM_STATE, Repo
 

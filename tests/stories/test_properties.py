@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
+from continuity_hooks.check.range import verdict
 from continuity_hooks.git.history import PlumbingHistory
-from continuity_hooks.judging import history
 
 from support import FARES, FIXTURES, FORM, INDEX, PHASE, PHASE2, SLICE, TICKETS
 
@@ -81,7 +81,7 @@ def test_a_random_history_gets_one_verdict_staged_and_from_both_readers(plain, m
         assert {
             commit: plain.findings("--range", f"{commit}^..{commit}") for commit in verdicts
         } == verdicts
-        monkeypatch.setattr(history, "open_history", PlumbingHistory)
+        monkeypatch.setattr(verdict, "open_history", PlumbingHistory)
 
 
 @pytest.mark.parametrize("seed", range(3))

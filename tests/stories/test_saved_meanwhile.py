@@ -6,7 +6,7 @@ import pytest
 
 from continuity_hooks.base import storage
 from continuity_hooks.commands import report
-from continuity_hooks.installing import shims
+from continuity_hooks.setup import shims
 
 from support import PHASE, SESSION, STATE
 

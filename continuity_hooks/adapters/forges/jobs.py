@@ -1,12 +1,18 @@
-"""What the forge says that the running CI job is about."""
+"""CI jobs on any forge: the one that `init --ci` writes, and the one that is running."""
 
+import json
 import os
+from importlib import metadata
+from urllib.parse import urlsplit
 
-from continuity_hooks.adapters.forges import all_forges
-from continuity_hooks.adapters.forges.model import USE_A_RANGE, Job
+from continuity_hooks.adapters.forges import FORGES, all_forges
+from continuity_hooks.adapters.forges.model import SOURCE_VARIABLE, USE_A_RANGE, Forge, Job, JobFile
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+from continuity_hooks.core.model import Tree
 
 __all__ = ["Job", "current_job"]
+CHOICES = tuple(FORGES)
 
 
 def current_job() -> Job:
@@ -16,3 +22,29 @@ def current_job() -> Job:
             return job
     names = " nor ".join(forge.CI_NAME for forge in all_forges())
     raise CannotCheck(f"--ci found the variables of neither {names}", USE_A_RANGE)
+
+
+def job_file(forge_name: str, tree: Tree, branch: str) -> JobFile:
+    """With the advice that tells the user what is left to do."""
+    forge: Forge = load(FORGES[forge_name])
+    source = _own_source()
+    job = forge.job_file(tree, branch, source)
+    if source:
+        return job
+    set_source = (
+        f"Set the CI variable {SOURCE_VARIABLE} to where pip finds continuity-hooks: git+URL@COMMIT"
+    )
+    return job._replace(advice=(*job.advice, set_source))
+
+
+def _own_source() -> str:
+    """The URL and commit that this copy came from, if a runner can reach that without a secret."""
+    try:
+        record = metadata.distribution("continuity-hooks").read_text("direct_url.json")
+    except metadata.PackageNotFoundError:
+        return ""
+    origin = json.loads(record or "{}")
+    url = urlsplit(origin.get("url", ""))
+    if "vcs_info" not in origin or url.scheme != "https" or "@" in url.netloc:
+        return ""
+    return f"git+{url.geturl()}@{origin['vcs_info']['commit_id']}"

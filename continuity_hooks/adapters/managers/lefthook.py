@@ -49,10 +49,10 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
     for folder in {repo.git_dir, repo.common_dir}:
         patch = os.path.join(folder, "info", "lefthook-unstaged.patch")
         if os.path.exists(patch) and _is_running_us():
-            from continuity_hooks.adapters.managers import stashes
+            from continuity_hooks.adapters.managers import model
 
-            if path in stashes.paths_in_patch(repo, patch):
-                return stashes.obstacle(path, "lefthook")
+            if path in model.paths_in_patch(repo, patch):
+                return model.obstacle(path, "lefthook")
     return ""
 
 

@@ -1,15 +1,27 @@
-"""What we ask of a hook manager."""
+"""What we ask of a hook manager, and where managers keep unstaged edits meanwhile."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import paths_inside
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
 # These only put a name on what git commits without `commit-msg`. A clone works without them.
 NAMING_HOOKS = ("prepare-commit-msg", "applypatch-msg")
 _PROGRAM_NAMES = ("continuity", "continuity_hooks")
+
+
+def paths_in_patch(repo: Repository, patch: str) -> list[str]:
+    rows = repo.git.fields("apply", "--numstat", "-z", "--unidiff-zero", patch, allow=[128])
+    paths = [row.split("\t", 2)[-1] for row in rows]  # After the counts of added and removed lines.
+    return paths_inside(repo.folder, paths)
+
+
+def obstacle(path: str, manager: str) -> str:
+    risk = f"which a stamp inside {manager}'s stash would put at risk"
+    return f"{path} has unstaged edits, {risk}; stage or restore them"
 
 
 class Wiring(NamedTuple):

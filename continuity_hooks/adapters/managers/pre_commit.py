@@ -8,7 +8,7 @@ import re
 import sys
 import time
 
-from continuity_hooks.adapters.managers import SHIM_MARK, stashes
+from continuity_hooks.adapters.managers import SHIM_MARK, model
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.light_typing import TYPE_CHECKING, Any
 from continuity_hooks.git.repository import Repository
@@ -134,7 +134,7 @@ def stashed_paths(repo: Repository) -> list[str]:
     for folder in _stash_folders():
         for entry in os.scandir(folder):
             if _is_stash_of_this_run(entry):
-                paths += stashes.paths_in_patch(repo, entry.path)
+                paths += model.paths_in_patch(repo, entry.path)
     return paths
 
 
@@ -158,7 +158,7 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
         return "this hook cannot update the real index after `git commit PATH`; native hooks can"
     if path in stashed_paths(repo):
         # If our edit clashed with the stash, it would fail to put any unstaged work back.
-        return stashes.obstacle(path, NAME)
+        return model.obstacle(path, NAME)
     return ""
 
 

@@ -6,19 +6,19 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from functools import partial
 
+from continuity_hooks.actions.claim import dispatch, own_claim, worktrees
+from continuity_hooks.actions.claim.dispatch import claim_on_integration
+from continuity_hooks.actions.claim.in_files import Request, propose_claim
+from continuity_hooks.actions.claim.on_branch import claim_on_branch
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
-from continuity_hooks.changes.identity import checked_name
-from continuity_hooks.changes.other_worktrees import all_live_claims
-from continuity_hooks.changes.working import working_change
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing import new_worktree, own_claim, reusing, worktree_setup
-from continuity_hooks.editing.branch_claiming import claim_on_branch
-from continuity_hooks.editing.claiming import Request, propose_claim
-from continuity_hooks.editing.dispatching import claim_on_integration
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.transaction import Outcome, run_verb
+from continuity_hooks.context.identity import checked_name
+from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import Echo, note
 
@@ -41,7 +41,7 @@ def _add_paths(parser: ArgumentParser, flag: str, purpose: str) -> None:
 
 def add_terms(parser: ArgumentParser) -> None:
     """What `next --claim` takes too."""
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
     _add_paths(parser, "--files", "what it locks")
     parser.add_argument(
         "--agent",
@@ -61,7 +61,7 @@ def add_terms(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    editing.carry_out(lambda repo: take(repo, options.address, options, options.drop))
+    edits.carry_out(lambda repo: take(repo, options.address, options, options.drop))
     set_up(options.worktree)
     return 0
 
@@ -71,7 +71,7 @@ def set_up(folder: str | None) -> None:
     if not folder:
         return
     with open_repository() as repo, Echo(sys.stderr) as echo:
-        line = worktree_setup.set_up(repo, os.path.realpath(folder), echo)
+        line = worktrees.set_up(repo, os.path.realpath(folder), echo)
     if line:
         note(line)
 
@@ -91,14 +91,14 @@ def take(
     if not (request.address or request.files or request.dropped or request.branch):
         raise CannotCheck("name a TASK, or files to add to your claim", "see: continuity next")
     if request.branch:
-        new_worktree.require_branch_name(repo, request.branch)
+        worktrees.require_branch_name(repo, request.branch)
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
-    folder = new_worktree.folder_meant(repo, options.worktree) if options.worktree else None
+    folder = worktrees.folder_meant(repo, options.worktree) if options.worktree else None
     if folder:
         with repo.progress_lock():
             claim = partial(_without_worktree, repo, push=options.push)
-            if reused := reusing.reuse(repo, request, folder, claim):
+            if reused := dispatch.reuse(repo, request, folder, claim):
                 return reused
     if integration := flow.integration_with_claims_branch(repo, address):
         return claim_on_branch(repo, integration, request, folder, options.push)
@@ -120,7 +120,7 @@ def patterns_typed(repo: Repository, arguments: Sequence[str]) -> tuple[str, ...
     """From the repository's root, in the order given, and each once."""
     patterns = []
     for typed in arguments:
-        patterns += [editing.pattern_from_root(repo, path) for path in _split(typed)]
+        patterns += [edits.pattern_from_root(repo, path) for path in _split(typed)]
     return tuple(dict.fromkeys(patterns))
 
 

@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.changes.other_worktrees import all_live_claims
-from continuity_hooks.changes.working import working_change
+from continuity_hooks.actions.proposal import require_readable
 from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.branch_claims import unreadable
-from continuity_hooks.editing.proposal import require_readable
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.reports import claims as report
 from continuity_hooks.status.claim_status import standings

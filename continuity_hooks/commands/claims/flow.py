@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
+from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.engine.config import has_tasks
 from continuity_hooks.git.claims_ref import claims_home
 from continuity_hooks.git.repository import Repository
@@ -53,7 +53,7 @@ def fetch_claims_if_possible(repo: Repository) -> list[str]:
 
 
 def add_task_or_branch(parser: ArgumentParser) -> None:
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
     parser.add_argument(
         "address", metavar="TASK", nargs="?", default="", help="such as 2.3.1, or 2.3.BE"
     )

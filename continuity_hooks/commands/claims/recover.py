@@ -3,23 +3,23 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from continuity_hooks.actions.claim.handover import hand_over
+from continuity_hooks.actions.claim.on_branch import recover_on_branch
+from continuity_hooks.actions.claim.release import recover
+from continuity_hooks.actions.claim.worktrees import folder_meant
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.identity import checked_name
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import claim, flow
-from continuity_hooks.editing.branch_ending import recover_on_branch
-from continuity_hooks.editing.handing_over import hand_over
-from continuity_hooks.editing.new_worktree import folder_meant
-from continuity_hooks.editing.recovering import recover
-from continuity_hooks.editing.transaction import Outcome
+from continuity_hooks.context.identity import checked_name
 from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
     flow.add_task_or_branch(parser)
-    parser.add_argument("--to", metavar="NAME", type=editing.words, help="hand the claim to them")
+    parser.add_argument("--to", metavar="NAME", type=edits.words, help="hand the claim to them")
     parser.add_argument(
-        "--worktree", metavar="DIR", type=editing.words, help="with --to: make it, with the work"
+        "--worktree", metavar="DIR", type=edits.words, help="with --to: make it, with the work"
     )
 
 
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
         raise CannotCheck("name the TASK to hand over", "see: continuity status")
     if options.to and options.branch:
         raise CannotCheck("--to hands over one TASK, and takes no --branch")
-    editing.carry_out(partial(_recover, options=options))
+    edits.carry_out(partial(_recover, options=options))
     claim.set_up(options.worktree)
     return 0
 

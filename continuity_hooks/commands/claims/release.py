@@ -3,18 +3,18 @@
 from argparse import Namespace
 from functools import partial
 
-from continuity_hooks.commands import editing
+from continuity_hooks.actions.claim.on_branch import release_on_branch
+from continuity_hooks.actions.claim.release import propose_release
+from continuity_hooks.actions.transaction import Outcome, run_verb
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing.branch_ending import release_on_branch
-from continuity_hooks.editing.releasing import propose_release
-from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 
 configure = flow.add_task_or_branch
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(partial(_release, options=options))
+    return edits.carry_out(partial(_release, options=options))
 
 
 def _release(repo: Repository, options: Namespace) -> Outcome:

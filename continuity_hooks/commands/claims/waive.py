@@ -3,18 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from continuity_hooks.actions.claim import waive, worktrees
+from continuity_hooks.actions.claim.waive import waive_on_branch
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import flow
-from continuity_hooks.editing import new_worktree, waiving
-from continuity_hooks.editing.branch_waiving import waive_on_branch
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
-    rules = waiving.waivable_rules()
+    rules = waive.waivable_rules()
     parser.add_argument("rule", metavar="RULE", choices=rules, help=f"one of: {', '.join(rules)}")
     parser.add_argument("paths", metavar="PATH", nargs="+", help="a path or a pattern")
     who = parser.add_mutually_exclusive_group(required=True)
@@ -25,20 +25,20 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--reason", metavar="TEXT", required=True, help="shown with every commit that uses it"
     )
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
     if not options.reason.strip():
         raise CannotCheck("--reason is empty")
-    return editing.carry_out(partial(_waive, options=options))
+    return edits.carry_out(partial(_waive, options=options))
 
 
 def _waive(repo: Repository, options: Namespace) -> Outcome:
-    paths = list(dict.fromkeys(editing.pattern_from_root(repo, path) for path in options.paths))
+    paths = list(dict.fromkeys(edits.pattern_from_root(repo, path) for path in options.paths))
     reason = options.reason.strip()
     if options.branch is not None:
-        new_worktree.require_branch_name(repo, options.branch)
+        worktrees.require_branch_name(repo, options.branch)
     agent = options.agent or ""
     branch = options.branch or ""
     if integration := flow.integration_with_claims_branch(repo, agent=agent, branch=branch):
@@ -55,7 +55,7 @@ def _waive(repo: Repository, options: Namespace) -> Outcome:
         raise CannotCheck("--branch is for the pull-request flow", "name the agent: --agent NAME")
 
     def verb(start: Proposal) -> Proposal:
-        claims = waiving.claims_to_waive_for(repo, start.change, options.agent)
-        return waiving.propose_waivers(repo, start, claims, options.rule, paths, reason)
+        claims = waive.claims_to_waive_for(repo, start.change, options.agent)
+        return waive.propose_waivers(repo, start, claims, options.rule, paths, reason)
 
     return run_verb(repo, verb, options.commit)

@@ -59,7 +59,7 @@ def _reply_to(client: Client, event: Event) -> Reply:
 
 
 def _is_owed_briefing(event: Event) -> bool:
-    from continuity_hooks.changes.agent_identity import briefing_mark
+    from continuity_hooks.context.agent_identity import briefing_mark
 
     return os.path.exists(briefing_mark(event))
 
@@ -81,7 +81,7 @@ def _cause_of(error: Exception) -> str:
 def _reason_against_writes(event: Event) -> str:
     if not event.writes:
         return ""
-    from continuity_hooks.judging.agent_writes import judge_writes
+    from continuity_hooks.check.agent_writes import judge_writes
 
     findings = judge_writes(event)
     if not findings:
@@ -103,13 +103,13 @@ def _reason_against_command(event: Event) -> str:
     from continuity_hooks.adapters.clients.bypasses import find_bypasses
 
     if event.is_in_own_worktree:
-        from continuity_hooks.changes.agent_identity import worker_in
+        from continuity_hooks.context.agent_identity import worker_in
 
         worker_in(event.folder, event)  # This hands a worker's name on, before git asks for it.
     for bypass in find_bypasses(event.command, event.folder):
         from contextlib import redirect_stderr
 
-        from continuity_hooks.changes.agent_identity import worker_in
+        from continuity_hooks.context.agent_identity import worker_in
 
         if worker := worker_in(bypass.folder, event, bypass.agent):
             problem = f"{bypass.what} would skip the hooks, and {worker} is a worker"

@@ -13,16 +13,16 @@ from continuity_hooks.adapters.clients import (
 )
 from continuity_hooks.base import storage
 from continuity_hooks.base.wording import quote
-from continuity_hooks.changes.agent_identity import (
+from continuity_hooks.claims.live import held_claims
+from continuity_hooks.context.agent_identity import (
     SUBAGENT,
     agent_at_head,
     briefing_mark,
     worktree_of,
 )
-from continuity_hooks.changes.building import on_behalf_of
-from continuity_hooks.changes.identity import VARIABLE
-from continuity_hooks.changes.local_session import local_session
-from continuity_hooks.claims.live import held_claims
+from continuity_hooks.context.change import on_behalf_of
+from continuity_hooks.context.identity import VARIABLE
+from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.modes import USES_MODES
@@ -102,7 +102,7 @@ def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Chang
 
 
 def _before_compaction(repo: Repository, event: Event) -> None:
-    from continuity_hooks.editing import checkpointing
+    from continuity_hooks.actions import checkpoints
     from continuity_hooks.engine.config import is_active, open_project
     from continuity_hooks.git.disk import DiskTree
 
@@ -111,7 +111,7 @@ def _before_compaction(repo: Repository, event: Event) -> None:
     mark = briefing_mark(event)
     if mark and not event.restarts_after_compaction:
         storage.write_private(mark, b"")
-    checkpointing.save(repo, "", "Before compaction")
+    checkpoints.save(repo, "", "Before compaction")
 
 
 def _briefing(client: Client, repo: Repository, change: Change) -> list[str]:

@@ -7,24 +7,22 @@ from functools import cache
 from continuity_hooks.adapters import managers
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.changes import trailer
-from continuity_hooks.changes.here import empty_change
-from continuity_hooks.changes.staged import Staged, read_staged
+from continuity_hooks.check.staged import judge_staged
+from continuity_hooks.context import trailers
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.staged import Staged, read_staged
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import was_overtaken
-from continuity_hooks.judging.staged import judge_staged
 from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
-from continuity_hooks.stamping.attempt import (
-    finish_path_commit,
-)
-from continuity_hooks.stamping.baseline import Runner
-from continuity_hooks.stamping.commit import finish_commit, judge_unstamped
+from continuity_hooks.stamp.attempt import finish_path_commit
+from continuity_hooks.stamp.baseline import Runner
+from continuity_hooks.stamp.commit import finish_commit, judge_unstamped
 
 
 def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Verdict:
@@ -33,7 +31,7 @@ def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Ver
     is_waiting = any(entry.rule == PROOF_RULE for entry in verdict.skipped)
     if staged is None or verdict.failed or not is_waiting:
         return verdict
-    from continuity_hooks.stamping.tick_proof import run_for_ticks
+    from continuity_hooks.stamp.tick_proof import run_for_ticks
 
     run_for_ticks(repo, staged, runner)
     return judge_staged(staged)
@@ -69,11 +67,13 @@ def guard_and_stamp(
 
 def _leave_name(repo: Repository, staged: Staged | None) -> None:
     if staged is None:
-        trailer.leave_name_for_shim(repo, "", "")
+        trailers.leave_name_for_shim(repo, "", "")
     elif staged.change.config.require_green:
-        trailer.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
+        trailers.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
     else:
-        trailer.leave_name_for_shim(repo, staged.change.actor.name, trailer.saw_for(staged.change))
+        trailers.leave_name_for_shim(
+            repo, staged.change.actor.name, trailers.saw_for(staged.change)
+        )
 
 
 def post_commit(repo: Repository) -> None:
@@ -93,7 +93,7 @@ def pre_merge_commit(repo: Repository) -> int:
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
     from continuity_hooks.adapters.managers import lefthook
-    from continuity_hooks.stamping import spoiling
+    from continuity_hooks.stamp import commit
 
     head = repo.tree(repo.head)
     staged = staged_tree(repo)
@@ -104,14 +104,14 @@ def name_the_committer(repo: Repository, message_file: str) -> None:
         return
     if displacement := lefthook.displacement(repo):
         note(displacement)
-    if spoiling.is_spoiled(repo, staged, after):
-        note(spoiling.SPOILED)
+    if commit.is_spoiled(repo, staged, after):
+        note(commit.SPOILED)
     change = empty_change(repo, before, config)
     if change.actor.name and not _is_better_left_signed(repo, change, message_file):
-        saw = trailer.saw_for(change.with_diff(after=after))
-        trailer.add_trailer(repo, message_file, change.actor.name, saw)
+        saw = trailers.saw_for(change.with_diff(after=after))
+        trailers.add_trailer(repo, message_file, change.actor.name, saw)
     if config.require_green:
-        from continuity_hooks.stamping.unstamped import carry_proof
+        from continuity_hooks.stamp.proof_trailer import carry_proof
 
         carry_proof(repo, staged, after, message_file)
 
@@ -120,5 +120,5 @@ def _is_better_left_signed(repo: Repository, change: Change, message_file: str) 
     """A lead may cherry-pick what only its author may write, such as a signed team decision."""
     if change.actor.role != LEAD:
         return False
-    signer = trailer.name_in_trailer(os.fsdecode(storage.read_file(message_file) or b""))
+    signer = trailers.name_in_trailer(os.fsdecode(storage.read_file(message_file) or b""))
     return signer not in ("", change.actor.name) and judge_staged(read_staged(repo)).failed

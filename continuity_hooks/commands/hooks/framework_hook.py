@@ -15,7 +15,7 @@ from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 
 if TYPE_CHECKING:
-    from continuity_hooks.stamping.baseline import Runner
+    from continuity_hooks.stamp.baseline import Runner
 
 _NOT_SET_UP = (
     "nothing is guarded yet; to set this project up, run: "
@@ -41,8 +41,8 @@ def run(arguments: list[str]) -> int:
             case ["refresh"]:
                 return _refresh(repo) if is_committing() else 0
             case ["trailer"]:
-                from continuity_hooks.changes.trailer import current_message_file
                 from continuity_hooks.commands.hooks.commit_hooks import name_the_committer
+                from continuity_hooks.context.trailers import current_message_file
 
                 name_the_committer(repo, current_message_file(repo))
                 return 0
@@ -56,8 +56,8 @@ def _all(repo: Repository) -> int:
             _set_up(repo)
         return _check(repo, "check")
     index.start_reading(repo)  # Git works while we import.
-    from continuity_hooks.changes.staged import read_staged
     from continuity_hooks.commands.hooks.commit_hooks import guard_and_stamp
+    from continuity_hooks.context.staged import read_staged
 
     staged = read_staged(repo)
     if staged is None:
@@ -70,14 +70,14 @@ def _all(repo: Repository) -> int:
 def _set_up(repo: Repository) -> None:
     if framework.is_set_up(repo):
         return
-    from continuity_hooks.installing.framework_set_up import set_up
+    from continuity_hooks.setup.framework import set_up
 
     for line in set_up(repo):
         note(line)
 
 
 def _runner(repo: Repository) -> "Runner":
-    from continuity_hooks.stamping.baseline import Runner
+    from continuity_hooks.stamp.baseline import Runner
 
     return Runner(cache(note), lambda: framework.environment_for_commands(repo), is_trusted=True)
 
@@ -108,8 +108,8 @@ def _push_of_several_refs(repo: Repository) -> list[str]:
 
 
 def _verdict(repo: Repository) -> Verdict:
-    from continuity_hooks.changes.staged import read_staged
-    from continuity_hooks.judging.staged import judge_staged
+    from continuity_hooks.check.staged import judge_staged
+    from continuity_hooks.context.staged import read_staged
 
     if is_committing():
         staged = read_staged(repo)
@@ -141,10 +141,10 @@ def _only_group(verdict: Verdict, group: str) -> Verdict:
 
 
 def _refresh(repo: Repository) -> int:
-    from continuity_hooks.changes.staged import read_staged
-    from continuity_hooks.judging.staged import judge_staged
+    from continuity_hooks.check.staged import judge_staged
+    from continuity_hooks.context.staged import read_staged
     from continuity_hooks.reports.verdict import show_findings
-    from continuity_hooks.stamping.commit import finish_commit
+    from continuity_hooks.stamp.commit import finish_commit
 
     staged = read_staged(repo)
     checked = judge_staged(staged)

@@ -8,7 +8,7 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.declaration import MergeDriver
-from continuity_hooks.core.merging import Merged, Sides, as_conflict
+from continuity_hooks.core.protocol_parts import Merged, Sides, as_conflict
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.process import Git, merge_file
 

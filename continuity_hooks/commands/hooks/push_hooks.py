@@ -4,10 +4,10 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 
+from continuity_hooks.check.pushes import Update, judge_push
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import this_push
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.judging.pushes import Update, judge_push
 from continuity_hooks.reports.verdict import show_text
 
 

@@ -2,25 +2,25 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import (
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.commands import edits
+from continuity_hooks.commands.progress.records import (
     record_named,
     with_entries_of,
     with_follow_up,
     with_new_record,
 )
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
-from continuity_hooks.protocols.progress.folding import anchor_at
-from continuity_hooks.protocols.progress.journal import BLOCKER
-from continuity_hooks.protocols.progress.journal_writer import Resolution, resolve_blockers
-from continuity_hooks.protocols.progress.record_entries import RESOLUTION
-from continuity_hooks.protocols.progress.session_writer import name_of
+from continuity_hooks.protocols.progress.entries import anchor_at
+from continuity_hooks.protocols.progress.records.entries import RESOLUTION
+from continuity_hooks.protocols.progress.records.model import BLOCKER
+from continuity_hooks.protocols.progress.records.session_log import name_of
+from continuity_hooks.protocols.progress.records.writer import Resolution, resolve_blockers
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     actions.add(
         "add",
         "record what stops a slice",
@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-run = editing.run_action
+run = edits.run_action
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
@@ -59,7 +59,7 @@ def _resolve(repo: Repository, proposal: Proposal, options: Namespace) -> Propos
     if proposal.change.config.has_pull_requests:
         proposal = with_follow_up(proposal, record, {RESOLUTION: options.resolution})
     else:
-        resolution = Resolution(options.resolution, editing.today())
+        resolution = Resolution(options.resolution, edits.today())
         files = resolve_blockers(proposal.change.before, {record: resolution})
         proposal = proposal.with_files(files)
     return proposal.saying(f"{record.id} is resolved")

@@ -3,18 +3,14 @@
 import re
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import (
-    record_named,
-    with_follow_up,
-    with_new_record,
-)
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.commands import edits
+from continuity_hooks.commands.progress.records import record_named, with_follow_up, with_new_record
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.journal import DECISION, REVIEW
-from continuity_hooks.protocols.progress.journal_rules import FEWEST_OPTIONS, FIELDS
-from continuity_hooks.protocols.progress.journal_writer import add_records, review_of
+from continuity_hooks.protocols.progress.records.model import DECISION, REVIEW
+from continuity_hooks.protocols.progress.records.rules import FEWEST_OPTIONS, FIELDS
+from continuity_hooks.protocols.progress.records.writer import add_records, review_of
 from continuity_hooks.reports.terminal import show
 
 _INTRODUCTION = (
@@ -45,7 +41,7 @@ _WORD_CHARACTER = re.compile(r"\w")
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     add = actions.add(
         "add",
         "record a decision",
@@ -64,7 +60,7 @@ def configure(parser: ArgumentParser) -> None:
         "--option",
         metavar="TEXT",
         action="append",
-        type=editing.words,
+        type=edits.words,
         required=True,
         help="three times or more",
     )
@@ -83,7 +79,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if options.verb:
-        return editing.run_action(options)
+        return edits.run_action(options)
     _show_template()
     return 0
 
@@ -128,7 +124,7 @@ def _options_considered(typed: list[str]) -> str:
 def _review(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     record = record_named(proposal, DECISION, options.id)
     fields = {"What changed": options.changed, "Verdict": options.verdict, "Action": options.action}
-    review = review_of(record, fields, editing.today())
+    review = review_of(record, fields, edits.today())
     if proposal.change.config.has_pull_requests:
         proposal = with_follow_up(proposal, record, fields)
     else:

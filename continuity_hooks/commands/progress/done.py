@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
-from continuity_hooks.editing.finishing import propose_done
-from continuity_hooks.editing.finishing_checks import item_to_finish
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.actions.done import propose_done
+from continuity_hooks.actions.done_checks import item_to_finish
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.commands import edits
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.item_source import place_of
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
@@ -17,10 +17,10 @@ def configure(parser: ArgumentParser) -> None:
         "address",
         metavar="ITEM",
         nargs="?",
-        type=editing.words,
+        type=edits.words,
         help="such as 2.3.1, or 2.3.BE where that tag is unique; default: the task that you hold",
     )
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
@@ -28,13 +28,13 @@ def run(options: Namespace) -> int:
         change = start.change
         item = item_to_finish(repo, change, options.address, options.commit)
         if not change.config.has_pull_requests and item.protocol == LISTS.name:
-            from continuity_hooks.editing.list_ticks import propose_list_tick
+            from continuity_hooks.actions.done import propose_list_tick
 
             return propose_list_tick(start, item)
         if not change.config.has_pull_requests:
-            return propose_done(repo, start, place_of(change.before, item), editing.today())
-        from continuity_hooks.editing.tick_entries import propose_tick_entry
+            return propose_done(repo, start, place_of(change.before, item), edits.today())
+        from continuity_hooks.actions.done import propose_tick_entry
 
-        return propose_tick_entry(repo, start, item, editing.today(), note)
+        return propose_tick_entry(repo, start, item, edits.today(), note)
 
-    return editing.edit(verb, options)
+    return edits.edit(verb, options)

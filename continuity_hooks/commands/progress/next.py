@@ -4,26 +4,26 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 
+from continuity_hooks.actions.claim.branch_store import home_of_claims
+from continuity_hooks.actions.proposal import require_readable
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.changes.other_worktrees import all_live_claims
-from continuity_hooks.changes.working import working_change
 from continuity_hooks.claims.live import unreadable_claims
-from continuity_hooks.claims.outline import Outline, is_done_in
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import claim
+from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.editing.claims_edit import home_of_claims
-from continuity_hooks.editing.proposal import require_readable
-from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
 from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import claims as report
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.status.dispatch import dispatchable
+from continuity_hooks.tasks.outline import Outline, is_done_in
 
 _CLAIM_FLAGS = ("files", "agent", "branch", "worktree", "push", "commit")
 
@@ -68,9 +68,9 @@ def _look(repo: Repository) -> tuple[Change, list[Claim]]:
 def _claim_first(options: Namespace) -> int:
     tried: list[Item] = []
     if options.format == "text":
-        return editing.carry_out(lambda repo: _take(repo, options, tried))
+        return edits.carry_out(lambda repo: _take(repo, options, tried))
     with redirect_stdout(sys.stderr):
-        editing.carry_out(lambda repo: _take(repo, options, tried))
+        edits.carry_out(lambda repo: _take(repo, options, tried))
     report.show_next_as_json(tried[-1:])
     return 0
 

@@ -2,19 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
-from continuity_hooks.editing.entering import new_entry, with_entries
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.actions.inbox import new_entry, with_entries
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.commands import edits
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
-from continuity_hooks.protocols.progress.folding import NOTE_KIND, NOTE_TEXT, anchor_at
+from continuity_hooks.protocols.progress.entries import NOTE_KIND, NOTE_TEXT, anchor_at
 from continuity_hooks.protocols.progress.notes import add_notes
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("slice", metavar="SLICE", help="such as 2.3")
-    parser.add_argument("text", metavar="TEXT", type=editing.words)
-    editing.add_arguments(parser, None)
+    parser.add_argument("text", metavar="TEXT", type=edits.words)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
         if not proposal.change.config.has_pull_requests:
             return proposal.with_files(add_notes(project, [(place, options.text)]))
         fields = {NOTE_TEXT: options.text}
-        entry = new_entry(proposal, NOTE_KIND, editing.today(), fields, anchor_at(project, place))
+        entry = new_entry(proposal, NOTE_KIND, edits.today(), fields, anchor_at(project, place))
         return with_entries(proposal, [entry])
 
-    return editing.edit(verb, options)
+    return edits.edit(verb, options)

@@ -2,16 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
-from continuity_hooks.commands.progress.recording import (
-    record_named,
-    with_follow_up,
-    with_new_record,
-)
-from continuity_hooks.editing.proposal import Proposal
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.commands import edits
+from continuity_hooks.commands.progress.records import record_named, with_follow_up, with_new_record
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.journal import PATTERN
-from continuity_hooks.protocols.progress.journal_writer import (
+from continuity_hooks.protocols.progress.records.model import PATTERN
+from continuity_hooks.protocols.progress.records.writer import (
     apply_patterns,
     confidence_after,
     confidence_text,
@@ -19,7 +15,7 @@ from continuity_hooks.protocols.progress.journal_writer import (
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     add = actions.add(
         "add",
         "record what to repeat or avoid",
@@ -33,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     actions.add("apply", "count one more use, which raises its confidence", _apply, "ID")
 
 
-run = editing.run_action
+run = edits.run_action
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:

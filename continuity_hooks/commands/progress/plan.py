@@ -4,24 +4,30 @@ import difflib
 import os
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.history import committed_versions
+from continuity_hooks.actions.proposal import (
+    Proposal,
+    checked,
+    require_lead_for_requests,
+    start_proposal,
+)
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.limits import MAX_FILE_BYTES
 from continuity_hooks.base.wording import count, shorten, some
-from continuity_hooks.changes.working import working_change
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.history_queries import committed_versions
-from continuity_hooks.editing.proposal import Proposal, checked, start_proposal
-from continuity_hooks.editing.shared_files import require_lead_for_requests
-from continuity_hooks.editing.transaction import Outcome
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.journal import FILE_OF, records_path
-from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
-from continuity_hooks.protocols.progress.plan_changes import without_changed_tasks
-from continuity_hooks.protocols.progress.plan_matching import with_known_numbers
-from continuity_hooks.protocols.progress.plan_reader import Plan, read_plans
-from continuity_hooks.protocols.progress.plan_writer import phase_path_of, planned_files
-from continuity_hooks.protocols.progress.specs import load_tracker
+from continuity_hooks.protocols.progress.plan.reader import Plan, read_plans
+from continuity_hooks.protocols.progress.plan.replan import (
+    with_known_numbers,
+    without_changed_tasks,
+)
+from continuity_hooks.protocols.progress.plan.writer import phase_path_of, planned_files
+from continuity_hooks.protocols.progress.records.model import FILE_OF, records_path
+from continuity_hooks.protocols.progress.records.writer import missing_memory_files
+from continuity_hooks.protocols.progress.specs.model import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
@@ -32,17 +38,17 @@ def configure(parser: ArgumentParser) -> None:
         help="Markdown, with `# Phase N: Name` and `## Slice N: Name (S|M|L)`",
     )
     parser.add_argument("--diff", action="store_true", help="show the changes, and write nothing")
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
     with open(options.file, "rb") as file:
         plans = read_plans(options.file, file.read(MAX_FILE_BYTES + 1))
     if not options.diff:
-        return editing.edit(lambda repo, start: _plan(repo, start, plans, options.file), options)
+        return edits.edit(lambda repo, start: _plan(repo, start, plans, options.file), options)
     if options.commit:
         raise CannotCheck("--diff writes nothing, so there is nothing to --commit")
-    return editing.carry_out(lambda repo: _preview(repo, plans, options.file))
+    return edits.carry_out(lambda repo: _preview(repo, plans, options.file))
 
 
 def _preview(repo: Repository, plans: list[Plan], source: str) -> Outcome:
@@ -75,7 +81,7 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
         versions = committed_versions(repo, phase_path_of(before, plan))
         plan, left_out = without_changed_tasks(before, plan, versions)
         notes += left_out
-        files, reopened = planned_files(before, plan, os.path.basename(repo.root), editing.today())
+        files, reopened = planned_files(before, plan, os.path.basename(repo.root), edits.today())
         files = {**missing_memory_files(before), **files}
         proposal = proposal.with_files(files).rolled_up()
         report += [*notes, *(f"reopened, since it has a new task: {title}" for title in reopened)]

@@ -3,16 +3,16 @@
 import re
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
+from continuity_hooks.actions.history import at_last_log
+from continuity_hooks.actions.inbox import new_entry, with_entries
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.commands import edits
+from continuity_hooks.core.applied_entries import applied
 from continuity_hooks.core.change import WORKER, Actor
-from continuity_hooks.core.folding import applied
-from continuity_hooks.editing.entering import new_entry, with_entries
-from continuity_hooks.editing.history_queries import at_last_log
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.journal import sessions_folder
-from continuity_hooks.protocols.progress.record_entries import SESSION_KIND, log_fields
-from continuity_hooks.protocols.progress.session_writer import (
+from continuity_hooks.protocols.progress.records.entries import SESSION_KIND, log_fields
+from continuity_hooks.protocols.progress.records.model import sessions_folder
+from continuity_hooks.protocols.progress.records.session_log import (
     append_sessions,
     render_session,
     session_sections,
@@ -24,19 +24,19 @@ _LONGEST_NAME = 60
 
 
 def configure(parser: ArgumentParser) -> None:
-    close = editing.Actions(parser).add(
+    close = edits.Actions(parser).add(
         "close", "write today's log from what changed since the last one", _close
     )
-    editing.add_list(close, "--next", "for the next session")
+    edits.add_list(close, "--next", "for the next session")
     close.add_argument("--goal", metavar="TEXT", default="", help="what the session set out to do")
 
 
-run = editing.run_action
+run = edits.run_action
 
 
 def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
-    today = editing.today()
+    today = edits.today()
     name = _log_name(proposal.change.actor, today)
     earlier = applied(at_last_log(repo, project))
     sections = session_sections(earlier, applied(project), options.goal, options.next)

@@ -4,17 +4,17 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.shared_files import require_lead_for_requests
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress import spec_writer, specs
-from continuity_hooks.protocols.progress.journal_writer import missing_memory_files
-from continuity_hooks.protocols.progress.spec_reader import read_ia_index, split_number
-from continuity_hooks.protocols.progress.spec_rules import open_markers
-from continuity_hooks.protocols.progress.specs import LAYERS, Shard, load_tracker
+from continuity_hooks.protocols.progress.records.writer import missing_memory_files
+from continuity_hooks.protocols.progress.specs import model as spec_model
+from continuity_hooks.protocols.progress.specs import writer as spec_writer
+from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker
+from continuity_hooks.protocols.progress.specs.reader import read_ia_index, split_number
+from continuity_hooks.protocols.progress.specs.rules import open_markers
 
 # For the ambiguity gate: what each layer's spec must settle, and who works from it.
 _ELEMENTS = {
@@ -26,13 +26,13 @@ _READERS = {"ia": "the BE spec's writer", "be": "the FE spec's writer", "fe": "a
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     init = actions.add("init", "start the spec tracker, or add shards to it", _init)
     init.add_argument(
         "shards",
         metavar="SHARD",
         nargs="*",
-        type=editing.words,
+        type=edits.words,
         help="default: those of the IA index",
     )
     done = actions.add("done", "pass a spec through the ambiguity gate and mark it", _done, "SHARD")
@@ -45,13 +45,13 @@ def run(options: Namespace) -> int:
         proposal: Proposal = options.verb(repo, start, options)
         return proposal
 
-    return editing.edit(verb, options)
+    return edits.edit(verb, options)
 
 
 def _init(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     shards = [_typed_shard(text) for text in options.shards] or _indexed_shards(project)
-    files = spec_writer.add_shards(project, shards, os.path.basename(repo.root), editing.today())
+    files = spec_writer.add_shards(project, shards, os.path.basename(repo.root), edits.today())
     proposal = proposal.with_files({**missing_memory_files(project), **files}).rolled_up()
     return proposal.with_subject("Track the specs").saying_only(_status(proposal))
 
@@ -65,7 +65,7 @@ def _typed_shard(text: str) -> tuple[str, str]:
 
 
 def _indexed_shards(project: Project) -> list[tuple[str, str]]:
-    index = f"{specs.specs_folder(project, 'ia')}/index.md"
+    index = f"{spec_model.specs_folder(project, 'ia')}/index.md"
     shards = read_ia_index(project.tree.read(index) or b"")
     if not shards:
         problem = "lists no shard" if project.tree.is_file(index) else "does not exist"
@@ -91,8 +91,8 @@ def _done(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
             "\n".join([*open_points, *gate]),
         )
     report = []
-    if not specs.spec_files(project, shard, layer):
-        folder = specs.specs_folder(project, layer)
+    if not spec_model.spec_files(project, shard, layer):
+        folder = spec_model.specs_folder(project, layer)
         report.append(
             f"no spec of {shard.name} is in {folder}, so none was searched for open points"
         )

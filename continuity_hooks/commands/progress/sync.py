@@ -3,17 +3,16 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.inbox import propose_fold, with_stamp
+from continuity_hooks.actions.proposal import Proposal, Rejected, checked, require_lead
+from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base.errors import Failure
-from continuity_hooks.changes.working import working_change
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.quality.quality import values_now, with_values
 from continuity_hooks.commands.snapshot.verify import verify
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import is_entry
-from continuity_hooks.editing.proposal import Proposal, Rejected, checked
-from continuity_hooks.editing.shared_files import require_lead
-from continuity_hooks.editing.syncing import propose_fold, with_stamp
-from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.quality.model import Values
@@ -23,11 +22,11 @@ from continuity_hooks.reports.verdict import show_findings
 
 
 def configure(parser: ArgumentParser) -> None:
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(lambda repo: _sync(repo, options.commit))
+    return edits.carry_out(lambda repo: _sync(repo, options.commit))
 
 
 def _sync(repo: Repository, commit: bool) -> Outcome:

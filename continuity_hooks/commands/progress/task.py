@@ -2,34 +2,31 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.changes.other_worktrees import all_live_claims
+from continuity_hooks.actions import tasks
+from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
+from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.claims.live import unreadable_claims
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import flow
+from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.editing import replanning
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.shared_files import require_lead_for_requests
-from continuity_hooks.editing.transaction import Outcome, run_verb
 from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     add = actions.add("add", "add a task to a slice", _add, "SLICE", "TEXT")
-    add.add_argument("--before", metavar="TASK", type=editing.words, help="default: it goes last")
+    add.add_argument("--before", metavar="TASK", type=edits.words, help="default: it goes last")
     actions.add("rename", "give a task another title", _rename, "TASK", "TEXT")
     move = actions.add("move", "move a task to the end of a slice", _move, "TASK")
-    move.add_argument(
-        "--to", metavar="SLICE", type=editing.words, required=True, help="such as 2.4"
-    )
+    move.add_argument("--to", metavar="SLICE", type=edits.words, required=True, help="such as 2.4")
     actions.add("drop", "remove a task that nobody holds", _drop, "TASK")
     actions.add("reopen", "open a finished task again, and its slice", _reopen, "TASK")
 
 
 def run(options: Namespace) -> int:
-    return editing.carry_out(lambda repo: _edit(repo, options))
+    return edits.carry_out(lambda repo: _edit(repo, options))
 
 
 def _edit(repo: Repository, options: Namespace) -> Outcome:
@@ -49,20 +46,20 @@ def _live(repo: Repository, start: Proposal) -> list[Claim]:
 
 
 def _add(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return replanning.add(start, _live(repo, start), options.slice, options.text, options.before)
+    return tasks.add(start, _live(repo, start), options.slice, options.text, options.before)
 
 
 def _rename(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return replanning.rename(start, _live(repo, start), options.task, options.text)
+    return tasks.rename(start, _live(repo, start), options.task, options.text)
 
 
 def _move(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return replanning.move(start, _live(repo, start), options.task, options.to)
+    return tasks.move(start, _live(repo, start), options.task, options.to)
 
 
 def _drop(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return replanning.drop(start, _live(repo, start), options.task)
+    return tasks.drop(start, _live(repo, start), options.task)
 
 
 def _reopen(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return replanning.reopen(start, options.task)
+    return tasks.reopen(start, options.task)

@@ -3,12 +3,12 @@
 import secrets
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.history import versions_elsewhere
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.wording import slug
-from continuity_hooks.changes.identity import checked_name, session_id
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
+from continuity_hooks.context.identity import checked_name, session_id
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.history_queries import versions_elsewhere
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.quality import CONTEXT_FOLDER, context
@@ -24,11 +24,11 @@ _FLAGS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    save = editing.Actions(parser).add(
+    save = edits.Actions(parser).add(
         "save", "write this session's context for the next one", _save, "DESCRIPTION"
     )
     for flag, section in _FLAGS.items():
-        editing.add_list(save, f"--{flag}", f"an entry under {section}")
+        edits.add_list(save, f"--{flag}", f"an entry under {section}")
     save.add_argument(
         "--session",
         metavar="ID",
@@ -37,13 +37,13 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-run = editing.run_action
+run = edits.run_action
 
 
 def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     change = proposal.change
     project = change.before
-    today = editing.today()
+    today = edits.today()
     session = checked_name(options.session, "--session")
     if not session:
         session = session_id(change.actor) or secrets.token_hex(6)

@@ -2,44 +2,44 @@
 
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.changes.identity import session_id
-from continuity_hooks.changes.proofs import Proofs, quality_proofs
-from continuity_hooks.changes.working import working_change, working_state
 from continuity_hooks.claims.write_rules import how_to_lead
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
+from continuity_hooks.context.identity import session_id
+from continuity_hooks.context.proofs import Proofs, quality_proofs
+from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.core.change import LEAD
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE, model
 from continuity_hooks.protocols.quality.model import SCORE, Values, parse_quality
 from continuity_hooks.reports import quality as report
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.stamping.baseline import Subject, now
-from continuity_hooks.stamping.freshness import working_subject
-from continuity_hooks.stamping.measuring import Unmeasured, measure
-from continuity_hooks.stamping.verification import Job
+from continuity_hooks.stamp.baseline import Subject, now
+from continuity_hooks.stamp.freshness import working_subject
+from continuity_hooks.stamp.quality import Unmeasured, measure
+from continuity_hooks.stamp.verification import Job
 from continuity_hooks.status.trends import quality_trend
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     measuring = actions.add_plain(
         "measure", "run the quality commands and write the state", _measure
     )
-    editing.add_arguments(measuring, None)
+    edits.add_arguments(measuring, None)
     accept = actions.add_plain(
         "accept", "as a lead, lower the baseline to what is measured now", _accept
     )
     accept.add_argument(
-        "--reason", metavar="TEXT", type=editing.words, required=True, help="it goes on the record"
+        "--reason", metavar="TEXT", type=edits.words, required=True, help="it goes on the record"
     )
-    editing.add_arguments(accept, None)
+    edits.add_arguments(accept, None)
     history = actions.add_plain("history", "show the trend, from git", _history)
     history.add_argument(
-        "--limit", metavar="N", type=editing.positive, default=50, help="the newest N; default: 50"
+        "--limit", metavar="N", type=edits.positive, default=50, help="the newest N; default: 50"
     )
     history.add_argument("--format", choices=("text", "json"), default="text")
 
@@ -51,7 +51,7 @@ def run(options: Namespace) -> int:
 def _measure(options: Namespace) -> int:
     with open_repository() as repo:  # Outside the lock, since the commands may take minutes.
         values = values_now(repo, may_reuse=False)
-    return editing.edit(lambda repo, start: with_values(repo, start, values, ""), options)
+    return edits.edit(lambda repo, start: with_values(repo, start, values, ""), options)
 
 
 def _accept(options: Namespace) -> int:
@@ -60,9 +60,7 @@ def _accept(options: Namespace) -> int:
         _require_lead(repo)
         if working_state(repo).config[QUALITY_COMMANDS]:
             values = values_now(repo, may_reuse=True, is_accepted=True)
-    return editing.edit(
-        lambda repo, start: with_values(repo, start, values, options.reason), options
-    )
+    return edits.edit(lambda repo, start: with_values(repo, start, values, options.reason), options)
 
 
 def _require_lead(repo: Repository) -> None:

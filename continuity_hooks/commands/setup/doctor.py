@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.core.model import ERROR
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.installing.diagnosis import diagnose
-from continuity_hooks.installing.results import Result
 from continuity_hooks.reports.terminal import show, show_json
+from continuity_hooks.setup.diagnosis import Result
+from continuity_hooks.setup.doctor import diagnose
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,30 +4,30 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from continuity_hooks.adapters.forges import workflows
+from continuity_hooks.adapters.forges import jobs
 from continuity_hooks.adapters.forges.model import JobFile
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import count, quote, some
-from continuity_hooks.changes.here import empty_change
-from continuity_hooks.changes.working import working_state
 from continuity_hooks.claims.live import held_claims
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.change import LEAD, WORKER, State
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Layout
 from continuity_hooks.core.entries import FOLDED
-from continuity_hooks.core.set_up import SetUp
+from continuity_hooks.core.protocol_parts import SetUp
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.installing import clone, flows, protocol_files, subfolder
-from continuity_hooks.installing.project_files import ATTRIBUTES_PATH, planned_files
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
-from continuity_hooks.protocols.task_lists.finding import list_paths
+from continuity_hooks.protocols.task_lists.paths import list_paths
 from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND
+from continuity_hooks.setup import clone, flows, project_files, subfolder
+from continuity_hooks.setup.project_files import ATTRIBUTES_PATH, planned_files
+from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,15 +40,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--with",
         dest="protocols",
-        choices=protocol_files.CHOICES,
+        choices=project_files.CHOICES,
         nargs="+",
         action="extend",
         default=[],
         help="set these protocols up too",
     )
-    parser.add_argument(
-        "--ci", choices=workflows.CHOICES, help="write a job that runs `check --ci`"
-    )
+    parser.add_argument("--ci", choices=jobs.CHOICES, help="write a job that runs `check --ci`")
     parser.add_argument(
         "--no-install", action="store_true", help="write the files, but install no hooks"
     )
@@ -66,7 +64,7 @@ def run(options: Namespace) -> int:
             _write_root_file(repo)
         state = working_state(repo)
         job = _write_job(repo.whole, state, options.ci) if options.ci else None
-        protocol_files.ignore_private_folders(repo, state.project.layout, protocols)
+        project_files.ignore_private_folders(repo, state.project.layout, protocols)
         show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
         _show_lists(state)
         try:
@@ -74,7 +72,7 @@ def run(options: Namespace) -> int:
                 for line in clone.install(repo, state, clone.hooks_beside_framework(repo)):
                     show(line)
         finally:
-            for line in _advice(repo, state, protocol_files.set_ups(protocols), job):
+            for line in _advice(repo, state, project_files.set_ups(protocols), job):
                 show(line)
     return 0
 
@@ -106,7 +104,7 @@ def _write_root_file(repo: Repository) -> None:
 
 
 def _write_job(repo: Repository, state: State, forge: str) -> JobFile:
-    job = workflows.job_file(forge, DiskTree(repo), state.integration_branch or "main")
+    job = jobs.job_file(forge, DiskTree(repo), state.integration_branch or "main")
     if repo.read_working(job.path) is not None:
         show(f"{job.path} exists, and is left as it is")
         return job

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.base.errors import CannotCheck, Failure, Refused
-from continuity_hooks.changes.working import working_state
+from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import agent_blocks, agent_settings, clone
 from continuity_hooks.reports.terminal import show
+from continuity_hooks.setup import agent_instructions, agent_settings, clone
 
 
 def configure(parser: ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument(
         "--agent",
-        choices=agent_blocks.AGENTS,
+        choices=agent_instructions.AGENTS,
         action="append",
         default=[],
         help="hook into this coding agent too, and teach it; `other` is only taught",
@@ -45,7 +45,7 @@ def _install(repo: Repository, options: Namespace) -> Iterator[str]:
     for name in options.agent:
         if name in CLIENTS:
             yield from agent_settings.install_agent(repo, name)
-        yield from agent_blocks.add_blocks(repo, name, state.config, faults)
+        yield from agent_instructions.add_blocks(repo, name, state.config, faults)
     yield from agent_settings.upgrade_advice(repo)
     if options.agent:
         yield from clone.install(repo, state, clone.hooks_beside_framework(repo))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.installing import agent_blocks, agent_settings, clone
 from continuity_hooks.reports.terminal import show
+from continuity_hooks.setup import agent_instructions, agent_settings, clone
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
-        choices=agent_blocks.AGENTS,
+        choices=agent_instructions.AGENTS,
         action="append",
         help="take out only this coding agent's hooks and instructions",
     )
@@ -26,9 +26,9 @@ def run(options: Namespace) -> int:
 
 
 def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:
-    for name in options.agent or agent_blocks.AGENTS:
+    for name in options.agent or agent_instructions.AGENTS:
         if name in CLIENTS:
             yield from agent_settings.uninstall_agent(repo, name)
-        yield from agent_blocks.remove_blocks(repo, name)
+        yield from agent_instructions.remove_blocks(repo, name)
     if not options.agent:
         yield from clone.uninstall(repo)

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.here import empty_change
-from continuity_hooks.changes.identity import BOUND_NAME_FILE, bind_name, checked_name
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.identity import BOUND_NAME_FILE, bind_name, checked_name
 from continuity_hooks.engine.config import (
     DEFAULT_CONFIG,
     open_project,

@@ -2,17 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.commands import editing
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.shared_files import require_lead_for_requests
-from continuity_hooks.editing.snapshots import observed, with_snapshot
+from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
+from continuity_hooks.actions.snapshot import observed, with_snapshot
+from continuity_hooks.commands import edits
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.reports.terminal import note
 
 
 def configure(parser: ArgumentParser) -> None:
-    editing.add_list(parser, "--next", "replaces the next actions")
-    editing.add_list(parser, "--context", "adds to the context")
+    edits.add_list(parser, "--next", "replaces the next actions")
+    edits.add_list(parser, "--context", "adds to the context")
     parser.add_argument("--goal", metavar="TEXT", default="", help="replaces the active sprint")
     for flag in ("--phase", "--wave"):
         parser.add_argument(flag, metavar="N", default="")
@@ -21,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--issues", metavar="TEXT", default="", help="what the review has outstanding"
     )
-    editing.add_arguments(parser, None)
+    edits.add_arguments(parser, None)
 
 
 def run(options: Namespace) -> int:
@@ -29,7 +28,7 @@ def run(options: Namespace) -> int:
         require_lead_for_requests(start.change, "pause")
         return with_pause(repo, start, options)._replace(subject="Pause the session")
 
-    return editing.edit(propose, options)
+    return edits.edit(propose, options)
 
 
 def with_pause(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:

@@ -3,14 +3,14 @@
 from argparse import Namespace
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.changes.working import working_state
+from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.reports.terminal import note, show
-from continuity_hooks.stamping.baseline import Runner, Subject, make_stamp
-from continuity_hooks.stamping.freshness import working_subject
-from continuity_hooks.stamping.writer import stamp_working_file
+from continuity_hooks.stamp.baseline import Runner, Subject, make_stamp
+from continuity_hooks.stamp.freshness import working_subject
+from continuity_hooks.stamp.writer import stamp_working_file
 
 
 def run(options: Namespace) -> int:

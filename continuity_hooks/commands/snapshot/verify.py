@@ -5,14 +5,14 @@ from argparse import Namespace
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import TextIO
-from continuity_hooks.changes.proofs import Proofs
 from continuity_hooks.commands.snapshot.refresh import working_snapshot
+from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.reports.terminal import Echo, note, show
-from continuity_hooks.stamping.baseline import HOW_TO_SET_COMMAND, litter_note
-from continuity_hooks.stamping.verification import Job, run_verification
+from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND, litter_note
+from continuity_hooks.stamp.verification import Job, run_verification
 
 
 def run(options: Namespace) -> int:

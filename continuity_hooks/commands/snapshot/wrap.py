@@ -3,20 +3,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
-from continuity_hooks.changes.working import working_change
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.snapshot import pause
 from continuity_hooks.commands.snapshot.verify import verify
+from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.model import Project
-from continuity_hooks.editing.proposal import Proposal
-from continuity_hooks.editing.shared_files import require_lead_for_requests
-from continuity_hooks.formats.writing import inline
+from continuity_hooks.formats.markdown_writer import inline
 from continuity_hooks.git import activity
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.protocols.progress.journal import log_paths
-from continuity_hooks.protocols.snapshot import wrapping
+from continuity_hooks.protocols.progress.records.model import log_paths
+from continuity_hooks.protocols.snapshot import wrap
 from continuity_hooks.protocols.snapshot.ledgers import CHANGELOG, beside_state
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 
@@ -25,9 +24,9 @@ _RECENT_LOGS = 5
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--summary", metavar="TEXT", required=True, type=editing.words, help="for the changelog"
+        "--summary", metavar="TEXT", required=True, type=edits.words, help="for the changelog"
     )
-    editing.add_list(parser, "--note", "for the memory")
+    edits.add_list(parser, "--note", "for the memory")
     pause.configure(parser)
 
 
@@ -36,18 +35,18 @@ def run(options: Namespace) -> int:
         require_lead_for_requests(working_change(repo), "wrap")
         if verify(repo, sys.stdout):
             raise Refused("the verification did not pass, so nothing was changed")
-    return editing.edit(lambda repo, start: _wrap(repo, start, options), options)
+    return edits.edit(lambda repo, start: _wrap(repo, start, options), options)
 
 
 def _wrap(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
-    today = editing.today()
-    rulings = wrapping.new_rulings(project, _sprint_texts(repo, project, options.context))
-    tasks, finished = wrapping.with_finished_tasks_moved(project)
-    archive = wrapping.archived(project, today)
+    today = edits.today()
+    rulings = wrap.new_rulings(project, _sprint_texts(repo, project, options.context))
+    tasks, finished = wrap.with_finished_tasks_moved(project)
+    archive = wrap.archived(project, today)
     notes = options.note or [options.summary]
-    memory = wrapping.with_memory_notes(project, [*notes, *rulings], today)
-    changelog = wrapping.with_changelog_entry(project, options.summary, rulings, today)
+    memory = wrap.with_memory_notes(project, [*notes, *rulings], today)
+    changelog = wrap.with_changelog_entry(project, options.summary, rulings, today)
     # The memory goes first: once the changelog has a ruling, a second run no longer sees it as new.
     proposal = proposal.with_files({**memory, **changelog, **tasks, **archive})
     proposal = proposal.saying(f"Sprint summary, {today}: {options.summary}", *rulings)

@@ -3,11 +3,11 @@
 import time
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.commands.team import team_task
 from continuity_hooks.commands.team.team_task import member, require_memory
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.team import memory_writer
 from continuity_hooks.protocols.team.index import mended_index
@@ -25,7 +25,7 @@ _HANDOFF_LISTS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     task = actions.parsers.add_parser("task", help="add a task to the registry, or set its status")
     team_task.configure(task)
     actions.add(
@@ -50,16 +50,16 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def _configure_phase(actions: editing.Actions) -> None:
+def _configure_phase(actions: edits.Actions) -> None:
     phase = actions.add("phase", "move the project to a phase", _phase)
     phase.add_argument("number", metavar="N", type=int, choices=range(len(PHASES)), help="0 to 7")
     phase.add_argument("--status", choices=("in-progress", "completed"), default="in-progress")
     phase.add_argument("--feature", metavar="TEXT", default="", help="the active feature")
     phase.add_argument("--agent", metavar="NAME", default="", help="the active agent")
-    editing.add_list(phase, "--next", "replaces the next steps")
+    edits.add_list(phase, "--next", "replaces the next steps")
 
 
-def _configure_handoff(actions: editing.Actions) -> None:
+def _configure_handoff(actions: edits.Actions) -> None:
     handoff = actions.add(
         "handoff",
         "write your handoff and today's summary",
@@ -75,7 +75,7 @@ def _configure_handoff(actions: editing.Actions) -> None:
     )
     handoff.add_argument("--duration", metavar="TEXT", default="")
     for flag, section in _HANDOFF_LISTS.items():
-        editing.add_list(handoff, f"--{flag}", f"an entry under {section}")
+        edits.add_list(handoff, f"--{flag}", f"an entry under {section}")
 
 
 def run(options: Namespace) -> int:
@@ -84,7 +84,7 @@ def run(options: Namespace) -> int:
         proposal: Proposal = options.verb(repo, start, options)
         return proposal
 
-    return editing.edit(verb, options)
+    return edits.edit(verb, options)
 
 
 def _decide(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
@@ -97,7 +97,7 @@ def _decide(repo: Repository, proposal: Proposal, options: Namespace) -> Proposa
     )
     fields = dict(zip(DECISION_FIELDS, texts, strict=True))
     files = memory_writer.add_decision(
-        proposal.change.before, _own_role(proposal), options.title, fields, editing.today()
+        proposal.change.before, _own_role(proposal), options.title, fields, edits.today()
     )
     return proposal.with_files(files).with_subject(f"Decide: {shorten(options.title, 60)}")
 
@@ -106,7 +106,7 @@ def _note(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
     name = memory_writer.find_notebook(project, options.where)
     files = memory_writer.add_note(
-        project, name, _own_role(proposal), options.title.strip(), options.text, editing.today()
+        project, name, _own_role(proposal), options.title.strip(), options.text, edits.today()
     )
     return proposal.with_files(files).with_subject(f"Add a note to {name}")
 
@@ -137,7 +137,7 @@ def _handoff(repo: Repository, proposal: Proposal, options: Namespace) -> Propos
     }
     entries = {section: getattr(options, flag) for flag, section in _HANDOFF_LISTS.items()}
     role = _own_role(proposal)
-    files = memory_writer.hand_off(proposal.change.before, role, fields, entries, editing.today())
+    files = memory_writer.hand_off(proposal.change.before, role, fields, entries, edits.today())
     return proposal.with_files(files).with_subject(f"Hand off the work of {role}")
 
 
@@ -152,7 +152,7 @@ def _index(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
     proposal = proposal.with_subject("Update the memory index").saying(*lines)
 
     path = path_of(project, INDEX)
-    today = editing.today()
+    today = edits.today()
     right = right_to(change, INDEX)
     if right != NONE:
         may_change_all = right == ALL

@@ -4,13 +4,13 @@ import difflib
 import re
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.history import next_number
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import slug
-from continuity_hooks.commands import editing
+from continuity_hooks.commands import edits
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project, has_error
-from continuity_hooks.editing.history_queries import next_number
-from continuity_hooks.editing.proposal import Proposal
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.team import registry, task_writer
@@ -22,7 +22,7 @@ _TASK_NUMBER = re.compile(rb"(?mi)^\W{0,9}task-(\d{1,9})\b")
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = editing.Actions(parser)
+    actions = edits.Actions(parser)
     add = actions.add(
         "add", "as team-lead, plan a task and make its feature's folder", _add, "FEATURE"
     )
@@ -82,7 +82,7 @@ def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
         registry.AGENT: agent,
         registry.BRANCH: options.branch,
     }
-    files = task_writer.add_task(project, task_id, values, options.title.strip(), editing.today())
+    files = task_writer.add_task(project, task_id, values, options.title.strip(), edits.today())
     return proposal.with_files(files).with_subject(f"Plan {task_id} for {agent}").saying(task_id)
 
 
@@ -96,7 +96,7 @@ def _set(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     proposal = proposal.touching(path).with_subject(f"Set {task_id} to {status}")
     if not cells:
         return proposal.saying(f"{task_id} is {status} already")
-    cells[registry.UPDATED] = editing.today()
+    cells[registry.UPDATED] = edits.today()
     files = task_writer.set_cells(project, row, cells)
     proposal = proposal.with_files(files).saying(f"{task_id} is {status}")
     return _as_one_step(repo, proposal, path, task_id)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.wording import git_on_path, quote
 from continuity_hooks.claims.lost_tasks import how_to_fold, merged_since_the_fork, with_entries_of
-from continuity_hooks.claims.outline import Outline
+from continuity_hooks.core.applied_entries import stuck_entries
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule, State
 from continuity_hooks.core.entries import (
     FOLDED,
@@ -15,10 +15,10 @@ from continuity_hooks.core.entries import (
     readable_entries,
     waiting_paths,
 )
-from continuity_hooks.core.folding import stuck_entries
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project
 from continuity_hooks.core.tasks import DONE
+from continuity_hooks.tasks.outline import Outline
 
 
 def stuck_entry(state: State) -> Iterator[Finding]:

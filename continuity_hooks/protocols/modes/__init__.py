@@ -45,5 +45,5 @@ PROTOCOL = Declaration(
     is_in_use="protocols.modes:is_in_use",
     resume={"mode": "protocols.modes.resume:mode_section"},
     opens_resume=True,
-    set_up="protocols.modes.set_up:SET_UP",
+    set_up="protocols.modes.session:SET_UP",
 )

@@ -3,8 +3,7 @@
 import re
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.protocols.modes.session import Session
-from continuity_hooks.protocols.modes.transitions import IMPLEMENT, MODES, PLAN, STAGES, route
+from continuity_hooks.protocols.modes.session import IMPLEMENT, MODES, PLAN, STAGES, Session, route
 
 MOST_CHARACTERS = 20_000  # An intent is stated near the start; the rest is pasted material.
 # The protocol's keywords, in its order of priority.

@@ -1,7 +1,7 @@
 """What the session's mode adds to `resume`."""
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.core.resume import Reader, Row, Section
+from continuity_hooks.core.protocol_parts import Reader, Row, Section
 from continuity_hooks.protocols.modes import USES_MODES, session_path
 from continuity_hooks.protocols.modes.session import Session, mode_of, read_session
 

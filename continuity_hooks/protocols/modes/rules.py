@@ -14,13 +14,15 @@ from continuity_hooks.protocols.modes import (
     TOOLING_PATTERNS,
     session_path,
 )
-from continuity_hooks.protocols.modes.session import Session, mode_of, read_session
-from continuity_hooks.protocols.modes.transitions import (
+from continuity_hooks.protocols.modes.session import (
     GUARDRAILS,
     IMPLEMENT,
     NEXT,
+    Session,
     as_commands,
     is_valid,
+    mode_of,
+    read_session,
     route,
 )
 

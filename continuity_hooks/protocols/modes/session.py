@@ -1,15 +1,55 @@
-"""The session file of a worktree."""
+"""The modes, which may follow which, and the session file of a worktree."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.change import LocalSession
+from continuity_hooks.core.protocol_parts import SetUp
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
-from continuity_hooks.protocols.modes.transitions import MODES, NEXT
+from continuity_hooks.protocols.modes import SESSION_FOLDER
 
+VISION, GUARDRAILS, PLAN, IMPLEMENT = STAGES = ("vision", "guardrails", "plan", "implement")
+BRAINSTORM, WHITEBOARD = "brainstorm", "whiteboard"
+MODES = (*STAGES, BRAINSTORM, WHITEBOARD)
+NEXT = {
+    "": (VISION, GUARDRAILS, PLAN, BRAINSTORM, WHITEBOARD),
+    VISION: (GUARDRAILS, WHITEBOARD, BRAINSTORM),
+    GUARDRAILS: (PLAN, WHITEBOARD, BRAINSTORM, VISION),
+    PLAN: (IMPLEMENT, WHITEBOARD, BRAINSTORM, VISION, GUARDRAILS),
+    BRAINSTORM: (VISION, GUARDRAILS, PLAN, IMPLEMENT, WHITEBOARD),
+    WHITEBOARD: (VISION, GUARDRAILS, PLAN, IMPLEMENT, BRAINSTORM),
+    IMPLEMENT: (WHITEBOARD, BRAINSTORM, PLAN),
+}
+SET_UP = SetUp(
+    config_table="[modes]\nin_use = true\n",
+    ignored=(SESSION_FOLDER,),
+    first_step="Start a session with, for example: continuity mode plan",
+)
 CURRENT, HISTORY, WORKTREE = "current_session", "history", "worktree"
 Entry = Mapping[str, Any]
+
+
+def is_valid(origin: str, target: str) -> bool:
+    return target == origin or target in NEXT[origin]
+
+
+def needs_reason(origin: str, target: str) -> bool:
+    """The way back from implementing to planning is for blockers only."""
+    return (origin, target) == (IMPLEMENT, PLAN)
+
+
+def route(origin: str, target: str) -> list[str]:
+    """The shortest way. The whiteboard leads everywhere, so two steps always do."""
+    if is_valid(origin, target):
+        return [target]
+    stopovers = [via for via in NEXT[origin] if not needs_reason(origin, via)]
+    via = next(via for via in stopovers if target in NEXT[via])  # The table lists a stage first.
+    return [via, target]
+
+
+def as_commands(steps: Iterable[str]) -> str:
+    return " && ".join(f"continuity mode {step}" for step in steps)
 
 
 class Session(NamedTuple):

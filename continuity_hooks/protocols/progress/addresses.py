@@ -218,7 +218,7 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
 
 def _refuse_id_without_list(project: Project, text: str) -> None:
     """Every list has a T001, so an id alone is no address, even while only one list has it."""
-    from continuity_hooks.claims.outline import Outline  # Only a refusal pays for it.
+    from continuity_hooks.tasks.outline import Outline  # Only a refusal pays for it.
 
     if meant := project.load(Outline).addresses_of_id(text):
         advice = f"a task of a list is named LIST:ID, as in: {some(list(map(quote, meant)))}"

@@ -19,7 +19,7 @@ from continuity_hooks.protocols.progress.model import (
     Slice,
     plain_number,
 )
-from continuity_hooks.protocols.progress.reading import field, local_links, open_document
+from continuity_hooks.protocols.progress.values import field, local_links, open_document
 
 # "**Slice 3**", which may be the text of a link.
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from continuity_hooks.core.model import Project, edited_files
-from continuity_hooks.formats.writing import Page, bullets, inline
+from continuity_hooks.formats.markdown_writer import Page, bullets, inline
 from continuity_hooks.protocols.progress.addresses import Place
+from continuity_hooks.protocols.progress.claim_writer import as_list
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.operations import as_list
 from continuity_hooks.protocols.progress.tree import address_for, load_progress
 
 MOST_FILES = 200

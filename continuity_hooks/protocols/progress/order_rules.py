@@ -8,7 +8,6 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.claims.additions import additions, live_claims
 from continuity_hooks.claims.live import ClaimLookup, claims_before, integration_claims
 from continuity_hooks.claims.permissions import covering, denials
-from continuity_hooks.claims.sources import claims_in
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
@@ -23,6 +22,7 @@ from continuity_hooks.protocols.progress.order import (
     unwritten_tests,
 )
 from continuity_hooks.protocols.progress.tree import address_for, load_progress
+from continuity_hooks.tasks.sources import claims_in
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import OFF, Edit, Project
 from continuity_hooks.protocols.progress.model import Spot
-from continuity_hooks.protocols.progress.specs import (
+from continuity_hooks.protocols.progress.specs.model import (
     load_tracker,
     mended_completion_list,
     tracker_path,

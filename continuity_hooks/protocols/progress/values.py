@@ -1,16 +1,17 @@
 """The derived values, counts and statuses: how to read one, and rewrite it in its own style."""
 
 import re
+import zlib
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, DONE
-from continuity_hooks.protocols.progress.model import Spot
+from continuity_hooks.formats.markdown import Document, open_markdown
+from continuity_hooks.protocols.progress.model import Note, Spot
 
 NOT_STARTED = "not-started"
 IN_PROGRESS = "in-progress"
 COMPLETE = "complete"
-
 # "2/5 slices" or "2 of 5"
 _FRACTION = re.compile(
     r"(?<![\d/])(?P<done>\d{1,9})\s*(?:/|of)\s*(?P<total>\d{1,9})(?![\d/])[\s*_`]*(?P<unit>[a-z]*)",
@@ -29,6 +30,8 @@ _STATUS = re.compile(
     r"|completed?|done)(?![\s_]+[a-z]|-?[a-z])",
     re.IGNORECASE,
 )
+# "https://…", "mailto:…", "//host/…" or a template's "{{…}}"
+_ELSEWHERE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{")
 
 
 class Tally(NamedTuple):
@@ -140,3 +143,34 @@ def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
         margin = " " if text.startswith(" ") else ""
         return (margin + text.lstrip(" ")).rjust(width)
     return text
+
+
+def open_document(data: bytes) -> tuple[Document, Note | None]:
+    """The document as far as it can be read, and why it cannot be trusted, if so."""
+    document, fault = open_markdown(data)
+    if not fault:
+        return document, None
+    return document, Note(*fault, detail=str(zlib.crc32(data)))
+
+
+def field(document: Document, key: str) -> Spot | None:
+    cell = document.field(key)
+    return Spot(*cell) if cell else None
+
+
+def local_links(document: Document) -> tuple[Note, ...]:
+    links = []
+    for line, url in document.links:
+        address, _, _anchor = url.partition("#")
+        target, _, _query = address.partition("?")
+        if target and not _ELSEWHERE.search(target):
+            links.append(Note(line, _unescaped(target)))
+    return tuple(links)
+
+
+def _unescaped(target: str) -> str:
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote  # It takes longer to import than a phase file does to read.
+
+    return unquote(target)

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project
-from continuity_hooks.formats.markdown import Document, plain
-from continuity_hooks.formats.readable import open_markdown
-from continuity_hooks.formats.subsequence import is_within
-from continuity_hooks.formats.writing import Page, gist, inline
+from continuity_hooks.formats.markdown import Document, open_markdown, plain
+from continuity_hooks.formats.markdown_writer import Page, gist, inline
+from continuity_hooks.formats.text import is_within
 from continuity_hooks.protocols.quality import CONTEXT_FOLDER
 
 LATEST = "LATEST_SESSION.md"

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.protocols.quality.context import LATEST
 from continuity_hooks.protocols.quality.model import merged_states
 

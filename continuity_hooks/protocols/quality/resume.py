@@ -1,7 +1,7 @@
 """What the quality state and the last saved context add to `resume`."""
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.core.resume import Reader, Row, Section
+from continuity_hooks.core.protocol_parts import Reader, Row, Section
 from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_FILE, QUALITY_FLOOR
 from continuity_hooks.protocols.quality.context import latest_context
 from continuity_hooks.protocols.quality.model import describe, load_quality

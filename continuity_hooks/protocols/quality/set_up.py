@@ -1,7 +1,7 @@
 """What `init --with quality` does."""
 
 from continuity_hooks.core.config import CONFIG_PATH, Config
-from continuity_hooks.core.set_up import SetUp, Start
+from continuity_hooks.core.protocol_parts import SetUp, Start
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE
 from continuity_hooks.protocols.quality.model import UNMEASURED
 

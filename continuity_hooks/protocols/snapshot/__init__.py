@@ -53,5 +53,5 @@ PROTOCOL = Declaration(
         patterns=_merged_files,
         takes_path=False,
     ),
-    mends="protocols.snapshot.mending:mends",
+    mends="protocols.snapshot.writer:mends",
 )

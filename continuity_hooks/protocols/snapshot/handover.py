@@ -6,7 +6,7 @@ from itertools import zip_longest
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import Document, Heading, plain
-from continuity_hooks.formats.writing import Page
+from continuity_hooks.formats.markdown_writer import Page
 from continuity_hooks.protocols.snapshot.ledgers import (
     CHANGELOG,
     MEMORY,

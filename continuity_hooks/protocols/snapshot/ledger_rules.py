@@ -15,8 +15,7 @@ from continuity_hooks.protocols.snapshot.ledgers import (
     load_todos,
     task_counts,
 )
-from continuity_hooks.protocols.snapshot.model import load_snapshot
-from continuity_hooks.protocols.snapshot.sections import parse_prose
+from continuity_hooks.protocols.snapshot.model import load_snapshot, parse_prose
 
 _STATES = "|".join((*LIVE_STATES, "merged", "failed", "escalated"))
 # "T1: codex — building (past its deadline)". The limit and `++` keep a long line cheap.

@@ -55,7 +55,7 @@ def beside_state(project: Project, name: str) -> str:
 
 
 def parse_todos(data: bytes) -> tuple[Todo, ...]:
-    from continuity_hooks.formats.markdown import Document, plain  # Slow to import, and cached.
+    from continuity_hooks.formats.markdown import Document, plain
     from continuity_hooks.protocols.snapshot.task_list import state_of, task_items
 
     todos = []

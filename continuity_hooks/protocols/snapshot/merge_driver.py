@@ -1,8 +1,8 @@
 """The merge driver of `ops/STATE.md`."""
 
-from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.formats.frontmatter import parse_frontmatter
-from continuity_hooks.protocols.snapshot.stamp import stamp_of, with_stamp
+from continuity_hooks.protocols.snapshot.model import stamp_of, with_stamp
 
 
 def merge(sides: Sides) -> Merged:

@@ -1,12 +1,21 @@
-"""The frontmatter of `ops/STATE.md`."""
+"""`ops/STATE.md`: its frontmatter, the values in it that are ours to write, and its sections."""
 
 import re
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.records import storable
 from continuity_hooks.core.model import Project
-from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
+from continuity_hooks.formats.frontmatter import (
+    NONE,
+    Frontmatter,
+    Key,
+    parse_frontmatter,
+    set_values,
+)
 from continuity_hooks.protocols.snapshot import STATE_FILE
 
+_BULLET = r"^\s*[-*+]\s"
+_MOST_ENTRIES = 20
 BASELINE = "verification_baseline"
 LAST_VERIFIED = "last_verified"
 COMMAND = "verification_command"
@@ -24,6 +33,37 @@ _NOT_VERIFIED = "not verified"
 _RECORDED_EXIT = r"^exit (\d{1,9})\b"
 # "exit 1", "exited with code 1", "exit status: 1"
 _MENTIONED_EXIT = r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b"
+_SCALARS = ("saved", "state_head", "state_content")
+
+
+@storable
+class Prose(NamedTuple):
+    headings: tuple[str, ...] = ()
+    next_actions: tuple[str, ...] = ()
+    lease_lines: tuple[str, ...] | None = None  # None without that section.
+    goal: str = ""
+    context: tuple[str, ...] = ()
+
+    def has_section(self, name: str) -> bool:
+        return any(name.lower() in heading for heading in self.headings)
+
+
+def parse_prose(data: bytes) -> Prose:
+    from continuity_hooks.formats.markdown import Document, plain, without_frontmatter
+
+    document = Document(without_frontmatter(data))
+    titles = tuple(plain(heading.text).lower() for heading in document.headings)
+    next_actions = tuple(document.entries_under("next action")[:_MOST_ENTRIES])
+    goal = " ".join(document.entries_under("active sprint")[:_MOST_ENTRIES])
+    context = tuple(document.entries_under("context")[-_MOST_ENTRIES:])
+    starts = [heading.line for heading in document.headings]
+    starts.append(len(document.lines) + 1)
+    for at, title in enumerate(titles):
+        if title.startswith("lease"):
+            lines = document.lines[starts[at] : starts[at + 1] - 1]
+            lease_lines = tuple(plain(re.sub(_BULLET, "", line.text)) for line in lines)
+            return Prose(titles, next_actions, lease_lines, goal, context)
+    return Prose(titles, next_actions, None, goal, context)
 
 
 class Baseline(NamedTuple):
@@ -86,3 +126,40 @@ def has_snapshot(project: Project) -> bool:
     """A file with no frontmatter is another tool's."""
     front = project.load(load_snapshot)
     return bool(front.end or front.problem)
+
+
+class Stamp(NamedTuple):
+    saved: str
+    state_head: str
+    state_content: str
+    baseline: Baseline
+    last_verified: Baseline | None = None
+
+
+def stamp_of(front: Frontmatter) -> Stamp:
+    saved, head, content = (front.text(key) for key in _SCALARS)
+    last = baseline_of(front, LAST_VERIFIED)
+    return Stamp(saved, head, content, baseline_of(front), last if last.is_run else None)
+
+
+def with_stamp(data: bytes, front: Frontmatter, stamp: Stamp) -> tuple[bytes, Frontmatter]:
+    """The file with this stamp, and its parse."""
+    scalars = zip(_SCALARS, (stamp.saved, stamp.state_head, stamp.state_content), strict=True)
+    values: dict[Key, str | None] = {("", key): text for key, text in scalars if text}
+    values.update(_baseline_values(front, BASELINE, stamp.baseline))
+    values.update(_baseline_values(front, LAST_VERIFIED, stamp.last_verified))
+    return set_values(data, front, values)
+
+
+def _baseline_values(
+    front: Frontmatter, key: str, baseline: Baseline | None
+) -> dict[Key, str | None]:
+    """A hand-written baseline that is there already is not retyped."""
+    if baseline is None:
+        return {("", key): None}
+    present = baseline_of(front, key)
+    if baseline.is_run and baseline == present._replace(content=NONE):
+        if present.content == NONE:
+            return {}
+        return {(key, "content"): NONE}
+    return {(key, field): text for field, text in baseline._asdict().items()}

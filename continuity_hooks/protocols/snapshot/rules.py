@@ -14,12 +14,13 @@ from continuity_hooks.protocols.snapshot.model import (
     COMMAND,
     FIELDS,
     SECTIONS,
+    Prose,
     baseline_of,
     command_of,
     has_snapshot,
     load_snapshot,
+    parse_prose,
 )
-from continuity_hooks.protocols.snapshot.sections import Prose, parse_prose
 
 _CONFIG_FILES = (".continuity.toml", ".gitattributes", ".pre-commit-config.yaml")
 _MOST_DIGITS = 19

@@ -63,8 +63,8 @@ PROTOCOL = Declaration(
         patterns=list_patterns,
         takes_path=False,
     ),
-    resume={"lists": "protocols.task_lists.resume:lists_section"},
+    resume={"lists": "protocols.task_lists.status:lists_section"},
     opens_resume=True,
     entry_kinds=("done",),
-    fold="protocols.task_lists.folding:fold",
+    fold="protocols.task_lists.entries:fold",
 )

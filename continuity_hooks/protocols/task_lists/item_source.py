@@ -10,7 +10,8 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DOING, DONE
-from continuity_hooks.protocols.task_lists import PROTOCOL, finding
+from continuity_hooks.protocols.task_lists import PROTOCOL
+from continuity_hooks.protocols.task_lists import paths as list_paths
 from continuity_hooks.protocols.task_lists.model import (
     NO_PARENT,
     Box,
@@ -26,11 +27,11 @@ _MOST_CHOICES = 20
 
 
 def roots(project: Project) -> Sequence[str]:
-    return finding.list_paths(project)
+    return list_paths.list_paths(project)
 
 
 def root_now(project: Project, root: str) -> str:
-    return finding.path_now(project, root)
+    return list_paths.path_now(project, root)
 
 
 def roots_near(project: Project, root: str) -> Sequence[str]:
@@ -52,7 +53,7 @@ def items(project: Project, root: str) -> Sequence[Item]:
     boxes = load_list(project, root).boxes
     if not boxes:
         return []
-    name = finding.name_of(project, root)
+    name = list_paths.name_of(project, root)
     addresses = [f"{name}:{box_id}" for box_id in _unique_ids(boxes)]
     found = []
     for box, address in zip(boxes, addresses, strict=True):
@@ -66,7 +67,7 @@ def items(project: Project, root: str) -> Sequence[Item]:
             task=box.task,
             declared_files=box.files,
             stands_alone=True,
-            is_archived=finding.is_archived(root),
+            is_archived=list_paths.is_archived(root),
         )
         found.append(item)
     return found
@@ -118,12 +119,14 @@ def _ids_of(item: Item) -> tuple[str, str]:
 
 def _lists_meant(project: Project, name: str) -> list[str]:
     path = posixpath.normpath(name)
-    for candidate in (path, f"{path}/{finding.USUAL_NAME}"):
-        if "/" in candidate and finding.is_list(project, candidate):
+    for candidate in (path, f"{path}/{list_paths.USUAL_NAME}"):
+        if "/" in candidate and list_paths.is_list(project, candidate):
             return [candidate]
-    if named := [other for other in roots(project) if path in (finding.short_name(other), other)]:
+    if named := [
+        other for other in roots(project) if path in (list_paths.short_name(other), other)
+    ]:
         return named
-    names = [finding.name_of(project, other) for other in roots(project)]
+    names = [list_paths.name_of(project, other) for other in roots(project)]
     advice = f"the lists here are: {some(names, _MOST_CHOICES)}" if names else "there are none here"
     raise CannotCheck(f"there is no list {name}", advice)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from continuity_hooks.core.merging import Merged, Sides
 from continuity_hooks.core.model import apply_edits
+from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.core.tasks import OPEN
 from continuity_hooks.protocols.task_lists.model import Box, box_edits
 from continuity_hooks.protocols.task_lists.reader import read_list

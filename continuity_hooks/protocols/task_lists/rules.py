@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.claims.claim_rules import foreign_task_edited
-from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import CLAIMS, Change, Rule
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.protocols.task_lists import PROOF_RULE, PROTOCOL, finding, lists_changed_by
+from continuity_hooks.protocols.task_lists import PROOF_RULE, PROTOCOL, lists_changed_by, paths
 from continuity_hooks.protocols.task_lists.work import Work
+from continuity_hooks.tasks.outline import Outline
 
 _MOST_SHOWN = 3
 _ADD_WORK = (
@@ -106,10 +106,10 @@ def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[It
 
 def _path_after(change: Change, path: str) -> str:
     """The last boxes are often ticked in the commit that archives their list. Empty if gone."""
-    if finding.is_list(change.after, path):
+    if paths.is_list(change.after, path):
         return path
-    moved = finding.path_now(change.after, path)
-    was_archived = moved != path and finding.is_archived(moved)
+    moved = paths.path_now(change.after, path)
+    was_archived = moved != path and paths.is_archived(moved)
     return moved if was_archived and not change.before.tree.is_file(moved) else ""
 
 

@@ -2,8 +2,8 @@
 
 from continuity_hooks.base.wording import count
 from continuity_hooks.core.model import Project
-from continuity_hooks.protocols.task_lists.finding import list_paths
 from continuity_hooks.protocols.task_lists.model import load_list
+from continuity_hooks.protocols.task_lists.paths import list_paths
 
 _MOST_NOTES = 5
 

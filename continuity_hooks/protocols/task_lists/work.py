@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from continuity_hooks.base.patterns import path_set
-from continuity_hooks.claims.outline import Outline
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.items import Item
@@ -14,8 +13,9 @@ from continuity_hooks.core.model import Tree
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.core.trail import EarlierCommit, Trail
 from continuity_hooks.protocols.task_lists import LIST_PATHS, PROTOCOL
-from continuity_hooks.protocols.task_lists.finding import USUAL_NAME
 from continuity_hooks.protocols.task_lists.model import load_list, parse_list
+from continuity_hooks.protocols.task_lists.paths import USUAL_NAME
+from continuity_hooks.tasks.outline import Outline
 
 # The tools and their agents write these while they plan, or archive.
 _PLANNING = re.compile(

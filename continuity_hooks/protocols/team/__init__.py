@@ -58,7 +58,7 @@ PROTOCOL = Declaration(
     is_in_use="protocols.team:is_in_use",
     agent_names="protocols.team.roster:agent_names",
     owned_places=_folder,
-    reminder="protocols.team.reminder:missing_handoff",
+    reminder="protocols.team.resume:missing_handoff",
     merge_driver=MergeDriver(
         word="memory",
         purpose="merge row by row, and keep both appends",
@@ -67,6 +67,6 @@ PROTOCOL = Declaration(
         sample="tasks/registry.md",
     ),
     resume={"team": "protocols.team.resume:team_section"},
-    mends="protocols.team.mending:mends",
-    set_up="protocols.team.set_up:SET_UP",
+    mends="protocols.team.fixes:mends",
+    set_up="protocols.team.templates:SET_UP",
 )

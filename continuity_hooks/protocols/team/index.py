@@ -7,7 +7,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.model import Project, files_below
 from continuity_hooks.formats.markdown import Cell, Table, header_of, plain
-from continuity_hooks.formats.writing import Page, cell
+from continuity_hooks.formats.markdown_writer import Page, cell
 from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.protocols.team.memory import INDEX, Memory, name_of, owner_of, read_memory
 from continuity_hooks.protocols.team.roster import Definition

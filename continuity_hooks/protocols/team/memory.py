@@ -10,8 +10,7 @@ from functools import lru_cache
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Project
-from continuity_hooks.formats.markdown import Document
-from continuity_hooks.formats.readable import open_markdown
+from continuity_hooks.formats.markdown import Document, open_markdown
 from continuity_hooks.protocols.team import TEAM_FOLDER
 
 OWNER = "project-owner"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten, slug, some
 from continuity_hooks.core.model import Project
-from continuity_hooks.formats.writing import Page, bullets, inline
+from continuity_hooks.formats.markdown_writer import Page, bullets, inline
 from continuity_hooks.protocols.team import TEAM_FOLDER, templates
 from continuity_hooks.protocols.team.memory import (
     DECISIONS,

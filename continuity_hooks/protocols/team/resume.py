@@ -1,11 +1,11 @@
-"""What the team memory tells an agent who starts."""
+"""What the team memory tells an agent who starts, and asks of one who stops."""
 
 from collections import Counter
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.resume import Reader, Row, Section
+from continuity_hooks.core.protocol_parts import Reader, Row, Section
 from continuity_hooks.protocols.team import is_in_use, registry
 from continuity_hooks.protocols.team.memory import (
     REVIEWER,
@@ -17,6 +17,7 @@ from continuity_hooks.protocols.team.memory import (
     read_memory,
     reading_list,
 )
+from continuity_hooks.protocols.team.roster import roster_of
 
 _HANDOFF_FIELDS = ("last session", "status", "waiting for", "next action")
 
@@ -106,3 +107,15 @@ def _task(row: registry.Row) -> str:
     if status == registry.BLOCKED:
         status += f": {row.text(registry.BLOCKERS)}"
     return f"{row.text(registry.ID)} {row.text(registry.FEATURE)} ({status})"
+
+
+def missing_handoff(reader: Reader, today: str) -> str:
+    role = reader.agent.lower()
+    if role not in roster_of(reader.project, reader.config):
+        return ""
+    if today in read_memory(reader.project, handoff_name(role)).field("last session"):
+        return ""
+    return (
+        f"{reader.agent} has no handoff of today: "
+        "continuity team handoff --status 'TEXT' --next 'TEXT'."
+    )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import slug, some
 from continuity_hooks.core.model import Edit, Project, apply_edits
-from continuity_hooks.formats.writing import Page, cell, inline
+from continuity_hooks.formats.markdown_writer import Page, cell, inline
 from continuity_hooks.protocols.team import registry as table
 from continuity_hooks.protocols.team.memory import path_of
 from continuity_hooks.protocols.team.registry import ID, Registry, Row, columns_of, load_registry

@@ -1,9 +1,11 @@
-"""The forms of the team memory's files, and those that a first run creates."""
+"""The forms of the team memory's files, and those that `init --with team` creates."""
 
 from collections.abc import Mapping
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.formats.writing import inline
+from continuity_hooks.core.protocol_parts import SetUp, Start
+from continuity_hooks.formats.markdown_writer import inline
+from continuity_hooks.protocols.team import TEAM_FOLDER
 from continuity_hooks.protocols.team.index import FILE_TABLE
 from continuity_hooks.protocols.team.memory import (
     CONTRACTS,
@@ -14,6 +16,7 @@ from continuity_hooks.protocols.team.memory import (
     REGISTRY,
     STATE,
     owner_of,
+    path_of,
 )
 
 DECISION_FIELDS = ("Context", "Decision", "Rationale", "Alternatives considered", "Impact")
@@ -21,6 +24,7 @@ REGISTRY_TABLE = """\
 | Task ID | Feature | Agent | Status | Branch | Last Updated | Blockers |
 |---------|---------|-------|--------|--------|--------------|----------|
 """
+_MOST_LISTED = 50
 
 
 class Form(NamedTuple):
@@ -96,3 +100,19 @@ def _first_index(today: str) -> bytes:
         f"| {name} | {owner_of(name)} | {title} | {today} |\n" for name, title in _SHARED.items()
     ]
     return f"# Memory Index\n\n{FILE_TABLE}{''.join(rows)}".encode()
+
+
+def _first_files(start: Start) -> dict[str, bytes]:
+    project = start.project
+    if project.tree.is_file(path_of(project, INDEX)):
+        return {}
+    memory = first_files(start.now, start.top_level[:_MOST_LISTED])
+    return {path_of(project, name): data for name, data in memory.items()}
+
+
+SET_UP = SetUp(
+    config_table="[team]\ndelegate_phase = false  # true: team-lead may set the phase too\n",
+    first_files=_first_files,
+    committed=(TEAM_FOLDER,),
+    first_step="Each agent names its role, for example: continuity whoami --set team-lead",
+)

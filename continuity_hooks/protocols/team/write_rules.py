@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Skipped
-from continuity_hooks.formats.subsequence import is_within
+from continuity_hooks.formats.text import is_within
 from continuity_hooks.protocols.team import ROSTER
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
 from continuity_hooks.protocols.team.registry import registry_in

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from continuity_hooks.protocols.progress.journal import parse_records
+from continuity_hooks.protocols.progress.records.model import parse_records
 
 from support import BLOCKERS, DECISIONS, PATTERNS, PROGRESS
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from continuity_hooks.core.merging import Merged, Sides
+from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.git.process import merge_file
 from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.merge_driver import merge

@@ -1,0 +1,235 @@
+"""The `done` verb: ticks a task in its file or by an entry, and ends its claim."""
+
+from collections.abc import Callable
+
+from continuity_hooks.actions.inbox import new_entry, with_entries
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.slice_files import files_changed_for
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.wording import some
+from continuity_hooks.claims.corrections import live_corrections
+from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.entries import DONE_KIND, RESULT, Entry, entry_path, waiting_ticks
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE, Claim
+from continuity_hooks.formats.frontmatter import NONE
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress import PROTOCOL as PROGRESS
+from continuity_hooks.protocols.progress.addresses import Place, claim_on
+from continuity_hooks.protocols.progress.claim_writer import finish_item
+from continuity_hooks.protocols.progress.entries import CHANGED_FILES
+from continuity_hooks.protocols.progress.item_source import place_of
+from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.protocols.task_lists.item_source import set_mark
+from continuity_hooks.stamp.baseline import Runner, make_stamp
+from continuity_hooks.stamp.freshness import working_subject
+from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
+
+
+def propose_done(repo: Repository, proposal: Proposal, place: Place, today: str) -> Proposal:
+    project = proposal.change.before
+    proposal = proposal.with_subject(f"Finish {place}")
+    claim = claim_on(place, project)  # A tick by hand leaves its flag and its files behind.
+    if place.task.mark == DONE and not claim:
+        return _done_again(proposal, place)
+    edits = finish_item(project, place, today)
+    if place.is_slice and own_file(project, place):
+        changed = files_changed_for(repo, proposal.change, place)
+        proposal = proposal.with_files(list_changed_files(project, place, changed))
+    # The item's own file is written last: until then, running the verb again does it all.
+    proposal = proposal.with_edits([edit for edit in edits if edit.path != place.path])
+    proposal = proposal.with_edits([edit for edit in edits if edit.path == place.path])
+    report = f"{place} is done"
+    if claim:
+        report += f", and {claim.owner}'s claim is released"
+    return proposal.saying(report).rolled_up()
+
+
+def _done_again(proposal: Proposal, place: Place) -> Proposal:
+    """An earlier run may have left the counts, or the commit."""
+    project = proposal.change.before
+    proposal = proposal.touching(place.path, project.load(load_progress).index_path)
+    slice_file = own_file(project, place)
+    if slice_file:
+        proposal = proposal.touching(slice_file)
+    return proposal.saying(f"{place} is done already").rolled_up()
+
+
+def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
+    project = proposal.change.before
+    proposal = proposal.with_subject(f"Finish {item}")
+    if item.task.mark == DONE:
+        return proposal.touching(item.path).saying(f"{item} is done already")
+    proposal = proposal.with_edits([set_mark(project, item, DONE)]).saying(f"{item} is done")
+    below = project.load(Outline).descendants(item)
+    if unfinished := [other.address for other in below if other.task.mark != DONE]:
+        return proposal.saying(f"still open below it: {some(unfinished)}")
+    return proposal
+
+
+def propose_tick_entry(
+    repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
+) -> Proposal:
+    change = proposal.change
+    project = change.before
+    outline = project.load(Outline)
+    family = [*outline.descendants(item), item]
+    waiting = _waiting_for(project, family)
+    # A commit of this tick alone would leave its subtasks open.
+    proposal = proposal.with_subject(f"Finish {item}").touching(*waiting.values())
+    by_hand = _ticked_by_hand(repo, change, family)
+    sent_back = _sent_back(change)
+    is_done = outline.is_done(item) and item not in sent_back
+    if is_done and not by_hand:
+        proposal = proposal.touching(*_left_by_a_swap(repo, change, item))
+        return proposal.saying(f"{item} is done already")
+    _require_none_sent_back(outline, item, sent_back)
+    ticks = [task for task in family if task in by_hand and task not in waiting]
+    if not is_done and item not in ticks:
+        ticks.append(item)
+    entries = [_entry_for(proposal, task, today) for task in ticks]
+    _require_applicable(_with_old_marks(proposal, by_hand), item, entries)
+    if item in ticks:
+        last = entries.pop()
+        details = _details(repo, change, item, say)
+        entries.append(last._replace(fields={**last.fields, **details}))
+    # The entries are written first, so that no tick is ever in neither place.
+    proposal = _with_old_marks(with_entries(proposal, entries), by_hand)
+    return proposal.saying(f"{item} is done")
+
+
+def _sent_back(change: Change) -> list[Item | None]:
+    """The tasks whose box is ticked, and whose correction is not finished yet."""
+    project = change.before
+    unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
+    return [item_of(claim, project) for claim in unfinished]
+
+
+def _require_none_sent_back(outline: Outline, item: Item, sent_back: list[Item | None]) -> None:
+    below = [str(task) for task in outline.descendants(item) if task in sent_back]
+    if below and not item.stands_alone:
+        raise Refused(f"{item} still has open items: {some(below)}", "finish those first")
+
+
+def _waiting_for(project: Project, items: list[Item]) -> dict[Item, str]:
+    """The path of the tick that waits for each of them, if one does."""
+    outline = project.load(Outline)
+    wanted = set(items)
+    found = {}
+    for entry in project.load(waiting_ticks):
+        item = outline.follow(entry.task) if entry.task else None
+        if item and item in wanted:
+            found[item] = entry_path(entry.id)
+    return found
+
+
+def _shared_state(repo: Repository, change: Change) -> Project:
+    """The files as this branch got them from the integration branch."""
+    if change.upstream:
+        return change.upstream.fork
+    return change.before.with_tree(repo.tree(repo.head))
+
+
+def _ticked_by_hand(repo: Repository, change: Change, items: list[Item]) -> dict[Item, str]:
+    """Each with the mark that it had. A lead's ticks stay, and so do those that a fold made."""
+    if change.actor.role == LEAD:
+        return {}
+    outline = change.before.load(Outline)
+    shared = _shared_state(repo, change).load(Outline)
+    marks = {}
+    for item in items:
+        old = shared.follow(outline.anchor_of(item)) if item.task.mark == DONE else None
+        if old and not shared.is_done(old):
+            marks[item] = old.task.mark
+    return marks
+
+
+def _left_by_a_swap(repo: Repository, change: Change, item: Item) -> list[str]:
+    """Its file, if an earlier run took a committed tick out of it."""
+    head = change.before.with_tree(repo.tree(repo.head))
+    committed = head.load(Outline).follow(change.before.load(Outline).anchor_of(item))
+    if committed and committed.task.mark == DONE and item.task.mark != DONE:
+        return [item.path]
+    return []
+
+
+def _with_old_marks(proposal: Proposal, marks: dict[Item, str]) -> Proposal:
+    if not marks:
+        return proposal
+    project = proposal.change.before
+    edits = [project.load(Outline).marking(item, mark) for item, mark in marks.items()]
+    addresses = some([item.address for item in marks])
+    proposal = proposal.with_edits(edits).saying(f"an entry replaces the tick on {addresses}")
+    return proposal.rolled_up()
+
+
+def _entry_for(proposal: Proposal, item: Item, today: str) -> Entry:
+    anchor = proposal.change.before.load(Outline).anchor_of(item)
+    entry = new_entry(proposal, DONE_KIND, today, {}, anchor)
+    claim = _claim_on(proposal.change, item)
+    if claim and claim.file:
+        return entry._replace(claim=claim.file.id, branch=claim.branch)
+    return entry
+
+
+def _claim_on(change: Change, item: Item) -> Claim | None:
+    claims = change.standing.branch.claims
+    if claims is None:
+        return None
+    for claim in claims.live:
+        if item_of(claim, change.before) == item:
+            return claim
+    return None
+
+
+def _require_applicable(proposal: Proposal, item: Item, entries: list[Entry]) -> None:
+    """Before the verification, which may take a while."""
+    try:
+        with_entries(proposal, entries)
+    except Refused as refusal:
+        raise Refused(refusal.message, f"finish those first, then {item.address}") from None
+
+
+def _details(
+    repo: Repository, change: Change, item: Item, say: Callable[[str], None]
+) -> dict[str, str]:
+    if item.is_group:
+        return _changed_files(repo, change, item)
+    is_subtask = any(not above.is_group for above in change.before.load(Outline).ancestors(item))
+    if is_subtask and not item.stands_alone and not _claim_on(change, item):
+        return {}  # The work is not yet meant to pass.
+    return _verification(repo, change, item, say)
+
+
+def _changed_files(repo: Repository, change: Change, item: Item) -> dict[str, str]:
+    if item.protocol != PROGRESS.name:
+        return {}
+    place = place_of(change.before, item)
+    if not own_file(change.before, place):
+        return {}
+    return {CHANGED_FILES: "\n".join(files_changed_for(repo, change, place))}
+
+
+def _verification(
+    repo: Repository, change: Change, item: Item, say: Callable[[str], None]
+) -> dict[str, str]:
+    """Nothing is stamped on a worker's branch, so this is the run that its commits did not get."""
+    project = change.before
+    front = project.load(load_snapshot)
+    if not command_of(front):
+        return {}
+    subject = working_subject(repo, change.config, front)
+    baseline = make_stamp(repo, subject, Runner(say, repo.environment_for_commands)).baseline
+    was_run = baseline.content != NONE and baseline.content == subject.digest
+    is_green = was_run and baseline.exit_status == 0
+    may_fail = project.load(Outline).is_meant_to_fail(item)
+    if change.config.require_green and not is_green and not may_fail:
+        outcome = f"fails ({baseline.result})" if was_run else "has not run on these files"
+        message = f"require_green is set, and the verification {outcome}"
+        raise Refused(message, f"{item.address} can be done once this passes: continuity verify")
+    if not was_run:
+        return {}
+    return {"command": baseline.command, RESULT: baseline.result, "content": baseline.content}

@@ -1,0 +1,98 @@
+"""Which task `done` means, and whether it may finish it now. The same in both flows."""
+
+from continuity_hooks.actions.claim.own_claim import for_this_branch, the_one_held
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.wording import quote, some
+from continuity_hooks.claims.live import binding_claims, held_claims, is_own
+from continuity_hooks.claims.stale_addresses import require_one_meaning
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
+from continuity_hooks.tasks.sources import claims_in, tasks_like
+
+Claimed = list[tuple[Claim, Item]]
+
+
+def item_to_finish(repo: Repository, change: Change, address: str | None, commit: bool) -> Item:
+    project = change.before
+    outline = project.load(Outline)
+    # HEAD still has a claim that a run without `--commit` took out of the working files.
+    committed = claims_in(project.with_tree(repo.tree(repo.head)))
+    claimed = _with_items([*held_claims(change), *committed], project)
+    item = outline.find(address) if address else _own_item(change, claimed)
+    is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
+    if address and not is_held:
+        require_one_meaning(address, item, held_claims(change), project)
+    if change.actor.role == WORKER and not item.is_group and not outline.is_done(item):
+        _require_within_own_claims(change, item)
+    if commit:
+        claims = [claim for claim, task in claimed if task == item]
+        _require_committed(repo, change, item, claims)
+    return item
+
+
+def _with_items(claims: list[Claim], project: Project) -> Claimed:
+    """Each claim with its task as this project has it. One whose task is gone is left out."""
+    found = []
+    for claim in claims:
+        item = item_of(claim, project) if claim.file else _item_in_files(claim, project)
+        if item:
+            found.append((claim, item))
+    return found
+
+
+def _item_in_files(claim: Claim, project: Project) -> Item | None:
+    tasks = tasks_like(claim, project)
+    if len(tasks) != 1:
+        return None
+    for item in project.load(Outline).items_of_file(claim.path):
+        if item.task in tasks:
+            return item
+    return None
+
+
+def _own_item(change: Change, claimed: Claimed) -> Item:
+    outline = change.before.load(Outline)
+    held = [claim for claim, _ in claimed if is_own(claim, change)]
+    meant = for_this_branch(held, change)
+    own = {item.address: item for claim, item in claimed if claim in meant}
+    finished = [address for address, item in own.items() if outline.is_done(item)]
+    for claim, item in claimed:
+        if claim.file and item.address in finished and not is_done_in(claim, change.before):
+            finished.remove(item.address)  # It was sent back.
+    return own[the_one_held(list(own), change, finished)]
+
+
+def _require_within_own_claims(change: Change, item: Item) -> None:
+    """An address is a position, and a plan edit may have given it to another task."""
+    claims = binding_claims(change)
+    own = [claim for claim in claims if is_own(claim, change)]
+    if not own:
+        return
+    claimed = [task for _claim, task in _with_items(claims, change.before)]
+    outline = change.before.load(Outline)
+    if item in claimed or any(above in claimed for above in outline.ancestors(item)):
+        return  # If that claim is someone else's, the rules say so.
+    held = [str(task) for _claim, task in _with_items(own, change.before)]
+    if not held:
+        message = f'{item} is not your task: "{own[0].task.title}" is not in these files'
+        raise Refused(message, f"bring it in from {change.integration_branch}, or ask the lead")
+    raise Refused(f"{item} is outside your claim on {some(held)}", "for your own: continuity done")
+
+
+def _require_committed(repo: Repository, change: Change, item: Item, claims: list[Claim]) -> None:
+    if not claims:
+        return
+    claimed = PathSet([pattern for claim in claims for pattern in claim.files])
+    paths = [path for path in uncommitted_paths(repo) if path in claimed]
+    left = [path for path in paths if not change.is_bookkeeping(path)]
+    if left:
+        raise Refused(
+            f"{item} would be done with its work in no commit: {some(left, 10)}",
+            f"commit that first, then: continuity done {quote(item.address)} --commit",
+        )

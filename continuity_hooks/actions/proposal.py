@@ -1,0 +1,131 @@
+"""A verb's edits, laid over a project and judged as a commit would be, before any is written."""
+
+from collections.abc import Mapping, Sequence
+
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.claims import waivers
+from continuity_hooks.claims.write_rules import or_say_you_lead
+from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.model import Edit, Project, Verdict, apply_edits
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.judge import (
+    judge_change,
+    judge_files_of,
+    judge_net_change,
+    make_verdict,
+)
+from continuity_hooks.protocols.progress import store
+from continuity_hooks.protocols.progress.rollup import drift_to_mend
+from continuity_hooks.protocols.progress.specs.model import load_tracker, tracker_path
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.waiver_file import render_waivers
+
+
+def require_lead(change: Change, verb: str, advice: str) -> None:
+    actor = change.actor
+    if actor.role == LEAD:
+        return
+    advice = or_say_you_lead(advice, change)
+    name = actor.name or "unidentified"
+    raise Refused(f"`{verb}` edits shared files, so it is a lead's, and you are {name}", advice)
+
+
+def require_lead_for_requests(change: Change, verb: str) -> None:
+    """A forge merges with no driver, so two requests that edit one of those files may conflict."""
+    if change.config.has_pull_requests:
+        require_lead(change, verb, "leave the lead a log: continuity session close --next 'TEXT'")
+
+
+class Proposal(NamedTuple):
+    change: Change  # Its `after` has the files.
+    files: Mapping[str, bytes | None] = {}
+    subject: str = ""  # Of its commit.
+    report: tuple[str, ...] = ()
+    paths: frozenset[str] = frozenset()  # To commit, even if an earlier run wrote them.
+    unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
+        before = self.change.before
+        proposed = {**self.files, **files}
+        changed = {path: data for path, data in proposed.items() if data != before.tree.read(path)}
+        after = before.with_tree(ProposedTree(before.tree, changed))
+        change = self.change.with_diff(after=after, paths=tuple(sorted(changed)))
+        return self._replace(change=change, files=changed, paths=self.paths.union(files))
+
+    def with_edits(self, edits: Sequence[Edit]) -> "Proposal":
+        """The edits are to the files as proposed so far."""
+        files = {}
+        for path in sorted({edit.path for edit in edits}):
+            data = self.change.after.tree.read(path) or b""
+            files[path] = apply_edits(data, [edit for edit in edits if edit.path == path])
+        return self.with_files(files)
+
+    def with_subject(self, subject: str) -> "Proposal":
+        return self._replace(subject=subject)
+
+    def judged_against(self, files: Mapping[str, bytes | None]) -> "Proposal":
+        """For a rule that compares with the parent commit, which the working file may have left."""
+        project = self.change.before
+        before = project.with_tree(ProposedTree(project.tree, files))
+        return self._replace(change=self.change.with_diff(before=before))
+
+    def rolled_up(self) -> "Proposal":
+        drifts = drift_to_mend(self.change.after, self.change.config)
+        mended = self.with_edits([drift.edit for drift in drifts])
+        return mended.saying(*map(str, drifts))
+
+    def touching(self, *paths: str) -> "Proposal":
+        return self._replace(paths=self.paths.union(paths))
+
+    def saying(self, *lines: str) -> "Proposal":
+        return self._replace(report=(*self.report, *lines))
+
+    def saying_only(self, *lines: str) -> "Proposal":
+        return self._replace(report=lines)
+
+
+class Rejected(Refused):
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__("nothing was written")
+        self.verdict = verdict
+
+
+def require_readable(project: Project) -> None:
+    """No verb can work beside a file that cannot be read: it may hold a claim."""
+    notes = [
+        *project.load(load_progress).unreadable(),
+        (tracker_path(project), project.load(load_tracker).unreadable),
+    ]
+    for path, note in notes:
+        if note:
+            raise Refused(f"{path}:{note.line}: {note.text}", "repair it by hand")
+
+
+def start_proposal(change: Change) -> Proposal:
+    require_readable(change.before)
+    return Proposal(change)
+
+
+def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
+    """The proposal as it is to be written, and its warnings."""
+    if not proposal.files:
+        return proposal, Verdict()
+    proposal = _without_ended_waivers(proposal)
+    change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
+    findings = [*judge_change(change), *judge_net_change(change), *judge_files_of(change)]
+    introduced = [finding for finding in findings if not finding.inherited]
+    verdict = make_verdict(introduced, (), change.config)
+    if verdict.failed:
+        raise Rejected(verdict)
+    return proposal, verdict
+
+
+def _without_ended_waivers(proposal: Proposal) -> Proposal:
+    change = proposal.change
+    if change.branch != change.integration_branch:
+        return proposal  # Here, removing one would make merges conflict.
+    kept = waivers.still_wanted(change.before, change.after)
+    if len(kept) == len(waivers.recorded(change.after)):
+        return proposal
+    return proposal.with_files({store.waivers_path(change.after.layout): render_waivers(kept)})

@@ -1,0 +1,330 @@
+"""The `task` verbs: add, rename, move, drop and reopen. None parts a claim from its task."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from continuity_hooks.actions.inbox import folded_with
+from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.lazy import load
+from continuity_hooks.base.wording import quote
+from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.entries import FOLDED, entry_path, waiting_entries, waiting_ticks
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Edit, Project
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim
+from continuity_hooks.formats.markdown_writer import inline
+from continuity_hooks.protocols.progress import PROTOCOL as PROGRESS
+from continuity_hooks.protocols.progress import editor as task_edits
+from continuity_hooks.protocols.progress.addresses import claim_on, find_slice
+from continuity_hooks.protocols.progress.claim_writer import as_list
+from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.item_source import item_at, place_of
+from continuity_hooks.tasks.outline import Outline, item_of
+from continuity_hooks.tasks.sources import claims_in, tasks_like
+
+_TAG = re.compile(r"^[*_]{0,2}`([^`]+)`[*_]{0,2}")  # "`BE`", which may be bold.
+
+
+def claims_on(items: Sequence[Item], live: Sequence[Claim], project: Project) -> list[Claim]:
+    tasks = {(item.path, item.task) for item in items}
+    found = []
+    for claim in live:
+        if claim.file:
+            is_on_one = item_of(claim, project) in items
+        else:
+            is_on_one = any((claim.path, task) in tasks for task in tasks_like(claim, project))
+        if is_on_one:
+            found.append(claim)
+    return found
+
+
+def require_written_here(claims: Sequence[Claim], project: Project) -> None:
+    """A claim in a file goes with its task, but only if that file is the one that is edited."""
+    here = {claim.task_id for claim in claims_in(project)}
+    for claim in claims:
+        if not claim.file and claim.task_id not in here:
+            raise Refused(
+                f"{claim.owner} holds {claim.address} on {claim.ref}, and not in these files",
+                "merge that claim first, or edit the plan there",
+            )
+
+
+def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Item, Item]) -> None:
+    """Each claim and entry that is found by titles must still find the task that it had."""
+    before = change.before.load(Outline)
+    after = change.after.load(Outline)
+    for claim in live:
+        old = item_of(claim, change.before)
+        if old and item_of(claim, change.after) != becomes.get(old):
+            raise Refused(
+                f"{claim.owner}'s claim on {old} could not follow this edit: it goes by titles",
+                "keep most of the title, and make it unlike any other; or wait until the work has "
+                f"landed; or first: continuity release {quote(old.address)}",
+            )
+    for entry in waiting_entries(change.after):
+        old = before.follow(entry.task) if entry.task else None
+        if old and entry.task and after.follow(entry.task) != becomes.get(old):
+            raise Refused(
+                f"the waiting entry for {old} could not follow this edit: it goes by titles",
+                "first: continuity sync --commit",
+            )
+
+
+def with_task_open(proposal: Proposal, item: Item) -> Proposal:
+    """Its subtasks keep their ticks. No line moves."""
+    outline = proposal.change.after.load(Outline)
+    above = [level for level in outline.ancestors(item) if outline.is_done(level)]
+    copies = [copy for copy in copies_of(item, outline) if outline.is_done(copy)]
+    return reopened(proposal, [item, *copies, *above])
+
+
+def reopened(proposal: Proposal, items: Sequence[Item]) -> Proposal:
+    project = proposal.change.after
+    edits: list[Edit] = []
+    for item in items:
+        edits += _opening_edits(project, item)
+        if item.is_work:
+            proposal = proposal.saying(f"{item} is open again")
+    return without_ticks(proposal, items).with_edits(edits)
+
+
+def _opening_edits(project: Project, item: Item) -> list[Edit]:
+    if item.is_group and item.task.mark != DONE:
+        return []  # Only an entry had finished it.
+    if item.protocol != PROGRESS.name:
+        [protocol] = [known for known in project.layout.protocols if known.name == item.protocol]
+        return [] if item.is_group else [load(protocol.item_source).set_mark(project, item, OPEN)]
+    editor = Editor(item.path, project.tree.read(item.path) or b"")
+    box = editor.items[item.task.line]
+    return [editor.set_mark(box, DOING if item.is_group else OPEN), *editor.remove_date(box)]
+
+
+def without_ticks(proposal: Proposal, items: Sequence[Item]) -> Proposal:
+    """Their waiting entries are listed as folded, so that no stacked branch brings one back."""
+    project = proposal.change.after
+    outline = project.load(Outline)
+    paths = []
+    for entry in project.load(waiting_ticks):
+        if entry.task and outline.follow(entry.task) in items:
+            paths.append(entry_path(entry.id))
+    if not paths:
+        return proposal
+    return proposal.with_files({FOLDED: folded_with(project, paths), **dict.fromkeys(paths)})
+
+
+def copies_of(item: Item, outline: Outline) -> list[Item]:
+    """`plan` repeats a slice's tasks as the criteria of its own file. Twins go by order."""
+    above = outline.ancestors(item)
+    if len(above) != 1 or not item.is_work:
+        return []
+    alike = [other for other in outline.children(above[0]) if other.name == item.name]
+    rank = [other for other in alike if other.is_work].index(item)
+    copies = [other for other in alike if not other.is_work]
+    return copies[rank : rank + 1]
+
+
+def add(
+    proposal: Proposal, live: Sequence[Claim], slice_address: str, text: str, before: str
+) -> Proposal:
+    project = proposal.change.before
+    home = _slice(project, slice_address)
+    sibling = _task(project, before) if before else None
+    if sibling and home not in project.load(Outline).ancestors(sibling):
+        raise Refused(f"{sibling} is not in the slice {home}", "see: continuity status --all")
+    lines = [f"- [ ] {inline(text)}"]
+    proposal, added = _inserted(proposal, home, lines, sibling)
+    proposal = proposal.with_subject(f"Add {added}").saying(f"added {added}")
+    return _checked(_open_above(proposal, added), live, arrived=added)
+
+
+def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -> Proposal:
+    project = proposal.change.before
+    item = _task(project, address)
+    claims = claims_on([item], live, project)
+    require_written_here(claims, project)
+    title = inline(text)
+    if item.task.tag and not _TAG.match(title):  # The tag decides its turn, so it stays.
+        title = f"`{item.task.tag}` {title}"
+    editor = _editor(project, item)
+    edits = [task_edits.reword(editor, editor.items[item.task.line], title)]
+    for copy in copies_of(item, project.load(Outline)):
+        editor = _editor(project, copy)
+        untagged = inline(_TAG.sub(r"\1", title))
+        edits.append(task_edits.reword(editor, editor.items[copy.task.line], untagged))
+    proposal = _with_same_owner(proposal.with_edits(edits), item)
+    renamed = proposal.change.after.load(Outline).find(item.address)
+    proposal = proposal.with_subject(f"Rename {item}").saying(f"{item} is now {renamed}")
+    return _checked(_telling_owners(proposal, claims).touching(item.path), live)
+
+
+def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
+    """An owner's branch has the task, and the claim under it, as they were."""
+    branch = proposal.change.integration_branch
+    owners = [claim.owner for claim in claims if claim.branch and not claim.file]
+    advice = f"should merge {branch} before it ticks, or the two will conflict"
+    return proposal.saying(*(f"{owner} {advice}" for owner in owners))
+
+
+def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
+    """A claim with no `owner:` line is its tag's, and the tag may just have changed."""
+    change = proposal.change
+    renamed = change.after.load(Outline).find(item.address)
+    old = claim_on(place_of(change.before, item), change.before)
+    new = claim_on(place_of(change.after, renamed), change.after)
+    if not old or not new or old.flaw or new.is_held_by(old.owner):
+        return proposal
+    editor = _editor(change.after, renamed)
+    box = editor.items[renamed.task.line]
+    last = editor.attribute_lines(box)[-1]
+    return proposal.with_edits([editor.add_children(box, last, [f"owner: {as_list([old.owner])}"])])
+
+
+def move(proposal: Proposal, live: Sequence[Claim], address: str, slice_address: str) -> Proposal:
+    project = proposal.change.before
+    outline = project.load(Outline)
+    item = _task(project, address)
+    home = _slice(project, slice_address)
+    for claim in claims_on(outline.ancestors(item), live, project):
+        raise Refused(f"{item} is part of a claimed task: {holding(claim)}", _to_release(claim))
+    claims = claims_on(_family(item, outline), live, project)
+    require_written_here(claims, project)
+    editor = _editor(project, item)
+    lines = task_edits.lines_of(editor, editor.items[item.task.line])
+    copies = copies_of(item, outline) if item.parent != home.address else []
+    proposal = _without(proposal, [item, *copies])
+    proposal, moved = _inserted(proposal, _slice(proposal.change.after, home.address), lines, None)
+    proposal = proposal.with_subject(f"Move {item} to {home.address}")
+    proposal = proposal.saying(f"{item} is now {moved.address}")
+    if not outline.is_done(item):
+        proposal = _open_above(proposal, moved)
+    proposal = _telling_owners(proposal, claims)
+    return _checked(proposal, live, gone=copies, moved=item, arrived=moved)
+
+
+def drop(proposal: Proposal, live: Sequence[Claim], address: str) -> Proposal:
+    project = proposal.change.before
+    outline = project.load(Outline)
+    item = _task(project, address)
+    family = _family(item, outline)
+    for claim in claims_on(family, live, project):
+        raise Refused(f"{item} is claimed: {holding(claim)}", _to_release(claim))
+    gone = [item, *copies_of(item, outline)]
+    proposal = _without(without_ticks(proposal, [*family, *gone]), gone)
+    proposal = proposal.with_subject(f"Drop {item}").saying(f"dropped {item}")
+    return _checked(proposal, live, gone=gone)
+
+
+def reopen(proposal: Proposal, address: str) -> Proposal:
+    outline = proposal.change.before.load(Outline)
+    item = _any_task(proposal.change.before, address)
+    if outline.mark_of(item) not in (DONE, BLOCKED):
+        raise Refused(f"{item} is not done, so it cannot be reopened", "see: continuity status")
+    return with_task_open(proposal, item).with_subject(f"Reopen {item}").rolled_up()
+
+
+def _any_task(project: Project, address: str) -> Item:
+    item = project.load(Outline).find(address)
+    if item.is_group:
+        raise CannotCheck(f"{item} is a slice, not a task", "see: continuity status --all")
+    return item
+
+
+def _task(project: Project, address: str) -> Item:
+    item = _any_task(project, address)
+    if item.protocol != PROGRESS.name:
+        raise Refused(f"{item} is in another tool's list", f"edit {item.path}")
+    return item
+
+
+def _slice(project: Project, address: str) -> Item:
+    return item_at(project, find_slice(project, address))
+
+
+def _editor(project: Project, item: Item) -> Editor:
+    return Editor(item.path, project.tree.read(item.path) or b"")
+
+
+def _to_release(claim: Claim) -> str:
+    return f"first: continuity release {quote(claim.address)}"
+
+
+def _without(proposal: Proposal, items: Sequence[Item]) -> Proposal:
+    edits = []
+    for item in items:
+        editor = _editor(proposal.change.after, item)
+        edits.append(task_edits.remove(editor, editor.items[item.task.line]))
+    return proposal.with_edits(edits)
+
+
+def _inserted(
+    proposal: Proposal, home: Item, lines: list[str], before: Item | None
+) -> tuple[Proposal, Item]:
+    project = proposal.change.after
+    neighbour = before or _last_task(project, home, lines[0]) or home
+    editor = _editor(project, neighbour)
+    box = editor.items[neighbour.task.line]
+    if before:
+        edit, line = task_edits.insert_before(editor, box, lines)
+    elif neighbour == home:
+        edit, line = task_edits.insert_under(editor, box, lines)
+    else:
+        edit, line = task_edits.insert_after(editor, box, lines)
+    proposal = proposal.with_edits([edit])
+    outline = proposal.change.after.load(Outline)
+    for item in outline.items_in(home.protocol, home.root):
+        is_there = (item.path, item.task.line) == (neighbour.path, line)
+        if is_there and item.address.startswith(f"{home.address}."):
+            return proposal, item
+    raise CannotCheck(f"that text would not be read back as a task of {home}", "reword it")
+
+
+def _last_task(project: Project, home: Item, first_line: str) -> Item | None:
+    """In the slice's own file, a task with no tag would be taken for a criterion."""
+    _, _, title = first_line.partition("] ")
+    tasks = [task for task in project.load(Outline).children(home) if task.is_work]
+    if not _TAG.match(title):
+        tasks = [task for task in tasks if task.path == home.path]
+    return tasks[-1] if tasks else None
+
+
+def _open_above(proposal: Proposal, item: Item) -> Proposal:
+    outline = proposal.change.after.load(Outline)
+    finished = [level for level in outline.ancestors(item) if outline.is_done(level)]
+    return reopened(proposal, finished)
+
+
+def _family(item: Item, outline: Outline) -> list[Item]:
+    return [*outline.descendants(item), item]
+
+
+def _checked(
+    proposal: Proposal,
+    live: Sequence[Claim],
+    gone: Sequence[Item] = (),
+    moved: Item | None = None,
+    arrived: Item | None = None,
+) -> Proposal:
+    """All other items keep their order, which tells what each of them has become."""
+    before = proposal.change.before.load(Outline)
+    after = proposal.change.after.load(Outline)
+    left = _family(moved, before) if moved else []
+    came = _family(after.find(arrived.address), after) if arrived else []
+    becomes = dict(zip(left, came, strict=False))
+    for item in gone:
+        left += _family(item, before)
+    old = _in_order(before, without=left)
+    new = _in_order(after, without=came)
+    if len(old) != len(new):
+        raise CannotCheck(
+            "this edit would change how other tasks are read", "edit the file by hand"
+        )
+    becomes.update(zip(old, new, strict=True))
+    require_attached(proposal.change, live, becomes)
+    return proposal.rolled_up()
+
+
+def _in_order(outline: Outline, without: Sequence[Item]) -> list[Item]:
+    kept = [item for item in outline.all_items() if item not in without]
+    return sorted(kept, key=lambda item: (item.path, item.task.line))

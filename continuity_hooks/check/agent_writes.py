@@ -1,0 +1,133 @@
+"""Judges a write that an agent is about to make, by the rules on who may write which path."""
+
+import os
+from collections.abc import Mapping
+
+from continuity_hooks.adapters.clients import Event
+from continuity_hooks.base.patterns import PathSet, path_set
+from continuity_hooks.claims.live import held_claims
+from continuity_hooks.context.agent_identity import (
+    agent_at_head,
+    has_uncommitted_claims,
+    on_disk,
+    worktree_of,
+)
+from continuity_hooks.context.change import on_behalf_of
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.here import Name, change_on_head
+from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.model import Finding
+from continuity_hooks.engine.judge import judge_change
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.tree import paths_inside
+from continuity_hooks.protocols.task_lists import LIST_PATHS
+
+Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
+_ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
+
+
+def judge_writes(event: Event) -> list[Finding]:
+    """Each path is judged in the worktree that holds it."""
+    by_worktree: dict[str, dict[str, str]] = {}
+    for given, is_removal in event.writes.items():
+        path = _real_path(os.path.join(event.folder, os.path.expanduser(given)), is_removal)
+        root = worktree_of(path)
+        if root not in ("", path):
+            by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = given
+    findings = []
+    for root, paths in by_worktree.items():
+        with open_repository(root) as repo:
+            inside = paths_inside(repo.folder, paths)
+            if inside:
+                as_given = {path: paths[repo.from_top(path)] for path in inside}
+                findings += _judge(repo, as_given, event)
+            repo.cache.save()
+    return findings
+
+
+def _real_path(path: str, is_removal: bool) -> str:
+    """Writing goes through a link, and removing does not."""
+    if not is_removal:
+        return os.path.realpath(path)
+    parent, name = os.path.split(path)
+    return os.path.join(os.path.realpath(parent), name)
+
+
+def _judge(repo: Repository, as_given: Mapping[str, str], event: Event) -> list[Finding]:
+    change = agent_at_head(repo, event)
+    if change is None:
+        return []
+    writes = {path: event.writes[given] for path, given in as_given.items()}
+    parents = [repo.head] if repo.head else []
+    undo = Commits(repo, change.before.layout).unstaging(parents, repo.tree(repo.head))
+    change = change.with_diff(paths=_judged_paths(change, writes), undo=undo)
+    errors = _errors(change, writes)
+    is_free_for_now = change.paths and change.actor.role != LEAD and not held_claims(change)
+    if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
+        # The commit would also hold what is on disk, such as a claim that was made a moment ago.
+        diff = change.diff._replace(after=on_disk(repo, change.after))
+        name = Name(change.actor.name, change.actor.source, overrides=True)
+        errors = _errors(change_on_head(repo, diff, change.config, name), writes)
+    errors += _errors_in_lists(repo, change, as_given, event)
+    return [finding for finding in errors if not _is_never_committed(repo, finding)]
+
+
+def _errors_in_lists(
+    repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
+) -> list[Finding]:
+    patterns = change.before.layout[LIST_PATHS]
+    if not patterns or change.actor.role == LEAD:
+        return []
+    errors = []
+    for path, given in as_given.items():
+        if path in path_set(patterns) and not event.writes[given]:
+            from continuity_hooks.check.agent_edits import judge_edit  # Few writes are to a list.
+
+            by_agent = on_behalf_of(change.actor._replace(is_agent=True), change)
+            errors += judge_edit(repo, by_agent, path, given, event)
+    return errors
+
+
+def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:
+    """Bookkeeping is judged by what it says, which is not known yet, unless it has an owner."""
+    layout = change.before.layout
+    places: list[str] = []
+    for protocol in layout.protocols:
+        if protocol.owned_places:
+            places += protocol.owned_places(layout)
+    owned = PathSet(places)
+    return tuple(
+        path for path in sorted(writes) if path in owned or not change.is_bookkeeping(path)
+    )
+
+
+def _errors(change: Change, writes: Writes) -> list[Finding]:
+    change = on_behalf_of(change.actor._replace(is_agent=True), change)
+    findings = judge_change(_with_stand_in_edits(change, writes))
+    errors = [finding for finding in findings if finding.is_error]
+    return [finding for finding in errors if finding.facts[:1] in _ON_A_PATH]
+
+
+def _with_stand_in_edits(change: Change, writes: Writes) -> Change:
+    """A blank line stands for an edit: it breaks no rule on content, only that on ownership."""
+    files: dict[str, bytes | None] = {}
+    for path in filter(change.is_bookkeeping, change.paths):
+        is_removal = writes[path]
+        files[path] = None if is_removal else (change.before.tree.read(path) or b"") + b"\n"
+    if not files:
+        return change
+
+    from continuity_hooks.core.overlay import ProposedTree
+
+    return change.with_diff(after=change.after.with_tree(ProposedTree(change.after.tree, files)))
+
+
+def _is_never_committed(repo: Repository, finding: Finding) -> bool:
+    """An ignored file is the agent's to write."""
+    if repo.tree(repo.head).is_file(finding.path):
+        return False
+    if finding.rule != "frozen-file-edited":
+        return repo.is_ignored(finding.path)
+    # A frozen one, such as `.env`, is free only where its whole folder is ignored.
+    folder = os.path.dirname(finding.path)
+    return bool(folder) and repo.is_ignored(folder, is_folder=True)

@@ -1,0 +1,105 @@
+"""What the claims branch says about each commit of a range."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from continuity_hooks.check.range.resolve import Range
+from continuity_hooks.context.claims_branch import file_of, open_claims_branch
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.trailers import name_in_trailer
+from continuity_hooks.core.branch_claims import BranchClaims
+from continuity_hooks.core.change import DRIFT
+from continuity_hooks.core.entries import INBOX, is_tick, readable_entries
+from continuity_hooks.core.model import Finding
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.protocols import all_rules
+from continuity_hooks.git.objects import Commit
+
+
+class RangeClaims:
+    def __init__(self, commits: Commits, range_: Range) -> None:
+        self._commits = commits
+        self._range = range_
+        self.branch = open_claims_branch(commits, range_.integration_branch)
+        self._former = cache(self.branch.former)
+
+    def own(self, branch: str, head: str) -> list[Claim]:
+        """Every claim that a branch has had, the live ones first."""
+        live = [claim for claim in self.branch.live if branch and claim.branch == branch]
+        return [*live, *reversed(self._former(branch, head))]
+
+    def at(self, commit: Commit, branch: str, with_given_up: bool = False) -> BranchClaims:
+        """A claim that was released before the commit was written counts only if asked for."""
+        head = self._range.tip if branch == self._range.branch else commit.oid
+        own = self.own(branch, head)
+        if not with_given_up:
+            own = [claim for claim in own if not _was_given_up_before(claim, commit)]
+        return self._with_own(own, commit, branch, head)
+
+    def carried(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
+        """As each claim that the commit may be stacked work of, with that claim's branch."""
+        signer = name_in_trailer(commit.message).casefold()
+        for claim in self.finished_here:
+            if file_of(claim).is_given_up:
+                continue
+            owners = [claim.owner, *(owner for _, owner in file_of(claim).moved_from)]
+            if signer in ("", *map(str.casefold, owners)):
+                yield claim.branch, self._with_own([claim], commit, claim.branch, commit.oid)
+
+    def held_by_signer(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
+        """In the direct flow, work reaches a branch with no request to say whose claim it had."""
+        signer = name_in_trailer(commit.message)
+        by_branch: dict[str, list[Claim]] = {}
+        for claim in self.branch.ever_made if signer else ():
+            ending = file_of(claim).ending
+            was_live = ending is None or commit.author_time <= ending.time
+            if was_live and claim.is_held_by(signer):
+                by_branch.setdefault(claim.branch, []).append(claim)
+        for branch, own in by_branch.items():
+            yield branch, self._with_own(own, commit, branch, commit.oid)
+
+    @cached_property
+    def finished_here(self) -> list[Claim]:
+        """The claims whose `done` entries the range brings."""
+        commits, range_ = self._commits, self._range
+        steps = [(commits.parent(oid), oid) for oid in range_.commits]
+        if range_.integration:  # A push may be only the end of a request.
+            fork = commits.history.merge_base(range_.integration.commit, range_.tip)
+            steps = [(fork, range_.tip)]
+        claims = []
+        for old, new in steps:
+            changed = commits.tree(old).differences(commits.tree(new), INBOX)
+            for entry in readable_entries(commits.project(new), list(filter(is_tick, changed))):
+                if claim := self.branch.find(entry.claim, entry.branch):
+                    claims.append(claim)
+        return claims
+
+    def _with_own(self, own: list[Claim], commit: Commit, branch: str, head: str) -> BranchClaims:
+        own_ids = {file_of(claim).id for claim in own}
+        binding = [_with_all_it_covered(claim, own[0].owner) for claim in own]
+        for claim in self.branch.live:
+            held_then = _as_it_was(claim, commit.author_time)
+            if held_then.files and file_of(claim).id not in own_ids:
+                binding.append(held_then)
+        return self.branch.as_seen_from(branch, head, binding)
+
+
+def past_the_gate(finding: Finding) -> Finding:
+    """On the integration branch only drift is still an error: the request was the gate."""
+    return finding if all_rules()[finding.rule].group == DRIFT else finding.as_warning()
+
+
+def _with_all_it_covered(claim: Claim, owner: str) -> Claim:
+    """So widening a claim and running the job again turns it green, and narrowing does no harm."""
+    return claim._replace(owner=owner, files=tuple(path for path, _ in file_of(claim).covered))
+
+
+def _as_it_was(claim: Claim, time: int) -> Claim:
+    """With the files that it had then, and still has."""
+    since = dict(file_of(claim).covered)
+    return claim._replace(files=tuple(path for path in claim.files if since.get(path, 0) <= time))
+
+
+def _was_given_up_before(claim: Claim, commit: Commit) -> bool:
+    file = file_of(claim)
+    return file.is_given_up and file.ending is not None and file.ending.time < commit.author_time

@@ -1,0 +1,125 @@
+"""What the verbs that edit the protocols' files have in common on the command line."""
+
+import os
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+
+from continuity_hooks.actions.proposal import Proposal, Rejected
+from continuity_hooks.actions.transaction import Outcome, run_verb
+from continuity_hooks.base import patterns
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.model import Verdict
+from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.reports.terminal import show
+from continuity_hooks.reports.verdict import show_findings
+
+Action = Callable[[Repository, Proposal, Namespace], Proposal]
+
+
+def add_arguments(parser: ArgumentParser, item: str | None) -> None:
+    if item:
+        parser.add_argument(
+            "address", metavar=item, help="such as 2.3.1, or 2.3.BE where that tag is unique"
+        )
+    parser.add_argument(
+        "--commit", action="store_true", help="commit the files that it changes, and no others"
+    )
+
+
+def add_list(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    parser.add_argument(
+        flag, metavar="TEXT", action="append", type=words, default=[], help=f"{purpose}; repeatable"
+    )
+
+
+def carry_out(work: Callable[[Repository], Outcome]) -> int:
+    with open_repository() as repo:
+        try:
+            proposal, verdict, notes = work(repo)
+        except Rejected as rejection:
+            show_findings(rejection.verdict)
+            raise
+        # Report at once: a verb that dies between its work and its report is run a second time.
+        for line in (*proposal.report, *notes):
+            show(line)
+        show_findings(_without_those_shown(verdict, notes))
+        repo.cache.save()
+    return 0
+
+
+def _without_those_shown(verdict: Verdict, notes: Sequence[str]) -> Verdict:
+    """The hooks of the verb's own commit have printed their warnings into the notes."""
+    unseen = []
+    for finding in verdict.findings:
+        if not any(finding.message in note for note in notes):
+            unseen.append(finding)
+    return verdict._replace(findings=tuple(unseen))
+
+
+def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -> int:
+    def work(repo: Repository) -> Outcome:
+        return run_verb(repo, lambda start: verb(repo, start), options.commit)
+
+    return carry_out(work)
+
+
+class Actions:
+    """The second words of a command such as `blocker add`."""
+
+    def __init__(self, parser: ArgumentParser) -> None:
+        self.parsers = parser.add_subparsers(metavar="ACTION", required=True)
+
+    def add(
+        self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str
+    ) -> ArgumentParser:
+        """Every argument is required text. A flag's value here is its help."""
+        parser = self.add_plain(name, purpose, verb, *positional)
+        for flag, hint in flags.items():
+            parser.add_argument(f"--{flag}", metavar="TEXT", type=words, required=True, help=hint)
+        add_arguments(parser, None)
+        return parser
+
+    def add_plain(
+        self, name: str, purpose: str, verb: Callable[..., object], *positional: str
+    ) -> ArgumentParser:
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        parser = self.parsers.add_parser(
+            name, help=purpose, description=description, allow_abbrev=False
+        )
+        for metavar in positional:
+            parser.add_argument(metavar.lower(), metavar=metavar, type=words)
+        parser.set_defaults(verb=verb)
+        return parser
+
+
+def run_action(options: Namespace) -> int:
+    return edit(lambda repo, start: options.verb(repo, start, options), options)
+
+
+def words(text: str) -> str:
+    if not any(char.isprintable() and not char.isspace() for char in text):
+        raise ArgumentTypeError("it is empty")
+    return text.strip()
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 10**9:
+        raise ArgumentTypeError("it is not a whole number above 0")
+    return int(text)
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def pattern_from_root(repo: Repository, typed: str) -> str:
+    """A path as it was typed, from the current folder."""
+    absolute = os.path.join(os.path.realpath(os.getcwd()), typed)
+    path = os.path.relpath(absolute, os.path.realpath(repo.root))
+    if typed.endswith("/"):
+        path += "/"
+    pattern = patterns.normalise(path) if typed.strip() else None
+    if pattern is None or not pattern.isprintable():
+        raise CannotCheck(f"{typed!r} {patterns.fault(path)}")
+    return pattern

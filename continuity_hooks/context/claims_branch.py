@@ -1,0 +1,337 @@
+"""The claims branch as this clone last fetched it, less the claims whose work has landed."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+
+from continuity_hooks.base.light_typing import TypeVar
+from continuity_hooks.base.patterns import covers
+from continuity_hooks.context.commits import Commits
+from continuity_hooks.core import claim_files
+from continuity_hooks.core.branch_claims import BranchClaims, unreadable
+from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, Ending, WaiverFile
+from continuity_hooks.core.entries import (
+    INBOX,
+    Entry,
+    entry_id_of,
+    folded_ids,
+    is_tick,
+    readable_entries,
+)
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import files_below
+from continuity_hooks.core.stored import Unusable
+from continuity_hooks.core.tasks import DONE, OPEN, Claim, Task
+from continuity_hooks.engine.config import config_of
+from continuity_hooks.git import claims_ref, refs
+from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
+from continuity_hooks.git.refs import Tip
+from continuity_hooks.tasks.outline import Outline
+
+T = TypeVar("T")
+
+
+def is_for_an_earlier_branch(
+    waiver: WaiverFile, commits: Commits, head: str, integration: str
+) -> bool:
+    """No hook sees a branch being deleted and made anew, as a bot does after each merge.
+
+    It shows in history: the waived path has changed on the integration branch since the waiver,
+    and this branch was begun after that. One that was only rebased has commits from before.
+    """
+    repo = commits.repo
+    base = repo.resolve(waiver.base) if waiver.base.isalnum() else None
+    if base is None:
+        return False
+    fork = repo.merge_base(head, integration)
+    if fork is None or repo.merge_base(base, fork) != base:
+        return False
+    changed = commits.tree(base).differences(commits.tree(fork))
+    if not any(covers(waiver.path, path) for path in changed):
+        return False
+    forked = commits.objects.commit(fork).time
+    own = commits.history.walk(head, [integration])
+    return all(commits.objects.commit(oid).author_time >= forked for oid in own)
+
+
+class Landings:
+    """Nobody writes anything at a merge, so each reader works this out from history."""
+
+    def __init__(self, commits: Commits, tip: str) -> None:
+        self._commits = commits
+        self._tip = tip
+        self._mainline: list[str] = []  # The longest stretch asked for so far, newest first.
+        self._ticks: dict[str, list[Entry]] = {}
+
+    def ending_of(self, claim: ClaimFile) -> Ending | None:
+        cache = self._commits.repo.cache
+        # A claim may stay live for a thousand commits, and each is looked at once.
+        key = (
+            f"not landed {claim.id} {claim.task.address} {len(self._commits.repo.shallow_commits)}"
+        )
+        checked = cache.find(key)
+        if not (checked and self._commits.repo.resolve(checked)):
+            checked = claim.base
+        for commit in reversed(self._since(checked, claim.made)):
+            if self._finishes(commit, claim):
+                return Ending(LANDED, commit, self._commits.objects.commit(commit).time)
+        cache.put(key, self._tip)
+        return None
+
+    def _since(self, base: str, made: int) -> list[str]:
+        """The integration branch's own commits that `base` does not have, newest first."""
+        repo = self._commits.repo
+        if base == self._tip:
+            return []
+        if base in self._mainline:
+            return self._mainline[: self._mainline.index(base)]
+        # A shallow clone may lack the base, and so may one that has only fetched the claims.
+        known = repo.resolve(base) if base.isalnum() else None
+        limit = f"^{known}" if known else f"--max-age={made}"
+        found = repo.git.line("rev-list", "--first-parent", self._tip, limit, "--").split()
+        self._mainline = max(self._mainline, found, key=len)
+        return found
+
+    def _finishes(self, commit: str, claim: ClaimFile) -> bool:
+        outline = self._commits.project(commit).load(Outline)
+        item = outline.follow(claim.task)
+        if item and self._is_in_an_older_list(item, claim):
+            item = None
+        if claim.is_correction and not self._was_open_before(commit, claim):
+            is_named = any(entry.claim == claim.id for entry in self._new_ticks(commit))
+            return is_named or bool(item and item.is_archived)  # Any other tick is the old one.
+        if item and (item.task.mark == DONE or item.is_archived):
+            return True
+        for entry in self._new_ticks(commit):
+            if entry.claim == claim.id:
+                return True
+            if item and entry.task and outline.follow(entry.task) == item:
+                return True
+        return False
+
+    def _was_open_before(self, commit: str, claim: ClaimFile) -> bool:
+        """As after a lead's `task reopen`."""
+        if commit in self._commits.repo.shallow_commits:
+            return False
+        outline = self._commits.project(self._commits.parent(commit)).load(Outline)
+        item = outline.follow(claim.task)
+        return item is not None and not outline.is_done(item)
+
+    def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:
+        """A list's name may be used again, and the new list may not have been merged yet."""
+        if not item.stands_alone or item.root == claim.task.root or not claim.base.isalnum():
+            return False
+        return self._commits.tree(self._commits.repo.resolve(claim.base)).is_file(item.path)
+
+    def _new_ticks(self, commit: str) -> list[Entry]:
+        if commit not in self._ticks:
+            project = self._commits.project(commit)
+            parent = self._commits.parent(commit)
+            if commit in self._commits.repo.shallow_commits:
+                parent = None
+            changed = self._commits.tree(parent).differences(self._commits.tree(commit), INBOX)
+            folded = project.load(folded_ids)
+            paths = [path for path in changed if is_tick(path) and entry_id_of(path) not in folded]
+            self._ticks[commit] = readable_entries(project, paths)
+        return self._ticks[commit]
+
+
+class ClaimsBranch:
+    """One state of it, against one state of the integration branch."""
+
+    def __init__(self, commits: Commits, tip: str | None, integration: Tip | None) -> None:
+        self.commits = commits
+        self.tip = tip
+        self.integration = integration
+        self.tree = commits.whole_tree(tip)
+        self._filed_under = cache(self._read_ended)
+
+    @property
+    def current(self) -> tuple[Claim, ...]:
+        """Those that no verb has filed as ended yet. Some may have landed since."""
+        return self._contents[0]
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return self._contents[1]
+
+    @cached_property
+    def live(self) -> tuple[Claim, ...]:
+        return tuple(claim for claim in self.current if not file_of(claim).ending)
+
+    @cached_property
+    def waivers(self) -> list[WaiverFile]:
+        return self._read_all(claim_files.WAIVERS_FOLDER, claim_files.read_waiver)[0]
+
+    def require_readable(self) -> None:
+        for problem in self.problems:
+            raise unreadable(problem)
+
+    def is_unreadable(self, path: str) -> bool:
+        folder = posixpath.dirname(path)
+        is_waiver = folder == claim_files.WAIVERS_FOLDER
+        _, problems = self._read_all(
+            folder, claim_files.read_waiver if is_waiver else claim_files.read_claim
+        )
+        return any(problem.startswith(f"{CLAIMS_BRANCH}:{path}: ") for problem in problems)
+
+    def ended_on(self, branch: str) -> list[Claim]:
+        """The ended claims that had this branch last."""
+        claims = [*self.current, *self._filed_under(branch)]
+        return [claim for claim in claims if file_of(claim).ending and claim.branch == branch]
+
+    @cached_property
+    def ever_made(self) -> list[Claim]:
+        """It reads every ended claim, so no passing commit asks for it."""
+        folders = {posixpath.dirname(path) for path in files_below(self.tree, ENDED_FOLDER)}
+        claims = list(self.current)
+        for folder in sorted(folders):
+            files, _problems = self._read_all(folder, claim_files.read_claim)
+            claims += map(self._claim, files)
+        return claims
+
+    def find(self, claim_id: str, branch: str) -> Claim | None:
+        for claim in (*self.current, *self._filed_under(branch)):
+            if file_of(claim).id == claim_id:
+                return claim
+        return None
+
+    def former(self, branch: str, head: str | None) -> list[Claim]:
+        """An ended claim names only a branch that forked before it ended."""
+        if not branch or head is None:
+            return []
+        return [claim for claim in self.ended_on(branch) if self._forked_before(claim, head)]
+
+    def waivers_for(self, branch: str, claims: Sequence[Claim]) -> list[WaiverFile]:
+        """One that was given for a claim is its owner's, also after a hand-over."""
+        owners = {file_of(claim).id: claim.owner for claim in claims}
+        found = []
+        for claim in claims:
+            found += [waiver._replace(agent=claim.owner) for waiver in file_of(claim).waivers]
+        for waiver in self.waivers:
+            if branch and waiver.branch == branch:
+                found.append(waiver)
+            holders = [owners[claim_id] for claim_id in waiver.claims if claim_id in owners]
+            found += [waiver._replace(agent=holder) for holder in dict.fromkeys(holders)]
+        return found
+
+    def as_seen_from(
+        self, branch: str, head: str | None, binding: Sequence[Claim] | None = None
+    ) -> BranchClaims:
+        binding = self.live if binding is None else tuple(binding)
+        return BranchClaims(
+            live=self.live,
+            binding=binding,
+            problems=self.problems,
+            waivers=cache(partial(self._waivers_at, head, branch, binding)),
+            former=partial(self.former, branch, head),
+            find=self.find,
+            has_remote=lambda: self._has_remote,
+        )
+
+    @cached_property
+    def _has_remote(self) -> bool:
+        return bool(self.commits.repo.git.line("remote"))
+
+    def _waivers_at(
+        self, head: str | None, branch: str, claims: Sequence[Claim]
+    ) -> list[WaiverFile]:
+
+        waivers = self.waivers_for(branch, claims)
+        if head is None or self.integration is None:
+            return waivers
+        tip = self.integration.commit
+        return [
+            waiver
+            for waiver in waivers
+            if not is_for_an_earlier_branch(waiver, self.commits, head, tip)
+        ]
+
+    @cached_property
+    def _contents(self) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+        if self.tip is None:
+            return (), ()
+        repo = self.commits.repo
+        inputs = (self.tip, self.integration, self.commits.layout, len(repo.shallow_commits))
+        # One slot holds the latest state, since each fetch would otherwise leave a large copy.
+        known = repo.cache.find(CLAIMS_BRANCH)
+        if not known or known[0] != ascii(inputs):
+            known = (ascii(inputs), self._read_current())
+            repo.cache.put(CLAIMS_BRANCH, known)
+        contents: tuple[tuple[Claim, ...], tuple[str, ...]] = known[1]
+        return contents
+
+    def _read_current(self) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+
+        files, problems = self._read_all(claim_files.CLAIMS_FOLDER, claim_files.read_claim)
+        problems += self._read_all(claim_files.WAIVERS_FOLDER, claim_files.read_waiver)[1]
+        files.sort(key=lambda file: file.made)
+        if self.integration:
+            landings = Landings(self.commits, self.integration.commit)
+            files = [
+                file._replace(ending=file.ending or landings.ending_of(file)) for file in files
+            ]
+        return tuple(map(self._claim, files)), tuple(problems)
+
+    def _read_ended(self, branch: str) -> list[Claim]:
+        files, problems = self._read_all(claim_files.ended_folder(branch), claim_files.read_claim)
+        for problem in problems:
+            raise unreadable(problem)
+        return [self._claim(file) for file in sorted(files, key=lambda file: file.made)]
+
+    def _read_all(self, folder: str, read: Callable[[bytes], T]) -> tuple[list[T], list[str]]:
+        files, problems = [], []
+        for path in self.tree.files(folder):
+            try:
+                files.append(read(self.tree.read(path) or b""))
+            except Unusable as fault:
+                problems.append(f"{CLAIMS_BRANCH}:{path}: {fault}")
+        return files, problems
+
+    def _claim(self, file: ClaimFile) -> Claim:
+        """With its task as the integration branch has it; or, failing that, as it was claimed."""
+        from continuity_hooks.tasks.outline import located
+
+        task = Task("", "", 1, OPEN, file.task.title, fingerprint=file.id)
+        path = claim_files.claim_path(file)
+        claim = Claim(task, file.owner, file.branch, file.files, 1, "", path, file.task.address)
+        claim = claim._replace(ref=CLAIMS_BRANCH, file=file)
+        if self.integration is None:
+            return claim
+        found = located(claim, self.commits.project(self.integration.commit))
+        return claim if found is claim else found._replace(ref=self.integration.ref)
+
+    def _forked_before(self, claim: Claim, head: str) -> bool:
+        repo, ending = self.commits.repo, file_of(claim).ending
+        assert ending
+        fork = repo.merge_base(head, self.integration.commit) if self.integration else None
+        if fork is None:
+            return True
+        if not ending.commit.isalnum() or not repo.resolve(ending.commit):
+            return self.commits.objects.commit(fork).time <= ending.time
+        if fork == ending.commit:
+            return ending.how != LANDED  # A release comes after the tip that it records.
+        return repo.merge_base(ending.commit, fork) != ending.commit
+
+
+def file_of(claim: Claim) -> ClaimFile:
+    assert claim.file, "only a claim on the claims branch has a file"
+    return claim.file
+
+
+def open_claims_branch(
+    commits: Commits, integration: str, tips: Sequence[Tip] | None = None
+) -> ClaimsBranch:
+    """`tips` are the integration branch's, if the caller has them already."""
+    if tips is None:
+        tips = refs.branch_tips(commits.repo, integration)
+    remote, decisive = "origin", tips[0] if tips else None
+    for tip in tips:
+        if tip.ref != integration:
+            remote, decisive = tip.ref.removesuffix(f"/{integration}"), tip
+    # With pull requests only the remote's branch ends a claim: a local merge may never be pushed.
+    if len(tips) > 1:
+        trees = [commits.tree(tip.commit) for tip in tips]
+        if not any(config_of(tree).has_pull_requests for tree in trees):
+            decisive = tips[0]
+    return ClaimsBranch(commits, claims_ref.known_tip(commits.repo, remote), decisive)

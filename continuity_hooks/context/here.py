@@ -1,0 +1,136 @@
+"""A change that is made in this worktree: on its branch, by whoever is at work in it."""
+
+from collections.abc import Sequence
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.context.change import build_change
+from continuity_hooks.context.commits import Commits, first_of
+from continuity_hooks.context.identity import local_evidence
+from continuity_hooks.core.change import Branch, Change, Diff, LocalSession, Upstream
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Project, Skipped
+from continuity_hooks.engine.config import config_of, usable_config
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+
+
+class Name(NamedTuple):
+    """For a committer who has no other, or whose other name is only inherited."""
+
+    name: str
+    source: str
+    overrides: bool = False
+
+
+def integration_branch(repo: Repository, config: Config) -> str:
+    return config.integration_branch or refs.default_branch(repo)
+
+
+def integration_branch_by(repo: Repository, commits: Sequence[str | None]) -> str:
+    """By the first of these commits that has a usable config."""
+    return integration_branch(repo, config_of(*map(repo.tree, commits)))
+
+
+def lapses(repo: Repository, integration: str) -> list[Skipped]:
+    """Says so if claims are read from a branch that may no longer be where they are made."""
+    if not integration or integration in repo.incoming:
+        return []
+    local = repo.resolve(f"refs/heads/{integration}")
+    remote = repo.resolve(refs.remote_of(repo, integration).tracking_ref)
+    configs = [usable_config(repo.tree(tip)) for tip in (local, remote) if tip]
+    names = {config.integration_branch for config in configs if config} - {"", integration}
+    if local and not names and not refs.has_lost_upstream(repo, integration):
+        return []
+
+    from continuity_hooks.context.integration_branch import what_is_amiss
+
+    reason = what_is_amiss(repo, integration, names)
+    return [Skipped("write-to-foreign-claim", reason)] if reason else []
+
+
+def empty_change(
+    repo: Repository, project: Project, config: Config, fallback: Name | None = None
+) -> Change:
+    """A change of nothing: who is at work here, and which claims bind them."""
+    return change_on_head(repo, Diff(project, project), config, fallback)
+
+
+def change_on_head(
+    repo: Repository, diff: Diff, config: Config, fallback: Name | None = None
+) -> Change:
+    parents = [repo.head] if repo.head else []
+    return change_on(Commits(repo, config.layout), parents, diff, config, fallback)
+
+
+def change_on(
+    commits: Commits,
+    parents: Sequence[str],
+    diff: Diff,
+    config: Config,
+    fallback: Name | None = None,
+    session: LocalSession | None = None,
+) -> Change:
+    repo = commits.repo
+    integration = integration_branch(repo, config)
+    tips = refs.branch_tips(repo, integration) if parents else []
+    upstream, tip = _upstream(commits, parents, tips)
+    evidence = local_evidence(repo)
+    if fallback and fallback.name and (fallback.overrides or not evidence.name):
+        evidence = evidence._replace(name=fallback.name, source=fallback.source)
+    if upstream and not config.has_pull_requests:
+        evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
+    policy = usable_config(diff.before.tree) or usable_config(commits.tree(first_of(parents)))
+    claims = None
+    if config.uses_claims_branch:
+        from continuity_hooks.context.claims_branch import open_claims_branch
+
+        claims_branch = open_claims_branch(commits, integration, tips)
+        claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
+    branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
+    if config.ignore_branches and upstream and _is_headed_for_ignored(repo, config, branch, tip):
+        branch = branch._replace(is_ignored=True)
+    if repo.branch != integration and not config.has_pull_requests:
+        branch = branch._replace(last_fetched=_last_fetched(integration, tips))
+    return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
+
+
+def _is_headed_for_ignored(repo: Repository, config: Config, branch: Branch, tip: str) -> bool:
+    """Claims will not bind its request, so they do not bind its hooks, unless one names it."""
+    if not config.has_pull_requests or branch.claims is None or repo.head is None:
+        return False
+    if branch.name == branch.integration or branch.claims.names(branch.name):
+        return False
+
+    from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch
+
+    return is_cut_from_an_ignored_branch(repo, config, repo.head, tip)
+
+
+def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:
+    """Empty if the integration branch is only here, and so is never out of date."""
+    if not tips:
+        return "nothing"
+    remote = [tip.commit[:12] for tip in tips if tip.ref != integration]
+    return remote[0] if remote else ""
+
+
+def _upstream(
+    commits: Commits, parents: Sequence[str], tips: list[refs.Tip]
+) -> tuple[Upstream | None, str]:
+    """With its commit. On the integration branch itself it is the remote's, if that has news."""
+    repo = commits.repo
+    if not tips:
+        return None, ""
+    ref, tip = tips[0]
+    diverged = None
+    if len(tips) == 2:
+        other_ref, other_tip = tips[1]
+        parting = repo.merge_base(tip, other_tip)
+        if parting != other_tip:
+            if ref == repo.branch:
+                (ref, tip), (other_ref, other_tip) = tips[1], tips[0]
+            diverged = Upstream(other_ref, commits.project(other_tip), commits.project(parting))
+    if ref == repo.branch:
+        return None, ""
+    fork = commits.fork_before_rebase(repo.merge_base(tip, *parents), parents[0], tip)
+    return Upstream(ref, commits.project(tip), commits.project(fork), diverged), tip

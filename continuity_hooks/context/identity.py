@@ -1,0 +1,153 @@
+"""Who is committing: by the name that they give, and by the claim that names their branch."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+from continuity_hooks.base import storage
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.claims.live import claims_before, claims_held_on
+from continuity_hooks.core.change import LEAD, WORKER, Actor, Branch, Diff
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.tasks import DONE, Claim
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.tasks.sources import claims_in, tasks_like
+
+VARIABLE = "CONTINUITY_AGENT"
+BY_BRANCH = "the claim that names this branch"
+BY_WORKTREE = "`continuity whoami --set`"
+BOUND_NAME_FILE = "agent"
+MAX_NAME_LENGTH = 100
+
+
+class Evidence(NamedTuple):
+    """What is known of the committer, apart from the claims that are live."""
+
+    name: str
+    source: str
+    email: Callable[[], str]
+    # Claims of the integration branch that named this branch: in the past, and in a later state.
+    former_claims: Callable[[], Sequence[Claim]] = tuple
+    later_claims: Sequence[Claim] = ()
+    is_agent: Callable[[], bool] = bool
+    bound: str = ""  # The name that is bound to this worktree.
+
+
+def checked_name(name: str, source: str) -> str:
+    name = name.strip()
+    if not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        raise CannotCheck(f"{source} must be one line of at most {MAX_NAME_LENGTH} characters")
+    return name
+
+
+def bind_name(repo: Repository, name: str) -> None:
+    storage.write_private(repo.own_path(BOUND_NAME_FILE), f"{name}\n".encode())
+
+
+def bound_name(repo: Repository) -> str:
+    return name_bound_in(repo.git_dir)
+
+
+def name_bound_in(git_dir: str) -> str:
+    data = storage.read_file(os.path.join(git_dir, "continuity", BOUND_NAME_FILE)) or b""
+    return data.decode("utf-8-sig", "replace").strip()
+
+
+def local_evidence(repo: Repository) -> Evidence:
+    bound = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
+    if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
+        return Evidence(name, VARIABLE, repo.author_email, bound=bound)
+    return Evidence(bound, BY_WORKTREE, repo.author_email, is_agent=_is_run_by_an_agent)
+
+
+def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
+    """A worker inherits the variable from its lead's shell, so its worktree's name comes first."""
+    if evidence.bound and config.is_lead(evidence.name) and not config.is_lead(evidence.bound):
+        return evidence._replace(name=evidence.bound, source=BY_WORKTREE)
+    return evidence
+
+
+def _is_run_by_an_agent() -> bool:
+    from continuity_hooks.adapters.clients.variables import is_run_by_an_agent  # Guests only.
+
+    return is_run_by_an_agent()
+
+
+def session_id(actor: Actor) -> str:
+    """Empty if the environment names none."""
+    if own := checked_name(os.environ.get("CONTINUITY_SESSION", ""), "CONTINUITY_SESSION"):
+        return own
+    shared = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
+    if shared and actor.name:
+        return f"{shared}-{actor.name}"  # Claude Code's subagents share its id.
+    return shared
+
+
+def identify(diff: Diff, config: Config, branch: Branch, evidence: Evidence) -> Actor:
+    evidence = without_inherited_lead(evidence, config)
+    naming, ended = _claims_naming_branch(diff, config, branch, evidence)
+    name, source = evidence.name, evidence.source
+    if naming:
+        own = [claim for claim in naming if claim.is_held_by(name)]
+        name, source = (own or naming)[0].owner, BY_BRANCH
+    if not name:
+        return _by_email(config, evidence)
+    if config.is_lead(name):
+        return Actor(LEAD, name, source)
+    worker = Actor(WORKER, name, source)
+    return worker._replace(revoked=_is_revoked(worker, diff, branch, ended))
+
+
+def _by_email(config: Config, evidence: Evidence) -> Actor:
+    has_addresses = any("@" in lead for lead in config.leads)  # Asking git would take a process.
+    if has_addresses and config.is_lead(evidence.email()):
+        return Actor(LEAD, "", "the author's e-mail")
+    return Actor(is_agent=config.has_pull_requests and evidence.is_agent())
+
+
+def _claims_naming_branch(
+    diff: Diff, config: Config, branch: Branch, evidence: Evidence
+) -> tuple[list[Claim], list[Claim]]:
+    """The claims that identify the committer, and those of them that have ended."""
+    if branch.name in ("", branch.integration) or branch.is_ignored:
+        return [], []
+
+    def naming(claims: Iterable[Claim]) -> list[Claim]:
+        return [claim for claim in claims if claim.branch == branch.name]
+
+    if current := naming(claims_held_on(branch, diff)) or naming(claims_before(diff)):
+        return current, []
+    if branch.claims and (former := branch.claims.former()):
+        latest = list(former[-1:])
+        return latest, latest
+    at_fork = claims_in(branch.upstream.fork) if branch.upstream else []
+    if ended := naming(at_fork) or naming(evidence.former_claims()):
+        return ended, ended
+    if later := naming(evidence.later_claims):
+        return later, []
+    if evidence.name:
+        return [], []
+    # A claim that this very change adds names only someone with no other name, and never a lead.
+    added = naming(claims_in(diff.after))
+    return [claim for claim in added if not config.is_lead(claim.owner)], []
+
+
+def _is_revoked(worker: Actor, diff: Diff, branch: Branch, ended: list[Claim]) -> bool:
+    """Whether its claim was ended for it, with the task unfinished."""
+
+    def is_the_workers(claim: Claim) -> bool:
+        if worker.source == BY_BRANCH and claim.branch not in ("", branch.name):
+            return False
+        return claim.is_held_by(worker.name)
+
+    if any(map(is_the_workers, claims_held_on(branch, diff))):
+        return False
+    if any(map(is_the_workers, claims_before(diff))):
+        return True
+    return not all(_is_finished(claim, diff) for claim in ended)
+
+
+def _is_finished(claim: Claim, diff: Diff) -> bool:
+    if claim.file:
+        return not claim.file.is_given_up
+    return any(task.mark == DONE for task in tasks_like(claim, diff.before))

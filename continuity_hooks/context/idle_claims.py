@@ -1,0 +1,112 @@
+"""How long each claim has gone without a commit."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.context.claims_branch import file_of
+from continuity_hooks.context.trailers import name_in_trailer
+from continuity_hooks.core.change import Upstream
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.config import open_project
+from continuity_hooks.git import refs
+from continuity_hooks.git.activity import LineChange, Work, last_changes, work_since
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.tasks.outline import is_done_in
+from continuity_hooks.tasks.sources import tasks_in
+
+
+def idle_seconds(
+    repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
+) -> list[int]:
+    """Since the task's lines last changed, or its owner last committed on any branch."""
+    later_work = cache(partial(work_since, repo))
+    changes = _last_changes(repo, claims, project, upstream)
+    seconds = []
+    for at, claim in enumerate(claims):
+        if claim.file:
+            seconds.append(_idle_on_its_branch(repo, claim))
+        else:
+            seconds.append(_idle(claim, changes[at], later_work))
+    return seconds
+
+
+def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:
+    """Since the line with its flag was committed."""
+    if claim.file:
+        return _since(claim.file.made)
+    ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
+    [changed] = last_changes(repo, ref, claim.path, [range(claim.task.line, claim.task.line + 1)])
+    if changed is None:
+        return 0
+    _, made = changed
+    return _since(made)
+
+
+def _last_changes(
+    repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
+) -> dict[int, LineChange | None]:
+    """By the place of each claim that is in a file. Git is asked once for each file."""
+    by_file: dict[tuple[str, str], list[int]] = {}
+    for at, claim in enumerate(claims):
+        if not claim.file:
+            ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
+            by_file.setdefault((ref, claim.path), []).append(at)
+    changes: dict[int, LineChange | None] = {}
+    for (ref, path), places in by_file.items():
+        ends = _last_lines(upstream.tip if upstream and ref else project, path)
+        spans = [_lines_of(claims[at], ends) for at in places]
+        changes.update(zip(places, last_changes(repo, ref, path, spans), strict=True))
+    return changes
+
+
+def _idle(claim: Claim, changed: LineChange | None, later_work: Callable[[str], list[Work]]) -> int:
+    if changed is None:
+        return 0
+    commit, made = changed
+    files = PathSet(claim.files)
+    times = [work.time for work in later_work(commit) if _is_on(work, claim, files)]
+    return _since(max([made, *times]))
+
+
+def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
+    """A claim that is done there is in review, which takes as long as it takes."""
+    times = [since for _, since in file_of(claim).covered]
+    for tip in refs.branch_tips(repo, claim.branch):
+        if is_done_in(claim, open_project(repo.tree(tip.commit))):
+            return 0
+        times.append(repo.objects.commit(tip.commit).time)
+    base = file_of(claim).base
+    if not claim.branch and base.isalnum() and repo.resolve(base):
+        files = PathSet(claim.files)
+        times += [work.time for work in work_since(repo, base) if _is_on(work, claim, files)]
+    return _since(max(times, default=file_of(claim).made))
+
+
+def _last_lines(project: Project, path: str) -> dict[tuple[str, str], int]:
+    """The line of each task's last subtask, by the task's slice and position."""
+    ends = {}
+    for task in tasks_in(project, path):
+        above, _, _ = task.position.rpartition(".")
+        while above:
+            ends[task.slice, above] = task.line
+            above, _, _ = above.rpartition(".")
+    return ends
+
+
+def _lines_of(claim: Claim, ends: dict[tuple[str, str], int]) -> range:
+    task = claim.task
+    last = max(task.line, claim.files_line, ends.get((task.slice, task.position), 0))
+    return range(task.line, last + 1)
+
+
+def _is_on(work: Work, claim: Claim, files: PathSet) -> bool:
+    if signer := name_in_trailer(work.message):
+        return claim.is_held_by(signer)
+    return any(path in files for path in work.paths)
+
+
+def _since(moment: int) -> int:
+    return max(int(time.time()) - moment, 0)

@@ -1,0 +1,49 @@
+"""An integration branch that was renamed or is missing, and the branches that are ignored."""
+
+from continuity_hooks.base.wording import quote
+from continuity_hooks.core.config import CONFIG_PATH, Config
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+
+_SET_IT = f"a lead sets integration_branch in {CONFIG_PATH}"
+
+
+def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
+    """`successors` are the other names that the config at its own tips gives. Empty if nothing."""
+    local = repo.resolve(f"refs/heads/{name}")
+    upstream = refs.remote_of(repo, name)
+    remote = repo.resolve(upstream.tracking_ref)
+    if not local and (new_name := refs.renamed_to(repo, name)):
+        advice = _SET_IT
+        if remote:
+            advice += f", or bring it back: git branch {quote(name)} {remote[:10]}"
+        return (
+            f"the integration branch {name} was renamed to {new_name}, "
+            f"where claims bind no other branch; {advice}"
+        )
+    if not local and not remote:
+        return (
+            f"the integration branch {name} is not in this clone, so only this branch's claims "
+            f"count; fetch it, or {_SET_IT}"
+        )
+    if not remote and refs.has_lost_upstream(repo, name):
+        return (
+            f"{upstream.remote} no longer has the integration branch {name}, so claims that are "
+            f"made there do not bind here; push it again, or {_SET_IT}"
+        )
+    if successors:
+        return (
+            f"{name} now gives {min(successors)} as the integration branch, "
+            f"whose claims do not bind this branch; merge {name}"
+        )
+    return ""
+
+
+def is_cut_from_an_ignored_branch(
+    repo: Repository, config: Config, head: str, integration: str
+) -> bool:
+    """Whether `head` shares commits with one that the commit `integration` lacks."""
+    tips = {tip.commit for tip in refs.named_tips(repo) if config.ignores_branch(tip.ref)}
+    if not tips:
+        return False
+    return repo.merge_base(head, integration, *sorted(tips)) != repo.merge_base(head, integration)

@@ -1,0 +1,154 @@
+"""The committer's name in the commit message, which is how CI learns it."""
+
+import os
+import re
+
+from continuity_hooks.base import storage
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.git.repository import Repository
+
+TRAILER = "Continuity-Agent"
+BY_TRAILER = f"the {TRAILER} trailer"
+SAW = "Continuity-Saw"  # The integration branch's commit whose claims a worker's hook went by.
+_VERIFIED = "Continuity-Verified"  # The digest of the content that the command passed on.
+_NAME_FOR_SHIM = "committer"
+_NAME_AND_SAW_FOR_SHIM = "committer-and-saw"  # A shim that does not know it asks Python instead.
+_SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops all that follows this line.
+_NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or GitLab's line.
+
+
+def name_in_trailer(message: str) -> str:
+    lines = message.split("\n")
+    found = _trailer_lines(lines)
+    if not found:
+        return ""
+    return lines[found[-1]].partition(":")[2].strip()
+
+
+def saw_in_trailer(message: str) -> str:
+    _, is_there, rest = message.rpartition(f"\n{SAW}: ")
+    return rest.partition("\n")[0].strip() if is_there else ""
+
+
+def saw_for(change: Change) -> str:
+    """Only a worker needs it: the stamp on anyone else's commit shows that a hook ran.
+
+    The commit that sets a project up has it too, as the sign that its hooks write it.
+    """
+    if change.actor.role == WORKER:
+        return change.standing.branch.last_fetched
+    if change.after.tree.is_file(CONFIG_PATH) and not change.before.tree.is_file(CONFIG_PATH):
+        return "nothing"
+    return ""
+
+
+def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
+    """With this, the commit-msg shim can do an ordinary message without starting Python again.
+
+    It uses the name once, and only if the index is no newer. So this comes after the stamp.
+    """
+    path = repo.own_path(_NAME_FOR_SHIM)
+    unused = repo.own_path(_NAME_AND_SAW_FOR_SHIM)
+    data = f"{name}\n".encode()
+    if saw:
+        path, unused = unused, path
+        data += f"{saw}\n".encode()
+    storage.remove_file(unused)
+    storage.write_private(path, data)
+
+
+def leave_nothing_for_shim(repo: Repository) -> None:
+    """The commit-msg shim then leaves the message to us."""
+    for name in (_NAME_FOR_SHIM, _NAME_AND_SAW_FOR_SHIM):
+        storage.remove_file(repo.own_path(name))
+
+
+def verified_in_trailers(message: str) -> list[str]:
+    """Anywhere in the message, since a squash indents the messages that it joins."""
+    return re.findall(rf"(?m)^\s*{_VERIFIED}: (\w+)", message)
+
+
+def current_message_file(repo: Repository) -> str:
+    """For a runner that passes no file name: the message file that git wrote last."""
+    paths = [os.path.join(repo.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG")]
+    return max(paths, key=_modified)
+
+
+def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
+    _append(repo, message_file, {SAW: saw, TRAILER: name} if saw else {TRAILER: name})
+
+
+def add_verified_trailer(repo: Repository, message_file: str, digest: str) -> None:
+    _append(repo, message_file, {_VERIFIED: digest})
+
+
+def _append(repo: Repository, message_file: str, values: dict[str, str]) -> None:
+    from continuity_hooks.context.message_end import with_trailers
+
+    data = storage.read_file(message_file) or b""
+    scissors = re.search(_SCISSORS, data)
+    cut = scissors.start() if scissors else len(data)
+    message = data[:cut]
+    for key in values:
+        message = _without_trailer(message, key)
+    if _would_abort(repo, message):
+        return
+    trailers = [os.fsencode(f"{key}: {value}") for key, value in values.items()]
+    signed = with_trailers(message, trailers, _comment_start(repo))
+    storage.write_private(os.path.abspath(message_file), signed + data[cut:])
+
+
+def _comment_start(repo: Repository) -> bytes:
+    """Empty with no editor, when git keeps the comments."""
+    if os.environ.get("GIT_EDITOR") == ":":
+        return b""
+    return repo.git.run("stripspace", "--comment-lines", stdin=b"\n").strip()
+
+
+def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:
+    """Where our trailer stands. Only the closing paragraphs of trailers count, not the prose."""
+    found: list[int] = []
+    paragraph: list[int] = []
+    for at in reversed(range(1, len(lines))):
+        line = lines[at]
+        if not line.strip():
+            found = paragraph + found
+            paragraph = []
+        elif line.lower().replace(" ", "").startswith(f"{key.lower()}:"):
+            paragraph.insert(0, at)
+        elif not re.match(_NOT_PROSE, line):
+            break
+    return found
+
+
+def _without_trailer(message: bytes, key: str) -> bytes:
+    lines = os.fsdecode(message).split("\n")
+    ours = _trailer_lines(lines, key)
+    return os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in ours))
+
+
+def _would_abort(repo: Repository, message: bytes) -> bool:
+    """An empty message or an untouched template aborts the commit, and must go on doing so."""
+    if os.environ.get("GIT_EDITOR") == ":":  # With no editor, git keeps the comments.
+        return not _words(message)
+    written = _words(_without_comments(repo, message))
+    if not written:
+        return True
+    template = repo.config("commit.template", "--path")
+    if not template:
+        return False
+    return written == _words(_without_comments(repo, repo.read_working(template) or b""))
+
+
+def _without_comments(repo: Repository, message: bytes) -> bytes:
+    return repo.git.run("stripspace", "--strip-comments", stdin=message)
+
+
+def _words(message: bytes) -> list[bytes]:
+    lines = [line for line in message.splitlines() if not line.startswith(b"Signed-off-by: ")]
+    return b" ".join(lines).split()
+
+
+def _modified(path: str) -> int:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else 0

@@ -1,9 +1,0 @@
-"""Whether a text only grew."""
-
-from collections.abc import Iterable
-
-
-def is_within(earlier: Iterable[object], later: Iterable[object]) -> bool:
-    """Whether `later` has all the words or lines of `earlier`, in their order."""
-    rest = iter(later)  # Each `in` consumes it up to the match, so the next one looks only beyond.
-    return all(part in rest for part in earlier)

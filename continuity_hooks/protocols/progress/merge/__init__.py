@@ -1,0 +1,1 @@
+"""The merge driver of the progress tree and its records."""

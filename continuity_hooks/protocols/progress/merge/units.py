@@ -1,0 +1,201 @@
+"""A progress file as the units of a merge: an item with its claim, or any other line."""
+
+import difflib
+import re
+from bisect import bisect_left
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.core.model import apply_edits
+from continuity_hooks.formats.line_diff import stretches
+from continuity_hooks.formats.markdown import Item, plain
+from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
+from continuity_hooks.protocols.progress.editor import Editor
+
+# A count, a percentage, a date or a status.
+_DERIVED = re.compile(
+    r"(?<!\d)\d++\s?/\s?\d+|(?<!\d)\d++%|\d{4}-\d\d-\d\d|not.started|in.progress|completed?|done",
+    re.IGNORECASE,
+)
+_MOST_CANDIDATES = 50
+# A table's row, or a field such as "**Status**".
+_DERIVED_LINE = re.compile(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", re.IGNORECASE)
+# " ✅ 2025-01-31", and the "Slice 3: " before a name.
+_DATE_OR_NUMBER = re.compile(r"\s?✅.*|^slice \S+ (?=\S)", re.IGNORECASE)
+_COMPARED_LENGTH = 200
+_LEAST_LIKENESS = 0.6
+
+
+class Unit(NamedTuple):
+    key: str  # What it is, apart from all that work on it changes.
+    lines: tuple[str, ...]
+    mark: str | None = None
+    title: tuple[str, ...] = ()  # An item's own lines, with an open box and no flag.
+    claim: tuple[str, ...] | None = None  # The lines under its flag.
+    owner: str = ""
+    parent: int | None = None  # The index of the item above it.
+
+    @property
+    def is_item(self) -> bool:
+        return self.mark is not None
+
+    @property
+    def words(self) -> str:
+        """Its key, without those of the items above it."""
+        _above, _, own = self.key.rpartition("\n")
+        return own
+
+    @property
+    def indent(self) -> int:
+        line = self.lines[0].expandtabs(4)
+        return len(line) - len(line.lstrip())
+
+
+class Alignment(NamedTuple):
+    """One side, against the base."""
+
+    kept: dict[int, Unit]  # By the base's index.
+    added: dict[int, list[Unit]]  # By the index of the base's unit that they come before.
+
+
+def is_derived(line: str) -> bool:
+    return bool(_DERIVED_LINE.match(line))
+
+
+def without_derived(line: str) -> str:
+    return _DERIVED.sub("#", " ".join(line.split()))
+
+
+def read_units(data: bytes) -> list[Unit]:
+    editor = Editor("", data)
+    units: list[Unit] = []
+    taken: set[int] = set()
+    parents: dict[int, int] = {}  # By line: the index of the item above.
+    for number, _, _ in editor.document.lines:
+        if number in taken:
+            continue
+        item = editor.items.get(number)
+        if item is None or item.mark is None:
+            units.append(_text_unit(editor.source(number)))
+            continue
+        unit, lines = _item_unit(editor, item)
+        taken.update(lines)
+        for below in item.descendants():
+            parents[below.line] = len(units)
+        # Tasks of one name recur from slice to slice, so an item is known by those above it too.
+        parent = parents.get(number)
+        context = "" if parent is None else units[parent].key
+        units.append(unit._replace(key=f"{context}\n{unit.key}", parent=parent))
+    return units
+
+
+def _text_unit(line: str) -> Unit:
+    key = without_derived(line) if is_derived(line) else line.rstrip()
+    return Unit(key, (line,))
+
+
+def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
+    """With the numbers of the lines that it takes."""
+    numbers = editor.title_lines(item)
+    title = rewritten(tuple(map(editor.source, numbers)), " ", is_claimed=False)
+    claim = None
+    if flag_position(item) is not None:
+        under = editor.attribute_lines(item)
+        claim = tuple(map(editor.source, under))
+        numbers += under
+    lines = tuple(map(editor.source, numbers))
+    return Unit(_key_of(title), lines, item.mark, title, claim, _owner_of(item)), numbers
+
+
+def _key_of(title: tuple[str, ...]) -> str:
+    """A slice keeps its key when it is finished or renumbered."""
+    _box, _, text = " ".join(title).partition("]")
+    return _DATE_OR_NUMBER.sub("", plain(text))
+
+
+def _owner_of(item: Item) -> str:
+    names: list[str] = []
+    for attribute in attributes(item):
+        if attribute.key == "owner":
+            names += attribute.values
+    return "".join(names).casefold()
+
+
+def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str, ...]:
+    """An item's own lines with this mark, and with or without the flag."""
+    indent = lines[0].removesuffix(lines[0].lstrip())
+    data = "\n".join(lines).lstrip().encode()
+    editor = Editor("", data)
+    item = editor.items[1]
+    edits = [editor.set_mark(item, mark)]
+    if is_claimed:
+        edits.append(editor.append(len(lines), " [!]"))
+    else:
+        edits += editor.remove_flag(item)
+    text = indent + apply_edits(data, edits).decode()
+    return tuple(text.split("\n"))
+
+
+def align(base: list[Unit], side: list[Unit]) -> Alignment:
+    """Follows each unit of the base to its place in one side.
+
+    One that cannot be followed for sure counts as removed and added, which conflicts with any
+    change to it.
+    """
+    alignment = Alignment(kept={}, added={})
+    moved_to: dict[int | None, int | None] = {None: None}  # The top level stays the top level.
+    base_keys = [unit.key for unit in base]
+    side_keys = [unit.key for unit in side]
+    for is_equal, old_places, new_places in stretches(base_keys, side_keys):
+        old_families = _by_parent(base, old_places)
+        new_families = _by_parent(side, new_places)
+        free = new_places.start  # The first unit of the side that is not accounted for.
+        for at in old_places:
+            old = base[at]
+            if old.parent not in moved_to:
+                continue
+            rivals = []
+            if not is_equal:
+                rivals = [base[place] for place in old_families[old.parent][:_MOST_CANDIDATES]]
+            siblings = new_families.get(moved_to[old.parent], [])
+            found = _counterpart(old, rivals, _candidates(side, siblings, free))
+            if found is None:
+                continue
+            alignment.added.setdefault(at, []).extend(side[free:found])
+            alignment.kept[at] = side[found]
+            moved_to[at] = found
+            free = found + 1
+        alignment.added.setdefault(old_places.stop, []).extend(side[free : new_places.stop])
+    return alignment
+
+
+def _by_parent(units: list[Unit], places: range) -> dict[int | None, list[int]]:
+    families: dict[int | None, list[int]] = {}
+    for at in places:
+        families.setdefault(units[at].parent, []).append(at)
+    return families
+
+
+def _candidates(side: list[Unit], siblings: list[int], free: int) -> dict[int, Unit]:
+    first = bisect_left(siblings, free)
+    return {at: side[at] for at in siblings[first : first + _MOST_CANDIDATES]}
+
+
+def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
+    """The first candidate with its words; or else the only one like it, if like no other."""
+    for at, new in candidates.items():
+        if new.is_item == old.is_item and new.words == old.words:
+            return at
+    alike = [at for at, new in candidates.items() if _is_reworded(old, new)]
+    if len(alike) != 1:
+        return None
+    [found] = alike
+    origins = [unit for unit in rivals if _is_reworded(unit, candidates[found])]
+    return found if len(origins) == 1 else None
+
+
+def _is_reworded(old: Unit, new: Unit) -> bool:
+    if old.is_item != new.is_item:
+        return False
+    old_words = old.words[:_COMPARED_LENGTH]
+    new_words = new.words[:_COMPARED_LENGTH]
+    return difflib.SequenceMatcher(None, old_words, new_words).ratio() > _LEAST_LIKENESS

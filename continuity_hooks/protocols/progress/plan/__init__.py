@@ -1,0 +1,1 @@
+"""Phase plans, and how they become the progress tree."""

@@ -1,0 +1,184 @@
+"""Fits a plan that is run again to the tree, so that it undoes no move, drop or new title."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import quote, shorten
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE
+from continuity_hooks.formats.markdown import Item
+from continuity_hooks.formats.markdown_writer import gist
+from continuity_hooks.protocols.progress.addresses import places
+from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.model import parse_checklist
+from continuity_hooks.protocols.progress.plan.reader import (
+    Plan,
+    PlannedSlice,
+    PlannedTask,
+    slice_name,
+)
+from continuity_hooks.protocols.progress.plan.writer import phase_path_of, twin_of
+from continuity_hooks.protocols.progress.tree import address_for, load_progress
+
+
+def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
+    """A slice keeps the number that claims and records cite. Also returns a line for each."""
+    known = _numbers_by_title(project, plan.number)
+    used = {number for numbers in known.values() for number in numbers}
+    used.update(planned.number for planned in plan.slices)
+    matched = _matched_numbers(plan, known)
+    slices = []
+    notes = []
+    for planned in plan.slices:
+        number = matched.get(planned.number, planned.number)
+        is_taken = number in matched.values() or _is_other_finished_work(project, plan, planned)
+        if planned.number not in matched and is_taken:
+            number = next(str(free) for free in itertools.count(1) if str(free) not in used)
+            used.add(number)
+        if number != planned.number:
+            notes.append(f'"{planned.name}" is slice {number} here, not {planned.number}')
+        slices.append(planned._replace(number=number))
+    return plan._replace(slices=slices), notes
+
+
+def _numbers_by_title(project: Project, phase_number: str) -> dict[str, list[str]]:
+    known: dict[str, list[str]] = {}
+    for phase, item, _own in project.load(load_progress).slices():
+        if phase.phase == phase_number:
+            title, _, _date = item.title.partition("✅")
+            known.setdefault(gist(slice_name(title)), []).append(item.number)
+    return known
+
+
+def _matched_numbers(plan: Plan, known: dict[str, list[str]]) -> dict[str, str]:
+    """The tree's number for each of the plan's. It uses `known` up, so none is given twice."""
+    matched = {}
+    for planned in plan.slices:
+        numbers = known.get(gist(planned.name), [])
+        if planned.name and numbers:
+            number = planned.number if planned.number in numbers else numbers[0]
+            numbers.remove(number)
+            matched[planned.number] = number
+    return matched
+
+
+def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice) -> bool:
+    """Under a new title, a finished slice is the same one only if it has one of the same tasks."""
+    address = f"{plan.number}.{planned.number}"
+    there = [place for place in places(project, address) if place.slice_address == address]
+    if not planned.name or not any(place.is_slice and place.task.mark == DONE for place in there):
+        return False
+    titles = {gist(place.task.title) for place in there}
+    return not any(gist(task.text) in titles for task in planned.tasks)
+
+
+class _Absent(NamedTuple):
+    """A planned task that the phase file does not have in that place."""
+
+    slice: str
+    line_of_descent: tuple[PlannedTask, ...]  # From the slice's task down to this one.
+
+    @property
+    def task(self) -> PlannedTask:
+        return self.line_of_descent[-1]
+
+
+def without_changed_tasks(
+    project: Project, plan: Plan, earlier_versions: Iterable[bytes]
+) -> tuple[Plan, list[str]]:
+    """The versions are of the phase file. Also returns a line for each task that is left out."""
+    path = phase_path_of(project, plan)
+    slices = _slices_in(path, project.tree.read(path) or b"")
+    absent: list[_Absent] = []
+    for planned in plan.slices:
+        absent += _absent_under(slices.get(planned.number), planned.tasks, planned.number)
+    notes = []
+    left_out = []
+    for entry in absent:
+        if home := _other_home(entry, plan, slices):
+            left_out.append(entry)
+            notes.append(_note(entry, plan, f"it is in slice {home}"))
+    suspects = [entry for entry in absent if entry.slice in slices and entry not in left_out]
+    for entry in _once_there(suspects, path, earlier_versions):
+        left_out.append(entry)
+        notes.append(_note(entry, plan, "it was moved, renamed or dropped"))
+    tasks = [entry.task for entry in left_out]
+    kept = [planned._replace(tasks=_without(planned.tasks, tasks)) for planned in plan.slices]
+    return plan._replace(slices=kept), notes
+
+
+def _slices_in(path: str, data: bytes) -> dict[str, Item]:
+    slices = parse_checklist(data).slices
+    if not slices:
+        return {}
+    editor = Editor(path, data)
+    return {found.number: editor.items[found.line] for found in slices}
+
+
+def _box_of(task: PlannedTask, parent: Item | None) -> Item | None:
+    children = parent.children if parent else []
+    return twin_of(task, [child for child in children if child.mark is not None])
+
+
+def _absent_under(
+    parent: Item | None, tasks: list[PlannedTask], number: str, above: tuple[PlannedTask, ...] = ()
+) -> Iterator[_Absent]:
+    for task in tasks:
+        if box := _box_of(task, parent):
+            yield from _absent_under(box, task.children, number, (*above, task))
+        else:
+            yield _Absent(number, (*above, task))
+
+
+def _other_home(entry: _Absent, plan: Plan, slices: dict[str, Item]) -> str:
+    """The one slice that has it, though the plan gives it other tasks. Empty in any doubt.
+
+    A title such as "Tests" comes back in slice after slice, and is another task each time.
+    """
+    titles = Counter(gist(task.text) for planned in plan.slices for task in planned.tasks)
+    if len(entry.line_of_descent) > 1 or titles[gist(entry.task.text)] > 1:
+        return ""
+    homes = [number for number, item in slices.items() if _box_of(entry.task, item)]
+    with_tasks = {planned.number for planned in plan.slices if planned.tasks}
+    return homes[0] if len(homes) == 1 and homes[0] in with_tasks else ""
+
+
+def _once_there(suspects: list[_Absent], path: str, versions: Iterable[bytes]) -> list[_Absent]:
+    if not suspects:
+        return []
+    unseen = list(suspects)
+    for data in versions:
+        words = gist(data.decode(errors="replace"))
+        # Parsing is the slow part, and most versions never mention a task that is really new.
+        if any(gist(entry.task.text) in words for entry in unseen):
+            slices = _slices_in(path, data)
+            unseen = [entry for entry in unseen if not _is_in(entry, slices)]
+        if not unseen:
+            break
+    return [entry for entry in suspects if entry not in unseen]
+
+
+def _is_in(entry: _Absent, slices: dict[str, Item]) -> bool:
+    box = slices.get(entry.slice)
+    for task in entry.line_of_descent:
+        box = _box_of(task, box)
+    return box is not None
+
+
+def _without(tasks: list[PlannedTask], left_out: list[PlannedTask]) -> list[PlannedTask]:
+    """By identity, since an equal task of another slice is another task."""
+    kept = [task for task in tasks if not any(task is other for other in left_out)]
+    return [task._replace(children=_without(task.children, left_out)) for task in kept]
+
+
+def _note(entry: _Absent, plan: Plan, reason: str) -> str:
+    name = f'"{shorten(entry.task.text)}"'
+    if entry.task.children:
+        name += ", with its subtasks,"
+    note = f"{name} is not added to slice {entry.slice}: {reason}"
+    if len(entry.line_of_descent) > 1:
+        return note
+    address = address_for(plan.number, entry.slice)
+    return f"{note}; to add it: continuity task add {address} {quote(entry.task.text)}"

@@ -1,0 +1,1 @@
+"""Blockers, patterns, decisions and session logs."""

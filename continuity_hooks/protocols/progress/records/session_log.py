@@ -1,0 +1,161 @@
+"""The entry that closes a session: what changed since an earlier state of the project."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
+from continuity_hooks.formats.markdown import plain
+from continuity_hooks.formats.markdown_writer import Page, bullets, inline
+from continuity_hooks.protocols.progress.addresses import Place, places
+from continuity_hooks.protocols.progress.position import resume_position
+from continuity_hooks.protocols.progress.records import model as journal
+from continuity_hooks.protocols.progress.tree import load_progress
+
+# What surrounds the name in "Slice 4: Rate limiting (M) ✅ 2026-04-09".
+_AROUND_NAME = (
+    r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)"  # The number.
+    r"|\s?(?:\([SML]\))?\W{0,20}✅.*"  # The tick, with any size before it.
+    r"|\s?\([SML]\)$"  # The size alone.
+)
+_LOG_NAME = r"\d{4}-\d\d-\d\d[\w-]{0,61}\.md"  # As `session close` names one.
+_BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
+
+
+def slice_name(phase: str, number: str, title: str) -> str:
+    """As the protocol cites one: `Phase 2, Slice 4 — Rate limiting`."""
+    reference = f"Phase {phase}, Slice {number}"
+    name = re.sub(_AROUND_NAME, "", title)
+    return f"{reference} — {name}" if name else reference
+
+
+def name_of(place: Place) -> str:
+    if not place.is_slice:
+        return f"Task {place.address} — {place.task.title}"
+    phase, _, _ = place.address.partition(".")
+    return slice_name(phase.replace("_", "."), place.task.slice, place.task.title)
+
+
+def is_log_name(name: str) -> bool:
+    return bool(re.fullmatch(_LOG_NAME, name))
+
+
+def session_sections(
+    then: Project, now: Project, goal: str, next_steps: Sequence[str]
+) -> dict[str, list[str]]:
+    """The items of each section, as text that is not yet made safe for Markdown."""
+    logged = _logged_since(then, now)
+    context = [f"Resumed from: {_position(then) or 'the start'}"]
+    if goal:
+        context.append(f"Goal for session: {goal}")
+    accomplished = [text for text in _accomplished(then, now) if plain(inline(text)) not in logged]
+    learned = [text for text in _new_patterns(then, now) if plain(inline(text)) not in logged]
+    sections = (context, accomplished, _deferred(now), learned, _next_steps(now, next_steps))
+    return dict(zip(journal.SESSION_SECTIONS, sections, strict=True))
+
+
+def render_session(today: str, sections: Mapping[str, Sequence[str]]) -> str:
+    session = f"# Session: {today}\n"
+    for title, texts in sections.items():
+        items = [_BOXES.get(title, "") + inline(text) for text in texts]
+        session += f"\n## {title}\n{bullets(items or ['none'])}"
+    return session
+
+
+def append_sessions(project: Project, path: str, sessions: Sequence[str]) -> dict[str, bytes]:
+    page = Page(path, project.tree.read(path) or b"")
+    page.append("\n".join(sessions))
+    return {path: page.data}
+
+
+def _logged_since(then: Project, now: Project) -> set[str]:
+    """What newer logs, such as one that is not yet committed, have reported already."""
+    texts: set[str] = set()
+    for path in journal.log_paths(now):
+        if now.tree.read(path) != then.tree.read(path):
+            log = now.tree.parse(path, journal.parse_log) or journal.Log()
+            texts.update(entry.text for entry in log.entries)
+    return texts
+
+
+def _new_patterns(then: Project, now: Project) -> list[str]:
+    # A pattern that has got its number since is not a new one.
+    known = {record.short_id or record.id for record in journal.records_of(then, journal.PATTERN)}
+    patterns = journal.records_of(now, journal.PATTERN)
+    return [record.heading for record in patterns if (record.short_id or record.id) not in known]
+
+
+def _next_steps(project: Project, given: Sequence[str]) -> list[str]:
+    if given:
+        return list(given)
+    position = _position(project)
+    return [f"Resume at {position}"] if position else []
+
+
+def _position(project: Project) -> str:
+    position = resume_position(project.load(load_progress))
+    return slice_name(position.phase, position.slice, position.title) if position else ""
+
+
+def _accomplished(then: Project, now: Project) -> list[str]:
+    paths = _changed_sheets_with_ticks(then, now)
+    was_done = {_identity(place) for place in places(then, paths=paths) if place.task.mark == DONE}
+    done: dict[tuple[str, str], Place] = {}
+    for place in places(now, paths=paths):
+        if place.task.mark != DONE or _identity(place) in was_done:
+            continue
+        if not any(listed.is_above(place) for listed in done.values()):
+            done.setdefault(_identity(place), place)
+    return [_as_accomplished(place) for place in done.values()]
+
+
+def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
+    old = {sheet.path: sheet.checklist for sheet in then.load(load_progress).sheets}
+    paths = set()
+    for sheet in now.load(load_progress).sheets:
+        boxes = sheet.checklist.boxes
+        if old.get(sheet.path) != sheet.checklist and boxes.open < boxes.total:
+            paths.add(sheet.path)
+    return paths
+
+
+def _identity(place: Place) -> tuple[str, str]:
+    """A task goes by its title, since its address shifts when one is added above it."""
+    title = "" if place.is_slice else place.task.title
+    return place.slice_address, title
+
+
+def _as_accomplished(place: Place) -> str:
+    name = name_of(place)
+    return f"{name} (complete)" if place.is_slice else name
+
+
+def _deferred(project: Project) -> list[str]:
+    records = journal.records_of(project, journal.BLOCKER)
+    blockers = [record for record in records if not record.is_resolved]
+    texts = []
+    for phase, item, own_file in project.load(load_progress).slices():
+        if item.mark == DONE:
+            continue
+        boxes = [item.boxes]
+        if own_file:
+            boxes.append(own_file.checklist.boxes)
+        is_begun = any(part.first_doing or part.open < part.total for part in boxes)
+        ids = _ids_blocking(blockers, phase.phase, item.number)
+        if ids:
+            reason = f"blocked by {', '.join(ids)}"
+        elif item.mark == BLOCKED:
+            reason = "blocked"
+        elif item.mark == DOING or is_begun:
+            reason = "in progress"
+        else:
+            continue
+        name = slice_name(phase.phase, item.number, item.title)
+        texts.append(f"{name} ({reason})")
+    return texts
+
+
+def _ids_blocking(blockers: Sequence[journal.Record], phase: str, number: str) -> list[str]:
+    # Slice 2 is neither 2a nor 2.5.
+    this_slice = rf"(?i)phase\s+0*{re.escape(phase)}\W+slice\s+0*{re.escape(number)}(?!\w|\.\d)"
+    return [record.id for record in blockers if re.match(this_slice, record.value("slice"))]

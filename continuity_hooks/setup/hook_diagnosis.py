@@ -1,0 +1,240 @@
+"""Whether each git hook is in place, and reaches the checker when git fires it."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from continuity_hooks.adapters import managers
+from continuity_hooks.adapters.managers import PROBE_PATH, git_config, worktrees
+from continuity_hooks.adapters.managers.git_config import ConfiguredHook
+from continuity_hooks.adapters.managers.model import HOOKS, Listing, Wiring, calls_us
+from continuity_hooks.adapters.managers.scripts import script_calls_us, script_wiring
+from continuity_hooks.base import invocation, storage
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import quote, shorten
+from continuity_hooks.core.model import ERROR, WARNING
+from continuity_hooks.git.process import Git
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.setup import clone, manual_hooks, shims
+from continuity_hooks.setup.diagnosis import INSTALL, OK, UNPROVEN, Result
+
+_COMMIT_SETTINGS = (
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "user.name=Doctor"),
+    *("-c", "user.email=doctor@example.invalid"),
+    *("-c", "commit.gpgSign=false"),
+)
+_MOST_OUTPUT = 200
+
+
+class Firing(NamedTuple):
+    is_reached: bool
+    is_stopped: bool  # The checker answers a probe with a refusal.
+    output: str
+
+
+def fire_hooks(
+    repo: Repository, options: list[str], hooks: Iterable[str], files: Mapping[str, str]
+) -> dict[str, Firing]:
+    """`options` tell git where the hooks are, and `files` are those that they need to find."""
+    firings = {}
+    with tempfile.TemporaryDirectory(prefix="continuity-doctor-") as scratch:
+        git = _scratch_repository(repo, scratch, files)
+        head = git.line("rev-parse", "HEAD")
+        probe = os.path.join(scratch, PROBE_PATH)
+        for hook in hooks:
+            storage.write_private(probe, b"")
+            status, output = git.as_user(*options, *_trigger(hook, head))
+            is_reached = bool(storage.read_file(probe))
+            firings[hook] = Firing(is_reached, is_stopped=status != 0, output=output)
+    return firings
+
+
+def _trigger(hook: str, head: str) -> list[str]:
+    """The git command that fires the hook."""
+    if hook == "pre-push":  # Only a push gives this hook its input.
+        return ["push", "--dry-run", ".", "HEAD:refs/heads/probe"]
+    arguments = {"commit-msg": [".git/COMMIT_EDITMSG"], "post-checkout": [head, head, "1"]}
+    return ["hook", "run", hook, "--", *arguments.get(hook, ())]
+
+
+def _scratch_repository(repo: Repository, scratch: str, files: Mapping[str, str]) -> Git:
+    git = Git(scratch)
+    git.environment = repo.environment_for_commands()
+    git.run("init", "-q", "--template=")
+    for name, text in files.items():
+        Path(scratch, name).write_text(text, encoding="utf-8")
+        git.run("add", "--force", name)
+    # Not by `git commit`, which would run the hooks of the global config.
+    commit = git.line(*_COMMIT_SETTINGS, "commit-tree", "-m", "Probe", git.line("write-tree"))
+    git.run(*_COMMIT_SETTINGS, "update-ref", "HEAD", commit)
+    # The shim of post-commit starts the checker only if there is work for it.
+    storage.write_private(os.path.join(scratch, ".git/continuity/index-lacks-stamp"), b"")
+    return git
+
+
+def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result]:
+    folder = clone.hooks_folder(repo)
+    hooks = list(HOOKS)
+    listed = None  # Set if a framework's list, and no shim, brings us in before a commit.
+    if listings and not shims.is_installed(folder, "pre-commit"):
+        listed = listings[0]
+    if listed and not listed.sets_up:
+        hooks.remove("post-commit")  # No hook id is for that one.
+    configured = git_config.configured_hooks(repo)
+    ours = [entry for entry in configured if _is_meant_to_call_us(entry, listed)]
+    unfired = {hook: _why_not_to_fire(repo, folder, hook, listed) for hook in hooks}
+    firings = _fire(repo, folder, unfired, ours, configured, listings)
+    for hook in hooks:
+        fault = unfired[hook]
+        if hook in firings and (not fault or firings[hook].is_reached):
+            yield _result_of(hook, firings[hook], folder, listed)
+        elif fault:
+            yield _turned_off(hook, ours) or fault
+    yield from _dead_lines(folder)
+    yield from _late_formatters(repo, folder)
+    yield from _other_worktrees(repo, folder)
+
+
+def _is_meant_to_call_us(entry: ConfiguredHook, listed: Listing | None) -> bool:
+    if any(calls_us(entry.command, event) for event in entry.events):
+        return True
+    return bool(listed) and any(one.is_run_by(entry.command) for one in managers.frameworks())
+
+
+def _fire(
+    repo: Repository,
+    folder: Path,
+    unfired: dict[str, Result | None],
+    ours: list[ConfiguredHook],
+    configured: list[ConfiguredHook],
+    listings: list[Listing],
+) -> dict[str, Firing]:
+    """Where the hook in the folder is not to be fired, one in git's config may still be."""
+    enabled = [entry for entry in ours if not entry.switch]
+    options = git_config.options_to_run_only(enabled, configured)
+    files = _configs_to_probe_with(listings)
+    in_folder = [hook for hook in unfired if not unfired[hook]]
+    firings = fire_hooks(repo, [*options, "-c", f"core.hooksPath={folder}"], in_folder, files)
+    events = {event for entry in enabled for event in entry.events}
+    in_config = [hook for hook in unfired if unfired[hook] and hook in events]
+    if in_config:
+        options += ["-c", f"core.hooksPath={os.devnull}"]
+        firings |= fire_hooks(repo, options, in_config, files)
+    return firings
+
+
+def _turned_off(hook: str, ours: list[ConfiguredHook]) -> Result | None:
+    for entry in ours:
+        if entry.switch and hook in entry.events:
+            advice = f"git config {quote(entry.switch)} true"
+            return Result(hook, ERROR, "is turned off in git's config", advice)
+    return None
+
+
+def _dead_lines(folder: Path) -> Iterator[Result]:
+    for hook in HOOKS:
+        for shim in shims.our_files(folder, hook):
+            if shims.has_dead_lines(shim):
+                problem = f"the lines that were appended to {shim} never run"
+                yield Result(hook, WARNING, problem, f"{INSTALL} says how to keep them")
+
+
+def _late_formatters(repo: Repository, folder: Path) -> Iterator[Result]:
+    managed = manual_hooks.of_managers(repo, folder, shims.foreign_hooks(folder))
+    for one in managed or [script_wiring(folder, folder)]:
+        if one.late_formatter:
+            problem, _, advice = one.late_formatter.rpartition("; ")
+            yield Result("stamp", WARNING, f"can be stale: {problem}", advice)
+
+
+def _other_worktrees(repo: Repository, folder: Path) -> Iterator[Result]:
+    advice = worktrees.how_to_share(folder)
+    if problem := clone.why_worktrees_lack_hooks(repo, folder):
+        yield Result("worktrees", ERROR, problem, advice)
+        return
+    path = worktrees.relative_hooks_path(repo)
+    if not path or not folder.is_dir():
+        return
+    for worktree in list_worktrees(repo):
+        if worktree.exists and not Path(worktree.path, path).is_dir():
+            problem = f"no hook runs in {worktree.path}, which lacks {path}"
+            yield Result("worktrees", ERROR, problem, advice)
+
+
+def _configs_to_probe_with(listings: list[Listing]) -> dict[str, str]:
+    """A framework's hook fails without a config, even where it only has to run our shim."""
+    files: dict[str, str] = {}
+    for framework in managers.frameworks():
+        files.update(framework.EMPTY_CONFIG)
+    for listing in listings:
+        files.update(listing.files)
+    return files
+
+
+def _why_not_to_fire(
+    repo: Repository, folder: Path, hook: str, listed: Listing | None
+) -> Result | None:
+    """Only a hook that is meant to call us is run: a stranger's could do anything."""
+    path = folder / hook
+    if not path.is_file():
+        advice = _how_to_install(hook, listed, manual_hooks.of_managers(repo, folder, b""))
+        return Result(hook, ERROR, f"is not installed in {folder}", advice)
+    if not os.access(path, os.X_OK):
+        problem = f"{path} is not executable, so git skips it"
+        return Result(hook, ERROR, problem, f"chmod +x {quote(str(path))}")
+    if shims.is_ours(path) or script_calls_us(path, hook):
+        return None
+    if shims.framework_of(path) and (listed or shims.is_installed(folder, hook)):
+        return None
+    return _why_not_to_fire_anothers(repo, path, listed)
+
+
+def _why_not_to_fire_anothers(
+    repo: Repository, path: Path, listed: Listing | None
+) -> Result | None:
+    """It may still be a hook manager's, whose config calls us."""
+    hook = path.name
+    managed = manual_hooks.of_managers(repo, path.parent, storage.read_file(str(path)) or b"")
+    calling = [one for one in managed if one.is_wired(hook)]
+    if managed and not calling:
+        problem = f"{path} is a hook manager's, which does not always call continuity"
+        return Result(hook, ERROR, problem, INSTALL)
+    if not calling:
+        problem = f"was replaced: {path} is another tool's, and does not call continuity"
+        return Result(hook, ERROR, problem, _how_to_install(hook, listed, managed))
+    if all(one.rewriter for one in calling):
+        reason = "firing it elsewhere would rewrite the hooks"
+        return Result(hook, UNPROVEN, f"{calling[0].rewriter}'s config calls continuity; {reason}")
+    return None
+
+
+def _how_to_install(hook: str, listed: Listing | None, managed: list[Wiring]) -> str:
+    if listed and (hook == "pre-commit" or not listed.sets_up):
+        return f"{listed.install_command} {hook}"
+    for one in managed:
+        if one.generator:
+            return one.generator
+    return INSTALL
+
+
+def _result_of(hook: str, firing: Firing, folder: Path, listed: Listing | None) -> Result:
+    if firing.is_reached and not firing.is_stopped and hook.startswith("pre-"):
+        problem = "fires, but its refusal does not reach git"
+        return Result(hook, ERROR, problem, "end its line with: || exit")
+    if firing.is_reached:
+        return Result(hook, OK, "fires")
+    detail = f": {shorten(firing.output, _MOST_OUTPUT)}" if firing.output else ""
+    unreached = f"git runs it, but it does not reach this release's checker{detail}"
+    framework = shims.framework_of(folder / hook)
+    if framework and listed and not shims.is_installed(folder, hook):
+        return Result(hook, ERROR, unreached, framework.HOW_TO_LIST)
+    if framework or shims.is_installed(folder, hook):
+        return Result(hook, ERROR, unreached, INSTALL)
+    if not invocation.is_on_path():
+        return Result(hook, WARNING, f"it calls continuity{detail}", "put `continuity` on PATH")
+    # Its other lines may need the project's files, which the scratch repository lacks.
+    problem = f"it calls continuity, but stops before that line outside the project{detail}"
+    return Result(hook, UNPROVEN, problem)

@@ -1,0 +1,129 @@
+"""How git comes to run the protocols' merge drivers: its config, and `.gitattributes`."""
+
+import json
+import os
+import posixpath
+import re
+import shlex
+import sys
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.declaration import Declaration, MergeDriver
+from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.formats.shell import commands
+from continuity_hooks.protocols import snapshot
+from continuity_hooks.setup.shims import way_to
+
+_SPECIAL = re.compile(r"[\[\]?!#]")  # What a pattern of `.gitattributes` would not take literally.
+
+
+class Sample(NamedTuple):
+    name: str
+    place: str  # The driver is needed only where this file or folder exists.
+    path: str  # A file that `.gitattributes` should give to the driver.
+
+
+def names() -> list[str]:
+    return [_name(driver) for driver in _drivers(PROTOCOLS)]
+
+
+def settings(common_dir: str = "") -> list[tuple[str, str]]:
+    """The keys and values of git's config. Given its git directory, they survive a move."""
+    pairs = []
+    for driver in _drivers(PROTOCOLS):
+        pairs.append((f"merge.{_name(driver)}.driver", _command(driver, common_dir)))
+        pairs.append((f"merge.{_name(driver)}.name", driver.purpose))
+    return pairs
+
+
+def options() -> list[str]:
+    """The same for one git command, in a clone that may not have run `install`."""
+    words = []
+    for key, value in settings():
+        words += ["-c", f"{key}={value}"]
+    return words
+
+
+def samples(layout: Layout) -> list[Sample]:
+    found = []
+    for driver in _drivers(PROTOCOLS):
+        if patterns := driver.patterns(layout):
+            found.append(_sample(driver, patterns[0]))
+    return found
+
+
+def _sample(driver: MergeDriver, pattern: str) -> Sample:
+    fixed, star, _ = pattern.partition("*")
+    if not star:
+        return Sample(_name(driver), pattern, pattern)
+    folder = posixpath.dirname(fixed)
+    path = f"{folder}/{driver.sample}" if driver.sample else pattern.replace("*", "any")
+    return Sample(_name(driver), folder, path)
+
+
+def attribute_lines(layout: Layout, protocols: tuple[Declaration, ...]) -> list[str]:
+    lines = []
+    for driver in _drivers(protocols):
+        for pattern in driver.patterns(layout):
+            lines.append(f"{_as_attribute_pattern(pattern)} merge={_name(driver)}")
+    return lines
+
+
+def _drivers(protocols: tuple[Declaration, ...]) -> list[MergeDriver]:
+    """The snapshot's comes first: it is the one that every project has."""
+    ordered = sorted(protocols, key=lambda protocol: protocol is not snapshot.PROTOCOL)
+    return [protocol.merge_driver for protocol in ordered if protocol.merge_driver]
+
+
+def _name(driver: MergeDriver) -> str:
+    return f"continuity-{driver.word}"
+
+
+def python_of(command: str, common_dir: str) -> str:
+    """The Python that a driver's line runs now. Empty if the line is of an unknown form."""
+    paths: list[str] = []
+    for words, _operator in commands(command):
+        match words:
+            case ["if", python, *_] if not paths:  # As the first version wrote it.
+                return python
+            case [word] if word.startswith(("python=", "moved=")):
+                _, _, path = word.partition("=")
+                paths.append(os.path.join(common_dir, path.replace("%%", "%")))
+    for path in paths:
+        if os.access(path, os.X_OK):
+            return path
+    return paths[0] if paths else ""
+
+
+def _choice_of_python(common_dir: str) -> str:
+    choice = f"python={shlex.quote(sys.executable)}; "
+    if common_dir:
+        choice += f"moved={shlex.quote(way_to(sys.executable, common_dir))}; "
+        choice += 'test -x "$python" || python="$(git rev-parse --git-common-dir)/$moved"; '
+    return choice.replace("%", "%%")
+
+
+def _command(driver: MergeDriver, common_dir: str) -> str:
+    call = f"merge-{driver.word} %O %A %B %L"
+    if driver.takes_path:
+        call += " %P"
+    by_git = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+    # If the checker is gone, or dies before it has written anything, git must still merge, or the
+    # other side's text would be lost.
+    return (
+        f"{_choice_of_python(common_dir)}"
+        'if "$python" -EP -c "import continuity_hooks" 2>/dev/null; '
+        f'then ours=$(cksum <%A); "$python" -EP -m continuity_hooks {call}; '
+        f'test $? = 0 && exit; test "$(cksum <%A)" = "$ours" && {by_git}; exit 1; '
+        f"else {by_git}; fi"
+    )
+
+
+def _as_attribute_pattern(pattern: str) -> str:
+    if "/" not in pattern:
+        pattern = f"/{pattern}"  # Or it would match that name in every folder.
+    pattern = _SPECIAL.sub(r"\\\g<0>", pattern)
+    if " " in pattern or '"' in pattern:
+        return json.dumps(pattern, ensure_ascii=False)
+    return pattern

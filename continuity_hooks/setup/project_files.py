@@ -1,0 +1,204 @@
+"""The tracked files that `init` writes: the config, and each protocol's own. None is replaced."""
+
+import codecs
+import json
+import time
+
+from continuity_hooks.actions.session_file import ignore_folder
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import Any
+from continuity_hooks.base.patterns import within
+from continuity_hooks.core.change import State
+from continuity_hooks.core.config import CONFIG_PATH, PULL_REQUEST, Config, Layout
+from continuity_hooks.core.entries import FOLDED
+from continuity_hooks.core.model import Project, Tree
+from continuity_hooks.core.protocol_parts import SetUp, Start
+from continuity_hooks.engine.config import config_with, parse_config
+from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
+from continuity_hooks.formats.toml import parse_toml
+from continuity_hooks.formats.toml_writer import with_value
+from continuity_hooks.git import refs
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot.ledgers import load_todos
+from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
+from continuity_hooks.protocols.snapshot.writer import first_snapshot, with_task_counts
+from continuity_hooks.protocols.task_lists import LIST_PATHS
+from continuity_hooks.protocols.task_lists.discovery import discover
+from continuity_hooks.setup import flows, merge_drivers
+from continuity_hooks.stamp.baseline import now
+
+_OPTIONAL = {protocol.name: protocol for protocol in PROTOCOLS if protocol.set_up}
+CHOICES = tuple(_OPTIONAL)
+ATTRIBUTES_PATH = ".gitattributes"
+_CONFIG = """\
+version = 1
+{branch}
+
+[agents]
+# A lead may write anything. Any other name is a worker. An author's e-mail address works here too.
+leads = ["lead", "orchestrator", "team-lead", "project-owner"]
+
+[state]
+# With parallel pull requests, use "integration": a forge cannot merge two stamps.
+refresh = "always"
+"""
+
+
+def set_ups(names: list[str]) -> list[SetUp]:
+    """In the order of the protocols, whichever way the names were given."""
+    return [_set_up(name) for name in CHOICES if name in names]
+
+
+def with_tables(config: bytes, names: list[str]) -> bytes:
+    present = parse_toml(config)
+    newline = b"\r\n" if b"\r\n" in config else b"\n"
+    for name in names:
+        if name in present:
+            continue
+        if not config.endswith(b"\n"):
+            config += newline
+        table = _set_up(name).config_table.encode()
+        config += newline + table.replace(b"\n", newline)
+    return config
+
+
+def first_files(project: Project, names: list[str], head: Tree) -> dict[str, bytes]:
+    folders = [f"{folder}/" for folder in head.folders("")]
+    start = Start(project, time.strftime("%Y-%m-%d %H:%M"), [*folders, *head.files("")])
+    files: dict[str, bytes] = {}
+    for set_up in set_ups(names):
+        if set_up.first_files:
+            files |= set_up.first_files(start)
+    return {path: data for path, data in files.items() if not project.tree.is_file(path)}
+
+
+def ignore_private_folders(repo: Repository, layout: Layout, names: list[str]) -> None:
+    for set_up in set_ups(names):
+        for folder in set_up.ignored:
+            ignore_folder(repo, layout[folder])
+
+
+def _set_up(name: str) -> SetUp:
+    set_up: SetUp = load(_OPTIONAL[name].set_up)
+    return set_up
+
+
+def with_lists(config: bytes, repo: Repository) -> bytes:
+    """The config's new bytes. A project with `paths = []` has said that it wants none."""
+    tables = parse_toml(config)
+    known = tables.get("lists", {}).get("paths")
+    if known == []:
+        return config
+    known = known or []
+    found = discover(repo.git.fields("ls-files", "-z", "-co", "--exclude-standard"))
+    added = [pattern for pattern in found.lists if not within(pattern, *known)]
+    if not added:
+        return config
+    claims = tables.get("claims", {})
+    values: dict[str, Any] = {
+        LIST_PATHS.key: [*known, *added],
+        Config.shared.key: list(dict.fromkeys([*claims.get("shared", []), *found.shared])),
+        Config.self_service.key: claims.get("self_service", True),
+    }
+    try:
+        for key, value in values.items():
+            config = with_value(config, key, value)
+    except ValueError as error:
+        raise CannotCheck(f"{CONFIG_PATH}: {error}", "set it by hand, and run this again") from None
+    return config
+
+
+def planned_files(
+    repo: Repository, state: State, command: str, protocols: list[str], flow: str
+) -> dict[str, bytes]:
+    """The new bytes of each file that will not do as it is."""
+    project = state.project
+    branch = "" if state.config.integration_branch else _likely_integration_branch(repo)
+    files = {}
+    # First, as the one most likely to have no place: then nothing else is written either.
+    files[project.layout[STATE_FILE]] = _snapshot_file(project, repo.head, command)
+    config = _config_file(project.tree.read(CONFIG_PATH), branch)
+    config = flows.with_flow(config, flow, repo, state)
+    config = with_lists(config, repo)
+    files[CONFIG_PATH] = with_tables(config, protocols)
+    if (flow or state.config.flow) == PULL_REQUEST:
+        files[FOLDED] = project.tree.read(FOLDED) or b""
+    layout = config_with(parse_config(config).values).layout
+    files[ATTRIBUTES_PATH] = _attributes_file(Project(project.tree, layout), protocols)
+    files |= first_files(project, protocols, repo.tree(repo.head))
+    return {path: data for path, data in files.items() if data != project.tree.read(path)}
+
+
+def _likely_integration_branch(repo: Repository) -> str:
+    usual_names = ["main", "master"]
+    if configured := repo.config("init.defaultBranch"):
+        usual_names.append(configured)
+    return refs.default_branch(repo, (*usual_names, "trunk"))
+
+
+def _config_file(old: bytes | None, branch: str) -> bytes:
+    """`branch` is empty if the config names one already."""
+    line = f"integration_branch = {json.dumps(branch, ensure_ascii=False)}" if branch else ""
+    if old is None:
+        return _CONFIG.format(branch=line).encode()
+    if not line:
+        return old
+    text = old.decode()
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    return (mark + line + newline_of(text) + text.removeprefix(mark)).encode()
+
+
+def _attributes_file(project: Project, asked_for: list[str]) -> bytes:
+    protocols = []
+    for protocol in PROTOCOLS:
+        is_optional = bool(protocol.set_up)
+        if not is_optional or protocol.name in asked_for or protocol.has_files(project):
+            protocols.append(protocol)
+    data = project.tree.read(ATTRIBUTES_PATH) or b""
+    for line in merge_drivers.attribute_lines(project.layout, tuple(protocols)):
+        data = _with_line(data, line.encode())
+    return data
+
+
+def _with_line(data: bytes, line: bytes) -> bytes:
+    rows = data.removeprefix(codecs.BOM_UTF8).splitlines()
+    if any(row.split() == line.split() for row in rows):
+        return data
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    if data and not data.endswith(b"\n"):
+        data += newline
+    return data + line + newline
+
+
+def _snapshot_file(project: Project, head: str | None, command: str) -> bytes:
+    path = project.layout[STATE_FILE]
+    old = project.tree.read(path)
+    front = project.load(load_snapshot)
+    if old is not None and front.end:
+        if command not in ("", command_of(front)):
+            old, front = set_values(old, front, {("", COMMAND): command})
+        _require_sound(path, front)
+        return old
+    _require_sound(path, front)
+    body = None if old is None else _as_text(path, old)
+    data = first_snapshot(body, now(), head or NONE, command).encode()
+    if todos := project.load(load_todos):
+        return with_task_counts(path, data, todos)
+    return data
+
+
+def _require_sound(path: str, front: Frontmatter) -> None:
+    if front.problem:
+        problem = f"{path}:{front.problem_line}: {front.problem}"
+        raise CannotCheck(problem, "repair it, then: continuity init")
+
+
+def _as_text(path: str, data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        advice = "save it as UTF-8, then: continuity init"
+        raise CannotCheck(f"{path} is not UTF-8 text", advice) from None

@@ -1,0 +1,179 @@
+"""Makes the stamp for some content, with the best baseline that is true of it."""
+
+import time
+from collections.abc import Callable, Mapping
+
+from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple
+from continuity_hooks.base.wording import shorten, some
+from continuity_hooks.context.content import (
+    WorkingContent,
+    content_digest,
+    differing_content,
+    why_incomplete,
+)
+from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.config import Config
+from continuity_hooks.formats.frontmatter import NONE, Frontmatter, parse_frontmatter
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot.model import (
+    COMMAND,
+    LAST_VERIFIED,
+    Baseline,
+    Stamp,
+    baseline_of,
+    command_of,
+    is_hand_written,
+)
+
+if TYPE_CHECKING:
+    from continuity_hooks.context.staged import Staged
+
+HOW_TO_SET_COMMAND = "continuity init --verify 'COMMAND'"
+
+
+class Subject(NamedTuple):
+    """The content to stamp, and the snapshots that go with it."""
+
+    digest: str
+    staged: GitTree
+    config: Config
+    front: Frontmatter
+    committed: Frontmatter  # HEAD's.
+    # Given if the content is the working tree's, not the index's.
+    on_disk: WorkingContent | None = None
+
+
+class Runner(NamedTuple):
+    say: Callable[[str], None]
+    environment: Callable[[], Mapping[str, str]]
+    is_trusted: bool = False  # Listing the hook in a pre-commit config approves the command.
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def subject_of(repo: Repository, staged: "Staged", front: Frontmatter) -> Subject:
+    change = staged.change
+    config = staged.own_config.with_value(Config.commit_seconds, change.config.commit_seconds)
+    committed = committed_frontmatter(repo, change.before.layout[STATE_FILE])
+    digest = content_digest(staged.tree, config, repo.algorithm)
+    return Subject(digest, staged.tree, config, front, committed)
+
+
+def committed_frontmatter(repo: Repository, path: str) -> Frontmatter:
+    return repo.tree(repo.head).parse(path, parse_frontmatter) or Frontmatter()
+
+
+def is_on_a_parallel_branch(change: Change) -> bool:
+    """What a hook wrote on each of several branches would make their merges conflict."""
+    is_parallel = change.actor.role == WORKER or change.config.refresh == "integration"
+    return is_parallel and change.branch != change.integration_branch
+
+
+def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
+    baseline = _best_baseline(repo, subject, runner)
+    last_verified = None
+    if baseline is None:
+        baseline = Baseline()
+        last_verified = _last_run(subject)
+    elif baseline.exit_status and baseline.content != NONE:
+        runner.say(f"the baseline is failing, {baseline.result}")
+    return Stamp(now(), repo.head or NONE, subject.digest or NONE, baseline, last_verified)
+
+
+def _best_baseline(repo: Repository, subject: Subject, runner: Runner) -> Baseline | None:
+    """A known run, else a new one, else what someone typed. With none of them, says why."""
+    known = known_proof(repo, subject)
+    if known is not None:
+        return known
+    proof, doubt = _run_now(repo, subject, runner)
+    if proof is not None:
+        return proof
+    present = baseline_of(subject.front)
+    if was_typed(repo, present, baseline_of(subject.committed)):
+        return present._replace(content=NONE)
+    runner.say(f"not verified: {doubt}")
+    return None
+
+
+def _last_run(subject: Subject) -> Baseline | None:
+    newest_first = (
+        baseline_of(subject.front),
+        baseline_of(subject.front, LAST_VERIFIED),
+        baseline_of(subject.committed),
+    )
+    for baseline in newest_first:
+        if baseline.is_run:
+            return baseline
+    return None
+
+
+def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
+    """A run of this command on this content: stored in this clone, or carried by HEAD's stamp."""
+    command = command_of(subject.front)
+    stored = Proofs(repo, command).find(subject.digest)
+    carried = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
+    for run in (stored, *carried):
+        if run is None or run.exit_status is None:
+            continue
+        if run.command == command and run.content == subject.digest:
+            return run
+    return None
+
+
+def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
+    if not is_hand_written(baseline, previous):
+        return False
+    return Proofs(repo, baseline.command).find(baseline.content) != baseline
+
+
+def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseline | None, str]:
+    proofs = Proofs(repo, command_of(subject.front))
+    if not proofs.command:
+        return None, f"no {COMMAND} is set; set one with: {HOW_TO_SET_COMMAND}"
+    content = content_to_run_on(repo, proofs, subject, runner, "continuity verify")
+    if isinstance(content, str):
+        return None, content
+    # Most commits run nothing.
+    from continuity_hooks.stamp.verification import Job, run_verification
+
+    job = Job(proofs, subject.config, subject.staged, content, runner.environment())
+    outcome = run_verification(repo, job, subject.config.commit_seconds)
+    if outcome.litter:
+        runner.say(litter_note(outcome.litter))
+    if outcome.status is None:
+        return None, f"{outcome.doubt}; run: continuity verify"
+    return outcome.proof, outcome.doubt
+
+
+def content_to_run_on(
+    repo: Repository, proofs: Proofs, subject: Subject, runner: Runner, remedy: str
+) -> WorkingContent | str:
+    """Or why a commit may not run this command now."""
+    limit = subject.config.commit_seconds
+    if not limit:
+        return f"commit_seconds is 0; run: {remedy}"
+    if not runner.is_trusted and not proofs.is_approved:
+        return f"this clone has not approved `{shorten(proofs.command)}`; to do so, run: {remedy}"
+    if proofs.last_seconds > limit:
+        return f"the last run did not fit in {limit:g} s (commit_seconds); run: {remedy}"
+    if subject.on_disk:
+        return subject.on_disk
+    differences = differing_content(repo, subject.staged, subject.config)
+    if reason := why_incomplete(differences):
+        return reason
+    if differences:
+        paths = [difference.path for difference in differences]
+        return f"the working tree differs from the commit in {some(paths)}"
+    return WorkingContent(subject.digest, [])
+
+
+def litter_note(paths: tuple[str, ...]) -> str:
+    return (
+        f"the run left {some(paths)} untracked; "
+        "until ignored or removed, that counts as unverified content"
+    )

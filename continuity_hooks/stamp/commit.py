@@ -1,0 +1,209 @@
+"""Stamps the commit that git is about to make, once the guards have passed."""
+
+from collections.abc import Callable
+
+from continuity_hooks.context.content import content_digest
+from continuity_hooks.context.staged import Staged
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.model import Project, Verdict
+from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of
+from continuity_hooks.engine.judge import judge_change
+from continuity_hooks.git import index
+from continuity_hooks.git.objects import LINK, Entry
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import is_committing, is_path_commit
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
+from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot.model import Baseline, Stamp, baseline_of, load_snapshot
+from continuity_hooks.stamp.attempt import (
+    Attempt,
+    drop_stamp,
+    has_stamped_on_head,
+    is_empty_commit,
+    record_attempt,
+    refuse_empty_commit,
+    refuse_late_staging,
+    unfinished_attempt,
+)
+from continuity_hooks.stamp.baseline import (
+    Runner,
+    Subject,
+    is_on_a_parallel_branch,
+    make_stamp,
+    subject_of,
+)
+from continuity_hooks.stamp.writer import (
+    Unstampable,
+    frontmatter_of,
+    stage_bytes,
+    stamp_working_file,
+    stamped,
+)
+
+SPOILED = (
+    "this commit's stamp is stale: a hook that ran after ours changed what is staged; "
+    "run formatters before ours, and now run: continuity verify"
+)
+_GREEN_RULE = "baseline-not-green"
+
+
+def is_spoiled(repo: Repository, staged: GitTree, project: Project) -> bool:
+    """A formatter may have rewritten the snapshot too, so this goes by the stamp's values."""
+    stamp = project.load(load_snapshot)
+    if stamp.text("state_head") != repo.head or not has_stamped_on_head(repo):
+        return False
+    return stamp.text("state_content") != content_digest(staged, config_of(staged), repo.algorithm)
+
+
+def finish_commit(
+    repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]
+) -> Verdict:
+    """`obstacle` says of a path why it is unsafe to write now, if so."""
+    if not is_committing() or repo.is_rebasing:
+        return Verdict()
+    if staged is None:
+        _mention_untracked(repo, DEFAULT_CONFIG.layout[STATE_FILE], runner)
+        return Verdict()
+    if repo.automatic_merge_heads:  # Git has fixed its tree already.
+        return judge_unstamped(repo, staged, runner)
+    path = staged.change.after.layout[STATE_FILE]
+
+    def stamp(commit: Staged) -> Verdict:
+        return stamp_commit(repo, commit, runner, obstacle(path))
+
+    if staged.change.config[MEASURE_ON_COMMIT] or staged.own_config[MEASURE_ON_COMMIT]:
+        from continuity_hooks.stamp.quality import measure_and_stamp
+
+        return measure_and_stamp(repo, staged, runner, obstacle, stamp)
+    return stamp(staged)
+
+
+def stamp_commit(repo: Repository, staged: Staged, runner: Runner, obstacle: str) -> Verdict:
+    """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
+    change = staged.change
+    path = change.after.layout[STATE_FILE]
+    entry = _stampable_entry(repo, staged, path, runner)
+    if entry is None:
+        return Verdict()
+    attempt = unfinished_attempt(repo, staged.tree)
+    original = Entry(entry.mode, attempt.original) if attempt else entry
+    if is_empty_commit(repo, staged.tree.with_changes({path: original})):
+        if attempt and not obstacle:
+            drop_stamp(repo, attempt, entry.mode)
+            refuse_empty_commit(f"{path} held only the stamp of an aborted commit")
+        return Verdict()
+
+    front = change.after.load(load_snapshot)
+    if not wants_stamp(change):
+        return judge_unstamped(repo, staged, runner)
+    if front.problem:
+        runner.say(f"not stamped: {path}:{front.problem_line}: {front.problem}")
+        return judge_baseline(change, Baseline(), "")
+    if not front.end:
+        return Verdict()
+
+    subject = subject_of(repo, staged, front)
+    if _is_stamped_by_native_hook(subject, attempt, runner):
+        runner.say("the stamp is already there")
+        return judge_baseline(change, baseline_of(front), subject.digest)
+    return _stamp_anew(repo, change, subject, original, runner, obstacle)
+
+
+def _stampable_entry(repo: Repository, staged: Staged, path: str, runner: Runner) -> Entry | None:
+    entry = staged.tree.file_entry(path)
+    if entry is None:
+        _mention_untracked(repo, path, runner)
+        return None
+    if entry.mode == LINK:
+        runner.say(f"nothing is stamped while {path} is a link; set paths.state to the file itself")
+        return None
+    return entry
+
+
+def _mention_untracked(repo: Repository, path: str, runner: Runner) -> None:
+    working = repo.read_working(path) or b""
+    if frontmatter_of(repo, working).end:
+        runner.say(f"nothing is stamped while {path} is untracked")
+
+
+def _is_stamped_by_native_hook(subject: Subject, attempt: Attempt | None, runner: Runner) -> bool:
+    """A clone may run both our own hook and a hook manager's."""
+    if attempt is None or not attempt.is_native:
+        return False
+    return runner.is_trusted and subject.front.text("state_content") == subject.digest
+
+
+def _stamp_anew(
+    repo: Repository,
+    change: Change,
+    subject: Subject,
+    original: Entry,
+    runner: Runner,
+    obstacle: str,
+) -> Verdict:
+    """`original` is the snapshot as the committer staged it, without an aborted commit's stamp."""
+    if obstacle and not change.config.require_green:
+        runner.say(f"not stamped: {obstacle}")
+        return Verdict()
+    data = repo.objects.read(original.oid)
+    version = index.index_version(repo)
+    stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
+    refuse_late_staging(repo, subject.staged, version, "the command")
+    verdict = judge_baseline(change, stamp.baseline, subject.digest)
+    if verdict.failed:
+        return verdict
+    if obstacle:
+        runner.say(f"not stamped: {obstacle}")
+        return verdict
+
+    path = change.after.layout[STATE_FILE]
+    try:
+        result = stamped(repo, path, data, stamp)
+    except Unstampable as error:
+        runner.say(f"not stamped: {error.message}")
+        return verdict
+    with repo.snapshot_lock():
+        is_native = not runner.is_trusted
+        attempt = Attempt(repo.head or "", path, original.oid, repo.blob_id(result), is_native)
+        record_attempt(repo, attempt, is_path_commit())
+        _stamp_on_disk(repo, path, stamp, baseline_of(subject.front), runner)
+    # Without the lock, which whoever has the index may be waiting for.
+    stage_bytes(repo, path, original.mode, result)
+    return verdict
+
+
+def _stamp_on_disk(
+    repo: Repository, path: str, stamp: Stamp, replacing: Baseline, runner: Runner
+) -> None:
+    try:
+        stamp_working_file(repo, path, stamp, replacing)
+    except Unstampable as error:
+        runner.say(f"the commit is stamped, the working file is not: {error.message}")
+
+
+def wants_stamp(change: Change) -> bool:
+    return change.config.refresh != "never" and not is_on_a_parallel_branch(change)
+
+
+def is_on_integration(change: Change) -> bool:
+    return change.integration_branch in ("", change.branch)
+
+
+def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict:
+    """Off the integration branch the run blocks nothing. A pass lets the work land as it is."""
+    if not staged.change.config.require_green:
+        return Verdict()
+    from continuity_hooks.stamp.proof_trailer import baseline_without_stamp
+
+    run = baseline_without_stamp(repo, staged, runner)
+    if run is None or not is_on_integration(staged.change):
+        return Verdict()
+    return judge_baseline(staged.change, *run)
+
+
+def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
+    if not change.config.require_green:
+        return Verdict()
+    findings = judge_change(change._replace(green=baseline.is_a_pass_of(digest)))
+    return Verdict(tuple(finding for finding in findings if finding.rule == _GREEN_RULE))

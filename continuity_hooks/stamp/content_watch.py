@@ -1,0 +1,161 @@
+"""Tells whether the content stayed as it was for the whole of a run.
+
+Comparing the content afterwards misses what was changed back. The times of files and folders do
+not. But no time says who wrote: the command, or another agent in the same checkout. So a path
+counts as the command's own only if the run before this one touched it too.
+"""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import some
+from continuity_hooks.context.content import (
+    Content,
+    WorkingContent,
+    content_digest,
+    differing_content,
+    why_incomplete,
+)
+from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.core.config import Config
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.objects import SUBMODULE
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import Difference, working_entries
+from continuity_hooks.git.submodules import tracked_entries
+from continuity_hooks.git.tree import GitTree
+
+_IF_OWN = "if the command itself does that"
+
+
+class Disturbance(NamedTuple):
+    doubt: str = ""  # Why the run does not speak for the content, if so.
+    litter: tuple[str, ...] = ()  # Untracked files that the command left behind.
+
+
+class Watch:
+    """Made just before a run, and asked just after it."""
+
+    def __init__(
+        self, repo: Repository, config: Config, staged: GitTree, content: WorkingContent
+    ) -> None:
+        self._repo = repo
+        self._config = config
+        self._staged = staged
+        self._content = content
+        self._unstaged = {difference.path for difference in content.differences}
+        self._uncommitted = self._unstaged.union(repo.tree(repo.head).differences(staged))
+        files = self._unstaged.union(_tracked_content(repo, config))
+        self._files = {path: self._version(path) for path in files}
+        self._folders = {
+            folder: (self._version(folder), self._names(folder)) for folder in _folders_of(files)
+        }
+
+    def disturbance(self, proofs: Proofs) -> Disturbance:
+        if not self._content.digest:
+            return Disturbance(_why_no_digest(self._content.differences))
+        # The command, or someone else, may have staged or switched.
+        staged = staged_tree(self._repo, allow_conflicts=True)
+        edits = []
+        appeared = set()
+        for difference in differing_content(self._repo, staged, self._config):
+            if difference.tracked or difference.path in self._unstaged:
+                edits.append(difference)
+            else:
+                appeared.add(difference.path)
+        rewritten = {path for path, then in self._files.items() if self._version(path) != then}
+        if not self._is_same_content(staged, edits):
+            changed = rewritten.union(self._staged.differences(staged))
+            changed = changed or {edit.path for edit in edits}
+            return Disturbance(self._why_changed(sorted(changed)))
+        doubt = self._unless_own(proofs, appeared, rewritten)
+        return Disturbance(doubt, tuple(sorted(appeared)))
+
+    def _why_changed(self, paths: list[str]) -> str:
+        """A report with a time in it differs on every run, so repeating the run cannot help."""
+        doubt = f"files changed while the command ran: {some(paths)}"
+        if any(map(self._staged.is_file, paths)):
+            return f"{doubt}; {_IF_OWN}, stop tracking them and ignore them in .gitignore"
+        return f"{doubt}; {_IF_OWN}, ignore them in .gitignore"
+
+    def _is_same_content(self, staged: GitTree, edits: list[Difference]) -> bool:
+        if not all(edit.mode for edit in edits):
+            return False
+        on_disk = staged.with_changes(working_entries(self._repo, edits))
+        return content_digest(on_disk, self._config, self._repo.algorithm) == self._content.digest
+
+    def _unless_own(self, proofs: Proofs, appeared: set[str], rewritten: set[str]) -> str:
+        """The doubt that the touched paths leave. They are noted for the next run."""
+        visited = {f"{folder or '.'}/" for folder in self._folders if self._had_a_visitor(folder)}
+        own = proofs.touched_paths
+        # Uncommitted work is what a stash takes away and brings back, and that may happen twice.
+        suspect = (rewritten & self._uncommitted) - own
+        touched = (appeared | rewritten | visited) - suspect
+        if touched != own:
+            proofs.record_touched_paths(touched)
+        if suspect:
+            return (
+                f"{some(sorted(suspect))} was written while the command ran; {_IF_OWN}, "
+                "ignore the file, or verify once while it has no uncommitted change"
+            )
+        if new := sorted(appeared - own):
+            return f"{some(new)} appeared while the command ran; {_IF_OWN}, ignore it in .gitignore"
+        if new := sorted(rewritten - own):
+            return f"{some(new)} was written while the command ran; {_IF_OWN}, run it again"
+        if new := sorted(visited - own):
+            return f"a file came and went in {some(new)} during the run; {_IF_OWN}, run it again"
+        return ""
+
+    def _had_a_visitor(self, folder: str) -> bool:
+        """Whether the folder was written to, and nothing that it holds now accounts for that."""
+        then, names = self._folders[folder]
+        now = self._version(folder)
+        if now == then or now is None or self._names(folder) != names:
+            return False
+        for name in names:
+            version = self._version(posixpath.join(folder, name))
+            if version and version.changed >= now.changed:
+                return False
+        return True
+
+    def _version(self, path: str) -> "_Version | None":
+        try:
+            status = os.lstat(f"{self._repo.root}/{path}")
+        except OSError:
+            return None
+        return _Version(status.st_ino, status.st_ctime_ns)
+
+    def _names(self, folder: str) -> frozenset[str]:
+        try:
+            return frozenset(os.listdir(f"{self._repo.root}/{folder}")) - {".git"}
+        except OSError:
+            return frozenset()
+
+
+class _Version(NamedTuple):
+    inode: int
+    changed: int  # Unlike the time of modification, no program can set it back.
+
+
+def _tracked_content(repo: Repository, config: Config) -> list[str]:
+    content = Content(config)
+    return [path for mode, path in tracked_entries(repo) if mode != SUBMODULE and path in content]
+
+
+def _folders_of(files: Iterable[str]) -> set[str]:
+    folders = {""}
+    for path in files:
+        folder, _, _ = path.rpartition("/")
+        while folder not in folders:
+            folders.add(folder)
+            folder, _, _ = folder.rpartition("/")
+    return folders
+
+
+def _why_no_digest(differences: list[Difference]) -> str:
+    without_id = [difference for difference in differences if not difference.mode]
+    nested = some([difference.path for difference in without_id])
+    advice = "commit or ignore them"
+    return why_incomplete(without_id) or f"{nested} holds another repository's files; {advice}"

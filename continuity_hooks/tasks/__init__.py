@@ -1,0 +1,1 @@
+"""Every task of a project, whichever protocol it comes from, and when two tasks are the same."""

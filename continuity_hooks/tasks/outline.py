@@ -1,0 +1,227 @@
+"""Every task of a project by address and by anchor, whichever protocol it comes from."""
+
+from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.lazy import load
+from continuity_hooks.core.anchors import Anchor, Step
+from continuity_hooks.core.entries import waiting_ticks
+from continuity_hooks.core.items import Item, ItemSource
+from continuity_hooks.core.model import Edit, Project
+from continuity_hooks.core.tasks import DONE, Claim
+from continuity_hooks.tasks.titles import follow_title
+
+
+class Outline:
+    """Get it with `project.load(Outline)`. It reads only the files that it is asked about."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._sources: dict[str, ItemSource] = {
+            protocol.name: load(protocol.item_source)
+            for protocol in project.layout.switched_on
+            if protocol.item_source
+        }
+        self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
+        self._by_address: dict[tuple[str, str], dict[str, Item]] = {}
+        self._by_name: dict[tuple[str, str], dict[str, list[Item]]] = {}
+        self._ticked: set[str] | None = None
+        self._work: list[Item] | None = None
+
+    def find(self, address: str) -> Item:
+        """By an address as someone typed it."""
+        for source in self._sources.values():
+            if item := source.find(self._project, address):
+                return item
+        raise CannotCheck(f"there is no item {address}", "see: continuity next")
+
+    def addresses_of_id(self, typed: str) -> list[str]:
+        """The tasks of lists that have this id, such as `001-loans:T002` for `t002`."""
+        wanted = typed.strip().casefold()
+        in_lists = [item.address for item in self.all_items() if ":" in item.address]
+        return [address for address in in_lists if _id_in(address) == wanted]
+
+    def all_items(self) -> list[Item]:
+        items = []
+        for protocol, source in self._sources.items():
+            for root in source.roots(self._project):
+                items += self.items_in(protocol, root)
+        return items
+
+    def items_in(self, protocol: str, root: str) -> list[Item]:
+        return [item for family in self._families_in(protocol, root).values() for item in family]
+
+    def items_of_file(self, path: str) -> list[Item]:
+        items: list[Item] = []
+        for source in self._sources.values():
+            items += source.items_of_file(self._project, path)
+        return items
+
+    def work(self) -> list[Item]:
+        """The tasks that are handed out: neither groups, subtasks nor criteria."""
+        if self._work is None:
+            items = self.all_items()
+            tops = {"", *(item.address for item in items if item.is_group)}
+            tasks = [item for item in items if not item.is_group]
+            tasks = [item for item in tasks if item.parent in tops or item.stands_alone]
+            self._work = _in_order_of_lists([item for item in tasks if item.is_work])
+        return self._work
+
+    def children(self, item: Item) -> list[Item]:
+        return self._families_in(item.protocol, item.root).get(item.address, [])
+
+    def descendants(self, item: Item) -> list[Item]:
+        """Each comes before the one above it."""
+        found = []
+        for child in self.children(item):
+            found += [*self.descendants(child), child]
+        return found
+
+    def ancestors(self, item: Item) -> list[Item]:
+        """The outermost first."""
+        key = (item.protocol, item.root)
+        if key not in self._by_address:
+            self._by_address[key] = {other.address: other for other in self.items_in(*key)}
+        found: list[Item] = []
+        above = self._by_address[key].get(item.parent)
+        while above and above not in found:
+            found.append(above)
+            above = self._by_address[key].get(above.parent)
+        return found[::-1]
+
+    def awaited(self, item: Item) -> list[Item]:
+        """The unfinished tasks that must come before it."""
+        earlier = self._sources[item.protocol].awaited(self._project, item)
+        return [other for other in earlier if not self.is_done(other)]
+
+    def is_meant_to_fail(self, item: Item) -> bool:
+        return self._sources[item.protocol].is_meant_to_fail(self._project, item)
+
+    def is_done(self, item: Item) -> bool:
+        """By its box, or by an entry that is waiting."""
+        if item.task.mark == DONE:
+            return True
+        if self._ticked is None:
+            anchors = [entry.task for entry in self._project.load(waiting_ticks) if entry.task]
+            self._ticked = {found.address for found in map(self.follow, anchors) if found}
+        return item.address in self._ticked
+
+    def marking(self, item: Item, mark: str) -> Edit:
+        return self._sources[item.protocol].set_mark(self._project, item, mark)
+
+    def mark_of(self, item: Item) -> str:
+        """With the waiting entries counted."""
+        return DONE if self.is_done(item) else item.task.mark
+
+    def anchor_of(self, item: Item) -> Anchor:
+        families = self._families_in(item.protocol, item.root)
+        steps = []
+        for level in (*self.ancestors(item), item):
+            siblings = families[level.parent]
+            steps.append(Step(tuple(other.name for other in siblings), siblings.index(level)))
+        is_unique = len(self._named(item.protocol, item.root, item.name)) == 1
+        return Anchor(item.protocol, item.root, tuple(steps), is_unique, item.address)
+
+    def follow(self, anchor: Anchor) -> Item | None:
+        """The item that an anchor names in this project. None if it is gone, or in doubt."""
+        if anchor.protocol not in self._sources:
+            return None
+        source = self._sources[anchor.protocol]
+        root = source.root_now(self._project, anchor.root)
+        families = self._families_in(anchor.protocol, root)
+        if found := _descend(source, families, "", anchor.steps):
+            return found
+        moved = self._named(anchor.protocol, root, anchor.title) if anchor.is_unique else []
+        return moved[0] if len(moved) == 1 else None
+
+    def _named(self, protocol: str, root: str, name: str) -> list[Item]:
+        found = []
+        for near in self._sources[protocol].roots_near(self._project, root):
+            found += self._names_in(protocol, near).get(name, [])
+        return found
+
+    def _names_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
+        if (protocol, root) not in self._by_name:
+            names: dict[str, list[Item]] = {}
+            for item in self.items_in(protocol, root):
+                names.setdefault(item.name, []).append(item)
+            self._by_name[protocol, root] = names
+        return self._by_name[protocol, root]
+
+    def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
+        """The items of one root, by the address of the item above them."""
+        if (protocol, root) not in self._families:
+            families: dict[str, list[Item]] = {}
+            for item in self._sources[protocol].items(self._project, root):
+                families.setdefault(item.parent, []).append(item)
+            self._families[protocol, root] = families
+        return self._families[protocol, root]
+
+
+def _id_in(address: str) -> str:
+    """As the list has it: `t002` for `001-loans:T002@9c41e`."""
+    _, _, unique = address.rpartition(":")
+    written, _, _ = unique.partition("@")
+    return written.casefold()
+
+
+def _in_order_of_lists(items: list[Item]) -> list[Item]:
+    """A list's children are handed out too, so each follows its parent."""
+    in_lists = [item for item in items if item.stands_alone]
+    others = [item for item in items if not item.stands_alone]
+    return [*others, *sorted(in_lists, key=lambda item: (item.path, item.task.line))]
+
+
+def item_of(claim: Claim, project: Project) -> Item | None:
+    """For a claim on the claims branch."""
+    return project.load(Outline).follow(claim.file.task) if claim.file else None
+
+
+def located(claim: Claim, project: Project) -> Claim:
+    """The claim with the address, title and line that its task has in this project."""
+    item = item_of(claim, project)
+    if item is None:
+        return claim
+    return claim._replace(
+        task=item.task, path=item.path, address=item.address, files_line=item.task.line
+    )
+
+
+def is_done_in(claim: Claim, project: Project) -> bool:
+    if claim.file and claim.file.is_correction:  # Any other tick is from before it was sent back.
+        return any(entry.claim == claim.file.id for entry in project.load(waiting_ticks))
+    item = item_of(claim, project)
+    return item is not None and project.load(Outline).is_done(item)
+
+
+def _descend(
+    source: ItemSource, families: dict[str, list[Item]], parent: str, steps: tuple[Step, ...]
+) -> Item | None:
+    step, *below = steps
+    siblings = families.get(parent, [])
+    at = _follow_step(source, step, [item.name for item in siblings])
+    if at is None and below:
+        at = _by_its_children(families, siblings, step, below[0])
+    if at is None:
+        return None
+    if not below:
+        return siblings[at]
+    return _descend(source, families, siblings[at].address, tuple(below))
+
+
+def _follow_step(source: ItemSource, step: Step, names: list[str]) -> int | None:
+    at = follow_title(step.titles, step.chosen, names)
+    old = step.titles[step.chosen]
+    if at is None or names[at] == old:
+        return at
+    return at if source.may_be_reworded(old, names[at], {*step.titles, *names}) else None
+
+
+def _by_its_children(
+    families: dict[str, list[Item]], siblings: list[Item], step: Step, below: Step
+) -> int | None:
+    """A slice with a wholly new title is the same slice if it alone has the very same tasks."""
+    found = []
+    for at, item in enumerate(siblings):
+        children = tuple(child.name for child in families.get(item.address, []))
+        if item.name not in step.titles and children == below.titles:
+            found.append(at)
+    return found[0] if len(found) == 1 else None

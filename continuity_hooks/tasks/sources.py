@@ -1,0 +1,64 @@
+"""The tasks and claims of a project, from whichever protocols supply them."""
+
+from continuity_hooks.base.lazy import load
+from continuity_hooks.core.config import Layout
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim, ClaimStore, Task, TaskSource
+
+
+def claim_stores(layout: Layout) -> list[ClaimStore]:
+    return [load(protocol.claim_store) for protocol in layout.protocols if protocol.claim_store]
+
+
+def task_sources(layout: Layout) -> list[TaskSource]:
+    return [load(protocol.task_source) for protocol in layout.protocols if protocol.task_source]
+
+
+def claim_folders(layout: Layout) -> list[str]:
+    """A commit that changes none of them changes no claim."""
+    return [store.folder(layout) for store in claim_stores(layout)]
+
+
+def claims_in(project: Project) -> list[Claim]:
+    """Those that its files hold, and that have no flaw."""
+    return project.load(_sound_claims)
+
+
+def attempted_claims(project: Project) -> list[Claim]:
+    """With those that have a flaw, and so lock nothing."""
+    return [claim for store in claim_stores(project.layout) for claim in store.claims(project)]
+
+
+def tasks_in(project: Project, path: str) -> list[Task]:
+    sources = task_sources(project.layout)
+    return [task for source in sources for task in source.tasks_in(project, path)]
+
+
+def tasks_like(claim: Claim, project: Project) -> list[Task]:
+    """The task that a claim is on, in another state of its file. Twins go by position."""
+    if claim.file:
+        from continuity_hooks.tasks.outline import item_of  # A passing commit needs none.
+
+        item = item_of(claim, project)
+        return [item.task] if item else []
+    alike = project.load(_TasksByKey).find(claim.path, claim.task.key)
+    return [task for task in alike if task.position == claim.task.position] or alike
+
+
+class _TasksByKey:
+    """Goes through a file's tasks once, however many claims ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._files: dict[str, dict[tuple[str, str], list[Task]]] = {}
+
+    def find(self, path: str, key: tuple[str, str]) -> list[Task]:
+        if path not in self._files:
+            self._files[path] = {}
+            for task in tasks_in(self._project, path):
+                self._files[path].setdefault(task.key, []).append(task)
+        return list(self._files[path].get(key, ()))
+
+
+def _sound_claims(project: Project) -> list[Claim]:
+    return [claim for claim in attempted_claims(project) if not claim.flaw]
