@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -37,6 +38,11 @@ def pytest_addoption(parser):
         action="store_true",
         help="run only the tests against real forges, clients and hook managers",
     )
+
+
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would each process that a test interrupts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -53,23 +53,23 @@ class Child:
     def _exchange(self, data: bytes) -> tuple[bytes, bytes]:
         """Serves whichever pipe is ready, since the program stops at any that is full."""
         unsent = memoryview(data)
-        writing = [self.input]
-        reading = [self.output, self._errors]
-        received = {file: bytearray() for file in reading}
-        while reading or writing:
-            readable, writable, _ = select.select(reading, writing, [])
-            for file in readable:
-                chunk = os.read(file.fileno(), _CHUNK_BYTES)
-                received[file] += chunk
-                if not chunk:
-                    reading.remove(file)
-                    file.close()
-            if writable:
-                unsent = self._send_some(unsent)
-                if not unsent:
-                    writing.clear()
-                    self.input.close()
-        return bytes(received[self.output]), bytes(received[self._errors])
+        received = {file.fileno(): bytearray() for file in (self.output, self._errors)}
+        output, errors = received.values()
+        open_pipes = {file.fileno(): file for file in (self.input, self.output, self._errors)}
+        poll = select.poll()  # `select` fails in a process with over 1,024 open files.
+        for pipe in open_pipes:
+            poll.register(pipe, select.POLLIN if pipe in received else select.POLLOUT)
+        while open_pipes:
+            for pipe, _ in poll.poll():
+                if pipe in received:
+                    has_more = _pass_on(pipe, received[pipe].extend)
+                else:
+                    unsent = self._send_some(unsent)
+                    has_more = bool(unsent)
+                if not has_more:
+                    poll.unregister(pipe)
+                    open_pipes.pop(pipe).close()
+        return bytes(output), bytes(errors)
 
     def _send_some(self, data: memoryview) -> memoryview:
         """Writes no more than a ready pipe takes at once, and returns what is left to send."""
@@ -138,8 +138,9 @@ def run_shell(
 
 
 def _is_ready(output: int, seconds: float) -> bool:
-    readable, _, _ = select.select([output], [], [], seconds)
-    return bool(readable)
+    poll = select.poll()
+    poll.register(output, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))
 
 
 def _pass_on(output: int, sink: Callable[[bytes], None]) -> bool:

@@ -1,7 +1,10 @@
 import contextlib
 import io
+import sys
 
 from continuity_hooks.cli import main
+
+from support import runs
 
 
 def test_help_is_a_command(plain):
@@ -15,3 +18,15 @@ def test_a_program_may_capture_the_output_as_text(plain):
     with contextlib.chdir(plain.path), contextlib.redirect_stdout(io.StringIO()) as output:
         assert main(["verify"]) == 0
     assert output.getvalue().count("passed") == 2
+
+
+def test_main_works_in_a_process_with_many_open_files(plain):
+    script = (
+        "import os, resource, sys\n"
+        "from continuity_hooks.cli import main\n"
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))\n"
+        "held = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]\n"
+        "sys.exit(main(['check', '--all']) or main(['verify']))\n"
+    )
+    plain.run(sys.executable, "-c", script)
+    assert runs() == 1

@@ -25,7 +25,7 @@ LAZY = re.compile(rf"({'|'.join(LAYERS)})(\.[a-z_][a-z0-9_]*)+(:\w+)?")
 FILE_NAME = re.compile(r".*\.(md|json|toml|txt|ya?ml|mutex|lock|exe)")
 GIT_SETTING = re.compile(r"core\.(bare|editor|filemode|symlinks|autocrlf|hookspath|worktree)")
 ONLY_POSIX = re.compile(
-    r"\b(fcntl|termios|select\.select|signal\.SIG"
+    r"\b(fcntl|termios|select\.(select|poll)|signal\.SIG"
     r"|os\.(killpg|getpgid|getpgrp|posix_spawnp|fork|waitpid))"
 )
 
