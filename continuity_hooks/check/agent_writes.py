@@ -12,7 +12,6 @@ from continuity_hooks.context.agent_identity import (
     on_disk,
     worktree_of,
 )
-from continuity_hooks.context.change import on_behalf_of
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.here import Name, change_on_head
 from continuity_hooks.core.change import LEAD, Change
@@ -66,7 +65,7 @@ def _judge(repo: Repository, as_given: Mapping[str, str], event: Event) -> list[
     if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
         # The commit would also hold what is on disk, such as a claim that was made a moment ago.
         diff = change.diff._replace(after=on_disk(repo, change.after))
-        name = Name(change.actor.name, change.actor.source, overrides=True)
+        name = Name(change.actor.name, change.actor.source, overrides=True, is_agent=True)
         errors = _errors(change_on_head(repo, diff, change.config, name), writes)
     errors += _errors_in_lists(repo, change, as_given, event)
     return [finding for finding in errors if not _is_never_committed(repo, finding)]
@@ -83,8 +82,7 @@ def _errors_in_lists(
         if path in path_set(patterns) and not event.writes[given]:
             from continuity_hooks.check.agent_edits import judge_edit  # Few writes are to a list.
 
-            by_agent = on_behalf_of(change.actor._replace(is_agent=True), change)
-            errors += judge_edit(repo, by_agent, path, given, event)
+            errors += judge_edit(repo, change, path, given, event)
     return errors
 
 
@@ -102,7 +100,6 @@ def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:
 
 
 def _errors(change: Change, writes: Writes) -> list[Finding]:
-    change = on_behalf_of(change.actor._replace(is_agent=True), change)
     findings = judge_change(_with_stand_in_edits(change, writes))
     errors = [finding for finding in findings if finding.is_error]
     return [finding for finding in errors if finding.facts[:1] in _ON_A_PATH]

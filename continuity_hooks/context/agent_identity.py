@@ -57,10 +57,10 @@ def agent_at_head(repo: Repository, event: Event) -> Change | None:
     if change is None or change.actor.role == WORKER:
         return change
     if worker := _worker_at_start(repo, event):
-        name = Name(worker, _AT_START, overrides=True)
+        name = Name(worker, _AT_START, overrides=True, is_agent=True)
         _hand_name_on(repo, event, worker)
     elif _is_named_by_type(repo, change, event):
-        name = Name(event.agent_type, SUBAGENT, overrides=True)
+        name = Name(event.agent_type, SUBAGENT, overrides=True, is_agent=True)
     else:
         return change
     return change_on_head(repo, change.diff, change.config, name)
@@ -76,7 +76,7 @@ def _committer_at_head(repo: Repository) -> Change | None:
             return None
     is_ruled = is_guarded(project) or repo.read_working(CONFIG_PATH) is not None
     diff = Diff(project, project, is_guarded=is_ruled)
-    return change_on_head(repo, diff, config)
+    return change_on_head(repo, diff, config, Name("", "", is_agent=True))
 
 
 def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:

@@ -20,6 +20,7 @@ class Name(NamedTuple):
     name: str
     source: str
     overrides: bool = False
+    is_agent: bool = False  # Known by its own hook.
 
 
 def integration_branch(repo: Repository, config: Config) -> str:
@@ -74,7 +75,7 @@ def change_on(
     integration = integration_branch(repo, config)
     tips = refs.branch_tips(repo, integration) if parents else []
     upstream, tip = _upstream(commits, parents, tips)
-    evidence = local_evidence(repo)
+    evidence = local_evidence(repo, is_agent=bool(fallback and fallback.is_agent))
     if fallback and fallback.name and (fallback.overrides or not evidence.name):
         evidence = evidence._replace(name=fallback.name, source=fallback.source)
     if upstream and not config.has_pull_requests:

@@ -16,8 +16,25 @@ from continuity_hooks.tasks.sources import claims_in, tasks_like
 VARIABLE = "CONTINUITY_AGENT"
 BY_BRANCH = "the claim that names this branch"
 BY_WORKTREE = "`continuity whoami --set`"
+BY_TRAILER = "the Continuity-Agent trailer"
 BOUND_NAME_FILE = "agent"
 MAX_NAME_LENGTH = 100
+# Each client sets these only for the commands that its agent runs. CLAUDECODE is not among them:
+# Claude Code's editor extensions set it in a person's terminal too.
+AGENT_VARIABLES = (
+    "AI_AGENT",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_CI",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT",
+    "COPILOT_AGENT_SESSION_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+)
 
 
 class Evidence(NamedTuple):
@@ -29,8 +46,12 @@ class Evidence(NamedTuple):
     # Claims of the integration branch that named this branch: in the past, and in a later state.
     former_claims: Callable[[], Sequence[Claim]] = tuple
     later_claims: Sequence[Claim] = ()
-    is_agent: Callable[[], bool] = bool
+    is_agent: bool = False
     bound: str = ""  # The name that is bound to this worktree.
+
+
+def is_run_by_an_agent() -> bool:
+    return any(os.environ.get(name) for name in AGENT_VARIABLES)
 
 
 def checked_name(name: str, source: str) -> str:
@@ -53,24 +74,28 @@ def name_bound_in(git_dir: str) -> str:
     return data.decode("utf-8-sig", "replace").strip()
 
 
-def local_evidence(repo: Repository) -> Evidence:
+def local_evidence(repo: Repository, is_agent: bool = False) -> Evidence:
+    """`is_agent` is for an agent's own hook, which may lack its client's variables."""
+    is_agent = is_agent or is_run_by_an_agent()
     bound = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
     if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
-        return Evidence(name, VARIABLE, repo.author_email, bound=bound)
-    return Evidence(bound, BY_WORKTREE, repo.author_email, is_agent=_is_run_by_an_agent)
+        return Evidence(name, VARIABLE, repo.author_email, is_agent=is_agent, bound=bound)
+    return Evidence(bound, BY_WORKTREE, repo.author_email, is_agent=is_agent)
 
 
 def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
-    """A worker inherits the variable from its lead's shell, so its worktree's name comes first."""
-    if evidence.bound and config.is_lead(evidence.name) and not config.is_lead(evidence.bound):
+    """Returns the evidence without a lead's name that was meant for someone else.
+
+    A worker inherits the variable from its lead's shell, so its worktree's name comes first.
+    An agent leads only if it was started as a lead, which its commits then record.
+    """
+    if not config.is_lead(evidence.name):
+        return evidence
+    if evidence.bound and not config.is_lead(evidence.bound):
         return evidence._replace(name=evidence.bound, source=BY_WORKTREE)
+    if evidence.is_agent and evidence.source not in (VARIABLE, BY_TRAILER):
+        return evidence._replace(name="")
     return evidence
-
-
-def _is_run_by_an_agent() -> bool:
-    from continuity_hooks.adapters.clients.variables import is_run_by_an_agent  # Guests only.
-
-    return is_run_by_an_agent()
 
 
 def session_id(actor: Actor) -> str:
@@ -86,6 +111,9 @@ def session_id(actor: Actor) -> str:
 def identify(diff: Diff, config: Config, branch: Branch, evidence: Evidence) -> Actor:
     evidence = without_inherited_lead(evidence, config)
     naming, ended = _claims_naming_branch(diff, config, branch, evidence)
+    if evidence.is_agent and not config.is_lead(evidence.name):
+        naming = [claim for claim in naming if not config.is_lead(claim.owner)]
+        ended = [claim for claim in ended if claim in naming]
     name, source = evidence.name, evidence.source
     if naming:
         own = [claim for claim in naming if claim.is_held_by(name)]
@@ -93,16 +121,18 @@ def identify(diff: Diff, config: Config, branch: Branch, evidence: Evidence) -> 
     if not name:
         return _by_email(config, evidence)
     if config.is_lead(name):
-        return Actor(LEAD, name, source)
-    worker = Actor(WORKER, name, source)
+        return Actor(LEAD, name, source, is_agent=evidence.is_agent)
+    worker = Actor(WORKER, name, source, is_agent=evidence.is_agent)
     return worker._replace(revoked=_is_revoked(worker, diff, branch, ended))
 
 
 def _by_email(config: Config, evidence: Evidence) -> Actor:
+    if evidence.is_agent:
+        return Actor(is_agent=True)  # It commits under the address of the person who started it.
     has_addresses = any("@" in lead for lead in config.leads)  # Asking git would take a process.
     if has_addresses and config.is_lead(evidence.email()):
         return Actor(LEAD, "", "the author's e-mail")
-    return Actor(is_agent=config.has_pull_requests and evidence.is_agent())
+    return Actor()
 
 
 def _claims_naming_branch(

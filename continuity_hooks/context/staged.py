@@ -6,8 +6,9 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.here import Name, change_on, lapses
+from continuity_hooks.context.identity import BY_TRAILER
 from continuity_hooks.context.local_session import local_session
-from continuity_hooks.context.trailers import BY_TRAILER, name_in_trailer
+from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.change import Change, Merge
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Config
 from continuity_hooks.core.model import Skipped

@@ -9,7 +9,7 @@ from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.git.repository import Repository
 
 TRAILER = "Continuity-Agent"
-BY_TRAILER = f"the {TRAILER} trailer"
+BY = "Continuity-By"  # Its one value is `agent`.
 SAW = "Continuity-Saw"  # The integration branch's commit whose claims a worker's hook went by.
 _VERIFIED = "Continuity-Verified"  # The digest of the content that the command passed on.
 _NAME_FOR_SHIM = "committer"
@@ -19,8 +19,16 @@ _NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or
 
 
 def name_in_trailer(message: str) -> str:
+    return _last_value(message, TRAILER)
+
+
+def is_by_an_agent(message: str) -> bool:
+    return _last_value(message, BY).lower() == "agent"
+
+
+def _last_value(message: str, key: str) -> str:
     lines = message.split("\n")
-    found = _trailer_lines(lines)
+    found = _trailer_lines(lines, key)
     if not found:
         return ""
     return lines[found[-1]].partition(":")[2].strip()

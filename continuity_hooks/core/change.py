@@ -15,11 +15,32 @@ LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
 
 class Actor(NamedTuple):
+    """Who makes a change: here and now, or by the trailers of a commit in history."""
+
     role: str = UNIDENTIFIED
     name: str = ""
     source: str = ""  # How the name is known.
     revoked: bool = False
-    is_agent: bool = False  # It has no name, but a coding agent is known to be running it.
+    is_agent: bool = False  # A coding agent's client is known to be running it, in any role.
+
+    @property
+    def is_nameless_agent(self) -> bool:
+        return self.role == UNIDENTIFIED and self.is_agent
+
+    @property
+    def is_lead_agent(self) -> bool:
+        """Whether it is an agent that was started as a lead."""
+        return self.role == LEAD and self.is_agent
+
+    @property
+    def is_supervised(self) -> bool:
+        """Whether it is a worker or an agent with no name, whom the guards on agents bind."""
+        return self.role == WORKER or self.is_nameless_agent
+
+    @property
+    def is_person(self) -> bool:
+        """Whether it is a lead or someone with no name, and shows no sign of being an agent."""
+        return self.role != WORKER and not self.is_agent
 
 
 class Upstream(NamedTuple):

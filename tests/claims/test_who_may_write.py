@@ -4,7 +4,7 @@ import pytest
 
 from support import CONFIG, FARES, FORM
 
-AN_AGENT = {"CLAUDECODE": "1"}
+AN_AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
 
 def may_write(repo, path, agent=None):

@@ -88,7 +88,7 @@ def test_a_teammate_without_our_command_can_work(plain, name):
     assert plain.read(OWN) == "new\n" and BRIEFING not in session.requests[0]
     assert "tell the user that nothing checks your work" in session.requests[0]
     marks = dict(line.partition("=")[::2] for line in plain.read("marks").splitlines())
-    question = "from continuity_hooks.adapters.clients import variables as v; "
+    question = "from continuity_hooks.context import identity as v; "
     question += "assert v.is_run_by_an_agent()"
     subprocess.run([sys.executable, "-c", question], env=marks, check=True)
 

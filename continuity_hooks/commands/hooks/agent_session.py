@@ -20,7 +20,6 @@ from continuity_hooks.context.agent_identity import (
     briefing_mark,
     worktree_of,
 )
-from continuity_hooks.context.change import on_behalf_of
 from continuity_hooks.context.identity import VARIABLE
 from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.change import Change
@@ -126,7 +125,7 @@ def _briefing(client: Client, repo: Repository, change: Change) -> list[str]:
 def _about_agent(repo: Repository, change: Change) -> list[str]:
     from continuity_hooks.reports.identity import identity_lines
 
-    who, *rights = identity_lines(on_behalf_of(change.actor._replace(is_agent=True), change))
+    who, *rights = identity_lines(change)
     lines = [f"This agent is {who}"]
     if change.actor.name or change.is_by_a_guest:
         lines += rights
