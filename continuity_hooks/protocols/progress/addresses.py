@@ -1,4 +1,7 @@
-"""Items by address: `PHASE.SLICE[.TASK[.SUBTASK]]`, by number and then by position."""
+"""Finds slices and tasks by their address, `PHASE.SLICE[.TASK[.SUBTASK]]`.
+
+A phase and a slice go by their number, and a task by its position.
+"""
 
 import re
 from collections.abc import Container, Iterator
@@ -26,6 +29,8 @@ _SUBTASKS = r"(?:\.\d+)*"  # The ".1" of "2.4.be.1", if it has one.
 
 
 class Place(NamedTuple):
+    """A slice or a task, with its address and the file that it is in."""
+
     address: str
     slice_address: str
     path: str
@@ -37,10 +42,11 @@ class Place(NamedTuple):
 
     @property
     def depth(self) -> int:
-        """0 for a slice, 1 for its tasks."""
+        """Returns 0 for a slice, 1 for its tasks, 2 for their subtasks, and so on."""
         return self.address.count(".") - self.slice_address.count(".")
 
     def is_above(self, other: "Place") -> bool:
+        """Tells whether `other` is nested under this item, at any depth."""
         return (
             other.address.startswith(f"{self.address}.")
             and other.slice_address == self.slice_address
@@ -51,26 +57,31 @@ class Place(NamedTuple):
 
 
 class Siblings:
-    """A slice and all its tasks. Each of hundreds of tasks may look the others up."""
+    """A slice and all its tasks, indexed so that each of hundreds can look the others up."""
 
     def __init__(self, places: list[Place]) -> None:
         self.places = places
 
     def like(self, task: Task) -> list[Place]:
-        """By title and position, since the siblings may be of another commit."""
+        """Returns the places that have the task's title and position.
+
+        The line is not compared, since the siblings may come from another commit.
+        """
         return self._by_title.get((task.title, task.position), [])
 
     def at(self, address: str) -> list[Place]:
+        """Returns the places that have this address."""
         return self._by_address.get(address, [])
 
     def above(self, place: Place) -> list[Place]:
-        """The nearest first."""
+        """Returns the tasks and the slice that a place is nested under, nearest first."""
         found: list[Place] = []
         for address in _addresses_above(place.address):
             found += reversed(self.at(address))
         return found
 
     def below(self, place: Place) -> list[Place]:
+        """Returns every task that is nested under a place."""
         return self._below.get(place.address, [])
 
     @cached_property
@@ -101,16 +112,16 @@ class Siblings:
 
 
 def _addresses_above(address: str) -> Iterator[str]:
-    """For 2.4.1: 2.4, then 2."""
+    """Yields the addresses above an address, nearest first: for 2.4.1, 2.4 and then 2."""
     while "." in address:
         address, _, _ = address.rpartition(".")
         yield address
 
 
 def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
-    """Every slice and task, in order.
+    """Returns every slice and task of the progress tree, in order.
 
-    `near` keeps only the files that an address can be in, and `paths` only those files.
+    `near` keeps only the files that this address can be in, and `paths` only those files.
     """
     by_slice: dict[str, list[Place]] = {}
     for sheet in project.load(load_progress).sheets:
@@ -143,17 +154,17 @@ def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
 
 
 def slice_of(claim: Claim, project: Project) -> Siblings:
-    """The slice that a claim is in, and all its tasks."""
+    """Returns the slice that a claim is in, with all its tasks."""
     return slice_around(project, claim.address)
 
 
 def slice_around(project: Project, address: str) -> Siblings:
-    """The same, for the task at an address."""
+    """Returns the slice that holds the task at an address, with all its tasks."""
     return project.load(_Slices).around(address)
 
 
 class _Slices:
-    """Lists each file's places once, however many claims ask."""
+    """A cache of each slice's places, so that a file is listed once however many claims ask."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -191,7 +202,7 @@ class _Slices:
 
 
 def claim_on(place: Place, project: Project) -> Claim | None:
-    """The `[!]` on an item, well formed or not."""
+    """Returns the claim that a `[!]` makes on a slice or task, even a malformed one."""
     for claim in project.load(load_progress).flagged:
         if claim.path == place.path and claim.task.line == place.task.line:
             return claim
@@ -199,6 +210,10 @@ def claim_on(place: Place, project: Project) -> Claim | None:
 
 
 def find_place(project: Project, text: str, where: str = "") -> Place:
+    """Returns the one slice or task at an address that a user typed.
+
+    Raises CannotCheck, with suggestions, if none or several match. `where` is added to the message.
+    """
     wanted = _plain_address(text)
     nearby = places(project, wanted)
     matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted) or _by_dots(project, wanted)
@@ -217,7 +232,10 @@ def find_place(project: Project, text: str, where: str = "") -> Place:
 
 
 def _refuse_id_without_list(project: Project, text: str) -> None:
-    """Every list has a T001, so an id alone is no address, even while only one list has it."""
+    """Raises CannotCheck if the text is the id of a list's task, without the list's name.
+
+    Every list has a T001, so an id alone is no address, even while only one list has it.
+    """
     from continuity_hooks.tasks.outline import Outline  # Only a refusal pays for it.
 
     if meant := project.load(Outline).addresses_of_id(text):
@@ -226,13 +244,17 @@ def _refuse_id_without_list(project: Project, text: str) -> None:
 
 
 def _plain_address(text: str) -> str:
-    """`02.04.BE` is `2.4.be`."""
+    """Returns an address in lower case and without leading zeros: `2.4.be` for `02.04.BE`."""
     parts = text.strip().split(".")
     return ".".join(plain_number(part) if part[:1].isdigit() else part.lower() for part in parts)
 
 
 def _nearest(known: list[Place], wanted: str) -> list[Place]:
-    """The children of the deepest item that the address starts with; else it; else the slices."""
+    """Returns the items to suggest for an address that was not found.
+
+    These are the children of the deepest item that the address starts with, or that item if it has
+    none. If there is no such item, they are the slices.
+    """
     above = [place for place in known if wanted.startswith(f"{place.address}.")]
     if not above:
         return [place for place in known if place.is_slice]
@@ -243,7 +265,7 @@ def _nearest(known: list[Place], wanted: str) -> list[Place]:
 
 
 def find_slice(project: Project, text: str) -> Place:
-    """By its address, or as the protocol cites one: `Phase 2, Slice 4`."""
+    """Returns the slice at an address, or the one that is cited as `Phase 2, Slice 4`."""
     if cited := re.fullmatch(_CITED_SLICE, text, re.DOTALL):
         text = address_for(*cited.groups())
     slices = [place for place in _by_dots(project, _plain_address(text)) if place.is_slice]
@@ -260,7 +282,7 @@ def _by_address(nearby: list[Place], wanted: str) -> list[Place]:
 
 
 def _by_dots(project: Project, wanted: str) -> list[Place]:
-    """A decimal number may be typed as it is written: `1.2.5.be` for `1.2_5.be`."""
+    """Returns the places at an address with a decimal number: `1.2.5.be` finds `1.2_5.be`."""
     matches = []
     for phase, item, _own_file in project.load(load_progress).slices():
         home = address_for(phase.phase, item.number)
@@ -273,7 +295,7 @@ def _by_dots(project: Project, wanted: str) -> list[Place]:
 
 
 def _by_tag(nearby: list[Place], wanted: str) -> list[Place]:
-    """A task's tag may stand for its position, as in `2.4.be`."""
+    """Returns the places at an address that gives a task's tag for its position: `2.4.be`."""
     tagged = []
     subtasks = ""
     for place in nearby:

@@ -27,6 +27,8 @@ _LONGEST_TITLE = 300
 
 
 class _Box(NamedTuple):
+    """A list item that has a checkbox, with its place in its slice."""
+
     item: Item
     slice: str  # The number of the slice that it is, or is under.
     position: tuple[int, ...]  # Among the boxes of its slice; empty for the slice itself.
@@ -34,6 +36,7 @@ class _Box(NamedTuple):
 
 
 def read_checklist(data: bytes) -> Checklist:
+    """Returns what the rules need to know of a phase file or a slice file."""
     document, unreadable = open_document(data)
     items = document.items()
     if too_deep := _too_deep(items):
@@ -57,6 +60,7 @@ def read_checklist(data: bytes) -> Checklist:
 
 
 def read_tasks(data: bytes) -> tuple[Task, ...]:
+    """Returns the tasks of a phase file or a slice file, or none if they nest too deep."""
     document, _ = open_document(data)
     items = document.items()
     if _too_deep(items):
@@ -86,7 +90,10 @@ def _boxes(items: list[Item]) -> Iterator[_Box]:
 
 
 def _box(item: Item, parent: _Box | None, siblings: Counter[int]) -> _Box:
-    """`siblings` counts the tasks so far under each line; under 0, those with no parent."""
+    """Returns an item's box, numbered among its siblings, and counts it in `siblings`.
+
+    `siblings` holds the number of tasks so far under each line. Key 0 is for those with no parent.
+    """
     in_claim = _is_in_claim(parent)
     if number := _SLICE.match(item.text):
         return _Box(item, plain_number(number[1]), (), in_claim)
@@ -112,6 +119,7 @@ def _claim(box: _Box) -> Claim:
 
 
 def _misplacement(box: _Box) -> str:
+    """Returns why a claim cannot stand on this box, or "" if it can."""
     if not box.position:
         return "is on a slice, and only its tasks can be claimed"
     if box.in_claim:
@@ -120,7 +128,7 @@ def _misplacement(box: _Box) -> str:
 
 
 def _count_criteria(boxes: list[_Box]) -> int:
-    """The outermost boxes under a heading of criteria, or else all the outermost."""
+    """Counts the outermost tasks under a heading of criteria or, if there are none, all."""
     outermost = [box.item for box in boxes if len(box.position) == 1]
     criteria = [item for item in outermost if _is_criterion(item)]
     return len(criteria or outermost)
@@ -139,7 +147,7 @@ def _is_criterion(item: Item) -> bool:
 
 
 def _is_work(box: _Box) -> bool:
-    """A slice or a task, as opposed to a criterion or a gate."""
+    """Tells whether a box is a slice or a task, as opposed to a criterion or a gate."""
     if box.slice:
         return True
     if _is_criterion(box.item):
@@ -151,13 +159,17 @@ def _is_work(box: _Box) -> bool:
 
 
 def _has_leftover_block(box: _Box) -> bool:
-    """Under a criterion or a slice, a list of files is somebody's note."""
+    """Tells whether a task has a `files:` line but no `[!]`.
+
+    Under a criterion or a slice, a list of files is only somebody's note.
+    """
     if not box.position or not _is_work(box) or _is_flagged(box.item):
         return False
     return any(claim_reader.attribute_key(note.text) == "files" for note in _notes(box.item))
 
 
 def title_of(item: Item) -> str:
+    """Returns an item's title as plain text, up to any `[!]`."""
     before_flag = claim_reader.own_text(item)[: claim_reader.flag_position(item)]
     return plain(before_flag).rstrip(".")[:_LONGEST_TITLE]
 
@@ -167,7 +179,7 @@ def _note(item: Item, detail: str = "") -> Note:
 
 
 def _notes(item: Item) -> list[Item]:
-    """Its children that have no box."""
+    """Returns the item's children that have no checkbox."""
     return [child for child in item.children if child.mark is None]
 
 
@@ -180,7 +192,7 @@ def _child_boxes(item: Item) -> Iterator[Item]:
 
 
 def _done_but_left_open(boxes: list[_Box]) -> tuple[list[Note], list[Note]]:
-    """The tasks, and the criteria, that are ticked above an open box."""
+    """Returns the tasks, and then the criteria, that are ticked above an open box."""
     tasks = []
     criteria = []
     for box in boxes:
@@ -236,7 +248,7 @@ def _task(box: _Box) -> Task:
 
 
 def _meaning(item: Item) -> object:
-    """What an item says, without its bullets, wrapping or emphasis."""
+    """Returns what an item says, without its bullets, wrapping or emphasis."""
     text = plain(claim_reader.own_text(item)).replace("\\", "").replace("_", "*")
     attributes = []
     for key, _line, values, _is_in_code in claim_reader.attributes(item):

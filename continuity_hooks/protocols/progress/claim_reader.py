@@ -30,19 +30,23 @@ _ESCAPE = r"\\(?=[*_\[\]()#])"  # The backslash in "\_".
 
 
 def listed_in(text: str) -> list[str]:
-    """What commas and line ends divide, without the remarks that can be told from it."""
+    """Splits a list at its commas and line ends, and drops what is clearly a remark."""
     text = _BRACKETED_REMARK.sub("", text)
     parts = split_at_commas(text.replace(",\n", ",").replace("\n", ","))
     return [_without_remark(" ".join(part.split())) for part in parts]
 
 
 def starts_with_path(text: str) -> bool:
+    """Tells whether the first word of a text looks like a path or a pattern."""
     first, _, _rest = text.strip().partition(" ")
     return "/" in first or bool(_WHOLE_PATH.fullmatch(first.removesuffix(":")))
 
 
 def is_unclear(value: str) -> bool:
-    """Whether it may be a path among other words. `docs/Annual report.md` is one path."""
+    """Tells whether a value may be a path among other words.
+
+    `docs/Annual report.md` is clearly one path.
+    """
     *earlier, last = value.split()
     if not earlier or any("{" in word and "}" not in word for word in earlier):
         return False
@@ -63,6 +67,8 @@ def _without_remark(part: str) -> str:
 
 
 class Attribute(NamedTuple):
+    """A `files:`, `owner:` or `branch:` line under a task, with its values."""
+
     key: str
     line: int
     values: tuple[str, ...]
@@ -70,6 +76,7 @@ class Attribute(NamedTuple):
 
 
 def flag_position(item: Item) -> int | None:
+    """Returns where the `[!]` is in an item's text, or None. One in code does not count."""
     if "[!]" not in item.text:
         return None
     flag = FLAG.search(without_code(item.text))
@@ -77,11 +84,15 @@ def flag_position(item: Item) -> int | None:
 
 
 def is_attribute(text: str) -> bool:
+    """Tells whether a line is the `files:`, `owner:` or `branch:` line of a claim."""
     return bool(attribute_key(text))
 
 
 def attribute_key(text: str) -> str:
-    """`files`, `owner` or `branch`; empty for any other line, such as "Owner: ask our lawyer"."""
+    """Returns the key that a line starts with: `files`, `owner` or `branch`.
+
+    Returns "" for any other line, and for prose such as "Owner: ask our lawyer".
+    """
     match = KEY.match(text)
     if not match:
         return ""
@@ -93,6 +104,7 @@ def attribute_key(text: str) -> str:
 
 
 def is_prose(text: str) -> bool:
+    """Tells whether a text reads as a sentence, and not as a list of paths or names."""
     if code_spans(text):
         return False
     text = without_arrow_links(text)
@@ -101,12 +113,13 @@ def is_prose(text: str) -> bool:
 
 
 def tag_of(item: Item) -> str:
+    """Returns the tag, such as `BE`, that starts an item's text, or "" if it has none."""
     tag = _TAG.match(item.text)
     return tag[1].strip() if tag else ""
 
 
 def own_text(item: Item) -> str:
-    """What the item says before any `files:` line that was typed without a bullet."""
+    """Returns an item's text on one line, up to any attribute typed without a bullet."""
     own = item.lines[:1]
     for line in item.lines[1:]:
         if is_attribute(line):
@@ -116,6 +129,7 @@ def own_text(item: Item) -> str:
 
 
 def attributes(task: Item) -> Iterator[Attribute]:
+    """Yields the `files:`, `owner:` and `branch:` lines under a task."""
     yield from _attributes(task.lines[1:], task.line + 1, [])
     for child in task.children:
         if child.mark is not None:
@@ -127,6 +141,10 @@ def attributes(task: Item) -> Iterator[Attribute]:
 
 
 def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
+    """Returns the claim on a flagged item, with its flaw if it is malformed.
+
+    `misplaced` says why no claim may stand there, and is empty if one may.
+    """
     found = list(attributes(item))
     listed = _values_of("files", found)
     paths = [path_of(value) for value in listed]
@@ -144,7 +162,7 @@ def read_claim(item: Item, task: Task, misplaced: str) -> Claim:
 
 
 def path_of(value: str) -> str | None:
-    """None if it leaves the repository."""
+    """Returns a `files:` value as a normalised path, or None if it leaves the repository."""
     return patterns.normalise(_unescaped(value))
 
 
@@ -183,7 +201,10 @@ def _unclear_path(found: list[Attribute]) -> str:
 
 
 def _attributes(lines: list[str], first_line: int, nested: list[Item]) -> Iterator[Attribute]:
-    """Each runs on to the next key. The items nested under the lines belong to the last."""
+    """Yields the attributes in some lines. Each runs on to the next key.
+
+    The `nested` items belong to the last attribute.
+    """
     starts = [at for at, line in enumerate(lines) if is_attribute(line)]
     for start, end in pairwise([*starts, len(lines)]):
         after_key = KEY.sub("", lines[start], count=1)
@@ -207,11 +228,14 @@ def _values_in(texts: list[str]) -> tuple[str, ...]:
 
 
 def _values(text: str) -> list[str]:
-    """Code spans if there are any, as prose may stand between them; else what commas divide."""
+    """Returns the code spans in a text or, if it has none, its comma-separated values.
+
+    Prose may stand between code spans.
+    """
     parts = code_spans(text) or listed_in(text)
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
 def _unescaped(path: str) -> str:
-    """Formatters put a backslash before Markdown's punctuation; Windows puts one between names."""
+    """Returns a path without Markdown's escapes, and with Windows' backslashes as slashes."""
     return re.sub(_ESCAPE, "", path).replace("\\", "/")

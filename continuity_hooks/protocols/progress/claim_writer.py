@@ -24,7 +24,10 @@ _MARKUP = re.compile(r"(?<![a-zA-Z\d])_|\]\(|^\[")  # What may open emphasis, a 
 
 
 def drop_path(editor: Editor, task_line: int, path: str) -> list[Edit]:
-    """Removes its first mention, with one comma. Empty if the claim does not list it."""
+    """Returns the edits that remove a path's first mention from a claim, with one comma.
+
+    Returns no edits if the claim does not list the path.
+    """
     lines = editor.attribute_lines(editor.items[task_line], "files")
     for line in lines:
         text = editor.visible(line)
@@ -39,6 +42,7 @@ def drop_path(editor: Editor, task_line: int, path: str) -> list[Edit]:
 
 
 def _values_in(text: str) -> Iterator[Span]:
+    """Yields the start and end of each value on a line of a `files:` list."""
     start = _after_bullet(text)
     if key := KEY.match(text, start):
         start = key.end()
@@ -51,7 +55,7 @@ def _values_in(text: str) -> Iterator[Span]:
 
 
 def _paths_in(value: str) -> list[str | None]:
-    """A bare value may have a remark, which goes with it."""
+    """Returns the paths in one value of a `files:` line, without any remark beside them."""
     return [path_of(text) for text in code_spans(value) or listed_in(value)]
 
 
@@ -61,7 +65,7 @@ def _after_bullet(text: str) -> int:
 
 
 def _heads_a_list(editor: Editor, line: int, lines: list[int]) -> bool:
-    """Whether the paths on the lines below depend on this one's `files:`."""
+    """Tells whether the paths on the lines below depend on this line's `files:` key."""
     below = [other for other in lines if other > line]
     if not below or not _has_key(editor.visible(line)):
         return False
@@ -73,6 +77,7 @@ def _has_key(text: str) -> bool:
 
 
 def _with_its_comma(text: str, value: Span, values: list[Span]) -> Span:
+    """Returns a value's span, widened to take in the comma after it, or else before it."""
     start, end = value
     if comma := re.match(_COMMA_AFTER, text[end:]):
         return (start, end + comma.end())
@@ -85,6 +90,7 @@ def _with_its_comma(text: str, value: Span, values: list[Span]) -> Span:
 def claim_task(
     project: Project, place: Place, files: Sequence[str], owner: str, branch: str
 ) -> list[Edit]:
+    """Returns the edits that mark a task `[/]`, flag it and write its attribute lines."""
     editor, item = _open(project, place)
     last = editor.title_lines(item)[-1]
     attributes = [f"files: {as_list(files)}"]
@@ -103,6 +109,7 @@ def claim_task(
 def widen_claim(
     project: Project, place: Place, claim: Claim, files: Sequence[str], branch: str
 ) -> list[Edit]:
+    """Returns the edits that add files to a claim, and set its branch if one is given."""
     editor, item = _open(project, place)
     edits = []
     added = []
@@ -124,6 +131,7 @@ def widen_claim(
 
 
 def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
+    """Returns the edits that remove a task's flag and attributes, and set its mark."""
     return _without_claim(project, _editor(project, place.path), place, mark)
 
 
@@ -138,13 +146,14 @@ def _without_claim(project: Project, editor: Editor, place: Place, mark: str) ->
 
 
 def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
+    """Returns the edits that tick one task or slice, and end any claim on it."""
     finishing = Finishing(project)
     finishing.finish(place, today)
     return finishing.edits
 
 
 class Finishing:
-    """Gathers the edits that finish items, one after another. Each file is read once."""
+    """A batch of edits that finish items, one after another. Each file is read once."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -153,6 +162,10 @@ class Finishing:
         self.edits: list[Edit] = []
 
     def finish(self, place: Place, today: str) -> None:
+        """Adds the edits that tick an item, end its claim and, for a slice, date it.
+
+        Raises Refused if an item under it is still open.
+        """
         if place in self._finished:
             return
         if place.task.mark == DONE and not claim_on(place, self._project):
@@ -180,6 +193,7 @@ class Finishing:
 
 
 def _holds_up(other: Place, place: Place) -> bool:
+    """Tells whether the open item `other` keeps `place` from being finished."""
     if not place.is_above(other):
         return False
     # The criteria in a slice's own file may be deferred; its tasks may not.
@@ -187,12 +201,14 @@ def _holds_up(other: Place, place: Place) -> bool:
 
 
 def _is_a_copy(other: Place, place: Place) -> bool:
+    """Tells whether `other` is the criterion that repeats a task in its slice's own file."""
     if other.path == place.path or other.task.title != place.task.title:
         return False
     return other.depth == place.depth == 1 and not other.task.slice and not other.task.tag
 
 
 def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
+    """Returns the edits that mark these items `[x]`, and change nothing else."""
     editors: dict[str, Editor] = {}
     edits = []
     for place in ticked:
@@ -204,6 +220,7 @@ def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
 
 
 def remove_leftover_blocks(project: Project, path: str, lines: Iterable[int]) -> list[Edit]:
+    """Returns the edits that remove the attribute lines under the tasks on these lines."""
     editor = _editor(project, path)
     edits = []
     for line in lines:
@@ -221,11 +238,12 @@ def _open(project: Project, place: Place) -> tuple[Editor, Item]:
 
 
 def _is_plain(text: str) -> bool:
-    """Whether Markdown, and our own reader, take it as it stands."""
+    """Tells whether Markdown, and our own reader, take a text as it stands."""
     return bool(_PATH_CHARACTERS.fullmatch(text)) and not _MARKUP.search(text)
 
 
 def as_list(texts: Sequence[str], in_code: bool = False) -> str:
+    """Joins texts with commas. All go in backticks if any needs them, or if `in_code`."""
     if not in_code and all(map(_is_plain, texts)):
         return ", ".join(texts)
     return ", ".join(map(_as_code, texts))

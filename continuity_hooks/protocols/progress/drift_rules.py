@@ -56,6 +56,10 @@ def slice_file_drift(state: State) -> Iterator[Finding]:
 
 
 def findings_of(state: State, rule: str, source: str) -> Iterator[Finding]:
+    """Yields a finding for each derived value that is wrong under one rule.
+
+    `source` is the words that come before the right value in the message.
+    """
     for drift in state.project.load(find_drift):
         if drift.rule == rule:
             message = f"{drift.subject} says {drift.found}, but {source} {drift.expected}"

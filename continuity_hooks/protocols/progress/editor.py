@@ -22,7 +22,10 @@ _TAB_WIDTH = 4
 
 
 def _attribute_lines_of(item: Item, keys: tuple[str, ...], skip: int = 0) -> list[int]:
-    """Among its own lines, after the first `skip`. A value may wrap, but not over a gap."""
+    """Returns the numbers of an item's own lines, after the first `skip`, that are attributes.
+
+    A value may wrap onto the next line, but not over a gap.
+    """
     lines = []
     key = ""
     for number, text in zip(item.numbers[skip:], item.lines[skip:], strict=True):
@@ -46,6 +49,8 @@ def _nested_value_lines(attribute: Item) -> list[int]:
 
 
 class Editor:
+    """A parsed checklist file, whose methods return edits. It writes nothing itself."""
+
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self._data = data
@@ -54,10 +59,11 @@ class Editor:
         self._newline = "\r\n" if b"\r\n" in data else "\n"
 
     def source(self, line: int) -> str:
+        """Returns a line's text from the file's own bytes, without its line ending."""
         return self._data[self._start(line) : self._end(line)].decode()
 
     def title_lines(self, item: Item) -> list[int]:
-        """The item's first line, and those that it wraps onto."""
+        """Returns the numbers of the item's first line and of those that it wraps onto."""
         lines = [item.line]
         for number, text in zip(item.numbers[1:], item.lines[1:], strict=True):
             if number != lines[-1] + 1 or is_attribute(text):
@@ -66,7 +72,10 @@ class Editor:
         return lines
 
     def attribute_lines(self, task: Item, *keys: str) -> list[int]:
-        """The lines of a task's `files:`, `owner:` and `branch:`, or of `keys`, without prose."""
+        """Returns the numbers of a task's `files:`, `owner:` and `branch:` lines.
+
+        With `keys`, only those attributes count. Lines of prose among them are left out.
+        """
         lines = _attribute_lines_of(task, keys, skip=1)
         for child in task.children:
             if child.mark is not None:
@@ -83,7 +92,10 @@ class Editor:
         return self._edit(item.line, *start.span("box"), f"[{mark}]")
 
     def append(self, line: int, text: str) -> Edit:
-        """Before any trailing spaces, comment or `→ [log](…)`."""
+        """Returns the edit that adds text at the end of a line.
+
+        The text goes before any trailing spaces, comment or `→ [log](…)`.
+        """
         visible = self.visible(line).rstrip()
         end = len(visible)
         for link in ARROW_LINK.finditer(visible):
@@ -92,6 +104,7 @@ class Editor:
         return self._edit(line, end, end, text)
 
     def remove_flag(self, item: Item) -> list[Edit]:
+        """Returns the edits that remove an item's `[!]` flag, but not a `[!]` box."""
         edits = []
         for line in item.numbers:
             text = self.visible(line)
@@ -107,7 +120,10 @@ class Editor:
         return edits
 
     def remove_lines(self, lines: list[int]) -> list[Edit]:
-        """A `→ [log](…)` on one of them is the slice's, and stays."""
+        """Returns the edits that remove these lines.
+
+        A `→ [log](…)` on one of them belongs to the slice, and stays.
+        """
         edits = []
         for line in lines:
             text = self.visible(line)
@@ -122,6 +138,7 @@ class Editor:
         return self._edit(line, start, end, "")
 
     def remove_date(self, item: Item) -> list[Edit]:
+        """Returns the edits that remove the `✅ DATE` from an item."""
         edits = []
         for line in item.numbers:
             if date := _DATE.search(self.visible(line)):
@@ -129,6 +146,7 @@ class Editor:
         return edits
 
     def child_indent(self, task: Item) -> str:
+        """Returns the indentation that a new child of the task should have."""
         if task.children:
             return self._start_of(task.children[0])["indent"]
         start = self._start_of(task)
@@ -137,6 +155,7 @@ class Editor:
         return start["indent"] + " " * (len(start["bullet"]) + 1)
 
     def add_children(self, task: Item, after: int, texts: list[str]) -> Edit:
+        """Returns the edit that adds a bullet under a task for each text, after a line."""
         example = task.children[0] if task.children else task
         bullet = self._start_of(example)["bullet"]
         if bullet not in ("*", "+"):
@@ -145,12 +164,13 @@ class Editor:
         return self.insert_after(after, "".join(f"{prefix} {text}\n" for text in texts))
 
     def insert_after(self, line: int, lines: str) -> Edit:
+        """Returns the edit that inserts lines after a line, in the file's line endings."""
         end = self._end(line)
         text = "\n" + lines.removesuffix("\n")
         return Edit(self.path, end, end, text.replace("\n", self._newline).encode())
 
     def replace_lines(self, first: int, last: int, lines: str) -> Edit:
-        """The last line's ending stays."""
+        """Returns the edit that replaces a run of lines. The last line's ending stays."""
         text = lines.replace("\n", self._newline)
         return Edit(self.path, self._start(first), self._end(last), text.encode())
 
@@ -160,6 +180,7 @@ class Editor:
         return start
 
     def visible(self, line: int) -> str:
+        """Returns a line's text as the parser sees it, with code blocks and comments blank."""
         return self.document.lines[line - 1].text
 
     def _start(self, line: int) -> int:
@@ -169,7 +190,10 @@ class Editor:
         return self._start(line) + len(self.visible(line).encode())
 
     def _edit(self, line: int, start: int, end: int, text: str) -> Edit:
-        """`start` and `end` count characters of the line, where an `Edit` counts bytes."""
+        """Returns the edit that replaces a part of a line.
+
+        `start` and `end` count characters of the line, where an `Edit` counts bytes.
+        """
         visible = self.visible(line)
         first = self._start(line) + len(visible[:start].encode())
         last = self._start(line) + len(visible[:end].encode())
@@ -177,11 +201,12 @@ class Editor:
 
 
 def lines_of(editor: Editor, task: Item) -> list[str]:
-    """As they are written, without their line endings."""
+    """Returns the lines of a task and of all under it, as written, without line endings."""
     return [editor.source(line) for line in range(task.line, _last_line(editor, task) + 1)]
 
 
 def remove(editor: Editor, task: Item) -> Edit:
+    """Returns the edit that removes a task and all under it."""
     last = _last_line(editor, task)
     if task.line == 1:
         return editor.replace_lines(1, last, "")
@@ -189,6 +214,7 @@ def remove(editor: Editor, task: Item) -> Edit:
 
 
 def reword(editor: Editor, task: Item, title: str) -> Edit:
+    """Returns the edit that replaces a task's title. Its flag, date, link or comment stays."""
     last = editor.title_lines(task)[-1]
     text = "\n".join(editor.source(line) for line in range(task.line, last + 1))
     opening = _opening(text)
@@ -198,20 +224,21 @@ def reword(editor: Editor, task: Item, title: str) -> Edit:
 
 
 def insert_before(editor: Editor, sibling: Item, lines: list[str]) -> tuple[Edit, int]:
-    """Each of these returns the line that the task then has, too."""
+    """Returns the edit that inserts a task before a sibling, and the task's new line number."""
     own = editor.source(sibling.line)
     block = "\n".join([*_styled_like(own, lines), own])
     return editor.replace_lines(sibling.line, sibling.line, block), sibling.line
 
 
 def insert_after(editor: Editor, sibling: Item, lines: list[str]) -> tuple[Edit, int]:
+    """Returns the edit that inserts a task after a sibling, and the task's new line number."""
     last = _last_line(editor, sibling)
     block = "\n".join(_styled_like(editor.source(sibling.line), lines))
     return editor.insert_after(last, block), last + 1
 
 
 def insert_under(editor: Editor, parent: Item, lines: list[str]) -> tuple[Edit, int]:
-    """For a slice that has no task yet."""
+    """Returns the edit that gives a slice its first task, and that task's line number."""
     title = [line for line in editor.title_lines(parent) if not _is_link(editor.source(line))]
     bullet = _opening(editor.source(parent.line))["bullet"]
     if bullet not in ("*", "+"):
@@ -221,7 +248,10 @@ def insert_under(editor: Editor, parent: Item, lines: list[str]) -> tuple[Edit, 
 
 
 def _styled_like(example: str, lines: list[str]) -> list[str]:
-    """With the example's indentation and bullet. The lines below keep their depth under it."""
+    """Returns a task's lines with the example's indentation and bullet.
+
+    The lines below the first keep their depth under it.
+    """
     first, *below = lines
     old = _opening(first)
     new = _opening(example)
@@ -236,7 +266,10 @@ def _styled_like(example: str, lines: list[str]) -> list[str]:
 
 
 def _last_line(editor: Editor, task: Item) -> int:
-    """With comments and code under it, and without the slice's `→ [log](…)` that may follow it."""
+    """Returns the number of a task's last line, counting comments and code under it.
+
+    The slice's `→ [log](…)`, which may follow the task, is not counted.
+    """
     indent = _indent_of(editor.source(task.line))
     last = task.line
     parsed_end = task.last_line

@@ -20,10 +20,12 @@ CHANGED_FILES = "changed"  # A field of a slice's tick, with one path to a line.
 
 
 def anchor_at(project: Project, place: Place) -> Anchor:
+    """Returns the anchor by which an entry finds this task or slice again later."""
     return project.load(Outline).anchor_of(item_at(project, place))
 
 
 def fold(into: Fold, entries: Sequence[Entry]) -> None:
+    """Applies waiting entries to the tree: ticks, then notes, records and session logs."""
     ticks = _with_places(into, [entry for entry in entries if entry.kind == DONE_KIND])
     _fold_ticks(into, ticks)
     _fold_notes(into, [entry for entry in entries if entry.kind == NOTE_KIND])
@@ -37,7 +39,10 @@ def fold(into: Fold, entries: Sequence[Entry]) -> None:
 
 
 def _with_slices_named(into: Fold, entries: Sequence[Entry]) -> list[Entry]:
-    """A blocker cites its slice by the number and the name that it has now."""
+    """Returns the entries, with a `Slice` field set on each that points to a slice.
+
+    A blocker cites its slice by the number and the name that the slice has now.
+    """
     named = {entry.id: entry for entry in entries if entry.task is None}
     for entry, place in _with_places(into, [entry for entry in entries if entry.task]):
         named[entry.id] = entry._replace(fields={**entry.fields, "Slice": name_of(place)})
@@ -45,7 +50,7 @@ def _with_slices_named(into: Fold, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _with_places(into: Fold, entries: Sequence[Entry]) -> list[tuple[Entry, Place]]:
-    """Those whose task is gone are refused."""
+    """Pairs each entry with its task's place, and refuses those whose task is gone."""
     if not entries:
         return []
     outline = into.project.load(Outline)

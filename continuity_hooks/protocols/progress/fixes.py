@@ -22,6 +22,7 @@ from continuity_hooks.protocols.progress.structure_rules import unreadable_progr
 
 
 def renumbered(mending: Mending) -> Iterator[Mend]:
+    """Yields a mend for each file where records share an id, giving the later ones new ids."""
     project = mending.state.project
     for path, records in project.load(load_records).items():
         if records.unreadable or not _latecomers(records.entries, set()):
@@ -45,9 +46,10 @@ def renumbered(mending: Mending) -> Iterator[Mend]:
 
 
 def _latecomers(records: tuple[Record, ...], integrated: set[tuple[str, str]]) -> list[Record]:
-    """The id stays with the record that the integration branch has, or else with the first.
+    """Returns the records that need a new id, because another record has theirs.
 
-    Two with one title may be a copy that went wrong, which only a person can tell.
+    The id stays with the record that the integration branch has, or else with the first. Two with
+    one title are left alone: they may be a copy that went wrong, which only a person can tell.
     """
     integrated_first = sorted(records, key=lambda one: (one.id, one.title) not in integrated)
     titles: dict[str, str] = {}
@@ -68,6 +70,7 @@ def _highest_number(versions: list[bytes]) -> int:
 
 
 def mends(mending: Mending) -> Iterator[Mend]:
+    """Yields each progress file that `fix` rewrites, with its new bytes and a report."""
     _require_readable(mending.state)
     project = mending.state.project
     drifts = drift_to_mend(project, mending.state.config)
@@ -86,7 +89,7 @@ def mends(mending: Mending) -> Iterator[Mend]:
 
 
 def _require_readable(state: State) -> None:
-    """Counts that were derived from only some of the files would be wrong."""
+    """Raises Refused if a progress file is unreadable, since the counts would be wrong."""
     findings = [*unreadable_progress_file(state), *unreadable_tracker(state)]
     if findings:
         first = findings[0]

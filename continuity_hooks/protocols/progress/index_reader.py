@@ -11,6 +11,7 @@ _PHASE_NUMBER = re.compile(rf"\W*(?:phase[\s-]*|p)?({NUMBER})\b", re.IGNORECASE)
 
 
 def read_index(data: bytes) -> Index:
+    """Returns the overall count, the rows of phases and the links of `index.md`."""
     document, unreadable = open_document(data)
     links = local_links(document)
     targets_by_line: dict[int, list[str]] = {}
@@ -24,7 +25,10 @@ def read_index(data: bytes) -> Index:
 
 
 def _tables_of_phases(document: Document) -> list[Table]:
-    """A later table with the same columns may go on with other phases. Any other is a note."""
+    """Returns the table of phases, and any later tables that go on with it.
+
+    Only a table with the same columns goes on with it. Any other is a note.
+    """
     tables = [table for table in document.tables() if _column(table, "phase", "phases") is not None]
     counted = [table for table in tables if "progress" in header_of(table)]
     if not counted:
@@ -67,6 +71,10 @@ def _phase_number(text: str) -> str:
 
 
 def spot_in(table: Table, row: int, column: int | None) -> Spot | None:
+    """Returns the spot of a table's cell, or None if `column` is None.
+
+    A row that is too short for the column gives an empty spot that starts at 0.
+    """
     if column is None:
         return None
     cells = table.rows[row]
@@ -77,7 +85,7 @@ def spot_in(table: Table, row: int, column: int | None) -> Spot | None:
 
 
 def _padding(text: str, delimiter: str) -> str:
-    """The side on which spaces keep the column's width, if they do."""
+    """Returns the side on which spaces keep a column's width, or "" if none do."""
     is_padded = len(text) == len(delimiter) or len(text) - len(text.strip()) > 2
     if not is_padded:
         return ""

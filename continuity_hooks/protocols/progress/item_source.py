@@ -21,33 +21,41 @@ _SLICE_LABELS = r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+(?=\S))|\s*\([SML]\)|\
 
 
 def roots(project: Project) -> Sequence[str]:
+    """Returns the number of each phase."""
     return list(dict.fromkeys(sheet.phase for sheet in project.load(load_progress).sheets))
 
 
 def root_now(project: Project, root: str) -> str:
+    """Returns the root as it is, since a phase is always known by its number."""
     return root
 
 
 def roots_near(project: Project, root: str) -> Sequence[str]:
+    """Returns every phase, since a task may have moved to any of them."""
     return roots(project)
 
 
 def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
-    """A tree is edited by hand, so a title that looks like a lost one is that one."""
+    """Tells whether a similar title may be a lost one reworded. In the tree it always may.
+
+    The tree is edited by hand, and not written anew by a tool.
+    """
     return True
 
 
 def items(project: Project, root: str) -> Sequence[Item]:
+    """Returns the slices and tasks of one phase."""
     paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
     return [item_at(project, place) for place in places(project, paths=paths)]
 
 
 def items_of_file(project: Project, path: str) -> Sequence[Item]:
+    """Returns the slices and tasks of one phase file or slice file."""
     return list(project.load(_Items).in_file(path).values())
 
 
 class _Items:
-    """Makes each file's items once, and reads no other slice's file for them."""
+    """A cache of each file's items, which reads no other slice's file to make them."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -76,7 +84,7 @@ class _Items:
 
 
 class _Plan(NamedTuple):
-    """What a phase's own file lists."""
+    """The slices and tasks that a phase file lists."""
 
     root: str
     slices: set[str]  # Their addresses.
@@ -84,17 +92,23 @@ class _Plan(NamedTuple):
 
 
 def find(project: Project, address: str) -> Item | None:
+    """Returns the item at a typed address, or None if the address is of a task list.
+
+    Raises CannotCheck if it names no item of the tree, or several.
+    """
     if ":" in address:
         return None
     return item_at(project, find_place(project, address))
 
 
 def awaited(project: Project, item: Item) -> Sequence[Item]:
+    """Returns the unfinished tasks of the item's slice that must come before it."""
     earlier = order.awaited(item.task, _slice_of(project, item))
     return [item_at(project, place) for place in earlier]
 
 
 def set_mark(project: Project, item: Item, mark: str) -> Edit:
+    """Returns the edit that sets an item's checkbox."""
     from continuity_hooks.protocols.progress.editor import Editor  # Readers need no Markdown.
 
     editor = Editor(item.path, project.tree.read(item.path) or b"")
@@ -102,6 +116,7 @@ def set_mark(project: Project, item: Item, mark: str) -> Edit:
 
 
 def is_meant_to_fail(project: Project, item: Item) -> bool:
+    """Tells whether an item is or is under a QA RED task, whose tests should fail."""
     return order.stage_of(order.governing(item.task, _slice_of(project, item))) == order.RED
 
 
@@ -110,10 +125,12 @@ def _slice_of(project: Project, item: Item) -> Siblings:
 
 
 def item_at(project: Project, place: Place) -> Item:
+    """Returns the `Item` for a place."""
     return project.load(_Items).in_file(place.path)[place]
 
 
 def place_of(project: Project, item: Item) -> Place:
+    """Returns the `Place` for an item."""
     [place] = [
         place for place in places(project, paths={item.path}) if place.task.line == item.task.line
     ]
@@ -121,7 +138,10 @@ def place_of(project: Project, item: Item) -> Place:
 
 
 def _is_work(place: Place, plan: _Plan) -> bool:
-    """In a slice's own file, an untagged box is a criterion, and a repeated one is a copy."""
+    """Tells whether a place is a slice or a real task.
+
+    In a slice's own file, an untagged box is a criterion, and a repeated one is a copy.
+    """
     if place.task.slice:
         return True
     if place.slice_address not in plan.slices:

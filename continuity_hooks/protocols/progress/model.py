@@ -9,7 +9,7 @@ from continuity_hooks.core.tasks import Claim, Task
 
 @storable
 class Spot(NamedTuple):
-    """A field's value or a table's cell."""
+    """A field's value or a table's cell, with its place in the file."""
 
     line: int
     start: int
@@ -17,11 +17,14 @@ class Spot(NamedTuple):
     padding: str = ""  # The side, "left" or "right", whose spaces keep a column's width.
 
     def replaced_by(self, text: str, path: str = "") -> Edit:
+        """Returns the edit that replaces the spot's text."""
         return Edit(path, self.start, self.start + len(self.text.encode()), text.encode())
 
 
 @storable
 class Note(NamedTuple):
+    """A remark about one line of a file."""
+
     line: int
     text: str
     detail: str = ""
@@ -41,6 +44,8 @@ class Boxes(NamedTuple):
 
 @storable
 class Slice(NamedTuple):
+    """A slice as its phase file lists it."""
+
     number: str
     line: int
     mark: str
@@ -50,7 +55,7 @@ class Slice(NamedTuple):
 
 @storable
 class Checklist(NamedTuple):
-    """A phase file or a slice file."""
+    """What the rules need to know of a phase file or a slice file."""
 
     unreadable: Note | None = None
     title: str = ""
@@ -68,6 +73,8 @@ class Checklist(NamedTuple):
 
 @storable
 class Row(NamedTuple):
+    """A row of the table of phases in `index.md`."""
+
     line: int
     label: str
     number: str
@@ -78,6 +85,8 @@ class Row(NamedTuple):
 
 @storable
 class Index(NamedTuple):
+    """What the rules need to know of `index.md`."""
+
     unreadable: Note | None = None
     overall: Spot | None = None
     rows: tuple[Row, ...] = ()
@@ -88,7 +97,7 @@ NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"  # Of a phase or a slice: 3, 03, 3.1 or 
 
 
 def plain_number(text: str) -> str:
-    """`03A` and `3a` are one number."""
+    """Returns a number in lower case and without leading zeros: `3a` for `03A`."""
     digits = text.lower().lstrip("0")
     return digits if digits[:1].isdigit() else "0" + digits
 

@@ -13,6 +13,7 @@ MOST_FILES = 200
 
 
 def own_file(project: Project, place: Place) -> str | None:
+    """Returns the path of the file that a place's slice has to itself, or None."""
     for sheet in project.load(load_progress).slice_files.values():
         if address_for(sheet.phase, sheet.slice) == place.slice_address:
             return sheet.path
@@ -20,7 +21,10 @@ def own_file(project: Project, place: Place) -> str | None:
 
 
 def add_notes(project: Project, notes: Sequence[tuple[Place, str]]) -> dict[str, bytes]:
-    """In each slice's own file. A slice without one gets plain bullets in the phase file."""
+    """Returns the files with each note added to its slice's own file.
+
+    A slice without one gets plain bullets in the phase file.
+    """
     by_slice: dict[Place, list[str]] = {}
     for place, text in notes:
         by_slice.setdefault(place, []).append(inline(text))
@@ -45,6 +49,10 @@ def _with_notes(page: Page, texts: list[str]) -> bytes:
 
 
 def list_changed_files(project: Project, place: Place, changed: Sequence[str]) -> dict[str, bytes]:
+    """Returns the slice's own file, with these paths added under Files Changed.
+
+    Returns no file if the slice has none, or if there are no paths.
+    """
     path = own_file(project, place) if changed else None
     if path is None:
         return {}

@@ -23,6 +23,7 @@ def is_qa(task: Task) -> bool:
 
 
 def stage_of(task: Task) -> str:
+    """Returns a task's stage, CONTRACT, RED, BUILD or GREEN, or "" if it has none."""
     if task.tag.upper() in ("BE", "FE"):
         return BUILD
     if is_qa(task):
@@ -47,7 +48,7 @@ def _is_contract(task: Task) -> bool:
 
 
 def governing(task: Task, siblings: Siblings) -> Task:
-    """A subtask is at the stage of the tagged task above it."""
+    """Returns the task that sets a task's stage: itself, or the tagged task above it."""
     if task.tag or not siblings.like(task):
         return task
     for place in siblings.above(siblings.like(task)[0]):
@@ -57,7 +58,7 @@ def governing(task: Task, siblings: Siblings) -> Task:
 
 
 def awaited(task: Task, siblings: Siblings) -> list[Place]:
-    """The unfinished tasks of its slice that must come before a task."""
+    """Returns the unfinished tasks of its slice that must come before a task."""
     stages = _WAITS_FOR.get(stage_of(governing(task, siblings)), (CONTRACT,))
     waiting = _unfinished(siblings, stages)
     for own in siblings.like(task):
@@ -80,7 +81,7 @@ def _unfinished(siblings: Siblings, stages: tuple[str, ...]) -> list[Place]:
 
 
 def unwritten_tests(task: Task, siblings: Siblings) -> list[Place]:
-    """The QA tasks with no label that a BE or FE task may be ahead of.
+    """Returns the QA tasks with no label that a BE or FE task may be ahead of.
 
     The protocol's template has one QA task for both passes, so its first is taken for RED.
     """

@@ -54,7 +54,10 @@ def tdd_order(change: Change) -> Iterator[Finding]:
 
 
 def ahead_of_tests(claim: Claim, *states: Project) -> Iterator[Finding]:
-    """Tests that are written in any of these states will do."""
+    """Yields a warning if a BE or FE task is claimed before an unlabelled QA task is done.
+
+    It is enough that the tests are written in any one of these states.
+    """
     unwritten: list[Place] = []
     for project in states:
         siblings = slice_of(claim, project)
@@ -72,7 +75,7 @@ def _integration(change: Change) -> list[Project]:
 
 
 def _new_claims(change: Change) -> Iterator[Claim]:
-    """A claim that was only reworded is not new."""
+    """Yields the claims that a change adds. A claim that was only reworded is not new."""
     if change.standing.is_adoption:
         return
     known = ClaimLookup([*claims_before(change.diff), *integration_claims(change)])
@@ -87,6 +90,7 @@ def _new_claims(change: Change) -> Iterator[Claim]:
 
 
 def awaited_by(claim: Claim, change: Change) -> list[Place]:
+    """Returns the tasks that must come before a claim's, and are not done here or upstream."""
     done_there = slice_of(claim, change.upstream.tip).done_titles if change.upstream else set()
     waiting = awaited(claim.task, slice_of(claim, change.after))
     return [place for place in waiting if place.task.title not in done_there]
@@ -121,7 +125,7 @@ def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
 
 
 def _edited_tests(change: Change) -> list[str]:
-    """Without those that another rule refuses already."""
+    """Returns the existing tests that a change edits, but not those that another rule refuses."""
     tests = PathSet(change.config.test_patterns)
     denied = {denial.path for denial in denials(change)}
     allowed = [path for path in change.paths if path in tests and path not in denied]
@@ -165,7 +169,7 @@ def _closed_slices(project: Project) -> set[tuple[str, str]]:
 
 
 def _keys_of(phase: str, item: Slice) -> set[tuple[str, str]]:
-    """By number and by name, so that renumbering a done slice does not close it anew."""
+    """Returns a slice's keys, by number and by name, so that it is known after renumbering."""
     keys = {(phase, item.number)}
     _label, _, name = item.title.partition(":")
     if name:

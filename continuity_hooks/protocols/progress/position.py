@@ -1,4 +1,4 @@
-"""Where to resume."""
+"""Finds the slice and the task at which to resume work."""
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
@@ -7,6 +7,8 @@ from continuity_hooks.protocols.progress.tree import Progress, Sheet
 
 
 class Position(NamedTuple):
+    """The slice and the task at which to resume, with their file and line."""
+
     phase: str
     slice: str
     title: str
@@ -16,7 +18,10 @@ class Position(NamedTuple):
 
 
 def resume_position(progress: Progress) -> Position | None:
-    """The first `[/]`, else the next open item. A blocked slice is stepped over."""
+    """Returns where to resume: the first slice with a `[/]`, or else the first open one.
+
+    A blocked slice is stepped over. Returns None if no other is left.
+    """
     first_open = None
     for phase, item, own in progress.slices():
         if item.mark in (DONE, BLOCKED):

@@ -26,6 +26,8 @@ from continuity_hooks.protocols.progress.values import (
 
 
 class Drift(NamedTuple):
+    """A derived value that is wrong, with the edit that mends it."""
+
     rule: str
     line: int
     subject: str
@@ -39,15 +41,20 @@ class Drift(NamedTuple):
 
 
 def phase_tally(phase: Sheet) -> Tally:
+    """Counts the done slices, and all the slices, of one phase."""
     return tally([item.mark for item in phase.checklist.slices])
 
 
 def overall_tally(progress: Progress) -> Tally:
+    """Counts the done slices, and all the slices, of every phase."""
     return tally([item.mark for phase in progress.phases for item in phase.checklist.slices])
 
 
 def find_drift(project: Project) -> list[Drift]:
-    """Nothing is derived from, or written to, a file that could not be read."""
+    """Returns every count, status and list that disagrees with what it is derived from.
+
+    Nothing is derived from, or written to, a file that could not be read.
+    """
     progress = project.load(load_progress)
     unreadable = {path for path, _ in progress.unreadable()}
     drifts = [
@@ -60,6 +67,7 @@ def find_drift(project: Project) -> list[Drift]:
 
 
 def drift_to_mend(project: Project, config: Config) -> list[Drift]:
+    """Returns the drift that `fix` mends: all whose rule is not switched off."""
     return [drift for drift in project.load(find_drift) if config.levels.get(drift.rule) != OFF]
 
 

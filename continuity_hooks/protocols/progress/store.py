@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def has_tasks(project: Project) -> bool:
+    """Tells whether the project has an index, a phase file or a slice file."""
     progress = project.load(load_progress)
     return bool(progress.overview or progress.sheets)
 
@@ -24,14 +25,17 @@ def tasks_in(project: Project, path: str) -> Sequence[Task]:
 
 
 def folder(layout: Layout) -> str:
+    """Returns the folder of the progress tree."""
     return layout[PROGRESS_FOLDER]
 
 
 def claims(project: Project) -> Sequence[Claim]:
+    """Returns every claim in the tree, including malformed ones."""
     return project.load(load_progress).flagged
 
 
 def unreadable_files(project: Project) -> Sequence[str]:
+    """Returns the paths of the phase files and slice files that cannot be read."""
     return [
         sheet.path for sheet in project.load(load_progress).sheets if sheet.checklist.unreadable
     ]
@@ -42,6 +46,7 @@ def waivers_path(layout: Layout) -> str:
 
 
 def waivers(project: Project) -> "Waivers":
+    """Returns the waivers in `waivers.toml`, which are none if there is no such file."""
     # Only a rejection asks for them.
     from continuity_hooks.core.waivers import Waivers
     from continuity_hooks.protocols.progress.waiver_file import parse_waivers

@@ -31,13 +31,14 @@ _FILE_NAME = re.compile(
 
 
 def is_in_use(project: Project) -> bool:
+    """Tells whether the project has a file of records, a shard or a folder of session logs."""
     if project.load(load_records) or project.load(load_tracker).shards:
         return True
     return project.tree.is_folder(sessions_folder(project))
 
 
 class Sheet(NamedTuple):
-    """A phase file or a slice file, in its place."""
+    """A phase file or a slice file, with its path and its numbers."""
 
     path: str
     phase: str
@@ -47,6 +48,8 @@ class Sheet(NamedTuple):
 
 
 class Progress(NamedTuple):
+    """The whole tree: the index, the phase files, the slice files and their claims."""
+
     index_path: str
     overview: Index | None  # What the index file says.
     rows: list[tuple[Row, Sheet | None]]
@@ -57,10 +60,11 @@ class Progress(NamedTuple):
 
     @property
     def claims(self) -> list[Claim]:
+        """Returns the claims that are well formed."""
         return [claim for claim in self.flagged if not claim.flaw]
 
     def slices(self) -> list[tuple[Sheet, Slice, Sheet | None]]:
-        """Each slice, with its phase and its own file."""
+        """Returns each slice, between its phase file and its own file, if it has one."""
         return [
             (phase, item, self.slice_files.get((phase.phase, item.number)))
             for phase in self.phases
@@ -68,6 +72,7 @@ class Progress(NamedTuple):
         ]
 
     def unreadable(self) -> list[tuple[str, Note]]:
+        """Returns the path of each file that cannot be read, and a note that says why."""
         notes = [(sheet.path, sheet.checklist.unreadable) for sheet in self.sheets]
         if self.overview:
             notes.append((self.index_path, self.overview.unreadable))
@@ -75,6 +80,7 @@ class Progress(NamedTuple):
 
 
 def load_progress(project: Project) -> Progress:
+    """Reads the index, the phase files and the slice files, and matches them up."""
     index_path = _index_path(project)
     index = project.tree.parse(index_path, parse_index)
     rows = index.rows if index else ()
@@ -87,7 +93,7 @@ def load_progress(project: Project) -> Progress:
 
 
 def _index_path(project: Project) -> str:
-    """In whichever case its name is written."""
+    """Returns the path of `index.md`, in whichever letter case its name is written."""
     folder = project.layout[PROGRESS_FOLDER]
     usual = f"{folder}/index.md"
     spellings = [path for path in project.tree.files(folder) if path.lower() == usual.lower()]
@@ -136,7 +142,7 @@ def _flagged(sheets: list[Sheet]) -> list[Claim]:
 def _numbered_files(
     project: Project, subfolder: str, linked: set[str]
 ) -> list[tuple[str, str, str]]:
-    """Path, phase number and slice number, in the order of the numbers.
+    """Returns each file's path, phase number and slice number, in the order of the numbers.
 
     A name with a suffix, such as phase-02-notes.md, counts only if the file above links to it.
     """
@@ -155,7 +161,7 @@ def _numbered_files(
 
 
 def link_target(source: str, link: str) -> str:
-    """The path from the root that a link in the file `source` points to."""
+    """Returns the path, from the root, that a link in the file `source` points to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), link)).lstrip("/")
 
 
@@ -166,7 +172,10 @@ def _order(number: str) -> tuple[float, str]:
 def _match_rows(
     rows: tuple[Row, ...], targets: list[list[str]], phases: list[Sheet]
 ) -> list[tuple[Row, Sheet | None]]:
-    """Each row with its phase file. A row with no number and no file is a total or a remark."""
+    """Pairs each row of the index with its phase file, or with None.
+
+    A row with no number and no file is a total or a remark, and is left out.
+    """
     by_path = {phase.path: phase for phase in phases}
     by_number = {phase.phase: phase for phase in reversed(phases)}
     matched: list[tuple[Row, Sheet | None]] = []
@@ -182,7 +191,10 @@ def _match_rows(
 
 
 def address_of(task: Task, sheet: Sheet) -> str:
-    """`PHASE.SLICE.TASK…`. A slice's own file is numbered on from its boxes in the phase file."""
+    """Returns a task's address, `PHASE.SLICE.TASK…`.
+
+    The tasks in a slice's own file are numbered on from its tasks in the phase file.
+    """
     home = slice_address_of(task, sheet)
     if not task.position:
         return home
@@ -191,17 +203,20 @@ def address_of(task: Task, sheet: Sheet) -> str:
 
 
 def slice_address_of(task: Task, sheet: Sheet) -> str:
-    """A task that is under no slice counts as one of slice 0."""
+    """Returns the address of a task's slice. A task under no slice is in slice 0."""
     return address_for(sheet.phase, task.slice or sheet.slice or "0")
 
 
 def address_for(*numbers: str) -> str:
-    """Of a phase, or of a slice in it. Slice 2.1 is `1.2_1`, since `1.2.1` is a task of slice 2."""
+    """Returns the address of a phase, or of a slice in it.
+
+    Slice 2.1 of phase 1 is `1.2_1`, since `1.2.1` is a task of slice 2.
+    """
     return ".".join(number.replace(".", "_") for number in numbers)
 
 
 def unlisted_slice_files(project: Project) -> list[tuple[str, str]]:
-    """The path of each slice file that counts for nothing, and the reason."""
+    """Returns the path of each slice file that counts for nothing, and the reason."""
     progress = project.load(load_progress)
     listed = {(phase.phase, item.number) for phase, item, _ in progress.slices()}
     unreadable = {phase.phase for phase in progress.phases if phase.checklist.unreadable}

@@ -35,13 +35,15 @@ _ELSEWHERE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{")
 
 
 class Tally(NamedTuple):
+    """How many things are done, out of how many, and whether any is begun."""
+
     done: int
     total: int
     begun: bool
 
     @property
     def percent(self) -> int:
-        """Rounded half up."""
+        """Returns the percentage that is done, rounded half up."""
         return (200 * self.done + self.total) // (2 * self.total) if self.total else 0
 
     @property
@@ -52,21 +54,28 @@ class Tally(NamedTuple):
 
 
 class Correction(NamedTuple):
+    """A wrong value, the right one, and the mended text."""
+
     found: str
     expected: str
     text: str  # The whole value or cell, mended.
 
 
 def tally(marks: Sequence[str]) -> Tally:
+    """Counts the marks that are done, and all the marks."""
     return Tally(marks.count(DONE), len(marks), DONE in marks or DOING in marks)
 
 
 def is_count(spot: Spot) -> bool:
+    """Tells whether a value holds a fraction, such as `2/5` or `2 of 5`."""
     return bool(_FRACTION.search(spot.text))
 
 
 def _fraction_of(unit: str, text: str) -> re.Match[str] | None:
-    """The fraction of this unit; else, for slices, a bare one at the start. Any other is prose."""
+    """Returns the fraction in a text that counts this unit, or None.
+
+    For slices, a bare fraction at the start will do. Any other is prose.
+    """
     fractions = list(_FRACTION.finditer(text))
     for fraction in fractions:
         if fraction["unit"].lower() in (unit, f"{unit}s"):
@@ -81,7 +90,7 @@ def _fraction_of(unit: str, text: str) -> re.Match[str] | None:
 
 
 def read_count(text: str) -> tuple[int, int] | None:
-    """The slices done, and the total."""
+    """Returns the slices done and the total that a text gives, or None if it gives none."""
     count = _fraction_of("slice", text)
     if not count:
         return None
@@ -89,6 +98,7 @@ def read_count(text: str) -> tuple[int, int] | None:
 
 
 def correct_count(spot: Spot, truth: Tally, unit: str = "slice") -> Correction | None:
+    """Returns the correction of a count and its percentage, or None if none is needed."""
     count = _fraction_of(unit, spot.text)
     if not count:
         return None
@@ -107,7 +117,10 @@ def correct_count(spot: Spot, truth: Tally, unit: str = "slice") -> Correction |
 
 
 def correct_status(spot: Spot, truth: Tally) -> Correction | None:
-    """Only a contradiction is corrected: a phase may be in progress before any slice is."""
+    """Returns the correction of a status that contradicts the tally, or else None.
+
+    A phase may be in progress before any slice is, so that is no contradiction.
+    """
     status = _STATUS.match(spot.text)
     if not status or not _contradicts(status, truth):
         return None
@@ -124,14 +137,17 @@ def _contradicts(status: re.Match[str], truth: Tally) -> bool:
 
 
 def _is_acceptable(percent: str, truth: Tally) -> bool:
-    """It may be rounded up or down."""
+    """Tells whether a written percentage is the true one, rounded up or down."""
     floor, remainder = divmod(100 * truth.done, truth.total or 1)
     ceiling = floor + 1 if remainder else floor
     return floor <= float(percent.replace(",", ".")) <= ceiling
 
 
 def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
-    """With each span replaced. A padded cell keeps its width, and a space beside its border."""
+    """Returns a spot's text with each span replaced.
+
+    A padded cell keeps its width, and a space beside its border.
+    """
     text = spot.text
     for start, end, new in reversed(spans):
         text = text[:start] + new + text[end:]
@@ -146,7 +162,7 @@ def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
 
 
 def open_document(data: bytes) -> tuple[Document, Note | None]:
-    """The document as far as it can be read, and why it cannot be trusted, if so."""
+    """Parses Markdown as far as it can be read. Also returns why it is unreadable, if it is."""
     document, fault = open_markdown(data)
     if not fault:
         return document, None
@@ -154,11 +170,13 @@ def open_document(data: bytes) -> tuple[Document, Note | None]:
 
 
 def field(document: Document, key: str) -> Spot | None:
+    """Returns the spot of the value of a field such as `**Status**`, or None."""
     cell = document.field(key)
     return Spot(*cell) if cell else None
 
 
 def local_links(document: Document) -> tuple[Note, ...]:
+    """Returns the line and target of each link to a local path, without anchor or query."""
     links = []
     for line, url in document.links:
         address, _, _anchor = url.partition("#")

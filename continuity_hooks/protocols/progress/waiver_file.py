@@ -12,6 +12,7 @@ _OPTIONAL_LISTS = ("files", "unmerged")
 
 
 def parse_waivers(data: bytes) -> Waivers:
+    """Returns the waivers in `waivers.toml`. An invalid file gives none, and a problem."""
     from continuity_hooks.formats.toml import parse_toml  # Slow to import, and cached.
 
     try:
@@ -24,6 +25,7 @@ def parse_waivers(data: bytes) -> Waivers:
 
 
 def render_waivers(entries: Sequence[Waiver]) -> bytes:
+    """Returns the bytes of a `waivers.toml` that holds these waivers."""
     lines = ["# Written by `continuity waive`. Delete an entry to end it early.", "version = 1"]
     for waiver in entries:
         lines += ["", "[[waiver]]"]

@@ -1,4 +1,4 @@
-"""Counts and statuses in a merge. A driver sees one file, so it does what that file allows."""
+"""Merges counts and statuses, as far as the one file that a driver sees allows."""
 
 import re
 
@@ -17,7 +17,10 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
-    """A field or a row that both sides changed: their gains add up. None if other words clash."""
+    """Merges a field or a row that both sides changed, by adding up their gains.
+
+    Returns None if they also changed its other words in different ways.
+    """
     base_words = without_derived(base)
     their_words = without_derived(theirs)
     if len({base_words, without_derived(ours), their_words}) == 3:
@@ -33,7 +36,7 @@ def merge_derived_line(base: str, ours: str, theirs: str) -> str | None:
 
 
 def _with_later_date(line: str, ours: str, theirs: str) -> str:
-    """`line` is the side whose other words count."""
+    """Returns the line with its date replaced by the later of the two sides' dates."""
     dates = [_DATE.search(side) for side in (ours, theirs)]
     latest = max((date[0] for date in dates if date), default="")
     return _DATE.sub(latest, line, count=1)
@@ -56,12 +59,16 @@ def _count_in(line: str) -> Tally | None:
 
 
 def _separator(line: str) -> str:
-    """What divides a row's cells, or a field's name from its value."""
+    """Returns the character that divides a row's cells, or a field's name from its value."""
     return "|" if line.lstrip().startswith("|") else ":"
 
 
 def recounted(data: bytes, base: bytes) -> bytes:
-    """A phase file's header from its boxes; the index's total from its rows, if it summed them."""
+    """Returns a merged phase file or index, with its counts recomputed.
+
+    A phase file's header is computed from its boxes. The index's total is computed from its rows,
+    but only if it was their sum in the base.
+    """
     checklist = parse_checklist(data)
     if checklist.slices:
         truth = tally([item.mark for item in checklist.slices])

@@ -11,6 +11,10 @@ from continuity_hooks.protocols.progress.values import open_document
 
 
 def merge(sides: Sides) -> Merged:
+    """Merges one progress file: by git's merge if that is clean, and else item by item.
+
+    A clean phase file or index is then recounted, and records are kept in their sections.
+    """
     base, ours, theirs = sides.base, sides.ours, sides.theirs
     folder, name = posixpath.split(sides.path)
     folder_name = posixpath.basename(folder)

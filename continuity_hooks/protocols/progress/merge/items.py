@@ -24,7 +24,10 @@ _PROGRESSION = (OPEN, DOING, DONE)
 
 
 def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None:
-    """Our lines under the flag, with their changes. None if the sides disagree."""
+    """Returns our claim's attribute lines, with the files that they added or dropped.
+
+    Returns None if the two sides disagree.
+    """
     if not (base.claim and ours.claim and theirs.claim):
         return None
     if not _holder(base) == _holder(ours) == _holder(theirs):
@@ -46,7 +49,10 @@ def with_files_of_both(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] 
 
 
 def _handed_over(base: Unit, ours: Unit, theirs: Unit) -> tuple[str, ...] | None:
-    """The side that names a successor, if it has every file that the old owner added."""
+    """Returns the attribute lines of the side that gave the claim to a successor.
+
+    Returns None unless that side has every file that the old owner added.
+    """
     for successors, owners in ((ours, theirs), (theirs, ours)):
         added = set(_files(owners)) - set(_files(base))
         if _holder(owners) == _holder(base) and added.issubset(_files(successors)):
@@ -67,7 +73,7 @@ def _margin(unit: Unit) -> str:
 
 
 def _dedented(unit: Unit) -> bytes:
-    """The item as a list of its own. An indented one would be read as code."""
+    """Returns an item as a list of its own, since an indented one would be read as code."""
     return "\n".join(line.removeprefix(_margin(unit)) for line in unit.lines).encode()
 
 
@@ -91,7 +97,7 @@ class _Conflict(Exception):
 def merge_items(
     base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_size: int
 ) -> tuple[bytes, bool]:
-    """The merged file, in our line endings, and whether it is free of conflicts."""
+    """Returns the merged file, in our line endings, and whether it is free of conflicts."""
     old = read_units(base)
     our_side = align(old, read_units(ours))
     their_side = align(old, read_units(theirs))
@@ -116,7 +122,7 @@ def merge_items(
 
 
 def _marked(ours: Sequence[str], theirs: Sequence[str], size: int) -> list[str]:
-    """Both versions, between git's conflict markers."""
+    """Returns both sides' lines between git's conflict markers."""
     return ["<" * size + " ours", *ours, "=" * size, *theirs, ">" * size + " theirs"]
 
 
@@ -141,7 +147,7 @@ def _lines_of(units: Sequence[Unit]) -> list[str]:
 def _merge_additions(
     old: list[Unit], at: int, our_side: Alignment, their_side: Alignment, is_log: bool
 ) -> list[Unit]:
-    """What the two sides put before the base's unit `at`."""
+    """Merges the units that the two sides added before the base's unit `at`."""
     ours = our_side.added.get(at, [])
     theirs = their_side.added.get(at, [])
     if _lines_of(ours) == _lines_of(theirs):
@@ -160,7 +166,7 @@ def _merge_additions(
 def _clash_after_removal(
     old: list[Unit], at: int, our_side: Alignment, their_side: Alignment
 ) -> bool:
-    """Whether the additions before `at` depend on the unit above them, which a side removed."""
+    """Tells whether the additions before `at` depend on a unit that a side removed."""
     previous = old[at - 1]
     ours = our_side.added.get(at, [])
     theirs = their_side.added.get(at, [])
@@ -179,7 +185,10 @@ def _is_under(unit: Unit, added: list[Unit]) -> bool:
 
 
 def _joined(ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
-    """An item or a row that both sides added is kept once, and must be the same on both."""
+    """Returns the additions of both sides, with an item or row that both added kept once.
+
+    Raises _Conflict if their versions of it differ.
+    """
     our_items = {unit.key: unit for unit in ours if unit.is_item or is_derived(unit.lines[0])}
     only_theirs = []
     for unit in theirs:
@@ -194,7 +203,7 @@ def _joined(ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
 
 
 def _indent(units: list[Unit]) -> int:
-    """Of the first that is not blank."""
+    """Returns the indentation of the first unit that is not blank."""
     for unit in units:
         if unit.lines[0].strip():
             return unit.indent

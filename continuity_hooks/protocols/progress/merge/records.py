@@ -35,7 +35,11 @@ _Blocks = dict[_Key, _Block]
 
 
 def keeping_sections(sides: Sides, by_lines: Merged) -> Merged:
-    """The merge by lines, if it has every record whole and in its section; else one that has."""
+    """Returns a merge that has every record whole and in its section.
+
+    That is the merge by lines if it does so, or if a section was renamed or removed. Otherwise the
+    file is merged again, record by record.
+    """
     old_ids = _unique_ids(sides.base)
     base = _read_blocks(sides.base, old_ids)
     ours = _read_blocks(sides.ours, old_ids)
@@ -57,7 +61,10 @@ def keeping_sections(sides: Sides, by_lines: Merged) -> Merged:
 
 
 def _unique_ids(base: bytes) -> set[str]:
-    """The ids that are enough to know a record by. Both sides may give one id to new records."""
+    """Returns the ids that occur once in the base, and so are enough to know a record by.
+
+    A new id is not enough, since both sides may give it to different records.
+    """
     ids = Counter(_id_of(heading) for heading in Document(base).headings)
     return {record_id for record_id, number in ids.items() if record_id and number == 1}
 
@@ -96,7 +103,7 @@ def _read_blocks(data: bytes, old_ids: set[str]) -> _Blocks:
 
 
 def _outside_records(headings: Sequence[Heading]) -> list[Heading]:
-    """Without a record's own subsections."""
+    """Returns the headings, without the subheadings inside a record."""
     found = []
     record = None
     for heading in headings:
@@ -117,7 +124,7 @@ def _name_of(heading: Heading, old_ids: set[str]) -> str:
 
 
 def _in_order(ours: _Blocks, theirs: _Blocks) -> list[_Key]:
-    """Ours, with each of their own just before the next block that both have."""
+    """Returns our keys in order, with each that only they have before the next shared one."""
     before: dict[_Key, list[_Key]] = {}
     waiting: list[_Key] = []
     for key in theirs:
@@ -135,7 +142,7 @@ def _in_order(ours: _Blocks, theirs: _Blocks) -> list[_Key]:
 def _merge_text(
     base: _Block | None, ours: _Block | None, theirs: _Block | None, marker_size: int
 ) -> tuple[bytes, bool]:
-    """Empty for a block that is removed."""
+    """Returns a block's merged text, which is empty if it is removed, and whether it is clean."""
     old = base.text if base else b""
     our_text = ours.text if ours else b""
     their_text = theirs.text if theirs else b""
@@ -152,7 +159,7 @@ def _merge_text(
 
 
 def _placed(base: _Block | None, ours: _Block | None, theirs: _Block | None) -> _Block:
-    """The version whose section counts: theirs, if only they moved it."""
+    """Returns the version of a block whose section counts: theirs if only they moved it."""
     if ours and theirs and base and ours.section == base.section != theirs.section:
         return theirs
     block = ours or theirs
@@ -161,11 +168,12 @@ def _placed(base: _Block | None, ours: _Block | None, theirs: _Block | None) -> 
 
 
 def _gist(blocks: _Blocks) -> dict[_Key, tuple[_Key, list[bytes]]]:
+    """Returns each block's section and words, for comparing two merges whatever their layout."""
     return {key: (block.section, sorted(block.text.split())) for key, block in blocks.items()}
 
 
 def _joined(blocks: _Blocks, model: bytes) -> bytes:
-    """With the line endings and the byte order mark of `model`."""
+    """Joins the blocks into a file, with the line endings and byte order mark of `model`."""
     by_section: dict[_Key, list[_Block]] = {_TOP: []}
     for key, block in blocks.items():
         if key == block.section:

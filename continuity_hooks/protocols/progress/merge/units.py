@@ -26,6 +26,8 @@ _LEAST_LIKENESS = 0.6
 
 
 class Unit(NamedTuple):
+    """One piece of a file in a merge: a checkbox item with its claim, or any other line."""
+
     key: str  # What it is, apart from all that work on it changes.
     lines: tuple[str, ...]
     mark: str | None = None
@@ -40,7 +42,7 @@ class Unit(NamedTuple):
 
     @property
     def words(self) -> str:
-        """Its key, without those of the items above it."""
+        """Returns the unit's key, without the keys of the items above it."""
         _above, _, own = self.key.rpartition("\n")
         return own
 
@@ -51,21 +53,24 @@ class Unit(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    """One side, against the base."""
+    """The units that one side of a merge kept from the base, and those that it added."""
 
     kept: dict[int, Unit]  # By the base's index.
     added: dict[int, list[Unit]]  # By the index of the base's unit that they come before.
 
 
 def is_derived(line: str) -> bool:
+    """Tells whether a line is a table's row or a field that holds a derived value."""
     return bool(_DERIVED_LINE.match(line))
 
 
 def without_derived(line: str) -> str:
+    """Returns a line with each count, percentage, date and status replaced by `#`."""
     return _DERIVED.sub("#", " ".join(line.split()))
 
 
 def read_units(data: bytes) -> list[Unit]:
+    """Splits a progress file into its units."""
     editor = Editor("", data)
     units: list[Unit] = []
     taken: set[int] = set()
@@ -94,7 +99,7 @@ def _text_unit(line: str) -> Unit:
 
 
 def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
-    """With the numbers of the lines that it takes."""
+    """Returns an item's unit, and the numbers of the lines that it takes."""
     numbers = editor.title_lines(item)
     title = rewritten(tuple(map(editor.source, numbers)), " ", is_claimed=False)
     claim = None
@@ -107,7 +112,7 @@ def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
 
 
 def _key_of(title: tuple[str, ...]) -> str:
-    """A slice keeps its key when it is finished or renumbered."""
+    """Returns a title's key, which stays the same when a slice is finished or renumbered."""
     _box, _, text = " ".join(title).partition("]")
     return _DATE_OR_NUMBER.sub("", plain(text))
 
@@ -121,7 +126,7 @@ def _owner_of(item: Item) -> str:
 
 
 def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str, ...]:
-    """An item's own lines with this mark, and with or without the flag."""
+    """Returns an item's own lines with this mark, and with or without the flag."""
     indent = lines[0].removesuffix(lines[0].lstrip())
     data = "\n".join(lines).lstrip().encode()
     editor = Editor("", data)
@@ -181,7 +186,11 @@ def _candidates(side: list[Unit], siblings: list[int], free: int) -> dict[int, U
 
 
 def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
-    """The first candidate with its words; or else the only one like it, if like no other."""
+    """Returns the index of the candidate that an old unit has become, or None.
+
+    That is the first with the same words. Otherwise it is the only one like it, provided that this
+    one is like no rival.
+    """
     for at, new in candidates.items():
         if new.is_item == old.is_item and new.words == old.words:
             return at

@@ -44,6 +44,8 @@ class PlannedSlice(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """One phase, as its plan describes it."""
+
     number: str
     name: str
     slices: list[PlannedSlice]
@@ -58,7 +60,7 @@ class _FoundSlice(NamedTuple):
 
 
 def read_plans(source: str, data: bytes) -> list[Plan]:
-    """One for each phase. Each is read from its own lines, which keep their numbers."""
+    """Returns a plan for each phase in a document, with the document's own line numbers."""
     document, fault = open_document(data)
     starts: dict[str, int] = {}
     for heading in document.headings:
@@ -78,6 +80,7 @@ def read_plans(source: str, data: bytes) -> list[Plan]:
 
 
 def read_plan(source: str, data: bytes) -> Plan:
+    """Returns the plan of one phase. Raises CannotCheck if the document is not such a plan."""
     document, fault = open_document(data)
     if fault:
         raise CannotCheck(f"{source}:{fault.line}: {fault.text}")
@@ -105,7 +108,10 @@ def read_plan(source: str, data: bytes) -> Plan:
 
 
 def _unused_lines(data: bytes, document: Document, found: list[_FoundSlice]) -> list[Line]:
-    """As they were written, since the document's own lines leave code and comments blank."""
+    """Returns the lines with words that went into no title and no task, as they were written.
+
+    Their text comes from `data`, since the document's own lines leave code and comments blank.
+    """
     used = {entry.line for entry in found}
     for heading in document.headings:
         if _PHASE.fullmatch(plain(heading.text)):
@@ -147,7 +153,10 @@ def _slices_in_headings(headings: list[Heading], items: list[Item]) -> list[_Fou
 
 
 def _slice_of_task(item: Item, slices: dict[Heading, _FoundSlice]) -> _FoundSlice | None:
-    """The nearest slice above. Under a subheading such as "Notes", a plain bullet is no task."""
+    """Returns the nearest slice above an item, or None if the item is not one of its tasks.
+
+    Under a subheading such as "Notes", a plain bullet is no task.
+    """
     subheadings: list[str] = []
     for heading in reversed(item.headings):
         if heading in slices:
@@ -158,13 +167,19 @@ def _slice_of_task(item: Item, slices: dict[Heading, _FoundSlice]) -> _FoundSlic
 
 
 def _looks_like_task(item: Item) -> bool:
-    """It has a box, or a tag in capitals: a note may start with the name of a file, as code."""
+    """Tells whether an item has a checkbox, or a tag in capitals.
+
+    Any other tag is not enough, since a note may start with the name of a file, as code.
+    """
     tag = tag_of(item)
     return item.mark is not None or (tag.isalnum() and tag.isupper())
 
 
 def _slices_in_lists(items: list[Item]) -> list[_FoundSlice]:
-    """Only the outermost count, since a task may start with the name of a slice too."""
+    """Returns the outermost list items that are slices.
+
+    Deeper ones do not count, since a task may start with the name of a slice too.
+    """
     by_depth: dict[int, list[_FoundSlice]] = {}
     for item in items:
         if title := _slice_title(item.text):
@@ -174,7 +189,7 @@ def _slices_in_lists(items: list[Item]) -> list[_FoundSlice]:
 
 
 def slice_name(title: str) -> str:
-    """What is left of `**Slice 1**: Cart (M)` without its number and size."""
+    """Returns a slice's name without its number and size: "Cart" for `**Slice 1**: Cart (M)`."""
     match = _slice_title(title)
     return _name_in(match["rest"]) if match else ""
 
@@ -199,7 +214,7 @@ def _slice_title(text: str) -> re.Match[str] | None:
 
 
 def _is_work(item: Item) -> bool:
-    """A `files:` line is not a task, and is written only when the task is claimed."""
+    """Tells whether an item of a plan is a task. An empty item or a `files:` line is not."""
     if item.mark is None and is_attribute(item.text):
         return False
     return bool(item.text)

@@ -24,7 +24,10 @@ from continuity_hooks.protocols.progress.tree import address_for, load_progress
 
 
 def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
-    """A slice keeps the number that claims and records cite. Also returns a line for each."""
+    """Returns the plan with its slices numbered as in the tree, and a note for each change.
+
+    A slice keeps its number, because claims and records cite it.
+    """
     known = _numbers_by_title(project, plan.number)
     used = {number for numbers in known.values() for number in numbers}
     used.update(planned.number for planned in plan.slices)
@@ -53,7 +56,10 @@ def _numbers_by_title(project: Project, phase_number: str) -> dict[str, list[str
 
 
 def _matched_numbers(plan: Plan, known: dict[str, list[str]]) -> dict[str, str]:
-    """The tree's number for each of the plan's. It uses `known` up, so none is given twice."""
+    """Maps the number of each planned slice to that of the tree's slice with the same name.
+
+    It removes each number from `known`, so that none is given twice.
+    """
     matched = {}
     for planned in plan.slices:
         numbers = known.get(gist(planned.name), [])
@@ -65,7 +71,10 @@ def _matched_numbers(plan: Plan, known: dict[str, list[str]]) -> dict[str, str]:
 
 
 def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice) -> bool:
-    """Under a new title, a finished slice is the same one only if it has one of the same tasks."""
+    """Tells whether a planned slice has the number of a different slice that is finished.
+
+    Under a new title, a finished slice is the same one only if it has one of the same tasks.
+    """
     address = f"{plan.number}.{planned.number}"
     there = [place for place in places(project, address) if place.slice_address == address]
     if not planned.name or not any(place.is_slice and place.task.mark == DONE for place in there):
@@ -88,7 +97,10 @@ class _Absent(NamedTuple):
 def without_changed_tasks(
     project: Project, plan: Plan, earlier_versions: Iterable[bytes]
 ) -> tuple[Plan, list[str]]:
-    """The versions are of the phase file. Also returns a line for each task that is left out."""
+    """Returns the plan without tasks that were moved, renamed or dropped, and a note for each.
+
+    `earlier_versions` are those of the phase file.
+    """
     path = phase_path_of(project, plan)
     slices = _slices_in(path, project.tree.read(path) or b"")
     absent: list[_Absent] = []
@@ -133,9 +145,10 @@ def _absent_under(
 
 
 def _other_home(entry: _Absent, plan: Plan, slices: dict[str, Item]) -> str:
-    """The one slice that has it, though the plan gives it other tasks. Empty in any doubt.
+    """Returns the number of the one other slice that now has a task, or "" in any doubt.
 
-    A title such as "Tests" comes back in slice after slice, and is another task each time.
+    The plan must give that slice tasks of its own. A title such as "Tests" comes back in slice
+    after slice, and is another task each time.
     """
     titles = Counter(gist(task.text) for planned in plan.slices for task in planned.tasks)
     if len(entry.line_of_descent) > 1 or titles[gist(entry.task.text)] > 1:
@@ -146,6 +159,7 @@ def _other_home(entry: _Absent, plan: Plan, slices: dict[str, Item]) -> str:
 
 
 def _once_there(suspects: list[_Absent], path: str, versions: Iterable[bytes]) -> list[_Absent]:
+    """Returns the absent tasks that some earlier version of the phase file had."""
     if not suspects:
         return []
     unseen = list(suspects)
@@ -168,7 +182,10 @@ def _is_in(entry: _Absent, slices: dict[str, Item]) -> bool:
 
 
 def _without(tasks: list[PlannedTask], left_out: list[PlannedTask]) -> list[PlannedTask]:
-    """By identity, since an equal task of another slice is another task."""
+    """Returns the tasks without those in `left_out`, at any depth.
+
+    They are compared by identity, since an equal task of another slice is another task.
+    """
     kept = [task for task in tasks if not any(task is other for other in left_out)]
     return [task._replace(children=_without(task.children, left_out)) for task in kept]
 

@@ -40,7 +40,10 @@ _FLAG_OR_DATE = re.compile(r" \[!\]|✅")
 def planned_files(
     project: Project, plan: Plan, name: str, today: str
 ) -> tuple[dict[str, bytes], list[str]]:
-    """The files, whose counts the roll-up has yet to mend; and the done items that it reopened."""
+    """Returns the files that a plan writes, and the titles of the done items that it reopens.
+
+    The roll-up has yet to mend the counts in those files.
+    """
     progress = project.load(load_progress)
     path = phase_path_of(project, plan)
     title = _titled(f"Phase {plan.number}", plan.name)
@@ -63,7 +66,10 @@ def planned_files(
 
 
 def _require_same_numbers(editor: Editor, slices: tuple[Slice, ...], plan: Plan) -> None:
-    """A slice is found by its number, so one under another's number would take over its work."""
+    """Raises Refused if the plan gives an existing slice another number.
+
+    A slice is found by its number, so one under another's number would take over its work.
+    """
     names = {item.number: _name_of(editor.items[item.line]) for item in slices}
     numbers = {name: number for number, name in names.items() if name}
     for planned in plan.slices:
@@ -85,6 +91,7 @@ def _titled(label: str, name: str) -> str:
 
 
 def phase_path_of(project: Project, plan: Plan) -> str:
+    """Returns the path of the plan's phase file, which need not exist yet."""
     for phase in project.load(load_progress).phases:
         if phase.phase == plan.number:
             return phase.path
@@ -92,7 +99,7 @@ def phase_path_of(project: Project, plan: Plan) -> str:
 
 
 def _slice_path(project: Project, plan: Plan, planned: PlannedSlice) -> str | None:
-    """None if the slice has no file of its own, and is too small to need one."""
+    """Returns the path of a slice's own file, or None if it has none and needs none."""
     if own := project.load(load_progress).slice_files.get((plan.number, planned.number)):
         return own.path
     if len(planned.tasks) < CRITERIA_FOR_OWN_FILE:
@@ -155,13 +162,14 @@ def _link_line(own_file: str) -> str:
 
 
 def _past_links(editor: Editor, line: int) -> int:
-    """The last of the `→` lines right after a line, or else that line."""
+    """Returns the number of the last `→` line right after a line, or else of that line."""
     while line < len(editor.document.lines) and editor.source(line + 1).lstrip().startswith("→"):
         line += 1
     return line
 
 
 def twin_of(task: PlannedTask, items: list[Item]) -> Item | None:
+    """Returns the first of the items that has a planned task's title, or None."""
     key = gist(task.text)
     for item in items:
         if key in title_keys(item):
@@ -170,7 +178,10 @@ def twin_of(task: PlannedTask, items: list[Item]) -> Item | None:
 
 
 def _grow(editor: Editor, item: Item, tasks: list[PlannedTask], reopened: list[str]) -> list[Edit]:
-    """New tasks go last among their siblings, so that no address changes."""
+    """Returns the edits that add an item's missing tasks, and reopen the item if it was done.
+
+    New tasks go last among their siblings, so that no address changes.
+    """
     unmatched = [child for child in item.children if child.mark is not None]
     edits = []
     new = []
@@ -193,7 +204,10 @@ def _grow(editor: Editor, item: Item, tasks: list[PlannedTask], reopened: list[s
 def _slice_file(
     project: Project, path: str, plan: Plan, planned: PlannedSlice, marks: dict[str, str]
 ) -> bytes:
-    """Its criteria repeat the slice's tasks, without their tags; `done` ticks both."""
+    """Returns a slice's own file, with a criterion for each new task.
+
+    The criteria repeat the slice's tasks, with their tags as plain words. `done` ticks both.
+    """
     old = project.tree.read(path)
     page = Page(path, old or _empty_slice_file(plan, planned))
     known: set[str] = set()
@@ -224,7 +238,7 @@ def _criterion(task: PlannedTask, marks: dict[str, str]) -> str:
 
 
 def _titles_under(editor: Editor, slices: tuple[Slice, ...], number: str) -> dict[str, str]:
-    """The marks of the tasks that a slice has in its phase file already, by title."""
+    """Returns the mark of each task that a slice already has in its phase file, by title."""
     lines = [item.line for item in slices if item.number == number]
     if not lines:
         return {}
@@ -270,7 +284,7 @@ def _lines(tasks: list[PlannedTask], indent: str) -> Iterator[str]:
 
 
 def title_keys(item: Item) -> set[str]:
-    """With and without what was written after its flag, or its tick's date."""
+    """Returns the keys of an item's title: whole, and cut at its flag or its tick's date."""
     text = without_arrow_links(own_text(item))
     title, *_rest = _FLAG_OR_DATE.split(text)
     return {gist(text), gist(title)}

@@ -31,11 +31,15 @@ _DERIVED = ("Confidence", "Original")  # No entry gets to say these.
 
 
 def short_id_of(kind: str, entry: Entry) -> str:
+    """Returns the id, such as BLK-k3f9, that an entry's record has until it gets a number."""
     return f"{kind}-{short_name_of(entry.id)}"
 
 
 def fold_records(into: Fold, entries: Sequence[Entry]) -> None:
-    """New records go first, since two machines' clocks need not agree on what came after them."""
+    """Applies the entries that add a record or follow one up.
+
+    New records go first, since two machines' clocks need not agree on what came after them.
+    """
     for kind in ADDING:
         for entry_kind, step in ((ADDING[kind], _add), (FOLLOWING[kind], _follow_up)):
             batch = [entry for entry in entries if entry.kind == entry_kind]
@@ -48,6 +52,7 @@ def fold_records(into: Fold, entries: Sequence[Entry]) -> None:
 
 
 def _is_whole(into: Fold, entry: Entry, kind: str) -> bool:
+    """Tells whether an entry has every field that it needs, and refuses it if not."""
     wanted = [name for name in _wanted_fields(entry, kind) if name not in _DERIVED]
     missing = [name for name in wanted if not entry.fields.get(name, "").strip()]
     if missing:
@@ -106,7 +111,7 @@ def _with_records(into: Fold, kind: str, entries: Sequence[Entry]) -> list[tuple
 
 
 def _resolve(into: Fold, found: list[tuple[Entry, Record]]) -> None:
-    """If two branches resolve one blocker, it keeps what each of them says."""
+    """Resolves blockers. One that two branches resolve keeps what each of them says."""
     resolutions: dict[Record, Resolution] = {}
     for entry, record in found:
         text = entry.fields[RESOLUTION]
@@ -134,7 +139,7 @@ def _review(into: Fold, found: list[tuple[Entry, Record]]) -> None:
 
 
 def log_fields(name: str, sections: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    """Each section is one field, with an item to a line."""
+    """Returns the fields of a session's entry: one for each section, with an item to a line."""
     fields = {LOG_NAME: name}
     for title, texts in sections.items():
         fields[title] = "\n".join(" ".join(text.split()) for text in texts)
@@ -142,6 +147,7 @@ def log_fields(name: str, sections: Mapping[str, Sequence[str]]) -> dict[str, st
 
 
 def fold_logs(into: Fold, entries: Sequence[Entry]) -> None:
+    """Appends each session's entry to the log that it names."""
     by_path: dict[str, list[Entry]] = {}
     for entry in entries:
         name = entry.fields.get(LOG_NAME, "")

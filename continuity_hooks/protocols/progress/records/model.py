@@ -31,6 +31,8 @@ PLACEHOLDERS = ("none", "nothing", "n/a", "")
 
 @storable
 class Field(NamedTuple):
+    """A `- **Name**: value` line of a record."""
+
     name: str  # In lower case.
     line: int
     value: str
@@ -38,7 +40,10 @@ class Field(NamedTuple):
 
 @storable
 class Record(NamedTuple):
-    """One that its file repeats has the line and heading of its first copy, and all the fields."""
+    """A blocker, a pattern, a decision or a review of a decision.
+
+    If its file repeats it, it has the line and heading of the first copy, and the fields of all.
+    """
 
     kind: str
     number: int
@@ -63,10 +68,11 @@ class Record(NamedTuple):
 
     @property
     def copies(self) -> tuple["Record", ...]:
+        """Returns every copy of the record in its file, or just the record if it is one."""
         return self.repeats or (self,)
 
     def field(self, name: str) -> Field | None:
-        """The first that has a value, and whose name starts so."""
+        """Returns the first field that has a value, and whose name starts with `name`."""
         for field in self.fields:
             if field.value and field.name.startswith(name.lower()):
                 return field
@@ -78,6 +84,7 @@ class Record(NamedTuple):
 
     @property
     def is_resolved(self) -> bool:
+        """Tells whether its section, a `Resolved` date or its status says it is resolved."""
         if self.repeats:
             return any(copy.is_resolved for copy in self.repeats)
         has_date = self.value("resolved")[:1].isdigit()
@@ -88,6 +95,8 @@ class Record(NamedTuple):
 
 @storable
 class Records(NamedTuple):
+    """The contents of one file of blockers, patterns or decisions."""
+
     entries: tuple[Record, ...] = ()
     unreadable: Note | None = None
     strays: tuple[Note, ...] = ()  # What looks like a record, but has no heading with an id.
@@ -95,6 +104,8 @@ class Records(NamedTuple):
 
 @storable
 class LogEntry(NamedTuple):
+    """One item or line of a session log."""
+
     section: str  # In lower case.
     line: int
     is_ticked: bool
@@ -103,12 +114,14 @@ class LogEntry(NamedTuple):
 
 @storable
 class Log(NamedTuple):
+    """The headings and the entries of a session log."""
+
     sections: tuple[str, ...] = ()
     entries: tuple[LogEntry, ...] = ()
     unreadable: Note | None = None
 
     def latest(self, section: str) -> list[str]:
-        """The entries of the last session in the file."""
+        """Returns a section's texts from the last session in the file, without a "none"."""
         texts: list[str] = []
         previous_section = None
         for entry in self.entries:
@@ -132,7 +145,10 @@ def parse_log(data: bytes) -> Log:
 
 
 def records_path(project: Project, kind: str) -> str:
-    """In the wiki, unless only the progress tree has them."""
+    """Returns the path of the file for one kind of record.
+
+    It is in the wiki, unless only the progress tree's `memory` folder has the records.
+    """
     usual = project.layout[WIKI_FOLDER]
     older = f"{project.layout[PROGRESS_FOLDER]}/memory"
     name = FILE_OF[kind]
@@ -149,7 +165,7 @@ def _has_records(project: Project, folder: str) -> bool:
 
 
 def load_records(project: Project) -> dict[str, Records]:
-    """By path."""
+    """Returns the contents of each file of records that exists, by path."""
     by_path = {}
     for kind in FILE_OF:
         path = records_path(project, kind)
@@ -176,13 +192,13 @@ def is_log(project: Project, path: str) -> bool:
 
 
 def log_paths(project: Project) -> list[str]:
-    """Oldest first."""
+    """Returns the paths of the session logs, oldest first."""
     paths = project.tree.files(sessions_folder(project))
     logs = [path for path in paths if is_log(project, path)]
     return sorted(logs, key=_in_order_of_numbers)
 
 
 def _in_order_of_numbers(path: str) -> str:
-    """So that a day's tenth log comes after its second."""
+    """Returns a sort key that puts a day's tenth log after its second."""
     stem, _extension = posixpath.splitext(path)
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), stem)

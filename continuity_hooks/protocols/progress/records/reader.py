@@ -56,12 +56,12 @@ _LONGEST_ENTRY = 300
 
 
 def words_of(text: str) -> list[str]:
-    """Without emphasis, punctuation or letter case."""
+    """Returns the words of a text in lower case, without emphasis or punctuation."""
     return _WORD.findall(text.casefold())
 
 
 def without_repeats(copies: Iterable[Record]) -> tuple[Record, ...]:
-    """Each record once, where it first appears, with the fields of all its copies."""
+    """Returns each record once, where it first appears, with the fields of all its copies."""
     namesakes: dict[tuple[str, str], list[Record]] = {}
     for copy in copies:
         _add_copy(namesakes.setdefault((copy.id, copy.title), []), copy)
@@ -87,7 +87,7 @@ def _joined(record: Record, copy: Record) -> Record:
 
 
 def _add_field(fields: list[Field], new: Field) -> None:
-    """Of two that say the same, the fuller stays."""
+    """Adds a field to a record's fields. Of two that say the same, the fuller one stays."""
     for at, known in enumerate(fields):
         is_same_name = _is_named(known, new.name) or _is_named(new, known.name)
         if is_same_name and _agree(known.value, new.value):
@@ -129,19 +129,22 @@ def _values(record: Record, name: str) -> list[str]:
 
 
 def _is_named(field: Field, name: str) -> bool:
-    """`Options` will do for `Options considered`."""
+    """Tells whether a field has a name, or its first word: `Options` for `Options considered`."""
     name = name.lower()
     return field.name in (name, name.split()[0])
 
 
 def _agree(one: str, other: str) -> bool:
-    """A digest may give only the start of a value."""
+    """Tells whether two values have the same words, as far as the shorter one goes.
+
+    A digest may give only the start of a value.
+    """
     pairs = zip(_said(one), _said(other), strict=False)
     return all(ours == theirs for ours, theirs in pairs)
 
 
 def _said(value: str) -> list[str]:
-    """The words of a value, but for one that an ellipsis may have cut."""
+    """Returns the words of a value, without a last one that an ellipsis may have cut."""
     cut = _CUT_SHORT.search(value, max(len(value) - _LONGEST_WORD, 0))
     if cut:
         value = value[: cut.start()]
@@ -149,6 +152,7 @@ def _said(value: str) -> list[str]:
 
 
 def read_records(data: bytes) -> Records:
+    """Returns the records in a file, and the lines that look like one but lack a heading or id."""
     document, unreadable = open_document(data)
     fields = _fields_by_heading(document)
     copies: list[Record] = []
@@ -171,7 +175,10 @@ def _id_in(text: str) -> re.Match[str] | None:
 
 
 def _as_continued(previous: Record, record: Record) -> Record:
-    """A compiled page may put a heading of its own just above a record's, in other words."""
+    """Returns the record, with the previous one's title if it only continues that one.
+
+    A compiled page may put a heading of its own just above a record's, in other words.
+    """
     is_same_id = bool(record.spelling) and record.id == previous.id
     if is_same_id and record.field("status") and not previous.field("status"):
         return record._replace(title=previous.title)
@@ -179,7 +186,7 @@ def _as_continued(previous: Record, record: Record) -> Record:
 
 
 def _is_settled(above: Sequence[Heading]) -> bool:
-    """Whether what is under these headings is part of a record, or is resolved."""
+    """Tells whether the text under these headings is part of a record, or is resolved."""
     return any(_id_in(outer.text) or _RESOLVED_SECTION.match(outer.text) for outer in above)
 
 
@@ -192,7 +199,7 @@ def _is_record_without_id(heading: Heading, above: list[Heading], fields: list[F
 
 
 def _listed_records(document: Document, records: list[Record]) -> list[Note]:
-    """Bullets and table rows that stand for a record which has no heading."""
+    """Returns the bullets and table rows that stand for a record which has no heading."""
     numbers = {record.number for record in records}
     bullets = {item.line: item for item in document.items()}
     headings = {heading.line: heading for heading in document.headings}
@@ -216,14 +223,14 @@ def _listed_records(document: Document, records: list[Record]) -> list[Note]:
 
 
 def _is_open_matter(text: str, above: list[Heading]) -> bool:
-    """Of a bullet with no id."""
+    """Tells whether a bullet with no id lists something under Active Blockers or the like."""
     if not above or not _OPEN_SECTION.match(above[-1].text):
         return False
     return not _says_nothing(text)
 
 
 def _says_nothing(text: str) -> bool:
-    """Such as "(none yet)" or "No active blockers"."""
+    """Tells whether a text is a placeholder, such as "(none yet)" or "No active blockers"."""
     words = words_of(text)
     if not words or words[0] in PLACEHOLDERS or words == ["n", "a"]:
         return True
@@ -257,7 +264,7 @@ def _record_at(heading: Heading, above: list[Heading], fields: list[Field]) -> R
 
 
 def _fields_by_heading(document: Document) -> dict[int, list[Field]]:
-    """By the index of the heading that they are under."""
+    """Returns a document's fields, by the index of the heading that they are under."""
     starts = [heading.line for heading in document.headings]
     fields: dict[int, list[Field]] = {}
     for line, text in sorted(_possible_fields(document).items()):
@@ -272,7 +279,7 @@ def _fields_by_heading(document: Document) -> dict[int, list[Field]]:
 
 
 def _possible_fields(document: Document) -> dict[int, str]:
-    """The lines that start in bold and the outermost list items, by line."""
+    """Returns the lines that start in bold and the outermost list items, by line number."""
     texts = {}
     for line in document.lines:
         if line.text.startswith(("**", "__")):
@@ -285,6 +292,7 @@ def _possible_fields(document: Document) -> dict[int, str]:
 
 
 def read_log(data: bytes) -> Log:
+    """Returns a session log's headings, and each of its outermost items and lines of prose."""
     document, unreadable = open_document(data)
     items = {item.line: item for item in document.items()}
     outermost = {line: item for line, item in items.items() if not item.depth}

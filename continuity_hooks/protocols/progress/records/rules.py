@@ -63,11 +63,14 @@ _PLACEHOLDER = r"(?i)\W*(none|nothing|n/a)( ?yet)?\W*"  # "- none", of an empty 
 
 
 class Confidence(NamedTuple):
+    """A pattern's confidence, in millionths, and how often the pattern was applied."""
+
     millionths: int
     uses: int
 
 
 def confidence_of(record: Record) -> Confidence | None:
+    """Returns a pattern's confidence, or None if it gives none. Uses default to one."""
     number = re.match(_CONFIDENCE, record.value("confidence"))
     if not number:
         return None
@@ -79,7 +82,7 @@ def confidence_of(record: Record) -> Confidence | None:
 
 
 def stated_uses(record: Record) -> int | None:
-    """How often a pattern was applied, if any copy of it says."""
+    """Returns how often a pattern was applied, or None if no copy of it says."""
     for copy in record.copies:
         uses = re.search(_USES, copy.value("confidence"))
         if uses:
@@ -155,7 +158,10 @@ def confidence_jumped(change: Change) -> Iterator[Finding]:
 
 
 def _earlier_forms(patterns: list[Record], older: list[Record]) -> dict[Record, Record]:
-    """What each pattern was before. Where several share an id, the most alike pair off first."""
+    """Maps each pattern to what it was before the change.
+
+    Where several share an id, the most alike are paired first.
+    """
     likenesses: tuple[Callable[[Record], object], ...] = (
         lambda record: (record.id, record.title, confidence_of(record)),
         lambda record: (record.id, record.title),
@@ -214,7 +220,11 @@ def _faults_of_record(path: str, record: Record) -> Iterator[Finding]:
 
 
 def _count_options(text: str) -> int:
-    """Labels count them if they start the text, since an option may then hold commas."""
+    """Counts the options that a decision lists.
+
+    If the text starts with a label such as "(1)", the labels are counted, since an option may then
+    hold commas.
+    """
     labels = {bare or worded for bare, worded in re.findall(_OPTION_LABEL, text.lower())}
     if len(labels) > 1 and re.match(_OPTION_LABEL, text):
         return len(labels)
@@ -236,7 +246,7 @@ def _faults_of_log(path: str, log: Log) -> Iterator[Finding]:
 
 
 def _first_word(name: str) -> str:
-    """`Options` will do for `Options considered`."""
+    """Returns a name's first word in lower case, so that `Options` matches a longer name."""
     return name.split()[0].lower()
 
 
@@ -263,7 +273,7 @@ def dangling_reference(state: State) -> Iterator[Finding]:
 
 
 def _citing_texts(state: State) -> Iterator[tuple[str, int, str]]:
-    """The path, line and text of each place that may hold a reference."""
+    """Yields the path, line and text of each place that may hold a reference."""
     for path, record in _records(state.project):
         if record.kind == REVIEW:
             yield path, record.line, f"DEC-{record.number}"
@@ -286,7 +296,10 @@ def _cited_slices(text: str) -> set[tuple[str, str]]:
 
 
 def _records(project: Project) -> Iterator[tuple[str, Record]]:
-    """Another tool's records follow its own format, so they are not judged by the protocol's."""
+    """Yields each record that is in the protocol's format, with its path.
+
+    Another tool's records follow that tool's format, so they are not judged.
+    """
     for path, records in project.load(load_records).items():
         for record in records.entries:
             if not record.spelling:
@@ -305,6 +318,7 @@ def _logs(state: State) -> Iterator[tuple[str, Log]]:
 
 
 def slices_by_number(project: Project) -> dict[tuple[str, str], Slice]:
+    """Returns every slice, by its phase's number and its own."""
     slices = project.load(load_progress).slices()
     return {(phase.phase, item.number): item for phase, item, _own_file in slices}
 
@@ -404,7 +418,7 @@ def _new_entries(change: Change, path: str) -> list[LogEntry]:
 
 
 def _open_slice_reported(project: Project, entry: LogEntry) -> str | None:
-    """The open slice that an entry reports as complete, as the entry names it."""
+    """Returns the open slice that an entry reports as complete, as the entry names it."""
     cited = re.match(SLICE_REFERENCE, entry.text)
     if not entry.is_ticked or not cited:
         return None

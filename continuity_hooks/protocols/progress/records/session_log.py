@@ -23,13 +23,14 @@ _BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
 
 
 def slice_name(phase: str, number: str, title: str) -> str:
-    """As the protocol cites one: `Phase 2, Slice 4 — Rate limiting`."""
+    """Returns a slice's name as the protocol cites it: `Phase 2, Slice 4 — Rate limiting`."""
     reference = f"Phase {phase}, Slice {number}"
     name = re.sub(_AROUND_NAME, "", title)
     return f"{reference} — {name}" if name else reference
 
 
 def name_of(place: Place) -> str:
+    """Returns the name by which a log or a record cites a slice or a task."""
     if not place.is_slice:
         return f"Task {place.address} — {place.task.title}"
     phase, _, _ = place.address.partition(".")
@@ -37,13 +38,17 @@ def name_of(place: Place) -> str:
 
 
 def is_log_name(name: str) -> bool:
+    """Tells whether a file name is one that `session close` could give a log."""
     return bool(re.fullmatch(_LOG_NAME, name))
 
 
 def session_sections(
     then: Project, now: Project, goal: str, next_steps: Sequence[str]
 ) -> dict[str, list[str]]:
-    """The items of each section, as text that is not yet made safe for Markdown."""
+    """Returns the items of each section of a log, for the work between `then` and `now`.
+
+    The texts are not yet made safe for Markdown.
+    """
     logged = _logged_since(then, now)
     context = [f"Resumed from: {_position(then) or 'the start'}"]
     if goal:
@@ -55,6 +60,7 @@ def session_sections(
 
 
 def render_session(today: str, sections: Mapping[str, Sequence[str]]) -> str:
+    """Returns one session as Markdown, with "none" in each empty section."""
     session = f"# Session: {today}\n"
     for title, texts in sections.items():
         items = [_BOXES.get(title, "") + inline(text) for text in texts]
@@ -63,13 +69,14 @@ def render_session(today: str, sections: Mapping[str, Sequence[str]]) -> str:
 
 
 def append_sessions(project: Project, path: str, sessions: Sequence[str]) -> dict[str, bytes]:
+    """Returns the log at a path, with these rendered sessions added at its end."""
     page = Page(path, project.tree.read(path) or b"")
     page.append("\n".join(sessions))
     return {path: page.data}
 
 
 def _logged_since(then: Project, now: Project) -> set[str]:
-    """What newer logs, such as one that is not yet committed, have reported already."""
+    """Returns what newer logs, such as one that is not yet committed, already report."""
     texts: set[str] = set()
     for path in journal.log_paths(now):
         if now.tree.read(path) != then.tree.read(path):
@@ -120,7 +127,10 @@ def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
 
 
 def _identity(place: Place) -> tuple[str, str]:
-    """A task goes by its title, since its address shifts when one is added above it."""
+    """Returns a key for a place that uses a task's title, and not its address.
+
+    The address shifts when a task is added above it.
+    """
     title = "" if place.is_slice else place.task.title
     return place.slice_address, title
 

@@ -44,6 +44,8 @@ _EMPTY = {
 
 
 class NewRecord(NamedTuple):
+    """A record that is about to be written."""
+
     id: str
     title: str
     fields: Mapping[str, str]
@@ -51,11 +53,14 @@ class NewRecord(NamedTuple):
 
 
 class Resolution(NamedTuple):
+    """How a blocker was resolved, and on which day."""
+
     text: str
     day: str
 
 
 def missing_memory_files(project: Project) -> dict[str, bytes]:
+    """Returns an empty file, by path, for each kind of record that has no file yet."""
     files = {}
     for kind in FILE_OF:
         path = records_path(project, kind)
@@ -65,7 +70,10 @@ def missing_memory_files(project: Project) -> dict[str, bytes]:
 
 
 def find_record(project: Project, kind: str, typed: str) -> Record:
-    """By its number, or by the short id that it got as an entry."""
+    """Returns the record with a typed number, or with the short id that it got as an entry.
+
+    Raises CannotCheck if there is none, or more than one.
+    """
     path = _readable_path(project, kind)
     name = typed.strip().upper().removeprefix(f"{kind}-")
     number = re.fullmatch(rf"(?:{kind})?(\d{{1,9}})", name)  # "PAT-007", "7"
@@ -86,7 +94,10 @@ def find_record(project: Project, kind: str, typed: str) -> Record:
 
 
 def _in_another_spelling(project: Project, kind: str, name: str) -> list[Record]:
-    """BLOCKER-002 answers to `BLOCKER-2`, and to `002` while no BLK-002 does."""
+    """Returns the records with this number whose ids are in another tool's spelling.
+
+    BLOCKER-002 answers to `BLOCKER-2`, and to `002` while no BLK-002 does.
+    """
     word, _, digits = name.rpartition("-")
     found = []
     for record in records_of(project, kind):
@@ -106,18 +117,23 @@ def _records_by_name(project: Project) -> dict[str, list[Record]]:
 
 
 def new_record(kind: str, id_: str, title: str, given: Mapping[str, str], day: str) -> NewRecord:
-    """With the protocol's fields, in its order. Confidence is earned, so it cannot be given."""
+    """Returns a new record with the protocol's fields, in the protocol's order.
+
+    Confidence is earned, so a given one is replaced by the first value.
+    """
     values = {**given, "Confidence": confidence_text(FIRST_CONFIDENCE, 1)}
     return NewRecord(id_, title, {name: values[name] for name in FIELDS[kind]}, day)
 
 
 def review_of(decision: Record, given: Mapping[str, str], day: str) -> NewRecord:
+    """Returns a new record that reviews a decision."""
     title = re.sub(_ID_OR_DATE, "", decision.heading)
     values = {**given, "Original": f"{decision.id} — {title}"}
     return new_record(REVIEW, f"{decision.id}-REVIEW", f"{title}, revisited", values, day)
 
 
 def add_records(project: Project, kind: str, records: Sequence[NewRecord]) -> dict[str, bytes]:
+    """Returns the file for this kind of record, with the new records added."""
     page = _page(project, DECISION if kind == REVIEW else kind)
     blocks = []
     for record in records:
@@ -133,10 +149,10 @@ def add_records(project: Project, kind: str, records: Sequence[NewRecord]) -> di
 def resolve_blockers(
     project: Project, resolutions: Mapping[Record, Resolution]
 ) -> dict[str, bytes]:
-    """Moves each, with all that it says, under Resolved Blockers.
+    """Returns the blockers' file, with each blocker moved whole under Resolved Blockers.
 
-    Every copy of a repeated one gets the resolution. Only those under Active Blockers move, so a
-    digest or a log keeps its order.
+    Every copy of a repeated one gets the resolution. Only the copies under Active Blockers move, so
+    a digest or a log keeps its order.
     """
     page = _page(project, BLOCKER)
     active = page.section(_title_in(page, _ACTIVE), nested=True)
@@ -164,7 +180,7 @@ def resolve_blockers(
 
 
 def _extent(page: Page, heading: Heading, document: Document) -> tuple[int, int]:
-    """A record's lines, with its subsections and the blank line above."""
+    """Returns the range of a record's lines, with its subsections and the blank line above."""
     _first, end = page.body(heading, document, nested=True)
     start = heading.line
     if start > 1 and not page.text(start - 1, start).strip():
@@ -173,10 +189,12 @@ def _extent(page: Page, heading: Heading, document: Document) -> tuple[int, int]
 
 
 def confidence_text(confidence: int, applied: int) -> str:
+    """Returns the value of a Confidence field, such as "0.8 (applied 2 times)"."""
     return f"{as_decimal(confidence)} (applied {count(applied, 'time')})"
 
 
 def confidence_after(project: Project, record: Record, uses: int) -> Confidence:
+    """Returns a pattern's confidence after more uses. Raises Refused if it has none."""
     old = confidence_of(record)
     if old is None:
         place = f"{records_path(project, PATTERN)}:{record.line}"
@@ -187,7 +205,7 @@ def confidence_after(project: Project, record: Record, uses: int) -> Confidence:
 
 
 def apply_patterns(project: Project, uses: Mapping[Record, int]) -> dict[str, bytes]:
-    """Raises the confidence in every copy that gives one."""
+    """Returns the patterns' file, with the confidence raised in every copy that gives one."""
     page = _page(project, PATTERN)
     splices = []
     for record, number in uses.items():
@@ -202,7 +220,7 @@ def apply_patterns(project: Project, uses: Mapping[Record, int]) -> dict[str, by
 
 
 def _with_confidence(line: str, confidence: Confidence) -> str:
-    """Whatever else the line says, such as where it was applied, stays."""
+    """Returns a Confidence line with its numbers updated. Whatever else it says stays."""
     name, colon, value = line.partition(":")
     if re.search(_USES, value):
         value = re.sub(_NUMBER, as_decimal(confidence.millionths), value, count=1)
@@ -233,7 +251,7 @@ def _add_under(page: Page, title: str, block: str) -> None:
 
 
 def _title_in(page: Page, title: str) -> str:
-    """A page may call Active Blockers just Active."""
+    """Returns the page's own title for a section, such as Active for Active Blockers."""
     word = title.split()[0]
     return word if page.section(word) else title
 

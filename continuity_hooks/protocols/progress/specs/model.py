@@ -31,12 +31,15 @@ _NOT_COMPLETE = "Not complete: "
 
 @storable
 class Shard(NamedTuple):
+    """One part of the product, as a row of the spec tracker."""
+
     line: int
     number: str
     name: str
     cells: tuple[Spot, ...]  # One for each layer.
 
     def is_done(self, layer: str) -> bool:
+        """Tells whether the shard's cell for a layer says that the spec is done."""
         words = self.cells[LAYERS.index(layer)].text.lower()
         return bool(re.search(_SAYS_DONE, words))
 
@@ -46,6 +49,7 @@ class Shard(NamedTuple):
 
     @property
     def key(self) -> str:
+        """Returns what identifies the shard: its number, or else its name in lower case."""
         return plain_number(self.number) if self.number else self.name.lower()
 
     @property
@@ -58,6 +62,8 @@ class Shard(NamedTuple):
 
 @storable
 class Tracker(NamedTuple):
+    """What the rules need to know of `spec-pipeline.md`."""
+
     unreadable: Note | None = None
     overall: Spot | None = None
     shards: tuple[Shard, ...] = ()
@@ -71,6 +77,7 @@ class Tracker(NamedTuple):
 
     @property
     def incomplete(self) -> list[str]:
+        """Returns the labels of the shards that still lack a spec."""
         return [shard.label for shard in self.shards if not shard.is_complete]
 
 
@@ -98,7 +105,7 @@ def specs_folder(project: Project, layer: str) -> str:
 
 
 def spec_files(project: Project, shard: Shard, layer: str) -> list[str]:
-    """Those in the layer's folder that start with the shard's number, or have its name."""
+    """Returns a layer's spec files that start with the shard's number, or have its name."""
     paths = project.tree.files(specs_folder(project, layer))
     return [path for path in paths if _is_spec_of(shard, path)]
 
@@ -114,7 +121,10 @@ def _is_spec_of(shard: Shard, path: str) -> bool:
 
 
 def mended_completion_list(tracker: Tracker) -> str | None:
-    """The list with exactly the complete shards; None if it is so already. Notes stay."""
+    """Returns the completion list with exactly the complete shards. Notes in it stay.
+
+    Returns None if it is right already, or if the tracker has no such list.
+    """
     if tracker.completion_list is None:
         return None
     lines = tracker.completion_list.text.splitlines()
@@ -142,7 +152,7 @@ def _indent(line: str) -> int:
 
 
 def _is_entry(line: str, shard: Shard) -> bool:
-    """Whether a line that cites a shard lists it as complete, and is not just a note about it."""
+    """Tells whether a line that cites a shard lists it as complete, and is not just a note."""
     if _NOT_COMPLETE in line:
         return False
     is_ticked = re.match(_TICKED, line) is not None
@@ -156,7 +166,11 @@ def _has_remark(line: str, shard: Shard) -> bool:
 
 
 def _withdrawn(line: str, shard: Shard, has_notes: bool) -> list[str]:
-    """An entry goes, unless someone's words would go with it or lose their place."""
+    """Returns the lines that replace the entry of a shard that is not complete.
+
+    The entry goes, unless someone's words would go with it or lose their place. Then it stays,
+    marked as not complete.
+    """
     if not has_notes and not _has_remark(line, shard):
         return []
     return [re.sub(_BULLET_AND_TICK, rf"\g<bullet>{_NOT_COMPLETE}", line, count=1)]

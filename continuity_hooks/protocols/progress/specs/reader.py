@@ -22,7 +22,7 @@ _SPEC_COLUMNS = tuple(f"{layer} spec" for layer in LAYERS)
 
 
 def split_number(text: str) -> tuple[str, str]:
-    """`03-profiles` is the shard 03, profiles."""
+    """Splits a shard's label into its number, or "", and its name: `03-profiles` has both."""
     match = _NUMBERED.fullmatch(text)
     if not match:
         return "", text
@@ -30,6 +30,7 @@ def split_number(text: str) -> tuple[str, str]:
 
 
 def shard_table(document: Document) -> Table | None:
+    """Returns the first table with the columns IA Spec, BE Spec and FE Spec, or None."""
     for table in document.tables():
         if set(header_of(table)).issuperset(_SPEC_COLUMNS):
             return table
@@ -37,6 +38,7 @@ def shard_table(document: Document) -> Table | None:
 
 
 def read_tracker(data: bytes) -> Tracker:
+    """Returns the overall count, the shards and the completion list of the spec tracker."""
     document, unreadable = open_document(data)
     newline = "\r\n" if b"\r\n" in data else "\n"
     table = shard_table(document)
@@ -59,7 +61,7 @@ def _shards(table: Table) -> tuple[Shard, ...]:
 
 
 def _shards_in(table: Table) -> list[tuple[str, str]]:
-    """The number and name in each row."""
+    """Returns the shard's number and name from each row of a table."""
     found = []
     for row in table.rows:
         texts = [plain(cell.text) for cell in row]
@@ -90,7 +92,7 @@ def _completion_list(document: Document, data: bytes) -> Spot | None:
 
 
 def _completion_section(document: Document) -> range | None:
-    """Its lines, from its heading on."""
+    """Returns the line numbers of the completion section, from its heading on."""
     starts = [heading.line for heading in document.headings]
     starts.append(len(document.lines) + 1)
     for at, heading in enumerate(document.headings):
@@ -105,7 +107,7 @@ def _end_of_line(document: Document, number: int) -> int:
 
 
 def read_markers(data: bytes) -> tuple[Note, ...]:
-    """Code may well hold `{{…}}`, so only the prose counts."""
+    """Returns the first TBD, TODO or `{{…}}` on each line of a spec, outside code."""
     document, _unreadable = open_document(data)
     notes = []
     for line in document.lines:
@@ -116,14 +118,14 @@ def read_markers(data: bytes) -> tuple[Note, ...]:
 
 
 def read_ia_index(data: bytes) -> list[tuple[str, str]]:
-    """The number and name of each shard."""
+    """Returns the number and name of each shard in the IA index."""
     document, _unreadable = open_document(data)
     shards = [(number, name.removesuffix(".md")) for number, name in _indexed(document) if name]
     return list(dict.fromkeys(shards))
 
 
 def _indexed(document: Document) -> list[tuple[str, str]]:
-    """From a table with a Shard column, else from numbered links, else from a list."""
+    """Returns the shards of a table with a Shard column, or of numbered links, or of a list."""
     for table in document.tables():
         if "shard" in header_of(table):
             return _shards_in(table)

@@ -71,6 +71,7 @@ def unresolved_ambiguity(state: State) -> Iterator[Finding]:
 
 
 def open_markers(project: Project, shard: Shard, layer: str) -> Iterator[Finding]:
+    """Yields a finding for each TBD, TODO or `{{…}}` in a shard's specs for one layer."""
     for path in spec_model.spec_files(project, shard, layer):
         markers = project.tree.parse(path, spec_model.parse_markers) or ()
         for marker in markers:

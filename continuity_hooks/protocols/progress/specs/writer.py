@@ -40,7 +40,10 @@ Shards that have all three specs:
 def add_shards(
     project: Project, shards: Sequence[tuple[str, str]], name: str, today: str
 ) -> dict[str, bytes]:
-    """Those that the tracker has stay as they are. One without a number gets the next."""
+    """Returns the tracker, with a row for each shard that it does not have yet.
+
+    A shard without a number gets the next one.
+    """
     path = tracker_path(project)
     empty = _EMPTY.format(name=inline(name), today=today, completion=COMPLETION_SECTION)
     page = Page(path, project.tree.read(path) or empty.encode())
@@ -91,6 +94,7 @@ def _folded(name: str) -> str:
 
 
 def find_shard(project: Project, typed: str) -> Shard:
+    """Returns the one shard with a typed name or number, or raises CannotCheck."""
     shards = project.load(load_tracker).shards
     matches = [shard for shard in shards if shard.name.lower() == _folded(typed)]
     if not matches:
@@ -104,7 +108,7 @@ def find_shard(project: Project, typed: str) -> Shard:
 
 
 def _is_numbered_as(shard: Shard, typed: str) -> bool:
-    """`3` and `03-profiles` both name the shard 03, profiles."""
+    """Tells whether a text names a shard by its number, as `3` and `03-profiles` do."""
     number, name = split_number(typed.strip())
     if not number or shard.key != plain_number(number):
         return False
@@ -112,6 +116,7 @@ def _is_numbered_as(shard: Shard, typed: str) -> bool:
 
 
 def mark_done(project: Project, shard: Shard, layer: str) -> Edit:
+    """Returns the edit that marks a shard's spec as done, in the table's own style."""
     path = tracker_path(project)
     spot = shard.cells[LAYERS.index(layer)]
     if not spot.start:
