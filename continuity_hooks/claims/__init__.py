@@ -1,4 +1,4 @@
-"""Who may write what. It knows no task format and no storage."""
+"""The rules on who may write which file. They know no task format and no storage."""
 
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.declaration import Pack

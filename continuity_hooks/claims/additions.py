@@ -15,6 +15,7 @@ class Addition(NamedTuple):
 
 
 def additions(change: Change) -> list[Addition]:
+    """Returns the paths that a change adds to each claim, with any objection to them."""
     had: dict[str, set[str]] = {}
     for old in known_claims(change):
         had.setdefault(old.owner.casefold(), set()).update(old.files)
@@ -30,7 +31,10 @@ def additions(change: Change) -> list[Addition]:
 
 
 def live_claims(change: Change) -> list[Claim]:
-    """Those before the change, and those that it may add. One that it releases still counts."""
+    """Returns the claims held before the change, and those that it is allowed to add.
+
+    A claim that the change releases still counts. On an ignored branch there are none.
+    """
     if change.standing.branch.is_ignored:
         return []
     allowed = [addition.claim for addition in additions(change) if not addition.objection]
@@ -38,7 +42,10 @@ def live_claims(change: Change) -> list[Claim]:
 
 
 def is_single_file(pattern: str, tree: Tree) -> bool:
-    """Braces may name several, as long as each is a single file."""
+    """Tells whether a pattern names only single files, and no wildcard or folder.
+
+    Braces may name several, as long as each is a single file.
+    """
     for path in alternatives(pattern):
         if "*" in path or path.endswith("/") or tree.is_folder(path):
             return False
@@ -46,16 +53,20 @@ def is_single_file(pattern: str, tree: Tree) -> bool:
 
 
 def is_second_pass(task: Task, owner: str) -> bool:
-    """QA claims its finished task again, to verify what was built for its tests."""
+    """Tells whether QA is claiming a finished QA task again.
+
+    It does so to verify what was built for its tests.
+    """
     return task.mark == DONE and _is_qa(task.tag) and _is_qa(owner)
 
 
 def _is_qa(name: str) -> bool:
-    """Such as `QA`, `QA-RED` or `qa2`."""
+    """Tells whether a name or tag means QA, as `QA`, `QA-RED` and `qa2` do."""
     return name[:2].lower() == "qa" and not name[2:3].isalpha()
 
 
 def _is_within(pattern: str, others: set[str], tree: Tree) -> bool:
+    """Tells whether the other patterns already cover all that `pattern` does."""
     if pattern in others:
         return True
     is_a_files_name = "{" in pattern and tree.is_file(pattern)
@@ -65,6 +76,7 @@ def _is_within(pattern: str, others: set[str], tree: Tree) -> bool:
 
 
 def _objection(claim: Claim, change: Change) -> str:
+    """Returns why the committer may not add this claim, or "" if it may."""
     if change.actor.role != WORKER:
         return ""
     if not claim.is_held_by(change.actor.name):
@@ -84,7 +96,7 @@ def _objection(claim: Claim, change: Change) -> str:
 
 
 def _serves_itself(claim: Claim, change: Change) -> bool:
-    """Whether the worker widens a claim that it still holds, as the config allows."""
+    """Tells whether the worker widens a claim that it still holds, as the config allows."""
     if not change.config.self_service or change.actor.revoked:
         return False
     return any(is_same_task(held, claim) for held in held_claims(change))
@@ -95,6 +107,7 @@ def _is_free(task: Task, claim: Claim) -> bool:
 
 
 def _was_free(claim: Claim, change: Change) -> bool:
+    """Tells whether the claim's task was free to claim before the change."""
     if same_title := tasks_like(claim, change.before):
         return all(_is_free(task, claim) for task in same_title)
     # Reworded as it was claimed: the open task that stood in its place is gone.

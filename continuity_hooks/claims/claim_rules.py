@@ -65,6 +65,7 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
 
 
 def frozen_files_in(claim: Claim, config: Config) -> Iterator[Finding]:
+    """Yields a finding for each pattern of a claim that names a frozen path."""
     advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for pattern in claim.files:
         named = alternatives(pattern)
@@ -163,7 +164,10 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
 
 
 def _in_this_branch(claim: Claim, change: Change) -> Claim:
-    """A list may be on its feature branch only, or have another path on the integration branch."""
+    """Returns the claim, pointing at its task's file as this branch has it.
+
+    A list may be on its feature branch only, or have another path on the integration branch.
+    """
     if not claim.file or claim.path in change.paths:
         return claim
     if not any(map(change.is_bookkeeping, change.paths)):
@@ -175,6 +179,7 @@ def _in_this_branch(claim: Claim, change: Change) -> Claim:
 
 
 def _is_edited(claim: Claim, change: Change, here: ClaimLookup, untouched: set[str]) -> bool:
+    """Tells whether the change alters or removes the claim's task."""
     if claim.task.fingerprint in untouched:
         return False
     copies = [*here.on_task_of(claim), *here.sharing_a_grant_with(claim)]
@@ -191,7 +196,10 @@ def _is_edited(claim: Claim, change: Change, here: ClaimLookup, untouched: set[s
 
 
 def _gains_a_tick(claim: Claim, change: Change) -> bool:
-    """Its task or one of its subtasks, for a claim on the claims branch."""
+    """Tells whether the change ticks the claim's task or one of its subtasks.
+
+    Only for a claim on the claims branch.
+    """
     from continuity_hooks.tasks.outline import Outline, item_of
 
     now = item_of(claim, change.after)
@@ -207,7 +215,7 @@ def _gains_a_tick(claim: Claim, change: Change) -> bool:
 
 
 def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:
-    """The pairs of their patterns that can cover one path."""
+    """Yields each pair of patterns, one from each claim, that can cover the same path."""
     is_folder = partial(_is_folder, tree)
     for their_place, our_place in possible_overlaps(first.files, second.files, is_folder):
         theirs = first.files[their_place]
@@ -217,7 +225,7 @@ def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[s
 
 
 def near_to(claim: Claim, others: Sequence[Claim], tree: Tree) -> list[Claim]:
-    """Those of the others that `shared_patterns` need be asked about."""
+    """Returns the other claims that might overlap `claim`. `shared_patterns` then decides."""
     return [others[at] for at, _ in _neighbours(others, [claim], tree)]
 
 
@@ -231,7 +239,7 @@ def _is_folder(tree: Tree, pattern: str) -> bool:
 def _neighbours(
     first: Sequence[Claim], second: Sequence[Claim], tree: Tree
 ) -> list[tuple[int, int]]:
-    """The places in the two lists of the claims whose patterns are near enough to overlap."""
+    """Returns the index pairs of the claims in two lists that might overlap."""
     first_holders, first_patterns = _patterns_of(first)
     second_holders, second_patterns = _patterns_of(second)
     pairs = possible_overlaps(first_patterns, second_patterns, partial(_is_folder, tree))
@@ -239,7 +247,7 @@ def _neighbours(
 
 
 def _patterns_of(claims: Sequence[Claim]) -> tuple[list[int], list[str]]:
-    """For each pattern the place of its claim; and the patterns."""
+    """Returns two parallel lists: the index of each pattern's claim, and the patterns."""
     holders = [at for at, claim in enumerate(claims) for _ in claim.files]
     return holders, [pattern for claim in claims for pattern in claim.files]
 

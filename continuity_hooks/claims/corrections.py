@@ -15,6 +15,7 @@ from continuity_hooks.tasks.outline import Outline, item_of
 
 
 def corrections_among(claims: Iterable[Claim]) -> list[Claim]:
+    """Returns the claims whose finished task a lead has sent back."""
     return [claim for claim in claims if claim.file and claim.file.is_correction]
 
 
@@ -24,7 +25,10 @@ def live_corrections(change: Change) -> list[Claim]:
 
 
 def with_corrections_open(project: Project, claims: Iterable[Claim]) -> Project:
-    """A reader's view without their tasks' earlier ticks. Every task keeps its line and address."""
+    """Returns a view of the project in which the tasks that were sent back are open.
+
+    Their earlier ticks are hidden. Every task keeps its line and address.
+    """
     ids = {}
     for claim in corrections_among(claims):
         item = item_of(claim, project)

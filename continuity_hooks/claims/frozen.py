@@ -41,6 +41,8 @@ _NEVER_BY_DEFAULT = ("**/.env.example",)
 
 
 class Frozen:
+    """The set of paths that a config freezes. Ask with `path in frozen`."""
+
     def __init__(self, config: Config) -> None:
         # Allowing a default by its own name lifts it wherever it applied.
         lifted = {name for pattern in config.frozen_allow for name in alternatives(pattern)}
@@ -60,7 +62,7 @@ frozen_paths = cache(Frozen)
 
 
 def is_shared(pattern: str, config: Config) -> bool:
-    """Whether anyone may write all that it covers. A frozen path stays frozen."""
+    """Tells whether anyone may write all that a pattern covers. A frozen path stays frozen."""
     if not within(pattern, *config.shared):
         return False
     return not any(path in frozen_paths(config) for path in alternatives(pattern))

@@ -1,4 +1,4 @@
-"""Which claims bind a change. Off the integration branch, that branch has the last word."""
+"""The claims that bind a change. Where branches disagree, the integration branch decides."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,10 @@ T = TypeVar("T")
 
 
 def grants_of(claims: Iterable[Claim]) -> set[Grant]:
-    """Claims are compared as owner and path, so that rewording or moving a task hides nothing."""
+    """Returns the claims' grants: each pair of an owner and a path pattern.
+
+    Claims are compared by their grants, so that rewording or moving a task hides nothing.
+    """
     return {grant for claim in claims for grant in claim.grants}
 
 
@@ -21,26 +24,28 @@ def grants_in(project: Project) -> set[Grant]:
 
 
 def narrowed(claim: Claim, grants: set[Grant]) -> Claim:
+    """Returns the claim with only the paths that are among `grants`."""
     owner = claim.owner.casefold()
     return claim._replace(files=tuple(path for path in claim.files if (owner, path) in grants))
 
 
 def only_with(claims: Iterable[Claim], grants: set[Grant]) -> list[Claim]:
-    """The claims, narrowed to some grants. One that is left with none is dropped."""
+    """Returns the claims narrowed to `grants`. A claim left with no path is dropped."""
     return [narrowed(claim, grants) for claim in claims if claim.grants & grants]
 
 
 def without(claims: Iterable[Claim], grants: set[Grant] | frozenset[Grant]) -> list[Claim]:
-    """The claims, less some grants. One that is left with none is dropped."""
+    """Returns the claims with `grants` removed. A claim left with no path is dropped."""
     return [narrowed(claim, claim.grants - grants) for claim in claims if claim.grants - grants]
 
 
 def is_same_task(first: Claim, second: Claim) -> bool:
+    """Tells whether two claims have the same owner and the same task."""
     return first.is_held_by(second.owner) and first.task_id == second.task_id
 
 
 class ClaimLookup:
-    """Finds a claim again in another state, without a pass over all of them."""
+    """An index of claims by task and by grant, for finding a claim again in another state."""
 
     def __init__(self, claims: list[Claim]) -> None:
         self.claims = claims
@@ -52,7 +57,7 @@ class ClaimLookup:
                 self._by_grant.setdefault(grant, []).append(claim)
 
     def on_task_of(self, claim: Claim) -> list[Claim]:
-        """Those for which `is_same_task` holds."""
+        """Returns the claims that have the same owner and task as `claim`."""
         return self._by_task.get((claim.owner.casefold(), claim.task_id), [])
 
     def sharing_a_grant_with(self, claim: Claim) -> list[Claim]:
@@ -60,12 +65,15 @@ class ClaimLookup:
 
 
 def held_claims(change: Change) -> list[Claim]:
-    """The claims that are live before the change."""
+    """Returns the claims that are live before the change."""
     return claims_held_on(change.standing.branch, change.diff)
 
 
 def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
-    """The same, for a change whose author is not known yet."""
+    """Returns the claims that are live before a diff on a branch.
+
+    Unlike `held_claims`, it can be called before the committer is known.
+    """
     if branch.is_ignored:
         return []
     claims = [claim._replace(ref=branch.name or "HEAD") for claim in claims_before(diff)]
@@ -80,7 +88,10 @@ def claims_held_on(branch: Branch, diff: Diff) -> list[Claim]:
 
 
 def _unless_handed_over(added: list[Claim], decided: list[Claim], branch: str) -> list[Claim]:
-    """A successor's branch may still show the claim under the name of the agent before it."""
+    """Returns the added claims, except those now held by someone else for this branch.
+
+    A successor's branch may still show the claim under the name of the agent before it.
+    """
     if not added or not branch:
         return added
     for_this_branch = {claim.task_id: claim.owner for claim in decided if claim.branch == branch}
@@ -92,7 +103,7 @@ def _unless_handed_over(added: list[Claim], decided: list[Claim], branch: str) -
 
 
 def _unless_ended(added: list[Claim], upstream: Upstream, decided: list[Claim]) -> list[Claim]:
-    """What a branch added to a claim goes when the integration branch ends that claim."""
+    """Returns a branch's additions, except to claims that the integration branch has ended."""
     if not added:
         return []
     live = ClaimLookup(decided)
@@ -105,31 +116,34 @@ def _unless_ended(added: list[Claim], upstream: Upstream, decided: list[Claim]) 
 
 
 def visible_claims(change: Change) -> list[Claim]:
-    """The live claims, also on a branch that they do not bind."""
+    """Returns the live claims, even on an ignored branch, which they do not bind."""
     return claims_held_on(change.standing.branch._replace(is_ignored=False), change.diff)
 
 
 def unreadable_claims(change: Change) -> tuple[str, ...]:
-    """Each file on the claims branch that cannot be read, with its path and the cause."""
+    """Returns the path and the cause for each unreadable file on the claims branch."""
     claims = change.standing.branch.claims
     return claims.problems if claims else ()
 
 
 def is_own(claim: Claim, change: Change) -> bool:
-    """On the claims branch, two agents may share a name, so the branch must fit too."""
+    """Tells whether the committer holds the claim.
+
+    On the claims branch two agents may share a name, so the branch must match too.
+    """
     if claim.file and claim.branch and change.branch not in ("", claim.branch):
         return False
     return claim.is_held_by(change.actor.name)
 
 
 def binding_claims(change: Change) -> list[Claim]:
-    """The held claims, without those that this branch has given up."""
+    """Returns the held claims, except those that this branch has released."""
     released = released_here(change)
     return [claim for claim in held_claims(change) if claim not in released]
 
 
 def released_here(change: Change) -> list[Claim]:
-    """Claims that the integration branch still has, and this branch has given up."""
+    """Returns the claims that this branch has released and the integration branch still has."""
     if change.upstream is None:
         return []
     at_fork = grants_in(change.upstream.fork)
@@ -139,11 +153,15 @@ def released_here(change: Change) -> list[Claim]:
 
 
 def known_claims(change: Change) -> list[Claim]:
-    """Those that the change finds in its own files, or on the integration branch."""
+    """Returns the claims in the files before the change, and on the integration branch."""
     return [*claims_before(change.diff), *integration_claims(change)]
 
 
 def claims_before(diff: Diff) -> list[Claim]:
+    """Returns the claims in the files before a diff.
+
+    In a file that a merge left in conflict, they are worked out from the merge's sides.
+    """
     claims = claims_in(diff.before)
     if diff.merge is None:
         return claims
@@ -158,7 +176,10 @@ def integration_claims(change: Change) -> list[Claim]:
 
 
 def revoked_grants(upstream: Upstream | None) -> frozenset[Grant]:
-    """What this branch's files may still show, although the integration branch has ended it."""
+    """Returns the grants that the integration branch has ended since this branch forked.
+
+    This branch's files may still show them.
+    """
     if upstream is None:
         return frozenset()
     return frozenset(grants_in(upstream.fork) - grants_of(_claims_of(upstream)))
@@ -177,7 +198,7 @@ def _claims_of(upstream: Upstream) -> list[Claim]:
 
 
 def _claims_in_conflict(merge: Merge) -> list[Claim]:
-    """In the files that a merge left in conflict: what the sides together meant to keep."""
+    """Returns the claims in a merge's conflicted files, by a three-way merge of its sides."""
     states = (merge.base, *merge.parents)
     versions = _three_way(*map(_task_versions, states))
     grants = _three_way(*map(grants_in, states))
@@ -194,5 +215,5 @@ def _task_versions(project: Project) -> set[str]:
 
 
 def _three_way(base: set[T], *sides: set[T]) -> set[T]:
-    """What every side kept, and what any side added."""
+    """Returns the members that every side kept, and those that any side added."""
     return set.intersection(*sides) | (set.union(*sides) - base)

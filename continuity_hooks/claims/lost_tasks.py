@@ -41,7 +41,10 @@ def claimed_task_lost(change: Change) -> Iterator[Finding]:
 
 
 def merged_since_the_fork(change: Change) -> dict[str, bytes | None]:
-    """The files of the entries that this branch lacks, and meets when it is merged."""
+    """Returns the entries on the integration branch that this branch lacks, as bytes by path.
+
+    The branch will meet them when it is merged.
+    """
     if change.upstream is None:
         return {}
     tip = change.upstream.tip
@@ -54,16 +57,19 @@ def merged_since_the_fork(change: Change) -> dict[str, bytes | None]:
 
 
 def with_entries_of(merged: dict[str, bytes | None], project: Project) -> Project:
+    """Returns a view of the project with the `merged` entry files added."""
     return project.with_tree(ProposedTree(project.tree, merged)) if merged else project
 
 
 def how_to_fold(path: str, change: Change) -> str:
+    """Returns advice on how to apply the waiting entry at `path`."""
     if change.after.tree.is_file(path):
         return "continuity sync --commit"
     return f"bring in {change.integration_branch}, then run: continuity sync --commit"
 
 
 def _lost(anchor: Anchor, change: Change) -> Item | None:
+    """Returns the anchor's task as it was, if the change makes it impossible to find."""
     if change.after.load(Outline).follow(anchor):
         return None
     return change.before.load(Outline).follow(anchor)

@@ -1,4 +1,4 @@
-"""Who may write which path. A path gets one answer at most: frozen, else foreign, else outside."""
+"""The decision on who may write which path."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,6 +16,8 @@ IS_FROZEN, IS_FOREIGN, IS_OUTSIDE = "frozen", "foreign", "outside"
 
 
 class Denial(NamedTuple):
+    """A path that the committer may not write, and why."""
+
     kind: str
     path: str
     claims: Sequence[Claim] = ()  # The claims that make it so.
@@ -23,6 +25,10 @@ class Denial(NamedTuple):
 
 @lru_cache(maxsize=1)  # Three rules ask about the same change in turn.
 def denials(change: Change) -> tuple[Denial, ...]:
+    """Returns a denial for each changed path that the committer may not write.
+
+    A path gets one at most: frozen comes first, then another's claim, then outside any claim.
+    """
     paths = [path for path in change.paths if not _is_free_for_all(path, change)]
     if not paths:
         return ()
@@ -40,11 +46,12 @@ def denials(change: Change) -> tuple[Denial, ...]:
 
 
 def covering(claims: Iterable[Claim], path: str) -> list[Claim]:
+    """Returns the claims that cover a path."""
     return [claim for claim in claims if any(covers(pattern, path) for pattern in claim.files)]
 
 
 class _Holders:
-    """`covering`, for many paths."""
+    """An index of claims by pattern, which answers `covering` quickly for many paths."""
 
     def __init__(self, claims: list[Claim]) -> None:
         self._claims = claims
@@ -63,7 +70,10 @@ def _is_free_for_all(path: str, change: Change) -> bool:
 
 
 def _require_readable_claims(change: Change) -> None:
-    """A claim that cannot be read may cover anything. Only a lead may write anything."""
+    """Raises `CannotCheck` if a claim is unreadable, since it may cover any path.
+
+    A lead is let through, and so is an ignored branch.
+    """
     branch = change.standing.branch
     if not branch.claims or not branch.claims.problems:
         return
@@ -99,7 +109,10 @@ def _for_worker(change: Change, paths: list[str], live: list[Claim]) -> Iterator
 
 
 def _unfinished(claims: list[Claim], change: Change) -> list[Claim]:
-    """A claim that is done on this very branch is the work that this one is stacked on."""
+    """Returns the claims whose task is not done on this branch.
+
+    One that is done here is the work that this branch is stacked on.
+    """
     if not any(claim.file for claim in claims):
         return claims
 
@@ -116,7 +129,10 @@ def _is_the_workers(claim: Claim, change: Change) -> bool:
 
 
 def _outrank(holders: list[Claim], own: list[Claim], change: Change) -> bool:
-    """Where claims overlap, one on the integration branch beats one that is only on this branch."""
+    """Tells whether others' claims on a path beat the worker's own.
+
+    They do if it has none, or if theirs are on the integration branch and its own are not.
+    """
     if not own:
         return True
     if change.upstream is None:
@@ -139,14 +155,17 @@ def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[
 
 
 def _is_frozen_for_a_guest(path: str, change: Change) -> bool:
-    """An agent that skips `claim` does not get a person's freedom."""
+    """Tells whether a path is frozen for a guest.
+
+    For a person, only the config is. For an agent that skipped `claim`, every frozen path is.
+    """
     if not change.is_by_a_guest:
         return False
     return path == CONFIG_PATH or (change.actor.is_agent and path in frozen_paths(change.config))
 
 
 def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
-    """Someone with no name is taken for the owner of whichever claim they write in."""
+    """Yields the denials for someone with no name, who may write in anyone's claim."""
     binding = _binding(change, live)
     holders = _Holders(live)
     frozen = frozen_paths(change.config)

@@ -1,4 +1,4 @@
-"""A list may be renumbered while someone still has a claimed task's old address in mind."""
+"""The guard against a task address that changed its meaning when a list was renumbered."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ from continuity_hooks.tasks.outline import item_of
 
 
 def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project: Project) -> None:
-    """Refuses an address under which another task was claimed. The list's path gets past that."""
+    """Raises `CannotCheck` if another task was claimed under the typed address.
+
+    An address that starts with the list's path, as in `./TODO.md:2`, is always accepted.
+    """
     if not item.stands_alone or typed.startswith("./"):
         return
     for claim in claims:

@@ -26,7 +26,10 @@ _AT_START = "the worktree in which its session began"
 
 
 def worktree_of(path: str) -> str:
-    """The nearest worktree above a real path. Empty outside any, and inside a git directory."""
+    """Returns the top of the nearest worktree that holds a real path.
+
+    Returns "" outside any worktree, and inside a git directory.
+    """
     while os.path.basename(path) != ".git":
         if os.path.lexists(os.path.join(path, ".git")):
             return path
@@ -38,7 +41,10 @@ def worktree_of(path: str) -> str:
 
 
 def briefing_mark(event: Event) -> str:
-    """The file that exists while a session is owed its briefing. Finding it takes no process."""
+    """Returns the path of the file that marks a session as not yet briefed.
+
+    Returns "" outside a worktree. It starts no process.
+    """
     import zlib
 
     root = worktree_of(os.path.realpath(event.start_folder or event.folder))
@@ -52,7 +58,7 @@ def briefing_mark(event: Event) -> str:
 
 
 def agent_at_head(repo: Repository, event: Event) -> Change | None:
-    """A change of nothing, by this agent. None where no protocol is in use."""
+    """Returns an empty change on HEAD by the event's agent. None if no protocol is in use."""
     change = _committer_at_head(repo)
     if change is None or change.actor.role == WORKER:
         return change
@@ -80,7 +86,10 @@ def _committer_at_head(repo: Repository) -> Change | None:
 
 
 def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:
-    """A lead's name reaches each subagent that it starts, so there a known type comes first."""
+    """Tells whether the agent's type, such as a subagent's, should serve as its name.
+
+    A lead's name reaches each subagent that it starts, so there a known type comes first.
+    """
     if not event.agent_type:
         return False
     if change.actor.role == LEAD and not event.is_subagent:
@@ -89,7 +98,10 @@ def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:
 
 
 def _worker_at_start(repo: Repository, event: Event) -> str:
-    """A worker stays one when it reaches into another worktree of the same clone."""
+    """Returns the worker's name in the worktree where the session began, if that is another.
+
+    A worker stays one when it reaches into another worktree of the same clone.
+    """
     root = worktree_of(os.path.realpath(event.start_folder or event.folder))
     if root in ("", repo.top):
         return ""
@@ -103,7 +115,7 @@ def _worker_at_start(repo: Repository, event: Event) -> str:
 
 
 def _hand_name_on(repo: Repository, event: Event, worker: str) -> None:
-    """Names the worktree that the client made for this session, so that git's hooks agree."""
+    """Binds the worker's name to the session's own worktree, so that git's hooks agree."""
     if not event.is_in_own_worktree or bound_name(repo):
         return
     if worktree_of(os.path.realpath(event.folder)) == repo.top:
@@ -111,7 +123,7 @@ def _hand_name_on(repo: Repository, event: Event, worker: str) -> None:
 
 
 def worker_in(folder: str, event: Event, own_name: str = "") -> str:
-    """The agent's name, if it is a worker in a folder or calls itself one."""
+    """Returns the agent's name if it is a worker in a folder or calls itself one, else ""."""
     root = worktree_of(os.path.realpath(folder))
     if not root:
         return ""
@@ -125,6 +137,7 @@ def worker_in(folder: str, event: Event, own_name: str = "") -> str:
 
 
 def on_disk(repo: Repository, project: Project) -> Project:
+    """Returns the project with its files read from the working tree."""
     from continuity_hooks.git.disk import DiskTree  # A write that passes needs only HEAD.
 
     return project.with_tree(DiskTree(repo))

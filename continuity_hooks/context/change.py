@@ -1,4 +1,4 @@
-"""Builds a `Change`, whole. Nothing else does."""
+"""The only functions that build a `Change`."""
 
 from continuity_hooks.claims.frozen import frozen_paths
 from continuity_hooks.context.identity import BY_BRANCH, Evidence, identify
@@ -20,7 +20,10 @@ def build_change(
     session: LocalSession | None = None,
     green: bool | None = None,
 ) -> Change:
-    """`has_policy` is false if the config comes from the change itself."""
+    """Builds a `Change`: identifies the committer, and finds the paths exempt from guards.
+
+    `has_policy` is false if the config comes from the change itself.
+    """
     actor = identify(diff, config, branch, evidence)
     if not has_policy and _is_a_worker_by_default(actor):
         # A worker does not get to bring the config that it is judged by.
@@ -41,17 +44,17 @@ def anonymous_change(
     session: LocalSession | None = None,
     rerun: str = "",
 ) -> Change:
-    """For the rules that ask what changed, and never by whom."""
+    """Builds a `Change` with no committer, for rules that ask only what changed."""
     return Change(diff, Standing(branch, Actor(), session), config, rerun=rerun)
 
 
 def on_behalf_of(actor: Actor, change: Change) -> Change:
-    """For a verb that is run in this worktree by someone who is in another."""
+    """Returns the change with another actor, for a command run from another worktree."""
     return change._replace(standing=change.standing._replace(actor=actor))
 
 
 def on_integration_branch(change: Change, project: Project, config: Config) -> Change:
-    """A change of nothing by the same author, on top of a state of the integration branch."""
+    """Returns an empty change by the same actor, on a state of the integration branch."""
     branch = Branch(change.integration_branch, change.integration_branch)
     return Change(Diff(project, project), change.standing._replace(branch=branch), config)
 
@@ -62,7 +65,7 @@ def _is_a_worker_by_default(actor: Actor) -> bool:
 
 
 def _exempt_paths(diff: Diff, config: Config) -> frozenset[str]:
-    """What adopting the hooks, or repairing their config, may write."""
+    """Returns the paths that a commit may write to adopt the hooks or repair their config."""
     had_config = diff.before.tree.is_file(CONFIG_PATH)
     if not had_config and diff.after.tree.is_file(CONFIG_PATH):
         return frozenset(diff.paths)

@@ -34,10 +34,11 @@ T = TypeVar("T")
 def is_for_an_earlier_branch(
     waiver: WaiverFile, commits: Commits, head: str, integration: str
 ) -> bool:
-    """No hook sees a branch being deleted and made anew, as a bot does after each merge.
+    """Tells whether a waiver was given to an earlier branch of the same name.
 
-    It shows in history: the waived path has changed on the integration branch since the waiver,
-    and this branch was begun after that. One that was only rebased has commits from before.
+    No hook sees a branch being deleted and made anew, as a bot does after each merge. It shows in
+    history: the waived path has changed on the integration branch since the waiver, and this branch
+    was begun after that. A branch that was only rebased has commits from before.
     """
     repo = commits.repo
     base = repo.resolve(waiver.base) if waiver.base.isalnum() else None
@@ -55,7 +56,10 @@ def is_for_an_earlier_branch(
 
 
 class Landings:
-    """Nobody writes anything at a merge, so each reader works this out from history."""
+    """A search of the integration branch for the commits that finished claims' tasks.
+
+    Nothing is written at a merge, so each reader works this out from history.
+    """
 
     def __init__(self, commits: Commits, tip: str) -> None:
         self._commits = commits
@@ -64,6 +68,7 @@ class Landings:
         self._ticks: dict[str, list[Entry]] = {}
 
     def ending_of(self, claim: ClaimFile) -> Ending | None:
+        """Returns the ending of a claim whose task has landed, or None if it has not."""
         cache = self._commits.repo.cache
         # A claim may stay live for a thousand commits, and each is looked at once.
         key = (
@@ -79,7 +84,7 @@ class Landings:
         return None
 
     def _since(self, base: str, made: int) -> list[str]:
-        """The integration branch's own commits that `base` does not have, newest first."""
+        """Returns the integration branch's first-parent commits after `base`, newest first."""
         repo = self._commits.repo
         if base == self._tip:
             return []
@@ -110,7 +115,7 @@ class Landings:
         return False
 
     def _was_open_before(self, commit: str, claim: ClaimFile) -> bool:
-        """As after a lead's `task reopen`."""
+        """Tells whether the claim's task was open before a commit, as after `task reopen`."""
         if commit in self._commits.repo.shallow_commits:
             return False
         outline = self._commits.project(self._commits.parent(commit)).load(Outline)
@@ -118,7 +123,10 @@ class Landings:
         return item is not None and not outline.is_done(item)
 
     def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:
-        """A list's name may be used again, and the new list may not have been merged yet."""
+        """Tells whether the item is in another list, which existed when the claim was made.
+
+        A list's name may be used again, and the new list may not have been merged yet.
+        """
         if not item.stands_alone or item.root == claim.task.root or not claim.base.isalnum():
             return False
         return self._commits.tree(self._commits.repo.resolve(claim.base)).is_file(item.path)
@@ -137,7 +145,7 @@ class Landings:
 
 
 class ClaimsBranch:
-    """One state of it, against one state of the integration branch."""
+    """One state of the claims branch, read against one state of the integration branch."""
 
     def __init__(self, commits: Commits, tip: str | None, integration: Tip | None) -> None:
         self.commits = commits
@@ -148,7 +156,7 @@ class ClaimsBranch:
 
     @property
     def current(self) -> tuple[Claim, ...]:
-        """Those that no verb has filed as ended yet. Some may have landed since."""
+        """Returns the claims that are not filed as ended yet. Some may have landed since."""
         return self._contents[0]
 
     @property
@@ -176,13 +184,13 @@ class ClaimsBranch:
         return any(problem.startswith(f"{CLAIMS_BRANCH}:{path}: ") for problem in problems)
 
     def ended_on(self, branch: str) -> list[Claim]:
-        """The ended claims that had this branch last."""
+        """Returns the ended claims whose last branch was `branch`."""
         claims = [*self.current, *self._filed_under(branch)]
         return [claim for claim in claims if file_of(claim).ending and claim.branch == branch]
 
     @cached_property
     def ever_made(self) -> list[Claim]:
-        """It reads every ended claim, so no passing commit asks for it."""
+        """Returns every claim, live or ended. It is slow, so no passing commit calls it."""
         folders = {posixpath.dirname(path) for path in files_below(self.tree, ENDED_FOLDER)}
         claims = list(self.current)
         for folder in sorted(folders):
@@ -191,19 +199,23 @@ class ClaimsBranch:
         return claims
 
     def find(self, claim_id: str, branch: str) -> Claim | None:
+        """Returns the claim with this id, if it is current or ended on `branch`."""
         for claim in (*self.current, *self._filed_under(branch)):
             if file_of(claim).id == claim_id:
                 return claim
         return None
 
     def former(self, branch: str, head: str | None) -> list[Claim]:
-        """An ended claim names only a branch that forked before it ended."""
+        """Returns the claims that ended on a branch after `head` had forked."""
         if not branch or head is None:
             return []
         return [claim for claim in self.ended_on(branch) if self._forked_before(claim, head)]
 
     def waivers_for(self, branch: str, claims: Sequence[Claim]) -> list[WaiverFile]:
-        """One that was given for a claim is its owner's, also after a hand-over."""
+        """Returns the waivers that were given for a branch or for any of the claims.
+
+        A claim's waiver belongs to its present owner, even after a hand-over.
+        """
         owners = {file_of(claim).id: claim.owner for claim in claims}
         found = []
         for claim in claims:
@@ -218,6 +230,7 @@ class ClaimsBranch:
     def as_seen_from(
         self, branch: str, head: str | None, binding: Sequence[Claim] | None = None
     ) -> BranchClaims:
+        """Returns the claims and waivers as a change on `branch` sees them."""
         binding = self.live if binding is None else tuple(binding)
         return BranchClaims(
             live=self.live,
@@ -289,7 +302,10 @@ class ClaimsBranch:
         return files, problems
 
     def _claim(self, file: ClaimFile) -> Claim:
-        """With its task as the integration branch has it; or, failing that, as it was claimed."""
+        """Builds a `Claim` from its file, with the task as the integration branch has it.
+
+        If the task is not found there, it is as it was when claimed.
+        """
         from continuity_hooks.tasks.outline import located
 
         task = Task("", "", 1, OPEN, file.task.title, fingerprint=file.id)
@@ -315,6 +331,7 @@ class ClaimsBranch:
 
 
 def file_of(claim: Claim) -> ClaimFile:
+    """Returns the stored file of a claim, which must be on the claims branch."""
     assert claim.file, "only a claim on the claims branch has a file"
     return claim.file
 
@@ -322,7 +339,10 @@ def file_of(claim: Claim) -> ClaimFile:
 def open_claims_branch(
     commits: Commits, integration: str, tips: Sequence[Tip] | None = None
 ) -> ClaimsBranch:
-    """`tips` are the integration branch's, if the caller has them already."""
+    """Opens the claims branch as last fetched.
+
+    `tips` are the integration branch's, if the caller has them already.
+    """
     if tips is None:
         tips = refs.branch_tips(commits.repo, integration)
     remote, decisive = "origin", tips[0] if tips else None

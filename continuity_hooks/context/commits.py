@@ -30,7 +30,7 @@ def first_of(parents: Sequence[str]) -> str | None:
 
 
 class Commits:
-    """`None` stands for the empty state before the first commit."""
+    """A reader of commits as trees and projects. `None` is the state before any commit."""
 
     def __init__(self, repo: Repository, layout: Layout, history: "History | None" = None) -> None:
         self.repo = repo
@@ -46,6 +46,7 @@ class Commits:
         return self._history or open_history(self.repo)
 
     def tree(self, commit: str | None) -> GitTree:
+        """Returns the part of a commit's tree that is in the project's folder."""
         return self.whole_tree(commit).project_part(self.repo.folder)
 
     def whole_tree(self, commit: str | None) -> GitTree:
@@ -59,15 +60,15 @@ class Commits:
         return open_project(self.tree(commit), self.layout)
 
     def is_idle(self, parents: Sequence[str], after: Project) -> bool:
-        """Whether no protocol is in use, before a commit or after it."""
+        """Tells whether no protocol is in use, either before a commit or after it."""
         return not is_active(after) and not any(is_active(self.project(oid)) for oid in parents)
 
     def diff(
         self, parents: Sequence[str], tree: GitTree, after: Project, is_rough: bool = False
     ) -> Diff:
-        """What `tree`, which is `after`, changes beyond its parents.
+        """Returns what a commit changes beyond its parents. `after` is `tree` as a project.
 
-        A rough one starts no process, and may take some of git's own merging for the committer's.
+        A rough diff starts no process, and may take some of git's own merging for the committer's.
         """
         if len(parents) > 1 and not self.is_import(parents):
             old, merge = self._automatic_merge(parents, tree)
@@ -99,7 +100,7 @@ class Commits:
         return known_result(self.repo, tree)
 
     def is_import(self, parents: Sequence[str]) -> bool:
-        """Whether a merge brings in another project, as `git subtree` does.
+        """Tells whether a merge brings in another project, as `git subtree` does.
 
         No rule has judged that project's commits, so its files are the committer's writes.
         """
@@ -112,7 +113,7 @@ class Commits:
         return all(refs.first_commit(self.repo, other) != root for other in others)
 
     def unstaging(self, parents: Sequence[str], before: GitTree) -> Callable[[str], str]:
-        """The command that takes a path out of a commit that is about to be made."""
+        """Returns a function that gives the git command to take a path out of the commit."""
 
         def command(path: str) -> str:
             if not parents:
@@ -124,15 +125,16 @@ class Commits:
         return command
 
     def former_claims(self, tip: str, branch: str) -> tuple[Claim, ...]:
-        """The latest claims in the history of `tip` that named a branch."""
+        """Returns the latest claims in the history of `tip` that named a branch."""
         folders = claim_folders(self.layout)
         key = ascii(("former claims", tip, branch, folders, len(self.repo.shallow_commits)))
         return self.repo.cache.get(key, lambda: self._search_claims(tip, branch, folders))
 
     def fork_before_rebase(self, fork: str | None, head: str, tip: str) -> str | None:
-        """Where a branch forked, had the integration branch not been rebased since.
+        """Returns where a branch forked, as if the integration branch had not been rebased.
 
-        Otherwise a claim that it inherited would pass for its own, and could not be revoked.
+        Otherwise a claim that the branch inherited would pass for its own, and could not be
+        revoked.
         """
         added = grants_in(self.project(head)) - grants_in(self.project(fork))
         if fork == tip or not added - grants_in(self.project(tip)):

@@ -19,12 +19,14 @@ from continuity_hooks.protocols.snapshot import STATE_FILE
 
 
 class WorkingContent(NamedTuple):
+    """The working tree's content digest, and how it differs from the index."""
+
     digest: str  # Empty if a nested repository is missing, or holds uncommitted content.
     differences: list[Difference]  # From the index.
 
 
 class Content:
-    """Says which paths count as content."""
+    """The set of paths that count as content. Ask with `path in content`."""
 
     def __init__(self, config: Config) -> None:
         layout = config.layout
@@ -42,7 +44,10 @@ class Content:
         self.key = object_id("blob", ascii(inputs).encode(), "sha1")[:12]
 
     def is_worth_remembering(self, folder: str) -> bool:
-        """Below a pattern such as `specs/*/tasks.md`, each of many folders would be opened."""
+        """Tells whether a folder's digest should be cached.
+
+        Below a pattern such as `specs/*/tasks.md`, each of many folders would otherwise be opened.
+        """
         return f"{folder}/".startswith(self._of_many_folders)
 
     def __contains__(self, path: str) -> bool:
@@ -61,11 +66,15 @@ class Content:
 
 @lru_cache(maxsize=1)  # A tick's rule and the stamp ask about the same tree in turn.
 def content_digest(tree: GitTree, config: Config, algorithm: str) -> str:
+    """Returns the id that git would give the tree without its bookkeeping."""
     return _folder_id(tree, "", Content(config), algorithm)
 
 
 def working_content(repo: Repository, staged: GitTree, config: Config) -> WorkingContent:
-    """What a command run now would see. An untracked file counts: it can make a test pass."""
+    """Returns the content that a command run now would see.
+
+    An untracked file counts, because it can make a test pass.
+    """
     differences = differing_content(repo, staged, config)
     if not all(difference.mode for difference in differences):
         return WorkingContent("", differences)
@@ -74,11 +83,12 @@ def working_content(repo: Repository, staged: GitTree, config: Config) -> Workin
 
 
 def differing_content(repo: Repository, staged: GitTree, config: Config) -> list[Difference]:
+    """Returns the content files in which the working tree differs from the index."""
     return unstaged_differences(repo, staged, Content(config).__contains__)
 
 
 def why_incomplete(differences: list[Difference]) -> str:
-    """Empty unless part of the content is not checked out."""
+    """Returns why part of the content is not checked out, or "" if all of it is."""
     left_out = [difference for difference in differences if difference.is_left_out]
     if not left_out:
         return ""
@@ -94,7 +104,7 @@ def why_incomplete(differences: list[Difference]) -> str:
 
 
 def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> str:
-    """Empty for a folder with no content, since git has no empty folders."""
+    """Returns the tree id of a folder's content. "" if it has none, as git omits those."""
     is_all_content = bool(folder) and not content.may_exclude_some_of(folder)
     kept = {}
     for name, entry in tree.entries(folder).items():
@@ -110,7 +120,10 @@ def _folder_id(tree: GitTree, folder: str, content: Content, algorithm: str) -> 
 
 
 def _subfolder_id(tree: GitTree, path: str, oid: str, content: Content, algorithm: str) -> str:
-    """`oid` is git's id for it. A folder with staged changes has none yet."""
+    """Returns the tree id of a subfolder's content, reusing git's `oid` where it can.
+
+    A folder with staged changes has no `oid` yet.
+    """
     if oid and not content.may_exclude_some_of(path):
         return oid
     if oid and content.is_worth_remembering(path):

@@ -44,7 +44,10 @@ class GitTrail:
 
 
 def known_result(repo: Repository, tree: GitTree) -> str:
-    """Of the verification on a tree's content, by a stored proof or its stamp. Else empty."""
+    """Returns the verification's result for a tree's content, or "" if none is known.
+
+    It comes from a stored proof or from the tree's stamp.
+    """
     front = open_project(tree).load(load_snapshot)
     command = command_of(front)
     if not command:

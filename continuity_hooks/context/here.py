@@ -15,7 +15,7 @@ from continuity_hooks.git.repository import Repository
 
 
 class Name(NamedTuple):
-    """For a committer who has no other, or whose other name is only inherited."""
+    """A fallback name for a committer who has no other, or whose other is only inherited."""
 
     name: str
     source: str
@@ -24,16 +24,17 @@ class Name(NamedTuple):
 
 
 def integration_branch(repo: Repository, config: Config) -> str:
+    """Returns the configured integration branch, or else the repository's default branch."""
     return config.integration_branch or refs.default_branch(repo)
 
 
 def integration_branch_by(repo: Repository, commits: Sequence[str | None]) -> str:
-    """By the first of these commits that has a usable config."""
+    """Returns the integration branch, by the first of the commits with a usable config."""
     return integration_branch(repo, config_of(*map(repo.tree, commits)))
 
 
 def lapses(repo: Repository, integration: str) -> list[Skipped]:
-    """Says so if claims are read from a branch that may no longer be where they are made."""
+    """Returns a notice if claims are read from a branch where they may no longer be made."""
     if not integration or integration in repo.incoming:
         return []
     local = repo.resolve(f"refs/heads/{integration}")
@@ -52,13 +53,14 @@ def lapses(repo: Repository, integration: str) -> list[Skipped]:
 def empty_change(
     repo: Repository, project: Project, config: Config, fallback: Name | None = None
 ) -> Change:
-    """A change of nothing: who is at work here, and which claims bind them."""
+    """Returns a change with no paths, which tells who works here and which claims bind them."""
     return change_on_head(repo, Diff(project, project), config, fallback)
 
 
 def change_on_head(
     repo: Repository, diff: Diff, config: Config, fallback: Name | None = None
 ) -> Change:
+    """Builds the `Change` for a diff that is made on HEAD in this worktree."""
     parents = [repo.head] if repo.head else []
     return change_on(Commits(repo, config.layout), parents, diff, config, fallback)
 
@@ -71,6 +73,7 @@ def change_on(
     fallback: Name | None = None,
     session: LocalSession | None = None,
 ) -> Change:
+    """Builds the `Change` for a diff that is made on `parents` in this worktree."""
     repo = commits.repo
     integration = integration_branch(repo, config)
     tips = refs.branch_tips(repo, integration) if parents else []
@@ -96,7 +99,10 @@ def change_on(
 
 
 def _is_headed_for_ignored(repo: Repository, config: Config, branch: Branch, tip: str) -> bool:
-    """Claims will not bind its request, so they do not bind its hooks, unless one names it."""
+    """Tells whether the branch was cut from an ignored one, and no claim names it.
+
+    Claims will not bind its pull request, so they do not bind its hooks.
+    """
     if not config.has_pull_requests or branch.claims is None or repo.head is None:
         return False
     if branch.name == branch.integration or branch.claims.names(branch.name):
@@ -108,7 +114,11 @@ def _is_headed_for_ignored(repo: Repository, config: Config, branch: Branch, tip
 
 
 def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:
-    """Empty if the integration branch is only here, and so is never out of date."""
+    """Returns the short id of the remote integration branch's tip, as last fetched.
+
+    Returns "nothing" if there is no tip at all, and "" if the branch is only local and so is never
+    out of date.
+    """
     if not tips:
         return "nothing"
     remote = [tip.commit[:12] for tip in tips if tip.ref != integration]
@@ -118,7 +128,10 @@ def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:
 def _upstream(
     commits: Commits, parents: Sequence[str], tips: list[refs.Tip]
 ) -> tuple[Upstream | None, str]:
-    """With its commit. On the integration branch itself it is the remote's, if that has news."""
+    """Returns the integration branch as seen from here, and its commit.
+
+    On the integration branch itself that is the remote's copy, if it has new commits.
+    """
     repo = commits.repo
     if not tips:
         return None, ""

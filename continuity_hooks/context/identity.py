@@ -55,6 +55,7 @@ def is_run_by_an_agent() -> bool:
 
 
 def checked_name(name: str, source: str) -> str:
+    """Returns a name, stripped. Raises `CannotCheck` if it is too long or not printable."""
     name = name.strip()
     if not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         raise CannotCheck(f"{source} must be one line of at most {MAX_NAME_LENGTH} characters")
@@ -62,10 +63,12 @@ def checked_name(name: str, source: str) -> str:
 
 
 def bind_name(repo: Repository, name: str) -> None:
+    """Stores a name as this worktree's agent."""
     storage.write_private(repo.own_path(BOUND_NAME_FILE), f"{name}\n".encode())
 
 
 def bound_name(repo: Repository) -> str:
+    """Returns the name that is bound to this worktree, or ""."""
     return name_bound_in(repo.git_dir)
 
 
@@ -75,7 +78,7 @@ def name_bound_in(git_dir: str) -> str:
 
 
 def local_evidence(repo: Repository, is_agent: bool = False) -> Evidence:
-    """`is_agent` is for an agent's own hook, which may lack its client's variables."""
+    """Returns what the environment and this worktree say about the committer."""
     is_agent = is_agent or is_run_by_an_agent()
     bound = checked_name(bound_name(repo), repo.own_path(BOUND_NAME_FILE))
     if name := checked_name(os.environ.get(VARIABLE, ""), VARIABLE):
@@ -84,10 +87,9 @@ def local_evidence(repo: Repository, is_agent: bool = False) -> Evidence:
 
 
 def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
-    """Returns the evidence without a lead's name that was meant for someone else.
+    """Returns the evidence, preferring the worktree's worker to a lead in the environment.
 
-    A worker inherits the variable from its lead's shell, so its worktree's name comes first.
-    An agent leads only if it was started as a lead, which its commits then record.
+    A worker inherits the variable from its lead's shell.
     """
     if not config.is_lead(evidence.name):
         return evidence
@@ -99,7 +101,7 @@ def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
 
 
 def session_id(actor: Actor) -> str:
-    """Empty if the environment names none."""
+    """Returns the session's id from the environment, or "" if it names none."""
     if own := checked_name(os.environ.get("CONTINUITY_SESSION", ""), "CONTINUITY_SESSION"):
         return own
     shared = os.environ.get("CLAUDE_CODE_SESSION_ID", "").strip()
@@ -109,6 +111,7 @@ def session_id(actor: Actor) -> str:
 
 
 def identify(diff: Diff, config: Config, branch: Branch, evidence: Evidence) -> Actor:
+    """Returns the committer's name and role, and whether its claim was revoked."""
     evidence = without_inherited_lead(evidence, config)
     naming, ended = _claims_naming_branch(diff, config, branch, evidence)
     if evidence.is_agent and not config.is_lead(evidence.name):
@@ -138,7 +141,7 @@ def _by_email(config: Config, evidence: Evidence) -> Actor:
 def _claims_naming_branch(
     diff: Diff, config: Config, branch: Branch, evidence: Evidence
 ) -> tuple[list[Claim], list[Claim]]:
-    """The claims that identify the committer, and those of them that have ended."""
+    """Returns the claims that identify the committer, and those of them that have ended."""
     if branch.name in ("", branch.integration) or branch.is_ignored:
         return [], []
 
@@ -163,7 +166,7 @@ def _claims_naming_branch(
 
 
 def _is_revoked(worker: Actor, diff: Diff, branch: Branch, ended: list[Claim]) -> bool:
-    """Whether its claim was ended for it, with the task unfinished."""
+    """Tells whether the worker's claim was ended for it, with the task unfinished."""
 
     def is_the_workers(claim: Claim) -> bool:
         if worker.source == BY_BRANCH and claim.branch not in ("", branch.name):

@@ -21,7 +21,10 @@ from continuity_hooks.tasks.sources import tasks_in
 def idle_seconds(
     repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
 ) -> list[int]:
-    """Since the task's lines last changed, or its owner last committed on any branch."""
+    """Returns how many seconds each claim has been idle.
+
+    That is since its task's lines last changed, or its owner last committed on any branch.
+    """
     later_work = cache(partial(work_since, repo))
     changes = _last_changes(repo, claims, project, upstream)
     seconds = []
@@ -34,7 +37,10 @@ def idle_seconds(
 
 
 def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:
-    """Since the line with its flag was committed."""
+    """Returns the seconds since a claim was made.
+
+    For a claim in a file, that is when its task's line was last committed.
+    """
     if claim.file:
         return _since(claim.file.made)
     ref = upstream.ref if upstream and claim.ref == upstream.ref else ""
@@ -48,7 +54,10 @@ def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> in
 def _last_changes(
     repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
 ) -> dict[int, LineChange | None]:
-    """By the place of each claim that is in a file. Git is asked once for each file."""
+    """Returns the last change to the lines of each claim in a file, by the claim's index.
+
+    Git is asked once for each file.
+    """
     by_file: dict[tuple[str, str], list[int]] = {}
     for at, claim in enumerate(claims):
         if not claim.file:
@@ -72,7 +81,10 @@ def _idle(claim: Claim, changed: LineChange | None, later_work: Callable[[str], 
 
 
 def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
-    """A claim that is done there is in review, which takes as long as it takes."""
+    """Returns the idle seconds of a claim on the claims branch.
+
+    A claim that is done on its own branch is in review, and never counts as idle.
+    """
     times = [since for _, since in file_of(claim).covered]
     for tip in refs.branch_tips(repo, claim.branch):
         if is_done_in(claim, open_project(repo.tree(tip.commit))):
@@ -86,7 +98,7 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
 
 
 def _last_lines(project: Project, path: str) -> dict[tuple[str, str], int]:
-    """The line of each task's last subtask, by the task's slice and position."""
+    """Returns the line of each task's last subtask, by the task's slice and position."""
     ends = {}
     for task in tasks_in(project, path):
         above, _, _ = task.position.rpartition(".")

@@ -9,7 +9,10 @@ _SET_IT = f"a lead sets integration_branch in {CONFIG_PATH}"
 
 
 def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
-    """`successors` are the other names that the config at its own tips gives. Empty if nothing."""
+    """Returns a message if the integration branch is renamed, missing or replaced, else "".
+
+    `successors` are the other names that the config at its own tips gives.
+    """
     local = repo.resolve(f"refs/heads/{name}")
     upstream = refs.remote_of(repo, name)
     remote = repo.resolve(upstream.tracking_ref)
@@ -42,7 +45,7 @@ def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
 def is_cut_from_an_ignored_branch(
     repo: Repository, config: Config, head: str, integration: str
 ) -> bool:
-    """Whether `head` shares commits with one that the commit `integration` lacks."""
+    """Tells whether `head` shares commits with an ignored branch that `integration` lacks."""
     tips = {tip.commit for tip in refs.named_tips(repo) if config.ignores_branch(tip.ref)}
     if not tips:
         return False

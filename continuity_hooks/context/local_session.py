@@ -9,6 +9,8 @@ from continuity_hooks.protocols.modes import session_path
 
 
 def local_session(repo: Repository, layout: Layout) -> LocalSession | None:
+    """Returns this worktree's session file, or None. An unreadable one counts as empty."""
+
     def is_here(folder: str) -> bool:
         if "\0" in folder:
             return False

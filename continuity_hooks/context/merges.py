@@ -10,10 +10,10 @@ from continuity_hooks.git.tree import GitTree
 def as_git_merged(
     repo: Repository, ours: str, theirs: str, result: GitTree, bookkeeping: PathSet
 ) -> dict[str, Entry | None] | None:
-    """For each file that the committer wrote, what git had left there. None if git cannot say.
+    """Returns what git's own merge left in each file that the committer then changed.
 
-    Of the ways in which git may have merged, the one that is closest to the result counts.
-    Bookkeeping is left out: its rules judge a conflict by what the sides say.
+    Returns None if git cannot say. Of the ways in which git may have merged, the one closest to the
+    result counts. Bookkeeping is left out: its rules judge a conflict by what the sides say.
     """
     closest = None
     for trial in merges.trial_merges(repo, ours, theirs):
@@ -37,7 +37,10 @@ def as_git_merged(
 
 
 def _merged_by_a_driver(repo: Repository, ours: str, theirs: str, paths: list[str]) -> list[str]:
-    """CI does not have a project's drivers, so whatever they leave is taken for theirs."""
+    """Returns the paths that both sides changed and that git gives to a merge driver.
+
+    CI does not have a project's drivers, so any result there is taken for the driver's.
+    """
     if not paths:
         return []
     trees = [repo.tree(commit) for commit in (repo.merge_base(ours, theirs), ours, theirs)]

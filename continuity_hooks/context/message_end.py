@@ -12,7 +12,10 @@ _CONTINUES_TRAILERS = rb"[A-Za-z0-9-]+ ?:|[ \t]|\(cherry picked from commit "
 
 
 def with_trailers(message: bytes, trailers: list[bytes], comment: bytes) -> bytes:
-    """They go above the closing lines that start with `comment`, if that is not empty."""
+    """Returns a commit message with trailers added at its end.
+
+    They go above any closing lines that start with `comment`, if that is not empty.
+    """
     lines = message.removesuffix(b"\n").split(b"\n")
     written = [at for at, line in enumerate(lines) if not _is_comment(line, comment)]
     end = max(at for at in written if lines[at].strip()) + 1

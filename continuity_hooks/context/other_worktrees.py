@@ -23,7 +23,10 @@ from continuity_hooks.tasks.sources import claims_in
 
 
 def all_live_claims(repo: Repository, change: Change) -> list[Claim]:
-    """Those that bind this worktree, and those that another has not merged, or even committed."""
+    """Returns the claims that bind this worktree, and those made in the clone's others.
+
+    The others' claims count even if they are not merged, or not committed.
+    """
     released = released_here(change)
     if change.actor.name:
         released = [claim for claim in released if claim.is_held_by(change.actor.name)]
@@ -35,7 +38,7 @@ def all_live_claims(repo: Repository, change: Change) -> list[Claim]:
 
 
 def owners_branch(repo: Repository, claim: Claim, worktrees: list[Worktree]) -> str:
-    """The branch that the claim names, else that of the worktree which is bound to its owner."""
+    """Returns the claim's branch, or else that of the worktree bound to its owner, or ""."""
     if claim.branch:
         return claim.branch
     for worktree in worktrees:
@@ -48,6 +51,7 @@ def owners_branch(repo: Repository, claim: Claim, worktrees: list[Worktree]) -> 
 
 
 def _made_next_door(repo: Repository, change: Change) -> Iterator[Claim]:
+    """Yields the claims that the clone's other worktrees have added since they forked."""
     commits = Commits(repo, change.before.layout)
     integration = refs.branch_tip(repo, change.integration_branch)
     for worktree in list_worktrees(repo):

@@ -16,7 +16,10 @@ MAX_PROOFS = 1000
 
 
 class Proofs:
-    """One small file for each fact, in the common git directory. A damaged one is missing."""
+    """The stored approval, duration and results of one command.
+
+    Each fact is a small file in the common git directory. A damaged one counts as missing.
+    """
 
     def __init__(self, repo: Repository, command: str) -> None:
         self._repo = repo
@@ -39,7 +42,7 @@ class Proofs:
 
     @property
     def touched_paths(self) -> set[str]:
-        """What the last run created, or wrote again with the same bytes."""
+        """Returns the paths that the last run created, or wrote again with the same bytes."""
         paths = self._read("touched").get("paths")
         return set(map(str, paths)) if isinstance(paths, list) else set()
 
@@ -47,6 +50,7 @@ class Proofs:
         self._write("touched", paths=sorted(paths))
 
     def find(self, digest: str) -> Baseline | None:
+        """Returns the stored result of the command on the content with this digest, if any."""
         record = self._read("proofs", digest)
         fields = [record.get(field) for field in Baseline._fields]
         if all(isinstance(field, str) for field in fields) and record["content"] == digest:
@@ -96,13 +100,13 @@ class Proofs:
 
 
 def quality_proofs(repo: Repository, config: Config) -> Proofs:
-    """The quality commands are approved, timed and remembered as one."""
+    """Returns the store for the quality commands, which are approved and timed as one."""
     commands = [f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS]]
     return Proofs(repo, "; ".join(commands))
 
 
 def _seal(values: object) -> str:
-    """Damage that leaves valid JSON must not pass for a measurement."""
+    """Returns a checksum of the values, so that damage that leaves valid JSON is noticed."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 

@@ -28,7 +28,7 @@ class Staged(NamedTuple):
 
 
 def read_staged(repo: Repository) -> Staged | None:
-    """None on a branch that uses none of the protocols."""
+    """Returns the commit that is staged. None on a branch that uses none of the protocols."""
     tree = staged_tree(repo)
     own_config = required_config(tree, advice=f"correct it, then: git add {CONFIG_PATH}")
     if own_config and tree.folder:
@@ -44,7 +44,10 @@ def read_staged(repo: Repository) -> Staged | None:
 
 
 def _require_root_file(repo: Repository) -> None:
-    """`git add .` in the project's folder misses it."""
+    """Raises `CannotCheck` if the root file is neither committed nor staged.
+
+    `git add .` in the project's folder misses it.
+    """
     if repo.whole_tree(repo.head).is_file(ROOT_PATH) or is_root_file_staged(repo):
         return
     problem = f"{ROOT_PATH} is not staged, so CI and other clones would not find {repo.folder}"
@@ -64,7 +67,10 @@ def _change_from(
 
 
 def _as_automatic_merge(repo: Repository, change: Change, parents: Sequence[str]) -> Change:
-    """Git's own result writes nothing. It can only hold drift that neither parent had."""
+    """Returns the change as a merge that git made unaided, in which nobody wrote anything.
+
+    Such a merge can only hold drift that neither parent had.
+    """
     commits = Commits(repo, change.config.layout)
     is_dropping_theirs = not change.paths  # As `-s ours` does, which takes their work back.
     if is_dropping_theirs or commits.is_import(parents):

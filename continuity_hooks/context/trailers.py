@@ -19,6 +19,7 @@ _NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or
 
 
 def name_in_trailer(message: str) -> str:
+    """Returns the name in a message's last `Continuity-Agent` trailer, or ""."""
     return _last_value(message, TRAILER)
 
 
@@ -35,14 +36,16 @@ def _last_value(message: str, key: str) -> str:
 
 
 def saw_in_trailer(message: str) -> str:
+    """Returns the value of a message's last `Continuity-Saw` trailer, or ""."""
     _, is_there, rest = message.rpartition(f"\n{SAW}: ")
     return rest.partition("\n")[0].strip() if is_there else ""
 
 
 def saw_for(change: Change) -> str:
-    """Only a worker needs it: the stamp on anyone else's commit shows that a hook ran.
+    """Returns the value for a commit's `Continuity-Saw` trailer, or "" if it needs none.
 
-    The commit that sets a project up has it too, as the sign that its hooks write it.
+    Only a worker needs one: the stamp on anyone else's commit shows that a hook ran. The commit
+    that sets a project up has it too, as the sign that its hooks write it.
     """
     if change.actor.role == WORKER:
         return change.standing.branch.last_fetched
@@ -52,9 +55,9 @@ def saw_for(change: Change) -> str:
 
 
 def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
-    """With this, the commit-msg shim can do an ordinary message without starting Python again.
+    """Writes the committer's name to a file, so the commit-msg shim need not start Python.
 
-    It uses the name once, and only if the index is no newer. So this comes after the stamp.
+    The shim uses the name once, and only if the index is no newer. So call this after the stamp.
     """
     path = repo.own_path(_NAME_FOR_SHIM)
     unused = repo.own_path(_NAME_AND_SAW_FOR_SHIM)
@@ -67,23 +70,27 @@ def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
 
 
 def leave_nothing_for_shim(repo: Repository) -> None:
-    """The commit-msg shim then leaves the message to us."""
+    """Removes the name files, so that the commit-msg shim hands the message to Python."""
     for name in (_NAME_FOR_SHIM, _NAME_AND_SAW_FOR_SHIM):
         storage.remove_file(repo.own_path(name))
 
 
 def verified_in_trailers(message: str) -> list[str]:
-    """Anywhere in the message, since a squash indents the messages that it joins."""
+    """Returns the digests in a message's `Continuity-Verified` trailers.
+
+    They may be anywhere in the message, since a squash indents the messages that it joins.
+    """
     return re.findall(rf"(?m)^\s*{_VERIFIED}: (\w+)", message)
 
 
 def current_message_file(repo: Repository) -> str:
-    """For a runner that passes no file name: the message file that git wrote last."""
+    """Returns the message file that git wrote last, for a runner that passes no file name."""
     paths = [os.path.join(repo.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG")]
     return max(paths, key=_modified)
 
 
 def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
+    """Writes the committer's name, and `saw` if given, as trailers in the message file."""
     _append(repo, message_file, {SAW: saw, TRAILER: name} if saw else {TRAILER: name})
 
 
@@ -108,14 +115,17 @@ def _append(repo: Repository, message_file: str, values: dict[str, str]) -> None
 
 
 def _comment_start(repo: Repository) -> bytes:
-    """Empty with no editor, when git keeps the comments."""
+    """Returns the prefix of a comment line. Empty with no editor, as git then keeps comments."""
     if os.environ.get("GIT_EDITOR") == ":":
         return b""
     return repo.git.run("stripspace", "--comment-lines", stdin=b"\n").strip()
 
 
 def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:
-    """Where our trailer stands. Only the closing paragraphs of trailers count, not the prose."""
+    """Returns the indexes of the lines that hold the trailer `key`.
+
+    Only the closing paragraphs of trailers count, not the prose.
+    """
     found: list[int] = []
     paragraph: list[int] = []
     for at in reversed(range(1, len(lines))):
@@ -137,7 +147,10 @@ def _without_trailer(message: bytes, key: str) -> bytes:
 
 
 def _would_abort(repo: Repository, message: bytes) -> bool:
-    """An empty message or an untouched template aborts the commit, and must go on doing so."""
+    """Tells whether git would abort on this message: it is empty, or an untouched template.
+
+    Adding a trailer must not prevent that.
+    """
     if os.environ.get("GIT_EDITOR") == ":":  # With no editor, git keeps the comments.
         return not _words(message)
     written = _words(_without_comments(repo, message))

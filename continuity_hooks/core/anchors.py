@@ -1,4 +1,4 @@
-"""How a claim or an entry names its task: by titles, so that it holds no position."""
+"""Anchors: how a claim or an entry names its task, by titles and not by position."""
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
@@ -7,7 +7,7 @@ from continuity_hooks.core.stored import Fields, Unusable
 
 @storable
 class Step(NamedTuple):
-    """One level on the way down to a task."""
+    """One level on the path from the top of a plan down to a task."""
 
     titles: tuple[str, ...]  # Of all the siblings, as they were.
     chosen: int
@@ -15,6 +15,8 @@ class Step(NamedTuple):
 
 @storable
 class Anchor(NamedTuple):
+    """A stored reference to a task, by its title and the titles around it."""
+
     protocol: str
     root: str  # A phase's number, or a list's path.
     steps: tuple[Step, ...]
@@ -30,6 +32,7 @@ class Anchor(NamedTuple):
 
 
 def read_anchor(fields: Fields) -> Anchor:
+    """Returns the anchor in a stored JSON object. Raises `Unusable` if it is damaged."""
     steps = [Step(part.texts("titles"), part.number("chosen")) for part in fields.parts("steps")]
     if not steps or not all(0 <= step.chosen < len(step.titles) for step in steps):
         raise Unusable("it is damaged: its `steps` name no task")
@@ -43,4 +46,5 @@ def read_anchor(fields: Fields) -> Anchor:
 
 
 def anchor_fields(anchor: Anchor) -> dict[str, object]:
+    """Returns an anchor as the JSON object that `read_anchor` reads."""
     return {**anchor._asdict(), "steps": [step._asdict() for step in anchor.steps]}

@@ -10,7 +10,7 @@ from continuity_hooks.core.overlay import ProposedTree
 
 
 class Fold:
-    """Each protocol's `fold` adds to it what the entries of its kinds come to."""
+    """The result of applying entries, which each protocol's `fold` function adds to."""
 
     def __init__(self, project: Project, is_final: bool) -> None:
         self._start = project
@@ -22,11 +22,13 @@ class Fold:
         self.report: list[str] = []
 
     def write(self, files: dict[str, bytes]) -> None:
+        """Records new contents for some files, and updates `project` to show them."""
         if files:
             self.files = {**self.files, **files}
             self.project = self._start.with_tree(ProposedTree(self._start.tree, self.files))
 
     def refuse(self, entry: Entry, reason: str) -> None:
+        """Records why an entry cannot be applied."""
         self.stuck[entry_path(entry.id)] = reason
 
     def refuse_all(self, entries: Sequence[Entry], reason: str) -> None:
@@ -35,24 +37,26 @@ class Fold:
 
 
 def applied(project: Project) -> Project:
-    """What every reader sees: the files with the entries applied, and each task on its real line.
+    """Returns the project as readers see it, with the waiting entries applied.
 
-    Its counts are still those of the files, so drift is judged on `project` itself.
+    Each task stays on its real line. The counts are still those of the files, so drift is judged on
+    `project` itself.
     """
     return project.load(_view).project
 
 
 def with_ticks(project: Project) -> Project:
-    """The same for a reader of boxes alone, which is spared all the other entries."""
+    """Returns the project with only the waiting ticks applied, which is cheaper than all."""
     return fold_entries(project, list(filter(is_tick, waiting_paths(project)))).project
 
 
 def stuck_entries(project: Project) -> dict[str, str]:
-    """Why each waiting entry that cannot be read or applied is so, by its path."""
+    """Returns the reason why each stuck entry cannot be read or applied, by its path."""
     return project.load(_view).stuck
 
 
 def fold_entries(project: Project, paths: Sequence[str], is_final: bool = False) -> Fold:
+    """Applies the entries at `paths` in memory, and returns the result. Writes nothing."""
     fold = Fold(project, is_final)
     entries, unreadable = read_entries(project, paths)
     fold.stuck.update(unreadable)

@@ -10,6 +10,8 @@ from continuity_hooks.core.tasks import Claim
 
 
 class BranchClaims(NamedTuple):
+    """The claims and waivers on the claims branch that concern one change."""
+
     live: tuple[Claim, ...]
     binding: tuple[Claim, ...]  # In a hook, the live ones. A range also counts what they once had.
     problems: tuple[str, ...]  # Each file that cannot be read, with its path.
@@ -19,11 +21,12 @@ class BranchClaims(NamedTuple):
     has_remote: Callable[[], bool]  # Without one, no fetch could bring newer claims.
 
     def names(self, branch: str) -> bool:
+        """Tells whether a live claim names a branch."""
         return any(claim.branch == branch for claim in self.live)
 
 
 def unreadable(problem: str) -> CannotCheck:
-    """For a problem of the form BRANCH:PATH: CAUSE."""
+    """Returns the error for an unreadable claim. `problem` reads BRANCH:PATH: CAUSE."""
     path = problem.split(":")[1]
     advice = (
         f"upgrade if it is newer; else git fetch, or as a lead: continuity release {quote(path)}"

@@ -15,7 +15,7 @@ LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
 
 class Actor(NamedTuple):
-    """Who makes a change: here and now, or by the trailers of a commit in history."""
+    """The person or agent who makes a change."""
 
     role: str = UNIDENTIFIED
     name: str = ""
@@ -60,7 +60,7 @@ class Upstream(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """Where a change is made."""
+    """The branch on which a change is made."""
 
     name: str = ""  # Empty if HEAD is detached, or history does not say.
     integration: str = ""  # The integration branch's name.
@@ -71,6 +71,8 @@ class Branch(NamedTuple):
 
 
 class Merge(NamedTuple):
+    """The parents, base and conflicts of a merge commit."""
+
     parents: tuple[Project, ...]
     base: Project
     conflicted: frozenset[str]
@@ -154,20 +156,23 @@ class Change(NamedTuple):
 
     @property
     def is_by_a_guest(self) -> bool:
-        """A person or a bot in the pull-request flow."""
+        """Tells whether the committer is a guest: unnamed, and in the pull-request flow.
+
+        The config must also set `agents.unidentified` to "guest".
+        """
         is_welcome = self.config.has_pull_requests and self.config.unidentified == "guest"
         return is_welcome and self.actor.role == UNIDENTIFIED
 
     @property
     def touched(self) -> tuple[str, ...]:
-        """Its paths, and those where it settles a conflict by taking one side."""
+        """Returns the changed paths, and those where a conflict was settled by taking a side."""
         if self.merge is None:
             return self.paths
         return tuple(sorted({*self.paths, *self.merge.conflicted}))
 
     @property
     def known_states(self) -> list[Project]:
-        """Every state that something in `after` may have come from, other than the committer."""
+        """Returns every state from which `after` may have inherited something."""
         states = [self.before]
         if self.merge:
             states += self.merge.parents
@@ -179,18 +184,20 @@ class Change(NamedTuple):
         return self.merge is not None and path in self.merge.conflicted
 
     def is_bookkeeping(self, path: str) -> bool:
+        """Tells whether a path is one of the protocols' own files, before or after."""
         return path in self.before.layout.bookkeeping or path in self.after.layout.bookkeeping
 
     def undo(self, path: str) -> str:
+        """Returns advice on how to take a path out of the change."""
         return self.diff.undo(path)
 
     def with_diff(self, **fields: Any) -> "Change":
-        """The same author in the same place, doing something else to the files."""
+        """Returns the change with some fields of its diff replaced."""
         return self._replace(diff=self.diff._replace(**fields))
 
 
 class State(NamedTuple):
-    """What a rule about the files alone is given."""
+    """The input of a rule that judges only the files, and not who changed them."""
 
     project: Project
     config: Config
@@ -208,7 +215,10 @@ FROZEN, CLAIMS, DRIFT = "frozen", "claims", "drift"
 
 
 class Rule(NamedTuple):
-    """Its first check gives it its name, and that check's docstring is its page."""
+    """A rule: its checks, and when they run.
+
+    The first check gives the rule its name, and that check's docstring is the rule's page.
+    """
 
     group: str
     of_state: tuple[StateCheck, ...] = ()  # Judge files. A fault of the parent's is inherited.
@@ -228,7 +238,10 @@ class Rule(NamedTuple):
 
     @property
     def is_waivable(self) -> bool:
-        """A rule on who may do what. A fault in the files is mended, not waived."""
+        """Tells whether a lead may waive the rule, which must be about who may do what.
+
+        A fault in the files is mended, not waived.
+        """
         return not self.of_state and self.group not in (DRIFT, "modes")
 
     @property

@@ -15,6 +15,8 @@ LANDED, RELEASED, RECOVERED = "landed", "released", "recovered"
 
 @storable
 class WaiverFile(NamedTuple):
+    """A waiver as the claims branch stores it."""
+
     id: str
     rule: str
     path: str
@@ -29,6 +31,8 @@ class WaiverFile(NamedTuple):
 
 @storable
 class Ending(NamedTuple):
+    """How and when a claim ended."""
+
     how: str
     commit: str  # The one that landed its task, or the integration branch's tip at the time.
     time: int
@@ -36,7 +40,7 @@ class Ending(NamedTuple):
 
 @storable
 class ClaimFile(NamedTuple):
-    """Times are in seconds since 1970."""
+    """A claim as the claims branch stores it. Times are in seconds since 1970."""
 
     id: str
     owner: str
@@ -55,7 +59,7 @@ class ClaimFile(NamedTuple):
 
     @property
     def is_given_up(self) -> bool:
-        """Whether it ended with its task unfinished."""
+        """Tells whether the claim ended with its task unfinished."""
         return self.ending is not None and self.ending.how != LANDED
 
 
@@ -68,12 +72,16 @@ def waiver_path(waiver: WaiverFile) -> str:
 
 
 def ended_folder(branch: str) -> str:
-    """Ended claims are filed by branch, so that no reader has to list them all."""
+    """Returns the folder that holds a branch's ended claims.
+
+    They are filed by branch, so that no reader has to list them all.
+    """
     digest = f"{zlib.crc32(branch.encode(errors='surrogateescape')):08x}"
     return f"{ENDED_FOLDER}/{digest[:2]}/{slug(branch)}-{digest}"
 
 
 def read_claim(data: bytes) -> ClaimFile:
+    """Parses a claim's file. Raises `Unusable` if it is damaged or too new."""
     fields = read_stored(data)
     covered = fields.part("covered")
     claim = ClaimFile(
@@ -114,6 +122,7 @@ def render_claim(claim: ClaimFile) -> bytes:
 
 
 def read_waiver(data: bytes) -> WaiverFile:
+    """Parses a waiver's file. Raises `Unusable` if it is damaged or too new."""
     return _waiver(read_stored(data))
 
 
@@ -137,7 +146,7 @@ def _waiver(fields: Fields) -> WaiverFile:
 
 
 def _id_in(fields: Fields) -> str:
-    """It names the file too, so it must not be a path."""
+    """Returns the stored `id`. It names the file too, so one that could be a path is refused."""
     text = fields.text("id")
     if not text.replace("-", "").isalnum():
         raise Unusable("it is damaged: it has no usable `id`")

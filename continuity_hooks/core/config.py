@@ -28,7 +28,7 @@ def _command(value: Any) -> str:
 
 
 class Values:
-    """Some settings' values. Only those that differ from their default are kept."""
+    """The values of some settings. Only those that differ from their default are kept."""
 
     def __init__(self, protocols: Sequence[Declaration], values: Mapping[str, Any]) -> None:
         self.protocols = protocols
@@ -50,10 +50,11 @@ class Values:
 
 
 class Layout(Values):
-    """Where the protocols keep their files, as in `layout[STATE_FILE]`."""
+    """The settings that say where the protocols keep their files, as in `layout[STATE_FILE]`."""
 
     @cached_property
     def switched_on(self) -> list[Declaration]:
+        """Returns the protocols that are not switched off."""
         return [
             protocol for protocol in self.protocols if not protocol.switch or self[protocol.switch]
         ]
@@ -64,12 +65,12 @@ class Layout(Values):
 
     @cached_property
     def bookkeeping(self) -> PathSet:
-        """The protocols' own files."""
+        """Returns the set of the protocols' own files."""
         return PathSet(self.bookkeeping_patterns)
 
 
 class Config(Values):
-    """A protocol's setting reads as `config[ROSTER]`."""
+    """A project's settings. Read a protocol's own setting as in `config[ROSTER]`."""
 
     integration_branch = Setting("integration_branch", "", settings.branch_name)
     flow = Setting("flow", DIRECT, settings.one_of(DIRECT, PULL_REQUEST))
@@ -98,7 +99,7 @@ class Config(Values):
 
     @cached_property
     def levels(self) -> dict[str, str]:
-        """By the rule's name, for the rules that the file names."""
+        """Returns the level that the config gives each rule that it names."""
         prefix = f"{LEVELS}."
         return {
             key.removeprefix(prefix): level
@@ -112,7 +113,10 @@ class Config(Values):
 
     @property
     def uses_claims_branch(self) -> bool:
-        """For every task in the pull-request flow, and for those of task lists in both."""
+        """Tells whether any claims are kept on the claims branch.
+
+        All are in the pull-request flow. Those on task lists are in both flows.
+        """
         if self.has_pull_requests:
             return True
         return any(protocol.needs_claims_branch for protocol in self.layout.switched_on)
@@ -136,7 +140,10 @@ class Config(Values):
         return Config(self.protocols, values)
 
     def without_policy(self) -> "Config":
-        """Only where things are. All that says who may do what is back at its default."""
+        """Returns the config with only its paths and its integration branch kept.
+
+        Every setting that says who may do what is back at its default.
+        """
         kept = [Config.integration_branch, *self._places()]
         return Config(self.protocols, self._values_of(kept))
 

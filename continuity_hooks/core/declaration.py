@@ -1,4 +1,4 @@
-"""What a protocol says of itself, in its `__init__.py`. All its code loads only when needed."""
+"""The declaration in each protocol's `__init__.py`. The code that it names loads on demand."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -24,7 +24,7 @@ class Pack(NamedTuple):
 
 
 class MergeDriver(NamedTuple):
-    """Git knows it as `continuity-WORD`, and runs it as `continuity merge-WORD`."""
+    """A merge driver. Git knows it as `continuity-WORD`, and runs `continuity merge-WORD`."""
 
     word: str
     purpose: str
@@ -35,6 +35,8 @@ class MergeDriver(NamedTuple):
 
 
 class Declaration(NamedTuple):
+    """A protocol's settings, files, rules and entry points."""
+
     name: str
     places: tuple[Setting[Any], ...]  # The settings that say where its files are.
     bookkeeping: PathsIn  # Its own files. No claim locks them, and no test run depends on them.
@@ -58,7 +60,11 @@ class Declaration(NamedTuple):
     set_up: Lazy = ""  # A `SetUp`, if `init` leaves the protocol out unless `--with` names it.
 
     def has_files(self, project: Any) -> bool:
-        """Whether anything is in one of its places. Unlike `is_in_use`, this loads no code."""
+        """Tells whether anything is in one of the protocol's places.
+
+        For a protocol with a switch, it tells whether that is set. Unlike `is_in_use`, this loads
+        no code.
+        """
         if self.switch:
             return bool(project.layout[self.switch])
         tree = project.tree

@@ -21,6 +21,8 @@ _NAME = r"[\w.-]+"  # So that it is one word in the list of folded entries.
 
 
 class Entry(NamedTuple):
+    """A tick or a record that waits in the inbox."""
+
     id: str  # Its file's name without `.json`: TIME-KIND-RANDOM, as in 20260302T091500Z-done-k3f9x2
     kind: str
     time: str  # In UTC, as 2026-03-02T09:15:00.123456Z. Entries apply in this order.
@@ -36,7 +38,7 @@ class Entry(NamedTuple):
 
 
 def short_name_of(entry_id: str) -> str:
-    """The `k3f9` by which a new record is known until it has a number."""
+    """Returns the short name, such as `k3f9`, that a record has until it gets a number."""
     return entry_id.rpartition("-")[2][:4].lower()
 
 
@@ -53,12 +55,13 @@ def is_entry(path: str) -> bool:
 
 
 def is_tick(path: str) -> bool:
-    """The name says so, which spares a reader of ticks all the other entries."""
+    """Tells whether a path is a tick's entry. It goes by the name, so no file is read."""
     return is_entry(path) and f"-{DONE_KIND}-" in entry_id_of(path)
 
 
 @cache  # Each commit of a range has nearly the same entries as the one before.
 def read_entry(path: str, data: bytes) -> Entry:
+    """Parses an entry's file. Raises `Unusable` if it is damaged or too new."""
     stored = read_stored(data)
     fields = stored.part("fields")
     entry = Entry(
@@ -88,19 +91,26 @@ def render_entry(entry: Entry) -> bytes:
 
 
 def folded_ids(project: Project) -> frozenset[str]:
+    """Returns the ids of the entries that `sync` has applied."""
     data = project.tree.read(FOLDED) or b""
     return frozenset(data.decode("utf-8-sig", "replace").split())
 
 
 def waiting_paths(project: Project) -> list[str]:
-    """An entry that is folded already changes nothing, even if a stacked branch brings it back."""
+    """Returns the paths of the entries that have not been applied yet.
+
+    An applied entry is left out even if a stacked branch brings its file back.
+    """
     folded = project.load(folded_ids)
     paths = filter(is_entry, project.tree.files(INBOX))
     return [path for path in paths if entry_id_of(path) not in folded]
 
 
 def read_entries(project: Project, paths: Sequence[str]) -> tuple[list[Entry], dict[str, str]]:
-    """In the order in which they apply; and by path, why each of the others cannot be read."""
+    """Returns the entries in the order in which they apply, and the unreadable ones' faults.
+
+    The faults are by path.
+    """
     entries = []
     faults = {}
     for path in paths:
@@ -115,7 +125,7 @@ def read_entries(project: Project, paths: Sequence[str]) -> tuple[list[Entry], d
 
 
 def readable_entries(project: Project, paths: Sequence[str]) -> list[Entry]:
-    """A rule reports those that cannot be read."""
+    """Returns the entries at `paths`, skipping unreadable ones, which a rule reports."""
     entries, _faults = read_entries(project, paths)
     return entries
 

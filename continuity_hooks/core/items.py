@@ -9,6 +9,8 @@ from continuity_hooks.core.tasks import Task
 
 
 class Item(NamedTuple):
+    """A task or a group of tasks, with its address and its file."""
+
     protocol: str
     root: str  # The phase or the list that it is in.
     address: str
@@ -35,27 +37,30 @@ class ItemSource(Protocol):
     def roots(self, project: Project) -> Sequence[str]: ...
 
     def root_now(self, project: Project, root: str) -> str:
-        """What a root of an earlier state is called in this one."""
+        """Returns the present name of a phase or list that an earlier state called `root`."""
 
     def roots_near(self, project: Project, root: str) -> Sequence[str]:
-        """Those in which a task that has left its place is looked for."""
+        """Returns the phases or lists to search for a task that has left its place."""
 
     def may_be_reworded(self, old: str, new: str, neighbours: Collection[str]) -> bool:
-        """Whether two titles that look alike can be one task's."""
+        """Tells whether two titles that look alike can belong to the same task."""
 
     def items(self, project: Project, root: str) -> Sequence[Item]:
-        """In order, with the marks that the files have."""
+        """Returns the items of a phase or list in order, with the marks in the files."""
 
     def items_of_file(self, project: Project, path: str) -> Sequence[Item]:
-        """Empty for a file of another protocol."""
+        """Returns the items in a file, or none if it belongs to another protocol."""
 
     def find(self, project: Project, address: str) -> Item | None:
-        """None for an address of another protocol. One of its own that is wrong is an error."""
+        """Returns the item at an address, or None if the address is another protocol's.
+
+        A wrong address in this protocol's own form is an error.
+        """
 
     def awaited(self, project: Project, item: Item) -> Sequence[Item]:
-        """The tasks with an open box that must come before it."""
+        """Returns the open tasks that must be done before `item`."""
 
     def set_mark(self, project: Project, item: Item, mark: str) -> Edit: ...
 
     def is_meant_to_fail(self, project: Project, item: Item) -> bool:
-        """Whether its work is tests that come before their code."""
+        """Tells whether the item's work is tests that are written before their code."""

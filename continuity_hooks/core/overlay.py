@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class ProposedTree(Tree):
-    """A file whose content is None is removed."""
+    """A tree with unwritten files laid over it. A file whose content is None is removed."""
 
     def __init__(self, base: Tree, written: Mapping[str, bytes | None]) -> None:
         self._base = base

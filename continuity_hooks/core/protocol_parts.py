@@ -11,6 +11,8 @@ from continuity_hooks.core.tasks import Claim
 
 
 class Mending(NamedTuple):
+    """What a protocol is given to mend its files in `fix`."""
+
     state: State
     is_tidying: bool  # False if only derived values are wanted, as after a merge.
     change: Callable[[], Change]  # Tells who is mending. It is costly, so it is made on request.
@@ -24,17 +26,23 @@ class Mending(NamedTuple):
 
 
 class Mend(NamedTuple):
+    """A file that `fix` rewrites, and the lines that report it."""
+
     path: str
     data: bytes  # The whole file, mended.
     report: list[str]
 
 
 class Merged(NamedTuple):
+    """The result of merging one file."""
+
     data: bytes
     is_clean: bool = True
 
 
 class Sides(NamedTuple):
+    """The three versions of a file that a merge driver is given."""
+
     base: bytes
     ours: bytes
     theirs: bytes
@@ -45,7 +53,7 @@ class Sides(NamedTuple):
 
 
 def as_conflict(ours: bytes, theirs: bytes, marker_size: int) -> bytes:
-    """Both versions whole, between git's markers."""
+    """Returns both versions of a file, whole, between git's conflict markers."""
     lines = [
         b"<" * marker_size + b" ours",
         ours.removesuffix(b"\n"),
@@ -57,7 +65,7 @@ def as_conflict(ours: bytes, theirs: bytes, marker_size: int) -> bytes:
 
 
 class Reader(NamedTuple):
-    """Who asks, and the files on disk."""
+    """Who asks for `resume` or a reminder, and the project as it is on disk."""
 
     project: Project
     config: Config
@@ -76,6 +84,8 @@ class Row(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A protocol's part of the output of `resume`."""
+
     rows: Sequence[Row]
     fields: Any  # The same, for JSON.
     problems: Sequence[str] = ()
@@ -90,6 +100,8 @@ class Start(NamedTuple):
 
 
 class SetUp(NamedTuple):
+    """What `init --with` adds for a protocol."""
+
     config_table: str  # Added to the config, unless that has a table of the protocol's name.
     first_files: Callable[[Start], dict[str, bytes]] | None = None  # Existing files are kept.
     committed: tuple[Setting[str], ...] = ()  # The places that belong in the adopting commit.

@@ -13,11 +13,11 @@ T = TypeVar("T")
 
 
 class InvalidValue(Exception):
-    """Its text says what the value must be, such as "true or false"."""
+    """The error for a bad value. Its text says what is wanted, such as "true or false"."""
 
 
 class Setting(Generic[T]):
-    """`check` turns what the file says into the value, or raises `InvalidValue`."""
+    """One config key. Its `check` turns the file's value into ours, or raises `InvalidValue`."""
 
     def __init__(self, key: str, default: Any, check: Callable[[Any], T]) -> None:
         self.key = key  # With its table, such as "claims.stale_hours".
@@ -32,19 +32,25 @@ class Setting(Generic[T]):
         def __get__(self, config: object, owner: type) -> T: ...
 
     def __get__(self, config: Any, owner: type) -> Any:
-        """Declared on `Config` itself, a setting reads as `config.leads`."""
+        """Returns the value when read from a `Config`, as in `config.leads`.
+
+        Read from the class, it returns the setting itself.
+        """
         if config is None:
             return self
         return config[self]
 
 
 def switch(value: Any) -> bool:
+    """Returns the value if it is true or false. Raises `InvalidValue` otherwise."""
     if not isinstance(value, bool):
         raise InvalidValue("true or false")
     return value
 
 
 def one_of(*words: str) -> Callable[[Any], str]:
+    """Returns a check that accepts only the given words."""
+
     def check(value: Any) -> str:
         if value not in words:
             raise InvalidValue(" or ".join(f'"{word}"' for word in words))
@@ -54,6 +60,8 @@ def one_of(*words: str) -> Callable[[Any], str]:
 
 
 def whole_number(least: int, most: int) -> Callable[[Any], int]:
+    """Returns a check that accepts a whole number from `least` to `most`."""
+
     def check(value: Any) -> int:
         if type(value) is not int or not least <= value <= most:
             raise InvalidValue(f"a whole number, {least} to {most}")
@@ -63,6 +71,8 @@ def whole_number(least: int, most: int) -> Callable[[Any], int]:
 
 
 def amount(most: int, wanted: str) -> Callable[[Any], float]:
+    """Returns a check that accepts a number from 0 to `most`. `wanted` is its error text."""
+
     def check(value: Any) -> float:
         if type(value) not in (int, float) or not 0 <= value <= most:
             raise InvalidValue(wanted)
@@ -72,6 +82,8 @@ def amount(most: int, wanted: str) -> Callable[[Any], float]:
 
 
 def list_of(check_one: Callable[[Any], str], wanted: str) -> Callable[[Any], tuple[str, ...]]:
+    """Returns a check that accepts a list whose members all pass `check_one`."""
+
     def check(value: Any) -> tuple[str, ...]:
         if not isinstance(value, list):
             raise InvalidValue(f"a list of {wanted}")
@@ -88,18 +100,21 @@ def is_name(value: Any) -> bool:
 
 
 def name(value: Any) -> str:
+    """Returns the value if it is printable and not blank. Raises `InvalidValue` otherwise."""
     if not is_name(value):
         raise InvalidValue("a name")
     return str(value)
 
 
 def branch_name(value: Any) -> str:
+    """Returns a branch's name without `refs/heads/`, or raises `InvalidValue`."""
     if not is_name(value) or re.search(r"^-|[ ~^:?*\[]", value):
         raise InvalidValue("a branch name")
     return str(value).removeprefix("refs/heads/")
 
 
 def pattern(value: Any) -> str:
+    """Returns a path pattern in its normal form, or raises `InvalidValue`."""
     normal = patterns.normalise(value) if is_name(value) else None
     if normal is None:
         raise InvalidValue("a path inside the repository")
@@ -107,7 +122,7 @@ def pattern(value: Any) -> str:
 
 
 def location(value: Any) -> str:
-    """One file or folder, as opposed to a pattern."""
+    """Returns the path of one file or folder. Raises `InvalidValue` for a wildcard or `.git`."""
     path = pattern(value)
     if "*" in path or ".git" in path.lower().split("/"):
         raise InvalidValue("a path inside the repository")

@@ -9,7 +9,7 @@ VERSION = 1
 
 
 class Unusable(Exception):
-    """Its text says what is wrong with the file."""
+    """The error for a stored file that cannot be used. Its text says what is wrong."""
 
 
 class Fields:
@@ -51,6 +51,7 @@ class Fields:
 
 
 def read_stored(data: bytes) -> Fields:
+    """Parses a stored JSON file. Raises `Unusable` if it is too large, damaged or too new."""
     if len(data) > MAX_FILE_BYTES:
         raise Unusable(TOO_LARGE)
     try:
@@ -66,6 +67,7 @@ def read_stored(data: bytes) -> Fields:
 
 
 def render_stored(values: dict[str, object]) -> bytes:
+    """Returns the bytes of a stored JSON file, with the format's version added."""
     text = json.dumps({"version": VERSION, **values}, indent=2, ensure_ascii=False)
     # A file name that is not UTF-8 holds lone surrogates, which JSON can spell as escapes.
     return f"{text}\n".encode(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Tasks, claims and waivers, in whichever file they are written, and the seams that supply them."""
+"""Tasks and claims, and the interfaces through which protocols supply them."""
 
 from collections.abc import Sequence
 
@@ -27,12 +27,14 @@ class Task(NamedTuple):
 
     @property
     def key(self) -> tuple[str, str]:
-        """What it is known by in another state of its file."""
+        """Returns the key by which the task is found in another state of its file."""
         return (self.slice, self.title)
 
 
 @storable
 class Claim(NamedTuple):
+    """An owner's hold on a task and on the files that the task changes."""
+
     task: Task
     owner: str
     branch: str
@@ -50,6 +52,7 @@ class Claim(NamedTuple):
 
     @property
     def place(self) -> str:
+        """Returns where the claim's task is, as [REF:]PATH:LINE."""
         return f"{self.ref}:{self.path}:{self.task.line}".lstrip(":")
 
     @property
@@ -64,23 +67,23 @@ class TaskSource(Protocol):
     """A protocol whose files hold tasks."""
 
     def has_tasks(self, project: Project) -> bool:
-        """Whether the project has such files at all."""
+        """Tells whether the project has any task files of this protocol."""
 
     def tasks_in(self, project: Project, path: str) -> Sequence[Task]:
-        """Empty for a file that is not one of its own."""
+        """Returns the tasks in a file, or none if it belongs to another protocol."""
 
 
 class ClaimStore(Protocol):
     """A protocol whose files hold claims. It keeps the waivers that go with them too."""
 
     def folder(self, layout: Layout) -> str:
-        """Its claims change only where this folder does."""
+        """Returns the folder that holds the claims. They change only when it does."""
 
     def claims(self, project: Project) -> Sequence[Claim]:
-        """Those with a flaw too."""
+        """Returns every claim in the files, including malformed ones."""
 
     def unreadable_files(self, project: Project) -> Sequence[str]:
-        """Those that may hold a claim which `claims` misses."""
+        """Returns the unreadable files, which may hold a claim that `claims` misses."""
 
     def waivers_path(self, layout: Layout) -> str: ...
 

@@ -13,12 +13,14 @@ class EarlierCommit(NamedTuple):
 
 
 class Trail(Protocol):
+    """The history that leads up to one commit."""
+
     @property
     def paths(self) -> Sequence[str]:
-        """Those in which the commit differs from its first parent."""
+        """Returns the paths in which the commit differs from its first parent."""
 
     def paths_since(self, earlier: Project) -> Sequence[str]:
-        """Those in which it differs from an earlier commit."""
+        """Returns the paths in which the commit differs from an earlier one."""
 
     def earlier_commits(self) -> Iterator[EarlierCommit]:
-        """Each commit before it, along first parents and the newest first."""
+        """Yields the commits before this one, along first parents, newest first."""

@@ -19,7 +19,7 @@ class Waiver(NamedTuple):
 
 @storable
 class Waivers(NamedTuple):
-    """What one file holds."""
+    """The waivers in one file, and any problem with reading it."""
 
     entries: tuple[Waiver, ...] = ()
     problem: str = ""
