@@ -65,22 +65,32 @@ class Proofs:
             commit=baseline.commit,
             content=baseline.content,
         )
-        self._prune("proofs")
+        self._prune("proofs", MAX_PROOFS)
+
+    def forget(self, digest: str) -> None:
+        storage.remove_file(self._path("proofs", digest))
 
     def find_measurement(self, digest: str) -> dict[str, Any] | None:
-        record = self._read("measurements", digest)
+        return self.find_sealed("measurements", digest)
+
+    def store_measurement(self, digest: str, values: dict[str, Any]) -> None:
+        self.store_sealed("measurements", digest, values, MAX_PROOFS)
+
+    def find_sealed(self, kind: str, digest: str) -> dict[str, Any] | None:
+        """Returns the values stored for some content, unless they fail their checksum."""
+        record = self._read(kind, digest)
         values = record.get("values")
         is_whole = record.get("content") == digest and record.get("seal") == _seal(values)
         return values if isinstance(values, dict) and is_whole else None
 
-    def store_measurement(self, digest: str, values: dict[str, Any]) -> None:
-        self._write("measurements", digest, content=digest, values=values, seal=_seal(values))
-        self._prune("measurements")
+    def store_sealed(self, kind: str, digest: str, values: dict[str, Any], most: int) -> None:
+        self._write(kind, digest, content=digest, values=values, seal=_seal(values))
+        self._prune(kind, most)
 
-    def _prune(self, kind: str) -> None:
+    def _prune(self, kind: str, most: int) -> None:
         stored = list(os.scandir(self._repo.shared_path(kind)))
-        if len(stored) > MAX_PROOFS:
-            oldest = sorted(stored, key=_modified)[: MAX_PROOFS // 10]
+        if len(stored) > most:
+            oldest = sorted(stored, key=_modified)[: most // 10]
             for entry in oldest:
                 storage.remove_file(entry.path)
 
