@@ -22,19 +22,22 @@ from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 
-def require_lead(change: Change, verb: str, advice: str) -> None:
-    actor = change.actor
-    if actor.role == LEAD:
-        return
-    advice = or_say_you_lead(advice, change)
-    name = actor.name or "unidentified"
-    raise Refused(f"`{verb}` edits shared files, so it is a lead's, and you are {name}", advice)
+def require_lead(change: Change, deed: str, advice: str = "ask the lead") -> None:
+    """Refuses anyone but a lead. `deed` completes the words "only a lead may"."""
+    if change.actor.role != LEAD:
+        problem = f"only a lead may {deed}; you are {change.actor.name or 'unidentified'}"
+        raise Refused(problem, or_say_you_lead(advice, change))
+
+
+def require_lead_for_shared_files(change: Change, verb: str, advice: str) -> None:
+    require_lead(change, f"run `{verb}`, because it edits files that all branches share", advice)
 
 
 def require_lead_for_requests(change: Change, verb: str) -> None:
     """A forge merges with no driver, so two requests that edit one of those files may conflict."""
     if change.config.has_pull_requests:
-        require_lead(change, verb, "leave the lead a log: continuity session close --next 'TEXT'")
+        advice = "leave the lead a log: continuity session close --next 'TEXT'"
+        require_lead_for_shared_files(change, verb, advice)
 
 
 class Proposal(NamedTuple):

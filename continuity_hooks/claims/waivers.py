@@ -90,7 +90,7 @@ def waived(change: Change, finding: Finding) -> Finding:
 def with_ways_out(change: Change, finding: Finding) -> Finding:
     """Where claims are as last fetched, and a lead need not touch the branch to lift a rule."""
     ways = [finding.help]
-    if "continuity claim " not in finding.help and change.branch != change.integration_branch:
+    if not finding.suggests_a_claim and change.branch != change.integration_branch:
         who = f"--branch {quote(change.branch or 'BRANCH')}"
         if any(is_own(claim, change) for claim in held_claims(change)):
             who = f"--agent {quote(change.actor.name)}"

@@ -52,7 +52,7 @@ def write_outside_claim(change: Change) -> Iterator[Finding]:
             reason = f"no live claim covers it, and {_NOBODY}. {_holdings(denial)}"
             yield _finding(change, denial, reason, "")
         elif denial.claims and is_own(denial.claims[0], change):
-            yield _finding(change, denial, _holdings(denial), _how_to_widen(change, denial))
+            yield _beyond_own_claim(change, denial)
         elif actor.revoked:
             reason = f"the claim of {actor.name} is no longer live on {change.integration_branch}"
             yield _finding(change, denial, reason, "ask the lead for a new claim")
@@ -126,18 +126,25 @@ def _edits_claims_unnamed(change: Change) -> bool:
     return any(claim.path in change.paths for claim in held_claims(change))
 
 
+def _beyond_own_claim(change: Change, denial: Denial) -> Finding:
+    command = _how_to_widen(change, denial)
+    advice = command or "ask the lead to widen the claim"
+    finding = _finding(change, denial, _holdings(denial), advice)
+    return finding._replace(suggests_a_claim=bool(command))
+
+
 def _how_to_widen(change: Change, denial: Denial) -> str:
+    """Returns advice with a `claim` command. Empty if no one command would do."""
     path = as_argument(denial.path)
     claim = denial.claims[0]
     if change.config.self_service:
         has_several = any(other.address != claim.address for other in denial.claims)
         task = f" {quote(claim.address)}" if has_several else ""
-        # A claim in a file counts only once that file is committed.
-        commit = "" if claim.file else " --commit"
+        commit = " --commit" if claim.needs_a_commit else ""
         return f"add it to your claim: continuity claim{task} --files {path}{commit}"
-    if claim.file:
-        return f"a lead widens the claim: continuity claim {quote(claim.address)} --files {path}"
-    return "ask the lead to widen the claim"
+    if claim.needs_a_commit:
+        return ""
+    return f"a lead widens the claim: continuity claim {quote(claim.address)} --files {path}"
 
 
 def _of_kind(change: Change, kind: str) -> list[Denial]:

@@ -79,6 +79,7 @@ class Finding(NamedTuple):
     commit: str | None = None
     inherited: bool = False
     is_waived: bool = False
+    suggests_a_claim: bool = False  # Its help is a `claim` command, so it needs no other way out.
 
     @property
     def identity(self) -> tuple[object, ...]:

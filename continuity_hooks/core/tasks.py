@@ -59,6 +59,11 @@ class Claim(NamedTuple):
     def grants(self) -> set[Grant]:
         return {(self.owner.casefold(), pattern) for pattern in self.files}
 
+    @property
+    def needs_a_commit(self) -> bool:
+        """Whether a change to the claim counts only once the plan is committed."""
+        return self.file is None
+
     def is_held_by(self, name: str) -> bool:
         return self.owner.casefold() == name.casefold()
 

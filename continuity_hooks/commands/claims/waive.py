@@ -4,12 +4,10 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from continuity_hooks.actions.claim import waive, worktrees
-from continuity_hooks.actions.claim.waive import waive_on_branch
-from continuity_hooks.actions.proposal import Proposal
-from continuity_hooks.actions.transaction import Outcome, run_verb
+from continuity_hooks.actions.claim.writer import Exemption, Request
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.commands import edits
-from continuity_hooks.commands.claims import flow
 from continuity_hooks.git.repository import Repository
 
 
@@ -39,23 +37,5 @@ def _waive(repo: Repository, options: Namespace) -> Outcome:
     reason = options.reason.strip()
     if options.branch is not None:
         worktrees.require_branch_name(repo, options.branch)
-    agent = options.agent or ""
-    branch = options.branch or ""
-    if integration := flow.integration_with_claims_branch(repo, agent=agent, branch=branch):
-        return waive_on_branch(
-            repo,
-            integration,
-            rule=options.rule,
-            paths=paths,
-            reason=reason,
-            agent=agent,
-            branch=branch,
-        )
-    if options.branch:
-        raise CannotCheck("--branch is for the pull-request flow", "name the agent: --agent NAME")
-
-    def verb(start: Proposal) -> Proposal:
-        claims = waive.claims_to_waive_for(repo, start.change, options.agent)
-        return waive.propose_waivers(repo, start, claims, options.rule, paths, reason)
-
-    return run_verb(repo, verb, options.commit)
+    request = Request(agent=options.agent or "", branch=options.branch or "", commit=options.commit)
+    return waive.waive(repo, request, Exemption(options.rule, paths, reason))

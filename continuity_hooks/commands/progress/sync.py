@@ -4,7 +4,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions.inbox import propose_fold, with_stamp
-from continuity_hooks.actions.proposal import Proposal, Rejected, checked, require_lead
+from continuity_hooks.actions.proposal import (
+    Proposal,
+    Rejected,
+    checked,
+    require_lead_for_shared_files,
+)
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base.errors import Failure
 from continuity_hooks.commands import edits
@@ -31,7 +36,8 @@ def run(options: Namespace) -> int:
 
 def _sync(repo: Repository, commit: bool) -> Outcome:
     change = working_change(repo)
-    require_lead(change, "sync", "your entries count as they are; the lead folds them in")
+    advice = "your entries count as they are; the lead folds them in"
+    require_lead_for_shared_files(change, "sync", advice)
     # Outside the lock, since these may take minutes.
     _verify(repo, change)
     values = _measure(repo, change)

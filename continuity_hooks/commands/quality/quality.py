@@ -2,14 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.proposal import Proposal, require_lead
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.claims.write_rules import how_to_lead
 from continuity_hooks.commands import edits
 from continuity_hooks.context.identity import session_id
 from continuity_hooks.context.proofs import Proofs, quality_proofs
 from continuity_hooks.context.working_tree import working_change, working_state
-from continuity_hooks.core.change import LEAD
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository, open_repository
@@ -57,20 +55,10 @@ def _measure(options: Namespace) -> int:
 def _accept(options: Namespace) -> int:
     values: Values = {}
     with open_repository() as repo:
-        _require_lead(repo)
+        require_lead(working_change(repo), "lower the baseline")
         if working_state(repo).config[QUALITY_COMMANDS]:
             values = values_now(repo, may_reuse=True, is_accepted=True)
     return edits.edit(lambda repo, start: with_values(repo, start, values, options.reason), options)
-
-
-def _require_lead(repo: Repository) -> None:
-    change = working_change(repo)
-    actor = change.actor
-    if actor.role == LEAD:
-        return
-    name = actor.name or "unidentified"
-    advice = "ask the lead" if actor.name else how_to_lead(change.config)
-    raise Refused(f"only a lead may lower the baseline, and you are {name}", advice)
 
 
 def _history(options: Namespace) -> int:
