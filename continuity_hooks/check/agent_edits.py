@@ -15,7 +15,10 @@ _CONFLICT = "<<<<<<< "
 def judge_edit(
     repo: Repository, change: Change, path: str, given: str, event: Event
 ) -> list[Finding]:
-    """`given` is the path as the event has it. Only what this edit adds is held against it."""
+    """Returns the errors for others' tasks that an agent's edit of a list would change.
+
+    `given` is the path as the event has it. Only what this edit adds is held against it.
+    """
     text = (repo.read_working(path) or b"").decode(errors="replace")
     if _CONFLICT in text:
         return []  # Settling it brings in others' ticks, and only the merge knows which.

@@ -26,7 +26,7 @@ _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that
 
 
 def judge_writes(event: Event) -> list[Finding]:
-    """Each path is judged in the worktree that holds it."""
+    """Returns the errors in an agent's writes, judging each in the worktree that holds it."""
     by_worktree: dict[str, dict[str, str]] = {}
     for given, is_removal in event.writes.items():
         path = _real_path(os.path.join(event.folder, os.path.expanduser(given)), is_removal)
@@ -45,7 +45,7 @@ def judge_writes(event: Event) -> list[Finding]:
 
 
 def _real_path(path: str, is_removal: bool) -> str:
-    """Writing goes through a link, and removing does not."""
+    """Resolves the links in a path. A removal's last part is kept, as it removes the link."""
     if not is_removal:
         return os.path.realpath(path)
     parent, name = os.path.split(path)
@@ -87,7 +87,10 @@ def _errors_in_lists(
 
 
 def _judged_paths(change: Change, writes: Writes) -> tuple[str, ...]:
-    """Bookkeeping is judged by what it says, which is not known yet, unless it has an owner."""
+    """Returns the written paths that can be judged before their content is known.
+
+    Bookkeeping is left out unless it has an owner, since it is judged by what it says.
+    """
     layout = change.before.layout
     places: list[str] = []
     for protocol in layout.protocols:
@@ -106,7 +109,10 @@ def _errors(change: Change, writes: Writes) -> list[Finding]:
 
 
 def _with_stand_in_edits(change: Change, writes: Writes) -> Change:
-    """A blank line stands for an edit: it breaks no rule on content, only that on ownership."""
+    """Returns the change with a blank line added to each bookkeeping file that is written.
+
+    That stands for the real edit: it breaks no rule on content, only the one on ownership.
+    """
     files: dict[str, bytes | None] = {}
     for path in filter(change.is_bookkeeping, change.paths):
         is_removal = writes[path]
@@ -120,7 +126,7 @@ def _with_stand_in_edits(change: Change, writes: Writes) -> Change:
 
 
 def _is_never_committed(repo: Repository, finding: Finding) -> bool:
-    """An ignored file is the agent's to write."""
+    """Tells whether a finding is about an untracked, ignored file, which an agent may write."""
     if repo.tree(repo.head).is_file(finding.path):
         return False
     if finding.rule != "frozen-file-edited":

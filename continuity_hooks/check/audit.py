@@ -26,6 +26,8 @@ RULE_NAMES = frozenset(rule.name for rule in RULES if not rule.part_of)
 
 
 class UnadoptedLists:
+    """A judge of the ticks in task lists, for commits whose config named no lists yet."""
+
     def __init__(self, commits: Commits, writes: PastWrites, tip: str) -> None:
         self._commits = commits
         self._writes = writes
@@ -35,7 +37,10 @@ class UnadoptedLists:
             self._patterns = tuple(discover(paths).lists)
 
     def judge(self, commit: Commit) -> tuple[Change, list[Finding]] | None:
-        """None if it edits no such list. A merge's ticks were judged where they were made."""
+        """Returns a commit's change and its findings, or None if it edits no such list.
+
+        A merge gives None too: its ticks were judged where they were made.
+        """
         if not self._patterns or len(commit.parents) != 1:
             return None
         commits = self._commits
@@ -54,7 +59,7 @@ class UnadoptedLists:
 
 
 class Record(NamedTuple):
-    """Of one agent; or of one author, for commits that name no agent."""
+    """The commits and findings of one agent, or of one author if the commits name no agent."""
 
     name: str
     role: str
@@ -63,6 +68,8 @@ class Record(NamedTuple):
 
 
 class Audit(NamedTuple):
+    """The result of replaying history."""
+
     scope: str
     records: list[Record]
     idle_commits: int  # Made while no protocol was in use.
@@ -70,6 +77,7 @@ class Audit(NamedTuple):
 
 
 def audit(repo: Repository, text: str, on_progress: Callable[[int, int], None]) -> Audit:
+    """Judges every commit of a range, or of a commit's history, and groups them by agent."""
     history = open_history(repo)
     ranges = _ranges(repo, history, text)
     total = sum(len(range_.commits) for range_ in ranges)

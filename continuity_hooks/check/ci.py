@@ -27,7 +27,10 @@ _WANTS_A_LOGIN = "terminal prompts disabled"  # Git does not translate this.
 
 
 def complete_clone(repo: Repository, job: Job) -> list[Skipped]:
-    """Returns what the job's log should say about anything that it could not fetch."""
+    """Fetches the branches and history that the job needs and its clone lacks.
+
+    Returns what the job's log should say about anything that it could not fetch.
+    """
     if job.fork and _is_clone_of(repo, job.fork):
         return _fetch_from_target(repo, job, job.fork)
     config = _known_config(repo, job)
@@ -37,7 +40,7 @@ def complete_clone(repo: Repository, job: Job) -> list[Skipped]:
 
 
 def _known_config(repo: Repository, job: Job) -> Config:
-    """The most trusted one at hand. A clone of depth 1 has only what it has checked out."""
+    """Returns the most trusted config at hand. A clone of depth 1 has only its checkout's."""
     target = job.target or refs.default_branch(repo)
     for name in (f"{_ORIGIN}/{target}", job.base, job.tip, "HEAD"):
         commit = repo.resolve(name) if name else None
@@ -75,7 +78,10 @@ def _is_clone_of(repo: Repository, fork: Fork) -> bool:
 
 
 def _fetch_from_target(repo: Repository, job: Job, fork: Fork) -> list[Skipped]:
-    """A fork's own copies of these branches are as old as the fork, or its owner's own work."""
+    """Fetches the needed branches from the target project, for a job in a fork's clone.
+
+    The fork's own copies are as old as the fork, or are its owner's own work.
+    """
     config = _known_config(repo, job)
     needed = _needed_branches(job, integration_branch(repo, config))
     if repo.shallow_commits:
@@ -101,7 +107,10 @@ def _needed_branches(job: Job, integration: str) -> list[str]:
 def _fetch(
     repo: Repository, source: str, branches: list[str], into: str, options: tuple[str, ...] = ()
 ) -> str:
-    """Returns what git said if it failed. A branch that the source lacks is no failure."""
+    """Fetches branches, and returns what git said if that failed, else "".
+
+    A branch that the source lacks is no failure.
+    """
     refspecs = [f"+refs/heads/{name}*:{into}/{name}*" for name in branches]
     depth = ["--unshallow"] if repo.shallow_commits else []
     status, output = repo.git.as_user(*options, *_FETCH, "--prune", *depth, "--", source, *refspecs)
@@ -117,7 +126,11 @@ def _cannot_tell(source: str, refusal: str, advice: str) -> CannotCheck:
 
 
 def branch_of_request(repo: Repository, job: Job, span: str, config: Config) -> str:
-    """`fork/NAME`, where the name would give a fork what is meant for the project's own branch."""
+    """Returns the branch name under which a request is judged.
+
+    It is `fork/NAME` where the plain name would give a fork what is meant for the project's own
+    branch.
+    """
     apart = f"fork/{job.branch}"
     if job.branch == job.target:
         return apart
@@ -131,7 +144,10 @@ def branch_of_request(repo: Repository, job: Job, span: str, config: Config) -> 
 
 
 def _only_shares_a_claims_name(repo: Repository, branch: str, span: str, config: Config) -> bool:
-    """An owner who works from a fork shows it, by a commit's trailer or by a `done` entry."""
+    """Tells whether a claim names a fork's branch, with no sign that its owner works there.
+
+    An owner who works from a fork shows it by a commit's trailer or by a `done` entry.
+    """
     commits = Commits(repo, config.layout)
     range_ = resolve_range(repo, commits.history, span, branch, config)
     claims = RangeClaims(commits, range_)
@@ -150,6 +166,7 @@ class JobResult(NamedTuple):
 
 
 def judge_job(repo: Repository, job: Job) -> JobResult:
+    """Judges the push or request of a CI job, after fetching what the clone lacks."""
     if job.branch == CLAIMS_BRANCH and not job.target:
         return JobResult(Verdict(scope="nothing, since this branch holds only claims"))
     if not job.branch:
@@ -201,7 +218,7 @@ def _target_of(repo: Repository, job: Job) -> str:
 
 
 def _only_after_merge(repo: Repository, merge: str, config: Config, target: str) -> list[Finding]:
-    """Drift that neither side has. It would turn the target red."""
+    """Returns the drift that appears only once the request is merged into its target."""
     commits = Commits(repo, config.layout)
     parents = repo.objects.commit(merge).parents
     merged = commits.project(merge)

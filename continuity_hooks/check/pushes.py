@@ -26,7 +26,10 @@ _USE_THE_VERBS = "change claims with: continuity claim, release, recover or waiv
 
 
 def require_sound_push(repo: Repository, old: str | None, new: str | None) -> None:
-    """Only files that the push writes count, so an old fault never stands in a repair's way."""
+    """Refuses a push that deletes, rewrites or damages the claims branch.
+
+    Only files that the push writes count, so an old fault never stands in a repair's way.
+    """
     if new is None:
         raise _history_lost("deleted", f"-d {OWN_REF}")
     if old and repo.merge_base(old, new) != old:
@@ -56,6 +59,8 @@ def _history_lost(how: str, arguments: str) -> Refused:
 
 
 class Update(NamedTuple):
+    """One ref that a push moves, with its old and its new commit."""
+
     ref: str
     old: str
     new: str
@@ -66,12 +71,16 @@ class Update(NamedTuple):
 
     @property
     def brings_commits(self) -> bool:
-        """A tag, a deletion and the claims branch bring none to the project."""
+        """Tells whether the update brings commits to the project.
+
+        A tag, a deletion and the claims branch bring none.
+        """
         is_branch = self.ref.startswith("refs/heads/") and self.branch != CLAIMS_BRANCH
         return is_branch and bool(self.new.strip("0"))
 
 
 def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> Iterator[Verdict]:
+    """Yields a verdict for each pushed branch that uses a protocol, integration branch first."""
     for update in updates:
         if is_server and update.ref == OWN_REF:
             _receive_claims(repo, update)
@@ -90,7 +99,7 @@ def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> 
 
 
 def _receive_claims(repo: Repository, update: Update) -> None:
-    """They count for the other branches in the same push."""
+    """Checks a pushed claims branch, and makes it count for the push's other branches."""
     default = refs.branch_tip(repo, refs.default_branch(repo))
     name = integration_branch_by(repo, [default.commit if default else None])
     tip = refs.branch_tip(repo, name)

@@ -29,6 +29,7 @@ class Review(NamedTuple):
 
 
 def review_request(repo: Repository, span: str, branch: str, config: Config) -> Review:
+    """Returns a request's claims and waivers, with the changed files sorted by claim."""
     commits = Commits(repo, config.layout)
     range_ = resolve_range(repo, commits.history, span, branch, config)
     range_claims = RangeClaims(commits, range_)

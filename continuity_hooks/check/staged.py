@@ -14,6 +14,7 @@ _AMENDED = "; this amend makes the whole commit yours, so CI will reject it"
 
 
 def judge_staged(staged: Staged | None) -> Verdict:
+    """Returns the verdict on the staged commit. It is empty if no protocol is in use."""
     if staged is None:
         return Verdict()
     change = staged.change

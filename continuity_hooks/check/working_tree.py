@@ -26,6 +26,7 @@ from continuity_hooks.tasks.sources import claims_in
 
 
 def judge_working_tree(repo: Repository) -> Verdict:
+    """Returns the verdict of `check --all` on the files on disk."""
     state = working_state(repo)
     head = open_project(repo.tree(repo.head), state.config.layout)
     if not is_active(state.project) and not is_active(head):
@@ -51,7 +52,7 @@ def _idle_claims(repo: Repository, state: State, change: Change) -> tuple[tuple[
 
 
 def _since(head: Project, repo: Repository, state: State) -> Change:
-    """For the rules that notice when a protocol's one file is gone."""
+    """Returns the change from HEAD to the disk, for rules that notice a deleted file."""
     paths = tuple(filter(head.tree.is_file, head.layout.bookkeeping_patterns))
     diff = Diff(head, state.project, paths, undo=partial(git_on_path, "diff HEAD"))
     branch = Branch(repo.branch, state.integration_branch)

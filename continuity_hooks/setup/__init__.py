@@ -1,1 +1,1 @@
-"""Getting the hooks run: natively, or by the pre-commit framework."""
+"""Setting up a project, a clone and its coding agents, and checking that set-up."""

@@ -23,7 +23,10 @@ _LINK_RECORD = "linked-instructions"
 
 
 def add_blocks(repo: Repository, name: str, config: Config, faults: list[Failure]) -> Iterator[str]:
-    """A file that cannot take its block is added to `faults`, and holds up no other."""
+    """Writes an agent's blocks into their files, and yields a line for each.
+
+    A file that cannot take its block is added to `faults`, and holds up no other.
+    """
     for path, text in _wanted(repo, name, config).items():
         try:
             needs_link = path == _AGENTS_FILE and _would_hide_claude_file(repo)
@@ -48,6 +51,7 @@ def _link_to_claude_file(repo: Repository) -> str:
 
 
 def remove_blocks(repo: Repository, name: str) -> Iterator[str]:
+    """Takes an agent off its blocks, and yields a line for each. A shared block stays."""
     for path in _places(repo, name):
         if not _has_block_for(repo, path, name):
             continue
@@ -60,9 +64,10 @@ def remove_blocks(repo: Repository, name: str) -> Iterator[str]:
 
 
 def outdated_files(repo: Repository, name: str, config: Config) -> list[str]:
-    """Those whose block says something else than we would write now, as after a change of flow.
+    """Returns the files whose block differs from what we would write now.
 
-    An instruction file that now hides the one with the block counts too.
+    That happens after a change of flow, for example. An instruction file that now hides the one
+    with the block counts too.
     """
     taught = [path for path in _places(repo, name) if _has_block_for(repo, path, name)]
     if not taught:
@@ -91,7 +96,7 @@ def _block_in(repo: Repository, path: str) -> Block | None:
 
 
 def _says(block: Block, text: str) -> bool:
-    """A formatter may have wrapped the lines anew, or changed the bullets."""
+    """Tells whether a block has this text, ignoring wrapping and the style of bullets."""
     return _words(block.text) == _words(text)
 
 
@@ -100,7 +105,7 @@ def _words(text: str) -> list[str]:
 
 
 def _wanted(repo: Repository, name: str, config: Config) -> dict[str, str]:
-    """The text of each block, by its file."""
+    """Returns the text of each block that an agent should have, by its file."""
     blocks = {_instruction_file(repo, name): lessons.block_text(config)}
     if name == OTHER:
         return blocks
@@ -113,7 +118,7 @@ def _wanted(repo: Repository, name: str, config: Config) -> dict[str, str]:
 
 
 def _places(repo: Repository, name: str) -> list[str]:
-    """Every file that may have a block for this agent, whichever it read at the time."""
+    """Returns every file that may have a block for an agent, whichever it read at the time."""
     paths = [*_candidates(repo, name), _AGENTS_FILE, "GEMINI.md"]
     if name != OTHER:
         client = client_named(name)
@@ -130,7 +135,10 @@ def _candidates(repo: Repository, name: str) -> tuple[str, ...]:
 
 
 def _instruction_file(repo: Repository, name: str) -> str:
-    """One is created only if the agent reads none yet, so it hides none from that agent."""
+    """Returns the file that should hold an agent's instructions.
+
+    A new one is chosen only if the agent reads none yet, so it hides none from that agent.
+    """
     candidates = _candidates(repo, name)
     for path in candidates:
         if _exists(repo, path):
@@ -156,13 +164,13 @@ def _exists(repo: Repository, path: str) -> bool:
 
 
 def _header(path: str) -> bytes:
-    """What a file of our making has above its block."""
+    """Returns the bytes that a file of our making has above its block."""
     return lessons.SKILL_HEADER.encode() if path.endswith(_SKILL_FILE) else b""
 
 
 @storage.starts_again
 def _add_to(repo: Repository, path: str, name: str, text: str) -> bool:
-    """False if it was there."""
+    """Writes an agent's block into a file. Returns False if it was there already."""
     with repo.snapshot_lock():
         old = repo.read_working(path)
         block = find_block(path, old or b"")
@@ -176,7 +184,7 @@ def _add_to(repo: Repository, path: str, name: str, text: str) -> bool:
 
 @storage.starts_again
 def _remove_from(repo: Repository, path: str, name: str) -> list[str]:
-    """Returns the agents that the block stays for."""
+    """Takes an agent off a file's block, and returns the agents that the block stays for."""
     with repo.snapshot_lock():
         old = repo.read_working(path) or b""
         block = find_block(path, old)

@@ -11,6 +11,7 @@ from continuity_hooks.git.repository import Repository
 
 
 def install_agent(repo: Repository, name: str) -> Iterator[str]:
+    """Puts our hooks into an agent's settings, and yields the lines to report."""
     client = client_named(name)
     path = client.settings_path
     if _put_hooks_in(repo, name):
@@ -25,6 +26,7 @@ def install_agent(repo: Repository, name: str) -> Iterator[str]:
 
 
 def uninstall_agent(repo: Repository, name: str) -> Iterator[str]:
+    """Takes our hooks out of an agent's settings, and yields the lines to report."""
     client = client_named(name)
     path = client.settings_path
     if not is_installed(repo, client):
@@ -38,7 +40,7 @@ def uninstall_agent(repo: Repository, name: str) -> Iterator[str]:
 
 @storage.starts_again
 def _put_hooks_in(repo: Repository, name: str) -> bool:
-    """False if they were there."""
+    """Writes our hooks into an agent's settings. Returns False if they were there already."""
     client = client_named(name)
     with repo.snapshot_lock():
         old = repo.read_working(client.settings_path)
@@ -66,7 +68,10 @@ def is_installed(repo: Repository, client: Client) -> bool:
 
 
 def upgrade_advice(repo: Repository) -> Iterator[str]:
-    """The settings are tracked and frozen, so they change only for someone who asks."""
+    """Yields advice for each agent whose settings hold an outdated form of our hooks.
+
+    The settings are tracked and frozen, so they change only for someone who asks.
+    """
     for name in CLIENTS:
         client = client_named(name)
         settings = _settings(repo, client)
@@ -93,7 +98,10 @@ def _remember(repo: Repository, name: str, old: bytes | None, new: bytes) -> Non
 
 
 def _without_hooks(repo: Repository, name: str, settings: bytes) -> bytes | None:
-    """A file that is as `install` left it gets its old bytes back, or None if it had none."""
+    """Returns the settings without our hooks, or None if the file should be removed.
+
+    A file that is as `install` left it gets its old bytes back.
+    """
     client = client_named(name)
     stripped = client.without_hooks(settings) or None
     record = storage.read_record(_record_path(repo, name))

@@ -16,7 +16,10 @@ from continuity_hooks.setup import clone, shims
 
 
 def set_up(repo: Repository) -> Iterator[str]:
-    """Yields what the user must know. What could not be set up is tried and named each time."""
+    """Installs the other hooks and the merge drivers, and yields what the user must know.
+
+    What could not be set up is tried and named again each time.
+    """
     folder = clone.hooks_folder(repo)
     native_python = shims.python_of(folder, "pre-commit")
     if not native_python or invocation.is_frameworks(native_python):

@@ -13,13 +13,16 @@ from continuity_hooks.git.repository import Repository
 
 
 def of_managers(repo: Repository, folder: Path, scripts: bytes) -> list[Wiring]:
-    """One for each manager that is in use, going by the folder and the text of its hooks."""
+    """Returns the wiring of each hook manager in use, by the folder and its hooks' text."""
     found = [caller.wiring(repo, folder, scripts) for caller in managers.callers()]
     return [wiring for wiring in found if wiring]
 
 
 def require(wiring: Wiring, folder: Path, hooks: tuple[str, ...]) -> list[str]:
-    """Refuses, with what to add or run, unless each hook will call us. Returns what is amiss."""
+    """Refuses, saying what to add or run, unless each required hook will call us.
+
+    Returns notes on lesser faults.
+    """
     missing = [hook for hook in hooks if not wiring.is_wired(hook)]
     if any(hook not in NAMING_HOOKS for hook in missing):
         advice = "\n".join(wiring.advice(missing, _program()))

@@ -48,11 +48,12 @@ refresh = "always"
 
 
 def set_ups(names: list[str]) -> list[SetUp]:
-    """In the order of the protocols, whichever way the names were given."""
+    """Returns the set-up of each named protocol, in the protocols' own order."""
     return [_set_up(name) for name in CHOICES if name in names]
 
 
 def with_tables(config: bytes, names: list[str]) -> bytes:
+    """Returns the config's bytes, with a table added for each named protocol that has none."""
     present = parse_toml(config)
     newline = b"\r\n" if b"\r\n" in config else b"\n"
     for name in names:
@@ -66,6 +67,7 @@ def with_tables(config: bytes, names: list[str]) -> bytes:
 
 
 def first_files(project: Project, names: list[str], head: Tree) -> dict[str, bytes]:
+    """Returns the starting files of the named protocols, except those that exist."""
     folders = [f"{folder}/" for folder in head.folders("")]
     start = Start(project, time.strftime("%Y-%m-%d %H:%M"), [*folders, *head.files("")])
     files: dict[str, bytes] = {}
@@ -87,7 +89,10 @@ def _set_up(name: str) -> SetUp:
 
 
 def with_lists(config: bytes, repo: Repository) -> bytes:
-    """The config's new bytes. A project with `paths = []` has said that it wants none."""
+    """Returns the config's bytes, with the task lists found in the project added.
+
+    A project with `paths = []` has said that it wants none.
+    """
     tables = parse_toml(config)
     known = tables.get("lists", {}).get("paths")
     if known == []:
@@ -114,7 +119,7 @@ def with_lists(config: bytes, repo: Repository) -> bytes:
 def planned_files(
     repo: Repository, state: State, command: str, protocols: list[str], flow: str
 ) -> dict[str, bytes]:
-    """The new bytes of each file that will not do as it is."""
+    """Returns the new bytes of each file that `init` must create or change, by path."""
     project = state.project
     branch = "" if state.config.integration_branch else _likely_integration_branch(repo)
     files = {}
@@ -140,7 +145,7 @@ def _likely_integration_branch(repo: Repository) -> str:
 
 
 def _config_file(old: bytes | None, branch: str) -> bytes:
-    """`branch` is empty if the config names one already."""
+    """Returns the config's bytes, naming `branch`. That is "" if it names one already."""
     line = f"integration_branch = {json.dumps(branch, ensure_ascii=False)}" if branch else ""
     if old is None:
         return _CONFIG.format(branch=line).encode()

@@ -14,6 +14,7 @@ _NO_SUCH_VALUE = 5  # The status of `git config --unset-all`.
 
 
 def add_missing(repo: Repository, integration: str) -> Iterator[str]:
+    """Makes `git fetch` bring the claims and the integration branch, and yields a report."""
     for branch in _needed_branches(repo, integration):
         if _is_fetched(repo, branch):
             continue
@@ -25,6 +26,7 @@ def add_missing(repo: Repository, integration: str) -> Iterator[str]:
 
 
 def remove_added(repo: Repository) -> None:
+    """Removes the refspecs that `add_missing` added."""
     for added in _values(repo, _ADDED_KEY):
         remote, _, refspec = added.rpartition(" ")
         _unset(repo, "--fixed-value", _key(remote), refspec)
@@ -32,6 +34,7 @@ def remove_added(repo: Repository) -> None:
 
 
 def diagnose(repo: Repository, integration: str) -> Iterator[Result]:
+    """Yields whether `git fetch` brings each branch that the hooks need."""
     for branch in _needed_branches(repo, integration):
         name = refs.branch_name(branch.remote_ref)
         problem = f"`git fetch` does not bring {name}, so hooks here cannot tell who holds what"
@@ -45,7 +48,7 @@ def diagnose(repo: Repository, integration: str) -> Iterator[Result]:
 
 
 def _needed_branches(repo: Repository, integration: str) -> list[Upstream]:
-    """The integration branch is one of them, since it says which claims have ended."""
+    """Returns the claims branch, and the integration branch, which says which claims ended."""
     upstream = refs.remote_of(repo, integration)
     remote = upstream.remote
     if not integration or not repo.config(f"remote.{remote}.url"):
@@ -70,7 +73,7 @@ def _exclusion(repo: Repository, branch: Upstream) -> str:
 
 
 def _starred_part(pattern: str, ref: str) -> str | None:
-    """What the pattern's `*` stands for in the ref. None if they do not match."""
+    """Returns what the pattern's `*` stands for in the ref, or None if they do not match."""
     before, star, after = pattern.partition("*")
     if not star:
         return "" if pattern == ref else None

@@ -11,7 +11,7 @@ _DENIALS = ("Read-only file system", "Operation not permitted", "Permission deni
 
 
 def advice_on(problem: str) -> str:
-    """Empty unless that is the cause."""
+    """Returns advice on sandboxes if an error comes from a read-only git folder, else ""."""
     if not any(denial in problem for denial in _DENIALS):
         return ""
     try:

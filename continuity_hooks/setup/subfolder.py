@@ -14,7 +14,10 @@ _ONLY_ONE = "a repository can have only one guarded project, so nothing changed"
 
 
 def folder_to_set_up(repo: Repository) -> str:
-    """The project that the current folder is in; else the current folder. Empty for the top."""
+    """Returns the project's folder that we are in, or else the current folder.
+
+    It is "" for the top of the repository. A second project in one repository is refused.
+    """
     here = os.path.relpath(os.path.realpath(os.getcwd()), os.path.realpath(repo.top))
     if here == ".":
         return repo.folder
@@ -39,7 +42,7 @@ def folder_to_set_up(repo: Repository) -> str:
 
 
 def _up_from(folder: str) -> Iterator[str]:
-    """The folder and those above it, but for the top."""
+    """Yields a folder and each one above it, except the top of the repository."""
     while folder:
         yield folder
         folder = os.path.dirname(folder)

@@ -1,4 +1,4 @@
-"""What we staged for a commit, noted in case the commit is aborted or uses a temporary index."""
+"""Notes of what we staged for a commit, in case it is aborted or uses a temporary index."""
 
 import time
 from contextlib import suppress
@@ -30,6 +30,8 @@ _PATH_COMMIT_MARK = "index-lacks-stamp"  # The post-commit shim looks for this f
 
 
 class Attempt(NamedTuple):
+    """A stamp or a measurement that we staged for a commit on one HEAD."""
+
     head: str
     path: str
     original: str  # The blob that the committer staged.
@@ -40,7 +42,7 @@ class Attempt(NamedTuple):
 def record_attempt(
     repo: Repository, attempt: Attempt, is_path_commit: bool, kind: str = STAMP
 ) -> None:
-    """The caller holds the lock."""
+    """Notes what we are about to stage. The caller holds the lock."""
     earlier = [other for other in _attempts(repo, kind) if other.head == attempt.head]
     storage.write_record(repo.own_path(kind), {"attempts": [attempt, *earlier][:_MOST_ATTEMPTS]})
     if is_path_commit:
@@ -48,7 +50,7 @@ def record_attempt(
 
 
 def unfinished_attempt(repo: Repository, staged: GitTree, kind: str = STAMP) -> Attempt | None:
-    """The attempt whose stamp is what is staged now, on the same HEAD."""
+    """Returns the attempt on this HEAD whose stamp is still staged, if there is one."""
     head = repo.head or ""
     for attempt in _attempts(repo, kind):
         if attempt.head == head and attempt.stamped == staged.blob(attempt.path):
@@ -66,14 +68,20 @@ def is_empty_commit(repo: Repository, tree: GitTree) -> bool:
 
 
 def refuse_empty_commit(reason: str) -> None:
-    """Git has counted our leftover as a change by now, and would make an empty commit."""
+    """Refuses a commit that is empty without our leftover, unless amending or allowed.
+
+    Git has counted the leftover as a change by now, and would make an empty commit.
+    """
     options = commit_options()
     if "--amend" not in options and "--allow-empty" not in options:
         raise Refused(f"nothing to commit: {reason}, now dropped")
 
 
 def refuse_late_staging(repo: Repository, judged: GitTree, version: object, what_ran: str) -> None:
-    """`version` is the index's from before the run. What was staged since has passed no rule."""
+    """Refuses the commit if something was staged during a run, since no rule has judged it.
+
+    `version` is the index's from before the run.
+    """
     if index_version(repo) == version:
         return
     late = list(judged.differences(staged_tree(repo)))
@@ -84,7 +92,7 @@ def refuse_late_staging(repo: Repository, judged: GitTree, version: object, what
 
 @storage.starts_again
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
-    """Takes back a stamp that is all there is to commit."""
+    """Takes an aborted commit's stamp out of the index and the working file."""
     original = repo.objects.read(attempt.original)
     ours = repo.objects.read(attempt.stamped)
     with repo.snapshot_lock():
@@ -100,7 +108,7 @@ def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
 
 
 def finish_path_commit(repo: Repository) -> None:
-    """After `git commit PATH`, gives the real index what we staged in the temporary one.
+    """Gives the real index what we staged in the temporary one, after `git commit PATH`.
 
     Another agent's commit may hold the index and be waiting for our lock, so this never waits with
     the lock held. If the index stays taken, that commit's own hook does the rest.
@@ -137,7 +145,7 @@ def _stage_committed(repo: Repository, kind: str, attempt: Attempt) -> None:
 
 
 def _with_committed_values(repo: Repository, kind: str, attempt: Attempt, data: bytes) -> bytes:
-    """A file with staged edits, and the stamp or the measurement that was committed."""
+    """Returns a file's staged bytes, with the stamp or measurement that was committed."""
     if kind != STAMP:
         from continuity_hooks.protocols.quality.model import with_values_of
 
@@ -163,7 +171,7 @@ def _write_pending(repo: Repository, pending: list[tuple[str, Attempt]]) -> None
 
 
 def _attempts(repo: Repository, kind: str) -> list[Attempt]:
-    """Newest first."""
+    """Returns the recorded attempts of one kind, newest first."""
     record = storage.read_record(repo.own_path(kind))
     try:
         return [Attempt(*fields) for fields in record.get("attempts", ())]

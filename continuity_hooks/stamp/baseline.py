@@ -47,16 +47,20 @@ class Subject(NamedTuple):
 
 
 class Runner(NamedTuple):
+    """How a hook reports, and the environment and trust with which it runs commands."""
+
     say: Callable[[str], None]
     environment: Callable[[], Mapping[str, str]]
     is_trusted: bool = False  # Listing the hook in a pre-commit config approves the command.
 
 
 def now() -> str:
+    """Returns the current time in UTC, as a stamp writes it."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def subject_of(repo: Repository, staged: "Staged", front: Frontmatter) -> Subject:
+    """Returns the staged content as the subject of a stamp."""
     change = staged.change
     config = staged.own_config.with_value(Config.commit_seconds, change.config.commit_seconds)
     committed = committed_frontmatter(repo, change.before.layout[STATE_FILE])
@@ -69,12 +73,16 @@ def committed_frontmatter(repo: Repository, path: str) -> Frontmatter:
 
 
 def is_on_a_parallel_branch(change: Change) -> bool:
-    """What a hook wrote on each of several branches would make their merges conflict."""
+    """Tells whether the change is on a side branch where hooks must not write a stamp.
+
+    What a hook wrote on each of several branches would make their merges conflict.
+    """
     is_parallel = change.actor.role == WORKER or change.config.refresh == "integration"
     return is_parallel and change.branch != change.integration_branch
 
 
 def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
+    """Returns a stamp for the content, running the command if that is needed and allowed."""
     baseline = _best_baseline(repo, subject, runner)
     last_verified = None
     if baseline is None:
@@ -86,7 +94,10 @@ def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
 
 
 def _best_baseline(repo: Repository, subject: Subject, runner: Runner) -> Baseline | None:
-    """A known run, else a new one, else what someone typed. With none of them, says why."""
+    """Returns a known run, else a new one, else a baseline that someone typed.
+
+    With none of them, it says why and returns None.
+    """
     known = known_proof(repo, subject)
     if known is not None:
         return known
@@ -113,7 +124,7 @@ def _last_run(subject: Subject) -> Baseline | None:
 
 
 def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
-    """A run of this command on this content: stored in this clone, or carried by HEAD's stamp."""
+    """Returns a run of this command on this content, from this clone or from HEAD's stamp."""
     command = command_of(subject.front)
     stored = Proofs(repo, command).find(subject.digest)
     carried = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
@@ -126,6 +137,7 @@ def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
 
 
 def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
+    """Tells whether someone wrote the baseline by hand, and no stored run matches it."""
     if not is_hand_written(baseline, previous):
         return False
     return Proofs(repo, baseline.command).find(baseline.content) != baseline
@@ -153,7 +165,7 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
 def content_to_run_on(
     repo: Repository, proofs: Proofs, subject: Subject, runner: Runner, remedy: str
 ) -> WorkingContent | str:
-    """Or why a commit may not run this command now."""
+    """Returns the content to run the command on, or why a commit may not run it now."""
     limit = subject.config.commit_seconds
     if not limit:
         return f"commit_seconds is 0; run: {remedy}"

@@ -49,7 +49,10 @@ _GREEN_RULE = "baseline-not-green"
 
 
 def is_spoiled(repo: Repository, staged: GitTree, project: Project) -> bool:
-    """A formatter may have rewritten the snapshot too, so this goes by the stamp's values."""
+    """Tells whether the staged content changed after we stamped it.
+
+    A formatter may have rewritten the snapshot too, so this goes by the stamp's values.
+    """
     stamp = project.load(load_snapshot)
     if stamp.text("state_head") != repo.head or not has_stamped_on_head(repo):
         return False
@@ -59,7 +62,10 @@ def is_spoiled(repo: Repository, staged: GitTree, project: Project) -> bool:
 def finish_commit(
     repo: Repository, staged: Staged | None, runner: Runner, obstacle: Callable[[str], str]
 ) -> Verdict:
-    """`obstacle` says of a path why it is unsafe to write now, if so."""
+    """Stamps the commit, measures it if the config asks, and judges the results.
+
+    `obstacle` returns why a path is unsafe to write now, or "".
+    """
     if not is_committing() or repo.is_rebasing:
         return Verdict()
     if staged is None:
@@ -80,7 +86,10 @@ def finish_commit(
 
 
 def stamp_commit(repo: Repository, staged: Staged, runner: Runner, obstacle: str) -> Verdict:
-    """With an `obstacle`, a reason why it is unsafe to write, the baseline is still judged."""
+    """Stamps the staged snapshot where a stamp is wanted, and judges the baseline.
+
+    `obstacle` is a reason why writing is unsafe. With one, the baseline is still judged.
+    """
     change = staged.change
     path = change.after.layout[STATE_FILE]
     entry = _stampable_entry(repo, staged, path, runner)
@@ -128,7 +137,7 @@ def _mention_untracked(repo: Repository, path: str, runner: Runner) -> None:
 
 
 def _is_stamped_by_native_hook(subject: Subject, attempt: Attempt | None, runner: Runner) -> bool:
-    """A clone may run both our own hook and a hook manager's."""
+    """Tells whether our own hook has stamped this commit before a hook manager's ran."""
     if attempt is None or not attempt.is_native:
         return False
     return runner.is_trusted and subject.front.text("state_content") == subject.digest
@@ -142,7 +151,10 @@ def _stamp_anew(
     runner: Runner,
     obstacle: str,
 ) -> Verdict:
-    """`original` is the snapshot as the committer staged it, without an aborted commit's stamp."""
+    """Makes a stamp, judges its baseline, and writes it to the index and the working file.
+
+    `original` is the snapshot as the committer staged it, without an aborted commit's stamp.
+    """
     if obstacle and not change.config.require_green:
         runner.say(f"not stamped: {obstacle}")
         return Verdict()
@@ -191,7 +203,10 @@ def is_on_integration(change: Change) -> bool:
 
 
 def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict:
-    """Off the integration branch the run blocks nothing. A pass lets the work land as it is."""
+    """Applies `require_green` to a commit that gets no stamp.
+
+    Off the integration branch the run blocks nothing, but a pass lets the work land as it is.
+    """
     if not staged.change.config.require_green:
         return Verdict()
     from continuity_hooks.stamp.proof_trailer import baseline_without_stamp
@@ -203,6 +218,7 @@ def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict
 
 
 def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:
+    """Returns the verdict of `require_green` on a baseline, for the content with `digest`."""
     if not change.config.require_green:
         return Verdict()
     findings = judge_change(change._replace(green=baseline.is_a_pass_of(digest)))

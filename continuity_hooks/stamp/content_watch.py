@@ -31,12 +31,14 @@ _IF_OWN = "if the command itself does that"
 
 
 class Disturbance(NamedTuple):
+    """What happened to the content while a command ran."""
+
     doubt: str = ""  # Why the run does not speak for the content, if so.
     litter: tuple[str, ...] = ()  # Untracked files that the command left behind.
 
 
 class Watch:
-    """Made just before a run, and asked just after it."""
+    """A record of the content's files just before a run, to compare with just after it."""
 
     def __init__(
         self, repo: Repository, config: Config, staged: GitTree, content: WorkingContent
@@ -54,6 +56,7 @@ class Watch:
         }
 
     def disturbance(self, proofs: Proofs) -> Disturbance:
+        """Returns why the run may not speak for the content, and the files that it left."""
         if not self._content.digest:
             return Disturbance(_why_no_digest(self._content.differences))
         # The command, or someone else, may have staged or switched.
@@ -74,7 +77,10 @@ class Watch:
         return Disturbance(doubt, tuple(sorted(appeared)))
 
     def _why_changed(self, paths: list[str]) -> str:
-        """A report with a time in it differs on every run, so repeating the run cannot help."""
+        """Returns the message for files that changed during the run.
+
+        It advises ignoring them: a report with a time in it differs on every run.
+        """
         doubt = f"files changed while the command ran: {some(paths)}"
         if any(map(self._staged.is_file, paths)):
             return f"{doubt}; {_IF_OWN}, stop tracking them and ignore them in .gitignore"
@@ -87,7 +93,10 @@ class Watch:
         return content_digest(on_disk, self._config, self._repo.algorithm) == self._content.digest
 
     def _unless_own(self, proofs: Proofs, appeared: set[str], rewritten: set[str]) -> str:
-        """The doubt that the touched paths leave. They are noted for the next run."""
+        """Returns a doubt if the run touched paths that the last run did not, else "".
+
+        It notes the touched paths for the next run.
+        """
         visited = {f"{folder or '.'}/" for folder in self._folders if self._had_a_visitor(folder)}
         own = proofs.touched_paths
         # Uncommitted work is what a stash takes away and brings back, and that may happen twice.
@@ -109,7 +118,7 @@ class Watch:
         return ""
 
     def _had_a_visitor(self, folder: str) -> bool:
-        """Whether the folder was written to, and nothing that it holds now accounts for that."""
+        """Tells whether a file came and went in a folder during the run."""
         then, names = self._folders[folder]
         now = self._version(folder)
         if now == then or now is None or self._names(folder) != names:

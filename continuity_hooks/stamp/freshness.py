@@ -34,6 +34,7 @@ class Freshness(NamedTuple):
 
 
 def working_subject(repo: Repository, config: Config, front: Frontmatter) -> Subject:
+    """Returns the working tree's content as the subject of a stamp."""
     staged = staged_tree(repo, allow_conflicts=True)
     on_disk = working_content(repo, staged, config)
     committed = committed_frontmatter(repo, config.layout[STATE_FILE])
@@ -41,7 +42,10 @@ def working_subject(repo: Repository, config: Config, front: Frontmatter) -> Sub
 
 
 def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = ()) -> Freshness:
-    """`hidden_edits` are unstaged paths that a hook runner has stashed for the moment."""
+    """Returns whether the baseline is fresh, failing, stale or unverified, and why.
+
+    `hidden_edits` are unstaged paths that a hook runner has stashed for the moment.
+    """
     command = command_of(subject.front)
     content = Content(subject.config)
     hidden = [path for path in hidden_edits if path in content]
@@ -61,7 +65,7 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
 
 
 def _recorded_baseline(repo: Repository, subject: Subject) -> Baseline:
-    """A digest that someone typed vouches for no content."""
+    """Returns the snapshot's baseline, without its digest if someone typed it."""
     baseline = baseline_of(subject.front)
     if was_typed(repo, baseline, baseline_of(subject.committed)):
         return baseline._replace(content=NONE)
@@ -88,7 +92,10 @@ def _why_stale(repo: Repository, subject: Subject, content: Content, hidden: lis
 
 
 def digest_of(repo: Repository, baseline: Baseline, config: Config) -> str | None:
-    """A baseline without a digest is about the commit that it names."""
+    """Returns the digest of the content that a baseline is about, or None if unknown.
+
+    A baseline without a digest is about the commit that it names.
+    """
     if baseline.content != NONE:
         return baseline.content
     if not re.fullmatch(_COMMIT_ID, baseline.commit):

@@ -23,7 +23,10 @@ from continuity_hooks.stamp.baseline import Runner, make_stamp, subject_of
 def baseline_without_stamp(
     repo: Repository, staged: Staged, runner: Runner
 ) -> tuple[Baseline, str] | None:
-    """With the content's digest. None if the commit needs no run."""
+    """Returns the staged content's baseline and digest, running the command if needed.
+
+    Returns None if the commit needs no run.
+    """
     front = staged.change.after.load(load_snapshot)
     if not front.end or not brings_code(staged.change):
         return None
@@ -35,7 +38,10 @@ def baseline_without_stamp(
 
 
 def carry_proof(repo: Repository, tree: GitTree, project: Project, message_file: str) -> None:
-    """A server and CI have none of this clone's proofs. They know only what a commit says."""
+    """Adds a trailer for a stored pass to the message, unless the stamp records the pass.
+
+    A server and CI have none of this clone's proofs. They know only what a commit says.
+    """
     front = project.load(load_snapshot)
     digest = content_digest(tree, config_of(tree), repo.algorithm)
     if baseline_of(front).is_a_pass_of(digest):

@@ -60,11 +60,14 @@ MAX_REPORT_BYTES = 128 * 2**20
 
 
 class Unmeasured(Refused):
-    """No value of this run may be used."""
+    """The error for a run of the quality commands whose values may not be used."""
 
 
 def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) -> dict[str, Any]:
-    """`earlier` is the last measurement, which says how many tests there should be."""
+    """Runs the quality commands, and stores and returns their values.
+
+    `earlier` is the last measurement, which says how many tests there should be.
+    """
     watch = Watch(repo, job.config, job.staged, job.content)
     started = time.monotonic()
     reports = []
@@ -94,7 +97,10 @@ def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) 
 def _run(
     repo: Repository, job: Job, domain: str, command: str, seconds: float | None
 ) -> Values | None:
-    """None if time ran out. The report's file is new in every run, so an old one is never read."""
+    """Runs one quality command and returns its report's values, or None if time ran out.
+
+    The report's file is new in every run, so an old one is never read.
+    """
     errors = Tail()
     with tempfile.TemporaryDirectory(prefix="continuity-") as folder:
         report = os.path.join(folder, "report")
@@ -132,7 +138,7 @@ def measure_and_stamp(
     obstacle: Callable[[str], str],
     stamp: Callable[[Staged], Verdict],
 ) -> Verdict:
-    """Nothing is staged until the measurement and the baseline have both passed.
+    """Measures the commit, stamps it, and stages the measurement if both have passed.
 
     `stamp` judges the baseline, and stamps the commit if it passes.
     """
@@ -162,7 +168,7 @@ def measure_and_stamp(
 
 
 def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | None:
-    """The staged quality state with this content's values; None if there are no new ones."""
+    """Returns the staged quality file with this content's values, or None if none are new."""
     path = staged.change.after.layout[QUALITY_FILE]
     entry = staged.tree.file_entry(path)
     data = staged.tree.read(path)
@@ -184,14 +190,17 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
 
 
 def _only_records_values(repo: Repository, change: Change, path: str) -> bool:
-    """They may be of code that the next commit brings, as after `quality accept --commit`."""
+    """Tells whether the commit changes the quality file and nothing but bookkeeping.
+
+    Its values may be of code that the next commit brings, as after `quality accept --commit`.
+    """
     if path not in change.paths or repo.merge_heads:
         return False
     return all(change.is_bookkeeping(changed) for changed in change.paths)
 
 
 def _measurement(repo: Repository, staged: Staged, runner: Runner, earlier: Values) -> Values | str:
-    """Or why there is none."""
+    """Returns the staged content's values, stored or newly measured, or why there are none."""
     subject = subject_of(repo, staged, Frontmatter())
     if not subject.config[QUALITY_COMMANDS]:
         return "the config has no [quality.commands]"
@@ -253,7 +262,10 @@ def _without_leftover(repo: Repository, staged: Staged) -> Staged:
 
 @starts_again
 def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bool:
-    """Makes the index's step in the working file too. False if that would lose an edit there."""
+    """Makes the change from `old_blob` to `new_blob` in the working file too.
+
+    Returns False if that would lose an edit there.
+    """
     working = repo.read_working(path)
     old = repo.objects.read(old_blob)
     new = repo.objects.read(new_blob)

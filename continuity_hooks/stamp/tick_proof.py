@@ -11,7 +11,10 @@ from continuity_hooks.stamp.commit import wants_stamp
 
 
 def run_for_ticks(repo: Repository, staged: Staged, runner: Runner) -> None:
-    """Its proof is stored, so the stamp needs no second run."""
+    """Runs the verification before the rules do, for a tick that needs its result.
+
+    The proof is stored, so the stamp needs no second run.
+    """
     change = staged.change
     front = change.after.load(load_snapshot)
     if not command_of(front) or not is_committing() or repo.is_rebasing:

@@ -23,6 +23,8 @@ _TERMINAL_CODES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B
 
 
 class Job(NamedTuple):
+    """A command to run, and the content and environment to run it in."""
+
     proofs: Proofs
     config: Config
     staged: GitTree
@@ -31,6 +33,8 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """The result of a run: its status, and a proof or the reason for having none."""
+
     status: int | None  # None if it was stopped.
     proof: Baseline | None = None
     doubt: str = ""  # Why there is no proof.
@@ -56,6 +60,7 @@ class Tail:
 def run_verification(
     repo: Repository, job: Job, seconds: float | None, echo: Callable[[bytes], object] = len
 ) -> Outcome:
+    """Runs the command, and stores a proof if it finished with the content undisturbed."""
     tail = Tail(echo)
     watch = Watch(repo, job.config, job.staged, job.content)
     started = time.monotonic()
@@ -78,6 +83,7 @@ def run_verification(
 
 
 def last_line(output: bytes) -> str:
+    """Returns the last line of output that is not blank, without terminal codes."""
     text = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace"))
     for line in reversed(text.splitlines()):
         if line.strip():

@@ -19,7 +19,7 @@ from continuity_hooks.stamp.baseline import was_typed
 
 
 class Unstampable(Refused):
-    """The file is left exactly as it is."""
+    """The error for a file that cannot take a stamp. The file is left as it is."""
 
 
 def frontmatter_of(repo: Repository, data: bytes) -> Frontmatter:
@@ -30,7 +30,10 @@ def frontmatter_of(repo: Repository, data: bytes) -> Frontmatter:
 def stamped(
     repo: Repository, path: str, data: bytes, stamp: Stamp, replacing: Baseline | None = None
 ) -> bytes:
-    """`data` with the stamp. A baseline typed over `replacing` is someone's work, and stays."""
+    """Returns a snapshot's bytes with the stamp written in.
+
+    A baseline that was typed over `replacing` is someone's work, and stays.
+    """
     front = frontmatter_of(repo, data)
     if not front.end:
         problem = front.problem or "the file has no frontmatter"
@@ -46,7 +49,7 @@ def stamped(
 
 
 def _cache_result(repo: Repository, old_id: str, new_id: str, front: Frontmatter) -> None:
-    """The next commit starts from the stamped bytes, and must not have to parse them."""
+    """Caches the parse of the stamped bytes, from which the next commit starts."""
     repo.cache.get(parse_key(parse_frontmatter, new_id), lambda: front)
     repo.cache.copy(parse_key(parse_prose, old_id), parse_key(parse_prose, new_id))
     if new_id != old_id:  # Or every commit would make the cache longer.
@@ -57,7 +60,10 @@ def _cache_result(repo: Repository, old_id: str, new_id: str, front: Frontmatter
 def stamp_working_file(
     repo: Repository, path: str, stamp: Stamp, replacing: Baseline | None
 ) -> None:
-    """The caller holds the lock. A file that a sparse checkout leaves out stays out."""
+    """Writes the stamp into the file on disk. The caller holds the lock.
+
+    A file that a sparse checkout leaves out stays out.
+    """
     data = repo.read_working(path)
     if data is not None:
         repo.write_working(path, stamped(repo, path, data, stamp, replacing), replacing=data)

@@ -17,6 +17,8 @@ from continuity_hooks.git.objects import Commit
 
 
 class RangeClaims:
+    """The claims branch, as each commit of a range is judged against it."""
+
     def __init__(self, commits: Commits, range_: Range) -> None:
         self._commits = commits
         self._range = range_
@@ -24,12 +26,15 @@ class RangeClaims:
         self._former = cache(self.branch.former)
 
     def own(self, branch: str, head: str) -> list[Claim]:
-        """Every claim that a branch has had, the live ones first."""
+        """Returns every claim that a branch has had, the live ones first."""
         live = [claim for claim in self.branch.live if branch and claim.branch == branch]
         return [*live, *reversed(self._former(branch, head))]
 
     def at(self, commit: Commit, branch: str, with_given_up: bool = False) -> BranchClaims:
-        """A claim that was released before the commit was written counts only if asked for."""
+        """Returns the claims that bind a commit that was made on `branch`.
+
+        A claim that was released before the commit was written counts only `with_given_up`.
+        """
         head = self._range.tip if branch == self._range.branch else commit.oid
         own = self.own(branch, head)
         if not with_given_up:
@@ -37,7 +42,10 @@ class RangeClaims:
         return self._with_own(own, commit, branch, head)
 
     def carried(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
-        """As each claim that the commit may be stacked work of, with that claim's branch."""
+        """Yields a branch and its claims for each finished claim that may cover the commit.
+
+        A stacked branch carries the commits that were made under such claims.
+        """
         signer = name_in_trailer(commit.message).casefold()
         for claim in self.finished_here:
             if file_of(claim).is_given_up:
@@ -47,7 +55,10 @@ class RangeClaims:
                 yield claim.branch, self._with_own([claim], commit, claim.branch, commit.oid)
 
     def held_by_signer(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
-        """In the direct flow, work reaches a branch with no request to say whose claim it had."""
+        """Yields each branch, and its claims, on which the commit's signer may have worked.
+
+        In the direct flow, work arrives with no request to say whose claim it had.
+        """
         signer = name_in_trailer(commit.message)
         by_branch: dict[str, list[Claim]] = {}
         for claim in self.branch.ever_made if signer else ():
@@ -60,7 +71,7 @@ class RangeClaims:
 
     @cached_property
     def finished_here(self) -> list[Claim]:
-        """The claims whose `done` entries the range brings."""
+        """Returns the claims whose `done` entries the range brings."""
         commits, range_ = self._commits, self._range
         steps = [(commits.parent(oid), oid) for oid in range_.commits]
         if range_.integration:  # A push may be only the end of a request.
@@ -85,17 +96,23 @@ class RangeClaims:
 
 
 def past_the_gate(finding: Finding) -> Finding:
-    """On the integration branch only drift is still an error: the request was the gate."""
+    """Returns the finding as a warning, unless it is drift.
+
+    It is for work on the integration branch, which was judged as a request already.
+    """
     return finding if all_rules()[finding.rule].group == DRIFT else finding.as_warning()
 
 
 def _with_all_it_covered(claim: Claim, owner: str) -> Claim:
-    """So widening a claim and running the job again turns it green, and narrowing does no harm."""
+    """Returns the claim under `owner`, with every path that it has ever had.
+
+    So widening a claim and running the job again turns it green, and narrowing does no harm.
+    """
     return claim._replace(owner=owner, files=tuple(path for path, _ in file_of(claim).covered))
 
 
 def _as_it_was(claim: Claim, time: int) -> Claim:
-    """With the files that it had then, and still has."""
+    """Returns the claim with only those of its files that it already had at `time`."""
     since = dict(file_of(claim).covered)
     return claim._replace(files=tuple(path for path in claim.files if since.get(path, 0) <= time))
 

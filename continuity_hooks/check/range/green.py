@@ -23,6 +23,7 @@ RULE = "baseline-not-green"
 
 
 def unproven_tip(commits: Commits, range_: Range, config: Config) -> list[Finding]:
+    """Returns a finding if the range's content needs a passing run and no commit records one."""
     if not range_.commits or not commits.project(range_.tip).load(load_snapshot).end:
         return []
     ticks = _ticks_of(commits, range_)
@@ -40,7 +41,10 @@ def unproven_tip(commits: Commits, range_: Range, config: Config) -> list[Findin
 
 
 def _is_at_the_gate(commits: Commits, range_: Range, config: Config, ticks: list[Entry]) -> bool:
-    """Work in progress may be red, and what a forge has merged was judged as a request."""
+    """Tells whether the range is about to land on the integration branch, and so must pass.
+
+    Work in progress may be red, and what a forge has merged was judged as a request.
+    """
     if not range_.is_on_integration:
         if range_.target:
             return range_.target == range_.integration_branch
@@ -60,7 +64,7 @@ def _is_on_the_forge(commits: Commits, range_: Range) -> bool:
 
 
 def _ticks_of(commits: Commits, range_: Range) -> list[Entry]:
-    """The `done` entries that a request brings, also in earlier pushes."""
+    """Returns the `done` entries that a request brings, including those of earlier pushes."""
     if range_.integration is None:
         return []
     fork = commits.history.merge_base(range_.integration.commit, range_.tip)
@@ -69,7 +73,10 @@ def _ticks_of(commits: Commits, range_: Range) -> list[Entry]:
 
 
 def _finishes_a_red_task(commits: Commits, range_: Range, ticks: list[Entry]) -> bool:
-    """By the integration branch's plan, so that a request cannot label its own task."""
+    """Tells whether a tick finishes a task whose tests are meant to fail.
+
+    It goes by the integration branch's plan, so that a request cannot label its own task.
+    """
     if range_.integration is None:
         return False
     outline = commits.project(range_.integration.commit).load(Outline)
@@ -81,7 +88,10 @@ def _finishes_a_red_task(commits: Commits, range_: Range, ticks: list[Entry]) ->
 
 
 def _has_passed(commits: Commits, range_: Range, ticks: list[Entry]) -> bool:
-    """Looks back from the tip, through the commits that need no run of their own."""
+    """Tells whether the tip's code has a recorded pass, or needs none.
+
+    It looks back from the tip, through the commits that need no run of their own.
+    """
     inside = set(range_.commits)
     passed = {tick.fields.get("content") for tick in ticks if _is_a_pass(tick)}
     pending = [range_.tip]
@@ -106,7 +116,10 @@ def _is_a_pass(tick: Entry) -> bool:
 
 
 def _was_not_bound(commits: Commits, oid: str) -> bool:
-    """A hook goes by the parent's config, and a forge runs none."""
+    """Tells whether `require_green` did not apply when a commit was made.
+
+    A hook goes by the parent's config, and a forge runs no hook.
+    """
     if is_made_by_a_forge(commits.objects.commit(oid)):
         return True
     return not config_of(commits.tree(commits.parent(oid))).require_green

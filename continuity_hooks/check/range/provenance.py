@@ -28,13 +28,18 @@ _SIGNED_ID = rf"(?mi)^{SIGNS}: *([0-9a-f]{{7,64}})\s*$"  # Such as `Continuity-S
 
 
 class Origin(NamedTuple):
+    """The branch on which a commit was made."""
+
     branch: str  # Empty if unknown.
     integration: str | None  # The last commit of the integration branch that did not have it yet.
     is_squash: bool = False  # A forge squashed a request into this commit, and then merged that.
 
 
 def find_origins(commits: Commits, range_: Range) -> dict[str, Origin]:
-    """Follows each line of first parents. A merge starts a line for each branch that it brings."""
+    """Returns the origin of each commit in a range, by its id.
+
+    It follows each line of first parents. A merge starts a line for each branch that it brings.
+    """
     origins: dict[str, Origin] = {}
     unplaced = set(range_.commits)
     integration = range_.integration.commit if range_.integration else None
@@ -63,7 +68,10 @@ def _forks_from(commits: Commits, oid: str, mainline: str) -> bool:
 
 
 def _mainline_parent(commits: Commits, range_: Range, commit: Commit) -> str:
-    """The second, if a branch merged the integration branch and was then fast-forwarded into it."""
+    """Returns the parent of a commit that was on the integration branch.
+
+    It is the second if a branch merged the integration branch and was then fast-forwarded into it.
+    """
     if len(commit.parents) != 2:
         return commit.parents[0]
     first, second = commit.parents
@@ -80,7 +88,7 @@ def _has(commits: Commits, tip: str, commit: str | None) -> bool:
 
 
 def _merged_in(commits: Commits, commit: Commit, followed: str) -> Iterator[tuple[str, str]]:
-    """Each other parent, with its branch."""
+    """Yields each parent of a commit other than `followed`, with its branch's name."""
     for parent in commit.parents:
         if parent == followed:
             continue
@@ -95,7 +103,7 @@ def _only_branch_at(commits: Commits, commit: str) -> str:
 
 
 def _branches_in_subject(commit: Commit) -> tuple[str, str]:
-    """The branch that was merged, and the one that it went into."""
+    """Returns the merged branch and the one it went into, as a merge's subject names them."""
     match = _MERGE_SUBJECT.match(commit.message)
     if match is None:
         return "", ""
@@ -104,6 +112,8 @@ def _branches_in_subject(commit: Commit) -> tuple[str, str]:
 
 
 class Copies:
+    """A finder of the copies that a rebase or a cherry-pick made of a commit."""
+
     def __init__(self, commits: Commits) -> None:
         self._commits = commits
         self._between = cache(self._by_authorship)
@@ -111,7 +121,7 @@ class Copies:
     def without_landed(
         self, findings: list[Finding], commit: Commit, fork: str | None, tip: str
     ) -> list[Finding]:
-        """The findings, less those on an edit that the commit's newer copy makes there too."""
+        """Returns the findings, except on edits that a newer copy of the commit has landed."""
         for copy in self._between(fork, tip).get(_authorship(commit), []):
             if copy.time >= commit.time:  # Otherwise this one was picked from there.
                 findings = [old for old in findings if not self._agree(commit, copy, old.path)]
@@ -138,7 +148,7 @@ class Copies:
         return any(edit.values()) and edit == self._edit(copy, path)
 
     def _edit(self, commit: Commit, path: str) -> Counter[bytes]:
-        """How many times each line was added; for one that was removed, below zero."""
+        """Returns how many times a commit added each line of a file. Removals count below 0."""
         before = self._commits.tree(first_of(commit.parents)).read(path) or b""
         after = self._commits.tree(commit.oid).read(path) or b""
         lines = Counter(after.splitlines())
@@ -151,22 +161,28 @@ def _authorship(commit: Commit) -> Authorship:
 
 
 class Signatures:
+    """The agents' names on the commits of a range."""
+
     def __init__(self, commits: Commits, range_: Range) -> None:
         self._commits = commits
         self._range = range_
 
     def name_on(self, commit: Commit) -> str:
-        """Its own; failing that, the name on a later commit that signs it."""
+        """Returns the name in a commit's trailer, or else on a later commit that signs it."""
         return name_in_trailer(commit.message) or self._signed_later.get(commit.oid, "")
 
     def may_be_from_an_older_hook(self, commit: Commit) -> bool:
-        """Version 1 named the committer, but did not record how far its clone was behind."""
+        """Tells whether the commit's hook may be too old to record what it had fetched.
+
+        Version 1 named the committer, but did not record how far its clone was behind.
+        """
         if not name_in_trailer(commit.message) or not self._has_other_clones:
             return False
         first = self._first_to_record
         return not first or self._commits.history.merge_base(first, commit.oid) != first
 
     def with_way_to_sign(self, findings: list[Finding], commit: Commit) -> list[Finding]:
+        """Returns the findings, with the command that signs the commit added to each error."""
         if self._can_be_amended(commit):
             command = "git commit --amend --no-edit"
         else:
@@ -186,7 +202,7 @@ class Signatures:
 
     @cached_property
     def _first_to_record(self) -> str:
-        """The oldest commit whose hook recorded what it saw. Empty if there is none."""
+        """Returns the oldest commit with a `Continuity-Saw` trailer, or "" if there is none."""
         git = self._commits.repo.git
         newest_first = git.line("rev-list", f"--grep=^{SAW}: ", self._range.tip, "--").split()
         return newest_first[-1] if newest_first else ""

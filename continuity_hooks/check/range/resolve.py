@@ -20,6 +20,8 @@ _FULL_ID = r"0{7,}|[0-9a-f]{40}|[0-9a-f]{64}"
 
 
 class Range(NamedTuple):
+    """The commits to judge, and the branches that they are on and headed for."""
+
     base: str | None  # None: from the first commit.
     tip: str
     commits: list[str]  # Parents first.
@@ -43,6 +45,7 @@ class Range(NamedTuple):
 def resolve_range(
     repo: Repository, history: History, text: str, branch: str | None, policy: Config | None
 ) -> Range:
+    """Returns the range that BASE..TIP means. Raises `CannotCheck` if the clone cannot tell."""
     base_name, tip_name = _names_of_ends(text)
     tip = _required_commit(repo, tip_name, text)
     given = repo.resolve(base_name)
@@ -65,6 +68,7 @@ def resolve_range(
 
 
 def cut_short(detail: str) -> CannotCheck:
+    """Returns the error for a shallow clone that lacks the history that is needed."""
     problem = f"this clone is shallow, and its history is cut short: {detail}"
     return CannotCheck(problem, f"git fetch --unshallow {FETCH_ALL}")
 

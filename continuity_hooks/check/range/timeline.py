@@ -29,6 +29,8 @@ class _Topic(NamedTuple):
 
 
 class ClaimHistory:
+    """An index of the moments at which the claims on each agent, branch and path changed."""
+
     def __init__(self, states: Iterable[Project]) -> None:
         self._turns: dict[_Topic, set[int]] = {}
         self._naming: dict[str, list[tuple[int, Claim]]] = {}
@@ -43,11 +45,11 @@ class ClaimHistory:
                     self._naming.setdefault(claim.branch, []).append((at, claim))
 
     def naming(self, branch: str) -> list[tuple[int, Claim]]:
-        """The claims that name a branch, each with its moment. Oldest first."""
+        """Returns the claims that name a branch, each with its moment, oldest first."""
         return self._naming.get(branch, [])
 
     def turns_for(self, change: Change, signer: str) -> set[int]:
-        """The moments that may judge a change's writes otherwise than the moment before."""
+        """Returns the moments at which the verdict on a change's writes may turn."""
         owners = {claim.owner for _, claim in self.naming(change.branch)}
         topics = {_Topic(_ANYONE), _Topic(_BRANCH, change.branch)}
         for name in {signer, change.actor.name, *owners}:
@@ -65,7 +67,7 @@ class ClaimHistory:
 
 
 def depends_only_on_holders(change: Change, findings: Sequence[Finding]) -> bool:
-    """Whether its errors depend on nothing but the facts that a `ClaimHistory` follows."""
+    """Tells whether a change's errors depend only on facts that a `ClaimHistory` follows."""
     write_rules = {rule.name for rule in WRITE_RULES}
     if any(finding.is_error and finding.rule not in write_rules for finding in findings):
         return False
@@ -92,12 +94,16 @@ def _facts_of(state: Project) -> set[tuple[_Topic, object]]:
 
 
 class Moment(NamedTuple):
+    """A commit of the integration branch at which the claims may have changed."""
+
     commit: str | None
     time: int
     is_mainline: bool  # Otherwise it came with a merge, and may never have been that branch's tip.
 
 
 class Timeline:
+    """The moments of the integration branch, from each commit's merge base onwards."""
+
     def __init__(self, commits: Commits, ref: str) -> None:
         self._commits = commits
         self._ref = ref
@@ -106,7 +112,7 @@ class Timeline:
         self._histories: dict[tuple[Moment, Moment, int], ClaimHistory] = {}
 
     def moments(self, commit: Commit, tip: str) -> list[Moment]:
-        """From the commit's merge base to the tip, each time that the claims may have changed."""
+        """Returns the moments from the commit's merge base to `tip`, oldest first."""
         self._forks[commit.oid, tip] = self._fork(commit, tip)
         return self._between(self._forks[commit.oid, tip], tip)
 
@@ -118,6 +124,7 @@ class Timeline:
         return self._histories[ends]
 
     def upstream(self, moments: list[Moment], at: int) -> Upstream:
+        """Returns the integration branch as it was at moment `at`."""
         commit = moments[at].commit
         is_latest = at == len(moments) - 1
         ref = self._ref if self._ref and is_latest else (commit or "")[:10]
@@ -161,12 +168,15 @@ class Timeline:
 
 
 def last_moment_before(time: int, moments: list[Moment]) -> int:
-    """Unlike `moment_of`, it leaves out a state from the same second, which may have come after."""
+    """Returns the index of the moment that was current just before `time`.
+
+    Unlike `moment_of`, it leaves out one from the same second, which may have come after.
+    """
     return moment_of(time - 1, moments)
 
 
 def moment_of(time: int, moments: list[Moment]) -> int:
-    """Which state was the current one at that time."""
+    """Returns the index of the moment that was current at `time`."""
     current = 0
     for at, moment in enumerate(moments):
         if moment.is_mainline and moment.time <= time:

@@ -32,12 +32,13 @@ _NEED_SESSION = ("invalid-transition", "code-outside-implement", "corrupt-sessio
 
 
 def starts_of(commits: Commits, range_: Range) -> list[str]:
-    """The parents of its commits that lie outside it."""
+    """Returns the parents of a range's commits that lie outside the range."""
     parents = {parent for oid in range_.commits for parent in commits.objects.commit(oid).parents}
     return sorted(parents.difference(range_.commits))
 
 
 def left_at_tip(commits: Commits, range_: Range, config: Config) -> list[Finding]:
+    """Returns the faults in the files at a range's tip, and in its change from end to end."""
     if not range_.commits:
         return []
     tip = State(
@@ -65,7 +66,7 @@ def left_at_tip(commits: Commits, range_: Range, config: Config) -> list[Finding
 
 
 def with_live_claims(commits: Commits, config: Config, integration: str) -> Branch:
-    """No branch in particular, for the rules that compare a range's two ends."""
+    """Returns a nameless branch with the live claims, for rules that compare two ends."""
     if not config.uses_claims_branch:
         return Branch(integration=integration)
     claims = open_claims_branch(commits, integration).as_seen_from("", None)
@@ -85,7 +86,10 @@ def _changed(commits: Commits, old: str | None, new: str) -> tuple[str, ...]:
 
 
 def _traced(findings: list[Finding], commits: Commits, range_: Range, tip: State) -> list[Finding]:
-    """Follows each new fault back along first parents, as the hook of each commit saw it."""
+    """Returns the findings, each new one with the commit that brought it in.
+
+    It follows a fault back along first parents, as the hook of each commit saw it.
+    """
     traced = list(findings)
     trail = {at: finding for at, finding in enumerate(findings) if not finding.inherited}
     inside = set(range_.commits)
@@ -106,7 +110,10 @@ def _traced(findings: list[Finding], commits: Commits, range_: Range, tip: State
 
 
 def _adopts(commits: Commits, range_: Range, parent: str, commit: str) -> bool:
-    """What was there before the hooks were is old, even in a push of the whole history."""
+    """Tells whether a commit is the one that adds the config to a project that had none.
+
+    Faults from before it count as old, even in a push of the whole history.
+    """
     before = (commits.tree(range_.base), commits.tree(parent))
     if any(tree.is_file(CONFIG_PATH) for tree in before):
         return False
@@ -116,7 +123,10 @@ def _adopts(commits: Commits, range_: Range, parent: str, commit: str) -> bool:
 def judge_range(
     repo: Repository, text: str, branch: str | None, imposed: Config | None = None, target: str = ""
 ) -> Verdict:
-    """`imposed` takes the place of the base's config, and of any other from before the range."""
+    """Judges the writes of every commit in BASE..TIP, and the faults left at its tip.
+
+    `imposed` takes the place of the base's config, and of any other from before the range.
+    """
     history = open_history(repo)
     range_ = resolve_range(repo, history, text, branch, imposed)._replace(target=target)
     where = f" in {range_.tip[:10]}"
@@ -151,7 +161,7 @@ def _has_red_commit(findings: list[Finding]) -> bool:
 
 
 class _RangeWrites:
-    """Judges the commits in turn, and keeps track of the config that each is judged by."""
+    """A judge of a range's commits in turn, which tracks the config that each is judged by."""
 
     def __init__(self, commits: Commits, range_: Range, policy: Config | None) -> None:
         self._commits = commits
@@ -222,7 +232,7 @@ def _beyond_a_range(repo: Repository, range_: Range, config: Config) -> list[Ski
 
 
 def _in_both(findings: list[Finding], others: list[Finding]) -> list[Finding]:
-    """The findings that hold under two policies, each at the milder of its levels."""
+    """Returns the findings that hold under two policies, each at the milder of its levels."""
     by_identity = {finding.identity: finding for finding in others}
     kept = []
     for finding in findings:
