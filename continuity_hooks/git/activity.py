@@ -15,12 +15,16 @@ _NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "--relative
 
 
 class Work(NamedTuple):
+    """A commit's time, its message and the paths that it changes."""
+
     time: int
     message: str
     paths: list[str]
 
 
 class LineChange(NamedTuple):
+    """The commit that last changed a line, and its time."""
+
     commit: str
     time: int
 
@@ -28,9 +32,9 @@ class LineChange(NamedTuple):
 def last_changes(
     repo: Repository, revision: str, path: str, spans: Sequence[range]
 ) -> list[LineChange | None]:
-    """The newest commit in each span of a file's lines; None if one of them is uncommitted.
+    """Returns the newest commit in each span of a file's lines.
 
-    Without a revision, it is the file on disk.
+    A span with an uncommitted line gives None. Without a revision, it reads the file on disk.
     """
     # The user's list of commits to ignore may name a file that this repository lacks.
     arguments = ["blame", "--incremental", "--no-ignore-revs-file"]
@@ -53,7 +57,7 @@ def _newest(changes: list[LineChange]) -> LineChange | None:
 
 
 def work_since(repo: Repository, commit: str) -> list[Work]:
-    """The commits, on any branch, that a commit does not have."""
+    """Returns the commits, on any branch, that a commit does not have. Merges are left out."""
     options = (f"--max-count={MOST_COMMITS}", "--no-merges", "--format=%x01%ct%x00%B")
     revisions = ("--branches", "--remotes", f"^{commit}")
     output = repo.git.line("log", *options, *_NAMES_ONLY, *revisions, "--")
@@ -69,14 +73,17 @@ def work_since(repo: Repository, commit: str) -> list[Work]:
 
 
 def commits_touching(repo: Repository, path: str, most: int) -> list[str]:
-    """Newest first."""
+    """Returns up to `most` commits of HEAD that change a path, newest first."""
     if not repo.head:
         return []
     return repo.git.line("rev-list", f"--max-count={most}", repo.head, "--", path).split()
 
 
 def mainline(repo: Repository, path: str = "", most: int = -1) -> list[str]:
-    """The commits along HEAD's first parents, or those of them that change a path. Newest first."""
+    """Returns the commits along HEAD's first parents, newest first.
+
+    With a path, it returns only those that change it.
+    """
     if not repo.head:
         return []
     arguments = ["rev-list", "--first-parent", f"--max-count={most}", repo.head, "--"]
@@ -86,14 +93,14 @@ def mainline(repo: Repository, path: str = "", most: int = -1) -> list[str]:
 
 
 def paths_with_blob(repo: Repository, blob: str, folder: str) -> set[str]:
-    """Where some content has ever been, on any branch."""
+    """Returns every path in a folder that has ever had this content, on any branch."""
     options = ("--all", "--format=", f"--find-object={blob}")
     names = repo.git.fields("log", *options, *_NAMES_ONLY, "--", folder or ".", allow=[128])
     return {name.strip("\n") for name in names}
 
 
 def messages_since_last_entry(repo: Repository, changelog: str) -> bytes:
-    """Of the commits since one last added or removed a `##` heading in the changelog."""
+    """Returns the messages of the commits since a `##` heading in the changelog last changed."""
     if not repo.head:
         return b""
     log = ["log", "--no-show-signature", repo.head]

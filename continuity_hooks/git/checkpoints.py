@@ -34,6 +34,8 @@ _NOBODY = {
 
 
 class Checkpoint(NamedTuple):
+    """A saved working tree, and the record that was saved with it."""
+
     name: str
     ref: str
     commit: str
@@ -43,11 +45,12 @@ class Checkpoint(NamedTuple):
     record: Mapping[str, Any]  # The note, the branch, the agent, and the session file's content.
 
     def text(self, key: str) -> str:
+        """Returns one value of the record as text, or "" if it has none."""
         return str(self.record.get(key) or "")
 
 
 def list_checkpoints(repo: Repository) -> list[Checkpoint]:
-    """Newest first."""
+    """Returns every checkpoint, named or not, newest first."""
     row_format = "--format=%(objecttype) %(objectname) %(refname)"
     checkpoints = []
     for row in repo.git.line("for-each-ref", row_format, NAMED, UNNAMED).split("\n"):
@@ -58,11 +61,12 @@ def list_checkpoints(repo: Repository) -> list[Checkpoint]:
 
 
 def _when_saved(checkpoint: Checkpoint) -> tuple[int, str]:
-    """A commit's time is in whole seconds, so the record's finer one breaks ties."""
+    """Returns a sort key: the commit's time in seconds, then the record's finer time."""
     return checkpoint.time, checkpoint.text("saved")
 
 
 def find_checkpoint(repo: Repository, name: str) -> Checkpoint:
+    """Returns the checkpoint with this name, or raises CannotCheck."""
     for checkpoint in list_checkpoints(repo):
         if checkpoint.name == name:
             return checkpoint
@@ -72,7 +76,10 @@ def find_checkpoint(repo: Repository, name: str) -> Checkpoint:
 def save_checkpoint(
     repo: Repository, name: str, record: Mapping[str, object], kept: int
 ) -> tuple[Checkpoint, str]:
-    """Also returns what git said of files that it could not take."""
+    """Saves the working tree. Returns the checkpoint, and what git said of files it left out.
+
+    One without a name gets an automatic name, and only the newest `kept` of those stay.
+    """
     if name:
         _check_new_name(repo, name)
     tree, trouble = _working_tree(repo)
@@ -105,7 +112,10 @@ def _is_valid_name(repo: Repository, name: str) -> bool:
 def _save_unnamed(
     repo: Repository, tree: str, record: Mapping[str, object], kept: int
 ) -> Checkpoint:
-    """Only these are ever dropped: this worktree's oldest, and those of worktrees that are gone."""
+    """Saves an unnamed checkpoint unless an equal one exists, and drops the oldest.
+
+    Only unnamed ones are ever dropped: this worktree's, and those of worktrees that are gone.
+    """
     unnamed = [old for old in list_checkpoints(repo) if old.ref.startswith(UNNAMED)]
     ours = [old for old in unnamed if old.text("worktree") == repo.root]
     orphans = [old for old in unnamed if not os.path.isdir(old.text("worktree"))]
@@ -123,7 +133,7 @@ def _save_unnamed(
 def _holds_the_same(
     old: Checkpoint, tree: str, parent: str | None, record: Mapping[str, object]
 ) -> bool:
-    """But for the time at which it was saved."""
+    """Tells whether a checkpoint has this tree, parent and record, apart from its time."""
     if old.tree != tree or old.parent != parent:
         return False
     return {**old.record, "saved": ""} == {**record, "saved": ""}
@@ -140,7 +150,7 @@ def _commit(repo: Repository, tree: str, record: Mapping[str, object]) -> str:
 
 
 def _now() -> str:
-    """Such as `2025-01-31T09:30:00.250000Z`."""
+    """Returns the time in UTC, such as `2025-01-31T09:30:00.250000Z`."""
     seconds, microseconds = divmod(time.time_ns() // 1000, 1_000_000)
     date = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
     return f"{date}.{microseconds:06}Z"
@@ -156,7 +166,10 @@ def drop_checkpoint(repo: Repository, checkpoint: Checkpoint) -> None:
 
 
 def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> None:
-    """The branch starts where the checkpoint's did, and the saved work is uncommitted again."""
+    """Makes a worktree on a new branch, and puts a checkpoint's files in it.
+
+    The branch starts where the checkpoint's did, so the saved work is uncommitted again.
+    """
     start = checkpoint.parent or checkpoint.commit
     _, output = repo.git.to_the_end(
         "worktree", "add", "-q", "--no-track", "-b", branch, folder, start
@@ -183,7 +196,10 @@ def _read(repo: Repository, oid: str, ref: str) -> Checkpoint:
 
 
 def _record_in(message: str) -> dict[str, Any]:
-    """Empty if it is damaged: the files are still worth having."""
+    """Returns the record in a checkpoint's message.
+
+    A damaged one is returned as empty, since the files are still worth having.
+    """
     _subject, _, body = message.partition("\n\n")
     try:
         record = json.loads(body)

@@ -13,16 +13,20 @@ CLONE_ID_FILE = "clone-id"  # By this, a claim knows the clone that made it.
 
 
 def tracking_ref(remote: str) -> str:
+    """Returns the name of this clone's copy of a remote's claims branch."""
     return f"refs/remotes/{remote}/{CLAIMS_BRANCH}"
 
 
 def refspec(remote: str) -> str:
-    """It ends in `*`, since git fails on a plain one whose branch is absent."""
+    """Returns the refspec that fetches the claims branch.
+
+    It ends in `*`, since git fails on a plain one whose branch is absent.
+    """
     return f"+{OWN_REF}*:{tracking_ref(remote)}*"
 
 
 def known_tip(repo: Repository, remote: str) -> str | None:
-    """The newest state that this clone knows. It never uses the network."""
+    """Returns the newest commit of the claims branch that this clone knows, with no fetch."""
     if CLAIMS_BRANCH in repo.incoming:
         return repo.incoming[CLAIMS_BRANCH] or None  # Empty if it is known to be absent.
     fetched = repo.resolve(tracking_ref(remote))
@@ -33,13 +37,18 @@ def known_tip(repo: Repository, remote: str) -> str | None:
 
 
 def note_first_sight(repo: Repository, integration: str) -> None:
-    """Or a clone that has run no verb would take a deleted branch, once pruned, for no claims."""
+    """Records the fetched tip of the claims branch as seen, if no tip is recorded yet.
+
+    Otherwise a clone that has run no command would take a deleted branch, once pruned, for no
+    claims.
+    """
     fetched = repo.resolve(tracking_ref(refs.remote_of(repo, integration).remote))
     if fetched and not repo.resolve(SEEN_REF):
         repo.git.run("update-ref", SEEN_REF, fetched)
 
 
 def _continues(repo: Repository, old: str, new: str) -> bool:
+    """Tells whether `new` is `old`, or descends from it."""
     if old == new:
         return True
     key = f"descends {old} {new} {len(repo.shallow_commits)}"
@@ -56,7 +65,10 @@ class RemoteClaims:
         self.name = f"{CLAIMS_BRANCH} on {self.remote}"
 
     def fetch(self) -> str | None:
-        """Fetches the integration branch too. Returns the commit that a new one must follow."""
+        """Fetches the claims and the integration branch. Returns the claims' tip to build on.
+
+        Raises Refused if the claims branch was deleted or rewritten since this clone saw it.
+        """
         repo = self._repo
         last = repo.resolve(SEEN_REF) or repo.resolve(tracking_ref(self.remote))
         if last:
@@ -82,7 +94,10 @@ class RemoteClaims:
         return tip or repo.resolve(OWN_REF)  # Claims from before there was a remote go along.
 
     def move(self, old: str | None, new: str) -> str:
-        """Returns what git said if it failed. The remote takes only what follows its tip."""
+        """Pushes a new tip. Returns "" if that worked, and else what git said.
+
+        The remote takes only a commit that follows its tip.
+        """
         options = ("-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
         status, output = self._repo.git.as_user("push", *options, self.remote, f"{new}:{OWN_REF}")
         if status:
@@ -92,6 +107,7 @@ class RemoteClaims:
         return ""
 
     def branches(self) -> set[str]:
+        """Returns the names of the branches that the remote has now."""
         status, output = self._repo.git.as_user("ls-remote", "--heads", self.remote)
         if status:
             raise CannotCheck(f"could not reach {self.remote}, so nothing changed", output)
@@ -116,9 +132,11 @@ class LocalClaims:
         self._repo = repo
 
     def fetch(self) -> str | None:
+        """Returns the tip of the local claims branch. There is nothing to fetch."""
         return self._repo.resolve(OWN_REF)
 
     def move(self, old: str | None, new: str) -> str:
+        """Moves the branch from `old` to `new`. Returns "", or what git said if it failed."""
         attempt = self._repo.git.attempt("update-ref", OWN_REF, new, old or "")
         return "" if attempt.succeeded else attempt.complaint()
 
@@ -130,7 +148,7 @@ class LocalClaims:
 def direct_claims_home(
     repo: Repository, integration: str, push: bool
 ) -> RemoteClaims | LocalClaims:
-    """In the direct flow the branch is local, until someone asks to share it."""
+    """Returns where the direct flow keeps the claims branch: local, until someone shares it."""
     shared = RemoteClaims(repo, integration)
     if push or repo.resolve(SEEN_REF) or repo.resolve(tracking_ref(shared.remote)):
         return shared
@@ -143,6 +161,7 @@ def direct_claims_home(
 
 
 def claims_home(repo: Repository, integration: str) -> RemoteClaims | LocalClaims:
+    """Returns the remote's claims branch, or the local one if integration has no remote."""
     upstream = refs.remote_of(repo, integration)
     if repo.resolve(upstream.tracking_ref) or repo.config(f"branch.{integration}.remote"):
         return RemoteClaims(repo, integration)

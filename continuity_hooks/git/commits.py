@@ -18,9 +18,9 @@ _COMMITS_OWN_LOCK = r"next-index-(\d+)\.lock"
 
 
 def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
-    """A real `git commit`, hooks and all.
+    """Commits only these paths with a real `git commit`, hooks and all.
 
-    Returns whether it was made, and what git and the hooks said.
+    Returns whether the commit was made, and what git and the hooks said.
     """
     staged = staged_tree(repo)
     untracked = [path for path in paths if not staged.is_file(path)]
@@ -44,9 +44,9 @@ def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> t
 
 
 def remove_dead_commits_locks(repo: Repository) -> bool:
-    """Those of a `git commit PATH` that was killed. False if there were none.
+    """Removes the locks that a killed `git commit PATH` left. Returns whether there were any.
 
-    An `index.lock` that is younger than that commit's own lock is someone else's.
+    An `index.lock` that is younger than that commit's own lock is someone else's, and stays.
     """
     has_found = False
     index_lock = os.path.join(repo.git_dir, "index.lock")
@@ -65,9 +65,10 @@ def remove_dead_commits_locks(repo: Repository) -> bool:
 def commit_on_top(
     repo: Repository, parent: str | None, files: Mapping[str, bytes | None], message: str
 ) -> str:
-    """A commit that no branch has yet. A file whose content is None is removed.
+    """Makes a commit of these files on a parent, and returns its id. No branch has it yet.
 
-    It touches neither the index nor the working tree, and runs no hook.
+    A file whose content is None is removed. It touches neither the index nor the working tree, and
+    runs no hook.
     """
     tree = repo.tree(parent)
     rows = []

@@ -16,14 +16,17 @@ T = TypeVar("T")
 
 
 class DiskTree(Tree):
-    """Files that a sparse checkout leaves out are still the project's: the index has them."""
+    """The files on disk, and those that a sparse checkout leaves out, read from the index."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._contents: dict[str, bytes | None] = {}
 
     def read(self, path: str) -> bytes | None:
-        """Each file is read once, so that a parse's positions fit the bytes that a writer gets."""
+        """Returns a file's content, or None if there is no such file.
+
+        Each file is read once, so that a parse's positions fit the bytes that a writer gets.
+        """
         if path not in self._contents:
             data = self._repo.read_working(path)
             if data is None and path in self._left_out:

@@ -13,6 +13,8 @@ Merger = Callable[[str, str], tuple[str, frozenset[str]]]
 
 
 class Pygit2History:
+    """A `History` that reads the repository in this process."""
+
     def __init__(self, git_dir: str, merge_with_git: Merger) -> None:
         self._repo = pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH)
         self._merge_with_git = merge_with_git
@@ -48,7 +50,7 @@ class Pygit2History:
 
 
 def _drop_conflicts(index: pygit2.Index) -> frozenset[str]:
-    """Returns their paths. An index with conflicts cannot be written as a tree."""
+    """Removes the conflicts from an index, so that it can be written. Returns their paths."""
     paths: set[str] = set()
     for sides in index.conflicts or ():
         paths.update(side.path for side in sides if side)
@@ -59,6 +61,7 @@ def _drop_conflicts(index: pygit2.Index) -> frozenset[str]:
 
 
 def open_in_process(repo: Repository, merge_with_git: Merger) -> Pygit2History | None:
+    """Opens the repository with pygit2. Returns None if pygit2 refuses it."""
     try:
         return Pygit2History(repo.git_dir, merge_with_git)
     except pygit2.GitError:  # An extension or an owner that git accepts and libgit2 does not.

@@ -30,11 +30,14 @@ _RECORDED_BITS = 0o170000 | stat.S_IXUSR
 
 
 class IndexTaken(CannotCheck):
-    """Another agent in this checkout is in the middle of a git command."""
+    """The index is locked, as when another agent here is in the middle of a git command."""
 
 
 def staged_tree(repo: Repository, allow_conflicts: bool = False) -> GitTree:
-    """The tree that a commit would hold. Unlike `write-tree`, this locks and writes nothing."""
+    """Returns the tree that a commit would hold. Unlike `write-tree`, it locks nothing.
+
+    Nor does it write. Raises CannotCheck on an unresolved conflict, unless `allow_conflicts`.
+    """
     changes: dict[str, Entry | None] = {}
     conflicts = []
     for header, path in _staged_rows(repo, repo.git):
@@ -58,20 +61,20 @@ def is_root_file_staged(repo: Repository) -> bool:
 
 
 def staged_paths(repo: Repository, index_file: str) -> set[str]:
-    """Where an index other than the hook's differs from HEAD."""
+    """Returns the paths at which a given index file differs from HEAD."""
     git = _git_with_index(repo, index_file)
     paths = [path for _, path in _staged_rows(repo, git)]
     return set(paths_inside(repo.folder, paths))
 
 
 def start_reading(repo: Repository) -> None:
-    """What a check of the index is going to ask."""
+    """Starts, in the background, the git commands that a check of the index will need."""
     repo.git.start_early(*UPSTREAMS)
     repo.git.start_early(*_diff_index(repo))
 
 
 def _staged_rows(repo: Repository, git: Git) -> Iterator[tuple[str, str]]:
-    """The header and the path, from the top, of each difference from HEAD."""
+    """Returns the header, and the path from the top, of each difference from HEAD."""
     fields = git.fields(*_diff_index(repo))
     headers = fields[::2]
     paths = fields[1::2]
@@ -93,12 +96,12 @@ def unmerged_paths(repo: Repository) -> list[str]:
 
 
 def unwatched_entries(repo: Repository, paths: Sequence[str] = ()) -> dict[str, str]:
-    """Paths whose working file git does not look at, with their `ls-files -v` tag."""
+    """Returns the paths whose working file git does not look at, with their `ls-files -v` tag."""
     return unwatched_by(repo.git, paths)
 
 
 def unwatched_by(git: Git, paths: Sequence[str] = ()) -> dict[str, str]:
-    """The same, for a git that may have an index of its own."""
+    """Returns the unwatched paths and their tags, for a git that may have its own index."""
     tags = {}
     for row in git.fields("ls-files", "-v", "-z", "--", *paths):
         if row.startswith(_UNWATCHED):
@@ -108,11 +111,12 @@ def unwatched_by(git: Git, paths: Sequence[str] = ()) -> dict[str, str]:
 
 
 def skipped_paths(repo: Repository) -> set[str]:
-    """The paths that need not be on disk, as in a sparse checkout."""
+    """Returns the paths that need not be on disk, as in a sparse checkout."""
     return {path for path, tag in unwatched_entries(repo).items() if tag in _SKIPPED}
 
 
 def store_blob(repo: Repository, data: bytes) -> str:
+    """Stores bytes in git exactly as they are, and returns the blob's id."""
     return repo.git.line("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
@@ -137,7 +141,7 @@ def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WH
 
 
 def _update_when_free(repo: Repository, arguments: Sequence[str], tries: int) -> bool:
-    """False if the index was locked at every try."""
+    """Runs `update-index`, waiting while the index is locked. Returns False if it stays so."""
     for earlier_tries in range(tries):
         if earlier_tries:
             time.sleep(0.1)
@@ -150,10 +154,11 @@ def _update_when_free(repo: Repository, arguments: Sequence[str], tries: int) ->
 
 
 def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> bool:
-    """One pass over the index in place of three, for new content that the working file has exactly.
+    """Stages new content from the working file, if that has it exactly. Returns whether it did.
 
-    False if git did not store just that content, because the file is unwatched or was edited
-    meanwhile. The caller must then stage it with `stage_entry`.
+    This takes one pass over the index in place of three. It also returns False if git did not store
+    just that content, because the file is unwatched or was edited meanwhile. The caller must then
+    stage it with `stage_entry`.
     """
     oid = repo.blob_id(data)
     object_file = os.path.join(repo.common_dir, "objects", oid[:2], oid[2:])
@@ -171,7 +176,7 @@ def stage_if_on_disk(repo: Repository, path: str, mode: str, data: bytes) -> boo
 
 @contextmanager
 def scratch_index(repo: Repository) -> Iterator[tuple[Git, str]]:
-    """A git whose index is a new file, and that file's path."""
+    """Yields a git whose index is a new, temporary file, and that file's path."""
     path = repo.own_path(f"index-{os.getpid()}")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
@@ -187,6 +192,6 @@ def _git_with_index(repo: Repository, index_file: str) -> Git:
 
 
 def index_version(repo: Repository) -> tuple[int, int]:
-    """Changes whenever the index is written."""
+    """Returns a value that changes whenever the hook's index is written."""
     status = os.stat(os.path.join(repo.top, os.environ["GIT_INDEX_FILE"]))
     return status.st_ino, status.st_mtime_ns

@@ -1,6 +1,7 @@
 """What git itself makes of a merge, and whether one branch's work has reached another.
 
-A commit records none of them. No merge driver is run, so that every clone gives the same answer.
+A commit does not record the options that it was merged with. No merge driver is run, so that every
+clone gives the same answer.
 """
 
 import os
@@ -25,7 +26,7 @@ _MOST_TRIAL_MERGES = 50
 
 
 class Conflict(NamedTuple):
-    """The versions of one file, under whichever names they had."""
+    """The base's, our and their version of a file in conflict, under whichever names they had."""
 
     base: Entry | None = None
     ours: Entry | None = None
@@ -33,12 +34,14 @@ class Conflict(NamedTuple):
 
 
 class TrialMerge(NamedTuple):
+    """The tree of an automatic merge, and its conflicts by path."""
+
     tree: GitTree
     conflicts: dict[str, Conflict]
 
 
 def trial_merges(repo: Repository, ours: str, theirs: str) -> Iterator[TrialMerge]:
-    """One for each way of following renames, the most usual first."""
+    """Yields git's merge of two commits for each way of following renames, most usual first."""
     no_drivers = []
     pattern = r"^merge\..*\.driver$"
     for key in repo.git.fields("config", "-z", "--name-only", "--get-regexp", pattern, allow=[1]):
@@ -53,7 +56,7 @@ def trial_merges(repo: Repository, ours: str, theirs: str) -> Iterator[TrialMerg
 
 
 def _conflicts(rows: Sequence[str], folder: str) -> dict[str, Conflict]:
-    """A row is `MODE ID STAGE<TAB>PATH`."""
+    """Returns the conflicts in a folder, from rows of the form `MODE ID STAGE<TAB>PATH`."""
     versions: dict[str, dict[str, Entry]] = {}
     for row in rows:
         header, _, name = row.partition("\t")
@@ -64,7 +67,10 @@ def _conflicts(rows: Sequence[str], folder: str) -> dict[str, Conflict]:
 
 
 def is_settled_by_an_option(repo: Repository, conflict: Conflict, result: Entry | None) -> bool:
-    """Such as `-X ours`, `-X theirs`, `merge=union`, or one that overlooks white space."""
+    """Tells whether an option of `git merge` would have resolved a conflict to this result.
+
+    Such options are `-X ours`, `-X theirs`, `merge=union`, and those that overlook white space.
+    """
     if result is None:  # A side's own choice only if that side removed the file.
         return conflict.base is not None and None in (conflict.ours, conflict.theirs)
     if result in (conflict.ours, conflict.theirs):
@@ -103,7 +109,7 @@ def _unspaced(text: bytes) -> bytes:
 
 
 def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> list[str]:
-    """Those that the commit's `.gitattributes` gives to a merge driver that is not git's own."""
+    """Returns the paths that a commit's `.gitattributes` gives to a driver other than git's."""
     if not paths:
         return []
     listing = os.fsencode("".join(f"{repo.from_top(path)}\0" for path in paths))
@@ -119,7 +125,10 @@ def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> li
 
 
 def has_landed(repo: Repository, tip: str, target: str) -> bool:
-    """Its commits are there, or some commit there had all that it changes. In doubt, it has not."""
+    """Tells whether the work at `tip` has reached `target`. In doubt, it has not.
+
+    It has if its commits are there, or if some commit there had all that it changes.
+    """
     repo = repo.whole
     fork = repo.merge_base(tip, target)
     if fork == tip:
@@ -138,6 +147,9 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
 
 
 def _gains_nothing(repo: Repository, commit: str, tip: str) -> bool:
-    """For files that others changed too. A git that is too old for this keeps the branch."""
+    """Tells whether merging `tip` into a commit would change nothing.
+
+    This is for files that others changed too. A git that is too old for it gives False.
+    """
     merged = repo.git.attempt("merge-tree", "--write-tree", commit, tip)
     return merged.succeeded and merged.output.decode().strip() == repo.objects.commit(commit).tree

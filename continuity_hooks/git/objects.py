@@ -22,6 +22,8 @@ _TREE_ROW = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})"
 
 
 class Entry(NamedTuple):
+    """The mode and the id of one row of a git tree."""
+
     mode: str
     oid: str
 
@@ -38,7 +40,7 @@ class Commit(NamedTuple):
 
 
 class BatchReader:
-    """`git cat-file --batch`, which stays open for all our questions."""
+    """One `git cat-file --batch` process, which stays open for all our questions."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
@@ -50,7 +52,7 @@ class BatchReader:
         return self._process
 
     def lookup(self, revision: str) -> tuple[str, bytes] | None:
-        """The id and content of what a revision names."""
+        """Returns the id and content of what a revision names, or None if it names nothing."""
         if "\n" in revision:
             return None
         process = self.start()
@@ -89,7 +91,7 @@ class BatchReader:
 
 
 class Objects:
-    """Parsed objects, from any reader."""
+    """A cache of parsed trees and commits, over any reader of raw objects."""
 
     def __init__(self, read: Callable[[str], bytes | None]) -> None:
         self._read = read
@@ -97,6 +99,7 @@ class Objects:
         self.commit = lru_cache(maxsize=None)(self._commit)
 
     def read(self, oid: str) -> bytes:
+        """Returns an object's content. Raises CannotCheck if the object is missing."""
         data = self._read(oid)
         if data is None:
             raise CannotCheck(f"the git object {oid} is missing", "run: git fsck")
@@ -139,7 +142,7 @@ def _named_entry(row: tuple[bytes, bytes, bytes]) -> tuple[str, Entry]:
 
 
 def email_in(signature: str) -> str:
-    """A signature is `NAME <EMAIL> SECONDS ZONE`."""
+    """Returns the address in a signature of the form `NAME <EMAIL> SECONDS ZONE`."""
     _, _, after_name = signature.partition("<")
     email, _, _ = after_name.partition(">")
     return email
@@ -153,7 +156,7 @@ def _time_in(signature: str) -> int:
 
 
 def object_id(kind: str, data: bytes, algorithm: str) -> str:
-    """The id that git would give an object."""
+    """Returns the id that git would give an object."""
     import hashlib
 
     header = f"{kind} {len(data)}\0".encode()

@@ -33,11 +33,13 @@ class Attempt(NamedTuple):
         return self.status == 0
 
     def complaint(self, most_lines: int = 3) -> str:
-        """The start of what git said, as one line."""
+        """Returns the start of git's error output, as one line."""
         return " ".join(self.errors.splitlines()[:most_lines])
 
 
 class Git:
+    """A runner of git commands in one folder, with its own environment."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._started: dict[tuple[str, ...], Child] = {}
@@ -56,15 +58,17 @@ class Git:
             raise CannotCheck("git is not on PATH") from None
 
     def start_early(self, *arguments: str) -> None:
-        """For a read that will be asked for soon, so that git works while Python imports."""
+        """Starts a read that will be asked for soon, so that git works while Python imports."""
         self._started[arguments] = self.start(arguments)
 
     def drop_unasked(self) -> None:
+        """Abandons the commands that were started early and never asked for."""
         while self._started:
             _, child = self._started.popitem()
             child.abandon()
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> Attempt:
+        """Runs a command and returns how it ended. A failing status raises nothing."""
         child = self._started.pop(arguments, None)
         if child is None:
             child = self.start(arguments)
@@ -72,7 +76,10 @@ class Git:
         return Attempt(status, output, errors.decode(errors="replace").strip())
 
     def as_user(self, *arguments: str) -> tuple[int, str]:
-        """For a command that runs hooks: they must not inherit the options that we read with."""
+        """Runs a command without our own options, and returns its status and its output.
+
+        It is for a command that runs hooks, which must not inherit the options that we read with.
+        """
         import subprocess
 
         environment = self.environment | {"GIT_TERMINAL_PROMPT": "0"}
@@ -93,9 +100,10 @@ class Git:
         return process.returncode, output.decode(errors="replace").strip()
 
     def to_the_end(self, *arguments: str) -> tuple[int, str]:
-        """As `as_user`, for a command that needs no terminal and must not be left half done.
+        """Runs a command as `as_user` does, but lets it finish even if we are killed.
 
-        It goes on if we are killed, even with our whole process group.
+        It is for a command that needs no terminal and must not be left half done. The command goes
+        on even if our whole process group is killed.
         """
         import subprocess
         import tempfile
@@ -118,7 +126,7 @@ class Git:
             return process.returncode, output.read().decode(errors="replace").strip()
 
     def run(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
-        """The output of a command that must exit 0, or with a status in `allow`."""
+        """Returns a command's output. Raises CannotCheck unless it exits 0 or as in `allow`."""
         attempt = self.attempt(*arguments, stdin=stdin)
         if attempt.succeeded or attempt.status in allow:
             return attempt.output
@@ -126,17 +134,18 @@ class Git:
         raise CannotCheck(f"git {_verb(arguments)} failed: {reason}")
 
     def line(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> str:
+        """Returns a command's output as text, without the last line break."""
         output = self.run(*arguments, stdin=stdin, allow=allow)
         return os.fsdecode(output).removesuffix("\n")
 
     def fields(self, *arguments: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> list[str]:
-        """The NUL-terminated fields of a `-z` command."""
+        """Returns the NUL-terminated fields of a `-z` command's output."""
         output = self.run(*arguments, stdin=stdin, allow=allow)
         return os.fsdecode(output).split("\0")[:-1]
 
 
 def merge_file(base: bytes, ours: bytes, theirs: bytes, marker_size: str) -> tuple[bytes, bool]:
-    """Git's own merge of three versions, and whether it is clean."""
+    """Returns git's own merge of three versions, and whether it is clean."""
     import tempfile
 
     options = (f"--marker-size={marker_size}", "-L", "ours", "-L", "base", "-L", "theirs")
@@ -151,7 +160,7 @@ def merge_file(base: bytes, ours: bytes, theirs: bytes, marker_size: str) -> tup
 
 
 def _verb(arguments: Sequence[str]) -> str:
-    """The first word that is neither an option nor the setting after a `-c`."""
+    """Returns the first word that is neither an option nor the setting after a `-c`."""
     for word in arguments:
         if not word.startswith("-") and "=" not in word:
             return word

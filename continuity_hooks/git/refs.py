@@ -15,17 +15,26 @@ UPSTREAMS = (
 
 
 class Upstream(NamedTuple):
+    """The remote branch that a local branch follows."""
+
     remote: str  # Such as `origin`.
     remote_ref: str  # The branch there, such as `refs/heads/main`.
     tracking_ref: str  # Our copy of it, such as `refs/remotes/origin/main`.
 
 
 class Tip(NamedTuple):
+    """A branch's name, and the commit that it points to."""
+
     ref: str  # Short, such as `main` or `origin/main`.
     commit: str
 
 
 def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "master")) -> str:
+    """Returns the repository's default branch.
+
+    That is the forge's, or else origin's, or else one that has or once had a usual name. The last
+    resort is the current branch.
+    """
     if repo.forge_default:
         return repo.forge_default
     remote_head = repo.git.line("symbolic-ref", "-q", f"{_REMOTE}origin/HEAD", allow=[1])
@@ -41,7 +50,7 @@ def default_branch(repo: Repository, usual_names: tuple[str, ...] = ("main", "ma
 
 
 def renamed_to(repo: Repository, name: str) -> str:
-    """The branch that once had this name here, if any. Only its reflog tells."""
+    """Returns the branch that once had this name here, by the reflogs, or else ""."""
     renaming = f"--grep-reflog=Branch: renamed {_LOCAL}{name} to "
     options = ("--walk-reflogs", "--branches", "--fixed-strings", "--no-show-signature", "-1")
     entry = repo.git.line("log", *options, renaming, "--format=%gD", "--", allow=[128])
@@ -50,7 +59,10 @@ def renamed_to(repo: Repository, name: str) -> str:
 
 
 def last_rebased(repo: Repository, head: str, tip: str, folders: list[str]) -> str:
-    """The newest commit in these folders that `head` has, and `tip` has only as a rebased copy."""
+    """Returns the newest commit of `head` that `tip` has only as a rebased copy, or "".
+
+    Only commits that change one of these folders count.
+    """
     options = ("--left-right", "--topo-order", "--no-show-signature", "--format=%m %H %at %ae %B")
     paths = map(repo.from_top, folders)
     rows = repo.whole.git.fields("log", "-z", *options, f"{head}...{tip}", "--", *paths)
@@ -63,11 +75,12 @@ def last_rebased(repo: Repository, head: str, tip: str, folders: list[str]) -> s
 
 
 def first_commit(repo: Repository, tip: str) -> str:
+    """Returns the oldest commit along a tip's first parents."""
     return repo.git.line("rev-list", "--first-parent", "--max-parents=0", tip, "--")
 
 
 def remote_of(repo: Repository, name: str) -> Upstream:
-    """A branch's upstream. Without one on a remote, the usual remote's branch of the same name."""
+    """Returns a branch's upstream, or else the usual remote's branch of the same name."""
     if upstream := _upstreams(repo).get(name):
         return upstream
     remote = _usual_remote(repo)
@@ -75,7 +88,7 @@ def remote_of(repo: Repository, name: str) -> Upstream:
 
 
 def _usual_remote(repo: Repository) -> str:
-    """`origin`; or, in a clone that has none, the one remote that its branches follow."""
+    """Returns `origin` or, in a clone that has none, the one remote that its branches follow."""
     followed = {upstream.remote for upstream in _upstreams(repo).values()}
     if len(followed) != 1 or "origin" in followed or repo.config("remote.origin.url"):
         return "origin"
@@ -83,7 +96,10 @@ def _usual_remote(repo: Repository) -> str:
 
 
 def has_lost_upstream(repo: Repository, name: str) -> bool:
-    """Whether it follows a branch that its remote lacks. An empty remote has lost nothing."""
+    """Tells whether a branch follows one that its remote lacks.
+
+    An empty remote has lost nothing.
+    """
     upstream = _upstreams(repo).get(name)
     if upstream is None or repo.resolve(upstream.tracking_ref):
         return False
@@ -104,7 +120,7 @@ def _upstreams(repo: Repository) -> dict[str, Upstream]:
 
 
 def branch_tips(repo: Repository, name: str) -> list[Tip]:
-    """The tips of a branch here and of its upstream, the newer one first."""
+    """Returns the tips of a branch here and of its upstream, the newer one first."""
     if name in repo.incoming:
         return [Tip(name, repo.incoming[name])]
     if not name:
@@ -135,13 +151,13 @@ def _is_remote_newer(repo: Repository, local: str, remote: str) -> bool:
 
 
 def branch_tip(repo: Repository, name: str) -> Tip | None:
-    """The newer of a branch's tips."""
+    """Returns the newer of a branch's local and upstream tips, or None if it has neither."""
     tips = branch_tips(repo, name)
     return tips[0] if tips else None
 
 
 def branch_named_by(repo: Repository, revision: str) -> str:
-    """The branch that a revision such as `HEAD` or `origin/topic` stands for, if any."""
+    """Returns the branch that a revision such as `HEAD` or `origin/topic` stands for, or ""."""
     ref = repo.git.line(
         "rev-parse", "-q", "--verify", "--symbolic-full-name", revision, allow=[1, 128]
     )
@@ -149,7 +165,10 @@ def branch_named_by(repo: Repository, revision: str) -> str:
 
 
 def branches(repo: Repository, relation: str, commit: str) -> set[str]:
-    """The local and remote branches in a relation to a commit: `contains` or `points-at`."""
+    """Returns the local and remote branches that have a commit, or that point at it.
+
+    `relation` is `contains` or `points-at`.
+    """
     refs = repo.git.line(
         "for-each-ref", "--format=%(refname)", f"--{relation}={commit}", _LOCAL, _REMOTE
     )
@@ -157,12 +176,13 @@ def branches(repo: Repository, relation: str, commit: str) -> set[str]:
 
 
 def all_tips(repo: Repository) -> set[str]:
+    """Returns the commits that the local and remote branches point to."""
     commits = repo.git.line("for-each-ref", "--format=%(objectname)", _LOCAL, _REMOTE)
     return set(commits.split())
 
 
 def named_tips(repo: Repository) -> list[Tip]:
-    """Every local and remote branch, named without its remote."""
+    """Returns the tip of every local and remote branch, named without its remote."""
     rows = repo.git.line("for-each-ref", "--format=%(objectname) %(refname)", _LOCAL, _REMOTE)
     tips = []
     for row in rows.splitlines():
@@ -172,7 +192,7 @@ def named_tips(repo: Repository) -> list[Tip]:
 
 
 def branch_name(ref: str) -> str:
-    """`topic`, for both `refs/heads/topic` and `refs/remotes/origin/topic`."""
+    """Returns a ref's branch: `topic` for `refs/heads/topic` or `refs/remotes/origin/topic`."""
     if not ref.startswith(_REMOTE):
         return ref.removeprefix(_LOCAL)
     remote, slash, name = ref.removeprefix(_REMOTE).partition("/")
@@ -182,7 +202,10 @@ def branch_name(ref: str) -> str:
 def last_commits_mentioning(
     repo: Repository, tip: str, folder: str, word: str, depth: int
 ) -> list[str]:
-    """Of the last commits in a folder, those that add or remove a word there, newest first."""
+    """Returns the commits that add or remove a word in a folder, newest first.
+
+    Only the last `depth` commits in that folder are searched.
+    """
     git = repo.whole.git  # A bare repository has no subfolder to run it in.
     path = repo.from_top(folder)
     commits = git.run("rev-list", "--full-history", f"--max-count={depth}", tip, "--", path)

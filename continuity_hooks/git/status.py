@@ -23,6 +23,8 @@ _SIDE_BY_SIDE = 8
 
 
 class Difference(NamedTuple):
+    """A path at which the working tree differs from the index."""
+
     path: str
     mode: str  # Of the working file. Empty for a nested repository with uncommitted content.
     tracked: bool
@@ -32,7 +34,10 @@ class Difference(NamedTuple):
 def unstaged_differences(
     repo: Repository, staged: GitTree, matters: Callable[[str], bool]
 ) -> list[Difference]:
-    """Edited, deleted and untracked paths, also those that git was told not to look at."""
+    """Returns the edited, deleted and untracked paths for which `matters` holds.
+
+    Those that git was told not to look at are included.
+    """
     differences = _reported_differences(repo, matters)
     differences += _unwatched_differences(repo, staged, matters)
     if staged.is_file(".gitmodules") or _has_submodules_above(repo):
@@ -48,7 +53,10 @@ def _has_submodules_above(repo: Repository) -> bool:
 
 
 def _only_the_project(repo: Repository) -> tuple[str, ...]:
-    """None at the top, since with a pathspec git does not use its cache of untracked files."""
+    """Returns the pathspec that limits a command to the project's folder.
+
+    There is none at the top, since with a pathspec git does not use its cache of untracked files.
+    """
     return ("--", ".") if repo.folder else ()
 
 
@@ -74,7 +82,10 @@ def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> l
 
 
 def _is_own_worktree(repo: Repository, folder: str) -> bool:
-    """Coding agents keep worktrees inside the checkout. Each is content of its own."""
+    """Tells whether a folder is another worktree of this clone.
+
+    Coding agents keep worktrees inside the checkout. Each is content of its own.
+    """
     absolute = os.path.join(repo.root, folder)
     pointer_file = os.path.join(absolute, ".git")
     if not os.path.isfile(pointer_file):
@@ -85,7 +96,7 @@ def _is_own_worktree(repo: Repository, folder: str) -> bool:
 
 
 def _unstaged_part(path: str, fields: list[str]) -> Difference | None:
-    """None if all of a path's change is staged."""
+    """Returns a changed path's difference, or None if all of its change is staged."""
     _kind, states, submodule, _head_mode, _index_mode, working_mode, *_ = fields
     # The index's state, then the working file's. A dot is no change.
     if states.endswith("."):
@@ -99,7 +110,7 @@ def _unstaged_part(path: str, fields: list[str]) -> Difference | None:
 def _unwatched_differences(
     repo: Repository, staged: GitTree, matters: Callable[[str], bool]
 ) -> list[Difference]:
-    """Git reports nothing of these files, so each is compared with the index here."""
+    """Returns the differences of the unwatched files, on which git reports nothing."""
     suspects = []
     for path in unwatched_entries(repo):
         if matters(path):
@@ -113,7 +124,7 @@ def _unwatched_differences(
 
 
 def working_entries(repo: Repository, differences: list[Difference]) -> dict[str, Entry | None]:
-    """The entries that `git add` would make. Nothing is stored."""
+    """Returns the entries that `git add` would make for these paths. Nothing is stored."""
     entries: dict[str, Entry | None] = {}
     files = []
     for difference in differences:
@@ -144,7 +155,10 @@ def _submodule_entry(repo: Repository, path: str) -> Entry:
 
 
 def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
-    """Git computes them, because it may filter a file or change its line endings."""
+    """Returns the blob id of each working file.
+
+    Git computes them, because it may filter a file or change its line endings.
+    """
     if not paths:
         return []
     names = b"".join(_c_quoted(repo.from_top(path)) + b"\n" for path in paths)
@@ -153,12 +167,13 @@ def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
+    """Returns the project's staged, unstaged and untracked paths."""
     rows = repo.git.fields(*_UNCOMMITTED, *_only_the_project(repo))
     return paths_inside(repo.folder, _paths_of(rows))
 
 
 def uncommitted_in_each(repo: Repository, folders: list[str]) -> dict[str, list[str]]:
-    """For the worktrees at some folders. Several are looked at side by side."""
+    """Returns the uncommitted paths of the worktree at each folder, reading several at once."""
     # Without the variables that would point each git at this worktree.
     local = os.environ.keys() - repo.environment_for_commands().keys()
     environment = {key: value for key, value in repo.git.environment.items() if key not in local}
@@ -178,12 +193,16 @@ def _paths_of(rows: list[str]) -> list[str]:
 
 
 def is_dirty(repo: Repository, folder: str) -> bool:
+    """Tells whether a folder has any staged, unstaged or untracked change."""
     options = ("--porcelain", "--no-renames", "--untracked-files=all")
     return bool(repo.git.run("status", *options, "--", folder))
 
 
 def _mode_on_disk(repo: Repository, path: str) -> str:
-    """Empty for something that is neither a file nor a link, such as a folder."""
+    """Returns git's mode for what is at a path, or "" if it is neither a file nor a link.
+
+    A path with nothing at it gives `_ABSENT`.
+    """
     absolute = os.path.join(repo.root, path)
     if os.path.islink(absolute):
         return LINK
@@ -197,7 +216,7 @@ def _mode_on_disk(repo: Repository, path: str) -> str:
 
 
 def _c_quoted(path: str) -> bytes:
-    """A path as one line that git reads back unchanged."""
+    """Returns a path quoted as one line that git reads back unchanged."""
     escaped = bytearray()
     for byte in os.fsencode(path):
         if byte < ord(" ") or byte in b'"\\':

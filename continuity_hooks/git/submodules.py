@@ -10,7 +10,7 @@ from continuity_hooks.git.repository import Repository
 
 
 def tracked_entries(repo: Repository, folder: str = "") -> Iterator[tuple[str, str]]:
-    """The mode and the path of each, also inside the submodules that are checked out."""
+    """Yields the mode and path of each tracked entry, also inside checked-out submodules."""
     git = repo.git
     if folder:
         git = Git(os.path.join(repo.root, folder))
@@ -25,7 +25,10 @@ def tracked_entries(repo: Repository, folder: str = "") -> Iterator[tuple[str, s
 
 
 def missing_submodules(repo: Repository) -> list[str]:
-    """Git reports no difference for the empty folder that stands in for one."""
+    """Returns the submodules that are not checked out.
+
+    Git reports no difference for the empty folder that stands in for one.
+    """
     missing = []
     for mode, path in tracked_entries(repo):
         is_a_folder = mode == SUBMODULE and os.path.isdir(os.path.join(repo.root, path))

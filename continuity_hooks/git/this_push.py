@@ -14,13 +14,15 @@ _BRINGS_COMMITS = (" ", "+", "*")  # The flags of a fast-forward, a forced updat
 
 
 class Update(NamedTuple):
+    """A remote ref that a push moves, with its old and its new commit."""
+
     ref: str
     old: str
     new: str
 
 
 def push_arguments() -> list[str] | None:
-    """What follows `git push`. None if no push runs this hook."""
+    """Returns the arguments of the `git push` that runs this hook, or None if none does."""
     for words in posix.ancestors(_MOST_ANCESTORS):
         if words and os.path.basename(words[0]) == "git" and "push" in words:
             return [word for word in words[words.index("push") + 1 :] if word]
@@ -28,13 +30,14 @@ def push_arguments() -> list[str] | None:
 
 
 def names_several_refs(arguments: list[str]) -> bool:
+    """Tells whether the arguments of a push may send more than one ref."""
     refspecs = [word for word in arguments if not word.startswith("-")][1:]  # After the remote.
     is_pattern = any("*" in refspec or refspec == ":" for refspec in refspecs)
     return len(refspecs) > 1 or is_pattern or any(word in _MANY_REFS for word in arguments)
 
 
 def rehearse(repo: Repository, arguments: list[str]) -> list[Update]:
-    """Asks git for a dry run of the same push, which reaches the remote and changes nothing."""
+    """Returns the updates that a push would make, from a dry run that reaches the remote."""
     options_end = arguments.index("--") if "--" in arguments else len(arguments)
     command = ["push", *arguments[:options_end], *_REHEARSAL, *arguments[options_end:]]
     attempt = repo.git.attempt("-c", "core.abbrev=no", *command)
@@ -49,7 +52,10 @@ def rehearse(repo: Repository, arguments: list[str]) -> list[Update]:
 
 
 def _update(repo: Repository, refs: str, summary: str) -> Update:
-    """`refs` is `SOURCE:TARGET`. `summary` starts with `OLD..NEW`, unless the target is new."""
+    """Returns the update that one line of `git push --porcelain` reports.
+
+    `refs` is `SOURCE:TARGET`. `summary` starts with `OLD..NEW`, unless the target is new.
+    """
     source, _, target = refs.rpartition(":")
     new = repo.resolve(source) or ""
     old, is_range, _ = summary.partition("..")

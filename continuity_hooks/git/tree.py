@@ -1,8 +1,4 @@
-"""A git tree, with any paths laid over it: that is a commit, the index, or a merge's result.
-
-Its result stands while the folders that it is about have the same ids, and the tree gives the
-same answers to all that it asked about other paths.
-"""
+"""A git tree, with any paths laid over it: that is a commit, the index, or a merge's result."""
 
 import functools
 import os
@@ -29,7 +25,12 @@ def remembered(
     inputs: object,
     compute: Callable[[Tree], T],
 ) -> T:
-    """`compute(tree)`. The tree must also have `blob`, which gives the id of a file's content."""
+    """Returns `compute(tree)`, from the cache if nothing that it read has changed.
+
+    A result stands while the inputs and the ids of its folders are the same, and the tree gives the
+    same answers to all that it asked about other paths. The tree must also have `blob`, which gives
+    the id of a file's content.
+    """
     key = ascii(("remembered", folder_ids))
     result: T
     known = cache.find(key)
@@ -69,7 +70,7 @@ def _still_hold(tree: Tree, answers: Iterable[tuple[Question, object]]) -> bool:
 
 
 def _ask(tree: Tree, question: Question) -> object:
-    """The answer in a form that the cache can store."""
+    """Returns the tree's answer to a question, in a form that the cache can store."""
     method, path = question
     answer = getattr(tree, method)(path)
     return tuple(answer) if isinstance(answer, list) else answer
@@ -79,13 +80,16 @@ _NOT_FILES = (FOLDER, SUBMODULE)
 
 
 def parse_key(parser: Callable[[bytes], object], blob: str) -> str:
-    """Where the cache keeps what a parser made of some content."""
+    """Returns the cache's key for what a parser makes of a blob."""
     return f"{_parser_name(parser)} {blob}"
 
 
 @functools.cache
 def _parser_name(parser: Callable[[bytes], object]) -> str:
-    """A lambda, a closure or a method could share its name with another, so it is refused."""
+    """Returns a parser's full name. Raises TypeError unless it is a top-level function.
+
+    A lambda, a closure or a method could share its name with another.
+    """
     name = lazy.name_of(parser)
     module = sys.modules[parser.__module__]
     if getattr(module, parser.__qualname__, None) is not parser:
@@ -94,7 +98,7 @@ def _parser_name(parser: Callable[[bytes], object]) -> str:
 
 
 def folder_named(data: bytes) -> str:
-    """What the root file says. Empty unless that is a folder below the top."""
+    """Returns the folder that the root file names, or "" unless it is one below the top."""
     text = os.fsdecode(data).removeprefix("\ufeff").strip()
     folder = posixpath.normpath(text.replace("\\", "/"))
     names = set(folder.split("/"))
@@ -104,17 +108,20 @@ def folder_named(data: bytes) -> str:
 
 
 def unusable_root() -> CannotCheck:
+    """Returns the error for a root file that names no usable folder."""
     advice = "write the project's folder in it, from the top of the repository, such as: apps/shop"
     return CannotCheck(f"{ROOT_PATH} does not name a folder of this repository", advice)
 
 
 def paths_inside(folder: str, paths: Iterable[str]) -> list[str]:
-    """Of paths from the top, those in a folder, as paths from there."""
+    """Returns those paths from the top that are in a folder, as paths from that folder."""
     prefix = posixpath.join(folder, "")
     return [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
 
 
 class GitTree:
+    """A `Tree` of git objects, with any changes laid over it in memory."""
+
     def __init__(self, objects: Objects, cache: Cache, root: str = "") -> None:
         self._objects = objects
         self.cache = cache
@@ -126,9 +133,10 @@ class GitTree:
         self._folder_ids = {"": root}
 
     def project_part(self, fallback: str) -> "GitTree":
-        """Of a whole tree. Each says itself where the project is, so that one commit can move it.
+        """Returns the part of a whole tree that is the project.
 
-        `fallback` is the folder for a tree that does not say, such as one from before `init`.
+        Each tree says itself where the project is, so that one commit can move it. `fallback` is
+        the folder for a tree that does not say, such as one from before `init`.
         """
         if self.is_file(CONFIG_PATH):
             return self
@@ -149,6 +157,7 @@ class GitTree:
         return tree
 
     def with_changes(self, changes: Mapping[str, Entry | None]) -> "GitTree":
+        """Returns a copy of the tree with these entries set. None removes a path."""
         tree = GitTree(self._objects, self.cache, self._root)
         tree.folder = self.folder
         tree._edited = {folder: dict(entries) for folder, entries in self._edited.items()}
@@ -176,6 +185,7 @@ class GitTree:
         return self.entries(folder).get(name)
 
     def file_entry(self, path: str) -> Entry | None:
+        """Returns the entry at a path, or None if there is none or it is a folder."""
         entry = self.entry(path)
         if entry and entry.mode != FOLDER:
             return entry
@@ -193,7 +203,7 @@ class GitTree:
         return self.cache.get(key, lambda: parser(self._objects.read(blob)))
 
     def blob(self, path: str) -> str:
-        """The id of a file's content; empty if there is no such file."""
+        """Returns the id of a file's content, or "" if there is no such file."""
         entry = self.entry(path)
         if entry and entry.mode not in _NOT_FILES:
             return entry.oid
@@ -217,6 +227,7 @@ class GitTree:
         return entry is not None and entry.mode in _NOT_FILES
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
+        """Returns `compute(self)`, cached by the ids of the folders among `places`."""
         folder_ids = {}
         for place in places:
             entry = self.entry(place)
@@ -228,7 +239,7 @@ class GitTree:
         return remembered(self, self.cache, folder_ids, inputs, compute)
 
     def differences(self, other: "GitTree", folder: str = "") -> Iterator[str]:
-        """The files that were added, removed, edited or changed in mode.
+        """Yields the files that were added, removed, edited or changed in mode.
 
         Equal folders are not opened.
         """

@@ -18,7 +18,7 @@ class Worktree(NamedTuple):
 
     @property
     def git_dir(self) -> str:
-        """Read from its `.git`, which spares a run of git."""
+        """Returns the worktree's git directory, read from its `.git` to spare a run of git."""
         own = os.path.join(self.path, ".git")
         if os.path.isdir(own):
             return own
@@ -27,7 +27,7 @@ class Worktree(NamedTuple):
 
 
 def list_worktrees(repo: Repository) -> list[Worktree]:
-    """Those that have a commit checked out."""
+    """Returns the clone's worktrees that have a commit checked out."""
     listing = repo.git.line("worktree", "list", "--porcelain", "-z")
     worktrees = []
     for block in listing.split("\0\0"):

@@ -20,7 +20,10 @@ _OPENING = len("**[2025-01-31]**")  # A date further into a note is one that it 
 
 
 def latest_memory(project: Project, most: int) -> list[str]:
-    """The newest of each topic in turn, so that the file's last section does not fill them all."""
+    """Returns up to `most` notes from MEMORY.md, taking the newest of each topic in turn.
+
+    That way the file's last section does not supply them all.
+    """
     document = _document(project, MEMORY)
     texts = []
     for rank in zip_longest(*_notes_by_topic(document)):
@@ -37,7 +40,10 @@ class _Note(NamedTuple):
 
 
 def _notes_by_topic(document: Document) -> list[list[_Note]]:
-    """Decisions first, then the topic with the newest note. In each, the newest comes first."""
+    """Returns the notes of each topic, newest first.
+
+    Decisions come first, and then the topic with the newest note.
+    """
     topics: dict[str, list[_Note]] = {}
     for item in document.items():
         if item.depth:
@@ -59,7 +65,10 @@ def _date_in(text: str) -> str:
 
 
 def _newest_entry(headings: list[Heading]) -> Heading:
-    """By the dates, since some add an entry at the top and others at the end."""
+    """Returns the heading of a changelog's newest entry.
+
+    It goes by the dates, since some people add an entry at the top and others at the end.
+    """
     dated = [heading for heading in headings if _date_in(heading.text)]
     if not dated or "unreleased" in headings[0].text.lower():
         return headings[0]
@@ -70,7 +79,7 @@ def _newest_entry(headings: list[Heading]) -> Heading:
 
 
 def changelog_head(project: Project) -> str:
-    """The heading of the newest entry, and its first line."""
+    """Returns the heading of the changelog's newest entry, and its first line."""
     document = _document(project, CHANGELOG)
     entries = [heading for heading in document.headings if heading.level > 1]
     parts = []
@@ -86,6 +95,7 @@ def changelog_head(project: Project) -> str:
 
 
 def leases_now(project: Project, now: float) -> list[Lease]:
+    """Returns every lease, with one that is building past its deadline shown as orphaned."""
     ledger = readable_ledger(project)
     if not ledger:
         return []

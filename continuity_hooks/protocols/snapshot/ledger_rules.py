@@ -79,7 +79,7 @@ def lease_snapshot_drift(state: State) -> Iterator[Finding]:
 
 
 def _counts_in(lines: Sequence[str]) -> dict[str, int]:
-    """Those above zero."""
+    """Returns the counts above zero that a Lease snapshot section gives, by state."""
     counts = []
     for line in map(str.lower, lines):
         if not line.startswith("counts") or line.startswith("counts: none"):
@@ -90,7 +90,7 @@ def _counts_in(lines: Sequence[str]) -> dict[str, int]:
 
 
 def _leases_in(lines: Sequence[str]) -> set[tuple[str, str]]:
-    """The task and state of each."""
+    """Returns the task and the state of each lease that a Lease snapshot section lists."""
     leases = set()
     for line in lines:
         lease = re.match(LEASE_LINE, line)

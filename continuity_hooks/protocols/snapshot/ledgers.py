@@ -19,18 +19,23 @@ _LONGEST_TODO = 200
 
 @storable
 class Todo(NamedTuple):
+    """One task of `TASKS.md`."""
+
     state: str
     text: str
 
 
 @storable
 class Lease(NamedTuple):
+    """Another tool's record that a builder holds a task."""
+
     task: str
     builder: str
     state: str
     deadline: float
 
     def state_at(self, now: float) -> str:
+        """Returns the lease's state, or "orphaned" if it is building past its deadline."""
         if self.state == "building" and 0 < self.deadline < now:
             return "orphaned"
         return self.state
@@ -38,6 +43,8 @@ class Lease(NamedTuple):
 
 @storable
 class Ledger(NamedTuple):
+    """The leases in `leases.toml`, or the reason why they cannot be read."""
+
     entries: tuple[Lease, ...] = ()
     problem: str = ""
 
@@ -47,10 +54,12 @@ class Ledger(NamedTuple):
 
     @property
     def counts(self) -> dict[str, int]:
+        """Returns the number of leases in each state."""
         return dict(sorted(Counter(lease.state for lease in self.entries).items()))
 
 
 def beside_state(project: Project, name: str) -> str:
+    """Returns the path of a file in the same folder as `STATE.md`."""
     return posixpath.join(posixpath.dirname(project.layout[STATE_FILE]), name)
 
 
@@ -65,6 +74,7 @@ def parse_todos(data: bytes) -> tuple[Todo, ...]:
 
 
 def parse_leases(data: bytes) -> Ledger:
+    """Returns the leases in `leases.toml`. An invalid file gives none, and a problem."""
     from continuity_hooks.formats.toml import parse_toml
 
     try:
@@ -89,7 +99,7 @@ def _lease(name: str, table: dict[str, object]) -> Lease:
 
 
 def load_todos(project: Project) -> tuple[Todo, ...] | None:
-    """None without the file. An unreadable one has no counts to hold anyone to."""
+    """Returns the tasks of `TASKS.md`, or None if the file is missing or is not text."""
     path = beside_state(project, TASKS)
     todos = project.tree.parse(path, parse_todos)
     if todos == () and b"\0" in (project.tree.read(path) or b""):
@@ -102,6 +112,7 @@ def load_ledger(project: Project) -> Ledger | None:
 
 
 def readable_ledger(project: Project) -> Ledger | None:
+    """Returns the ledger, or None if there is none. Raises CannotCheck if it is invalid."""
     ledger = project.load(load_ledger)
     if ledger and ledger.problem:
         raise CannotCheck(f"{beside_state(project, LEASES)}: {ledger.problem}")
@@ -109,5 +120,6 @@ def readable_ledger(project: Project) -> Ledger | None:
 
 
 def task_counts(todos: tuple[Todo, ...]) -> dict[str, int]:
+    """Returns the `total`, `done` and `blocked` counts that the frontmatter should have."""
     states = Counter(todo.state for todo in todos)
     return {"total": len(todos), "done": states["done"], "blocked": states["blocked"]}

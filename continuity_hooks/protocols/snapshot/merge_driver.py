@@ -6,9 +6,9 @@ from continuity_hooks.protocols.snapshot.model import stamp_of, with_stamp
 
 
 def merge(sides: Sides) -> Merged:
-    """Two stamps always differ, and neither describes the merge.
+    """Merges `STATE.md`. If both sides changed the stamp, ours stays and git merges the rest.
 
-    So all sides get ours, and git merges the rest.
+    Two stamps always differ, and neither describes the merge.
     """
     our_front = parse_frontmatter(sides.ours)
     our_stamp = stamp_of(our_front)

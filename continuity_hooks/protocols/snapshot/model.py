@@ -38,6 +38,8 @@ _SCALARS = ("saved", "state_head", "state_content")
 
 @storable
 class Prose(NamedTuple):
+    """What the rules and `resume` need from the sections below the frontmatter."""
+
     headings: tuple[str, ...] = ()
     next_actions: tuple[str, ...] = ()
     lease_lines: tuple[str, ...] | None = None  # None without that section.
@@ -67,7 +69,10 @@ def parse_prose(data: bytes) -> Prose:
 
 
 class Baseline(NamedTuple):
-    """A run of a command, and the content that it ran against. One written by hand has none."""
+    """A recorded run of a command, with the digest of the content that it ran against.
+
+    One that was written by hand has no digest.
+    """
 
     command: str = NONE
     result: str = _NOT_VERIFIED
@@ -76,11 +81,15 @@ class Baseline(NamedTuple):
 
     @property
     def is_run(self) -> bool:
+        """Tells whether the baseline records a run at all."""
         return self.command != NONE and self.result.lower() not in (_NOT_VERIFIED, NONE)
 
     @property
     def exit_status(self) -> int | None:
-        """What the result reports. In one written by hand, any mention of a failure counts."""
+        """Returns the exit status that the result reports, or None if it reports none.
+
+        In a result that was written by hand, any mention of a failure counts.
+        """
         if not self.is_run:
             return None
         pattern = _MENTIONED_EXIT if self.content == NONE else _RECORDED_EXIT
@@ -88,20 +97,23 @@ class Baseline(NamedTuple):
         return max(statuses, default=None)
 
     def is_a_pass_of(self, digest: str) -> bool:
+        """Tells whether this is a passing run of the content with this digest."""
         return self.content == digest and self.exit_status == 0
 
 
 def load_snapshot(project: Project) -> Frontmatter:
-    """Empty if there is no file, or no frontmatter in it."""
+    """Returns the frontmatter of `STATE.md`, which is empty if the file or block is missing."""
     return project.tree.parse(project.layout[STATE_FILE], parse_frontmatter) or Frontmatter()
 
 
 def command_of(front: Frontmatter) -> str:
+    """Returns the `verification_command`, or "" if there is none."""
     command = _text(front, COMMAND)
     return "" if command == NONE else command
 
 
 def baseline_of(front: Frontmatter, key: str = BASELINE) -> Baseline:
+    """Returns the run that the frontmatter records under a key."""
     if _text(front, key) != NONE:  # A sentence or a list, in place of the mapping.
         return Baseline("unspecified", _text(front, key))
     baseline = Baseline(*(_text(front, field, key) for field in Baseline._fields))
@@ -111,7 +123,10 @@ def baseline_of(front: Frontmatter, key: str = BASELINE) -> Baseline:
 
 
 def is_hand_written(baseline: Baseline, previous: Baseline) -> bool:
-    """Every run that we record has its own digest. An edit has none, or keeps the old one."""
+    """Tells whether a baseline that differs from the previous one was typed, and not run.
+
+    Every run that we record has its own digest. An edit has none, or keeps the old one.
+    """
     if not baseline.is_run or baseline == previous:
         return False
     return baseline.content in (NONE, previous.content)
@@ -123,12 +138,14 @@ def _text(front: Frontmatter, key: str, parent: str = "") -> str:
 
 
 def has_snapshot(project: Project) -> bool:
-    """A file with no frontmatter is another tool's."""
+    """Tells whether `STATE.md` exists and has frontmatter. One without is another tool's."""
     front = project.load(load_snapshot)
     return bool(front.end or front.problem)
 
 
 class Stamp(NamedTuple):
+    """The values that a commit writes into the frontmatter."""
+
     saved: str
     state_head: str
     state_content: str
@@ -143,7 +160,7 @@ def stamp_of(front: Frontmatter) -> Stamp:
 
 
 def with_stamp(data: bytes, front: Frontmatter, stamp: Stamp) -> tuple[bytes, Frontmatter]:
-    """The file with this stamp, and its parse."""
+    """Returns the file with this stamp written into it, and its new frontmatter."""
     scalars = zip(_SCALARS, (stamp.saved, stamp.state_head, stamp.state_content), strict=True)
     values: dict[Key, str | None] = {("", key): text for key, text in scalars if text}
     values.update(_baseline_values(front, BASELINE, stamp.baseline))
@@ -154,7 +171,10 @@ def with_stamp(data: bytes, front: Frontmatter, stamp: Stamp) -> tuple[bytes, Fr
 def _baseline_values(
     front: Frontmatter, key: str, baseline: Baseline | None
 ) -> dict[Key, str | None]:
-    """A hand-written baseline that is there already is not retyped."""
+    """Returns the frontmatter values that write a baseline, or that remove it if it is None.
+
+    A hand-written baseline that is there already is not retyped.
+    """
     if baseline is None:
         return {("", key): None}
     present = baseline_of(front, key)

@@ -97,7 +97,10 @@ def _line_of(front: Frontmatter, key: str) -> int | None:
 
 
 def is_only_stamped(change: Change) -> bool:
-    """Nearly every commit of a range is, and this spares each a YAML parse."""
+    """Tells whether a change leaves `STATE.md` as it was, apart from the stamp.
+
+    Nearly every commit of a range does, and this spares each a YAML parse.
+    """
     return _without_stamp(change.before) == _without_stamp(change.after)
 
 
@@ -153,7 +156,10 @@ def baseline_not_green(change: Change) -> Iterator[Finding]:
 
 
 def brings_code(change: Change) -> bool:
-    """A merge answers for all that it brings to the integration branch."""
+    """Tells whether a change touches more than the protocols' own files and the config.
+
+    A merge into the integration branch answers for all that it brings.
+    """
     paths = change.paths
     if change.merge and change.integration_branch in ("", change.branch):
         paths = change.merge.brought
@@ -161,6 +167,7 @@ def brings_code(change: Change) -> bool:
 
 
 def needs_no_run(path: str, layout: Layout) -> bool:
+    """Tells whether a path is bookkeeping or config, whose change needs no test run."""
     return path in layout.bookkeeping or path in _CONFIG_FILES
 
 

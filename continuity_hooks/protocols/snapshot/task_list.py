@@ -21,13 +21,17 @@ _TASK_ID = re.compile(r"[A-Z]+-?\d+\b")  # "T1" or "TASK-001"
 
 
 def task_items(document: Document) -> list[Item]:
+    """Returns the outermost checkboxes that are tasks."""
     has_active_section = _ACTIVE in map(_state_of_heading, document.headings)
     boxes = [item for item in document.items() if item.mark is not None and not item.depth]
     return [item for item in boxes if _is_task(item, has_active_section)]
 
 
 def state_of(item: Item) -> str:
-    """A task that was moved to a section may have kept its box. Only a tick finishes one."""
+    """Returns a task's state, from its mark and the section that it is in.
+
+    A task that was moved to a section may have kept its box. Only a tick finishes one.
+    """
     section = _section_of(item)
     if item.mark != "x" and section == "blocked":
         return section
@@ -37,7 +41,10 @@ def state_of(item: Item) -> str:
 
 
 def _is_task(item: Item, has_active_section: bool) -> bool:
-    """Where open tasks have a section of their own, a box in some other section is seldom one."""
+    """Tells whether a box is a task, by its id or the headings above it.
+
+    Where open tasks have a section of their own, a box in some other section is seldom one.
+    """
     titles = " ".join(heading.text for heading in item.headings if heading.level > 1)
     if not titles or _TASK_ID.match(plain(item.text)):
         return True
@@ -49,7 +56,7 @@ def _is_task(item: Item, has_active_section: bool) -> bool:
 
 
 def _section_of(item: Item) -> str:
-    """The state that the nearest status heading above it names; empty if there is none."""
+    """Returns the state that the nearest status heading above an item names, or ""."""
     for heading in reversed(item.headings):
         if state := _state_of_heading(heading):
             return state

@@ -20,12 +20,13 @@ _DONE_HEADING = r"(?i)\W*done(?:$|\s*[^\w\s])"  # "Done (12)", but not "Done cri
 
 
 def temporary_files(project: Project) -> list[str]:
+    """Returns the paths of the reviews and test results beside `STATE.md`."""
     paths = project.tree.files(posixpath.dirname(project.layout[STATE_FILE]))
     return [path for path in paths if re.fullmatch(_TEMPORARY, posixpath.basename(path))]
 
 
 def rulings_in(texts: Iterable[bytes]) -> dict[str, str]:
-    """Each as it was written, with the indented lines that it wraps onto; by its gist."""
+    """Returns each `Ruling:` in some texts as one line, keyed by its gist."""
     rulings = {}
     for text in texts:
         for ruling in _RULING.findall(text.decode(errors="replace")):
@@ -34,7 +35,10 @@ def rulings_in(texts: Iterable[bytes]) -> dict[str, str]:
 
 
 def new_rulings(project: Project, others: Iterable[bytes]) -> list[str]:
-    """Those in the snapshot, the task list, the reviews and `others` that the changelog lacks."""
+    """Returns the rulings that the changelog lacks.
+
+    It looks in the snapshot, the task list, the temporary files and `others`.
+    """
     paths = (project.layout[STATE_FILE], beside_state(project, TASKS), *temporary_files(project))
     texts = [project.tree.read(path) or b"" for path in paths]
     changelog = project.tree.read(beside_state(project, CHANGELOG)) or b""
@@ -46,7 +50,7 @@ def new_rulings(project: Project, others: Iterable[bytes]) -> list[str]:
 def with_changelog_entry(
     project: Project, summary: str, rulings: Sequence[str], today: str
 ) -> dict[str, bytes]:
-    """Above the other entries."""
+    """Returns the changelog with today's entry above the others, unless it is there already."""
     page = _page(project, CHANGELOG, "# Changelog\n")
     entry = f"## {today}\n\n{inline(summary)}\n"
     if rulings:
@@ -63,6 +67,7 @@ def with_changelog_entry(
 
 
 def with_memory_notes(project: Project, notes: Sequence[str], today: str) -> dict[str, bytes]:
+    """Returns `MEMORY.md` with the notes that it lacks added under today's date."""
     page = _page(project, MEMORY, "# Memory\n")
     known = {plain(item.text) for item in page.document().items()}
     new = [text for text in map(inline, notes) if plain(text) not in known]
@@ -72,6 +77,7 @@ def with_memory_notes(project: Project, notes: Sequence[str], today: str) -> dic
 
 
 def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[str]]:
+    """Returns `TASKS.md` with its ticked tasks moved under Done, and those tasks' titles."""
     if not project.tree.is_file(beside_state(project, TASKS)):
         return {}, []
     page = _page(project, TASKS, "")
@@ -87,14 +93,14 @@ def with_finished_tasks_moved(project: Project) -> tuple[dict[str, bytes], list[
 
 
 def _belongs_under_done(item: Item) -> bool:
-    """A finished task that is not there yet."""
+    """Tells whether a task is ticked, and is not yet under a Done heading."""
     if item.mark != "x":
         return False
     return not any(re.match(_DONE_HEADING, heading.text) for heading in item.headings)
 
 
 def _end_of_task(page: Page, item: Item) -> int:
-    """The line after it, and after any code block or comment that is indented under it."""
+    """Returns the line after a task, and after any code block or comment indented under it."""
     end = item.last_line + 1
     line = end
     while text := page.text(line, line + 1):
@@ -108,7 +114,10 @@ def _end_of_task(page: Page, item: Item) -> int:
 
 
 def archived(project: Project, today: str) -> dict[str, bytes | None]:
-    """Each temporary file under a new path that no other content has, and None under its old."""
+    """Returns the writes that move each temporary file into today's archive.
+
+    Each gets a path that no other content has. Its old path maps to None.
+    """
     files: dict[str, bytes | None] = {}
     for path in temporary_files(project):
         data = project.tree.read(path)

@@ -69,7 +69,7 @@ _CHECKS: dict[str, StateCheck] = {_LEASE_RULE: lease_snapshot_drift, _COUNT_RULE
 
 
 def first_snapshot(body: str | None, saved: str, head: str, command: str) -> str:
-    """Frontmatter above the body, which stays as it is. With no body, the empty sections."""
+    """Returns a new `STATE.md`: frontmatter above the body, or above empty sections if None."""
     if body is None:
         body = "# Session state\n" + "".join(f"\n## {section}\n" for section in SECTIONS)
     command_value = quoted(command) if command else NONE
@@ -80,6 +80,7 @@ def first_snapshot(body: str | None, saved: str, head: str, command: str) -> str
 
 
 def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:
+    """Returns `STATE.md` with its Lease snapshot section brought up to the ledger."""
     page = Page(path, data)
     page.edit_section("Lease snapshot", lambda body: _section(body, ledger, now))
     return page.data
@@ -127,7 +128,10 @@ def _with_counts(line: str, counts: str) -> str:
 def _updated(
     line: str, listed: re.Match[str], lease: Lease | None, builder: str, now: float
 ) -> str:
-    """`lease` is None if it is no longer live. A line with someone's own words is never dropped."""
+    """Returns a lease's line brought up to date, or "" to drop it.
+
+    `lease` is None if it is no longer live. A line with someone's own words is never dropped.
+    """
     words = _words(line).replace(_OVERDUE, "")
     as_written = f"{listed['task']}: {builder} — {listed['state']}"
     is_all_ours = words == as_written or re.fullmatch(_BARE_LEASE, words)
@@ -152,7 +156,10 @@ def _lease_line(lease: Lease, now: float) -> str:
 
 
 class Pause(NamedTuple):
-    """What is known, and what the user said. An empty value leaves its place as it is."""
+    """What `pause` writes: what is known, and what the user said.
+
+    An empty value leaves its place as it is.
+    """
 
     counts: Mapping[str, int]
     task_lines: Sequence[str]
@@ -169,6 +176,7 @@ class Pause(NamedTuple):
 
 
 def paused(path: str, data: bytes, pause: Pause) -> bytes:
+    """Returns `STATE.md` with a pause written into its frontmatter and its sections."""
     front = parse_frontmatter(data)
     page = Page(path, _with_values(path, data, _front_values(front, pause)))
     edits: tuple[Callable[[str], str], ...] = (
@@ -204,6 +212,7 @@ def _count_values(counts: Mapping[str, int]) -> dict[Key, str | int | None]:
 
 
 def with_task_counts(path: str, data: bytes, todos: tuple[Todo, ...]) -> bytes:
+    """Returns `STATE.md` with its `tasks:` counts taken from these tasks."""
     return _with_values(path, data, _count_values(task_counts(todos)))
 
 
@@ -218,6 +227,7 @@ def _with_values(path: str, data: bytes, values: Mapping[Key, str | int | None])
 
 
 def _between_marks(body: str, text: str) -> str:
+    """Returns a section's body with this text between our marks, and other prose kept."""
     marked = f"{_BEGIN}{text}{_END}"
     before, begin, rest = body.partition(_BEGIN)
     _old, end, after = rest.partition(_END)
@@ -231,7 +241,10 @@ def _listed(texts: Sequence[str]) -> str:
 
 
 def _with_phase(body: str, given: str, recorded: str) -> str:
-    """A new snapshot starts with `phase: 0`, so that alone does not say that work is in phase 0."""
+    """Returns the Current phase section, with the given phase or else the recorded one.
+
+    A new snapshot starts with `phase: 0`, so that alone does not say that work is in phase 0.
+    """
     is_zero_stated = recorded == "0" and "Phase 0" in body
     if not given and not is_zero_stated and recorded in ("", "0", "none"):
         return _between_marks(body, "Not set\n")
@@ -254,7 +267,10 @@ def _with_next_actions(body: str, pause: Pause) -> str:
 
 
 def _suggesting(body: str, action: str) -> str:
-    """Only where the user has written no actions of their own."""
+    """Returns the Next actions section with our suggestion in it.
+
+    A section that has only the user's own actions is left as it is.
+    """
     if body.strip() and _BEGIN not in body:
         return body
     if action:
@@ -278,6 +294,7 @@ def _with_review(body: str, review: Mapping[str, str]) -> str:
 
 
 def mends(mending: Mending) -> Iterator[Mend]:
+    """Yields `STATE.md` with its task counts and its leases mended, if either has drifted."""
     project = mending.state.project
     path = project.layout[STATE_FILE]
     todos = project.load(load_todos)

@@ -12,7 +12,10 @@ PROOF_RULE = "tick-without-proof"
 
 
 def _markdown_patterns(value: Any) -> tuple[str, ...]:
-    """A folder would make all that is in it bookkeeping, which no claim or test run covers."""
+    """Returns a setting's patterns, and raises InvalidValue unless each ends in `.md`.
+
+    A folder would make all that is in it bookkeeping, which no claim or test run covers.
+    """
     patterns = pattern_list(value)
     if not all(pattern.lower().endswith(".md") for pattern in patterns):
         raise InvalidValue('a list of patterns that end in .md, such as "specs/*/tasks.md"')
@@ -27,13 +30,13 @@ def is_in_use(project: Project) -> bool:
 
 
 def list_patterns(layout: Layout) -> list[str]:
-    """With their braces spelled out."""
+    """Returns the configured patterns of the lists, with their braces expanded."""
     choices = [choice for pattern in layout[LIST_PATHS] for choice in alternatives(pattern)]
     return [choice for choice in choices if "{" not in choice]
 
 
 def lists_changed_by(change: Change) -> list[str]:
-    """With those that a merge brings in."""
+    """Returns the paths of the lists that a change touches, or that a merge brings in."""
     patterns = change.after.layout[LIST_PATHS]
     if not patterns:
         return []

@@ -1,4 +1,4 @@
-"""Which of the tools a project uses, by the paths of its files."""
+"""Finds which spec tools a project uses, from the paths of its files."""
 
 import re
 from collections.abc import Iterable
@@ -20,6 +20,8 @@ class _Tool(NamedTuple):
 
 
 class Found(NamedTuple):
+    """The patterns of a project's lists, and the paths that its tools' agents all write."""
+
     lists: list[str]
     shared: list[str]
 
@@ -39,6 +41,7 @@ _TOOLS = (
 
 
 def discover(paths: Iterable[str]) -> Found:
+    """Returns the lists and shared paths of each tool whose files are among these paths."""
     lists: set[str] = set()
     shared: set[str] = set()
     for path in paths:

@@ -11,6 +11,7 @@ from continuity_hooks.tasks.outline import Outline
 
 
 def fold(into: Fold, entries: Sequence[Entry]) -> None:
+    """Ticks the box that each entry points to, and refuses an entry whose task is gone."""
     project = into.project
     outline = project.load(Outline)
     edits = {}

@@ -27,15 +27,20 @@ _MOST_CHOICES = 20
 
 
 def roots(project: Project) -> Sequence[str]:
+    """Returns the path of each list that is not archived."""
     return list_paths.list_paths(project)
 
 
 def root_now(project: Project, root: str) -> str:
+    """Returns a list's path now, after any renumbering or archiving of its folder."""
     return list_paths.path_now(project, root)
 
 
 def roots_near(project: Project, root: str) -> Sequence[str]:
-    """Lists made from one template share many titles, so no task is followed to another list."""
+    """Returns only the list itself, so that no task is followed to another list.
+
+    Lists that were made from one template share many titles.
+    """
     return [root]
 
 
@@ -50,6 +55,7 @@ def items_of_file(project: Project, path: str) -> Sequence[Item]:
 
 
 def items(project: Project, root: str) -> Sequence[Item]:
+    """Returns an item for each box of one list."""
     boxes = load_list(project, root).boxes
     if not boxes:
         return []
@@ -74,10 +80,10 @@ def items(project: Project, root: str) -> Sequence[Item]:
 
 
 def _unique_ids(boxes: Sequence[Box]) -> list[str]:
-    """`T002@9c41e` for an id that is repeated, and `@9c41e` for none.
+    """Returns a unique id for each box: `T002@9c41e` if its id is repeated, `@9c41e` for none.
 
-    A count would come to mean another box whenever one was added above it. Only boxes that
-    read the same in the same section are counted, as in `@9c41e-2`.
+    A count would come to mean another box whenever one was added above it. Only boxes that read the
+    same in the same section are counted, as in `@9c41e-2`.
     """
     totals = Counter(box.id.casefold() for box in boxes)
     seen: Counter[str] = Counter()
@@ -94,6 +100,10 @@ def _unique_ids(boxes: Sequence[Box]) -> list[str]:
 
 
 def find(project: Project, address: str) -> Item | None:
+    """Returns the task at `LIST:ID`, or None if the address has no colon.
+
+    Raises CannotCheck if it names no task, or several.
+    """
     name, colon, typed_id = address.rpartition(":")
     if not colon:
         return None
@@ -111,7 +121,7 @@ def find(project: Project, address: str) -> Item | None:
 
 
 def _ids_of(item: Item) -> tuple[str, str]:
-    """As its address has it, and as the list does."""
+    """Returns an item's id as its address has it, and as the list has it."""
     _, _, unique = item.address.casefold().rpartition(":")
     written, _, _ = unique.partition("@")
     return unique, written
@@ -132,11 +142,12 @@ def _lists_meant(project: Project, name: str) -> list[str]:
 
 
 def awaited(project: Project, item: Item) -> Sequence[Item]:
-    """A list's order is prose. It guides `next`, and binds nobody."""
+    """Returns no tasks: a list's order is prose, which guides `next` and binds nobody."""
     return ()
 
 
 def set_mark(project: Project, item: Item, mark: str) -> Edit:
+    """Returns the edit that sets a box's mark, in the list's own spelling."""
     boxes = load_list(project, item.path).boxes
     spellings = {DONE: usual_tick(boxes), DOING: "-"}
     data = project.tree.read(item.path) or b""
@@ -145,4 +156,5 @@ def set_mark(project: Project, item: Item, mark: str) -> Edit:
 
 
 def is_meant_to_fail(project: Project, item: Item) -> bool:
+    """Tells whether a task's title says that it writes failing tests."""
     return bool(re.search(_TESTS_FIRST, item.task.title))

@@ -13,6 +13,10 @@ Boxes = Sequence[Box]
 
 
 def merge(sides: Sides) -> Merged:
+    """Merges a list. If git's merge conflicts, it merges the text and the marks apart.
+
+    Git's conflict stands if the text conflicts too, or if a mark would be lost or guessed.
+    """
     by_git = sides.by_git(sides.base, sides.ours, sides.theirs)
     if by_git.is_clean:
         return by_git
@@ -46,7 +50,7 @@ def _with_insides(data: bytes, insides: dict[int, str]) -> bytes:
 
 
 def _chosen(base: Box | None, ours: Box | None, theirs: Box | None) -> Box | None:
-    """The one whose mark the result takes. None if that would be a guess."""
+    """Returns the box whose mark the result takes, or None if that would be a guess."""
     if ours is None or theirs is None:
         return ours or theirs
     old = base.inside if base else OPEN
@@ -60,7 +64,7 @@ def _chosen(base: Box | None, ours: Box | None, theirs: Box | None) -> Box | Non
 
 
 def _loses_a_mark(side: Boxes, base: Boxes, merged: Boxes) -> bool:
-    """Whether a box that this side marked cannot be found in the result."""
+    """Tells whether a box that this side marked cannot be found in the result."""
     in_base = _counterparts(side, base)
     in_merged = _counterparts(side, merged)
     for box in side:
@@ -71,7 +75,10 @@ def _loses_a_mark(side: Boxes, base: Boxes, merged: Boxes) -> bool:
 
 
 def _counterparts(boxes: Boxes, others: Boxes) -> dict[Box, Box]:
-    """By id and title; else by title, if renumbered; else by id, if reworded."""
+    """Maps each box to the same task among `others`.
+
+    It matches by id and title; then by title, if renumbered; then by id, if reworded.
+    """
     keys: tuple[Callable[[Box], Hashable], ...] = (
         lambda box: (box.id, box.task.title),
         lambda box: box.task.title,
@@ -89,7 +96,10 @@ def _counterparts(boxes: Boxes, others: Boxes) -> dict[Box, Box]:
 
 
 def _is_one_task(box: Box, other: Box, titles: set[str]) -> bool:
-    """A regenerated list gives the old ids to new tasks."""
+    """Tells whether two boxes have the same title, or one rewords the other.
+
+    The id is not enough, since a regenerated list gives the old ids to new tasks.
+    """
     old, new = other.task.title, box.task.title
     return old == new or is_rewording(old, new, titles)
 

@@ -16,6 +16,8 @@ _BOX = rb"\[(?P<inside>[^\]]*)\]"
 
 @storable
 class Box(NamedTuple):
+    """One checkbox of a list: its task, and what its text says of files and order."""
+
     task: Task
     id: str  # As written, such as "T012" or "2.1". It may be empty, or another box's too.
     key: str  # A short hash, for the address of a box whose id does not tell it from others.
@@ -34,6 +36,8 @@ class Box(NamedTuple):
 
 @storable
 class TaskList(NamedTuple):
+    """The boxes of one list, and what could not be read in it."""
+
     boxes: tuple[Box, ...] = ()
     problem: str = ""  # Why some boxes may be missed.
     problem_line: int = 0
@@ -47,11 +51,12 @@ def parse_list(data: bytes) -> TaskList:
 
 
 def load_list(project: Project, path: str) -> TaskList:
+    """Returns the list at a path, which is empty if there is no such file."""
     return project.tree.parse(path, parse_list) or TaskList()
 
 
 def box_edits(path: str, data: bytes, insides: dict[int, str]) -> list[Edit]:
-    """Each puts a new text between the brackets of the box on some line."""
+    """Returns the edits that put a new text between the brackets of each given line's box."""
     edits = []
     start = 0
     for number, line in enumerate(data.splitlines(keepends=True), start=1):
@@ -64,6 +69,6 @@ def box_edits(path: str, data: bytes, insides: dict[int, str]) -> list[Edit]:
 
 
 def usual_tick(boxes: Sequence[Box]) -> str:
-    """Spec Kit writes a capital, and the others do not."""
+    """Returns `X` if most of a list's ticks are capitals, as Spec Kit's are, or else `x`."""
     insides = [box.inside for box in boxes]
     return "X" if insides.count("X") > insides.count("x") else "x"

@@ -19,6 +19,7 @@ _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|C
 
 
 def files_named_in(text: str) -> tuple[str, ...]:
+    """Returns the words of a text that look like paths, each once and in order."""
     found = []
     for word in _WORD.findall(_LINK_TARGET.sub("]", text)):
         name = _without_punctuation(word)

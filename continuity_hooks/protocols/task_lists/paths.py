@@ -14,15 +14,18 @@ _NUMBER_OR_DATE = r"^(?:\d+-)+"  # The start of `001-fares` or `2026-01-05-add-t
 
 
 def list_paths(project: Project) -> list[str]:
+    """Returns the sorted paths of the project's lists, without the archived ones."""
     return _matching(project.tree, list_patterns(project.layout))
 
 
 def is_list(project: Project, path: str) -> bool:
+    """Tells whether a path is a configured list that exists and is not archived."""
     is_named = path in path_set(project.layout[LIST_PATHS])
     return is_named and not is_archived(path) and project.tree.is_file(path)
 
 
 def is_archived(path: str) -> bool:
+    """Tells whether a list's folder is directly inside an archive folder."""
     folder = posixpath.dirname(path)
     return _is_an_archive(posixpath.dirname(folder))
 
@@ -32,7 +35,7 @@ def _is_an_archive(folder: str) -> bool:
 
 
 def name_of(project: Project, path: str) -> str:
-    """Its short name; or its path, if another list has that name too."""
+    """Returns a list's name in addresses: its short name, or its path if that is shared."""
     name = short_name(path)
     if name.startswith("-"):
         return f"./{path}"  # A command would take the name for an option.
@@ -40,6 +43,7 @@ def name_of(project: Project, path: str) -> str:
 
 
 def short_name(path: str) -> str:
+    """Returns the folder's name for a `tasks.md`, and the file's stem for any other list."""
     folder, file = posixpath.split(path)
     if folder and file == USUAL_NAME:
         return posixpath.basename(folder)
@@ -48,7 +52,10 @@ def short_name(path: str) -> str:
 
 
 def lists_named(project: Project, name: str) -> list[str]:
-    """Where it can, it opens only the folder of that name: a project may have hundreds."""
+    """Returns the paths of the lists with a short name.
+
+    Where it can, it opens only the folder of that name, since a project may have hundreds.
+    """
     patterns = [
         pattern.replace(f"/*/{USUAL_NAME}", f"/{name}/{USUAL_NAME}")
         for pattern in list_patterns(project.layout)
@@ -58,7 +65,10 @@ def lists_named(project: Project, name: str) -> list[str]:
 
 
 def path_now(project: Project, path: str) -> str:
-    """Where a list is, after its folder was given another number or was archived."""
+    """Returns a list's path after its folder was given another number, or was archived.
+
+    Returns the old path if the list cannot be found.
+    """
     tree = project.tree
     if tree.is_file(path):
         return path

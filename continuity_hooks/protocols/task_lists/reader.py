@@ -43,7 +43,7 @@ _KEY_LENGTH = 5
 
 
 def split_id(text: str) -> tuple[str, str]:
-    """Its id, which may be empty, and its title."""
+    """Splits a task's text into its id, which may be empty, and its title."""
     leading = _LEADING_ID.match(text)
     if not leading:
         return "", text
@@ -54,6 +54,7 @@ def split_id(text: str) -> tuple[str, str]:
 
 
 def ids_depended_on(text: str) -> tuple[str, ...]:
+    """Returns the ids after "depends on" in a text, with any range spelled out."""
     ids = []
     for found in _RANGE_OR_ID.finditer(" ".join(_DEPENDS.findall(text))):
         if first := found["first"]:
@@ -65,7 +66,7 @@ def ids_depended_on(text: str) -> tuple[str, ...]:
 
 
 def id_without_a_box(line: str) -> str:
-    """Empty unless the line is a task in a form that is not read."""
+    """Returns the id on a line that is a task in a form that is not read, or else ""."""
     line = line.replace("**", "")
     texts = []
     if found := _TASK_WITH_NO_BOX.match(line):
@@ -95,6 +96,7 @@ class _Draft:
 
 
 def read_list(data: bytes) -> TaskList:
+    """Returns a list's boxes, and what could not be read in it."""
     document, fault = open_markdown(data)
     drafts = _nested_by_indent(document)
     _nest_by_id(drafts)
@@ -105,7 +107,10 @@ def read_list(data: bytes) -> TaskList:
 
 
 def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
-    """A summary may repeat a box's id, and a heading may stand for the boxes below it."""
+    """Returns the numbers of the lines that are tasks, but have no box that we know.
+
+    A summary that repeats a box's id does not count, and nor does a heading above boxes.
+    """
     ids = {"", *(draft.id for draft in drafts)}
     read = {draft.line for draft in drafts} | _headings_over_boxes(document, drafts)
     others = [line for line in document.lines if line.number not in read]
@@ -113,7 +118,10 @@ def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
 
 
 def _headings_over_boxes(document: Document, drafts: list[_Draft]) -> set[int]:
-    """Not one with an open box of its own: then those below it are not all of its work."""
+    """Returns the lines of the headings that stand for the boxes below them.
+
+    A heading with an open box of its own does not: those below it are not all of its work.
+    """
     sections = {draft.section for draft in drafts}
     above: list[Heading] = []
     lines: set[int] = set()
@@ -153,7 +161,7 @@ def _indent_of(text: str) -> int:
 
 
 def _nest_by_id(drafts: list[_Draft]) -> None:
-    """Kiro often leaves `2.1` unindented, beside `2.`."""
+    """Makes `2` the parent of `2.1`, which Kiro often leaves unindented."""
     latest: dict[str, int] = {}
     for at, draft in enumerate(drafts):
         parent_id, _, _ = draft.id.rpartition(".")
@@ -164,7 +172,7 @@ def _nest_by_id(drafts: list[_Draft]) -> None:
 
 
 def _keys(document: Document, drafts: list[_Draft]) -> list[str]:
-    """Made of its words and of those above it, so that no other task comes to have it."""
+    """Returns a short hash for each box, from its words and its heading's and parent's."""
     headings = {heading.line: heading.text for heading in document.headings}
     keys = []
     for draft in drafts:
@@ -188,7 +196,10 @@ def _positions(drafts: list[_Draft]) -> list[str]:
 
 
 def _fingerprints(drafts: list[_Draft]) -> list[str]:
-    """Ids, bullets and spacing are left out, since the tools rewrite those."""
+    """Returns a hash of each box's mark and words, and of the boxes under it.
+
+    Ids, bullets and spacing are left out, since the tools rewrite those.
+    """
     hashes = []
     for draft in drafts:
         words = re.findall(r"\w+", " ".join([draft.title, *draft.lines[1:]]))

@@ -10,7 +10,10 @@ _ENDING = re.compile(r"(?<=\w{3})(?:s|ed|ing)$")
 
 
 def is_rewording(old: str, new: str, neighbours: Collection[str]) -> bool:
-    """`neighbours` are the titles around it, then and now."""
+    """Tells whether a new title is the old task reworded, and not another task.
+
+    `neighbours` are the titles around it, then and now.
+    """
     old_files = _file_names(old)
     new_files = _file_names(new)
     if old_files and old_files == new_files:
@@ -21,7 +24,7 @@ def is_rewording(old: str, new: str, neighbours: Collection[str]) -> bool:
 
 
 def _file_names(title: str) -> set[str]:
-    """A file may turn out to belong in another folder."""
+    """Returns the names of the files in a title, without their folders, which may change."""
     return {posixpath.basename(path.rstrip("/")) for path in files_named_in(title)}
 
 

@@ -71,12 +71,16 @@ RULES = (
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
+    """Reports `tick-without-proof` as skipped if there are ticks, but no known test result."""
     if _ticks_to_prove(change) and not change.diff.result():
         yield Skipped(PROOF_RULE, "no run of the verification is known for the ticked content")
 
 
 def _ticks_to_prove(change: Change) -> dict[str, list[Item]]:
-    """With those that a merge brings in: they have not been tried on the merged content."""
+    """Returns the new ticks of each list, including those that a merge brings in.
+
+    Those have not been tried on the merged content.
+    """
     earlier = [change.merge.parents[0] if change.merge else change.before]
     if change.upstream:
         earlier.append(change.upstream.tip)
@@ -85,7 +89,7 @@ def _ticks_to_prove(change: Change) -> dict[str, list[Item]]:
 
 
 def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[Item]:
-    """The boxes that some earlier state has open, and none has ticked."""
+    """Returns a list's ticked boxes that some earlier state has open, and none has ticked."""
     path_now = _path_after(change, path)
     if not path_now:
         return []
@@ -105,7 +109,10 @@ def _new_ticks(change: Change, path: str, earlier: Sequence[Project]) -> list[It
 
 
 def _path_after(change: Change, path: str) -> str:
-    """The last boxes are often ticked in the commit that archives their list. Empty if gone."""
+    """Returns a list's path after a change, which may archive it, or "" if it is gone.
+
+    The last boxes are often ticked in the commit that archives their list.
+    """
     if paths.is_list(change.after, path):
         return path
     moved = paths.path_now(change.after, path)
@@ -114,7 +121,10 @@ def _path_after(change: Change, path: str) -> str:
 
 
 def _rewritten(item: Item, path: str, before: Outline, after: Outline) -> Item | None:
-    """The task that had its id and is gone. An agent may put its report in place of the title."""
+    """Returns the task that had this item's id and is gone, if there is one.
+
+    An agent may put its report in place of the title.
+    """
     _, _, box_id = item.address.rpartition(":")
     for old in before.items_in(PROTOCOL.name, path):
         if old.address.endswith(f":{box_id}") and not after.follow(before.anchor_of(old)):
@@ -123,7 +133,7 @@ def _rewritten(item: Item, path: str, before: Outline, after: Outline) -> Item |
 
 
 def _outline_of(state: Project, layout: Layout) -> Outline:
-    """It may be from before the config named the lists."""
+    """Returns a state's outline under today's layout, since it may predate the lists' config."""
     if state.layout != layout:
         state = Project(state.tree, layout)
     return state.load(Outline)

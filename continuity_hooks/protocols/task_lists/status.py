@@ -16,6 +16,8 @@ _STATES = ("open", "unknown", "complete")
 
 
 class ListStanding(NamedTuple):
+    """How far one list has come, and which of its tasks is next."""
+
     name: str
     path: str
     done: int
@@ -26,6 +28,7 @@ class ListStanding(NamedTuple):
 
     @property
     def state(self) -> str:
+        """Returns "open", "complete", or "unknown" if some tasks may not have been read."""
         if self.done < self.total:
             return "open"
         if not self.total or self.unread or self.has_problem:
@@ -34,6 +37,7 @@ class ListStanding(NamedTuple):
 
     @property
     def tally(self) -> str:
+        """Returns the count to show, such as "3/7", with a note of any tasks not read."""
         if not self.total:
             return "unknown (no boxes)"
         tally = f"{self.done}/{self.total}"
@@ -43,6 +47,7 @@ class ListStanding(NamedTuple):
 
 
 def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStanding]:
+    """Returns the standing of each list. A task at an address in `claimed` is not next."""
     found = []
     for path in paths.list_paths(project):
         task_list = load_list(project, path)
@@ -63,9 +68,10 @@ def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStand
 def ready_in(
     project: Project, path: str, claimed: Collection[str] = (), done: Collection[str] = ()
 ) -> list[Item]:
-    """The first free task of the first unfinished section, and those marked parallel beside it.
+    """Returns the tasks of a list that can start now.
 
-    `claimed` and `done` hold addresses. A task may be done by an entry, or on another branch.
+    These are the first free task of the first unfinished section, and those marked parallel beside
+    it. `claimed` and `done` hold addresses. A task may be done by an entry, or on another branch.
     """
     boxes = list(load_list(project, path).boxes)
     items = item_source.items(project, path)
@@ -91,13 +97,19 @@ def ready_in(
 
 
 def _share_a_file(first: Box, second: Box) -> bool:
-    """Then only one can be claimed, whatever their marks. A bare name is often just cited."""
+    """Tells whether two boxes name the same file, so that only one can be claimed.
+
+    A name with no folder does not count, since it is often just cited.
+    """
     shared = set(first.files).intersection(second.files)
     return any("/" in path and not path.endswith("/") for path in shared)
 
 
 def _due(boxes: Sequence[Box]) -> list[int]:
-    """The open boxes with no open one below them. Optional ones wait until no other is left."""
+    """Returns the indexes of the open boxes that have no open box below them.
+
+    Optional ones wait until no other is left.
+    """
     unfinished = [at for at, box in enumerate(boxes) if not box.is_done]
     required = [at for at in unfinished if not boxes[at].is_optional]
     candidates = required or unfinished
@@ -106,7 +118,7 @@ def _due(boxes: Sequence[Box]) -> list[int]:
 
 
 def _held(boxes: Sequence[Box], taken: set[int]) -> set[int]:
-    """A claim covers the boxes below its own too."""
+    """Returns the indexes of the claimed boxes, and of all the boxes below them."""
     held = set(taken)
     for at, box in enumerate(boxes):
         if box.parent in held:
@@ -115,6 +127,7 @@ def _held(boxes: Sequence[Box], taken: set[int]) -> set[int]:
 
 
 def lists_section(reader: Reader) -> Section:
+    """Returns the part of `resume` that is about the lists, unfinished ones first."""
     claimed = {located(claim, reader.project).address for claim in reader.claims}
     lists = standings(reader.project, claimed)
     unfinished_first = sorted(lists, key=lambda standing: _STATES.index(standing.state))
@@ -134,6 +147,7 @@ def summary_line(standing: ListStanding) -> str:
 
 
 def list_fields(standing: ListStanding) -> dict[str, object]:
+    """Returns a list's standing as the fields of its JSON object."""
     upcoming = None
     if standing.next:
         upcoming = {"task": standing.next.address, "title": standing.next.task.title}

@@ -1,4 +1,4 @@
-"""What a list may hold besides its boxes. Silence would pass for "nothing is left to do"."""
+"""Notes on what was not read in a list. Silence would pass for "nothing is left to do"."""
 
 from continuity_hooks.base.wording import count
 from continuity_hooks.core.model import Project
@@ -9,7 +9,7 @@ _MOST_NOTES = 5
 
 
 def unread_in(project: Project, path: str) -> str:
-    """Empty if all of it was read."""
+    """Returns a note on what could not be read in a list, or "" if all of it was read."""
     task_list = load_list(project, path)
     if task_list.problem:
         return f"{path}:{task_list.problem_line}: {task_list.problem}"
@@ -21,6 +21,7 @@ def unread_in(project: Project, path: str) -> str:
 
 
 def unread_notes(project: Project) -> list[str]:
+    """Returns a note for each of the first few lists that were not read whole."""
     notes = [note for path in list_paths(project) if (note := unread_in(project, path))]
     if len(notes) > _MOST_NOTES:
         rest = count(len(notes) - _MOST_NOTES, "more list")

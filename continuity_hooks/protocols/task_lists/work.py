@@ -1,4 +1,4 @@
-"""Whether any work goes with a tick. It goes by paths alone."""
+"""Tells whether any work goes with a tick, from the changed paths alone."""
 
 import posixpath
 import re
@@ -40,6 +40,7 @@ class Work:
         self._list_path = list_path
 
     def goes_with(self, item: Item) -> bool:
+        """Tells whether some work goes with the tick on an item, or the item needs none."""
         if self._is_in_the_commit or self._needs_none(item):
             return True  # Most ticks need no history.
         if self._has_any(self._recent) or self._has_one_of(item.declared_files, self._recent):
@@ -53,7 +54,7 @@ class Work:
         return self._has_any(self._trail.paths)
 
     def _needs_none(self, item: Item) -> bool:
-        """The boxes below a parent answer for themselves."""
+        """Tells whether a task is only a check, or a parent whose required boxes are done."""
         if _ONLY_A_CHECK.match(item.name):
             return True
         project = self._change.after
@@ -63,7 +64,10 @@ class Work:
         return bool(required) and all(child.task.mark == DONE for child in required)
 
     def _named_by_no_other_tick(self, item: Item) -> set[str]:
-        """Tasks often share a file, and then its change may be all the other task's."""
+        """Returns the files that this task names, and no other ticked task does.
+
+        Tasks often share a file, and then its change may be all the other task's.
+        """
         files = set(item.declared_files)
         for other in self._change.after.load(Outline).items_in(PROTOCOL.name, item.path):
             if other != item and other.task.mark == DONE:
@@ -72,7 +76,10 @@ class Work:
 
     @cached_property
     def _recent(self) -> set[str]:
-        """On its branch; or on the integration branch, since the list's last tick."""
+        """Returns the paths that were written on this branch, with this commit's.
+
+        On the integration branch, it looks back no further than the list's last tick.
+        """
         change = self._change
         written = set(self._trail.paths)
         if change.upstream and change.branch != change.integration_branch:
@@ -114,7 +121,10 @@ class Work:
         return not (path.endswith(_NOTE_ENDINGS) and self._is_in_a_feature(path))
 
     def _is_in_a_feature(self, path: str) -> bool:
-        """The tools keep notes and results beside a list, and write them with no work done."""
+        """Tells whether a path is inside the folder of a feature that has a list or a spec.
+
+        The tools keep notes and results there, and write them with no work done.
+        """
         project = self._change.after
         lists = path_set(project.layout[LIST_PATHS])
         while path := posixpath.dirname(path):
@@ -124,7 +134,10 @@ class Work:
 
 
 def _is_named(path: str, name: str) -> bool:
-    """A task may leave out the first folders."""
+    """Tells whether a task's name for a file or folder fits a path.
+
+    The task may leave out the first folders.
+    """
     if name.endswith("/"):
         return f"/{name}" in f"/{path}"
     return f"/{path}".endswith(f"/{name}")
