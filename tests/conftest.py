@@ -1,7 +1,6 @@
 import os
 import shutil
 import signal
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -25,7 +24,6 @@ FORGES_AND_AGENTS = (
 )
 SETTINGS = ("SKIP", "EDITOR", "VISUAL", "NO_COLOR")
 REAL_HOME = Path.home()
-QUICK_STRIDE = 10
 
 
 def pytest_addoption(parser):
@@ -40,9 +38,10 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_configure():
+def pytest_configure(config):
     """A shell's background job ignores SIGINT, and so would each process that a test interrupts."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    config.addinivalue_line("markers", "quick: chosen for --quick, although it needs a repository")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -50,7 +49,7 @@ def pytest_collection_modifyitems(config, items):
     if not config.option.thorough:
         chosen = [item for item in chosen if not item.get_closest_marker("thorough")]
     if config.option.quick:
-        chosen = quick_ones(chosen)
+        chosen = [item for item in chosen if is_quick(item)]
     kept = set(chosen)
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = chosen
@@ -60,20 +59,11 @@ def is_real(item):
     return bool(item.get_closest_marker("real")) or item.path.is_relative_to(ROOT / "tests/real")
 
 
-def quick_ones(items):
-    """None marked `slow`. Of those in a file that each copy a repository, every tenth."""
-    costly_seen = Counter()
-    chosen = []
-    for item in items:
-        if item.get_closest_marker("slow"):
-            continue
-        if "template" not in item.fixturenames:
-            chosen.append(item)
-            continue
-        if costly_seen[item.path] % QUICK_STRIDE == 0:
-            chosen.append(item)
-        costly_seen[item.path] += 1
-    return chosen
+def is_quick(item):
+    """Tells whether a test is marked `quick`, or is cheap: not `slow`, and with no repository."""
+    if item.get_closest_marker("quick"):
+        return True
+    return not item.get_closest_marker("slow") and "template" not in item.fixturenames
 
 
 def seal(patch, home):

@@ -88,6 +88,7 @@ def test_racing_clones_have_one_winner_and_free_tasks_all_succeed(forge):
     assert len(live_claims(forge.lead)) == 5
 
 
+@pytest.mark.quick
 def test_a_worker_widens_and_narrows_its_own_claim(forge):
     worker = forge.worker(1)
     worker.write("src/more.ts", "x")
@@ -147,6 +148,7 @@ def test_a_branchs_name_can_be_used_again(forge):
     assert "unidentified" in forge.clone("part-1", hooks=False).continuity("whoami").stdout
 
 
+@pytest.mark.quick
 def test_a_claim_follows_its_task_through_plan_edits(forge):
     forge.worker(2, hooks=False)
 

@@ -83,6 +83,7 @@ def test_one_can_be_saved_before_the_first_commit_and_in_a_conflict(tmp_path, pl
     ) and plain.status() == [f"UU {FARES}"]
 
 
+@pytest.mark.quick
 def test_recover_saves_the_dead_agents_work(repo):
     worker = repo.worktree("agent/be-1")
     worker.append(TICKETS, "// unsaved\n")

@@ -30,6 +30,7 @@ def test_the_workers_own_task_is_done_once_its_files_are_committed(worker):
     assert worker.status() == []
 
 
+@pytest.mark.quick
 def test_an_old_address_does_not_tick_the_task_that_has_it_now(worker):
     worker.replace(PHASE, "Tickets (M)\n", "Tickets (M)\n  - [ ] Import the stops\n")
     worker.bypass("lead")

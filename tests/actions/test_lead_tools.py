@@ -14,6 +14,7 @@ def dispatch(lead, task, folder, file):
     return Repo(folder)
 
 
+@pytest.mark.quick
 def test_a_worktree_is_set_up_once_reused_and_kept_while_it_has_work(plain, tmp_path):
     add_tasks(plain, 1)
     plain.append(CONFIG, '\n[claims]\nsetup = "echo run >> ../runs"\n')

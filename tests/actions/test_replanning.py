@@ -19,6 +19,7 @@ def errors(repo):
 
 
 @pytest.mark.parametrize(("newline", "bullet"), [("\n", "-"), ("\r\n", "*")])
+@pytest.mark.quick
 def test_edits_that_undo_each_other_leave_every_byte(plain, newline, bullet):
     plain.replace(PHASE, "Ticket tests\n", "Ticket tests\n    - [x] Unit\n    <!-- ask Ann -->\n")
     text = plain.read(PHASE).replace("\n", newline).replace("- [", f"{bullet} [")

@@ -55,6 +55,7 @@ def test_an_entry_is_added_once(plain, hook, how):
     assert plain.show(BLOCKERS).count("Storm") == 2
 
 
+@pytest.mark.quick
 def test_another_verb_may_come_between(plain):
     stop(plain, "recover 1.2.BE --commit", "pre-commit", f"kill -KILL {VERB}; exit 1")
     plain.continuity("claim", "1.2.QA", "--files", "qa.ts", agent="lead")

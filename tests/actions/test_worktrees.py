@@ -151,6 +151,7 @@ def test_recovery_keeps_the_ticks_and_the_work(repo, dead_agent):
     assert repo.findings("--range", f"{start}..main") == ["warning tdd-order phase-01.md"]
 
 
+@pytest.mark.quick
 def test_worktree_commits_the_claim_without_the_leads_draft(repo, tmp_path):
     repo.append(PHASE2, "\nA draft.\n")
     repo.continuity(

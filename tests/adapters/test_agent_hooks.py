@@ -193,6 +193,7 @@ cd .. && git commit -n""".splitlines()
 ALLOWED += ["git commit -F - <<EOF\nDo not run\ngit commit --no-verify\nEOF"]
 
 
+@pytest.mark.quick
 def test_a_worker_may_not_skip_the_hooks(plain):
     assert [command for command in REFUSED if shell(plain, command, None).status != 2] == []
     assert [command for command in ALLOWED if shell(plain, command, None) != (0, "", "")] == []
@@ -251,6 +252,7 @@ def test_compaction_saves_a_checkpoint_and_a_prompt_gets_advice(plain):
     assert plain.event("UserPromptSubmit", prompt="thanks").output == ""
 
 
+@pytest.mark.quick
 def test_stopping_gets_one_reminder(plain):
     assert plain.event("Stop", agent="be-1", stop_hook_active=True).output == ""
     reply = plain.event("Stop", agent="be-1").json

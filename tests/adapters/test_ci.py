@@ -39,6 +39,7 @@ def gitlab_job(commit, **variables):
     return {"GITLAB_CI": "true", "CI_COMMIT_SHA": commit, "CI_DEFAULT_BRANCH": "main", **variables}
 
 
+@pytest.mark.quick
 def test_every_kind_of_job_judges_the_branch_as_its_owner(plain, branch):
     runner, job = pull_request(plain, "agent/be-1")
     assert runner.findings("--ci", env=job) == FROZEN
@@ -95,6 +96,7 @@ def test_a_merge_queue_judges_what_it_merges(plain, branch):
     assert runner.findings("--ci", env=github_job("push", group["head_sha"], push)) == FROZEN
 
 
+@pytest.mark.quick
 def test_policy_comes_from_the_target(plain, branch):
     branch.append(CONFIG, '[rules]\nfrozen-file-edited = "off"\n')
     branch.bypass("lead")

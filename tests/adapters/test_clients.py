@@ -70,6 +70,7 @@ def geminis_calls(path):
         ("gemini", geminis_calls, "decision", "reason"),
     ],
 )
+@pytest.mark.quick
 def test_a_refusal_is_in_the_field_that_the_model_sees(plain, client, calls, decision, reason):
     for fields in calls(TICKETS):
         assert send(plain, client, fields, env=COPILOT) == (0, "", "")

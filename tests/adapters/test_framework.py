@@ -136,6 +136,7 @@ def test_a_commit_is_guarded_stamped_and_named_and_a_checkout_resumes(repo):
     assert "Baseline" not in repo.git("checkout", "--", FARES).output
 
 
+@pytest.mark.quick
 def test_each_narrow_hook_reports_its_own_rules(repo):
     repo.replace(
         FRAMEWORK_CONFIG,

@@ -152,6 +152,7 @@ def test_a_forks_branch_is_a_claims_only_if_its_owner_signed(forge, forge_job, s
     assert runner.findings("--ci", env=job) == expected
 
 
+@pytest.mark.quick
 def test_a_fork_cannot_name_its_way_out_of_claims(forge):
     forge.lead_lands(lambda lead: lead.append(CONFIG, 'ignore_branches = ["release/*"]\n'))
     forge.worker(1, hooks=False)

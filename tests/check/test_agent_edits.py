@@ -68,6 +68,7 @@ def calls_that_tick(task_id):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.quick
 def test_each_client_may_tick_its_own_box_and_not_anothers(lists, line_end):
     lists.write(KIT, LISTS[KIT].replace("\n", line_end))
     for call in calls_that_tick("T002"):

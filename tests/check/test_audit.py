@@ -3,6 +3,8 @@
 import re
 from html.parser import HTMLParser
 
+import pytest
+
 from support import BLOCKERS, CONFIG, FARES, FORM, PHASE, PHASE2, QUALITY, STATE, TICKETS, Repo
 
 
@@ -17,6 +19,7 @@ def by_agent(repo, *arguments, status=1):
     }
 
 
+@pytest.mark.quick
 def test_a_repository_that_never_had_the_hooks(plain):
     plain.git("rm", "-q", CONFIG)
     plain.commit("Start", "--amend")

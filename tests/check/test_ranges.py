@@ -79,6 +79,7 @@ def test_a_write_under_a_claim_that_came_and_went_stays_green_after_the_merge(re
     assert repo.findings("--range", f"{start}..main") == []
 
 
+@pytest.mark.quick
 def test_a_branch_that_merged_main_stays_green_after_a_fast_forward(repo):
     start, worker = repo.id(), repo.worktree("agent/be-1")
     repo.replace(PHASE, "pages/[sku].ts", FARES)

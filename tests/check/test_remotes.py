@@ -22,6 +22,7 @@ def clone(server, name, *options):
 
 
 @pytest.mark.slow
+@pytest.mark.quick
 def test_pre_push_catches_what_dodged_the_commit_hook(plain, server, home):
     plain.write(".git/hooks/pre-push", "#!/bin/sh\ncat >>~/refs\n", executable=True)
     plain.continuity("install")

@@ -34,6 +34,7 @@ def test_requests_merge_in_any_order_and_style_and_their_claims_end(forge):
     assert forge.lead.findings("--range", f"{forge.start}..HEAD") == []
 
 
+@pytest.mark.quick
 def test_widening_a_claim_turns_its_request_green(forge):
     worker = forge.worker(1, hooks=False)
     work(worker, "src/extra.ts")

@@ -36,6 +36,7 @@ def record_a_pass(repo):
     repo.git("commit", "--allow-empty", "-m", "Record a pass")
 
 
+@pytest.mark.quick
 def test_a_merge_of_red_code_is_stopped(strict):
     work(strict, "red")
     merge = strict.git("merge", "--no-ff", "--no-edit", "work", agent="lead", status=1)

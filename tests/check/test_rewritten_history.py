@@ -29,6 +29,7 @@ def test_a_replayed_commit_is_the_replayers(repo, tmp_path, verb, agent, expecte
 
 
 @pytest.mark.parametrize("backend", ["--merge", "--apply"])
+@pytest.mark.quick
 def test_a_rebase_keeps_the_names(repo, backend):
     other = repo.worktree("topic")
     other.append(FORM)

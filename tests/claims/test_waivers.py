@@ -9,6 +9,7 @@ REASON = 'Needs "qr" 2\n[[waiver]]'
 WAIVE = ("waive", "frozen-file-edited", "package.json", "--agent", "be-1", "--reason", REASON)
 
 
+@pytest.mark.quick
 def test_a_waiver_holds_at_once_shows_and_holds_in_ci(repo):
     start, worker = repo.id(), repo.worktree("agent/be-1")
     repo.continuity(*WAIVE, "--commit", agent="lead")

@@ -2,11 +2,14 @@ import contextlib
 import io
 import sys
 
+import pytest
+
 from continuity_hooks.cli import main
 
 from support import runs
 
 
+@pytest.mark.quick
 def test_help_is_a_command(plain):
     assert plain.continuity("help").stdout == plain.continuity("--help").stdout
     assert "--files" in plain.continuity("help", "claim").stdout

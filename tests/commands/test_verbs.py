@@ -151,6 +151,7 @@ def test_a_lead_widens_with_the_same_command(plain):
     assert plain.read(PHASE) == before.replace(BE_CLAIM, BE_REVOKED)
 
 
+@pytest.mark.quick
 def test_done_releases_dates_and_rolls_up(plain):
     before = plain.read(PHASE)
     for address in ("1.2.BE.1", "1.2.BE"):
@@ -187,6 +188,7 @@ def test_done_in_a_lived_in_slice_file(tmp_path):
     ) in repo.read(f"{PROGRESS}/slices/phase-02-slice-04.md")
 
 
+@pytest.mark.quick
 def test_commit_takes_those_files_alone(repo):
     repo.append(FARES)
     repo.git("add", FARES)
@@ -207,6 +209,7 @@ def test_a_commit_that_fails_leaves_the_files_as_they_were(plain):
     assert plain.status() == []
 
 
+@pytest.mark.quick
 def test_next_follows_the_order_of_a_slice(plain):
     tasks = ["Contract: schema", "`QA` RED: tests", "`BE` API", "`FE` Page", "`QA` GREEN: pass"]
     plain.replace(

@@ -91,6 +91,7 @@ def test_a_claim_widened_on_main_holds_in_the_worktree_at_once(repo):
     assert worker.message().endswith("Continuity-Agent: be-1")
 
 
+@pytest.mark.quick
 def test_a_revoked_worker_writes_nothing_even_after_merging_main(repo):
     worker = repo.worktree("agent/be-1")
     repo.replace(PHASE, BE_CLAIM, BE_REVOKED)
@@ -166,6 +167,7 @@ def test_a_path_that_main_has_freed_can_be_claimed_on_an_older_branch(repo):
     assert worker.findings("--all") == worker.findings("--range", "main..topic") == []
 
 
+@pytest.mark.quick
 def test_an_amend_is_judged_as_the_commit_that_it_makes(repo):
     start = repo.id()
     repo.replace(PHASE, BE_CLAIM, BE_DONE)

@@ -18,6 +18,7 @@ def worker(repo):
 
 
 @pytest.mark.parametrize("stops", [False, True])
+@pytest.mark.quick
 def test_a_worker_merges_main(worker, stops):
     worker.git("merge", "--no-commit" if stops else "--no-edit", "main")
     if stops:

@@ -21,6 +21,7 @@ WAYS_IN = {
 
 
 @pytest.mark.parametrize("way", WAYS_IN)
+@pytest.mark.quick
 def test_a_frozen_file_is_rejected_and_leaves_no_stamp(repo, way):
     change, options = WAYS_IN[way]
     change(repo)
@@ -30,6 +31,7 @@ def test_a_frozen_file_is_rejected_and_leaves_no_stamp(repo, way):
     assert repo.status() == before
 
 
+@pytest.mark.quick
 def test_only_what_is_staged_is_judged(repo):
     repo.append(TICKETS)
     repo.git("add", TICKETS)
@@ -147,6 +149,7 @@ def test_a_rule_without_its_input_is_listed(repo):
     ]
 
 
+@pytest.mark.quick
 def test_a_damaged_cache_changes_no_verdict(repo):
     cache = repo.path / ".git/continuity/cache"
     assert b"src/ui/**" in cache.read_bytes()

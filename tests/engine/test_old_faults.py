@@ -63,6 +63,7 @@ def test_a_wrong_count_stays_old_when_the_right_one_moves(repo):
     assert "error index-total-drift index.md" in repo.findings("--all")
 
 
+@pytest.mark.quick
 def test_a_count_that_was_right_is_new_drift_even_in_an_untouched_file(repo):
     finish_the_manifest(repo)
     assert "error[index-total-drift]" in repo.commit(agent="lead", status=1).output

@@ -10,6 +10,7 @@ from support.repo import git_version
 
 
 @pytest.mark.skipif(git_version() < (2, 38), reason="needs merge-tree --write-tree")
+@pytest.mark.quick
 def test_rebased_work_has_landed_and_a_later_space_has_not(tmp_path):
     repo = Repo.create(tmp_path / "repo")
     repo.write("list", "a\nb\nc\nd\ne\nf\n")

@@ -34,6 +34,7 @@ def findings_on(repo, branch, *paths):
     return repo.findings()
 
 
+@pytest.mark.quick
 def test_the_samples_open_and_bind(clone):
     assert {claim["task"]: (claim["owner"], claim["files"]) for claim in live_claims(clone)} == {
         "2.2.1": ("part-1", ["src/part1.ts"]),

@@ -38,6 +38,7 @@ def assert_light(modules, most):
     assert 0 < len(ours) <= most, "\n".join([f"{len(ours)} modules:", *ours])
 
 
+@pytest.mark.quick
 def test_a_warm_commit(plain, home, logging_python, monkeypatch):
     monkeypatch.setattr(sys, "executable", logging_python)
     plain.continuity("install")
@@ -50,6 +51,7 @@ def test_a_warm_commit(plain, home, logging_python, monkeypatch):
     assert_light(modules, MOST_IN_A_COMMIT)
 
 
+@pytest.mark.quick
 def test_a_passing_write(plain, home, logging_python):
     event = {
         "hook_event_name": "PreToolUse",

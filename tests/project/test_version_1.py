@@ -48,6 +48,7 @@ def test_the_json_output(stored, command):
     assert within(OUTPUTS[command]["output"], printed) == OUTPUTS[command]["output"]
 
 
+@pytest.mark.quick
 def test_a_stored_proof_and_measurement_serve_a_commit(stored):
     stored.write("src/fares.ts", "// proven\n")
     stored.git("add", "-A")

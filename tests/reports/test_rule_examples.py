@@ -82,8 +82,8 @@ def scene_of(tmp_path_factory):
     return build
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rule", TOPIC_OF)
+@pytest.mark.quick
 def test_the_example_fails_and_its_mended_form_passes(rule, scene_of, tmp_path):
     topic = TOPIC_OF[rule]
     example = topic.examples[rule]

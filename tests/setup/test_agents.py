@@ -154,6 +154,7 @@ def taught_commands(repo, values):
         yield [values.get(word, word) for word in shlex.split(command)]
 
 
+@pytest.mark.quick
 def test_the_taught_commands_work(quiet):
     install(quiet, "other")
     quiet.bypass("lead")

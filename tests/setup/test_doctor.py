@@ -21,6 +21,7 @@ def faults(repo, **options):
     return [check for check in checks(repo, **options) if check["status"] != "ok"]
 
 
+@pytest.mark.quick
 def test_a_healthy_clone_is_proven_and_left_untouched(plain):
     plain.write(".git/hooks/pre-commit", "#!/bin/sh\necho run >>~/runs; exit 1\n", executable=True)
     plain.continuity("install")

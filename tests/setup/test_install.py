@@ -54,6 +54,7 @@ def test_lefthooks_files_are_not_replaced(plain):
     assert plain.files(".git/hooks") == before
 
 
+@pytest.mark.quick
 def test_an_existing_hook_runs_once_can_veto_and_comes_back(plain, home):
     plain.write(
         ".git/hooks/pre-commit",

@@ -32,6 +32,7 @@ def baseline(repo):
     return repo.stamp()["verification_baseline"]
 
 
+@pytest.mark.quick
 def test_new_content_without_a_run_is_never_green(green):
     earlier = baseline(green)
     green.append(FARES)
@@ -64,6 +65,7 @@ def test_included_bookkeeping_is_content(green):
     assert green.baseline_status() == "stale"
 
 
+@pytest.mark.quick
 def test_verify_makes_it_fresh_at_once_and_the_commit_reuses_the_proof(quiet):
     configure(quiet, "commit_seconds = 0")
     other = quiet.worktree("other")

@@ -53,6 +53,7 @@ def test_the_digest_is_gits_id_of_the_tree_without_bookkeeping(quiet):
     ],
     ids=["plain", "no final newline", "BOM and CRLF", "a long line"],
 )
+@pytest.mark.quick
 def test_only_our_values_change(quiet, resave):
     quiet.write(STATE, resave(LOOSE))
     quiet.bypass()

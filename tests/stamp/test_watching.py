@@ -28,6 +28,7 @@ def verify(repo, meanwhile, status):
         (f"rm {FORM}", f"files changed while the command ran: {FORM}"),
     ],
 )
+@pytest.mark.quick
 def test_a_change_during_the_run_earns_no_proof(watched, meanwhile, doubt):
     assert doubt in verify(watched, meanwhile, status=1)
     watched.git("clean", "-fq")

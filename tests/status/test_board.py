@@ -1,5 +1,7 @@
 """`status` and `next --claim`, in both flows."""
 
+import pytest
+
 from support import PHASE, PHASE2, TICKETS, add_tasks
 from support.pull_requests import push
 
@@ -25,6 +27,7 @@ def states(repo, *options):
     return {key: (row["state"], row["owner"]) for key, row in board(repo, *options).items()}
 
 
+@pytest.mark.quick
 def test_the_board_shows_what_is_not_merged_from_any_worktree(plain):
     worker = plain.worktree("agent/be-1")
     worker.continuity(*BLOCKER)

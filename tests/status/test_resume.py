@@ -65,6 +65,7 @@ def test_the_latest_log_and_every_open_blocker_are_read(plain):
 @pytest.mark.parametrize(
     "path", [STATE, SLICE, ".memory/wiki/blockers.md", f"{PROGRESS}/sessions/2026-04-09.md"]
 )
+@pytest.mark.quick
 def test_a_damaged_file_costs_its_own_line(plain, path):
     plain.write(path, b"---\n\xff\xfe")
     output = plain.continuity("resume").stdout

@@ -29,6 +29,7 @@ def test_a_broken_config_is_named(plain, text):
     assert BROKEN_CONFIGS[text] in result.stderr and len(result.output.splitlines()) == 1
 
 
+@pytest.mark.quick
 def test_a_broken_config_stops_every_command_before_it_writes(repo):
     repo.write(CONFIG, "[agents]\nleeds = []\n")
     repo.replace(INDEX, "1/5", "2/5")

@@ -15,6 +15,7 @@ def unadopted(plain):
     return plain
 
 
+@pytest.mark.quick
 def test_adopting_with_live_claims_by_the_printed_commands(unadopted):
     unadopted.write("ops/TASKS.md", "- [x] T1: Timetable\n- [ ] T2: Tickets\n")
     unadopted.commit()

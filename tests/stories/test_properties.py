@@ -85,6 +85,7 @@ def test_a_random_history_gets_one_verdict_staged_and_from_both_readers(plain, m
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.quick
 def test_a_damaged_cache_changes_no_verdict(plain, seed):
     chance, cache = random.Random(seed), plain.path / ".git/continuity/cache"
     plain.replace(PHASE, "1/3", "2/3")

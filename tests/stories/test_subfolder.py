@@ -36,6 +36,7 @@ def ferry(top):
     return ferry
 
 
+@pytest.mark.quick
 def test_the_advised_commit_adopts_it_and_is_verified_in_its_folder(top):
     ferry = project_in(top)
     ferry.git("rm", CONFIG)

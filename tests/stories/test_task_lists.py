@@ -322,6 +322,7 @@ def test_an_archive_that_users_made_up_is_one_too(lists, archive):
     assert owners(lists) == []
 
 
+@pytest.mark.quick
 def test_a_claim_follows_a_renumbering_and_not_a_removal(lists):
     dispatch(lists, "004-loans:T004", "ann")
     lists.replace(KIT, "T004", "T009")

@@ -61,6 +61,7 @@ def waiting(lead):
 
 
 @pytest.mark.slow
+@pytest.mark.quick
 def test_a_tick_is_a_new_file_until_the_lead_folds_it(forge, lead):
     worker = forge.worker(1, hooks=False)
     worker.continuity("verify")

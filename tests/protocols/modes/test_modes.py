@@ -55,6 +55,7 @@ def test_all_42_pairs(plain, origin):
         assert plain.findings() == ["error invalid-transition session.json"] * (mark == "-")
 
 
+@pytest.mark.quick
 def test_a_handoff_is_announced_and_recorded(plain):
     plain.continuity(
         "mode", "PLAN", "--feature", "refunds", "--tracking-file", "../docs/plan.md", folder="src"

@@ -56,6 +56,7 @@ def test_fix_removes_the_leftover_blocks_and_no_other_line(lived_in):
     assert lived_in.continuity("fix").stdout == "nothing to mend\n"
 
 
+@pytest.mark.quick
 def test_fix_changes_the_values_and_no_other_byte(lived_in):
     lived_in.write(PRUNING, lived_in.read(PRUNING).replace("* [ ]", "* [x]"))
     index, phase = lived_in.read(INDEX), lived_in.read(PRUNING)

@@ -42,6 +42,7 @@ def plan(repo, text, **options):
 @pytest.mark.parametrize(
     "text", [AS_HEADINGS, "\ufeff" + AS_A_LIST.replace("\n", "\r\n")], ids=["headings", "list"]
 )
+@pytest.mark.quick
 def test_a_plan_becomes_the_protocols_files(plain, text):
     plan(plain, text)
     assert plain.read(PHASE3) == (

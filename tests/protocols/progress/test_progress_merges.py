@@ -141,6 +141,7 @@ def test_both_sides_of_a_log_are_kept(plain, base):
     assert status == 0 and merged.split() == f"# Session{ours}{theirs}".split()
 
 
+@pytest.mark.quick
 def test_two_workers_merge_with_plain_git_and_both_count(repo):
     start = repo.id()
     for branch, agent, task, path in (

@@ -47,6 +47,7 @@ def log_of(repo, output):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.quick
 def test_a_blocker_is_added_and_resolved(plain, newline):
     plain.replace(BLOCKERS, "\n", newline)
     before, today = plain.read(BLOCKERS), time.strftime("%Y-%m-%d")

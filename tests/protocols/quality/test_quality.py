@@ -181,6 +181,7 @@ def test_bad_json_costs_one_line_and_is_left_alone(measured, text):
 
 
 @pytest.mark.slow
+@pytest.mark.quick
 def test_the_ratchet_and_an_acceptance(measured):
     base = measured.id()
     measured.write("score", "80")

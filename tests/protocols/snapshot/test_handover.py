@@ -53,6 +53,7 @@ def sprint(quiet):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.quick
 def test_pause_writes_every_section_and_keeps_the_prose(sprint, newline):
     sprint.replace(STATE, "\n", newline)
     sprint.append(FARES)

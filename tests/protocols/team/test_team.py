@@ -187,6 +187,7 @@ def test_task_ids_are_unique_across_branches(team):
 
 
 @pytest.mark.slow
+@pytest.mark.quick
 def test_the_roster_and_the_index(team):
     team.append(
         CONFIG,
