@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import Protocol
 from continuity_hooks.git.objects import Objects
 from continuity_hooks.git.repository import Repository
@@ -46,10 +45,7 @@ class PlumbingHistory:
             "--allow-unrelated-histories",
         )
         git = self._repo.whole.git
-        fields = git.fields("merge-tree", *options, ours, theirs, allow=[1, 129])
-        if not fields:
-            raise CannotCheck("judging a merge in this kind of repository needs git 2.38 or later")
-        tree, *conflicted = fields
+        tree, *conflicted = git.fields("merge-tree", *options, ours, theirs, allow=[1])
         return tree, frozenset(conflicted)
 
 

@@ -125,6 +125,8 @@ def _merge_driver(repo: Repository, sample: merge_drivers.Sample) -> Result:
     if driver != name:
         problem = f".gitattributes does not give {sample.path} to {name}"
         return Result(_DRIVER, ERROR, problem, "continuity init")
+    if merge_drivers.is_outdated(command):
+        return Result(_DRIVER, WARNING, f"the line of {name} in git's config is outdated", INSTALL)
     return Result(_DRIVER, OK, f"{name} is set up")
 
 

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.core.change import State
-from continuity_hooks.core.config import CONFIG_PATH, DIRECT, PULL_REQUEST, Config
+from continuity_hooks.core.config import DIRECT, PULL_REQUEST, Config
 from continuity_hooks.core.entries import INBOX, waiting_paths
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.formats.toml_writer import with_value
+from continuity_hooks.formats.toml_writer import with_values
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.tasks.sources import claims_in
@@ -42,12 +42,7 @@ def with_flow(config: bytes, flow: str, repo: Repository, state: State) -> bytes
     else:
         _require_no_claims(held_claims(empty_change(repo, state.project, state.config)))
         _require_no_entries(state)
-    try:
-        for key, value in values.items():
-            config = with_value(config, key, value)
-    except ValueError as error:
-        raise CannotCheck(f"{CONFIG_PATH}: {error}", "set it by hand, and run this again") from None
-    return config
+    return with_values(config, values)
 
 
 def _pull_request_values(repo: Repository, config: Config) -> dict[str, Any]:

@@ -93,7 +93,7 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
             yield _result_of(hook, firings[hook], folder, listed)
         elif fault:
             yield _turned_off(hook, ours) or fault
-    yield from _dead_lines(folder)
+    yield from _outdated_shims(folder)
     yield from _late_formatters(repo, folder)
     yield from _other_worktrees(repo, folder)
 
@@ -134,12 +134,10 @@ def _turned_off(hook: str, ours: list[ConfiguredHook]) -> Result | None:
     return None
 
 
-def _dead_lines(folder: Path) -> Iterator[Result]:
-    for hook in HOOKS:
-        for shim in shims.our_files(folder, hook):
-            if shims.has_dead_lines(shim):
-                problem = f"the lines that were appended to {shim} never run"
-                yield Result(hook, WARNING, problem, f"{INSTALL} says how to keep them")
+def _outdated_shims(folder: Path) -> Iterator[Result]:
+    if hooks := shims.outdated_hooks(folder):
+        problem = f"these scripts are outdated, or were edited: {', '.join(hooks)}"
+        yield Result("hooks", WARNING, problem, INSTALL)
 
 
 def _late_formatters(repo: Repository, folder: Path) -> Iterator[Result]:

@@ -32,7 +32,8 @@ def settings(common_dir: str = "") -> list[tuple[str, str]]:
     """The keys and values of git's config. Given its git directory, they survive a move."""
     pairs = []
     for driver in _drivers(PROTOCOLS):
-        pairs.append((f"merge.{_name(driver)}.driver", _command(driver, common_dir)))
+        command = _choice_of_python(common_dir) + _call(driver)
+        pairs.append((f"merge.{_name(driver)}.driver", command))
         pairs.append((f"merge.{_name(driver)}.name", driver.purpose))
     return pairs
 
@@ -80,16 +81,18 @@ def _name(driver: MergeDriver) -> str:
     return f"continuity-{driver.word}"
 
 
+def is_outdated(command: str) -> bool:
+    """Tells whether a driver's line differs from all that this release writes."""
+    return not any(command.endswith(_call(driver)) for driver in _drivers(PROTOCOLS))
+
+
 def python_of(command: str, common_dir: str) -> str:
     """The Python that a driver's line runs now. Empty if the line is of an unknown form."""
     paths: list[str] = []
     for words, _operator in commands(command):
-        match words:
-            case ["if", python, *_] if not paths:  # As the first version wrote it.
-                return python
-            case [word] if word.startswith(("python=", "moved=")):
-                _, _, path = word.partition("=")
-                paths.append(os.path.join(common_dir, path.replace("%%", "%")))
+        if len(words) == 1 and words[0].startswith(("python=", "moved=")):
+            _, _, path = words[0].partition("=")
+            paths.append(os.path.join(common_dir, path.replace("%%", "%")))
     for path in paths:
         if os.access(path, os.X_OK):
             return path
@@ -104,7 +107,8 @@ def _choice_of_python(common_dir: str) -> str:
     return choice.replace("%", "%%")
 
 
-def _command(driver: MergeDriver, common_dir: str) -> str:
+def _call(driver: MergeDriver) -> str:
+    """Returns the part of a driver's line that is the same in every clone."""
     call = f"merge-{driver.word} %O %A %B %L"
     if driver.takes_path:
         call += " %P"
@@ -112,7 +116,6 @@ def _command(driver: MergeDriver, common_dir: str) -> str:
     # If the checker is gone, or dies before it has written anything, git must still merge, or the
     # other side's text would be lost.
     return (
-        f"{_choice_of_python(common_dir)}"
         'if "$python" -EP -c "import continuity_hooks" 2>/dev/null; '
         f'then ours=$(cksum <%A); "$python" -EP -m continuity_hooks {call}; '
         f'test $? = 0 && exit; test "$(cksum <%A)" = "$ours" && {by_git}; exit 1; '

@@ -1,7 +1,6 @@
 """The tracked files that `init` writes: the config, and each protocol's own. None is replaced."""
 
 import codecs
-import json
 import time
 
 from continuity_hooks.actions.session_file import ignore_folder
@@ -16,9 +15,9 @@ from continuity_hooks.core.model import Project, Tree
 from continuity_hooks.core.protocol_parts import SetUp, Start
 from continuity_hooks.engine.config import config_with, parse_config
 from continuity_hooks.engine.protocols import PROTOCOLS
-from continuity_hooks.formats.frontmatter import NONE, Frontmatter, newline_of, set_values
+from continuity_hooks.formats.frontmatter import NONE, Frontmatter, set_values
 from continuity_hooks.formats.toml import parse_toml
-from continuity_hooks.formats.toml_writer import with_value
+from continuity_hooks.formats.toml_writer import with_values
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
@@ -33,9 +32,8 @@ from continuity_hooks.stamp.baseline import now
 _OPTIONAL = {protocol.name: protocol for protocol in PROTOCOLS if protocol.set_up}
 CHOICES = tuple(_OPTIONAL)
 ATTRIBUTES_PATH = ".gitattributes"
-_CONFIG = """\
+_CONFIG = b"""\
 version = 1
-{branch}
 
 [agents]
 # A lead may write anything. Any other name is a worker. An author's e-mail address works here too.
@@ -108,12 +106,7 @@ def with_lists(config: bytes, repo: Repository) -> bytes:
         Config.shared.key: list(dict.fromkeys([*claims.get("shared", []), *found.shared])),
         Config.self_service.key: claims.get("self_service", True),
     }
-    try:
-        for key, value in values.items():
-            config = with_value(config, key, value)
-    except ValueError as error:
-        raise CannotCheck(f"{CONFIG_PATH}: {error}", "set it by hand, and run this again") from None
-    return config
+    return with_values(config, values)
 
 
 def planned_files(
@@ -146,14 +139,8 @@ def _likely_integration_branch(repo: Repository) -> str:
 
 def _config_file(old: bytes | None, branch: str) -> bytes:
     """Returns the config's bytes, naming `branch`. That is "" if it names one already."""
-    line = f"integration_branch = {json.dumps(branch, ensure_ascii=False)}" if branch else ""
-    if old is None:
-        return _CONFIG.format(branch=line).encode()
-    if not line:
-        return old
-    text = old.decode()
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    return (mark + line + newline_of(text) + text.removeprefix(mark)).encode()
+    values = {Config.integration_branch.key: branch} if branch else {}
+    return with_values(_CONFIG if old is None else old, values)
 
 
 def _attributes_file(project: Project, asked_for: list[str]) -> bytes:

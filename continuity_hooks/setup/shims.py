@@ -21,7 +21,7 @@ _BLANK_SETTINGS = (
     "hook='' python='' package='' python_from_here='' package_from_here='' remedy=''\n"
 )
 _PYTHON_SETTING = re.compile(r"(?m)^python=(.+)$")
-_RUNS_APPENDED_LINES = b"\nour_part "  # The shims of version 1 end before any such line.
+_SETTING = re.compile(rb"(?m)^(?:hook|remedy|(?:python|package)(?:_from_here)?)=.*\n")
 _REMEDY = "install continuity-hooks again, then run: continuity install"
 _FRAMEWORKS_REMEDY = "pre-commit run continuity, or: prek run continuity"
 _PACKAGE = Path(continuity_hooks.__file__).parent
@@ -37,7 +37,6 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
     """Returns a note for each hook that had to share its place."""
     _refuse_if_edited(folder)
     for hook in hooks:
-        _give_back_frameworks_place(folder, hook)
         _refuse_if_two_to_keep(folder, hook)
     _unlink_neighbours(folder)  # One of them may be a hook whose place we now take.
     notes = []
@@ -67,13 +66,6 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
     if os.path.lexists(kept):
         notes.append(f"{hook}: the hook that was there still runs first, from {kept}")
     return notes
-
-
-def _give_back_frameworks_place(folder: Path, hook: str) -> None:
-    """Version 1 kept prek's hook like a stranger's. Run by prek, it would start prek again."""
-    kept = _kept_folder(folder) / hook
-    if framework_of(kept) and (is_ours(folder / hook) or framework_of(folder / hook)):
-        os.replace(kept, folder / hook)
 
 
 def remove_shims(folder: Path) -> list[str]:
@@ -106,11 +98,20 @@ def python_of(folder: Path, hook: str) -> str:
     return ""
 
 
-def has_dead_lines(shim: Path) -> bool:
-    content = _content(shim)
-    _, _, after_seal = content.rpartition(_CHECKSUM)
-    _checksum, _, appended = after_seal.partition(b"\n")
-    return bool(appended.strip()) and _RUNS_APPENDED_LINES not in content
+def outdated_hooks(folder: Path) -> list[str]:
+    """Returns the hooks whose shim is not the one that this release writes."""
+    return [
+        hook
+        for hook in _ALL_HOOKS
+        for shim in our_files(folder, hook)
+        if _logic(_content(shim)) != _logic(_render(hook, folder))
+    ]
+
+
+def _logic(shim: bytes) -> bytes:
+    """Returns a shim's script, without this clone's paths and without appended lines."""
+    script, _, _ = shim.partition(_CHECKSUM)
+    return _SETTING.sub(b"", script)
 
 
 def is_ours(path: Path) -> bool:

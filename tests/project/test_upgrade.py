@@ -27,6 +27,7 @@ from support import (
     TICKETS,
     Repo,
 )
+from support.managers import faults
 
 FROZEN = FIXTURES / "v1-installed"
 SETTINGS = {
@@ -231,12 +232,15 @@ def test_the_agent_settings_serve_a_session(upgraded, client):
         assert (event, done.returncode, done.stderr) == (event, 0, "")
 
 
-def test_doctor_is_content(plain):
+def test_doctor_names_the_outdated_scripts_and_its_command_renews_them(plain):
     repo = install_version_1(plain.use("quality").use("team"))
-    checks = repo.continuity("doctor", "--format", "json").json["checks"]
-    assert [check for check in checks if check["status"] != "ok"] == []
-    subjects = [check["subject"] for check in checks]
-    assert {*HOOKS, *SETTINGS} <= set(subjects) and subjects.count("merge driver") == 4
+    found = [fault for fault in faults(repo) if fault["subject"] in ("hooks", "merge driver")]
+    assert [fault["subject"] for fault in found] == ["hooks", *["merge driver"] * 4]
+    assert all("outdated" in fault["message"] for fault in found)
+    assert all(hook in found[0]["message"] for hook in HOOKS)
+    (command,) = {fault["help"] for fault in found}
+    repo.run("sh", "-c", command)
+    assert faults(repo) == []
 
 
 def test_install_takes_the_shims_for_its_own(upgraded):

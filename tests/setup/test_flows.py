@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from continuity_hooks.formats.toml_writer import with_value
+from continuity_hooks.formats.toml_writer import with_values
 
 from support import CONFIG, Repo
 from support.pull_requests import live_claims, push
@@ -53,16 +53,17 @@ def test_running_it_again_keeps_the_teams_choices(plain):
     [
         ("[state]\n# refresh = 'x'\nrefresh='x' # ours\n", None),
         ('\ufeff[state]\r\n"refresh" = """x"""\r\n', '\ufeff[state]\r\n"refresh" = "new"\r\n'),
-        ("[ state ] # ours\r\na = 1", '[ state ] # ours\r\nrefresh = "new"\r\na = 1\r\n'),
+        ("[ state ] # ours\r\na = 1", '[ state ] # ours\r\na = 1\r\nrefresh = "new"\r\n'),
+        ("[state]\r\na = 1\nrefresh='x' # ours\r\n", None),
         ("# [state]\n", '# [state]\n\n[state]\nrefresh = "new"\n'),
-        ("state = { a = 1 }\n", 'state = { refresh = "new", a = 1 }\n'),
-        ("state = {}\n", 'state = { refresh = "new" }\n'),
-        ("state.a = 1\n", 'state.refresh = "new"\nstate.a = 1\n'),
+        ("state = { a = 1 }\n", 'state = { a = 1, refresh = "new"}\n'),
+        ("state = {}\n", 'state = {refresh = "new"}\n'),
+        ("state.a = 1\n", 'state.a = 1\nstate.refresh = "new"\n'),
     ],
 )
 def test_a_key_is_set_however_the_file_spells_it(before, after):
-    after = after or before.replace("='x' #", '="new" #')
-    assert with_value(before.encode(), "state.refresh", "new").decode() == after
+    after = after or before.replace("='x' #", "='new' #")
+    assert with_values(before.encode(), {"state.refresh": "new"}).decode() == after
 
 
 def test_a_claim_in_a_phase_file_stops_the_switch(repo):
