@@ -18,7 +18,7 @@ from continuity_hooks.protocols.modes.session import read_session
 
 
 def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Checkpoint, list[str]]:
-    """Also returns a line for each thing that it could not hold.
+    """Saves a checkpoint, and returns it with a line for each thing that it could not hold.
 
     No broken file stops it: that is when a checkpoint is needed most.
     """
@@ -47,7 +47,7 @@ def _nested_repositories(repo: Repository, checkpoint: Checkpoint) -> Iterator[s
 
 
 def unused_name(repo: Repository, prefix: str, usual: str) -> str:
-    """`usual`, or else `usual-2` and so on: the first that is no ref under `prefix`."""
+    """Returns the first of `usual`, `usual-2` and so on that is no ref under `prefix`."""
     name = usual
     number = 1
     while repo.resolve(prefix + name):
@@ -57,6 +57,7 @@ def unused_name(repo: Repository, prefix: str, usual: str) -> str:
 
 
 def fork(repo: Repository, checkpoint: Checkpoint, folder: str, branch: str) -> None:
+    """Opens a checkpoint in a new worktree, and restores its session there."""
     checkpoints.open_in_worktree(repo, checkpoint, folder, branch)
     state = checkpoint.text("session")
     if not state:

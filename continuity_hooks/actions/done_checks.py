@@ -19,6 +19,7 @@ Claimed = list[tuple[Claim, Item]]
 
 
 def item_to_finish(repo: Repository, change: Change, address: str | None, commit: bool) -> Item:
+    """Returns the task that `done` means, and refuses if it may not be finished now."""
     project = change.before
     outline = project.load(Outline)
     # HEAD still has a claim that a run without `--commit` took out of the working files.
@@ -37,7 +38,7 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
 
 
 def _with_items(claims: list[Claim], project: Project) -> Claimed:
-    """Each claim with its task as this project has it. One whose task is gone is left out."""
+    """Returns each claim with its task in this project. One whose task is gone is left out."""
     found = []
     for claim in claims:
         item = item_of(claim, project) if claim.file else _item_in_files(claim, project)
@@ -69,7 +70,10 @@ def _own_item(change: Change, claimed: Claimed) -> Item:
 
 
 def _require_within_own_claims(change: Change, item: Item) -> None:
-    """An address is a position, and a plan edit may have given it to another task."""
+    """Refuses an unclaimed task, if the worker holds a claim on another.
+
+    An address is a position, and a plan edit may have given it to another task.
+    """
     claims = binding_claims(change)
     own = [claim for claim in claims if is_own(claim, change)]
     if not own:

@@ -13,7 +13,7 @@ from continuity_hooks.protocols.progress.records import model as journal
 
 
 def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[bytes]:
-    """A file as it is here, in every worktree and at the tip of every branch.
+    """Returns a file's bytes here, in every worktree and at the tip of every branch.
 
     The caller holds the clone's lock.
     """
@@ -26,7 +26,7 @@ def versions_elsewhere(repo: Repository, project: Project, path: str) -> list[by
 
 
 def committed_versions(repo: Repository, path: str) -> Iterator[bytes]:
-    """A file as each commit of this branch left it, newest first."""
+    """Yields a file's bytes from each commit of this branch that changed it, newest first."""
     if repo.head is None:
         return
     for commit in repo.git.line("rev-list", repo.head, "--", path).split():
@@ -35,7 +35,7 @@ def committed_versions(repo: Repository, path: str) -> Iterator[bytes]:
 
 
 def next_number(repo: Repository, project: Project, path: str, numbered: re.Pattern[bytes]) -> int:
-    """One more than any that the pattern's group finds in any version of the file."""
+    """Returns one more than the highest number that the pattern finds in any copy of a file."""
     highest = 0
     for text in versions_elsewhere(repo, project, path):
         for number in numbered.findall(text):
@@ -44,6 +44,7 @@ def next_number(repo: Repository, project: Project, path: str, numbered: re.Patt
 
 
 def next_record_id(repo: Repository, project: Project, kind: str) -> str:
+    """Returns an id such as `DEC-013` that no worktree or branch has used."""
     # Such as `### DEC-012: Use SQLite`.
     words = [
         kind,
@@ -55,7 +56,7 @@ def next_record_id(repo: Repository, project: Project, kind: str) -> str:
 
 
 def at_last_log(repo: Repository, project: Project) -> Project:
-    """The project as it was when a session log was last committed; empty if none ever was."""
+    """Returns the project as it was when a session log was last committed, or an empty one."""
     commits = activity.commits_touching(repo, journal.sessions_folder(project), 1)
     last = commits[0] if commits else None
     return Commits(repo, project.layout).project(last)

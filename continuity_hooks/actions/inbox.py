@@ -43,7 +43,7 @@ def new_entry(
     task: Anchor | None = None,
     taken: Iterable[str] = (),
 ) -> Entry:
-    """`taken` are short names that it must not get."""
+    """Returns a new entry with a random id, whose short name is not among `taken`."""
     now = datetime.now(UTC)
     taken = set(taken)
     entry_id = _random_id(now, kind)
@@ -55,13 +55,17 @@ def new_entry(
 
 
 def _random_id(now: datetime, kind: str) -> str:
-    """The random part starts with a letter, so that a short id is never taken for a number."""
+    """Returns a new entry id.
+
+    Its random part starts with a letter, so that a short id is never taken for a number.
+    """
     first = secrets.choice(string.ascii_lowercase)
     rest = "".join(secrets.choice(_LETTERS_AND_DIGITS) for _ in range(5))
     return f"{now:%Y%m%dT%H%M%SZ}-{kind}-{first}{rest}"
 
 
 def with_entries(proposal: Proposal, entries: Iterable[Entry]) -> Proposal:
+    """Returns the proposal with the entries' files added. Refuses any that cannot apply."""
     files = {entry_path(entry.id): render_entry(entry) for entry in entries}
     proposal = proposal.with_files(files)
     stuck = stuck_entries(proposal.change.after)
@@ -72,6 +76,7 @@ def with_entries(proposal: Proposal, entries: Iterable[Entry]) -> Proposal:
 
 
 def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
+    """Proposes applying the waiting entries to the files, and removing the applied ones."""
     project = proposal.change.before
     waiting = waiting_paths(project)
     fold = fold_entries(project, waiting, is_final=True)
@@ -89,6 +94,7 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
 
 
 def folded_with(project: Project, paths: list[str]) -> bytes | None:
+    """Returns the bytes of the list of folded entries, with the entries at `paths` added."""
     if not paths:
         return project.tree.read(FOLDED)
     data = project.tree.read(FOLDED) or b""
@@ -100,7 +106,7 @@ def folded_with(project: Project, paths: list[str]) -> bytes | None:
 
 
 def _left_uncommitted(repo: Repository, project: Project) -> list[str]:
-    """What an earlier run folded, and did not commit."""
+    """Returns the paths that an earlier run folded and did not commit."""
     uncommitted = uncommitted_paths(repo)
     if FOLDED not in uncommitted:
         return []
@@ -115,7 +121,10 @@ def _left_uncommitted(repo: Repository, project: Project) -> list[str]:
 
 
 def with_stamp(repo: Repository, proposal: Proposal, say: Callable[[str], None]) -> Proposal:
-    """A snapshot that cannot be stamped does not hold the fold up."""
+    """Returns the proposal with the snapshot stamped for the working tree.
+
+    A snapshot that cannot be stamped does not hold the fold up.
+    """
     project = proposal.change.before
     path = project.layout[STATE_FILE]
     data = repo.read_working(path)

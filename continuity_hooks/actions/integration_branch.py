@@ -25,7 +25,10 @@ PAUSE_SECONDS = 0.05  # The longest wait after a lost race grows by this much ea
 
 
 def commit_on_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
-    """Returns the branch's new tip too. The caller holds the lock."""
+    """Commits a verb's edits on this clone's integration branch.
+
+    Returns the outcome and the branch's new tip. The caller holds the lock.
+    """
     branch = here.integration_branch
     tip = repo.resolve(f"refs/heads/{branch}")
     if tip is None:
@@ -87,10 +90,10 @@ def _stage_from(there: Repository, commit: str, paths: Iterable[str]) -> None:
 
 
 def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Outcome, str]:
-    """Returns the remote branch's new tip too.
+    """Pushes a verb's edits to the remote's integration branch.
 
-    The remote moves a branch only from the tip that was checked, so of two racers one has to
-    start again.
+    Returns the outcome and that branch's new tip. The remote moves a branch only from the tip that
+    was checked, so of two racers one has to start again.
     """
     branch = here.integration_branch
     remote, remote_branch, tracking_ref = refs.remote_of(repo, branch)
@@ -114,7 +117,7 @@ def push_to_integration(repo: Repository, here: Change, verb: Verb) -> tuple[Out
 
 
 def _fetch(repo: Repository, branch: str) -> str:
-    """Returns the branch's tip on its remote."""
+    """Fetches a branch, and returns its tip on the remote."""
     remote, remote_branch, tracking_ref = refs.remote_of(repo, branch)
     refspec = f"+{remote_branch}:{tracking_ref}"
     status, output = repo.git.as_user("fetch", "-q", "--no-tags", remote, refspec)

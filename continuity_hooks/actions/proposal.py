@@ -30,17 +30,23 @@ def require_lead(change: Change, deed: str, advice: str = "ask the lead") -> Non
 
 
 def require_lead_for_shared_files(change: Change, verb: str, advice: str) -> None:
+    """Refuses anyone but a lead, for a verb that edits files that all branches share."""
     require_lead(change, f"run `{verb}`, because it edits files that all branches share", advice)
 
 
 def require_lead_for_requests(change: Change, verb: str) -> None:
-    """A forge merges with no driver, so two requests that edit one of those files may conflict."""
+    """Refuses anyone but a lead in the pull-request flow, for a verb that edits shared files.
+
+    A forge merges with no driver, so two requests that edit one of those files may conflict.
+    """
     if change.config.has_pull_requests:
         advice = "leave the lead a log: continuity session close --next 'TEXT'"
         require_lead_for_shared_files(change, verb, advice)
 
 
 class Proposal(NamedTuple):
+    """The edits that a verb wants to make, with their report and their commit's subject."""
+
     change: Change  # Its `after` has the files.
     files: Mapping[str, bytes | None] = {}
     subject: str = ""  # Of its commit.
@@ -49,6 +55,7 @@ class Proposal(NamedTuple):
     unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
+        """Returns the proposal with these files replaced. None removes a file."""
         before = self.change.before
         proposed = {**self.files, **files}
         changed = {path: data for path, data in proposed.items() if data != before.tree.read(path)}
@@ -57,7 +64,7 @@ class Proposal(NamedTuple):
         return self._replace(change=change, files=changed, paths=self.paths.union(files))
 
     def with_edits(self, edits: Sequence[Edit]) -> "Proposal":
-        """The edits are to the files as proposed so far."""
+        """Returns the proposal with edits made to the files as proposed so far."""
         files = {}
         for path in sorted({edit.path for edit in edits}):
             data = self.change.after.tree.read(path) or b""
@@ -68,20 +75,27 @@ class Proposal(NamedTuple):
         return self._replace(subject=subject)
 
     def judged_against(self, files: Mapping[str, bytes | None]) -> "Proposal":
-        """For a rule that compares with the parent commit, which the working file may have left."""
+        """Returns the proposal, judged as if these files were there before it.
+
+        It is for a rule that compares with the parent commit, from which the working file may
+        differ.
+        """
         project = self.change.before
         before = project.with_tree(ProposedTree(project.tree, files))
         return self._replace(change=self.change.with_diff(before=before))
 
     def rolled_up(self) -> "Proposal":
+        """Returns the proposal with the progress files' derived values brought up to date."""
         drifts = drift_to_mend(self.change.after, self.change.config)
         mended = self.with_edits([drift.edit for drift in drifts])
         return mended.saying(*map(str, drifts))
 
     def touching(self, *paths: str) -> "Proposal":
+        """Returns the proposal with more paths to commit, even if it does not write them."""
         return self._replace(paths=self.paths.union(paths))
 
     def saying(self, *lines: str) -> "Proposal":
+        """Returns the proposal with lines added to its report."""
         return self._replace(report=(*self.report, *lines))
 
     def saying_only(self, *lines: str) -> "Proposal":
@@ -89,13 +103,15 @@ class Proposal(NamedTuple):
 
 
 class Rejected(Refused):
+    """The error for a proposal that breaks a rule. It carries the verdict."""
+
     def __init__(self, verdict: Verdict) -> None:
         super().__init__("nothing was written")
         self.verdict = verdict
 
 
 def require_readable(project: Project) -> None:
-    """No verb can work beside a file that cannot be read: it may hold a claim."""
+    """Refuses if a progress file or the tracker is unreadable, since it may hold a claim."""
     notes = [
         *project.load(load_progress).unreadable(),
         (tracker_path(project), project.load(load_tracker).unreadable),
@@ -111,7 +127,10 @@ def start_proposal(change: Change) -> Proposal:
 
 
 def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
-    """The proposal as it is to be written, and its warnings."""
+    """Judges a proposal, and returns it as it is to be written, with its warnings.
+
+    Raises `Rejected` if it brings in an error.
+    """
     if not proposal.files:
         return proposal, Verdict()
     proposal = _without_ended_waivers(proposal)

@@ -11,7 +11,7 @@ from continuity_hooks.protocols.modes.session import Session, render
 
 @starts_again
 def ignore_folder(repo: Repository, folder: str) -> None:
-    """The folder ignores itself, so no tracked file has to change."""
+    """Makes git ignore a folder by a `.gitignore` inside it, so no tracked file changes."""
     path = f"{folder}/.gitignore"
     old = repo.read_working(path)
     data = old or b""
@@ -31,7 +31,7 @@ def write_session(
 
 
 def keep_aside(repo: Repository, layout: Layout) -> str:
-    """Returns the corrupt file's new path."""
+    """Renames a corrupt session file, and returns its new path."""
     ignore_folder(repo, layout[SESSION_FOLDER])
     path = session_path(layout)
     number = 1

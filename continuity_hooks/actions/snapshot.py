@@ -31,7 +31,7 @@ _STATE_OF_MARK = {DONE: "done", BLOCKED: "blocked", DOING: "in progress"}
 
 
 def observed(repo: Repository, change: Change) -> Pause:
-    """What can be seen without asking the user."""
+    """Returns the facts for a snapshot that can be seen without asking the user."""
     project = with_ticks(change.after)
     ledger = ledgers.readable_ledger(project)
     todos = project.load(ledgers.load_todos)
@@ -56,7 +56,7 @@ def _slices_as_todos(project: Project) -> tuple[Todo, ...]:
 
 
 def _task_lines(todos: Sequence[Todo]) -> list[str]:
-    """The totals, and then each task that is under way."""
+    """Returns a line of totals, and then a line for each task that is under way."""
     by_state = Counter(todo.state for todo in todos)
     totals = ", ".join(f"{number} {state}" for state, number in by_state.items())
     under_way = [todo for todo in todos if todo.state not in ("active", "done")]
@@ -86,6 +86,7 @@ def _next_action(project: Project) -> str:
 def with_snapshot(
     repo: Repository, proposal: Proposal, pause: Pause, say: Callable[[str], None]
 ) -> Proposal:
+    """Returns the proposal with the snapshot rewritten from `pause`, and stamped."""
     project = proposal.change.after
     path = project.layout[STATE_FILE]
     data = paused(path, _snapshot_to_edit(project), pause)
@@ -96,7 +97,7 @@ def with_snapshot(
 
 
 def _snapshot_to_edit(project: Project) -> bytes:
-    """The state file, or a first one if there is none."""
+    """Returns the state file's bytes, or those of a first one if there is none."""
     path = project.layout[STATE_FILE]
     data = project.tree.read(path)
     if data is None:

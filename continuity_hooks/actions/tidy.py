@@ -21,7 +21,7 @@ from continuity_hooks.git.worktrees import Worktree, list_worktrees
 
 
 class Tidying:
-    """The caller holds the clone's lock."""
+    """One run of `tidy`. The caller holds the clone's lock."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -39,7 +39,7 @@ class Tidying:
         self._mainline = set(repo.git.line("rev-list", "--first-parent", *self._tips, "--").split())
 
     def run(self) -> Iterator[str]:
-        """Yields a line for each that is removed or kept."""
+        """Removes landed worktrees and branches, and yields a line for each removed or kept."""
         rows = self._repo.git.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
         not_checked_out = set(rows.split()) - {self._integration, CLAIMS_BRANCH}
         for worktree in self._worktrees:
@@ -67,6 +67,7 @@ class Tidying:
             yield self._delete(worktree.branch, worktree.head)
 
     def _reason_on_disk(self, worktree: Worktree) -> str:
+        """Returns why a worktree's folder must be kept, or ""."""
         if not worktree.exists:
             return "its folder is gone; if it was not moved: git worktree prune"
         if worktree.path == os.path.realpath(self._repo.whole.root):
@@ -86,6 +87,7 @@ class Tidying:
         return ""
 
     def _reason_in_history(self, branch: str, tip: str, agent: str) -> str:
+        """Returns why a branch must be kept, by its claims and its commits, or ""."""
         config = self._change.config
         if config.ignores_branch(branch):
             return "it is in ignore_branches"
@@ -111,6 +113,9 @@ class Tidying:
 
 
 def _hidden_edits(there: Repository) -> list[str]:
-    """In files that git was told not to look at. Nothing is staged, so HEAD is the index."""
+    """Returns the edited files that git was told not to look at.
+
+    Nothing is staged at this point, so HEAD stands for the index.
+    """
     differences = unstaged_differences(there, there.whole_tree(there.head), lambda path: True)
     return [difference.path for difference in differences if not difference.is_left_out]

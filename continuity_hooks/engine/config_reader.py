@@ -28,6 +28,7 @@ class _Fault(NamedTuple):
 
 
 def read_config(data: bytes, settings: Iterable[Setting[Any]]) -> Reading:
+    """Returns the values that differ from their defaults, or all that is wrong with a config."""
     try:
         document = parse_toml(data)
     except UnicodeDecodeError as error:

@@ -10,17 +10,22 @@ from continuity_hooks.core.model import Finding
 
 
 class EntryEdit(NamedTuple):
+    """The change that some new entries would make, and the paths of those entries."""
+
     change: Change  # By the same author: from the files with all other entries applied.
     entries: list[str]
 
     def blamed(self, finding: Finding) -> Finding:
-        """The rule's own advice is for a box or a line, which nobody has touched."""
+        """Returns the finding with advice that names the entry.
+
+        The rule's own advice is for a box or a line, which nobody has touched.
+        """
         paths = [path for path in self.entries if is_tick(path)] or self.entries
         return finding._replace(help=f"leave out the entry that stands for this: {some(paths)}")
 
 
 def edit_of_entries(change: Change) -> EntryEdit | None:
-    """None if the change brings no entry that does anything."""
+    """Returns the edit that a change's new entries stand for, or None if they do nothing."""
     written = set(change.paths)
     waiting = waiting_paths(change.after)
     new = [path for path in waiting if path in written]

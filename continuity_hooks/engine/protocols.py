@@ -26,4 +26,5 @@ def rules_of(pack: Pack) -> tuple[Rule, ...]:
 
 @cache
 def all_rules() -> dict[str, Rule]:
+    """Returns every rule by its name. This imports every pack."""
     return {rule.name: rule for pack in PACKS for rule in rules_of(pack) if not rule.part_of}
