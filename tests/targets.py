@@ -32,7 +32,7 @@ from continuity_hooks.formats.markdown import Document
 from continuity_hooks.formats.markdown_writer import cell, inline
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import entered, read_session, render
-from continuity_hooks.protocols.progress.addresses import places
+from continuity_hooks.protocols.progress.addresses import tree_items
 from continuity_hooks.protocols.progress.merge.counts import recounted
 from continuity_hooks.protocols.progress.merge.items import merge_items
 from continuity_hooks.protocols.progress.plan.reader import read_plan
@@ -100,7 +100,7 @@ def project_file(path, data):
                 wrap.new_rulings(after, ()),
             )
         elif path.startswith(".memory"):
-            places(after)
+            tree_items(after)
     if drifts := find_drift(after) if path.startswith(".memory") else ():
         paths = {drift.edit.path for drift in drifts}
         mended = {

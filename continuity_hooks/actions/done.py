@@ -16,10 +16,9 @@ from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import PROTOCOL as PROGRESS
-from continuity_hooks.protocols.progress.addresses import Place, claim_on
+from continuity_hooks.protocols.progress.addresses import claim_on
 from continuity_hooks.protocols.progress.claim_writer import finish_item
 from continuity_hooks.protocols.progress.entries import CHANGED_FILES
-from continuity_hooks.protocols.progress.item_source import place_of
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -29,33 +28,33 @@ from continuity_hooks.stamp.freshness import working_subject
 from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
 
 
-def propose_done(repo: Repository, proposal: Proposal, place: Place, today: str) -> Proposal:
+def propose_done(repo: Repository, proposal: Proposal, item: Item, today: str) -> Proposal:
     project = proposal.change.before
-    proposal = proposal.with_subject(f"Finish {place}")
-    claim = claim_on(place, project)  # A tick by hand leaves its flag and its files behind.
-    if place.task.mark == DONE and not claim:
-        return _done_again(proposal, place)
-    edits = finish_item(project, place, today)
-    if place.is_slice and own_file(project, place):
-        changed = files_changed_for(repo, proposal.change, place)
-        proposal = proposal.with_files(list_changed_files(project, place, changed))
+    proposal = proposal.with_subject(f"Finish {item}")
+    claim = claim_on(item, project)  # A tick by hand leaves its flag and its files behind.
+    if item.task.mark == DONE and not claim:
+        return _done_again(proposal, item)
+    edits = finish_item(project, item, today)
+    if item.is_group and own_file(project, item):
+        changed = files_changed_for(repo, proposal.change, item)
+        proposal = proposal.with_files(list_changed_files(project, item, changed))
     # The item's own file is written last: until then, running the verb again does it all.
-    proposal = proposal.with_edits([edit for edit in edits if edit.path != place.path])
-    proposal = proposal.with_edits([edit for edit in edits if edit.path == place.path])
-    report = f"{place} is done"
+    proposal = proposal.with_edits([edit for edit in edits if edit.path != item.path])
+    proposal = proposal.with_edits([edit for edit in edits if edit.path == item.path])
+    report = f"{item} is done"
     if claim:
         report += f", and {claim.owner}'s claim is released"
     return proposal.saying(report).rolled_up()
 
 
-def _done_again(proposal: Proposal, place: Place) -> Proposal:
+def _done_again(proposal: Proposal, item: Item) -> Proposal:
     """An earlier run may have left the counts, or the commit."""
     project = proposal.change.before
-    proposal = proposal.touching(place.path, project.load(load_progress).index_path)
-    slice_file = own_file(project, place)
+    proposal = proposal.touching(item.path, project.load(load_progress).index_path)
+    slice_file = own_file(project, item)
     if slice_file:
         proposal = proposal.touching(slice_file)
-    return proposal.saying(f"{place} is done already").rolled_up()
+    return proposal.saying(f"{item} is done already").rolled_up()
 
 
 def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
@@ -207,10 +206,9 @@ def _details(
 def _changed_files(repo: Repository, change: Change, item: Item) -> dict[str, str]:
     if item.protocol != PROGRESS.name:
         return {}
-    place = place_of(change.before, item)
-    if not own_file(change.before, place):
+    if not own_file(change.before, item):
         return {}
-    return {CHANGED_FILES: "\n".join(files_changed_for(repo, change, place))}
+    return {CHANGED_FILES: "\n".join(files_changed_for(repo, change, item))}
 
 
 def _verification(

@@ -9,6 +9,7 @@ from continuity_hooks.context.claims_branch import open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import files_below
 from continuity_hooks.core.stored import Unusable
 from continuity_hooks.core.tasks import DONE
@@ -17,7 +18,6 @@ from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
-from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.model import parse_checklist
 from continuity_hooks.tasks.sources import claims_in
 
@@ -31,15 +31,15 @@ class _Held(NamedTuple):
     is_recent: bool  # Whether it was live at the slice's start, or later.
 
 
-def files_changed_for(repo: Repository, change: Change, place: Place) -> list[str]:
+def files_changed_for(repo: Repository, change: Change, item: Item) -> list[str]:
     """What changed under its own claims, and since its start outside the claims of others."""
-    start = _start_of_slice(repo, place)
+    start = _start_of_slice(repo, item)
     if change.config.has_pull_requests:
         held = _held_on_claims_branch(repo, change, start)
     else:
-        held = _held_in_files(repo, change, place, start)
+        held = _held_in_files(repo, change, item, start)
     held += [_Held(claim.address, claim.files, repo.head, True) for claim in held_claims(change)]
-    own = [claim for claim in held if claim.address.startswith(f"{place.address}.")]
+    own = [claim for claim in held if claim.address.startswith(f"{item.address}.")]
     others = [claim for claim in held if claim.is_recent and claim not in own]
     theirs = _covered_by(others)
     paths = {path for path in _changed_since(repo, start) if path not in theirs}
@@ -58,16 +58,14 @@ def _changed_since(repo: Repository, commit: str | None) -> set[str]:
     return {*staged, *uncommitted_paths(repo)}
 
 
-def _held_in_files(
-    repo: Repository, change: Change, place: Place, start: str | None
-) -> list[_Held]:
+def _held_in_files(repo: Repository, change: Change, item: Item, start: str | None) -> list[_Held]:
     """Since the slice was planned, oldest first."""
     layout = change.before.layout
     commits = Commits(repo, layout)
     held = []
     is_recent = True
     for commit in activity.commits_touching(repo, layout[PROGRESS_FOLDER], activity.MOST_COMMITS):
-        is_planned, _closed = _phase_state(repo, commit, place)
+        is_planned, _closed = _phase_state(repo, commit, item)
         if not is_planned:
             break
         for claim in claims_in(commits.project(commit)):
@@ -94,20 +92,20 @@ def _held_on_claims_branch(repo: Repository, change: Change, start: str | None) 
     return held
 
 
-def _start_of_slice(repo: Repository, place: Place) -> str | None:
+def _start_of_slice(repo: Repository, item: Item) -> str | None:
     """The commit in which the slice was planned, or another of its phase was last closed."""
-    for commit in activity.commits_touching(repo, place.path, activity.MOST_COMMITS):
+    for commit in activity.commits_touching(repo, item.path, activity.MOST_COMMITS):
         parents = repo.objects.commit(commit).parents
         parent = parents[0] if parents else None
-        if _phase_state(repo, commit, place) != _phase_state(repo, parent, place):
+        if _phase_state(repo, commit, item) != _phase_state(repo, parent, item):
             return commit
     return repo.head
 
 
-def _phase_state(repo: Repository, commit: str | None, place: Place) -> tuple[bool, set[str]]:
+def _phase_state(repo: Repository, commit: str | None, item: Item) -> tuple[bool, set[str]]:
     """Whether the slice is planned in a commit, and which slices of its phase are closed."""
-    checklist = repo.tree(commit).parse(place.path, parse_checklist)
+    checklist = repo.tree(commit).parse(item.path, parse_checklist)
     slices = checklist.slices if checklist else ()
-    is_planned = any(item.number == place.task.slice for item in slices)
-    closed = {item.number for item in slices if item.mark == DONE}
+    is_planned = any(listed.number == item.task.slice for listed in slices)
+    closed = {listed.number for listed in slices if listed.mark == DONE}
     return is_planned, closed

@@ -20,7 +20,6 @@ from continuity_hooks.protocols.progress import editor as task_edits
 from continuity_hooks.protocols.progress.addresses import claim_on, find_slice
 from continuity_hooks.protocols.progress.claim_writer import as_list
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.item_source import item_at, place_of
 from continuity_hooks.tasks.outline import Outline, item_of
 from continuity_hooks.tasks.sources import claims_in, tasks_like
 
@@ -171,8 +170,8 @@ def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
     """A claim with no `owner:` line is its tag's, and the tag may just have changed."""
     change = proposal.change
     renamed = change.after.load(Outline).find(item.address)
-    old = claim_on(place_of(change.before, item), change.before)
-    new = claim_on(place_of(change.after, renamed), change.after)
+    old = claim_on(item, change.before)
+    new = claim_on(renamed, change.after)
     if not old or not new or old.flaw or new.is_held_by(old.owner):
         return proposal
     editor = _editor(change.after, renamed)
@@ -239,7 +238,7 @@ def _task(project: Project, address: str) -> Item:
 
 
 def _slice(project: Project, address: str) -> Item:
-    return item_at(project, find_slice(project, address))
+    return find_slice(project, address)
 
 
 def _editor(project: Project, item: Item) -> Editor:

@@ -44,7 +44,6 @@ class Declaration(NamedTuple):
     is_in_use: Lazy  # Project -> whether it has any file of this protocol.
     settings: tuple[Setting[Any], ...] = ()
     switch: Setting[Any] | None = None  # One of its places. While that is empty, it is off.
-    task_source: Lazy = ""  # A module that is a `TaskSource`.
     item_source: Lazy = ""  # A module that is an `ItemSource`, for the claims branch.
     needs_claims_branch: bool = False  # Its files hold no claims, in either flow.
     claim_store: Lazy = ""  # A module that is a `ClaimStore`.

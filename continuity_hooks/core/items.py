@@ -22,10 +22,21 @@ class Item(NamedTuple):
     is_work: bool = True  # False for a box that nobody is given, such as an acceptance criterion.
     stands_alone: bool = False  # It can be handed out by itself, whatever is above it.
     is_archived: bool = False
+    slice_address: str = ""  # Of the slice that it is, or is in. Empty in a list.
 
     @property
     def is_group(self) -> bool:
         return not self.task.position
+
+    @property
+    def depth(self) -> int:
+        """Returns 0 for a slice, 1 for its tasks, and so on. In a list, ask the `Outline`."""
+        return self.address.count(".") - self.slice_address.count(".")
+
+    def is_above(self, other: "Item") -> bool:
+        """Tells whether `other` is nested under this item, in one slice of the progress tree."""
+        is_in_same_slice = other.slice_address == self.slice_address
+        return is_in_same_slice and other.address.startswith(f"{self.address}.")
 
     def __str__(self) -> str:
         return f"{quote(self.address)} ({shorten(self.task.title, 60)})"

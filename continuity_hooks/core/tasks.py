@@ -68,18 +68,14 @@ class Claim(NamedTuple):
         return self.owner.casefold() == name.casefold()
 
 
-class TaskSource(Protocol):
-    """A protocol whose files hold tasks."""
+class ClaimStore(Protocol):
+    """A protocol whose files hold claims. It keeps the waivers that go with them too."""
 
     def has_tasks(self, project: Project) -> bool:
         """Tells whether the project has any task files of this protocol."""
 
     def tasks_in(self, project: Project, path: str) -> Sequence[Task]:
         """Returns the tasks in a file, or none if it belongs to another protocol."""
-
-
-class ClaimStore(Protocol):
-    """A protocol whose files hold claims. It keeps the waivers that go with them too."""
 
     def folder(self, layout: Layout) -> str:
         """Returns the folder that holds the claims. They change only when it does."""

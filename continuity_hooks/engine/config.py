@@ -62,8 +62,8 @@ def open_project(tree: Tree, fallback: Layout = DEFAULT_CONFIG.layout) -> Projec
 
 
 def has_tasks(project: Project) -> bool:
-    sources = (load(protocol.task_source) for protocol in PROTOCOLS if protocol.task_source)
-    return any(source.has_tasks(project) for source in sources)
+    stores = (load(protocol.claim_store) for protocol in PROTOCOLS if protocol.claim_store)
+    return any(store.has_tasks(project) for store in stores)
 
 
 def is_guarded(project: Project) -> bool:

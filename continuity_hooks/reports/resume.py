@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import count, shorten, some
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.protocol_parts import Row
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.protocols.progress.addresses import Place
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports.meter import bar
@@ -75,7 +75,7 @@ def _rows(summary: Summary) -> Iterator[Row]:
             yield from section.rows
     yield Row("Tasks", _tasks(summary), most_lines=2)
     yield Row("Leases", _leases(summary), most_lines=3)
-    yield Row("Blocked", [str(place) for place in summary.blocked], most_lines=3)
+    yield Row("Blocked", [str(item) for item in summary.blocked], most_lines=3)
     yield Row("Blockers", summary.blockers, most_lines=2)
     yield Row("Decisions", summary.decisions, most_lines=3)
     if summary.memory:
@@ -221,7 +221,7 @@ def show_as_json(summary: Summary) -> None:
             "resume_at": summary.position._asdict() if summary.position else None,
             "claims": [claim_fields(claim) for claim in summary.claims],
             "last_session": summary.session._asdict() if summary.session else None,
-            "blocked": [_blocked_fields(place) for place in summary.blocked],
+            "blocked": [_blocked_fields(item) for item in summary.blocked],
             "blockers": summary.blockers,
             "decisions": summary.decisions,
             "goal": summary.goal or None,
@@ -239,9 +239,9 @@ def show_as_json(summary: Summary) -> None:
     )
 
 
-def _blocked_fields(place: Place) -> dict[str, object]:
-    task = place.task
-    return {"task": place.address, "title": task.title, "path": place.path, "line": task.line}
+def _blocked_fields(item: Item) -> dict[str, object]:
+    task = item.task
+    return {"task": item.address, "title": task.title, "path": item.path, "line": task.line}
 
 
 def _tally_fields(tally: Tally) -> dict[str, object]:

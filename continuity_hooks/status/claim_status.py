@@ -19,7 +19,8 @@ from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
-from continuity_hooks.protocols.progress.addresses import Place, Siblings, slice_of
+from continuity_hooks.protocols.progress.addresses import slice_of
+from continuity_hooks.protocols.progress.order import Siblings
 from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
 from continuity_hooks.tasks.sources import tasks_like
 
@@ -155,31 +156,31 @@ def _frozen_since_fork(change: Change, commits: Commits, tip: refs.Tip) -> list[
     return [path for path in changed if path in frozen_paths(change.config)]
 
 
-def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Place]:
+def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Item]:
     """The subtasks of a claim's task, in some state of the project."""
     siblings = slice_of(claim, project)
-    own = _own_place(claim, project, siblings)
+    own = _own_item(claim, project, siblings)
     if own is None:
         return {}
     subtasks = {}
     seen: Counter[str] = Counter()
-    for place in siblings.below(own):
-        title = place.task.title
-        subtasks[title, seen[title]] = place
+    for item in siblings.below(own):
+        title = item.task.title
+        subtasks[title, seen[title]] = item
         seen[title] += 1
     return subtasks
 
 
-def _own_place(claim: Claim, project: Project, siblings: Siblings) -> Place | None:
+def _own_item(claim: Claim, project: Project, siblings: Siblings) -> Item | None:
     """The claim's task, or else the one with its address and tag, as after a rewording."""
     tasks = tasks_like(claim, project)
     alike = siblings.like(tasks[0]) if tasks else []
-    for place in alike:
-        if place.path == claim.path and place.task == tasks[0]:
-            return place
-    for place in siblings.at(claim.address):
-        if place.task.tag == claim.task.tag:
-            return place
+    for item in alike:
+        if item.path == claim.path and item.task == tasks[0]:
+            return item
+    for item in siblings.at(claim.address):
+        if item.task.tag == claim.task.tag:
+            return item
     return None
 
 
@@ -187,5 +188,5 @@ def ticked_in(claim: Claim, project: Project) -> set[SubtaskKey]:
     return _ticked(subtasks_of(claim, project))
 
 
-def _ticked(subtasks: dict[SubtaskKey, Place]) -> set[SubtaskKey]:
-    return {key for key, place in subtasks.items() if place.task.mark == DONE}
+def _ticked(subtasks: dict[SubtaskKey, Item]) -> set[SubtaskKey]:
+    return {key for key, item in subtasks.items() if item.task.mark == DONE}

@@ -26,7 +26,7 @@ from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.protocols.progress.addresses import Place, places
+from continuity_hooks.protocols.progress.addresses import tree_items
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.records import model as journal
@@ -66,7 +66,7 @@ class Summary(NamedTuple):
     position: Position | None
     claims: list[Claim]
     session: Session | None
-    blocked: list[Place]  # The slices and tasks whose box is `[!]`.
+    blocked: list[Item]  # The slices and tasks whose box is `[!]`.
     blockers: list[str]
     decisions: list[str]
     goal: str
@@ -270,10 +270,10 @@ def _last_session(project: Project) -> Session | None:
     return Session(name, log.latest("accomplished"), log.latest("deferred"), log.latest("next"))
 
 
-def _blocked(project: Project) -> list[Place]:
+def _blocked(project: Project) -> list[Item]:
     sheets = project.load(load_progress).sheets
     paths = {sheet.path for sheet in sheets if sheet.checklist.boxes.first_blocked}
-    return [place for place in places(project, paths=paths) if place.task.mark == BLOCKED]
+    return [item for item in tree_items(project, paths=paths) if item.task.mark == BLOCKED]
 
 
 def _stray_records(project: Project) -> list[str]:

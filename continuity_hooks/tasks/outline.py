@@ -2,6 +2,7 @@
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.wording import quote, some
 from continuity_hooks.core.anchors import Anchor, Step
 from continuity_hooks.core.entries import waiting_ticks
 from continuity_hooks.core.items import Item, ItemSource
@@ -27,17 +28,28 @@ class Outline:
         self._work: list[Item] | None = None
 
     def find(self, address: str) -> Item:
-        """By an address as someone typed it."""
-        for source in self._sources.values():
-            if item := source.find(self._project, address):
-                return item
+        """Returns the item at an address that someone typed, or raises `CannotCheck`."""
+        try:
+            for source in self._sources.values():
+                if item := source.find(self._project, address):
+                    return item
+        except CannotCheck:
+            self._refuse_id_without_list(address)
+            raise
         raise CannotCheck(f"there is no item {address}", "see: continuity next")
 
-    def addresses_of_id(self, typed: str) -> list[str]:
-        """The tasks of lists that have this id, such as `001-loans:T002` for `t002`."""
-        wanted = typed.strip().casefold()
+    def _refuse_id_without_list(self, typed: str) -> None:
+        """Raises `CannotCheck` if the text is the id of a list's task, without the list's name.
+
+        Every list has a T001, so an id alone is no address, even while only one list has it.
+        """
+        if ":" in typed:
+            return
         in_lists = [item.address for item in self.all_items() if ":" in item.address]
-        return [address for address in in_lists if _id_in(address) == wanted]
+        wanted = typed.strip().casefold()
+        if meant := [quote(address) for address in in_lists if _id_in(address) == wanted]:
+            advice = f"a task of a list is named LIST:ID, as in: {some(meant)}"
+            raise CannotCheck(f"{typed} does not say which list it is in", advice)
 
     def all_items(self) -> list[Item]:
         items = []

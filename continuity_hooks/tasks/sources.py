@@ -3,15 +3,11 @@
 from continuity_hooks.base.lazy import load
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import Claim, ClaimStore, Task, TaskSource
+from continuity_hooks.core.tasks import Claim, ClaimStore, Task
 
 
 def claim_stores(layout: Layout) -> list[ClaimStore]:
     return [load(protocol.claim_store) for protocol in layout.protocols if protocol.claim_store]
-
-
-def task_sources(layout: Layout) -> list[TaskSource]:
-    return [load(protocol.task_source) for protocol in layout.protocols if protocol.task_source]
 
 
 def claim_folders(layout: Layout) -> list[str]:
@@ -30,8 +26,8 @@ def attempted_claims(project: Project) -> list[Claim]:
 
 
 def tasks_in(project: Project, path: str) -> list[Task]:
-    sources = task_sources(project.layout)
-    return [task for source in sources for task in source.tasks_in(project, path)]
+    stores = claim_stores(project.layout)
+    return [task for store in stores for task in store.tasks_in(project, path)]
 
 
 def tasks_like(claim: Claim, project: Project) -> list[Task]:

@@ -5,7 +5,7 @@ import contextlib
 from continuity_hooks.actions.slice_files import files_changed_for
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.protocols.progress.addresses import find_place
+from continuity_hooks.protocols.progress.addresses import find_item
 
 from support import PROGRESS
 from support.pull_requests import push
@@ -49,6 +49,6 @@ def test_an_ended_claim_on_the_claims_branch_keeps_its_files_out_of_another_slic
     lead.write("notes.md", "")
     with contextlib.chdir(lead.path), open_repository() as repo:
         change = working_change(repo)
-        own = files_changed_for(repo, change, find_place(change.before, "2.2"))
-        other = files_changed_for(repo, change, find_place(change.before, "2.1"))
+        own = files_changed_for(repo, change, find_item(change.before, "2.2"))
+        other = files_changed_for(repo, change, find_item(change.before, "2.1"))
     assert (own, other) == (["notes.md", "src/part1.ts"], ["notes.md"])

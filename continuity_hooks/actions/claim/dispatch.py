@@ -22,7 +22,7 @@ from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.protocols.progress.addresses import claim_on, find_place
+from continuity_hooks.protocols.progress.addresses import claim_on, find_item
 from continuity_hooks.tasks.outline import Outline, is_done_in
 from continuity_hooks.tasks.sources import claims_in, tasks_like
 
@@ -45,7 +45,7 @@ def claim_on_integration(
             return outcome
         project = outcome.proposal.change.after
         address = _readdressed(request, here, outcome.proposal.change).address
-        claim = claim_on(find_place(project, address), project)
+        claim = claim_on(find_item(project, address), project)
         assert claim
         note = worktrees.make_worktree(repo, folder, claim.branch, tip, claim.owner)
         return outcome.noting(note)
@@ -67,7 +67,7 @@ def _propose(repo: Repository, start: Proposal, request: Request, folder: str | 
     if folder:
         request = request._replace(branch=_branch_for_worktree(repo, change, request))
     elif not request.branch and repo.branch != change.branch and _is_for_oneself(change, request):
-        place = find_place(change.before, request.address, request.where)
+        place = find_item(change.before, request.address, request.where)
         if not claim_on(place, change.before):
             request = request._replace(branch=repo.branch)
     proposal = propose_claim(start, request, _claims_to_respect(repo, change, request))
@@ -77,7 +77,7 @@ def _propose(repo: Repository, start: Proposal, request: Request, folder: str | 
 
 
 def _branch_for_worktree(repo: Repository, change: Change, request: Request) -> str:
-    place = find_place(change.before, request.address, request.where)
+    place = find_item(change.before, request.address, request.where)
     owner = owner_for(request, place, change)
     if request.branch:
         return request.branch
@@ -106,7 +106,7 @@ def _is_half_made(repo: Repository, claim: Claim, change: Change, request: Reque
     """The very claim that is asked for, left uncommitted in the integration branch's worktree."""
     if (claim.ref or repo.branch) != change.integration_branch:
         return False
-    place = find_place(change.before, request.address, request.where)
+    place = find_item(change.before, request.address, request.where)
     return claim.address == place.address and claim.is_held_by(owner_for(request, place, change))
 
 

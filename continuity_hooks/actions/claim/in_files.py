@@ -14,13 +14,13 @@ from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.claims.write_rules import holding, how_to_lead
 from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import Config
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.protocols.progress import claim_writer
-from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place, places
+from continuity_hooks.protocols.progress.addresses import claim_on, find_item, tree_items
 from continuity_hooks.protocols.progress.claim_writer import drop_path
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.protocols.progress.item_source import item_at
 
 
 class Request(NamedTuple):
@@ -32,7 +32,7 @@ class Request(NamedTuple):
     where: str = ""  # Says where the task was looked for, if not in the working files.
 
 
-def owner_for(request: Request, place: Place, change: Change) -> str:
+def owner_for(request: Request, place: Item, change: Change) -> str:
     if request.agent:
         return request.agent
     if change.actor.role == WORKER:
@@ -61,7 +61,7 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
     if change.actor.role == LEAD:
         proposal = _reopened_if_done(proposal, request)
     project = proposal.change.after
-    place = find_place(project, request.address, request.where)
+    place = find_item(project, request.address, request.where)
     _require_claimable(place, project, request.agent or change.actor.name)
     owner = owner_for(request, place, change)
     existing = _sound_claim_on(place, project)
@@ -98,13 +98,13 @@ def propose_claim(proposal: Proposal, request: Request, live: Sequence[Claim]) -
 def _reopened_if_done(proposal: Proposal, request: Request) -> Proposal:
     """A lead sends finished work back for correction by claiming it again."""
     project = proposal.change.before
-    place = find_place(project, request.address, request.where)
-    if place.is_slice or place.task.mark != DONE:
+    place = find_item(project, request.address, request.where)
+    if place.is_group or place.task.mark != DONE:
         return proposal
-    return with_task_open(proposal, item_at(project, place)).rolled_up()
+    return with_task_open(proposal, place).rolled_up()
 
 
-def _narrowed(proposal: Proposal, place: Place, claim: Claim, request: Request) -> Proposal:
+def _narrowed(proposal: Proposal, place: Item, claim: Claim, request: Request) -> Proposal:
     if unknown := [path for path in request.dropped if path not in claim.files]:
         raise Refused(f"{some(unknown)} is not in the claim", "see: continuity claims")
     if set(claim.files).issubset(request.dropped):
@@ -121,11 +121,11 @@ def _narrowed(proposal: Proposal, place: Place, claim: Claim, request: Request) 
     return proposal
 
 
-def _editor(proposal: Proposal, place: Place) -> Editor:
+def _editor(proposal: Proposal, place: Item) -> Editor:
     return Editor(place.path, proposal.change.after.tree.read(place.path) or b"")
 
 
-def _sound_claim_on(place: Place, project: Project) -> Claim | None:
+def _sound_claim_on(place: Item, project: Project) -> Claim | None:
     """A claim with a flaw locks nothing, so it counts as none."""
     claim = claim_on(place, project)
     if claim and not claim.flaw:
@@ -133,29 +133,29 @@ def _sound_claim_on(place: Place, project: Project) -> Claim | None:
     return None
 
 
-def _is_on(claim: Claim, place: Place, project: Project) -> bool:
+def _is_on(claim: Claim, place: Item, project: Project) -> bool:
     """The task may have another position where the claim was read, so its title comes first."""
     if claim.path != place.path or claim.task.key != place.task.key:
         return False
     return claim.task.position == place.task.position or not _has_twin(place, project)
 
 
-def _has_twin(place: Place, project: Project) -> bool:
+def _has_twin(place: Item, project: Project) -> bool:
     """The criterion that repeats a task in its slice's own file is none."""
     titles = [
         other.task.title
-        for other in places(project, paths={place.path})
+        for other in tree_items(project, paths={place.path})
         if other.slice_address == place.slice_address
     ]
     return titles.count(place.task.title) > 1
 
 
-def _require_claimable(place: Place, project: Project, claimant: str) -> None:
-    if place.is_slice:
+def _require_claimable(place: Item, project: Project, claimant: str) -> None:
+    if place.is_group:
         raise Refused(
             f"{place} is a slice, and only its tasks can be claimed", "list them: continuity next"
         )
-    above = [other for other in places(project, place.address) if other.is_above(place)]
+    above = [other for other in tree_items(project, place.address) if other.is_above(place)]
     for item in (*above, place):
         if item == place and is_second_pass(item.task, claimant):
             continue
@@ -166,7 +166,7 @@ def _require_claimable(place: Place, project: Project, claimant: str) -> None:
 
 
 def _require_not_taken(
-    place: Place, owner: str, existing: Claim | None, on_this_task: Sequence[Claim]
+    place: Item, owner: str, existing: Claim | None, on_this_task: Sequence[Claim]
 ) -> None:
     """Only the owner's own claim, written in these files, may be on the task already."""
     for rival in on_this_task:
@@ -188,7 +188,7 @@ def _require_right_to_widen(existing: Claim, request: Request, change: Change) -
         raise Refused(problem, how_to_lead(change.config))
 
 
-def _read_back(place: Place, project: Project, owner: str, files: set[str], branch: str) -> Claim:
+def _read_back(place: Item, project: Project, owner: str, files: set[str], branch: str) -> Claim:
     """The claim that was just written, which must say what was asked for."""
     claim = claim_on(place, project)
     if (

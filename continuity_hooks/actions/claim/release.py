@@ -8,13 +8,14 @@ from continuity_hooks.base.wording import count, quote
 from continuity_hooks.claims.live import integration_claims
 from continuity_hooks.context.other_worktrees import owners_branch
 from continuity_hooks.core.change import Change
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.protocols.progress.addresses import Place, claim_on, find_place
+from continuity_hooks.protocols.progress.addresses import claim_on, find_item
 from continuity_hooks.protocols.progress.claim_writer import end_claim, tick
 from continuity_hooks.status.claim_status import subtasks_of, ticked_in
 
@@ -31,15 +32,15 @@ def propose_release(proposal: Proposal, address: str) -> Proposal:
     return proposal
 
 
-def claimed_place(change: Change, address: str) -> tuple[Place, Claim]:
-    place = find_place(change.before, address)
+def claimed_place(change: Change, address: str) -> tuple[Item, Claim]:
+    place = find_item(change.before, address)
     claim = claim_on(place, change.before)
     if claim is None:
         raise Refused(f"{place} is not claimed in these files", _where_to_look(change, place))
     return place, claim
 
 
-def _where_to_look(change: Change, place: Place) -> str:
+def _where_to_look(change: Change, place: Item) -> str:
     for claim in integration_claims(change):
         if claim.address == place.address:
             return f"it is on {claim.ref}; first: git merge {quote(claim.ref)}"
@@ -50,7 +51,7 @@ def is_live_on_integration(claim: Claim, change: Change) -> bool:
     return any(other.grants & claim.grants for other in integration_claims(change))
 
 
-def without_claim(proposal: Proposal, place: Place) -> Proposal:
+def without_claim(proposal: Proposal, place: Item) -> Proposal:
     mark = OPEN if place.task.mark == DOING else place.task.mark
     return proposal.with_edits(end_claim(proposal.change.after, place, mark))
 
@@ -103,7 +104,7 @@ def _owners_tip(repo: Repository, claim: Claim, change: Change) -> refs.Tip | No
 
 def _done_subtasks(
     repo: Repository, claim: Claim, project: Project, tip: refs.Tip | None
-) -> list[Place]:
+) -> list[Item]:
     """Those that are ticked here, or at the tip of the owner's branch."""
     ticked_there = set()
     if tip:

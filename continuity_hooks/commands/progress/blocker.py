@@ -12,11 +12,11 @@ from continuity_hooks.commands.progress.records import (
 )
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
-from continuity_hooks.protocols.progress.entries import anchor_at
 from continuity_hooks.protocols.progress.records.entries import RESOLUTION
 from continuity_hooks.protocols.progress.records.model import BLOCKER
 from continuity_hooks.protocols.progress.records.session_log import name_of
 from continuity_hooks.protocols.progress.records.writer import Resolution, resolve_blockers
+from continuity_hooks.tasks.outline import Outline
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,10 +44,11 @@ run = edits.run_action
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
-    place = find_slice(project, options.slice)
-    fields = {"Slice": name_of(place), "Impact": options.impact, "Needs": options.needs}
+    item = find_slice(project, options.slice)
+    fields = {"Slice": name_of(item), "Impact": options.impact, "Needs": options.needs}
     # Only an entry needs one, and making it reads the whole plan.
-    anchor = anchor_at(project, place) if proposal.change.config.has_pull_requests else None
+    is_entry = proposal.change.config.has_pull_requests
+    anchor = project.load(Outline).anchor_of(item) if is_entry else None
     return with_new_record(repo, proposal, BLOCKER, options.title, fields, anchor)
 
 

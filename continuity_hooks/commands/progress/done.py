@@ -7,7 +7,6 @@ from continuity_hooks.actions.done_checks import item_to_finish
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.commands import edits
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.item_source import place_of
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.reports.terminal import note
 
@@ -32,7 +31,7 @@ def run(options: Namespace) -> int:
 
             return propose_list_tick(start, item)
         if not change.config.has_pull_requests:
-            return propose_done(repo, start, place_of(change.before, item), edits.today())
+            return propose_done(repo, start, item, edits.today())
         from continuity_hooks.actions.done import propose_tick_entry
 
         return propose_tick_entry(repo, start, item, edits.today(), note)

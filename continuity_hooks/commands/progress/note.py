@@ -7,8 +7,9 @@ from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.commands import edits
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.addresses import find_slice
-from continuity_hooks.protocols.progress.entries import NOTE_KIND, NOTE_TEXT, anchor_at
+from continuity_hooks.protocols.progress.entries import NOTE_KIND, NOTE_TEXT
 from continuity_hooks.protocols.progress.notes import add_notes
+from continuity_hooks.tasks.outline import Outline
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,12 +21,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before
-        place = find_slice(project, options.slice)
-        proposal = proposal.with_subject(f"Add a note to {place}")
+        item = find_slice(project, options.slice)
+        proposal = proposal.with_subject(f"Add a note to {item}")
         if not proposal.change.config.has_pull_requests:
-            return proposal.with_files(add_notes(project, [(place, options.text)]))
+            return proposal.with_files(add_notes(project, [(item, options.text)]))
         fields = {NOTE_TEXT: options.text}
-        entry = new_entry(proposal, NOTE_KIND, edits.today(), fields, anchor_at(project, place))
+        anchor = project.load(Outline).anchor_of(item)
+        entry = new_entry(proposal, NOTE_KIND, edits.today(), fields, anchor)
         return with_entries(proposal, [entry])
 
     return edits.edit(verb, options)

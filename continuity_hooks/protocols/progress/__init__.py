@@ -40,7 +40,6 @@ PROTOCOL = Declaration(
         Pack("protocols.progress.rules:RULES", _judged_places, watches_state=True),
     ),
     is_in_use="protocols.progress.tree:is_in_use",
-    task_source="protocols.progress.store",
     item_source="protocols.progress.item_source",
     claim_store="protocols.progress.store",
     merge_driver=MergeDriver(

@@ -4,16 +4,17 @@ A phase and a slice go by their number, and a task by its position.
 """
 
 import re
-from collections.abc import Container, Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.base.wording import quote, shorten, some
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import DONE, Claim, Task
-from continuity_hooks.protocols.progress import PROGRESS_FOLDER
-from continuity_hooks.protocols.progress.model import parse_tasks, plain_number
+from continuity_hooks.core.tasks import Claim, Task
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER, PROTOCOL
+from continuity_hooks.protocols.progress.model import Slice, parse_tasks, plain_number
+from continuity_hooks.protocols.progress.order import CONTRACT, Siblings, addresses_above, stage_of
 from continuity_hooks.protocols.progress.tree import (
     Sheet,
     address_for,
@@ -25,113 +26,30 @@ from continuity_hooks.protocols.progress.tree import (
 MOST_SUGGESTIONS = 12
 # "Phase 2, Slice 4: Cart"
 _CITED_SLICE = r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+(?:\.\d\w*)?).*"
+# What changes about a slice while it stays the same: its number, its size and the date of its tick.
+_SLICE_LABELS = r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+(?=\S))|\s*\([SML]\)|\W{0,20}✅.*"
 _SUBTASKS = r"(?:\.\d+)*"  # The ".1" of "2.4.be.1", if it has one.
 
 
-class Place(NamedTuple):
-    """A slice or a task, with its address and the file that it is in."""
-
-    address: str
-    slice_address: str
-    path: str
-    task: Task  # For a slice, one with no position.
-
-    @property
-    def is_slice(self) -> bool:
-        return not self.task.position
-
-    @property
-    def depth(self) -> int:
-        """Returns 0 for a slice, 1 for its tasks, 2 for their subtasks, and so on."""
-        return self.address.count(".") - self.slice_address.count(".")
-
-    def is_above(self, other: "Place") -> bool:
-        """Tells whether `other` is nested under this item, at any depth."""
-        return (
-            other.address.startswith(f"{self.address}.")
-            and other.slice_address == self.slice_address
-        )
-
-    def __str__(self) -> str:
-        return f"{self.address} ({shorten(self.task.title, 60)})"
-
-
-class Siblings:
-    """A slice and all its tasks, indexed so that each of hundreds can look the others up."""
-
-    def __init__(self, places: list[Place]) -> None:
-        self.places = places
-
-    def like(self, task: Task) -> list[Place]:
-        """Returns the places that have the task's title and position.
-
-        The line is not compared, since the siblings may come from another commit.
-        """
-        return self._by_title.get((task.title, task.position), [])
-
-    def at(self, address: str) -> list[Place]:
-        """Returns the places that have this address."""
-        return self._by_address.get(address, [])
-
-    def above(self, place: Place) -> list[Place]:
-        """Returns the tasks and the slice that a place is nested under, nearest first."""
-        found: list[Place] = []
-        for address in _addresses_above(place.address):
-            found += reversed(self.at(address))
-        return found
-
-    def below(self, place: Place) -> list[Place]:
-        """Returns every task that is nested under a place."""
-        return self._below.get(place.address, [])
-
-    @cached_property
-    def done_titles(self) -> set[str]:
-        return {place.task.title for place in self.places if place.task.mark == DONE}
-
-    @cached_property
-    def _by_title(self) -> dict[tuple[str, str], list[Place]]:
-        found: dict[tuple[str, str], list[Place]] = {}
-        for place in self.places:
-            found.setdefault((place.task.title, place.task.position), []).append(place)
-        return found
-
-    @cached_property
-    def _by_address(self) -> dict[str, list[Place]]:
-        found: dict[str, list[Place]] = {}
-        for place in self.places:
-            found.setdefault(place.address, []).append(place)
-        return found
-
-    @cached_property
-    def _below(self) -> dict[str, list[Place]]:
-        found: dict[str, list[Place]] = {}
-        for place in self.places:
-            for address in _addresses_above(place.address):
-                found.setdefault(address, []).append(place)
-        return found
-
-
-def _addresses_above(address: str) -> Iterator[str]:
-    """Yields the addresses above an address, nearest first: for 2.4.1, 2.4 and then 2."""
-    while "." in address:
-        address, _, _ = address.rpartition(".")
-        yield address
-
-
-def places(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Place]:
+def tree_items(project: Project, near: str = "", paths: Container[str] | None = None) -> list[Item]:
     """Returns every slice and task of the progress tree, in order.
 
     `near` keeps only the files that this address can be in, and `paths` only those files.
     """
-    by_slice: dict[str, list[Place]] = {}
+    by_slice: dict[str, list[Item]] = {}
     for sheet in project.load(load_progress).sheets:
         if near and not _may_hold(sheet, near):
             continue
         if paths is not None and sheet.path not in paths:
             continue
-        for place in _places_in(sheet, project):
-            by_slice.setdefault(place.slice_address, []).append(place)
-    return [place for group in by_slice.values() for place in group]
+        for item in items_of_file(project, sheet.path):
+            by_slice.setdefault(item.slice_address, []).append(item)
+    return [item for group in by_slice.values() for item in group]
+
+
+def items_of_file(project: Project, path: str) -> list[Item]:
+    """Returns the slices and tasks of one phase file or slice file."""
+    return project.load(_Index).in_file(path)
 
 
 def _may_hold(sheet: Sheet, address: str) -> bool:
@@ -143,16 +61,6 @@ def _address_of_sheet(sheet: Sheet) -> str:
     return address_for(sheet.phase, sheet.slice) if sheet.slice else address_for(sheet.phase)
 
 
-def _places_in(sheet: Sheet, project: Project) -> Iterator[Place]:
-    if not sheet.slice:
-        for item in sheet.checklist.slices:
-            address = address_for(sheet.phase, item.number)
-            as_task = Task(item.number, "", item.line, item.mark, item.title, "")
-            yield Place(address, address, sheet.path, as_task)
-    for task in project.tree.parse(sheet.path, parse_tasks) or ():
-        yield Place(address_of(task, sheet), slice_address_of(task, sheet), sheet.path, task)
-
-
 def slice_of(claim: Claim, project: Project) -> Siblings:
     """Returns the slice that a claim is in, with all its tasks."""
     return slice_around(project, claim.address)
@@ -160,87 +68,153 @@ def slice_of(claim: Claim, project: Project) -> Siblings:
 
 def slice_around(project: Project, address: str) -> Siblings:
     """Returns the slice that holds the task at an address, with all its tasks."""
-    return project.load(_Slices).around(address)
+    return project.load(_Index).around(address)
 
 
-class _Slices:
-    """A cache of each slice's places, so that a file is listed once however many claims ask."""
+class _Plan(NamedTuple):
+    """The slices and tasks that a phase file lists."""
+
+    slices: set[str]  # Their addresses.
+    tasks: set[tuple[str, str]]  # Each as its slice's address and its title.
+
+
+class _Index:
+    """The tree's items by file and by slice. It reads only the files that it is asked about."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        sheets = project.load(load_progress).sheets
+        self._sheet_at = {sheet.path: sheet for sheet in sheets}
+        self._rank = {sheet.path: rank for rank, sheet in enumerate(sheets)}
         self._sheets: dict[str, list[Sheet]] = {}
-        self._rank: dict[str, int] = {}
-        for rank, sheet in enumerate(project.load(load_progress).sheets):
+        for sheet in sheets:
             self._sheets.setdefault(_address_of_sheet(sheet), []).append(sheet)
-            self._rank[sheet.path] = rank
-        self._by_file: dict[str, dict[str, list[Place]]] = {}
+        self._plans: dict[str, _Plan] = {}
+        self._by_file: dict[str, list[Item]] = {}
+        self._by_slice: dict[str, dict[str, list[Item]]] = {}
         self._siblings: dict[str, Siblings] = {}
 
+    def in_file(self, path: str) -> list[Item]:
+        if path not in self._by_file:
+            sheet = self._sheet_at.get(path)
+            self._by_file[path] = list(self._read(sheet)) if sheet else []
+        return self._by_file[path]
+
     def around(self, address: str) -> Siblings:
-        for above in _addresses_above(address):
+        for above in addresses_above(address):
             if above not in self._siblings:
-                self._siblings[above] = Siblings(self._places_of(above))
-            if self._siblings[above].places:
+                self._siblings[above] = Siblings(self._in_slice(above))
+            if self._siblings[above].items:
                 return self._siblings[above]
         return Siblings([])
 
-    def _places_of(self, slice_address: str) -> list[Place]:
+    def _in_slice(self, slice_address: str) -> list[Item]:
         sheets = []
-        for address in (slice_address, *_addresses_above(slice_address)):
+        for address in (slice_address, *addresses_above(slice_address)):
             sheets += self._sheets.get(address, [])
         found = []
         for sheet in sorted(sheets, key=lambda sheet: self._rank[sheet.path]):
-            found += self._slices_in(sheet).get(slice_address, [])
+            found += self._slices_in(sheet.path).get(slice_address, [])
         return found
 
-    def _slices_in(self, sheet: Sheet) -> dict[str, list[Place]]:
-        if sheet.path not in self._by_file:
-            self._by_file[sheet.path] = {}
-            for place in _places_in(sheet, self._project):
-                self._by_file[sheet.path].setdefault(place.slice_address, []).append(place)
-        return self._by_file[sheet.path]
+    def _slices_in(self, path: str) -> dict[str, list[Item]]:
+        if path not in self._by_slice:
+            self._by_slice[path] = {}
+            for item in self.in_file(path):
+                self._by_slice[path].setdefault(item.slice_address, []).append(item)
+        return self._by_slice[path]
+
+    def _read(self, sheet: Sheet) -> Iterator[Item]:
+        if not sheet.slice:
+            yield from (_slice_item(listed, sheet) for listed in sheet.checklist.slices)
+        plan = self._plan(sheet.phase)
+        yield from (_task_item(task, sheet, plan) for task in self._tasks_in(sheet))
+
+    def _tasks_in(self, sheet: Sheet) -> Sequence[Task]:
+        return self._project.tree.parse(sheet.path, parse_tasks) or ()
+
+    def _plan(self, phase: str) -> _Plan:
+        if phase not in self._plans:
+            plan = self._plans[phase] = _Plan(set(), set())
+            for sheet in self._sheets.get(address_for(phase), []):
+                plan.slices.update(address_for(phase, one.number) for one in sheet.checklist.slices)
+                tasks = [task for task in self._tasks_in(sheet) if task.slice]
+                plan.tasks.update((slice_address_of(task, sheet), task.title) for task in tasks)
+        return self._plans[phase]
 
 
-def claim_on(place: Place, project: Project) -> Claim | None:
+def _slice_item(listed: Slice, sheet: Sheet) -> Item:
+    address = address_for(sheet.phase, listed.number)
+    return Item(
+        protocol=PROTOCOL.name,
+        root=sheet.phase,
+        address=address,
+        parent="",
+        name=re.sub(_SLICE_LABELS, "", listed.title),
+        path=sheet.path,
+        task=Task(listed.number, "", listed.line, listed.mark, listed.title, ""),
+        slice_address=address,
+    )
+
+
+def _task_item(task: Task, sheet: Sheet, plan: _Plan) -> Item:
+    address = address_of(task, sheet)
+    slice_address = slice_address_of(task, sheet)
+    parent = address.rpartition(".")[0]
+    if parent == slice_address and parent not in plan.slices:
+        parent = ""  # A box that stands under no slice.
+    return Item(
+        protocol=PROTOCOL.name,
+        root=sheet.phase,
+        address=address,
+        parent=parent,
+        name=task.title,
+        path=sheet.path,
+        task=task,
+        is_work=_is_work(task, slice_address, plan),
+        slice_address=slice_address,
+    )
+
+
+def _is_work(task: Task, slice_address: str, plan: _Plan) -> bool:
+    """Tells whether a box is a real task.
+
+    In a slice's own file, an untagged box is a criterion, and a repeated one is a copy.
+    """
+    if task.slice:
+        return True
+    if slice_address not in plan.slices or (slice_address, task.title) in plan.tasks:
+        return False
+    return bool(task.tag) or stage_of(task) == CONTRACT
+
+
+def claim_on(item: Item, project: Project) -> Claim | None:
     """Returns the claim that a `[!]` makes on a slice or task, even a malformed one."""
     for claim in project.load(load_progress).flagged:
-        if claim.path == place.path and claim.task.line == place.task.line:
+        if claim.path == item.path and claim.task.line == item.task.line:
             return claim
     return None
 
 
-def find_place(project: Project, text: str, where: str = "") -> Place:
+def find_item(project: Project, text: str, where: str = "") -> Item:
     """Returns the one slice or task at an address that a user typed.
 
     Raises CannotCheck, with suggestions, if none or several match. `where` is added to the message.
     """
     wanted = _plain_address(text)
-    nearby = places(project, wanted)
+    nearby = tree_items(project, wanted)
     matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted) or _by_dots(project, wanted)
     if len(matches) == 1:
         return matches[0]
     if matches:
         advice = _listing("name one by number:", matches)
         raise CannotCheck(f"{text} stands for more than one item{where}", advice)
-    known = nearby or places(project)
+    known = nearby or tree_items(project)
     if not known:
-        _refuse_id_without_list(project, text)
         problem = f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}"
         raise CannotCheck(problem, "a task of a list is named LIST:ID; see: continuity next")
     advice = _listing("the nearest are:", _nearest(known, wanted))
     raise CannotCheck(f"there is no item {text}{where}", advice)
-
-
-def _refuse_id_without_list(project: Project, text: str) -> None:
-    """Raises CannotCheck if the text is the id of a list's task, without the list's name.
-
-    Every list has a T001, so an id alone is no address, even while only one list has it.
-    """
-    from continuity_hooks.tasks.outline import Outline  # Only a refusal pays for it.
-
-    if meant := project.load(Outline).addresses_of_id(text):
-        advice = f"a task of a list is named LIST:ID, as in: {some(list(map(quote, meant)))}"
-        raise CannotCheck(f"{text} does not say which list it is in", advice)
 
 
 def _plain_address(text: str) -> str:
@@ -249,71 +223,71 @@ def _plain_address(text: str) -> str:
     return ".".join(plain_number(part) if part[:1].isdigit() else part.lower() for part in parts)
 
 
-def _nearest(known: list[Place], wanted: str) -> list[Place]:
+def _nearest(known: list[Item], wanted: str) -> list[Item]:
     """Returns the items to suggest for an address that was not found.
 
     These are the children of the deepest item that the address starts with, or that item if it has
     none. If there is no such item, they are the slices.
     """
-    above = [place for place in known if wanted.startswith(f"{place.address}.")]
+    above = [item for item in known if wanted.startswith(f"{item.address}.")]
     if not above:
-        return [place for place in known if place.is_slice]
-    parent = max(above, key=lambda place: place.depth)
-    below = [place for place in known if parent.is_above(place)]
-    children = [place for place in below if place.depth == parent.depth + 1]
+        return [item for item in known if item.is_group]
+    parent = max(above, key=lambda item: item.depth)
+    below = [item for item in known if parent.is_above(item)]
+    children = [item for item in below if item.depth == parent.depth + 1]
     return children or [parent]
 
 
-def find_slice(project: Project, text: str) -> Place:
+def find_slice(project: Project, text: str) -> Item:
     """Returns the slice at an address, or the one that is cited as `Phase 2, Slice 4`."""
     if cited := re.fullmatch(_CITED_SLICE, text, re.DOTALL):
         text = address_for(*cited.groups())
-    slices = [place for place in _by_dots(project, _plain_address(text)) if place.is_slice]
+    slices = [item for item in _by_dots(project, _plain_address(text)) if item.is_group]
     if len(slices) == 1:
         return slices[0]
-    place = find_place(project, text)
-    if not place.is_slice:
-        raise CannotCheck(f"{place} is a task, not a slice", f"its slice is {place.slice_address}")
-    return place
+    item = find_item(project, text)
+    if not item.is_group:
+        raise CannotCheck(f"{item} is a task, not a slice", f"its slice is {item.slice_address}")
+    return item
 
 
-def _by_address(nearby: list[Place], wanted: str) -> list[Place]:
-    return [place for place in nearby if place.address == wanted]
+def _by_address(nearby: list[Item], wanted: str) -> list[Item]:
+    return [item for item in nearby if item.address == wanted]
 
 
-def _by_dots(project: Project, wanted: str) -> list[Place]:
-    """Returns the places at an address with a decimal number: `1.2.5.be` finds `1.2_5.be`."""
+def _by_dots(project: Project, wanted: str) -> list[Item]:
+    """Returns the items at an address with a decimal number: `1.2.5.be` finds `1.2_5.be`."""
     matches = []
-    for phase, item, _own_file in project.load(load_progress).slices():
-        home = address_for(phase.phase, item.number)
-        dotted = f"{phase.phase}.{item.number}"
+    for phase, listed, _own_file in project.load(load_progress).slices():
+        home = address_for(phase.phase, listed.number)
+        dotted = f"{phase.phase}.{listed.number}"
         if home != dotted and f"{wanted}.".startswith(f"{dotted}."):
             address = home + wanted.removeprefix(dotted)
-            nearby = places(project, address)
+            nearby = tree_items(project, address)
             matches += _by_address(nearby, address) or _by_tag(nearby, address)
     return matches
 
 
-def _by_tag(nearby: list[Place], wanted: str) -> list[Place]:
-    """Returns the places at an address that gives a task's tag for its position: `2.4.be`."""
+def _by_tag(nearby: list[Item], wanted: str) -> list[Item]:
+    """Returns the items at an address that gives a task's tag for its position: `2.4.be`."""
     tagged = []
     subtasks = ""
-    for place in nearby:
-        if place.depth != 1 or not place.task.tag:
+    for item in nearby:
+        if item.depth != 1 or not item.task.tag:
             continue
-        alias = f"{place.slice_address}.{place.task.tag.lower()}"
+        alias = f"{item.slice_address}.{item.task.tag.lower()}"
         if re.fullmatch(re.escape(alias) + _SUBTASKS, wanted):
-            tagged.append(place)
+            tagged.append(item)
             subtasks = wanted.removeprefix(alias)
     if len(tagged) != 1:
         return tagged
     return _by_address(nearby, tagged[0].address + subtasks)
 
 
-def _listing(title: str, found: list[Place]) -> str:
+def _listing(title: str, found: list[Item]) -> str:
     lines = [title]
-    for place in found[:MOST_SUGGESTIONS]:
-        lines.append(f"{place.address}  [{place.task.mark}] {shorten(place.task.title)}")
+    for item in found[:MOST_SUGGESTIONS]:
+        lines.append(f"{item.address}  [{item.task.mark}] {shorten(item.task.title)}")
     if len(found) > MOST_SUGGESTIONS:
         lines.append("...")
     return "\n".join(lines)

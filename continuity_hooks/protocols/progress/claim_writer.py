@@ -6,11 +6,12 @@ from functools import cache, partial
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
-from continuity_hooks.formats.markdown import Item
+from continuity_hooks.formats import markdown
 from continuity_hooks.formats.markdown_inline import ARROW_LINK, code_ranges, code_spans
-from continuity_hooks.protocols.progress.addresses import Place, claim_on, slice_around
+from continuity_hooks.protocols.progress.addresses import claim_on, slice_around
 from continuity_hooks.protocols.progress.claim_reader import KEY, listed_in, path_of
 from continuity_hooks.protocols.progress.editor import Editor
 
@@ -88,33 +89,33 @@ def _with_its_comma(text: str, value: Span, values: list[Span]) -> Span:
 
 
 def claim_task(
-    project: Project, place: Place, files: Sequence[str], owner: str, branch: str
+    project: Project, item: Item, files: Sequence[str], owner: str, branch: str
 ) -> list[Edit]:
     """Returns the edits that mark a task `[/]`, flag it and write its attribute lines."""
-    editor, item = _open(project, place)
-    last = editor.title_lines(item)[-1]
+    editor, box = _open(project, item)
+    last = editor.title_lines(box)[-1]
     attributes = [f"files: {as_list(files)}"]
     if owner:
         attributes.append(f"owner: {as_list([owner])}")
     if branch:
         attributes.append(f"branch: {as_list([branch])}")
-    edits = [editor.set_mark(item, DOING)]
-    if not claim_on(place, project):
+    edits = [editor.set_mark(box, DOING)]
+    if not claim_on(item, project):
         edits.append(editor.append(last, " [!]"))
-    edits.append(editor.add_children(item, last, attributes))
-    edits += editor.remove_lines(editor.attribute_lines(item))
+    edits.append(editor.add_children(box, last, attributes))
+    edits += editor.remove_lines(editor.attribute_lines(box))
     return edits
 
 
 def widen_claim(
-    project: Project, place: Place, claim: Claim, files: Sequence[str], branch: str
+    project: Project, item: Item, claim: Claim, files: Sequence[str], branch: str
 ) -> list[Edit]:
     """Returns the edits that add files to a claim, and set its branch if one is given."""
-    editor, item = _open(project, place)
+    editor, box = _open(project, item)
     edits = []
     added = []
     new = [path for path in files if path not in claim.files]
-    lines = editor.attribute_lines(item, "files")
+    lines = editor.attribute_lines(box, "files")
     is_in_code = bool(code_spans(editor.source(lines[0])))
     # A code span would hide the bare paths beside it from the reader.
     fits_the_line = len(lines) == 1 and (is_in_code or all(map(_is_plain, new)))
@@ -123,32 +124,32 @@ def widen_claim(
     elif new:
         added.append(f"files: {as_list(new)}")
     if branch and branch != claim.branch:
-        edits += editor.remove_lines(editor.attribute_lines(item, "branch"))
+        edits += editor.remove_lines(editor.attribute_lines(box, "branch"))
         added.append(f"branch: {as_list([branch])}")
     if added:
-        edits.append(editor.add_children(item, editor.attribute_lines(item)[-1], added))
+        edits.append(editor.add_children(box, editor.attribute_lines(box)[-1], added))
     return edits
 
 
-def end_claim(project: Project, place: Place, mark: str = OPEN) -> list[Edit]:
+def end_claim(project: Project, item: Item, mark: str = OPEN) -> list[Edit]:
     """Returns the edits that remove a task's flag and attributes, and set its mark."""
-    return _without_claim(project, _editor(project, place.path), place, mark)
+    return _without_claim(project, _editor(project, item.path), item, mark)
 
 
-def _without_claim(project: Project, editor: Editor, place: Place, mark: str) -> list[Edit]:
-    item = editor.items[place.task.line]
-    attributes = editor.attribute_lines(item) if claim_on(place, project) else []
+def _without_claim(project: Project, editor: Editor, item: Item, mark: str) -> list[Edit]:
+    box = editor.items[item.task.line]
+    attributes = editor.attribute_lines(box) if claim_on(item, project) else []
     return [
-        editor.set_mark(item, mark),
-        *editor.remove_flag(item),
+        editor.set_mark(box, mark),
+        *editor.remove_flag(box),
         *editor.remove_lines(attributes),
     ]
 
 
-def finish_item(project: Project, place: Place, today: str) -> list[Edit]:
+def finish_item(project: Project, item: Item, today: str) -> list[Edit]:
     """Returns the edits that tick one task or slice, and end any claim on it."""
     finishing = Finishing(project)
-    finishing.finish(place, today)
+    finishing.finish(item, today)
     return finishing.edits
 
 
@@ -158,64 +159,64 @@ class Finishing:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._editor = cache(partial(_editor, project))
-        self._finished: set[Place] = set()
+        self._finished: set[Item] = set()
         self.edits: list[Edit] = []
 
-    def finish(self, place: Place, today: str) -> None:
+    def finish(self, item: Item, today: str) -> None:
         """Adds the edits that tick an item, end its claim and, for a slice, date it.
 
-        Raises Refused if an item under it is still open.
+        Raises Refused if an box under it is still open.
         """
-        if place in self._finished:
+        if item in self._finished:
             return
-        if place.task.mark == DONE and not claim_on(place, self._project):
+        if item.task.mark == DONE and not claim_on(item, self._project):
             return
-        siblings = slice_around(self._project, f"{place.slice_address}.").places
-        still_open = [other for other in siblings if other != place and self._is_open(other)]
-        if blocking := [str(other) for other in still_open if _holds_up(other, place)]:
-            raise Refused(f"{place} still has open items: {some(blocking)}", "finish those first")
-        editor = self._editor(place.path)
-        self.edits += _without_claim(self._project, editor, place, DONE)
-        self._finished.add(place)
-        if place.is_slice and "✅" not in place.task.title:
-            last = editor.title_lines(editor.items[place.task.line])[-1]
+        siblings = slice_around(self._project, f"{item.slice_address}.").items
+        still_open = [other for other in siblings if other != item and self._is_open(other)]
+        if blocking := [str(other) for other in still_open if _holds_up(other, item)]:
+            raise Refused(f"{item} still has open items: {some(blocking)}", "finish those first")
+        editor = self._editor(item.path)
+        self.edits += _without_claim(self._project, editor, item, DONE)
+        self._finished.add(item)
+        if item.is_group and "✅" not in item.task.title:
+            last = editor.title_lines(editor.items[item.task.line])[-1]
             self.edits.append(editor.append(last, f" ✅ {today}"))
         # `plan` repeats a slice's tasks as the criteria of its own file. The copy follows the task.
         for other in still_open:
-            if other.task.mark == OPEN and _is_a_copy(other, place):
+            if other.task.mark == OPEN and _is_a_copy(other, item):
                 editor = self._editor(other.path)
                 self.edits.append(editor.set_mark(editor.items[other.task.line], DONE))
                 self._finished.add(other)
                 break
 
-    def _is_open(self, place: Place) -> bool:
-        return place.task.mark != DONE and place not in self._finished
+    def _is_open(self, item: Item) -> bool:
+        return item.task.mark != DONE and item not in self._finished
 
 
-def _holds_up(other: Place, place: Place) -> bool:
-    """Tells whether the open item `other` keeps `place` from being finished."""
-    if not place.is_above(other):
+def _holds_up(other: Item, item: Item) -> bool:
+    """Tells whether the open item `other` keeps `item` from being finished."""
+    if not item.is_above(other):
         return False
     # The criteria in a slice's own file may be deferred; its tasks may not.
-    return other.path == place.path or bool(other.task.tag)
+    return other.path == item.path or bool(other.task.tag)
 
 
-def _is_a_copy(other: Place, place: Place) -> bool:
+def _is_a_copy(other: Item, item: Item) -> bool:
     """Tells whether `other` is the criterion that repeats a task in its slice's own file."""
-    if other.path == place.path or other.task.title != place.task.title:
+    if other.path == item.path or other.task.title != item.task.title:
         return False
-    return other.depth == place.depth == 1 and not other.task.slice and not other.task.tag
+    return other.depth == item.depth == 1 and not other.task.slice and not other.task.tag
 
 
-def tick(project: Project, ticked: Iterable[Place]) -> list[Edit]:
+def tick(project: Project, ticked: Iterable[Item]) -> list[Edit]:
     """Returns the edits that mark these items `[x]`, and change nothing else."""
     editors: dict[str, Editor] = {}
     edits = []
-    for place in ticked:
-        if place.path not in editors:
-            editors[place.path] = _editor(project, place.path)
-        editor = editors[place.path]
-        edits.append(editor.set_mark(editor.items[place.task.line], DONE))
+    for item in ticked:
+        if item.path not in editors:
+            editors[item.path] = _editor(project, item.path)
+        editor = editors[item.path]
+        edits.append(editor.set_mark(editor.items[item.task.line], DONE))
     return edits
 
 
@@ -232,9 +233,9 @@ def _editor(project: Project, path: str) -> Editor:
     return Editor(path, project.tree.read(path) or b"")
 
 
-def _open(project: Project, place: Place) -> tuple[Editor, Item]:
-    editor = _editor(project, place.path)
-    return editor, editor.items[place.task.line]
+def _open(project: Project, item: Item) -> tuple[Editor, markdown.Item]:
+    editor = _editor(project, item.path)
+    return editor, editor.items[item.task.line]
 
 
 def _is_plain(text: str) -> bool:

@@ -1,10 +1,11 @@
 """The order of a slice's tasks: the contract, QA RED, BE and FE, QA GREEN."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import DOING, DONE, Task
-from continuity_hooks.protocols.progress.addresses import Place, Siblings
 
 CONTRACT = "contract"
 RED = "red"
@@ -16,6 +17,68 @@ _QA_LABEL = r"\b(RED|GREEN)\b|(?i:^qa\W*(red|green)\s*(?:[^\w\s]|$)|\((red|green
 _CONTRACT_TITLE = r"(?i)contracts?\b"
 # In a slice's own file, "Contract: orders" is the contract, and "Contract tests pass" a criterion.
 _CONTRACT_TITLE_IN_OWN_FILE = r"(?i)contracts?\s*(:|$|[-–—] )"
+
+
+class Siblings:
+    """A slice and all its tasks, indexed so that each of hundreds can look the others up."""
+
+    def __init__(self, items: list[Item]) -> None:
+        self.items = items
+
+    def like(self, task: Task) -> list[Item]:
+        """Returns the items that have the task's title and position.
+
+        The line is not compared, since the siblings may come from another commit.
+        """
+        return self._by_title.get((task.title, task.position), [])
+
+    def at(self, address: str) -> list[Item]:
+        """Returns the items that have this address."""
+        return self._by_address.get(address, [])
+
+    def above(self, item: Item) -> list[Item]:
+        """Returns the tasks and the slice that an item is nested under, nearest first."""
+        found: list[Item] = []
+        for address in addresses_above(item.address):
+            found += reversed(self.at(address))
+        return found
+
+    def below(self, item: Item) -> list[Item]:
+        """Returns every task that is nested under an item."""
+        return self._below.get(item.address, [])
+
+    @cached_property
+    def done_titles(self) -> set[str]:
+        return {item.task.title for item in self.items if item.task.mark == DONE}
+
+    @cached_property
+    def _by_title(self) -> dict[tuple[str, str], list[Item]]:
+        found: dict[tuple[str, str], list[Item]] = {}
+        for item in self.items:
+            found.setdefault((item.task.title, item.task.position), []).append(item)
+        return found
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for item in self.items:
+            found.setdefault(item.address, []).append(item)
+        return found
+
+    @cached_property
+    def _below(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for item in self.items:
+            for address in addresses_above(item.address):
+                found.setdefault(address, []).append(item)
+        return found
+
+
+def addresses_above(address: str) -> Iterator[str]:
+    """Yields the addresses above an address, nearest first: for 2.4.1, 2.4 and then 2."""
+    while "." in address:
+        address, _, _ = address.rpartition(".")
+        yield address
 
 
 def is_qa(task: Task) -> bool:
@@ -51,36 +114,36 @@ def governing(task: Task, siblings: Siblings) -> Task:
     """Returns the task that sets a task's stage: itself, or the tagged task above it."""
     if task.tag or not siblings.like(task):
         return task
-    for place in siblings.above(siblings.like(task)[0]):
-        if place.task.tag or stage_of(place.task):
-            return place.task
+    for item in siblings.above(siblings.like(task)[0]):
+        if item.task.tag or stage_of(item.task):
+            return item.task
     return task
 
 
-def awaited(task: Task, siblings: Siblings) -> list[Place]:
+def awaited(task: Task, siblings: Siblings) -> list[Item]:
     """Returns the unfinished tasks of its slice that must come before a task."""
     stages = _WAITS_FOR.get(stage_of(governing(task, siblings)), (CONTRACT,))
     waiting = _unfinished(siblings, stages)
     for own in siblings.like(task):
         if own.task == task:
-            return [place for place in waiting if not (place.is_above(own) or own.is_above(place))]
+            return [item for item in waiting if not (item.is_above(own) or own.is_above(item))]
     return list(waiting)
 
 
 @lru_cache(maxsize=16)  # Every task of a slice asks in turn.
-def _unfinished(siblings: Siblings, stages: tuple[str, ...]) -> list[Place]:
-    titles_in_phase_file = {place.task.title for place in siblings.places if place.task.slice}
+def _unfinished(siblings: Siblings, stages: tuple[str, ...]) -> list[Item]:
+    titles_in_phase_file = {item.task.title for item in siblings.items if item.task.slice}
     unfinished = []
-    for place in siblings.places:
-        if place.is_slice or place.task.mark == DONE or stage_of(place.task) not in stages:
+    for item in siblings.items:
+        if item.is_group or item.task.mark == DONE or stage_of(item.task) not in stages:
             continue
-        if not place.task.slice and place.task.title in titles_in_phase_file:
+        if not item.task.slice and item.task.title in titles_in_phase_file:
             continue  # A copy, in the slice's own file.
-        unfinished.append(place)
+        unfinished.append(item)
     return unfinished
 
 
-def unwritten_tests(task: Task, siblings: Siblings) -> list[Place]:
+def unwritten_tests(task: Task, siblings: Siblings) -> list[Item]:
     """Returns the QA tasks with no label that a BE or FE task may be ahead of.
 
     The protocol's template has one QA task for both passes, so its first is taken for RED.
@@ -91,12 +154,12 @@ def unwritten_tests(task: Task, siblings: Siblings) -> list[Place]:
 
 
 @lru_cache(maxsize=16)
-def _unlabelled_tests(siblings: Siblings) -> list[Place]:
-    of_qa = [place for place in siblings.places if is_qa(place.task)]
-    tests = [place for place in of_qa if stage_of(place.task) != GREEN]
-    if any(stage_of(place.task) == RED or place.task.mark == DONE for place in tests):
+def _unlabelled_tests(siblings: Siblings) -> list[Item]:
+    of_qa = [item for item in siblings.items if is_qa(item.task)]
+    tests = [item for item in of_qa if stage_of(item.task) != GREEN]
+    if any(stage_of(item.task) == RED or item.task.mark == DONE for item in tests):
         return []
-    built = [place for place in siblings.places if stage_of(place.task) == BUILD]
-    if any(place.task.mark == DONE for place in built):
-        return [place for place in tests if place.task.mark != DOING]  # That is its second pass.
+    built = [item for item in siblings.items if stage_of(item.task) == BUILD]
+    if any(item.task.mark == DONE for item in built):
+        return [item for item in tests if item.task.mark != DOING]  # That is its second pass.
     return tests

@@ -9,12 +9,14 @@ from continuity_hooks.claims.additions import additions, live_claims
 from continuity_hooks.claims.live import ClaimLookup, claims_before, integration_claims
 from continuity_hooks.claims.permissions import covering, denials
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
-from continuity_hooks.protocols.progress.addresses import Place, Siblings, slice_of
+from continuity_hooks.protocols.progress.addresses import slice_of
 from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.order import (
     BUILD,
+    Siblings,
     awaited,
     governing,
     is_qa,
@@ -42,7 +44,7 @@ def tdd_order(change: Change) -> Iterator[Finding]:
     """
     begun = {old.address for old in claims_before(change.diff)}
     for claim in _new_claims(change):
-        waiting = [str(place) for place in awaited_by(claim, change)]
+        waiting = [str(item) for item in awaited_by(claim, change)]
         if not waiting and claim.address not in begun:
             yield from ahead_of_tests(claim, change.after, *_integration(change))
         if not waiting:
@@ -58,10 +60,10 @@ def ahead_of_tests(claim: Claim, *states: Project) -> Iterator[Finding]:
 
     It is enough that the tests are written in any one of these states.
     """
-    unwritten: list[Place] = []
+    unwritten: list[Item] = []
     for project in states:
         siblings = slice_of(claim, project)
-        unwritten = unwritten_tests(claim.task, siblings) if siblings.places else unwritten
+        unwritten = unwritten_tests(claim.task, siblings) if siblings.items else unwritten
         if not unwritten:
             return
     message = f"{claim.owner} claims {claim.address} before {unwritten[0]} is done"
@@ -89,11 +91,11 @@ def _new_claims(change: Change) -> Iterator[Claim]:
             yield claim
 
 
-def awaited_by(claim: Claim, change: Change) -> list[Place]:
+def awaited_by(claim: Claim, change: Change) -> list[Item]:
     """Returns the tasks that must come before a claim's, and are not done here or upstream."""
     done_there = slice_of(claim, change.upstream.tip).done_titles if change.upstream else set()
     waiting = awaited(claim.task, slice_of(claim, change.after))
-    return [place for place in waiting if place.task.title not in done_there]
+    return [item for item in waiting if item.task.title not in done_there]
 
 
 def _holdings(claims: list[Claim]) -> Counter[str]:
@@ -135,10 +137,10 @@ def _edited_tests(change: Change) -> list[str]:
 def _implements_beside_qa(claim: Claim, change: Change) -> bool:
     siblings = slice_of(claim, change.before)
     if change.upstream:
-        siblings = Siblings(siblings.places + slice_of(claim, change.upstream.tip).places)
+        siblings = Siblings(siblings.items + slice_of(claim, change.upstream.tip).items)
     if stage_of(governing(claim.task, siblings)) != BUILD:
         return False
-    return any(is_qa(place.task) for place in siblings.places)
+    return any(is_qa(item.task) for item in siblings.items)
 
 
 def slice_closed_by_worker(change: Change) -> Iterator[Finding]:

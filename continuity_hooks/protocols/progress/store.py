@@ -1,4 +1,4 @@
-"""The progress tree as the claims see it: a `TaskSource` and a `ClaimStore`."""
+"""The progress tree as the claims see it: a `ClaimStore`."""
 
 from collections.abc import Sequence
 

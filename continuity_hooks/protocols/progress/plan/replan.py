@@ -10,7 +10,7 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.markdown import Item
 from continuity_hooks.formats.markdown_writer import gist
-from continuity_hooks.protocols.progress.addresses import places
+from continuity_hooks.protocols.progress.addresses import tree_items
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.model import parse_checklist
 from continuity_hooks.protocols.progress.plan.reader import (
@@ -76,10 +76,10 @@ def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice)
     Under a new title, a finished slice is the same one only if it has one of the same tasks.
     """
     address = f"{plan.number}.{planned.number}"
-    there = [place for place in places(project, address) if place.slice_address == address]
-    if not planned.name or not any(place.is_slice and place.task.mark == DONE for place in there):
+    there = [item for item in tree_items(project, address) if item.slice_address == address]
+    if not planned.name or not any(item.is_group and item.task.mark == DONE for item in there):
         return False
-    titles = {gist(place.task.title) for place in there}
+    titles = {gist(item.task.title) for item in there}
     return not any(gist(task.text) in titles for task in planned.tasks)
 
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.markdown_writer import Page, bullets, inline
-from continuity_hooks.protocols.progress.addresses import Place, places
+from continuity_hooks.protocols.progress.addresses import tree_items
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -29,12 +30,12 @@ def slice_name(phase: str, number: str, title: str) -> str:
     return f"{reference} — {name}" if name else reference
 
 
-def name_of(place: Place) -> str:
+def name_of(item: Item) -> str:
     """Returns the name by which a log or a record cites a slice or a task."""
-    if not place.is_slice:
-        return f"Task {place.address} — {place.task.title}"
-    phase, _, _ = place.address.partition(".")
-    return slice_name(phase.replace("_", "."), place.task.slice, place.task.title)
+    if not item.is_group:
+        return f"Task {item.address} — {item.task.title}"
+    phase, _, _ = item.address.partition(".")
+    return slice_name(phase.replace("_", "."), item.task.slice, item.task.title)
 
 
 def is_log_name(name: str) -> bool:
@@ -106,14 +107,14 @@ def _position(project: Project) -> str:
 
 def _accomplished(then: Project, now: Project) -> list[str]:
     paths = _changed_sheets_with_ticks(then, now)
-    was_done = {_identity(place) for place in places(then, paths=paths) if place.task.mark == DONE}
-    done: dict[tuple[str, str], Place] = {}
-    for place in places(now, paths=paths):
-        if place.task.mark != DONE or _identity(place) in was_done:
+    was_done = {_identity(item) for item in tree_items(then, paths=paths) if item.task.mark == DONE}
+    done: dict[tuple[str, str], Item] = {}
+    for item in tree_items(now, paths=paths):
+        if item.task.mark != DONE or _identity(item) in was_done:
             continue
-        if not any(listed.is_above(place) for listed in done.values()):
-            done.setdefault(_identity(place), place)
-    return [_as_accomplished(place) for place in done.values()]
+        if not any(listed.is_above(item) for listed in done.values()):
+            done.setdefault(_identity(item), item)
+    return [_as_accomplished(item) for item in done.values()]
 
 
 def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
@@ -126,18 +127,18 @@ def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
     return paths
 
 
-def _identity(place: Place) -> tuple[str, str]:
-    """Returns a key for a place that uses a task's title, and not its address.
+def _identity(item: Item) -> tuple[str, str]:
+    """Returns a key for an item that uses a task's title, and not its address.
 
     The address shifts when a task is added above it.
     """
-    title = "" if place.is_slice else place.task.title
-    return place.slice_address, title
+    title = "" if item.is_group else item.task.title
+    return item.slice_address, title
 
 
-def _as_accomplished(place: Place) -> str:
-    name = name_of(place)
-    return f"{name} (complete)" if place.is_slice else name
+def _as_accomplished(item: Item) -> str:
+    name = name_of(item)
+    return f"{name} (complete)" if item.is_group else name
 
 
 def _deferred(project: Project) -> list[str]:
