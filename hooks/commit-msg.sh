@@ -25,22 +25,29 @@ is_current() {
     [ -s "$1" ] && [ ! "${GIT_INDEX_FILE-}" -nt "$1" ]
 }
 
-# That hook leaves the name. It does not run for a clean merge, whose file is MERGE_MSG.
+# True if the message may hold a trailer of ours, which is then someone else's.
+is_signed() {
+    while IFS= read -r line || [ -n "$line" ]; do
+        case $line in [Cc][Oo][Nn][Tt][Ii][Nn][Uu][Ii][Tt][Yy]-*) return 0 ;; esac
+    done <"$1"
+    return 1
+}
+
+# That hook leaves a name, or whole trailers. It does not run for a clean merge, whose file is MERGE_MSG.
 committer=${1%COMMIT_EDITMSG}continuity/committer
-name='' saw=''
 if is_current "$committer"; then
     IFS= read -r name <"$committer"
     : >"$committer"
-    [ -n "$name" ] || return 0
-elif is_current "$committer-and-saw"; then
-    # For a worker whose clone may be behind, it has also left the state of the claims that it saw.
-    { IFS= read -r name && IFS= read -r saw; } <"$committer-and-saw"
-    : >"$committer-and-saw"
+    [ -n "$name" ] || is_signed "$1" || return 0
+    if [ -n "$name" ] && is_ordinary "$1"; then
+        printf '%bContinuity-Agent: %s\n' "$gap" "$name" >>"$1"
+        return
+    fi
+elif is_current "$committer-trailers" && is_ordinary "$1"; then
+    printf '%b' "$gap" >>"$1"
+    while IFS= read -r line; do printf '%s\n' "$line"; done <"$committer-trailers" >>"$1"
+    : >"$committer-trailers"
+    return
 fi
-if [ -z "$name" ] || ! is_ordinary "$1"; then
-    run_checker "$1"
-elif [ -n "$saw" ]; then
-    printf '%bContinuity-Saw: %s\nContinuity-Agent: %s\n' "$gap" "$saw" "$name" >>"$1"
-else
-    printf '%bContinuity-Agent: %s\n' "$gap" "$name" >>"$1"
-fi
+[ ! -s "$committer-trailers" ] || : >"$committer-trailers"
+run_checker "$1"

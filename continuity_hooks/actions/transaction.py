@@ -19,7 +19,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import some
 from continuity_hooks.context.change import on_behalf_of
-from continuity_hooks.context.trailers import TRAILER
+from continuity_hooks.context.trailers import signature
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Actor
 from continuity_hooks.core.model import Tree, Verdict
@@ -252,10 +252,7 @@ def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) ->
 
 def commit_message(proposal: Proposal) -> str:
     subject = " ".join(proposal.subject.split())
-    name = proposal.change.actor.name
-    if not name:
-        return subject
-    return f"{subject}\n\n{TRAILER}: {name}"
+    return "\n".join([subject, "", *signature(proposal.change)]).rstrip()
 
 
 def _write(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> list[str]:

@@ -181,12 +181,18 @@ def _callers() -> list[int]:
 
 def ancestors(most: int = 5) -> Iterator[list[str]]:
     """The command lines of our parent, its parent, and so on."""
+    return (arguments for _, arguments in lineage(most))
+
+
+def lineage(most: int = 5) -> Iterator[tuple[int, list[str]]]:
+    """Yields the id and the command line of our parent, its parent, and so on."""
     pid = os.getppid()
     for _ in range(most):
         if pid <= 1:
             return
-        arguments, pid = _process_from_proc(pid) or _process_from_ps(pid)
-        yield arguments
+        arguments, parent = _process_from_proc(pid) or _process_from_ps(pid)
+        yield pid, arguments
+        pid = parent
 
 
 def _process_from_proc(pid: int) -> tuple[list[str], int] | None:

@@ -74,6 +74,11 @@ def waived(change: Change, finding: Finding) -> Finding:
     """The finding as it is, or as a warning that names the waiver which lifts it."""
     if not finding.is_error or finding.path in _waiver_files(change.after):
         return finding
+    for single in change.standing.waivers:
+        if single.rule == finding.rule and covers(single.path, finding.path):
+            message = f"waived for this commit by {single.giver}: {single.reason}"
+            note = "nothing to do; the reason travels with the commit"
+            return finding.as_warning()._replace(message=message, help=note, is_waived=True)
     for waiver in waivers_for(change):
         if _lifts(waiver, finding, change):
             where = ", ".join(_waiver_files(change.before))

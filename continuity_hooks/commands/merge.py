@@ -111,9 +111,8 @@ def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
         if conflicts:
             raise Refused(f"the merge stopped at a conflict in {some(conflicts)}", _HOW_TO_GO_ON)
         mend_drift(merging, stage=True)
-        if change.actor.name:
-            message_file = os.path.join(merging.git_dir, "MERGE_MSG")
-            trailers.add_trailer(merging, message_file, change.actor.name)
+        message_file = os.path.join(merging.git_dir, "MERGE_MSG")
+        trailers.sign(merging, message_file, trailers.signature(change))
 
 
 def _judge_staged_merge(repo: Repository) -> None:

@@ -29,10 +29,10 @@ def build_change(
         # A worker does not get to bring the config that it is judged by.
         config = config.without_policy()
         actor = identify(diff, config, branch, evidence)
-    if actor.role == WORKER:
-        return Change(diff, Standing(branch, actor, session), config, green)
-    is_adoption = not has_tasks(diff.before)
-    standing = Standing(branch, actor, session, _exempt_paths(diff, config), is_adoption)
+    standing = Standing(branch, actor, session, waivers=evidence.waivers)
+    if actor.role != WORKER:
+        exempt = _exempt_paths(diff, config, actor)
+        standing = standing._replace(exempt=exempt, is_adoption=not has_tasks(diff.before))
     return Change(diff, standing, config, green)
 
 
@@ -64,11 +64,13 @@ def _is_a_worker_by_default(actor: Actor) -> bool:
     return actor.role == WORKER or is_dispatched
 
 
-def _exempt_paths(diff: Diff, config: Config) -> frozenset[str]:
+def _exempt_paths(diff: Diff, config: Config, actor: Actor) -> frozenset[str]:
     """Returns the paths that a commit may write to adopt the hooks or repair their config."""
     had_config = diff.before.tree.is_file(CONFIG_PATH)
     if not had_config and diff.after.tree.is_file(CONFIG_PATH):
         return frozenset(diff.paths)
+    if actor.is_nameless_agent:
+        return frozenset()  # It could earn either exemption below by its own writes.
     if not has_tasks(diff.before) and has_tasks(diff.after):
         always_frozen = frozen_paths(config).always
         return frozenset(path for path in diff.paths if path not in always_frozen)

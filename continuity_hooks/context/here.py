@@ -1,11 +1,12 @@
 """A change that is made in this worktree: on its branch, by whoever is at work in it."""
 
+import os
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context.change import build_change
 from continuity_hooks.context.commits import Commits, first_of
-from continuity_hooks.context.identity import local_evidence
+from continuity_hooks.context.identity import WAIVERS_FILE, local_evidence
 from continuity_hooks.core.change import Branch, Change, Diff, LocalSession, Upstream
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project, Skipped
@@ -81,6 +82,10 @@ def change_on(
     evidence = local_evidence(repo, is_agent=bool(fallback and fallback.is_agent))
     if fallback and fallback.name and (fallback.overrides or not evidence.name):
         evidence = evidence._replace(name=fallback.name, source=fallback.source)
+    if os.path.exists(repo.own_path(WAIVERS_FILE)):
+        from continuity_hooks.context.commit_waivers import waiting  # Few commits have one.
+
+        evidence = evidence._replace(waivers=waiting(repo))
     if upstream and not config.has_pull_requests:
         evidence = evidence._replace(former_claims=lambda: commits.former_claims(tip, repo.branch))
     policy = usable_config(diff.before.tree) or usable_config(commits.tree(first_of(parents)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple
 from continuity_hooks.claims.live import claims_before, claims_held_on
 from continuity_hooks.core.change import LEAD, WORKER, Actor, Branch, Diff
 from continuity_hooks.core.config import Config
@@ -13,11 +13,15 @@ from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.tasks.sources import claims_in, tasks_like
 
+if TYPE_CHECKING:
+    from continuity_hooks.core.waivers import CommitWaiver
+
 VARIABLE = "CONTINUITY_AGENT"
 BY_BRANCH = "the claim that names this branch"
 BY_WORKTREE = "`continuity whoami --set`"
 BY_TRAILER = "the Continuity-Agent trailer"
 BOUND_NAME_FILE = "agent"
+WAIVERS_FILE = "waivers.json"
 MAX_NAME_LENGTH = 100
 # Each client sets these only for the commands that its agent runs. CLAUDECODE is not among them:
 # Claude Code's editor extensions set it in a person's terminal too.
@@ -48,6 +52,7 @@ class Evidence(NamedTuple):
     later_claims: Sequence[Claim] = ()
     is_agent: bool = False
     bound: str = ""  # The name that is bound to this worktree.
+    waivers: tuple["CommitWaiver", ...] = ()
 
 
 def is_run_by_an_agent() -> bool:

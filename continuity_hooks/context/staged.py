@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context.commits import Commits, first_of
-from continuity_hooks.context.here import Name, change_on, lapses
-from continuity_hooks.context.identity import BY_TRAILER
+from continuity_hooks.context.here import change_on, lapses
 from continuity_hooks.context.local_session import local_session
-from continuity_hooks.context.trailers import name_in_trailer
+from continuity_hooks.context.trailers import with_inherited_waivers
 from continuity_hooks.core.change import Change, Merge
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Config
 from continuity_hooks.core.model import Skipped
@@ -54,16 +53,15 @@ def _require_root_file(repo: Repository) -> None:
     raise CannotCheck(problem, f"git add :/{ROOT_PATH}")
 
 
-def _change_from(
-    repo: Repository, parents: Sequence[str], tree: GitTree, signer: Name | None = None
-) -> Change | None:
+def _change_from(repo: Repository, parents: Sequence[str], tree: GitTree) -> Change | None:
     config = config_of(repo.tree(first_of(parents)), tree)
     commits = Commits(repo, config.layout)
     after = open_project(tree, config.layout)
     session = local_session(repo, config.layout)
     if session is None and commits.is_idle(parents, after):
         return None
-    return change_on(commits, parents, commits.diff(parents, tree, after), config, signer, session)
+    diff = commits.diff(parents, tree, after)
+    return with_inherited_waivers(repo, change_on(commits, parents, diff, config, None, session))
 
 
 def _as_automatic_merge(repo: Repository, change: Change, parents: Sequence[str]) -> Change:
@@ -82,6 +80,4 @@ def _as_automatic_merge(repo: Repository, change: Change, parents: Sequence[str]
 def _amended(repo: Repository, tree: GitTree) -> Change | None:
     if not repo.head or "--amend" not in commit_options():
         return None
-    head = repo.objects.commit(repo.head)
-    signer = Name(name_in_trailer(head.message), BY_TRAILER)
-    return _change_from(repo, head.parents, tree, signer)
+    return _change_from(repo, repo.objects.commit(repo.head).parents, tree)

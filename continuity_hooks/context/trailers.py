@@ -1,19 +1,27 @@
-"""The committer's name in the commit message, which is how CI learns it."""
+"""The trailers of a commit message, by which CI learns who made it and what was waived."""
 
 import os
 import re
+from collections.abc import Iterable
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import replaced_commit
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.waivers import CommitWaiver
 
 TRAILER = "Continuity-Agent"
 BY = "Continuity-By"  # Its one value is `agent`.
 SAW = "Continuity-Saw"  # The integration branch's commit whose claims a worker's hook went by.
+WAIVER = "Continuity-Waiver"
+_WAIVER_LINE = rf"(?m)^{WAIVER}: (.*)\n?"
 _VERIFIED = "Continuity-Verified"  # The digest of the content that the command passed on.
 _NAME_FOR_SHIM = "committer"
-_NAME_AND_SAW_FOR_SHIM = "committer-and-saw"  # A shim that does not know it asks Python instead.
+_TRAILERS_FOR_SHIM = "committer-trailers"  # A shim that does not know it asks Python instead.
 _SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops all that follows this line.
 _NOT_PROSE = r"[\w-]+ ?:|\W|See merge request"  # Another trailer, a comment, or GitLab's line.
 
@@ -54,24 +62,55 @@ def saw_for(change: Change) -> str:
     return ""
 
 
-def leave_name_for_shim(repo: Repository, name: str, saw: str) -> None:
-    """Writes the committer's name to a file, so the commit-msg shim need not start Python.
+def waivers_in(message: str) -> tuple["CommitWaiver", ...]:
+    """Returns the waivers that a commit carries. A squash leaves them amid its message."""
+    if WAIVER not in message:
+        return ()
+    from continuity_hooks.context.commit_waivers import from_trailer  # Few commits have one.
 
-    The shim uses the name once, and only if the index is no newer. So call this after the stamp.
-    """
-    path = repo.own_path(_NAME_FOR_SHIM)
-    unused = repo.own_path(_NAME_AND_SAW_FOR_SHIM)
-    data = f"{name}\n".encode()
+    waivers = map(from_trailer, re.findall(_WAIVER_LINE, message))
+    return tuple(waiver for waiver in waivers if waiver)
+
+
+def with_inherited_waivers(repo: Repository, change: Change) -> Change:
+    """Returns the change with the waivers of the commit that it amends or picks."""
+    replaced = replaced_commit(repo)
+    if not replaced:
+        return change
+    inherited = waivers_in(repo.objects.commit(replaced).message)
+    waivers = (*inherited, *change.standing.waivers)
+    return change._replace(standing=change.standing._replace(waivers=waivers))
+
+
+def signature(change: Change, saw: str = "", waivers: Iterable[str] = ()) -> list[str]:
+    """Returns the trailers that say who makes a commit. A person with no name gets none."""
+    lines = [f"{WAIVER}: {waiver}" for waiver in waivers]
     if saw:
-        path, unused = unused, path
-        data += f"{saw}\n".encode()
-    storage.remove_file(unused)
-    storage.write_private(path, data)
+        lines.append(f"{SAW}: {saw}")
+    if change.actor.is_agent:
+        lines.append(f"{BY}: agent")
+    if change.actor.name:
+        lines.append(f"{TRAILER}: {change.actor.name}")
+    return lines
+
+
+def leave_for_shim(repo: Repository, lines: list[str]) -> None:
+    """Writes a signature to a file, so that the commit-msg shim need not start Python.
+
+    The shim uses it once, and only if the index is no newer. So call this after the stamp.
+    """
+    leave_nothing_for_shim(repo)
+    text = "\n".join(lines)
+    is_only_a_name = all(line.startswith(f"{TRAILER}: ") for line in lines)
+    if is_only_a_name:
+        text = text.removeprefix(f"{TRAILER}: ")
+    file = _NAME_FOR_SHIM if is_only_a_name else _TRAILERS_FOR_SHIM
+    storage.write_private(repo.own_path(file), os.fsencode(f"{text}\n"))
 
 
 def leave_nothing_for_shim(repo: Repository) -> None:
-    """Removes the name files, so that the commit-msg shim hands the message to Python."""
-    for name in (_NAME_FOR_SHIM, _NAME_AND_SAW_FOR_SHIM):
+    """Removes any signature, so that the commit-msg shim hands the message to Python."""
+    for name in (_NAME_FOR_SHIM, _TRAILERS_FOR_SHIM):
         storage.remove_file(repo.own_path(name))
 
 
@@ -89,29 +128,29 @@ def current_message_file(repo: Repository) -> str:
     return max(paths, key=_modified)
 
 
-def add_trailer(repo: Repository, message_file: str, name: str, saw: str = "") -> None:
-    """Writes the committer's name, and `saw` if given, as trailers in the message file."""
-    _append(repo, message_file, {SAW: saw, TRAILER: name} if saw else {TRAILER: name})
+def sign(repo: Repository, message_file: str, lines: list[str]) -> None:
+    """Puts a signature in the message file, in place of any that it has."""
+    _replace(repo, message_file, (WAIVER, SAW, BY, TRAILER), lines)
 
 
 def add_verified_trailer(repo: Repository, message_file: str, digest: str) -> None:
-    _append(repo, message_file, {_VERIFIED: digest})
+    _replace(repo, message_file, (_VERIFIED,), [f"{_VERIFIED}: {digest}"])
 
 
-def _append(repo: Repository, message_file: str, values: dict[str, str]) -> None:
+def _replace(repo: Repository, message_file: str, keys: Iterable[str], lines: list[str]) -> None:
     from continuity_hooks.context.message_end import with_trailers
 
     data = storage.read_file(message_file) or b""
     scissors = re.search(_SCISSORS, data)
     cut = scissors.start() if scissors else len(data)
     message = data[:cut]
-    for key in values:
+    for key in keys:
         message = _without_trailer(message, key)
     if _would_abort(repo, message):
         return
-    trailers = [os.fsencode(f"{key}: {value}") for key, value in values.items()]
-    signed = with_trailers(message, trailers, _comment_start(repo))
-    storage.write_private(os.path.abspath(message_file), signed + data[cut:])
+    if lines:
+        message = with_trailers(message, list(map(os.fsencode, lines)), _comment_start(repo))
+    storage.write_private(os.path.abspath(message_file), message + data[cut:])
 
 
 def _comment_start(repo: Repository) -> bytes:
@@ -133,7 +172,7 @@ def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:
         if not line.strip():
             found = paragraph + found
             paragraph = []
-        elif line.lower().replace(" ", "").startswith(f"{key.lower()}:"):
+        elif line.partition(":")[0].rstrip().lower() == key.lower():
             paragraph.insert(0, at)
         elif not re.match(_NOT_PROSE, line):
             break
@@ -141,6 +180,8 @@ def _trailer_lines(lines: list[str], key: str = TRAILER) -> list[int]:
 
 
 def _without_trailer(message: bytes, key: str) -> bytes:
+    if key == WAIVER:
+        return re.sub(_WAIVER_LINE.encode(), b"", message)
     lines = os.fsdecode(message).split("\n")
     ours = _trailer_lines(lines, key)
     return os.fsencode("\n".join(line for at, line in enumerate(lines) if at not in ours))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from continuity_hooks.core.branch_claims import BranchClaims
     from continuity_hooks.core.tasks import Claim
     from continuity_hooks.core.trail import Trail
+    from continuity_hooks.core.waivers import CommitWaiver
 
 LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 
@@ -111,6 +112,7 @@ class Standing(NamedTuple):
     session: LocalSession | None = None
     exempt: frozenset[str] = frozenset()  # Paths that adoption or a repair may write.
     is_adoption: bool = False
+    waivers: tuple["CommitWaiver", ...] = ()  # Those that the commit carries, or that wait for it.
 
 
 class Change(NamedTuple):
@@ -230,6 +232,7 @@ class Rule(NamedTuple):
     is_on_request: bool = False  # It runs only when a flag asks for it.
     sees_entries: bool = False  # A fault in the files is none if a waiting entry mends it.
     spares_entries: bool = False  # It is about the files as written, and not what entries do.
+    is_self_waivable: bool = False  # An agent with no name may waive it for one commit.
     part_of: str = ""  # The rule, in another pack, whose name these checks go by.
 
     @property

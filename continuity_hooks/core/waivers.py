@@ -23,3 +23,17 @@ class Waivers(NamedTuple):
 
     entries: tuple[Waiver, ...] = ()
     problem: str = ""
+
+
+class CommitWaiver(NamedTuple):
+    """An exception for one commit. It waits in a worktree, and then travels in a trailer."""
+
+    rule: str
+    path: str  # A path or a pattern.
+    reason: str
+    by: str  # Empty if an agent with no name gave it to itself.
+    id: str
+
+    @property
+    def giver(self) -> str:
+        return self.by or "the agent itself"

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from continuity_hooks.base import posix
+from continuity_hooks.base import posix, storage
 from continuity_hooks.git.index import staged_paths
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 
 _MESSAGE_OPTION = r"-[a-zA-Z]*m|--message"  # Such as `-m` or `-am`. The message comes next.
 _MOST_OVERTAKING_COMMITS = 8
+_JUDGED_FILE = "committer-pid"
 
 
 def is_committing() -> bool:
@@ -30,10 +31,47 @@ def commit_options() -> list[str]:
     """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
     if not is_committing():
         return []
-    for arguments in posix.ancestors():
+    _, arguments = calling_git()
+    return _long_options(arguments)
+
+
+def calling_git() -> tuple[int, list[str]]:
+    """Returns the process id and the command line of the git that runs this hook, or 0 and []."""
+    for pid, arguments in posix.lineage():
         if arguments and os.path.basename(arguments[0]) == "git":
-            return _long_options(arguments)
-    return []
+            return pid, arguments
+    return 0, []
+
+
+def mark_as_judged(repo: Repository) -> None:
+    """Records that this git has run our first hook, and so will run `commit-msg` too."""
+    pid, _ = calling_git()
+    storage.write_private(repo.own_path(_JUDGED_FILE), f"{pid}\n".encode())
+
+
+def was_judged(repo: Repository) -> bool:
+    """Whether `mark_as_judged` was for this git, and not for an attempt that failed later."""
+    pid, _ = calling_git()
+    was_this_one = pid != 0 and storage.read_text(repo.own_path(_JUDGED_FILE)) == f"{pid}\n"
+    storage.remove_file(repo.own_path(_JUDGED_FILE))
+    return was_this_one
+
+
+def is_made_by_a_rebase(repo: Repository) -> bool:
+    """Whether a rebase makes this commit itself, and not someone at one of its stops."""
+    if not repo.is_rebasing:
+        return False
+    _, arguments = calling_git()
+    return "commit" not in arguments or "GIT_REFLOG_ACTION" in os.environ
+
+
+def replaced_commit(repo: Repository) -> str | None:
+    """Returns the commit that an amend, a cherry-pick or a stopped rebase is making anew."""
+    if "--amend" in commit_options():
+        return repo.head
+    if os.path.exists(os.path.join(repo.git_dir, "CHERRY_PICK_HEAD")):
+        return repo.resolve("CHERRY_PICK_HEAD")
+    return repo.resolve("REBASE_HEAD") if repo.is_rebasing else None
 
 
 def _long_options(arguments: list[str]) -> list[str]:

@@ -116,9 +116,9 @@ class Repo:
 
     def bypass(self, agent=None, **keywords):
         """A commit that no hook saw, with the trailer that a hook would have added."""
-        return self.commit(
-            f"Work\n\nContinuity-Agent: {agent}" if agent else "Work", "--no-verify", **keywords
-        )
+        message = f"Work\n\nContinuity-Agent: {agent}" if agent else "Work"
+        self.git("add", "-A")
+        return self.git("-c", "core.hooksPath=/dev/null", "commit", "-qm", message, **keywords)
 
     def findings(self, *options, agent=None, env=None):
         """Each as `SEVERITY RULE FILE-NAME`, sorted."""

@@ -1,4 +1,4 @@
-"""The `waive` verb: a lead excepts an agent or a branch from a rule."""
+"""The `waive` verb: it excepts an agent, a branch or one commit from a rule."""
 
 from continuity_hooks.actions.claim.stores import write_claims
 from continuity_hooks.actions.claim.writer import ClaimWriter, Exemption, Request
@@ -6,6 +6,9 @@ from continuity_hooks.actions.proposal import require_lead
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
+from continuity_hooks.context import commit_waivers
+from continuity_hooks.context.working_tree import working_change
+from continuity_hooks.core.change import Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git.repository import Repository
@@ -35,6 +38,31 @@ def waive(repo: Repository, request: Request, asked: Exemption) -> Outcome:
         writer.say(f"waived {summary}, {duration}")
 
     return write_claims(repo, request, verb)
+
+
+def waive_once(repo: Repository, asked: Exemption) -> str:
+    """Gives a waiver for the next commit in this worktree, and returns a line that says so."""
+    with repo.progress_lock():
+        change = working_change(repo)
+        _require_say(change, asked.rule)
+        by = change.actor.name or repo.author_email() or "a person"
+        if change.actor.is_nameless_agent:
+            by = ""
+        commit_waivers.give(repo, asked.rule, asked.paths, asked.reason, by)
+    return f"waived {asked.rule} on {some(asked.paths)}, for the next commit here that changes it"
+
+
+def _require_say(change: Change, rule: str) -> None:
+    """Refuses someone who may not waive this rule for one commit."""
+    actor = change.actor
+    if actor.is_nameless_agent and all_rules()[rule].is_self_waivable:
+        return
+    if actor.is_person and not change.config.has_pull_requests:
+        return
+    advice = "ask the lead"
+    if actor.is_nameless_agent:
+        advice = "ask the person you work for to run this command in a terminal of their own"
+    require_lead(change, f"waive {rule}", advice)
 
 
 def _require_temporary(branch: str, integration: str) -> None:

@@ -22,7 +22,12 @@ from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.identity import BY_BRANCH, BY_TRAILER, Evidence
 from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch
-from continuity_hooks.context.trailers import is_by_an_agent, name_in_trailer, saw_in_trailer
+from continuity_hooks.context.trailers import (
+    is_by_an_agent,
+    name_in_trailer,
+    saw_in_trailer,
+    waivers_in,
+)
 from continuity_hooks.core.branch_claims import BranchClaims
 from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Branch, Change, Diff, Upstream
 from continuity_hooks.core.config import Config
@@ -290,8 +295,13 @@ class PastWrites:
 
     def _signature(self, commit: Commit) -> Evidence:
         name = self._signatures.name_on(commit)
-        is_agent = is_by_an_agent(commit.message)
-        return Evidence(name, BY_TRAILER, lambda: commit.author_email, is_agent=is_agent)
+        return Evidence(
+            name,
+            BY_TRAILER,
+            lambda: commit.author_email,
+            is_agent=is_by_an_agent(commit.message),
+            waivers=waivers_in(commit.message),
+        )
 
     def _start_of_run(self, commit: Commit) -> str:
         """The commit before this author's unbroken run of commits."""

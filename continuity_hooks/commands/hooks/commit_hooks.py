@@ -10,13 +10,15 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.check.staged import judge_staged
 from continuity_hooks.context import trailers
 from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.identity import WAIVERS_FILE
 from continuity_hooks.context.staged import Staged, read_staged
 from continuity_hooks.core.change import LEAD, Change
-from continuity_hooks.core.model import Verdict
+from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import was_overtaken
+from continuity_hooks.git.this_commit import is_replaying, mark_as_judged, was_overtaken
+from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
@@ -56,24 +58,30 @@ def guard_and_stamp(
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
     show_findings(verdict)
+    findings = list(verdict.findings)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         verdict = finish_commit(repo, staged, runner, lambda path: obstacle(repo, path))
         show_findings(verdict)
     if not verdict.failed:
-        _leave_name(repo, staged)
+        _leave_signature(repo, staged, [*findings, *verdict.findings])
     repo.cache.save()
     return int(verdict.failed)
 
 
-def _leave_name(repo: Repository, staged: Staged | None) -> None:
+def _leave_signature(repo: Repository, staged: Staged | None, findings: list[Finding]) -> None:
+    mark_as_judged(repo)
     if staged is None:
-        trailers.leave_name_for_shim(repo, "", "")
-    elif staged.change.config.require_green:
-        trailers.leave_nothing_for_shim(repo)  # The message may have a proof to carry.
+        trailers.leave_for_shim(repo, [])
+        return
+    change = staged.change
+    if os.path.exists(repo.own_path(WAIVERS_FILE)):
+        from continuity_hooks.context.commit_waivers import note_use  # It drops the spent ones too.
+
+        note_use(repo, findings)
+    if change.config.require_green or change.standing.waivers:
+        trailers.leave_nothing_for_shim(repo)  # The message may have more to carry.
     else:
-        trailers.leave_name_for_shim(
-            repo, staged.change.actor.name, trailers.saw_for(staged.change)
-        )
+        trailers.leave_for_shim(repo, trailers.signature(change, trailers.saw_for(change)))
 
 
 def post_commit(repo: Repository) -> None:
@@ -88,32 +96,64 @@ def pre_merge_commit(repo: Repository) -> int:
     if staged and not verdict.failed:
         verdict = judge_unstamped(repo, staged, runner)
         show_findings(verdict)
+    mark_as_judged(repo)
     return int(verdict.failed)
+
+
+def sign_unjudged(repo: Repository, message_file: str, is_reused: bool) -> None:
+    """Signs a commit for which git runs no `commit-msg`, such as one with `--no-verify`."""
+    if is_replaying(repo):
+        name_the_committer(repo, message_file)
+        return
+    staged = staged_tree(repo)
+    change = _committer(repo, staged)
+    if change is None:
+        return
+    lines = trailers.signature(change, waivers=_waivers(repo, change, staged))
+    if lines or is_reused:  # Otherwise a person has typed the message, and it is left to them.
+        trailers.sign(repo, message_file, lines)
 
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
     from continuity_hooks.adapters.managers import lefthook
     from continuity_hooks.stamp import commit
 
-    head = repo.tree(repo.head)
     staged = staged_tree(repo)
+    change = _committer(repo, staged)
+    if change is None:
+        return
+    if displacement := lefthook.displacement(repo):
+        note(displacement)
+    if commit.is_spoiled(repo, staged, change.after):
+        note(commit.SPOILED)
+    if not _is_better_left_signed(repo, change, message_file):
+        waivers = _waivers(repo, change, staged)
+        lines = trailers.signature(change, trailers.saw_for(change), waivers)
+        trailers.sign(repo, message_file, lines)
+    if change.config.require_green:
+        from continuity_hooks.stamp.proof_trailer import carry_proof
+
+        carry_proof(repo, staged, change.after, message_file)
+
+
+def _committer(repo: Repository, staged: GitTree) -> Change | None:
+    """Returns a change that says who commits, and lists no paths. None if no protocol is in use."""
+    head = repo.tree(repo.head)
     config = usable_config(head) or usable_config(staged) or DEFAULT_CONFIG
     before = open_project(head, config.layout)
     after = open_project(staged, config.layout)
     if not is_active(before) and not is_active(after):
-        return
-    if displacement := lefthook.displacement(repo):
-        note(displacement)
-    if commit.is_spoiled(repo, staged, after):
-        note(commit.SPOILED)
-    change = empty_change(repo, before, config)
-    if change.actor.name and not _is_better_left_signed(repo, change, message_file):
-        saw = trailers.saw_for(change.with_diff(after=after))
-        trailers.add_trailer(repo, message_file, change.actor.name, saw)
-    if config.require_green:
-        from continuity_hooks.stamp.proof_trailer import carry_proof
+        return None
+    change = empty_change(repo, before, config).with_diff(after=after)
+    return trailers.with_inherited_waivers(repo, change)
 
-        carry_proof(repo, staged, after, message_file)
+
+def _waivers(repo: Repository, change: Change, staged: GitTree) -> list[str]:
+    if not change.standing.waivers:
+        return []
+    from continuity_hooks.context.commit_waivers import carried_by
+
+    return carried_by(repo, change, staged)
 
 
 def _is_better_left_signed(repo: Repository, change: Change, message_file: str) -> bool:

@@ -6,7 +6,7 @@ from continuity_hooks.adapters import managers
 from continuity_hooks.base.errors import CannotCheck, describe
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.this_commit import is_replaying
+from continuity_hooks.git.this_commit import is_made_by_a_rebase, is_replaying, was_judged
 from continuity_hooks.reports.terminal import note
 
 _USAGE = (
@@ -33,7 +33,7 @@ def run(arguments: list[str]) -> int:
 def _around_commit(repo: Repository, arguments: list[str]) -> int:
     if arguments[:1] == ["pre-commit"]:
         index.start_reading(repo)  # Git works while we import.
-    if arguments[:1] == ["prepare-commit-msg"] and not is_replaying(repo):
+    if arguments[:1] == ["prepare-commit-msg"] and (was_judged(repo) or is_made_by_a_rebase(repo)):
         return 0  # A hook manager calls this for every commit.
     from continuity_hooks.commands.hooks import commit_hooks
 
@@ -42,7 +42,9 @@ def _around_commit(repo: Repository, arguments: list[str]) -> int:
             return commit_hooks.pre_commit(repo)
         case ["commit-msg", message_file, *_]:
             commit_hooks.name_the_committer(repo, message_file)
-        case ["prepare-commit-msg" | "applypatch-msg", message_file, *_]:
+        case ["prepare-commit-msg", message_file, *source]:
+            commit_hooks.sign_unjudged(repo, message_file, is_reused=source[:1] == ["commit"])
+        case ["applypatch-msg", message_file, *_]:
             if is_replaying(repo):
                 commit_hooks.name_the_committer(repo, message_file)
         case ["post-commit", *_]:
