@@ -16,7 +16,10 @@ MAX_ENTRIES = 4000
 
 
 class Cache:
-    """One file of `key<TAB>JSON` lines, newest first. Damage or other code empties it."""
+    """A cache in one file of `key<TAB>JSON` lines, newest first.
+
+    It starts empty if the file is damaged, or was written by other code.
+    """
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -26,6 +29,7 @@ class Cache:
         self._stored = self._read()
 
     def get(self, key: str, compute: Callable[[], T]) -> T:
+        """Returns the value under a key, which it computes and keeps if there is none."""
         if key not in self._used:
             stored = self._stored.get(key)
             if stored is None:
@@ -36,7 +40,7 @@ class Cache:
         return value
 
     def find(self, key: str) -> Any:
-        """None if nothing is known under the key."""
+        """Returns the value under a key, or None if there is none."""
         if key not in self._used and key in self._stored:
             self._keep(key, records.loads(self._stored[key]))
         return self._used.get(key)
@@ -46,17 +50,18 @@ class Cache:
         self._stored.pop(key, None)
 
     def copy(self, key: str, new_key: str) -> None:
-        """Lets what is known of one content stand for another."""
+        """Makes the value under one key known under another key too."""
         if key in self._used:
             self._used[new_key] = self._used[key]
         elif key in self._stored:
             self._used[new_key] = records.loads(self._stored[key])
 
     def retire(self, *keys: str) -> None:
-        """They serve this run, and are not kept."""
+        """Marks keys as being for this run only, so that they are not saved."""
         self._retired.update(keys)
 
     def save(self) -> None:
+        """Writes the cache if it has anything new. A failure to write is ignored."""
         new_keys = self._used.keys() - self._stored.keys() - self._retired
         if not new_keys:
             return
@@ -71,7 +76,7 @@ class Cache:
             self._used = dict(entries[-MAX_ENTRIES // 2 :])
 
     def _lines_that_fit(self) -> list[str]:
-        """What this run used comes first, so it is the last to be left out."""
+        """Returns the lines to save, within the size limit. This run's entries come first."""
         lines = []
         room = MAX_BYTES
         for key in self._used | self._stored:
@@ -100,7 +105,10 @@ class Cache:
 
 
 def _code_fingerprint() -> int:
-    """Installs from a git URL share one version number, so the files tell releases apart."""
+    """Returns a checksum of our files' sizes and times, which tells releases apart.
+
+    The version cannot, since installs from a git URL share one number.
+    """
     package = os.path.dirname(os.path.dirname(__file__))
     # Only a wheel has that folder. An installer writes every file anew, so one stands for all.
     is_installed = os.path.isdir(os.path.join(package, "shims"))

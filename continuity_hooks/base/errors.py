@@ -13,24 +13,24 @@ class Failure(Exception):
 
 
 class CannotCheck(Failure):
-    """There is no verdict: bad usage, a broken config, missing history."""
+    """A failure that leaves no verdict: bad usage, a broken config, missing history."""
 
 
 class Refused(Failure):
-    """The request was understood and turned down."""
+    """A failure in which the request was understood, and turned down."""
 
     status = 1
 
 
 class ChangedMeanwhile(Refused):
-    """Someone saved a file after a writer had read it."""
+    """A refusal to write a file that someone saved after the writer had read it."""
 
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} was changed meanwhile, so it was not written", "try again")
 
 
 def describe(error: BaseException) -> str:
-    """One line that names the place."""
+    """Returns an error's message for the user. That of an OSError names its file."""
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     if error.filename:

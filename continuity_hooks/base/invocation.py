@@ -14,11 +14,15 @@ _OUR_COMMAND = r"(: |\brun |\bor |&& |  |`)continuity (?=[a-z]+\b)"
 
 
 def is_frameworks(python: str) -> bool:
+    """Tells whether a Python belongs to a virtualenv that pre-commit or prek has made."""
     return bool(re.search(_FRAMEWORKS_PYTHON, python))
 
 
 def is_on_path() -> bool:
-    """On the user's own PATH. A framework adds our folder only while it runs us."""
+    """Tells whether `continuity` is on the user's own PATH.
+
+    Our folder does not count if a framework added it, which it does only while it runs us.
+    """
     folders = os.get_exec_path()
     if is_frameworks(sys.executable):
         folders = [folder for folder in folders if folder != os.path.dirname(sys.executable)]
@@ -26,7 +30,7 @@ def is_on_path() -> bool:
 
 
 def runnable(advice: str) -> str:
-    """With the full path of our command, for someone who has only the framework's copy."""
+    """Returns advice with our command's full path, if only the framework's copy is installed."""
     if not is_frameworks(sys.executable) or is_on_path():
         return advice
     import shlex
@@ -36,7 +40,10 @@ def runnable(advice: str) -> str:
 
 
 def how_to_put_on_path() -> str:
-    """The framework's folder will not do: it has a `python` too, and changes with `rev`."""
+    """Returns advice on how to get `continuity` onto PATH.
+
+    The framework's folder will not do: it has a `python` too, and changes with `rev`.
+    """
     folder = os.path.dirname(sys.executable)
     if is_frameworks(sys.executable):
         return "install a copy for your agents, from the hook's `repo`: pipx install git+URL@REV"

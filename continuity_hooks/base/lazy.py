@@ -10,6 +10,7 @@ _PACKAGE = "continuity_hooks."
 
 
 def load(target: Lazy) -> Any:
+    """Imports the module that a lazy name gives, and returns it or the name in it."""
     module, _, name = target.partition(":")
     full_name = _PACKAGE + module
     if full_name not in sys.modules:
@@ -20,6 +21,6 @@ def load(target: Lazy) -> Any:
 
 
 def name_of(definition: Callable[..., object]) -> Lazy:
-    """The name by which `load` finds a function or class at the top of one of our modules."""
+    """Returns the name by which `load` finds a top-level function or class of ours."""
     module = definition.__module__.removeprefix(_PACKAGE)
     return f"{module}:{definition.__qualname__}"

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class _WithFields(type):
-    """Turns each annotation in a class's body into a field, and each value into its default."""
+    """A metaclass that makes each annotation a field, and each value that field's default."""
 
     def __new__(mcs, name: str, bases: tuple[type, ...], body: "dict[str, Any]") -> "Any":
         record: Any = super().__new__(mcs, name, bases, {**body, "__slots__": ()})

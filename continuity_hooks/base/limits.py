@@ -6,8 +6,8 @@ TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 2**20} MB"
 
 
 def oversized(identity: object) -> bytes:
-    """What a file past the limit is read as.
+    """Returns the bytes that stand in for a file past the size limit.
 
-    It is too long for any parser or writer, and equal to no other file.
+    They are too long for any parser or writer, and equal to no other file's.
     """
     return ascii(identity).encode().ljust(MAX_FILE_BYTES + 1, b"\0")

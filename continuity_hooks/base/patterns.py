@@ -16,28 +16,31 @@ _LONGEST_END = 64  # Characters. Each tail of an end is filed, which costs its l
 
 
 def normalise(text: str) -> str | None:
-    """The pattern from the repository's root. None if it is none, for which `fault` has words."""
+    """Returns a pattern in its plain form, from the repository's root.
+
+    Returns None if it leaves the repository or expands too far, and `fault` then says which.
+    """
     if "{" in text and _expansion(text) is None:
         return None
     return _from_root(text)
 
 
 def fault(text: str) -> str:
-    """Why `normalise` refuses it."""
+    """Returns the words that say why `normalise` refuses a pattern."""
     if _spelled_out(text) is None:
         return f"stands for more than {MAX_ALTERNATIVES} patterns"
     return "is not a path inside the repository"
 
 
 def alternatives(pattern: str) -> tuple[str, ...]:
-    """The pattern as it is written, and all that its braces stand for."""
+    """Returns the pattern as it is written, and all that its braces stand for."""
     if "{" not in pattern:
         return (pattern,)
     return tuple(dict.fromkeys((pattern, *(_expansion(pattern) or ()))))
 
 
 def split_at_commas(text: str) -> list[str]:
-    """The entries of a list such as `a.md, *.{js,ts}`."""
+    """Splits a list such as `a.md, *.{js,ts}` at the commas that are outside braces."""
     in_braces = {at for cuts in _brace_groups(text) for at in cuts}
     commas = [at for at, char in enumerate(text) if char == "," and at not in in_braces]
     parts = _between(text, [-1, *commas, len(text)])
@@ -46,7 +49,10 @@ def split_at_commas(text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _expansion(pattern: str) -> tuple[str, ...] | None:
-    """None if it is too large, or if a part of it leaves the repository."""
+    """Returns the normalised patterns that a pattern's braces stand for.
+
+    Returns None if there are too many, or if one of them leaves the repository.
+    """
     texts = _spelled_out(pattern)
     if texts is None:
         return None
@@ -60,7 +66,10 @@ def _expansion(pattern: str) -> tuple[str, ...] | None:
 
 
 def _spelled_out(pattern: str) -> list[str] | None:
-    """None if there are too many. Each round adds one at least, so the limit bounds the work."""
+    """Returns the texts that a pattern's braces stand for, or None if there are too many.
+
+    Each round adds one at least, so the limit bounds the work.
+    """
     finished: list[str] = []
     pending = [pattern]
     while pending:
@@ -79,7 +88,10 @@ def _spelled_out(pattern: str) -> list[str] | None:
 
 
 def _brace_groups(text: str) -> list[list[int]]:
-    """Where each `{a,b}` has its braces and commas. Without a comma, as in `{id}`, it is text."""
+    """Returns the positions of the braces and commas of each `{a,b}`.
+
+    Braces without a comma, as in `{id}`, are text.
+    """
     groups = []
     unclosed: list[list[int]] = []
     for at, char in enumerate(text):
@@ -111,6 +123,7 @@ def _from_root(text: str) -> str | None:
 
 
 def covers(pattern: str, path: str) -> bool:
+    """Tells whether a pattern matches a path, or a folder above that path."""
     if "{" in pattern:
         return path in path_set((pattern,))
     return _covers(pattern, path)
@@ -133,7 +146,7 @@ def _covers(pattern: str, path: str) -> bool:
 
 
 def within(inner: str, *outers: str) -> bool:
-    """Whether the outers cover everything that `inner` does.
+    """Tells whether the outer patterns cover everything that `inner` does.
 
     Its braces count for their expansion alone, or `{a,b}` would not be within `{a,b,c}`.
     """
@@ -153,7 +166,7 @@ def _within(inner: str, outer: str) -> bool:
 
 
 def overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
-    """Whether one path can be covered by both.
+    """Tells whether some path can be covered by both patterns.
 
     A pattern reaches below its last name only if that can be a folder. Otherwise `src/*.ts` and
     `src/**/*.css` would collide on `src/a.ts/b.css`.
@@ -176,7 +189,7 @@ def _overlap(first: str, second: str, is_folder: Callable[[str], bool]) -> bool:
 
 
 def folders_among(paths: Iterable[str], folder: str) -> set[str]:
-    """The folders directly in a folder that some files lie in."""
+    """Returns the folders directly inside `folder` that hold any of these files."""
     prefix = f"{folder}/"
     folders = set()
     for path in paths:
@@ -189,7 +202,7 @@ def folders_among(paths: Iterable[str], folder: str) -> set[str]:
 
 
 class PathSet:
-    """Many patterns, sorted so that the common kinds cost a set lookup for each path."""
+    """A set of patterns, sorted so that the common kinds cost one lookup for each path."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._prefixes: tuple[str, ...] = ()  # Such as `src/api`.
@@ -229,7 +242,7 @@ class PathSet:
 
 
 class PatternIndex(Generic[T]):
-    """Patterns, each with a value, filed by their fixed starts. A look-up tries only a few."""
+    """An index of patterns and their values by fixed start, so a look-up tries only a few."""
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._by_start: dict[str, list[tuple[str, T]]] = {}
@@ -244,11 +257,16 @@ class PatternIndex(Generic[T]):
         }
 
     def covering(self, path: str) -> list[T]:
+        """Returns the values of the patterns that cover a path."""
         near = self._leading_to(path, path.split("/"))
         return [value for pattern, value in near if covers(pattern, path)]
 
     def around(self, pattern: str, is_folder: Callable[[str], bool]) -> list[T]:
-        """Of two patterns that overlap, one at least is around the other. Others may be too."""
+        """Returns the values of the patterns that may contain this one, by start and end.
+
+        Of two patterns that overlap, one at least is found from the other. Some that do not overlap
+        may be found too.
+        """
         ends = _fixed_ends(pattern, is_folder) if self._crowds else set()
         found = []
         for start in _fixed_starts(pattern):
@@ -282,7 +300,7 @@ class _Crowd(Generic[T]):
                     self._by_tail_of_end.setdefault(tail, []).append(at)
 
     def ending_like(self, ends: Iterable[str]) -> list[tuple[str, T]]:
-        """Those whose end is the tail of one of these, or the other way round."""
+        """Returns the entries whose end is a tail of one of these, or the other way round."""
         places: set[int] = set()
         for end in ends:
             places.update(self._by_tail_of_end.get(end[-_LONGEST_END:], ()))
@@ -294,7 +312,10 @@ class _Crowd(Generic[T]):
 def possible_overlaps(
     first: Sequence[str], second: Sequence[str], is_folder: Callable[[str], bool]
 ) -> list[tuple[int, int]]:
-    """The places in the two lists of the pairs that `overlap` need be asked about, in order."""
+    """Returns the index pairs, in order, of the patterns from two lists that may overlap.
+
+    Only these need to be put to `overlap`.
+    """
     in_first = PatternIndex((pattern, at) for at, pattern in enumerate(first))
     in_second = PatternIndex((pattern, at) for at, pattern in enumerate(second))
     pairs: set[tuple[int, int]] = set()
@@ -307,6 +328,7 @@ def possible_overlaps(
 
 @cache
 def path_set(patterns: tuple[str, ...]) -> PathSet:
+    """Returns a cached `PathSet` of these patterns."""
     return PathSet(patterns)
 
 
@@ -315,13 +337,16 @@ def _fixed_starts(pattern: str) -> set[str]:
 
 
 def _fixed_start(pattern: str) -> str:
-    """What every path that the pattern covers starts with."""
+    """Returns the text that every path which the pattern covers starts with."""
     start, _, _ = pattern.partition("*")
     return start.rstrip("/")
 
 
 def _fixed_ends(pattern: str, is_folder: Callable[[str], bool]) -> set[str]:
-    """What the names that another pattern must match to overlap it end with. "" stands for any."""
+    """Returns the endings of the names that another pattern must match to overlap this one.
+
+    An empty ending stands for any name.
+    """
     ends = set()
     for alternative in alternatives(pattern):
         *folders, name = alternative.split("/")
@@ -334,7 +359,7 @@ def _fixed_ends(pattern: str, is_folder: Callable[[str], bool]) -> set[str]:
 
 
 def _may_be_a_folder(pattern: str) -> bool:
-    """Of one whose last name has an extension, with no tree to ask."""
+    """Tells, with no tree to ask, whether a pattern with an extension may name a folder."""
     return "*" not in pattern
 
 
@@ -354,7 +379,7 @@ def _covers_a_named_folder(pattern: str, other: str) -> bool:
 
 
 def _globs(pattern: str) -> list[str]:
-    """One for each name in the pattern."""
+    """Returns a glob for each name in a pattern."""
     globs = []
     for name in pattern.rstrip("/").split("/"):
         if name.startswith("**") and name != "**":
@@ -366,7 +391,7 @@ def _globs(pattern: str) -> list[str]:
 
 
 def _reach(pattern: str, is_folder: Callable[[str], bool]) -> list[str]:
-    """The pattern's globs, and all that is below it if it is a folder."""
+    """Returns the pattern's globs, with a last `**` if it is a folder."""
     globs = _globs(pattern)
     if is_folder(pattern):
         globs.append("**")
@@ -374,7 +399,7 @@ def _reach(pattern: str, is_folder: Callable[[str], bool]) -> list[str]:
 
 
 def _globs_overlap(first: list[str], second: list[str]) -> bool:
-    """Searches for a way to use up both lists on the names of one path."""
+    """Tells whether one path can use up both lists of globs."""
     goal = (len(first), len(second))
     seen = set()
     pending = [(0, 0)]

@@ -21,7 +21,10 @@ exec /bin/sh -c "$1" 3<&-
 
 
 class Child:
-    """A program behind three pipes. Importing `subprocess` would be a tenth of a hook's time."""
+    """A child process behind three pipes.
+
+    It spares us importing `subprocess`, which would be a tenth of a hook's time.
+    """
 
     def __init__(
         self, arguments: Sequence[str], environment: Mapping[str, str], is_quiet: bool = False
@@ -39,19 +42,22 @@ class Child:
         self._pid = _spawn(arguments, environment, [their_input, their_output, their_errors])
 
     def abandon(self) -> None:
-        """The end of its input, or its next write, ends it."""
+        """Closes the pipes, and waits for the end of input or its next write to end it."""
         for file in (self.input, self.output, self._errors):
             file.close()
         os.waitpid(self._pid, 0)
 
     def finish(self, data: bytes = b"") -> tuple[int, bytes, bytes]:
-        """Sends the rest of its input, and gives its status, output and errors."""
+        """Sends the rest of the input, and returns the status, the output and the errors."""
         output, errors = self._exchange(data)
         _, wait_status = os.waitpid(self._pid, 0)
         return os.waitstatus_to_exitcode(wait_status), output, errors
 
     def _exchange(self, data: bytes) -> tuple[bytes, bytes]:
-        """Serves whichever pipe is ready, since the program stops at any that is full."""
+        """Writes the input, and returns the output and the errors.
+
+        It serves whichever pipe is ready, since the program stops at any that is full.
+        """
         unsent = memoryview(data)
         received = {file.fileno(): bytearray() for file in (self.output, self._errors)}
         output, errors = received.values()
@@ -81,7 +87,7 @@ class Child:
 
 
 def _spawn(arguments: Sequence[str], environment: Mapping[str, str], streams: list[int]) -> int:
-    """Hands the program its standard input, output and errors, and closes them here."""
+    """Starts a program on these three streams, closes them here, and returns its id."""
     program = arguments[0]
     actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
     try:
@@ -100,7 +106,10 @@ def run_shell(
     seconds: float | None,
     sink: Callable[[bytes], None],
 ) -> int | None:
-    """The command's exit status, or None if time ran out. None of its group outlives the call."""
+    """Runs a shell command, and returns its exit status, or None if time ran out.
+
+    Its output goes to `sink`. No process of its group outlives the call.
+    """
     import signal
     import subprocess
 
@@ -144,7 +153,7 @@ def _is_ready(output: int, seconds: float) -> bool:
 
 
 def _pass_on(output: int, sink: Callable[[bytes], None]) -> bool:
-    """False at the end of the output."""
+    """Reads one chunk of output into `sink`. Returns False at the end of the output."""
     chunk = os.read(output, _CHUNK_BYTES)
     sink(chunk)
     return bool(chunk)
@@ -161,7 +170,10 @@ def _drain(output: int, sink: Callable[[bytes], None]) -> None:
 
 @contextmanager
 def flocked(path: str) -> Iterator[None]:
-    """For the commit path, where importing filelock would add a third to the time of a commit."""
+    """Holds an exclusive `flock` on a file.
+
+    It is for the commit path, where importing filelock would add a third to the time.
+    """
     import fcntl
 
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -171,7 +183,10 @@ def flocked(path: str) -> Iterator[None]:
 
 
 def _callers() -> list[int]:
-    """Our parent; and if that is our shim, the git that waits for it. Each changes once it dies."""
+    """Returns the id of our parent and, if that is our shim, of the git that waits for it.
+
+    Each id changes once its process dies.
+    """
     parent = os.getppid()
     if os.environ.get("CONTINUITY_SHIM_PID") != str(parent):
         return [parent]
@@ -180,7 +195,7 @@ def _callers() -> list[int]:
 
 
 def ancestors(most: int = 5) -> Iterator[list[str]]:
-    """The command lines of our parent, its parent, and so on."""
+    """Yields the command lines of our parent, its parent, and so on."""
     return (arguments for _, arguments in lineage(most))
 
 
@@ -196,7 +211,7 @@ def lineage(most: int = 5) -> Iterator[tuple[int, list[str]]]:
 
 
 def _process_from_proc(pid: int) -> tuple[list[str], int] | None:
-    """A process's command line and its parent. None on a system without /proc."""
+    """Returns a process's command line and its parent's id, or None if /proc lacks them."""
     status = storage.read_file(f"/proc/{pid}/stat")
     if not status:
         return None
@@ -219,7 +234,7 @@ def _process_from_ps(pid: int) -> tuple[list[str], int]:
 
 
 def is_running(pid: int) -> bool:
-    """False too for one that has ended, and that nobody has waited for yet."""
+    """Tells whether a process is alive. One that has ended but is not yet reaped is not."""
     try:
         os.kill(pid, 0)
         status = storage.read_file(f"/proc/{pid}/stat") or b""
@@ -232,7 +247,7 @@ def is_running(pid: int) -> bool:
 
 
 def is_in_our_job(pid: int) -> bool:
-    """Whether a process is our parent, or was started by the same command as we were."""
+    """Tells whether a process is our parent, or was started by the same command as we were."""
     try:
         return pid == os.getppid() or os.getpgid(pid) == os.getpgrp()
     except (OSError, OverflowError):

@@ -16,7 +16,7 @@ _TYPES: dict[lazy.Lazy, type] = {}
 
 
 def storable(record_type: R) -> R:
-    """Lets a NamedTuple of text, numbers, tuples and other such records be stored."""
+    """Registers a NamedTuple of text, numbers, tuples and other such records for storing."""
     name = lazy.name_of(record_type)
     if name in _TYPES:
         raise TypeError(f"two storable records are named {name}")
@@ -25,6 +25,7 @@ def storable(record_type: R) -> R:
 
 
 def dumps(value: object) -> str:
+    """Returns a record, a tuple or a plain value as JSON. A list raises TypeError."""
     numbers: dict[type, int] = {tuple: 0}
     flat = _flatten(value, numbers)
     names = [lazy.name_of(kind) for kind in numbers if kind is not tuple]
@@ -32,6 +33,7 @@ def dumps(value: object) -> str:
 
 
 def loads(text: str) -> Any:
+    """Returns the value that `dumps` stored, with the types of its records."""
     names, flat = json.loads(text)
     if type(flat) is not list:
         return flat

@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 
 def read_file(path: str) -> bytes | None:
+    """Returns a file's bytes, or None if it is missing."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -32,11 +33,12 @@ def read_file(path: str) -> bytes | None:
 
 
 def read_text(path: str) -> str:
-    """A file of names, such as git's or the system's. Empty if it is missing."""
+    """Returns a file of git's or the system's, decoded as file names are, or "" if missing."""
     return os.fsdecode(read_file(path) or b"")
 
 
 def read_within_limit(path: str) -> bytes | None:
+    """Returns a file's bytes, or None if it is missing, or `oversized` if it is too large."""
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -51,6 +53,7 @@ def read_within_limit(path: str) -> bytes | None:
 
 
 def remove_file(path: str) -> None:
+    """Removes a file, if it exists."""
     with suppress(FileNotFoundError):
         os.unlink(path)
 
@@ -74,7 +77,7 @@ def write_output(path: str, data: bytes, git_dir: str) -> None:
 
 
 def read_record(path: str) -> dict[str, Any]:
-    """One of our own JSON files; empty if it is missing or damaged."""
+    """Returns the object in one of our own JSON files, or {} if it is missing or damaged."""
     try:
         record = json.loads(read_file(path) or b"")
     except ValueError:
@@ -87,7 +90,10 @@ def write_record(path: str, record: dict[str, object]) -> None:
 
 
 def real_target(root: str, path: str, follows_link: bool = True) -> str:
-    """Where a write to a path of the working tree lands."""
+    """Returns the real path at which a write to a path of the working tree lands.
+
+    Raises CannotCheck if that is outside the repository, or inside `.git`.
+    """
     folder, name = os.path.split(os.path.join(root, path))
     if follows_link:
         target = os.path.realpath(os.path.join(folder, name))
@@ -100,7 +106,10 @@ def real_target(root: str, path: str, follows_link: bool = True) -> str:
 
 
 def starts_again(writer: "Callable[P, T]") -> "Callable[P, T]":
-    """For a function that reads files and writes them. If one keeps changing, it refuses."""
+    """Decorates a writer so that it starts again if a file changed after it was read.
+
+    If a file keeps changing, `ChangedMeanwhile` is raised after a few tries.
+    """
 
     @functools.wraps(writer)
     def patient(*arguments: "P.args", **options: "P.kwargs") -> T:
@@ -113,6 +122,7 @@ def starts_again(writer: "Callable[P, T]") -> "Callable[P, T]":
 
 
 def require_unchanged(path: str, read: bytes | None) -> None:
+    """Raises `ChangedMeanwhile` unless a file still holds the bytes that were read."""
     if read_within_limit(path) != read:
         raise ChangedMeanwhile(path)
 
@@ -160,7 +170,7 @@ def _swap(target: str, draft: str, data: bytes, replacing: bytes | None, mode: i
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """A lock that its holder may take again.
+    """Holds a file lock, which its holder may take again.
 
     The system releases it when the holder dies, so none is ever left behind.
     """
@@ -179,7 +189,10 @@ def locked(path: str) -> Iterator[None]:
 def _drafted(
     path: str, draft: str, data: bytes, mode: int = 0o666, kept_mode: int | None = None
 ) -> Iterator[str]:
-    """A draft for the caller to rename. The umask applies to `mode`, and not to `kept_mode`."""
+    """Writes a draft and yields its path, for the caller to rename.
+
+    The umask applies to `mode`, and not to `kept_mode`.
+    """
     for folder in {os.path.dirname(path), os.path.dirname(draft)}:
         os.makedirs(folder, exist_ok=True)
     remove_file(draft)

@@ -26,7 +26,7 @@ _COLON = r":(?=\s|$)"  # The one that ends a key, unlike that in `a:b`.
 
 
 class _Splice:
-    """`source` takes the place of the text from `start` to `end`."""
+    """An edit in which `source` takes the place of the text from `start` to `end`."""
 
     def __init__(self, start: int, end: int, source: str) -> None:
         self.start = start
@@ -42,7 +42,7 @@ def parse_frontmatter(data: bytes) -> Frontmatter:
 
 
 def raw_frontmatter(data: bytes) -> str:
-    """The block's text with LF line endings, valid YAML or not; "" if the file has no block.
+    """Returns the block's text with LF line endings, valid YAML or not, or "" if there is none.
 
     It forgives what `parse_frontmatter` reports: blank lines may come first, any bytes and line
     endings will do, and a block that never closes runs to the end of the file.
@@ -61,7 +61,7 @@ def raw_frontmatter(data: bytes) -> str:
 
 
 def quoted(text: str) -> str:
-    """A one-line YAML scalar that every loader reads back as this text."""
+    """Returns a one-line YAML scalar that every loader reads back as this text."""
     source = json.dumps(text, ensure_ascii=False)
     if source.isprintable():
         return source
@@ -73,6 +73,7 @@ def _printable(char: str) -> str:
 
 
 def newline_of(text: str) -> str:
+    """Returns the line ending of a text's first line: CRLF, or else LF."""
     first_line, _, _ = text.partition("\n")
     return "\r\n" if first_line.endswith("\r") else "\n"
 
@@ -80,7 +81,10 @@ def newline_of(text: str) -> str:
 def set_values(
     data: bytes, front: Frontmatter, values: Mapping[Key, str | int | None]
 ) -> tuple[bytes, Frontmatter]:
-    """Sets each key to its text; None removes a top-level key. The result may have a `problem`."""
+    """Returns the file with each key set to its value, and the file's new frontmatter.
+
+    None removes a top-level key. The new frontmatter may have a `problem`.
+    """
     text = data.decode()
     splices: list[_Splice] = []
     swapped: dict[Value, str] = {}
@@ -121,7 +125,7 @@ def _removal(text: str, value: Value) -> _Splice:
 
 
 def _additions(text: str, front: Frontmatter, parent: str, entries: list[str]) -> list[_Splice]:
-    """Adds `key: value` entries below `parent`, which is added too if it is missing."""
+    """Returns the splices that add `key: value` entries under `parent`, and it too if missing."""
     top_indent = _indent_of(text, front.values[0]) if front.values else ""
     if not parent:
         return [_new_lines(text, front.end, top_indent, entries)]
@@ -156,7 +160,7 @@ def _spliced(text: str, splices: list[_Splice]) -> str:
 
 
 def _shifted(front: Frontmatter, splices: list[_Splice], swapped: dict[Value, str]) -> Frontmatter:
-    """What a parse would give after one-line scalars were swapped, without importing the parser."""
+    """Returns the frontmatter after one-line scalars were swapped, without parsing it again."""
     values = []
     for value in front.values:
         shifted = value._replace(
@@ -178,7 +182,10 @@ def _moved(position: int, splices: list[_Splice]) -> int:
 
 
 def _read_back(data: bytes, values: Mapping[Key, str | int | None]) -> Frontmatter:
-    """YAML has layouts, such as `? key`, in which an added line becomes part of something else."""
+    """Parses the edited file, and gives it a problem if a value does not read back as set.
+
+    YAML has layouts, such as `? key`, in which an added line becomes part of something else.
+    """
     front = parse_frontmatter(data)
     if front.problem:
         return front

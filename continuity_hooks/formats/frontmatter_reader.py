@@ -36,6 +36,7 @@ class _Node(NamedTuple):
 
 
 def read_frontmatter(data: bytes) -> Frontmatter:
+    """Returns a file's frontmatter, which is empty if it has none, or has a `problem`."""
     if len(data) > MAX_FILE_BYTES:
         return Frontmatter(problem=TOO_LARGE)
     try:
@@ -75,7 +76,7 @@ def _read_text(text: str) -> Frontmatter:
 
 
 class _Reader:
-    """Walks the events of the block that starts at `offset` in the file's text."""
+    """A walker over the YAML events of the block that starts at `offset` in a file's text."""
 
     def __init__(self, text: str, offset: int, block_events: Iterator[Any]) -> None:
         self._text = text
@@ -97,7 +98,10 @@ class _Reader:
         return sorted(self._values, key=lambda value: value.key_start)
 
     def _invalid(self, error: YAMLError) -> _Problem:
-        """A syntax error has a problem and a mark. A forbidden character has only a position."""
+        """Returns the problem to report for a YAML error.
+
+        A syntax error has a problem and a mark. A forbidden character has only a position.
+        """
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
         mark = getattr(error, "problem_mark", None)
         position = mark.index if mark else getattr(error, "position", 0)

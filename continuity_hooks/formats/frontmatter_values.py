@@ -12,7 +12,7 @@ OTHER = "other"
 
 @storable
 class Value(NamedTuple):
-    """Positions count characters of the decoded file."""
+    """One key and its value. Its positions count characters of the decoded file."""
 
     parent: str
     key: str
@@ -34,7 +34,10 @@ class Frontmatter(NamedTuple):
     problem_line: int = 1
 
     def find(self, key: str, parent: str = "") -> Value | None:
-        """Takes lower-case names. The file may use any case, but an exact match wins."""
+        """Returns the value of a key, given in lower case, or None if it is missing.
+
+        The file may use any letter case, but an exact match wins.
+        """
         in_other_case = None
         for value in self.values:
             if value.key.lower() != key or value.parent.lower() != parent:
@@ -46,5 +49,6 @@ class Frontmatter(NamedTuple):
         return in_other_case
 
     def text(self, key: str, parent: str = "") -> str:
+        """Returns the text of a key's value, or "" if the key is missing."""
         value = self.find(key, parent)
         return value.text if value else ""

@@ -15,7 +15,7 @@ _NOT_A_LINE_END = re.compile(rb"[^\r\n]")
 
 
 def without_comments(data: bytes) -> bytes:
-    """Each becomes spaces, so that all else keeps its place."""
+    """Returns the JSON with each comment turned into spaces, so that all else keeps its place."""
     return _STRING_OR_COMMENT.sub(_blanked, data)
 
 
@@ -42,6 +42,7 @@ def edit_around_comments(path: str, data: bytes, edit: Callable[[bytes], bytes])
 
 
 def _same_at_start(one: bytes, other: bytes) -> int:
+    """Counts the bytes at the start of two strings that are the same."""
     length = 0
     while length < min(len(one), len(other)) and one[length] == other[length]:
         length += 1

@@ -12,7 +12,7 @@ _TOO_DEEP = f"it nests deeper than {MAX_DEPTH} levels"
 
 
 class Member(NamedTuple):
-    """Positions count characters of the decoded file."""
+    """A top-level key's value, and its positions, in characters of the decoded file."""
 
     value: Any
     line: int
@@ -22,7 +22,7 @@ class Member(NamedTuple):
 
 
 class JsonObject(NamedTuple):
-    """With a `problem`, there are no members."""
+    """The members of a JSON object. With a `problem`, there are none."""
 
     members: Mapping[str, Member] = {}
     problem: str = ""
@@ -33,10 +33,12 @@ class JsonObject(NamedTuple):
         return {key: member.value for key, member in self.members.items()}
 
     def line_of(self, key: str) -> int:
+        """Returns the number of a key's line, or 1 if the key is missing."""
         return self.members[key].line if key in self.members else 1
 
 
 def parse_object(data: bytes) -> JsonObject:
+    """Returns the members of a file's JSON object, or the problem that prevents that."""
     if len(data) > MAX_FILE_BYTES:
         return JsonObject(problem=TOO_LARGE)
     try:
@@ -107,7 +109,7 @@ def _members(text: str, decoder: json.JSONDecoder, count: int) -> dict[str, Memb
 
 
 def _after_punctuation(text: str, position: int) -> int:
-    """Past the next `{`, `:` or `,`, and the space around it."""
+    """Returns the position past the next `{`, `:` or `,`, and the space around it."""
     punctuation = _skip_space(text, position)
     return _skip_space(text, punctuation + 1)
 
@@ -118,7 +120,10 @@ def _skip_space(text: str, position: int) -> int:
 
 
 def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
-    """`data` is a valid object. New keys go last, laid out like the others."""
+    """Returns the file with these keys set. New keys go last, laid out like the others.
+
+    `data` must be a valid object.
+    """
     members = parse_object(data).members
     text = data.decode()
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -140,7 +145,7 @@ def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
 
 
 def _indent_of(text: str, members: Mapping[str, Member]) -> str | None:
-    """None if the first member shares its line with the opening brace."""
+    """Returns the members' indentation, or None if the first is on the opening brace's line."""
     if not members:
         return "  "
     first_start = min(member.key_start for member in members.values())
@@ -163,6 +168,7 @@ def _with_last(text: str, members: Mapping[str, Member], added: str, newline: st
 
 
 def without_member(data: bytes, key: str) -> bytes:
+    """Returns the file without a top-level key and its comma."""
     members = parse_object(data).members
     text = data.decode()
     if key not in members:

@@ -62,6 +62,8 @@ _HIDDEN = "a code fence or comment opens here, never closes, and hides what foll
 
 
 class Document:
+    """A parsed Markdown file: its lines, headings, links, list items and tables."""
+
     def __init__(self, data: bytes) -> None:
         if len(data) > MAX_FILE_BYTES:
             data = b""
@@ -79,15 +81,16 @@ class Document:
 
     @cached_property
     def lines(self) -> list[Line]:
+        """Returns every line, with code blocks and comments blanked."""
         return list(self._each_line())
 
     def line_matching(self, pattern: re.Pattern[bytes]) -> int | None:
-        """The number of the first line where it matches outside code and comments."""
+        """Returns the number of the first line that matches, outside code and comments."""
         found = pattern.search(self._visible)
         return self._line_at(found.start()) if found else None
 
     def field(self, key: str) -> Cell | None:
-        """The value of the first `**Key**:` that starts a line."""
+        """Returns the value of the first `**Key**:` that starts a line. `key` is lower-case."""
         for line in self._each_line():
             label = _FIELD.match(line.text)
             if label and label["key"].strip().lower() == key:
@@ -96,19 +99,22 @@ class Document:
         return None
 
     def field_text(self, key: str) -> str:
-        """That value without its markup; "" if there is no such field."""
+        """Returns a field's value without its markup, or "" if there is no such field."""
         value = self.field(key)
         return plain(value.text) if value else ""
 
     def items(self) -> list[Item]:
-        """Every list item, in the order of the file."""
+        """Returns every list item, in the order of the file."""
         return read_items(self._each_line(), self.headings)
 
     def tables(self) -> list[Table]:
         return read_tables(self.lines)
 
     def entries_under(self, title: str) -> list[str]:
-        """The outermost items, or else the lines, of the last section whose heading starts so."""
+        """Returns the outermost items of the last section whose heading starts with `title`.
+
+        If that section has no items, it returns its lines.
+        """
         section = None
         for heading in self.headings:
             if plain(heading.text).lower().startswith(title):
@@ -122,7 +128,7 @@ class Document:
         return [plain(entry) for entry in entries if entry]
 
     def _prose_under(self, section: Heading) -> list[str]:
-        """Up to the next heading, without blank lines, rules and underlines."""
+        """Returns the lines up to the next heading, without blanks, rules and underlines."""
         end = len(self.lines)
         for heading in self.headings:
             if heading.line > section.line:
@@ -140,7 +146,10 @@ class Document:
                 self._hide_comments(span["start"], span["end"])
 
     def _note_tag(self, tag: Any, start: int, end: int) -> None:
-        """A tag is a bare name, or a dictionary from its name to its details."""
+        """Notes a link or a heading, or hides a code block or the comments in HTML.
+
+        A tag is a bare name, or a dictionary from its name to its details.
+        """
         if tag == "HtmlBlock":
             self._hide_comments(start, end)
         elif not isinstance(tag, dict):
@@ -181,7 +190,7 @@ class Document:
         return bisect_right(self._starts, position)
 
     def _each_line(self) -> Iterator[Line]:
-        """For one pass. A list of short lines takes many times the memory of their file."""
+        """Yields the lines for one pass, since a list takes many times the file's memory."""
         starts = itertools.chain(self._starts, [len(self._visible) + 1])
         for number, (start, end) in enumerate(itertools.pairwise(starts), start=1):
             text = self._visible[start : end - 1].decode().removesuffix("\r")
@@ -189,7 +198,10 @@ class Document:
 
 
 def without_frontmatter(data: bytes) -> bytes:
-    """Blanked, so that a YAML comment is no heading and positions still hold."""
+    """Returns the file with its frontmatter blanked.
+
+    A YAML comment is then no heading, and positions still hold.
+    """
     block = _FRONTMATTER.match(data)
     if block is None:
         return data
@@ -197,7 +209,10 @@ def without_frontmatter(data: bytes) -> bytes:
 
 
 def _for_parser(data: bytes) -> str:
-    """Each replacement has as many bytes as what it replaces, so that positions hold."""
+    """Returns the text to parse, with lone CRs and no-break spaces after `#` replaced.
+
+    Each replacement has as many bytes as what it replaces, so that positions hold.
+    """
     text = _LONE_CARRIAGE_RETURN.sub("\n", data.decode(errors="replace"))
     return text.replace("#\u00a0", "#  ")  # A pasted heading may have a no-break space.
 
@@ -213,7 +228,7 @@ def _blank(source: bytes) -> bytes:
 
 
 def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
-    """The document as far as it can be read, and the line and cause if it cannot be trusted."""
+    """Parses a file as far as it can be read. Also returns the line and cause of any fault."""
     document = Document(data)
     return document, _fault(data, document)
 

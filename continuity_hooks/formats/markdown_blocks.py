@@ -16,6 +16,8 @@ _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")  # `---` or `:-:`
 
 
 class Line(NamedTuple):
+    """One line of a file, with the position of its first byte."""
+
     number: int
     start: int
     text: str  # Code blocks and comments are blanked, byte for byte.
@@ -28,6 +30,8 @@ class Heading(NamedTuple):
 
 
 class Item(NamedTuple):
+    """A list item, with its own lines and the items nested under it."""
+
     line: int
     depth: int
     mark: str | None  # What is in the box, " " if nothing; None without a box.
@@ -38,19 +42,23 @@ class Item(NamedTuple):
 
     @property
     def text(self) -> str:
+        """Returns the item's own lines as one line, without its bullet and its box."""
         words = " ".join(self.lines).split()
         return " ".join(words)
 
     @property
     def last_line(self) -> int:
-        """Of it and all that is below it."""
+        """Returns the number of the last line of the item and of all under it."""
         numbers = list(self.numbers)
         for item in self.descendants():
             numbers += item.numbers
         return max(numbers)
 
     def descendants(self) -> Iterator["Item"]:
-        """In the order of the file. It does not recurse, as a list may nest to any depth."""
+        """Yields every item under this one, in the order of the file.
+
+        It does not recurse, as a list may nest to any depth.
+        """
         pending = self.children[::-1]
         while pending:
             item = pending.pop()
@@ -59,6 +67,8 @@ class Item(NamedTuple):
 
 
 class Cell(NamedTuple):
+    """A table's cell or a field's value, with the position of its first byte."""
+
     line: int
     start: int
     text: str
@@ -71,7 +81,7 @@ class Table(NamedTuple):
 
 
 def read_items(lines: Iterable[Line], headings: list[Heading]) -> list[Item]:
-    """Every list item, in the order of the file."""
+    """Returns every list item, in the order of the file."""
     heading_at = {heading.line: heading for heading in headings}
     outline = _Outline()
     after_blank = False
@@ -121,7 +131,10 @@ class _Outline:
         self.items.append(item)
 
     def add_text(self, number: int, indent: int, words: str, after_blank: bool) -> None:
-        """A line without a bullet. A new paragraph closes the items that it is not inside."""
+        """Adds a line without a bullet to the item that holds it, if any does.
+
+        A new paragraph closes the items that it is not inside.
+        """
         if after_blank:
             self._close_from(indent)
         holder = self._holder(indent, after_blank)
@@ -130,7 +143,10 @@ class _Outline:
             holder.numbers.append(number)
 
     def _holder(self, indent: int, after_blank: bool) -> Item | None:
-        """The innermost item that the line is indented under, unless a comma carries one on."""
+        """Returns the innermost open item that a line is indented under.
+
+        If the line above ends in a comma, the line goes on with that item whatever its indent.
+        """
         if not after_blank:
             last = self.open_items[-1]
             if last.lines[-1].rstrip().endswith(","):
@@ -161,11 +177,12 @@ def read_tables(lines: list[Line]) -> list[Table]:
 
 
 def header_of(table: Table) -> list[str]:
+    """Returns the names of a table's columns, as plain text in lower case."""
     return [plain(cell.text).lower() for cell in table.header]
 
 
 def _cells(line: Line) -> list[Cell]:
-    """Empty for a line that is no row."""
+    """Returns the cells of a line, which are none if it is no row."""
     pieces = _BORDER.split(line.text)
     if len(pieces) == 1:
         return []

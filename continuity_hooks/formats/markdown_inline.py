@@ -10,7 +10,7 @@ _BACKTICKS = re.compile("`+")
 
 
 def plain(text: str) -> str:
-    """Inline source as a reader sees it."""
+    """Returns inline Markdown as a reader sees it, without links, bold, backticks or escapes."""
     text = without_arrow_links(text)
     text = _LINK.sub(r"\g<label>", text)
     text = _MARKUP.sub(r"\g<escaped>", text)
@@ -18,15 +18,17 @@ def plain(text: str) -> str:
 
 
 def without_arrow_links(text: str) -> str:
+    """Returns the text without any link of the form `→ [details](task.md)`."""
     return ARROW_LINK.sub("", text)
 
 
 def code_spans(text: str) -> list[str]:
+    """Returns the content of each code span in a text."""
     return [text[start:end].strip("`").strip() for start, end in code_ranges(text)]
 
 
 def without_code(text: str) -> str:
-    """The text with its code spans blanked, so that positions still hold."""
+    """Returns the text with its code spans blanked, so that positions still hold."""
     pieces = []
     copied_to = 0
     for start, end in code_ranges(text):
@@ -38,7 +40,7 @@ def without_code(text: str) -> str:
 
 
 def code_ranges(text: str) -> Iterator[tuple[int, int]]:
-    """Each runs from some backticks to the next run of as many."""
+    """Yields the start and end of each code span, from some backticks to as many again."""
     if "`" not in text:
         return
     runs = [run.span() for run in _BACKTICKS.finditer(text)]

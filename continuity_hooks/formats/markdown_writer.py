@@ -52,9 +52,10 @@ _LINE_ENDING = re.compile(rb"\r\n|\r|\n")
 
 
 def inline(text: str) -> str:
-    """One line that cannot open a row, a box, a claim, a field, a fence or a comment.
+    """Returns a user's text as one line that is safe to write into Markdown.
 
-    Emphasis and code still work.
+    It cannot open a row, a box, a claim, a field, a fence or a comment. Emphasis and code still
+    work.
     """
     line = _escaped_within(_on_one_line(text))
     start = _AT_THE_START.match(line)
@@ -80,12 +81,15 @@ def _escaped_within(line: str) -> str:
 
 
 def cell(text: str) -> str:
-    """In a table, a `|` splits the row even inside a code span."""
+    """Returns a user's text as a safe table cell, with `|` escaped even inside a code span."""
     return _BORDER.sub(r"\\|", inline(text))
 
 
 def gist(text: str) -> str:
-    """Equal for a text and what `inline` makes of it, whatever its emphasis or punctuation."""
+    """Returns a text's letters and digits in lower case, as a key to compare texts by.
+
+    It is the same for a text and for what `inline` makes of it.
+    """
     letters = _PUNCTUATION.sub("", text).casefold()
     return letters or text.replace("\\", "")
 
@@ -111,6 +115,7 @@ class Page:
         self._indexed: bytes | None = None
 
     def document(self) -> Document:
+        """Parses the page as it is now. Raises CannotCheck if a fence or comment is open."""
         document = Document(without_frontmatter(self.data))
         if document.unclosed:
             line, _hidden = document.unclosed[0]
@@ -119,7 +124,7 @@ class Page:
         return document
 
     def append(self, block: str) -> None:
-        """After a blank line."""
+        """Adds a block at the end of the page, after a blank line."""
         self.document()  # Refuses a file whose end is hidden.
         tail = self.data[-len(b"\r\n\r\n") :].replace(b"\r", b"")
         if not self.data or tail.endswith(b"\n\n"):
@@ -135,7 +140,7 @@ class Page:
         self.splice_all([(first_line, end_line, text)])
 
     def splice_all(self, splices: Iterable[tuple[int, int, str]]) -> None:
-        """Each as for `splice`, by the lines as they are before the first."""
+        """Makes several splices, each by the line numbers from before any of them."""
         pieces = []
         copied = 0
         for first_line, end_line, text in sorted(splices):
@@ -149,7 +154,10 @@ class Page:
     def add_rows(
         self, table: Table, rows: Sequence[Mapping[str, str]], columns: Sequence[str] = ()
     ) -> None:
-        """Each row gives its cells by column name; any other column stays empty."""
+        """Adds rows at the end of a table.
+
+        Each row gives its cells by column name, and any other column stays empty.
+        """
         if not rows:
             return
         columns = columns or header_of(table)
@@ -162,11 +170,15 @@ class Page:
         self.splice(below, below, "".join(lines))
 
     def text(self, first_line: int, end_line: int) -> str:
+        """Returns the lines up to but without `end_line`, with LF line endings."""
         source = self.data[self._offset(first_line) : self._offset(end_line)]
         return source.decode().replace("\r\n", "\n")
 
     def section(self, title: str, nested: bool = False) -> tuple[int, int] | None:
-        """The `body` of the section with this title. Of several, the outermost and shortest."""
+        """Returns the `body` of the section with this title, or None if there is none.
+
+        Of several, it takes the outermost, and then the one with the shortest heading.
+        """
         document = self.document()
         # "Done (12)" is the section Done. "Done criteria" is not.
         titled = re.compile(rf"\W*{re.escape(title)}(?:$|\s*[^\w\s])", re.IGNORECASE)
@@ -178,9 +190,9 @@ class Page:
         return self.body(best, document, nested)
 
     def body(self, heading: Heading, document: Document, nested: bool) -> tuple[int, int]:
-        """The first line under a heading, and the one after the last that is not blank.
+        """Returns the first line under a heading, and the one after its last with text.
 
-        With `nested`, its subsections belong to it.
+        With `nested`, the heading's subsections belong to it.
         """
         first = heading.line + 1
         is_underlined = not self.text(heading.line, first).lstrip("\ufeff ").startswith("#")
@@ -192,7 +204,7 @@ class Page:
         return first, end
 
     def edit_section(self, title: str, edit: Callable[[str], str], nested: bool = False) -> None:
-        """A section that is missing is added at the end."""
+        """Replaces a section's body with `edit(body)`. A missing section is added last."""
         span = self.section(title, nested)
         if span is None:
             self.append(f"## {title}\n{edit('')}")
@@ -205,7 +217,10 @@ class Page:
             self.splice(*span, new)
 
     def set_fields(self, fields: Mapping[str, str]) -> None:
-        """A field that is missing goes below the last of these that is there, or the title."""
+        """Sets the value of each `**Key**:` field.
+
+        A field that is missing goes below the last of these that is there, or below the title.
+        """
         for key, value in fields.items():
             document = self.document()
             if field := document.field(key.lower()):
@@ -232,7 +247,7 @@ class Page:
         self.splice(above + 1, above + 1, source)
 
     def add_entries(self, title: str, texts: Sequence[str]) -> None:
-        """As bullets at the end of a section, but for those that it has."""
+        """Adds a bullet at the end of a section for each text that it does not have."""
 
         def edit(old: str) -> str:
             known = {gist(line) for line in old.splitlines()}
@@ -242,7 +257,7 @@ class Page:
         self.edit_section(title, edit)
 
     def replace_entries(self, title: str, texts: Sequence[str]) -> None:
-        """The bullets of a section. Its prose stays."""
+        """Replaces the bullets of a section. Its prose stays."""
 
         def edit(old: str) -> str:
             return _without_items(old) + bullets([inline(text) for text in texts])

@@ -16,6 +16,8 @@ _MARK = re.compile(
 
 
 class Block(NamedTuple):
+    """Our lines in a file, and the bytes that they span with their two comments."""
+
     names: list[str]  # Of those it was written for. It goes when the last of them does.
     text: str
     start: int
@@ -23,6 +25,7 @@ class Block(NamedTuple):
 
 
 def find_block(path: str, data: bytes) -> Block | None:
+    """Returns our block in a file, or None. Raises CannotCheck if its comments do not pair up."""
     match list(_MARK.finditer(data)):
         case []:
             return None
@@ -36,7 +39,10 @@ def find_block(path: str, data: bytes) -> Block | None:
 
 
 def with_block(path: str, data: bytes, names: list[str], text: str) -> bytes:
-    """A new block goes last, after one line break of its own."""
+    """Returns the file with our block in place of the old one, or else added at its end.
+
+    A new block comes after one line break of its own.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8")
     newline = b"\r\n" if b"\r\n" in data else b"\n"
@@ -51,6 +57,7 @@ def with_block(path: str, data: bytes, names: list[str], text: str) -> bytes:
 
 
 def without_block(path: str, data: bytes) -> bytes:
+    """Returns the file without our block, and without the line break that came with it."""
     block = find_block(path, data)
     if not block:
         return data

@@ -35,7 +35,7 @@ _CLOSERS = {"substitution": ")", "process": ")", "backtick": "`"}
 
 
 class _Command:
-    """The one being read, in the line itself or in a substitution."""
+    """The command that is being read, in the line itself or in a substitution."""
 
     def __init__(self, closer: str) -> None:
         self.closer = closer
@@ -88,7 +88,7 @@ class _Command:
 
 
 def commands(line: str) -> Iterator[tuple[list[str], str]]:
-    """The words of each simple command, and the operator after it.
+    """Yields the words of each simple command in a line, and the operator after it.
 
     A substitution comes before the command that holds it, as a subshell.
     """
@@ -124,7 +124,10 @@ def _end_of_comment(text: str, position: int) -> int:
 
 
 def _without_heredocs(source: str) -> str:
-    """Their text is data, such as a commit's message, and may hold any quote."""
+    """Returns a command line without the bodies of its heredocs.
+
+    Those are data, such as a commit's message, and may hold any quote.
+    """
     lines = source.split("\n")
     last_index_of = {line.strip(): index for index, line in enumerate(lines)}
     kept = []

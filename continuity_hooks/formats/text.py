@@ -4,6 +4,6 @@ from collections.abc import Iterable
 
 
 def is_within(earlier: Iterable[object], later: Iterable[object]) -> bool:
-    """Whether `later` has all the words or lines of `earlier`, in their order."""
+    """Tells whether `later` has all the words or lines of `earlier`, in their order."""
     rest = iter(later)  # Each `in` consumes it up to the match, so the next one looks only beyond.
     return all(part in rest for part in earlier)

@@ -16,7 +16,7 @@ _TOO_DEEP = f"it nests deeper than {MAX_DEPTH} levels"
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:
-    """Raises ValueError with the cause."""
+    """Parses TOML. Raises ValueError with the cause if it is invalid, too large or too deep."""
     if len(data) > MAX_FILE_BYTES:
         raise ValueError(TOO_LARGE)
     text = data.decode("utf-8-sig")

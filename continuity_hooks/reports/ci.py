@@ -24,6 +24,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 
 
 def show_github(verdict: Verdict, review: Review | None = None) -> None:
+    """Prints new findings as GitHub annotations, and adds them to the job's summary."""
     new = [finding for finding in verdict.findings if not finding.inherited]
     for finding in new:
         show(_annotation(finding))
@@ -38,6 +39,7 @@ def show_github(verdict: Verdict, review: Review | None = None) -> None:
 
 
 def show_gitlab(verdict: Verdict) -> None:
+    """Prints the findings as a GitLab Code Quality report."""
     issues = [
         _gitlab_issue(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)
     ]
@@ -45,6 +47,7 @@ def show_gitlab(verdict: Verdict) -> None:
 
 
 def show_sarif(verdict: Verdict) -> None:
+    """Prints the findings as a SARIF 2.1.0 log."""
     names = dict.fromkeys(finding.rule for finding in verdict.findings)
     rules = [_sarif_rule(name) for name in names]
     results = [
@@ -77,19 +80,22 @@ def _message_with_help(finding: Finding) -> str:
 
 
 def _text(text: str) -> str:
-    """A name that is not UTF-8 would make the whole report invalid."""
+    """Escapes what is not UTF-8 in a text, which would make the whole report invalid."""
     return text.encode(errors="backslashreplace").decode()
 
 
 def _annotation(finding: Finding) -> str:
-    """Such as `::error file=a.md,line=3,title=RULE::MESSAGE`."""
+    """Returns a finding as `::error file=a.md,line=3,title=RULE::MESSAGE` or the like."""
     properties = {"file": finding.path, "line": str(finding.line or ""), "title": finding.rule}
     pairs = [f"{key}={_escaped(value, ':,')}" for key, value in properties.items() if value]
     return f"::{finding.severity} {','.join(pairs)}::{_escaped(_message_with_help(finding))}"
 
 
 def _escaped(text: str, separators: str = "") -> str:
-    """For a workflow command. The percent sign goes first, since the other escapes add some."""
+    """Escapes a text for a workflow command.
+
+    The percent sign goes first, since the other escapes add some.
+    """
     for char in "%\r\n" + separators:
         text = text.replace(char, f"%{ord(char):02X}")
     return text
@@ -145,7 +151,10 @@ def _gitlab_severity(finding: Finding) -> str:
 
 
 def _fingerprinted(verdict: Verdict) -> Iterator[tuple[Finding, str]]:
-    """The same from run to run. No two findings share one, or a forge would show them as one."""
+    """Yields each finding with a fingerprint that is the same from run to run.
+
+    No two findings share one, or a forge would show them as one.
+    """
     seen: Counter[str] = Counter()
     for finding in verdict.findings:
         key = ascii((finding.rule, finding.path, finding.identity))
@@ -180,5 +189,5 @@ def _sarif_result(finding: Finding, fingerprint: str) -> dict[str, object]:
 
 
 def _sarif_text(text: str) -> dict[str, str]:
-    """In SARIF, braces are placeholders and `[text](target)` is a link."""
+    """Returns a SARIF message, escaped so that braces and `[text](target)` stay text."""
     return {"text": _text(text).replace("{", "{{").replace("}", "}}").replace("](", "]\\(")}

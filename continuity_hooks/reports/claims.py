@@ -12,6 +12,7 @@ from continuity_hooks.status.claim_status import ClaimStatus
 def show_claims(
     statuses: Sequence[ClaimStatus], stale_seconds: float, problems: Sequence[str]
 ) -> None:
+    """Prints each live claim with its standing, and then the claims that cannot be read."""
     if not statuses and not problems:
         show("no claim is live")
     for status in statuses:
@@ -77,6 +78,7 @@ def _status_fields(status: ClaimStatus, stale_seconds: float) -> dict[str, objec
 
 
 def show_next(ready: Sequence[Item]) -> None:
+    """Prints the tasks that can start now."""
     if not ready:
         show("nothing can be dispatched now; see: continuity claims")
     for item in ready:

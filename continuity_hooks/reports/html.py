@@ -14,11 +14,14 @@ _DAY = 86400
 
 
 class Markup(str):
-    """Made by `tag`. Any other string is text."""
+    """A string of HTML that is safe as it is. Any other string is text, and gets escaped."""
 
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
-    """`name` may carry classes, as in `p.quiet`."""
+    """Returns an element, with its text and attributes escaped.
+
+    `name` may carry classes, as in `p.quiet`.
+    """
     element, *classes = name.split(".")
     if classes:
         attributes = {"class": " ".join(classes), **attributes}
@@ -30,7 +33,7 @@ def tag(name: str, *children: object, **attributes: object) -> Markup:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Markup:
-    """Each cell has its column's name, by which a narrow screen stacks them."""
+    """Returns a table. Each cell has its column's name, by which a narrow screen stacks them."""
     body = []
     for row in rows:
         cells = [tag("td", cell, data_label=name) for name, cell in zip(header, row, strict=True)]
@@ -42,9 +45,10 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Markup:
 def step_chart(
     label: str, times: Sequence[int], series: Mapping[str, Sequence[int]], low: int, high: int
 ) -> Markup:
-    """Each series is a class of the style sheet.
+    """Returns a chart of each series over time, holding each value until the next.
 
-    Labels are HTML, so that they do not shrink with the drawing.
+    A series is named after a class of the style sheet. The labels are HTML, so that they do not
+    shrink with the drawing.
     """
     steady = list(accumulate(times, max))  # A rebase can leave times out of order.
     xs = _positions(steady)
@@ -68,14 +72,17 @@ def step_chart(
 
 
 def _positions(times: list[int]) -> list[float]:
-    """Within a day, the order of commits says more than the clock."""
+    """Returns the x of each time. Times that span under a day are spaced evenly.
+
+    Within a day, the order of commits says more than the clock.
+    """
     places = times if times[-1] - times[0] >= _DAY else list(range(len(times)))
     span = max(places[-1] - places[0], 1)
     return [_USED_WIDTH * (place - places[0]) / span for place in places]
 
 
 def _steps(xs: list[float], ys: list[float]) -> str:
-    """An SVG path that holds each value until the next."""
+    """Returns an SVG path that holds each value until the next."""
     steps = "".join(f"H{x:.1f}V{y:.1f}" for x, y in zip(xs, ys, strict=True))
     return f"M0 {ys[0]:.1f}{steps}H{_WIDTH}"
 

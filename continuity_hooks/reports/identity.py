@@ -9,6 +9,7 @@ from continuity_hooks.tasks.outline import located
 
 
 def identity_lines(change: Change) -> list[str]:
+    """Returns the lines that say who is at work, and what they may write."""
     actor = change.actor
     who = "unidentified"
     if actor.source:
@@ -38,7 +39,7 @@ def _rights(change: Change) -> list[str]:
 
 
 def _when_unbound(change: Change) -> str:
-    """What someone other than a lead may write, where no claim stands in the way."""
+    """Returns, in words, what someone other than a lead may write where no claim binds."""
     if change.actor.role == WORKER or (change.is_by_a_guest and change.actor.is_agent):
         return "any file that is not frozen"
     exceptions = []

@@ -10,7 +10,7 @@ _REDRAW_SECONDS = 0.1
 
 
 def bar(done: int, total: int, stream: TextIO | None = None, width: int = 20) -> str:
-    """It is full only when all is done, and empty only when nothing is."""
+    """Returns a progress bar, which is full only when all is done and empty only when none is."""
     stream = stream or sys.stdout
     filled = 0
     if total and done > 0:
@@ -23,7 +23,7 @@ def bar(done: int, total: int, stream: TextIO | None = None, width: int = 20) ->
 
 
 class Meter:
-    """A bar on standard error, if that is a terminal. It is gone when the work is."""
+    """A progress bar on standard error, if that is a terminal. It is erased at the end."""
 
     def __init__(self, unit: str) -> None:
         self._unit = unit

@@ -43,6 +43,7 @@ def show_mode_as_json(session: Session) -> None:
 
 
 def announce(old: Session, new: Session) -> None:
+    """Prints a move from one mode to another, and what can come next."""
     show(_move(old, new))
     if old.mode and old.mode != new.mode:
         line = f"  {old.mode} took {_length(new.history[-1])}"
@@ -77,6 +78,7 @@ def show_advice(advice: Advice, session: Session) -> None:
 
 
 def advice_lines(advice: Advice, session: Session) -> Iterator[str]:
+    """Yields the lines that name the intent of a request, the route to it, and any warnings."""
     if advice.intent:
         yield f'{advice.intent}, going by "{advice.words}"'
     if advice.route:

@@ -28,6 +28,8 @@ class AgedClaim(NamedTuple):
 
 
 class Report(NamedTuple):
+    """All that the page shows."""
+
     title: str
     head: str
     time: int
@@ -40,6 +42,7 @@ class Report(NamedTuple):
 
 
 def render(report: Report) -> str:
+    """Returns the whole page as HTML."""
     style = Markup(resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
     head = tag("head", Markup(_HEAD), tag("title", report.title + TITLE_END), tag("style", style))
     body = tag("body", _header(report), tag("main", *_sections(report)))
@@ -188,7 +191,7 @@ def _run_sign(point: BaselinePoint) -> Markup:
 
 
 def _quality_now(summary: Summary) -> Mapping[str, Any]:
-    """The state's values and the floor. Empty if there is no state."""
+    """Returns the quality state's values and the floor, or {} if there is no state."""
     section = summary.sections["quality"]
     return section.fields if section else {}
 

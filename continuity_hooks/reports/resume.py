@@ -26,7 +26,7 @@ def show_text(summary: Summary) -> None:
 
 
 def _mark(line: str, summary: Summary) -> tuple[str, str] | None:
-    """The words of a line that stand out, and their style."""
+    """Returns the words of a line that stand out, and their style."""
     if not summary.is_active:
         return None
     if line.startswith(_HEADING):
@@ -38,6 +38,7 @@ def _mark(line: str, summary: Summary) -> tuple[str, str] | None:
 
 
 def text_lines(summary: Summary) -> Iterator[str]:
+    """Yields the lines of the summary, without colour."""
     if not summary.is_active:
         yield (
             "Nothing to resume: this branch has no progress tree and no snapshot. "
@@ -111,7 +112,7 @@ def _progress(summary: Summary) -> list[str]:
 
 
 def _unfinished_phases(summary: Summary) -> list[Phase]:
-    """The one in which work resumes comes first."""
+    """Returns the phases that are not complete, starting with the one where work resumes."""
     phases = [phase for phase in summary.phases if phase.tally.status != COMPLETE]
     current = summary.position.phase if summary.position else None
     return sorted(phases, key=lambda phase: phase.number != current)
@@ -190,6 +191,7 @@ def _baseline(summary: Summary) -> list[str]:
 
 
 def claim_fields(claim: Claim) -> dict[str, object]:
+    """Returns a claim as the fields of its JSON object."""
     return {
         "task": claim.address,
         "title": claim.task.title,

@@ -13,17 +13,23 @@ _MOST_PATHS = 20
 
 
 class Fact(NamedTuple):
+    """One labelled line about a request."""
+
     label: str
     text: str  # Users wrote some of it, so whoever shows it must keep it text.
 
 
 def show_review(review: Review, stream: TextIO | None = None) -> None:
-    """Each line starts with our label, so a runner cannot take one for a command."""
+    """Prints the facts about a request.
+
+    Each line starts with our label, so a runner cannot take one for a command.
+    """
     for fact in facts_of(review):
         show(f"{fact.label}: {fact.text}", stream)
 
 
 def facts_of(review: Review) -> Iterator[Fact]:
+    """Yields the facts about a request: its claims, its other changes and its waivers."""
     if not review.claims:
         yield Fact("Task", f"none; no claim names the branch {review.branch}")
     for claim in review.claims:

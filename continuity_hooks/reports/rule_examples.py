@@ -31,6 +31,8 @@ _BEFORE_A_STEP = re.compile(r"\n(?=--- |\$ )")
 
 
 class Turn(NamedTuple):
+    """One person's part in a script: a sentence that starts with their name, and their steps."""
+
     sentence: str
     steps: tuple[str, ...]  # Each is a command, or an edit of several lines.
 
@@ -43,6 +45,8 @@ Script = tuple[Turn, ...]
 
 
 class Example(NamedTuple):
+    """The scripts that break one rule, and then mend the fault."""
+
     given: Script  # Committed beforehand.
     fails: Script  # Whoever has the last turn of this, or of `mended`, is the committer.
     mended: Script  # Goes on from where `fails` stopped.
@@ -51,6 +55,8 @@ class Example(NamedTuple):
 
 
 class Topic(NamedTuple):
+    """One group of rules in the manual, with the set-up that their examples share."""
+
     title: str
     about: str  # For the manual, so it may have links.
     scene: str  # What a reader of one example must know about `files` and `start`.
@@ -60,12 +66,14 @@ class Topic(NamedTuple):
 
 
 def project_files() -> dict[str, str]:
+    """Returns the text of each file that all the examples start from, by path."""
     files: dict[str, str] = _read(_FOLDER / "project.toml")["files"]
     return files
 
 
 @cache
 def topics() -> tuple[Topic, ...]:
+    """Returns the topics, in the manual's order."""
     return tuple(_topic(_read(path)) for path in sorted(_FOLDER.glob("[0-9]*.toml")))
 
 

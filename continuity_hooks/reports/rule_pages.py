@@ -36,7 +36,7 @@ _Block = Callable[[list[str]], list[str]]
 
 
 def paragraphs(rule: Rule) -> list[str]:
-    """Each on one line, except that a list has a line for each item."""
+    """Returns the paragraphs of a rule's page, each on one line, or a line for each list item."""
     found = []
     for paragraph in rule.page.split("\n\n"):
         items = _BEFORE_AN_ITEM.split(paragraph)
@@ -45,6 +45,7 @@ def paragraphs(rule: Rule) -> list[str]:
 
 
 def terminal_page(rule: Rule) -> list[str]:
+    """Returns the lines that `explain` prints for a rule."""
     lines = [f"{rule.name} ({_traits(rule)})"]
     for paragraph in paragraphs(rule):
         lines += _prose(paragraph)
@@ -56,7 +57,7 @@ def terminal_page(rule: Rule) -> list[str]:
 
 
 def manual_page() -> str:
-    """The text of docs/rules.md."""
+    """Returns the text of docs/rules.md."""
     lines = [_INTRODUCTION, *_contents()]
     for topic in topics():
         lines += ["", f"## {topic.title}", "", topic.about]
@@ -144,7 +145,7 @@ def _folded(summary: str, lines: list[str]) -> list[str]:
 
 
 def _prose(paragraph: str) -> list[str]:
-    """Wrapped, after a blank line."""
+    """Returns a blank line, and then a paragraph's wrapped lines."""
     lines = [""]
     for item in paragraph.splitlines():
         indent = "  " if item.startswith("- ") else ""

@@ -24,6 +24,7 @@ _STYLES = {
 
 
 def prepare_streams() -> None:
+    """Makes standard output and error line-buffered, and able to print any character."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -34,7 +35,7 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def printable(line: str) -> str:
-    """One line, in which a control character from a path or a title is shown and not obeyed."""
+    """Returns a line with its control characters escaped, so that they are shown, not obeyed."""
     if line.isprintable():
         return line
     return "".join(_shown(char) for char in line)
@@ -45,7 +46,10 @@ def _shown(char: str) -> str:
 
 
 def pasteable(advice: str) -> str:
-    """Spells out control characters in quoted names. Shown escaped, they would name other files."""
+    """Returns advice with the control characters in its quoted names spelled for a shell.
+
+    If they were only shown escaped, a pasted command would name other files.
+    """
     if advice.isprintable():
         return advice
     return re.sub(_QUOTED, _spelled_for_shell, advice)
@@ -68,7 +72,10 @@ def _spelled_byte(byte: int) -> str:
 
 
 def show(line: str = "", stream: TextIO | None = None, mark: tuple[str, str] | None = None) -> None:
-    """`mark` is a part of the line and its style, for a terminal that wants colour."""
+    """Prints one line, with its control characters escaped.
+
+    `mark` is a part of the line and its style, for a terminal that wants colour.
+    """
     if "continuity " in line:
         from continuity_hooks.base.invocation import runnable  # A quiet commit needs none of it.
 
@@ -94,7 +101,7 @@ def _coloured(line: str, part: str, style: str) -> str:
 
 
 def show_columns(rows: Sequence[Sequence[str]]) -> None:
-    """A column that is empty in every row takes no room."""
+    """Prints rows in aligned columns. A column that is empty in every row takes no room."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = [text.ljust(width) for text, width in zip(row, widths, strict=True) if width]
@@ -102,10 +109,12 @@ def show_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def note(line: str) -> None:
+    """Prints a line on standard error, after "continuity:"."""
     show(f"continuity: {line}", sys.stderr)
 
 
 def show_failure(message: str, help: str = "") -> None:
+    """Prints a failure's message and its help on standard error."""
     show(f"continuity: {message}", sys.stderr, ("continuity:", "error"))
     label = "help:"
     for line in help.splitlines():
@@ -114,20 +123,22 @@ def show_failure(message: str, help: str = "") -> None:
 
 
 def show_json(fields: dict[str, object]) -> None:
+    """Prints fields as a JSON object, with the format's `version` first."""
     show_document({"version": 1, **fields})
 
 
 def show_document(document: object) -> None:
+    """Prints any value as indented JSON."""
     print(json.dumps(document, indent=2))
 
 
 def show_reply(reply: dict[str, object]) -> None:
-    """To an agent's hook runner."""
+    """Prints a reply to an agent's hook runner, as one line of JSON."""
     print(json.dumps(reply))
 
 
 class Echo:
-    """Passes a command's output on as it comes, and ends its last line."""
+    """A sink that prints a command's output as it comes, and ends its last line."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

@@ -11,19 +11,21 @@ MOST_OF_ONE_RULE = 20
 
 
 def show_findings(verdict: Verdict, stream: TextIO | None = None) -> None:
-    """Prints nothing for a clean verdict."""
+    """Prints the new findings, then the inherited and the skipped. A clean verdict is silent."""
     _show_new(verdict, stream)
     _show_inherited(verdict, stream)
     _show_skipped(verdict, stream)
 
 
 def show_text(verdict: Verdict, stream: TextIO | None = None) -> None:
+    """Prints the findings, and then the line of totals."""
     show_findings(verdict, stream)
     mark = None if verdict.failed else ("0 errors", "ok")
     show(totals(verdict), stream, mark)
 
 
 def totals(verdict: Verdict) -> str:
+    """Returns the line that says what was checked, and counts its errors and warnings."""
     errors = sum(finding.is_error for finding in verdict.findings)
     warnings = len(verdict.findings) - errors
     return f"checked {verdict.scope}: {count(errors, 'error')}, {count(warnings, 'warning')}"
@@ -42,6 +44,7 @@ def commit_note(finding: Finding) -> str:
 
 
 def finding_fields(finding: Finding) -> dict[str, object]:
+    """Returns a finding as the fields of its JSON object."""
     return {
         "rule": finding.rule,
         "severity": finding.severity,
