@@ -48,7 +48,10 @@ class Board(NamedTuple):
 
 
 def read_board(repo: Repository, change: Change) -> Board:
-    """The tasks are those of the integration branch, from whichever worktree it is asked."""
+    """Returns each task's state and the open blockers, across worktrees and branches.
+
+    The tasks are those of the integration branch, from whichever worktree it is asked.
+    """
     project = change.before
     if change.upstream and change.branch != change.integration_branch:
         project = change.upstream.tip
@@ -91,7 +94,7 @@ def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row
 
 
 def _rows_of_unmerged_lists(here: Project, integration: Project) -> dict[tuple[str, str], Row]:
-    """A list often lives on its feature branch until all of it is done."""
+    """Returns the rows of the task lists that are here and not on the integration branch."""
     outline = here.load(Outline)
     rows = {}
     for path in list_paths(here):
@@ -135,7 +138,7 @@ def _claimed_rows(
 def _claims_with_times(
     repo: Repository, change: Change, places: list[Workplace]
 ) -> dict[Claim, int]:
-    """With those that are not merged, or even committed; and when each was last worked on."""
+    """Returns when each claim was last worked on, including unmerged and uncommitted ones."""
     now = int(time.time())
     held = visible_claims(change)
     in_files = [claim for claim in held if not claim.file]
@@ -155,7 +158,7 @@ def _claims_with_times(
 
 
 def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace) -> Claim:
-    """A claim that was widened on a branch is still one claim."""
+    """Returns a claim with the files of known claims on its task, as it was only widened."""
     files = claim.files
     for other in known:
         if other.task_id == claim.task_id:
@@ -164,7 +167,7 @@ def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace)
 
 
 def _shown_as(claim: Claim, project: Project, here: Project) -> tuple[str, str]:
-    """Its task's address and title; as the claim has them, if neither project has the task."""
+    """Returns the address and title of a claim's task. If it is not found, the claim's own."""
     if claim.file:
         item = item_of(claim, project) or item_of(claim, here)
         return (item.address, item.task.title) if item else (claim.address, claim.task.title)
@@ -188,7 +191,7 @@ def _with_uncommitted(row: Row, paths: Sequence[str], place: Workplace) -> Row:
 
 
 def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]:
-    """The project's tasks that this place has finished or blocked in a commit of its own."""
+    """Yields each task that a workplace's own commits finished or blocked, with its state."""
     if not place.changed:
         return
     outline = project.load(Outline)
@@ -234,7 +237,7 @@ def _blockers(project: Project, places: list[Workplace]) -> list[Blocker]:
 
 
 def _identity(record: journal.Record) -> tuple[str, str]:
-    """Its number may change in a merge or a fold."""
+    """Returns a key for a blocker without its number, which a merge or a fold may change."""
     return record.title, record.value("impact")
 
 

@@ -28,6 +28,8 @@ SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have 
 
 
 class ClaimStatus(NamedTuple):
+    """One live claim's idle time, progress and waivers."""
+
     claim: Claim
     idle_seconds: int
     branch: str
@@ -43,6 +45,7 @@ class ClaimStatus(NamedTuple):
 
 
 def standings(repo: Repository, change: Change, claims: list[Claim]) -> list[ClaimStatus]:
+    """Returns the status of each claim, going by its owner's branch where there is one."""
     commits = Commits(repo, change.before.layout)
     worktrees = list_worktrees(repo)
     claims_branch = None
@@ -115,7 +118,10 @@ def _items_under(item: Item | None, project: Project) -> list[Item]:
 
 
 def _is_lost(claim: Claim, claims_branch: ClaimsBranch, states: list[Project]) -> bool:
-    """A task that was planned on the claim's own branch has yet to arrive, and is not lost."""
+    """Tells whether a claim's task is gone from the integration branch.
+
+    A task that was planned on the claim's own branch has yet to arrive, and is not lost.
+    """
     commits, integration = claims_branch.commits, claims_branch.integration
     if integration is None or item_of(claim, commits.project(integration.commit)):
         return False
@@ -126,7 +132,7 @@ def _is_lost(claim: Claim, claims_branch: ClaimsBranch, states: list[Project]) -
 
 
 def _work_branch(repo: Repository, change: Change, claim: Claim, worktrees: list[Worktree]) -> str:
-    """The branch on which the claim's owner works. Empty if it has none of its own."""
+    """Returns the branch on which a claim's owner works, or "" if it has none of its own."""
     branch = owners_branch(repo, claim, worktrees)
     is_checked_out = any(worktree.branch == claim.ref for worktree in worktrees)
     if not branch and is_checked_out and claim.ref != change.branch:
@@ -185,6 +191,7 @@ def _own_item(claim: Claim, project: Project, siblings: Siblings) -> Item | None
 
 
 def ticked_in(claim: Claim, project: Project) -> set[SubtaskKey]:
+    """Returns the keys of the ticked subtasks of a claim's task."""
     return _ticked(subtasks_of(claim, project))
 
 

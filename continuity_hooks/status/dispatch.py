@@ -16,9 +16,9 @@ ItemKey = tuple[object, ...]
 
 
 def by_key(items: Iterable[Item]) -> dict[ItemKey, Item]:
-    """By what each is known as in another state of the project, unless it was moved or reworded.
+    """Returns the items by keys that find them again in another state of the project.
 
-    That is cheaper than an anchor, for a reader of every task.
+    A key does not follow a task that was moved or reworded, but is cheaper than an anchor.
     """
     keys: dict[str, ItemKey] = {}
     twins: Counter[ItemKey] = Counter()
@@ -35,7 +35,7 @@ def by_key(items: Iterable[Item]) -> dict[ItemKey, Item]:
 
 
 def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
-    """The open, unclaimed tasks whose turn it is."""
+    """Returns the open, unclaimed tasks whose turn it is."""
     project = with_corrections_open(change.before, live)
     outline = project.load(Outline)
     marks = _furthest_marks(change, live)
@@ -68,7 +68,7 @@ def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
 
 
 def _furthest_marks(change: Change, live: Sequence[Claim]) -> dict[str, str]:
-    """By address: each item's mark here, or on the integration branch if it is further there."""
+    """Returns each item's mark by address: the integration branch's, if it is further on."""
     marks_there = {}
     if change.upstream:
         there = with_corrections_open(change.upstream.tip, live).load(Outline)

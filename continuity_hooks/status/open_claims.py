@@ -21,7 +21,7 @@ _MOST_CLAIMS = 5
 
 
 def open_claims(repo: Repository, change: Change) -> list[Claim]:
-    """The agent's own, as the files on disk have them or as only the integration branch does."""
+    """Returns the agent's own unfinished claims, from the disk and the integration branch."""
     project = change.before.with_tree(DiskTree(repo))
     on_disk = claims_in(project)
     at_head = claims_in(change.before)
@@ -39,7 +39,10 @@ def _is_among(claim: Claim, claims: list[Claim]) -> bool:
 
 
 def reminder(repo: Repository, change: Change, session_key: str) -> str:
-    """Empty if nothing is open, or this agent has been told in this session."""
+    """Returns what a stopping agent has left open, and notes that it was told.
+
+    Returns "" if nothing is open, or this agent has been told in this session.
+    """
     key = f"{session_key} {change.actor.name}"
     told = storage.read_record(repo.own_path(_REMINDED))
     if key in told:
@@ -69,7 +72,7 @@ def _still_held(claim: Claim, change: Change) -> str:
 
 
 def _left_undone(repo: Repository, change: Change) -> list[str]:
-    """What the protocols ask of a named agent before it stops."""
+    """Returns what the protocols ask of a named agent before it stops."""
     if not change.actor.name:
         return []
     reader = Reader(change.before.with_tree(DiskTree(repo)), change.config, change.actor.name)

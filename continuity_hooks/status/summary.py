@@ -59,6 +59,8 @@ class Session(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """Everything that `resume` shows."""
+
     branch: str
     is_active: bool
     overall: Tally
@@ -87,7 +89,7 @@ class Summary(NamedTuple):
 
 class _Problems(list[str]):
     def attempt(self, read: Callable[[], T], fallback: T) -> T:
-        """`read()`. If that fails, the reason is noted and the fallback takes its place."""
+        """Returns `read()`. If that fails, it notes the reason and returns the fallback."""
         try:
             return read()
         except (Failure, OSError) as error:
@@ -98,6 +100,7 @@ class _Problems(list[str]):
 def summarise(
     repo: Repository, hidden_edits: Sequence[str] = (), actor: Actor | None = None
 ) -> Summary:
+    """Gathers where work stands. A part that cannot be read is listed among the problems."""
     problems = _Problems()
     attempt = problems.attempt
     tree = DiskTree(repo)
@@ -182,7 +185,10 @@ def _position(change: Change | None, progress: Progress) -> Position | None:
 
 
 def _at_own_claim(change: Change) -> Position | None:
-    """The first `[/]` may be another's, and a claim on the claims branch leaves none."""
+    """Returns the position of the agent's own unfinished claim in the plan, if any.
+
+    The first `[/]` may be another's, and a claim on the claims branch leaves none.
+    """
     for claim in visible_claims(change):
         item = _claimed_item(claim, change.before) if is_own(claim, change) else None
         if item is None:
@@ -224,7 +230,7 @@ def _agent(actor: Actor | None, change: Change | None) -> str:
 
 
 def _next_actions(prose: Prose, session: Session | None) -> list[str]:
-    """The snapshot's, or else those that the last session left."""
+    """Returns the snapshot's next actions, or else those that the last session left."""
     if prose.next_actions:
         return list(prose.next_actions)
     return session.next_steps if session else []
@@ -237,7 +243,10 @@ def _baseline(
 
 
 def _sections(reader: Reader, problems: _Problems, lost: _Problems) -> dict[str, Section | None]:
-    """A section's own problems go to `problems`, and the reason why one is missing to `lost`."""
+    """Returns the protocols' sections of `resume`, by their JSON keys.
+
+    A section's own problems go to `problems`, and the reason why one is missing to `lost`.
+    """
     sections: dict[str, Section | None] = {}
     for protocol in PROTOCOLS:
         own = {}
@@ -251,7 +260,7 @@ def _sections(reader: Reader, problems: _Problems, lost: _Problems) -> dict[str,
 
 
 def _section(reader: Reader, protocol: Declaration, target: Lazy) -> Section | None:
-    """The code of a protocol that has neither files nor settings here is not even loaded."""
+    """Returns one section. None, with no code loaded, if its protocol is not in use here."""
     is_configured = any(setting.key in reader.config.values for setting in protocol.settings)
     if not is_configured and not protocol.has_files(reader.project):
         return None
@@ -277,7 +286,7 @@ def _blocked(project: Project) -> list[Item]:
 
 
 def _stray_records(project: Project) -> list[str]:
-    """One line for each file that says more than its records show."""
+    """Returns a line for each journal file with text that is not read as a record."""
     found = []
     for kind in journal.FILE_OF:
         path = journal.records_path(project, kind)
@@ -306,7 +315,7 @@ def _records(project: Project, kind: str) -> list[journal.Record]:
 
 
 def _recent_decisions(project: Project) -> list[str]:
-    """The highest ids first, whichever end of the file they are added to."""
+    """Returns the headings of the decisions with the highest ids, highest first."""
     records = sorted(_records(project, journal.DECISION), key=lambda record: -record.number)
     return [record.heading for record in records[:RECENT_DECISIONS]]
 

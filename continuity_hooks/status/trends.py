@@ -46,11 +46,12 @@ class QualityPoint(NamedTuple):
 
 
 def day(seconds: int) -> str:
+    """Returns a time's date in UTC, as 2026-03-02."""
     return time.strftime("%Y-%m-%d", time.gmtime(min(seconds, _LAST_SECOND)))
 
 
 def slice_trend(repo: Repository, layout: Layout, most: int) -> list[SlicePoint]:
-    """Along first parents, oldest first."""
+    """Returns how many slices were done over time, along first parents, oldest first."""
     commits = Commits(repo, layout)
     oldest_first = activity.mainline(repo, layout[PROGRESS_FOLDER])[::-1]
     points = []
@@ -65,7 +66,7 @@ def slice_trend(repo: Repository, layout: Layout, most: int) -> list[SlicePoint]
 
 
 def _with_waiting_ticks(commits: Commits, head: str, last: SlicePoint) -> list[SlicePoint]:
-    """One more point, if entries have finished slices since the last fold."""
+    """Returns one more point, if entries have finished slices since the last fold."""
     progress = with_ticks(commits.project(head)).load(load_progress)
     tally = overall_tally(progress)
     if progress.unreadable() or tally.done == last.done:
@@ -74,7 +75,7 @@ def _with_waiting_ticks(commits: Commits, head: str, last: SlicePoint) -> list[S
 
 
 def _sampled_evenly(oids: list[str], most: int) -> list[str]:
-    """The first and the last are always kept."""
+    """Returns at most `most` evenly spaced commits, always with the first and the last."""
     if len(oids) <= most:
         return oids
     last = len(oids) - 1
@@ -82,7 +83,7 @@ def _sampled_evenly(oids: list[str], most: int) -> list[str]:
 
 
 def baseline_trend(repo: Repository, layout: Layout, most: int) -> list[BaselinePoint]:
-    """Of the last commits along first parents, oldest first."""
+    """Returns the baseline of each recent commit along first parents, oldest first."""
     commits = Commits(repo, layout)
     points = []
     for oid in reversed(activity.mainline(repo, most=most)):
@@ -96,7 +97,7 @@ def baseline_trend(repo: Repository, layout: Layout, most: int) -> list[Baseline
 
 
 def _baseline_status(repo: Repository, tree: GitTree, baseline: Baseline) -> str:
-    """A pass counts only for the content that it ran on."""
+    """Returns a baseline's status in a tree. A run counts only for the content it ran on."""
     if baseline.exit_status is None:
         return UNVERIFIED
     config = usable_config(tree) or DEFAULT_CONFIG
@@ -108,7 +109,7 @@ def _baseline_status(repo: Repository, tree: GitTree, baseline: Baseline) -> str
 def quality_trend(
     repo: Repository, layout: Layout, most: int, is_mainline: bool = False
 ) -> list[QualityPoint]:
-    """The commits that changed the quality state, oldest first."""
+    """Returns a point for each commit that changed the quality state, oldest first."""
     path = layout[QUALITY_FILE]
     if is_mainline:
         oids = activity.mainline(repo, path, most)

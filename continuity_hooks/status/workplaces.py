@@ -20,6 +20,8 @@ from continuity_hooks.git.worktrees import list_worktrees
 
 
 class Workplace(NamedTuple):
+    """A worktree or an unmerged branch, and what has changed there."""
+
     branch: str
     folder: str  # Empty for a branch that no worktree has.
     agent: str  # The name that is bound there, else the one in its own last commit.
@@ -32,6 +34,7 @@ class Workplace(NamedTuple):
     root: str = ""  # The project in `folder`, where the paths start.
 
     def last_edit(self, paths: Sequence[str]) -> int:
+        """Returns when any of the files was last modified here, or 0."""
         times = [0]
         for path in paths:
             with suppress(OSError):  # It was deleted.
@@ -40,7 +43,10 @@ class Workplace(NamedTuple):
 
 
 def survey(repo: Repository, change: Change) -> list[Workplace]:
-    """Worktrees come first. Each costs one run of git, and one more if it has commits to merge."""
+    """Returns every worktree, and then each other branch that is not merged.
+
+    Each worktree costs one run of git, and one more if it has commits to merge.
+    """
     commits = Commits(repo, change.before.layout)
     integrated = [tip.commit for tip in refs.branch_tips(repo, change.integration_branch)]
     unmerged = _unmerged_tips(repo, integrated, change)

@@ -62,7 +62,10 @@ class ClaudeCode(SharedHooks):
 
 
 def _other_sender(fields: Fields) -> str:
-    """A variable alone does not tell, since one client may have been started by another."""
+    """Returns the client that sent an event, if it is not Claude Code, else "".
+
+    A variable alone does not tell, since one client may have been started by another.
+    """
     if "cursor_version" in fields:
         return "cursor"
     if "timestamp" in fields and os.environ.get("COPILOT_CLI"):

@@ -1,4 +1,4 @@
-"""Codex."""
+"""The adapter for Codex's hooks."""
 
 import os
 from collections.abc import Iterable
@@ -30,7 +30,10 @@ class Codex(SharedHooks):
         return ("AGENTS.md",)
 
     def command_for(self, kind: str) -> str:
-        """Codex reports a hook that fails and goes on. A new command would need a new approval."""
+        """Returns the same bare command for every kind of event.
+
+        Codex reports a hook that fails and goes on. A new command would need a new approval.
+        """
         return "continuity agent-hook codex"
 
     def obstacles(self, root: str, main_root: str) -> Iterable["Obstacle"]:
@@ -39,7 +42,10 @@ class Codex(SharedHooks):
         return codex_config.obstacles(root, main_root, self.settings_path)
 
     def briefing_notes(self) -> list[str]:
-        """Its commands get a login shell, whose profile may reset the PATH that hooks have."""
+        """Returns a note with the full path of `continuity`.
+
+        Codex's commands get a login shell, whose profile may reset the PATH that hooks have.
+        """
         import shutil
 
         from continuity_hooks.base.wording import quote

@@ -33,6 +33,7 @@ _PROFILE_SECONDS = 10
 
 
 def obstacles(root: str, main_root: str, settings_path: str) -> Iterator[Obstacle]:
+    """Yields each setting, missing approval or PATH problem that stops us in Codex."""
     home = user_folder("CODEX_HOME", "~/.codex")
     own_path = os.path.join(home, "config.toml")
     paths = [os.path.join(root, ".codex/config.toml"), own_path]
@@ -92,7 +93,7 @@ def _unapproved(config: dict[str, Any], settings_path: str) -> Iterator[Obstacle
 
 
 def _hashes(settings_path: str) -> dict[str, str]:
-    """For each handler of ours, by the end of Codex's key for it, such as `stop:0:0`."""
+    """Returns the hash of each handler of ours, by the end of its key, such as `stop:0:0`."""
     hashes = {}
     settings = read_json(settings_path)
     for event in KINDS:

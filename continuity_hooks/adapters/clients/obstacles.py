@@ -13,6 +13,8 @@ UNPROVEN = "unproven"
 
 
 class Obstacle(NamedTuple):
+    """Something that keeps a client from running our hooks, and how to remove it."""
+
     status: str
     message: str
     help: str
@@ -30,12 +32,13 @@ def user_folder(variable: str, default: str) -> str:
 
 
 def read_json(path: str) -> dict[str, Any]:
-    """Empty if the file is missing or broken, since the client then goes without it too."""
+    """Returns a JSON file's object. Empty if it is missing or broken, as for the client."""
     data = storage.read_within_limit(path) or b""
     return parse_object(without_comments(data)).values
 
 
 def member(document: object, *keys: str) -> Any:
+    """Returns the value at a path of keys in nested objects, or None."""
     for key in keys:
         if not isinstance(document, dict):
             return None
@@ -46,7 +49,7 @@ def member(document: object, *keys: str) -> Any:
 def chosen(
     paths: Iterable[str], *keys: str, read: Callable[[str], dict[str, Any]] = read_json
 ) -> Choice:
-    """The first file that has the setting decides."""
+    """Returns a setting from the first of the files that has it."""
     for path in paths:
         value = member(read(path), *keys)
         if value is not None:
@@ -55,16 +58,18 @@ def chosen(
 
 
 def switched_off(path: str, setting: str) -> Obstacle:
+    """Returns the obstacle for a setting that turns our hooks off."""
     return Obstacle(ERROR, f"{path} sets {setting}, so no hook of ours runs", "take that out")
 
 
 def all_hooks_disabled(paths: Iterable[str]) -> Iterator[Obstacle]:
+    """Yields an obstacle if the first file that sets `disableAllHooks` turns it on."""
     choice = chosen(paths, "disableAllHooks")
     if choice.value:
         yield switched_off(choice.path, "disableAllHooks")
 
 
 def started_below(root: str, advice: str) -> Iterator[Obstacle]:
-    """For a client that looks for a project's settings only where it is started."""
+    """Yields a warning if we are in a subfolder, where the client would find no settings."""
     if not os.path.samefile(root, "."):
         yield Obstacle(WARNING, "started in this subfolder, it would run no hook", advice)

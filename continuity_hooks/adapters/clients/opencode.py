@@ -47,7 +47,7 @@ class OpenCode(SharedHooks):
         return b"" if _is_unedited(settings) else settings
 
     def check_settings(self, settings: bytes) -> None:
-        """Whether an edited plug-in still works shows only when it runs: see `obstacles`."""
+        """Does nothing: whether an edited plug-in works shows only when it runs."""
 
     def obstacles(self, root: str, main_root: str) -> Iterator["Obstacle"]:
         from continuity_hooks.adapters.clients import obstacles

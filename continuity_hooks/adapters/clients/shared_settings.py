@@ -35,7 +35,10 @@ def has_hooks(settings: bytes) -> bool:
 def with_hooks(
     path: str, settings: bytes, wanted: Mapping[str, Entry], is_versioned: bool
 ) -> bytes:
-    """A handler of ours that is there already stays in its place, and gets today's command."""
+    """Returns the settings with our hooks added.
+
+    A handler of ours that is there already stays in its place, and gets today's command.
+    """
     if not settings.strip():
         settings = b"{}\n"
     document = _parsed(path, settings)
@@ -61,7 +64,10 @@ def _upgrade(entries: list[Entry], wanted: Entry) -> None:
 
 
 def without_hooks(path: str, settings: bytes, events: Iterable[str]) -> bytes:
-    """A group or an event goes only if we were all that it had."""
+    """Returns the settings without our unedited hooks.
+
+    A group or an event goes only if we were all that it had.
+    """
     kept = {}
     for event, entries in _hooks_in(path, settings, events).items():
         if not _is_list_of_entries(entries) or not entries:
@@ -75,6 +81,7 @@ def without_hooks(path: str, settings: bytes, events: Iterable[str]) -> bytes:
 
 
 def check(path: str, settings: bytes, wanted: Mapping[str, Entry], client_name: str) -> None:
+    """Raises `CannotCheck` if a hook of ours is missing, or could not refuse a write."""
     hooks = _hooks_in(path, settings, wanted)
     if missing := [event for event in wanted if _CALL not in str(hooks.get(event))]:
         problem = f"{path} has no hook of ours for {', '.join(missing)}"
@@ -109,6 +116,7 @@ def calls_us(entry: Entry) -> bool:
 
 
 def handlers_of(entry: Entry) -> list[Entry]:
+    """Returns a group's handlers, or the entry itself if it is a handler."""
     handlers: list[Entry] = entry.get("hooks", [entry])
     return handlers
 
@@ -121,7 +129,10 @@ def _parsed(path: str, settings: bytes) -> JsonObject:
 
 
 def _hooks_in(path: str, settings: bytes, events: Iterable[str]) -> dict[str, Any]:
-    """Only these events are examined: a client may keep switches beside them."""
+    """Returns the `hooks` member, after checking the shape of the given events.
+
+    A client may keep switches beside them.
+    """
     document = _parsed(path, settings)
     hooks = document.values.get("hooks") or {}
     if isinstance(hooks, dict) and all(_is_list_of_entries(hooks.get(name, [])) for name in events):

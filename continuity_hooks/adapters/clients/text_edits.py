@@ -19,7 +19,10 @@ _FILE_IN_PATCH = (
 
 
 def text_after(event: Event, path: str, text: str) -> str | None:
-    """`path` is as the event gives it. None if the call does not say, or would fail."""
+    """Returns a file's text after a tool call. None if the call does not say, or would fail.
+
+    `path` is as the event gives it.
+    """
     given = _decoded(event.tool_input)
     if isinstance(given, str):
         return _patched(text, path, given)
@@ -40,7 +43,7 @@ def text_after(event: Event, path: str, text: str) -> str | None:
 
 
 def _decoded(given: object) -> object:
-    """Copilot may send the arguments as JSON in a string."""
+    """Returns a tool's input, parsed if it is JSON in a string, as Copilot may send it."""
     try:
         return json.loads(given) if isinstance(given, str) else given
     except ValueError:
@@ -69,7 +72,10 @@ def _patched(text: str, path: str, patch: str) -> str | None:
 
 
 def _with_hunks(lines: list[str], body: str) -> str | None:
-    """`@@` starts a hunk, and may quote a line that comes before it."""
+    """Returns the text with a patch's hunks applied, or None if one does not fit.
+
+    `@@` starts a hunk, and may quote a line that comes before it.
+    """
     at = 0
     for hunk in re.split(r"(?m)^@@", f"@@\n{body}")[1:]:
         landmark, *changes = hunk.rstrip("\n").split("\n")
@@ -89,7 +95,7 @@ def _with_hunks(lines: list[str], body: str) -> str | None:
 
 
 def _place_of(wanted: Sequence[str], lines: Sequence[str], start: int) -> int | None:
-    """As the clients do, it forgives the spaces around a line."""
+    """Returns where `wanted` is in `lines`, ignoring spaces around a line as the clients do."""
     bare_wanted = [line.strip() for line in wanted]
     bare_lines = [line.strip() for line in lines]
     for at in range(start, len(lines)):

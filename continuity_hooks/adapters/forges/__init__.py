@@ -23,5 +23,5 @@ def is_made_by_a_forge(commit: Commit) -> bool:
 
 
 def merges_a_squash(merge: Commit) -> bool:
-    """Whether its forge may have squashed a request into the one commit that it merges."""
+    """Tells whether a forge may have squashed a request into the commit that it merges."""
     return any(forge.merges_a_squash(merge) for forge in all_forges())

@@ -55,7 +55,7 @@ jobs:
 
 
 def has_made(commit: Commit) -> bool:
-    """Gitea commits in the name of whoever merges, so only the message can tell."""
+    """Tells whether Gitea made a commit, by its message: it commits in the merger's name."""
     subject, _, _ = commit.message.partition("\n")
     if re.fullmatch(_MERGE_SUBJECT, subject) or re.search(_SQUASH_TRAILER, commit.message):
         return True

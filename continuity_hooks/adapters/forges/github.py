@@ -1,4 +1,4 @@
-"""GitHub, and its Actions."""
+"""The adapter for GitHub and its Actions."""
 
 import json
 import re
@@ -77,11 +77,12 @@ def job_file(tree: Tree, branch: str, source: str) -> JobFile:
 
 
 def branch_filter(branch: str) -> str:
-    """In a filter of branches, these two characters have a meaning."""
+    """Returns a branch's name with `+` and `!` escaped, for a workflow's filter."""
     return branch.replace("+", "\\+").replace("!", "\\!")
 
 
 def source_value(source: str) -> str:
+    """Returns the YAML value for where pip finds us: the source, or else a CI variable."""
     return json.dumps(source) if source else "${{ vars.CONTINUITY_SOURCE }}"
 
 
@@ -130,7 +131,7 @@ def _merge_group(event: Event, variables: Mapping[str, str], default_branch: str
 
 
 def _on_a_ref(kind: str, event: Event, variables: Mapping[str, str], default_branch: str) -> Job:
-    """A push, or a run that a schedule or a person has started."""
+    """Returns the job for a push, or for a run that a schedule or a person started."""
     ref = variables.get("GITHUB_REF", "")
     if kind == "push":
         ref = _field(event, "ref") or ref
@@ -158,7 +159,7 @@ def _read_event(path: str) -> Event:
 
 
 def _field(event: Event, dotted_path: str) -> str:
-    """Empty unless the event has text there."""
+    """Returns the text at a dotted path in the event, or ""."""
     value: Any = event
     for key in dotted_path.split("."):
         if not isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""GitLab, and its CI."""
+"""The adapter for GitLab and its CI."""
 
 import json
 import re
@@ -78,7 +78,7 @@ def merges_a_squash(merge: Commit) -> bool:
 
 
 def job_file(tree: Tree, branch: str, source: str) -> JobFile:
-    """A pipeline that is there gets a file to include."""
+    """Returns our job as a whole pipeline, or as a file to include if the project has one."""
     pipeline = tree.read(_PIPELINE_PATH) or b""
     is_alone = not pipeline or b"continuity check" in pipeline
     settings = re.sub(_COMMENT, "", pipeline.decode("utf-8-sig", errors="replace"))
@@ -104,20 +104,23 @@ def job_file(tree: Tree, branch: str, source: str) -> JobFile:
 
 
 def _has_request_pipelines(settings: str) -> bool:
-    """Only a workflow brings all the jobs into them. One job's rule may be there to stay out."""
+    """Tells whether the project's jobs run in merge request pipelines.
+
+    Only a workflow brings all the jobs into them. One job's rule may be there to stay out.
+    """
     chosen = _section(settings, "workflow") or _section(settings, "include")
     rules = [rule for rule in re.split(r"(?m)^\s*- ", chosen) if "never" not in rule]
     return any(re.search(_NAMES_REQUESTS, rule) for rule in rules)
 
 
 def _section(settings: str, key: str) -> str:
-    """A top-level key, and the lines under it."""
+    """Returns a top-level key and the lines under it, or ""."""
     found = re.search(rf"(?m)^{key}:.*(?:\n(?:[ \t-].*|\r?))*", settings)
     return found[0] if found else ""
 
 
 def _stage_in(pipeline: bytes) -> str:
-    """GitLab refuses a whole pipeline if one job names a stage that it lacks."""
+    """Returns a stage that the pipeline has. GitLab refuses one that names any other."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -156,7 +159,10 @@ def _merge_request(variables: Mapping[str, str], commit: str, default_branch: st
 
 
 def _fork(variables: Mapping[str, str]) -> Fork | None:
-    """The pipeline runs in the fork, unless a member of the target project has started it."""
+    """Returns the fork that a merge request comes from, if any.
+
+    The pipeline runs in the fork, unless a member of the target project has started it.
+    """
     runs_the_job = _is_other_than_target(variables, "CI_PROJECT")
     if not runs_the_job and not _is_other_than_target(variables, "CI_MERGE_REQUEST_SOURCE_PROJECT"):
         return None

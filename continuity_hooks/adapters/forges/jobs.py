@@ -16,6 +16,7 @@ CHOICES = tuple(FORGES)
 
 
 def current_job() -> Job:
+    """Returns the CI job that the environment describes, or raises `CannotCheck`."""
     for forge in all_forges():
         job = forge.job(os.environ)
         if job is not None:
@@ -25,7 +26,7 @@ def current_job() -> Job:
 
 
 def job_file(forge_name: str, tree: Tree, branch: str) -> JobFile:
-    """With the advice that tells the user what is left to do."""
+    """Returns a forge's job file, with advice on what the user must still do."""
     forge: Forge = load(FORGES[forge_name])
     source = _own_source()
     job = forge.job_file(tree, branch, source)
@@ -38,7 +39,7 @@ def job_file(forge_name: str, tree: Tree, branch: str) -> JobFile:
 
 
 def _own_source() -> str:
-    """The URL and commit that this copy came from, if a runner can reach that without a secret."""
+    """Returns this copy's URL and commit for pip, or "" unless a runner needs no secret."""
     try:
         record = metadata.distribution("continuity-hooks").read_text("direct_url.json")
     except metadata.PackageNotFoundError:

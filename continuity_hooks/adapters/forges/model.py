@@ -16,7 +16,7 @@ SOURCE_ARGUMENT = (
 
 
 class Fork(NamedTuple):
-    """Another project than the target, from which a request comes."""
+    """A project other than the target, from which a request comes."""
 
     url: str
     target_url: str
@@ -25,7 +25,7 @@ class Fork(NamedTuple):
 
 
 class Job(NamedTuple):
-    """A push, or with a `target` a request to merge. With no `branch` there is nothing to judge."""
+    """A CI job on a push, or with a `target` on a request. With no `branch` it judges nothing."""
 
     branch: str
     base: str  # The commit before a push, or the target's. Empty if the job has no range.
@@ -47,10 +47,10 @@ class Forge(Protocol):
     CI_NAME: str
 
     def job(self, variables: Mapping[str, str]) -> Job | None:
-        """None unless these are the variables of one of its jobs."""
+        """Returns the job that the variables describe, or None if they are not this forge's."""
 
     def job_file(self, tree: Tree, branch: str, source: str) -> JobFile:
-        """`source` is where pip finds us, or empty if the user must set that."""
+        """Returns the file for our job. `source` is where pip finds us, or "" if unknown."""
 
     def has_made(self, commit: Commit) -> bool: ...
 

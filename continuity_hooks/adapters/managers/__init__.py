@@ -34,7 +34,7 @@ def frameworks() -> "list[Framework]":
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:
-    """Why `continuity hook` must not edit the file now, if it must not."""
+    """Returns why `continuity hook` must not edit a file now, or ""."""
     for target in _STAMP_OBSTACLES:
         obstacle: str = load(target)(repo, path)
         if obstacle:
@@ -43,7 +43,7 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
 
 
 def answer_probe() -> None:
-    """Only in the scratch repository of `doctor`: notes that a hook got this far, and refuses."""
+    """Records that a hook got this far and refuses, if this is `doctor`'s scratch repository."""
     if os.path.exists(PROBE_PATH):
         storage.write_private(os.path.abspath(PROBE_PATH), b"reached")
         raise Refused(

@@ -17,7 +17,7 @@ class ConfiguredHook(NamedTuple):
 
 
 def configured_hooks(repo: Repository) -> list[ConfiguredHook]:
-    """None under a git that would ignore them."""
+    """Returns the hooks in git's config. There are none under a git that would ignore them."""
     values: dict[str, list[str]] = {}
     for entry in repo.git.fields("config", "-z", "--get-regexp", r"^hook\.", allow=[1]):
         key, _, value = entry.partition("\n")
@@ -41,7 +41,10 @@ def _hook(name: str, values: dict[str, list[str]]) -> ConfiguredHook:
 
 
 def options_to_run_only(chosen: list[ConfiguredHook], hooks: list[ConfiguredHook]) -> list[str]:
-    """For git in another repository, which lacks this one's hooks and has the global ones."""
+    """Returns `-c` options that make git run only the chosen hooks in another repository.
+
+    That repository lacks this one's hooks, and has the global ones.
+    """
     options = []
     for hook in hooks:
         settings = [f"command={hook.command}", "event="]

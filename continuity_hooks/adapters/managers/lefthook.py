@@ -34,7 +34,10 @@ def wiring(repo: Repository, folder: "Path", scripts: bytes) -> "Wiring | None":
 
 
 def displacement(repo: Repository) -> str:
-    """`lefthook install` renames a hook that it finds, and leaves our others in their places."""
+    """Returns a warning if lefthook has replaced our `pre-commit` hook, else "".
+
+    `lefthook install` renames a hook that it finds, and leaves our others in their places.
+    """
     hooks = os.path.join(repo.common_dir, "hooks")
     for name in ("pre-commit.old", "commit-msg"):
         if SHIM_MARK not in (storage.read_file(os.path.join(hooks, name)) or b""):
@@ -45,7 +48,10 @@ def displacement(repo: Repository) -> str:
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:
-    """It hides the unstaged part of a partly staged file, and puts it back by line number."""
+    """Returns why a file must not be stamped while lefthook hides its unstaged part, or "".
+
+    lefthook puts that part back by line number.
+    """
     for folder in {repo.git_dir, repo.common_dir}:
         patch = os.path.join(folder, "info", "lefthook-unstaged.patch")
         if os.path.exists(patch) and _is_running_us():

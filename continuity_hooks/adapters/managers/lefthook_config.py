@@ -30,6 +30,8 @@ Settings = dict[str, Any]
 
 
 class Config:
+    """lefthook's settings, merged from its main, extended and local files."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._main = _find(root, "") or root / "lefthook.yml"
@@ -47,6 +49,7 @@ class Config:
                 self._settings = _merged(self._settings, _read(self._root / name))
 
     def is_wired(self, hook: str) -> bool:
+        """Tells whether a hook calls us in a way that lefthook never skips."""
         return any(_always_runs(job, hook) for job in self._our_jobs(hook))
 
     def _our_jobs(self, hook: str) -> list[Settings]:
@@ -54,6 +57,7 @@ class Config:
         return [job for job in jobs if calls_us(str(job.get("run")), hook)]
 
     def late_formatter(self) -> str:
+        """Returns a problem and its remedy if a formatter can spoil the stamp, else ""."""
         hook = self._settings.get("pre-commit")
         formatters = [job for job in _jobs(hook) if job.get("stage_fixed")]
         if formatters and self._settings["pre-commit"].get("parallel"):
@@ -65,7 +69,7 @@ class Config:
         return ""
 
     def advice(self, hooks: list[str], program: str) -> list[str]:
-        """Always all the hooks, so that our file is whole."""
+        """Returns the steps that make lefthook call us. They cover every hook, not only `hooks`."""
         main = self._main.relative_to(self._root)
         is_there = (self._root / OUR_FILE).exists()
         lines = ["make these changes, then run: lefthook install"]
@@ -126,7 +130,7 @@ def _always_runs(job: Settings, hook: str) -> bool:
 
 
 def _jobs(group: object) -> Iterator[Settings]:
-    """The commands and jobs of a hook or of a group, except those that are turned off."""
+    """Yields the commands and jobs of a hook or a group, except those that are turned off."""
     if not isinstance(group, dict) or group.get("skip") is True:
         return
     if "run" in group:
@@ -166,7 +170,7 @@ def _find(root: Path, kind: str) -> Path | None:
 
 
 def _read(path: Path) -> Settings:
-    """Empty if it is broken, which lefthook itself reports at every commit."""
+    """Returns a config file's settings. Empty if it is broken, which lefthook itself reports."""
     data = storage.read_file(str(path)) or b""
     try:
         if path.suffix == ".toml":

@@ -14,12 +14,14 @@ _PROGRAM_NAMES = ("continuity", "continuity_hooks")
 
 
 def paths_in_patch(repo: Repository, patch: str) -> list[str]:
+    """Returns the project's paths that a patch file changes."""
     rows = repo.git.fields("apply", "--numstat", "-z", "--unidiff-zero", patch, allow=[128])
     paths = [row.split("\t", 2)[-1] for row in rows]  # After the counts of added and removed lines.
     return paths_inside(repo.folder, paths)
 
 
 def obstacle(path: str, manager: str) -> str:
+    """Returns the message for a file whose unstaged edits a manager has stashed."""
     risk = f"which a stamp inside {manager}'s stash would put at risk"
     return f"{path} has unstaged edits, {risk}; stage or restore them"
 
@@ -48,7 +50,10 @@ class Listing(NamedTuple):
 
 class Caller(Protocol):
     def wiring(self, repo: Repository, folder: Path, scripts: bytes) -> Wiring | None:
-        """None unless it manages this hooks folder. `scripts` is the text of hooks in there."""
+        """Returns how it calls us, or None unless it manages this hooks folder.
+
+        `scripts` is the text of the hooks in there.
+        """
 
 
 class Framework(Protocol):
@@ -60,10 +65,10 @@ class Framework(Protocol):
     def has_written(self, script: bytes) -> bool: ...
 
     def is_run_by(self, command: str) -> bool:
-        """Whether it has registered this command as a hook in git's config."""
+        """Tells whether a hook's command in git's config is this framework's."""
 
     def listing(self, repo: Repository) -> Listing | None:
-        """None unless its config lists a hook of ours."""
+        """Returns our entries in its config, or None if it lists no hook of ours."""
 
 
 def calls_us(command: str, hook: str) -> bool:

@@ -39,7 +39,7 @@ def is_run_by(command: str) -> bool:
 
 
 def is_set_up(repo: Repository) -> bool:
-    """Whether the shims that the id `continuity` installed are there, and run this copy."""
+    """Tells whether the shims that the id `continuity` installed are there and run this copy."""
     record = storage.read_record(repo.shared_path(SET_UP_RECORD))
     if record.get("python") != sys.executable:
         return False
@@ -88,7 +88,7 @@ def listing(repo: Repository) -> "Listing | None":
 
 
 def _our_part(repo: Repository, entry: dict[str, Any]) -> dict[str, Any]:
-    """One of the config's `repos` with only our hooks, in a form that works in any folder."""
+    """Returns one of the config's `repos` with only our hooks, made to work in any folder."""
     hooks = [hook for hook in entry["hooks"] if "continuity" in f"{hook['id']} {hook.get('entry')}"]
     source = entry["repo"]
     folder = os.path.join(repo.top, source)
@@ -98,6 +98,7 @@ def _our_part(repo: Repository, entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def requested_range() -> str | None:
+    """Returns the range that the framework asks to have checked, or None."""
     base = os.environ.get("PRE_COMMIT_FROM_REF")
     tip = os.environ.get("PRE_COMMIT_TO_REF")
     if base and tip and not is_committing():
@@ -114,12 +115,15 @@ def head_before_checkout() -> str:
 
 
 def checkout_flag() -> str:
-    """The last argument of git's post-checkout hook."""
+    """Returns the last argument of git's post-checkout hook."""
     return os.environ.get("PRE_COMMIT_CHECKOUT_TYPE", "")
 
 
 def wants_all_files() -> bool:
-    """No variable says so, hence its command line. Only a plain `run` means what is staged."""
+    """Tells whether the framework was asked about all files, and not what is staged.
+
+    No variable says so, so this reads its command line. Only a plain `run` means what is staged.
+    """
     if is_committing():
         return False
     parent_words = next(posix.ancestors(), [])
@@ -129,7 +133,7 @@ def wants_all_files() -> bool:
 
 
 def stashed_paths(repo: Repository) -> list[str]:
-    """The files whose unstaged edits it has put away until its hooks are done."""
+    """Returns the files whose unstaged edits the framework has stashed for this run."""
     paths = []
     for folder in _stash_folders():
         for entry in os.scandir(folder):
@@ -154,6 +158,7 @@ def _is_stash_of_this_run(entry: os.DirEntry[str]) -> bool:
 
 
 def obstacle_to_stamping(repo: Repository, path: str) -> str:
+    """Returns why a hook that the framework runs must not stamp a file now, or ""."""
     if is_path_commit() and not has_our_shim(repo, "post-commit"):
         return "this hook cannot update the real index after `git commit PATH`; native hooks can"
     if path in stashed_paths(repo):
@@ -163,7 +168,10 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
 
 
 def environment_for_commands(repo: Repository) -> dict[str, str]:
-    """Without the virtualenv that it made for us, or `python -m pytest` would run in there."""
+    """Returns the environment for the user's commands, without the framework's virtualenv.
+
+    Otherwise `python -m pytest` would run in the one that it made for us.
+    """
     environment = repo.environment_for_commands()
     if os.path.basename(sys.prefix).startswith(_VIRTUALENV_PREFIXES):
         ours = os.path.join(sys.prefix, "bin")

@@ -13,7 +13,7 @@ _KEEP_FAILURE = "test $? = 0 || exit; "  # Or our success would hide that the li
 
 
 def script_wiring(folder: Path, scripts: Path, stops_at_failure: bool = False) -> Wiring:
-    """Git runs the hooks in `folder`, and the user keeps a shell script for each in `scripts`."""
+    """Returns the wiring for hooks that git runs in `folder`, from scripts in `scripts`."""
 
     def advice(hooks: list[str], program: str) -> list[str]:
         lines = []
@@ -49,7 +49,7 @@ def _line(script: Path, program: str, stops_at_failure: bool) -> str:
 
 
 def _live_lines(script: Path) -> list[str]:
-    """Without comments, and without what follows a command that ends the script."""
+    """Returns a script's lines, without comments or anything after a command that ends it."""
     lines = []
     for line in storage.read_text(str(script)).splitlines():
         if line.strip() and not line.lstrip().startswith("#"):
