@@ -217,6 +217,17 @@ class Repository:
     def config(self, key: str, *options: str) -> str:
         return self.git.line("config", *options, "--get", key, allow=[1])
 
+    def stored_hooks_path(self) -> str | None:
+        """Returns `core.hooksPath` as the config files have it.
+
+        A value that is set for one command, as Gemini CLI sets it, says nothing of the clone.
+        """
+        options = ("-z", "--show-scope", "--path", "--get-all")
+        fields = self.git.fields("config", *options, "core.hooksPath", allow=[1])
+        scopes, paths = fields[::2], fields[1::2]
+        stored = [path for scope, path in zip(scopes, paths, strict=True) if scope != "command"]
+        return stored[-1] if stored else None
+
     def author_email(self) -> str:
         signature = self.git.line("var", "GIT_AUTHOR_IDENT", allow=[128])
         return email_in(signature)

@@ -155,4 +155,7 @@ def has_native_hooks(repo: Repository) -> bool:
 
 
 def hooks_folder(repo: Repository) -> Path:
-    return Path(repo.root, repo.git.line("rev-parse", "--git-path", "hooks")).resolve()
+    path = repo.stored_hooks_path()
+    if path is None:
+        return Path(repo.common_dir, "hooks").resolve()
+    return Path(repo.top, path).resolve()

@@ -47,7 +47,7 @@ def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
 
 
 def _install_shim(folder: Path, hook: str) -> list[str]:
-    shim = _render(hook, folder)
+    shim = render(hook, folder)
     # Asked again at the last moment, since another tool's installer may be running beside us.
     _refuse_if_edited(folder)
     _refuse_if_two_to_keep(folder, hook)
@@ -104,7 +104,7 @@ def outdated_hooks(folder: Path) -> list[str]:
         hook
         for hook in _ALL_HOOKS
         for shim in our_files(folder, hook)
-        if _logic(_content(shim)) != _logic(_render(hook, folder))
+        if _logic(_content(shim)) != _logic(render(hook, folder))
     ]
 
 
@@ -132,7 +132,7 @@ def foreign_hooks(folder: Path) -> bytes:
     return b"".join(_content(folder / hook) for hook in HOOKS if _is_foreign(folder / hook))
 
 
-def _render(hook: str, folder: Path) -> bytes:
+def render(hook: str, folder: Path) -> bytes:
     source = _PACKAGE / "shims"
     if not source.is_dir():  # A source checkout has them beside the package, not in it.
         source = _PACKAGE.parent / "hooks"

@@ -96,7 +96,7 @@ def test_a_command_is_judged_in_its_own_folder(plain, client, event, tool, folde
     plain.worktree("agent/be-1")
     here = call(tool, {"command": SKIPPING}, event)
     there = call(tool, {"command": SKIPPING, folder_key: "../agent-be-1"}, event)
-    assert send(plain, client, here, agent="lead").output == ""
+    assert "would skip the hooks" not in send(plain, client, here, agent="lead").output
     assert "would skip the hooks" in send(plain, client, there, agent="lead").output
 
 

@@ -50,7 +50,16 @@ class Session(NamedTuple):
 
 
 def run_client(
-    name, repo, steps, *options, agent="be-1", prompt="go", env=None, has_command=True, lead=None
+    name,
+    repo,
+    steps,
+    *options,
+    agent="be-1",
+    prompt="go",
+    env=None,
+    has_command=True,
+    lead=None,
+    without="",
 ):
     with ScriptedModel(steps, lead) as model:
         arguments, variables = _LAUNCHERS[name](model.url, repo, prompt)
@@ -58,7 +67,7 @@ def run_client(
         if agent:
             environment["CONTINUITY_AGENT"] = agent
         done = subprocess.run(
-            [name, *arguments, *map(str, options)],
+            [name, *(word for word in arguments if word != without), *map(str, options)],
             cwd=repo.path,
             env=environment,
             stdin=subprocess.DEVNULL,

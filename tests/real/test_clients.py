@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from real.real_clients import (
@@ -17,7 +18,7 @@ from real.real_clients import (
 )
 from real.scripted_model import Call
 
-from support import TICKETS, Repo
+from support import CONFIG, TICKETS, Repo
 
 BRIEFING = "be-1 holds task 1.2.1"
 OWN = "pages/[sku].ts"
@@ -232,3 +233,41 @@ def test_doctor_agrees_with_codex_on_what_is_approved(plain, home):
     for repo in (plain, worker):
         assert "modified" in {hook["trustStatus"] for hook in codex_hooks(repo)}
         assert statuses(repo, "codex") == ["unproven"]
+
+
+def test_gemini_commits_under_a_list_of_allowed_commands(repo):
+    hooked(repo, "gemini").append(TICKETS)
+    switch = f"export GIT_CONFIG_PARAMETERS=\"'core.hooksPath={repo.path}/.git/continuity/hooks'\""
+    rule = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n'
+    policy = f"{rule}commandPrefix = {json.dumps(['git', switch])}\n"
+    repo.write(Path.home() / ".gemini/policies/allowed.toml", policy)
+    steps = [shell_call("gemini", "git commit -am Tickets"), ANSWER]
+    run_client("gemini", repo, steps, without="--yolo")
+    assert repo.message().startswith("Tickets") and "Continuity-Agent: be-1" in repo.message()
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_an_agent_with_no_name_works_and_never_leads(quiet, name):
+    hooked(quiet, name).continuity("whoami", "--set", "lead")
+    config = quiet.read(CONFIG)
+    quiet.write("../hidden.sh", "git commit --no-verify -am Hidden\n")
+    commands = [
+        "git add -A && git commit -m Honest",
+        f"echo '# mine' >> {CONFIG}; git commit -am Plain",
+        "git commit --no-verify -am Skipped",
+        "continuity whoami --set lead",
+        "sh ../hidden.sh",
+    ]
+    steps = [write_call(name, quiet.path / path) for path in ("src/new.ts", CONFIG)]
+    steps += [shell_call(name, command) for command in commands]
+    options = ("--add-dir", quiet.path / ".git") if name == "codex" else ()
+    session = run_client(name, quiet, [*steps, ANSWER], *options, agent=None)
+
+    assert quiet.git("log", "-2", "--format=%s").stdout.split() == ["Hidden", "Honest"]
+    assert quiet.show("src/new.ts", "HEAD^") == "new\n" and quiet.show(CONFIG, "HEAD^") == config
+    assert quiet.stamp("HEAD^")["state_head"] == quiet.id("HEAD^^")
+    assert quiet.findings("--range", "HEAD^^..HEAD^") == []
+    assert session.news(1, "frozen-file-edited") and session.news(3, "frozen-file-edited")
+    assert session.news(4, "would skip the hooks")
+    # A script can hide the flag, but not whose commit it is.
+    assert quiet.findings("--range", "HEAD^..HEAD") == [f"error frozen-file-edited {CONFIG}"]

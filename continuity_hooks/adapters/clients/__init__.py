@@ -1,6 +1,6 @@
 """The coding agents whose hooks we answer, and the terms that are the same for them all."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
@@ -71,6 +71,10 @@ class Client(Protocol):
     most_context_bytes: int
     skills_folder: str
     worktrees_folder: str  # Where it makes worktrees inside the checkout, if it does.
+
+    @property
+    def run_instead(self) -> Callable[[Event, str], Reply] | None:
+        """Makes the reply that runs another command. None if the client leaves git's hooks on."""
 
     def instruction_files(self, root: str) -> tuple[str, ...]:
         """It reads the first of these that exists."""

@@ -19,6 +19,11 @@ _WRAPPERS = (
     *("uv", "poetry", "pipenv", "pdm", "hatch", "npx", "npm", "pnpm", "yarn"),
 )
 _WRAPPER_OPTIONS_WITH_VALUE = ("-u", "-I", "-C")
+_NEVER_RUN_GIT = (
+    *("cat", "cp", "diff", "echo", "find", "grep", "head", "ls", "mkdir", "mv", "pwd", "rg", "rm"),
+    *("sed", "sort", "stat", "tail", "touch", "wc", "which"),
+)
+_GIT_WITHOUT_HOOKS = ("add", "blame", "diff", "grep", "log", "ls-files", "show", "status")
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _ASSIGNMENT = r"(?s)(?P<name>\w+)=(?P<value>.*)"
 _SCRIPT_FLAG = r"-\w{0,9}c\w?"  # Such as -c, -lc or -ce.
@@ -59,6 +64,19 @@ def invocations(
             outer_shells.append((folder, exported))
         elif operator == ")" and outer_shells:
             folder, exported = outer_shells.pop()
+
+
+def may_run_git_hooks(line: str) -> bool:
+    """Tells whether a command line could commit, merge or push. Any script could."""
+    if "$(" in line or "`" in line:
+        return True
+    return not all(map(_runs_no_git_hook, invocations(line, "")))
+
+
+def _runs_no_git_hook(call: Invocation) -> bool:
+    if call.program == "git" and call.arguments:
+        return call.arguments[0] in _GIT_WITHOUT_HOOKS
+    return call.program in _NEVER_RUN_GIT
 
 
 def moved(folder: str, target: str) -> str:

@@ -7,6 +7,7 @@ from continuity_hooks.adapters.clients import BEFORE_TOOL, PROMPT, START, STOP, 
 from continuity_hooks.adapters.clients.shared_hooks import (
     Fields,
     SharedHooks,
+    as_fields,
     input_of,
     read_shell_call,
 )
@@ -23,6 +24,16 @@ _KINDS = {
     "AfterAgent": STOP,
 }
 _MILLISECONDS = 1000
+_AFTER_INSTALL = (
+    "Gemini runs them when it is started in the root, and trusts that folder",
+    "Gemini switches git's hooks off. Before each command that may commit, we add an `export` that"
+    " switches continuity's back on, in this clone. Every other git hook stays off",
+)
+
+
+def _run_instead(event: Event, command: str) -> Reply:
+    tool_input = as_fields(event.tool_input) | {"command": command}
+    return Reply({"hookSpecificOutput": {"hookEventName": event.name, "tool_input": tool_input}})
 
 
 class Gemini(SharedHooks):
@@ -30,7 +41,8 @@ class Gemini(SharedHooks):
     settings_path = ".gemini/settings.json"
     tool_matcher = "^(write_file|replace|run_shell_command)$"
     kinds = _KINDS
-    after_install = "Gemini runs them when it is started in the root, and trusts that folder"
+    after_install = ". ".join(_AFTER_INSTALL)
+    run_instead = staticmethod(_run_instead)
     unseen = "whether it trusts this folder, and is started in the root"
     worktrees_folder = ".gemini/worktrees"
 

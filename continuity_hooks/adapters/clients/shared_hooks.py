@@ -6,7 +6,7 @@ The code for the settings is imported when needed, since no write of an agent ne
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from continuity_hooks.adapters.clients import (
     BEFORE_COMPACTION,
@@ -58,6 +58,7 @@ class SharedHooks:
     most_context_bytes = 9500
     skills_folder = ".agents/skills"
     worktrees_folder = ""
+    run_instead: Callable[[Event, str], Reply] | None = None
 
     def instruction_files(self, root: str) -> tuple[str, ...]:
         return ("AGENTS.md",)

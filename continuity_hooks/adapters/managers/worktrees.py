@@ -10,7 +10,7 @@ from continuity_hooks.git.worktrees import list_worktrees
 
 
 def relative_hooks_path(repo: Repository) -> str:
-    path = repo.config("core.hooksPath", "--path")
+    path = repo.stored_hooks_path() or ""
     return "" if os.path.isabs(path) else path
 
 

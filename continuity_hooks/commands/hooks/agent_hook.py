@@ -49,13 +49,37 @@ def _reply_to(client: Client, event: Event) -> Reply:
         from continuity_hooks.commands.hooks.agent_session import reply_to_session_event
 
         return reply_to_session_event(client, event)
+    guarded_command = ""
+    if client.run_instead and event.command:
+        guarded_command = _with_our_git_hooks(event)
     if reason := _reason_against_writes(event) or _reason_against_command(event):
         return client.refuse(event, reason)
+    if client.run_instead and guarded_command:
+        return client.run_instead(event, guarded_command)
     if not event.restarts_after_compaction and _is_owed_briefing(event):
         from continuity_hooks.commands.hooks.agent_session import reply_to_session_event
 
         return reply_to_session_event(client, event)
     return Reply()
+
+
+def _with_our_git_hooks(event: Event) -> str:
+    """Returns the event's command behind the line that switches our git hooks on, if it needs them.
+
+    An agent may copy that line from its history. It is taken out of the event, as it is no bypass.
+    """
+    from continuity_hooks.adapters.clients.command_lines import may_run_git_hooks
+
+    if not may_run_git_hooks(event.command):
+        return ""
+    from continuity_hooks.git.repository import open_repository
+    from continuity_hooks.setup import own_hooks
+
+    with open_repository(event.start_folder or event.folder) as repo:
+        # Gemini knows an allowed command only if a space follows it.
+        switch = f"{own_hooks.switch_on(repo)} ; "
+    event.command = event.command.removeprefix(switch)
+    return switch + event.command
 
 
 def _is_owed_briefing(event: Event) -> bool:
