@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _report_error(error: Exception) -> int:
-    """Returns the exit status."""
+    """Prints an error with its advice, and returns the exit status."""
     if os.environ.get("CONTINUITY_DEBUG") == "1":
         import traceback
 

@@ -61,6 +61,8 @@ _COMMANDS = (
 
 
 class Advice(NamedTuple):
+    """The mode that a user's words suggest, with the way there and any warnings."""
+
     intent: str  # A mode, "pause" or "done"; empty if the text does not say.
     words: str  # Those that gave it away.
     route: list[str]  # The handoffs that lead there.
@@ -68,6 +70,7 @@ class Advice(NamedTuple):
 
 
 def advise(text: str, session: Session) -> Advice:
+    """Returns the mode that a text asks for outright, or else suggests by a keyword."""
     text = text[:MOST_CHARACTERS].lower().replace("’", "'")
     text = " ".join(text.split())
     intent, words = _command(text)
@@ -86,7 +89,7 @@ def _steps_to(intent: str, session: Session) -> list[str]:
 
 
 def _command(text: str) -> tuple[str, str]:
-    """The intent that the text asks for outright, and the words that do."""
+    """Returns the intent that the text asks for outright, and the words that do."""
     for pattern in _COMMANDS:
         match = re.search(pattern, text)
         if match is None:
@@ -100,7 +103,7 @@ def _command(text: str) -> tuple[str, str]:
 
 
 def _keyword(text: str) -> tuple[str, str]:
-    """The first mode that has a keyword in the text, and that keyword."""
+    """Returns the first mode that has a keyword in the text, and that keyword."""
     for mode, listed in _KEYWORDS.items():
         if words := _found(listed, text):
             return mode, words
@@ -108,7 +111,10 @@ def _keyword(text: str) -> tuple[str, str]:
 
 
 def _found(listed: str, text: str) -> str:
-    """On word boundaries, or "explorer" would be a wish to explore."""
+    """Returns the first listed phrase that the text has as whole words, or "".
+
+    Otherwise "explorer" would be a wish to explore.
+    """
     any_phrase = "|".join(re.escape(phrase.strip()) for phrase in listed.split(","))
     phrase_end = r"(?:(?<=:)|(?!\w))"  # A word may follow a colon at once, as in "wb:idea".
     match = re.search(rf"(?<!\w)(?:{any_phrase}){phrase_end}", text)

@@ -7,6 +7,7 @@ from continuity_hooks.protocols.modes.session import Session, mode_of, read_sess
 
 
 def mode_section(reader: Reader) -> Section | None:
+    """Returns the mode's line of `resume`, or None if modes are not in use."""
     if reader.session is None and not reader.config[USES_MODES]:
         return None
     session = read_session(reader.session)
@@ -17,6 +18,7 @@ def mode_section(reader: Reader) -> Section | None:
 
 
 def mode_fields(session: Session) -> dict[str, object]:
+    """Returns a session as the fields of its JSON object."""
     return {
         "mode": session.mode or None,
         "paused": mode_of(session.paused) or None,

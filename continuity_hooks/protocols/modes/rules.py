@@ -113,7 +113,7 @@ def _allowed_paths(session: Session, config: Config) -> PathSet:
 
 
 def _last_handoffs(session: Session) -> list[tuple[str, str]]:
-    """Those that led to the current mode, each as its origin and its target."""
+    """Returns the handoffs that led to the current mode, each as its origin and its target."""
     if not session.mode:
         return []
     last = session.history[-1] if session.history else {}

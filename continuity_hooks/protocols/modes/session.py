@@ -31,16 +31,23 @@ Entry = Mapping[str, Any]
 
 
 def is_valid(origin: str, target: str) -> bool:
+    """Tells whether one mode may hand off to another. Staying in a mode is always valid."""
     return target == origin or target in NEXT[origin]
 
 
 def needs_reason(origin: str, target: str) -> bool:
-    """The way back from implementing to planning is for blockers only."""
+    """Tells whether a handoff needs a reason, as only that from implement to plan does.
+
+    That way back is for blockers only.
+    """
     return (origin, target) == (IMPLEMENT, PLAN)
 
 
 def route(origin: str, target: str) -> list[str]:
-    """The shortest way. The whiteboard leads everywhere, so two steps always do."""
+    """Returns the shortest list of handoffs from one mode to another.
+
+    The whiteboard leads everywhere, so two steps always do.
+    """
     if is_valid(origin, target):
         return [target]
     stopovers = [via for via in NEXT[origin] if not needs_reason(origin, via)]
@@ -49,11 +56,12 @@ def route(origin: str, target: str) -> list[str]:
 
 
 def as_commands(steps: Iterable[str]) -> str:
+    """Returns the shell line that makes these handoffs in turn."""
     return " && ".join(f"continuity mode {step}" for step in steps)
 
 
 class Session(NamedTuple):
-    """With a `problem`, there is no mode and no history."""
+    """A worktree's current mode and its history. With a `problem`, it has neither."""
 
     current: Mapping[str, Any] = {}
     history: tuple[Entry, ...] = ()
@@ -67,7 +75,7 @@ class Session(NamedTuple):
 
     @property
     def paused(self) -> Entry:
-        """The last session, if it was paused and none has begun since."""
+        """Returns the last session if it was paused and none has begun since, or else {}."""
         if self.current or not self.history:
             return {}
         last = self.history[-1]
@@ -75,22 +83,28 @@ class Session(NamedTuple):
 
     @property
     def moves(self) -> tuple[str, ...]:
-        """After a pause, work may go on from the paused mode or start afresh."""
+        """Returns the modes that may come next.
+
+        After a pause, work may go on from the paused mode or start afresh.
+        """
         paused = mode_of(self.paused)
         if not paused:
             return NEXT[self.mode]
         return tuple(dict.fromkeys((paused, *NEXT[paused], *NEXT[""])))
 
     def detail(self, key: str) -> str:
+        """Returns a value of the current or else the paused session, or "" if it has none."""
         entry = self.current or self.paused
         return str(entry.get(key) or "")
 
 
 def mode_of(entry: Entry, key: str = "type") -> str:
+    """Returns the mode that a session's entry gives under a key, in lower case, or ""."""
     return str(entry.get(key) or "").strip().lower()
 
 
 def read_session(local: LocalSession | None) -> Session:
+    """Returns the session in a worktree's file. An invalid file gives it a `problem`."""
     if local is None:
         return Session()
     document = parse_object(local.data)
@@ -108,7 +122,7 @@ def read_session(local: LocalSession | None) -> Session:
 
 
 def _first_fault(document: JsonObject, local: LocalSession) -> tuple[str, str] | None:
-    """The key that is at fault, and what is wrong with it."""
+    """Returns the first key that is at fault and what is wrong with it, or None."""
     current = document.values.get(CURRENT)
     history = document.values.get(HISTORY)
     worktree = document.values.get(WORKTREE)
@@ -134,7 +148,10 @@ def _has_known_mode(value: object) -> bool:
 
 
 def entered(session: Session, mode: str, details: Mapping[str, str], now: str) -> Session:
-    """A handoff keeps the feature, and going on after a pause keeps the tracking file too."""
+    """Returns the session after a move to a mode.
+
+    A handoff keeps the feature, and going on after a pause keeps the tracking file too.
+    """
     given = {key: text for key, text in details.items() if text}
     if mode == session.mode:
         return session._replace(current={**session.current, **given})
@@ -147,6 +164,7 @@ def entered(session: Session, mode: str, details: Mapping[str, str], now: str) -
 
 
 def ended(session: Session, now: str, successor: str = "", is_pause: bool = False) -> Session:
+    """Returns the session with its current mode ended, and moved to the history."""
     if not session.current:
         return session
     entry = {
@@ -161,11 +179,13 @@ def ended(session: Session, now: str, successor: str = "", is_pause: bool = Fals
 
 
 def without_pause(session: Session) -> Session:
+    """Returns the session with its paused mode marked as no longer paused."""
     last = {**session.paused, "paused": False}
     return session._replace(history=(*session.history[:-1], last))
 
 
 def render(session: Session, branch: str, worktree: str) -> bytes:
+    """Returns the session file's bytes. Keys that are not ours stay."""
     values = {
         CURRENT: session.current or None,
         HISTORY: list(session.history),

@@ -16,6 +16,8 @@ SECTIONS = ("Objectives", "Actions Taken", "Files Modified", "Decisions", "Next 
 
 
 class Context(NamedTuple):
+    """What `resume` and the rules need from one session's context file."""
+
     description: str
     date: str
     session: str
@@ -28,6 +30,7 @@ def latest_path(project: Project) -> str:
 
 
 def context_paths(project: Project) -> list[str]:
+    """Returns the paths of the session context files, in order of name."""
     paths = project.tree.files(project.layout[CONTEXT_FOLDER])
     return [path for path in paths if path.lower().endswith("-session.md")]
 
@@ -47,7 +50,10 @@ def read_context(data: bytes) -> Context:
 
 
 def latest_context(project: Project) -> tuple[str, Context] | None:
-    """What `LATEST_SESSION.md` holds or links to; without one, the last context by name."""
+    """Returns the path and the content of the latest context, or None if there is none.
+
+    That is what `LATEST_SESSION.md` holds or links to, or else the last context by name.
+    """
     path = _path_of_latest_context(project)
     if path is None:
         return None
@@ -55,11 +61,12 @@ def latest_context(project: Project) -> tuple[str, Context] | None:
 
 
 def is_of(data: bytes, session: str | None) -> bool:
+    """Tells whether a context file carries this session's id."""
     return session is not None and gist(read_context(data).session) == gist(session)
 
 
 def unsaved_latest(project: Project) -> bytes | None:
-    """`LATEST_SESSION.md`, if no context file has its text."""
+    """Returns `LATEST_SESSION.md` if no context file has its text, or else None."""
     latest = latest_path(project)
     data = project.tree.read(latest) or b""
     words = data.split()
@@ -81,7 +88,10 @@ def saved(
     fields: Mapping[str, str],
     sections: Mapping[str, Sequence[str]],
 ) -> bytes:
-    """A later save of one session adds to its file, and replaces only the next steps."""
+    """Returns a context file with a save written into it.
+
+    A later save of one session adds to its sections, except that it replaces the next steps.
+    """
     page = Page(path, old or f"# Session Context: {inline(description)}\n".encode())
     page.set_fields(fields)
     for title in SECTIONS:

@@ -8,6 +8,7 @@ from continuity_hooks.protocols.quality.model import merged_states
 
 
 def merge(sides: Sides) -> Merged:
+    """Merges the quality state or `LATEST_SESSION.md`. If that fails, git's merge stands."""
     if posixpath.basename(sides.path) == LATEST:
         merged = _merged_latest(sides)
     else:
@@ -18,7 +19,7 @@ def merge(sides: Sides) -> Merged:
 
 
 def _merged_latest(sides: Sides) -> bytes | None:
-    """Ours stays, if theirs only names or repeats a context file."""
+    """Returns our side if theirs only names or repeats a context file, or else None."""
     is_only_a_name = len(sides.theirs.split()) < 2
     if is_only_a_name or sides.is_copy(sides.theirs):
         return sides.ours

@@ -28,12 +28,14 @@ Values = Mapping[str, Any]
 
 
 def load_quality(project: Project) -> JsonObject | None:
+    """Returns the quality state, or None if the file is missing."""
     data = project.tree.read(project.layout[QUALITY_FILE])
     return None if data is None else parse_quality(data)
 
 
 @lru_cache(maxsize=8)
 def parse_quality(data: bytes) -> JsonObject:
+    """Parses the quality state. A field of the wrong type gives it a `problem`."""
     state = parse_object(data)
     for key, member in state.members.items():
         if problem := mistyped(key, member.value):
@@ -42,7 +44,7 @@ def parse_quality(data: bytes) -> JsonObject:
 
 
 def mistyped(key: str, value: Any) -> str:
-    """What is wrong with a field. Any key that is not the protocol's may hold anything."""
+    """Returns what is wrong with a field's type, or "". Any other key may hold anything."""
     if key == SCORE:
         wanted = f"a whole number, 0 to {BEST_SCORE}"
         is_right = _is_count(value) and value <= BEST_SCORE
@@ -73,7 +75,10 @@ def _is_acceptance(value: Any) -> bool:
 
 
 def with_measurement(data: bytes, measured: Values, now: str, session: str) -> bytes:
-    """A measurement that changes no value is not written, so it makes no diff and no conflict."""
+    """Returns the state with a measurement written into it, and its generation raised.
+
+    A measurement that changes no value is not written, so it makes no diff and no conflict.
+    """
     old = parse_quality(data).values
     if all(old.get(key) == value for key, value in measured.items()):
         return data
@@ -82,23 +87,25 @@ def with_measurement(data: bytes, measured: Values, now: str, session: str) -> b
 
 
 def with_acceptance(data: bytes, reason: str, by: str, now: str) -> bytes:
+    """Returns the state with a record that a lead accepts its present values."""
     values = parse_quality(data).values
     accepted = {key: values[key] for key in RATCHETED if key in values}
     return set_members(data, {ACCEPTED: {"reason": reason, "by": by, "date": now, **accepted}})
 
 
 def with_values_of(data: bytes, source: bytes) -> bytes:
-    """One file with another's measurement. It stays as it is if either cannot be read."""
+    """Returns a state with another's measurement, or unchanged if either cannot be read."""
     values = {key: value for key, value in parse_quality(source).values.items() if key in OURS}
     return data if parse_quality(data).problem else set_members(data, values)
 
 
 def merged_states(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """None if a side is unreadable, or they disagree on a key that is not the protocol's.
+    """Merges two quality states, by adding up both sides' changes to each number.
 
-    Both sides' changes to a number add up, but never to more quality than the better side has,
-    since both may have made the same repair. So the next measurement is not blamed for what either
-    side did.
+    The sum is never more quality than the better side has, since both may have made the same
+    repair. So the next measurement is not blamed for what either side did.
+
+    Returns None if a side is unreadable, or they disagree on a key that is not the protocol's.
     """
     states = [parse_quality(side or UNMEASURED) for side in (base, ours, theirs)]
     if any(state.problem for state in states):
@@ -150,6 +157,7 @@ def _sums_by_domain(key: str, base: Values, ours: Values, theirs: Values) -> Val
 
 
 def describe(values: Values) -> str:
+    """Returns a state's score, violations, tests and warnings as one line."""
     if SCORE not in values:
         return "not measured yet"
     violations = values.get(VIOLATIONS, {})

@@ -8,6 +8,7 @@ from continuity_hooks.protocols.quality.model import describe, load_quality
 
 
 def quality_section(reader: Reader) -> Section | None:
+    """Returns the quality line of `resume`, or None if there is no quality state."""
     state = reader.project.load(load_quality)
     if state is None:
         return None
@@ -24,6 +25,7 @@ def quality_section(reader: Reader) -> Section | None:
 
 
 def context_section(reader: Reader) -> Section | None:
+    """Returns the line of `resume` on the last saved context, or None if there is none."""
     project = reader.project
     if not project.tree.is_folder(project.layout[CONTEXT_FOLDER]):
         return None

@@ -156,6 +156,7 @@ def quality_state_removed(change: Change) -> Iterator[Finding]:
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
+    """Reports the ratchet's rules as skipped if the parent's state is unreadable."""
     before = change.before.load(load_quality)
     if before and before.problem and change.after.layout[QUALITY_FILE] in change.paths:
         for rule in ("quality-regression", "new-violations", "new-warnings"):
@@ -167,7 +168,10 @@ def _values(project: Project) -> Values:
 
 
 def _baseline(change: Change) -> Values:
-    """Where both sides of a merge were measured, it is what the merge driver makes of them."""
+    """Returns the values that a change's measurement is compared with: its parent's.
+
+    Where both sides of a merge were measured, they are what the merge driver makes of them.
+    """
     path = change.after.layout[QUALITY_FILE]
     if change.merge and change.is_conflicted(path):
         sides = (change.merge.base, *change.merge.parents[:2])
@@ -178,7 +182,7 @@ def _baseline(change: Change) -> Values:
 
 
 def _compare(change: Change) -> _Comparison | None:
-    """None unless the change has a measurement and its parent had one."""
+    """Returns a change's measurement beside its parent's, or None unless both have one."""
     path = change.after.layout[QUALITY_FILE]
     if path not in change.paths:
         return None

@@ -37,11 +37,14 @@ _OUTCOME_OF_STATUS = {
 
 
 class Unusable(Exception):
-    """The run says nothing about quality. The message says why."""
+    """The error for a run that says nothing about quality. Its message says why."""
 
 
 def read_report(domain: str, data: bytes, status: int) -> Values:
-    """Tools exit 1 when they find something, and with more when they break."""
+    """Returns the values in one tool's report. Raises Unusable if it cannot be trusted.
+
+    Tools exit 1 when they find something, and with more when they break.
+    """
     if status not in (0, 1):
         raise Unusable("was killed" if status < 0 else f"exited {status}")
     report = data.removeprefix(codecs.BOM_UTF8).lstrip()
@@ -55,7 +58,7 @@ def read_report(domain: str, data: bytes, status: int) -> Values:
 
 
 def combine(reports: Sequence[Values]) -> dict[str, Any]:
-    """Counts add up, and the score is the mean of the commands' scores."""
+    """Combines several reports: counts add up, and the score is the mean of their scores."""
     scores = [report[SCORE] for report in reports if SCORE in report]
     if not scores:
         raise Unusable("no command reports a score or violations")
@@ -77,7 +80,10 @@ def combine(reports: Sequence[Values]) -> dict[str, Any]:
 
 
 def require_no_lost_tests(reports: Sequence[Values], earlier: Values) -> None:
-    """A failing run with fewer tests and fewer failures may just have stopped, or left some out."""
+    """Raises Unusable if a run still fails, but has fewer tests and failures than before.
+
+    It may just have stopped, or left some tests out.
+    """
     of_tests = [report for report in reports if TESTS in report]
     now = sum(report[TESTS] for report in of_tests)
     if now >= earlier.get(TESTS, 0):
@@ -93,7 +99,10 @@ def require_no_lost_tests(reports: Sequence[Values], earlier: Values) -> None:
 
 
 def score_of(violations: int) -> int:
-    """About one less for each of the first violations. Unlike 100 - N, it moves past a hundred."""
+    """Returns the score for a number of violations: about one less for each of the first.
+
+    Unlike 100 - N, it still moves past a hundred.
+    """
     return 100 * 100 // (100 + violations)
 
 
@@ -116,7 +125,7 @@ def _json(domain: str, data: bytes) -> Values:
 
 
 def _measured(fields: Values) -> Values:
-    """The protocol's own fields, each of the right type."""
+    """Returns the protocol's fields in a report. Raises Unusable if it has none, or a bad one."""
     values = {key: fields[key] for key in MEASURED if key in fields}
     if not values:
         wanted = ", ".join(MEASURED)
@@ -128,7 +137,7 @@ def _measured(fields: Values) -> Values:
 
 
 def _scored(domain: str, values: Values) -> Values:
-    """With the scores that the tool left out, if it says anything to work them out from."""
+    """Returns the values with the scores that the tool left out, if they can be worked out."""
     if scores := values.get(DOMAIN_SCORES):
         mean = sum(scores.values()) // len(scores)
         return {SCORE: min(mean, BEST_SCORE), **values}
@@ -218,7 +227,7 @@ def _is_a_linters(root: ElementTree.Element) -> bool:
 
 
 def _violations_in(case: ElementTree.Element) -> int:
-    """mypy lists all its errors in one failure."""
+    """Counts the violations in a linter's test case. mypy lists all its errors in one."""
     rule = case.get("name", "").rpartition(".")[2]
     if rule in _UNREAD_FILE:
         raise Unusable(f"could not read {case.get('classname', 'a file')} ({rule})")
@@ -227,7 +236,10 @@ def _violations_in(case: ElementTree.Element) -> int:
 
 
 def _require_loaded(cases: list[ElementTree.Element]) -> None:
-    """A test file that does not load is reported as one failed test, with the file's name."""
+    """Raises Unusable if a test file did not load.
+
+    Such a file is reported as one failed test, with the file's name.
+    """
     for case in cases:
         name = case.get("name", "")
         is_a_file = name == case.get("classname") and re.fullmatch(_FILE_NAME, name)
@@ -251,7 +263,7 @@ def _test_cases(root: ElementTree.Element) -> list[ElementTree.Element]:
 
 
 def _outcome(case: ElementTree.Element) -> str:
-    """Some tools give it as a child element, others as a `status` attribute."""
+    """Returns "passed", "failure" or "skipped", from a case's children or its `status`."""
     marks = {_OUTCOME_OF_STATUS.get(case.get("status", ""))}
     for child in case:
         _namespace, _, tag = child.tag.rpartition("}")

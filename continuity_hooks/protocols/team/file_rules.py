@@ -116,7 +116,7 @@ def oversized_memory(state: State) -> Iterator[Finding]:
 
 
 def _files(state: State) -> Iterator[tuple[str, Memory]]:
-    """The Markdown files of the memory that are to be judged, each with its name."""
+    """Yields the name and content of each Markdown file of the memory that is to be judged."""
     project = state.project
     paths: Iterable[str] | None = state.changed
     if paths is None:
@@ -224,7 +224,7 @@ def _faults_of_decisions(file: Memory) -> Iterator[Fault]:
 
 
 def _labels_by_heading(file: Memory) -> dict[int, set[str]]:
-    """By a heading's line, what the list items below it say before their colon."""
+    """Returns the labels of the `Label: text` items under each heading, by its line."""
     labels: dict[int, set[str]] = {}
     for item in file.document.items():
         label, _, _ = plain(item.text).partition(":")
@@ -234,6 +234,7 @@ def _labels_by_heading(file: Memory) -> dict[int, set[str]]:
 
 
 def _strangers(state: State, names: list[str]) -> set[str]:
+    """Returns the names that are not on the roster."""
     unknown = set(names) - set(state.config[ROSTER])
     if unknown:  # Only then are the definition files worth reading.
         unknown -= set(roster_of(state.project, state.config))

@@ -13,7 +13,10 @@ _INDEX_RULE = "memory-index-drift"
 
 
 def mends(mending: Mending) -> Iterator[Mend]:
-    """Only of the files that the committer may write, or the mend could not be committed."""
+    """Yields the team files that `fix` rewrites: the phase's name, and the index.
+
+    A file is mended only if the committer may write it, or the mend could not be committed.
+    """
     if not mending.is_tidying:
         return
     if mending.is_on(_PHASE_RULE):

@@ -30,11 +30,14 @@ class _Listing(NamedTuple):
 
 
 class Gaps(NamedTuple):
+    """The files that the index misses, and its rows for files that are gone."""
+
     missing: list[str]  # Paths from the memory's root.
     gone: list[tuple[int, str]]  # The line and the name of each such row.
 
 
 def find_gaps(project: Project) -> Gaps:
+    """Compares the index with the memory's files. A missing or unreadable one has no gaps."""
     index = read_memory(project, INDEX)
     if index.data is None or index.fault:
         return Gaps([], [])
@@ -53,6 +56,7 @@ def find_gaps(project: Project) -> Gaps:
 
 
 def is_listed(project: Project, name: str) -> bool:
+    """Tells whether the index has a row for a file."""
     listings = _listings(read_memory(project, INDEX), project.layout[TEAM_FOLDER])
     return any(listing.name == name for listing in listings)
 
@@ -60,6 +64,10 @@ def is_listed(project: Project, name: str) -> bool:
 def mended_index(
     project: Project, today: str, may_remove: bool, definitions: Sequence[Definition] | None = None
 ) -> bytes:
+    """Returns the index with a row for each missing file, and for any given definitions.
+
+    Outdated rows are removed only if `may_remove`.
+    """
     index = read_memory(project, INDEX)
     gaps = find_gaps(project)
     page = Page(index.path, index.data or b"")
@@ -75,7 +83,7 @@ def mended_index(
 
 
 def _rows_with(column: str, tables: list[Table]) -> list[tuple[int, dict[str, Cell]]]:
-    """The line and the cells of each row, in the tables that have this column."""
+    """Returns the line and the cells of each row, in the tables that have this column."""
     rows = []
     for table in tables:
         header = header_of(table)
@@ -98,7 +106,10 @@ def _listings(index: Memory, folder: str) -> list[_Listing]:
 
 
 def _unlisted(names: list[str], index: bytes, listings: list[_Listing]) -> list[str]:
-    """A mention anywhere in the index will do, and so will a row for the file's folder."""
+    """Returns the shared files that the index does not list.
+
+    A mention anywhere in the index will do, and so will a row for the file's folder.
+    """
     text = index.decode().lower().replace("\\", "")
     folders = tuple(listing.name for listing in listings if listing.name.endswith("/"))
     shared = [name for name in names if _is_shared(name)]
@@ -124,7 +135,7 @@ def _title(project: Project, name: str) -> str:
 
 
 def _table(page: Page, column: str, empty: str) -> Table:
-    """The first with this column. If there is none, `empty` is appended."""
+    """Returns the page's first table with this column, appending `empty` if there is none."""
     if not any(column in header_of(table) for table in page.document().tables()):
         page.append(empty)
     return next(table for table in page.document().tables() if column in header_of(table))

@@ -38,7 +38,7 @@ _PHASE_NUMBER = r"(?i)(?:phase )?([0-7])(?![\d.,]*\d)"  # "3" or "Phase 3", but 
 
 
 class Memory(NamedTuple):
-    """One Markdown file, which may be missing."""
+    """One Markdown file of the team memory, which may be missing."""
 
     path: str
     data: bytes | None
@@ -47,24 +47,25 @@ class Memory(NamedTuple):
 
     @property
     def problem(self) -> str:
-        """The cause of its fault; empty if it has none."""
+        """Returns why the file cannot be trusted, or "" if it can."""
         if self.fault is None:
             return ""
         _line, cause = self.fault
         return cause
 
     def field(self, key: str) -> str:
+        """Returns the plain value of a `**Key**:` field, or "" if there is none."""
         return self.document.field_text(key.lower())
 
     def refuse_if_faulty(self) -> None:
-        """A writer calls this first, since an edit to such a file could lose what it holds."""
+        """Raises Refused if the file is unreadable, since an edit could lose what it holds."""
         if self.fault:
             line, cause = self.fault
             raise Refused(f"{self.path}:{line}: {cause}", "repair it by hand")
 
 
 def path_of(project: Project, name: str) -> str:
-    """Where a file is, in whatever letter case it was saved; else where it belongs."""
+    """Returns a file's path, in whatever letter case it was saved, or else where it belongs."""
     spelling = "INDEX.md" if name == INDEX else name
     usual = f"{project.layout[TEAM_FOLDER]}/{spelling}"
     if project.tree.is_file(usual):
@@ -76,7 +77,7 @@ def path_of(project: Project, name: str) -> str:
 
 
 def name_of(project: Project, path: str) -> str:
-    """Empty for a path outside the memory."""
+    """Returns the name of the memory's file at a path, or "" for a path outside the memory."""
     root = f"{project.layout[TEAM_FOLDER]}/"
     return path.removeprefix(root).lower() if path.startswith(root) else ""
 
@@ -93,7 +94,7 @@ def memory_at(path: str, data: bytes | None) -> Memory:
 
 
 def owner_of(name: str) -> str:
-    """Empty for a file that the ownership table does not cover."""
+    """Returns who owns a file, or "" if the ownership table does not cover it."""
     folder, *below = name.split("/")
     if folder == "agents" and len(below) > 1:
         return below[0]
@@ -103,6 +104,7 @@ def owner_of(name: str) -> str:
 
 
 def feature_of_notes(name: str) -> str:
+    """Returns the feature whose `notes.md` this is, or "" for any other file."""
     match = re.fullmatch(_NOTES, name)
     return match[1] if match else ""
 
@@ -112,6 +114,7 @@ def handoff_name(agent: str) -> str:
 
 
 def reading_list(agent: str) -> list[str]:
+    """Returns the names of the files that an agent in this role should read first."""
     for roles, names in _READING.items():
         if agent.lower() in roles:
             return [INDEX, *names]
@@ -119,11 +122,13 @@ def reading_list(agent: str) -> list[str]:
 
 
 def phase_number(text: str) -> int | None:
+    """Returns the phase, 0 to 7, that a text such as "3" or "Phase 3" gives, or None."""
     match = re.match(_PHASE_NUMBER, text)
     return int(match[1]) if match else None
 
 
 def phase_named(text: str) -> int | None:
+    """Returns the number of the first phase that a text names, or None."""
     text = text.upper().replace("DISCOVERY", "INTERVIEW")
     for word in re.findall(r"[A-Z]+", text):
         if word in PHASES:

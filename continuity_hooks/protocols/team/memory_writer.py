@@ -29,6 +29,7 @@ _ARCHITECTURE = "architecture/"
 def add_decision(
     project: Project, agent: str, title: str, fields: Mapping[str, str], today: str
 ) -> Files:
+    """Returns `decisions.md` with a decision appended under the agent's marker."""
     page = _page(project, DECISIONS, b"# Decisions\n")
     entries = bullets([f"**{key}**: {inline(text)}" for key, text in fields.items()])
     page.append(f"{_marker(agent, today)}### [{today}] Decision: {inline(title)}\n{entries}")
@@ -36,7 +37,10 @@ def add_decision(
 
 
 def find_notebook(project: Project, typed: str) -> str:
-    """The name of a feature's notes, by the feature or a task; or of an architecture file."""
+    """Returns the name of the file to note in, from a typed feature, task or topic.
+
+    That is a feature's notes, or an architecture file. Raises CannotCheck if there is none.
+    """
     names_a_topic = typed.startswith(_ARCHITECTURE)
     known = _architecture_files(project)
     if not names_a_topic:
@@ -52,7 +56,7 @@ def find_notebook(project: Project, typed: str) -> str:
 
 
 def _architecture_files(project: Project) -> dict[str, str]:
-    """Their names, by topic."""
+    """Returns the names of the architecture files, by topic."""
     names = {}
     for path in project.tree.files(f"{project.layout[TEAM_FOLDER]}/architecture"):
         name = name_of(project, path)
@@ -63,7 +67,7 @@ def _architecture_files(project: Project) -> dict[str, str]:
 
 
 def _feature_notes(project: Project) -> dict[str, str]:
-    """The names of the features' notes, by feature and by task."""
+    """Returns the names of the features' notes, by feature and by task."""
     features = {}
     for (task_id, _), row in project.load(load_registry).rows.items():
         feature = row.text(FEATURE)
@@ -79,6 +83,7 @@ def _topic(name: str) -> str:
 
 
 def add_note(project: Project, name: str, agent: str, title: str, text: str, today: str) -> Files:
+    """Returns a file with a note added: at its end if it is on architecture, else by agent."""
     if name.startswith(_ARCHITECTURE):
         topic = _topic(name).replace("-", " ").capitalize()
         page = _page(project, name, f"# {topic}\n".encode())
@@ -99,6 +104,7 @@ def _add_to_own_section(page: Page, agent: str, entry: str) -> None:
 
 
 def set_phase(project: Project, fields: Mapping[str, str], next_steps: Sequence[str]) -> Files:
+    """Returns `project/state.md` with the given fields set, and any next steps replaced."""
     page = _page(project, STATE, templates.PROJECT_STATE.render("Project State", {}))
     page.set_fields({key: text for key, text in fields.items() if text})
     if next_steps:
@@ -107,6 +113,7 @@ def set_phase(project: Project, fields: Mapping[str, str], next_steps: Sequence[
 
 
 def mended_phase_name(project: Project) -> Files:
+    """Returns `project/state.md` with the phase's name set from its number, if they differ."""
     file = read_memory(project, STATE)
     number = phase_number(file.field("phase"))
     if file.fault or number is None:
@@ -129,7 +136,7 @@ def hand_off(
     entries: Mapping[str, Sequence[str]],
     today: str,
 ) -> Files:
-    """The handoff is brought up to date, and the day's summary grows."""
+    """Returns the agent's handoff, brought up to date, and the day's summary, added to."""
     values = {
         **fields,
         "Last Session": today,

@@ -25,7 +25,7 @@ class _Conflict(Exception):
 
 
 def merge_memory(base: bytes, ours: bytes, theirs: bytes, is_table: bool) -> bytes | None:
-    """None if the two sides really disagree."""
+    """Returns the merge of a memory file, or None if a side is unreadable or they disagree."""
     for side in (base, ours, theirs):
         _document, fault = open_markdown(side)
         if fault:
@@ -51,7 +51,10 @@ def _merge_text(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 
 def _tail(stem: bytes, side: bytes) -> bytes:
-    """What a side adds to the base. It must have kept all of that, and its last word whole."""
+    """Returns what a side adds to the end of the base.
+
+    Raises _Conflict unless it kept all of the base, and its last word whole.
+    """
     tail = side[len(stem) :]
     if not stem or not side.startswith(stem) or not tail[:1].isspace():
         raise _Conflict
@@ -69,7 +72,10 @@ def _join_tails(stem: bytes, tails: list[bytes]) -> bytes:
 
 
 def _merge_appends(base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """After a merge or a cherry-pick, the two sides may have the same appends in another order."""
+    """Returns our file, with the marked appends that only they have added at its end.
+
+    After a merge or a cherry-pick, the two sides may have the same appends in another order.
+    """
     our_blocks = re.split(_MARKER, ours)
     their_blocks = re.split(_MARKER, theirs)
     old = Counter(map(_words, re.split(_MARKER, base)))
@@ -92,12 +98,15 @@ def _words(block: bytes) -> bytes:
 
 
 def _with_block(text: bytes, block: bytes) -> bytes:
-    """One blank line parts the two."""
+    """Returns a text with a block added after one blank line."""
     return _ended(_ended(text.rstrip()) + _newline(text) + block.rstrip())
 
 
 def _opens_a_block(tail: bytes) -> bool:
-    """Text that goes on with the last section must stay above a new one."""
+    """Tells whether added text starts with a heading or a marker.
+
+    Text that goes on with the last section must stay above a new one.
+    """
     return tail.lstrip().startswith((b"#", b"<!--"))
 
 
@@ -140,12 +149,15 @@ def _pick(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 
 def _same(first: bytes, second: bytes) -> bool:
-    """But for padding, which a formatter changes in a whole table when one cell grows."""
+    """Tells whether two texts are the same apart from padding.
+
+    A formatter changes the padding of a whole table when one cell grows.
+    """
     return _unpadded(first) == _unpadded(second)
 
 
 def _unpadded(text: bytes) -> list[bytes]:
-    """Its words, with a rule of any length, such as `:---`, as one dash."""
+    """Returns a text's words, with a rule of any length, such as `:---`, as one dash."""
     words = text.replace(b"|", b" | ").split()
     return [word if word.strip(b"-:") else b"-" for word in words]
 
@@ -161,6 +173,7 @@ def _newline(text: bytes) -> bytes:
 
 
 def merge(sides: Sides) -> Merged:
+    """Merges a memory file by rows or by appends. If that fails, git's merge stands."""
     is_table = posixpath.basename(sides.path).lower() in ("registry.md", "index.md")
     # This goes before git's own merge, which would share a marker or a field that two appends
     # both happen to have.

@@ -42,16 +42,19 @@ Key = tuple[str, int]  # A task's id, and which of the rows with that id.
 
 
 class Row(NamedTuple):
+    """One task's row in the registry, with its cells by column."""
+
     line: int
     table: int  # Which of the registry's tables holds it.
     cells: Mapping[str, Cell]
 
     def text(self, column: str) -> str:
+        """Returns the plain text of a cell, or "" if the row has no such cell."""
         return plain(self.cells[column].text) if column in self.cells else ""
 
     @property
     def values(self) -> dict[str, str]:
-        """What it says, however it is padded."""
+        """Returns the text of each cell that is not empty, however it is padded."""
         texts = {column: self.text(column) for column in self.cells}
         return {column: text for column, text in texts.items() if text}
 
@@ -69,12 +72,15 @@ class Row(NamedTuple):
 
 
 class Registry(NamedTuple):
+    """The parsed registry: its tables of tasks, their rows, and its other text."""
+
     file: Memory
     tables: list[Table]
     rows: dict[Key, Row]
     prose: list[str]  # All that is not a row, without its white space.
 
     def assignees(self, feature: str) -> set[str]:
+        """Returns the agents that have a task in this feature."""
         agents: set[str] = set()
         for row in self.rows.values():
             if slug(row.text(FEATURE)) == slug(feature):
@@ -119,12 +125,14 @@ def _prose(file: Memory, table_lines: set[int]) -> list[str]:
 
 
 def columns_of(table: Table) -> list[str]:
+    """Returns a table's column names, with short forms such as ID made the usual ones."""
     names = [" ".join(re.findall(_WORD, name)) for name in header_of(table)]
     renamed = {other: usual for other, usual in _OTHER_NAMES.items() if usual not in names}
     return [renamed.get(name, name) for name in names]
 
 
 def successors(status: str) -> tuple[str, ...]:
+    """Returns the statuses that may follow a status."""
     if status in (MERGED, CANCELLED):
         return ()
     if status in (BLOCKED, DEFERRED):
@@ -138,7 +146,7 @@ def successors(status: str) -> tuple[str, ...]:
 
 
 def setters(row: Row, status: str) -> tuple[str, ...] | None:
-    """Who may move a row to a status. None: anyone."""
+    """Returns who may move a row to a status, or None if anyone may."""
     if status not in (IN_PROGRESS, REVIEW):
         return _SETTERS.get(status)
     workers = tuple(row.agents) or (TEAM_LEAD,)

@@ -163,7 +163,7 @@ def blocked_without_blocker(state: State) -> Iterator[Finding]:
 
 
 def _changed_beyond_status(old: Row, new: Row) -> list[str]:
-    """The columns that differ, but for those that go with setting a status."""
+    """Returns the columns that differ, except those that go with setting a status."""
     free = [STATUS]
     if new.status != old.status or new.status == BLOCKED:
         free += [BLOCKERS, UPDATED]

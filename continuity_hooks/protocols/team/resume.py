@@ -23,6 +23,8 @@ _HANDOFF_FIELDS = ("last session", "status", "waiting for", "next action")
 
 
 class Briefing(NamedTuple):
+    """What an agent should know of the team's work at the start of a session."""
+
     phase: str
     tasks: dict[str, int]  # By status.
     own_tasks: list[str]  # Those that wait for this agent.
@@ -32,6 +34,7 @@ class Briefing(NamedTuple):
 
 
 def team_section(reader: Reader) -> Section | None:
+    """Returns the team's part of `resume`, or None if the project has no team memory."""
     if not is_in_use(reader.project):
         return None
     team = briefing(reader.project, reader.agent)
@@ -49,6 +52,7 @@ def team_section(reader: Reader) -> Section | None:
 
 
 def briefing(project: Project, agent: str) -> Briefing:
+    """Gathers the phase, the tasks, the reading list and the last handoff for an agent."""
     state = read_memory(project, STATE)
     table = project.load(registry.load_registry)
     files = [state, table.file]
@@ -110,6 +114,7 @@ def _task(row: registry.Row) -> str:
 
 
 def missing_handoff(reader: Reader, today: str) -> str:
+    """Returns a reminder if an agent on the roster has no handoff of today, or else ""."""
     role = reader.agent.lower()
     if role not in roster_of(reader.project, reader.config):
         return ""

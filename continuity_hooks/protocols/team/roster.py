@@ -13,7 +13,7 @@ _NAME_LINE = r"(?mi)^name:[^\S\n]*[\"']?(\w[\w.-]*)"  # name: "web-dev"
 
 
 class Definition(NamedTuple):
-    """An agent's or a command's file."""
+    """The file that defines an agent or a command."""
 
     name: str
     path: str
@@ -21,6 +21,7 @@ class Definition(NamedTuple):
 
 
 def definitions(project: Project, config: Config) -> list[Definition]:
+    """Returns the agents and commands whose definition files have frontmatter."""
     found = []
     for path in _paths(project, config):
         front = project.tree.parse(path, parse_frontmatter) or Frontmatter()
@@ -37,6 +38,7 @@ def definitions(project: Project, config: Config) -> list[Definition]:
 
 
 def roster_of(project: Project, config: Config) -> list[str]:
+    """Returns the config's roles, and then those that definition files name."""
     roles = list(config[ROSTER])
     for path in _paths(project, config):
         if role := project.tree.parse(path, parse_role):
@@ -45,7 +47,10 @@ def roster_of(project: Project, config: Config) -> list[str]:
 
 
 def parse_role(data: bytes) -> str:
-    """The frontmatter's `name:`. Not by YAML: agents' tools accept descriptions that it refuses."""
+    """Returns the `name:` in a definition's frontmatter, in lower case, or else "".
+
+    It does not parse YAML, since agents' tools accept descriptions that YAML refuses.
+    """
     line = re.search(_NAME_LINE, raw_frontmatter(data))
     return line[1].lower() if line else ""
 
@@ -58,7 +63,7 @@ def _paths(project: Project, config: Config) -> list[str]:
 
 
 def agent_names(project: Project, config: Config) -> list[str]:
-    """Definition files count only where there is a team memory."""
+    """Returns the roster. Definition files count only where there is a team memory."""
     if is_in_use(project):
         return roster_of(project, config)
     return list(config[ROSTER])

@@ -24,6 +24,8 @@ _Cells = frozenset[tuple[str, str]]
 
 
 class Versions(NamedTuple):
+    """The registry after a change, beside its parents and its base."""
+
     new: Registry
     parents: list[Registry]  # Several, in a merge that could not merge the file.
     base: Registry
@@ -33,7 +35,7 @@ class Versions(NamedTuple):
         return len(self.parents) > 1
 
     def edits(self) -> Iterator[RowEdit]:
-        """Each row that no parent has as it is now."""
+        """Yields each row that no parent has as it is now, after its earlier form or None."""
         renumbered = self._may_be_renumbered()
         for key, row in self.new.rows.items():
             earlier = self._in_parents(key)
@@ -41,7 +43,7 @@ class Versions(NamedTuple):
                 yield _origin(row, earlier), row
 
     def reopened(self) -> Iterator[RowEdit]:
-        """Rows for which a merge takes one side, although the other side has ended the task."""
+        """Yields the rows where a merge takes one side, though the other ended the task."""
         if not self.is_conflicted:
             return
         for key, row in self.new.rows.items():
@@ -53,7 +55,10 @@ class Versions(NamedTuple):
                     yield side, row
 
     def removed_ids(self) -> list[str]:
-        """Of rows that every parent has or that one added. A second row with one id may go."""
+        """Returns the ids of the lost rows that every parent has, or that one added.
+
+        A second row with the same id may go.
+        """
         of_parents = [set(parent.rows) for parent in self.parents]
         kept = set.intersection(*of_parents)
         added = set.union(*of_parents) - set(self.base.rows)
@@ -64,7 +69,10 @@ class Versions(NamedTuple):
         return [id_ for id_, _ in sorted(lost)]
 
     def first_out_of_place(self) -> Row | None:
-        """A row above an old one that it should follow, since it is new or was below it."""
+        """Returns the first row that is above an old one which it should follow, or None.
+
+        It should follow if it is new, or was below that row.
+        """
         old_position = {key: position for position, key in enumerate(self.base.rows)}
         added_lines = {new.line for old, new in self.edits() if old is None}
         for (key, row), (next_key, next_row) in pairwise(self.new.rows.items()):
@@ -83,7 +91,7 @@ class Versions(NamedTuple):
         return {key: row for key, row in registry.rows.items() if key not in self.base.rows}
 
     def _lost_to_a_namesake(self) -> set[Key]:
-        """Each side may have added another task under one id, and the merge must keep both."""
+        """Returns the added rows that a merge lost because both sides used one id."""
         merged = [task_of(row) for row in self._added_in(self.new).values()]
         added = set()
         for parent in self.parents:
@@ -93,7 +101,10 @@ class Versions(NamedTuple):
         return {key for key, task in added if task not in merged}
 
     def _may_be_renumbered(self) -> set[_Cells]:
-        """Two branches can make two rows with one id. One of them then gets a new id."""
+        """Returns the cells, without the id, of the rows that may rightly get a new id.
+
+        Two branches can make two rows with one id, and one of them must then change.
+        """
         found = set()
         for parent in self.parents:
             for key, old in parent.rows.items():
@@ -110,7 +121,7 @@ class Versions(NamedTuple):
 
 @lru_cache(maxsize=1)  # Five rules ask about the same change in turn.
 def versions_of(change: Change) -> Versions | None:
-    """None if the change has no write to the registry that is to be judged row by row."""
+    """Returns the registry's versions, or None if no write is to be judged row by row."""
     for write in writes_of(change):
         if write.name == REGISTRY and write.right != NONE and not write.is_repair:
             return _versions_in(write)
@@ -118,12 +129,13 @@ def versions_of(change: Change) -> Versions | None:
 
 
 def row_edits(change: Change) -> list[RowEdit]:
+    """Returns each row that a change adds or edits, as a pair of its old and new form."""
     versions = versions_of(change)
     return list(versions.edits()) if versions else []
 
 
 def task_of(row: Row) -> tuple[str, ...]:
-    """What tells a task from another, whatever its id: its feature and its agents."""
+    """Returns a row's feature and agents, which tell its task from another whatever its id."""
     return (slug(row.text(FEATURE)), *row.agents)
 
 
@@ -137,7 +149,7 @@ def _versions_in(write: Write) -> Versions:
 
 
 def _origin(row: Row, earlier: list[Row]) -> Row | None:
-    """Of a row that was merged cell by cell, the side whose status it has."""
+    """Returns the parent's row that a row came from: the one with its status, else the first."""
     for old in earlier:
         if old.status == row.status:
             return old

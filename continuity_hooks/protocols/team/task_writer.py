@@ -16,13 +16,14 @@ _LEADING_ZEROS = r"(?<!\d)0+(?=\d)"  # The first two in T-007, and none in T-100
 
 
 def usable_registry(project: Project) -> Registry:
+    """Returns the registry, or raises Refused if its file is unreadable."""
     registry = project.load(load_registry)
     registry.file.refuse_if_faulty()
     return registry
 
 
 def find_row(project: Project, typed: str) -> Row:
-    """By its id, or by the number alone."""
+    """Returns the one row with a typed id, or with that number alone. Raises if not just one."""
     rows = usable_registry(project).rows
     found = [row for (id_, _), row in rows.items() if id_ == typed.upper()]
     if not found:
@@ -39,6 +40,7 @@ def find_row(project: Project, typed: str) -> Row:
 def add_task(
     project: Project, id_: str, values: Mapping[str, str], title: str, today: str
 ) -> dict[str, bytes]:
+    """Returns the registry with a new planned row, and the files of the task's feature."""
     row = {ID: id_, **values, table.STATUS: table.PLANNED, table.UPDATED: today, table.BLOCKERS: ""}
     registry = _with_row(usable_registry(project), row)
     entry = f"{id_} ({values[table.AGENT]})"
@@ -61,7 +63,7 @@ def _with_row(registry: Registry, row: Mapping[str, str]) -> Page:
 
 
 def _feature_files(project: Project, feature: str, entry: str) -> dict[str, bytes]:
-    """Its breakdown with one more task, and its notes if it has none yet."""
+    """Returns a feature's breakdown with one more task, and its notes if it has none yet."""
     folder = f"tasks/features/{slug(feature)}"
     path = path_of(project, f"{folder}/breakdown.md")
     breakdown = Page(path, project.tree.read(path) or f"# Breakdown: {inline(feature)}\n".encode())
@@ -74,6 +76,7 @@ def _feature_files(project: Project, feature: str, entry: str) -> dict[str, byte
 
 
 def set_cells(project: Project, row: Row, values: Mapping[str, str]) -> dict[str, bytes]:
+    """Returns the registry with these cells of a row replaced."""
     file = project.load(load_registry).file
     edits = []
     for column, text in values.items():
@@ -86,7 +89,7 @@ def set_cells(project: Project, row: Row, values: Mapping[str, str]) -> dict[str
 
 
 def _cell_edit(path: str, row: Row, column: str, text: str) -> Edit:
-    """A padded cell keeps its width where the text fits."""
+    """Returns the edit that sets a cell. A padded cell keeps its width where the text fits."""
     old = row.cells[column]
     new = f" {cell(text)} "
     if _is_aligned(row):
@@ -104,7 +107,7 @@ def _plain_id(text: str) -> str:
 
 
 def _is_short_for(typed: str, id_: str) -> bool:
-    """As `t-7` and `7` are for `T-007`."""
+    """Tells whether a typed text is short for an id, as `t-7` and `7` are for `T-007`."""
     plain_id = _plain_id(id_)
     _prefix, _, number = plain_id.rpartition("-")
     return _plain_id(typed) in (plain_id, number)

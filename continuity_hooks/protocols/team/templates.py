@@ -28,10 +28,13 @@ _MOST_LISTED = 50
 
 
 class Form(NamedTuple):
+    """The fields and sections that one kind of memory file must have."""
+
     fields: tuple[str, ...]
     sections: tuple[str, ...]
 
     def render(self, title: str, values: Mapping[str, str]) -> bytes:
+        """Returns a new file in this form, with "none" for each field that has no value."""
         lines = [f"# {inline(title)}", ""]
         for key in self.fields:
             lines.append(f"**{key}**: {inline(values.get(key) or 'none')}")
@@ -73,7 +76,10 @@ _SHARED = {
 
 
 def first_files(now: str, top_level: list[str]) -> dict[str, bytes]:
-    """By name. An agent's folder comes with its first handoff, since git keeps no empty one."""
+    """Returns the files of a new team memory, by name.
+
+    An agent's folder comes with its first handoff, since git keeps no empty one.
+    """
     files = {name: f"# {title}\n".encode() for name, title in _SHARED.items()}
     files[STATE] = _first_state(now)
     files[REGISTRY] += f"\n{REGISTRY_TABLE}".encode()

@@ -119,6 +119,7 @@ def missing_append_marker(change: Change) -> Iterator[Finding]:
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
+    """Reports the rules that are skipped for an unnamed committer or an unreadable registry."""
     for write in writes_of(change):
         if owner_of(write.name) and not change.actor.name:
             rules = ["write-by-non-owner"]
@@ -200,7 +201,10 @@ def _compare(change: Change, write: Write) -> _Comparison:
 
 
 def _compare_with_parents(write: Write) -> _Comparison:
-    """A merge must keep what all parents have, and the additions of each that only appended."""
+    """Returns whether a resolved conflict lost text, and which of its lines are new.
+
+    A merge must keep what all parents have, and the additions of each that only appended.
+    """
     base, *parents = (Counter(keys_in(side)) for side in write.conflict)
     common = parents[0].copy()
     for parent in parents:
@@ -213,7 +217,7 @@ def _compare_with_parents(write: Write) -> _Comparison:
 
 
 def _novel(write: Write) -> set[str]:
-    """The lines that whoever settled a conflict wrote, since no side has them."""
+    """Returns the keys of the lines that no side of a conflict has, so its resolver wrote."""
     novel = set(keys_in(write.new))
     for side in write.conflict:
         novel -= set(keys_in(side))
@@ -221,7 +225,10 @@ def _novel(write: Write) -> set[str]:
 
 
 def _not_by(agent: str, names: set[str], lines: list[Line]) -> list[Line]:
-    """A line is by whoever the last marker, or the last heading with one of the names, says."""
+    """Returns the lines that others than this agent wrote.
+
+    A line is by whoever the last marker, or the last heading with one of the names, says.
+    """
     author = ""
     others = []
     for line in lines:

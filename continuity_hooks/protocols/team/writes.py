@@ -46,17 +46,19 @@ class Line(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same after a formatter has changed its spacing, its bullet or its table's rule."""
+        """Returns the line in a form that survives changes of spacing, bullet or table rule."""
         return re.sub(_BULLET_OR_RULE, "-", self.text).replace(" ", "")
 
     @property
     def signer(self) -> str:
-        """Whom it names, if it is an append marker."""
+        """Returns the agent that the line names if it is an append marker, or else ""."""
         match = _MARKER.match(self.text)
         return match[1].lower() if match else ""
 
 
 class Write(NamedTuple):
+    """One memory file before and after a change, with the committer's right to it."""
+
     name: str
     path: str
     old: bytes | None
@@ -66,7 +68,7 @@ class Write(NamedTuple):
 
     @property
     def is_repair(self) -> bool:
-        """Whether the registry's owner replaces one whose rows cannot be read."""
+        """Tells whether the registry's owner replaces one whose rows cannot be read."""
         if self.name != REGISTRY or self.right != ALL:
             return False
         old = memory_at(self.path, self.old)
@@ -76,7 +78,7 @@ class Write(NamedTuple):
 
 
 def lines_of(data: bytes | None) -> list[Line]:
-    """Those that are not blank, with single spaces between their words."""
+    """Returns a file's lines that are not blank, with single spaces between their words."""
     text = (data or b"").decode("utf-8-sig", "replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = []
@@ -91,11 +93,13 @@ def keys(lines: Iterable[Line]) -> list[str]:
 
 
 def keys_in(data: bytes | None) -> list[str]:
+    """Returns the key of each line of a file that is not blank."""
     return keys(lines_of(data))
 
 
 @lru_cache(maxsize=1)  # Eight rules ask about the same change in turn.
 def writes_of(change: Change) -> tuple[Write, ...]:
+    """Returns a change's writes to the memory, except the files that a first run creates."""
     is_first_run = _is_first_run(change)
     writes = []
     for place in _touched_places(change):
@@ -120,7 +124,10 @@ def _is_first_run(change: Change) -> bool:
 
 
 def _is_left_of_first_run(change: Change, name: str, path: str) -> bool:
-    """It may take several commits: project-owner still adds an empty registry, or a `.gitkeep`."""
+    """Tells whether project-owner is still adding a file of the first run.
+
+    That run may take several commits, with an empty registry or a `.gitkeep` coming later.
+    """
     if change.actor.name.lower() != OWNER:
         return False
     data = change.after.tree.read(path)
@@ -134,7 +141,10 @@ def _has_index(project: Project) -> bool:
 
 
 def _touched_places(change: Change) -> list[str]:
-    """Paths from the memory's root. Each side has its own root, so a move of it writes nothing."""
+    """Returns the touched files of the memory, as paths from its root.
+
+    Each side has its own root, so a move of the root writes nothing.
+    """
     places = []
     for side in (change.before, change.after):
         root = f"{side.layout[TEAM_FOLDER]}/"
@@ -161,6 +171,7 @@ def _is_changed(change: Change, name: str, old: bytes | None, new: bytes | None)
 
 
 def right_to(change: Change, name: str, is_new: bool = False) -> str:
+    """Returns what the committer may write in a file: ALL, NONE, APPEND and so on."""
     agent = change.actor.name.lower()
     owner = owner_of(name)
     # Without the committer's name, only what binds everyone can be judged.
@@ -186,14 +197,17 @@ def _right_to_notes(change: Change, name: str, agent: str, is_new: bool) -> str:
 
 
 def _right_to_start(change: Change, name: str, agent: str) -> str:
-    """The first run lists files that it does not create, so the first append creates them."""
+    """Returns an agent's right to create a file that is another's.
+
+    The first run lists files that it does not create, so the first append creates them.
+    """
     may_decide = name == DECISIONS and agent in (ANALYST, TEAM_LEAD)
     may_append = may_decide or name.startswith("architecture/")
     return APPEND if may_append and is_listed(change.before, name) else NONE
 
 
 def _right_of_guest(change: Change, name: str, agent: str) -> str:
-    """To a file that exists and is another's."""
+    """Returns an agent's right to a file that exists and is another's."""
     if name == INDEX and agent == TEAM_LEAD:
         return ADD_LINES
     if name == STATE and agent == TEAM_LEAD and change.config[DELEGATE_PHASE]:
@@ -204,9 +218,10 @@ def _right_of_guest(change: Change, name: str, agent: str) -> str:
 
 
 def assignees(change: Change, name: str) -> set[str]:
-    """By the registry as it was, or as the integration branch has it.
+    """Returns the agents assigned to the feature whose notes this file is.
 
-    By the new one, a worker could assign itself.
+    It goes by the registry as it was, or as the integration branch has it. By the new one, a worker
+    could assign itself.
     """
     agents: set[str] = set()
     if feature := feature_of_notes(name):
