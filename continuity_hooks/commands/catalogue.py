@@ -5,6 +5,8 @@ from continuity_hooks.base.light_typing import NamedTuple
 
 
 class Command(NamedTuple):
+    """A command's module, its line of help, and an example of its arguments."""
+
     module: Lazy  # It has `run(options)`, and `configure(parser)` if it takes arguments.
     purpose: str
     example: str = ""  # Of its arguments.

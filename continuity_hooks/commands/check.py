@@ -34,7 +34,7 @@ def configure(parser: "ArgumentParser") -> None:
 
 
 def run_without_options() -> int:
-    """People run this between edits, and argparse would be a fifth of its time."""
+    """Runs a plain `continuity check` without argparse, which would be a fifth of its time."""
     with open_repository() as repo:
         index.start_reading(repo)
         from continuity_hooks.commands.scopes import judge

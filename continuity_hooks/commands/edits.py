@@ -18,6 +18,7 @@ Action = Callable[[Repository, Proposal, Namespace], Proposal]
 
 
 def add_arguments(parser: ArgumentParser, item: str | None) -> None:
+    """Adds `--commit`, and an address that the help calls `item`, if that is given."""
     if item:
         parser.add_argument(
             "address", metavar=item, help="such as 2.3.1, or 2.3.BE where that tag is unique"
@@ -28,12 +29,14 @@ def add_arguments(parser: ArgumentParser, item: str | None) -> None:
 
 
 def add_list(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    """Adds a flag that takes text and may be repeated."""
     parser.add_argument(
         flag, metavar="TEXT", action="append", type=words, default=[], help=f"{purpose}; repeatable"
     )
 
 
 def carry_out(work: Callable[[Repository], Outcome]) -> int:
+    """Runs `work` in the repository, and prints its report and findings."""
     with open_repository() as repo:
         try:
             proposal, verdict, notes = work(repo)
@@ -49,7 +52,7 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
 
 
 def _without_those_shown(verdict: Verdict, notes: Sequence[str]) -> Verdict:
-    """The hooks of the verb's own commit have printed their warnings into the notes."""
+    """Returns the verdict without warnings that the verb's own commit has already printed."""
     unseen = []
     for finding in verdict.findings:
         if not any(finding.message in note for note in notes):
@@ -58,6 +61,8 @@ def _without_those_shown(verdict: Verdict, notes: Sequence[str]) -> Verdict:
 
 
 def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -> int:
+    """Runs a verb on the working files, commits if `--commit` is given, and prints the result."""
+
     def work(repo: Repository) -> Outcome:
         return run_verb(repo, lambda start: verb(repo, start), options.commit)
 
@@ -65,7 +70,7 @@ def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -
 
 
 class Actions:
-    """The second words of a command such as `blocker add`."""
+    """The subcommands of a command, such as `add` in `blocker add`."""
 
     def __init__(self, parser: ArgumentParser) -> None:
         self.parsers = parser.add_subparsers(metavar="ACTION", required=True)
@@ -73,7 +78,10 @@ class Actions:
     def add(
         self, name: str, purpose: str, verb: Action, /, *positional: str, **flags: str
     ) -> ArgumentParser:
-        """Every argument is required text. A flag's value here is its help."""
+        """Adds a subcommand that takes `--commit`, and whose arguments are required text.
+
+        Each keyword is a flag, and its value is that flag's help.
+        """
         parser = self.add_plain(name, purpose, verb, *positional)
         for flag, hint in flags.items():
             parser.add_argument(f"--{flag}", metavar="TEXT", type=words, required=True, help=hint)
@@ -83,6 +91,7 @@ class Actions:
     def add_plain(
         self, name: str, purpose: str, verb: Callable[..., object], *positional: str
     ) -> ArgumentParser:
+        """Adds a subcommand that has only positional arguments."""
         description = f"{purpose[0].upper()}{purpose[1:]}."
         parser = self.parsers.add_parser(
             name, help=purpose, description=description, allow_abbrev=False
@@ -94,16 +103,19 @@ class Actions:
 
 
 def run_action(options: Namespace) -> int:
+    """Runs the subcommand that was chosen, as an edit."""
     return edit(lambda repo, start: options.verb(repo, start, options), options)
 
 
 def words(text: str) -> str:
+    """Returns an argument stripped, or raises argparse's error if it is blank."""
     if not any(char.isprintable() and not char.isspace() for char in text):
         raise ArgumentTypeError("it is empty")
     return text.strip()
 
 
 def positive(text: str) -> int:
+    """Returns an argument as a whole number above 0, or raises argparse's error."""
     if not text.isdecimal() or not 0 < int(text) < 10**9:
         raise ArgumentTypeError("it is not a whole number above 0")
     return int(text)
@@ -114,7 +126,7 @@ def today() -> str:
 
 
 def pattern_from_root(repo: Repository, typed: str) -> str:
-    """A path as it was typed, from the current folder."""
+    """Returns a path that was typed in the current folder as a pattern from the root."""
     absolute = os.path.join(os.path.realpath(os.getcwd()), typed)
     path = os.path.relpath(absolute, os.path.realpath(repo.root))
     if typed.endswith("/"):

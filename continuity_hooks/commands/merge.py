@@ -133,7 +133,7 @@ def _commit_merge(repo: Repository) -> None:
 
 @contextmanager
 def _as_in_a_commit(repo: Repository) -> Iterator[None]:
-    """The stamp is written only where git has named the index that it commits."""
+    """Sets GIT_INDEX_FILE as git does for a commit, since nothing is stamped without it."""
     os.environ["GIT_INDEX_FILE"] = os.path.join(repo.git_dir, "index")
     try:
         yield

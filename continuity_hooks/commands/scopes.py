@@ -9,6 +9,7 @@ from continuity_hooks.git.repository import Repository
 def judge(
     repo: Repository, all_files: bool, range_: str | None, branch: str | None = None
 ) -> Verdict:
+    """Returns the verdict on a range, or on the working tree, or else on what is staged."""
     if range_ is not None:
         from continuity_hooks.check.range.verdict import judge_range
 
@@ -25,7 +26,7 @@ def judge(
 
 
 def _with_baseline(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
-    """`check` runs no command, so it can judge the baseline only from a proof."""
+    """Adds the verdict of `require_green`, by a known proof only: `check` runs no command."""
     from continuity_hooks.protocols.snapshot.model import Baseline, load_snapshot
     from continuity_hooks.stamp.baseline import known_proof, subject_of
     from continuity_hooks.stamp.commit import is_on_integration, judge_baseline, wants_stamp

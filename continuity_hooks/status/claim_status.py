@@ -163,7 +163,7 @@ def _frozen_since_fork(change: Change, commits: Commits, tip: refs.Tip) -> list[
 
 
 def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Item]:
-    """The subtasks of a claim's task, in some state of the project."""
+    """Returns the subtasks of a claim's task, in some state of the project."""
     siblings = slice_of(claim, project)
     own = _own_item(claim, project, siblings)
     if own is None:
@@ -178,7 +178,7 @@ def subtasks_of(claim: Claim, project: Project) -> dict[SubtaskKey, Item]:
 
 
 def _own_item(claim: Claim, project: Project, siblings: Siblings) -> Item | None:
-    """The claim's task, or else the one with its address and tag, as after a rewording."""
+    """Returns the claim's task, or else the one with its address and tag, as if reworded."""
     tasks = tasks_like(claim, project)
     alike = siblings.like(tasks[0]) if tasks else []
     for item in alike:

@@ -38,6 +38,7 @@ _KEEP_ANSWER = (
 
 
 def reply_to_session_event(client: Client, event: Event) -> Reply:
+    """Returns the reply to an event other than a write: a briefing, advice or a reminder."""
     root = worktree_of(os.path.realpath(event.folder))
     if not root:
         return Reply()
@@ -54,12 +55,15 @@ def reply_to_session_event(client: Client, event: Event) -> Reply:
 
 
 def _is_heard_twice(client: Client, event: Event, repo: Repository) -> bool:
-    """A client that runs another's hooks beside its own is answered through its own."""
+    """Tells whether the event also reaches us through the sending client's own hooks."""
     return bool(event.sender) and client.has_hooks(repo.read_working(client.settings_path) or b"")
 
 
 def _is_about_a_helper(event: Event, change: Change) -> bool:
-    """A subagent that does not act under its own name has no work of its own."""
+    """Tells whether the event is from a subagent that does not act under its own name.
+
+    Such a subagent has no work of its own.
+    """
     return event.is_subagent and change.actor.name.casefold() != event.agent_type.casefold()
 
 
@@ -79,7 +83,7 @@ def _reply_to_agent(client: Client, event: Event, repo: Repository) -> Reply:
 
 
 def _takes_briefing(event: Event) -> bool:
-    """Whether it goes with this event. One that was owed since a compaction is then settled."""
+    """Tells whether the briefing goes with this event, and clears any mark that it is owed."""
     if event.kind == STOP:
         return False
     mark = briefing_mark(event)

@@ -28,7 +28,7 @@ from continuity_hooks.stamp.commit import finish_commit, judge_unstamped
 
 
 def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Verdict:
-    """With the commit's own run, if a tick waits for its result."""
+    """Judges the staged commit, running the verification if a tick waits for its result."""
     verdict = judge_staged(staged)
     is_waiting = any(entry.rule == PROOF_RULE for entry in verdict.skipped)
     if staged is None or verdict.failed or not is_waiting:
@@ -40,7 +40,7 @@ def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Ver
 
 
 def _runner(repo: Repository) -> Runner:
-    """It says each thing once, although a tick and the stamp may both ask for the run."""
+    """Returns a runner that says each thing once, though a tick and the stamp may both ask."""
     return Runner(cache(note), repo.environment_for_commands)
 
 
@@ -54,6 +54,7 @@ def guard_and_stamp(
     runner: Runner,
     obstacle: Callable[[Repository, str], str],
 ) -> int:
+    """Judges the staged commit, stamps it if it passes, and returns the hook's status."""
     verdict = judge_commit(repo, staged, runner)
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
@@ -89,6 +90,7 @@ def post_commit(repo: Repository) -> None:
 
 
 def pre_merge_commit(repo: Repository) -> int:
+    """Judges a merge that git has made, which takes no stamp, and returns the hook's status."""
     staged = read_staged(repo)
     runner = _runner(repo)
     verdict = judge_commit(repo, staged, runner)
@@ -115,6 +117,7 @@ def sign_unjudged(repo: Repository, message_file: str, is_reused: bool) -> None:
 
 
 def name_the_committer(repo: Repository, message_file: str) -> None:
+    """Adds the trailers to a commit message: the committer, and any waivers and proof."""
     from continuity_hooks.adapters.managers import lefthook
     from continuity_hooks.stamp import commit
 
@@ -157,7 +160,10 @@ def _waivers(repo: Repository, change: Change, staged: GitTree) -> list[str]:
 
 
 def _is_better_left_signed(repo: Repository, change: Change, message_file: str) -> bool:
-    """A lead may cherry-pick what only its author may write, such as a signed team decision."""
+    """Tells whether a lead's commit should keep another agent's name, as it fails otherwise.
+
+    A lead may cherry-pick what only its author may write, such as a signed team decision.
+    """
     if change.actor.role != LEAD:
         return False
     signer = trailers.name_in_trailer(os.fsdecode(storage.read_file(message_file) or b""))

@@ -24,7 +24,7 @@ _NOT_SET_UP = (
 
 
 def run(arguments: list[str]) -> int:
-    """Each id imports only its own part."""
+    """Runs one hook id, importing only what that id needs."""
     if arguments != ["refresh"]:  # It rejects nothing, so it proves nothing.
         managers.answer_probe()
     if arguments == ["resume"]:
@@ -50,7 +50,10 @@ def run(arguments: list[str]) -> int:
 
 
 def _all(repo: Repository) -> int:
-    """The id `continuity`. Outside a commit it only mends what a commit has set up."""
+    """Runs the id `continuity`: sets the clone up, then guards and stamps the commit.
+
+    Outside a commit it checks, and only mends a set-up that a commit has made.
+    """
     if not is_committing():
         if framework.has_set_up_before(repo):
             _set_up(repo)
@@ -98,7 +101,10 @@ def _check(repo: Repository, group: str) -> int:
 
 
 def _push_of_several_refs(repo: Repository) -> list[str]:
-    """The framework tells a hook of the first alone. Our own shim is told of all."""
+    """Returns the arguments of `git push` if it pushes several refs and we have no shim.
+
+    The framework tells a hook of the first ref alone. Our own shim is told of all.
+    """
     if not framework.pushed_branch() or framework.has_our_shim(repo, "pre-push"):
         return []
     from continuity_hooks.git import this_push

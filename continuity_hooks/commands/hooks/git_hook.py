@@ -59,7 +59,10 @@ def _around_commit(repo: Repository, arguments: list[str]) -> int:
 def post_checkout(
     old_head: str, flag: str, hidden_edits: Callable[[Repository], Sequence[str]] | None = None
 ) -> int:
-    """Always 0: the checkout has happened, and this hook's status would become its own."""
+    """Prints where work stands after a branch is checked out, and always returns 0.
+
+    The checkout has happened, and this hook's status would become its own.
+    """
     if flag != _BRANCH_CHECKOUT:
         return 0
     from continuity_hooks.reports import resume
@@ -81,7 +84,10 @@ def post_checkout(
 
 
 def _guard_new_worktree(repo: Repository) -> None:
-    """Git runs this one hook from the worktree in which the new one was asked for."""
+    """Gives a new worktree its hooks, or warns that it has none.
+
+    Git runs this one hook from the worktree in which the new one was asked for.
+    """
     from continuity_hooks.adapters.managers.worktrees import guard_worktree
 
     if warning := guard_worktree(repo):

@@ -22,6 +22,7 @@ def run(repo: Repository, is_server: bool) -> int:
 
 
 def judge_rehearsal(repo: Repository, arguments: list[str]) -> Iterator[Verdict]:
+    """Judges the refs that a rehearsal of `git push` with these arguments would update."""
     updates = [Update(*update) for update in this_push.rehearse(repo, arguments)]
     return judge_push(repo, updates, is_server=False)
 
@@ -41,6 +42,7 @@ def _read_updates(is_server: bool) -> list[Update]:
 
 
 def report(repo: Repository, verdicts: Iterable[Verdict]) -> int:
+    """Prints each verdict that has a new finding, and returns the hook's status."""
     status = 0
     for verdict in verdicts:
         if any(not finding.inherited for finding in verdict.findings):

@@ -76,7 +76,10 @@ def _claim_first(options: Namespace) -> int:
 
 
 def _take(repo: Repository, options: Namespace, tried: list[Item]) -> Outcome:
-    """The lock orders the agents of one clone. One who loses to another clone chooses again."""
+    """Claims the first ready task, and chooses again if another clone gets it first.
+
+    The lock orders the agents of one clone.
+    """
     with repo.progress_lock():
         change = working_change(repo)
         if change.config.uses_claims_branch:

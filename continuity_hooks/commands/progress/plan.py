@@ -102,7 +102,7 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
 
 
 def _left_by_earlier_run(repo: Repository, project: Project) -> list[str]:
-    """The files that a run without `--commit` may have written, and this one must commit."""
+    """Returns the files that a run without `--commit` may have left for this one to commit."""
     head = repo.tree(repo.head)
     records = [records_path(project, kind) for kind in FILE_OF]
     never_committed = [path for path in records if not head.is_file(path)]

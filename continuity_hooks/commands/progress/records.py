@@ -24,7 +24,10 @@ def with_new_record(
     fields: Mapping[str, str],
     task: Anchor | None = None,
 ) -> Proposal:
-    """`task` is the slice that it is about, for an entry to follow through plan edits."""
+    """Returns the proposal with a new record: in its file, or as an entry in the inbox.
+
+    `task` is the slice that it is about, for an entry to follow through plan edits.
+    """
     project = proposal.change.before
     today = edits.today()
     if proposal.change.config.has_pull_requests:
@@ -41,6 +44,7 @@ def with_new_record(
 
 
 def record_named(proposal: Proposal, kind: str, typed: str) -> Record:
+    """Returns the record with a typed id, counting waiting entries in the pull-request flow."""
     project = proposal.change.before
     if proposal.change.config.has_pull_requests:
         project = applied(project)
@@ -48,14 +52,14 @@ def record_named(proposal: Proposal, kind: str, typed: str) -> Record:
 
 
 def with_follow_up(proposal: Proposal, record: Record, fields: Mapping[str, str]) -> Proposal:
-    """An entry that resolves, applies or reviews a record."""
+    """Returns the proposal with an entry that resolves, applies or reviews a record."""
     fields = {record_entries.RECORD_ID: record.id, **fields}
     entry = new_entry(proposal, FOLLOWING[record.kind], edits.today(), fields)
     return with_entries(with_entries_of(proposal, record), [entry])
 
 
 def with_entries_of(proposal: Proposal, record: Record) -> Proposal:
-    """A commit takes along the entries that made the record what it is, if they are in none yet."""
+    """Returns the proposal with a record's waiting entries among the paths to commit."""
     paths = []
     for entry in proposal.change.before.load(waiting_entries):
         is_adding = entry.kind == ADDING[record.kind]

@@ -49,7 +49,10 @@ def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
 
 
 def _log_name(actor: Actor, today: str) -> str:
-    """Each worker has its own file, so that logs merge even where no merge driver runs."""
+    """Returns the file name of today's log.
+
+    Each worker has its own file, so that logs merge even where no merge driver runs.
+    """
     if actor.role != WORKER:
         return f"{today}.md"
     name = _UNFIT_FOR_FILE_NAME.sub("-", actor.name.lower())

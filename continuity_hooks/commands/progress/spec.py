@@ -57,7 +57,7 @@ def _init(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
 
 
 def _typed_shard(text: str) -> tuple[str, str]:
-    """Its number, if it has one, and its name. A number alone is taken for a name."""
+    """Returns a shard's number, or "", and its name. A number alone is taken for a name."""
     number, name = split_number(text)
     if not name:
         return "", text

@@ -54,7 +54,7 @@ def _sync(repo: Repository, commit: bool) -> Outcome:
 
 
 def _verify(repo: Repository, change: Change) -> None:
-    """The stamp records the result, whatever it is."""
+    """Runs the verification, if one is set. A failure stops nothing: the stamp records it."""
     if not command_of(change.before.load(load_snapshot)):
         return
     try:
@@ -74,7 +74,10 @@ def _measure(repo: Repository, change: Change) -> Values | None:
 
 
 def _with_measurement(repo: Repository, proposal: Proposal, values: Values) -> Proposal:
-    """A fall in quality is reported and left out, and does not hold the fold up."""
+    """Returns the proposal with the measurement added.
+
+    A fall in quality is reported and left out, and does not hold the fold up.
+    """
     start = Proposal(proposal.change).with_files({})
     try:
         measured, _verdict = checked(with_values(repo, start, values, ""))

@@ -66,7 +66,7 @@ def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
 
 
 def _own_path(repo: Repository, project: Project, stem: str, session: str | None) -> str:
-    """The first numbering of a name that no other session has, in any worktree or on any branch."""
+    """Returns the first numbered path that no other session has, in any worktree or branch."""
     folder = project.layout[CONTEXT_FOLDER]
     path = f"{folder}/{stem}-session.md"
     number = 1
@@ -77,7 +77,7 @@ def _own_path(repo: Repository, project: Project, stem: str, session: str | None
 
 
 def _only_copy(repo: Repository, project: Project, today: str) -> dict[str, bytes]:
-    """A `LATEST_SESSION.md` that was written by hand may be all that is left of its session."""
+    """Returns a file that keeps `LATEST_SESSION.md`, if its session is saved nowhere else."""
     data = context.unsaved_latest(project)
     if not data:
         return {}

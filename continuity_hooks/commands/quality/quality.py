@@ -72,6 +72,7 @@ def _history(options: Namespace) -> int:
 
 
 def values_now(repo: Repository, may_reuse: bool, is_accepted: bool = False) -> Values:
+    """Measures the working tree, or with `may_reuse` recalls it, and prints the values."""
     state = working_state(repo)
     data = _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
     if not state.config[QUALITY_COMMANDS]:
@@ -111,7 +112,10 @@ def _readable_state(project: Project) -> bytes:
 
 
 def with_values(repo: Repository, proposal: Proposal, values: Values, reason: str) -> Proposal:
-    """With a `reason`, the values are accepted as the new baseline too."""
+    """Returns the proposal with the values in the quality file.
+
+    With a `reason`, they are accepted as the new baseline too.
+    """
     project = proposal.change.before
     actor = proposal.change.actor
     path = project.layout[QUALITY_FILE]

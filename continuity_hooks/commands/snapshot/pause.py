@@ -32,6 +32,7 @@ def run(options: Namespace) -> int:
 
 
 def with_pause(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    """Returns the proposal with the snapshot rewritten from the options, and stamped."""
     cycle = "" if options.cycle is None else f"{options.cycle} of 3"
     pause = observed(repo, proposal.change)._replace(
         phase=options.phase,

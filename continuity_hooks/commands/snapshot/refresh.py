@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
 
 
 def working_snapshot(repo: Repository) -> Subject:
-    """The content on disk, for a command that cannot do without a readable snapshot."""
+    """Returns the content on disk. Raises `CannotCheck` unless the snapshot is readable."""
     state = working_state(repo)
     path = state.project.layout[STATE_FILE]
     front = state.project.load(load_snapshot)

@@ -58,7 +58,7 @@ def _wrap(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
 
 
 def _sprint_texts(repo: Repository, project: Project, context: list[str]) -> list[bytes]:
-    """Where a ruling may have been written: session logs, commit messages and `--context`."""
+    """Returns the texts that may hold a ruling: logs, commit messages and `--context`."""
     texts = [project.tree.read(path) or b"" for path in log_paths(project)[-_RECENT_LOGS:]]
     texts.append(activity.messages_since_last_entry(repo, beside_state(project, CHANGELOG)))
     texts += [inline(text).encode() for text in context]

@@ -50,7 +50,7 @@ def require_memory(project: Project) -> None:
 
 
 def member(change: Change, name: str) -> str:
-    """The name as the roster has it."""
+    """Returns a name as the roster has it. Raises `CannotCheck` if it is not on the roster."""
     roster = roster_of(change.before, change.config)
     role = name.strip().lower()
     if role in roster:
@@ -119,7 +119,10 @@ def _cells_to_set(old_status: str, options: Namespace) -> dict[str, str]:
 
 
 def _as_one_step(repo: Repository, proposal: Proposal, path: str, task_id: str) -> Proposal:
-    """A commit sees only the step from HEAD, whatever steps the working file took on the way."""
+    """Returns the proposal, allowing for steps of a task that were never committed.
+
+    A commit sees only the step from HEAD, whatever steps the working file took on the way.
+    """
     committed = repo.tree(repo.head).read(path)
     if committed is None:
         return proposal
@@ -137,7 +140,7 @@ def _as_one_step(repo: Repository, proposal: Proposal, path: str, task_id: str) 
 
 
 def _refuses_row(change: Change, task_id: str) -> bool:
-    """The facts of a finding about a row of the registry start by naming that row."""
+    """Tells whether the rules reject a change for one task's row of the registry."""
     row = ("row", task_id)
     return has_error(
         finding for finding in judge_change(change) if finding.facts[: len(row)] == row
