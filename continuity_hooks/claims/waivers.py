@@ -1,4 +1,4 @@
-"""Which waivers hold. Each is for one agent, and lasts as long as its claim."""
+"""The waivers in force. Each is for one agent, and lasts as long as its claim."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 
 
 def recorded(project: Project) -> list[Waiver]:
+    """Returns every waiver in the project's files, whether or not it is in force."""
     stores = claim_stores(project.layout)
     return [waiver for store in stores for waiver in store.waivers(project).entries]
 
 
 def in_force(project: Project, on_a_branch: Sequence[Claim] = ()) -> list[Waiver]:
-    """`on_a_branch` are claims that this project's files may not have yet."""
+    """Returns the recorded waivers whose claim is still live.
+
+    `on_a_branch` are claims that this project's files may not have yet.
+    """
     found = []
     for waiver in recorded(project):
         claims = claims_in(project)
@@ -37,7 +41,10 @@ def in_force(project: Project, on_a_branch: Sequence[Claim] = ()) -> list[Waiver
 
 
 def still_wanted(before: Project, after: Project) -> list[Waiver]:
-    """A waiver that was left after its claim would come back with the agent's next."""
+    """Returns the waivers to keep after an edit: those in force, or waiting for a merge.
+
+    One that had already ended is dropped, or it would come back with the agent's next claim.
+    """
     ended = set(recorded(before)) - set(in_force(before))
     holding = in_force(after)
     kept = []
@@ -49,6 +56,7 @@ def still_wanted(before: Project, after: Project) -> list[Waiver]:
 
 
 def of_claim(claim: Claim, project: Project) -> list[Waiver]:
+    """Returns the recorded waivers that were given for a claim."""
     return [waiver for waiver in recorded(project) if _is_for(claim, waiver, project)]
 
 
@@ -61,7 +69,10 @@ def _awaits_a_merge(waiver: Waiver, project: Project) -> bool:
 
 @lru_cache(maxsize=1)  # It is asked for each finding of a change.
 def waivers_for(change: Change) -> Sequence[Waiver]:
-    """As with claims, the integration branch has the last word."""
+    """Returns the waivers in files that apply to a change.
+
+    These are the ones in force on the integration branch, and those that this branch added.
+    """
     here = in_force(change.before)
     if change.upstream is None:
         return here
@@ -108,7 +119,7 @@ def with_ways_out(change: Change, finding: Finding) -> Finding:
 
 
 def _lifts(waiver: "Waiver | WaiverFile", finding: Finding, change: Change) -> bool:
-    """One with no agent is for whoever is on its branch."""
+    """Tells whether a waiver lifts a finding. One with no agent is for anyone on its branch."""
     is_for_them = waiver.agent.casefold() in ("", change.actor.name.casefold())
     return is_for_them and waiver.rule == finding.rule and covers(waiver.path, finding.path)
 
@@ -138,6 +149,7 @@ def _waiver_files(project: Project) -> list[str]:
 
 
 def _is_for(claim: Claim, waiver: Waiver, project: Project) -> bool:
+    """Tells whether a waiver was given for a claim, even if the task was moved or reworded."""
     if not claim.is_held_by(waiver.agent):
         return False
     if claim.address in waiver.tasks:

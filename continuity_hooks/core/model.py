@@ -11,32 +11,34 @@ ERROR, WARNING, OFF = "error", "warning", "off"
 
 
 class Tree(Protocol):
-    """Files by path from the root: a commit, the index or the disk."""
+    """A set of files, by path from the root: a commit, the index or the disk."""
 
     def read(self, path: str) -> bytes | None: ...
 
     def parse(self, path: str, parser: Callable[[bytes], T]) -> T | None:
-        """`parser(read(path))`, remembered by content. None if there is no such file."""
+        """Returns `parser(read(path))`, cached by content. None if there is no such file."""
 
     def files(self, folder: str) -> list[str]:
-        """The sorted paths of the files directly in a folder."""
+        """Returns the sorted paths of the files directly in a folder."""
 
     def folders(self, folder: str) -> list[str]:
-        """The same for the folders in it."""
+        """Returns the sorted paths of the folders directly in a folder."""
 
     def is_file(self, path: str) -> bool: ...
 
     def is_folder(self, path: str) -> bool: ...
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[["Tree"], T]) -> T:
-        """`compute(self)`, which depends only on `inputs` and on what it reads.
+        """Returns `compute(self)`, from a cache if this kind of tree has one.
 
-        Most of that should lie in `places`.
+        The result must depend only on `inputs` and on what `compute` reads. Most of that should lie
+        in `places`.
         """
         return compute(self)
 
 
 def files_below(tree: Tree, folder: str) -> list[str]:
+    """Returns the sorted paths of the files in a folder, at any depth."""
     paths = []
     pending = [folder]
     while pending:
@@ -55,7 +57,7 @@ class Project:
         self._loaded: dict[object, Any] = {}
 
     def load(self, loader: Callable[["Project"], T]) -> T:
-        """`loader(self)`, once for all the rules that ask."""
+        """Returns `loader(self)`, computed once for all the rules that ask."""
         if loader not in self._loaded:
             self._loaded[loader] = loader(self)
         loaded: T = self._loaded[loader]
@@ -67,7 +69,7 @@ class Project:
 
 @storable
 class Finding(NamedTuple):
-    """A rule gives the first six fields; the engine and its callers add the rest."""
+    """A fault that a rule found. The rule fills the first six fields, and callers the rest."""
 
     path: str
     line: int | None
@@ -83,6 +85,7 @@ class Finding(NamedTuple):
 
     @property
     def identity(self) -> tuple[object, ...]:
+        """Returns the key by which the same finding is recognised in another state."""
         return self.facts or (self.rule, self.path, self.message)
 
     @property
@@ -101,12 +104,16 @@ def has_error(findings: Iterable[Finding]) -> bool:
 
 
 class Skipped(NamedTuple):
+    """A rule that could not be judged, and why."""
+
     rule: str
     reason: str
     is_routine: bool = False  # So in every commit, and worth no line there.
 
 
 class Verdict(NamedTuple):
+    """The outcome of a check: its findings, and the rules that it skipped."""
+
     findings: tuple[Finding, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     scope: str = ""  # What was judged, where the caller cannot know.
@@ -118,6 +125,8 @@ class Verdict(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """A replacement of a range of bytes in a file."""
+
     path: str
     start: int
     end: int
@@ -125,7 +134,7 @@ class Edit(NamedTuple):
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
-    """Edits that start at one place go in in the order given."""
+    """Returns the data with the edits made. Insertions at one place keep their given order."""
     pieces = []
     copied = 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
@@ -136,6 +145,7 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def edited_files(tree: Tree, edits: Iterable[Edit]) -> dict[str, bytes]:
+    """Returns the new bytes of each file that the edits touch, by path."""
     by_path: dict[str, list[Edit]] = {}
     for edit in edits:
         by_path.setdefault(edit.path, []).append(edit)
