@@ -26,7 +26,7 @@ _KEPT_FILES = (BOUND_NAME_FILE, claims_ref.CLONE_ID_FILE)
 def install(
     repo: Repository, state: State, hooks: tuple[str, ...] = (*HOOKS, *NAMING_HOOKS)
 ) -> Iterator[str]:
-    """Yields what was done, as it is done."""
+    """Sets up a clone's merge drivers, approvals and hooks, and yields each step as done."""
     for key, value in merge_drivers.settings(repo.common_dir):
         repo.git.run("config", "--local", key, value)
     if state.config.uses_claims_branch:
@@ -37,7 +37,10 @@ def install(
 
 
 def hooks_beside_framework(repo: Repository) -> tuple[str, ...]:
-    """Where the id `continuity` judges commits, a native `pre-commit` would judge each again."""
+    """Returns the hooks to install, without `pre-commit` if a framework runs ours there.
+
+    A native `pre-commit` would judge each commit a second time.
+    """
     hooks = (*HOOKS, *NAMING_HOOKS)
     if has_native_hooks(repo) or not _framework_judges_commits(repo):
         return hooks
@@ -94,7 +97,10 @@ def _called_by_git_config(repo: Repository, hooks: tuple[str, ...]) -> list[str]
 
 
 def why_worktrees_lack_hooks(repo: Repository, folder: Path) -> str:
-    """In a linked worktree `.git` is a file, so a relative path through it leads nowhere."""
+    """Returns why no hook runs in the clone's other worktrees, or "".
+
+    In a linked worktree `.git` is a file, so a relative path through it leads nowhere.
+    """
     path = worktrees.relative_hooks_path(repo)
     if not path or not folder.is_relative_to(repo.common_dir):
         return ""
@@ -102,7 +108,10 @@ def why_worktrees_lack_hooks(repo: Repository, folder: Path) -> str:
 
 
 def _needed_wiring(repo: Repository, folder: Path) -> Wiring | None:
-    """None if shims will do: the folder is this clone's own, and nothing rewrites it."""
+    """Returns the wiring that the user must add by hand, or None if our shims will do.
+
+    They do if the folder is this clone's own, and nothing rewrites it.
+    """
     is_shared = not folder.is_relative_to(repo.common_dir)
     for managed in manual_hooks.of_managers(repo, folder, shims.foreign_hooks(folder)):
         if managed.rewriter or is_shared:
@@ -113,6 +122,7 @@ def _needed_wiring(repo: Repository, folder: Path) -> Wiring | None:
 
 
 def install_on_server(repo: Repository) -> list[str]:
+    """Installs `pre-receive` in a bare repository, and returns the lines to report."""
     if not repo.is_bare:
         raise Refused(
             "--server is for a bare repository", "run it there; in a clone, run: continuity install"
@@ -129,6 +139,7 @@ def install_on_server(repo: Repository) -> list[str]:
 
 
 def uninstall(repo: Repository) -> Iterator[str]:
+    """Removes our hooks, merge drivers and private files from a clone, and yields a report."""
     for folder in {hooks_folder(repo), Path(repo.common_dir, "hooks").resolve()}:
         yield from shims.remove_shims(folder)
     for name in merge_drivers.names():

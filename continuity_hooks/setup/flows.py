@@ -63,7 +63,7 @@ def _changelogs(repo: Repository) -> list[str]:
 
 
 def _changelog_place(path: str) -> str:
-    """The file itself, or the folder of changes that it is in; empty for any other file."""
+    """Returns a changelog's path, or the folder of changes that holds a file, else ""."""
     *folders, name = path.split("/")
     if _VENDORED.intersection(folders):
         return ""
@@ -96,6 +96,7 @@ def _require_no_entries(state: State) -> None:
 
 
 def advice(integration: str) -> Iterator[str]:
+    """Yields what a lead must still do on the forge to use the pull-request flow."""
     yield (
         f"On the forge, protect {integration}: allow no pushes, and require the continuity job. "
         f"Protect {CLAIMS_BRANCH} too: let every writer push to it, but nobody force or delete it."

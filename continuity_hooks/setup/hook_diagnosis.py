@@ -30,6 +30,8 @@ _MOST_OUTPUT = 200
 
 
 class Firing(NamedTuple):
+    """What happened when git fired a hook with a probe."""
+
     is_reached: bool
     is_stopped: bool  # The checker answers a probe with a refusal.
     output: str
@@ -38,7 +40,10 @@ class Firing(NamedTuple):
 def fire_hooks(
     repo: Repository, options: list[str], hooks: Iterable[str], files: Mapping[str, str]
 ) -> dict[str, Firing]:
-    """`options` tell git where the hooks are, and `files` are those that they need to find."""
+    """Has git fire each hook in a scratch repository, and returns what happened, by hook.
+
+    `options` tell git where the hooks are, and `files` are those that they need to find.
+    """
     firings = {}
     with tempfile.TemporaryDirectory(prefix="continuity-doctor-") as scratch:
         git = _scratch_repository(repo, scratch, files)
@@ -53,7 +58,7 @@ def fire_hooks(
 
 
 def _trigger(hook: str, head: str) -> list[str]:
-    """The git command that fires the hook."""
+    """Returns the git command that fires a hook."""
     if hook == "pre-push":  # Only a push gives this hook its input.
         return ["push", "--dry-run", ".", "HEAD:refs/heads/probe"]
     arguments = {"commit-msg": [".git/COMMIT_EDITMSG"], "post-checkout": [head, head, "1"]}
@@ -112,7 +117,7 @@ def _fire(
     configured: list[ConfiguredHook],
     listings: list[Listing],
 ) -> dict[str, Firing]:
-    """Where the hook in the folder is not to be fired, one in git's config may still be."""
+    """Fires each hook from the hooks folder, or failing that from git's config."""
     enabled = [entry for entry in ours if not entry.switch]
     options = git_config.options_to_run_only(enabled, configured)
     files = _configs_to_probe_with(listings)
@@ -163,7 +168,10 @@ def _other_worktrees(repo: Repository, folder: Path) -> Iterator[Result]:
 
 
 def _configs_to_probe_with(listings: list[Listing]) -> dict[str, str]:
-    """A framework's hook fails without a config, even where it only has to run our shim."""
+    """Returns the frameworks' config files for the scratch repository, by name.
+
+    A framework's hook fails without a config, even where it only has to run our shim.
+    """
     files: dict[str, str] = {}
     for framework in managers.frameworks():
         files.update(framework.EMPTY_CONFIG)
@@ -175,7 +183,10 @@ def _configs_to_probe_with(listings: list[Listing]) -> dict[str, str]:
 def _why_not_to_fire(
     repo: Repository, folder: Path, hook: str, listed: Listing | None
 ) -> Result | None:
-    """Only a hook that is meant to call us is run: a stranger's could do anything."""
+    """Returns why a hook must not be fired, or None if it is meant to call us.
+
+    A stranger's hook could do anything.
+    """
     path = folder / hook
     if not path.is_file():
         advice = _how_to_install(hook, listed, manual_hooks.of_managers(repo, folder, b""))
@@ -193,7 +204,7 @@ def _why_not_to_fire(
 def _why_not_to_fire_anothers(
     repo: Repository, path: Path, listed: Listing | None
 ) -> Result | None:
-    """It may still be a hook manager's, whose config calls us."""
+    """Returns why another tool's hook must not be fired, or None if its config calls us."""
     hook = path.name
     managed = manual_hooks.of_managers(repo, path.parent, storage.read_file(str(path)) or b"")
     calling = [one for one in managed if one.is_wired(hook)]

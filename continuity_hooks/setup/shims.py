@@ -28,7 +28,10 @@ _PACKAGE = Path(continuity_hooks.__file__).parent
 
 
 def way_to(file: str, start: str) -> str:
-    """The relative path. The file itself stays unresolved: a venv's Python is a link out of it."""
+    """Returns the relative path from the folder `start` to a file.
+
+    The file itself stays unresolved: a venv's Python is a link out of it.
+    """
     folder, name = os.path.split(file)
     return os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(start))
 
@@ -69,6 +72,7 @@ def _install_shim(folder: Path, hook: str) -> list[str]:
 
 
 def remove_shims(folder: Path) -> list[str]:
+    """Removes our shims, puts the earlier hooks back, and returns a note for any it cannot."""
     _refuse_if_edited(folder)
     notes = []
     for hook in _ALL_HOOKS:
@@ -91,7 +95,7 @@ def is_installed(folder: Path, hook: str) -> bool:
 
 
 def python_of(folder: Path, hook: str) -> str:
-    """The Python that our shim runs. Empty if there is no shim."""
+    """Returns the Python that our shim for a hook runs, or "" if there is no shim."""
     for path in our_files(folder, hook):
         if setting := _PYTHON_SETTING.search(os.fsdecode(_content(path))):
             return "".join(shlex.split(setting[1]))
@@ -119,7 +123,7 @@ def is_ours(path: Path) -> bool:
 
 
 def framework_of(path: Path) -> Framework | None:
-    """The framework that has written this hook, if one has."""
+    """Returns the framework that wrote a hook, if one did."""
     script = _content(path)
     for framework in managers.frameworks():
         if framework.has_written(script):
@@ -128,7 +132,7 @@ def framework_of(path: Path) -> Framework | None:
 
 
 def foreign_hooks(folder: Path) -> bytes:
-    """The text of the hooks that other tools have put in our places."""
+    """Returns the joined text of the hooks that other tools have put in our places."""
     return b"".join(_content(folder / hook) for hook in HOOKS if _is_foreign(folder / hook))
 
 
@@ -181,18 +185,19 @@ def _refuse_if_two_to_keep(folder: Path, hook: str) -> None:
 
 
 def _slot(folder: Path, hook: str) -> Path:
-    """Where the shim belongs now."""
+    """Returns the path at which a hook's shim belongs now."""
     if framework := framework_of(folder / hook):
         return folder / (hook + framework.SHIM_SUFFIX)
     return folder / hook
 
 
 def _slot_names(hook: str) -> list[str]:
-    """Every name that the shim may have."""
+    """Returns every file name that a hook's shim may have."""
     return [hook, *(hook + framework.SHIM_SUFFIX for framework in managers.frameworks())]
 
 
 def our_files(folder: Path, hook: str) -> list[Path]:
+    """Returns the paths of our shims for a hook."""
     return [folder / name for name in _slot_names(hook) if is_ours(folder / name)]
 
 
@@ -201,7 +206,10 @@ def _kept_folder(folder: Path) -> Path:
 
 
 def _link_neighbours(folder: Path) -> None:
-    """A kept hook has its old name, depth and neighbours: scripts find their parts by all three."""
+    """Links the hooks folder's other files into the folder of kept hooks.
+
+    A kept hook has its old name, depth and neighbours: scripts find their parts by all three.
+    """
     kept_folder = _kept_folder(folder)
     if not kept_folder.is_dir():
         return

@@ -44,6 +44,8 @@ _MOST_OVERTAKING_COMMITS = 100
 
 
 class PastCommit(NamedTuple):
+    """A commit in history, with its diff and the config that it is judged by."""
+
     commit: Commit
     diff: Diff
     config: Config
@@ -68,6 +70,8 @@ class _View(NamedTuple):
 
 
 class PastWrites:
+    """A judge of the writes of each commit in a range."""
+
     def __init__(self, commits: Commits, range_: Range) -> None:
         self._commits = commits
         self._range = range_
@@ -82,7 +86,7 @@ class PastWrites:
         return RangeClaims(self._commits, self._range)
 
     def diff_of(self, commit: Commit, is_rough: bool = True) -> Diff | None:
-        """None if no protocol was in use."""
+        """Returns what a commit changed, or None if no protocol was in use."""
         after = self._commits.project(commit.oid)
         if self._commits.is_idle(commit.parents, after):
             return None
@@ -90,7 +94,7 @@ class PastWrites:
         return diff._replace(undo=partial(_undo_in_history, commit.oid))
 
     def judge(self, past: PastCommit) -> tuple[Change, list[Finding]]:
-        """The change as it most likely was made, and its findings."""
+        """Returns the commit's change as it was most likely made, and its findings."""
         change, findings = self._judge_at_origin(past)
         if findings and past.diff.merge and past.diff.paths:  # Worth asking git itself.
             exact = self.diff_of(past.commit, is_rough=False) or past.diff
@@ -120,7 +124,10 @@ class PastWrites:
         return change, findings
 
     def _branch_of(self, past: PastCommit) -> str:
-        """A request is its branch's, whichever side branches were merged into it."""
+        """Returns the branch on which a commit is taken to have been made.
+
+        In a request that is the request's branch, whichever side branches were merged into it.
+        """
         if past.config.has_pull_requests and not self._range.is_on_integration:
             return self._range.branch
         return self._origins[past.commit.oid].branch
@@ -131,7 +138,10 @@ class PastWrites:
         return case._replace(branch=branch, claims=self.claims.at(case.past.commit, branch))
 
     def _after_review(self, past: PastCommit, findings: list[Finding]) -> list[Finding]:
-        """What has reached the integration branch has passed the gate of a request."""
+        """Returns the findings, softened or dropped for work that has already been merged.
+
+        What has reached the integration branch has passed the gate of a request.
+        """
         if self._range.is_on_integration:
             return list(map(past_the_gate, findings))
         if self._range.integration is None:
@@ -159,7 +169,7 @@ class PastWrites:
         return change, findings
 
     def _turns(self, case: _Case, change: Change, findings: list[Finding]) -> Sequence[int]:
-        """In order, the moments whose verdict may differ from that of the moment before."""
+        """Returns, in order, the moments whose verdict may differ from the one before."""
         if len(case.moments) < 2 or not depends_only_on_holders(change, findings):
             return range(1, len(case.moments))
         signer = self._signatures.name_on(case.past.commit)
@@ -190,7 +200,7 @@ class PastWrites:
                 yield _View(then, is_earlier=True)
 
     def _oldest_seen(self, case: _Case, change: Change) -> int:
-        """The oldest state that its hook may have gone by, in a clone that had not fetched."""
+        """Returns the oldest moment that the commit's hook may have gone by, if unfetched."""
         commit = case.past.commit
         if saw := saw_in_trailer(commit.message):
             seen = self._commits.repo.resolve(saw) if saw.isalnum() else None
@@ -205,7 +215,7 @@ class PastWrites:
         return last_moment_before(commit.time, case.moments)
 
     def _lacks_its_stamp(self, past: PastCommit) -> bool:
-        """Which shows that no hook ran."""
+        """Tells whether a commit lacks the stamp that it should have, so that no hook ran."""
         stamped = past.diff.after.load(load_snapshot).text("state_content")
         if past.config.refresh != "always" or not stamped:
             return False
@@ -225,7 +235,10 @@ class PastWrites:
         yield _View(self._change_at(case._replace(claims=claims), now), is_earlier=True)
 
     def _as_fast_forwarded(self, case: _Case, change: Change) -> Iterator[_View]:
-        """While it was a branch, its claim held on the integration branch even once released."""
+        """Yields the commit as if it was made on a branch that was then fast-forwarded.
+
+        While it was on that branch, its claim held on the integration branch even once released.
+        """
         commit = case.past.commit
         start = self._before_release(self._start_of_run(commit), commit, change.actor.name)
         fork = self._commits.project(start)
@@ -254,7 +267,7 @@ class PastWrites:
         return self._build(case, evidence, self._timeline.upstream(moments, at))
 
     def _later_claims(self, case: _Case, at: int) -> list[Claim]:
-        """Those that named the branch after this moment, and no later than the commit."""
+        """Returns the claims that named the branch after moment `at`, up to the commit."""
         commit, moments = case.past.commit, case.moments
         if not any(moment.time <= commit.time for moment in moments[at + 1 :]):
             return []
@@ -304,14 +317,18 @@ class PastWrites:
         )
 
     def _start_of_run(self, commit: Commit) -> str:
-        """The commit before this author's unbroken run of commits."""
+        """Returns the commit before this agent's unbroken run of commits."""
         name = name_in_trailer(commit.message)
         while commit.parents and name_in_trailer(commit.message) == name:
             commit = self._commits.objects.commit(commit.parents[0])
         return commit.oid
 
     def _before_release(self, start: str, commit: Commit, name: str) -> str:
-        """A rebase may have put the commit after a release that was written later than it."""
+        """Returns the nearest commit from `start` back in which `name` still held a claim.
+
+        Returns `start` if none is found. A rebase may have put the commit after a release that was
+        written later than it.
+        """
         step = self._commits.objects.commit(start)
         for _ in range(_MOST_OVERTAKING_COMMITS):
             if any(claim.is_held_by(name) for claim in claims_in(self._commits.project(step.oid))):
@@ -324,7 +341,10 @@ class PastWrites:
         return start
 
     def _is_from_another_branch(self, commit: Commit, change: Change) -> bool:
-        """A stacked or fast-forwarded branch holds commits that its owner did not make."""
+        """Tells whether another agent made the commit on a branch of its own.
+
+        A stacked or fast-forwarded branch holds commits that its owner did not make.
+        """
         signer = name_in_trailer(commit.message)
         is_signed_by_another = signer.casefold() not in ("", change.actor.name.casefold())
         if change.actor.source != BY_BRANCH or not is_signed_by_another:
@@ -361,7 +381,10 @@ def _newest_first(named: tuple[int, Claim]) -> int:
 
 
 def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Finding]:
-    """The findings, with the errors that this view does not share as it has them instead."""
+    """Returns the findings, without the errors that another view of the claims excuses.
+
+    Each of those becomes what that view makes of it, or a warning if the claim was since revoked.
+    """
     then = judge_change(view.change)
     denied = {finding.identity for finding in then if finding.is_error}
     excused = [old for old in findings if old.is_error and old.identity not in denied]
