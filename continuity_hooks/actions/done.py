@@ -58,6 +58,7 @@ def _done_again(proposal: Proposal, item: Item) -> Proposal:
 
 
 def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
+    """Proposes ticking a task's box in its task list."""
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {item}")
     if item.task.mark == DONE:
@@ -72,6 +73,10 @@ def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
 def propose_tick_entry(
     repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
 ) -> Proposal:
+    """Proposes an inbox entry that ticks a task, in place of an edit to its file.
+
+    Boxes of the task and its subtasks that were ticked by hand become entries too.
+    """
     change = proposal.change
     project = change.before
     outline = project.load(Outline)
@@ -101,7 +106,7 @@ def propose_tick_entry(
 
 
 def _sent_back(change: Change) -> list[Item | None]:
-    """The tasks whose box is ticked, and whose correction is not finished yet."""
+    """Returns the ticked tasks that were sent back and are not corrected yet."""
     project = change.before
     unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
     return [item_of(claim, project) for claim in unfinished]
@@ -114,7 +119,7 @@ def _require_none_sent_back(outline: Outline, item: Item, sent_back: list[Item |
 
 
 def _waiting_for(project: Project, items: list[Item]) -> dict[Item, str]:
-    """The path of the tick that waits for each of them, if one does."""
+    """Returns the path of the waiting tick of each item that has one."""
     outline = project.load(Outline)
     wanted = set(items)
     found = {}
@@ -126,14 +131,17 @@ def _waiting_for(project: Project, items: list[Item]) -> dict[Item, str]:
 
 
 def _shared_state(repo: Repository, change: Change) -> Project:
-    """The files as this branch got them from the integration branch."""
+    """Returns the files as this branch got them from the integration branch."""
     if change.upstream:
         return change.upstream.fork
     return change.before.with_tree(repo.tree(repo.head))
 
 
 def _ticked_by_hand(repo: Repository, change: Change, items: list[Item]) -> dict[Item, str]:
-    """Each with the mark that it had. A lead's ticks stay, and so do those that a fold made."""
+    """Returns the items whose box was ticked by hand here, each with the mark that it had.
+
+    A lead's ticks are left out, and so are those that a fold made.
+    """
     if change.actor.role == LEAD:
         return {}
     outline = change.before.load(Outline)
@@ -147,7 +155,7 @@ def _ticked_by_hand(repo: Repository, change: Change, items: list[Item]) -> dict
 
 
 def _left_by_a_swap(repo: Repository, change: Change, item: Item) -> list[str]:
-    """Its file, if an earlier run took a committed tick out of it."""
+    """Returns the item's file in a list, if an earlier run took a committed tick out of it."""
     head = change.before.with_tree(repo.tree(repo.head))
     committed = head.load(Outline).follow(change.before.load(Outline).anchor_of(item))
     if committed and committed.task.mark == DONE and item.task.mark != DONE:
@@ -185,7 +193,7 @@ def _claim_on(change: Change, item: Item) -> Claim | None:
 
 
 def _require_applicable(proposal: Proposal, item: Item, entries: list[Entry]) -> None:
-    """Before the verification, which may take a while."""
+    """Refuses ticks that cannot be applied, before the slow verification is run."""
     try:
         with_entries(proposal, entries)
     except Refused as refusal:
@@ -214,7 +222,10 @@ def _changed_files(repo: Repository, change: Change, item: Item) -> dict[str, st
 def _verification(
     repo: Repository, change: Change, item: Item, say: Callable[[str], None]
 ) -> dict[str, str]:
-    """Nothing is stamped on a worker's branch, so this is the run that its commits did not get."""
+    """Verifies the working tree for a tick, and returns the fields that record the run.
+
+    Nothing is stamped on a worker's branch, so this is the run that its commits did not get.
+    """
     project = change.before
     front = project.load(load_snapshot)
     if not command_of(front):

@@ -77,7 +77,7 @@ def _held_in_files(repo: Repository, change: Change, item: Item, start: str | No
 
 
 def _held_on_claims_branch(repo: Repository, change: Change, start: str | None) -> list[_Held]:
-    """Oldest first."""
+    """Returns every claim that the claims branch has had, oldest first."""
     branch = open_claims_branch(Commits(repo, change.before.layout), change.integration_branch)
     started = repo.objects.commit(start).time if start else 0
     files = [claim.file for claim in branch.current if claim.file]

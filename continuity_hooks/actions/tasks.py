@@ -27,6 +27,7 @@ _TAG = re.compile(r"^[*_]{0,2}`([^`]+)`[*_]{0,2}")  # "`BE`", which may be bold.
 
 
 def claims_on(items: Sequence[Item], live: Sequence[Claim], project: Project) -> list[Claim]:
+    """Returns the live claims that are on any of the items."""
     tasks = {(item.path, item.task) for item in items}
     found = []
     for claim in live:
@@ -40,7 +41,10 @@ def claims_on(items: Sequence[Item], live: Sequence[Claim], project: Project) ->
 
 
 def require_written_here(claims: Sequence[Claim], project: Project) -> None:
-    """A claim in a file goes with its task, but only if that file is the one that is edited."""
+    """Refuses if a claim that is kept in files is not in this worktree's files.
+
+    Such a claim goes with its task only if its file is the one that is edited.
+    """
     here = {claim.task_id for claim in claims_in(project)}
     for claim in claims:
         if not claim.file and claim.task_id not in here:
@@ -51,7 +55,7 @@ def require_written_here(claims: Sequence[Claim], project: Project) -> None:
 
 
 def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Item, Item]) -> None:
-    """Each claim and entry that is found by titles must still find the task that it had."""
+    """Refuses an edit after which a claim or an entry would no longer find its task."""
     before = change.before.load(Outline)
     after = change.after.load(Outline)
     for claim in live:
@@ -72,7 +76,10 @@ def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Ite
 
 
 def with_task_open(proposal: Proposal, item: Item) -> Proposal:
-    """Its subtasks keep their ticks. No line moves."""
+    """Returns the proposal with a task reopened, with its copies and the levels above it.
+
+    Its subtasks keep their ticks. No line moves.
+    """
     outline = proposal.change.after.load(Outline)
     above = [level for level in outline.ancestors(item) if outline.is_done(level)]
     copies = [copy for copy in copies_of(item, outline) if outline.is_done(copy)]
@@ -80,6 +87,7 @@ def with_task_open(proposal: Proposal, item: Item) -> Proposal:
 
 
 def reopened(proposal: Proposal, items: Sequence[Item]) -> Proposal:
+    """Returns the proposal with exactly these items reopened, and their waiting ticks gone."""
     project = proposal.change.after
     edits: list[Edit] = []
     for item in items:
@@ -101,7 +109,10 @@ def _opening_edits(project: Project, item: Item) -> list[Edit]:
 
 
 def without_ticks(proposal: Proposal, items: Sequence[Item]) -> Proposal:
-    """Their waiting entries are listed as folded, so that no stacked branch brings one back."""
+    """Returns the proposal with the items' waiting ticks removed.
+
+    They are listed as folded, so that no stacked branch brings one back.
+    """
     project = proposal.change.after
     outline = project.load(Outline)
     paths = []
@@ -114,7 +125,10 @@ def without_ticks(proposal: Proposal, items: Sequence[Item]) -> Proposal:
 
 
 def copies_of(item: Item, outline: Outline) -> list[Item]:
-    """`plan` repeats a slice's tasks as the criteria of its own file. Twins go by order."""
+    """Returns the criterion that repeats a task in its slice's own file, as a list.
+
+    `plan` writes those copies. Tasks with the same title are paired in order.
+    """
     above = outline.ancestors(item)
     if len(above) != 1 or not item.is_work:
         return []
@@ -127,6 +141,7 @@ def copies_of(item: Item, outline: Outline) -> list[Item]:
 def add(
     proposal: Proposal, live: Sequence[Claim], slice_address: str, text: str, before: str
 ) -> Proposal:
+    """Proposes a new task in a slice: before the task `before`, or else at the end."""
     project = proposal.change.before
     home = _slice(project, slice_address)
     sibling = _task(project, before) if before else None
@@ -139,6 +154,7 @@ def add(
 
 
 def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -> Proposal:
+    """Proposes a new title for a task and its copy. The task keeps its tag and its owner."""
     project = proposal.change.before
     item = _task(project, address)
     claims = claims_on([item], live, project)
@@ -159,7 +175,7 @@ def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -
 
 
 def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
-    """An owner's branch has the task, and the claim under it, as they were."""
+    """Adds advice for the claims' owners to merge, as their branches have the old task."""
     branch = proposal.change.integration_branch
     owners = [claim.owner for claim in claims if claim.branch and not claim.file]
     advice = f"should merge {branch} before it ticks, or the two will conflict"
@@ -181,6 +197,7 @@ def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
 
 
 def move(proposal: Proposal, live: Sequence[Claim], address: str, slice_address: str) -> Proposal:
+    """Proposes moving a task, with its subtasks, to the end of a slice."""
     project = proposal.change.before
     outline = project.load(Outline)
     item = _task(project, address)
@@ -203,6 +220,7 @@ def move(proposal: Proposal, live: Sequence[Claim], address: str, slice_address:
 
 
 def drop(proposal: Proposal, live: Sequence[Claim], address: str) -> Proposal:
+    """Proposes removing a task, with its subtasks and ticks. Refuses a claimed one."""
     project = proposal.change.before
     outline = project.load(Outline)
     item = _task(project, address)
@@ -216,6 +234,7 @@ def drop(proposal: Proposal, live: Sequence[Claim], address: str) -> Proposal:
 
 
 def reopen(proposal: Proposal, address: str) -> Proposal:
+    """Proposes reopening a task that is done or blocked."""
     outline = proposal.change.before.load(Outline)
     item = _any_task(proposal.change.before, address)
     if outline.mark_of(item) not in (DONE, BLOCKED):
@@ -280,7 +299,10 @@ def _inserted(
 
 
 def _last_task(project: Project, home: Item, first_line: str) -> Item | None:
-    """In the slice's own file, a task with no tag would be taken for a criterion."""
+    """Returns the task of a slice after which a new one should go, if any.
+
+    In the slice's own file, a task with no tag would be taken for a criterion.
+    """
     _, _, title = first_line.partition("] ")
     tasks = [task for task in project.load(Outline).children(home) if task.is_work]
     if not _TAG.match(title):
@@ -305,7 +327,10 @@ def _checked(
     moved: Item | None = None,
     arrived: Item | None = None,
 ) -> Proposal:
-    """All other items keep their order, which tells what each of them has become."""
+    """Returns the proposal rolled up, after checking that no claim or entry lost its task.
+
+    All other items keep their order, which tells what each of them has become.
+    """
     before = proposal.change.before.load(Outline)
     after = proposal.change.after.load(Outline)
     left = _family(moved, before) if moved else []

@@ -38,6 +38,7 @@ Files = Mapping[str, bytes | None]  # By path; None where there is no file.
 
 
 def remember(repo: Repository, proposal: Proposal, disk: Tree) -> None:
+    """Writes a note of a proposal's edits, from which a rerun can finish them."""
     files = {}
     for path, new in proposal.files.items():
         files[path] = [_as_text(disk.read(path)), _as_text(new)]
@@ -55,15 +56,20 @@ def remember(repo: Repository, proposal: Proposal, disk: Tree) -> None:
 
 
 def forget(repo: Repository) -> None:
+    """Removes this command's note."""
     storage.remove_file(_note_path(repo))
 
 
 def exists(repo: Repository) -> bool:
+    """Tells whether an earlier run of this command left a note."""
     return os.path.exists(_note_path(repo))
 
 
 def clear_up_after_git(repo: Repository) -> None:
-    """The earlier run's commit may have been killed with it, even after it had moved the branch."""
+    """Removes the locks of a killed commit, and brings the index up to what it committed.
+
+    The earlier run's commit may have been killed even after it had moved the branch.
+    """
     note = storage.read_record(_note_path(repo))
     if remove_dead_commits_locks(repo) and note.get("version") == _VERSION:
         before = repo.tree(note["head"])
@@ -76,9 +82,10 @@ def clear_up_after_git(repo: Repository) -> None:
 
 
 def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
-    """What an earlier run of this command left to do.
+    """Returns what an earlier run of this command left to do.
 
-    None if there was none, or the files show nothing of it, or have moved on too far to tell.
+    Returns None if there was no such run, or the files show nothing of it, or have moved on too far
+    to tell.
     """
     note = storage.read_record(_note_path(repo))
     if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
@@ -99,7 +106,7 @@ def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
 
 
 def half_written(repo: Repository) -> list[str]:
-    """The files that an earlier run of this command wrote, if it never got to write the others."""
+    """Returns the files that an earlier run wrote, if it never got to write the others."""
     note = storage.read_record(_note_path(repo))
     if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
         return []
@@ -118,9 +125,9 @@ def half_written(repo: Repository) -> list[str]:
 
 
 def without_its_edits(repo: Repository, paths: list[str]) -> dict[str, bytes | None]:
-    """These files with the earlier run's edits taken out, the last written first.
+    """Returns the files with the earlier run's edits taken out, the last written first.
 
-    Whatever was saved in them since is kept. Empty if the two cannot be told apart.
+    Whatever was saved in them since is kept. Returns nothing if the two cannot be told apart.
     """
     note = storage.read_record(_note_path(repo))
     files = {}
@@ -139,13 +146,13 @@ def without_its_edits(repo: Repository, paths: list[str]) -> dict[str, bytes | N
 
 
 def paths_of(repo: Repository) -> list[str]:
-    """Those that an earlier run of this command may have written, and meant to commit."""
+    """Returns the paths that an earlier run of this command may have written."""
     note = storage.read_record(_note_path(repo))
     return list(note["files"]) if note.get("version") == _VERSION else []
 
 
 def is_all_that_differs(repo: Repository) -> bool:
-    """Whether an earlier run of this command made the only uncommitted edits in its files."""
+    """Tells whether an earlier run of this command made all uncommitted edits in its files."""
     note = storage.read_record(_note_path(repo))
     if note.get("version") != _VERSION:
         return False
@@ -159,14 +166,14 @@ def is_all_that_differs(repo: Repository) -> bool:
 
 
 def _is_history(repo: Repository, head: str | None, paths: list[str]) -> bool:
-    """All of it is committed and work has gone on, so the command is meant anew."""
+    """Tells whether the earlier run is all committed and work has gone on since."""
     if repo.head == head or repo.resolve("HEAD^") == head:
         return False
     return set(paths).isdisjoint(uncommitted_paths(repo))
 
 
 def _shows_edit(now: bytes | None, old: bytes | None, new: bytes | None) -> bool:
-    """Whether a file has the step from `old` to `new`, whatever else was saved in it since."""
+    """Tells whether a file has the edit from `old` to `new`, whatever else was saved in it."""
     if now is None or new is None:
         return now == new
     lines = Counter(now.splitlines())
@@ -178,7 +185,10 @@ def _shows_edit(now: bytes | None, old: bytes | None, new: bytes | None) -> bool
 
 
 def _note_path(repo: Repository) -> str:
-    """One for each command, so that others can run before it is run again."""
+    """Returns the path of this command's note.
+
+    Each command has its own, so that others can run before it is run again.
+    """
     words = [word for word in ARGUMENTS.get() if word != "--commit"]
     digest = hashlib.sha256(json.dumps(words).encode()).hexdigest()
     return repo.own_path(f"unfinished-{digest[:16]}.json")
@@ -193,6 +203,8 @@ def _as_bytes(text: str | None) -> bytes | None:
 
 
 class Outcome(NamedTuple):
+    """A proposal that was carried out, its warnings, and notes on what was done."""
+
     proposal: Proposal
     verdict: Verdict
     notes: tuple[str, ...] = ()
@@ -203,7 +215,11 @@ class Outcome(NamedTuple):
 
 @starts_again
 def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = None) -> Outcome:
-    """`actor` is given when the verb is run in this worktree for someone who is in another."""
+    """Runs a verb under the lock: judges its edits, writes them, and commits if asked.
+
+    It finishes an interrupted run instead, if there is one. `actor` is given when the verb is run
+    in this worktree for someone who is in another.
+    """
     with repo.progress_lock():
         start = _start(repo, actor)
         disk = start.change.before.tree  # It keeps each file as it was first read.
@@ -228,7 +244,10 @@ def _start(repo: Repository, actor: Actor | None) -> Proposal:
 
 
 def _take_back(repo: Repository, written: list[str]) -> list[str]:
-    """Half of an interrupted run, which cannot be finished and must not be done twice."""
+    """Undoes half of an interrupted run, which must not be done twice.
+
+    Returns a note for the user if it cannot.
+    """
     now = {path: repo.read_working(path) for path in written}
     files = without_its_edits(repo, written)
     if not files:
@@ -256,7 +275,10 @@ def commit_message(proposal: Proposal) -> str:
 
 
 def _write(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> list[str]:
-    """Returns lines that say what was done."""
+    """Writes a proposal, commits it if asked, and returns lines that say what was done.
+
+    If that fails, the files are put back.
+    """
     old = {path: disk.read(path) for path in proposal.files}
     notes = [_describe_write(path, data) for path, data in proposal.files.items()]
     try:
@@ -283,7 +305,7 @@ def _describe_write(path: str, data: bytes | None) -> str:
 
 
 def _put(repo: Repository, files: Files, old: Files, unlinked: Collection[str] = ()) -> None:
-    """Removals come last, so that a file which is being moved always exists somewhere."""
+    """Writes files and then removes files, so that a moved one always exists somewhere."""
     with repo.snapshot_lock():
         for path, data in files.items():
             if data is not None:
@@ -296,7 +318,7 @@ def _put(repo: Repository, files: Files, old: Files, unlinked: Collection[str] =
 
 
 def _put_back(repo: Repository, old: Files, written: Files) -> None:
-    """A file that someone else has changed since we wrote it is left as it is."""
+    """Restores the old files, except any that someone else has changed since we wrote it."""
     removals_last = sorted(old, key=lambda path: old[path] is None)
     for path in removals_last:
         if repo.read_working(path) == written[path]:
@@ -320,7 +342,7 @@ def _commit(repo: Repository, proposal: Proposal) -> list[str]:
 
 
 def _require_not_ignored(repo: Repository, unlisted: list[str]) -> None:
-    """A written file that is neither in `git status` nor in HEAD is one that git ignores."""
+    """Refuses if git ignores a written file, which is then neither in its status nor HEAD."""
     head = repo.tree(repo.head)
     ignored = [path for path in unlisted if repo.read_working(path) and not head.is_file(path)]
     if ignored:

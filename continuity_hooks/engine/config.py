@@ -15,6 +15,8 @@ DEFAULT_CONFIG = Config(PROTOCOLS, {})
 
 @storable
 class ConfigFile(NamedTuple):
+    """A parsed config file: its values, or what is wrong with it."""
+
     values: tuple[tuple[str, Any], ...]  # Each key whose value is not the default.
     problem: str  # Empty if the file can be used.
     line: int | None
@@ -27,6 +29,7 @@ def parse_config(data: bytes) -> ConfigFile:
 
 
 def usable_config(tree: Tree) -> Config | None:
+    """Returns a tree's config, or None if it is missing or broken."""
     file = tree.parse(CONFIG_PATH, parse_config)
     if file is None or file.problem:
         return None
@@ -34,7 +37,7 @@ def usable_config(tree: Tree) -> Config | None:
 
 
 def config_of(*trees: Tree) -> Config:
-    """That of the first tree which has a usable one; else the defaults."""
+    """Returns the config of the first tree that has a usable one, or else the defaults."""
     for tree in trees:
         if config := usable_config(tree):
             return config
@@ -42,7 +45,7 @@ def config_of(*trees: Tree) -> Config:
 
 
 def required_config(tree: Tree, where: str = "", advice: str = "") -> Config | None:
-    """The tree's config, if it has one. A broken one gives no verdict at all."""
+    """Returns a tree's config, or None if it has none. Raises `CannotCheck` if it is broken."""
     file = tree.parse(CONFIG_PATH, parse_config)
     if file and file.problem:
         place = f"{CONFIG_PATH}:{file.line}" if file.line else CONFIG_PATH
@@ -56,7 +59,10 @@ def config_with(values: tuple[tuple[str, Any], ...]) -> Config:
 
 
 def open_project(tree: Tree, fallback: Layout = DEFAULT_CONFIG.layout) -> Project:
-    """Each tree says itself where its files are, so that one commit can move them."""
+    """Returns a tree as a project, laid out by its own config or else by `fallback`.
+
+    Each tree says itself where its files are, so that one commit can move them.
+    """
     config = usable_config(tree)
     return Project(tree, config.layout if config else fallback)
 
@@ -67,12 +73,12 @@ def has_tasks(project: Project) -> bool:
 
 
 def is_guarded(project: Project) -> bool:
-    """Whether it asks for frozen files and claims to be enforced."""
+    """Tells whether frozen files and claims are enforced: there is a config, or tasks."""
     return project.tree.is_file(CONFIG_PATH) or has_tasks(project)
 
 
 def is_active(project: Project) -> bool:
-    """Whether there is anything to judge."""
+    """Tells whether a project has anything to judge: a config, or any protocol's files."""
     if is_guarded(project):
         return True
     return any(load(protocol.is_in_use)(project) for protocol in PROTOCOLS)

@@ -13,7 +13,7 @@ from continuity_hooks.engine.protocols import PACKS, all_rules, rules_of
 
 
 def judge_change(change: Change) -> list[Finding]:
-    """What its author does wrong."""
+    """Returns what the author of a change does wrong, with any waivers applied."""
     rules = _rules_for(change)
     findings = _done_wrong(rules, change)
     if any(path.startswith(INBOX) for path in change.paths):
@@ -48,7 +48,7 @@ def _done_wrong(rules: Sequence[Rule], change: Change) -> list[Finding]:
 
 
 def judge_net_change(change: Change) -> list[Finding]:
-    """By the rules that judge a range from end to end."""
+    """Returns the findings of the rules that judge a range from end to end."""
     findings = []
     for rule in _switched_on(_rules_for(change), change.config):
         for check in rule.of_net_change:
@@ -59,7 +59,7 @@ def judge_net_change(change: Change) -> list[Finding]:
 def judge_state(
     state: State, parents: Iterable[State] = (), only_touched: bool = False
 ) -> list[Finding]:
-    """Faults of the files. One that a parent has too is inherited, and only warns."""
+    """Returns the faults in the files. One that a parent has too is inherited, and warns."""
     findings = _judge_files(state, only_touched)
     if not findings:
         return []
@@ -75,7 +75,7 @@ def judge_state(
 def earlier_forms(
     findings: Sequence[Finding], older: Iterable[Finding], changed: Iterable[str] | None
 ) -> list[Finding | None]:
-    """For each finding, the one among `older` that is the same fault, if any."""
+    """Returns, for each finding, the same fault among `older`, or None."""
     unmatched: dict[object, list[Finding]] = {}
     for old in older:
         unmatched.setdefault(old.identity, []).append(old)
@@ -94,9 +94,9 @@ def earlier_forms(
 
 
 def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
-    """The state that a change leaves, against its parents.
+    """Returns the faults in the files after a change, compared with its parents.
 
-    `only_touched` spares the packs whose files it leaves alone.
+    `only_touched` skips the packs whose files the change leaves alone.
     """
     changed = set(change.touched)
     parents: Sequence[Project] = [change.before]
@@ -114,7 +114,11 @@ def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
 
 
 def unless_mended(findings: list[Finding], change: Change, tip: Project) -> list[Finding]:
-    """A fall that a later commit made good, or that a lead has accepted since, only warns."""
+    """Returns the findings, with those that no longer hold at `tip` as warnings.
+
+    It applies to rules that are mendable later, such as a fall in quality that a later commit made
+    good or a lead has since accepted.
+    """
     if not has_error(findings):
         return findings
     mendable = [rule for rule in _rules_for(change) if rule.is_mendable_later]
@@ -130,7 +134,7 @@ def unless_mended(findings: list[Finding], change: Change, tip: Project) -> list
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
-    """The rules that had something to judge in this change, and lacked their input."""
+    """Yields the rules that had something to judge in a change, but lacked their input."""
     for pack in PACKS:
         if pack.unanswerable and _concerns(pack, change):
             yield from load(pack.unanswerable)(change)
@@ -139,12 +143,16 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
 def make_verdict(
     findings: Iterable[Finding], skipped: Iterable[Skipped], config: Config, scope: str = ""
 ) -> Verdict:
+    """Returns a verdict with errors first, and each skipped rule that is on listed once."""
     listed = [entry for entry in dict.fromkeys(skipped) if not is_off(entry.rule, config)]
     return Verdict(tuple(sorted(findings, key=_errors_first)), tuple(listed), scope)
 
 
 def at_level_of(name: str, findings: Iterable[Finding], config: Config) -> list[Finding]:
-    """As findings of a rule, for a verb that checks what no commit will hold."""
+    """Gives findings a rule's name and configured level. Returns none if the rule is off.
+
+    It is for a verb that checks what no commit will hold.
+    """
     if is_off(name, config):
         return []
     return _labelled(findings, all_rules()[name], config)
@@ -155,7 +163,7 @@ def is_off(rule: str, config: Config) -> bool:
 
 
 def rules_of_changes_only(state: State) -> list[str]:
-    """Those of the protocols in use that files alone give nothing to judge."""
+    """Returns the names of the rules in use that need a commit, and not only files."""
     names = []
     for pack in PACKS:
         if pack.places and not _judges_files(pack, state):
@@ -203,7 +211,10 @@ def _of_state(rules: Iterable[Rule], state: State) -> list[Finding]:
 
 
 def _despite_entries(findings: list[Finding], check: StateCheck, state: State) -> list[Finding]:
-    """Only a fault makes a commit read the ticks that wait."""
+    """Returns the findings that remain once the waiting ticks are applied.
+
+    It is called only on a fault, so a clean commit never reads those ticks.
+    """
     if not state.project.tree.is_folder(INBOX):
         return findings
     from continuity_hooks.core.applied_entries import with_ticks
@@ -242,7 +253,10 @@ def _judge_files(state: State, only_touched: bool) -> list[Finding]:
 
 
 def _recalled(pack: Pack, state: State) -> Sequence[Finding]:
-    """A pack's findings are kept with what it read, so a commit of code need not even import it."""
+    """Returns a pack's findings on the files, from the cache if what it read is unchanged.
+
+    So a commit of code need not even import the pack.
+    """
 
     def judge(tree: Tree) -> tuple[Finding, ...]:
         project = state.project.with_tree(tree)
