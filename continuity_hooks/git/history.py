@@ -12,18 +12,25 @@ _UNUSUAL_SETTINGS = r"^extensions\.(refstorage|objectformat|partialclone)$|^remo
 
 
 class History(Protocol):
+    """The questions that checking a range asks about commits."""
+
     objects: Objects
 
     def walk(self, tip: str, hidden: Sequence[str]) -> list[str]:
-        """The commits of `tip` that none of `hidden` has, parents first."""
+        """Returns the commits of `tip` that none of `hidden` has, parents first."""
 
     def merge_base(self, commit: str, *others: str) -> str | None: ...
 
     def merge(self, ours: str, theirs: str) -> tuple[str, frozenset[str]]:
-        """The automatic merge's tree, and the paths in conflict, which are undefined in it."""
+        """Returns the automatic merge's tree, and the paths in conflict.
+
+        The content of those paths in the tree is undefined.
+        """
 
 
 class PlumbingHistory:
+    """A `History` that runs git for each question."""
+
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self.objects = repo.objects
@@ -50,6 +57,7 @@ class PlumbingHistory:
 
 
 def open_history(repo: Repository) -> History:
+    """Returns a `History` that uses pygit2, or git where pygit2 cannot read the repository."""
     plumbing = PlumbingHistory(repo)
     if _needs_plumbing(repo):
         return plumbing

@@ -15,7 +15,10 @@ from continuity_hooks.git.tree import GitTree, folder_named, unusable_root
 
 
 class Repository:
-    """Paths, trees and `git` start at the project's root, which may be a subfolder of `top`."""
+    """One worktree of a repository.
+
+    Paths, trees and `git` start at the project's root, which may be a subfolder of `top`.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class Repository:
         self.git.drop_unasked()
 
     def at(self, folder: str) -> "Repository":
-        """The same worktree with another root. It is usable while this one is open."""
+        """Returns the same worktree with another root. It is usable while this one is open."""
         if folder == self.folder:
             return self
         return Repository(
@@ -58,14 +61,18 @@ class Repository:
 
     @property
     def whole(self) -> "Repository":
-        """For what must be at the top, such as a CI job, or is about the whole worktree."""
+        """Returns this worktree rooted at its top, and not at the project's folder.
+
+        It is for what must be at the top, such as a CI job, or is about the whole worktree.
+        """
         return self.at("")
 
     def from_top(self, path: str) -> str:
+        """Returns a path of the project as a path from the top of the worktree."""
         return os.path.join(self.folder, path)
 
     def new_git(self) -> Git:
-        """One with an environment of its own."""
+        """Returns a new `Git` for the project's root, with an environment of its own."""
         git = Git(self.root)
         # A hook may get this variable alone, and git then takes its current folder for the top.
         if self.root != self.top and "GIT_DIR" in git.environment:
@@ -73,22 +80,26 @@ class Repository:
         return git
 
     def own_path(self, name: str) -> str:
-        """One of our files for this worktree alone."""
+        """Returns the path of one of our files that is for this worktree alone."""
         return os.path.join(self.git_dir, "continuity", name)
 
     def shared_path(self, name: str) -> str:
-        """One of our files for all the worktrees of this clone."""
+        """Returns the path of one of our files that all the clone's worktrees share."""
         return os.path.join(self.common_dir, "continuity", name)
 
     # These files stay. They are not named `.lock`, or they would be taken for stale locks of git's.
     @contextmanager
     def progress_lock(self) -> Iterator[None]:
-        """One for all worktrees, since a claim in one must see the claims in the others."""
+        """Holds the lock on the progress files.
+
+        All worktrees share it, since a claim in one must see the claims in the others.
+        """
         with storage.locked(self.shared_path("progress.mutex")):
             self.forget_head()  # Whoever held it before may have committed.
             yield
 
     def snapshot_lock(self) -> AbstractContextManager[None]:
+        """Returns this worktree's lock on the snapshot, for a `with` statement."""
         return posix.flocked(self.own_path("snapshot.mutex"))
 
     def read_working(self, path: str) -> bytes | None:
@@ -97,11 +108,15 @@ class Repository:
     def write_working(
         self, path: str, data: bytes, *, replacing: bytes | None, follows_link: bool = True
     ) -> None:
-        """Raises `ChangedMeanwhile` unless the file is still `replacing`, as the caller read it."""
+        """Writes a working file, provided that its content is still `replacing`.
+
+        Raises `ChangedMeanwhile` if the file changed since the caller read it.
+        """
         target = storage.real_target(self.root, path, follows_link)
         storage.write_working_file(target, data, replacing, draft=self.own_path("draft"))
 
     def remove_working(self, path: str, *, replacing: bytes | None) -> None:
+        """Removes a working file, provided that its content is still `replacing`."""
         target = storage.real_target(self.root, path, follows_link=False)
         storage.require_unchanged(target, replacing)
         storage.remove_file(target)
@@ -114,7 +129,7 @@ class Repository:
         return Cache(self.shared_path("cache"))
 
     def resolve(self, revision: str) -> str | None:
-        """The commit that a revision names."""
+        """Returns the commit that a revision names, or None if it names none."""
         found = self._reader.lookup(f"{revision}^{{commit}}")
         if found is None:
             return None
@@ -125,10 +140,11 @@ class Repository:
         return self._reader.lookup(oid) is not None
 
     def tree(self, commit: str | None) -> GitTree:
-        """The project's files. Without a commit, the empty tree."""
+        """Returns the project's files at a commit, or the empty tree for None."""
         return self.whole_tree(commit).project_part(self.folder)
 
     def whole_tree(self, commit: str | None) -> GitTree:
+        """Returns all the repository's files at a commit, or the empty tree for None."""
         root = self.objects.commit(commit).tree if commit else ""
         return GitTree(self.objects, self.cache, root)
 
@@ -137,6 +153,7 @@ class Repository:
         return self.resolve("HEAD")
 
     def forget_head(self) -> None:
+        """Drops the cached `head`, so that it is read again."""
         vars(self).pop("head", None)
 
     @property
@@ -145,6 +162,7 @@ class Repository:
 
     @cached_property
     def checked_out_branch(self) -> str:
+        """Returns the branch that HEAD is on, or "" if it is detached."""
         # The usual case needs no process. Git answers for packed, symbolic and reftable refs.
         head = self._read_own("HEAD").strip()
         if head.startswith("ref: refs/heads/"):
@@ -157,7 +175,7 @@ class Repository:
 
     @cached_property
     def branch(self) -> str:
-        """The branch that a commit made now is for; empty if there is none."""
+        """Returns the branch that a commit made now is for, even in a rebase, or else ""."""
         if self.checked_out_branch:
             return self.checked_out_branch
         for folder in ("rebase-merge", "rebase-apply"):
@@ -180,7 +198,10 @@ class Repository:
 
     @property
     def automatic_merge_heads(self) -> tuple[str, ...]:
-        """In `pre-merge-commit` there is no MERGE_HEAD yet, only a variable for each head."""
+        """Returns the commits that are being merged while `pre-merge-commit` runs.
+
+        There is no MERGE_HEAD yet, only a variable for each head.
+        """
         variables = sorted(name for name in os.environ if name.startswith("GITHEAD_"))
         if not variables or not self.head or self.merge_heads:
             return ()
@@ -194,14 +215,16 @@ class Repository:
 
     @cached_property
     def shallow_commits(self) -> frozenset[str]:
+        """Returns the commits at which a shallow clone's history is cut off."""
         listing = storage.read_text(os.path.join(self.common_dir, "shallow"))
         return frozenset(listing.split())
 
     def forget_depth(self) -> None:
+        """Drops the cached `shallow_commits`, so that they are read again."""
         vars(self).pop("shallow_commits", None)
 
     def merge_base(self, commit: str, *others: str) -> str | None:
-        """The merge base of a commit and a merge of the others."""
+        """Returns the merge base of a commit and a merge of the others, or None."""
         if commit in others:
             return commit
         return self.git.line("merge-base", commit, *others, allow=[1]) or None
@@ -215,6 +238,7 @@ class Repository:
         return self.git.attempt(*command, stdin=os.fsencode(f"{name}\0")).succeeded
 
     def config(self, key: str, *options: str) -> str:
+        """Returns the value of a git setting, or "" if it is not set."""
         return self.git.line("config", *options, "--get", key, allow=[1])
 
     def stored_hooks_path(self) -> str | None:
@@ -233,12 +257,15 @@ class Repository:
         return email_in(signature)
 
     def environment_for_commands(self) -> dict[str, str]:
-        """Without git's own variables, which would point a test suite's git at this repository."""
+        """Returns the environment without git's own variables for this repository.
+
+        They would point a test suite's git at it.
+        """
         local = self.git.line("rev-parse", "--local-env-vars").split()
         return {key: value for key, value in os.environ.items() if key not in local}
 
     def _read_own(self, name: str) -> str:
-        """One of git's files for this worktree."""
+        """Returns the text of one of git's files for this worktree."""
         return storage.read_text(os.path.join(self.git_dir, name))
 
     def _has(self, name: str) -> bool:
@@ -246,7 +273,7 @@ class Repository:
 
 
 def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
-    """The repository that holds a folder; by default, the current one."""
+    """Opens the repository that holds a folder; by default, the current one."""
     folder = folder or os.getcwd()
     git = Git(folder)
     reader = BatchReader(git)
@@ -263,7 +290,10 @@ def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
 
 
 def _project_folder(top: str, reader: BatchReader, is_bare: bool) -> str:
-    """By the root file on disk, else by HEAD's. Empty for a project at the top."""
+    """Returns the project's folder, or "" for a project at the top.
+
+    The root file on disk names it, or else the one in HEAD does.
+    """
     if os.path.isfile(os.path.join(top, CONFIG_PATH)):
         return ""
     named = storage.read_file(os.path.join(top, ROOT_PATH))
@@ -285,7 +315,7 @@ def _project_folder(top: str, reader: BatchReader, is_bare: bool) -> str:
 
 
 def _locate(git: Git, allow_bare: bool) -> list[str]:
-    """The top, the git directory, the common directory and the hash algorithm."""
+    """Returns the top, the git directory, the common directory and the hash algorithm."""
     questions = ("--git-dir", "--git-common-dir", "--show-object-format")
     attempt = git.attempt("rev-parse", "--show-toplevel", *questions)
     if not attempt.succeeded and allow_bare:

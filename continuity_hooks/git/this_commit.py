@@ -16,11 +16,15 @@ _JUDGED_FILE = "committer-pid"
 
 
 def is_committing() -> bool:
+    """Tells whether git runs us for a commit, by the GIT_INDEX_FILE that it sets."""
     return bool(os.environ.get("GIT_INDEX_FILE"))
 
 
 def is_replaying(repo: Repository) -> bool:
-    """In a revert, a cherry-pick or `git am`; not in a merge or a rebase."""
+    """Tells whether a revert, a cherry-pick or `git am` is under way.
+
+    A merge or a rebase does not count.
+    """
     if os.path.exists(os.path.join(repo.git_dir, "rebase-apply", "applying")):
         return True
     has_message = os.path.exists(os.path.join(repo.git_dir, "MERGE_MSG"))
@@ -28,7 +32,10 @@ def is_replaying(repo: Repository) -> bool:
 
 
 def commit_options() -> list[str]:
-    """The options of the `git commit` that runs this hook. Git tells a hook none of them."""
+    """Returns the long options of the `git commit` that runs this hook.
+
+    Git tells a hook none of them, so they are read from the parent processes.
+    """
     if not is_committing():
         return []
     _, arguments = calling_git()
@@ -75,7 +82,7 @@ def replaced_commit(repo: Repository) -> str | None:
 
 
 def _long_options(arguments: list[str]) -> list[str]:
-    """A message that starts with `--` is not one."""
+    """Returns the arguments that start with `--`, except a message that does."""
     options = []
     for previous, word in pairwise(arguments):
         if word.startswith("--") and not re.fullmatch(_MESSAGE_OPTION, previous):
@@ -84,10 +91,10 @@ def _long_options(arguments: list[str]) -> list[str]:
 
 
 def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bool:
-    """Whether a `git commit PATH` started from an older HEAD.
+    """Tells whether a `git commit PATH` started from an older HEAD.
 
-    It then seems to take another agent's commit back, and git would refuse it after the hooks.
-    The real index, which it holds locked, has only what was really changed.
+    It then seems to take another agent's commit back, and git would refuse it after the hooks. The
+    real index, which it holds locked, has only what was really changed.
     """
     if not is_path_commit():
         return False
@@ -106,6 +113,6 @@ def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bo
 
 
 def is_path_commit() -> bool:
-    """`git commit PATH` builds the commit in an index that it then throws away."""
+    """Tells whether this is a `git commit PATH`, which uses an index that it throws away."""
     index_file = os.environ.get("GIT_INDEX_FILE", "")
     return os.path.basename(index_file).startswith("next-index-")

@@ -12,7 +12,10 @@ from continuity_hooks.tasks.titles import follow_title
 
 
 class Outline:
-    """Get it with `project.load(Outline)`. It reads only the files that it is asked about."""
+    """An index of a project's tasks, which reads only the files that it is asked about.
+
+    Get it with `project.load(Outline)`.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -59,6 +62,7 @@ class Outline:
         return items
 
     def items_in(self, protocol: str, root: str) -> list[Item]:
+        """Returns the items of one root, such as a phase or a list, grouped by parent."""
         return [item for family in self._families_in(protocol, root).values() for item in family]
 
     def items_of_file(self, path: str) -> list[Item]:
@@ -68,7 +72,7 @@ class Outline:
         return items
 
     def work(self) -> list[Item]:
-        """The tasks that are handed out: neither groups, subtasks nor criteria."""
+        """Returns the tasks that are handed out: no groups, criteria or tree's subtasks."""
         if self._work is None:
             items = self.all_items()
             tops = {"", *(item.address for item in items if item.is_group)}
@@ -81,14 +85,14 @@ class Outline:
         return self._families_in(item.protocol, item.root).get(item.address, [])
 
     def descendants(self, item: Item) -> list[Item]:
-        """Each comes before the one above it."""
+        """Returns every item under an item, each before the one above it."""
         found = []
         for child in self.children(item):
             found += [*self.descendants(child), child]
         return found
 
     def ancestors(self, item: Item) -> list[Item]:
-        """The outermost first."""
+        """Returns the items above an item, outermost first."""
         key = (item.protocol, item.root)
         if key not in self._by_address:
             self._by_address[key] = {other.address: other for other in self.items_in(*key)}
@@ -100,15 +104,16 @@ class Outline:
         return found[::-1]
 
     def awaited(self, item: Item) -> list[Item]:
-        """The unfinished tasks that must come before it."""
+        """Returns the unfinished tasks that must come before an item."""
         earlier = self._sources[item.protocol].awaited(self._project, item)
         return [other for other in earlier if not self.is_done(other)]
 
     def is_meant_to_fail(self, item: Item) -> bool:
+        """Tells whether an item's job is to add tests that fail."""
         return self._sources[item.protocol].is_meant_to_fail(self._project, item)
 
     def is_done(self, item: Item) -> bool:
-        """By its box, or by an entry that is waiting."""
+        """Tells whether an item is ticked, by its box or by an entry that is waiting."""
         if item.task.mark == DONE:
             return True
         if self._ticked is None:
@@ -117,13 +122,15 @@ class Outline:
         return item.address in self._ticked
 
     def marking(self, item: Item, mark: str) -> Edit:
+        """Returns the edit that sets an item's mark."""
         return self._sources[item.protocol].set_mark(self._project, item, mark)
 
     def mark_of(self, item: Item) -> str:
-        """With the waiting entries counted."""
+        """Returns the task's mark. A tick that waits in the inbox counts as done."""
         return DONE if self.is_done(item) else item.task.mark
 
     def anchor_of(self, item: Item) -> Anchor:
+        """Returns an anchor by which an item can be found again in another state."""
         families = self._families_in(item.protocol, item.root)
         steps = []
         for level in (*self.ancestors(item), item):
@@ -133,7 +140,7 @@ class Outline:
         return Anchor(item.protocol, item.root, tuple(steps), is_unique, item.address)
 
     def follow(self, anchor: Anchor) -> Item | None:
-        """The item that an anchor names in this project. None if it is gone, or in doubt."""
+        """Returns the item that an anchor names, or None if it is gone or in doubt."""
         if anchor.protocol not in self._sources:
             return None
         source = self._sources[anchor.protocol]
@@ -159,7 +166,7 @@ class Outline:
         return self._by_name[protocol, root]
 
     def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
-        """The items of one root, by the address of the item above them."""
+        """Returns the items of one root, by the address of the item above them."""
         if (protocol, root) not in self._families:
             families: dict[str, list[Item]] = {}
             for item in self._sources[protocol].items(self._project, root):
@@ -169,26 +176,26 @@ class Outline:
 
 
 def _id_in(address: str) -> str:
-    """As the list has it: `t002` for `001-loans:T002@9c41e`."""
+    """Returns an address's id as its list has it: `t002` for `001-loans:T002@9c41e`."""
     _, _, unique = address.rpartition(":")
     written, _, _ = unique.partition("@")
     return written.casefold()
 
 
 def _in_order_of_lists(items: list[Item]) -> list[Item]:
-    """A list's children are handed out too, so each follows its parent."""
+    """Returns the tree's tasks, and then the lists' by line, so a child follows its parent."""
     in_lists = [item for item in items if item.stands_alone]
     others = [item for item in items if not item.stands_alone]
     return [*others, *sorted(in_lists, key=lambda item: (item.path, item.task.line))]
 
 
 def item_of(claim: Claim, project: Project) -> Item | None:
-    """For a claim on the claims branch."""
+    """Returns the task of a claim on the claims branch, or None for any other claim."""
     return project.load(Outline).follow(claim.file.task) if claim.file else None
 
 
 def located(claim: Claim, project: Project) -> Claim:
-    """The claim with the address, title and line that its task has in this project."""
+    """Returns the claim with the address, title and line that its task has in this project."""
     item = item_of(claim, project)
     if item is None:
         return claim
@@ -198,6 +205,7 @@ def located(claim: Claim, project: Project) -> Claim:
 
 
 def is_done_in(claim: Claim, project: Project) -> bool:
+    """Tells whether the task of a claim on the claims branch is done in this project."""
     if claim.file and claim.file.is_correction:  # Any other tick is from before it was sent back.
         return any(entry.claim == claim.file.id for entry in project.load(waiting_ticks))
     item = item_of(claim, project)
@@ -230,7 +238,7 @@ def _follow_step(source: ItemSource, step: Step, names: list[str]) -> int | None
 def _by_its_children(
     families: dict[str, list[Item]], siblings: list[Item], step: Step, below: Step
 ) -> int | None:
-    """A slice with a wholly new title is the same slice if it alone has the very same tasks."""
+    """Returns the index of a retitled slice, if it alone has the very same tasks as before."""
     found = []
     for at, item in enumerate(siblings):
         children = tuple(child.name for child in families.get(item.address, []))

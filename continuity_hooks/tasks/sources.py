@@ -11,17 +11,17 @@ def claim_stores(layout: Layout) -> list[ClaimStore]:
 
 
 def claim_folders(layout: Layout) -> list[str]:
-    """A commit that changes none of them changes no claim."""
+    """Returns the folders whose files hold claims. A commit outside them changes no claim."""
     return [store.folder(layout) for store in claim_stores(layout)]
 
 
 def claims_in(project: Project) -> list[Claim]:
-    """Those that its files hold, and that have no flaw."""
+    """Returns the well-formed claims that the project's files hold."""
     return project.load(_sound_claims)
 
 
 def attempted_claims(project: Project) -> list[Claim]:
-    """With those that have a flaw, and so lock nothing."""
+    """Returns every claim in the project's files, including malformed ones."""
     return [claim for store in claim_stores(project.layout) for claim in store.claims(project)]
 
 
@@ -31,7 +31,10 @@ def tasks_in(project: Project, path: str) -> list[Task]:
 
 
 def tasks_like(claim: Claim, project: Project) -> list[Task]:
-    """The task that a claim is on, in another state of its file. Twins go by position."""
+    """Returns the tasks that a claim may be on, in another state of its file.
+
+    Of several with one title, the one at the claim's position is taken.
+    """
     if claim.file:
         from continuity_hooks.tasks.outline import item_of  # A passing commit needs none.
 
@@ -42,7 +45,7 @@ def tasks_like(claim: Claim, project: Project) -> list[Task]:
 
 
 class _TasksByKey:
-    """Goes through a file's tasks once, however many claims ask."""
+    """An index of each file's tasks, made once however many claims ask."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
