@@ -27,7 +27,7 @@ STOP = "stop"
 
 
 class UnknownPayload(CannotCheck):
-    pass
+    """The error for an event that a client's reader does not understand."""
 
 
 # Event and Reply are plain classes: a NamedTuple would slow every write of an agent.
@@ -56,6 +56,8 @@ class Event:
 
 
 class Reply:
+    """What a hook answers: its output, its error text and its exit status."""
+
     def __init__(
         self, document: dict[str, object] | None = None, error_text: str = "", status: int = 0
     ) -> None:
@@ -65,6 +67,8 @@ class Reply:
 
 
 class Client(Protocol):
+    """What we need to know of a coding agent to install and answer its hooks."""
+
     settings_path: str
     after_install: str  # What the user must still do, if anything.
     unseen: str  # What may keep the hooks from running, and shows in no file.
@@ -77,33 +81,36 @@ class Client(Protocol):
         """Makes the reply that runs another command. None if the client leaves git's hooks on."""
 
     def instruction_files(self, root: str) -> tuple[str, ...]:
-        """It reads the first of these that exists."""
+        """Returns the files in which it looks for instructions, most preferred first."""
 
     def has_hooks(self, settings: bytes) -> bool: ...
 
     def with_hooks(self, settings: bytes) -> bytes: ...
 
     def without_hooks(self, settings: bytes) -> bytes:
-        """Empty if the whole file was ours."""
+        """Returns the settings without our hooks. Empty if the whole file was ours."""
 
     def check_settings(self, settings: bytes) -> None:
-        """Raises `CannotCheck`, with the remedy, if they would keep our hooks from running."""
+        """Raises `CannotCheck`, with the remedy, if the settings would stop our hooks."""
 
     def obstacles(self, root: str, main_root: str) -> Iterable["Obstacle"]:
-        """What else is in the way for this user, in a worktree of the checkout at `main_root`."""
+        """Returns what else keeps our hooks from running for this user.
+
+        `root` is a worktree of the checkout at `main_root`.
+        """
 
     def briefing_notes(self) -> list[str]:
-        """What an agent needs to know to run our verbs in this client."""
+        """Returns what an agent needs to know to run our verbs in this client."""
 
     def read_event(self, payload: bytes) -> Event:
-        """Raises `UnknownPayload` for anything that it cannot read."""
+        """Parses a hook's input. Raises `UnknownPayload` for anything that it cannot read."""
 
     def refuse(self, event: Event, reason: str) -> Reply: ...
 
     def add_context(self, event: Event, text: str) -> Reply: ...
 
     def send_back(self, event: Event, reason: str) -> Reply:
-        """Has an agent that is stopping go on."""
+        """Returns the reply that makes an agent go on instead of stopping."""
 
     def warn_user(self, message: str) -> Reply: ...
 

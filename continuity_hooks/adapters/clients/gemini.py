@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""The adapter for Gemini CLI's hooks."""
 
 import os
 from collections.abc import Iterator

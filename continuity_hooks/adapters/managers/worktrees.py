@@ -1,4 +1,4 @@
-"""A relative `core.hooksPath` names another folder in each worktree, which a new one may lack."""
+"""Hooks for new worktrees, which may lack the folder that a relative `core.hooksPath` names."""
 
 import os
 import shutil
@@ -15,6 +15,7 @@ def relative_hooks_path(repo: Repository) -> str:
 
 
 def how_to_share(folder: Path) -> str:
+    """Returns the command that makes every worktree use one hooks folder."""
     return f"git config core.hooksPath {quote(str(folder))}"
 
 
@@ -46,5 +47,8 @@ def _has_hook(folder: Path) -> bool:
 
 
 def _is_generated(folder: Path) -> bool:
-    """As husky makes it: git ignores all of it, and its hooks call the scripts one folder up."""
+    """Tells whether husky generated a hooks folder.
+
+    Git ignores all of such a folder, and its hooks call the scripts one folder up.
+    """
     return folder.name == "_" and (folder / ".gitignore").is_file()
