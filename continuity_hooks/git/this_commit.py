@@ -57,7 +57,10 @@ def mark_as_judged(repo: Repository) -> None:
 
 
 def was_judged(repo: Repository) -> bool:
-    """Whether `mark_as_judged` was for this git, and not for an attempt that failed later."""
+    """Tells whether `mark_as_judged` was for this git, and removes the mark.
+
+    A mark may be left from an attempt that failed later.
+    """
     pid, _ = calling_git()
     was_this_one = pid != 0 and storage.read_text(repo.own_path(_JUDGED_FILE)) == f"{pid}\n"
     storage.remove_file(repo.own_path(_JUDGED_FILE))
@@ -65,7 +68,7 @@ def was_judged(repo: Repository) -> bool:
 
 
 def is_made_by_a_rebase(repo: Repository) -> bool:
-    """Whether a rebase makes this commit itself, and not someone at one of its stops."""
+    """Tells whether a rebase makes this commit itself, and not someone at one of its stops."""
     if not repo.is_rebasing:
         return False
     _, arguments = calling_git()
