@@ -29,6 +29,7 @@ from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
 
 
 def propose_done(repo: Repository, proposal: Proposal, item: Item, today: str) -> Proposal:
+    """Proposes ticking a task or slice in the progress files, and ending its claim."""
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {item}")
     claim = claim_on(item, project)  # A tick by hand leaves its flag and its files behind.
@@ -48,7 +49,7 @@ def propose_done(repo: Repository, proposal: Proposal, item: Item, today: str) -
 
 
 def _done_again(proposal: Proposal, item: Item) -> Proposal:
-    """An earlier run may have left the counts, or the commit."""
+    """Proposes finishing the counts and the commit, for a task that is done already."""
     project = proposal.change.before
     proposal = proposal.touching(item.path, project.load(load_progress).index_path)
     slice_file = own_file(project, item)

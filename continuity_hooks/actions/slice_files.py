@@ -32,7 +32,10 @@ class _Held(NamedTuple):
 
 
 def files_changed_for(repo: Repository, change: Change, item: Item) -> list[str]:
-    """What changed under its own claims, and since its start outside the claims of others."""
+    """Returns the files that were changed for a slice.
+
+    These changed under its own claims, or since its start and outside the claims of others.
+    """
     start = _start_of_slice(repo, item)
     if change.config.has_pull_requests:
         held = _held_on_claims_branch(repo, change, start)
@@ -59,7 +62,7 @@ def _changed_since(repo: Repository, commit: str | None) -> set[str]:
 
 
 def _held_in_files(repo: Repository, change: Change, item: Item, start: str | None) -> list[_Held]:
-    """Since the slice was planned, oldest first."""
+    """Returns the claims that the files have held since the slice was planned, oldest first."""
     layout = change.before.layout
     commits = Commits(repo, layout)
     held = []
@@ -93,7 +96,7 @@ def _held_on_claims_branch(repo: Repository, change: Change, start: str | None) 
 
 
 def _start_of_slice(repo: Repository, item: Item) -> str | None:
-    """The commit in which the slice was planned, or another of its phase was last closed."""
+    """Returns the commit that planned the slice, or that last closed another of its phase."""
     for commit in activity.commits_touching(repo, item.path, activity.MOST_COMMITS):
         parents = repo.objects.commit(commit).parents
         parent = parents[0] if parents else None
@@ -103,7 +106,7 @@ def _start_of_slice(repo: Repository, item: Item) -> str | None:
 
 
 def _phase_state(repo: Repository, commit: str | None, item: Item) -> tuple[bool, set[str]]:
-    """Whether the slice is planned in a commit, and which slices of its phase are closed."""
+    """Returns whether a commit has the slice planned, and its phase's closed slices."""
     checklist = repo.tree(commit).parse(item.path, parse_checklist)
     slices = checklist.slices if checklist else ()
     is_planned = any(listed.number == item.task.slice for listed in slices)

@@ -183,7 +183,7 @@ def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
 
 
 def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
-    """A claim with no `owner:` line is its tag's, and the tag may just have changed."""
+    """Adds an `owner:` line if a new tag would otherwise change the claim's owner."""
     change = proposal.change
     renamed = change.after.load(Outline).find(item.address)
     old = claim_on(item, change.before)

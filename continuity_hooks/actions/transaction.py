@@ -270,6 +270,7 @@ def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) ->
 
 
 def commit_message(proposal: Proposal) -> str:
+    """Returns the proposal's subject on one line, followed by the committer's trailers."""
     subject = " ".join(proposal.subject.split())
     return "\n".join([subject, "", *signature(proposal.change)]).rstrip()
 

@@ -85,7 +85,7 @@ def _covers_any(waiver: CommitWaiver, paths: Iterable[str]) -> bool:
 
 
 def _waiting_entries(repo: Repository) -> list[_Entry]:
-    """A waiver is spent once a commit carries it. A commit that is aborted spends nothing."""
+    """Returns the stored waivers that no commit carries yet. An aborted commit spends none."""
     entries = _stored(repo)
     if not entries or not repo.head:
         return entries

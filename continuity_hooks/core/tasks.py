@@ -61,7 +61,7 @@ class Claim(NamedTuple):
 
     @property
     def needs_a_commit(self) -> bool:
-        """Whether a change to the claim counts only once the plan is committed."""
+        """Tells whether a change to the claim counts only once the plan is committed."""
         return self.file is None
 
     def is_held_by(self, name: str) -> bool:

@@ -32,7 +32,10 @@ _VENDORED = {"node_modules", "vendor", "third_party"}
 
 
 def with_flow(config: bytes, flow: str, repo: Repository, state: State) -> bytes:
-    """The config's new bytes. A project that has the flow already keeps its own choices."""
+    """Returns the config's bytes, switched to a flow. Refuses while claims are live.
+
+    A project that has the flow already keeps its own choices.
+    """
     if flow in ("", state.config.flow):
         return config
     values: dict[str, Any] = {Config.flow.key: flow}
