@@ -122,6 +122,7 @@ def require_readable(project: Project) -> None:
 
 
 def start_proposal(change: Change) -> Proposal:
+    """Returns a proposal with no edits. Refuses if a progress file is unreadable."""
     require_readable(change.before)
     return Proposal(change)
 

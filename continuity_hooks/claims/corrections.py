@@ -20,6 +20,7 @@ def corrections_among(claims: Iterable[Claim]) -> list[Claim]:
 
 
 def live_corrections(change: Change) -> list[Claim]:
+    """Returns the live claims on the claims branch whose task a lead has sent back."""
     claims = change.standing.branch.claims
     return corrections_among(claims.live) if claims else []
 

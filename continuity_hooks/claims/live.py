@@ -170,6 +170,7 @@ def claims_before(diff: Diff) -> list[Claim]:
 
 
 def integration_claims(change: Change) -> list[Claim]:
+    """Returns the integration branch's claims, as seen from another branch."""
     if change.upstream is None:
         return []
     return _claims_of(change.upstream)

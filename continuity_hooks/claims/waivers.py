@@ -82,7 +82,7 @@ def waivers_for(change: Change) -> Sequence[Waiver]:
 
 
 def waived(change: Change, finding: Finding) -> Finding:
-    """The finding as it is, or as a warning that names the waiver which lifts it."""
+    """Returns the finding, turned into a warning that names the waiver if one lifts it."""
     if not finding.is_error or finding.path in _waiver_files(change.after):
         return finding
     for single in change.standing.waivers:
@@ -104,7 +104,11 @@ def waived(change: Change, finding: Finding) -> Finding:
 
 
 def with_ways_out(change: Change, finding: Finding) -> Finding:
-    """Where claims are as last fetched, and a lead need not touch the branch to lift a rule."""
+    """Returns the finding with more help: how a lead can waive it, and when to fetch.
+
+    It is for the claims branch, where claims are as last fetched and a lead can lift a rule without
+    touching the worker's branch.
+    """
     ways = [finding.help]
     if not finding.suggests_a_claim and change.branch != change.integration_branch:
         who = f"--branch {quote(change.branch or 'BRANCH')}"

@@ -19,6 +19,8 @@ from continuity_hooks.git.tree import GitTree
 
 
 class Staged(NamedTuple):
+    """The commit that git is about to make, with its change and its tree."""
+
     change: Change
     tree: GitTree
     own_config: Config  # The staged one. The change is judged by HEAD's.

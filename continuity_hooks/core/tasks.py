@@ -17,6 +17,8 @@ Grant = tuple[str, str]  # An owner, in lower case, and a pattern.
 
 @storable
 class Task(NamedTuple):
+    """One box in a plan or a list, with its title and its mark."""
+
     slice: str  # The group that it is in. Empty if that is its whole file.
     position: str  # Among the tasks of that group, such as "2.1".
     line: int

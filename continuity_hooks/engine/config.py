@@ -55,6 +55,7 @@ def required_config(tree: Tree, where: str = "", advice: str = "") -> Config | N
 
 @cache  # A long history has few configs, and each works its layout out once.
 def config_with(values: tuple[tuple[str, Any], ...]) -> Config:
+    """Returns the config that has these values, and the defaults for all else."""
     return Config(PROTOCOLS, dict(values))
 
 

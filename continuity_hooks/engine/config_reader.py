@@ -16,6 +16,8 @@ Tables = dict[str, dict[str, Setting[Any]]]
 
 
 class Reading(NamedTuple):
+    """A config's values, or its problem and the line of that."""
+
     values: tuple[tuple[str, Any], ...] = ()
     problem: str = ""
     line: int | None = None

@@ -195,6 +195,7 @@ def _stamp_on_disk(
 
 
 def wants_stamp(change: Change) -> bool:
+    """Tells whether a commit gets a stamp, by `state.refresh` and by its branch."""
     return change.config.refresh != "never" and not is_on_a_parallel_branch(change)
 
 

@@ -27,6 +27,8 @@ OPEN, CLAIMED, IN_REVIEW, BLOCKED, DONE = "open", "claimed", "in-review", "block
 
 
 class Row(NamedTuple):
+    """One task on the board, with its state and who works on it where."""
+
     address: str
     title: str
     state: str

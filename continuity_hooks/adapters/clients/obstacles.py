@@ -28,6 +28,7 @@ class Choice(NamedTuple):
 
 
 def user_folder(variable: str, default: str) -> str:
+    """Returns the folder that an environment variable names, or else the default."""
     return os.environ.get(variable) or os.path.expanduser(default)
 
 

@@ -37,6 +37,8 @@ class Job(NamedTuple):
 
 
 class JobFile(NamedTuple):
+    """The file that defines our CI job, and what the user must still do."""
+
     path: str
     data: bytes
     included_by: str = ""  # The project's own pipeline, if the user must edit it to run this job.
@@ -44,6 +46,8 @@ class JobFile(NamedTuple):
 
 
 class Forge(Protocol):
+    """What a forge's module must provide."""
+
     CI_NAME: str
 
     def job(self, variables: Mapping[str, str]) -> Job | None:

@@ -45,6 +45,7 @@ def _runner(repo: Repository) -> Runner:
 
 
 def pre_commit(repo: Repository) -> int:
+    """Runs the `pre-commit` hook, and returns its exit status."""
     return guard_and_stamp(repo, read_staged(repo), _runner(repo), managers.obstacle_to_stamping)
 
 
@@ -86,6 +87,7 @@ def _leave_signature(repo: Repository, staged: Staged | None, findings: list[Fin
 
 
 def post_commit(repo: Repository) -> None:
+    """Runs the `post-commit` hook, which updates the index after `git commit PATH`."""
     finish_path_commit(repo)
 
 
