@@ -1,0 +1,174 @@
+"""Prepares a folder and an environment in which the runners report, and reads what they wrote."""
+
+import os
+import re
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from continuity_hooks.adapters.runners import NODE_RUNNERS, PROGRAM_RUNNERS, PYTHON_RUNNERS
+from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import quote
+
+REPORTS_VARIABLE = "CONTINUITY_TEST_REPORTS"
+_PRELOADS = os.path.join(os.path.dirname(__file__), "preloads")
+_PACKAGE_PARENT = os.path.abspath(os.path.join(_PRELOADS, "../../../.."))
+_NODE_PRELOAD = "preload.cjs"
+_KEPT_SECONDS = 7 * 86400
+_PLAIN_PATH = r"/[\w./-]*"  # It needs no quotes in a shell, in PATH or in NODE_OPTIONS.
+_SETS_PYTHONPATH = r"""(?<![\w${])PYTHONPATH=(?!["']{2}|[\s;]|$)"""
+_PYTHON_PROGRAMS = ("python", "python3", "pytest", "uv", "poetry", "coverage")
+_TASK_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "package.json")
+
+# Any Python must be able to parse this. Its last line loads the user's own sitecustomize, and
+# Python ignores the error if there is none.
+_SITECUSTOMIZE = """\
+import sys
+sys.path[:] = [entry for entry in sys.path if entry != {folder!a}]
+if sys.version_info >= (3, 6):
+    names = dict(__name__="continuity_recorder")
+    try:
+        with open({recorder!a}, "rb") as file:
+            exec(compile(file.read(), "<continuity>", "exec"), names)
+        names["watch_imports"]({folder!a}, {hooks!a})
+    except Exception:
+        pass
+this_module = sys.modules.pop("sitecustomize")
+import sitecustomize
+"""
+_NODE_SCRIPT = "try {{ require({recorder!a})({folder!a}, {hooks!a}); }} catch (error) {{}}\n"
+# A stand-in takes its own folder out of PATH, so that neither it nor a shim finds it again.
+_STAND_IN = """\
+#!/bin/sh
+rest=:$PATH:
+while case $rest in *:{folder}/bin:*) ;; *) false ;; esac; do
+  rest=${{rest%%:{folder}/bin:*}}:${{rest#*:{folder}/bin:}}
+done
+rest=${{rest#:}}
+PATH=${{rest%:}}
+{action}
+exec {program} "$@"
+"""
+_RESTORE_PYTHONPATH = """\
+case ${{PYTHONPATH-}} in
+  *{folder}*) ;;
+  *) [ -z "${{PYTHONPATH-}}" ] || PYTHONPATH={folder}:$PYTHONPATH ;;
+esac"""
+_HAND_OVER_TESTS = """\
+case " $* " in *" test "* | *" t "*) exec {python} -I -c {script} {program} "$@" ;; esac"""
+_CALL_RUNNER = (
+    "import sys; sys.path.append({parent!a}); from continuity_hooks.base.lazy import load; "
+    "sys.exit(load({function!a})({folder!a}, sys.argv[1:]))"
+)
+
+
+class Recording(NamedTuple):
+    """How to run a command so that its runners report into `folder`."""
+
+    folder: str
+    command: str
+    environment: Mapping[str, str]
+
+
+@contextmanager
+def recording(
+    command: str, root: str, environment: Mapping[str, str], names_tests: bool = True
+) -> Iterator[Recording]:
+    """Yields the recording of a command that will run in `root`, which may be any folder.
+
+    Without `names_tests`, nothing is preloaded. The folder for JUnit XML is named even so, because
+    the command may rely on it.
+    """
+    folder = _new_folder(environment)
+    try:
+        environment = {**environment, REPORTS_VARIABLE: f"{folder}/junit"}
+        if names_tests:
+            _write_preloads(folder)
+            _write_stand_ins(folder, command, root, environment)
+            command = re.sub(_SETS_PYTHONPATH, f"PYTHONPATH={folder}:", command)
+            environment = _with_preloads(folder, environment)
+        yield Recording(folder, command, environment)
+    finally:
+        # The rest stays: a daemon may keep the environment, and Node dies without its preload.
+        for reports in ("reports", "junit"):
+            shutil.rmtree(f"{folder}/{reports}", ignore_errors=True)
+
+
+def _new_folder(environment: Mapping[str, str]) -> str:
+    temporary = os.path.realpath(environment.get("TMPDIR") or "/tmp")
+    if not re.fullmatch(_PLAIN_PATH, temporary) or not os.access(temporary, os.W_OK):
+        temporary = "/tmp"
+    parent = f"{temporary}/continuity-runs-{os.getuid()}"
+    os.makedirs(parent, mode=0o700, exist_ok=True)
+    status = os.lstat(parent)
+    if status.st_uid == os.getuid() and stat.S_ISDIR(status.st_mode):
+        _remove_old_folders(parent)
+    else:  # Whoever owns it could swap the preloads.
+        parent = temporary
+    folder = f"{parent}/run-{os.urandom(8).hex()}"
+    os.mkdir(folder, mode=0o700)
+    for name in ("reports", "junit", "bin"):
+        os.mkdir(f"{folder}/{name}")
+    return folder
+
+
+def _remove_old_folders(parent: str) -> None:
+    oldest = time.time() - _KEPT_SECONDS
+    for entry in os.scandir(parent):
+        with suppress(FileNotFoundError):  # Another run is removing them too.
+            if entry.stat().st_mtime < oldest:
+                shutil.rmtree(entry.path, ignore_errors=True)
+
+
+def _write_preloads(folder: str) -> None:
+    hooks = {module: f"{_PRELOADS}/{hook}" for module, hook in PYTHON_RUNNERS.items()}
+    python = _SITECUSTOMIZE.format(folder=folder, recorder=f"{_PRELOADS}/recorder.py", hooks=hooks)
+    storage.write_private(f"{folder}/sitecustomize.py", python.encode())
+    recorder = f"{_PRELOADS}/recorder.cjs"
+    node = _NODE_SCRIPT.format(folder=folder, recorder=recorder, hooks=list(NODE_RUNNERS))
+    storage.write_private(f"{folder}/{_NODE_PRELOAD}", node.encode())
+
+
+def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[str, str]) -> None:
+    actions = {}
+    for program, function in PROGRAM_RUNNERS.items():
+        script = _CALL_RUNNER.format(parent=_PACKAGE_PARENT, function=function, folder=folder)
+        python = quote(sys.executable)
+        actions[program] = _HAND_OVER_TESTS.format(
+            python=python, script=quote(script), program=program
+        )
+    if _script_sets_pythonpath(command, root):
+        actions |= dict.fromkeys(_PYTHON_PROGRAMS, _RESTORE_PYTHONPATH.format(folder=folder))
+    for program, action in actions.items():
+        if shutil.which(program, path=environment.get("PATH")):
+            text = _STAND_IN.format(folder=folder, action=action, program=program)
+            storage.write_private(f"{folder}/bin/{program}", os.fsencode(text), 0o700)
+
+
+def _script_sets_pythonpath(command: str, root: str) -> bool:
+    """Returns whether a file that the command names, or a Makefile or its like, does so."""
+    for name in {*re.findall(r"[\w./-]+", command), *_TASK_FILES}:
+        path = os.path.join(root, name)
+        with suppress(OSError):
+            if os.path.isfile(path):
+                with open(path, "rb") as file:
+                    if b"PYTHONPATH" in file.read(2**16):
+                        return True
+    return False
+
+
+def _with_preloads(folder: str, environment: Mapping[str, str]) -> dict[str, str]:
+    additions = [("PYTHONPATH", folder, ":")]
+    options = environment.get("NODE_OPTIONS", "")
+    if "permission" not in options:  # Node would refuse to read the preload, and die.
+        additions.append(("NODE_OPTIONS", f"--require={folder}/{_NODE_PRELOAD}", " "))
+    if os.listdir(f"{folder}/bin"):
+        additions.append(("PATH", f"{folder}/bin", ":"))
+    result = dict(environment)
+    for name, ours, separator in additions:
+        result[name] = separator.join(filter(None, (ours, environment.get(name))))
+    return result
