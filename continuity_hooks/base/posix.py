@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 
 from continuity_hooks.base import storage
 
+NOTICEABLE_SECONDS = 1.5
+_TEARDOWN_SECONDS = 3
 _POLL_SECONDS = 0.02
 _CHUNK_BYTES = 2**16
 _MOST_LAST_CHUNKS = 64  # A daemon that a command left behind may never stop writing.
@@ -105,15 +107,18 @@ def run_shell(
     environment: Mapping[str, str],
     seconds: float | None,
     sink: Callable[[bytes], None],
+    on_wait: Callable[[], object] = tuple,
 ) -> int | None:
     """Runs a shell command, and returns its exit status, or None if time ran out.
 
-    Its output goes to `sink`. No process of its group outlives the call.
+    Its output goes to `sink`. `on_wait` is called once if it takes long enough to notice. No
+    process of its group outlives the call.
     """
     import signal
     import subprocess
 
     deadline = None if seconds is None else time.monotonic() + seconds
+    noticed: float | None = time.monotonic() + NOTICEABLE_SECONDS
     callers = _callers()
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_LIFELINE, "sh", command],
@@ -128,6 +133,9 @@ def run_shell(
         output = process.stdout.fileno()
         try:
             while process.poll() is None:
+                if noticed and time.monotonic() > noticed:
+                    noticed = None
+                    on_wait()
                 if deadline is not None:
                     if time.monotonic() > deadline:
                         return None
@@ -141,9 +149,28 @@ def run_shell(
                         process.wait(_POLL_SECONDS)
         finally:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+                try:
+                    if process.returncode is None:
+                        _let_tear_down(process.pid, process.poll, output, sink)
+                finally:
+                    os.killpg(process.pid, signal.SIGKILL)
         _drain(output, sink)
         return process.returncode
+
+
+def _let_tear_down(
+    group: int, reap: Callable[[], object], output: int, sink: Callable[[bytes], None]
+) -> None:
+    """Sends SIGTERM to a group, and waits a moment. Raises ProcessLookupError once it is gone."""
+    import signal
+
+    os.killpg(group, signal.SIGTERM)
+    deadline = time.monotonic() + _TEARDOWN_SECONDS
+    while time.monotonic() < deadline:
+        if _is_ready(output, _POLL_SECONDS) and not _pass_on(output, sink):
+            time.sleep(_POLL_SECONDS)
+        reap()
+        os.killpg(group, 0)
 
 
 def _is_ready(output: int, seconds: float) -> bool:

@@ -55,5 +55,5 @@ def known_result(repo: Repository, tree: GitTree) -> str:
     digest = content_digest(tree, config_of(tree), repo.algorithm)
     for run in (Proofs(repo, command).find(digest), baseline_of(front)):
         if run and run.exit_status is not None and (run.command, run.content) == (command, digest):
-            return run.result
+            return run.without_output().result
     return ""

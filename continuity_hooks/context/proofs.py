@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import Any
@@ -13,6 +14,7 @@ from continuity_hooks.protocols.snapshot.model import Baseline
 
 FORMAT_VERSION = 1
 MAX_PROOFS = 1000
+_RUNS_BETWEEN_TRIES = 120  # An hour, for a run of 30 seconds.
 
 
 class Proofs:
@@ -32,13 +34,24 @@ class Proofs:
     def approve(self) -> None:
         self._write("approved")
 
-    @property
-    def last_seconds(self) -> float:
-        seconds = self._read("durations").get("seconds")
-        return seconds if isinstance(seconds, float) else 0.0
+    def is_too_slow(self, limit: float, digest: str) -> bool:
+        """Tells whether a run on this content should not even be tried within `limit` seconds.
 
-    def record_duration(self, seconds: float) -> None:
-        self._write("durations", seconds=float(seconds))
+        One slow run may be a hang or a cold cache, so other content gets another try. After two in
+        a row, the next try waits so long that tries take under 1% of the time.
+        """
+        record = self._read("durations")
+        last, before, ended = (_number(record.get(key)) for key in ("seconds", "before", "ended"))
+        if last <= limit:
+            return False
+        is_recent = 0 <= time.time() - ended < _RUNS_BETWEEN_TRIES * last
+        return is_recent and (before > limit or record.get("content") == digest)
+
+    def record_duration(self, seconds: float, digest: str) -> None:
+        before = _number(self._read("durations").get("seconds"))
+        self._write(
+            "durations", seconds=float(seconds), before=before, ended=time.time(), content=digest
+        )
 
     @property
     def touched_paths(self) -> set[str]:
@@ -51,6 +64,15 @@ class Proofs:
 
     def find(self, digest: str) -> Baseline | None:
         """Returns the stored result of the command on the content with this digest, if any."""
+        stored = self._stored_proof(digest)
+        return stored and stored.without_output()
+
+    def holds(self, baseline: Baseline) -> bool:
+        """Tells whether a baseline is one that a run in this clone gave."""
+        stored = self._stored_proof(baseline.content)
+        return stored is not None and baseline in (stored, stored.without_output())
+
+    def _stored_proof(self, digest: str) -> Baseline | None:
         record = self._read("proofs", digest)
         fields = [record.get(field) for field in Baseline._fields]
         if all(isinstance(field, str) for field in fields) and record["content"] == digest:
@@ -113,6 +135,10 @@ def quality_proofs(repo: Repository, config: Config) -> Proofs:
     """Returns the store for the quality commands, which are approved and timed as one."""
     commands = [f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS]]
     return Proofs(repo, "; ".join(commands))
+
+
+def _number(value: object) -> float:
+    return value if isinstance(value, float) else 0.0
 
 
 def _seal(values: object) -> str:

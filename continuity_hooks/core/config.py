@@ -90,6 +90,7 @@ class Config(Values):
     refresh = Setting("state.refresh", "always", settings.one_of("always", "integration", "never"))
     commit_seconds = Setting("verify.commit_seconds", 30.0, settings.amount(86400, "0 to 86400"))
     require_green = Setting("verify.require_green", False, settings.switch)
+    record_tests = Setting("verify.record_tests", True, settings.switch)
     verify_include = Setting("verify.include", (), settings.pattern_list)
     checkpoints_kept = Setting("checkpoints.keep", 20, settings.whole_number(1, 1000))
 

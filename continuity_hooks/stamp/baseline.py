@@ -89,8 +89,16 @@ def make_stamp(repo: Repository, subject: Subject, runner: Runner) -> Stamp:
         baseline = Baseline()
         last_verified = _last_run(subject)
     elif baseline.exit_status and baseline.content != NONE:
-        runner.say(f"the baseline is failing, {baseline.result}")
+        _say_failing(repo, subject.config, baseline, runner)
     return Stamp(now(), repo.head or NONE, subject.digest or NONE, baseline, last_verified)
+
+
+def _say_failing(repo: Repository, config: Config, baseline: Baseline, runner: Runner) -> None:
+    from continuity_hooks.stamp.failures import failure_lines  # Only a failure reads the names.
+
+    runner.say(f"the baseline is failing, {baseline.result}")
+    for line in failure_lines(repo, config, baseline):
+        runner.say(f"  {line}")
 
 
 def _best_baseline(repo: Repository, subject: Subject, runner: Runner) -> Baseline | None:
@@ -119,7 +127,7 @@ def _last_run(subject: Subject) -> Baseline | None:
     )
     for baseline in newest_first:
         if baseline.is_run:
-            return baseline
+            return baseline.without_output()
     return None
 
 
@@ -132,7 +140,7 @@ def known_proof(repo: Repository, subject: Subject) -> Baseline | None:
         if run is None or run.exit_status is None:
             continue
         if run.command == command and run.content == subject.digest:
-            return run
+            return run.without_output()
     return None
 
 
@@ -140,7 +148,7 @@ def was_typed(repo: Repository, baseline: Baseline, previous: Baseline) -> bool:
     """Tells whether someone wrote the baseline by hand, and no stored run matches it."""
     if not is_hand_written(baseline, previous):
         return False
-    return Proofs(repo, baseline.command).find(baseline.content) != baseline
+    return not Proofs(repo, baseline.command).holds(baseline)
 
 
 def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseline | None, str]:
@@ -153,11 +161,11 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
     # Most commits run nothing.
     from continuity_hooks.stamp.verification import Job, run_verification
 
-    job = Job(proofs, subject.config, subject.staged, content, runner.environment())
+    job = Job(proofs, subject.config, subject.staged, content, runner.environment(), runner.say)
     outcome = run_verification(repo, job, subject.config.commit_seconds)
     if outcome.litter:
         runner.say(litter_note(outcome.litter))
-    if outcome.status is None:
+    if outcome.run is None:
         return None, f"{outcome.doubt}; run: continuity verify"
     return outcome.proof, outcome.doubt
 
@@ -171,7 +179,7 @@ def content_to_run_on(
         return f"commit_seconds is 0; run: {remedy}"
     if not runner.is_trusted and not proofs.is_approved:
         return f"this clone has not approved `{shorten(proofs.command)}`; to do so, run: {remedy}"
-    if proofs.last_seconds > limit:
+    if proofs.is_too_slow(limit, subject.digest):
         return f"the last run did not fit in {limit:g} s (commit_seconds); run: {remedy}"
     if subject.on_disk:
         return subject.on_disk

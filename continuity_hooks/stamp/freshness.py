@@ -69,7 +69,7 @@ def _recorded_baseline(repo: Repository, subject: Subject) -> Baseline:
     baseline = baseline_of(subject.front)
     if was_typed(repo, baseline, baseline_of(subject.committed)):
         return baseline._replace(content=NONE)
-    return baseline
+    return baseline.without_output()
 
 
 def _is_of_this_content(repo: Repository, baseline: Baseline, subject: Subject) -> bool:

@@ -4,6 +4,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 
 from continuity_hooks.base import posix
 from continuity_hooks.base.errors import Refused
@@ -53,7 +54,8 @@ from continuity_hooks.stamp.baseline import (
     subject_of,
 )
 from continuity_hooks.stamp.content_watch import Watch
-from continuity_hooks.stamp.verification import Job, Tail, last_line
+from continuity_hooks.stamp.suite import Tail, last_line
+from continuity_hooks.stamp.verification import Job
 
 REPORT_VARIABLE = "CONTINUITY_REPORT"
 MAX_REPORT_BYTES = 128 * 2**20
@@ -75,13 +77,13 @@ def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) 
         left = None if seconds is None else started + seconds - time.monotonic()
         report = _run(repo, job, domain, command, left)
         if report is None:
-            job.proofs.record_duration(time.monotonic() - started)
+            job.proofs.record_duration(time.monotonic() - started, job.content.digest)
             raise Unmeasured(
                 f"{domain} was stopped after {seconds:g} s (commit_seconds); "
                 "run: continuity quality measure"
             )
         reports.append(report)
-    job.proofs.record_duration(time.monotonic() - started)
+    job.proofs.record_duration(time.monotonic() - started, job.content.digest)
     doubt = watch.disturbance(job.proofs).doubt
     if doubt:
         raise Unmeasured(doubt)
@@ -107,7 +109,8 @@ def _run(
         output = os.path.join(folder, "output")
         environment = {**job.environment, REPORT_VARIABLE: report}
         script = f"exec >{quote(output)}\n{command}"
-        status = posix.run_shell(script, repo.root, environment, seconds, errors.add)
+        on_wait = partial(job.say_waiting, command, seconds)
+        status = posix.run_shell(script, repo.root, environment, seconds, errors.add, on_wait)
         if status is None:
             return None
         uses_report_file = REPORT_VARIABLE in command or os.path.exists(report)
@@ -115,7 +118,7 @@ def _run(
         try:
             return read_report(domain, data, status)
         except Unusable as error:
-            said = errors.last_line
+            said = last_line(errors.data)
             if not said and status > 1:
                 said = last_line(_read(output))
             detail = f": {shorten(said, 200)}" if said else ""
@@ -213,7 +216,7 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner, earlier: Valu
     from continuity_hooks.stamp.verification import Job
 
     version = index.index_version(repo)
-    job = Job(proofs, subject.config, staged.tree, content, runner.environment())
+    job = Job(proofs, subject.config, staged.tree, content, runner.environment(), runner.say)
     try:
         values: Values | str = measure(repo, job, subject.config.commit_seconds, earlier)
     except Unmeasured as error:

@@ -1,14 +1,12 @@
 """Runs the verification command again, to test a baseline that claims a pass."""
 
-from collections.abc import Callable
-
-from continuity_hooks.base import posix
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.core.change import Diff
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Skipped, Verdict
+from continuity_hooks.core.runs import result_of
 from continuity_hooks.engine.config import DEFAULT_CONFIG, open_project, usable_config
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.formats.frontmatter import Frontmatter
@@ -16,14 +14,12 @@ from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
 from continuity_hooks.stamp.freshness import digest_of, working_subject
-from continuity_hooks.stamp.verification import Tail
+from continuity_hooks.stamp.suite import Sink, Suite, run_suite, why_no_pass
 
 RULE = "baseline-not-repeatable"
 
 
-def judge_claimed_pass(
-    repo: Repository, base: str | None, tip: str | None, echo: Callable[[bytes], object]
-) -> Verdict:
+def judge_claimed_pass(repo: Repository, base: str | None, tip: str | None, echo: Sink) -> Verdict:
     """Judges the baseline at `tip`, or the one on disk.
 
     The command runs on what is checked out, which must be that or a merge of it.
@@ -40,8 +36,8 @@ def judge_claimed_pass(
         reason = "the baseline claims no pass for this content, so nothing was run"
         return Verdict(skipped=(Skipped(RULE, reason),))
 
-    result = _run_again(repo, command_of(front) or baseline_of(front).command, echo)
     policy = usable_config(repo.tree(base)) or config
+    result = _run_again(repo, command_of(front) or baseline_of(front).command, policy, echo)
     change = anonymous_change(Diff(after, after), policy, rerun=result)
     findings = [finding for finding in judge_change(change) if finding.rule == RULE]
     if tip and tip != repo.head:
@@ -72,7 +68,12 @@ def _claims_a_pass(
     return is_claimed and baseline.exit_status == 0
 
 
-def _run_again(repo: Repository, command: str, echo: Callable[[bytes], object]) -> str:
-    tail = Tail(echo)
-    status = posix.run_shell(command, repo.root, repo.environment_for_commands(), None, tail.add)
-    return f"exit {status}: {tail.last_line}".rstrip()
+def _run_again(repo: Repository, command: str, config: Config, echo: Sink) -> str:
+    """Returns the result of a new run, which starts with `exit 0` only if it is a pass."""
+    suite = Suite(command, repo.root, repo.environment_for_commands(), config.record_tests)
+    echo(f"running: {command}\n".encode(errors="replace"))
+    run = run_suite(suite, None, echo)
+    assert run, "it has no time limit"
+    if doubt := why_no_pass(command, run):
+        return f"no pass: {doubt}"
+    return result_of(run)

@@ -1,25 +1,29 @@
 """Runs the verification command, and keeps the result only if it speaks for the content."""
 
-import re
 import time
 from collections.abc import Callable, Mapping
 
-from continuity_hooks.base import posix
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import shorten
 from continuity_hooks.context.content import WorkingContent
 from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.runs import store_run
 from continuity_hooks.core.config import Config
+from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import Baseline
 from continuity_hooks.stamp.content_watch import Watch
-
-MAX_RESULT_CHARACTERS = 500
-_KEPT_BYTES = 65536
-_NOT_RUN = {126: "could not be run", 127: "was not found"}
-# Colours and cursor moves (ESC [), titles and links (ESC ]), and the character set's reset.
-_TERMINAL_CODES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)"
+from continuity_hooks.stamp.failures import log_path, note_log_of, shown_log_path
+from continuity_hooks.stamp.suite import (
+    Sink,
+    Suite,
+    logging_to,
+    run_suite,
+    why_no_pass,
+    why_not_run,
+)
 
 
 class Job(NamedTuple):
@@ -30,62 +34,60 @@ class Job(NamedTuple):
     staged: GitTree
     content: WorkingContent
     environment: Mapping[str, str]
+    say: Callable[[str], object] = len
+
+    def say_waiting(self, command: str, seconds: float | None) -> None:
+        limit = f", for up to {seconds:.0f} s (commit_seconds)" if seconds else ""
+        self.say(f"waiting for `{shorten(command)}`{limit}")
 
 
 class Outcome(NamedTuple):
-    """The result of a run: its status, and a proof or the reason for having none."""
+    """A run, and its proof or the reason for having none."""
 
-    status: int | None  # None if it was stopped.
+    run: Run | None  # None if it was stopped.
     proof: Baseline | None = None
     doubt: str = ""  # Why there is no proof.
     litter: tuple[str, ...] = ()  # Untracked files that the run left behind.
 
 
-class Tail:
-    """The end of a command's output."""
-
-    def __init__(self, echo: Callable[[bytes], object] = len) -> None:
-        self._echo = echo
-        self._data = b""
-
-    def add(self, data: bytes) -> None:
-        self._echo(data)
-        self._data = (self._data + data)[-_KEPT_BYTES:]
-
-    @property
-    def last_line(self) -> str:
-        return last_line(self._data)
-
-
 def run_verification(
-    repo: Repository, job: Job, seconds: float | None, echo: Callable[[bytes], object] = len
+    repo: Repository, job: Job, seconds: float | None, echo: Sink = len
 ) -> Outcome:
     """Runs the command, and stores a proof if it finished with the content undisturbed."""
-    tail = Tail(echo)
     watch = Watch(repo, job.config, job.staged, job.content)
-    started = time.monotonic()
-    status = posix.run_shell(job.proofs.command, repo.root, job.environment, seconds, tail.add)
-    elapsed = time.monotonic() - started
-    if status is None:
-        job.proofs.record_duration(elapsed)
-        return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
-    result = f"exit {status}: {tail.last_line}".rstrip()
-    if status < 0 or status in _NOT_RUN:
-        fate = _NOT_RUN.get(status, "was killed")
-        return Outcome(status, doubt=f"the command {fate} ({result})")
-    job.proofs.record_duration(elapsed)
+    suite = Suite(job.proofs.command, repo.root, job.environment, job.config.record_tests)
+    outcome = run_logged(repo, job, suite, seconds, echo)
+    if outcome.run is None or outcome.doubt:
+        return outcome
     doubt, litter = watch.disturbance(job.proofs)
     if doubt:
-        return Outcome(status, doubt=doubt)
-    proof = Baseline(job.proofs.command, result, repo.head or NONE, job.content.digest)
-    job.proofs.store(proof)
-    return Outcome(status, proof, litter=litter)
+        return outcome._replace(doubt=doubt)
+    return keep_run(repo, job, outcome.run)._replace(litter=litter)
 
 
-def last_line(output: bytes) -> str:
-    """Returns the last line of output that is not blank, without terminal codes."""
-    text = re.sub(_TERMINAL_CODES, "", output.decode(errors="replace"))
-    for line in reversed(text.splitlines()):
-        if line.strip():
-            return line.strip()[:MAX_RESULT_CHARACTERS]
-    return ""
+def run_logged(
+    repo: Repository, job: Job, suite: Suite, seconds: float | None, echo: Sink
+) -> Outcome:
+    """Runs a suite, and keeps its log and its duration. The outcome has no proof yet."""
+    started = time.monotonic()
+    note_log_of(repo, job.content.digest)
+    with logging_to(log_path(repo), echo) as log:
+        run = run_suite(suite, seconds, log, lambda: job.say_waiting(job.proofs.command, seconds))
+    if run and (reason := why_not_run(run)):
+        return Outcome(run, doubt=f"{reason}; its output is in {shown_log_path(repo)}")
+    job.proofs.record_duration(time.monotonic() - started, job.content.digest)
+    if run is None:
+        return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
+    return Outcome(run)
+
+
+def keep_run(repo: Repository, job: Job, run: Run) -> Outcome:
+    """Stores a run that speaks for the job's content, and its proof if it passed or failed."""
+    proofs, digest = job.proofs, job.content.digest
+    store_run(proofs, digest, run)
+    if doubt := why_no_pass(proofs.command, run):
+        proofs.forget(digest)
+        return Outcome(run, doubt=doubt)
+    proof = Baseline(proofs.command, result_of(run), repo.head or NONE, digest)
+    proofs.store(proof)
+    return Outcome(run, proof)

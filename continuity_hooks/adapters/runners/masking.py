@@ -42,7 +42,7 @@ def _steps_of(command: str) -> list[Step]:
 
 def _outside_substitutions(command: str) -> list[Step]:
     steps: list[Step] = []
-    starts = []
+    starts: list[int] = []
     closed = None  # Where the brackets began that have just closed.
     for words, operator in shell.commands(command):
         if closed is not None and words:  # Words follow a substitution, and never a subshell.

@@ -12,6 +12,7 @@ from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of
 from continuity_hooks.reports.terminal import Echo, note, show
 from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND, litter_note
+from continuity_hooks.stamp.failures import failure_lines
 from continuity_hooks.stamp.verification import Job, run_verification
 
 
@@ -38,8 +39,10 @@ def verify(repo: Repository, stream: TextIO) -> int:
         return 1
     if outcome.litter:
         note(litter_note(outcome.litter))
-    if outcome.status:
+    if outcome.proof.exit_status:
         show(f"failing, {outcome.proof.result}", stream)
+        for line in failure_lines(repo, subject.config, outcome.proof):
+            show(f"  {line}", stream)
         return 1
     show(f"verified, {outcome.proof.result}", stream)
     return 0

@@ -33,6 +33,9 @@ _NOT_VERIFIED = "not verified"
 _RECORDED_EXIT = r"^exit (\d{1,9})\b"
 # "exit 1", "exited with code 1", "exit status: 1"
 _MENTIONED_EXIT = r"(?i)\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+(\d{1,9})\b"
+# All that a recorded result may hold after its exit status.
+_COUNTED = ("passed", "failed", "skipped", "not loaded")
+_PHRASES = ("tests not counted", "no tests", "did not finish", "though the command exited 0")
 _SCALARS = ("saved", "state_head", "state_content")
 
 
@@ -100,6 +103,23 @@ class Baseline(NamedTuple):
         """Tells whether this is a passing run of the content with this digest."""
         return self.content == digest and self.exit_status == 0
 
+    def without_output(self) -> "Baseline":
+        """Returns the baseline with only counts in its result, unless someone wrote it by hand.
+
+        Before 0.3.0, a recorded result held the last line of the output, which can be a secret.
+        """
+        status, colon, summary = self.result.partition(":")
+        if self.content == NONE or not colon or not status.startswith("exit "):
+            return self
+        if all(map(_is_own_phrase, summary.strip().split(", "))):
+            return self
+        return self._replace(result=f"{status}: tests not counted")
+
+
+def _is_own_phrase(phrase: str) -> bool:
+    number, _, words = phrase.partition(" ")
+    return phrase in _PHRASES or (number.isdecimal() and len(number) < 8 and words in _COUNTED)
+
 
 def load_snapshot(project: Project) -> Frontmatter:
     """Returns the frontmatter of `STATE.md`, which is empty if the file or block is missing."""
@@ -127,7 +147,7 @@ def is_hand_written(baseline: Baseline, previous: Baseline) -> bool:
 
     Every run that we record has its own digest. An edit has none, or keeps the old one.
     """
-    if not baseline.is_run or baseline == previous:
+    if not baseline.is_run or baseline in (previous, previous.without_output()):
         return False
     return baseline.content in (NONE, previous.content)
 
