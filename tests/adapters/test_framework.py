@@ -208,7 +208,7 @@ def test_the_command_does_not_run_in_the_hooks_own_virtualenv(repo, store):
     repo.append(FORM, "// unstaged\n")
     repo.git("add", STATE)
     repo.git("commit", "-m", "Work")
-    assert repo.stamp()["verification_baseline"]["result"] == "exit 1: 0"
+    assert repo.stamp()["verification_baseline"]["result"] == "exit 1: tests not counted"
     assert repo.status() == [f" M {FORM}"]
 
 

@@ -53,7 +53,8 @@ def test_a_stored_proof_and_measurement_serve_a_commit(stored):
     stored.write("src/fares.ts", "// proven\n")
     stored.git("add", "-A")
     stored.continuity("hook", "pre-commit", env={"GIT_INDEX_FILE": ".git/index"})
-    assert stored.stamp("")["verification_baseline"]["result"] == "exit 0: from the stored proof"
+    # A run would count 3 tests. The proof's own result is a line of output, which is left out.
+    assert stored.stamp("")["verification_baseline"]["result"] == "exit 0: tests not counted"
     assert json.loads(stored.show(QUALITY, ""))["quality_score"] == 97
     stored.write("src/fares.ts", "// new, so the approved command runs\n")
     stored.git("add", "-A")

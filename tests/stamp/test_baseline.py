@@ -147,7 +147,7 @@ def test_a_strangers_command_runs_only_once_it_is_approved(quiet, home):
     quiet.continuity("verify")
     quiet.append(FARES)
     quiet.commit()
-    assert baseline(quiet)["result"] == "exit 0:"
+    assert baseline(quiet)["result"] == "exit 0: tests not counted"
 
 
 def write_by_hand(repo, result, commit):
@@ -188,13 +188,13 @@ def test_an_unstaged_hand_written_baseline_survives_a_commit(green):
 def test_the_command_cannot_reach_the_real_repository_through_gits_variables(quiet):
     script = (
         'cd "$(mktemp -d -p ~)" && git init -q && touch a && git add a && git commit -qm scratch '
-        "&& echo made"
+        "&& echo 1 passed"
     )
     configure(quiet, command=script)
     other, config = quiet.worktree("other"), quiet.read(".git/config")
     other.append(FARES)
     other.git("commit", "-am", "Work")
-    assert baseline(other)["result"] == "exit 0: made"
+    assert baseline(other)["result"] == "exit 0: 1 passed"
     assert other.id("HEAD^") == quiet.id() and other.status() == []
     assert quiet.read(".git/config") == config
 
@@ -220,12 +220,14 @@ def has_ended(pid_file):
     return False
 
 
-def test_a_slow_suite_is_stopped_with_its_children_and_not_tried_again(quiet, home):
+@pytest.mark.slow
+def test_a_suite_that_is_slow_twice_is_stopped_with_its_children_and_then_left_out(quiet, home):
     configure(quiet, "commit_seconds = 1", SLOW)
-    quiet.append(FARES)
-    assert "stopped after 1 s" in quiet.commit().output
-    wait_until(lambda: has_ended(home / "child"))
-    (home / "child").unlink()
+    for _ in range(2):
+        quiet.append(FARES)
+        assert "stopped after 1 s" in quiet.commit().output
+        wait_until(lambda: has_ended(home / "child"))
+        (home / "child").unlink()
     quiet.append(FARES)
     assert "did not fit in 1 s" in quiet.commit().output
     assert baseline(quiet) == NOT_VERIFIED and not (home / "child").exists()
@@ -275,4 +277,5 @@ def test_a_baseline_written_as_a_sentence_is_kept(quiet):
 
 def test_verify_starts_its_own_line_after_the_commands_output(quiet):
     configure(quiet, command="printf fine")
-    assert quiet.continuity("verify").stdout.splitlines()[1:] == ["fine", "verified, exit 0: fine"]
+    lines = quiet.continuity("verify").stdout.splitlines()
+    assert lines[1:] == ["fine", "verified, exit 0: tests not counted"]

@@ -83,18 +83,15 @@ def test_unquoted_ids_are_text(quiet):
 
 
 @pytest.mark.slow
-def test_an_awkward_result_reads_back_after_many_refreshes(quiet):
-    line = "a \"quoted\" \\d \\\\ 'path': #1 --- ✅ \x7f"
-    quiet.write("line.txt", line + "\n")
-    quiet.continuity("init", "--verify", "cat line.txt")
+def test_an_awkward_command_reads_back_after_many_refreshes(quiet):
+    command = "echo a \"quoted\" \\d \\\\ 'path': #1 --- ✅"
+    quiet.continuity("init", "--verify", command)
     sizes = set()
     for _ in range(50):
         quiet.continuity("refresh")
         sizes.add(len(quiet.read(STATE)))
     block = quiet.read(STATE).split("\n---\n")[0].replace(" --- ", " === ")
-    assert frontmatter(block)["verification_baseline"]["result"] == f"exit 0: {line}".replace(
-        "---", "==="
-    )
+    assert frontmatter(block)["verification_baseline"]["command"] == command.replace("---", "===")
     assert len(sizes) == 1
 
 
