@@ -21,7 +21,8 @@ _WORDS = "|".join(_KINDS)
 _NUMBER_FIRST = rf"(?<![\w.:/=-])(\d{{1,7}}) (?:tests? )?({_WORDS})\b(?![:=])"
 _WORD_FIRST = rf"(?:\b|^[#ℹ] (?=\w+ \d+$))({_WORDS})(?:[:=] *| (?=\d+$))(\d{{1,7}})(?![\w/-]|\.\d)"
 # What may come before the first count. Any other line is prose, such as a test's title or log.
-_LEAD = r"[\W_]*(?:(?:\[\w+\]|tests?|result|results|summary|ok|failed|passed|ran|executed|all)\b[\W_]*)*"
+_LEAD_WORDS = "tests?|results?|summary|ok|failed|passed|ran|executed|all"
+_LEAD = rf"(?:\[\w+\]|(?:{_LEAD_WORDS})\b|[\W_])*+"
 
 
 def plain_lines(output: bytes) -> list[str]:
