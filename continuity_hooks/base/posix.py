@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.light_typing import NoReturn
 
 NOTICEABLE_SECONDS = 1.5
 _TEARDOWN_SECONDS = 3
@@ -156,6 +157,15 @@ def run_shell(
                     os.killpg(process.pid, signal.SIGKILL)
         _drain(output, sink)
         return process.returncode
+
+
+def become(arguments: list[str]) -> NoReturn:
+    """Replaces this process with a program, which gets the signals that Python has ignored."""
+    import signal
+
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execvp(arguments[0], arguments)
 
 
 def _let_tear_down(

@@ -27,7 +27,7 @@ class Recorder {
 
   /** Marks the start of a run. Returns false if a test of another runner started this one. */
   start(runner) {
-    if (this.report) return false;
+    if (this.report || !require("worker_threads").isMainThread) return false;
     this.runner = runner;
     const name = `${process.pid}-${process.hrtime.bigint()}.json`;
     this.report = path.join(this.folder, "reports", name);
@@ -41,12 +41,15 @@ class Recorder {
     this.write({ ...report, is_finished: true });
   }
 
-  /** Wraps a hook's function. If that fails, the run has no names from this process. */
+  /** Takes the mark back, so that the run has no names from this process. */
+  cancel() {
+    this.isCancelled = true;
+    harmless(fs.unlinkSync)(this.report);
+  }
+
+  /** Wraps a hook's function. If that fails, the report is cancelled. */
   guard(action) {
-    return harmless(action, harmless(() => {
-      this.isCancelled = true;
-      fs.unlinkSync(this.report);
-    }));
+    return harmless(action, () => this.cancel());
   }
 
   /** Calls `hook` with the exports of each CommonJS module whose path matches. */
