@@ -27,6 +27,8 @@ _COMMIT_ID = r"[0-9a-fA-F]{4,64}"  # Whole or abbreviated.
 
 
 class Freshness(NamedTuple):
+    """The baseline's status for the files on disk, and the reason for it."""
+
     status: str
     detail: str
     command: str

@@ -47,7 +47,7 @@ def judge_claimed_pass(repo: Repository, base: str | None, tip: str | None, echo
 
 
 def _is_checked_out(repo: Repository, tip: str) -> bool:
-    """Itself, or merged into its target, as a forge does for a pull request."""
+    """Tells whether HEAD is `tip`, or a merge of it such as a forge makes for a request."""
     if repo.head is None:
         return False
     merged = repo.objects.commit(repo.head).parents[1:]
@@ -57,7 +57,7 @@ def _is_checked_out(repo: Repository, tip: str) -> bool:
 def _claims_a_pass(
     repo: Repository, config: Config, tip: str | None, front: Frontmatter, earlier: Frontmatter
 ) -> bool:
-    """A pass that is new, or an older one that names this very content."""
+    """Tells whether the baseline claims a pass that is new, or that names this very content."""
     if tip:
         digest = content_digest(repo.tree(tip), config, repo.algorithm)
     else:
