@@ -1,6 +1,6 @@
 """Which task `done` means, and whether it may finish it now. The same in both flows."""
 
-from continuity_hooks.actions.claim.own_claim import for_this_branch, the_one_held
+from continuity_hooks.actions.claim.targets import for_this_branch, the_one_held
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.base.wording import quote, some

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple, Protocol
 from continuity_hooks.base.records import storable
+from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
 
@@ -65,6 +66,31 @@ class Claim(NamedTuple):
     def needs_a_commit(self) -> bool:
         """Tells whether a change to the claim counts only once the plan is committed."""
         return self.file is None
+
+    @property
+    def title(self) -> str:
+        """Returns the task's address and title, as messages show them."""
+        return f"{quote(self.address)} ({shorten(self.task.title, 60)})"
+
+    @property
+    def is_correction(self) -> bool:
+        """Whether a lead sent its finished task back, and left the box ticked."""
+        return self.file is not None and self.file.is_correction
+
+    @property
+    def ever_covered(self) -> set[str]:
+        """Returns its patterns, and those that it is known to have dropped."""
+        dropped = dict(self.file.covered) if self.file else {}
+        return {*self.files, *dropped}
+
+    def is_held_on(self, branch: str, name: str) -> bool:
+        """Tells whether the claim is that of the agent with this name on this branch.
+
+        On the claims branch two agents may share a name, so there the branch must fit too.
+        """
+        if self.file and self.branch and branch not in ("", self.branch):
+            return False
+        return self.is_held_by(name)
 
     def is_held_by(self, name: str) -> bool:
         return self.owner.casefold() == name.casefold()

@@ -12,7 +12,7 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.context.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
-from continuity_hooks.context.working_tree import working_change
+from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.claim_files import ClaimFile, Ending, WaiverFile
@@ -56,7 +56,6 @@ class ClaimsEdit:
         self.subject = ""
         self.report: list[str] = []
         self.warnings = Verdict()
-        self.claims: list[Claim] = []  # Those that the verb was about, for its later steps.
 
     @property
     def is_lead(self) -> bool:
@@ -110,6 +109,23 @@ def home_of_claims(
     if working_change(repo).config.has_pull_requests:
         return claims_home(repo, integration)
     return direct_claims_home(repo, integration, push)
+
+
+def fetch_claims(repo: Repository) -> None:
+    """Brings the claims up to date, in the pull-request flow."""
+    state = working_state(repo)
+    if state.config.has_pull_requests:
+        with repo.progress_lock():
+            claims_home(repo, state.integration_branch).fetch()
+
+
+def fetch_claims_if_possible(repo: Repository) -> list[str]:
+    """Fetches the claims for a verb that can do with the last fetch. Returns a note if it must."""
+    try:
+        fetch_claims(repo)
+    except CannotCheck:
+        return ["the remote could not be reached, so the claims are those of the last fetch"]
+    return []
 
 
 def edit_claims(

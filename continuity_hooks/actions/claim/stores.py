@@ -24,7 +24,7 @@ def _is_for_claims_branch(repo: Repository, request: Request) -> bool:
     if config.has_pull_requests:
         return True
     if request.address:
-        return ":" in request.address or request.address.endswith(".json")
+        return ":" in request.address
     if request.branch:
         return True
     change = working_change(repo)

@@ -5,16 +5,26 @@ import re
 from collections.abc import Callable
 
 from continuity_hooks.actions.checkpoints import unused_name
+from continuity_hooks.actions.claim.targets import is_only_here
+from continuity_hooks.actions.claim.writer import Request
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.adapters.managers.worktrees import guard_worktree
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.errors import CannotCheck, Refused
-from continuity_hooks.base.wording import quote, slug
-from continuity_hooks.context.identity import bind_name
-from continuity_hooks.context.working_tree import working_state
+from continuity_hooks.base.wording import quote, slug, some
+from continuity_hooks.context.identity import bind_name, name_bound_in
+from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.working_tree import working_change, working_state
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import refs
+from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.tasks.claimed import is_done_in
+from continuity_hooks.tasks.outline import Outline
 
 # A run of what is left out of a branch's name, such as the " & " of "QA & docs".
 _UNFIT_FOR_BRANCH = re.compile(r"[^\w-]+")
@@ -111,6 +121,86 @@ def _add_worktree(repo: Repository, folder: str, branch: str, start: str) -> Non
             "the claim stands, but its worktree could not be made; run the same command again",
             output,
         )
+
+
+def reuse(
+    repo: Repository, request: Request, claim: Callable[[Request], Outcome]
+) -> Outcome | None:
+    """Gives an agent its next task in the worktree that it has. Returns None for other folders."""
+    folder = request.folder or ""
+    agent = _agent_in(repo, folder)
+    change = working_change(repo)
+    if not agent or not request.address or change.config.is_lead(agent):
+        return None
+    if request.agent.casefold() not in ("", agent.casefold()):
+        raise Refused(f"{folder} is the worktree of {agent}", "name a new folder")
+    address = change.before.load(Outline).find(request.address).address
+    held = [other for other in all_live_claims(repo, change) if other.is_held_by(agent)]
+    branches = [other.branch for other in held if other.address == address]
+    with open_repository(folder) as there:
+        if there.branch == change.integration_branch or there.branch in branches:
+            return None
+        _require_free(there, change, [other for other in held if other.address != address])
+        branch = request.branch or "".join(branches[:1])
+        branch = branch or _next_branch(repo, there, change, agent, address)
+        if not branches:
+            _require_new(there, branch)
+        request = request._replace(agent=agent, branch=branch)
+        outcome = claim(request._replace(folder=None, is_for_integration=True))
+        # Only now, because the claim may have been a commit.
+        _move_on(there, branch, _start(repo, change, address))
+    return outcome.noting(f"{agent} goes on in {there.root}, on {branch}")
+
+
+def _agent_in(repo: Repository, folder: str) -> str:
+    for worktree in list_worktrees(repo):
+        if worktree.path == folder and worktree.exists:
+            return name_bound_in(worktree.git_dir)
+    return ""
+
+
+def _require_new(there: Repository, branch: str) -> None:
+    if branch != there.branch and refs.branch_tip(there, branch):
+        raise Refused(f"there is a branch {branch} already", "name another with --branch")
+
+
+def _require_free(there: Repository, change: Change, held: list[Claim]) -> None:
+    if unsaved := uncommitted_paths(there.whole):
+        raise Refused(f"{there.top} has uncommitted work: {some(unsaved)}", "commit it first")
+    if not there.checked_out_branch:
+        raise Refused(f"{there.top} is on no branch", "switch to one there first")
+    project = change.before.with_tree(DiskTree(there))
+    for claim in held:
+        if claim.branch == there.branch and not is_done_in(claim, project):
+            raise Refused(f"{claim.owner} is still on {claim.address} there", "name a new folder")
+
+
+def _start(repo: Repository, change: Change, address: str) -> str:
+    """Returns the commit that a new worktree for this task would start from."""
+    tip = refs.branch_tip(repo, change.integration_branch)
+    if tip is None or is_only_here(address, change.before.with_tree(repo.tree(tip.commit))):
+        return str(repo.resolve("HEAD"))
+    return tip.commit
+
+
+def _next_branch(
+    repo: Repository, there: Repository, change: Change, agent: str, address: str
+) -> str:
+    """Returns the worktree's branch if it is merged and no request's, and else a new one."""
+    start = _start(repo, change, address)
+    is_merged = there.merge_base(start, str(there.head)) == there.head
+    if is_merged and not change.config.has_pull_requests:
+        return there.branch
+    return unused_branch(there, agent, address)
+
+
+def _move_on(there: Repository, branch: str, start: str) -> None:
+    if branch == there.branch:
+        status, output = there.git.to_the_end("merge", "-q", "--ff-only", start)
+    else:
+        status, output = there.git.to_the_end("switch", "-q", "--no-track", "-c", branch, start)
+    if status:
+        raise Refused(f"the claim stands, but {there.top} could not be brought up to it", output)
 
 
 def set_up(repo: Repository, folder: str, echo: Callable[[bytes], None]) -> str:

@@ -4,21 +4,14 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from functools import partial
 
-from continuity_hooks.actions.claim import dispatch, own_claim, worktrees
-from continuity_hooks.actions.claim.dispatch import claim_on_integration
-from continuity_hooks.actions.claim.in_files import Request, propose_claim
-from continuity_hooks.actions.claim.on_branch import claim_on_branch
-from continuity_hooks.actions.proposal import Proposal
-from continuity_hooks.actions.transaction import Outcome, run_verb
+from continuity_hooks.actions.claim import planner, worktrees
+from continuity_hooks.actions.claim.writer import Request
+from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
 from continuity_hooks.commands import edits
-from continuity_hooks.commands.claims import flow
 from continuity_hooks.context.identity import checked_name
-from continuity_hooks.context.other_worktrees import all_live_claims
-from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import Echo, note
 
@@ -76,12 +69,6 @@ def set_up(folder: str | None) -> None:
         note(line)
 
 
-def _without_worktree(repo: Repository, request: Request, push: bool) -> Outcome:
-    if integration := flow.integration_with_claims_branch(repo, request.address):
-        return claim_on_branch(repo, integration, request, None, push)
-    return claim_on_integration(repo, request, None, push)
-
-
 def take(
     repo: Repository, address: str, options: Namespace, dropped: Sequence[str] = ()
 ) -> Outcome:
@@ -95,25 +82,8 @@ def take(
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
     folder = worktrees.folder_meant(repo, options.worktree) if options.worktree else None
-    if folder:
-        with repo.progress_lock():
-            claim = partial(_without_worktree, repo, push=options.push)
-            if reused := dispatch.reuse(repo, request, folder, claim):
-                return reused
-    if integration := flow.integration_with_claims_branch(repo, address):
-        return claim_on_branch(repo, integration, request, folder, options.push)
-    here = working_change(repo)
-    request = own_claim.with_own_address(request, here)
-    if folder or options.push:
-        return claim_on_integration(repo, request, folder, options.push)
-    if distant := own_claim.claim_out_of_reach(request, here):
-        push = own_claim.lives_on_the_remote(repo, distant, here)
-        return claim_on_integration(repo, request, None, push)
-
-    def verb(start: Proposal) -> Proposal:
-        return propose_claim(start, request, all_live_claims(repo, start.change))
-
-    return run_verb(repo, verb, options.commit)
+    request = request._replace(folder=folder, commit=options.commit, push=options.push)
+    return planner.claim(repo, request)
 
 
 def patterns_typed(repo: Repository, arguments: Sequence[str]) -> tuple[str, ...]:

@@ -3,20 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from continuity_hooks.actions.claim.handover import hand_over
-from continuity_hooks.actions.claim.on_branch import recover_on_branch
-from continuity_hooks.actions.claim.release import recover
+from continuity_hooks.actions.claim.recovery import hand_over, recover
 from continuity_hooks.actions.claim.worktrees import folder_meant
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.commands import edits
-from continuity_hooks.commands.claims import claim, flow
+from continuity_hooks.commands.claims import claim, release
 from continuity_hooks.context.identity import checked_name
 from continuity_hooks.git.repository import Repository
 
 
 def configure(parser: ArgumentParser) -> None:
-    flow.add_task_or_branch(parser)
+    release.configure(parser)
     parser.add_argument("--to", metavar="NAME", type=edits.words, help="hand the claim to them")
     parser.add_argument(
         "--worktree", metavar="DIR", type=edits.words, help="with --to: make it, with the work"
@@ -39,8 +37,4 @@ def _recover(repo: Repository, options: Namespace) -> Outcome:
     if options.to:
         folder = folder_meant(repo, options.worktree) if options.worktree else None
         return hand_over(repo, options.address, checked_name(options.to, "--to"), folder)
-    integration = flow.integration_with_claims_branch(repo, options.address, branch=options.branch)
-    flow.require_task_or_branch(options, bool(integration))
-    if integration:
-        return recover_on_branch(repo, integration, options.address, options.branch)
-    return recover(repo, options.address, options.commit)
+    return recover(repo, release.request_in(options))

@@ -1,25 +1,25 @@
 """`continuity release`"""
 
-from argparse import Namespace
-from functools import partial
+from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.actions.claim.on_branch import release_on_branch
-from continuity_hooks.actions.claim.release import propose_release
-from continuity_hooks.actions.transaction import Outcome, run_verb
+from continuity_hooks.actions.claim.release import release
+from continuity_hooks.actions.claim.writer import Request
 from continuity_hooks.commands import edits
-from continuity_hooks.commands.claims import flow
-from continuity_hooks.git.repository import Repository
 
-configure = flow.add_task_or_branch
+
+def configure(parser: ArgumentParser) -> None:
+    edits.add_arguments(parser, None)
+    parser.add_argument(
+        "address", metavar="TASK", nargs="?", default="", help="such as 2.3.1, or 2.3.BE"
+    )
+    parser.add_argument(
+        "--branch", metavar="NAME", default="", help="in place of TASK: the claims of this branch"
+    )
 
 
 def run(options: Namespace) -> int:
-    return edits.carry_out(partial(_release, options=options))
+    return edits.carry_out(lambda repo: release(repo, request_in(options)))
 
 
-def _release(repo: Repository, options: Namespace) -> Outcome:
-    integration = flow.integration_with_claims_branch(repo, options.address, branch=options.branch)
-    flow.require_task_or_branch(options, bool(integration))
-    if integration:
-        return release_on_branch(repo, integration, options.address, options.branch)
-    return run_verb(repo, partial(propose_release, address=options.address), options.commit)
+def request_in(options: Namespace) -> Request:
+    return Request(options.address, branch=options.branch, commit=options.commit)

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions import tasks
+from continuity_hooks.actions.claim.branch_store import fetch_claims_if_possible
 from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.claims.live import unreadable_claims
 from continuity_hooks.commands import edits
-from continuity_hooks.commands.claims import flow
 from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.tasks import Claim
@@ -35,7 +35,7 @@ def _edit(repo: Repository, options: Namespace) -> Outcome:
         proposal: Proposal = options.verb(repo, start, options)
         return proposal
 
-    notes = flow.fetch_claims_if_possible(repo)
+    notes = fetch_claims_if_possible(repo)
     return run_verb(repo, verb, options.commit).noting(*notes)
 
 

@@ -289,7 +289,7 @@ def test_the_shared_files_are_a_leads(forge):
         ["spec", "init"],
     ):
         assert "session close" in worker.continuity(*verb, status=1).output
-    assert "a lead's" in worker.continuity("sync", status=1).output
+    assert "only a lead" in worker.continuity("sync", status=1).output
     assert worker.status() == []
     worker.git("switch", "-q", "main")
     assert "only the forge" in worker.continuity("merge", "part-1", status=1).output

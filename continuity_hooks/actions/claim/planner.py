@@ -1,0 +1,161 @@
+"""The `claim` verb: works out the claim as it should be, whichever store will hold it."""
+
+import posixpath
+from collections.abc import Sequence
+from functools import partial
+
+from continuity_hooks.actions.claim import refusals, worktrees
+from continuity_hooks.actions.claim.stores import write_claims
+from continuity_hooks.actions.claim.targets import aimed_at_own_claim, the_one_held
+from continuity_hooks.actions.claim.writer import ClaimWriter, Request
+from continuity_hooks.actions.transaction import Outcome
+from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.wording import quote, some
+from continuity_hooks.claims.additions import is_single_file
+from continuity_hooks.claims.frozen import frozen_paths, is_shared
+from continuity_hooks.claims.live import is_own
+from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.context.working_tree import working_change
+from continuity_hooks.core.change import LEAD
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.tasks.claimed import is_done_in, task_of
+
+
+def claim(repo: Repository, request: Request) -> Outcome:
+    """Makes a claim, or changes the one that is on the task already."""
+    if request.folder:
+        with repo.progress_lock():
+            if reused := worktrees.reuse(repo, request, partial(_claim, repo)):
+                return reused
+    return _claim(repo, request)
+
+
+def _claim(repo: Repository, request: Request) -> Outcome:
+    request = aimed_at_own_claim(repo, request, working_change(repo))
+    return write_claims(repo, request, _plan)
+
+
+def _plan(writer: ClaimWriter) -> None:
+    if not writer.request.address:
+        claim = _change(writer, _own_claim(writer))
+    else:
+        item = writer.find(writer.request.address)
+        if existing := _claim_on(writer, item):
+            refusals.require_may_change(writer, existing)
+            claim = _change(writer, existing)
+        else:
+            claim = _add(writer, item)
+    writer.say(f"{claim.owner} holds {claim.title}: {', '.join(claim.files)}")
+
+
+def _own_claim(writer: ClaimWriter) -> Claim:
+    """Returns the claim that a worker means when it names no task."""
+    change = writer.change
+    own = {claim.address: claim for claim in writer.written() if is_own(claim, change)}
+    finished = [address for address, claim in own.items() if is_done_in(claim, change.before)]
+    return own[the_one_held(list(own), change, finished)]
+
+
+def _claim_on(writer: ClaimWriter, item: Item) -> Claim | None:
+    """Returns the live claim on a task. Refuses if that claim is not this writer's to change."""
+    live = [claim for claim in writer.live() if task_of(claim, writer.project) == item]
+    sound = [claim for claim in writer.written() if not claim.flaw]
+    written = [claim for claim in sound if task_of(claim, writer.project) == item]
+    for rival in live:
+        if not any(claim.is_held_by(rival.owner) for claim in written):
+            raise refusals.taken(rival, item.address)
+    return written[0] if live else None
+
+
+def _add(writer: ClaimWriter, item: Item) -> Claim:
+    request = writer.request
+    if request.dropped:
+        raise Refused(f"{item} is not claimed, so nothing can be dropped", "see: continuity claims")
+    is_sent_back = refusals.is_sent_back(writer, item)
+    refusals.require_open(writer, item, is_sent_back)
+    owner, branch = writer.holder_of_new(item)
+    files = _lockable(writer, request.files or _seed(writer, item))
+    if not files:
+        problem = f"a claim on {item} needs its files"
+        if item.declared_files:
+            problem += f"; it cannot start with {some(item.declared_files)}"
+        raise CannotCheck(problem, "add: --files PATH...")
+    claim = Claim(item.task, owner, branch, files, item.task.line, "", item.path, item.address)
+    others = writer.live()
+    refusals.require_free_branch(claim, others)
+    refusals.require_free_files(claim, others, writer.project)
+    _require_room(writer, claim)
+    writer.add(claim, item, is_sent_back)
+    writer.name_commit(f"Claim {item.address} for {owner}")
+    return claim
+
+
+def _change(writer: ClaimWriter, old: Claim) -> Claim:
+    request = writer.request
+    new = _moved(writer, old)
+    added = _lockable(writer, [path for path in request.files if path not in old.files])
+    others = refusals.others_than(writer, old)
+    if (new.owner, new.branch) == (old.owner, old.branch):
+        writer.name_commit(f"Change the files of {old.owner}'s claim on {old.address}")
+    else:
+        refusals.require_free_branch(new, others)
+        writer.name_commit(f"Move the claim on {old.address} to {new.branch}")
+    refusals.require_free_files(new._replace(files=added), others, writer.project)
+    new = _narrowed(new._replace(files=(*old.files, *added)), request.dropped)
+    _require_room(writer, new)
+    writer.update(old, new)
+    return new
+
+
+def _moved(writer: ClaimWriter, claim: Claim) -> Claim:
+    """Returns the claim with the owner and the branch that the request gives it."""
+    request = writer.request
+    if request.agent and not claim.is_held_by(request.agent) and request.branch:
+        claim = claim._replace(owner=request.agent)
+    branch = request.branch or claim.branch
+    if request.folder and not branch:
+        branch = worktrees.unused_branch(writer.repo, claim.owner, claim.address)
+    return claim._replace(branch=branch)
+
+
+def _narrowed(claim: Claim, dropped: Sequence[str]) -> Claim:
+    if unknown := [path for path in dropped if path not in claim.ever_covered]:
+        raise Refused(f"{some(unknown)} is not in the claim", holding(claim, len(claim.files)))
+    kept = tuple(path for path in claim.files if path not in dropped)
+    if not kept:
+        advice = f"to give it up: continuity release {quote(claim.address)}"
+        raise Refused("a claim needs at least one file", advice)
+    return claim._replace(files=kept)
+
+
+def _seed(writer: ClaimWriter, item: Item) -> list[str]:
+    """Returns the files that a task's text names, less those that its claim could not have."""
+    project = writer.project
+    tree = project.tree
+    files = []
+    for path in item.declared_files:
+        is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
+        if path in project.layout.bookkeeping or (is_beside_its_list and not tree.is_file(path)):
+            continue  # As in "per plan.md".
+        if path.rstrip("/") in frozen_paths(writer.config):
+            writer.say(f"{path} is frozen, so it is left to the lead")
+        elif writer.change.actor.role == LEAD or is_single_file(path, tree):
+            files.append(path)
+    return files
+
+
+def _lockable(writer: ClaimWriter, patterns: Sequence[str]) -> tuple[str, ...]:
+    """Returns the patterns without the shared ones, which anyone may write and nobody can lock."""
+    shared = [pattern for pattern in patterns if is_shared(pattern, writer.config)]
+    if shared and set(shared).issuperset(writer.request.files or patterns):
+        raise Refused(f"{some(shared)} is shared, so nobody can lock it", "write it with no claim")
+    if shared:
+        writer.say(f"{some(shared)} is shared, so it is left out; anyone may write it")
+    return tuple(pattern for pattern in patterns if pattern not in shared)
+
+
+def _require_room(writer: ClaimWriter, claim: Claim) -> None:
+    if writer.request.folder:
+        worktrees.require_room(writer.repo, writer.request.folder, claim.branch)

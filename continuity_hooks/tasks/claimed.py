@@ -1,0 +1,48 @@
+"""The common questions about a claim and its task, answered for either store."""
+
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import Claim
+from continuity_hooks.tasks import outline
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.sources import tasks_like
+
+
+def task_of(claim: Claim, project: Project) -> Item | None:
+    """Returns the claim's task as this project has it. None if it is gone or ambiguous."""
+    if claim.file:
+        return outline.item_of(claim, project)
+    tasks = tasks_like(claim, project)
+    if len(tasks) != 1:
+        return None
+    return project.load(_ItemsByLine).find(claim.path, tasks[0].line)
+
+
+class _ItemsByLine:
+    """Goes through a file's items once, however many claims ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._outline = project.load(Outline)
+        self._files: dict[str, dict[int, Item]] = {}
+
+    def find(self, path: str, line: int) -> Item | None:
+        if path not in self._files:
+            self._files[path] = {item.task.line: item for item in self._outline.items_of_file(path)}
+        return self._files[path].get(line)
+
+
+def is_done_in(claim: Claim, project: Project) -> bool:
+    """Tells whether the claim's task is done in this project."""
+    if claim.file:
+        return outline.is_done_in(claim, project)
+    item = task_of(claim, project)
+    return item is not None and project.load(Outline).is_done(item)
+
+
+def still_locks(claim: Claim, project: Project) -> bool:
+    """Tells whether a live claim keeps others out of its files, in this state of the project.
+
+    One on the claims branch does not where its task is done: that is work to stack a branch on.
+    One in the plan locks until it is taken out.
+    """
+    return claim.file is None or not is_done_in(claim, project)
