@@ -27,7 +27,12 @@ def claimed_task_lost(change: Change) -> Iterator[Finding]:
     branch_claims = change.standing.branch.claims
     live = branch_claims.live if branch_claims else ()
     for claim in live:
-        item = _lost(claim.file.task, change) if claim.file else None
+        is_kept = not claim.file or change.after.load(Outline).follow_claim(claim.file.task)
+        item = (
+            None
+            if is_kept or not claim.file
+            else change.before.load(Outline).follow_claim(claim.file.task)
+        )
         if item:
             message = f"{item} is gone, and {claim.owner} holds it on {claim.branch}"
             advice = f"keep its title, or first: continuity release {quote(claim.address)}"

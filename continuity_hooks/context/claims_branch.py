@@ -99,7 +99,7 @@ class Landings:
 
     def _finishes(self, commit: str, claim: ClaimFile) -> bool:
         outline = self._commits.project(commit).load(Outline)
-        item = outline.follow(claim.task)
+        item = outline.follow_claim(claim.task)
         if item and self._is_in_an_older_list(item, claim):
             item = None
         if claim.is_correction and not self._was_open_before(commit, claim):
@@ -119,7 +119,7 @@ class Landings:
         if commit in self._commits.repo.shallow_commits:
             return False
         outline = self._commits.project(self._commits.parent(commit)).load(Outline)
-        item = outline.follow(claim.task)
+        item = outline.follow_claim(claim.task)
         return item is not None and not outline.is_done(item)
 
     def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:

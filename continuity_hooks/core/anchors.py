@@ -9,13 +9,24 @@ from continuity_hooks.core.stored import Fields, Unusable
 class Step(NamedTuple):
     """One level on the path from the top of a plan down to a task."""
 
-    titles: tuple[str, ...]  # Of all the siblings, as they were.
+    titles: tuple[str, ...]  # Its own, its neighbours' and those that look most like it, in order.
     chosen: int
+    heading: str | None = None  # None in a step that 0.2.0 stored, which has only the two above.
+    id: str = ""
+    files: tuple[str, ...] = ()
+    twins: int = 1  # How many of its siblings read the same, with itself.
+    rank: int = 0  # Its place among those.
+    children: tuple[str, ...] = ()  # The titles of the first few.
+    is_unique: bool = False  # No other task of its list or phase read the same.
+
+    @property
+    def text(self) -> str:
+        return self.titles[self.chosen]
 
 
 @storable
 class Anchor(NamedTuple):
-    """A stored reference to a task, by its title and the titles around it."""
+    """A stored reference to a task, by what it says and what stands around it."""
 
     protocol: str
     root: str  # A phase's number, or a list's path.
@@ -24,16 +35,16 @@ class Anchor(NamedTuple):
     address: (
         str  # As it was. It is shown while the task cannot be found, and never used to find it.
     )
+    era: int | None = None  # How many lists of its name had been archived. 0.2.0 did not say.
 
     @property
     def title(self) -> str:
-        last = self.steps[-1]
-        return last.titles[last.chosen]
+        return self.steps[-1].text
 
 
 def read_anchor(fields: Fields) -> Anchor:
     """Returns the anchor in a stored JSON object. Raises `Unusable` if it is damaged."""
-    steps = [Step(part.texts("titles"), part.number("chosen")) for part in fields.parts("steps")]
+    steps = [_read_step(part) for part in fields.parts("steps")]
     if not steps or not all(0 <= step.chosen < len(step.titles) for step in steps):
         raise Unusable("it is damaged: its `steps` name no task")
     return Anchor(
@@ -42,9 +53,32 @@ def read_anchor(fields: Fields) -> Anchor:
         steps=tuple(steps),
         is_unique=fields.switch("is_unique"),
         address=fields.text("address"),
+        era=fields.number("era") if fields.has("era") else None,
+    )
+
+
+def _read_step(fields: Fields) -> Step:
+    step = Step(fields.texts("titles"), fields.number("chosen"))
+    if not fields.has("heading"):
+        return step
+    return step._replace(
+        heading=fields.text("heading"),
+        id=fields.text("id"),
+        files=fields.texts("files"),
+        twins=fields.number("twins"),
+        rank=fields.number("rank"),
+        children=fields.texts("children"),
+        is_unique=fields.switch("is_unique"),
     )
 
 
 def anchor_fields(anchor: Anchor) -> dict[str, object]:
     """Returns an anchor as the JSON object that `read_anchor` reads."""
-    return {**anchor._asdict(), "steps": [step._asdict() for step in anchor.steps]}
+    fields = {**anchor._asdict(), "steps": [_step_fields(step) for step in anchor.steps]}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _step_fields(step: Step) -> dict[str, object]:
+    if step.heading is None:
+        return {"titles": step.titles, "chosen": step.chosen}
+    return step._asdict()

@@ -1,6 +1,6 @@
 """A task or a group of tasks in its place, as the claims branch and the entries address it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.base.wording import quote, shorten
@@ -23,6 +23,9 @@ class Item(NamedTuple):
     stands_alone: bool = False  # It can be handed out by itself, whatever is above it.
     is_archived: bool = False
     slice_address: str = ""  # Of the slice that it is, or is in. Empty in a list.
+    id: str = ""  # As its list has it, such as `T012`.
+    heading: str = ""  # Those above it in its list, one to a line.
+    text: str = ""  # Its name, with the lines that it is wrapped over. Empty if `name` has all.
 
     @property
     def is_group(self) -> bool:
@@ -47,14 +50,14 @@ class ItemSource(Protocol):
 
     def roots(self, project: Project) -> Sequence[str]: ...
 
-    def root_now(self, project: Project, root: str) -> str:
+    def era_of(self, project: Project, root: str) -> int:
+        """Returns how many earlier lists had this one's name."""
+
+    def root_now(self, project: Project, root: str, era: int | None) -> str:
         """Returns the present name of a phase or list that an earlier state called `root`."""
 
     def roots_near(self, project: Project, root: str) -> Sequence[str]:
         """Returns the phases or lists to search for a task that has left its place."""
-
-    def may_be_reworded(self, old: str, new: str, neighbours: Collection[str]) -> bool:
-        """Tells whether two titles that look alike can belong to the same task."""
 
     def items(self, project: Project, root: str) -> Sequence[Item]:
         """Returns the items of a phase or list in order, with the marks in the files."""

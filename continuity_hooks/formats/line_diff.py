@@ -31,6 +31,38 @@ def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[Stretch]:
     return _split(old, new, whole, _MOST_CUTS)
 
 
+def with_own_endings(merged: bytes, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Gives each line of a merged text the ending that it had, where a version mixes endings.
+
+    A line that the merge rewrote takes the ending of the line that it replaces.
+    """
+    if not any(0 < data.count(b"\r\n") < data.count(b"\n") for data in (base, ours, theirs)):
+        return merged
+    *lines, last = merged.split(b"\n")
+    texts = [line.removesuffix(b"\r") for line in lines]
+    (old, _), (our, replaced), (their, _) = (_endings(texts, data) for data in (base, ours, theirs))
+    ending = b"\n"
+    pieces = []
+    for at, text in enumerate(texts):
+        is_theirs = at in their and our.get(at) in (None, old.get(at))
+        ending = their[at] if is_theirs else our.get(at) or replaced.get(at) or ending
+        pieces += [text, ending]
+    return b"".join(pieces) + last
+
+
+def _endings(texts: list[bytes], source: bytes) -> tuple[dict[int, bytes], dict[int, bytes]]:
+    """Returns a source's ending for each text that it has, and for each that replaces a line."""
+    *lines, _last = source.split(b"\n")
+    old = [line.removesuffix(b"\r").decode("latin-1") for line in lines]
+    kept: dict[int, bytes] = {}
+    replaced: dict[int, bytes] = {}
+    for stretch in stretches(old, [text.decode("latin-1") for text in texts]):
+        for old_at, at in zip(stretch.old, stretch.new, strict=False):
+            endings = kept if stretch.is_equal else replaced
+            endings[at] = b"\r\n" if lines[old_at].endswith(b"\r") else b"\n"
+    return kept, replaced
+
+
 def _split(old: Sequence[str], new: Sequence[str], part: Stretch, cuts: int) -> Iterator[Stretch]:
     old_lines = old[part.old.start : part.old.stop]
     new_lines = new[part.new.start : part.new.stop]

@@ -1,14 +1,19 @@
 """Every task of a project by address and by anchor, whichever protocol it comes from."""
 
+from functools import cached_property
+
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.wording import quote, some
-from continuity_hooks.core.anchors import Anchor, Step
+from continuity_hooks.core.anchors import Anchor
 from continuity_hooks.core.entries import waiting_ticks
 from continuity_hooks.core.items import Item, ItemSource
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DONE, Claim
-from continuity_hooks.tasks.titles import follow_title
+
+if TYPE_CHECKING:
+    from continuity_hooks.tasks.following import Follower
 
 
 class Outline:
@@ -26,7 +31,6 @@ class Outline:
         }
         self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
         self._by_address: dict[tuple[str, str], dict[str, Item]] = {}
-        self._by_name: dict[tuple[str, str], dict[str, list[Item]]] = {}
         self._ticked: set[str] | None = None
         self._work: list[Item] | None = None
 
@@ -131,39 +135,23 @@ class Outline:
 
     def anchor_of(self, item: Item) -> Anchor:
         """Returns an anchor by which an item can be found again in another state."""
-        families = self._families_in(item.protocol, item.root)
-        steps = []
-        for level in (*self.ancestors(item), item):
-            siblings = families[level.parent]
-            steps.append(Step(tuple(other.name for other in siblings), siblings.index(level)))
-        is_unique = len(self._named(item.protocol, item.root, item.name)) == 1
-        return Anchor(item.protocol, item.root, tuple(steps), is_unique, item.address)
+        return self.follower.anchor_of(item)
 
     def follow(self, anchor: Anchor) -> Item | None:
         """Returns the item that an anchor names, or None if it is gone or in doubt."""
-        if anchor.protocol not in self._sources:
-            return None
-        source = self._sources[anchor.protocol]
-        root = source.root_now(self._project, anchor.root)
-        families = self._families_in(anchor.protocol, root)
-        if found := _descend(source, families, "", anchor.steps):
-            return found
-        moved = self._named(anchor.protocol, root, anchor.title) if anchor.is_unique else []
-        return moved[0] if len(moved) == 1 else None
+        found = self.follower.locate(anchor)
+        return found.item if found and found.is_sure else None
 
-    def _named(self, protocol: str, root: str, name: str) -> list[Item]:
-        found = []
-        for near in self._sources[protocol].roots_near(self._project, root):
-            found += self._names_in(protocol, near).get(name, [])
-        return found
+    def follow_claim(self, anchor: Anchor) -> Item | None:
+        """Returns the item that a claim names. Unlike a tick, it follows a probable rewording."""
+        found = self.follower.locate(anchor)
+        return found.item if found else None
 
-    def _names_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
-        if (protocol, root) not in self._by_name:
-            names: dict[str, list[Item]] = {}
-            for item in self.items_in(protocol, root):
-                names.setdefault(item.name, []).append(item)
-            self._by_name[protocol, root] = names
-        return self._by_name[protocol, root]
+    @cached_property
+    def follower(self) -> "Follower":
+        from continuity_hooks.tasks.following import Follower  # Many readers follow no task.
+
+        return Follower(self._project, self._sources)
 
     def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
         """Returns the items of one root, by the address of the item above them."""
@@ -191,7 +179,7 @@ def _in_order_of_lists(items: list[Item]) -> list[Item]:
 
 def item_of(claim: Claim, project: Project) -> Item | None:
     """Returns the task of a claim on the claims branch, or None for any other claim."""
-    return project.load(Outline).follow(claim.file.task) if claim.file else None
+    return project.load(Outline).follow_claim(claim.file.task) if claim.file else None
 
 
 def located(claim: Claim, project: Project) -> Claim:
@@ -210,38 +198,3 @@ def is_done_in(claim: Claim, project: Project) -> bool:
         return any(entry.claim == claim.file.id for entry in project.load(waiting_ticks))
     item = item_of(claim, project)
     return item is not None and project.load(Outline).is_done(item)
-
-
-def _descend(
-    source: ItemSource, families: dict[str, list[Item]], parent: str, steps: tuple[Step, ...]
-) -> Item | None:
-    step, *below = steps
-    siblings = families.get(parent, [])
-    at = _follow_step(source, step, [item.name for item in siblings])
-    if at is None and below:
-        at = _by_its_children(families, siblings, step, below[0])
-    if at is None:
-        return None
-    if not below:
-        return siblings[at]
-    return _descend(source, families, siblings[at].address, tuple(below))
-
-
-def _follow_step(source: ItemSource, step: Step, names: list[str]) -> int | None:
-    at = follow_title(step.titles, step.chosen, names)
-    old = step.titles[step.chosen]
-    if at is None or names[at] == old:
-        return at
-    return at if source.may_be_reworded(old, names[at], {*step.titles, *names}) else None
-
-
-def _by_its_children(
-    families: dict[str, list[Item]], siblings: list[Item], step: Step, below: Step
-) -> int | None:
-    """Returns the index of a retitled slice, if it alone has the very same tasks as before."""
-    found = []
-    for at, item in enumerate(siblings):
-        children = tuple(child.name for child in families.get(item.address, []))
-        if item.name not in step.titles and children == below.titles:
-            found.append(at)
-    return found[0] if len(found) == 1 else None

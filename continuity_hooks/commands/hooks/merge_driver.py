@@ -10,6 +10,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.declaration import MergeDriver
 from continuity_hooks.core.protocol_parts import Merged, Sides, as_conflict
 from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.formats.line_diff import with_own_endings
 from continuity_hooks.git.process import Git, merge_file
 
 DRIVERS = {
@@ -59,7 +60,8 @@ def run(command: str, arguments: list[str]) -> int:
     # If we die, git takes this file as it is. With our side alone it would look like a result.
     _write(call.our_file, as_conflict(sides.ours, sides.theirs, sides.marker_size), git_dir)
     merged: Merged = load(driver.merge)(sides)
-    _write(call.our_file, merged.data, git_dir)
+    data = with_own_endings(merged.data, sides.base, sides.ours, sides.theirs)
+    _write(call.our_file, data, git_dir)
     return 0 if merged.is_clean else 1
 
 

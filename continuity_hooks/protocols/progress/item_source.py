@@ -1,6 +1,6 @@
 """The progress tree as an `ItemSource`. Each phase is a root."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
@@ -18,7 +18,12 @@ def roots(project: Project) -> Sequence[str]:
     return list(dict.fromkeys(sheet.phase for sheet in project.load(load_progress).sheets))
 
 
-def root_now(project: Project, root: str) -> str:
+def era_of(project: Project, root: str) -> int:
+    """Returns 0, since a phase's number is never used again."""
+    return 0
+
+
+def root_now(project: Project, root: str, era: int | None) -> str:
     """Returns the root as it is, since a phase is always known by its number."""
     return root
 
@@ -26,14 +31,6 @@ def root_now(project: Project, root: str) -> str:
 def roots_near(project: Project, root: str) -> Sequence[str]:
     """Returns every phase, since a task may have moved to any of them."""
     return roots(project)
-
-
-def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
-    """Tells whether a similar title may be a lost one reworded. In the tree it always may.
-
-    The tree is edited by hand, and not written anew by a tool.
-    """
-    return True
 
 
 def items(project: Project, root: str) -> Sequence[Item]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
@@ -21,7 +21,6 @@ from continuity_hooks.protocols.task_lists.model import (
 )
 from continuity_hooks.protocols.task_lists.unread import unread_in
 
-_LABELS = r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)"  # `[P] [US1] `, before the title proper.
 _TESTS_FIRST = r"(?i)\bfailing tests?\b|\btests?\b.*\b(?:must|should) fail\b"
 _MOST_CHOICES = 20
 
@@ -31,8 +30,17 @@ def roots(project: Project) -> Sequence[str]:
     return list_paths.list_paths(project)
 
 
-def root_now(project: Project, root: str) -> str:
+def era_of(project: Project, root: str) -> int:
+    """Returns how many lists of this one's name were archived before it."""
+    archived = list_paths.archived_namesakes(project, root)
+    return archived.index(root) if root in archived else len(archived)
+
+
+def root_now(project: Project, root: str, era: int | None) -> str:
     """Returns a list's path now, after any renumbering or archiving of its folder."""
+    archived = list_paths.archived_namesakes(project, root)
+    if era is not None and 0 <= era < len(archived):
+        return archived[era]  # Any list at its old path is a new one.
     return list_paths.path_now(project, root)
 
 
@@ -42,12 +50,6 @@ def roots_near(project: Project, root: str) -> Sequence[str]:
     Lists that were made from one template share many titles.
     """
     return [root]
-
-
-def may_be_reworded(old: str, new: str, neighbours: Collection[str]) -> bool:
-    from continuity_hooks.protocols.task_lists.rewording import is_rewording  # Few commits need it.
-
-    return is_rewording(old, new, neighbours)
 
 
 def items_of_file(project: Project, path: str) -> Sequence[Item]:
@@ -68,10 +70,13 @@ def items(project: Project, root: str) -> Sequence[Item]:
             root=root,
             address=address,
             parent="" if box.parent == NO_PARENT else addresses[box.parent],
-            name=re.sub(_LABELS, "", box.task.title),
+            name=box.text.partition("\n")[0],
             path=root,
             task=box.task,
             declared_files=box.files,
+            id=box.id,
+            heading=box.heading,
+            text=box.text,
             stands_alone=True,
             is_archived=list_paths.is_archived(root),
         )

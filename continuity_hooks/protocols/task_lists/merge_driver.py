@@ -1,111 +1,154 @@
-"""Merges a list's text and its marks apart, so that ticks on neighbouring lines do not conflict."""
+"""Merges a list's text and its marks apart, so that each mark stays with its task."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
 
 from continuity_hooks.core.model import apply_edits
-from continuity_hooks.core.protocol_parts import Merged, Sides
+from continuity_hooks.core.protocol_parts import Merged, Sides, as_conflict
 from continuity_hooks.core.tasks import OPEN
+from continuity_hooks.protocols.task_lists.line_merge import Conflict, Line, merge_lines, read_lines
 from continuity_hooks.protocols.task_lists.model import Box, box_edits
 from continuity_hooks.protocols.task_lists.reader import read_list
-from continuity_hooks.protocols.task_lists.rewording import is_rewording
+from continuity_hooks.tasks.matching import Listing, Node, pair_up
+from continuity_hooks.tasks.merging import Version, keeps_new_ticks, sure_pairs
 
-Boxes = Sequence[Box]
+
+class _List:
+    """One version of the file."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.boxes = read_list(data).boxes
+        nodes = [Node(box.text, box.parent, box.id, box.heading, box.files) for box in self.boxes]
+        ticked = frozenset(at for at, box in enumerate(self.boxes) if box.is_done)
+        self.version = Version(Listing(nodes), ticked)
+
+    def unmarked(self) -> bytes:
+        return _with_insides(self.data, {box.task.line: OPEN for box in self.boxes})
+
+    def repeated_ids(self) -> set[str]:
+        counts = Counter(box.id for box in self.boxes)
+        return {box_id for box_id, count in counts.items() if box_id and count > 1}
+
+
+class _Side:
+    """One side's boxes, followed back to the base and on to the merged text."""
+
+    def __init__(self, own: _List, base: _List, merged: _List) -> None:
+        self.own = own
+        self._merged = merged
+        self._to_merged = sure_pairs(own.version, merged.version)
+        self._from_merged = {new: old for old, new in self._to_merged.items()}
+        pairs = sure_pairs(base.version, own.version)
+        self._in_base = {new: base.boxes[old] for old, new in pairs.items()}
+
+    def box_for(self, merged_at: int) -> Box | None:
+        at = self._from_merged.get(merged_at)
+        return None if at is None else self.own.boxes[at]
+
+    def base_box_for(self, merged_at: int) -> Box | None:
+        at = self._from_merged.get(merged_at)
+        return None if at is None else self._in_base.get(at)
+
+    def lost_marks(self) -> list[tuple[Box, Box | None]]:
+        """Returns each box that this side marked and the result lacks, and a likely successor."""
+        free = set(range(len(self._merged.boxes))).difference(self._from_merged)
+        lost = []
+        for at, box in enumerate(self.own.boxes):
+            old_mark = self._in_base[at].task.mark if at in self._in_base else OPEN
+            if at in self._to_merged or box.task.mark == old_mark:
+                continue
+            step = self.own.version.listing.describe(at)
+            successor = self._merged.version.listing.likely_successor(step, free)
+            if successor is not None:
+                free.remove(successor)
+            lost.append((box, None if successor is None else self._merged.boxes[successor]))
+        return lost
 
 
 def merge(sides: Sides) -> Merged:
-    """Merges a list. If git's merge conflicts, it merges the text and the marks apart.
+    """Merges a list. Git's own result stands if it is clean and has each tick on its task.
 
-    Git's conflict stands if the text conflicts too, or if a mark would be lost or guessed.
+    A mark whose task cannot be found for sure is left as a conflict, beside its likely successor.
     """
+    base, ours, theirs = map(_List, (sides.base, sides.ours, sides.theirs))
     by_git = sides.by_git(sides.base, sides.ours, sides.theirs)
     if by_git.is_clean:
-        return by_git
-    text = sides.by_git(_unmarked(sides.base), _unmarked(sides.ours), _unmarked(sides.theirs))
-    if not text.is_clean:
-        return by_git
-    merged = read_list(text.data).boxes
-    base = read_list(sides.base).boxes
-    ours = read_list(sides.ours).boxes
-    theirs = read_list(sides.theirs).boxes
-    if _loses_a_mark(ours, base, merged) or _loses_a_mark(theirs, base, merged):
-        return by_git
-    in_base = _counterparts(merged, base)
-    in_ours = _counterparts(merged, ours)
-    in_theirs = _counterparts(merged, theirs)
-    insides = {}
-    for box in merged:
-        chosen = _chosen(in_base.get(box), in_ours.get(box), in_theirs.get(box))
-        if chosen is None:
+        result = _List(by_git.data).version
+        if keeps_new_ticks(base.version, (ours.version, theirs.version), result):
             return by_git
-        insides[box.task.line] = chosen.inside
-    return Merged(_with_insides(text.data, insides))
+    try:
+        merged = _merged_text(sides, base, ours, theirs)
+        our_side, their_side = _Side(ours, base, merged), _Side(theirs, base, merged)
+        data = _with_insides(merged.data, _insides(merged, our_side, their_side))
+    except Conflict:
+        whole = as_conflict(sides.ours, sides.theirs, sides.marker_size)
+        return Merged(whole, False) if by_git.is_clean else by_git
+    return _with_lost_marks(data, our_side, their_side, sides.marker_size)
 
 
-def _unmarked(data: bytes) -> bytes:
-    return _with_insides(data, {box.task.line: OPEN for box in read_list(data).boxes})
+def _merged_text(sides: Sides, base: _List, ours: _List, theirs: _List) -> _List:
+    """Returns the merged list with every box open."""
+    by_git = sides.by_git(base.unmarked(), ours.unmarked(), theirs.unmarked())
+    if by_git.is_clean:
+        return _List(by_git.data)
+    merged = _List(merge_lines(*(_lines_of(version, base) for version in (base, ours, theirs))))
+    if merged.repeated_ids() - ours.repeated_ids() - theirs.repeated_ids():
+        raise Conflict  # One side renumbered the tasks, and the other used a number.
+    return merged
+
+
+def _lines_of(own: _List, base: _List) -> list[Line]:
+    """Returns a version's lines, with each task keyed by its place in the base."""
+    matches = pair_up(base.version.listing, own.version.listing)
+    keys = {own.boxes[match.at].task.line: f"\n{at}" for at, match in matches.items()}
+    return read_lines(own.unmarked(), keys)
 
 
 def _with_insides(data: bytes, insides: dict[int, str]) -> bytes:
     return apply_edits(data, box_edits("", data, insides))
 
 
-def _chosen(base: Box | None, ours: Box | None, theirs: Box | None) -> Box | None:
-    """Returns the box whose mark the result takes, or None if that would be a guess."""
+def _insides(merged: _List, ours: _Side, theirs: _Side) -> dict[int, str]:
+    """Returns what each merged box has between its brackets, by line number."""
+    insides = {}
+    for at, box in enumerate(merged.boxes):
+        base = ours.base_box_for(at) or theirs.base_box_for(at)
+        insides[box.task.line] = _chosen(base, ours.box_for(at), theirs.box_for(at)).inside
+    return insides
+
+
+def _chosen(base: Box | None, ours: Box | None, theirs: Box | None) -> Box:
+    """Returns the box whose mark the result takes. Raises `Conflict` if that would be a guess."""
     if ours is None or theirs is None:
-        return ours or theirs
+        if only := ours or theirs:
+            return only
+        raise Conflict
     old = base.inside if base else OPEN
     if ours.inside == old:
         return theirs
     if theirs.inside == old or theirs.task.mark == ours.task.mark:
         return ours
     if base and base.is_done:
-        return None
+        raise Conflict
     return theirs if theirs.is_done else ours
 
 
-def _loses_a_mark(side: Boxes, base: Boxes, merged: Boxes) -> bool:
-    """Tells whether a box that this side marked cannot be found in the result."""
-    in_base = _counterparts(side, base)
-    in_merged = _counterparts(side, merged)
-    for box in side:
-        old = in_base[box].task.mark if box in in_base else OPEN
-        if box.task.mark != old and box not in in_merged:
-            return True
-    return False
-
-
-def _counterparts(boxes: Boxes, others: Boxes) -> dict[Box, Box]:
-    """Maps each box to the same task among `others`.
-
-    It matches by id and title; then by title, if renumbered; then by id, if reworded.
-    """
-    keys: tuple[Callable[[Box], Hashable], ...] = (
-        lambda box: (box.id, box.task.title),
-        lambda box: box.task.title,
-        lambda box: box.id or box.task.title,
-    )
-    pairs: dict[Box, Box] = {}
-    for key in keys:
-        taken = set(pairs.values())
-        free = _grouped([other for other in others if other not in taken], key)
-        for name, group in _grouped([box for box in boxes if box not in pairs], key).items():
-            if len(group) == len(free.get(name, ())):  # Twins go by order, unless one came or went.
-                pairs.update(zip(group, free[name], strict=True))
-    titles = {box.task.title for box in (*boxes, *others)}
-    return {box: other for box, other in pairs.items() if _is_one_task(box, other, titles)}
-
-
-def _is_one_task(box: Box, other: Box, titles: set[str]) -> bool:
-    """Tells whether two boxes have the same title, or one rewords the other.
-
-    The id is not enough, since a regenerated list gives the old ids to new tasks.
-    """
-    old, new = other.task.title, box.task.title
-    return old == new or is_rewording(old, new, titles)
-
-
-def _grouped(boxes: Boxes, key: Callable[[Box], Hashable]) -> dict[Hashable, list[Box]]:
-    groups: dict[Hashable, list[Box]] = {}
-    for box in boxes:
-        groups.setdefault(key(box), []).append(box)
-    return groups
+def _with_lost_marks(data: bytes, ours: _Side, theirs: _Side, marker_size: int) -> Merged:
+    """Shows each mark that has lost its task as a conflict: at its successor, or at the end."""
+    lines = data.splitlines(keepends=True)
+    unplaced = []
+    is_clean = True
+    for side in (ours, theirs):
+        own_lines = side.own.data.splitlines(keepends=True)
+        for box, successor in side.lost_marks():
+            is_clean = False
+            marked = own_lines[box.task.line - 1]
+            other = lines[successor.task.line - 1] if successor else b""
+            pair = (marked, other) if side is ours else (other, marked)
+            if successor:
+                lines[successor.task.line - 1] = as_conflict(*pair, marker_size)
+            else:
+                unplaced.append(as_conflict(*pair, marker_size))
+    if unplaced and lines and not lines[-1].endswith(b"\n"):
+        lines.append(b"\n")
+    return Merged(b"".join(lines + unplaced), is_clean)

@@ -24,6 +24,8 @@ class Box(NamedTuple):
     inside: str  # What stands between its brackets.
     parent: int  # The place in the list of the box that it is under.
     section: int  # The line of the heading above it.
+    heading: str  # That heading and those above it, one to a line.
+    text: str  # Its title without labels, and the lines that the title is wrapped over.
     files: tuple[str, ...]  # Those that its text names.
     depends_on: tuple[str, ...]  # The ids that its text says must come first.
     is_parallel: bool

@@ -10,6 +10,7 @@ from continuity_hooks.protocols.task_lists import LIST_PATHS, list_patterns
 USUAL_NAME = "tasks.md"
 # OpenSpec's is `archive`. The other tools have none, so their users make one up.
 _ARCHIVE = r"(?i)[._]?archive[ds]?"
+_DATE = r"^\d{4}-\d\d-\d\d-"
 _NUMBER_OR_DATE = r"^(?:\d+-)+"  # The start of `001-fares` or `2026-01-05-add-tides`.
 
 
@@ -80,6 +81,23 @@ def path_now(project: Project, path: str) -> str:
             if tree.is_file(f"{other}/{file}"):
                 return f"{other}/{file}"
     return path
+
+
+def archived_namesakes(project: Project, path: str) -> list[str]:
+    """Returns the archived lists that have a list's name, the oldest first."""
+    tree = project.tree
+    folder, file = posixpath.split(path)
+    if not folder:
+        return []
+    parent = posixpath.dirname(folder)
+    archives = [parent] if is_archived(path) else filter(_is_an_archive, tree.folders(parent))
+    folders = [other for archive in archives for other in tree.folders(archive)]
+    paths = [f"{other}/{file}" for other in folders if _undated(other) == _undated(folder)]
+    return list(filter(tree.is_file, paths))
+
+
+def _undated(folder: str) -> str:
+    return re.sub(_DATE, "", posixpath.basename(folder))
 
 
 def _subject(folder: str) -> str:

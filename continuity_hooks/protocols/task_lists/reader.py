@@ -3,11 +3,12 @@
 import hashlib
 import re
 from collections import Counter
+from itertools import takewhile
 
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Task
 from continuity_hooks.formats.markdown import Document, Heading, open_markdown, plain
 from continuity_hooks.protocols.task_lists.model import NO_PARENT, Box, TaskList
-from continuity_hooks.protocols.task_lists.named_files import files_named_in
+from continuity_hooks.tasks.named_files import files_named_in
 
 # `T012`, `T012a`, `T012-b`, `T1.2`, `2` or `2.1`; and in capitals only, `A.1` or `TASK-001`.
 _ID = (
@@ -39,6 +40,9 @@ _BOX_LINE = re.compile(
 )
 _MARKS = {"x": DONE, "-": DOING, "/": DOING}  # Kiro's `[~]` is only queued.
 _PARALLEL = re.compile(r"\[P\]|\(P\)")
+_LABELS = re.compile(r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)")  # `[P] [US1] `
+# A line under a task that is not more of its title: a bullet, a quote, or a field like `Files:`.
+_DETAIL = re.compile(r"\s*(?:[-*+•>|]\s|\d+[.)]\s|[*_]*\w[\w ]{0,20}[*_]*:(?![/\w]))")
 _KEY_LENGTH = 5
 
 
@@ -87,12 +91,23 @@ class _Draft:
         is_struck_out = found["text"].lstrip(" *").startswith("~~")
         self.is_optional = bool(found["star"]) or is_struck_out
         self.lines = [found["text"]]
+        self.last_line = line
         self.parent = NO_PARENT
         self.id, self.title = split_id(plain(found["text"]))
 
     @property
     def mark(self) -> str:
         return _MARKS.get(self.inside.strip().lower(), OPEN)
+
+    @property
+    def text(self) -> str:
+        wrapped = takewhile(lambda line: not _DETAIL.match(line), self.lines[1:])
+        return "\n".join([_LABELS.sub("", self.title), *map(plain, wrapped)])
+
+    def is_continued_by(self, number: int, text: str) -> bool:
+        """Tells whether a line is more of its title, though it is not indented."""
+        is_next = number == self.last_line + 1 and not _BOX_LINE.match(text)
+        return is_next and not _DETAIL.match(text) and text.lstrip()[0] not in "#<"
 
 
 def read_list(data: bytes) -> TaskList:
@@ -101,7 +116,8 @@ def read_list(data: bytes) -> TaskList:
     drafts = _nested_by_indent(document)
     _nest_by_id(drafts)
     keys = _keys(document, drafts)
-    boxes = tuple(map(_box, drafts, keys, _positions(drafts), _fingerprints(drafts)))
+    headings = _headings(document, drafts)
+    boxes = tuple(map(_box, drafts, keys, headings, _positions(drafts), _fingerprints(drafts)))
     line, problem = fault or (0, "")
     return TaskList(boxes, problem, line, _unread(document, drafts))
 
@@ -140,7 +156,8 @@ def _nested_by_indent(document: Document) -> list[_Draft]:
     for number, _start, text in document.lines:
         if not text.strip().strip("-"):
             continue  # Kiro's edits leave blank lines and stray dashes.
-        while above and drafts[above[-1]].indent >= _indent_of(text):
+        is_wrapped = number not in headings and above and drafts[-1].is_continued_by(number, text)
+        while above and not is_wrapped and drafts[above[-1]].indent >= _indent_of(text):
             above.pop()
         if found := _BOX_LINE.match(text):
             draft = _Draft(found, number, section)
@@ -150,6 +167,7 @@ def _nested_by_indent(document: Document) -> list[_Draft]:
             drafts.append(draft)
         elif above:
             drafts[above[-1]].lines.append(text)
+            drafts[above[-1]].last_line = number
         elif number in headings:
             section = number
     return drafts
@@ -183,6 +201,18 @@ def _keys(document: Document, drafts: list[_Draft]) -> list[str]:
     return keys
 
 
+def _headings(document: Document, drafts: list[_Draft]) -> list[str]:
+    """Returns the headings above each box, without the title of the whole list."""
+    is_titled = sum(heading.level == 1 for heading in document.headings) == 1
+    above: list[Heading] = []
+    texts = {}
+    for heading in document.headings:
+        above = [*(outer for outer in above if outer.level < heading.level), heading]
+        shown = [outer for outer in above if outer.level > 1 or not is_titled]
+        texts[heading.line] = "\n".join(plain(outer.text) for outer in shown)
+    return [texts.get(draft.section, "") for draft in drafts]
+
+
 def _positions(drafts: list[_Draft]) -> list[str]:
     children: Counter[int] = Counter()
     positions: list[str] = []
@@ -210,7 +240,7 @@ def _fingerprints(drafts: list[_Draft]) -> list[str]:
     return [digest.hexdigest()[:16] for digest in hashes]
 
 
-def _box(draft: _Draft, key: str, position: str, fingerprint: str) -> Box:
+def _box(draft: _Draft, key: str, heading: str, position: str, fingerprint: str) -> Box:
     text = "\n".join(draft.lines)
     return Box(
         task=Task("", position, draft.line, draft.mark, draft.title, fingerprint),
@@ -219,6 +249,8 @@ def _box(draft: _Draft, key: str, position: str, fingerprint: str) -> Box:
         inside=draft.inside,
         parent=draft.parent,
         section=draft.section,
+        heading=heading,
+        text=draft.text,
         files=files_named_in(text),
         depends_on=ids_depended_on(text),
         is_parallel=bool(_PARALLEL.search(draft.title)),

@@ -6,9 +6,8 @@ from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.git.process import merge_file
 from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.merge_driver import merge
-from continuity_hooks.protocols.task_lists.named_files import files_named_in
 from continuity_hooks.protocols.task_lists.reader import read_list
-from continuity_hooks.protocols.task_lists.rewording import is_rewording
+from continuity_hooks.tasks.named_files import files_named_in
 
 from support.task_lists import LISTS
 
@@ -94,27 +93,6 @@ def test_a_task_in_another_form_is_noted(text, lines):
 def test_a_dependency_on_a_range_is_on_all_of_it():
     [box] = boxes("- [ ] T020 Sort (depends on T008-T010, T012)")
     assert box.depends_on == ("T008", "T009", "T010", "T012")
-
-
-@pytest.mark.parametrize(
-    ("new", "expected"),
-    [
-        ("Add the Book model in src/models/book.py, with 4 tests in tests/book.py", True),
-        ("Add the Book models in lib/book.py", True),
-        ("Write the Book model in src/models/book.py", True),
-        ("Add the Book model", True),
-        ("Add the Fine model in src/models/fine.py", False),
-        ("Add the Book Copy model in src/models/book_copy.py", False),
-        ("Index every title, src/models/book.py", False),
-    ],
-)
-def test_a_title_from_the_same_mould_is_no_rewording(new, expected):
-    assert is_rewording("Add the Book model in src/models/book.py", new, ()) == expected
-
-
-def test_a_file_that_other_tasks_name_too_does_not_identify_a_task():
-    old, new, other = (f"Test {verb} /loans in tests/loans.py" for verb in ("GET", "PUT", "POST"))
-    assert not is_rewording(old, new, [old, new, other])
 
 
 def test_a_task_may_name_a_hidden_file():

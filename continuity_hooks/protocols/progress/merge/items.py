@@ -97,7 +97,7 @@ class _Conflict(Exception):
 def merge_items(
     base: bytes, ours: bytes, theirs: bytes, is_log: bool, marker_size: int
 ) -> tuple[bytes, bool]:
-    """Returns the merged file, in our line endings, and whether it is free of conflicts."""
+    """Returns the merged file, and whether it is free of conflicts."""
     old = read_units(base)
     our_side = align(old, read_units(ours))
     their_side = align(old, read_units(theirs))
@@ -114,6 +114,8 @@ def merge_items(
         our_unit = our_side.kept.get(at)
         their_unit = their_side.kept.get(at)
         try:
+            if _ticks_a_doubted_task(old, at, our_side, their_side):
+                raise _Conflict
             lines += _merge_unit(old[at], our_unit, their_unit)
         except _Conflict:
             is_clean = False
@@ -208,6 +210,18 @@ def _indent(units: list[Unit]) -> int:
         if unit.lines[0].strip():
             return unit.indent
     return 0
+
+
+def _ticks_a_doubted_task(old: list[Unit], at: int, ours: Alignment, theirs: Alignment) -> bool:
+    """Tells whether one side ticks an item that the other may have made into another task."""
+    if old[at].mark == DONE or at not in ours.kept or at not in theirs.kept:
+        return False
+    for ticking, rewording in ((ours, theirs), (theirs, ours)):
+        is_only_tick = ticking.kept[at].mark == DONE and rewording.kept[at].mark != DONE
+        is_agreed = at in ticking.doubted and ticking.kept[at].key == rewording.kept[at].key
+        if is_only_tick and at in rewording.doubted and not is_agreed:
+            return True
+    return False
 
 
 def _merge_unit(base: Unit, ours: Unit | None, theirs: Unit | None) -> Sequence[str]:

@@ -6,10 +6,13 @@ from bisect import bisect_left
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import apply_edits
+from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.line_diff import stretches
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.tasks.matching import TOP, Listing, Match, Node, pair_up
+from continuity_hooks.tasks.merging import Version
 
 # A count, a percentage, a date or a status.
 _DERIVED = re.compile(
@@ -57,6 +60,7 @@ class Alignment(NamedTuple):
 
     kept: dict[int, Unit]  # By the base's index.
     added: dict[int, list[Unit]]  # By the index of the base's unit that they come before.
+    doubted: set[int]  # The kept items that may be other tasks now, so that no tick may follow.
 
 
 def is_derived(line: str) -> bool:
@@ -140,17 +144,43 @@ def rewritten(lines: tuple[str, ...], mark: str, is_claimed: bool) -> tuple[str,
     return tuple(text.split("\n"))
 
 
+def version_of(units: list[Unit]) -> Version:
+    """Returns the items among a file's units, as the matcher takes them."""
+    places = {at: place for place, at in enumerate(_item_places(units))}
+    nodes = []
+    for at in places:
+        parent = units[at].parent
+        nodes.append(Node(units[at].words, TOP if parent is None else places[parent]))
+    ticked = frozenset(place for at, place in places.items() if units[at].mark == DONE)
+    return Version(Listing(nodes), ticked)
+
+
+def _item_places(units: list[Unit]) -> list[int]:
+    return [at for at, unit in enumerate(units) if unit.is_item]
+
+
+def _matched_items(base: list[Unit], side: list[Unit]) -> dict[int, Match]:
+    """Returns where each item of the base is in a side, by the indexes of their units."""
+    old_places, new_places = _item_places(base), _item_places(side)
+    matches = pair_up(version_of(base).listing, version_of(side).listing)
+    return {
+        old_places[at]: match._replace(at=new_places[match.at]) for at, match in matches.items()
+    }
+
+
 def align(base: list[Unit], side: list[Unit]) -> Alignment:
     """Follows each unit of the base to its place in one side.
 
-    One that cannot be followed for sure counts as removed and added, which conflicts with any
-    change to it.
+    One that cannot be followed counts as removed and added, which conflicts with any change to it.
     """
-    alignment = Alignment(kept={}, added={})
-    moved_to: dict[int | None, int | None] = {None: None}  # The top level stays the top level.
+    alignment = Alignment(kept={}, added={}, doubted=set())
+    matches = _matched_items(base, side)
     base_keys = [unit.key for unit in base]
     side_keys = [unit.key for unit in side]
-    for is_equal, old_places, new_places in stretches(base_keys, side_keys):
+    for at, match in matches.items():
+        base_keys[at] = side_keys[match.at] = f"\0{at}"
+    moved_to: dict[int | None, int | None] = {None: None}  # The top level stays the top level.
+    for _is_equal, old_places, new_places in stretches(base_keys, side_keys):
         old_families = _by_parent(base, old_places)
         new_families = _by_parent(side, new_places)
         free = new_places.start  # The first unit of the side that is not accounted for.
@@ -158,13 +188,16 @@ def align(base: list[Unit], side: list[Unit]) -> Alignment:
             old = base[at]
             if old.parent not in moved_to:
                 continue
-            rivals = []
-            if not is_equal:
-                rivals = [base[place] for place in old_families[old.parent][:_MOST_CANDIDATES]]
             siblings = new_families.get(moved_to[old.parent], [])
-            found = _counterpart(old, rivals, _candidates(side, siblings, free))
+            candidates = _candidates(side, siblings, free)
+            found = next((new for new in candidates if side_keys[new] == base_keys[at]), None)
+            if found is None and not old.is_item:
+                rivals = [base[place] for place in old_families[old.parent][:_MOST_CANDIDATES]]
+                found = _edited_line(old, rivals, candidates)
             if found is None:
                 continue
+            if old.is_item and matches.get(at) != Match(found, True):
+                alignment.doubted.add(at)
             alignment.added.setdefault(at, []).extend(side[free:found])
             alignment.kept[at] = side[found]
             moved_to[at] = found
@@ -185,25 +218,18 @@ def _candidates(side: list[Unit], siblings: list[int], free: int) -> dict[int, U
     return {at: side[at] for at in siblings[first : first + _MOST_CANDIDATES]}
 
 
-def _counterpart(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
-    """Returns the index of the candidate that an old unit has become, or None.
-
-    That is the first with the same words. Otherwise it is the only one like it, provided that this
-    one is like no rival.
-    """
-    for at, new in candidates.items():
-        if new.is_item == old.is_item and new.words == old.words:
-            return at
-    alike = [at for at, new in candidates.items() if _is_reworded(old, new)]
+def _edited_line(old: Unit, rivals: list[Unit], candidates: dict[int, Unit]) -> int | None:
+    """Returns the only candidate that is like a line of text, if it is like no rival."""
+    alike = [at for at, new in candidates.items() if _are_alike_lines(old, new)]
     if len(alike) != 1:
         return None
     [found] = alike
-    origins = [unit for unit in rivals if _is_reworded(unit, candidates[found])]
+    origins = [unit for unit in rivals if _are_alike_lines(unit, candidates[found])]
     return found if len(origins) == 1 else None
 
 
-def _is_reworded(old: Unit, new: Unit) -> bool:
-    if old.is_item != new.is_item:
+def _are_alike_lines(old: Unit, new: Unit) -> bool:
+    if old.is_item or new.is_item:
         return False
     old_words = old.words[:_COMPARED_LENGTH]
     new_words = new.words[:_COMPARED_LENGTH]

@@ -1,10 +1,10 @@
-"""The files that a task's prose names. It is a guess, so it only ever seeds a claim."""
+"""The files that a task's prose names. They seed its claim, and help to tell it from others."""
 
 import re
 
 from continuity_hooks.base.patterns import normalise
 
-_WORD = re.compile(r"[^\s`'\",;<>|*（）、，。：]+")
+WORD = r"[^\s`'\",;<>|*（）、，。：]+"
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")  # The `](url)` of a link.
 _PLACE_IN_FILE = re.compile(r"(?::\d+(?:-\d+)?|#\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
 # `src/cart.py`, `app/(shop)/[id]/page.tsx` or `src/api/`. Not `and/or`, `/api/users` or a URL.
@@ -20,14 +20,18 @@ _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|C
 
 def files_named_in(text: str) -> tuple[str, ...]:
     """Returns the words of a text that look like paths, each once and in order."""
-    found = []
-    for word in _WORD.findall(_LINK_TARGET.sub("]", text)):
-        name = _without_punctuation(word)
-        is_path = _WITH_FOLDER.fullmatch(name) or _BARE_NAME.fullmatch(name)
-        path = normalise(name) if is_path and not _PRODUCT.fullmatch(name) else None
-        if path and "*" not in path:
-            found.append(path)
-    return tuple(dict.fromkeys(found))
+    paths = map(file_named_by, re.findall(WORD, _LINK_TARGET.sub("]", text)))
+    return tuple(dict.fromkeys(filter(None, paths)))
+
+
+def file_named_by(word: str) -> str:
+    """Returns the path that a word names, or "" if it looks like none."""
+    if word.isalpha() and not word.endswith("file"):
+        return ""
+    name = _without_punctuation(word)
+    is_path = _WITH_FOLDER.fullmatch(name) or _BARE_NAME.fullmatch(name)
+    path = normalise(name) if is_path and not _PRODUCT.fullmatch(name) else None
+    return path if path and "*" not in path else ""
 
 
 def _without_punctuation(word: str) -> str:

@@ -1,0 +1,51 @@
+"""The words that `wording.py` knows.
+
+A word that is missing here never moves a tick. At worst, a lead is asked about a rewording.
+"""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ARTICLES = _words("a an the it")
+VOWELS = frozenset("aeiouyáàâäéèêëíîïóôöúûü")
+# They begin a detail, as in "Add fares for children".
+CONNECTORS = _words(
+    "and as at by for from in including into of on per plus so that to under using via when"
+    " where which with und mit für von im et avec pour dans y con para en e com em per и с для в"
+)
+DIRECTIONS = _words("to from into before after over than with")
+NEGATIONS = _words(
+    "not no never without dont non except cancelled canceled obsolete instead nicht kein keine"
+    " ohne ne pas sans sin não sem senza niet zonder не нет без 不 无 非 禁 勿 没"
+)
+NEGATING = ("un", "de", "dis", "non", "in", "a", "des", "dés")  # As in "unlock" or "async".
+# They make a task about other work on the same thing.
+OTHER_WORK = _words("test tests testing docs documentation mock mocks stub stubs removal review")
+# A task that has only these words says nothing about its subject.
+ROUTINE = _words(
+    "add write create run update ensure verify check checkpoint review implement implementation"
+    " build fix refactor clean cleanup up polish deploy commit all it its them code final unit"
+    " integration contract property e2e end manual failing test tests testing pass docs document"
+    " documentation readme lint linter be fe qa red green"
+)
+_OPPOSITES = (
+    (
+        "enable allow show start open accept grant on",
+        "disable deny block hide stop close reject revoke off",
+    ),
+    ("add create insert build implement write keep", "remove delete drop revert deprecate"),
+    ("create", "update read list"),
+    ("login signin", "logout signout signup"),
+    (
+        "import upload encode encrypt read load get",
+        "export download decode decrypt write save post put",
+    ),
+    ("increase raise upgrade max maximum before", "decrease lower downgrade min minimum after"),
+    ("client frontend ios web", "server backend android mobile"),
+    ("< <= ≤", "> >= ≥"),
+)
+OPPOSITES = tuple(
+    (_words(one), _words(other)) for pair in _OPPOSITES for one, other in (pair, pair[::-1])
+)

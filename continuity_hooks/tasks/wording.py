@@ -1,0 +1,207 @@
+"""Compares what two tasks say. `matching.py` adds where they stand."""
+
+import posixpath
+import re
+import unicodedata
+from functools import lru_cache
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.formats.text import is_within
+from continuity_hooks.tasks import vocabulary
+from continuity_hooks.tasks.named_files import WORD, file_named_by
+
+# How far two texts agree. Each level includes those below it.
+DIFFERENT = 0
+ALIKE = 1  # Some words were swapped, as in "Create the user model" and "Create the order model".
+SIMILAR = 2  # It is probably a rewording. That keeps a claim, which only reserves files.
+SAME = 3  # The work is the same, so a tick holds for both.
+
+_LONGEST_TEXT = 2000
+_IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"  # These scripts have no spaces.
+# A word, a number such as `2.1`, a name such as `C++`, a comparison, or a mark that ends a clause.
+_TOKEN = re.compile(
+    rf"(?P<word>[{_IDEOGRAPH}]|(?<!\w)-?\d+(?:\.\d+)*(?!\w)"
+    rf"|(?:[^\W_{_IDEOGRAPH}]|[\u0900-\u0e7f])+[+#]*|!?[<>=≤≥≠]+)"
+    r"|[(\[,;:.\n—–、。✅✓]|^-+$"
+)
+# These change when a list is renumbered: `(depends on T004)`, `[P]`, `[US1]` and `T006-T012`.
+_REFERENCES = re.compile(
+    r"(?i:\((?:depends on|depends:|after|blocked by) [T\d][^()]{0,200}\))"
+    r"|\[(?:P|US\d+(?:, ?US\d+)*)\]|\(P\)|\bT\d{3,4}[a-z]?\b"
+)
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|e[sd]?|(?<!s)s)$")
+# The `Phase 3`, `2.`, `(Priority: P1)` or `(2/5)` of a heading.
+_HEADING_LABELS = re.compile(
+    r"(?im)^\W*\d+(?:\.\d+)*|\b(?:phase|story|step|stage|task|group|section) \d+(?:\.\d+)*[a-z]?\b"
+    r"|\(priority[^()]*\)|\d+ ?/ ?\d+|✅.*"
+)
+_ANY_FOLDER = "/"
+
+
+class Wording(NamedTuple):
+    """A text without its case, punctuation, articles, word endings and folders."""
+
+    words: tuple[str, ...]  # A file counts as one word: a slash and its name.
+    spelled: tuple[str, ...]  # The same words, with their endings.
+    clauses: frozenset[int]  # The places of the words that follow a comma, a bracket or the like.
+    paths: tuple[str, ...]
+    distinct: frozenset[str]  # Each of `words`, once.
+
+
+@lru_cache(maxsize=1 << 16)
+def wording_of(text: str) -> Wording:
+    text = unicodedata.normalize("NFKC", text[:_LONGEST_TEXT]).replace("n't", " not")
+    spelled: list[str] = []
+    clauses = set()
+    paths = []
+    for chunk in re.split(f"({WORD})", _REFERENCES.sub(" ", text)):
+        if chunk == " ":
+            continue
+        if path := file_named_by(chunk):
+            paths.append(path)
+            spelled.append(word_for_file(path))
+            if chunk.endswith((".", ":")):
+                clauses.add(len(spelled))
+            continue
+        for token in _TOKEN.finditer(chunk.casefold()):
+            if not token["word"]:
+                clauses.add(len(spelled))
+            elif token["word"] not in vocabulary.ARTICLES or (chunk == "A" and spelled):
+                spelled.append(token["word"])
+    spelled = spelled or [text.strip()]
+    words = tuple(map(_stem, spelled))
+    return Wording(words, tuple(spelled), frozenset(clauses), tuple(paths), frozenset(words))
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Returns the words that two texts share if they read the same."""
+    return wording_of(text).spelled
+
+
+@lru_cache(maxsize=1 << 12)
+def words_of_heading(heading: str) -> tuple[str, ...]:
+    """Returns a heading's words, without the numbers that change when a section is added."""
+    return words_of(_HEADING_LABELS.sub(" ", heading))
+
+
+def word_for_file(path: str) -> str:
+    """Returns the word that stands for a file, whichever folder it is in."""
+    return _ANY_FOLDER + posixpath.basename(path).casefold()
+
+
+def _stem(word: str) -> str:
+    return word if word.startswith(_ANY_FOLDER) else _ENDING.sub("", word)
+
+
+def compare(old_text: str, new_text: str) -> int:
+    """Returns how far two texts agree, whichever folders their files are in."""
+    old, new = wording_of(old_text), wording_of(new_text)
+    if old.words == new.words or _only_typos_differ(old, new):
+        return SAME
+    if _contradict(old, new):
+        return DIFFERENT
+    shorter, longer = sorted((old, new), key=lambda wording: len(wording.words))
+    has_same_files = bool(old.paths) and _file_names(old) == _file_names(new)
+    if _only_adds_detail(shorter, longer, has_same_files):
+        return SAME
+    if is_within(shorter.words, longer.words):
+        return SIMILAR
+    if overlap(old_text, new_text) < 0.5:
+        return DIFFERENT
+    return SIMILAR if has_same_files else ALIKE
+
+
+def overlap(first: str, second: str) -> float:
+    """Returns the share of their words that two texts have in common, from 0 to 1."""
+    ours, theirs = wording_of(first).distinct, wording_of(second).distinct
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
+def is_generic(text: str) -> bool:
+    """Tells whether a text could stand under any heading, as "Write unit tests" could."""
+    return set(wording_of(text).spelled) <= vocabulary.ROUTINE | vocabulary.CONNECTORS
+
+
+def are_opposed(first: set[str], second: set[str]) -> bool:
+    """Tells whether the words that only one side has turn the meaning round."""
+    ours, theirs = first - second, second - first
+    if (ours | theirs) & vocabulary.NEGATIONS:
+        return True
+    if any(ours & one and theirs & other for one, other in vocabulary.OPPOSITES):
+        return True
+    if _has_a_number(ours) and _has_a_number(theirs):
+        return True
+    return _has_a_negated_word(ours, theirs) or _has_a_negated_word(theirs, ours)
+
+
+def _has_a_number(words: set[str]) -> bool:
+    return any(char.isdigit() for word in words for char in word)
+
+
+def _has_a_negated_word(words: set[str], others: set[str]) -> bool:
+    return any(prefix + other in words for other in others for prefix in vocabulary.NEGATING)
+
+
+def _contradict(old: Wording, new: Wording) -> bool:
+    old_files, new_files = _file_names(old), _file_names(new)
+    if old_files - new_files and new_files - old_files:
+        return True
+    if old.words != new.words and sorted(old.words) == sorted(new.words):
+        return bool(vocabulary.DIRECTIONS.intersection(old.spelled))  # From A to B, or B to A.
+    return are_opposed(set(old.spelled), set(new.spelled))
+
+
+def _file_names(wording: Wording) -> set[str]:
+    return {word for word in wording.words if word.startswith(_ANY_FOLDER)}
+
+
+def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -> bool:
+    """Tells "Add fares, with tests" from "Add fare tests", given "Add fares"."""
+    if not is_within(shorter.words, longer.words) or shorter.words[0] != longer.words[0]:
+        return False
+    at = 0
+    for word in shorter.words:
+        found = longer.words.index(word, at)
+        if found > at and not _is_detail(longer, range(at, found), has_same_files):
+            return False
+        at = found + 1
+    return at == len(longer.words) or _starts_a_clause(longer, at)
+
+
+def _is_detail(wording: Wording, added: range, has_same_files: bool) -> bool:
+    """Words in the middle may change the subject, unless the files pin it down."""
+    is_an_aside = added.start in wording.clauses
+    if not has_same_files and not is_an_aside:
+        return False
+    words = {wording.spelled[at] for at in added}
+    return _starts_a_clause(wording, added.start) or words.isdisjoint(vocabulary.OTHER_WORK)
+
+
+def _starts_a_clause(wording: Wording, at: int) -> bool:
+    return at in wording.clauses or wording.spelled[at] in vocabulary.CONNECTORS
+
+
+def _only_typos_differ(old: Wording, new: Wording) -> bool:
+    if len(old.words) != len(new.words):
+        return False
+    places = [at for at, word in enumerate(old.words) if word != new.words[at]]
+    return len(places) <= 2 and all(_is_typo(old.spelled[at], new.spelled[at]) for at in places)
+
+
+def _is_typo(first: str, second: str) -> bool:
+    """One wrong letter often makes another word, as in "cart" and "card", so few slips count."""
+    shorter, longer = sorted((first, second), key=len)
+    if not (first + second).isalpha() or len(shorter) < 4 or first[0] != second[0]:
+        return False
+    at = len(posixpath.commonprefix([shorter, longer]))
+    if len(shorter) == len(longer):
+        is_swap = shorter[at : at + 2] == longer[at : at + 2][::-1]
+        if is_swap and shorter[at + 2 :] == longer[at + 2 :]:
+            return True
+        is_other_vowel = {shorter[at], longer[at]} <= vocabulary.VOWELS
+        return is_other_vowel and len(shorter) >= 7 and shorter[at + 1 :] == longer[at + 1 :]
+    if shorter[at:] != longer[at + 1 :]:
+        return False
+    if longer[at] == longer[at - 1]:
+        return True
+    return len(longer) >= (6 if longer[at] in vocabulary.VOWELS else 9)
