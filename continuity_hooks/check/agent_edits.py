@@ -1,4 +1,4 @@
-"""Judges what an agent is about to write in a task list, whose path is open to every agent."""
+"""Judges what an agent is about to write in a task list or the snapshot, which are open to all."""
 
 from continuity_hooks.adapters.clients import Event
 from continuity_hooks.adapters.clients.text_edits import text_after
@@ -8,14 +8,14 @@ from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository
 
-_RULE = "foreign-task-edited"
+_RULES = ("foreign-task-edited", "frozen-file-edited")
 _CONFLICT = "<<<<<<< "
 
 
 def judge_edit(
     repo: Repository, change: Change, path: str, given: str, event: Event
 ) -> list[Finding]:
-    """Returns the errors for others' tasks that an agent's edit of a list would change.
+    """Returns the errors for an edit that would change another's task, or the test command.
 
     `given` is the path as the event has it. Only what this edit adds is held against it.
     """
@@ -36,4 +36,4 @@ def judge_edit(
 def _foreign_edits(change: Change, path: str, text: str) -> list[Finding]:
     tree = ProposedTree(change.before.tree, {path: text.encode(errors="replace")})
     findings = judge_change(change.with_diff(after=change.before.with_tree(tree), paths=(path,)))
-    return [finding for finding in findings if finding.rule == _RULE and finding.is_error]
+    return [finding for finding in findings if finding.rule in _RULES and finding.is_error]

@@ -1,13 +1,16 @@
 """Judges a write that an agent is about to make, by the rules on who may write which path."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from continuity_hooks.adapters.clients import Event
 from continuity_hooks.base.patterns import PathSet, path_set
 from continuity_hooks.claims.live import held_claims
+from continuity_hooks.claims.permissions import covering
 from continuity_hooks.context.agent_identity import (
     agent_at_head,
+    agent_in,
     has_uncommitted_claims,
     on_disk,
     worktree_of,
@@ -19,29 +22,69 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.tree import paths_inside
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.task_lists import LIST_PATHS
 
 Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
+_CHECKS_IN_GIT = r"(worktrees/[^/]+/)?(hooks/|continuity/|config(\.worktree)?$)"
 _ON_A_PATH = (("write",), ("memory",))  # How the facts start, of the rules that need no content.
 
 
-def judge_writes(event: Event) -> list[Finding]:
-    """Returns the errors in an agent's writes, judging each in the worktree that holds it."""
+def judge_writes(event: Event) -> tuple[list[Finding], list[str]]:
+    """Returns the errors in an agent's writes, judging each in the worktree that holds it.
+
+    With them come the lines that say which other worktrees are changing those files.
+    """
     by_worktree: dict[str, dict[str, str]] = {}
+    findings = []
+    overlaps = []
     for given, is_removal in event.writes.items():
         path = _real_path(os.path.join(event.folder, os.path.expanduser(given)), is_removal)
         root = worktree_of(path)
         if root not in ("", path):
             by_worktree.setdefault(root, {})[os.path.relpath(path, root)] = given
-    findings = []
+        elif "/.git/" in path:
+            findings += _in_git_directory(path, event)
     for root, paths in by_worktree.items():
         with open_repository(root) as repo:
             inside = paths_inside(repo.folder, paths)
-            if inside:
+            change = agent_at_head(repo, event) if inside else None
+            if change:
                 as_given = {path: paths[repo.from_top(path)] for path in inside}
-                findings += _judge(repo, as_given, event)
+                findings += _judge(repo, change, as_given, event)
+                if not findings:
+                    overlaps += _overlaps(repo, change, inside, event)
             repo.cache.save()
-    return findings
+    return findings, overlaps
+
+
+def _in_git_directory(path: str, event: Event) -> list[Finding]:
+    """Returns an error for a write to git's hooks or config, or to our own records there."""
+    checkout, _, name = path.rpartition("/.git/")
+    if not re.match(_CHECKS_IN_GIT, name):
+        return []
+    change = agent_in(checkout, event)
+    if change is None or not change.actor.is_supervised:
+        return []
+    message = "it decides how commits are checked, so it is frozen for agents"
+    advice = "ask the person you work for to change it"
+    return [Finding(f".git/{name}", None, message, advice, rule="frozen-file-edited")]
+
+
+def _overlaps(repo: Repository, change: Change, paths: list[str], event: Event) -> list[str]:
+    """Returns the news of other worktrees, for the paths that no claim has settled."""
+    has_other_worktrees = os.path.isdir(os.path.join(repo.common_dir, "worktrees"))
+    if not has_other_worktrees or not change.actor.is_supervised:
+        return []
+    claims = held_claims(change)
+    free = [
+        path for path in paths if not change.is_bookkeeping(path) and not covering(claims, path)
+    ]
+    if not free:
+        return []
+    from continuity_hooks.context.neighbours import news_of_overlaps
+
+    return news_of_overlaps(repo, free, change.integration_branch, event.session_key)
 
 
 def _real_path(path: str, is_removal: bool) -> str:
@@ -52,35 +95,42 @@ def _real_path(path: str, is_removal: bool) -> str:
     return os.path.join(os.path.realpath(parent), name)
 
 
-def _judge(repo: Repository, as_given: Mapping[str, str], event: Event) -> list[Finding]:
-    change = agent_at_head(repo, event)
-    if change is None:
-        return []
+def _judge(
+    repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
+) -> list[Finding]:
     writes = {path: event.writes[given] for path, given in as_given.items()}
     parents = [repo.head] if repo.head else []
     undo = Commits(repo, change.before.layout).unstaging(parents, repo.tree(repo.head))
     change = change.with_diff(paths=_judged_paths(change, writes), undo=undo)
     errors = _errors(change, writes)
-    is_free_for_now = change.paths and change.actor.role != LEAD and not held_claims(change)
+    is_free_for_now = change.paths and not _is_settled(change)
     if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
         # The commit would also hold what is on disk, such as a claim that was made a moment ago.
         diff = change.diff._replace(after=on_disk(repo, change.after))
         name = Name(change.actor.name, change.actor.source, overrides=True, is_agent=True)
         errors = _errors(change_on_head(repo, diff, change.config, name), writes)
-    errors += _errors_in_lists(repo, change, as_given, event)
+    errors += _errors_in_content(repo, change, as_given, event)
     return [finding for finding in errors if not _is_never_committed(repo, finding)]
 
 
-def _errors_in_lists(
+def _is_settled(change: Change) -> bool:
+    """Tells whether a write that passes would pass under any claim that is not committed yet."""
+    if change.actor.is_nameless_agent:
+        return any(not claim.branch for claim in held_claims(change))
+    return change.actor.role == LEAD or bool(held_claims(change))
+
+
+def _errors_in_content(
     repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
 ) -> list[Finding]:
-    patterns = change.before.layout[LIST_PATHS]
-    if not patterns or change.actor.role == LEAD:
+    layout = change.before.layout
+    patterns = (*layout[LIST_PATHS], layout[STATE_FILE])
+    if change.actor.role == LEAD:
         return []
     errors = []
     for path, given in as_given.items():
         if path in path_set(patterns) and not event.writes[given]:
-            from continuity_hooks.check.agent_edits import judge_edit  # Few writes are to a list.
+            from continuity_hooks.check.agent_edits import judge_edit  # Few writes are to these.
 
             errors += judge_edit(repo, change, path, given, event)
     return errors

@@ -77,6 +77,8 @@ def _is_within(pattern: str, others: set[str], tree: Tree) -> bool:
 
 def _objection(claim: Claim, change: Change) -> str:
     """Returns why the committer may not add this claim, or "" if it may."""
+    if change.actor.is_nameless_agent and claim.branch not in ("", change.branch):
+        return "only a lead dispatches others"
     if change.actor.role != WORKER:
         return ""
     if not claim.is_held_by(change.actor.name):

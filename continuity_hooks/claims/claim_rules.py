@@ -6,7 +6,7 @@ from functools import partial
 from continuity_hooks.base.patterns import alternatives, overlap, possible_overlaps
 from continuity_hooks.base.wording import duration, quote, shorten, some
 from continuity_hooks.claims.additions import additions
-from continuity_hooks.claims.frozen import frozen_paths, is_shared
+from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
 from continuity_hooks.claims.live import (
     ClaimLookup,
     claims_before,
@@ -19,11 +19,14 @@ from continuity_hooks.claims.live import (
     revoked_grants,
     without,
 )
-from continuity_hooks.core.change import WORKER, Change, State
+from continuity_hooks.claims.permissions import is_closed_to_nameless
+from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Finding, Tree
+from continuity_hooks.core.model import Finding, Project, Tree
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.tasks.sources import claims_in, tasks_like
+
+_NAMELESS = "an agent with no name"
 
 
 def overlapping_claims(state: State) -> Iterator[Finding]:
@@ -61,15 +64,19 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
     A wide pattern such as `src/**` is fine. The frozen files under it simply stay frozen.
     """
     for claim in claims_in(state.project):
-        yield from frozen_files_in(claim, state.config)
+        yield from frozen_files_in(claim, state.config, state.project)
 
 
-def frozen_files_in(claim: Claim, config: Config) -> Iterator[Finding]:
-    """Yields a finding for each pattern of a claim that names a frozen path."""
+def frozen_files_in(
+    claim: Claim, config: Config, project: Project | None = None
+) -> Iterator[Finding]:
+    """Yields a finding for each pattern of a claim that names a frozen path or a test script."""
     advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for pattern in claim.files:
         named = alternatives(pattern)
         frozen = [path for path in named if path.rstrip("/") in frozen_paths(config)]
+        if project and not frozen:
+            frozen = sorted(scripts_among(named, project, config))
         if frozen:
             message = f"{claim.owner} claims {some(frozen)}, which is frozen"
             facts = ("frozen", claim.owner.casefold(), pattern)
@@ -103,17 +110,22 @@ def claim_widened(change: Change) -> Iterator[Finding]:
     - claim a finished QA task for the second pass, if its name is `QA` or one such as `qa-1`;
     - narrow or release its own claim;
     - add single files that are neither claimed nor frozen, if `claims.self_service` is set.
+
+    An agent with no name may write claims as the protocol has them, with no `branch:`. It may not
+    make one for another branch, since only a lead dispatches others.
     """
-    if change.actor.role == WORKER:
+    if change.actor.is_supervised:
         yield from _forbidden_additions(change)
         yield from _changed_branches(change)
 
 
 def _forbidden_additions(change: Change) -> Iterator[Finding]:
     advice = f"take that out of the claim and ask the lead to add it on {change.integration_branch}"
+    if change.actor.is_nameless_agent:
+        advice = "leave out the branch, or ask the person you work for to start you as a lead"
     for claim, objection in additions(change):
         if objection:
-            gift = f"{change.actor.name} gives {claim.owner} {some(claim.files)}"
+            gift = f"{change.actor.name or _NAMELESS} gives {claim.owner} {some(claim.files)}"
             facts = ("widened", claim.owner, claim.files)
             yield Finding(claim.path, claim.files_line, f"{gift}, but {objection}", advice, facts)
 
@@ -127,7 +139,7 @@ def _changed_branches(change: Change) -> Iterator[Finding]:
         earlier = [*known.on_task_of(claim), *reworded.sharing_a_grant_with(claim)]
         if earlier and all(old.branch != claim.branch for old in earlier):
             message = (
-                f"{change.actor.name} changes the branch of {claim.owner}'s claim "
+                f"{change.actor.name or _NAMELESS} changes the branch of {claim.owner}'s claim "
                 f"to {claim.branch or 'none'}"
             )
             advice = "put the `branch:` line back; only a lead may change it"
@@ -138,15 +150,18 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     """A worker changes or removes a task that another agent has claimed.
 
     A tick on someone else's task reports work that nobody checked. The task's subtasks are
-    protected too. Moving or reformatting the task is fine.
+    protected too. Moving or reformatting the task is fine. An agent with no name is held to this
+    for a claim that names another branch.
 
     In the pull-request flow, a guest (someone with no name and no claim) may edit a claimed task,
     but may not finish it or any of its subtasks. A tick that still waits in the inbox, as an entry,
     counts like any other tick.
     """
-    if change.actor.role != WORKER and not change.is_by_a_guest:
+    if not change.actor.is_supervised and not change.is_by_a_guest:
         return
     others = [claim for claim in held_claims(change) if not is_own(claim, change)]
+    if change.actor.is_nameless_agent:
+        others = [claim for claim in others if is_closed_to_nameless(claim, change)]
     foreign = [_in_this_branch(claim, change) for claim in others]
     one_for_each_task = {(claim.task_id, claim.owner): claim for claim in foreign}
     untouched = {claim.task.fingerprint for claim in claims_in(change.after)}
@@ -154,7 +169,7 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
     for claim in one_for_each_task.values():
         if not _is_edited(claim, change, here, untouched):
             continue
-        name = change.actor.name or "a guest"
+        name = change.actor.name or ("a guest" if change.is_by_a_guest else _NAMELESS)
         title = shorten(claim.task.title)
         message = f'{name} changes "{title}", which {claim.owner} holds ({claim.place})'
         advice = f"put the task back as it was; only {claim.owner} or a lead may change it"

@@ -1,9 +1,11 @@
 """Which paths are frozen, and which are shared."""
 
+from collections.abc import Sequence
 from functools import cache
 
-from continuity_hooks.base.patterns import PathSet, alternatives, within
+from continuity_hooks.base.patterns import PathSet, alternatives, path_set, within
 from continuity_hooks.core.config import CONFIG_PATH, Config
+from continuity_hooks.core.model import Project
 
 _PACKAGE_FILES = """
     package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml
@@ -16,8 +18,9 @@ _PACKAGE_FILES = """
 _TOOL_CONFIGS = """
     tsconfig*.json jsconfig*.json angular.json astro.config.* babel.config.* next.config.*
     nuxt.config.* postcss.config.* remix.config.* rollup.config.* svelte.config.* tailwind.config.*
-    vite.config.* vitest.config.* jest.config.* vue.config.* webpack.config.* .env .env.*
+    vite.config.* vitest.config.* jest.config.* vue.config.* webpack.config.*
 """
+_ENVIRONMENT = (".env", ".env.*")
 _CHECK_SWITCHES = """
     .pre-commit-config.yaml .pre-commit-config.yml prek.toml .lintstagedrc* lint-staged.config.*
     .gitattributes
@@ -35,8 +38,11 @@ _FROM_THE_ROOT = """
     .github/copilot/settings.local.json .opencode/plugins/ .opencode/plugin/ .opencode/opencode.json
     .opencode/opencode.jsonc opencode.json opencode.jsonc
 """
-AT_ANY_DEPTH = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split(), *_CHECK_SWITCHES.split())
+_MANIFESTS = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split())
+_FIRM_AT_ANY_DEPTH = (*_ENVIRONMENT, *_CHECK_SWITCHES.split())
+AT_ANY_DEPTH = (*_MANIFESTS, *_FIRM_AT_ANY_DEPTH)
 FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split(), *_HOOK_MANAGERS.split())
+_NO_MANIFESTS = (*FROM_THE_ROOT, *(f"**/{name}" for name in _FIRM_AT_ANY_DEPTH))
 _NEVER_BY_DEFAULT = ("**/.env.example",)
 
 
@@ -57,8 +63,21 @@ class Frozen:
             return True
         return path in self._defaults and path not in self._allowed
 
+    def is_only_a_manifest(self, path: str) -> bool:
+        """Tells whether a frozen path is so only as a manifest, a lock file or a tool's config."""
+        if path in self._extended or path in self.always:
+            return False
+        return path not in path_set(_NO_MANIFESTS)
+
 
 frozen_paths = cache(Frozen)
+
+
+def scripts_among(paths: Sequence[str], project: Project, config: Config) -> set[str]:
+    """Returns the paths that a check runs as scripts, except those that `frozen.allow` lifts."""
+    finders = [protocol.checks_among for protocol in config.protocols if protocol.checks_among]
+    scripts = {path for find in finders for path in find(project, paths)}
+    return {path for path in scripts if path not in path_set(config.frozen_allow)}
 
 
 def is_shared(pattern: str, config: Config) -> bool:

@@ -6,13 +6,15 @@ from functools import lru_cache
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PatternIndex, covers, path_set
 from continuity_hooks.claims.additions import live_claims
-from continuity_hooks.claims.frozen import frozen_paths
+from continuity_hooks.claims.frozen import frozen_paths, scripts_among
 from continuity_hooks.claims.live import is_own, released_here
 from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.tasks import Claim
 
 IS_FROZEN, IS_FOREIGN, IS_OUTSIDE = "frozen", "foreign", "outside"
+IS_TEST_SCRIPT = "test script"
+IS_MANIFEST = "manifest"  # Frozen, but an agent that works alone gets only a warning.
 
 
 class Denial(NamedTuple):
@@ -29,7 +31,30 @@ def denials(change: Change) -> tuple[Denial, ...]:
 
     A path gets one at most: frozen comes first, then another's claim, then outside any claim.
     """
-    paths = [path for path in change.paths if not _is_free_for_all(path, change)]
+    scripts = set()
+    if is_kept_from_checks(change):
+        scripts = scripts_among(change.paths, change.before, change.config)
+    others = [path for path in change.paths if path not in scripts]
+    of_scripts = [Denial(IS_TEST_SCRIPT, path) for path in sorted(scripts)]
+    return (*of_scripts, *_by_role(change, others))
+
+
+def is_kept_from_checks(change: Change) -> bool:
+    """Tells whether the committer needs a waiver to change what checks its work.
+
+    An agent with no name does not while it adopts the hooks.
+    """
+    actor = change.actor
+    return actor.role == WORKER or (actor.is_nameless_agent and change.is_after_adoption)
+
+
+def is_closed_to_nameless(claim: Claim, change: Change) -> bool:
+    """Tells whether a claim cannot be meant for an agent with no name on this branch."""
+    return change.config.unidentified == "guest" or claim.branch not in ("", change.branch)
+
+
+def _by_role(change: Change, changed: list[str]) -> tuple[Denial, ...]:
+    paths = [path for path in changed if not _is_free_for_all(path, change)]
     if not paths:
         return ()
     _require_readable_claims(change)
@@ -40,6 +65,8 @@ def denials(change: Change) -> tuple[Denial, ...]:
         return tuple(_for_lead(change, paths, live))
     if change.actor.role == WORKER:
         return tuple(_for_worker(change, paths, live))
+    if change.actor.is_nameless_agent:
+        return tuple(_for_nameless_agent(change, paths, live))
     if change.config.unidentified == "guest":
         return tuple(_for_guest(change, paths, live))
     return tuple(_for_unidentified(change, paths, live))
@@ -148,20 +175,41 @@ def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[
     frozen = frozen_paths(change.config)
     for path in paths:
         holders = binding.of(path)
-        if path in frozen.always or _is_frozen_for_a_guest(path, change):
+        if path in frozen.always or (change.is_by_a_guest and path == CONFIG_PATH):
             yield Denial(IS_FROZEN, path)
         elif holders and path not in frozen:
             yield Denial(IS_FOREIGN, path, holders)
 
 
-def _is_frozen_for_a_guest(path: str, change: Change) -> bool:
-    """Tells whether a path is frozen for a guest.
+def _for_nameless_agent(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
+    """Yields the denials for an agent with no name, which may write what nobody has claimed.
 
-    For a person, only the config is. For an agent that skipped `claim`, every frozen path is.
+    A claim that names no branch may be its own, as the protocol's subagents have no names. So
+    such a claim opens its files to the agent, and closes all others.
     """
-    if not change.is_by_a_guest:
-        return False
-    return path == CONFIG_PATH or (change.actor.is_agent and path in frozen_paths(change.config))
+    binding = _binding(change, live)
+    closed = _Holders([claim for claim in binding if is_closed_to_nameless(claim, change)])
+    usable = [claim for claim in live if not is_closed_to_nameless(claim, change)]
+    among_usable = _Holders(usable)
+    confining = [claim for claim in usable if not claim.branch and claim in binding]
+    for path in paths:
+        if path in frozen_paths(change.config):
+            yield from _frozen_for_nameless(change, path, binding)
+        elif holders := closed.of(path):
+            yield Denial(IS_FOREIGN, path, holders)
+        elif confining and not among_usable.of(path):
+            yield Denial(IS_OUTSIDE, path, confining)
+
+
+def _frozen_for_nameless(change: Change, path: str, binding: list[Claim]) -> Iterator[Denial]:
+    frozen = frozen_paths(change.config)
+    is_soft = frozen.is_only_a_manifest(path) and not change.config.has_pull_requests
+    if path in frozen.always or (is_kept_from_checks(change) and not is_soft):
+        yield Denial(IS_FROZEN, path)
+    elif binding:
+        yield Denial(IS_FROZEN, path, binding)
+    elif is_soft:
+        yield Denial(IS_MANIFEST, path)
 
 
 def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.wording import as_argument, quote, some
 from continuity_hooks.claims.live import held_claims, is_own
-from continuity_hooks.claims.permissions import IS_FOREIGN, IS_FROZEN, IS_OUTSIDE, Denial, denials
+from continuity_hooks.claims.permissions import (
+    IS_FOREIGN,
+    IS_FROZEN,
+    IS_MANIFEST,
+    IS_OUTSIDE,
+    IS_TEST_SCRIPT,
+    Denial,
+    denials,
+)
 from continuity_hooks.core.change import CLAIMS, FROZEN, LEAD, UNIDENTIFIED, Change, Rule
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Skipped
@@ -22,17 +30,28 @@ def frozen_file_edited(change: Change) -> Iterator[Finding]:
     can switch the checks off, and belong to the lead. All of these are frozen. `[frozen]` in the
     config changes the list.
 
-    A lead may always change them, and a worker may not. Someone with no name may change them while
-    no claim is live. Adding, deleting or renaming a file counts as a change, and so does changing
-    its mode. The rule also stops a worker from changing `verification_command`, the command that
-    runs the tests.
+    A lead may always change them, and a worker may not. A person with no name may change them while
+    no claim is live. An agent with no name may then change only manifests, lock files and tool
+    configs, with a warning, and only in the direct flow. Adding, deleting or renaming a file counts
+    as a change, and so does changing its mode.
+
+    The rule also keeps workers and agents with no name from `verification_command`, the command
+    that runs the tests, and from a script that it names.
     """
     for denial in _of_kind(change, IS_FROZEN):
         if denial.claims:
-            reason = f"it is frozen while a claim is live, and {_NOBODY}. {_holdings(denial)}"
+            reason = f"it is frozen while a claim is live, and {who_commits(change)}"
+            reason += f". {_holdings(denial)}"
         else:
-            reason = f"it is frozen for all but a lead, and {_who(change)}"
-        yield _finding(change, denial, reason, "ask the lead to make this change")
+            reason = f"it is frozen for all but a lead, and {who_commits(change)}"
+        yield _finding(change, denial, reason, how_to_unfreeze(change, denial.path))
+    for denial in _of_kind(change, IS_TEST_SCRIPT):
+        reason = f"the test command runs it, so it is frozen for agents, and {who_commits(change)}"
+        yield _finding(change, denial, reason, how_to_unfreeze(change, denial.path))
+    for denial in _of_kind(change, IS_MANIFEST):
+        reason = "an agent changes a file that the whole project depends on"
+        advice = "nothing to undo; tell the person you work for what changed, and why"
+        yield Finding(denial.path, None, reason, advice, ("write", denial.path)).as_warning()
 
 
 def write_outside_claim(change: Change) -> Iterator[Finding]:
@@ -40,8 +59,8 @@ def write_outside_claim(change: Change) -> Iterator[Finding]:
 
     Parallel agents keep out of each other's way by listing their files in a claim. So while any
     claim is live, a worker may change only the files that it has claimed. Someone with no name may
-    change only files that somebody has claimed. A worker whose claim was revoked may change
-    nothing.
+    change only files that somebody has claimed. For an agent with no name, that holds only while a
+    claim that names no branch is live. A worker whose claim was revoked may change nothing.
 
     The protocols' own files, such as the progress files, never need a claim. Nor do the paths in
     `claims.shared`. If `claims.self_service` is set, a worker may widen its own claim.
@@ -49,8 +68,8 @@ def write_outside_claim(change: Change) -> Iterator[Finding]:
     actor = change.actor
     for denial in _of_kind(change, IS_OUTSIDE):
         if actor.role == UNIDENTIFIED:
-            reason = f"no live claim covers it, and {_NOBODY}. {_holdings(denial)}"
-            yield _finding(change, denial, reason, "")
+            reason = f"no live claim covers it, and {who_commits(change)}. {_holdings(denial)}"
+            yield _finding(change, denial, reason, "ask the lead to add it to a claim")
         elif denial.claims and is_own(denial.claims[0], change):
             yield _beyond_own_claim(change, denial)
         elif actor.revoked:
@@ -69,7 +88,7 @@ def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
     """
     for denial in _of_kind(change, IS_FOREIGN):
         owner = denial.claims[0].owner
-        reason = f"{_holdings(denial)}; {_who(change)}"
+        reason = f"{_holdings(denial)}; {who_commits(change)}"
         finding = _finding(change, denial, reason, f"leave it to {owner}")
         if change.actor.role == LEAD:
             finding = finding.as_warning()._replace(help=f"tell {owner}, who may be editing it too")
@@ -101,6 +120,14 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
 
 def holding(claim: Claim, most: int = 5) -> str:
     return f"{claim.owner} holds task {claim.address} ({claim.place}): {some(claim.files, most)}"
+
+
+def how_to_unfreeze(change: Change, path: str) -> str:
+    """Returns what an agent can ask for, when it needs to change a frozen file."""
+    if not change.actor.is_nameless_agent or change.config.has_pull_requests:
+        return "ask the lead to make this change"
+    command = f"continuity waive frozen-file-edited {as_argument(path)} --reason 'TEXT'"
+    return f"ask the person you work for to allow it, in a terminal of their own: {command}"
 
 
 def name_of_a_lead(config: Config) -> str:
@@ -158,15 +185,19 @@ def _holdings(denial: Denial) -> str:
     return "; ".join(parts)
 
 
-def _who(change: Change) -> str:
+def who_commits(change: Change) -> str:
+    if change.actor.is_nameless_agent:
+        return "the committer is an agent with no name"
     if not change.actor.name:
         return _NOBODY
     return f"the committer is {change.actor.name}, by {change.actor.source}"
 
 
 def _may_be_a_lead(change: Change, denial: Denial) -> bool:
+    if change.actor.is_agent:
+        return False
     if change.is_by_a_guest:
-        return denial.kind == IS_FROZEN and not change.actor.is_agent
+        return denial.kind == IS_FROZEN
     return change.actor.role == UNIDENTIFIED
 
 

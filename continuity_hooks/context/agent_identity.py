@@ -122,18 +122,13 @@ def _hand_name_on(repo: Repository, event: Event, worker: str) -> None:
         bind_name(repo, worker)
 
 
-def worker_in(folder: str, event: Event, own_name: str = "") -> str:
-    """Returns the agent's name if it is a worker in a folder or calls itself one, else ""."""
+def agent_in(folder: str, event: Event) -> Change | None:
+    """Returns a change of nothing by this agent in a folder, or None if that is unguarded."""
     root = worktree_of(os.path.realpath(folder))
     if not root:
-        return ""
+        return None
     with open_repository(root) as repo:
-        change = agent_at_head(repo, event)
-    if change is None:
-        return ""
-    if change.actor.role == WORKER:
-        return change.actor.name
-    return "" if change.config.is_lead(own_name) else own_name
+        return agent_at_head(repo, event)
 
 
 def on_disk(repo: Repository, project: Project) -> Project:
@@ -144,9 +139,13 @@ def on_disk(repo: Repository, project: Project) -> Project:
 
 
 def has_uncommitted_claims(repo: Repository, project: Project) -> bool:
+    folders = claim_folders(project.layout)
+    present = [folder for folder in folders if os.path.isdir(os.path.join(repo.root, folder))]
+    if not present:
+        return False
     from continuity_hooks.git.status import is_dirty
 
-    return any(is_dirty(repo, folder) for folder in claim_folders(project.layout))
+    return any(is_dirty(repo, folder) for folder in present)
 
 
 def _is_known(repo: Repository, change: Change, name: str) -> bool:

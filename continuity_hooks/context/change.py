@@ -30,10 +30,13 @@ def build_change(
         config = config.without_policy()
         actor = identify(diff, config, branch, evidence)
     standing = Standing(branch, actor, session, waivers=evidence.waivers)
-    if actor.role != WORKER:
-        exempt = _exempt_paths(diff, config, actor)
-        standing = standing._replace(exempt=exempt, is_adoption=not has_tasks(diff.before))
-    return Change(diff, standing, config, green)
+    change = Change(diff, standing, config, green)
+    if actor.role == WORKER:
+        return change
+    standing = standing._replace(is_adoption=not has_tasks(diff.before))
+    if not (actor.is_nameless_agent and change.is_after_adoption):
+        standing = standing._replace(exempt=_exempt_paths(diff, config))
+    return change._replace(standing=standing)
 
 
 def anonymous_change(
@@ -64,13 +67,11 @@ def _is_a_worker_by_default(actor: Actor) -> bool:
     return actor.role == WORKER or is_dispatched
 
 
-def _exempt_paths(diff: Diff, config: Config, actor: Actor) -> frozenset[str]:
+def _exempt_paths(diff: Diff, config: Config) -> frozenset[str]:
     """Returns the paths that a commit may write to adopt the hooks or repair their config."""
     had_config = diff.before.tree.is_file(CONFIG_PATH)
     if not had_config and diff.after.tree.is_file(CONFIG_PATH):
         return frozenset(diff.paths)
-    if actor.is_nameless_agent:
-        return frozenset()  # It could earn either exemption below by its own writes.
     if not has_tasks(diff.before) and has_tasks(diff.after):
         always_frozen = frozen_paths(config).always
         return frozenset(path for path in diff.paths if path not in always_frozen)

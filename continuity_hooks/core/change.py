@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from continuity_hooks.base.light_typing import TYPE_CHECKING, Any, NamedTuple
-from continuity_hooks.core.config import Config
+from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, Finding, Project
 
 if TYPE_CHECKING:
@@ -164,6 +164,12 @@ class Change(NamedTuple):
         """
         is_welcome = self.config.has_pull_requests and self.config.unidentified == "guest"
         return is_welcome and self.actor.role == UNIDENTIFIED
+
+    @property
+    def is_after_adoption(self) -> bool:
+        """Whether our config was committed before it, here or on the integration branch."""
+        states = [self.before, self.upstream.tip] if self.upstream else [self.before]
+        return any(state.tree.is_file(CONFIG_PATH) for state in states)
 
     @property
     def touched(self) -> tuple[str, ...]:

@@ -49,6 +49,8 @@ class Declaration(NamedTuple):
     claim_store: Lazy = ""  # A module that is a `ClaimStore`.
     agent_names: Lazy = ""  # (Project, Config) -> the names that it knows agents by.
     owned_places: PathsIn | None = None  # Bookkeeping whose owner is checked before a write.
+    # (Project, paths) -> those that decide what a check of its own does, such as a test script.
+    checks_among: Callable[[Any, Sequence[str]], Sequence[str]] | None = None
     merge_driver: MergeDriver | None = None
     resume: Mapping[str, Lazy] = {}  # By the JSON key: `Reader` -> a `Section`, or None.
     opens_resume: bool = False  # Its sections go before those of the other protocols.

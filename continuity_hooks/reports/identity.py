@@ -1,6 +1,7 @@
 """Who is at work, and what they may write."""
 
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own, unreadable_claims
+from continuity_hooks.claims.permissions import is_closed_to_nameless
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
@@ -16,6 +17,8 @@ def identity_lines(change: Change) -> list[str]:
         who = f"{actor.name or 'unnamed'}: a {actor.role}, by {actor.source}"
     elif change.is_by_a_guest:
         who = "unidentified: a guest"
+    elif actor.is_nameless_agent:
+        who = "unidentified: an agent with no name"
     problems = [f"unreadable: {problem}" for problem in unreadable_claims(change)]
     return [who, *_rights(change), *problems, *_how_to_be_named(change)]
 
@@ -31,6 +34,8 @@ def _rights(change: Change) -> list[str]:
         lines = ["may write: bookkeeping only, while a claim cannot be read"]
     elif change.actor.role == WORKER:
         lines = _rights_of_a_worker(change)
+    elif change.actor.is_nameless_agent:
+        lines = _rights_of_a_nameless_agent(change)
     else:
         lines = _rights_without_a_name(change)
     if shared := change.config.shared:
@@ -40,7 +45,7 @@ def _rights(change: Change) -> list[str]:
 
 def _when_unbound(change: Change) -> str:
     """Returns, in words, what someone other than a lead may write where no claim binds."""
-    if change.actor.role == WORKER or (change.is_by_a_guest and change.actor.is_agent):
+    if change.actor.is_supervised:
         return "any file that is not frozen"
     exceptions = []
     if change.is_by_a_guest:
@@ -66,6 +71,20 @@ def _rights_of_a_worker(change: Change) -> list[str]:
     return [f"may write: {_when_unbound(change)}, while no claim is live"]
 
 
+def _rights_of_a_nameless_agent(change: Change) -> list[str]:
+    binding = binding_claims(change)
+    usable = [claim for claim in binding if not is_closed_to_nameless(claim, change)]
+    if any(not claim.branch for claim in usable):
+        return ["may write: bookkeeping, and claimed files", *_listed(usable, change)]
+    if closed := [claim for claim in binding if claim not in usable]:
+        rights = f"may write: {_when_unbound(change)}, outside these claims"
+        return [rights, *_listed(closed, change)]
+    lines = [f"may write: {_when_unbound(change)}, with no need to claim it"]
+    if not binding and not change.config.has_pull_requests:
+        lines.append("may also write manifests, lock files and tool configs, with a warning")
+    return lines
+
+
 def _rights_without_a_name(change: Change) -> list[str]:
     binding = binding_claims(change)
     if not binding:
@@ -82,6 +101,8 @@ def _how_to_be_named(change: Change) -> list[str]:
     if change.actor.role in (LEAD, WORKER):
         return []
     lines = ["to be named: continuity whoami --set NAME, or set CONTINUITY_AGENT"]
+    if change.actor.is_agent:
+        lines = []  # It needs no name to work alone, and the worktree's may be a person's.
     if change.config.has_pull_requests:
         lines.append("to take a task, on a branch of your own: continuity claim TASK --files PATH")
     return lines

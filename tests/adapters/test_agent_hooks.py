@@ -197,8 +197,8 @@ ALLOWED += ["git commit -F - <<EOF\nDo not run\ngit commit --no-verify\nEOF"]
 def test_a_worker_may_not_skip_the_hooks(plain):
     assert [command for command in REFUSED if shell(plain, command, None).status != 2] == []
     assert [command for command in ALLOWED if shell(plain, command, None) != (0, "", "")] == []
-    for agent in ("lead", None):
-        shell(plain, REFUSED[0], 0, agent)
+    shell(plain, REFUSED[0], 0, "lead")
+    shell(plain, REFUSED[0], 2, None)
     shell(plain, "CONTINUITY_AGENT=be-1 git commit -n", 2, None)
     shell(plain, f"git -C {plain.worktree('agent/be-1').path} commit -n", 2, "lead")
 

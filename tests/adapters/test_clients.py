@@ -137,7 +137,8 @@ def test_a_leads_subagent_is_the_worker_that_its_type_names(plain):
     helper = write(FORM, agent_id="a2", agent_type="Explore")
     started_as_agent = write(FORM, agent_type="be-1")
     for fields in (helper, started_as_agent):
-        assert send(plain, "claude", fields, None).status == 0
+        assert send(plain, "claude", fields, "lead").status == 0
+    assert send(plain, "claude", started_as_agent, None).status == 2  # It inherits no bound lead.
 
 
 def test_a_worker_stays_one_in_other_worktrees(plain):

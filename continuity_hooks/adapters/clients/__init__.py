@@ -73,6 +73,7 @@ class Client(Protocol):
     after_install: str  # What the user must still do, if anything.
     unseen: str  # What may keep the hooks from running, and shows in no file.
     most_context_bytes: int
+    hears_before_a_tool: bool  # Whether the model gets context that comes with a tool's call.
     skills_folder: str
     worktrees_folder: str  # Where it makes worktrees inside the checkout, if it does.
 

@@ -1,12 +1,15 @@
-"""Finds the git commands in a command line that would keep the hooks from running."""
+"""Finds the commands in a command line that would skip the hooks, or mislead them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from continuity_hooks.adapters.clients.command_lines import Invocation, invocations, moved
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.formats.command_lines import ALL_VARIABLES, Invocation, invocations, moved
 
+_NAME = "CONTINUITY_AGENT"
+_MANAGERS = ("pre-commit", "prek", "lefthook")
 _HOOKS_PATH = "core.hookspath"
+_OUR_HOOKS = r"(\./)?\.git/hooks(/(\*|[a-z-]+))?/?$"
 _REDIRECTION = "a change of core.hooksPath"
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "pull")
 _GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -22,7 +25,7 @@ _SHORT_NEEDING_VALUE = ("m", "F", "C", "c", "t", "X")  # The value of -u and -S 
 
 
 class Bypass(NamedTuple):
-    what: str
+    what: str  # Empty if it only sets a name, which is a bypass if that is a lead's.
     folder: str
     agent: str  # The name that the command line itself sets, if any.
 
@@ -34,13 +37,42 @@ class _GitCommand(NamedTuple):
     arguments: list[str]
 
 
-def find_bypasses(line: str, folder: str) -> Iterator[Bypass]:
-    for call in invocations(line, folder):
-        if call.program != "git":
-            continue
-        git = _git_command(call)
-        if what := _bypass_in(git, call.variables):
-            yield Bypass(what, git.folder, call.variables.get("CONTINUITY_AGENT", ""))
+def find_bypasses(line: str, folder: str, marks: Collection[str] = ()) -> Iterator[Bypass]:
+    """Yields each bypass in a command line. `marks` are the variables that show an agent."""
+    # The last command stands for the next line, since a client may keep its shell.
+    for call in invocations(f"{line}\ntrue", folder):
+        name = call.variables.get(_NAME, "").strip()
+        what, where = _removal_of_hooks(call), call.folder
+        if call.program == "git":
+            git = _git_command(call)
+            what, where = _bypass_in(git, call.variables), git.folder
+            if git.verb in _VERBS_WITH_HOOKS:
+                what = what or _disguise(call.variables, marks)
+        elif call.program == "continuity":
+            what = _disguise(call.variables, marks)
+        if what or name:
+            yield Bypass(what, where, name)
+
+
+def _disguise(variables: Mapping[str, str], marks: Collection[str]) -> str:
+    for name, value in variables.items():
+        if not value and name == ALL_VARIABLES:
+            return "an empty environment"
+        if not value and name in marks:
+            return f"clearing {name}"
+    return ""
+
+
+def _removal_of_hooks(call: Invocation) -> str:
+    if call.program in _MANAGERS and call.arguments[:1] == ["uninstall"]:
+        return f"{call.program} uninstall"
+    is_disabling = call.program == "chmod" and any("-x" in word for word in call.arguments)
+    if call.program in ("rm", "mv", "unlink") or is_disabling:
+        # What `mv` names last is where it puts a file.
+        removed = call.arguments[:-1] if call.program == "mv" else call.arguments
+        if any(re.match(_OUR_HOOKS, word) for word in removed):
+            return f"{call.program} in .git/hooks"
+    return ""
 
 
 def _git_command(call: Invocation) -> _GitCommand:

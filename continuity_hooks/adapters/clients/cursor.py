@@ -33,6 +33,7 @@ class Cursor(SharedHooks):
     kinds = _KINDS
     is_versioned = True
     after_install = "Cursor runs them in a trusted workspace; this support is untested in Cursor"
+    hears_before_a_tool = False
     unseen = "whether it trusts this workspace"
 
     def instruction_files(self, root: str) -> tuple[str, ...]:

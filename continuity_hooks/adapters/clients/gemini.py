@@ -43,6 +43,7 @@ class Gemini(SharedHooks):
     kinds = _KINDS
     after_install = ". ".join(_AFTER_INSTALL)
     run_instead = staticmethod(_run_instead)
+    hears_before_a_tool = False
     unseen = "whether it trusts this folder, and is started in the root"
     worktrees_folder = ".gemini/worktrees"
 

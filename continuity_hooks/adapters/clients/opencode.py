@@ -25,6 +25,7 @@ _SWITCHES = ("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG")
 class OpenCode(SharedHooks):
     name = "opencode"
     settings_path = ".opencode/plugins/continuity.js"
+    hears_before_a_tool = False
     unseen = "whether it is started with --pure, which loads no plug-in"
 
     def instruction_files(self, root: str) -> tuple[str, ...]:

@@ -54,6 +54,7 @@ class SharedHooks:
     kinds: Mapping[str, str] = KINDS  # The events that we hook into.
     is_versioned = False  # Whether its settings start with `"version": 1`.
     after_install = ""
+    hears_before_a_tool = True
     unseen = ""
     most_context_bytes = 9500
     skills_folder = ".agents/skills"
@@ -210,7 +211,7 @@ def _text_of_words(tool: str, words: list[str]) -> str:
 def _paths_patched_by(command: str, folder: str) -> dict[str, bool]:
     if "*** Begin Patch" not in command:
         return {}
-    from continuity_hooks.adapters.clients.command_lines import invocations
+    from continuity_hooks.formats.command_lines import invocations
 
     for call in invocations(command, folder):
         if call.program in _PATCH_PROGRAMS:

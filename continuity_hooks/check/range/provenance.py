@@ -9,7 +9,7 @@ from continuity_hooks.adapters.forges import merges_a_squash
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.context.commits import Commits, first_of
-from continuity_hooks.context.trailers import SAW, name_in_trailer
+from continuity_hooks.context.trailers import SAW, is_by_an_agent, name_in_trailer
 from continuity_hooks.core.model import Finding
 from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
@@ -187,10 +187,13 @@ class Signatures:
             command = "git commit --amend --no-edit"
         else:
             command = f"git commit --allow-empty -m Sign --trailer '{SIGNS}: {commit.oid[:10]}'"
+        when = "once you have a name, sign the commit"
+        if is_by_an_agent(commit.message):
+            when = "a lead who wants it can sign the commit, in a terminal of their own"
         advised = []
         for finding in findings:
             if finding.is_error:
-                advice = f"{finding.help}; once you have a name, sign the commit: {command}"
+                advice = f"{finding.help}; {when}: {command}"
                 finding = finding._replace(help=advice)
             advised.append(finding)
         return advised

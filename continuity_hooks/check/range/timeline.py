@@ -81,6 +81,8 @@ def depends_only_on_holders(change: Change, findings: Sequence[Finding]) -> bool
 def _facts_of(state: Project) -> set[tuple[_Topic, object]]:
     claims = claims_in(state)
     facts: set[tuple[_Topic, object]] = {(_Topic(_ANYONE), bool(claims))}
+    if any(not claim.branch for claim in claims):
+        facts.add((_Topic(_ANYONE), "one names no branch"))  # That confines a nameless agent.
     holding = in_force(state)
     for waiver in recorded(state):
         facts.add((_Topic(_AGENT, waiver.agent.casefold()), (waiver, waiver in holding)))

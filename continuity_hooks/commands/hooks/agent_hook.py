@@ -17,12 +17,16 @@ from continuity_hooks.adapters.clients import (
     client_named,
 )
 from continuity_hooks.base.errors import Failure, describe
-from continuity_hooks.reports.terminal import note, show, show_failure, show_reply
+from continuity_hooks.base.light_typing import TYPE_CHECKING
+from continuity_hooks.reports.terminal import note, printable, show, show_failure, show_reply
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.model import Finding
 
 _USAGE = (
     f"usage: continuity agent-hook {'|'.join(CLIENTS)}, with the event as JSON on standard input"
 )
-_ADVICE = "mend what the hook reports (continuity check shows it), or ask the lead for a waiver"
+_GO_ON = "Two changes to one file may conflict when they are merged. You may go on."
 
 
 def run(arguments: list[str]) -> int:
@@ -52,8 +56,10 @@ def _reply_to(client: Client, event: Event) -> Reply:
     guarded_command = ""
     if client.run_instead and event.command:
         guarded_command = _with_our_git_hooks(event)
-    if reason := _reason_against_writes(event) or _reason_against_command(event):
+    if reason := _reason_against_command(event):
         return client.refuse(event, reason)
+    if event.writes and (reply := _reply_to_writes(client, event)):
+        return reply
     if client.run_instead and guarded_command:
         return client.run_instead(event, guarded_command)
     if not event.restarts_after_compaction and _is_owed_briefing(event):
@@ -68,7 +74,7 @@ def _with_our_git_hooks(event: Event) -> str:
 
     An agent may copy that line from its history. It is taken out of the event, as it is no bypass.
     """
-    from continuity_hooks.adapters.clients.command_lines import may_run_git_hooks
+    from continuity_hooks.formats.command_lines import may_run_git_hooks
 
     if not may_run_git_hooks(event.command):
         return ""
@@ -102,14 +108,22 @@ def _cause_of(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def _reason_against_writes(event: Event) -> str:
-    if not event.writes:
-        return ""
+def _reply_to_writes(client: Client, event: Event) -> Reply | None:
+    """Returns a refusal, or a word about another worktree. None if there is nothing to say."""
     from continuity_hooks.check.agent_writes import judge_writes
 
-    findings = judge_writes(event)
-    if not findings:
-        return ""
+    findings, overlaps = judge_writes(event)
+    if findings:
+        return client.refuse(event, _reason_for(findings))
+    if not overlaps:
+        return None
+    text = "\n".join(printable(f"continuity: {line}") for line in overlaps)
+    if client.hears_before_a_tool:
+        return client.add_context(event, f"{text}\n{_GO_ON}")
+    return client.refuse(event, f"{text}\n{_GO_ON} To do so, make this same write again.")
+
+
+def _reason_for(findings: "list[Finding]") -> str:
     from contextlib import redirect_stderr
 
     from continuity_hooks.core.model import Verdict
@@ -122,22 +136,15 @@ def _reason_against_writes(event: Event) -> str:
 
 
 def _reason_against_command(event: Event) -> str:
-    if "git" not in event.command.lower():
+    if not any(word in event.command.lower() for word in ("git", "continuity", "uninstall")):
         return ""
-    from continuity_hooks.adapters.clients.bypasses import find_bypasses
+    from continuity_hooks.check.agent_commands import objection_to_command
 
-    if event.is_in_own_worktree:
-        from continuity_hooks.context.agent_identity import worker_in
+    objection = objection_to_command(event)
+    if objection is None:
+        return ""
+    from contextlib import redirect_stderr
 
-        worker_in(event.folder, event)  # This hands a worker's name on, before git asks for it.
-    for bypass in find_bypasses(event.command, event.folder):
-        from contextlib import redirect_stderr
-
-        from continuity_hooks.context.agent_identity import worker_in
-
-        if worker := worker_in(bypass.folder, event, bypass.agent):
-            problem = f"{bypass.what} would skip the hooks, and {worker} is a worker"
-            with redirect_stderr(io.StringIO()) as reason:
-                show_failure(problem, _ADVICE)
-            return reason.getvalue()
-    return ""
+    with redirect_stderr(io.StringIO()) as reason:
+        show_failure(*objection)
+    return reason.getvalue()

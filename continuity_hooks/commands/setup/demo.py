@@ -10,6 +10,7 @@ from pathlib import Path
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands.setup import demo_project
+from continuity_hooks.context.identity import AGENT_VARIABLES
 from continuity_hooks.reports.terminal import show
 
 
@@ -42,7 +43,7 @@ class _Stage:
         self._environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("GIT_", "CONTINUITY_AGENT"))
+            if not name.startswith(("GIT_", "CONTINUITY_AGENT")) and name not in AGENT_VARIABLES
         }
         self._environment |= {
             "GIT_CONFIG_GLOBAL": os.devnull,

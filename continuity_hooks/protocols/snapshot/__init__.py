@@ -1,10 +1,13 @@
 """The snapshot, `ops/STATE.md`, and the ledgers beside it."""
 
 import posixpath
+from collections.abc import Sequence
 
+from continuity_hooks.base.lazy import load
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import CONFIG_PATH, Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import Setting, location
 
 STATE_FILE = Setting("paths.state", "ops/STATE.md", location)
@@ -29,6 +32,15 @@ def _is_about_the_baseline(change: Change) -> bool:
     return change.green is not None or bool(change.rerun) or CONFIG_PATH in change.paths
 
 
+def _test_scripts_among(project: Project, paths: Sequence[str]) -> list[str]:
+    state = (project.tree.read(project.layout[STATE_FILE]) or b"").decode(errors="replace")
+    mentioned = [path for path in paths if posixpath.basename(path) in state]
+    if not mentioned:
+        return []
+    scripts = project.load(load("protocols.snapshot.scripts:test_scripts"))  # Few writes need it.
+    return [path for path in mentioned if path in scripts]
+
+
 def _merged_files(layout: Layout) -> list[str]:
     return [layout[STATE_FILE]]
 
@@ -46,6 +58,7 @@ PROTOCOL = Declaration(
         ),
     ),
     is_in_use="protocols.snapshot.model:has_snapshot",
+    checks_among=_test_scripts_among,
     merge_driver=MergeDriver(
         word="state",
         purpose="keep our stamp, merge the rest",

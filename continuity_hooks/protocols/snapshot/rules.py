@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.core.change import DRIFT, FROZEN, WORKER, Change, Rule, State
+from continuity_hooks.claims.permissions import is_kept_from_checks
+from continuity_hooks.claims.write_rules import how_to_unfreeze, who_commits
+from continuity_hooks.core.change import DRIFT, FROZEN, Change, Rule, State
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import WARNING, Finding, Project
 from continuity_hooks.formats.frontmatter import Frontmatter
@@ -72,7 +74,7 @@ def state_removed(change: Change) -> Iterator[Finding]:
 
 
 def verification_command_edited(change: Change) -> Iterator[Finding]:
-    if change.actor.role != WORKER:
+    if not is_kept_from_checks(change):
         return
     if not change.merge and is_only_stamped(change):
         return
@@ -86,8 +88,8 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
         accepted += [command_of(parent.load(load_snapshot)) for parent in change.merge.parents]
     if command_of(after) in accepted:
         return
-    message = f"{COMMAND} is frozen for all but a lead, and the committer is {change.actor.name}"
-    advice = f"put back `{command_of(before) or 'none'}`, and ask the lead to change it"
+    message = f"{COMMAND} is frozen for all but a lead, and {who_commits(change)}"
+    advice = f"put back `{command_of(before) or 'none'}`, or {how_to_unfreeze(change, path)}"
     yield Finding(path, _line_of(after, COMMAND), message, advice)
 
 

@@ -1,4 +1,4 @@
-"""The programs that an agent's command line runs, each with its folder and its variables."""
+"""The programs that a shell command line runs, each with its folder and its variables."""
 
 import os
 import re
@@ -24,7 +24,8 @@ _NEVER_RUN_GIT = (
     *("sed", "sort", "stat", "tail", "touch", "wc", "which"),
 )
 _GIT_WITHOUT_HOOKS = ("add", "blame", "diff", "grep", "log", "ls-files", "show", "status")
-_SHELLS = ("sh", "bash", "zsh", "dash")
+SHELLS = ("sh", "bash", "zsh", "dash")
+ALL_VARIABLES = "*"  # What `env -i` clears.
 _ASSIGNMENT = r"(?s)(?P<name>\w+)=(?P<value>.*)"
 _SCRIPT_FLAG = r"-\w{0,9}c\w?"  # Such as -c, -lc or -ce.
 
@@ -33,7 +34,8 @@ class Invocation(NamedTuple):
     program: str
     arguments: list[str]
     folder: str
-    variables: Mapping[str, str]
+    variables: Mapping[str, str]  # Those that bear on hooks, and with "" any that it clears.
+    path: str = ""  # The program as it was typed.
 
 
 def invocations(
@@ -50,7 +52,7 @@ def invocations(
         if not call.program:
             exported = call.variables
         elif call.program == "unset":
-            exported = {name: exported[name] for name in exported if name not in call.arguments}
+            exported = _latest({**exported, **dict.fromkeys(call.arguments, "")})
         elif earlier_folders and _goes_back(call):
             folder = earlier_folders.pop()
         elif call.program in ("cd", "pushd") and call.arguments:
@@ -101,14 +103,15 @@ def _invocation(words: list[str], folder: str, exported: Mapping[str, str]) -> I
     for at, word in enumerate(words):
         program = os.path.basename(word).removesuffix(".exe")
         if assignment := re.match(_ASSIGNMENT, word):
-            if word.startswith(_KEPT_VARIABLES):
+            if word.startswith(_KEPT_VARIABLES) or not assignment["value"]:
                 variables[assignment["name"]] = assignment["value"][:_LONGEST_PATH]
         elif program in _WRAPPERS:
             is_wrapped = True
         elif is_wrapped and _belongs_to_wrapper(word, previous=words[at - 1]):
-            continue
+            if cleared := _cleared_by(word, previous=words[at - 1]):
+                variables[cleared] = ""
         elif word not in _KEYWORDS:
-            return Invocation(program, words[at + 1 :], folder, _latest(variables))
+            return Invocation(program, words[at + 1 :], folder, _latest(variables), word)
     return Invocation("", [], folder, _latest(variables))
 
 
@@ -124,6 +127,15 @@ def _belongs_to_wrapper(word: str, previous: str) -> bool:
     return word == "run" or previous in _WRAPPER_OPTIONS_WITH_VALUE
 
 
+def _cleared_by(word: str, previous: str) -> str:
+    """Returns the variable that a word among the options of `env` clears, or ""."""
+    if previous == "env" and word in ("-i", "-", "--ignore-environment"):
+        return ALL_VARIABLES
+    if word.startswith("--unset="):
+        return word.removeprefix("--unset=")
+    return word if previous == "-u" else ""
+
+
 def _goes_back(call: Invocation) -> bool:
     return call.program == "popd" or (call.program == "cd" and call.arguments == ["-"])
 
@@ -131,7 +143,7 @@ def _goes_back(call: Invocation) -> bool:
 def _script_of(call: Invocation) -> str:
     if call.program == "eval":
         return " ".join(call.arguments)
-    if call.program in _SHELLS:
+    if call.program in SHELLS:
         for flag, script in pairwise(call.arguments):
             if re.fullmatch(_SCRIPT_FLAG, flag):
                 return script
