@@ -69,6 +69,6 @@ def without_block(path: str, data: bytes) -> bytes:
 
 
 def _comment(path: str, text: str) -> str:
-    if path.endswith(".gitignore"):
+    if path.endswith(("ignore", "attributes")):
         return f"# {text}"
     return f"<!-- {text} -->"

@@ -11,8 +11,9 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.marked_block import Block, find_block, with_block, without_block
+from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.setup import lessons
+from continuity_hooks.setup import lessons, prettier
 
 OTHER = "other"  # An agent that has no hooks of ours, and reads AGENTS.md.
 AGENTS = (*CLIENTS, OTHER)
@@ -69,7 +70,7 @@ def outdated_files(repo: Repository, name: str, config: Config) -> list[str]:
     That happens after a change of flow, for example. An instruction file that now hides the one
     with the block counts too.
     """
-    taught = [path for path in _places(repo, name) if _has_block_for(repo, path, name)]
+    taught = files_with_blocks(repo, name)
     if not taught:
         return []
     candidates = _candidates(repo, name)
@@ -82,6 +83,15 @@ def outdated_files(repo: Repository, name: str, config: Config) -> list[str]:
         if is_stale or is_hiding:
             paths.append(path)
     return paths
+
+
+def files_with_blocks(repo: Repository, name: str) -> list[str]:
+    """Returns the files that have a block for an agent."""
+    return [path for path in _places(repo, name) if _has_block_for(repo, path, name)]
+
+
+def skill_path(name: str) -> str:
+    return f"{client_named(name).skills_folder}/{_SKILL_FILE}"
 
 
 def _has_block_for(repo: Repository, path: str, name: str) -> bool:
@@ -101,16 +111,18 @@ def _says(block: Block, text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in text.split() if word not in ("-", "*", "+")]
+    return [word for word in prettier.unfenced(text).split() if word not in ("-", "*", "+")]
 
 
 def _wanted(repo: Repository, name: str, config: Config) -> dict[str, str]:
     """Returns the text of each block that an agent should have, by its file."""
-    blocks = {_instruction_file(repo, name): lessons.block_text(config)}
+    taught = lessons.lessons_for(DiskTree(repo), config)
+    text = prettier.fenced(taught.block_text) if prettier.is_in_use(repo) else taught.block_text
+    blocks = {_instruction_file(repo, name): text}
     if name == OTHER:
         return blocks
     client = client_named(name)
-    blocks[f"{client.skills_folder}/{_SKILL_FILE}"] = lessons.skill_text(config)
+    blocks[skill_path(name)] = taught.skill_text
     if client.worktrees_folder:  # Or `git add -A` would commit each as a broken submodule.
         parent, folder = os.path.split(client.worktrees_folder)
         blocks[f"{parent}/.gitignore"] = f"/{folder}/"
@@ -122,7 +134,7 @@ def _places(repo: Repository, name: str) -> list[str]:
     paths = [*_candidates(repo, name), _AGENTS_FILE, "GEMINI.md"]
     if name != OTHER:
         client = client_named(name)
-        paths.append(f"{client.skills_folder}/{_SKILL_FILE}")
+        paths.append(skill_path(name))
         if client.worktrees_folder:
             paths.append(f"{os.path.dirname(client.worktrees_folder)}/.gitignore")
     return paths
@@ -168,6 +180,11 @@ def _header(path: str) -> bytes:
     return lessons.SKILL_HEADER.encode() if path.endswith(_SKILL_FILE) else b""
 
 
+def _is_only_header(path: str, data: bytes) -> bool:
+    """Tells whether a file has nothing but our header. That of 0.2.0 had one more word."""
+    return data.replace(b"\r\n", b"\n").replace(b"resume, claim,", b"resume,") == _header(path)
+
+
 @storage.starts_again
 def _add_to(repo: Repository, path: str, name: str, text: str) -> bool:
     """Writes an agent's block into a file. Returns False if it was there already."""
@@ -195,7 +212,7 @@ def _remove_from(repo: Repository, path: str, name: str) -> list[str]:
             return others
         rest = without_block(path, old)
         is_link = os.path.islink(os.path.join(repo.root, path))
-        if rest.replace(b"\r\n", b"\n") == _header(path) and not is_link:
+        if _is_only_header(path, rest) and not is_link:
             repo.remove_working(path, replacing=old)
             _remove_empty_folders(repo, path)
         else:

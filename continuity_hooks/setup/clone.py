@@ -1,12 +1,13 @@
 """Sets one clone up: its hooks, its merge drivers, and its approval of what a commit runs."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from continuity_hooks.adapters.managers import git_config, pre_commit, worktrees
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, Wiring, calls_us
+from continuity_hooks.adapters.managers.model import ALL_HOOKS, PYTHON_KEY, Wiring, calls_us
 from continuity_hooks.adapters.managers.scripts import script_wiring
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import Refused
@@ -21,14 +22,15 @@ from continuity_hooks.setup import manual_hooks, merge_drivers, refspecs, shims
 
 # A framework's hooks go on using the name, and live claims go on naming the clone.
 _KEPT_FILES = (BOUND_NAME_FILE, claims_ref.CLONE_ID_FILE)
+_NO_SUCH_KEY = 5  # The status of `git config --unset-all`.
 
 
-def install(
-    repo: Repository, state: State, hooks: tuple[str, ...] = (*HOOKS, *NAMING_HOOKS)
-) -> Iterator[str]:
+def install(repo: Repository, state: State, hooks: tuple[str, ...] = ALL_HOOKS) -> Iterator[str]:
     """Sets up a clone's merge drivers, approvals and hooks, and yields each step as done."""
     for key, value in merge_drivers.settings(repo.common_dir):
         repo.git.run("config", "--local", key, value)
+    merge_drivers.prepare_for_a_tree(repo, state.project)
+    repo.git.run("config", "--local", PYTHON_KEY, sys.executable)
     if state.config.uses_claims_branch:
         yield from refspecs.add_missing(repo, state.integration_branch)
         claims_ref.note_first_sight(repo, state.integration_branch)
@@ -41,7 +43,7 @@ def hooks_beside_framework(repo: Repository) -> tuple[str, ...]:
 
     A native `pre-commit` would judge each commit a second time.
     """
-    hooks = (*HOOKS, *NAMING_HOOKS)
+    hooks = ALL_HOOKS
     if has_native_hooks(repo) or not _framework_judges_commits(repo):
         return hooks
     return tuple(hook for hook in hooks if hook != "pre-commit")
@@ -144,6 +146,8 @@ def uninstall(repo: Repository) -> Iterator[str]:
         yield from shims.remove_shims(folder)
     for name in merge_drivers.names():
         repo.git.run("config", "--local", "--remove-section", f"merge.{name}", allow=[128])
+    merge_drivers.set_local_attributes(repo, [])
+    repo.git.run("config", "--local", "--unset-all", PYTHON_KEY, allow=[_NO_SUCH_KEY])
     refspecs.remove_added(repo)
     _remove_our_files(Path(repo.shared_path("")))
     yield "removed the hooks and the merge drivers from this clone"

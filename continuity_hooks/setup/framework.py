@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from continuity_hooks.adapters.managers import pre_commit as framework
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS
+from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS
 from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.context.working_tree import working_state
@@ -23,7 +23,7 @@ def set_up(repo: Repository) -> Iterator[str]:
     folder = clone.hooks_folder(repo)
     native_python = shims.python_of(folder, "pre-commit")
     if not native_python or invocation.is_frameworks(native_python):
-        hooks = [*HOOKS, *NAMING_HOOKS]
+        hooks = list(ALL_HOOKS)
         if not native_python:
             hooks.remove("pre-commit")
         try:

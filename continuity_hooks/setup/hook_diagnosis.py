@@ -8,7 +8,7 @@ from pathlib import Path
 from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers import PROBE_PATH, git_config, worktrees
 from continuity_hooks.adapters.managers.git_config import ConfiguredHook
-from continuity_hooks.adapters.managers.model import HOOKS, Listing, Wiring, calls_us
+from continuity_hooks.adapters.managers.model import HOOKS, PYTHON_KEY, Listing, Wiring, calls_us
 from continuity_hooks.adapters.managers.scripts import script_calls_us, script_wiring
 from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.light_typing import NamedTuple
@@ -17,7 +17,7 @@ from continuity_hooks.core.model import ERROR, WARNING
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.setup import clone, manual_hooks, shims
+from continuity_hooks.setup import clone, manager_lines, manual_hooks, shims
 from continuity_hooks.setup.diagnosis import INSTALL, OK, UNPROVEN, Result
 
 _COMMIT_SETTINGS = (
@@ -27,6 +27,8 @@ _COMMIT_SETTINGS = (
     *("-c", "commit.gpgSign=false"),
 )
 _MOST_OUTPUT = 200
+_WITH_NO_ID = ("post-commit", "prepare-commit-msg")  # Among the framework's separate hook ids.
+_INIT = "continuity init"
 
 
 class Firing(NamedTuple):
@@ -61,7 +63,8 @@ def _trigger(hook: str, head: str) -> list[str]:
     """Returns the git command that fires a hook."""
     if hook == "pre-push":  # Only a push gives this hook its input.
         return ["push", "--dry-run", ".", "HEAD:refs/heads/probe"]
-    arguments = {"commit-msg": [".git/COMMIT_EDITMSG"], "post-checkout": [head, head, "1"]}
+    arguments = {name: [".git/COMMIT_EDITMSG"] for name in ("prepare-commit-msg", "commit-msg")}
+    arguments["post-checkout"] = [head, head, "1"]
     return ["hook", "run", hook, "--", *arguments.get(hook, ())]
 
 
@@ -87,7 +90,7 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
     if listings and not shims.is_installed(folder, "pre-commit"):
         listed = listings[0]
     if listed and not listed.sets_up:
-        hooks.remove("post-commit")  # No hook id is for that one.
+        hooks = [hook for hook in hooks if hook not in _WITH_NO_ID]
     configured = git_config.configured_hooks(repo)
     ours = [entry for entry in configured if _is_meant_to_call_us(entry, listed)]
     unfired = {hook: _why_not_to_fire(repo, folder, hook, listed) for hook in hooks}
@@ -98,7 +101,7 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
             yield _result_of(hook, firings[hook], folder, listed)
         elif fault:
             yield _turned_off(hook, ours) or fault
-    yield from _outdated_shims(folder)
+    yield from _outdated_scripts(repo, folder)
     yield from _late_formatters(repo, folder)
     yield from _other_worktrees(repo, folder)
 
@@ -120,6 +123,8 @@ def _fire(
     """Fires each hook from the hooks folder, or failing that from git's config."""
     enabled = [entry for entry in ours if not entry.switch]
     options = git_config.options_to_run_only(enabled, configured)
+    if python := repo.config(PYTHON_KEY):
+        options += ["-c", f"{PYTHON_KEY}={python}"]
     files = _configs_to_probe_with(listings)
     in_folder = [hook for hook in unfired if not unfired[hook]]
     firings = fire_hooks(repo, [*options, "-c", f"core.hooksPath={folder}"], in_folder, files)
@@ -139,10 +144,12 @@ def _turned_off(hook: str, ours: list[ConfiguredHook]) -> Result | None:
     return None
 
 
-def _outdated_shims(folder: Path) -> Iterator[Result]:
+def _outdated_scripts(repo: Repository, folder: Path) -> Iterator[Result]:
     if hooks := shims.outdated_hooks(folder):
         problem = f"these scripts are outdated, or were edited: {', '.join(hooks)}"
         yield Result("hooks", WARNING, problem, INSTALL)
+    for path in manager_lines.outdated_launchers(repo):
+        yield Result("hooks", WARNING, f"{path} is outdated, or was edited", _INIT)
 
 
 def _late_formatters(repo: Repository, folder: Path) -> Iterator[Result]:
@@ -210,7 +217,7 @@ def _why_not_to_fire_anothers(
     calling = [one for one in managed if one.is_wired(hook)]
     if managed and not calling:
         problem = f"{path} is a hook manager's, which does not always call continuity"
-        return Result(hook, ERROR, problem, INSTALL)
+        return Result(hook, ERROR, problem, _INIT)
     if not calling:
         problem = f"was replaced: {path} is another tool's, and does not call continuity"
         return Result(hook, ERROR, problem, _how_to_install(hook, listed, managed))

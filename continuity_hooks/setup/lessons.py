@@ -1,13 +1,19 @@
-"""What an agent is taught about our verbs: a short block, and a skill that says more."""
+"""What an agent is taught about our verbs: a short block, and a skill that says more.
+
+It is taught only what the project uses: no claims without a plan, and no slices without a tree.
+"""
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import Tree
+from continuity_hooks.protocols.progress import PROGRESS_FOLDER
+from continuity_hooks.protocols.task_lists import LIST_PATHS
 
 SKILL_NAME = "continuity-hooks"
 SKILL_HEADER = f"""\
 ---
 name: {SKILL_NAME}
-description: How to resume, claim, finish and hand over work in this repository with the \
+description: How to resume, finish and hand over work in this repository with the \
 `continuity` command. Use it when starting or ending a session or a task, and when a write, a \
 commit or a push is rejected.
 ---
@@ -16,104 +22,146 @@ commit or a push is rejected.
 _BLOCK = """
 ## Working with continuity-hooks
 
-Hooks keep this project's progress files true, and keep agents out of each other's files.
+Hooks record the real test result at each commit, and keep this project's notes true.
 
-- **Start**, and again after compaction: `continuity resume` says where work stands.
-- **Claim** before you edit: {flow.claim}
-- **A rejection** gives the rule, the place and what to run. Do that, or ask the lead. Never use
-  `--no-verify`, take another's name, or make a refused write through the shell.
-- **Tick** each sub-item of the task as you go: `continuity done ITEM --commit`.
-- **Finish**: {flow.finish}
-- **Hand over** if you stop sooner: `{flow.hand_over} --next 'TEXT' --commit`.
+{steps}
 
 If there is no `continuity` command, tell the user that nothing checks your work here, and go on.
 
 """
+_START = "**Start**, and again after compaction: `continuity resume` says where work stands."
+_REJECTION = """\
+**A rejection** gives the rule, the place and what to run. Do that, or ask the user. Never use
+  `--no-verify`, take another's name, or make a refused write through the shell."""
+_TICK_SUB_ITEMS = "**Tick** each sub-item of the task as you go: `continuity done ITEM --commit`."
 
-_SKILL = """
+_SKILL_START = """
 # Working with continuity-hooks
-
-{flow.outline}
 
 ## Resume
 
-`continuity resume` gives the position, the live claims, the baseline and the next step.
+`continuity resume` says where work stands, what the tests last gave, and what comes next.
 `continuity whoami` says who you are and what you may write. If your client has our hooks, the
 session began with both. If it did not, tell the user: `continuity doctor` may show why.
+"""
+_SKILL_CLAIM = """
+## Take a task
 
-## Claim
+`continuity next` lists the free tasks, and `continuity claims` the taken ones.
+{claim}
 
-`continuity next` lists the free tasks, and `continuity claims` the taken ones. To take one:
-{flow.claim}
-
-List every file that the task will change. {widening}
+A claim lists every file that the task will change. {widening}
+A file in another's claim is theirs until that claim ends. Work on something else, or ask.
+To give a task up: `continuity release TASK --commit`.
 A subagent that was given a name sets `CONTINUITY_AGENT=NAME` for `git` and `continuity`.
-
+"""
+_SKILL_END = """
 ## When something is rejected
 
 A refused write has not happened, and a refused commit has lost nothing. The message gives the
 rule, the place and one safe command. `continuity explain RULE` says more, and `continuity check`
 judges what is staged.
 
-- A file in another's claim is theirs until that claim ends. Work on something else, or ask.
-- A frozen file, such as a package manifest or a hook's settings, is the lead's to change or waive.
-- Counts that have drifted are mended by `continuity fix`, never by hand.
+- A frozen file, such as a CI job or a hook's settings, is the user's to change or waive.
 - If git's folder is read-only, you are in a sandbox. Pass the error's advice on to the user.
 
 Never use `--no-verify`, take another's name, or make a refused write through the shell.
 
 ## Finish
 
-Tick each sub-item, such as 2.3.1.1, with `continuity done ITEM --commit`.
-When all are ticked and the tests pass, {flow.finish}
-To give a task up instead: `continuity release TASK --commit`.
+{ticking}`continuity verify` runs the tests. If one fails, mend the code, or say that it fails.
+When the work is done, {finish}
 
 ## Hand over
 
 Before you stop with work left, commit what you have, then run
-`{flow.hand_over} --next 'TEXT' --commit`. The claim stays yours.
+`{hand_over} --next 'TEXT' --commit`.
 A reminder may come as you stop. Deal with it, then give your whole answer again.
 
+"""
+_SKILL_TICKING = """\
+Tick each sub-item, such as 2.3.1.1, with `continuity done ITEM --commit`.
+Counts that have drifted are mended by `continuity fix`, never by hand.
 """
 
 
 class _Flow(NamedTuple):
-    outline: str
     claim: str
     finish: str
+    finish_without_plan: str
     hand_over: str
 
 
 _DIRECT = _Flow(
-    outline="Claims and ticks are lines of the progress files. Let the commands below write them.",
-    claim="`continuity claim TASK --files PATH... --agent NAME --commit`,\n"
-    "  unless you hold the task already. `continuity whoami` gives your NAME. If it has none, and\n"
-    "  the worktree is yours alone: `continuity whoami --set NAME`.",
+    claim="If you work alone, you need no claim. If you were given a name, claim a task\n"
+    "  that you do not hold yet: `continuity claim TASK --files PATH... --agent NAME --commit`.",
     finish="commit your work, then run `continuity done TASK --commit`.",
+    finish_without_plan="commit your work. The commit runs the tests, and records their result.",
     hand_over="continuity pause",
 )
 _PULL_REQUESTS = _Flow(
-    outline="All work lands by pull request. Claims live on the branch `continuity/claims`, and\n"
-    "hooks read what was last fetched. Never tick a box by hand, or push to the main branch.",
-    claim="`git switch -c BRANCH`, then `continuity claim TASK --files PATH...`.\n"
-    "  The branch then says who you are.",
+    claim="Before you edit, run `git switch -c BRANCH`, then\n"
+    "  `continuity claim TASK --files PATH...`. The branch then says who you are.",
     finish="commit your work, run `continuity done TASK --commit`, push the branch and\n"
-    "  open a pull request. The claim ends when that is merged.",
+    "  open a pull request. The claim ends when that is merged. Never tick a box by hand, or push\n"
+    "  to the main branch.",
+    finish_without_plan="commit your work on a branch, push it and open a pull request.",
     hand_over="continuity session close",
 )
 
 
-def block_text(config: Config) -> str:
-    return _BLOCK.format(flow=_flow_of(config))
+class Lessons(NamedTuple):
+    """What an agent must know in one project."""
+
+    config: Config
+    has_tree: bool
+
+    @property
+    def block_text(self) -> str:
+        steps = [_START]
+        if self._has_plan:
+            steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
+        steps.append(_REJECTION)
+        if self.has_tree:
+            steps.append(_TICK_SUB_ITEMS)
+        steps.append(f"**Finish**: {self._finish}")
+        pause = f"{self._flow.hand_over} --next 'TEXT' --commit"
+        steps.append(f"**Hand over** if you stop sooner: `{pause}`.")
+        return _BLOCK.format(steps="\n".join(f"- {step}" for step in steps))
+
+    @property
+    def skill_text(self) -> str:
+        text = _SKILL_START
+        if self._has_plan:
+            text += _SKILL_CLAIM.format(claim=self._flow.claim, widening=self._widening)
+        ticking = _SKILL_TICKING if self.has_tree else ""
+        hand_over = self._flow.hand_over
+        text += _SKILL_END.format(ticking=ticking, finish=self._finish, hand_over=hand_over)
+        return text.replace("\n  ", "\n")  # The flow's sentences are indented for the block's list.
+
+    @property
+    def _has_plan(self) -> bool:
+        return self.has_tree or bool(self.config[LIST_PATHS])
+
+    @property
+    def _flow(self) -> _Flow:
+        return _PULL_REQUESTS if self.config.has_pull_requests else _DIRECT
+
+    @property
+    def _finish(self) -> str:
+        return self._flow.finish if self._has_plan else self._flow.finish_without_plan
+
+    @property
+    def _widening(self) -> str:
+        if self.config.self_service:
+            return "Add a free file later with `continuity claim --files PATH`."
+        return "Only the lead can add one later."
 
 
-def skill_text(config: Config) -> str:
-    widening = "Only the lead can add one later."
-    if config.self_service:
-        widening = "Add a free file later with `continuity claim --files PATH`."
-    text = _SKILL.format(flow=_flow_of(config), widening=widening)
-    return text.replace("\n  ", "\n")  # The flow's sentences are indented for the block's list.
+def lessons_for(tree: Tree, config: Config) -> Lessons:
+    return Lessons(config, has_tree(tree, config))
 
 
-def _flow_of(config: Config) -> _Flow:
-    return _PULL_REQUESTS if config.has_pull_requests else _DIRECT
+def has_tree(tree: Tree, config: Config) -> bool:
+    """Tells whether the project keeps its plan in the progress tree."""
+    return tree.is_file(f"{config[PROGRESS_FOLDER]}/index.md")

@@ -33,7 +33,7 @@ def require(wiring: Wiring, folder: Path, hooks: tuple[str, ...]) -> list[str]:
             raise Refused(problem, wiring.repair)
     notes = []
     if missing:
-        notes.append("a revert, a cherry-pick or `git am` will name no committer, unless you")
+        notes.append("--no-verify, a cherry-pick or `git am` will hide who committed, unless you")
         notes += wiring.advice(missing, _program())
     if wiring.late_formatter:
         notes.append(f"stamps can be stale: {wiring.late_formatter}")

@@ -7,14 +7,19 @@ import re
 import shlex
 import sys
 
+from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver
+from continuity_hooks.core.model import Project
 from continuity_hooks.engine.protocols import PROTOCOLS
+from continuity_hooks.formats.marked_block import with_block, without_block
 from continuity_hooks.formats.shell import commands
-from continuity_hooks.protocols import snapshot
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols import progress, snapshot
 from continuity_hooks.setup.shims import way_to
 
+ATTRIBUTES_PATH = ".gitattributes"
 _SPECIAL = re.compile(r"[\[\]?!#]")  # What a pattern of `.gitattributes` would not take literally.
 
 
@@ -63,12 +68,37 @@ def _sample(driver: MergeDriver, pattern: str) -> Sample:
     return Sample(_name(driver), folder, path)
 
 
-def attribute_lines(layout: Layout, protocols: tuple[Declaration, ...]) -> list[str]:
+def attribute_lines(
+    layout: Layout, protocols: tuple[Declaration, ...], folder: str = ""
+) -> list[str]:
+    """Returns the lines that give files to the drivers. `folder` goes before each pattern."""
     lines = []
     for driver in _drivers(protocols):
         for pattern in driver.patterns(layout):
-            lines.append(f"{_as_attribute_pattern(pattern)} merge={_name(driver)}")
+            place = _as_attribute_pattern(posixpath.join(folder, pattern))
+            lines.append(f"{place} merge={_name(driver)}")
     return lines
+
+
+def prepare_for_a_tree(repo: Repository, project: Project) -> None:
+    """Gives the progress tree its driver in this clone, while `.gitattributes` does not.
+
+    `init` writes no line for a tree that does not exist, and many verbs can start one.
+    """
+    lines = attribute_lines(project.layout, (progress.PROTOCOL,), repo.folder)
+    is_named = b"merge=continuity-progress" in (project.tree.read(ATTRIBUTES_PATH) or b"")
+    set_local_attributes(repo, [] if is_named else lines)
+
+
+def set_local_attributes(repo: Repository, lines: list[str]) -> None:
+    """Replaces our lines in the clone's own file of attributes."""
+    path = os.path.join(repo.common_dir, "info", "attributes")
+    old = storage.read_file(path) or b""
+    new = with_block(path, old, ["git"], "\n".join(lines)) if lines else without_block(path, old)
+    if new and new != old:
+        storage.write_private(path, new)
+    elif new != old:
+        storage.remove_file(path)
 
 
 def _drivers(protocols: tuple[Declaration, ...]) -> list[MergeDriver]:

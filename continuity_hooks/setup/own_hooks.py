@@ -8,7 +8,7 @@ import os
 import shlex
 from pathlib import Path
 
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS
+from continuity_hooks.adapters.managers.model import ALL_HOOKS
 from continuity_hooks.base import storage
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.setup import shims
@@ -24,7 +24,7 @@ def switch_on(repo: Repository) -> str:
     """Writes the folder, and returns the shell command that makes git use it."""
     folder = Path(repo.shared_path(_FOLDER))
     folder.mkdir(parents=True, exist_ok=True)
-    for hook in (*HOOKS, *NAMING_HOOKS):
+    for hook in ALL_HOOKS:
         _write_hook(folder, hook)
     setting = f"core.hooksPath={folder}".replace("'", r"'\''")  # Git quotes as the shell does.
     settings = f"{os.environ.get(_VARIABLE, '')} '{setting}'".lstrip()

@@ -6,7 +6,7 @@ import time
 from continuity_hooks.actions.session_file import ignore_folder
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
-from continuity_hooks.base.light_typing import Any
+from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.patterns import within
 from continuity_hooks.core.change import State
 from continuity_hooks.core.config import CONFIG_PATH, PULL_REQUEST, Config, Layout
@@ -20,18 +20,19 @@ from continuity_hooks.formats.toml import parse_toml
 from continuity_hooks.formats.toml_writer import with_values
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols import snapshot
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledgers import load_todos
 from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.writer import first_snapshot, with_task_counts
 from continuity_hooks.protocols.task_lists import LIST_PATHS
-from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.setup import flows, merge_drivers
+from continuity_hooks.setup.choices import Survey
+from continuity_hooks.setup.merge_drivers import ATTRIBUTES_PATH
 from continuity_hooks.stamp.baseline import now
 
 _OPTIONAL = {protocol.name: protocol for protocol in PROTOCOLS if protocol.set_up}
 CHOICES = tuple(_OPTIONAL)
-ATTRIBUTES_PATH = ".gitattributes"
 _CONFIG = b"""\
 version = 1
 
@@ -43,6 +44,14 @@ leads = ["lead", "orchestrator", "team-lead", "project-owner"]
 # With parallel pull requests, use "integration": a forge cannot merge two stamps.
 refresh = "always"
 """
+
+
+class Asked(NamedTuple):
+    """What the flags of `init` ask for. An empty value leaves the choice to us."""
+
+    command: str
+    flow: str
+    protocols: list[str]
 
 
 def set_ups(names: list[str]) -> list[SetUp]:
@@ -86,47 +95,46 @@ def _set_up(name: str) -> SetUp:
     return set_up
 
 
-def with_lists(config: bytes, repo: Repository) -> bytes:
+def _with_lists(config: bytes, found: Survey) -> bytes:
     """Returns the config's bytes, with the task lists found in the project added.
 
-    A project with `paths = []` has said that it wants none.
+    A project with `paths = []` has said that it wants none. Plain checklists are added only to a
+    config that names no list, so one that the user has taken out stays out.
     """
     tables = parse_toml(config)
     known = tables.get("lists", {}).get("paths")
     if known == []:
         return config
-    known = known or []
-    found = discover(repo.git.fields("ls-files", "-z", "-co", "--exclude-standard"))
-    added = [pattern for pattern in found.lists if not within(pattern, *known)]
+    added = [pattern for pattern in found.tools.lists if not within(pattern, *known or ())]
+    if known is None:
+        added += found.checklists.readable
     if not added:
         return config
     claims = tables.get("claims", {})
-    values: dict[str, Any] = {
-        LIST_PATHS.key: [*known, *added],
-        Config.shared.key: list(dict.fromkeys([*claims.get("shared", []), *found.shared])),
-        Config.self_service.key: claims.get("self_service", True),
-    }
+    values: dict[str, Any] = {LIST_PATHS.key: [*(known or ()), *added]}
+    if shared := [*claims.get("shared", []), *found.tools.shared]:
+        values[Config.shared.key] = list(dict.fromkeys(shared))
+    values[Config.self_service.key] = claims.get("self_service", True)
     return with_values(config, values)
 
 
-def planned_files(
-    repo: Repository, state: State, command: str, protocols: list[str], flow: str
-) -> dict[str, bytes]:
+def planned_files(repo: Repository, state: State, asked: Asked, found: Survey) -> dict[str, bytes]:
     """Returns the new bytes of each file that `init` must create or change, by path."""
     project = state.project
     branch = "" if state.config.integration_branch else _likely_integration_branch(repo)
+    command = asked.command or command_of(project.load(load_snapshot)) or found.tests.command
     files = {}
     # First, as the one most likely to have no place: then nothing else is written either.
     files[project.layout[STATE_FILE]] = _snapshot_file(project, repo.head, command)
     config = _config_file(project.tree.read(CONFIG_PATH), branch)
-    config = flows.with_flow(config, flow, repo, state)
-    config = with_lists(config, repo)
-    files[CONFIG_PATH] = with_tables(config, protocols)
-    if (flow or state.config.flow) == PULL_REQUEST:
+    config = flows.with_flow(config, asked.flow, repo, state)
+    config = _with_lists(config, found)
+    files[CONFIG_PATH] = with_tables(config, asked.protocols)
+    if (asked.flow or state.config.flow) == PULL_REQUEST:
         files[FOLDED] = project.tree.read(FOLDED) or b""
     layout = config_with(parse_config(config).values).layout
-    files[ATTRIBUTES_PATH] = _attributes_file(Project(project.tree, layout), protocols)
-    files |= first_files(project, protocols, repo.tree(repo.head))
+    files[ATTRIBUTES_PATH] = _attributes_file(Project(project.tree, layout), asked.protocols)
+    files |= first_files(project, asked.protocols, repo.tree(repo.head))
     return {path: data for path, data in files.items() if data != project.tree.read(path)}
 
 
@@ -144,11 +152,8 @@ def _config_file(old: bytes | None, branch: str) -> bytes:
 
 
 def _attributes_file(project: Project, asked_for: list[str]) -> bytes:
-    protocols = []
-    for protocol in PROTOCOLS:
-        is_optional = bool(protocol.set_up)
-        if not is_optional or protocol.name in asked_for or protocol.has_files(project):
-            protocols.append(protocol)
+    wanted = [snapshot.PROTOCOL.name, *asked_for]
+    protocols = [one for one in PROTOCOLS if one.name in wanted or one.has_files(project)]
     data = project.tree.read(ATTRIBUTES_PATH) or b""
     for line in merge_drivers.attribute_lines(project.layout, tuple(protocols)):
         data = _with_line(data, line.encode())

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import continuity_hooks
 from continuity_hooks.adapters import managers
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, Framework
+from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS, Framework
 from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.errors import Refused
 
 SERVER_HOOKS = ("pre-receive",)
-_ALL_HOOKS = (*HOOKS, *NAMING_HOOKS, *SERVER_HOOKS)
+_EVERY_HOOK = (*ALL_HOOKS, *SERVER_HOOKS)
 _CHECKSUM = b"# checksum "
 _BLANK_SETTINGS = (
     "hook='' python='' package='' python_from_here='' package_from_here='' remedy=''\n"
@@ -75,7 +75,7 @@ def remove_shims(folder: Path) -> list[str]:
     """Removes our shims, puts the earlier hooks back, and returns a note for any it cannot."""
     _refuse_if_edited(folder)
     notes = []
-    for hook in _ALL_HOOKS:
+    for hook in _EVERY_HOOK:
         for ours in our_files(folder, hook):
             ours.unlink()
         kept = _kept_folder(folder) / hook
@@ -106,7 +106,7 @@ def outdated_hooks(folder: Path) -> list[str]:
     """Returns the hooks whose shim is not the one that this release writes."""
     return [
         hook
-        for hook in _ALL_HOOKS
+        for hook in _EVERY_HOOK
         for shim in our_files(folder, hook)
         if _logic(_content(shim)) != _logic(render(hook, folder))
     ]
@@ -137,9 +137,6 @@ def foreign_hooks(folder: Path) -> bytes:
 
 
 def render(hook: str, folder: Path) -> bytes:
-    source = _PACKAGE / "shims"
-    if not source.is_dir():  # A source checkout has them beside the package, not in it.
-        source = _PACKAGE.parent / "hooks"
     package = str(_PACKAGE / "__init__.py")
     values = {
         "hook": hook,
@@ -150,10 +147,18 @@ def render(hook: str, folder: Path) -> bytes:
         "remedy": _FRAMEWORKS_REMEDY if invocation.is_frameworks(sys.executable) else _REMEDY,
     }
     settings = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
-    header = (source / "header.sh").read_text().replace(_BLANK_SETTINGS, settings)
-    body = textwrap.indent((source / f"{hook}.sh").read_text(), "    ")
-    footer = (source / "footer.sh").read_text()
+    header = template("header").replace(_BLANK_SETTINGS, settings)
+    body = textwrap.indent(template(hook), "    ")
+    footer = template("footer")
     return _sealed(os.fsencode(f"{header}\nour_part() {{\n{body}}}\n\n{footer}"))
+
+
+def template(name: str) -> str:
+    """Returns one of the shell scripts that ship with the package."""
+    source = _PACKAGE / "shims"
+    if not source.is_dir():  # A source checkout has them beside the package, not in it.
+        source = _PACKAGE.parent / "hooks"
+    return (source / f"{name}.sh").read_text()
 
 
 def _sealed(script: bytes) -> bytes:
@@ -167,7 +172,7 @@ def _is_edited(shim: Path) -> bool:
 
 
 def _refuse_if_edited(folder: Path) -> None:
-    for hook in _ALL_HOOKS:
+    for hook in _EVERY_HOOK:
         for path in our_files(folder, hook):
             if _is_edited(path):
                 kept = _kept_folder(folder) / hook
@@ -215,7 +220,7 @@ def _link_neighbours(folder: Path) -> None:
         return
     for entry in folder.iterdir():
         link = kept_folder / entry.name
-        is_slot = any(entry.name in _slot_names(hook) for hook in _ALL_HOOKS)
+        is_slot = any(entry.name in _slot_names(hook) for hook in _EVERY_HOOK)
         if not is_slot and not os.path.lexists(link):
             link.symlink_to(_neighbour(folder, entry.name))
 

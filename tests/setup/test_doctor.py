@@ -7,7 +7,10 @@ import pytest
 
 from support import Repo, runs
 
-HOOKS = ["pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push"]
+HOOKS = [
+    *("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
+    *("post-checkout", "pre-merge-commit", "pre-push"),
+]
 ON_PATH = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
 
 

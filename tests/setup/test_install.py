@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS
+from continuity_hooks.adapters.managers.model import ALL_HOOKS
 
 from support import FARES, INDEX, STATE, TICKETS
 
@@ -34,12 +34,12 @@ def test_a_shared_hooks_folder_is_not_written_and_the_printed_lines_work(plain, 
     refusal = plain.continuity("install", status=1).stderr
     assert (plain.files(home), plain.files(folder)) == before
     lines = re.findall(r"(?m)^ +(/\S+): (.* hook .*)$", refusal)
-    assert len(lines) == len(HOOKS) + len(NAMING_HOOKS)
+    assert len(lines) == len(ALL_HOOKS)
     for path, line in lines:
         plain.write(path, f"#!/bin/sh\n{line}\n", executable=True)
     if kind == "husky":
         assert "git will not run" in plain.continuity("install", status=1).stderr
-        for hook in (*HOOKS[1:], *NAMING_HOOKS):
+        for hook in ALL_HOOKS[1:]:
             plain.write(folder / hook, "#!/bin/sh\n", executable=True)
     plain.continuity("install")
     assert_guarded(plain)

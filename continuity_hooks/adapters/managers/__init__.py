@@ -9,13 +9,15 @@ from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.git.repository import Repository
 
 if TYPE_CHECKING:
-    from continuity_hooks.adapters.managers.model import Caller, Framework
+    from continuity_hooks.adapters.managers.model import Caller, Framework, Host
 
 # These call `continuity hook` from lines that the user adds. The first that is in use counts.
 CALLERS = (
     "adapters.managers.lefthook",
     "adapters.managers.husky",
 )
+# `init` adds our lines to the files of these. The first counts if neither runs in the clone.
+HOSTS = ("adapters.managers.husky_lines", "adapters.managers.lefthook_lines")
 # These install us from a list of hook ids, and can also run a shim of ours.
 FRAMEWORKS = ("adapters.managers.pre_commit",)
 # Of the callers that hide unstaged edits while a hook runs. Each stamp asks them all.
@@ -27,6 +29,10 @@ PROBE_PATH = ".git/continuity/probe"
 
 def callers() -> "list[Caller]":
     return [load(module) for module in CALLERS]
+
+
+def hosts() -> "list[Host]":
+    return [load(module) for module in HOSTS]
 
 
 def frameworks() -> "list[Framework]":

@@ -12,7 +12,7 @@ _GENERATE = "npx husky"
 def wiring(repo: Repository, folder: Path, scripts: bytes) -> Wiring | None:
     if folder.name != "_":
         return None
-    plain = script_wiring(folder, folder.parent, stops_at_failure=True)
+    plain = script_wiring(folder, folder.parent)
     if folder.parent.name != ".husky":  # Then its command needs arguments that we do not know.
         return plain
     return plain._replace(repair=_GENERATE, generator=_GENERATE)

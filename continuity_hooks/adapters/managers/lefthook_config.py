@@ -11,7 +11,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from continuity_hooks.adapters.managers.model import HOOKS, NAMING_HOOKS, calls_us
+from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS, NAMING_HOOKS, calls_us
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.formats.json_comments import without_comments
@@ -34,14 +34,14 @@ class Config:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._main = _find(root, "") or root / "lefthook.yml"
+        self._main = find_config(root) or root / "lefthook.yml"
         self._settings = _read(self._main)
-        self._extends = _listed(self._settings.get("extends"))
+        self._extends = listed(self._settings.get("extends"))
         self._merge_extensions(self._extends)
-        if local := _find(root, "-local"):
+        if local := find_config(root, "-local"):
             overrides = _read(local)
             self._settings = _merged(self._settings, overrides)
-            self._merge_extensions(_listed(overrides.get("extends")))
+            self._merge_extensions(listed(overrides.get("extends")))
 
     def _merge_extensions(self, patterns: list[str]) -> None:
         for pattern in patterns:
@@ -51,6 +51,9 @@ class Config:
     def is_wired(self, hook: str) -> bool:
         """Tells whether a hook calls us in a way that lefthook never skips."""
         return any(_always_runs(job, hook) for job in self._our_jobs(hook))
+
+    def calls_us(self) -> bool:
+        return any(self._our_jobs(hook) for hook in HOOKS)
 
     def _our_jobs(self, hook: str) -> list[Settings]:
         jobs = _jobs(self._settings.get(hook))
@@ -73,13 +76,13 @@ class Config:
         main = self._main.relative_to(self._root)
         is_there = (self._root / OUR_FILE).exists()
         lines = ["make these changes, then run: lefthook install"]
-        if not is_there and any(self._our_jobs(hook) for hook in HOOKS):
+        if not is_there and self.calls_us():
             lines.append("delete the commands that call continuity now: lefthook can skip them")
         if is_there:
             lines.append(f"replace all of {OUR_FILE} with:")
         else:
             lines.append(f"add the file {OUR_FILE}:")
-        lines += [f"  {_line(hook, program)}" for hook in (*HOOKS, *NAMING_HOOKS)]
+        lines += [f"  {hook_line(hook, program)}" for hook in ALL_HOOKS]
         if OUR_FILE not in self._extends:
             lines += self._how_to_extend(main)
         return lines
@@ -99,7 +102,8 @@ class Config:
         return [f"make this the first setting in {main}:", f"  {line}"]
 
 
-def _line(hook: str, program: str) -> str:
+def hook_line(hook: str, program: str, on_naming_failure: str = " || true") -> str:
+    """Returns the line of YAML that calls us from a hook."""
     run = f"{program} hook {hook}"
     options = ""
     if hook in _NEED_FILES:
@@ -110,7 +114,7 @@ def _line(hook: str, program: str) -> str:
     elif hook == "post-checkout":
         run += " {0}"
     if hook in NAMING_HOOKS:
-        run += " || true"
+        run += on_naming_failure
     if hook == "pre-push":
         options += ", use_stdin: true"
     quoted = run.replace("'", "''")
@@ -137,11 +141,11 @@ def _jobs(group: object) -> Iterator[Settings]:
         yield group
     commands = group.get("commands")
     members = list(commands.values()) if isinstance(commands, dict) else []
-    for member in (*members, *_listed(group.get("jobs")), group.get("group")):
+    for member in (*members, *listed(group.get("jobs")), group.get("group")):
         yield from _jobs(member)
 
 
-def _listed(value: object) -> list[Any]:
+def listed(value: object) -> list[Any]:
     if isinstance(value, str):
         return [value]
     return value if isinstance(value, list) else []
@@ -154,13 +158,13 @@ def _merged(base: Settings, overrides: Settings) -> Settings:
         if isinstance(value, dict) and isinstance(earlier, dict):
             merged[key] = _merged(earlier, value)
         elif key == "jobs":
-            merged[key] = [*_listed(earlier), *_listed(value)]
+            merged[key] = [*listed(earlier), *listed(value)]
         else:
             merged[key] = value
     return merged
 
 
-def _find(root: Path, kind: str) -> Path | None:
+def find_config(root: Path, kind: str = "") -> Path | None:
     for suffix in _SUFFIXES:
         for stem in _STEMS:
             path = root / f"{stem}{kind}{suffix}"
@@ -170,15 +174,19 @@ def _find(root: Path, kind: str) -> Path | None:
 
 
 def _read(path: Path) -> Settings:
-    """Returns a config file's settings. Empty if it is broken, which lefthook itself reports."""
-    data = storage.read_file(str(path)) or b""
+    """Returns a file's settings. They are empty if it is broken, which lefthook itself reports."""
+    return parse_config(path.name, storage.read_file(str(path)) or b"") or {}
+
+
+def parse_config(name: str, data: bytes) -> Settings | None:
+    """Returns the settings in a file of this name, or None if it is broken."""
     try:
-        if path.suffix == ".toml":
+        if name.endswith(".toml"):
             return parse_toml(data)
-        if path.suffix in (".json", ".jsonc"):
+        if name.endswith((".json", ".jsonc")):
             settings = json.loads(without_comments(data))
         else:
-            settings = YAML(typ="safe").load(data)
+            settings = YAML(typ="safe").load(data) or {}
     except (ValueError, YAMLError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
+        return None
+    return settings if isinstance(settings, dict) else None

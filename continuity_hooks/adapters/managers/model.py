@@ -7,9 +7,15 @@ from continuity_hooks.base.light_typing import NamedTuple, Protocol
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import paths_inside
 
-HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "pre-merge-commit", "pre-push")
-# These only put a name on what git commits without `commit-msg`. A clone works without them.
+HOOKS = (
+    *("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
+    *("post-checkout", "pre-merge-commit", "pre-push"),
+)
+ALL_HOOKS = (*HOOKS, "applypatch-msg")  # A clone works without the last, which only `git am` runs.
+# These only sign what git commits without `commit-msg`. They never stop a commit.
 NAMING_HOOKS = ("prepare-commit-msg", "applypatch-msg")
+LAUNCHER = "continuity"  # The script that the lines of `init` run.
+PYTHON_KEY = "continuity.python"  # In git's config: the launcher's way to us, if PATH has none.
 _PROGRAM_NAMES = ("continuity", "continuity_hooks")
 
 
@@ -54,6 +60,30 @@ class Caller(Protocol):
 
         `scripts` is the text of the hooks in there.
         """
+
+
+class Host(Protocol):
+    """A manager into whose tracked files `init` puts our lines. Paths start at the top."""
+
+    NAME: str
+
+    def launcher_folder(self, repo: Repository, hooks: Path) -> str:
+        """Returns the folder for our launcher, or "" if the project does not use this manager."""
+
+    def is_running(self, repo: Repository, hooks: Path) -> bool:
+        """Tells whether the hooks in this folder are the manager's."""
+
+    def with_lines(self, top: Repository, folder: str) -> dict[str, bytes]:
+        """Returns the files that call the launcher in `folder`, by path."""
+
+    def without_lines(self, top: Repository, folder: str) -> dict[str, bytes | None]:
+        """Returns those files without our lines. None is for a file that was all ours."""
+
+    def own_files(self, top: Repository, folder: str) -> list[str]:
+        """Returns the files that may hold our lines."""
+
+    def activate(self, top: Repository) -> None:
+        """Makes git run the hooks that our lines have added."""
 
 
 class Framework(Protocol):

@@ -9,10 +9,12 @@ from continuity_hooks.base import storage
 _ENDS_SCRIPT = re.compile(r"exit\b|exec +[^\s<>\d]")  # Such as `exit 0` or `exec npm test`.
 # Commands that rewrite what is staged.
 _FORMATTER = re.compile(r"\b(?:lint-staged|nano-staged|pretty-quick|git add)\b")
-_KEEP_FAILURE = "test $? = 0 || exit; "  # Or our success would hide that the line above failed.
+KEEP_FAILURE = "test $? = 0 || exit; "  # Or our success would hide that the line above failed.
+OUR_COMMENT = "# continuity-hooks"  # It ends each line that `init` adds.
+OPENS_SUBSHELL = f"( {OUR_COMMENT}"  # Around the user's lines, so that ours runs after any `exit`.
 
 
-def script_wiring(folder: Path, scripts: Path, stops_at_failure: bool = False) -> Wiring:
+def script_wiring(folder: Path, scripts: Path) -> Wiring:
     """Returns the wiring for hooks that git runs in `folder`, from scripts in `scripts`."""
 
     def advice(hooks: list[str], program: str) -> list[str]:
@@ -22,7 +24,7 @@ def script_wiring(folder: Path, scripts: Path, stops_at_failure: bool = False) -
                 lines.append(f"nothing runs after `{last}` in {hook}, so put our line above that")
         lines.append("add these lines to the ends of these executable files:")
         for hook in hooks:
-            lines.append(f"{scripts / hook}: {_line(scripts / hook, program, stops_at_failure)}")
+            lines.append(f"{scripts / hook}: {_line(scripts / hook, program)}")
         return lines
 
     shared = "which is tracked or shared with other repositories"
@@ -40,21 +42,24 @@ def script_calls_us(script: Path, hook: str) -> bool:
     return any(calls_us(line, hook) for line in _live_lines(script))
 
 
-def _line(script: Path, program: str, stops_at_failure: bool) -> str:
+def _line(script: Path, program: str) -> str:
     on_failure = "true" if script.name in NAMING_HOOKS else "exit"
     line = f'{program} hook {script.name} "$@" || {on_failure}'
-    if _live_lines(script) and not stops_at_failure:
-        return _KEEP_FAILURE + line
+    if _live_lines(script):
+        return KEEP_FAILURE + line
     return line
 
 
 def _live_lines(script: Path) -> list[str]:
     """Returns a script's lines, without comments or anything after a command that ends it."""
     lines = []
+    is_in_subshell = False
     for line in storage.read_text(str(script)).splitlines():
+        if line.endswith(OUR_COMMENT):
+            is_in_subshell = line == OPENS_SUBSHELL
         if line.strip() and not line.lstrip().startswith("#"):
             lines.append(line)
-        if _ENDS_SCRIPT.match(line):
+        if _ENDS_SCRIPT.match(line) and not is_in_subshell:
             break
     return lines
 

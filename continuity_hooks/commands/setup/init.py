@@ -4,35 +4,48 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from continuity_hooks.adapters.clients import client_named
 from continuity_hooks.adapters.forges import jobs
 from continuity_hooks.adapters.forges.model import JobFile
-from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.adapters.managers.lefthook_config import OUR_FILE
+from continuity_hooks.base import invocation
+from continuity_hooks.base.errors import CannotCheck, Failure
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.base.wording import count, quote, some
+from continuity_hooks.base.wording import count, quote
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.change import LEAD, WORKER, State
-from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH, Layout
+from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.core.entries import FOLDED
 from continuity_hooks.core.protocol_parts import SetUp
-from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.snapshot import STATE_FILE
-from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.task_lists.paths import list_paths
-from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.setup import clone, flows, project_files, subfolder
-from continuity_hooks.setup.project_files import ATTRIBUTES_PATH, planned_files
-from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
+from continuity_hooks.setup import (
+    agent_signs,
+    agents,
+    choices,
+    clone,
+    first_commit,
+    flows,
+    manager_lines,
+    prettier,
+    project_files,
+    subfolder,
+)
+from continuity_hooks.setup.choices import Survey
+from continuity_hooks.setup.merge_drivers import ATTRIBUTES_PATH
+from continuity_hooks.setup.project_files import Asked, planned_files
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--verify", metavar="CMD", help="the shell command that proves the tree green"
+        "--verify",
+        metavar="CMD",
+        help="the test command, in place of the one that is found",
     )
     parser.add_argument(
         "--flow", choices=flows.CHOICES, help="how work reaches the integration branch"
@@ -55,44 +68,55 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.verify is not None and not options.verify.strip():
         raise CannotCheck("--verify needs a command, such as 'npm test'")
-    command = (options.verify or "").strip()
     protocols = list(dict.fromkeys(options.protocols))
-    with open_repository() as found:
-        repo = found.at(subfolder.folder_to_set_up(found))
-        _write_files(repo, command, protocols, options.flow or "")
-        if repo.folder:
-            _write_root_file(repo)
+    asked = Asked((options.verify or "").strip(), options.flow or "", protocols)
+    faults: list[Failure] = []
+    with open_repository() as opened:
+        repo = opened.at(subfolder.folder_to_set_up(opened))
+        found = choices.survey(repo)
+        _write_project(repo, asked, found)
         state = working_state(repo)
         job = _write_job(repo.whole, state, options.ci) if options.ci else None
-        project_files.ignore_private_folders(repo, state.project.layout, protocols)
-        show(f"integration branch: {state.integration_branch or 'none, since HEAD is detached'}")
-        _show_lists(state)
+        _show(choices.tests_lines(state, found))
+        _show(choices.plan_lines(state, found))
+        show(choices.branch_line(state))
         try:
             if not options.no_install:
-                for line in clone.install(repo, state, clone.hooks_beside_framework(repo)):
-                    show(line)
+                _show(_hook_into_agents(repo, state, faults))
+                _show(_hook_into_git(repo, state))
         finally:
-            for line in _advice(repo, state, project_files.set_ups(protocols), job):
-                show(line)
+            _show(_advice(repo, state, project_files.set_ups(protocols), job))
+    agents.require_no_faults(faults)
     return 0
 
 
-def _show_lists(state: State) -> None:
-    if paths := list_paths(state.project):
-        show(f"found {count(len(paths), 'task list')}: {some(paths, 3)}")
-    for line in unread_notes(state.project):
+def _show(lines: Iterator[str]) -> None:
+    for line in lines:
         show(line)
 
 
+def _write_project(repo: Repository, asked: Asked, found: Survey) -> None:
+    written = _write_files(repo, asked, found)
+    layout = working_state(repo).project.layout
+    if prettier.ignore(repo, [layout[STATE_FILE]]):
+        written.append(prettier.IGNORE_FILE)
+    if written:
+        show(f"wrote {', '.join(written)}")
+    if repo.folder:
+        _write_root_file(repo)
+    project_files.ignore_private_folders(repo, layout, asked.protocols)
+
+
 @starts_again
-def _write_files(repo: Repository, command: str, protocols: list[str], flow: str) -> None:
+def _write_files(repo: Repository, asked: Asked, found: Survey) -> list[str]:
     # Planned before the lock is taken too, so that a refusal leaves not even the lock's file.
-    planned_files(repo, working_state(repo), command, protocols, flow)
+    planned_files(repo, working_state(repo), asked, found)
     with repo.snapshot_lock():
         state = working_state(repo)
-        for path, data in planned_files(repo, state, command, protocols, flow).items():
+        files = planned_files(repo, state, asked, found)
+        for path, data in files.items():
             repo.write_working(path, data, replacing=state.project.tree.read(path))
-            show(f"wrote {path}")
+    return list(files)
 
 
 def _write_root_file(repo: Repository) -> None:
@@ -114,50 +138,56 @@ def _write_job(repo: Repository, state: State, forge: str) -> JobFile:
     return job
 
 
+def _hook_into_agents(repo: Repository, state: State, faults: list[Failure]) -> Iterator[str]:
+    """Sets up each agent that the project shows signs of, and renews the lessons of all."""
+    earlier = agents.installed(repo)
+    new = [name for name in agent_signs.agents_in_use(repo) if name not in earlier]
+    for name in (*earlier, *new):
+        try:
+            list(agents.install(repo, name, state.config, faults))  # One line below says it all.
+        except CannotCheck as fault:
+            faults.append(fault)
+    names = agents.installed(repo)
+    yield choices.agents_line(names)
+    for name in names:
+        if name in new and client_named(name).after_install:
+            yield f"  {client_named(name).after_install}"
+    if names and not invocation.is_on_path():
+        yield f"  warning: agents look for `continuity` on PATH; {invocation.how_to_put_on_path()}"
+
+
+def _hook_into_git(repo: Repository, state: State) -> Iterator[str]:
+    for manager in manager_lines.managers_of(repo)[:1]:
+        if OUR_FILE in manager_lines.add(repo, manager) and not repo.folder:
+            prettier.ignore(repo, [OUR_FILE])
+        if manager_lines.files_of(repo, manager):
+            yield choices.manager_line(manager.host.NAME)
+    yield from clone.install(repo, state, clone.hooks_beside_framework(repo))
+
+
 def _advice(
     repo: Repository, state: State, set_ups: list[SetUp], job: JobFile | None
 ) -> Iterator[str]:
     yield ""
-    yield from _what_to_configure(state, set_ups)
+    for set_up in set_ups:
+        if advice := set_up.config_advice(state.config) if set_up.config_advice else "":
+            yield advice
     if job:
         yield from job.advice
-    for set_up in set_ups:
-        if set_up.first_step:
-            yield set_up.first_step
+    yield from (set_up.first_step for set_up in set_ups if set_up.first_step)
     yield from _who_may_commit(repo, state)
-    if paths := _paths_to_commit(repo, state.project.layout, set_ups, job):
-        listed = " ".join(map(quote, paths))
-        command = f"git add {listed} && git commit -m 'Adopt continuity-hooks'"
-        if _is_on_protected_branch(repo, state):
-            command = f"git switch -c adopt-continuity && {command}"
+    places = _places_to_commit(repo, state, set_ups, job)
+    if command := first_commit.command(repo, state, places, _needed_files(repo, state)):
         yield f"Commit the set-up: {command}"
         if state.config.has_pull_requests:
             yield from flows.advice(state.integration_branch or "main")
-
-
-def _is_on_protected_branch(repo: Repository, state: State) -> bool:
-    if not state.config.has_pull_requests or repo.branch != state.integration_branch:
-        return False
-    return bool(repo.resolve(refs.remote_of(repo, repo.branch).tracking_ref))
-
-
-def _what_to_configure(state: State, set_ups: list[SetUp]) -> Iterator[str]:
-    if not command_of(state.project.load(load_snapshot)):
-        yield (
-            "No verification command is set, so no baseline can be green. "
-            f"Set one: {HOW_TO_SET_COMMAND}"
-        )
-    if state.config.refresh == "always":
-        yield f'With parallel pull requests, set refresh = "integration" in {CONFIG_PATH}.'
-    for set_up in set_ups:
-        advice = set_up.config_advice(state.config) if set_up.config_advice else ""
-        if advice:
-            yield advice
+    else:
+        yield "The set-up is committed."
 
 
 def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
     change = empty_change(repo, state.project, state.config)
-    if change.actor.role == LEAD:
+    if change.actor.role == LEAD or change.actor.is_nameless_agent:
         return
     if change.actor.role == WORKER:
         yield (
@@ -171,25 +201,30 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
         yield f"With {count(len(claims), 'claim')} live, say who you are: {command}"
     elif state.config.has_pull_requests:
         yield f"With no name you are a guest. If you lead this project: {command}"
-    elif not change.actor.is_agent:
-        yield f"Only a lead hands tasks out. If you lead this project: {command}"
 
 
-def _paths_to_commit(
-    repo: Repository, layout: Layout, set_ups: list[SetUp], job: JobFile | None
+def _needed_files(repo: Repository, state: State) -> list[str]:
+    """Returns the files without which another clone is not guarded, from the top."""
+    own = [CONFIG_PATH, ATTRIBUTES_PATH, FOLDED, state.project.layout[STATE_FILE]]
+    paths = [*map(repo.from_top, own), ROOT_PATH]
+    for manager in manager_lines.managers_of(repo):
+        paths += manager_lines.files_of(repo, manager)
+    return paths
+
+
+def _places_to_commit(
+    repo: Repository, state: State, set_ups: list[SetUp], job: JobFile | None
 ) -> list[str]:
-    """From the project's root."""
-    own = [CONFIG_PATH, ATTRIBUTES_PATH, FOLDED, layout[STATE_FILE]]
-    for set_up in set_ups:
-        own += [layout[place] for place in set_up.committed]
-    places = [*map(repo.from_top, own), ROOT_PATH, ".pre-commit-config.yaml"]
+    """Returns the other files and folders that belong to the set-up, from the top."""
+    own = [state.project.layout[place] for set_up in set_ups for place in set_up.committed]
+    own += [path for name in agents.installed(repo) for path in agents.files_of(repo, name)]
+    own += [prettier.IGNORE_FILE, *_untracked_lists(repo, state)]
+    places = [*map(repo.from_top, own), ".pre-commit-config.yaml"]
     if job:
-        places.append(job.path)
-    uncommitted = uncommitted_paths(repo.whole)
-    paths = [path for path in uncommitted if path in places]
-    for folder in places:
-        if any(path.startswith(f"{folder}/") for path in uncommitted):
-            paths.append(folder)
-    if job and job.included_by and job.path in paths:
-        paths.append(job.included_by)
-    return [os.path.relpath(os.path.join(repo.top, path), repo.root) for path in paths]
+        places += filter(None, (job.path, job.included_by))
+    return places
+
+
+def _untracked_lists(repo: Repository, state: State) -> list[str]:
+    head = repo.tree(repo.head)
+    return [path for path in list_paths(state.project) if not head.is_file(path)]

@@ -3,12 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from continuity_hooks.adapters.clients import CLIENTS
-from continuity_hooks.base.errors import CannotCheck, Failure, Refused
+from continuity_hooks.base.errors import Failure, Refused
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.setup import agent_instructions, agent_settings, clone
+from continuity_hooks.setup import agent_instructions, agent_settings, agents, clone
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,15 +42,10 @@ def _install(repo: Repository, options: Namespace) -> Iterator[str]:
     state = working_state(repo)
     faults: list[Failure] = []
     for name in options.agent:
-        if name in CLIENTS:
-            yield from agent_settings.install_agent(repo, name)
-        yield from agent_instructions.add_blocks(repo, name, state.config, faults)
+        yield from agents.install(repo, name, state.config, faults)
     yield from agent_settings.upgrade_advice(repo)
     if options.agent:
         yield from clone.install(repo, state, clone.hooks_beside_framework(repo))
     else:
         yield from clone.install(repo, state)
-    if faults:
-        problems = "; ".join(dict.fromkeys(fault.message for fault in faults))
-        advice = faults[0].help or "make it a plain file of this project"
-        raise CannotCheck(problems, f"all else is installed; {advice}, and run this again")
+    agents.require_no_faults(faults)

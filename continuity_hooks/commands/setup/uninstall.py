@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from continuity_hooks.adapters.clients import CLIENTS
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.setup import agent_instructions, agent_settings, clone
+from continuity_hooks.setup import agent_instructions, agent_signs, agents, clone, manager_lines
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,8 +26,11 @@ def run(options: Namespace) -> int:
 
 def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:
     for name in options.agent or agent_instructions.AGENTS:
-        if name in CLIENTS:
-            yield from agent_settings.uninstall_agent(repo, name)
-        yield from agent_instructions.remove_blocks(repo, name)
-    if not options.agent:
-        yield from clone.uninstall(repo)
+        yield from agents.uninstall(repo, name)
+        if options.agent:
+            agent_signs.decline(repo, name)
+    if options.agent:
+        return
+    if not repo.is_bare:
+        yield from manager_lines.remove(repo)
+    yield from clone.uninstall(repo)

@@ -11,6 +11,12 @@ _IGNORE_FILES = (
     *(".gitignore", ".dockerignore", ".eslintignore", ".prettierignore"),
     *(".npmignore", ".terraformignore", ".helmignore"),
 )
+# A file of boxes that is filled in anew each time, or that explains its folder. A plan such as
+# `2026-01-05-email-template.md` is none.
+_FORM = (
+    r"(?i)(?:.*/)?(?:readme|.*\.template|.*release[-_ ]?checklist|releasing"
+    r"|[\W\d_]*(?:(?:plan|pr|issue|(?:pull|merge|feature)[-_]request)[-_])?template(?:[-_]plan)?)\.md"
+)
 
 
 class _Tool(NamedTuple):
@@ -55,3 +61,8 @@ def discover(paths: Iterable[str]) -> Found:
                 shared.update(sign["folder"] + place for place in tool.shared)
                 break
     return Found(sorted(lists), sorted(shared))
+
+
+def is_a_form(path: str) -> bool:
+    """Tells whether a file's name is that of a template, a release checklist or a README."""
+    return bool(re.fullmatch(_FORM, path))

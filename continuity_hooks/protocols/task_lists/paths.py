@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from continuity_hooks.base.patterns import covers, path_set
 from continuity_hooks.core.model import Project, Tree
 from continuity_hooks.protocols.task_lists import LIST_PATHS, list_patterns
+from continuity_hooks.protocols.task_lists.discovery import is_a_form
 
 USUAL_NAME = "tasks.md"
 # OpenSpec's is `archive`. The other tools have none, so their users make one up.
@@ -22,7 +24,8 @@ def list_paths(project: Project) -> list[str]:
 def is_list(project: Project, path: str) -> bool:
     """Tells whether a path is a configured list that exists and is not archived."""
     is_named = path in path_set(project.layout[LIST_PATHS])
-    return is_named and not is_archived(path) and project.tree.is_file(path)
+    is_left_out = is_archived(path) or _is_a_stray_form(path, project.layout[LIST_PATHS])
+    return is_named and not is_left_out and project.tree.is_file(path)
 
 
 def is_archived(path: str) -> bool:
@@ -106,7 +109,13 @@ def _subject(folder: str) -> str:
 
 def _matching(tree: Tree, patterns: list[str]) -> list[str]:
     paths = {path for pattern in patterns for path in _files_matching(tree, pattern)}
-    return sorted(path for path in paths if not is_archived(path))
+    lists = [path for path in paths if not _is_a_stray_form(path, patterns)]
+    return sorted(path for path in lists if not is_archived(path))
+
+
+def _is_a_stray_form(path: str, patterns: Sequence[str]) -> bool:
+    """Tells whether a path is that of a template or the like, which only a `*` has taken in."""
+    return path not in patterns and is_a_form(path)
 
 
 def _files_matching(tree: Tree, pattern: str) -> list[str]:

@@ -5,8 +5,6 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.protocols.task_lists.model import load_list
 from continuity_hooks.protocols.task_lists.paths import list_paths
 
-_MOST_NOTES = 5
-
 
 def unread_in(project: Project, path: str) -> str:
     """Returns a note on what could not be read in a list, or "" if all of it was read."""
@@ -20,10 +18,10 @@ def unread_in(project: Project, path: str) -> str:
     return ""
 
 
-def unread_notes(project: Project) -> list[str]:
+def unread_notes(project: Project, most: int = 5) -> list[str]:
     """Returns a note for each of the first few lists that were not read whole."""
     notes = [note for path in list_paths(project) if (note := unread_in(project, path))]
-    if len(notes) > _MOST_NOTES:
-        rest = count(len(notes) - _MOST_NOTES, "more list")
-        return [*notes[:_MOST_NOTES], f"and {rest}; see: continuity resume --format json"]
+    if len(notes) > most:
+        rest = count(len(notes) - most, "more list")
+        return [*notes[:most], f"and {rest}; see: continuity resume --format json"]
     return notes
