@@ -67,16 +67,13 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
         yield from frozen_files_in(claim, state.config, state.project)
 
 
-def frozen_files_in(
-    claim: Claim, config: Config, project: Project | None = None
-) -> Iterator[Finding]:
+def frozen_files_in(claim: Claim, config: Config, project: Project) -> Iterator[Finding]:
     """Yields a finding for each pattern of a claim that names a frozen path or a test script."""
     advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for pattern in claim.files:
         named = alternatives(pattern)
         frozen = [path for path in named if path.rstrip("/") in frozen_paths(config)]
-        if project and not frozen:
-            frozen = sorted(scripts_among(named, project, config))
+        frozen = frozen or sorted(scripts_among(named, project, config))
         if frozen:
             message = f"{claim.owner} claims {some(frozen)}, which is frozen"
             facts = ("frozen", claim.owner.casefold(), pattern)

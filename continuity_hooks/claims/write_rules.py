@@ -136,15 +136,11 @@ def name_of_a_lead(config: Config) -> str:
     return names[0] if names else "NAME"
 
 
-def how_to_lead(config: Config) -> str:
-    return f"if you lead: continuity whoami --set {quote(name_of_a_lead(config))}"
-
-
 def or_say_you_lead(advice: str, change: Change) -> str:
     """For a refusal of what only a lead may do. A person with no name may well be the lead."""
     if change.actor.name or change.actor.is_agent:
         return advice
-    return f"{advice}\n{how_to_lead(change.config)}"
+    return f"{advice}\nif you lead: continuity whoami --set {quote(name_of_a_lead(change.config))}"
 
 
 def _edits_claims_unnamed(change: Change) -> bool:

@@ -65,6 +65,8 @@ def _owner_without_branch(edit: ClaimsEdit, request: Request) -> str:
     owner = change.actor.name or request.agent
     if not owner:
         advice = "say who you are: continuity whoami --set NAME; or: git switch -c BRANCH"
+        if change.actor.is_agent:  # The worktree's name may be a person's.
+            advice = "add: --agent NAME; or: git switch -c BRANCH"
         raise Refused(f"a claim on {change.branch} needs a name", advice)
     _require_no_lead(edit, owner)
     return owner
@@ -137,7 +139,7 @@ def _require_usable(edit: ClaimsEdit, branch: str) -> None:
 def judge(edit: ClaimsEdit, claim: Claim, project: Project, is_new: bool) -> None:
     """Applies the rules on claims to the files that are being added, which `claim` has."""
     config = edit.config
-    findings = at_level_of("frozen-file-claimed", frozen_files_in(claim, config), config)
+    findings = at_level_of("frozen-file-claimed", frozen_files_in(claim, config, project), config)
     findings += at_level_of("claim-widened", _beyond_a_worker(edit, claim, is_new), config)
     if is_new:
         findings += at_level_of("tdd-order", _out_of_turn(edit, claim, project), config)

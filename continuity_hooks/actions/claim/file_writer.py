@@ -13,7 +13,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.claims import waivers
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims, without
-from continuity_hooks.claims.write_rules import holding, how_to_lead
+from continuity_hooks.claims.write_rules import holding, or_say_you_lead
 from continuity_hooks.context.other_worktrees import all_live_claims, owners_branch
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Change
@@ -209,7 +209,7 @@ class FileWriter:
         is_wider = not set(new.files).issubset(old.files) or new.branch != old.branch
         if is_wider and self.change.actor.role == UNIDENTIFIED:
             problem = f"{holding(old)}, and only a lead may widen a claim"
-            raise Refused(problem, how_to_lead(self.config))
+            raise Refused(problem, or_say_you_lead("ask the lead", self.change))
 
     def _drop(self, claim: Claim, item: Item, paths: Sequence[str]) -> None:
         for path in paths:
