@@ -11,6 +11,7 @@ from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim, Task
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress import claim_reader
+from continuity_hooks.protocols.progress.fields import field, local_links, open_document
 from continuity_hooks.protocols.progress.model import (
     NUMBER,
     Boxes,
@@ -19,7 +20,6 @@ from continuity_hooks.protocols.progress.model import (
     Slice,
     plain_number,
 )
-from continuity_hooks.protocols.progress.values import field, local_links, open_document
 
 # "**Slice 3**", which may be the text of a link.
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)

@@ -3,8 +3,8 @@
 import re
 
 from continuity_hooks.formats.markdown import Document, Table, header_of, plain
+from continuity_hooks.protocols.progress.fields import field, local_links, open_document
 from continuity_hooks.protocols.progress.model import NUMBER, Index, Row, Spot, plain_number
-from continuity_hooks.protocols.progress.values import field, local_links, open_document
 
 # The number in "Phase 2: Orders", "P2" or "2".
 _PHASE_NUMBER = re.compile(rf"\W*(?:phase[\s-]*|p)?({NUMBER})\b", re.IGNORECASE)

@@ -1,13 +1,11 @@
 """The derived values, counts and statuses: how to read one, and rewrite it in its own style."""
 
 import re
-import zlib
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, DONE
-from continuity_hooks.formats.markdown import Document, open_markdown
-from continuity_hooks.protocols.progress.model import Note, Spot
+from continuity_hooks.protocols.progress.model import Spot
 
 NOT_STARTED = "not-started"
 IN_PROGRESS = "in-progress"
@@ -30,8 +28,6 @@ _STATUS = re.compile(
     r"|completed?|done)(?![\s_]+[a-z]|-?[a-z])",
     re.IGNORECASE,
 )
-# "https://…", "mailto:…", "//host/…" or a template's "{{…}}"
-_ELSEWHERE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{")
 
 
 class Tally(NamedTuple):
@@ -159,36 +155,3 @@ def rewritten(spot: Spot, spans: list[tuple[int, int, str]]) -> str:
         margin = " " if text.startswith(" ") else ""
         return (margin + text.lstrip(" ")).rjust(width)
     return text
-
-
-def open_document(data: bytes) -> tuple[Document, Note | None]:
-    """Parses Markdown as far as it can be read. Also returns why it is unreadable, if it is."""
-    document, fault = open_markdown(data)
-    if not fault:
-        return document, None
-    return document, Note(*fault, detail=str(zlib.crc32(data)))
-
-
-def field(document: Document, key: str) -> Spot | None:
-    """Returns the spot of the value of a field such as `**Status**`, or None."""
-    cell = document.field(key)
-    return Spot(*cell) if cell else None
-
-
-def local_links(document: Document) -> tuple[Note, ...]:
-    """Returns the line and target of each link to a local path, without anchor or query."""
-    links = []
-    for line, url in document.links:
-        address, _, _anchor = url.partition("#")
-        target, _, _query = address.partition("?")
-        if target and not _ELSEWHERE.search(target):
-            links.append(Note(line, _unescaped(target)))
-    return tuple(links)
-
-
-def _unescaped(target: str) -> str:
-    if "%" not in target:
-        return target
-    from urllib.parse import unquote  # It takes longer to import than a phase file does to read.
-
-    return unquote(target)

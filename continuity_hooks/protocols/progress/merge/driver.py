@@ -3,12 +3,12 @@
 import posixpath
 
 from continuity_hooks.core.protocol_parts import Merged, Sides
+from continuity_hooks.protocols.progress.fields import open_document
 from continuity_hooks.protocols.progress.merge.counts import recounted
 from continuity_hooks.protocols.progress.merge.items import merge_items
 from continuity_hooks.protocols.progress.merge.records import keeping_sections
 from continuity_hooks.protocols.progress.merge.units import read_units, version_of
 from continuity_hooks.protocols.progress.records.model import FILE_OF
-from continuity_hooks.protocols.progress.values import open_document
 from continuity_hooks.tasks.merging import keeps_new_ticks
 
 

@@ -15,8 +15,8 @@ from continuity_hooks.formats.markdown import (
     without_arrow_links,
 )
 from continuity_hooks.protocols.progress.claim_reader import is_attribute, tag_of
+from continuity_hooks.protocols.progress.fields import open_document
 from continuity_hooks.protocols.progress.model import NUMBER, plain_number
-from continuity_hooks.protocols.progress.values import open_document
 
 # "Phase 2: Orders"
 _PHASE = re.compile(rf"phase\s+(?P<number>{NUMBER})\b\W*(?P<name>.*)", re.IGNORECASE)

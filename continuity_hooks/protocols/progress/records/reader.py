@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.formats.markdown import Document, Heading, plain
+from continuity_hooks.protocols.progress.fields import open_document
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.records.model import (
     BLOCKER,
@@ -30,7 +31,6 @@ from continuity_hooks.protocols.progress.records.rules import (
     confidence_of,
     stated_uses,
 )
-from continuity_hooks.protocols.progress.values import open_document
 
 _WORD = re.compile(r"[^\W_]+")
 _CUT_SHORT = re.compile(r"\w*(?:…|\.\.\.)\W*$")  # The end of "Round at the last st…".

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from continuity_hooks.formats.markdown import Document, Table, header_of, plain, without_code
+from continuity_hooks.protocols.progress.fields import field, local_links, open_document
 from continuity_hooks.protocols.progress.index_reader import spot_in
 from continuity_hooks.protocols.progress.model import Note, Spot
 from continuity_hooks.protocols.progress.specs.model import (
@@ -12,7 +13,6 @@ from continuity_hooks.protocols.progress.specs.model import (
     Shard,
     Tracker,
 )
-from continuity_hooks.protocols.progress.values import field, local_links, open_document
 
 # "03-profiles", "Shard 3a: Profiles", "03"
 _NUMBERED = re.compile(r"(?i)(?:shard\s+)?(?P<number>\d{1,9}[a-z]?)(?:[\s:._—–-]+(?P<name>.*))?")
