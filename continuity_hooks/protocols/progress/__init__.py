@@ -39,7 +39,7 @@ PROTOCOL = Declaration(
         Pack("protocols.progress.order_rules:TEST_RULES", also_judges=_is_a_workers_test),
         Pack("protocols.progress.rules:RULES", _judged_places, watches_state=True),
     ),
-    is_in_use="protocols.progress.tree:is_in_use",
+    is_in_use="protocols.progress.presence:is_in_use",
     item_source="protocols.progress.item_source",
     claim_store="protocols.progress.store",
     merge_driver=MergeDriver(

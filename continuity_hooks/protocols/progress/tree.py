@@ -19,8 +19,6 @@ from continuity_hooks.protocols.progress.model import (
     parse_index,
     plain_number,
 )
-from continuity_hooks.protocols.progress.records.model import load_records, sessions_folder
-from continuity_hooks.protocols.progress.specs.model import load_tracker
 
 # "phase-02.md", "phase-02-slice-03.md" or "phase-02-orders.md"
 _FILE_NAME = re.compile(
@@ -28,13 +26,6 @@ _FILE_NAME = re.compile(
     r"(?P<suffix>[-_ ].*)?\.md",
     re.IGNORECASE,
 )
-
-
-def is_in_use(project: Project) -> bool:
-    """Tells whether the project has a file of records, a shard or a folder of session logs."""
-    if project.load(load_records) or project.load(load_tracker).shards:
-        return True
-    return project.tree.is_folder(sessions_folder(project))
 
 
 class Sheet(NamedTuple):
