@@ -1,4 +1,4 @@
-"""Judges what an agent is about to write in a task list or the snapshot, which are open to all."""
+"""Judges what an agent is about to write in a task list, the snapshot or a test."""
 
 from continuity_hooks.adapters.clients import Event
 from continuity_hooks.adapters.clients.text_edits import text_after
@@ -8,14 +8,14 @@ from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository
 
-_RULES = ("foreign-task-edited", "frozen-file-edited")
+_RULES = ("foreign-task-edited", "frozen-file-edited", "test-skipped")
 _CONFLICT = "<<<<<<< "
 
 
 def judge_edit(
     repo: Repository, change: Change, path: str, given: str, event: Event
 ) -> list[Finding]:
-    """Returns the errors for an edit that would change another's task, or the test command.
+    """Returns the errors for an edit of another's task or the test command, or a skip of a test.
 
     `given` is the path as the event has it. Only what this edit adds is held against it.
     """

@@ -22,7 +22,7 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.tree import paths_inside
-from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot import STATE_FILE, is_test_source
 from continuity_hooks.protocols.task_lists import LIST_PATHS
 
 Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
@@ -129,7 +129,8 @@ def _errors_in_content(
         return []
     errors = []
     for path, given in as_given.items():
-        if path in path_set(patterns) and not event.writes[given]:
+        is_read = path in path_set(patterns) or is_test_source(path, change.config)
+        if is_read and not event.writes[given]:
             from continuity_hooks.check.agent_edits import judge_edit  # Few writes are to these.
 
             errors += judge_edit(repo, change, path, given, event)

@@ -7,10 +7,10 @@ from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote
 from continuity_hooks.claims.live import held_claims, is_own
-from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.change import LEAD, TEST_RULES, Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE, Claim
-from continuity_hooks.core.waivers import Waiver
+from continuity_hooks.core.waivers import CommitWaiver, Waiver
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claim_stores, claims_in
 from continuity_hooks.tasks.titles import follow_title
@@ -86,10 +86,8 @@ def waived(change: Change, finding: Finding) -> Finding:
     if not finding.is_error or finding.path in _waiver_files(change.after):
         return finding
     for single in change.standing.waivers:
-        if single.rule == finding.rule and covers(single.path, finding.path):
-            message = f"waived for this commit by {single.giver}: {single.reason}"
-            note = "nothing to do; the reason travels with the commit"
-            return finding.as_warning()._replace(message=message, help=note, is_waived=True)
+        if _is_about(single, finding):
+            return _lifted_once(finding, single)
     for waiver in waivers_for(change):
         if _lifts(waiver, finding, change):
             where = ", ".join(_waiver_files(change.before))
@@ -101,6 +99,16 @@ def waived(change: Change, finding: Finding) -> Finding:
                 note = f"the waiver ends with the {'claim' if file.agent else 'branch'}"
                 return _lifted(finding, file.agent or file.branch, file, note)
     return finding
+
+
+def reasons_for_lost_tests(change: Change, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Yields a warning for each loss of tests that a past commit waives, and no finding shows.
+
+    Only a run finds such a loss, and history is judged without one.
+    """
+    for waiver in change.standing.waivers:
+        if waiver.rule in TEST_RULES and not any(_is_about(waiver, one) for one in findings):
+            yield _lifted_once(Finding(waiver.path, None, "", "", rule=waiver.rule), waiver)
 
 
 def with_ways_out(change: Change, finding: Finding) -> Finding:
@@ -125,7 +133,20 @@ def with_ways_out(change: Change, finding: Finding) -> Finding:
 def _lifts(waiver: "Waiver | WaiverFile", finding: Finding, change: Change) -> bool:
     """Tells whether a waiver lifts a finding. One with no agent is for anyone on its branch."""
     is_for_them = waiver.agent.casefold() in ("", change.actor.name.casefold())
-    return is_for_them and waiver.rule == finding.rule and covers(waiver.path, finding.path)
+    return is_for_them and _is_about(waiver, finding)
+
+
+def _is_about(waiver: "Waiver | WaiverFile | CommitWaiver", finding: Finding) -> bool:
+    is_for_its_rule = waiver.rule == finding.rule or {waiver.rule, finding.rule} == TEST_RULES
+    return is_for_its_rule and covers(waiver.path, finding.path)
+
+
+def _lifted_once(finding: Finding, waiver: CommitWaiver) -> Finding:
+    return finding.as_warning()._replace(
+        message=f"waived for this commit by {waiver.giver}: {waiver.reason}",
+        help="nothing to do; the reason travels with the commit",
+        is_waived=True,
+    )
 
 
 def _lifted(finding: Finding, who: str, waiver: "Waiver | WaiverFile", note: str) -> Finding:

@@ -20,7 +20,13 @@ def judge(
         return judge_working_tree(repo)._replace(scope="the working tree")
     staged = read_staged(repo)
     verdict = judge_staged(staged)._replace(scope="what is staged")
-    if staged and staged.change.config.require_green:
+    if staged is None:
+        return verdict
+    if not verdict.failed:
+        from continuity_hooks.stamp.lost_tests import judge_run
+
+        verdict = verdict._replace(findings=(*judge_run(repo, staged, False), *verdict.findings))
+    if staged.change.config.require_green:
         return _with_baseline(repo, staged, verdict)
     return verdict
 

@@ -5,10 +5,13 @@ They lie apart from the proofs, so that a commit with a stored proof never reads
 
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.context.proofs import Proofs
-from continuity_hooks.core.runs import OUTCOMES, Case, Counts, Run
+from continuity_hooks.core.runs import OUTCOMES, PASSED, Case, Counts, Run
+from continuity_hooks.git.repository import Repository
 
 _KIND = "runs"
+_FAILING = "failing"
 _MOST_RUNS = 200
+_MOST_FAILING = 10_000
 
 
 def find_run(proofs: Proofs, digest: str) -> Run | None:
@@ -17,16 +20,29 @@ def find_run(proofs: Proofs, digest: str) -> Run | None:
     if values is None:
         return None
     try:
-        return _run_from(values)
+        return run_from(values)
     except (KeyError, TypeError, ValueError):
         return None
 
 
-def store_run(proofs: Proofs, digest: str, run: Run) -> None:
+def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
+    """Stores a run, and notes its failures, so that none can be swapped for another test."""
     proofs.store_sealed(_KIND, digest, run._asdict(), _MOST_RUNS)
+    earlier = seen_failing(repo, proofs)
+    if earlier or run.failures:
+        passed = {case.key for case in run.tests or () if case.outcome == PASSED}
+        failing = [case.key for case in run.failures] + sorted(earlier - passed)
+        proofs.store_sealed(_FAILING, repo.git_dir, {"tests": failing[:_MOST_FAILING]}, _MOST_RUNS)
 
 
-def _run_from(values: dict[str, Any]) -> Run:
+def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:
+    """Returns the key of each test that failed in this worktree, and has not passed since."""
+    values = proofs.find_sealed(_FAILING, repo.git_dir) or {}
+    return frozenset(values.get("tests", ()))
+
+
+def run_from(values: dict[str, Any]) -> Run:
+    """Returns the run whose fields were stored as JSON."""
     run = Run(*(values[field] for field in Run._fields))
     tests = None if run.tests is None else tuple(Case(*row) for row in run.tests)
     if any(case.outcome not in OUTCOMES for case in tests or ()):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from continuity_hooks.core.waivers import CommitWaiver
 
 LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
+LOST_RULE, SKIPPED_RULE = "tests-lost", "test-skipped"
+TEST_RULES = {LOST_RULE, SKIPPED_RULE}  # A waiver of either lifts both.
 
 
 class Actor(NamedTuple):
@@ -115,6 +117,16 @@ class Standing(NamedTuple):
     waivers: tuple["CommitWaiver", ...] = ()  # Those that the commit carries, or that wait for it.
 
 
+class LostTests(NamedTuple):
+    """The tests of one file that a run has lost in one way."""
+
+    path: str
+    fate: str  # Such as "gone".
+    number: int
+    names: tuple[str, ...]  # Fewer than that, where only counts are known.
+    is_merged_in: bool = False  # A merge brings the loss, from an agent's commit that ran nothing.
+
+
 class Change(NamedTuple):
     """One commit, made or about to be. Only `context/change.py` makes one."""
 
@@ -123,6 +135,7 @@ class Change(NamedTuple):
     config: Config  # The one that it is judged by.
     green: bool | None = None  # Whether its stamp records a pass; None if it has no stamp.
     rerun: str = ""  # The result of running the command again, for a baseline that claims a pass.
+    losses: tuple[LostTests, ...] = ()  # Given once its run has been compared with the base run.
 
     @property
     def before(self) -> Project:

@@ -82,6 +82,7 @@ class Finding(NamedTuple):
     inherited: bool = False
     is_waived: bool = False
     suggests_a_claim: bool = False  # Its help is a `claim` command, so it needs no other way out.
+    is_brief: bool = False  # As text it is one line, without its help.
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -24,6 +24,11 @@ class Case(NamedTuple):
         """Returns the file and the name, without the parameters."""
         return "::".join(filter(None, (self.file, self.name)))
 
+    @property
+    def key(self) -> str:
+        """Returns what tells the test from others. It holds the parameters, so never show it."""
+        return self.label + self.parameters
+
 
 class Counts(NamedTuple):
     passed: int = 0

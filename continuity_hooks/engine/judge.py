@@ -185,7 +185,7 @@ def _errors_first(finding: Finding) -> tuple[bool, str, int, str]:
 
 def _nothing_in_place_of(change: Change) -> Change:
     unchanged = change.with_diff(after=change.before, paths=(), merge=None)
-    return unchanged._replace(green=None, rerun="")
+    return unchanged._replace(green=None, rerun="", losses=())
 
 
 def _of_change(rules: Iterable[Rule], change: Change) -> list[Finding]:

@@ -82,7 +82,11 @@ def _show_new(verdict: Verdict, stream: TextIO | None) -> None:
 
 
 def _show_finding(finding: Finding, label: str, stream: TextIO | None) -> None:
-    show(f"{label} {place_of(finding)}{commit_note(finding)}", stream, (label, finding.severity))
+    heading = f"{label} {place_of(finding)}{commit_note(finding)}"
+    if finding.is_brief:
+        show(f"{heading}: {finding.message}", stream, (label, finding.severity))
+        return
+    show(heading, stream, (label, finding.severity))
     show(f"  {finding.message}", stream)
     show(f"  help: {pasteable(finding.help)}", stream, ("help:", "title"))
 

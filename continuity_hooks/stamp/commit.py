@@ -6,6 +6,7 @@ from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.staged import Staged
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project, Verdict
+from continuity_hooks.core.runs import counts_in
 from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git import index
@@ -14,8 +15,15 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_committing, is_path_commit
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
-from continuity_hooks.protocols.snapshot import STATE_FILE
-from continuity_hooks.protocols.snapshot.model import Baseline, Stamp, baseline_of, load_snapshot
+from continuity_hooks.protocols.snapshot import STATE_FILE, is_part_of_the_tests
+from continuity_hooks.protocols.snapshot.model import (
+    LAST_VERIFIED,
+    Baseline,
+    Stamp,
+    baseline_of,
+    command_of,
+    load_snapshot,
+)
 from continuity_hooks.stamp.attempt import (
     Attempt,
     drop_stamp,
@@ -116,7 +124,7 @@ def stamp_commit(repo: Repository, staged: Staged, runner: Runner, obstacle: str
     if _is_stamped_by_native_hook(subject, attempt, runner):
         runner.say("the stamp is already there")
         return judge_baseline(change, baseline_of(front), subject.digest)
-    return _stamp_anew(repo, change, subject, original, runner, obstacle)
+    return _stamp_anew(repo, staged, subject, original, runner, obstacle)
 
 
 def _stampable_entry(repo: Repository, staged: Staged, path: str, runner: Runner) -> Entry | None:
@@ -145,7 +153,7 @@ def _is_stamped_by_native_hook(subject: Subject, attempt: Attempt | None, runner
 
 def _stamp_anew(
     repo: Repository,
-    change: Change,
+    staged: Staged,
     subject: Subject,
     original: Entry,
     runner: Runner,
@@ -155,7 +163,8 @@ def _stamp_anew(
 
     `original` is the snapshot as the committer staged it, without an aborted commit's stamp.
     """
-    if obstacle and not change.config.require_green:
+    change = staged.change
+    if obstacle and not change.config.require_green and not _must_run_tests(change):
         runner.say(f"not stamped: {obstacle}")
         return Verdict()
     data = repo.objects.read(original.oid)
@@ -163,6 +172,8 @@ def _stamp_anew(
     stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
     refuse_late_staging(repo, subject.staged, version, "the command")
     verdict = judge_baseline(change, stamp.baseline, subject.digest)
+    if not verdict.failed and _has_counted_tests(stamp, subject):
+        verdict = _with_lost_tests(repo, staged, verdict)
     if verdict.failed:
         return verdict
     if obstacle:
@@ -204,18 +215,39 @@ def is_on_integration(change: Change) -> bool:
 
 
 def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict:
-    """Applies `require_green` to a commit that gets no stamp.
+    """Applies `require_green` and `tests-lost` to a commit that gets no stamp.
 
-    Off the integration branch the run blocks nothing, but a pass lets the work land as it is.
+    Off the integration branch a failure blocks nothing, but a pass lets the work land as it is.
     """
-    if not staged.change.config.require_green:
+    change = staged.change
+    if not change.config.require_green and not _must_run_tests(change):
         return Verdict()
     from continuity_hooks.stamp.proof_trailer import baseline_without_stamp
 
     run = baseline_without_stamp(repo, staged, runner)
-    if run is None or not is_on_integration(staged.change):
+    if run is None:
         return Verdict()
-    return judge_baseline(staged.change, *run)
+    verdict = judge_baseline(change, *run) if is_on_integration(change) else Verdict()
+    return verdict if verdict.failed else _with_lost_tests(repo, staged, verdict)
+
+
+def _must_run_tests(change: Change) -> bool:
+    """Tells whether an agent changes the tests, which runs them on any branch."""
+    if change.actor.is_person or not command_of(change.after.load(load_snapshot)):
+        return False
+    return any(is_part_of_the_tests(path, change.config) for path in change.paths)
+
+
+def _has_counted_tests(stamp: Stamp, subject: Subject) -> bool:
+    """Tells whether this run or the last stamped one counted its tests. Else none can be lost."""
+    earlier = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
+    return any(counts_in(baseline.result) for baseline in (stamp.baseline, *earlier))
+
+
+def _with_lost_tests(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:
+    from continuity_hooks.stamp.lost_tests import judge_run
+
+    return verdict._replace(findings=(*verdict.findings, *judge_run(repo, staged)))
 
 
 def judge_baseline(change: Change, baseline: Baseline, digest: str) -> Verdict:

@@ -5,6 +5,7 @@ import os
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten
+from continuity_hooks.context.lost_tests import new_failures
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.runs import find_run
 from continuity_hooks.core.config import Config
@@ -27,7 +28,7 @@ def failures_of(repo: Repository, config: Config, baseline: Baseline) -> list[Fa
         return None
     if not run.failures:
         return []
-    new = None
+    new = new_failures(repo, config, run)
     failures: dict[str, bool | None] = {}
     for case in run.failures:
         is_new = None if new is None else case in new

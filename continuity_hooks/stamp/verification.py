@@ -84,7 +84,7 @@ def run_logged(
 def keep_run(repo: Repository, job: Job, run: Run) -> Outcome:
     """Stores a run that speaks for the job's content, and its proof if it passed or failed."""
     proofs, digest = job.proofs, job.content.digest
-    store_run(proofs, digest, run)
+    store_run(repo, proofs, digest, run)
     if doubt := why_no_pass(proofs.command, run):
         proofs.forget(digest)
         return Outcome(run, doubt=doubt)

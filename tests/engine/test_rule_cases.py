@@ -54,6 +54,7 @@ def test_every_rule_has_a_case():
         "baseline-not-green",  # These three need a run.
         "tick-without-proof",
         "baseline-not-repeatable",
+        "tests-lost",  # It needs two: see stamp/test_lost_tests.py.
         "stale-claim",  # It needs a clock.
         "claimed-task-lost",  # It needs a claims branch: see editing/test_branch_claims.py.
         "done-after-release",  # So do these two: see editing/test_entries.py.

@@ -17,6 +17,7 @@ from continuity_hooks.check.range.timeline import (
     moment_of,
 )
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
+from continuity_hooks.claims.waivers import reasons_for_lost_tests
 from continuity_hooks.context.change import build_change
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest
@@ -101,7 +102,7 @@ class PastWrites:
             change, findings = self._judge_at_origin(past._replace(diff=exact))
         if change.actor.role == UNIDENTIFIED and has_error(findings):
             findings = self._signatures.with_way_to_sign(findings, past.commit)
-        return change, findings
+        return change, [*findings, *reasons_for_lost_tests(change, findings)]
 
     def _judge_at_origin(self, past: PastCommit) -> tuple[Change, list[Finding]]:
         origin = self._origins[past.commit.oid]

@@ -1,11 +1,13 @@
 """The snapshot, `ops/STATE.md`, and the ledgers beside it."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from continuity_hooks.base.lazy import load
+from continuity_hooks.base.patterns import path_set
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.config import CONFIG_PATH, Layout
+from continuity_hooks.core.config import CONFIG_PATH, Config, Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import Setting, location
@@ -13,6 +15,30 @@ from continuity_hooks.core.settings import Setting, location
 STATE_FILE = Setting("paths.state", "ops/STATE.md", location)
 _LEDGERS = ("TASKS.md", "leases.toml")
 _HANDOVER = ("MEMORY.md", "CHANGELOG.md", "REVIEW_*.md", "TEST_RESULTS.md", "archive/**/*.md")
+# Those that `formats/suites` can read.
+_SOURCES = (".py", ".go", ".rs", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_NAMED_AS_A_TEST = r"(^|[/._-])(tests?|spec)([._-][^/]*)$|(^|/)spec/"
+_RUNNER_FILE = (
+    r"(GNU)?[Mm]akefile|[Jj]ustfile|package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|pom\.xml"
+    r"|(conftest|noxfile)\.py|(tox|\.?pytest)\.(ini|toml)|build\.gradle.*|turbo\.json|\.mocharc.*"
+    r"|(jest|vitest|vite|playwright)\.(config|workspace|setup)\..*"
+)
+
+
+def is_test_source(path: str, config: Config) -> bool:
+    """Tells whether a file may declare tests in a language that we read. Any Rust file may."""
+    if not path.endswith(_SOURCES):
+        return False
+    if path.endswith(".rs") or path in path_set(config.test_patterns):
+        return True
+    return ("test" in path or "spec" in path) and re.search(_NAMED_AS_A_TEST, path) is not None
+
+
+def is_part_of_the_tests(path: str, config: Config) -> bool:
+    """Tells whether a file holds tests or their helpers, or configures their runner."""
+    if path in path_set(config.test_patterns) or is_test_source(path, config):
+        return True
+    return re.fullmatch(_RUNNER_FILE, posixpath.basename(path)) is not None
 
 
 def _state_and(names: tuple[str, ...], layout: Layout) -> list[str]:
@@ -41,6 +67,10 @@ def _test_scripts_among(project: Project, paths: Sequence[str]) -> list[str]:
     return [path for path in mentioned if path in scripts]
 
 
+def _may_lose_tests(change: Change) -> bool:
+    return bool(change.losses) or any(is_test_source(path, change.config) for path in change.paths)
+
+
 def _merged_files(layout: Layout) -> list[str]:
     return [layout[STATE_FILE]]
 
@@ -55,6 +85,11 @@ PROTOCOL = Declaration(
             _judged_places,
             also_judges=_is_about_the_baseline,
             watches_state=True,
+        ),
+        Pack(
+            "protocols.snapshot.suite_rules:RULES",
+            also_judges=_may_lose_tests,
+            unanswerable="protocols.snapshot.suite_rules:unanswerable",
         ),
     ),
     is_in_use="protocols.snapshot.model:has_snapshot",

@@ -1,0 +1,205 @@
+"""Finds the run that new work is held to, and remembers which content has passed `tests-lost`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.context import trailers
+from continuity_hooks.context.content import content_digest
+from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.runs import find_run
+from continuity_hooks.core.change import TEST_RULES, WORKER, Actor, Change
+from continuity_hooks.core.model import Tree
+from continuity_hooks.core.run_comparison import merged_base, with_carried
+from continuity_hooks.core.runs import Case, Counts, Run, counts_in
+from continuity_hooks.engine.config import config_of, open_project
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
+
+# An author is one of these, or a worker's name, which holds no space.
+_PERSON, _NAMELESS, _LEAD_AGENT = "a person", "an agent", "a lead agent"
+_KIND = "accepted"
+_MOST_RECORDS = 1000
+_MOST_COMMITS = 200  # That are searched for one that has passed.
+_MOST_OLDER_COMMITS = 30  # That are searched for a run, behind a base that has none.
+
+
+class Accepted(NamedTuple):
+    """What is kept of content that has passed `tests-lost`, besides its run."""
+
+    carried: tuple[Case, ...] = ()
+    since: tuple[str, ...] = ()  # The commits from before a failure hid the carried tests.
+    authors: Mapping[str, str] = {}  # Whose commit each failure came with, by `Case.key`.
+
+
+class Base(NamedTuple):
+    """What is known of the tests at the commits that new work is measured from."""
+
+    commits: tuple[str, ...] = ()
+    run: Run | None = None  # With the carried names. None if this clone has no names for it.
+    counts: Counts | None = None
+    authors: Mapping[str, str] = {}
+    follows_unjudged: bool = False  # An agent's commit since then has not passed `tests-lost`.
+
+
+class Content:
+    """What this clone and the stamp know of one tree's tests."""
+
+    def __init__(self, repo: Repository, tree: GitTree, files: Tree | None = None) -> None:
+        """`files` is where to read a tree whose files git has not stored."""
+        self.tree = tree
+        self.files = files or tree
+        self.digest = content_digest(tree, config_of(self.files), repo.algorithm)
+        self._front = open_project(self.files).load(load_snapshot)
+        self.proofs = Proofs(repo, command_of(self._front))
+
+    @cached_property
+    def run(self) -> Run | None:
+        return find_run(self.proofs, self.digest)
+
+    @cached_property
+    def stamped_result(self) -> str:
+        """The result in the tree's own stamp, if that is of this very content."""
+        baseline = baseline_of(self._front)
+        return baseline.result if baseline.is_run and baseline.content == self.digest else ""
+
+    @cached_property
+    def accepted(self) -> Accepted | None:
+        values = self.proofs.find_sealed(_KIND, self.digest) or {}
+        try:
+            carried, since, authors = (values[field] for field in Accepted._fields)
+            return Accepted(tuple(Case(*row) for row in carried), tuple(since), dict(authors))
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def accept(self, accepted: Accepted) -> None:
+        self.proofs.store_sealed(_KIND, self.digest, accepted._asdict(), _MOST_RECORDS)
+
+
+def author_of(actor: Actor) -> str:
+    if actor.role == WORKER:
+        return actor.name.casefold()
+    if actor.is_agent:
+        return _NAMELESS if actor.is_nameless_agent else _LEAD_AGENT
+    return _PERSON
+
+
+def answers_for(actor: Actor, author: str) -> bool:
+    """Returns whether an author's work counts as this actor's. A lead sees every agent's so."""
+    if author == _PERSON:
+        return False
+    if not actor.is_supervised:
+        return True
+    own = author_of(actor)
+    # An agent may gain a name by claiming, and is still the same agent.
+    return author != _LEAD_AGENT and (author == own or _NAMELESS in (author, own))
+
+
+class Ancestry:
+    """The commits before a change, as its author answers for them."""
+
+    def __init__(self, repo: Repository, change: Change) -> None:
+        self._repo = repo
+        self._change = change
+        self._contents: dict[str, Content] = {}
+
+    def base(self, parents: Sequence[str]) -> Base:
+        """Returns the base for work on top of these commits."""
+        anchors, follows_unjudged = self._anchors(parents)
+        base = reduce(self._merged, map(self._base_at, anchors)) if anchors else Base()
+        return base._replace(follows_unjudged=follows_unjudged)
+
+    def older_base(self, commit: str) -> Base:
+        """Returns the nearest base before a commit that has names, to estimate its own from."""
+        for _, older in zip(range(_MOST_OLDER_COMMITS), self._first_parents(commit), strict=False):
+            if (base := self._base_at(older)).run:
+                return base
+        return Base()
+
+    def _anchors(self, parents: Sequence[str]) -> tuple[list[str], bool]:
+        """Returns the nearest commits that are settled, and whether any others lie between."""
+        anchors, pending, seen = [], list(parents), set(parents)
+        for commit in pending:
+            if len(seen) > _MOST_COMMITS or self._is_settled(commit):
+                anchors.append(commit)
+                continue
+            earlier = [parent for parent in self._parents(commit) if parent not in seen]
+            seen.update(earlier)
+            pending += earlier
+        follows_unjudged = len(anchors) < len(pending)
+        if len(anchors) > 1:
+            newest = self._repo.git.line("merge-base", "--independent", *anchors).split()
+            anchors = [commit for commit in anchors if commit in newest]
+        return anchors, follows_unjudged
+
+    def _is_settled(self, commit: str) -> bool:
+        """Returns whether a commit has passed `tests-lost`, or its losses are someone else's."""
+        author = self._author(commit)
+        if author == _LEAD_AGENT or not answers_for(self._change.actor, author):
+            return True
+        content = self._content(commit)
+        if content.accepted or content.stamped_result or not self._parents(commit):
+            return True
+        waivers = trailers.waivers_in(self._repo.objects.commit(commit).message)
+        if any(waiver.rule in TEST_RULES for waiver in waivers):
+            return True
+        is_shared = self._change.actor.role == WORKER and author == _NAMELESS
+        return is_shared and self._is_upstream(commit)
+
+    def _is_upstream(self, commit: str) -> bool:
+        upstream = self._change.upstream
+        return upstream is not None and self._repo.merge_base(upstream.ref, commit) == commit
+
+    def _base_at(self, commit: str) -> Base:
+        content = self._content(commit)
+        run = content.run
+        if run is None:
+            return Base((commit,), counts=counts_in(content.stamped_result))
+        accepted = content.accepted or Accepted(authors=self._unrecorded_authors(commit, run))
+        run = with_carried(run, accepted.carried)
+        is_own = answers_for(self._change.actor, self._author(commit))
+        since = tuple(filter(self._repo.has_object, accepted.since)) if is_own else ()
+        named = None if run.tests is None else run
+        return Base(since or (commit,), named, run.counts, accepted.authors)
+
+    def _unrecorded_authors(self, commit: str, run: Run) -> dict[str, str]:
+        """Returns whose the failures are in a commit that no hook has judged here."""
+        if not run.failures:
+            return {}
+        older = zip(range(_MOST_OLDER_COMMITS), self._first_parents(commit), strict=False)
+        records = (self._content(parent).accepted for _, parent in older)
+        known = next(filter(None, records), Accepted()).authors
+        author = self._author(commit)
+        return {case.key: known.get(case.key, author) for case in run.failures}
+
+    def _merged(self, ours: Base, theirs: Base) -> Base:
+        commits = (*ours.commits, *theirs.commits)
+        if ours.run is None or theirs.run is None:
+            return Base(commits)
+        fork = self._repo.merge_base(ours.commits[0], theirs.commits[0])
+        run = merged_base(ours.run, theirs.run, self._base_at(fork).run if fork else None)
+        return Base(commits, run, authors={**theirs.authors, **ours.authors})
+
+    def _content(self, commit: str) -> Content:
+        if commit not in self._contents:
+            self._contents[commit] = Content(self._repo, self._repo.tree(commit))
+        return self._contents[commit]
+
+    def _author(self, commit: str) -> str:
+        message = self._repo.objects.commit(commit).message
+        name = trailers.name_in_trailer(message)
+        if name and not self._change.config.is_lead(name):
+            return name.casefold()
+        if trailers.is_by_an_agent(message):
+            return _LEAD_AGENT if name else _NAMELESS
+        return _PERSON
+
+    def _parents(self, commit: str) -> Sequence[str]:
+        is_cut = commit in self._repo.shallow_commits
+        return () if is_cut else self._repo.objects.commit(commit).parents
+
+    def _first_parents(self, commit: str) -> Iterator[str]:
+        while parents := self._parents(commit):
+            commit = parents[0]
+            yield commit

@@ -1,0 +1,178 @@
+"""Compares a run with its base run: which tests are lost, and whose the failures are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from continuity_hooks.context.base_run import Accepted, Ancestry, Content, answers_for, author_of
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.runs import seen_failing
+from continuity_hooks.context.suite_changes import SuiteChanges
+from continuity_hooks.core.change import Change, LostTests
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.run_comparison import (
+    GONE,
+    NOW_SKIPPED,
+    Comparison,
+    Loss,
+    compare_runs,
+    short_name,
+)
+from continuity_hooks.core.runs import NOT_RUN, Case, Counts, Run
+from continuity_hooks.engine.config import open_project
+from continuity_hooks.git.index import staged_tree
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import commit_options
+from continuity_hooks.git.tree import GitTree
+
+
+class RunAgainstBase:
+    """A run of `content`, which is work on top of `parents` by the author of `change`."""
+
+    def __init__(
+        self, repo: Repository, change: Change, parents: Sequence[str], content: Content, run: Run
+    ) -> None:
+        self._repo = repo
+        self._change = change
+        self._content = content
+        self._run = run
+        self._is_merge = len(parents) > 1
+        self._ancestry = Ancestry(repo, change)
+        self.base = self._ancestry.base(parents)
+        self._authors = self.base.authors
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether this clone has no names for the base. An old failure may then count as new."""
+        return self.base.run is None
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        base = self.base.run or self._estimated_base()
+        if self.base.run:
+            comparison = compare_runs(base, self._run)
+            if not (comparison.gone or comparison.lost or comparison.carried):
+                return comparison  # So most commits read no test's source.
+        failing = seen_failing(self._repo, self._content.proofs)
+        return compare_runs(base, self._run, self._changes.circumstances(failing))
+
+    def losses(self, reported: Sequence[str] = ()) -> tuple[LostTests, ...]:
+        """Returns the losses by file. `reported` are the names of skips that are known already."""
+        if not self.base.commits:
+            return ()
+        said = set(map(short_name, reported))
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for case, fate in self.comparison.lost or self._lost_by_counts():
+            if not (
+                fate == NOW_SKIPPED and said and (short_name(case.name) in said or not case.name)
+            ):
+                groups[self._changes.file_of(case), fate].append(case.name)
+        is_merged_in = self._is_merge and self.base.follows_unjudged
+        return tuple(
+            LostTests(path, fate, len(names), tuple(filter(None, names)), is_merged_in)
+            for (path, fate), names in groups.items()
+        )
+
+    def new_failures(self) -> list[Case]:
+        """Returns the failures that came neither with someone else's commit nor with the fork."""
+        actor = self._change.actor
+        old = self.comparison.old_failures
+        at_fork = self._failures_at_fork() if self._run.failures else set()
+        new = []
+        for case in self._run.failures:
+            author = self._author_of(case)
+            is_anothers = author is not None and not answers_for(actor, author)
+            if not is_anothers and old.get(case, case).key not in at_fork:
+                new.append(case)
+        return new
+
+    def accept(self) -> None:
+        """Records that the content has passed `tests-lost`, so that later work is held to it."""
+        carried = self.comparison.carried
+        own = author_of(self._change.actor)
+        authors = {c.key: self._authors[c.key] for c in carried if c.key in self._authors}
+        authors |= {case.key: self._author_of(case) or own for case in self._run.failures}
+        is_any_hidden = any(case.outcome != NOT_RUN for case in carried)
+        since = self.base.commits if is_any_hidden else ()
+        self._content.accept(Accepted(carried, since, authors))
+
+    @cached_property
+    def _changes(self) -> SuiteChanges:
+        return self._changes_between(self.base.commits, self._content)
+
+    def _changes_between(self, commits: Sequence[str], content: Content) -> SuiteChanges:
+        bases = list(map(self._repo.tree, commits))
+        return SuiteChanges(bases, content.tree, self._change.config, content.files)
+
+    def _author_of(self, failure: Case) -> str | None:
+        """Returns whose commit brought a failure, or None if the base run did not have it."""
+        earlier = self.comparison.old_failures.get(failure)
+        return self._authors.get(earlier.key) if earlier else None
+
+    def _failures_at_fork(self) -> set[str]:
+        upstream = self._change.upstream
+        if upstream is None or self._change.branch == self._change.integration_branch:
+            return set()
+        assert isinstance(upstream.fork.tree, GitTree), "a commit's tree is git's"
+        run = Content(self._repo, upstream.fork.tree).run
+        return {case.key for case in run.failures} if run else set()
+
+    def _estimated_base(self) -> Run:
+        if len(self.base.commits) != 1:
+            return Run(0)
+        [commit] = self.base.commits
+        older = self._ancestry.older_base(commit)
+        if older.run is None and self._run.tests is None:
+            return Run(0)  # Nothing gives names here.
+        self._authors = older.authors
+        by_others = self._changes_between(
+            older.commits, Content(self._repo, self._repo.tree(commit))
+        )
+        return self._changes.estimated_base(self._run, older.run, by_others.circumstances())
+
+    def _lost_by_counts(self) -> list[Loss]:
+        """Returns a loss for each test that the counts miss. It has a name if the source tells."""
+        before, run = self.base.counts, self._run
+        if not self.is_estimate or before is None or run.is_damaged:
+            return []
+        after = run.counts or Counts()
+        fewer = sum(before) - sum(after)
+        skipped = min(
+            after.skipped - before.skipped,
+            before.passed + before.failed - after.passed - after.failed,
+        )
+        if fewer <= 0 and skipped <= 0:
+            return []
+        changes = self._changes
+        unknown = Case("", "", "", NOT_RUN)
+        if fewer <= 0:
+            return [Loss(unknown, NOW_SKIPPED)] * skipped if changes.adds_words_that_skip() else []
+        named = list(changes.undeclared())[:fewer]
+        if run.has_failed:  # The rest may not have been reached.
+            return [Loss(case, GONE) for case in named if after.passed and not run.broken_files]
+        if not changes.circumstances().touches(unknown):
+            return []
+        return [Loss(case, GONE) for case in named + [unknown] * (fewer - len(named))]
+
+
+def new_failures(repo: Repository, config: Config, run: Run) -> list[Case] | None:
+    """Returns the failures of a run made here that the present committer answers for.
+
+    Returns None if there is no telling, because the base may have had failures of its own.
+    """
+    change = empty_change(repo, open_project(repo.tree(repo.head), config.layout), config)
+    content = Content(repo, staged_tree(repo, allow_conflicts=True))
+    against = RunAgainstBase(repo, change, parents_of_commit(repo), content, run)
+    counts = against.base.counts
+    if against.is_estimate and (counts is None or counts.failed):
+        return None
+    return against.new_failures()
+
+
+def parents_of_commit(repo: Repository) -> list[str]:
+    """Returns the parents that a commit made now would have."""
+    if not repo.head:
+        return []
+    if "--amend" in commit_options():
+        return list(repo.objects.commit(repo.head).parents)
+    return [repo.head, *(repo.merge_heads or repo.automatic_merge_heads)]

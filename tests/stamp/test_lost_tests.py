@@ -1,0 +1,217 @@
+"""`tests-lost` and `test-skipped`, with real commits and a real runner."""
+
+import re
+import sys
+
+import pytest
+
+from support import Repo
+
+pytestmark = pytest.mark.slow
+
+AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
+TESTS = "test_prices.py"
+PRICES = "def discount(price, percent):\n    return price - price * percent / 100\n"
+TENTH = "    def test_tenth_off(self):\n        assert discount(200, 10) == 180\n"
+SUITE = f"""\
+import os
+import unittest
+
+from prices import discount
+
+
+class Prices(unittest.TestCase):
+    def test_nothing_off(self):
+        assert discount(200, 0) == 200
+
+    @unittest.skipIf("NO_DATABASE" in os.environ, "no database")
+    def test_stored(self):
+        assert discount(0, 0) == 0
+
+{TENTH}"""
+SKIPPED = f"    @unittest.skip('later')\n{TENTH}"
+OTHER = "    def test_callable(self):\n        assert callable(discount)\n"
+
+
+@pytest.fixture(scope="module")
+def shop_template(tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("shop") / "repo")
+    repo.write("prices.py", PRICES)
+    repo.write(TESTS, SUITE)
+    repo.write("Makefile", f"test:\n\t{sys.executable} -B -m unittest 2>/dev/null\n")
+    repo.commit("Start")
+    repo.continuity("init", "--verify", "make -s test")
+    repo.commit("Adopt")
+    return repo.path
+
+
+@pytest.fixture
+def shop(shop_template, tmp_path):
+    return Repo.copy_of(shop_template, tmp_path)
+
+
+def refused(repo, rule="tests-lost", env=AGENT, **who):
+    said = repo.commit(status=1, env=env, **who).output
+    assert f"error[{rule}]" in said, said
+    return said
+
+
+def passes_in_silence(repo, *options, env=AGENT):
+    said = repo.commit("Work", *options, env=env).output
+    assert "tests-lost" not in said and "test-skipped" not in said, said
+
+
+def failures(repo):
+    said = repo.continuity("verify", status=1, env=AGENT).output
+    return re.findall(r"(new|old) failure: .*::(\w+)", said)
+
+
+@pytest.mark.quick
+def test_a_removal_is_refused_until_its_reason_is_given_and_the_reason_travels(shop, tmp_path):
+    shop.replace(TESTS, TENTH, "")
+    said = refused(shop)
+    waive = f"continuity waive tests-lost {TESTS} --reason"
+    assert "test_tenth_off" in said
+    assert said.index("mend the code") < said.index("leave it failing") < said.index(waive)
+    assert shop.findings(env=AGENT) == [f"error tests-lost {TESTS}"]
+
+    shop.continuity(*waive.split()[1:], "Discounts are withdrawn", env=AGENT)
+    shop.commit(env=AGENT)
+    shop.git("clone", "-q", ".", tmp_path / "clone")
+    in_ci = Repo(tmp_path / "clone").continuity("check", "--range", "HEAD~..HEAD")
+    assert "Discounts are withdrawn" in in_ci.output
+
+    shop.replace(TESTS, "def test_nothing", "def check_nothing")
+    assert "test_tenth_off" not in refused(shop)
+
+
+def test_a_skip_gets_one_verdict_before_the_write_at_the_commit_and_in_history(shop):
+    edit = {"file_path": str(shop.path / TESTS), "old_string": TENTH, "new_string": SKIPPED}
+    answer = shop.event("PreToolUse", status=None, tool_name="Edit", tool_input=edit)
+    assert "test-skipped" in answer.output
+    shop.replace(TESTS, TENTH, SKIPPED)
+    assert "test_tenth_off" in refused(shop, "test-skipped")
+    shop.commit("Work", "--no-verify", env=AGENT)
+    assert shop.findings("--range", "HEAD~..HEAD") == [f"error test-skipped {TESTS}"]
+    assert "test-skipped" in shop.continuity("audit", "HEAD~..HEAD", status=None).output
+
+    shop.replace(TESTS, SKIPPED, TENTH)
+    passes_in_silence(shop)
+    assert shop.findings("--range", "HEAD~2..HEAD") == [f"warning test-skipped {TESTS}"]
+
+
+def test_one_waiver_lifts_both_rules(shop):
+    shop.continuity("waive", "tests-lost", TESTS, "--reason", "It needs a till", env=AGENT)
+    shop.replace(TESTS, TENTH, SKIPPED)
+    assert shop.commit(env=AGENT).output.count("It needs a till") == 1
+    assert shop.findings("--range", "HEAD~..HEAD") == [f"warning test-skipped {TESTS}"]
+
+
+@pytest.mark.parametrize("instead", ["", SKIPPED], ids=["removed", "skipped"])
+def test_a_person_gets_one_line_and_the_next_agent_no_blame(shop, instead):
+    shop.replace(TESTS, TENTH, instead)
+    [line] = shop.commit().output.splitlines()
+    assert line.startswith("warning") and "test_tenth_off" in line
+    shop.append(TESTS, "# Tidied\n")
+    passes_in_silence(shop)
+
+
+def test_a_lead_agent_is_warned(shop):
+    shop.replace(TESTS, TENTH, "")
+    assert "warning[tests-lost]" in shop.commit(agent="lead", env=AGENT).output
+
+
+def test_an_emptied_script_loses_every_test(shop):
+    shop.write("Makefile", "test:\n\techo 3 passed\n")
+    assert "3 tests are gone" in refused(shop)
+
+
+def test_a_test_that_was_seen_to_fail_may_be_renamed_and_not_swapped(shop):
+    shop.replace("prices.py", "/ 100", "/ 1000")
+    shop.continuity("verify", status=1, env=AGENT)
+    shop.replace(TESTS, TENTH, OTHER)
+    assert "gone after failing" in refused(shop)
+    shop.write("prices.py", PRICES)
+    shop.replace(TESTS, OTHER, TENTH.replace("tenth_off", "ten_percent"))
+    passes_in_silence(shop)
+
+
+def test_a_loss_behind_a_broken_run_is_found_by_the_first_whole_one(shop):
+    shop.write("prices.py", "def discount(:\n")
+    shop.replace(TESTS, TENTH, "")
+    passes_in_silence(shop)
+    shop.write("prices.py", PRICES)
+    assert "test_tenth_off" in refused(shop)
+
+
+def test_a_condition_that_came_true_is_nobodys_loss(shop):
+    for path in ("prices.py", TESTS):
+        shop.append(path, "# Tidied\n")
+        passes_in_silence(shop, env=AGENT | {"NO_DATABASE": "1"})
+
+
+def test_a_loss_in_a_commit_that_ran_nothing_is_found_by_the_next(shop):
+    shop.replace(TESTS, TENTH, "")
+    shop.continuity("verify", env=AGENT)
+    shop.commit("Work", "--no-verify", env=AGENT)
+    shop.append("prices.py", "# Tidied\n")
+    assert "test_tenth_off" in refused(shop)
+
+
+def test_a_persons_commit_that_ran_nothing_neither_blames_nor_shields_an_agent(shop):
+    shop.replace(TESTS, TENTH, "")
+    shop.write("test_more.py", SUITE.replace("def test_", "def test_more_"))
+    shop.commit("Work", "--no-verify")
+    shop.replace(TESTS, "def test_nothing", "def check_nothing")
+    assert "1 test is gone" in refused(shop)
+    shop.replace(TESTS, "def check_nothing", "def test_zero")
+    passes_in_silence(shop)
+
+
+def test_an_amend_may_drop_a_test_that_only_the_replaced_commit_had(shop):
+    shop.append(TESTS, OTHER)
+    passes_in_silence(shop)
+    shop.write(TESTS, SUITE + "# Tidied\n")
+    passes_in_silence(shop, "--amend")
+
+
+def test_a_fresh_clone_goes_by_the_stamps_counts(shop, tmp_path):
+    shop.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.continuity("install")
+    clone.replace("Makefile", "unittest", "unittest -k off")
+    clone.continuity("verify")
+    assert "1 test is gone" in refused(clone)
+
+
+def test_a_workers_commit_that_changes_tests_runs_them_on_its_branch(shop):
+    tree = shop.worktree("agent/ada")
+    tree.replace(TESTS, TENTH, "")
+    assert "ask the lead" in refused(tree, agent="ada")
+
+
+@pytest.mark.parametrize("is_waived", [False, True])
+def test_a_merge_finds_the_loss_that_no_run_and_no_waiver_has_covered(shop, is_waived):
+    tree = shop.worktree("agent/ada")
+    tree.replace(TESTS, TENTH, "")
+    if is_waived:
+        tree.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn", agent="lead")
+    tree.commit("Work", *([] if is_waived else ["--no-verify"]), agent="ada", env=AGENT)
+    shop.write("test_more.py", SUITE.replace("def test_", "def test_more_"))
+    shop.commit()
+    said = shop.continuity("merge", "agent/ada", agent="lead", status=int(not is_waived)).output
+    assert ("test_tenth_off" in said) != is_waived
+
+
+def test_a_failure_is_new_for_the_agent_that_brought_it_and_old_if_a_person_did(shop):
+    shop.replace(TESTS, "== 200", "== 0")
+    shop.commit()
+    shop.replace("prices.py", "/ 100", "/ 1000")
+    shop.commit(env=AGENT)
+    for env in (AGENT, {}):
+        shop.append("prices.py", "# Tidied\n")
+        shop.commit(env=env)
+        assert failures(shop) == [("new", "test_tenth_off"), ("old", "test_nothing_off")]
+
+    shop.git("switch", "-qc", "later")
+    assert [age for age, _ in failures(shop)] == ["old", "old"]
