@@ -10,6 +10,8 @@ from continuity_hooks.tasks.sources import claims_in, tasks_in, tasks_like
 
 
 class Addition(NamedTuple):
+    """The paths that a change adds to one claim, and any objection to them."""
+
     claim: Claim  # With the new paths only.
     objection: str  # Empty if the addition is allowed.
 

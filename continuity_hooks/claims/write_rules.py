@@ -103,6 +103,7 @@ RULES = (
 
 
 def unanswerable(change: Change) -> Iterator[Skipped]:
+    """Yields a `Skipped` for each rule on claims that lacks what it needs to judge a change."""
     for store in claim_stores(change.before.layout):
         for path in store.unreadable_files(change.before):
             reason = f"claims in {path} may be missed: it is unreadable"
@@ -119,6 +120,7 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
 
 
 def holding(claim: Claim, most: int = 5) -> str:
+    """Returns a sentence that says who holds a claim, where, and on which files."""
     return f"{claim.owner} holds task {claim.address} ({claim.place}): {some(claim.files, most)}"
 
 
@@ -131,7 +133,7 @@ def how_to_unfreeze(change: Change, path: str) -> str:
 
 
 def name_of_a_lead(config: Config) -> str:
-    """One that can be typed after `whoami --set`."""
+    """Returns a lead's name that can be typed after `whoami --set`, or "NAME"."""
     names = [name for name in config.leads if "@" not in name]
     return names[0] if names else "NAME"
 

@@ -32,17 +32,17 @@ class Actor(NamedTuple):
 
     @property
     def is_lead_agent(self) -> bool:
-        """Whether it is an agent that was started as a lead."""
+        """Tells whether the actor is an agent that was started as a lead."""
         return self.role == LEAD and self.is_agent
 
     @property
     def is_supervised(self) -> bool:
-        """Whether it is a worker or an agent with no name, whom the guards on agents bind."""
+        """Tells whether the guards on agents bind the actor: a worker, or a nameless agent."""
         return self.role == WORKER or self.is_nameless_agent
 
     @property
     def is_person(self) -> bool:
-        """Whether it is a lead or someone with no name, and shows no sign of being an agent."""
+        """Tells whether the actor is a lead or nameless, with no sign of being an agent."""
         return self.role != WORKER and not self.is_agent
 
 

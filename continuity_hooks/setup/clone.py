@@ -170,6 +170,7 @@ def has_native_hooks(repo: Repository) -> bool:
 
 
 def hooks_folder(repo: Repository) -> Path:
+    """Returns the folder from which git runs this worktree's hooks."""
     path = repo.stored_hooks_path()
     if path is None:
         return Path(repo.common_dir, "hooks").resolve()

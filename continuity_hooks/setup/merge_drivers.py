@@ -24,6 +24,8 @@ _SPECIAL = re.compile(r"[\[\]?!#]")  # What a pattern of `.gitattributes` would 
 
 
 class Sample(NamedTuple):
+    """A path with which `doctor` checks that a merge driver is assigned."""
+
     name: str
     place: str  # The driver is needed only where this file or folder exists.
     path: str  # A file that `.gitattributes` should give to the driver.
@@ -34,7 +36,10 @@ def names() -> list[str]:
 
 
 def settings(common_dir: str = "") -> list[tuple[str, str]]:
-    """The keys and values of git's config. Given its git directory, they survive a move."""
+    """Returns the keys and values of git's config that define the merge drivers.
+
+    Given `common_dir`, they keep working after the clone is moved.
+    """
     pairs = []
     for driver in _drivers(PROTOCOLS):
         command = _choice_of_python(common_dir) + _call(driver)
@@ -44,7 +49,7 @@ def settings(common_dir: str = "") -> list[tuple[str, str]]:
 
 
 def options() -> list[str]:
-    """The same for one git command, in a clone that may not have run `install`."""
+    """Returns `-c` options that define the drivers for one git command, without `install`."""
     words = []
     for key, value in settings():
         words += ["-c", f"{key}={value}"]
@@ -102,7 +107,7 @@ def set_local_attributes(repo: Repository, lines: list[str]) -> None:
 
 
 def _drivers(protocols: tuple[Declaration, ...]) -> list[MergeDriver]:
-    """The snapshot's comes first: it is the one that every project has."""
+    """Returns the protocols' merge drivers, with the snapshot's first: every project has it."""
     ordered = sorted(protocols, key=lambda protocol: protocol is not snapshot.PROTOCOL)
     return [protocol.merge_driver for protocol in ordered if protocol.merge_driver]
 
@@ -117,7 +122,7 @@ def is_outdated(command: str) -> bool:
 
 
 def python_of(command: str, common_dir: str) -> str:
-    """The Python that a driver's line runs now. Empty if the line is of an unknown form."""
+    """Returns the Python that a driver's command runs, or "" if its form is unknown."""
     paths: list[str] = []
     for words, _operator in commands(command):
         if len(words) == 1 and words[0].startswith(("python=", "moved=")):

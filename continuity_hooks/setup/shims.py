@@ -37,7 +37,7 @@ def way_to(file: str, start: str) -> str:
 
 
 def install_shims(folder: Path, hooks: tuple[str, ...]) -> list[str]:
-    """Returns a note for each hook that had to share its place."""
+    """Writes our shims, and returns a note for each hook that had to share its place."""
     _refuse_if_edited(folder)
     for hook in hooks:
         _refuse_if_two_to_keep(folder, hook)

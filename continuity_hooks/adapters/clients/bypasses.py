@@ -25,6 +25,8 @@ _SHORT_NEEDING_VALUE = ("m", "F", "C", "c", "t", "X")  # The value of -u and -S 
 
 
 class Bypass(NamedTuple):
+    """A git command that would skip the hooks."""
+
     what: str  # Empty if it only sets a name, which is a bypass if that is a lead's.
     folder: str
     agent: str  # The name that the command line itself sets, if any.

@@ -48,6 +48,8 @@ Fields = dict[str, Any]
 
 
 class SharedHooks:
+    """A `Client` with the shared settings, events and replies, for each client to adapt."""
+
     name: str
     settings_path: str
     tool_matcher: str
@@ -65,7 +67,7 @@ class SharedHooks:
         return ("AGENTS.md",)
 
     def entry_for(self, kind: str) -> Fields:
-        """What the settings list under an event of this kind."""
+        """Returns what the settings list under an event of this kind."""
         handler = self.handler_for(kind)
         if kind == BEFORE_TOOL:
             return {"matcher": self.tool_matcher, "hooks": [handler]}
@@ -76,14 +78,17 @@ class SharedHooks:
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS[kind]}
 
     def command_for(self, kind: str) -> str:
-        """It succeeds where we are not installed: some clients take any failure for a refusal."""
+        """Returns the hook's shell command, which succeeds even where we are not installed.
+
+        Some clients take any failure for a refusal.
+        """
         call = f"continuity agent-hook {self.name}"
         if kind == START:
             return f"{call} || echo '{json.dumps(self.not_running())}'"
         return f"{call} || true"
 
     def not_running(self) -> Fields:
-        """The reply to the start of a session, from a shell that could not run us."""
+        """Returns the reply to a session's start, for a shell that could not run us."""
         return {"systemMessage": NOT_RUNNING}
 
     def has_hooks(self, settings: bytes) -> bool:
@@ -147,6 +152,7 @@ class SharedHooks:
         return event
 
     def read_tool_call(self, tool: str, given: object, event: Event) -> None:
+        """Sets the event's command and written paths from a tool's input."""
         if tool == "apply_patch":
             event.writes = paths_in_patch(input_of(tool, given, "command", "input", "patch"))
         elif tool in _EDITORS:
@@ -178,7 +184,10 @@ def text_of(fields: Fields, key: str) -> str:
 
 
 def read_shell_call(tool: str, given: object, event: Event, folder_key: str = "") -> None:
-    """`folder_key` is for a client that leaves the command's own folder out of the event's."""
+    """Sets the event's command, and the paths that it patches, from a shell tool's input.
+
+    `folder_key` is for a client that leaves the command's own folder out of the event's.
+    """
     if folder := text_of(as_fields(given), folder_key):
         event.start_folder = event.folder
         event.folder = os.path.join(event.folder, folder)
@@ -187,7 +196,7 @@ def read_shell_call(tool: str, given: object, event: Event, folder_key: str = ""
 
 
 def input_of(tool: str, given: object, *keys: str) -> str:
-    """The text under the first of the keys that has any."""
+    """Returns a tool's input under the first key that has text, or raises `UnknownPayload`."""
     for key in keys:
         value = as_fields(given).get(key)
         if isinstance(value, str) and value:
@@ -221,7 +230,10 @@ def _paths_patched_by(command: str, folder: str) -> dict[str, bool]:
 
 
 def paths_in_patch(patch: str) -> dict[str, bool]:
-    """A header may be indented, except in an update, where a space starts a line of context."""
+    """Returns each path that a patch names, and whether it removes the file.
+
+    A header may be indented, except in an update, where a space starts a line of context.
+    """
     is_removed: dict[str, bool] = {}
     margin = ""  # The indent of the whole patch, as in a script.
     updated = ""

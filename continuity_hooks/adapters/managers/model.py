@@ -55,6 +55,8 @@ class Listing(NamedTuple):
 
 
 class Caller(Protocol):
+    """A hook manager that calls `continuity hook` from lines that the user adds."""
+
     def wiring(self, repo: Repository, folder: Path, scripts: bytes) -> Wiring | None:
         """Returns how it calls us, or None unless it manages this hooks folder.
 
@@ -87,6 +89,8 @@ class Host(Protocol):
 
 
 class Framework(Protocol):
+    """A hook manager that installs us from a list of hook ids."""
+
     NAME: str
     SHIM_SUFFIX: str  # Its hook runs the file with this added to its name.
     HOW_TO_LIST: str
@@ -102,4 +106,5 @@ class Framework(Protocol):
 
 
 def calls_us(command: str, hook: str) -> bool:
+    """Tells whether a shell command runs `continuity hook` for this hook."""
     return any(f"{name} hook {hook}" in command for name in _PROGRAM_NAMES)

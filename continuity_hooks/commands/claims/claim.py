@@ -33,7 +33,7 @@ def _add_paths(parser: ArgumentParser, flag: str, purpose: str) -> None:
 
 
 def add_terms(parser: ArgumentParser) -> None:
-    """What `next --claim` takes too."""
+    """Adds the options of a claim, which `next --claim` takes too."""
     edits.add_arguments(parser, None)
     _add_paths(parser, "--files", "what it locks")
     parser.add_argument(
@@ -60,7 +60,10 @@ def run(options: Namespace) -> int:
 
 
 def set_up(folder: str | None) -> None:
-    """After the claim, and outside the lock, since it may take minutes."""
+    """Runs the set-up command in a new worktree, if there is one.
+
+    Call it after the claim and outside the lock, since it may take minutes.
+    """
     if not folder:
         return
     with open_repository() as repo, Echo(sys.stderr) as echo:
@@ -87,7 +90,7 @@ def take(
 
 
 def patterns_typed(repo: Repository, arguments: Sequence[str]) -> tuple[str, ...]:
-    """From the repository's root, in the order given, and each once."""
+    """Returns typed paths as patterns from the project's root, in order and each once."""
     patterns = []
     for typed in arguments:
         patterns += [edits.pattern_from_root(repo, path) for path in _split(typed)]
@@ -95,7 +98,7 @@ def patterns_typed(repo: Repository, arguments: Sequence[str]) -> tuple[str, ...
 
 
 def _split(typed: str) -> list[str]:
-    """`a.py,b.py` is two files, as it is in a `files:` line, unless one has that very name."""
+    """Splits `a.py,b.py` at its commas, unless a file has that very name."""
     if os.path.lexists(typed):
         return [typed]
     return split_at_commas(typed) or [typed]

@@ -21,7 +21,7 @@ DRIVERS = {
 
 
 class _Call(NamedTuple):
-    """Git's arguments."""
+    """The arguments that git gives a merge driver."""
 
     base_file: str
     our_file: str  # The result goes here.
@@ -81,7 +81,7 @@ def _read(file: str) -> bytes:
 
 
 def _git_dir() -> str:
-    """Or, for a driver that is run by hand outside a repository, the current folder."""
+    """Returns the git directory, or the current folder if run outside a repository."""
     attempt = Git(os.getcwd()).attempt("rev-parse", "--absolute-git-dir")
     return os.fsdecode(attempt.output).removesuffix("\n") or os.getcwd()
 

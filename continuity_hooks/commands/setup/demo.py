@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
 
 
 class _Stage:
-    """Runs real commands in the example, untouched by the user's git settings and identity."""
+    """An example folder where real commands run, free of the user's git settings and name."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -150,7 +150,10 @@ def _play_the_lead(stage: _Stage) -> None:
 
 
 def _play_a_pull_request(folder: Path) -> None:
-    """A bare repository stands for the forge, and a squash in the lead's clone for its button."""
+    """Shows the pull-request flow.
+
+    A bare repository stands for the forge, and a squash in the lead's clone for its button.
+    """
     lead = _Stage(folder / "lead")
     _start(lead, demo_project.UNCLAIMED_FILES)
     lead.scene("The pull-request flow: the same project, with a forge that does the merging")

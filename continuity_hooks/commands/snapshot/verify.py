@@ -22,6 +22,7 @@ def run(options: Namespace) -> int:
 
 
 def verify(repo: Repository, stream: TextIO) -> int:
+    """Approves and runs the verification command, and returns 0 if it proves a pass."""
     subject = working_snapshot(repo)
     proofs = Proofs(repo, command_of(subject.front))
     if not proofs.command:
