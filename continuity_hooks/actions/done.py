@@ -25,10 +25,26 @@ from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.task_lists.item_source import set_mark
 from continuity_hooks.stamp.baseline import Runner, make_stamp
 from continuity_hooks.stamp.freshness import working_subject
-from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
+from continuity_hooks.tasks.claimed import is_done_in, task_of
+from continuity_hooks.tasks.outline import Outline
 
 
-def propose_done(repo: Repository, proposal: Proposal, item: Item, today: str) -> Proposal:
+def propose_done(
+    repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
+) -> Proposal:
+    """Returns the edits that finish a task: an entry in the pull-request flow, else its tick.
+
+    A tick in the tree takes the claim out too. A claim on the claims branch ends by itself, once
+    the tick or the entry lands.
+    """
+    if proposal.change.config.has_pull_requests:
+        return _propose_tick_entry(repo, proposal, item, today, say)
+    if item.protocol == PROGRESS.name:
+        return _propose_tree_tick(repo, proposal, item, today)
+    return _propose_list_tick(proposal, item)
+
+
+def _propose_tree_tick(repo: Repository, proposal: Proposal, item: Item, today: str) -> Proposal:
     """Proposes ticking a task or slice in the progress files, and ending its claim."""
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {item}")
@@ -58,7 +74,7 @@ def _done_again(proposal: Proposal, item: Item) -> Proposal:
     return proposal.saying(f"{item} is done already").rolled_up()
 
 
-def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
+def _propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
     """Proposes ticking a task's box in its task list."""
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {item}")
@@ -71,7 +87,7 @@ def propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
     return proposal
 
 
-def propose_tick_entry(
+def _propose_tick_entry(
     repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
 ) -> Proposal:
     """Proposes an inbox entry that ticks a task, in place of an edit to its file.
@@ -110,7 +126,7 @@ def _sent_back(change: Change) -> list[Item | None]:
     """Returns the ticked tasks that were sent back and are not corrected yet."""
     project = change.before
     unfinished = [claim for claim in live_corrections(change) if not is_done_in(claim, project)]
-    return [item_of(claim, project) for claim in unfinished]
+    return [task_of(claim, project) for claim in unfinished]
 
 
 def _require_none_sent_back(outline: Outline, item: Item, sent_back: list[Item | None]) -> None:
@@ -178,8 +194,8 @@ def _entry_for(proposal: Proposal, item: Item, today: str) -> Entry:
     anchor = proposal.change.before.load(Outline).anchor_of(item)
     entry = new_entry(proposal, DONE_KIND, today, {}, anchor)
     claim = _claim_on(proposal.change, item)
-    if claim and claim.file:
-        return entry._replace(claim=claim.file.id, branch=claim.branch)
+    if claim:
+        return entry._replace(claim=claim.id, branch=claim.branch)
     return entry
 
 
@@ -188,7 +204,7 @@ def _claim_on(change: Change, item: Item) -> Claim | None:
     if claims is None:
         return None
     for claim in claims.live:
-        if item_of(claim, change.before) == item:
+        if task_of(claim, change.before) == item:
             return claim
     return None
 

@@ -12,8 +12,9 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
-from continuity_hooks.tasks.sources import claims_in, tasks_like
+from continuity_hooks.tasks.claimed import is_done_in, task_of
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.sources import claims_in
 
 Claimed = list[tuple[Claim, Item]]
 
@@ -41,20 +42,10 @@ def _with_items(claims: list[Claim], project: Project) -> Claimed:
     """Returns each claim with its task in this project. One whose task is gone is left out."""
     found = []
     for claim in claims:
-        item = item_of(claim, project) if claim.file else _item_in_files(claim, project)
+        item = task_of(claim, project)
         if item:
             found.append((claim, item))
     return found
-
-
-def _item_in_files(claim: Claim, project: Project) -> Item | None:
-    tasks = tasks_like(claim, project)
-    if len(tasks) != 1:
-        return None
-    for item in project.load(Outline).items_of_file(claim.path):
-        if item.task in tasks:
-            return item
-    return None
 
 
 def _own_item(change: Change, claimed: Claimed) -> Item:
@@ -64,7 +55,7 @@ def _own_item(change: Change, claimed: Claimed) -> Item:
     own = {item.address: item for claim, item in claimed if claim in meant}
     finished = [address for address, item in own.items() if outline.is_done(item)]
     for claim, item in claimed:
-        if claim.file and item.address in finished and not is_done_in(claim, change.before):
+        if item.address in finished and not is_done_in(claim, change.before):
             finished.remove(item.address)  # It was sent back.
     return own[the_one_held(list(own), change, finished)]
 

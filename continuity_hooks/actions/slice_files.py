@@ -5,7 +5,7 @@ from contextlib import suppress
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.context.claims_branch import open_claims_branch
+from continuity_hooks.context.claims_branch import file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.change import Change
@@ -83,7 +83,7 @@ def _held_on_claims_branch(repo: Repository, change: Change, start: str | None) 
     """Returns every claim that the claims branch has had, oldest first."""
     branch = open_claims_branch(Commits(repo, change.before.layout), change.integration_branch)
     started = repo.objects.commit(start).time if start else 0
-    files = [claim.file for claim in branch.current if claim.file]
+    files = [file_of(claim) for claim in branch.current]
     for path in files_below(branch.tree, claim_files.ENDED_FOLDER):
         with suppress(Unusable):  # A damaged record of an ended claim must not hold a slice open.
             files.append(claim_files.read_claim(branch.tree.read(path) or b""))

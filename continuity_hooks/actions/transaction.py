@@ -22,12 +22,14 @@ from continuity_hooks.context.change import on_behalf_of
 from continuity_hooks.context.trailers import signature
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Actor
+from continuity_hooks.core.entries import is_entry
 from continuity_hooks.core.model import Tree, Verdict
 from continuity_hooks.git.commits import commit_paths, remove_dead_commits_locks
 from continuity_hooks.git.index import staged_tree, unwatched_entries
 from continuity_hooks.git.process import merge_file
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.git.this_commit import leave_unsaid
 from continuity_hooks.stamp.attempt import finish_path_commit
 
 _VERSION = 1
@@ -261,6 +263,7 @@ def _run_anew(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) ->
     _require_checked_out(repo, proposal)
     if proposal.files or commit:
         remember(repo, proposal, disk)
+    leave_unsaid(repo, [finding.identity for finding in verdict.findings])
     try:
         notes = _write(repo, proposal, disk, commit)
     except (OSError, Failure):
@@ -281,7 +284,7 @@ def _write(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> li
     If that fails, the files are put back.
     """
     old = {path: disk.read(path) for path in proposal.files}
-    notes = [_describe_write(path, data) for path, data in proposal.files.items()]
+    notes = _describe_writes(proposal.files)
     try:
         _put(repo, proposal.files, old, proposal.unlinked)
         if commit:
@@ -301,8 +304,15 @@ def _require_checked_out(repo: Repository, proposal: Proposal) -> None:
             )
 
 
-def _describe_write(path: str, data: bytes | None) -> str:
-    return f"removed {path}" if data is None else f"wrote {path}"
+def _describe_writes(files: Files) -> list[str]:
+    """Returns a line for each file, but none for the entries that go, which may be hundreds."""
+    lines = []
+    for path, data in files.items():
+        if data is not None:
+            lines.append(f"wrote {path}")
+        elif not is_entry(path):
+            lines.append(f"removed {path}")
+    return lines
 
 
 def _put(repo: Repository, files: Files, old: Files, unlinked: Collection[str] = ()) -> None:

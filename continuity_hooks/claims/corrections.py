@@ -11,12 +11,13 @@ from continuity_hooks.core.entries import entry_path, waiting_ticks
 from continuity_hooks.core.model import Project, edited_files
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.core.tasks import DONE, OPEN, Claim
-from continuity_hooks.tasks.outline import Outline, item_of
+from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
 
 
 def corrections_among(claims: Iterable[Claim]) -> list[Claim]:
     """Returns the claims whose finished task a lead has sent back."""
-    return [claim for claim in claims if claim.file and claim.file.is_correction]
+    return [claim for claim in claims if claim.is_correction]
 
 
 def live_corrections(change: Change) -> list[Claim]:
@@ -32,9 +33,9 @@ def with_corrections_open(project: Project, claims: Iterable[Claim]) -> Project:
     """
     ids = {}
     for claim in corrections_among(claims):
-        item = item_of(claim, project)
-        if item and claim.file:
-            ids[item] = claim.file.id
+        item = task_of(claim, project)
+        if item:
+            ids[item] = claim.id
     if not ids:
         return project
     outline = project.load(Outline)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
-from continuity_hooks.base.light_typing import TypeVar
+from continuity_hooks.base.light_typing import TYPE_CHECKING, TypeVar
 from continuity_hooks.core.change import Branch, Change, Diff, Merge, Upstream
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Grant
 from continuity_hooks.tasks.sources import claims_in
+
+if TYPE_CHECKING:
+    from continuity_hooks.core.branch_claims import Unreadable
 
 T = TypeVar("T")
 
@@ -120,20 +123,15 @@ def visible_claims(change: Change) -> list[Claim]:
     return claims_held_on(change.standing.branch._replace(is_ignored=False), change.diff)
 
 
-def unreadable_claims(change: Change) -> tuple[str, ...]:
+def unreadable_claims(change: Change) -> "tuple[Unreadable, ...]":
     """Returns the path and the cause for each unreadable file on the claims branch."""
     claims = change.standing.branch.claims
     return claims.problems if claims else ()
 
 
 def is_own(claim: Claim, change: Change) -> bool:
-    """Tells whether the committer holds the claim.
-
-    On the claims branch two agents may share a name, so the branch must match too.
-    """
-    if claim.file and claim.branch and change.branch not in ("", claim.branch):
-        return False
-    return claim.is_held_by(change.actor.name)
+    """Tells whether the committer holds the claim."""
+    return claim.is_held_on(change.branch, change.actor.name)
 
 
 def binding_claims(change: Change) -> list[Claim]:

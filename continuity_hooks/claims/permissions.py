@@ -140,12 +140,12 @@ def _unfinished(claims: list[Claim], change: Change) -> list[Claim]:
 
     One that is done here is the work that this branch is stacked on.
     """
-    if not any(claim.file for claim in claims):
+    if not claims:
         return claims
 
-    from continuity_hooks.tasks.outline import is_done_in
+    from continuity_hooks.tasks.claimed import still_locks  # A passing commit needs none.
 
-    return [claim for claim in claims if not is_done_in(claim, change.before)]
+    return [claim for claim in claims if still_locks(claim, change.before)]
 
 
 def _is_the_workers(claim: Claim, change: Change) -> bool:

@@ -7,7 +7,7 @@ from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.tasks.outline import item_of
+from continuity_hooks.tasks.claimed import task_of
 
 
 def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project: Project) -> None:
@@ -18,9 +18,9 @@ def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project
     if not item.stands_alone or typed.startswith("./"):
         return
     for claim in claims:
-        if not claim.file or claim.file.task.address != item.address:
+        if not claim.anchor or claim.anchor.address != item.address:
             continue
-        moved = item_of(claim, project)
+        moved = task_of(claim, project)
         if moved and moved != item:
             _, _, box_id = item.address.rpartition(":")
             by_path = quote(f"./{item.path}:{box_id}")

@@ -3,13 +3,12 @@
 import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from continuity_hooks.actions.proposal import Proposal, Rejected
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.core.model import Verdict
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
@@ -46,18 +45,9 @@ def carry_out(work: Callable[[Repository], Outcome]) -> int:
         # Report at once: a verb that dies between its work and its report is run a second time.
         for line in (*proposal.report, *notes):
             show(line)
-        show_findings(_without_those_shown(verdict, notes))
+        show_findings(verdict)
         repo.cache.save()
     return 0
-
-
-def _without_those_shown(verdict: Verdict, notes: Sequence[str]) -> Verdict:
-    """Returns the verdict without warnings that the verb's own commit has already printed."""
-    unseen = []
-    for finding in verdict.findings:
-        if not any(finding.message in note for note in notes):
-            unseen.append(finding)
-    return verdict._replace(findings=tuple(unseen))
 
 
 def edit(verb: Callable[[Repository, Proposal], Proposal], options: Namespace) -> int:

@@ -8,7 +8,7 @@ from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.core import claim_files
-from continuity_hooks.core.branch_claims import BranchClaims, unreadable
+from continuity_hooks.core.branch_claims import BranchClaims, Unreadable, unreadable
 from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, Ending, WaiverFile
 from continuity_hooks.core.entries import (
     INBOX,
@@ -160,7 +160,7 @@ class ClaimsBranch:
         return self._contents[0]
 
     @property
-    def problems(self) -> tuple[str, ...]:
+    def problems(self) -> tuple[Unreadable, ...]:
         return self._contents[1]
 
     @cached_property
@@ -181,7 +181,7 @@ class ClaimsBranch:
         _, problems = self._read_all(
             folder, claim_files.read_waiver if is_waiver else claim_files.read_claim
         )
-        return any(problem.startswith(f"{CLAIMS_BRANCH}:{path}: ") for problem in problems)
+        return any(problem.path == path for problem in problems)
 
     def ended_on(self, branch: str) -> list[Claim]:
         """Returns the ended claims whose last branch was `branch`."""
@@ -261,7 +261,7 @@ class ClaimsBranch:
         ]
 
     @cached_property
-    def _contents(self) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+    def _contents(self) -> tuple[tuple[Claim, ...], tuple[Unreadable, ...]]:
         if self.tip is None:
             return (), ()
         repo = self.commits.repo
@@ -271,10 +271,10 @@ class ClaimsBranch:
         if not known or known[0] != ascii(inputs):
             known = (ascii(inputs), self._read_current())
             repo.cache.put(CLAIMS_BRANCH, known)
-        contents: tuple[tuple[Claim, ...], tuple[str, ...]] = known[1]
+        contents: tuple[tuple[Claim, ...], tuple[Unreadable, ...]] = known[1]
         return contents
 
-    def _read_current(self) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+    def _read_current(self) -> tuple[tuple[Claim, ...], tuple[Unreadable, ...]]:
 
         files, problems = self._read_all(claim_files.CLAIMS_FOLDER, claim_files.read_claim)
         problems += self._read_all(claim_files.WAIVERS_FOLDER, claim_files.read_waiver)[1]
@@ -292,13 +292,15 @@ class ClaimsBranch:
             raise unreadable(problem)
         return [self._claim(file) for file in sorted(files, key=lambda file: file.made)]
 
-    def _read_all(self, folder: str, read: Callable[[bytes], T]) -> tuple[list[T], list[str]]:
+    def _read_all(
+        self, folder: str, read: Callable[[bytes], T]
+    ) -> tuple[list[T], list[Unreadable]]:
         files, problems = [], []
         for path in self.tree.files(folder):
             try:
                 files.append(read(self.tree.read(path) or b""))
             except Unusable as fault:
-                problems.append(f"{CLAIMS_BRANCH}:{path}: {fault}")
+                problems.append(Unreadable(CLAIMS_BRANCH, path, str(fault)))
         return files, problems
 
     def _claim(self, file: ClaimFile) -> Claim:

@@ -36,19 +36,24 @@ def integration_branch_by(repo: Repository, commits: Sequence[str | None]) -> st
 
 def lapses(repo: Repository, integration: str) -> list[Skipped]:
     """Returns a notice if claims are read from a branch where they may no longer be made."""
+    lapse = lapse_of(repo, integration)
+    return [Skipped("write-to-foreign-claim", "; ".join(lapse))] if lapse else []
+
+
+def lapse_of(repo: Repository, integration: str) -> tuple[str, str] | None:
+    """Returns what is amiss with the integration branch and how to mend it, if anything is."""
     if not integration or integration in repo.incoming:
-        return []
+        return None
     local = repo.resolve(f"refs/heads/{integration}")
     remote = repo.resolve(refs.remote_of(repo, integration).tracking_ref)
     configs = [usable_config(repo.tree(tip)) for tip in (local, remote) if tip]
     names = {config.integration_branch for config in configs if config} - {"", integration}
     if local and not names and not refs.has_lost_upstream(repo, integration):
-        return []
+        return None
 
     from continuity_hooks.context.integration_branch import what_is_amiss
 
-    reason = what_is_amiss(repo, integration, names)
-    return [Skipped("write-to-foreign-claim", reason)] if reason else []
+    return what_is_amiss(repo, integration, names)
 
 
 def empty_change(

@@ -186,6 +186,7 @@ def _is_revoked(worker: Actor, diff: Diff, branch: Branch, ended: list[Claim]) -
 
 
 def _is_finished(claim: Claim, diff: Diff) -> bool:
-    if claim.file:
-        return not claim.file.is_given_up
+    """Tells whether a claim that has ended did so with its task done."""
+    if claim.anchor:  # It records how it ended.
+        return not claim.how_given_up
     return any(task.mark == DONE for task in tasks_like(claim, diff.before))

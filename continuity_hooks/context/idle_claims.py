@@ -14,7 +14,7 @@ from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
 from continuity_hooks.git.activity import LineChange, Work, last_changes, work_since
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.tasks.outline import is_done_in
+from continuity_hooks.tasks.claimed import is_done_in
 from continuity_hooks.tasks.sources import tasks_in
 
 
@@ -34,6 +34,20 @@ def idle_seconds(
         else:
             seconds.append(_idle(claim, changes[at], later_work))
     return seconds
+
+
+def last_changed(
+    repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
+) -> dict[Claim, int]:
+    """Returns when each claim was last known to be active, without reading its owner's branch."""
+    now = int(time.time())
+    in_files = [claim for claim in claims if not claim.file]
+    idle_times = idle_seconds(repo, in_files, project, upstream)
+    times = {claim: now - idle for claim, idle in zip(in_files, idle_times, strict=True)}
+    for claim in claims:
+        if claim.file:
+            times[claim] = max([claim.file.made, *dict(claim.file.covered).values()])
+    return times
 
 
 def age_seconds(repo: Repository, claim: Claim, upstream: Upstream | None) -> int:

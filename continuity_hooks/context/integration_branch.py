@@ -8,8 +8,8 @@ from continuity_hooks.git.repository import Repository
 _SET_IT = f"a lead sets integration_branch in {CONFIG_PATH}"
 
 
-def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
-    """Returns a message if the integration branch is renamed, missing or replaced, else "".
+def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> tuple[str, str] | None:
+    """Returns a problem and its advice if the integration branch is renamed, gone or replaced.
 
     `successors` are the other names that the config at its own tips gives.
     """
@@ -22,24 +22,28 @@ def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> str:
             advice += f", or bring it back: git branch {quote(name)} {remote[:10]}"
         return (
             f"the integration branch {name} was renamed to {new_name}, "
-            f"where claims bind no other branch; {advice}"
+            "where claims bind no other branch",
+            advice,
         )
     if not local and not remote:
         return (
             f"the integration branch {name} is not in this clone, so only this branch's claims "
-            f"count; fetch it, or {_SET_IT}"
+            "count",
+            f"fetch it, or {_SET_IT}",
         )
     if not remote and refs.has_lost_upstream(repo, name):
         return (
             f"{upstream.remote} no longer has the integration branch {name}, so claims that are "
-            f"made there do not bind here; push it again, or {_SET_IT}"
+            "made there do not bind here",
+            f"push it again, or {_SET_IT}",
         )
     if successors:
         return (
             f"{name} now gives {min(successors)} as the integration branch, "
-            f"whose claims do not bind this branch; merge {name}"
+            "whose claims do not bind this branch",
+            f"merge {name}",
         )
-    return ""
+    return None
 
 
 def is_cut_from_an_ignored_branch(

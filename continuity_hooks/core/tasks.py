@@ -9,6 +9,7 @@ from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
 
 if TYPE_CHECKING:
+    from continuity_hooks.core.anchors import Anchor
     from continuity_hooks.core.claim_files import ClaimFile
     from continuity_hooks.core.waivers import Waivers
 
@@ -71,6 +72,22 @@ class Claim(NamedTuple):
     def title(self) -> str:
         """Returns the task's address and title, as messages show them."""
         return f"{quote(self.address)} ({shorten(self.task.title, 60)})"
+
+    @property
+    def id(self) -> str:
+        """Returns the id by which an entry names the claim. One in the plan has none."""
+        return self.file.id if self.file else ""
+
+    @property
+    def anchor(self) -> "Anchor | None":
+        """Returns what finds the claim's task. One in the plan stands at its task, and has none."""
+        return self.file.task if self.file else None
+
+    @property
+    def how_given_up(self) -> str:
+        """Returns RELEASED or RECOVERED if the claim is known to have ended so, else ""."""
+        ending = self.file.ending if self.file and self.file.is_given_up else None
+        return ending.how if ending else ""
 
     @property
     def is_correction(self) -> bool:

@@ -233,9 +233,17 @@ def open_markdown(data: bytes) -> tuple[Document, tuple[int, str] | None]:
     return document, _fault(data, document)
 
 
-def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
-    if len(data) > MAX_FILE_BYTES:
-        return 1, TOO_LARGE
+def is_text(data: bytes) -> bool:
+    """Tells whether a file is UTF-8 text."""
+    return _encoding_fault(data) is None
+
+
+def conflict_line(document: Document) -> int | None:
+    """Returns the line of the first conflict marker, if there is one."""
+    return document.line_matching(_CONFLICT_MARKER)
+
+
+def _encoding_fault(data: bytes) -> tuple[int, str] | None:
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -243,7 +251,15 @@ def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
         return number, "it is not UTF-8 text"
     if b"\0" in data:
         return 1, "it is not UTF-8 text: it holds NUL bytes"
-    if marked := document.line_matching(_CONFLICT_MARKER):
+    return None
+
+
+def _fault(data: bytes, document: Document) -> tuple[int, str] | None:
+    if len(data) > MAX_FILE_BYTES:
+        return 1, TOO_LARGE
+    if fault := _encoding_fault(data):
+        return fault
+    if marked := conflict_line(document):
         return marked, "it holds a conflict marker"
     for number, hidden in document.unclosed:
         if _BOX_OR_ROW.search(hidden):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from continuity_hooks.git.tree import GitTree
 _MESSAGE_OPTION = r"-[a-zA-Z]*m|--message"  # Such as `-m` or `-am`. The message comes next.
 _MOST_OVERTAKING_COMMITS = 8
 _JUDGED_FILE = "committer-pid"
+_UNSAID = "CONTINUITY_UNSAID"
 
 
 def is_committing() -> bool:
@@ -119,3 +121,17 @@ def is_path_commit() -> bool:
     """Tells whether this is a `git commit PATH`, which uses an index that it throws away."""
     index_file = os.environ.get("GIT_INDEX_FILE", "")
     return os.path.basename(index_file).startswith("next-index-")
+
+
+def leave_unsaid(repo: Repository, warnings: Iterable[object]) -> None:
+    """Tells the hooks of a verb's commit which warnings the verb shows itself, by identity."""
+    repo.git.environment[_UNSAID] = " ".join(map(_digest, warnings))
+
+
+def is_left_unsaid(warning: object) -> bool:
+    """Tells whether the verb that makes this commit shows a warning with this identity."""
+    return _digest(warning) in os.environ.get(_UNSAID, "").split()
+
+
+def _digest(identity: object) -> str:
+    return f"{zlib.crc32(ascii(identity).encode()):08x}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.wording import duration, quote, shorten, some
+from continuity_hooks.core.branch_claims import Unreadable
 from continuity_hooks.core.items import Item
 from continuity_hooks.reports.resume import claim_fields
 from continuity_hooks.reports.terminal import show, show_json
@@ -10,7 +11,7 @@ from continuity_hooks.status.claim_status import ClaimStatus
 
 
 def show_claims(
-    statuses: Sequence[ClaimStatus], stale_seconds: float, problems: Sequence[str]
+    statuses: Sequence[ClaimStatus], stale_seconds: float, problems: Sequence[Unreadable]
 ) -> None:
     """Prints each live claim with its standing, and then the claims that cannot be read."""
     if not statuses and not problems:

@@ -12,7 +12,7 @@ from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.check.range.resolve import FETCH_ALL
-from continuity_hooks.context.here import integration_branch, lapses
+from continuity_hooks.context.here import integration_branch, lapse_of
 from continuity_hooks.context.proofs import Proofs, quality_proofs
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
@@ -173,10 +173,9 @@ def _quality_commands(repo: Repository, config: Config) -> Iterator[Result]:
 
 
 def _integration_branch(repo: Repository, config: Config) -> Iterator[Result]:
-    if repo.head:
-        for lapse in lapses(repo, integration_branch(repo, config)):
-            problem, _, advice = lapse.reason.partition("; ")
-            yield Result("claims", WARNING, problem, advice)
+    if repo.head and (lapse := lapse_of(repo, integration_branch(repo, config))):
+        problem, advice = lapse
+        yield Result("claims", WARNING, problem, advice)
 
 
 def _history(repo: Repository) -> Result:

@@ -1,12 +1,11 @@
 """One board across worktrees and branches: each task's state, and the open blockers."""
 
-import time
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.claims.live import grants_in, grants_of, visible_claims, without
-from continuity_hooks.context.idle_claims import idle_seconds
+from continuity_hooks.context.idle_claims import last_changed
 from continuity_hooks.core import tasks
 from continuity_hooks.core.applied_entries import fold_entries
 from continuity_hooks.core.change import Change
@@ -20,8 +19,9 @@ from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.protocols.task_lists.paths import list_paths, path_now
 from continuity_hooks.status.dispatch import by_key
 from continuity_hooks.status.workplaces import Workplace, survey
-from continuity_hooks.tasks.outline import Outline, item_of
-from continuity_hooks.tasks.sources import claims_in, tasks_like
+from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.sources import claims_in
 
 OPEN, CLAIMED, IN_REVIEW, BLOCKED, DONE = "open", "claimed", "in-review", "blocked", "done"
 
@@ -141,14 +141,7 @@ def _claims_with_times(
     repo: Repository, change: Change, places: list[Workplace]
 ) -> dict[Claim, int]:
     """Returns when each claim was last worked on, including unmerged and uncommitted ones."""
-    now = int(time.time())
-    held = visible_claims(change)
-    in_files = [claim for claim in held if not claim.file]
-    idle_times = idle_seconds(repo, in_files, change.before, change.upstream)
-    times = {claim: now - idle for claim, idle in zip(in_files, idle_times, strict=True)}
-    for claim in held:
-        if claim.file:
-            times[claim] = max([claim.file.made, *dict(claim.file.covered).values()])
+    times = last_changed(repo, visible_claims(change), change.before, change.upstream)
     for place in places:
         if not place.changed:
             continue
@@ -170,13 +163,8 @@ def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace)
 
 def _shown_as(claim: Claim, project: Project, here: Project) -> tuple[str, str]:
     """Returns the address and title of a claim's task. If it is not found, the claim's own."""
-    if claim.file:
-        item = item_of(claim, project) or item_of(claim, here)
-        return (item.address, item.task.title) if item else (claim.address, claim.task.title)
-    alike = tasks_like(claim, project)
-    if not alike:
-        return claim.address, claim.task.title
-    return claim.address.removesuffix(claim.task.position) + alike[0].position, alike[0].title
+    item = task_of(claim, project) or task_of(claim, here)
+    return (item.address, item.task.title) if item else (claim.address, claim.task.title)
 
 
 def _is_owners(place: Workplace, claim: Claim) -> bool:

@@ -21,7 +21,8 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
 from continuity_hooks.protocols.progress.addresses import slice_of
 from continuity_hooks.protocols.progress.order import Siblings
-from continuity_hooks.tasks.outline import Outline, is_done_in, item_of
+from continuity_hooks.tasks.claimed import is_done_in, task_of
+from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import tasks_like
 
 SubtaskKey = tuple[str, int]  # Its title, and how many subtasks before it have that title.
@@ -92,7 +93,7 @@ def _status_on_claims_branch(
     tips = refs.branch_tips(commits.repo, claim.branch)
     states = [commits.project(tip.commit) for tip in tips]
     newest = states[0] if states else change.before
-    subtasks = _items_under(item_of(claim, newest), newest)
+    subtasks = _items_under(task_of(claim, newest), newest)
     is_done = any(is_done_in(claim, state) for state in states)
     return ClaimStatus(
         claim=claim,
@@ -123,12 +124,12 @@ def _is_lost(claim: Claim, claims_branch: ClaimsBranch, states: list[Project]) -
     A task that was planned on the claim's own branch has yet to arrive, and is not lost.
     """
     commits, integration = claims_branch.commits, claims_branch.integration
-    if integration is None or item_of(claim, commits.project(integration.commit)):
+    if integration is None or task_of(claim, commits.project(integration.commit)):
         return False
     base = file_of(claim).base
-    if base.isalnum() and item_of(claim, commits.project(commits.repo.resolve(base))):
+    if base.isalnum() and task_of(claim, commits.project(commits.repo.resolve(base))):
         return True
-    return not any(item_of(claim, state) for state in states)
+    return not any(task_of(claim, state) for state in states)
 
 
 def _work_branch(repo: Repository, change: Change, claim: Claim, worktrees: list[Worktree]) -> str:

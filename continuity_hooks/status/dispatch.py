@@ -10,7 +10,8 @@ from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.protocols.task_lists.paths import list_paths
 from continuity_hooks.protocols.task_lists.status import ready_in
-from continuity_hooks.tasks.outline import Outline, item_of
+from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
 
 ItemKey = tuple[object, ...]
 
@@ -57,12 +58,12 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
 
 
 def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
-    # A claim on the claims branch knows which of two tasks with one title is its own.
-    items = [item_of(claim, change.before) for claim in live]
-    addresses = {item.address for item in items if item}
-    taken = {claim.task_id for claim in live if not claim.file}
+    """Returns the addresses of the claimed tasks. If twins are in doubt, those of both."""
+    items = {claim: task_of(claim, change.before) for claim in live}
+    addresses = {item.address for item in items.values() if item}
+    in_doubt = {claim.task_id for claim, item in items.items() if item is None}
     for item in change.before.load(Outline).all_items():
-        if (item.path, *item.task.key) in taken:
+        if (item.path, *item.task.key) in in_doubt:
             addresses.add(item.address)
     return addresses
 

@@ -12,7 +12,8 @@ from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.tasks.outline import is_done_in, located
+from continuity_hooks.tasks.claimed import still_locks
+from continuity_hooks.tasks.outline import located
 from continuity_hooks.tasks.sources import claims_in
 
 _REMINDED = "reminded.json"
@@ -31,7 +32,7 @@ def open_claims(repo: Repository, change: Change) -> list[Claim]:
     if not change.actor.name:
         return []
     own = [claim for claim in (*here, *elsewhere) if is_own(claim, change)]
-    return [located(claim, project) for claim in own if not is_done_in(claim, project)]
+    return [located(claim, project) for claim in own if still_locks(claim, project)]
 
 
 def _is_among(claim: Claim, claims: list[Claim]) -> bool:

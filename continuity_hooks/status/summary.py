@@ -37,7 +37,8 @@ from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import Prose, load_snapshot, parse_prose
 from continuity_hooks.stamp.freshness import UNVERIFIED, Freshness, freshness, working_subject
-from continuity_hooks.tasks.outline import Outline, is_done_in, item_of, located
+from continuity_hooks.tasks.claimed import is_done_in, task_of
+from continuity_hooks.tasks.outline import Outline, located
 
 T = TypeVar("T")
 RECENT_DECISIONS = 3
@@ -122,7 +123,7 @@ def summarise(
     uncommitted: list[str] = attempt(lambda: uncommitted_paths(repo), [])
     change = attempt(lambda: empty_change(repo, files, config), None)
     damaged_claims = unreadable_claims(change) if change else ()
-    problems += damaged_claims
+    problems += map(str, damaged_claims)
     agent = _agent(actor, change)
     claims = _claims(change, progress)
     reader = Reader(project, config, agent, local_session(repo, config.layout), claims)
@@ -190,24 +191,14 @@ def _at_own_claim(change: Change) -> Position | None:
     The first `[/]` may be another's, and a claim on the claims branch leaves none.
     """
     for claim in visible_claims(change):
-        item = _claimed_item(claim, change.before) if is_own(claim, change) else None
+        item = task_of(claim, change.before) if is_own(claim, change) else None
         if item is None:
             continue
         outline = change.before.load(Outline)
         above = outline.ancestors(item)
-        is_done = is_done_in(claim, change.before) if claim.file else outline.is_done(item)
-        if above and not item.stands_alone and not is_done:
+        if above and not item.stands_alone and not is_done_in(claim, change.before):
             group, task = above[0].task, item.task
             return Position(item.root, group.slice, group.title, task.title, item.path, task.line)
-    return None
-
-
-def _claimed_item(claim: Claim, project: Project) -> Item | None:
-    if claim.file:
-        return item_of(claim, project)
-    for item in project.load(Outline).items_of_file(claim.path):
-        if item.task.key == claim.task.key and not item.is_group:
-            return item
     return None
 
 

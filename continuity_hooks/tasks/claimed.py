@@ -1,17 +1,17 @@
 """The common questions about a claim and its task, answered for either store."""
 
+from continuity_hooks.core.entries import waiting_ticks
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.tasks import outline
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import tasks_like
 
 
 def task_of(claim: Claim, project: Project) -> Item | None:
     """Returns the claim's task as this project has it. None if it is gone or ambiguous."""
-    if claim.file:
-        return outline.item_of(claim, project)
+    if claim.anchor:
+        return project.load(Outline).follow_claim(claim.anchor)
     tasks = tasks_like(claim, project)
     if len(tasks) != 1:
         return None
@@ -33,8 +33,8 @@ class _ItemsByLine:
 
 def is_done_in(claim: Claim, project: Project) -> bool:
     """Tells whether the claim's task is done in this project."""
-    if claim.file:
-        return outline.is_done_in(claim, project)
+    if claim.is_correction:  # Any other tick is from before it was sent back.
+        return any(entry.claim == claim.id for entry in project.load(waiting_ticks))
     item = task_of(claim, project)
     return item is not None and project.load(Outline).is_done(item)
 

@@ -190,11 +190,3 @@ def located(claim: Claim, project: Project) -> Claim:
     return claim._replace(
         task=item.task, path=item.path, address=item.address, files_line=item.task.line
     )
-
-
-def is_done_in(claim: Claim, project: Project) -> bool:
-    """Tells whether the task of a claim on the claims branch is done in this project."""
-    if claim.file and claim.file.is_correction:  # Any other tick is from before it was sent back.
-        return any(entry.claim == claim.file.id for entry in project.load(waiting_ticks))
-    item = item_of(claim, project)
-    return item is not None and project.load(Outline).is_done(item)

@@ -135,7 +135,7 @@ def _about_agent(repo: Repository, change: Change) -> list[str]:
         lines += rights
     committed = {claim.address for claim in held_claims(change)}
     for claim in open_claims.open_claims(repo, change):
-        if not claim.file and claim.address not in committed:
+        if claim.needs_a_commit and claim.address not in committed:
             files = ", ".join(claim.files)
             lines.append(f"it holds task {claim.address}, not committed yet: {files}")
     if change.actor.source == SUBAGENT:

@@ -17,7 +17,12 @@ from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import is_replaying, mark_as_judged, was_overtaken
+from continuity_hooks.git.this_commit import (
+    is_left_unsaid,
+    is_replaying,
+    mark_as_judged,
+    was_overtaken,
+)
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
@@ -59,7 +64,7 @@ def guard_and_stamp(
     verdict = judge_commit(repo, staged, runner)
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was starting", "commit again")
-    show_findings(verdict)
+    show_findings(_without_the_verbs_own(verdict))
     findings = list(verdict.findings)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         verdict = finish_commit(repo, staged, runner, lambda path: obstacle(repo, path))
@@ -68,6 +73,12 @@ def guard_and_stamp(
         _leave_signature(repo, staged, [*findings, *verdict.findings])
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _without_the_verbs_own(verdict: Verdict) -> Verdict:
+    """Drops the warnings that the verb which makes this commit shows itself."""
+    kept = [one for one in verdict.findings if one.is_error or not is_left_unsaid(one.identity)]
+    return verdict._replace(findings=tuple(kept))
 
 
 def _leave_signature(repo: Repository, staged: Staged | None, findings: list[Finding]) -> None:

@@ -23,7 +23,8 @@ from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import claims as report
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.status.dispatch import dispatchable
-from continuity_hooks.tasks.outline import Outline, is_done_in
+from continuity_hooks.tasks.claimed import still_locks
+from continuity_hooks.tasks.outline import Outline
 
 _CLAIM_FLAGS = ("files", "agent", "branch", "worktree", "push", "commit")
 
@@ -102,7 +103,7 @@ def _choose(repo: Repository, options: Namespace) -> Item:
     files = set(claim.patterns_typed(repo, options.files))
     for held in live:
         is_the_same = held.is_held_by(owner) and (set(held.files) == files or not files)
-        if is_the_same and not is_done_in(held, change.before):
+        if is_the_same and still_locks(held, change.before):
             return change.before.load(Outline).find(held.address)
     ready = dispatchable(change, live)
     if not ready:

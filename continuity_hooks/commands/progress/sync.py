@@ -17,7 +17,6 @@ from continuity_hooks.commands.quality.quality import values_now, with_values
 from continuity_hooks.commands.snapshot.verify import verify
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.entries import is_entry
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.quality.model import Values
@@ -48,9 +47,7 @@ def _sync(repo: Repository, commit: bool) -> Outcome:
             proposal = _with_measurement(repo, proposal, values)
         return with_stamp(repo, proposal, note)
 
-    outcome = run_verb(repo, verb, commit)
-    removals = {f"removed {path}" for path in outcome.proposal.files if is_entry(path)}
-    return outcome._replace(notes=tuple(line for line in outcome.notes if line not in removals))
+    return run_verb(repo, verb, commit)
 
 
 def _verify(repo: Repository, change: Change) -> None:

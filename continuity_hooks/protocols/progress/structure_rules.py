@@ -121,7 +121,7 @@ def unreadable_progress_file(state: State) -> Iterator[Finding]:
     progress = state.project.load(load_progress)
     unreadable = dict(progress.unreadable())
     for path, note in unreadable.items():
-        advice = "save it as UTF-8" if "UTF-8" in note.text else "repair it by hand"
+        advice = _how_to_repair(state.project.tree.read(path) or b"")
         yield Finding(path, note.line, note.text, advice, ("unreadable", path, note.detail))
     counts = [(phase.path, phase.checklist.progress) for phase in progress.phases]
     counts += [(progress.index_path, row.progress) for row, phase in progress.rows if phase]
@@ -136,6 +136,12 @@ def unreadable_progress_file(state: State) -> Iterator[Finding]:
                 message,
                 "write it as DONE/TOTAL, such as 0/0, then: continuity fix",
             )
+
+
+def _how_to_repair(data: bytes) -> str:
+    from continuity_hooks.formats.markdown import is_text  # A passing commit parses no Markdown.
+
+    return "repair it by hand" if is_text(data) else "save it as UTF-8"
 
 
 def finished_slice_unticked(state: State) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
+from continuity_hooks.formats.markdown import conflict_line
 from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
 from continuity_hooks.protocols.team.index import is_listed
 from continuity_hooks.protocols.team.memory import (
@@ -74,7 +75,7 @@ class Write(NamedTuple):
         old = memory_at(self.path, self.old)
         if not old.fault:
             return False
-        return "marker" in old.problem or not registry_in(old).tables
+        return bool(conflict_line(old.document)) or not registry_in(old).tables
 
 
 def lines_of(data: bytes | None) -> list[Line]:
