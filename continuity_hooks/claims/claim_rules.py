@@ -59,25 +59,44 @@ def frozen_file_claimed(state: State) -> Iterator[Finding]:
 
     A frozen file, such as `package.json`, affects everyone, and claiming it does not unfreeze it.
     To let a worker change it, a lead either grants a waiver with `continuity waive`, or adds it to
-    `frozen.allow` in an earlier commit.
+    `frozen.allow` in an earlier commit. The same goes for a script that the test command runs.
 
     A wide pattern such as `src/**` is fine. The frozen files under it simply stay frozen.
     """
     for claim in claims_in(state.project):
-        yield from frozen_files_in(claim, state.config, state.project)
+        yield from _frozen_in(claim, state.config)
+
+
+def script_claimed(change: Change) -> Iterator[Finding]:
+    """This judges a change, since a verdict on the files would be lost with every new stamp."""
+    for addition in additions(change):
+        yield from _scripts_in(addition.claim, change.config, change.before)
 
 
 def frozen_files_in(claim: Claim, config: Config, project: Project) -> Iterator[Finding]:
     """Yields a finding for each pattern of a claim that names a frozen path or a test script."""
+    yield from _frozen_in(claim, config)
+    yield from _scripts_in(claim, config, project)
+
+
+def _frozen_in(claim: Claim, config: Config) -> Iterator[Finding]:
     advice = "take it off the list; mark the need with a `// BOUNDARY:` stub for the lead to fill"
     for pattern in claim.files:
         named = alternatives(pattern)
         frozen = [path for path in named if path.rstrip("/") in frozen_paths(config)]
-        frozen = frozen or sorted(scripts_among(named, project, config))
         if frozen:
             message = f"{claim.owner} claims {some(frozen)}, which is frozen"
             facts = ("frozen", claim.owner.casefold(), pattern)
             yield Finding(claim.path, claim.files_line, message, advice, facts)
+
+
+def _scripts_in(claim: Claim, config: Config, project: Project) -> Iterator[Finding]:
+    advice = "take it off the list; to change it, an agent needs a waiver of frozen-file-edited"
+    named = [path for pattern in claim.files for path in alternatives(pattern)]
+    for script in sorted(scripts_among(named, project, config)):
+        message = f"{claim.owner} claims {script}, which the test command runs"
+        facts = ("frozen", claim.owner.casefold(), script)
+        yield Finding(claim.path, claim.files_line, message, advice, facts)
 
 
 def stale_claim(state: State) -> Iterator[Finding]:

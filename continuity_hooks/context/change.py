@@ -25,8 +25,10 @@ def build_change(
     `has_policy` is false if the config comes from the change itself.
     """
     actor = identify(diff, config, branch, evidence)
-    if not has_policy and _is_a_worker_by_default(actor):
-        # A worker does not get to bring the config that it is judged by.
+    is_adopted = anonymous_change(diff, config, branch).is_after_adoption
+    may_not_adopt = actor.is_nameless_agent and is_adopted
+    if not has_policy and (may_not_adopt or _is_a_worker_by_default(actor)):
+        # An agent does not get to bring the config that it is judged by.
         config = config.without_policy()
         actor = identify(diff, config, branch, evidence)
     standing = Standing(branch, actor, session, waivers=evidence.waivers)
@@ -34,7 +36,7 @@ def build_change(
     if actor.role == WORKER:
         return change
     standing = standing._replace(is_adoption=not has_tasks(diff.before))
-    if not (actor.is_nameless_agent and change.is_after_adoption):
+    if not may_not_adopt:
         standing = standing._replace(exempt=_exempt_paths(diff, config))
     return change._replace(standing=standing)
 

@@ -38,6 +38,7 @@ AGENT_VARIABLES = (
     "CURSOR_AGENT",
     "GEMINI_CLI",
     "OPENCODE",
+    "OPENCODE_SESSION_ID",
 )
 
 
@@ -56,7 +57,10 @@ class Evidence(NamedTuple):
 
 
 def is_run_by_an_agent() -> bool:
-    return any(os.environ.get(name) for name in AGENT_VARIABLES)
+    signs = {name for name in AGENT_VARIABLES if os.environ.get(name)}
+    if os.environ.get("OPENCODE_TERMINAL"):  # A person's terminal in OpenCode's own window.
+        signs.discard("OPENCODE")
+    return bool(signs)
 
 
 def checked_name(name: str, source: str) -> str:

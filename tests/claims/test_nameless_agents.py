@@ -90,7 +90,7 @@ def test_it_neither_dispatches_nor_ends_a_dispatched_claim(repo):
 def test_nobody_claims_the_test_script(quiet):
     quiet.replace(PHASE, FE_FREE, "[/] `FE` Ticket form [!]\n    - files: test.sh\n")
     quiet.git("add", "-A")
-    assert quiet.findings(agent="fe") == ["error frozen-file-claimed phase-01.md"]
+    assert "error frozen-file-claimed phase-01.md" in quiet.findings(agent="fe")
 
 
 def test_only_the_default_manifests_soften(quiet):

@@ -7,13 +7,17 @@ import sys
 
 import pytest
 
-from support import TICKETS
+from support import FORM, TICKETS
 
 HEAVY = {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "argparse"}
 HEAVY_IN_THE_STANDARD_LIBRARY = {"subprocess", "dataclasses", "typing"}
 # Each module costs about 0.2 ms. Raise a number only for a module that this path cannot do without.
 MOST_IN_A_COMMIT = 90
 MOST_IN_A_WRITE = 68
+# A worker, and an agent with no name, each with a file that it may write.
+AGENTS = pytest.mark.parametrize(
+    ("variables", "path"), [({"CONTINUITY_AGENT": "be-1"}, TICKETS), ({"AI_AGENT": "any"}, FORM)]
+)
 
 
 @pytest.fixture
@@ -39,31 +43,33 @@ def assert_light(modules, most):
 
 
 @pytest.mark.quick
-def test_a_warm_commit(plain, home, logging_python, monkeypatch):
+@AGENTS
+def test_a_warm_commit(plain, home, logging_python, monkeypatch, variables, path):
     monkeypatch.setattr(sys, "executable", logging_python)
     plain.continuity("install")
     for _ in range(2):
-        plain.append(TICKETS)
+        plain.append(path)
         plain.continuity("verify")  # With a proof stored, the commit has no command to start.
-        plain.commit(agent="be-1")
+        plain.commit(env=variables)
         modules = take_imports(home)
     assert plain.stamp()["state_head"] == plain.id("HEAD^")
     assert_light(modules, MOST_IN_A_COMMIT)
 
 
 @pytest.mark.quick
-def test_a_passing_write(plain, home, logging_python):
+@AGENTS
+def test_a_passing_write(plain, home, logging_python, variables, path):
     event = {
         "hook_event_name": "PreToolUse",
         "tool_name": "Write",
-        "tool_input": {"file_path": TICKETS},
+        "tool_input": {"file_path": path},
     }
     start = "from continuity_hooks.__main__ import run; run()"
     for _ in range(2):
         done = subprocess.run(
             [logging_python, "-c", start, "agent-hook", "claude"],
             cwd=plain.path,
-            env=os.environ | {"CONTINUITY_AGENT": "be-1"},
+            env=os.environ | variables,
             input=json.dumps(event).encode(),
             capture_output=True,
         )

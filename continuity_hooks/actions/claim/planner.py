@@ -12,7 +12,7 @@ from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_single_file
-from continuity_hooks.claims.frozen import frozen_paths, is_shared
+from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.context.working_tree import working_change
@@ -134,12 +134,13 @@ def _seed(writer: ClaimWriter, item: Item) -> list[str]:
     """Returns the files that a task's text names, less those that its claim could not have."""
     project = writer.project
     tree = project.tree
+    scripts = scripts_among(item.declared_files, project, writer.config)
     files = []
     for path in item.declared_files:
         is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
         if path in project.layout.bookkeeping or (is_beside_its_list and not tree.is_file(path)):
             continue  # As in "per plan.md".
-        if path.rstrip("/") in frozen_paths(writer.config):
+        if path.rstrip("/") in frozen_paths(writer.config) or path in scripts:
             writer.say(f"{path} is frozen, so it is left to the lead")
         elif writer.change.actor.role == LEAD or is_single_file(path, tree):
             files.append(path)

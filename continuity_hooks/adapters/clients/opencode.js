@@ -59,6 +59,10 @@ export const ContinuityHooks = async ({ directory }) => {
     "experimental.session.compacting": async ({ sessionID }) => {
       await send("PreCompact", sessionID);
     },
+    // OPENCODE alone is no sign of an agent in the terminal of OpenCode's window, which has no session.
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
+    },
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       if (!GUARDED_TOOLS.includes(tool)) return;
       const answer = await send("PreToolUse", sessionID, { tool_name: tool, tool_input: args });

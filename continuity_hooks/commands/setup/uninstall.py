@@ -3,6 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from continuity_hooks.base.errors import Refused
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.engine.config import config_of, open_project
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.setup import agent_instructions, agent_signs, agents, clone, manager_lines
@@ -19,9 +22,22 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with open_repository(allow_bare=True) as repo:
+        if not repo.is_bare:
+            _require_no_agent(repo)
         for line in _uninstall(repo, options):
             show(line)
     return 0
+
+
+def _require_no_agent(repo: Repository) -> None:
+    """Refuses a worker or an agent with no name, since the hooks serve every worktree."""
+    head = repo.tree(repo.head)
+    config = config_of(head)
+    actor = empty_change(repo, open_project(head, config.layout), config).actor
+    if actor.is_supervised:
+        who = f"{actor.name}, a worker by {actor.source}" if actor.name else "an agent"
+        advice = "a lead runs this in a terminal of their own, in their own checkout"
+        raise Refused(f"the hooks check your work, and you are {who}", advice)
 
 
 def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:

@@ -78,7 +78,7 @@ def unreadable_waivers(state: State) -> Iterator[Finding]:
 RULES = (
     Rule(FROZEN, of_change=(waivers.waiver_added_by_non_lead,), part_of="frozen-file-edited"),
     Rule(CLAIMS, (claim_rules.overlapping_claims,), (claim_rules.overlapping_integration_claims,)),
-    Rule(CLAIMS, (claim_rules.frozen_file_claimed,)),
+    Rule(CLAIMS, (claim_rules.frozen_file_claimed,), (claim_rules.script_claimed,)),
     Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
     Rule(CLAIMS, (malformed_claim,)),
     Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
