@@ -1,0 +1,55 @@
+"""The files that tests and editors leave in a working tree, and that no run depends on."""
+
+import os
+from collections.abc import Iterable
+
+from continuity_hooks.base import storage
+from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import Difference
+
+_CACHES = PathSet(
+    (
+        *("**/__pycache__", "**/.{pytest,mypy,ruff}_cache", "**/.hypothesis", "**/.eslintcache"),
+        *("**/.coverage", "**/.nyc_output", "**/*.tsbuildinfo", "**/.DS_Store", "**/.*.sw{o,p}"),
+    )
+)
+# A project may keep files of its own under these names, so a run must be seen to write them.
+_REPORTS = PathSet(
+    (
+        *("**/{coverage,junit,report,results,test-results}*.{xml,json,html,txt,out,info,lcov}",),
+        *("**/{htmlcov,lcov-report,test-results,test-reports,playwright-report}", "**/*.log"),
+        *("**/coverage/*.{xml,json,html,info,css,png}", "**/coverage/{prettify,sorter,block-navigation}.js"),
+    )
+)
+_RECORD = "leftovers.json"
+
+
+def is_by_product(path: str) -> bool:
+    """Tells whether a file that was written during a run is the run's own, by its name."""
+    return path in _CACHES or path in _REPORTS
+
+
+def note_reports(repo: Repository, written: Iterable[str]) -> None:
+    """Remembers the reports that a run wrote, each as it is now."""
+    reports = {path: _version(repo, path) for path in written if path in _REPORTS}
+    if reports:
+        storage.write_record(repo.own_path(_RECORD), {"version": 1, "reports": reports})
+
+
+def without_leftovers(repo: Repository, differences: list[Difference]) -> list[Difference]:
+    """Returns the differences but for caches, and for reports that are as a run left them."""
+    kept = [difference for difference in differences if difference.path not in _CACHES]
+    if not any(difference.path in _REPORTS for difference in kept):
+        return kept
+    reports = storage.read_record(repo.own_path(_RECORD)).get("reports")
+    noted = reports if isinstance(reports, dict) else {}
+    left = {path for path, version in noted.items() if version == _version(repo, path)}
+    return [difference for difference in kept if difference.path not in left]
+
+
+def _version(repo: Repository, path: str) -> int:
+    try:
+        return os.lstat(f"{repo.root}/{path}").st_ctime_ns
+    except OSError:
+        return 0
