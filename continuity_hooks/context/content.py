@@ -7,7 +7,7 @@ import os
 from functools import lru_cache, partial
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.base.patterns import PathSet, alternatives
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.objects import FOLDER, Entry, object_id
@@ -30,17 +30,22 @@ class Content:
 
     def __init__(self, config: Config) -> None:
         layout = config.layout
-        self._bookkeeping = layout.bookkeeping
-        self._roots = [pattern.partition("*")[0] for pattern in layout.bookkeeping_patterns]
+        patterns = layout.bookkeeping_patterns
+        self._left_out = layout.bookkeeping
+        if config.verify_ignore:
+            ignored = [each for pattern in config.verify_ignore for each in alternatives(pattern)]
+            patterns = [*patterns, *ignored]
+            self._left_out = PathSet(patterns)
+        self._roots = [pattern.partition("*")[0] for pattern in patterns]
         self._of_many_folders = tuple(
-            pattern.partition("*")[0] for pattern in layout.bookkeeping_patterns if "*" in pattern
+            pattern.partition("*")[0] for pattern in patterns if "*" in pattern
         )
         self._includes_any = bool(config.verify_include)
         self._included = PathSet(config.verify_include)
         self._written_by_commit = [layout[STATE_FILE]]
         if config[MEASURE_ON_COMMIT]:
             self._written_by_commit.append(layout[QUALITY_FILE])
-        inputs = (layout.bookkeeping_patterns, config.verify_include, self._written_by_commit)
+        inputs = (patterns, config.verify_include, self._written_by_commit)
         self.key = object_id("blob", ascii(inputs).encode(), "sha1")[:12]
 
     def is_worth_remembering(self, folder: str) -> bool:
@@ -51,13 +56,13 @@ class Content:
         return f"{folder}/".startswith(self._of_many_folders)
 
     def __contains__(self, path: str) -> bool:
-        if path not in self._bookkeeping:
+        if path not in self._left_out:
             return True
         # The stamp cannot be part of what it describes.
         return path in self._included and path not in self._written_by_commit
 
     def excludes_all_of(self, folder: str) -> bool:
-        return not self._includes_any and folder in self._bookkeeping
+        return not self._includes_any and folder in self._left_out
 
     def may_exclude_some_of(self, folder: str) -> bool:
         inside = f"{folder}/"
@@ -83,8 +88,22 @@ def working_content(repo: Repository, staged: GitTree, config: Config) -> Workin
 
 
 def differing_content(repo: Repository, staged: GitTree, config: Config) -> list[Difference]:
-    """Returns the content files in which the working tree differs from the index."""
-    return unstaged_differences(repo, staged, Content(config).__contains__)
+    """Returns the content files in which the working tree differs from the index.
+
+    What tests and editors leave behind is left out, as if git ignored it.
+    """
+    differences = unstaged_differences(repo, staged, Content(config).__contains__)
+    if not differences:
+        return []
+    from continuity_hooks.context.leftovers import without_leftovers
+
+    return without_leftovers(repo, differences)
+
+
+def why_partial(content: WorkingContent) -> str:
+    """Returns where the working tree differs from a commit's content."""
+    paths = [difference.path for difference in content.differences]
+    return f"the working tree differs from the commit in {some(paths)}"
 
 
 def why_incomplete(differences: list[Difference]) -> str:

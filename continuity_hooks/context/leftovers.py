@@ -17,9 +17,11 @@ _CACHES = PathSet(
 # A project may keep files of its own under these names, so a run must be seen to write them.
 _REPORTS = PathSet(
     (
-        *("**/{coverage,junit,report,results,test-results}*.{xml,json,html,txt,out,info,lcov}",),
-        *("**/{htmlcov,lcov-report,test-results,test-reports,playwright-report}", "**/*.log"),
-        *("**/coverage/*.{xml,json,html,info,css,png}", "**/coverage/{prettify,sorter,block-navigation}.js"),
+        *("**/{coverage,cover,lcov}.{xml,json,out,info,lcov}", "**/*.log"),
+        *("**/{junit,test-results,test-report}*.xml", "**/report.xml"),
+        *("**/{htmlcov,lcov-report,test-results,test-reports,playwright-report}",),
+        "**/coverage/*.{xml,json,html,info,css,png}",
+        "**/coverage/{prettify,sorter,block-navigation}.js",
     )
 )
 _RECORD = "leftovers.json"
@@ -34,7 +36,8 @@ def note_reports(repo: Repository, written: Iterable[str]) -> None:
     """Remembers the reports that a run wrote, each as it is now."""
     reports = {path: _version(repo, path) for path in written if path in _REPORTS}
     if reports:
-        storage.write_record(repo.own_path(_RECORD), {"version": 1, "reports": reports})
+        record = {"version": 1, "reports": _unchanged_reports(repo) | reports}
+        storage.write_record(repo.own_path(_RECORD), record)
 
 
 def without_leftovers(repo: Repository, differences: list[Difference]) -> list[Difference]:
@@ -42,10 +45,14 @@ def without_leftovers(repo: Repository, differences: list[Difference]) -> list[D
     kept = [difference for difference in differences if difference.path not in _CACHES]
     if not any(difference.path in _REPORTS for difference in kept):
         return kept
+    reports = _unchanged_reports(repo)
+    return [difference for difference in kept if difference.path not in reports]
+
+
+def _unchanged_reports(repo: Repository) -> dict[str, int]:
     reports = storage.read_record(repo.own_path(_RECORD)).get("reports")
-    noted = reports if isinstance(reports, dict) else {}
-    left = {path for path, version in noted.items() if version == _version(repo, path)}
-    return [difference for difference in kept if difference.path not in left]
+    noted = reports.items() if isinstance(reports, dict) else ()
+    return {path: then for path, then in noted if then and then == _version(repo, path)}
 
 
 def _version(repo: Repository, path: str) -> int:

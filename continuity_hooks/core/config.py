@@ -91,6 +91,7 @@ class Config(Values):
     commit_seconds = Setting("verify.commit_seconds", 30.0, settings.amount(86400, "0 to 86400"))
     require_green = Setting("verify.require_green", False, settings.switch)
     record_tests = Setting("verify.record_tests", True, settings.switch)
+    verify_ignore = Setting("verify.ignore", (), settings.pattern_list)
     verify_include = Setting("verify.include", (), settings.pattern_list)
     checkpoints_kept = Setting("checkpoints.keep", 20, settings.whole_number(1, 1000))
 

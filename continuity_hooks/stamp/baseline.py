@@ -159,21 +159,27 @@ def _run_now(repo: Repository, subject: Subject, runner: Runner) -> tuple[Baseli
     if isinstance(content, str):
         return None, content
     # Most commits run nothing.
-    from continuity_hooks.stamp.verification import Job, run_verification
+    from continuity_hooks.stamp.verification import Job, run_within
 
     job = Job(proofs, subject.config, subject.staged, content, runner.environment(), runner.say)
-    outcome = run_verification(repo, job, subject.config.commit_seconds)
+    if content.differences and not subject.on_disk:
+        from continuity_hooks.stamp.partial_commit import verify_in_a_copy
+
+        outcome = verify_in_a_copy(repo, job, subject.config.commit_seconds)
+    else:
+        outcome = run_within(repo, job, subject.config.commit_seconds)
     if outcome.litter:
         runner.say(litter_note(outcome.litter))
-    if outcome.run is None:
-        return None, f"{outcome.doubt}; run: continuity verify"
     return outcome.proof, outcome.doubt
 
 
 def content_to_run_on(
     repo: Repository, proofs: Proofs, subject: Subject, runner: Runner, remedy: str
 ) -> WorkingContent | str:
-    """Returns the content to run the command on, or why a commit may not run it now."""
+    """Returns the content to run the command on, or why a commit may not run it now.
+
+    For a commit, its `differences` are what the working tree has besides.
+    """
     limit = subject.config.commit_seconds
     if not limit:
         return f"commit_seconds is 0; run: {remedy}"
@@ -186,10 +192,7 @@ def content_to_run_on(
     differences = differing_content(repo, subject.staged, subject.config)
     if reason := why_incomplete(differences):
         return reason
-    if differences:
-        paths = [difference.path for difference in differences]
-        return f"the working tree differs from the commit in {some(paths)}"
-    return WorkingContent(subject.digest, [])
+    return WorkingContent(subject.digest, differences)
 
 
 def litter_note(paths: tuple[str, ...]) -> str:

@@ -18,6 +18,7 @@ from continuity_hooks.context.content import (
     differing_content,
     why_incomplete,
 )
+from continuity_hooks.context.leftovers import is_by_product, note_reports, without_leftovers
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.config import Config
 from continuity_hooks.git.index import staged_tree
@@ -35,6 +36,7 @@ class Disturbance(NamedTuple):
 
     doubt: str = ""  # Why the run does not speak for the content, if so.
     litter: tuple[str, ...] = ()  # Untracked files that the command left behind.
+    needs_second_run: bool = False  # One that does the same would earn a proof.
 
 
 class Watch:
@@ -63,18 +65,26 @@ class Watch:
         staged = staged_tree(self._repo, allow_conflicts=True)
         edits = []
         appeared = set()
-        for difference in differing_content(self._repo, staged, self._config):
+        for difference in self._differences_but_by_products(staged):
             if difference.tracked or difference.path in self._unstaged:
                 edits.append(difference)
             else:
                 appeared.add(difference.path)
         rewritten = {path for path, then in self._files.items() if self._version(path) != then}
+        rewritten = {path for path in rewritten if not is_by_product(path)}
         if not self._is_same_content(staged, edits):
             changed = rewritten.union(self._staged.differences(staged))
             changed = changed or {edit.path for edit in edits}
             return Disturbance(self._why_changed(sorted(changed)))
-        doubt = self._unless_own(proofs, appeared, rewritten)
-        return Disturbance(doubt, tuple(sorted(appeared)))
+        return self._unless_own(proofs, appeared, rewritten)
+
+    def _differences_but_by_products(self, staged: GitTree) -> list[Difference]:
+        """Returns how the working tree differs now, and notes the reports that the run wrote."""
+        differences = differing_content(self._repo, staged, self._config)
+        paths = [difference.path for difference in differences]
+        written = [path for path in paths if self._version(path) != self._files.get(path)]
+        note_reports(self._repo, written)
+        return without_leftovers(self._repo, differences)
 
     def _why_changed(self, paths: list[str]) -> str:
         """Returns the message for files that changed during the run.
@@ -92,8 +102,8 @@ class Watch:
         on_disk = staged.with_changes(working_entries(self._repo, edits))
         return content_digest(on_disk, self._config, self._repo.algorithm) == self._content.digest
 
-    def _unless_own(self, proofs: Proofs, appeared: set[str], rewritten: set[str]) -> str:
-        """Returns a doubt if the run touched paths that the last run did not, else "".
+    def _unless_own(self, proofs: Proofs, appeared: set[str], rewritten: set[str]) -> Disturbance:
+        """Returns a doubt if the run touched paths that the last run did not.
 
         It notes the touched paths for the next run.
         """
@@ -105,17 +115,20 @@ class Watch:
         if touched != own:
             proofs.record_touched_paths(touched)
         if suspect:
-            return (
+            return Disturbance(
                 f"{some(sorted(suspect))} was written while the command ran; {_IF_OWN}, "
                 "ignore the file, or verify once while it has no uncommitted change"
             )
         if new := sorted(appeared - own):
-            return f"{some(new)} appeared while the command ran; {_IF_OWN}, ignore it in .gitignore"
+            advice = f"{_IF_OWN}, ignore it in .gitignore"
+            return Disturbance(f"{some(new)} appeared while the command ran; {advice}")
         if new := sorted(rewritten - own):
-            return f"{some(new)} was written while the command ran; {_IF_OWN}, run it again"
-        if new := sorted(visited - own):
-            return f"a file came and went in {some(new)} during the run; {_IF_OWN}, run it again"
-        return ""
+            doubt = f"{some(new)} was written while the command ran"
+        elif new := sorted(visited - own):
+            doubt = f"a file came and went in {some(new)} during the run"
+        else:
+            return Disturbance(litter=tuple(sorted(appeared)))
+        return Disturbance(f"{doubt}; {_IF_OWN}, run it again", needs_second_run=True)
 
     def _had_a_visitor(self, folder: str) -> bool:
         """Tells whether a file came and went in a folder during the run."""

@@ -5,7 +5,7 @@ import time
 
 from continuity_hooks.adapters.runners.recording import scripts_of
 from continuity_hooks.base.wording import some
-from continuity_hooks.context.content import WorkingContent, working_content
+from continuity_hooks.context.content import WorkingContent, why_partial, working_content
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.git.repository import Repository
@@ -15,51 +15,55 @@ from continuity_hooks.stamp.verification import Job, Outcome, keep_run, run_logg
 
 # Tests behind one of these may run in a container or a server that has the checkout's files.
 _ELSEWHERE = r"\b(?:docker|podman|kubectl|vagrant|ssh|localhost|playwright|cypress)\b|127\.0\.0\.1"
+_MAY_REACH_THE_CHECKOUT = "the command may test the checkout, through a container or a server"
+_TOO_SLOW = "that does not fit in commit_seconds"
 
 
 def verify_in_a_copy(repo: Repository, job: Job, seconds: float) -> Outcome:
     """Runs the command on the job's content, from which the working tree has its `differences`."""
-    paths = [difference.path for difference in job.content.differences]
     try:
-        outcome = _run_in_a_copy(repo, job, seconds)
+        outcome = _run_if_feasible(repo, job, seconds)
     except Unisolated as error:
-        doubt = (
-            f"the working tree differs from the commit in {some(paths)}, and a copy of the commit "
-            f"cannot be tested: {error}; next time stage, stash or ignore that first"
-        )
-        return Outcome(None, doubt=doubt)
+        doubt = f"{why_partial(job.content)}, and a copy of the commit cannot be tested: {error}"
+        return Outcome(None, doubt=f"{doubt}; stage, stash or ignore that before you commit")
     if outcome.run is None or outcome.doubt:
         return outcome
     return keep_run(repo, job, outcome.run)
 
 
-def _run_in_a_copy(repo: Repository, job: Job, seconds: float) -> Outcome:
-    suite = job.suite(repo)
-    # A copy is slower, and its durations must not keep the tests from running in the checkout.
-    timings = Proofs(repo, f"in a copy: {suite.command}")
-    _refuse_hopeless(job, suite, timings, seconds)
-    deadline = time.monotonic() + seconds
-    with scratch_copy(repo, suite, job.say) as copy:
-        outcome = run_logged(repo, job, copy.moved(suite), deadline - time.monotonic(), len, timings)
-        run = outcome.run
-        if run is None:
-            raise Unisolated(f"it does not fit in {seconds:g} s (commit_seconds)")
-        if not run.runners and re.search(_ELSEWHERE, scripts_of(suite.command, suite.folder)):
-            raise Unisolated("the command may test the checkout, through a container or a server")
-        if run.has_failed and not _is_real_failure(repo, job, copy, run, deadline):
-            raise Unisolated("the tests fail there, and the copy itself may be the cause")
-    return outcome
-
-
-def _refuse_hopeless(job: Job, suite: Suite, timings: Proofs, seconds: float) -> None:
-    if not suite.records_tests:  # The preload is what sees a way back into the checkout.
+def _run_if_feasible(repo: Repository, job: Job, seconds: float) -> Outcome:
+    if not job.config.record_tests:  # The preload is what sees a way back into the checkout.
         raise Unisolated("verify.record_tests is false")
     if not all(difference.mode for difference in job.content.differences):
         raise Unisolated("that is another repository")
-    if re.search(_ELSEWHERE, suite.command):
-        raise Unisolated("the command may test the checkout, through a container or a server")
+    if re.search(_ELSEWHERE, job.proofs.command):
+        raise Unisolated(_MAY_REACH_THE_CHECKOUT)
+    # A copy is slower, and its durations must not keep the tests from running in the checkout.
+    timings = Proofs(repo, f"in a copy: {job.proofs.command}")
     if timings.is_too_slow(seconds, job.content.digest):
-        raise Unisolated(f"it does not fit in {seconds:g} s (commit_seconds)")
+        raise Unisolated(_TOO_SLOW)
+    started = time.monotonic()
+    try:
+        return _run_in_a_copy(repo, job, started + seconds)
+    finally:
+        timings.record_duration(time.monotonic() - started, job.content.digest)
+
+
+def _run_in_a_copy(repo: Repository, job: Job, deadline: float) -> Outcome:
+    suite = job.suite(repo)
+    job.say(f"testing a copy of the commit, since {why_partial(job.content)}")
+    with scratch_copy(repo, suite) as copy:
+        outcome = run_logged(repo, job, copy.moved(suite), deadline - time.monotonic())
+        run = outcome.run
+        if run is None:
+            raise Unisolated(_TOO_SLOW)
+        if outcome.doubt:
+            return outcome
+        if not run.runners and re.search(_ELSEWHERE, scripts_of(suite.command, suite.folder)):
+            raise Unisolated(_MAY_REACH_THE_CHECKOUT)
+        if run.has_failed and not _is_real_failure(repo, job, copy, run, deadline):
+            raise Unisolated("the tests fail there, and the copy itself may be the cause")
+    return outcome
 
 
 def _is_real_failure(
@@ -71,7 +75,7 @@ def _is_real_failure(
     has the rest of the working tree.
     """
     suite = job.suite(repo)
-    job.say("the staged files fail on their own; trying them with the rest of the working tree")
+    job.say("the copy fails; testing the working tree, to tell whether the commit is at fault")
     on_disk = working_content(repo, job.staged, job.config)
     in_checkout = _result_in_checkout(job, suite, on_disk, deadline)
     if in_checkout == result_of(run):

@@ -12,6 +12,7 @@ from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.check.staged import judge_staged
+from continuity_hooks.context.content import why_partial
 from continuity_hooks.context.identity import session_id
 from continuity_hooks.context.proofs import quality_proofs
 from continuity_hooks.context.staged import Staged, read_staged
@@ -213,6 +214,8 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner, earlier: Valu
     content = content_to_run_on(repo, proofs, subject, runner, "continuity quality measure")
     if isinstance(content, str):
         return content
+    if content.differences:
+        return why_partial(content)
     from continuity_hooks.stamp.verification import Job
 
     version = index.index_version(repo)

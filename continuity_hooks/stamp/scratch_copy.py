@@ -7,6 +7,7 @@ checkout's path is turned to the copy's, or an editable install would import the
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
@@ -18,9 +19,11 @@ from continuity_hooks.stamp.suite import Suite, Unisolated
 
 MAX_FILES = 50_000
 MAX_BYTES = 2**30
-# The files of an environment that hold its path: its programs, and its editable installs.
-_HOLDS_PATHS = r"/\.?bin/[^/]+$|\.pth$|\.egg-link$|/__editable__[^/]*$|/_editable[^/]*$|/\.env[^/]*$"
-_HOLDS_PATHS += r"|/direct_url\.json$|/pyvenv\.cfg$|/CMakeCache\.txt$|\.cmake$|Makefile$|\.ninja$"
+# The files of an environment that hold its path: programs, editable installs and build plans.
+_HOLDS_PATHS = (
+    r"(?:/\.?bin/[^/]+|\.pth|\.egg-link|/_+editable[^/]*|/direct_url\.json|/pyvenv\.cfg|/\.env[^/]*"
+    r"|/CMakeCache\.txt|\.cmake|\.make|/Makefile2?|\.ninja)$"
+)
 _LARGEST_REWRITTEN = 2**20
 # These point a Python environment at the folder that they run in.
 _INSTALLS = r"\b(?:pip3? install|uv pip|poetry|pipenv|pdm|hatch|setup\.py develop)\b|--active\b"
@@ -53,14 +56,15 @@ class ScratchCopy:
                 os.unlink(f"{self._top}/{path}")
             if os.path.lexists(f"{self._repo.top}/{path}"):
                 self._copy(path)
-                os.utime(f"{self._top}/{path}", follow_symlinks=False)  # Or a cache looks newer.
+                # A build goes by times, and Python trusts its cache within one second.
+                soon = time.time() + 1
+                os.utime(f"{self._top}/{path}", (soon, soon), follow_symlinks=False)
 
     def moved(self, suite: Suite) -> Suite:
         """Returns the suite as it runs in the copy."""
         environment = {name: self._turned(value) for name, value in suite.environment.items()}
         if os.path.exists(f"{self._top}/Cargo.toml") or "CARGO_TARGET_DIR" in environment:
             environment["CARGO_TARGET_DIR"] = f"{self._top}/target"
-        environment["PYTHONDONTWRITEBYTECODE"] = "1"
         return suite._replace(
             command=self._turned(suite.command),
             folder=os.path.join(self._top, self._repo.folder),
@@ -76,7 +80,7 @@ class ScratchCopy:
         shutil.copy2(f"{self._repo.top}/{path}", target, follow_symlinks=False)
         if os.path.islink(target):
             self._turn_link(path)
-        elif re.search(_HOLDS_PATHS, target):
+        elif re.search(_HOLDS_PATHS, f"/{path}"):
             self._rewrite(path)
 
     def _turn_link(self, path: str) -> None:
@@ -123,8 +127,7 @@ def scratch_copy(repo: Repository, suite: Suite) -> Iterator[ScratchCopy]:
 
 def _refuse_shared_environment(repo: Repository, suite: Suite, ignored: list[str]) -> None:
     """An environment outside the checkout is not copied, and must not be pointed at the copy."""
-    environment: Mapping[str, str] = suite.environment
-    named = [environment.get(name, "") for name in ("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV")]
+    named = [suite.environment.get(name, "") for name in ("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV")]
     of_uv, active = (os.path.isabs(path) and not path.startswith(f"{repo.top}/") for path in named)
     has_own = not active and any(path.endswith("/pyvenv.cfg") for path in ignored)
     if of_uv or (not has_own and re.search(_INSTALLS, scripts_of(suite.command, suite.folder))):

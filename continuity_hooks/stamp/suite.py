@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from continuity_hooks.adapters.runners.recording import recording
+from continuity_hooks.adapters.runners.recording import may_import_from, recording, watch_search_paths
 from continuity_hooks.adapters.runners.reports import read_run
 from continuity_hooks.adapters.runners.summaries import counts_in_output, plain_lines
 from continuity_hooks.base import posix, storage
@@ -24,6 +24,11 @@ class Suite(NamedTuple):
     folder: str
     environment: Mapping[str, str]
     records_tests: bool = True
+    forbidden: str = ""  # For a scratch copy: the checkout, whose code must be out of reach.
+
+
+class Unisolated(Exception):
+    """A scratch copy cannot speak for its content. The text says why."""
 
 
 class Tail:
@@ -49,11 +54,15 @@ def run_suite(
     """Runs the command with its tests recorded. Returns None if time ran out."""
     tail = Tail(echo)
     with recording(suite.command, suite.folder, suite.environment, suite.records_tests) as setup:
+        if suite.forbidden:
+            watch_search_paths(setup)
         status = posix.run_shell(
             setup.command, suite.folder, setup.environment, seconds, tail.add, on_wait
         )
         if status is None:
             return None
+        if suite.forbidden and may_import_from(setup, suite.forbidden):
+            raise Unisolated("a Python outside the checkout imports the checkout's code")
         if not suite.records_tests:
             return Run(status, counts_in_output(tail.data))
         return read_run(setup.folder, suite.folder, status, tail.data)

@@ -22,7 +22,11 @@ _KEPT_SECONDS = 7 * 86400
 _PLAIN_PATH = r"/[\w./-]*"  # It needs no quotes in a shell, in PATH or in NODE_OPTIONS.
 _SETS_PYTHONPATH = r"""(?<![\w${])PYTHONPATH=(?!["']{2}|[\s;]|$)"""
 _PYTHON_PROGRAMS = ("python", "python3", "pytest", "uv", "poetry", "coverage")
-_TASK_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "package.json")
+_TASK_FILES = {
+    "make": ("Makefile", "makefile", "GNUmakefile"),
+    "just": ("justfile", "Justfile"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
+}
 
 # Any Python must be able to parse this. Its last line loads the user's own sitecustomize, and
 # Python ignores the error if there is none.
@@ -83,7 +87,9 @@ def recording(
     Without `names_tests`, nothing is preloaded. The folder for JUnit XML is named even so, because
     the command may rely on it.
     """
-    folder = _new_folder(environment)
+    folder = private_folder(environment)
+    for name in ("reports", "junit", "bin"):
+        os.mkdir(f"{folder}/{name}")
     try:
         environment = {**environment, REPORTS_VARIABLE: f"{folder}/junit"}
         if names_tests:
@@ -94,11 +100,12 @@ def recording(
         yield Recording(folder, command, environment)
     finally:
         # The rest stays: a daemon may keep the environment, and Node dies without its preload.
-        for reports in ("reports", "junit"):
+        for reports in ("reports", "junit", "paths"):
             shutil.rmtree(f"{folder}/{reports}", ignore_errors=True)
 
 
-def _new_folder(environment: Mapping[str, str]) -> str:
+def private_folder(environment: Mapping[str, str]) -> str:
+    """Returns a new temporary folder that only this user can read. One that is left goes later."""
     temporary = os.path.realpath(environment.get("TMPDIR") or "/tmp")
     if not re.fullmatch(_PLAIN_PATH, temporary) or not os.access(temporary, os.W_OK):
         temporary = "/tmp"
@@ -111,8 +118,6 @@ def _new_folder(environment: Mapping[str, str]) -> str:
         parent = temporary
     folder = f"{parent}/run-{os.urandom(8).hex()}"
     os.mkdir(folder, mode=0o700)
-    for name in ("reports", "junit", "bin"):
-        os.mkdir(f"{folder}/{name}")
     return folder
 
 
@@ -141,7 +146,7 @@ def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[
         actions[program] = _HAND_OVER_TESTS.format(
             python=python, script=quote(script), program=program
         )
-    if _script_sets_pythonpath(command, root):
+    if "PYTHONPATH" in scripts_of(command, root).removeprefix(command):
         actions |= dict.fromkeys(_PYTHON_PROGRAMS, _RESTORE_PYTHONPATH.format(folder=folder))
     for program, action in actions.items():
         if shutil.which(program, path=environment.get("PATH")):
@@ -149,16 +154,42 @@ def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[
             storage.write_private(f"{folder}/bin/{program}", os.fsencode(text), 0o700)
 
 
-def _script_sets_pythonpath(command: str, root: str) -> bool:
-    """Returns whether a file that the command names, or a Makefile or its like, does so."""
-    for name in {*re.findall(r"[\w./-]+", command), *_TASK_FILES}:
+def scripts_of(command: str, root: str) -> str:
+    """Returns a command, with the start of each file that it names or that its task runner reads."""
+    words = set(re.findall(r"[\w./-]+", command))
+    names = words.union(*(_TASK_FILES.get(word, ()) for word in words))
+    texts = [command]
+    for name in sorted(names):
         path = os.path.join(root, name)
-        with suppress(OSError):
-            if os.path.isfile(path):
-                with open(path, "rb") as file:
-                    if b"PYTHONPATH" in file.read(2**16):
-                        return True
+        if os.path.isfile(path):
+            with suppress(OSError), open(path, "rb") as file:
+                texts.append(file.read(2**16).decode(errors="replace"))
+    return "\n".join(texts)
+
+
+def watch_search_paths(recording: Recording) -> None:
+    """Has every Python of the run note where it would import from."""
+    os.mkdir(f"{recording.folder}/paths")
+
+
+def may_import_from(recording: Recording, folder: str) -> bool:
+    """Tells whether a watched run's Python had code of `folder` on its path, or installed."""
+    for notes in os.scandir(f"{recording.folder}/paths"):
+        for place in storage.read_text(notes.path).split("\0"):
+            places = [place, *_editable_installs(place)]
+            if any(f"{os.path.realpath(path)}/".startswith(f"{folder}/") for path in places if path):
+                return True
     return False
+
+
+def _editable_installs(site_packages: str) -> Iterator[str]:
+    from glob import escape, glob
+    from urllib.parse import unquote
+
+    for path in glob(f"{escape(site_packages)}/*.dist-info/direct_url.json"):
+        origin = storage.read_record(path)
+        if "editable" in str(origin.get("dir_info")):
+            yield unquote(str(origin.get("url"))).removeprefix("file://")
 
 
 def _with_preloads(folder: str, environment: Mapping[str, str]) -> dict[str, str]:

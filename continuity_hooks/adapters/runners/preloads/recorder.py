@@ -117,3 +117,7 @@ class _ImportWatcher:
 def watch_imports(folder: str, hooks: "dict[str, str]") -> None:
     """`hooks` gives the path of a hook for the name of a module."""
     sys.meta_path.insert(0, _ImportWatcher(Recorder(folder), hooks))
+    notes = os.path.join(folder, "paths")
+    if os.path.isdir(notes):  # The run is in a scratch copy, and must not reach the checkout.
+        with open(os.path.join(notes, str(os.getpid())), "wb") as file:
+            file.write(os.fsencode("\0".join(filter(os.path.isabs, sys.path))))
