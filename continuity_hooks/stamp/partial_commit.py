@@ -4,7 +4,6 @@ import re
 import time
 
 from continuity_hooks.adapters.runners.recording import scripts_of
-from continuity_hooks.base.wording import some
 from continuity_hooks.context.content import WorkingContent, why_partial, working_content
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.runs import Run, result_of

@@ -4,11 +4,16 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from continuity_hooks.adapters.runners.recording import may_import_from, recording, watch_search_paths
+from continuity_hooks.adapters.runners.recording import (
+    may_import_from,
+    recording,
+    watch_search_paths,
+)
 from continuity_hooks.adapters.runners.reports import read_run
 from continuity_hooks.adapters.runners.summaries import counts_in_output, plain_lines
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import quote
 from continuity_hooks.core.runs import Run
 
 Sink = Callable[[bytes], object]
@@ -85,22 +90,24 @@ def why_no_pass(command: str, run: Run) -> str:
         return "every test was skipped" if run.counts.skipped else "the command ran no test"
     if run.runners:
         return ""
-    return why_masked(command)
+    problem, remedy = masking_of(command)
+    return problem and f"{problem}, and no test runner reported; a lead can run: {remedy}"
 
 
-def why_masked(command: str) -> str:
-    """Returns how a command can hide a failure and what to do about it, or "" if it cannot."""
+def masking_of(command: str) -> tuple[str, str]:
+    """Returns how a command can hide a failure, and the command that mends it. "" if it cannot."""
     if not any(character in command for character in "|;\n"):
-        return ""
+        return "", ""
     from continuity_hooks.adapters.runners.masking import masking_part
 
     part = masking_part(command)
     if not part:
-        return ""
-    return (
-        f"`{part}` can hide a failure, and no test runner reported its results; "
-        "a lead can take that out of the command with: continuity init --verify 'COMMAND'"
-    )
+        return "", ""
+    problem = f"`{part}` can hide a failure"
+    if not part.startswith("| "):
+        return problem, f"continuity init --verify 'THE COMMAND WITHOUT {part}'"
+    strict = f"bash -o pipefail -c {quote(command)}"
+    return problem, f"continuity init --verify {quote(strict)}"
 
 
 @contextmanager

@@ -15,10 +15,12 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import Baseline
 from continuity_hooks.stamp.content_watch import Watch
-from continuity_hooks.stamp.failures import log_path, note_log_of, shown_log_path
+from continuity_hooks.stamp.failures import log_path, note_log_of
 from continuity_hooks.stamp.suite import (
     Sink,
     Suite,
+    Tail,
+    last_line,
     logging_to,
     run_suite,
     why_no_pass,
@@ -36,6 +38,9 @@ class Job(NamedTuple):
     environment: Mapping[str, str]
     say: Callable[[str], object] = len
 
+    def suite(self, repo: Repository) -> Suite:
+        return Suite(self.proofs.command, repo.root, self.environment, self.config.record_tests)
+
     def say_waiting(self, command: str, seconds: float | None) -> None:
         limit = f", for up to {seconds:.0f} s (commit_seconds)" if seconds else ""
         self.say(f"waiting for `{shorten(command)}`{limit}")
@@ -48,6 +53,7 @@ class Outcome(NamedTuple):
     proof: Baseline | None = None
     doubt: str = ""  # Why there is no proof.
     litter: tuple[str, ...] = ()  # Untracked files that the run left behind.
+    needs_second_run: bool = False
 
 
 def run_verification(
@@ -55,29 +61,40 @@ def run_verification(
 ) -> Outcome:
     """Runs the command, and stores a proof if it finished with the content undisturbed."""
     watch = Watch(repo, job.config, job.staged, job.content)
-    suite = Suite(job.proofs.command, repo.root, job.environment, job.config.record_tests)
-    outcome = run_logged(repo, job, suite, seconds, echo)
-    if outcome.run is None or outcome.doubt:
+    started = time.monotonic()
+    outcome = run_logged(repo, job, job.suite(repo), seconds, echo)
+    if outcome.doubt:
         return outcome
-    doubt, litter = watch.disturbance(job.proofs)
+    job.proofs.record_duration(time.monotonic() - started, job.content.digest)
+    if outcome.run is None:
+        stopped = f"the command was stopped after {job.config.commit_seconds:g} s (commit_seconds)"
+        return Outcome(None, doubt=f"{stopped}; run: continuity verify")
+    doubt, litter, needs_second_run = watch.disturbance(job.proofs)
     if doubt:
-        return outcome._replace(doubt=doubt)
+        return outcome._replace(doubt=doubt, needs_second_run=needs_second_run)
     return keep_run(repo, job, outcome.run)._replace(litter=litter)
 
 
-def run_logged(
-    repo: Repository, job: Job, suite: Suite, seconds: float | None, echo: Sink
-) -> Outcome:
-    """Runs a suite, and keeps its log and its duration. The outcome has no proof yet."""
+def run_within(repo: Repository, job: Job, seconds: float) -> Outcome:
+    """Verifies within a time limit, and runs again if that would settle a doubt and fits."""
     started = time.monotonic()
+    outcome = run_verification(repo, job, seconds)
+    elapsed = time.monotonic() - started
+    if outcome.needs_second_run and elapsed < seconds / 2:
+        return run_verification(repo, job, seconds)
+    return outcome
+
+
+def run_logged(
+    repo: Repository, job: Job, suite: Suite, seconds: float | None, echo: Sink = len
+) -> Outcome:
+    """Runs a suite, and keeps its log. The outcome has no proof yet."""
+    tail = Tail(echo)
     note_log_of(repo, job.content.digest)
-    with logging_to(log_path(repo), echo) as log:
+    with logging_to(log_path(repo), tail.add) as log:
         run = run_suite(suite, seconds, log, lambda: job.say_waiting(job.proofs.command, seconds))
     if run and (reason := why_not_run(run)):
-        return Outcome(run, doubt=f"{reason}; its output is in {shown_log_path(repo)}")
-    job.proofs.record_duration(time.monotonic() - started, job.content.digest)
-    if run is None:
-        return Outcome(None, doubt=f"the command was stopped after {seconds:g} s (commit_seconds)")
+        return Outcome(run, doubt=f"{reason}: {shorten(last_line(tail.data), 200)}".rstrip(": "))
     return Outcome(run)
 
 

@@ -5,12 +5,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from real.tools import CACHE, fetch_once, from_conda_forge, from_npm, from_pypi
 
 from continuity_hooks.core.runs import Counts
 
-from real.tools import CACHE, fetch_once, from_conda_forge, from_npm, from_pypi
 from support.recorded import Folder, rows
 
+PYTHONS = [
+    ("3.7.12", "pytest==6.2.5", "pytest-xdist==2.5.0", "pytest-cov==3.0.0"),
+    ("3.13.5", "pytest==9.2.0", "pytest-xdist==3.9.0", "pytest-cov==7.0.0"),
+]
 NODES = ["24.16.0", "18.20.5"]
 GO_VERSION = "1.26.3"
 UV_VERSION = "0.13.15"
@@ -103,9 +107,9 @@ def python_with(version, *packages):
     return folder / "bin"
 
 
-@pytest.fixture(params=[("3.6.15", "pytest==6.2.5"), ("3.13.5", "pytest==9.2.0")], ids=str)
+@pytest.fixture(params=PYTHONS, ids=lambda python: python[0])
 def python(request, use):
-    use(python_with(*request.param, "pytest-xdist<4", "pytest-cov<8"))
+    use(python_with(*request.param))
 
 
 @pytest.mark.parametrize(

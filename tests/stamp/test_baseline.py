@@ -90,12 +90,13 @@ def hide_edit(repo):
 @pytest.mark.parametrize(
     "differ", [lambda r: r.append(FORM), lambda r: r.write(FORM + "x", "new"), hide_edit]
 )
-def test_nothing_runs_when_the_working_tree_is_not_the_commit(quiet, differ):
+def test_a_commit_that_is_not_the_working_tree_is_tested_in_a_copy(quiet, differ):
     quiet.append(FARES)
     differ(quiet)
     output = quiet.git("commit", "-m", "Work", FARES).output
-    assert f"not verified: the working tree differs from the commit in {FORM}" in output
-    assert baseline(quiet) == NOT_VERIFIED and runs() == 0
+    assert f"since the working tree differs from the commit in {FORM}" in output
+    assert baseline(quiet)["content"] == quiet.stamp()["state_content"] and runs() == 1
+    assert quiet.baseline_status() == "stale"
 
 
 def test_a_failing_run_is_recorded_and_does_not_block(green):

@@ -39,7 +39,8 @@ class Folder:
         )
         run = self.record(command)
         assert run.status == plain.returncode
-        assert steady_lines(self.output) == steady_lines(plain.stdout)
+        ours, theirs = steady_lines(self.output), steady_lines(plain.stdout)
+        assert ours == theirs, set(ours) ^ set(theirs)
         return run
 
 

@@ -1,15 +1,16 @@
 """Says whether a command line can exit 0 though its tests fail."""
 
 import posixpath
+from itertools import pairwise
 
 from continuity_hooks.formats import shell
 
 # Programs whose own status says nothing about the tests that ran before them.
 _AFTERTHOUGHTS = frozenset(
-    "true : echo printf cat tail head tee rm rmdir mv cp touch date sleep kill popd cd".split()  # noqa: SIM905
-)
-# A pipe that starts with one of these feeds the tests. One that ends with a judge is the test.
-_SOURCES = frozenset(("echo", "printf", "cat", "yes", "find", "ls", "git", "seq"))
+    ("true", ":", "echo", "printf", "cat", "tail", "head", "date", "sleep", "kill", "cd", "popd"),
+).union(("rm", "rmdir", "mv", "cp", "touch"))
+# A source only feeds a pipe. A pipe that ends with a judge is itself the test.
+_SOURCES = frozenset(("echo", "printf", "cat", "yes", "find", "ls", "git", "seq", "sort"))
 _JUDGES = frozenset(("diff", "cmp", "xargs", "tap-parser", "tap-spec", "tapview", "faucet"))
 _SHELLS = frozenset(("sh", "bash", "dash", "zsh"))
 
@@ -60,8 +61,8 @@ def _masking_pipe(steps: list[Step]) -> str:
         pipeline.append(words)
         if operator == "|":
             continue
-        is_fed = _program(pipeline[0]) in _SOURCES and _program(words) not in _AFTERTHOUGHTS
-        if len(pipeline) > 1 and not is_fed and not _is_judge(words):
+        may_be_tests = any(_program(stage) not in _SOURCES for stage in pipeline[:-1])
+        if may_be_tests and not _is_judge(words):
             return f"| {_program(words)}"
         pipeline = []
     return ""
@@ -70,7 +71,7 @@ def _masking_pipe(steps: list[Step]) -> str:
 def _masking_end(steps: list[Step]) -> str:
     """Looks for a last `|| true` or `; echo done`, along with any `&& echo` that follows it."""
     stops_on_error = any(map(_sets_errexit, (words for words, _ in steps)))
-    for (_, operator), (words, _) in reversed(list(zip(steps, steps[1:], strict=False))):  # noqa: RUF007
+    for (_, operator), (words, _) in reversed(list(pairwise(steps))):
         if _program(words) not in _AFTERTHOUGHTS and words != ["exit", "0"]:
             return ""
         if operator == "||":

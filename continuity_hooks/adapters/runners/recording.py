@@ -155,7 +155,7 @@ def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[
 
 
 def scripts_of(command: str, root: str) -> str:
-    """Returns a command, with the start of each file that it names or that its task runner reads."""
+    """Returns a command, with the start of each file that it names or its task runner reads."""
     words = set(re.findall(r"[\w./-]+", command))
     names = words.union(*(_TASK_FILES.get(word, ()) for word in words))
     texts = [command]
@@ -175,9 +175,11 @@ def watch_search_paths(recording: Recording) -> None:
 def may_import_from(recording: Recording, folder: str) -> bool:
     """Tells whether a watched run's Python had code of `folder` on its path, or installed."""
     for notes in os.scandir(f"{recording.folder}/paths"):
-        for place in storage.read_text(notes.path).split("\0"):
+        for place in filter(None, storage.read_text(notes.path).split("\0")):
             places = [place, *_editable_installs(place)]
-            if any(f"{os.path.realpath(path)}/".startswith(f"{folder}/") for path in places if path):
+            if any(
+                f"{os.path.realpath(path)}/".startswith(f"{folder}/") for path in places if path
+            ):
                 return True
     return False
 
