@@ -139,7 +139,10 @@ def name_of_a_lead(config: Config) -> str:
 
 
 def or_say_you_lead(advice: str, change: Change) -> str:
-    """For a refusal of what only a lead may do. A person with no name may well be the lead."""
+    """Returns the advice, adding how to identify as a lead if a person has no name.
+
+    It is for a refusal of what only a lead may do: that person may well be the lead.
+    """
     if change.actor.name or change.actor.is_agent:
         return advice
     return f"{advice}\nif you lead: continuity whoami --set {quote(name_of_a_lead(change.config))}"

@@ -180,7 +180,7 @@ class Change(NamedTuple):
 
     @property
     def is_after_adoption(self) -> bool:
-        """Whether our config was committed before it, here or on the integration branch."""
+        """Tells whether our config was committed earlier, here or on the integration branch."""
         states = [self.before, self.upstream.tip] if self.upstream else [self.before]
         return any(state.tree.is_file(CONFIG_PATH) for state in states)
 

@@ -91,7 +91,7 @@ class Claim(NamedTuple):
 
     @property
     def is_correction(self) -> bool:
-        """Whether a lead sent its finished task back, and left the box ticked."""
+        """Tells whether a lead sent the claim's finished task back, and left its box ticked."""
         return self.file is not None and self.file.is_correction
 
     @property

@@ -84,6 +84,7 @@ def _scratch_repository(repo: Repository, scratch: str, files: Mapping[str, str]
 
 
 def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result]:
+    """Yields whether each hook is in place and fires, and any other fault of the hooks."""
     folder = clone.hooks_folder(repo)
     hooks = list(HOOKS)
     listed = None  # Set if a framework's list, and no shim, brings us in before a commit.

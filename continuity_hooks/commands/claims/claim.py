@@ -75,6 +75,7 @@ def set_up(folder: str | None) -> None:
 def take(
     repo: Repository, address: str, options: Namespace, dropped: Sequence[str] = ()
 ) -> Outcome:
+    """Makes or changes a claim from the options, with a worktree if asked."""
     files = patterns_typed(repo, options.files)
     agent = checked_name(options.agent, "--agent")
     request = Request(address, files, agent, options.branch, patterns_typed(repo, dropped))
