@@ -94,6 +94,8 @@ def _is_named_by_type(repo: Repository, change: Change, event: Event) -> bool:
         return False
     if change.actor.role == LEAD and not event.is_subagent:
         return False
+    if change.actor.role != LEAD and change.config.is_lead(event.agent_type):
+        return False  # An agent chooses its subagents' types, so a type cannot make a lead.
     return _is_known(repo, change, event.agent_type.lower())
 
 

@@ -104,7 +104,7 @@ def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
         return evidence
     if evidence.bound and not config.is_lead(evidence.bound):
         return evidence._replace(name=evidence.bound, source=BY_WORKTREE)
-    if evidence.is_agent and evidence.source not in (VARIABLE, BY_TRAILER):
+    if evidence.is_agent and evidence.source == BY_WORKTREE:
         return evidence._replace(name="")
     return evidence
 

@@ -139,6 +139,9 @@ def test_a_leads_subagent_is_the_worker_that_its_type_names(plain):
     for fields in (helper, started_as_agent):
         assert send(plain, "claude", fields, "lead").status == 0
     assert send(plain, "claude", started_as_agent, None).status == 2  # It inherits no bound lead.
+    as_lead = write("package.json", agent_id="a3", agent_type="team-lead")
+    plain.use("team")
+    assert [send(plain, "claude", as_lead, agent).status for agent in ("lead", None)] == [0, 2]
 
 
 def test_a_worker_stays_one_in_other_worktrees(plain):
