@@ -120,5 +120,5 @@ SET_UP = SetUp(
     config_table="[team]\ndelegate_phase = false  # true: team-lead may set the phase too\n",
     first_files=_first_files,
     committed=(TEAM_FOLDER,),
-    first_step="Each agent names its role, for example: continuity whoami --set team-lead",
+    first_step="Start each agent with its role as its name, as in CONTINUITY_AGENT=team-lead",
 )
