@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from continuity_hooks.actions.inbox import folded_with
 from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.successors import with_successor
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import quote
+from continuity_hooks.claims.lost_tasks import needs_of
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import FOLDED, entry_path, waiting_entries, waiting_ticks
@@ -22,6 +24,7 @@ from continuity_hooks.protocols.progress.claim_writer import as_list
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.tasks.outline import Outline, item_of
 from continuity_hooks.tasks.sources import claims_in, tasks_like
+from continuity_hooks.tasks.wording import ALIKE, compare
 
 _TAG = re.compile(r"^[*_]{0,2}`([^`]+)`[*_]{0,2}")  # "`BE`", which may be bold.
 
@@ -63,8 +66,8 @@ def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Ite
         if old and item_of(claim, change.after) != becomes.get(old):
             raise Refused(
                 f"{claim.owner}'s claim on {old} could not follow this edit: it goes by titles",
-                "keep most of the title, and make it unlike any other; or wait until the work has "
-                f"landed; or first: continuity release {quote(old.address)}",
+                "keep most of the title; or edit it by hand, and confirm that with `task same`; "
+                f"or first: continuity release {quote(old.address)}",
             )
     for entry in waiting_entries(change.after):
         old = before.follow(entry.task) if entry.task else None
@@ -345,8 +348,28 @@ def _checked(
             "this edit would change how other tasks are read", "edit the file by hand"
         )
     becomes.update(zip(old, new, strict=True))
+    proposal = _with_successors(proposal, becomes)
     require_attached(proposal.change, live, becomes)
     return proposal.rolled_up()
+
+
+def _with_successors(proposal: Proposal, becomes: Mapping[Item, Item]) -> Proposal:
+    """Records what a task has become, where a claim's or an entry's tick would not follow it.
+
+    A title that says something else is not recorded, since the work may be other work.
+    """
+    before = proposal.change.before.load(Outline)
+    after = proposal.change.after.load(Outline)
+    for need in needs_of(proposal.change):
+        old = before.follow_claim(need.anchor)
+        if old is None or old not in becomes or after.follow(need.anchor):
+            continue
+        if (
+            compare(old.name, becomes[old].name) >= ALIKE
+            and not proposal.change.actor.is_supervised
+        ):
+            proposal = with_successor(proposal, [need.anchor, before.anchor_of(old)], becomes[old])
+    return proposal
 
 
 def _in_order(outline: Outline, without: Sequence[Item]) -> list[Item]:

@@ -17,3 +17,10 @@ def _may_move_tasks(change: Change) -> bool:
 
 
 LOST_TASKS = Pack("claims.lost_tasks:RULES", also_judges=_may_move_tasks)
+
+
+def _merges_tasks(change: Change) -> bool:
+    return change.merge is not None and any(map(change.is_bookkeeping, change.merge.brought))
+
+
+MOVED_TICKS = Pack("claims.moved_ticks:RULES", also_judges=_merges_tasks)

@@ -13,7 +13,7 @@ from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.core.waivers import CommitWaiver, Waiver
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claim_stores, claims_in
-from continuity_hooks.tasks.titles import follow_title
+from continuity_hooks.tasks.wording import ALIKE, compare
 
 if TYPE_CHECKING:
     from continuity_hooks.core.claim_files import WaiverFile
@@ -193,7 +193,7 @@ def _is_for(claim: Claim, waiver: Waiver, project: Project) -> bool:
 
 
 def _is_reworded(title: str, claim: Claim) -> bool:
-    return follow_title([title], 0, [claim.task.title]) is not None
+    return compare(title, claim.task.title) >= ALIKE
 
 
 def _parent_of(address: str) -> str:

@@ -117,7 +117,7 @@ GROUPS = {
         ),
         "task": Command(
             "commands.progress.task",
-            "add, rename, move, drop or reopen a task",
+            "add, rename, move, drop or reopen a task, or name its successor",
             "add 2.3 'Refund by card' --commit",
         ),
         "note": Command(

@@ -3,7 +3,7 @@
 from functools import cache
 
 from continuity_hooks.base.lazy import load
-from continuity_hooks.claims import LOST_TASKS, WRITES
+from continuity_hooks.claims import LOST_TASKS, MOVED_TICKS, WRITES
 from continuity_hooks.core.change import Rule
 from continuity_hooks.core.declaration import Declaration, Pack
 
@@ -16,7 +16,12 @@ PROTOCOLS: tuple[Declaration, ...] = (
     load("protocols.team:PROTOCOL"),
     load("protocols.inbox:PROTOCOL"),
 )
-PACKS = (WRITES, LOST_TASKS, *(pack for protocol in PROTOCOLS for pack in protocol.packs))
+PACKS = (
+    WRITES,
+    LOST_TASKS,
+    MOVED_TICKS,
+    *(pack for protocol in PROTOCOLS for pack in protocol.packs),
+)
 
 
 def rules_of(pack: Pack) -> tuple[Rule, ...]:

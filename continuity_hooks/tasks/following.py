@@ -84,6 +84,9 @@ class Follower:
         free: dict[_Root, set[int]] = {}
         guesses: list[Item | None] = []
         for anchor in anchors:
+            if anchor.protocol not in self._sources:
+                guesses.append(None)
+                continue
             name = self._root_now(anchor.protocol, anchor.root, anchor.era)
             root = self._root(anchor.protocol, name, False)
             if root not in free:

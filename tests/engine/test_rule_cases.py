@@ -55,6 +55,7 @@ def test_every_rule_has_a_case():
         "tick-without-proof",
         "baseline-not-repeatable",
         "tests-lost",  # It needs two: see stamp/test_lost_tests.py.
+        "tick-moved",  # It needs a merge: see tasks/test_new_plans.py.
         "stale-claim",  # It needs a clock.
         "claimed-task-lost",  # It needs a claims branch: see editing/test_branch_claims.py.
         "done-after-release",  # So do these two: see editing/test_entries.py.

@@ -22,6 +22,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.plan.reader import Plan, read_plans
 from continuity_hooks.protocols.progress.plan.replan import (
     with_known_numbers,
+    with_known_titles,
     without_changed_tasks,
 )
 from continuity_hooks.protocols.progress.plan.writer import phase_path_of, planned_files
@@ -78,9 +79,10 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
     for plan in plans:
         plan, notes = with_known_numbers(proposal.change.after, plan)
         before = proposal.change.after
+        plan, reworded = with_known_titles(before, plan)
         versions = committed_versions(repo, phase_path_of(before, plan))
         plan, left_out = without_changed_tasks(before, plan, versions)
-        notes += left_out
+        notes += reworded + left_out
         files, reopened = planned_files(before, plan, os.path.basename(repo.root), edits.today())
         files = {**missing_memory_files(before), **files}
         proposal = proposal.with_files(files).rolled_up()

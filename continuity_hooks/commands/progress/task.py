@@ -1,8 +1,8 @@
 """`continuity task`"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from continuity_hooks.actions import tasks
+from continuity_hooks.actions import successors, tasks
 from continuity_hooks.actions.claim.branch_store import fetch_claims_if_possible
 from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
 from continuity_hooks.actions.transaction import Outcome, run_verb
@@ -23,6 +23,17 @@ def configure(parser: ArgumentParser) -> None:
     move.add_argument("--to", metavar="SLICE", type=edits.words, required=True, help="such as 2.4")
     actions.add("drop", "remove a task that nobody holds", _drop, "TASK")
     actions.add("reopen", "open a finished task again, and its slice", _reopen, "TASK")
+    same = actions.add("same", "say which tasks of a new plan the old ones have become", _same)
+    same.add_argument(
+        "pairs", metavar="OLD=NEW", nargs="+", type=_pair, help="a task's two addresses"
+    )
+
+
+def _pair(text: str) -> tuple[str, str]:
+    old, _, new = text.partition("=")
+    if not old or not new:
+        raise ArgumentTypeError("it is not two addresses, as in 2.3.1=2.4.2")
+    return old, new
 
 
 def run(options: Namespace) -> int:
@@ -63,3 +74,7 @@ def _drop(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
 
 def _reopen(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
     return tasks.reopen(start, options.task)
+
+
+def _same(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
+    return successors.settle(repo, start, options.pairs)

@@ -19,6 +19,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.successors import SUCCESSORS
 
 
 def stuck_entry(state: State) -> Iterator[Finding]:
@@ -35,9 +36,22 @@ def stuck_entry(state: State) -> Iterator[Finding]:
     only warns. It stays where it is, and `sync` folds the others.
     """
     for path, reason in stuck_entries(state.project).items():
-        advice = f"settle that, or remove the entry: {git_on_path('rm -f', path)}"
+        settling = _how_to_settle(path, state.project) or "settle that"
+        advice = f"{settling}, or remove the entry: {git_on_path('rm -f', path)}"
         finding = Finding(path, None, reason, advice, ("stuck", path))
         yield finding.as_warning() if state.changed is None else finding
+
+
+def _how_to_settle(path: str, project: Project) -> str:
+    """Returns the command that gives an entry its task's likely successor, or "" for none."""
+    outline = project.load(Outline)
+    for entry in readable_entries(project, [path]):
+        if entry.task is None or outline.follow(entry.task):
+            continue
+        for new in filter(None, outline.follower.likely_successors([entry.task], set())):
+            pair = quote(f"{entry.task.address}={new.address}")
+            return f"if it is now {new}, a lead runs `continuity task same {pair} --commit`"
+    return ""
 
 
 def entry_left_stuck(change: Change) -> Iterator[Finding]:
@@ -63,6 +77,7 @@ def entry_removed(change: Change) -> Iterator[Finding]:
     An entry is a file in the inbox that stands for a tick or a record. Once the integration branch
     has it, removing it would take back merged work. Folding entries into the shared files is a
     lead's job, so a worker may not edit `folded`, the list of folded entries, either.
+    Nor may it edit `successors/`, where `continuity task same` records what a task has become.
 
     A worker may remove an entry that is only on its own branch. A person may revert a whole
     request.
@@ -74,6 +89,10 @@ def entry_removed(change: Change) -> Iterator[Finding]:
     if FOLDED in change.paths and _changes_what_is_folded(change, merged):
         message = f"{name} edits the list of folded entries, which only `sync` writes"
         yield Finding(FOLDED, None, message, change.undo(FOLDED), ("write", FOLDED))
+    for path in change.paths:
+        if path.startswith(SUCCESSORS) and change.after.tree.read(path) != merged.tree.read(path):
+            message = f"{name} says which tasks are the same, which only a lead's `task same` may"
+            yield Finding(path, None, message, change.undo(path), ("write", path))
     old = [path for path in change.paths if is_entry(path) and change.before.tree.is_file(path)]
     if not old or not (change.upstream or change.branch == change.integration_branch):
         return

@@ -13,7 +13,12 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim, Task
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER, PROTOCOL
-from continuity_hooks.protocols.progress.model import Slice, parse_tasks, plain_number
+from continuity_hooks.protocols.progress.model import (
+    Slice,
+    name_of_slice,
+    parse_tasks,
+    plain_number,
+)
 from continuity_hooks.protocols.progress.order import CONTRACT, Siblings, addresses_above, stage_of
 from continuity_hooks.protocols.progress.tree import (
     Sheet,
@@ -26,8 +31,6 @@ from continuity_hooks.protocols.progress.tree import (
 MOST_SUGGESTIONS = 12
 # "Phase 2, Slice 4: Cart"
 _CITED_SLICE = r"(?i)^\s*phase\s+(\S{1,30}?)\W+slice\s+(\w+(?:\.\d\w*)?).*"
-# What changes about a slice while it stays the same: its number, its size and the date of its tick.
-_SLICE_LABELS = r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+(?=\S))|\s*\([SML]\)|\W{0,20}✅.*"
 _SUBTASKS = r"(?:\.\d+)*"  # The ".1" of "2.4.be.1", if it has one.
 
 
@@ -150,7 +153,7 @@ def _slice_item(listed: Slice, sheet: Sheet) -> Item:
         root=sheet.phase,
         address=address,
         parent="",
-        name=re.sub(_SLICE_LABELS, "", listed.title),
+        name=name_of_slice(listed.title) or listed.title,
         path=sheet.path,
         task=Task(listed.number, "", listed.line, listed.mark, listed.title, ""),
         slice_address=address,

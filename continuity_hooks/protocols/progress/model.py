@@ -1,5 +1,7 @@
 """What the rules need to know of the progress files. Small, because it is cached for every blob."""
 
+import re
+
 from continuity_hooks.base import lazy
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.records import storable
@@ -94,6 +96,15 @@ class Index(NamedTuple):
 
 
 NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"  # Of a phase or a slice: 3, 03, 3.1 or 3a.
+
+
+# What surrounds the name in "Slice 4: Rate limiting (M) ✅ 2026-04-09".
+_AROUND_NAME = r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)|\s*\([SML]\)|\W{0,20}✅.*"
+
+
+def name_of_slice(title: str) -> str:
+    """Returns a slice's title without its number, its size and the date of its tick."""
+    return re.sub(_AROUND_NAME, "", title).strip()
 
 
 def plain_number(text: str) -> str:

@@ -11,6 +11,7 @@ from continuity_hooks.formats.line_diff import stretches
 from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.protocols.progress.claim_reader import attributes, flag_position
 from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.progress.model import name_of_slice
 from continuity_hooks.tasks.matching import TOP, Listing, Match, Node, pair_up
 from continuity_hooks.tasks.merging import Version
 
@@ -22,8 +23,6 @@ _DERIVED = re.compile(
 _MOST_CANDIDATES = 50
 # A table's row, or a field such as "**Status**".
 _DERIVED_LINE = re.compile(r"\s*\||(\*\*|__)(status|progress|overall|last updated)", re.IGNORECASE)
-# " ✅ 2025-01-31", and the "Slice 3: " before a name.
-_DATE_OR_NUMBER = re.compile(r"\s?✅.*|^slice \S+ (?=\S)", re.IGNORECASE)
 _COMPARED_LENGTH = 200
 _LEAST_LIKENESS = 0.6
 
@@ -118,7 +117,7 @@ def _item_unit(editor: Editor, item: Item) -> tuple[Unit, list[int]]:
 def _key_of(title: tuple[str, ...]) -> str:
     """Returns a title's key, which stays the same when a slice is finished or renumbered."""
     _box, _, text = " ".join(title).partition("]")
-    return _DATE_OR_NUMBER.sub("", plain(text))
+    return name_of_slice(plain(text)) or plain(text)
 
 
 def _owner_of(item: Item) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote, shorten
+from continuity_hooks.core.items import Item as TreeItem
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.formats.markdown import Item
+from continuity_hooks.formats.markdown import Item, plain
 from continuity_hooks.formats.markdown_writer import gist
 from continuity_hooks.protocols.progress.addresses import tree_items
 from continuity_hooks.protocols.progress.editor import Editor
@@ -21,6 +22,9 @@ from continuity_hooks.protocols.progress.plan.reader import (
 )
 from continuity_hooks.protocols.progress.plan.writer import phase_path_of, twin_of
 from continuity_hooks.protocols.progress.tree import address_for, load_progress
+from continuity_hooks.tasks.matching import TOP, Listing, Node, pair_up
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.wording import is_generic, words_of
 
 
 def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
@@ -32,6 +36,9 @@ def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
     used = {number for numbers in known.values() for number in numbers}
     used.update(planned.number for planned in plan.slices)
     matched = _matched_numbers(plan, known)
+    for planned, item in _counterparts(project, plan):
+        if isinstance(planned, PlannedSlice) and item.task.slice not in matched.values():
+            matched.setdefault(planned.number, item.task.slice)
     slices = []
     notes = []
     for planned in plan.slices:
@@ -44,6 +51,52 @@ def with_known_numbers(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
             notes.append(f'"{planned.name}" is slice {number} here, not {planned.number}')
         slices.append(planned._replace(number=number))
     return plan._replace(slices=slices), notes
+
+
+def with_known_titles(project: Project, plan: Plan) -> tuple[Plan, list[str]]:
+    """Returns the plan with the tree's title for each task that it only rewords, and notes.
+
+    A finished task that the plan extends is new work, so it keeps the plan's title.
+    """
+    titles = {}
+    notes = []
+    for planned, item in _counterparts(project, plan):
+        if isinstance(planned, PlannedSlice) or gist(planned.text) == gist(item.name):
+            continue
+        if item.task.mark == DONE and len(words_of(planned.text)) > len(words_of(item.name)):
+            continue
+        titles[id(planned)] = item.name
+        rename = f"continuity task rename {item.address} {quote(planned.text)}"
+        notes.append(f'"{shorten(planned.text)}" is taken for {item}; to reword it: {rename}')
+
+    def retitled(tasks: list[PlannedTask]) -> list[PlannedTask]:
+        return [
+            task._replace(text=titles.get(id(task), task.text), children=retitled(task.children))
+            for task in tasks
+        ]
+
+    slices = [planned._replace(tasks=retitled(planned.tasks)) for planned in plan.slices]
+    return plan._replace(slices=slices), notes
+
+
+def _counterparts(
+    project: Project, plan: Plan
+) -> list[tuple[PlannedSlice | PlannedTask, TreeItem]]:
+    """Returns each planned slice or task that is surely one of the phase file's, with that one."""
+    items = project.load(Outline).items_of_file(phase_path_of(project, plan))
+    places = {item.address: at for at, item in enumerate(items)}
+    old = [Node(item.name, places.get(item.parent, TOP)) for item in items]
+    planned: list[PlannedSlice | PlannedTask] = list(plan.slices)
+    new = [Node(entry.name) for entry in plan.slices]
+    for at, entry in enumerate(planned):  # It grows while it is walked.
+        below = entry.tasks if isinstance(entry, PlannedSlice) else entry.children
+        planned += below
+        new += [Node(plain(task.text), at) for task in below]
+    matches = pair_up(Listing(old), Listing(new))
+    pairs = [(planned[match.at], items[at]) for at, match in matches.items() if match.is_sure]
+    return [
+        (entry, item) for entry, item in pairs if isinstance(entry, PlannedSlice) == item.is_group
+    ]
 
 
 def _numbers_by_title(project: Project, phase_number: str) -> dict[str, list[str]]:
@@ -75,12 +128,12 @@ def _is_other_finished_work(project: Project, plan: Plan, planned: PlannedSlice)
 
     Under a new title, a finished slice is the same one only if it has one of the same tasks.
     """
-    address = f"{plan.number}.{planned.number}"
+    address = address_for(plan.number, planned.number)
     there = [item for item in tree_items(project, address) if item.slice_address == address]
     if not planned.name or not any(item.is_group and item.task.mark == DONE for item in there):
         return False
     titles = {gist(item.task.title) for item in there}
-    return not any(gist(task.text) in titles for task in planned.tasks)
+    return not any(gist(task.text) in titles for task in planned.tasks if not is_generic(task.text))
 
 
 class _Absent(NamedTuple):

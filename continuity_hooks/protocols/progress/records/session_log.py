@@ -9,16 +9,11 @@ from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.markdown_writer import Page, bullets, inline
 from continuity_hooks.protocols.progress.addresses import tree_items
+from continuity_hooks.protocols.progress.model import name_of_slice
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.tree import load_progress
 
-# What surrounds the name in "Slice 4: Rate limiting (M) ✅ 2026-04-09".
-_AROUND_NAME = (
-    r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)"  # The number.
-    r"|\s?(?:\([SML]\))?\W{0,20}✅.*"  # The tick, with any size before it.
-    r"|\s?\([SML]\)$"  # The size alone.
-)
 _LOG_NAME = r"\d{4}-\d\d-\d\d[\w-]{0,61}\.md"  # As `session close` names one.
 _BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
 
@@ -26,7 +21,7 @@ _BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
 def slice_name(phase: str, number: str, title: str) -> str:
     """Returns a slice's name as the protocol cites it: `Phase 2, Slice 4 — Rate limiting`."""
     reference = f"Phase {phase}, Slice {number}"
-    name = re.sub(_AROUND_NAME, "", title)
+    name = name_of_slice(title)
     return f"{reference} — {name}" if name else reference
 
 
