@@ -199,9 +199,9 @@ def _in_this_branch(claim: Claim, change: Change) -> Claim:
 
     A list may be on its feature branch only, or have another path on the integration branch.
     """
-    if not claim.file or claim.path in change.paths:
+    if claim.path in change.paths:
         return claim
-    if not any(map(change.is_bookkeeping, change.paths)):
+    if not claim.anchor or not any(map(change.is_bookkeeping, change.paths)):
         return claim
     from continuity_hooks.tasks.outline import located  # A commit of code needs none.
 
@@ -231,9 +231,10 @@ def _gains_a_tick(claim: Claim, change: Change) -> bool:
 
     Only for a claim on the claims branch.
     """
-    from continuity_hooks.tasks.outline import Outline, item_of
+    from continuity_hooks.tasks.claimed import task_of
+    from continuity_hooks.tasks.outline import Outline
 
-    now = item_of(claim, change.after)
+    now = task_of(claim, change.after)
     if now is None:
         return False
     before = change.before.load(Outline)

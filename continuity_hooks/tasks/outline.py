@@ -179,7 +179,7 @@ def _in_order_of_lists(items: list[Item]) -> list[Item]:
 
 def item_of(claim: Claim, project: Project) -> Item | None:
     """Returns the task of a claim on the claims branch, or None for any other claim."""
-    return project.load(Outline).follow_claim(claim.file.task) if claim.file else None
+    return project.load(Outline).follow_claim(claim.anchor) if claim.anchor else None
 
 
 def located(claim: Claim, project: Project) -> Claim:

@@ -35,10 +35,10 @@ def tasks_like(claim: Claim, project: Project) -> list[Task]:
 
     Of several with one title, the one at the claim's position is taken.
     """
-    if claim.file:
-        from continuity_hooks.tasks.outline import item_of  # A passing commit needs none.
+    if claim.anchor:
+        from continuity_hooks.tasks.outline import Outline  # A passing commit needs none.
 
-        item = item_of(claim, project)
+        item = project.load(Outline).follow_claim(claim.anchor)
         return [item.task] if item else []
     alike = project.load(_TasksByKey).find(claim.path, claim.task.key)
     return [task for task in alike if task.position == claim.task.position] or alike

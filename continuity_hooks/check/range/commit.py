@@ -357,7 +357,7 @@ class PastWrites:
             # Only if the lead dispatched from a branch of its own, not the integration branch.
             return not any(claim.branch == change.branch for claim in integration_claims(change))
         # Work under a claim on the claims branch may be carried only with its `done` entry.
-        in_files = [claim for claim in held_claims(change) if not claim.file]
+        in_files = [claim for claim in held_claims(change) if claim.needs_a_commit]
         signers = [claim for claim in in_files if claim.is_held_by(signer)]
         return any(not claim.branch or claim.branch in holders for claim in signers)
 
