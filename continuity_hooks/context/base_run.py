@@ -29,8 +29,10 @@ class Accepted(NamedTuple):
     """What is kept of content that has passed `tests-lost`, besides its run."""
 
     carried: tuple[Case, ...] = ()
-    since: tuple[str, ...] = ()  # The commits from before a failure hid the carried tests.
+    inherited: tuple[Case, ...] = ()  # In place of `carried`, for another author's work.
+    since: tuple[str, ...] = ()  # The commits from before a failure hid some tests.
     authors: Mapping[str, str] = {}  # Whose commit each failure came with, by `Case.key`.
+    is_blind: bool = False  # A failure hid tests whose names were not known, so `since` stands.
 
 
 class Base(NamedTuple):
@@ -68,13 +70,19 @@ class Content:
     def accepted(self) -> Accepted | None:
         values = self.proofs.find_sealed(_KIND, self.digest) or {}
         try:
-            carried, since, authors = (values[field] for field in Accepted._fields)
-            return Accepted(tuple(Case(*row) for row in carried), tuple(since), dict(authors))
+            carried, inherited, since, authors, is_blind = map(values.__getitem__, Accepted._fields)
+            return Accepted(
+                _cases(carried), _cases(inherited), tuple(since), dict(authors), bool(is_blind)
+            )
         except (KeyError, TypeError, ValueError):
             return None
 
     def accept(self, accepted: Accepted) -> None:
         self.proofs.store_sealed(_KIND, self.digest, accepted._asdict(), _MOST_RECORDS)
+
+
+def _cases(rows: list[list[str]]) -> tuple[Case, ...]:
+    return tuple(Case(*row) for row in rows)
 
 
 def author_of(actor: Actor) -> str:
@@ -157,9 +165,11 @@ class Ancestry:
         if run is None:
             return Base((commit,), counts=counts_in(content.stamped_result))
         accepted = content.accepted or Accepted(authors=self._unrecorded_authors(commit, run))
-        run = with_carried(run, accepted.carried)
         is_own = answers_for(self._change.actor, self._author(commit))
         since = tuple(filter(self._repo.has_object, accepted.since)) if is_own else ()
+        if accepted.is_blind and len(since) == 1 and since != (commit,):
+            return self._base_at(since[0])._replace(authors=accepted.authors)
+        run = with_carried(run, accepted.carried if is_own else accepted.inherited)
         named = None if run.tests is None else run
         return Base(since or (commit,), named, run.counts, accepted.authors)
 

@@ -4,22 +4,32 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from continuity_hooks.context.base_run import Accepted, Ancestry, Content, answers_for, author_of
+from continuity_hooks.context.base_run import (
+    Accepted,
+    Ancestry,
+    Base,
+    Content,
+    answers_for,
+    author_of,
+)
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.runs import seen_failing
 from continuity_hooks.context.suite_changes import SuiteChanges
-from continuity_hooks.core.change import Change, LostTests
+from continuity_hooks.core.change import TEST_RULES, Change, LostTests
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.run_comparison import (
     GONE,
     NOW_SKIPPED,
+    Circumstances,
     Comparison,
     Loss,
     compare_runs,
+    excused,
     short_name,
 )
 from continuity_hooks.core.runs import NOT_RUN, Case, Counts, Run
 from continuity_hooks.engine.config import open_project
+from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options
@@ -36,7 +46,7 @@ class RunAgainstBase:
         self._change = change
         self._content = content
         self._run = run
-        self._is_merge = len(parents) > 1
+        self._parents = parents
         self._ancestry = Ancestry(repo, change)
         self.base = self._ancestry.base(parents)
         self._authors = self.base.authors
@@ -63,11 +73,10 @@ class RunAgainstBase:
         said = set(map(short_name, reported))
         groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for case, fate in self.comparison.lost or self._lost_by_counts():
-            if not (
-                fate == NOW_SKIPPED and said and (short_name(case.name) in said or not case.name)
-            ):
+            is_said = short_name(case.name) in said if case.name else bool(said)
+            if fate != NOW_SKIPPED or not is_said:
                 groups[self._changes.file_of(case), fate].append(case.name)
-        is_merged_in = self._is_merge and self.base.follows_unjudged
+        is_merged_in = bool(groups) and lands_unjudged_work(self._repo, self._change, self._parents)
         return tuple(
             LostTests(path, fate, len(names), tuple(filter(None, names)), is_merged_in)
             for (path, fate), names in groups.items()
@@ -90,11 +99,20 @@ class RunAgainstBase:
         """Records that the content has passed `tests-lost`, so that later work is held to it."""
         carried = self.comparison.carried
         own = author_of(self._change.actor)
-        authors = {c.key: self._authors[c.key] for c in carried if c.key in self._authors}
+        authors = {
+            case.key: self._authors[case.key] for case in carried if case.key in self._authors
+        }
         authors |= {case.key: self._author_of(case) or own for case in self._run.failures}
-        is_any_hidden = any(case.outcome != NOT_RUN for case in carried)
+        inherited = tuple(excused(carried, self._changes.circumstances())) if carried else ()
+        is_waived = any(waiver.rule in TEST_RULES for waiver in self._change.standing.waivers)
+        if is_waived or not self._change.actor.is_supervised:
+            self._content.accept(Accepted(inherited, inherited, (), authors))
+            return
+        before, after = sum(self.base.counts or ()), sum(self._run.counts or ())
+        is_blind = self.is_estimate and self._run.has_failed and after < before
+        is_any_hidden = is_blind or any(case.outcome != NOT_RUN for case in carried)
         since = self.base.commits if is_any_hidden else ()
-        self._content.accept(Accepted(carried, since, authors))
+        self._content.accept(Accepted(carried, inherited, since, authors, is_blind))
 
     @cached_property
     def _changes(self) -> SuiteChanges:
@@ -118,17 +136,20 @@ class RunAgainstBase:
         return {case.key for case in run.failures} if run else set()
 
     def _estimated_base(self) -> Run:
-        if len(self.base.commits) != 1:
+        commits, has_names = self.base.commits, self._run.tests is not None
+        if not commits or (self.base.counts and not has_names):
             return Run(0)
-        [commit] = self.base.commits
-        older = self._ancestry.older_base(commit)
-        if older.run is None and self._run.tests is None:
-            return Run(0)  # Nothing gives names here.
-        self._authors = older.authors
-        by_others = self._changes_between(
-            older.commits, Content(self._repo, self._repo.tree(commit))
-        )
-        return self._changes.estimated_base(self._run, older.run, by_others.circumstances())
+        older = self._ancestry.older_base(commits[0]) if len(commits) == 1 else Base()
+        if older.run is None:
+            return (
+                self._changes.estimated_base(self._run, Run(0), Circumstances())
+                if has_names
+                else Run(0)
+            )
+        self._authors = {**older.authors, **self._authors}
+        at_base = Content(self._repo, self._repo.tree(commits[0]))
+        by_others = self._changes_between(older.commits, at_base).circumstances()
+        return self._changes.estimated_base(self._run, older.run, by_others)
 
     def _lost_by_counts(self) -> list[Loss]:
         """Returns a loss for each test that the counts miss. It has a name if the source tells."""
@@ -137,10 +158,7 @@ class RunAgainstBase:
             return []
         after = run.counts or Counts()
         fewer = sum(before) - sum(after)
-        skipped = min(
-            after.skipped - before.skipped,
-            before.passed + before.failed - after.passed - after.failed,
-        )
+        skipped = min(after.skipped - before.skipped, _ran(before) - _ran(after))
         if fewer <= 0 and skipped <= 0:
             return []
         changes = self._changes
@@ -153,6 +171,24 @@ class RunAgainstBase:
         if not changes.circumstances().touches(unknown):
             return []
         return [Loss(case, GONE) for case in named + [unknown] * (fewer - len(named))]
+
+
+def _ran(counts: Counts) -> int:
+    return counts.passed + counts.failed
+
+
+def lands_unjudged_work(repo: Repository, change: Change, parents: Sequence[str]) -> bool:
+    """Tells whether a merge brings the integration branch an agent's commit that ran nothing.
+
+    What a pull brings has landed already.
+    """
+    if len(parents) < 2 or change.branch != change.integration_branch:
+        return False
+    landed = [tip.commit for tip in refs.branch_tips(repo, change.integration_branch)]
+    arriving = [
+        oid for oid in parents[1:] if all(repo.merge_base(oid, tip) != oid for tip in landed)
+    ]
+    return Ancestry(repo, change).base(arriving).follows_unjudged
 
 
 def new_failures(repo: Repository, config: Config, run: Run) -> list[Case] | None:

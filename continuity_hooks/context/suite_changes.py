@@ -14,27 +14,8 @@ from continuity_hooks.protocols.snapshot import is_part_of_the_tests, is_test_so
 from continuity_hooks.protocols.snapshot.suite_sources import Located, tests_in
 
 # A file of any other kind may be some runner's config.
-_CODE_AND_PROSE = {
-    *READERS,
-    *[
-        "c",
-        "h",
-        "cc",
-        "cpp",
-        "cs",
-        "java",
-        "kt",
-        "php",
-        "rb",
-        "swift",
-        "css",
-        "html",
-        "svg",
-        "png",
-        "md",
-        "rst",
-    ],
-}
+_OTHER_CODE = ("c", "h", "cc", "cpp", "cs", "java", "kt", "php", "rb", "swift")
+_CODE_AND_PROSE = {*READERS, *_OTHER_CODE, "css", "html", "svg", "png", "md", "rst"}
 _RULE_THEIR_FOLDER_ONLY = ("package.json", "conftest.py")
 
 
@@ -100,30 +81,31 @@ class SuiteChanges:
             return case.file
         return self._files_by_name.get(short_name(case.name)) or self._likely_cause
 
-    def estimated_base(self, run: Run, older: Run | None, by_others: Circumstances) -> Run:
+    def estimated_base(self, run: Run, older: Run, by_others: Circumstances) -> Run:
         """Returns what a base that never ran here would most likely have given.
 
         `older` is a run from before that base, and holds for the tests that `by_others` left alone.
         Of the other tests, the base had those that its source declares.
         """
-        if older is None:
-            by_others = Circumstances()
-        kept = [
-            case for case in (older.tests or () if older else ()) if not by_others.touches(case)
-        ]
-        labels = {case.label for case in kept}
-        new = _bodies(self.after).keys() - _bodies(self.before).keys()
+        tests = [case for case in older.tests or () if not by_others.touches(case)]
+        labels = {case.label for case in tests}
+        new_names = _bodies(self.after).keys() - _bodies(self.before).keys()
+        edited = {"", *self._sources}
         for case in run.tests or ():
-            is_new = short_name(case.name) in new and case.file in ("", *self._sources)
+            is_new = case.file in edited and short_name(case.name) in new_names
             if by_others.touches(case) and case.label not in labels and not is_new:
-                kept.append(case._replace(outcome=PASSED) if case.outcome == FAILED else case)
-        declared = _bodies(self.after)
-        known = {short_name(case.name) for case in kept}
-        for case in map(_as_case, self.before):
-            name = short_name(case.name)
-            if by_others.touches(case) and name not in declared and name not in known:
-                kept.append(case)
-        return Run(0, None, tuple(kept), older.broken_files if older else ())
+                tests.append(case._replace(outcome=PASSED) if case.outcome == FAILED else case)
+        present = _bodies(self.after).keys() | {short_name(case.name) for case in tests}
+        for case in map(_as_case, self._in_every_base()):
+            if by_others.touches(case) and short_name(case.name) not in present:
+                tests.append(case)
+        return Run(0, tests=tuple(tests), broken_files=older.broken_files)
+
+    def _in_every_base(self) -> list[Located]:
+        """Returns the declared tests that no side of a merge has removed or switched off."""
+        sides = [set(map(_as_case, _whole_tests(base, self._sources))) for base in self._bases]
+        shared = {_as_case(one): one for one in self.before}
+        return [one for case, one in shared.items() if all(case in side for side in sides)]
 
     @cached_property
     def _files_by_name(self) -> dict[str, str]:

@@ -90,6 +90,21 @@ def compare_runs(base: Run, run: Run, known: Circumstances = _ANY_CHANGE) -> Com
     )
 
 
+def excused(carried: Iterable[Case], known: Circumstances) -> list[Case]:
+    """Returns carried tests for work that does not answer for the changes which may have hit them.
+
+    Those that were taken out of the source are dropped, and the other touched ones are dormant.
+    """
+    undeclared = known.bodies_before.keys() - known.bodies_after.keys()
+    kept = []
+    for case in carried:
+        if not known.touches(case):
+            kept.append(case)
+        elif case.file not in known.removed and short_name(case.name) not in undeclared:
+            kept.append(case._replace(outcome=NOT_RUN))
+    return kept
+
+
 def with_carried(run: Run, carried: Sequence[Case]) -> Run:
     """Returns a run as the base of the next, with the names that were carried through it."""
     if not carried:
@@ -217,7 +232,7 @@ def _pair_off(
 ) -> tuple[Pairs, list[Case], list[Case]]:
     """Returns each test with its successor, then those with none, then those that are new."""
     pairing = _Pairing(before, after)
-    pairing.by(lambda case: case)
+    pairing.by_equality()
     # With its outcome first, since a row's name may be its position, which shifts.
     pairing.by(lambda case: (case.label, case.parameters, case.outcome == SKIPPED))
     pairing.by(lambda case: (case.label, case.outcome == SKIPPED))
@@ -244,6 +259,12 @@ class _Pairing:
         self.pairs: Pairs = []
         self.gone = list(before)
         self.added = list(after)
+
+    def by_equality(self) -> None:
+        """Pairs the tests that are as they were, which is nearly all of them."""
+        before, after = Counter(self.gone), Counter(self.added)
+        self.pairs += [(case, case) for case in (before & after).elements()]
+        self.gone, self.added = list((before - after).elements()), list((after - before).elements())
 
     def by(self, old_key: Key, new_key: Key | None = None) -> None:
         """Pairs the tests whose keys are equal. An empty key matches nothing."""

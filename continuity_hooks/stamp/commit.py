@@ -1,6 +1,6 @@
 """Stamps the commit that git is about to make, once the guards have passed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.staged import Staged
@@ -38,6 +38,7 @@ from continuity_hooks.stamp.baseline import (
     Runner,
     Subject,
     is_on_a_parallel_branch,
+    known_proof,
     make_stamp,
     subject_of,
 )
@@ -164,7 +165,7 @@ def _stamp_anew(
     `original` is the snapshot as the committer staged it, without an aborted commit's stamp.
     """
     change = staged.change
-    if obstacle and not change.config.require_green and not _must_run_tests(change):
+    if obstacle and not change.config.require_green and not _must_run_tests(repo, change):
         runner.say(f"not stamped: {obstacle}")
         return Verdict()
     data = repo.objects.read(original.oid)
@@ -220,8 +221,9 @@ def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict
     Off the integration branch a failure blocks nothing, but a pass lets the work land as it is.
     """
     change = staged.change
-    if not change.config.require_green and not _must_run_tests(change):
-        return Verdict()
+    if not change.config.require_green and not _must_run_tests(repo, change):
+        is_on_record = not change.actor.is_person and _has_counted_proof(repo, staged)
+        return _with_lost_tests(repo, staged, Verdict()) if is_on_record else Verdict()
     from continuity_hooks.stamp.proof_trailer import baseline_without_stamp
 
     run = baseline_without_stamp(repo, staged, runner)
@@ -231,11 +233,28 @@ def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict
     return verdict if verdict.failed else _with_lost_tests(repo, staged, verdict)
 
 
-def _must_run_tests(change: Change) -> bool:
-    """Tells whether an agent changes the tests, which runs them on any branch."""
-    if change.actor.is_person or not command_of(change.after.load(load_snapshot)):
+def _must_run_tests(repo: Repository, change: Change) -> bool:
+    """Tells whether an agent changes the tests, or a merge lands such a change that never ran."""
+
+    def has_tests(paths: Sequence[str]) -> bool:
+        return any(is_part_of_the_tests(path, change.config) for path in paths)
+
+    if not command_of(change.after.load(load_snapshot)):
         return False
-    return any(is_part_of_the_tests(path, change.config) for path in change.paths)
+    if not change.actor.is_person and has_tests(change.paths):
+        return True
+    if change.merge is None or not has_tests(change.merge.brought):
+        return False
+    from continuity_hooks.context.lost_tests import lands_unjudged_work, parents_of_commit
+
+    return lands_unjudged_work(repo, change, parents_of_commit(repo))
+
+
+def _has_counted_proof(repo: Repository, staged: Staged) -> bool:
+    """Tells whether the staged content has had a run that counted its tests, as by `verify`."""
+    front = staged.change.after.load(load_snapshot)
+    proof = known_proof(repo, subject_of(repo, staged, front)) if command_of(front) else None
+    return proof is not None and counts_in(proof.result) is not None
 
 
 def _has_counted_tests(stamp: Stamp, subject: Subject) -> bool:

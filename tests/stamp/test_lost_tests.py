@@ -144,6 +144,17 @@ def test_a_loss_behind_a_broken_run_is_found_by_the_first_whole_one(shop):
     assert "test_tenth_off" in refused(shop)
 
 
+@pytest.mark.parametrize("is_by_a_person", [False, True])
+def test_a_removal_that_was_allowed_in_a_broken_run_is_not_asked_about_later(shop, is_by_a_person):
+    shop.write("prices.py", "def discount(:\n")
+    shop.replace(TESTS, TENTH, "")
+    shop.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn", env=AGENT)
+    shop.commit(env={} if is_by_a_person else AGENT)
+    shop.write("prices.py", PRICES)
+    shop.replace(TESTS, "def test_nothing", "def check_nothing")
+    assert "1 test is gone" in refused(shop)
+
+
 def test_a_condition_that_came_true_is_nobodys_loss(shop):
     for path in ("prices.py", TESTS):
         shop.append(path, "# Tidied\n")
@@ -180,7 +191,10 @@ def test_a_fresh_clone_goes_by_the_stamps_counts(shop, tmp_path):
     clone = Repo(tmp_path / "clone")
     clone.continuity("install")
     clone.replace("Makefile", "unittest", "unittest -k off")
-    clone.continuity("verify")
+    clone.write("prices.py", "def discount(:\n")
+    clone.continuity("verify", status=1)
+    passes_in_silence(clone)
+    clone.write("prices.py", PRICES)
     assert "1 test is gone" in refused(clone)
 
 
@@ -188,6 +202,19 @@ def test_a_workers_commit_that_changes_tests_runs_them_on_its_branch(shop):
     tree = shop.worktree("agent/ada")
     tree.replace(TESTS, TENTH, "")
     assert "ask the lead" in refused(tree, agent="ada")
+
+
+def test_a_workers_stored_run_and_a_plain_merge_both_find_an_earlier_loss(shop):
+    tree = shop.worktree("agent/ada")
+    tree.replace(TESTS, TENTH, "")
+    tree.bypass("ada")
+    tree.append("prices.py", "# Tidied\n")
+    tree.continuity("verify")
+    assert "test_tenth_off" in refused(tree, agent="ada")
+    merge = ("merge", "--no-ff", "--no-edit", "agent/ada")
+    assert "test_tenth_off" in shop.git(*merge, status=1).output
+    shop.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn")
+    assert "Withdrawn" in shop.git("commit", "--no-edit").output
 
 
 @pytest.mark.parametrize("is_waived", [False, True])

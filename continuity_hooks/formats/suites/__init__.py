@@ -1,11 +1,10 @@
 """Reads source files for the tests that they declare, and the marks that switch those off.
 
-Each language is one module with `declared_tests(data)`. It returns None if parsing fails.
+Each language is one module with `declared_tests(data)`. It raises `Unparsable` if it must.
 """
 
 from continuity_hooks.base.lazy import Lazy
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.base.records import storable
 
 SKIP, EXPECTED_FAILURE, ONLY = "a skip", "an expected failure", "an `only`"
 # A file in which this finds nothing has no mark. The last part is a test with no function.
@@ -23,7 +22,10 @@ READERS: dict[str, Lazy] = {  # By the file's extension.
 }
 
 
-@storable
+class Unparsable(Exception):
+    """The source is malformed, or nested too deeply."""
+
+
 class Mark(NamedTuple):
     """A skip, an expected failure or an `only` that holds whatever the circumstances."""
 
@@ -31,7 +33,6 @@ class Mark(NamedTuple):
     line: int
 
 
-@storable
 class Declared(NamedTuple):
     """One test, as its source has it."""
 

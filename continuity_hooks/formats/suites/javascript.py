@@ -76,6 +76,8 @@ def _call_at(tokens: Tokens, start: int) -> _Call | None:
     title, *rest = arguments
     is_group = name in _GROUPS or tokens[start + 2] in _GROUPS
     callback = next((part for part in rest if _is_callback(tokens, part)), None)
+    if callback is None and not tokens.is_string(title.start):
+        return None  # A helper that only shares the name.
     body = _body_of(tokens, callback) if callback else range(0)
     if not rest:  # A test with no function is pending.
         mark = mark or Mark(SKIP, tokens.lines[start])

@@ -5,7 +5,14 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from continuity_hooks.formats.suites import EXPECTED_FAILURE, SKIP, Declared, Mark, digest
+from continuity_hooks.formats.suites import (
+    EXPECTED_FAILURE,
+    SKIP,
+    Declared,
+    Mark,
+    Unparsable,
+    digest,
+)
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _PLAIN_MARKS = {
@@ -33,13 +40,13 @@ _SET_UP = {
 }
 
 
-def declared_tests(data: bytes) -> tuple[Declared, ...] | None:
+def declared_tests(data: bytes) -> tuple[Declared, ...]:
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as for a bad escape in a string.
             module = ast.parse(data)
         return tuple(_Reader(module).tests_in(module.body, (), None))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise Unparsable from error
 
 
 class _Reader:
@@ -168,7 +175,7 @@ class _Reader:
         if not isinstance(node, ast.Name):
             return ""
         alias = self._values.get(node.id)
-        if isinstance(alias, ast.Attribute):
+        if isinstance(alias, ast.Attribute) and not ast.unparse(alias).startswith(f"{node.id}."):
             return self._name(alias)
         return self._imports.get(node.id, node.id)
 

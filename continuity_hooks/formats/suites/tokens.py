@@ -6,10 +6,11 @@ A comment gives no token and a string gives one, so that nothing inside either i
 import re
 from collections.abc import Callable, Iterator
 
-from continuity_hooks.formats.suites import digest
+from continuity_hooks.formats.suites import Unparsable, digest
 
 COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_DEEPEST = 500  # Brackets of one kind. Each level is read again for the tests inside it.
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _CONSTANTS = {"true": True, "1": True, "! false": True, "false": False, "0": False, "! true": False}
 _CONTINUES_A_LINE = {"else", "?", ":", "&", "|", "=", ">", ".", ","}
@@ -121,6 +122,8 @@ def _pair_brackets(texts: list[str]) -> dict[int, int]:
     for at, text in enumerate(texts):
         if text in waiting:
             waiting[text].append(at)
+            if len(waiting[text]) > _DEEPEST:
+                raise Unparsable
         elif text in _OPENERS and waiting[_OPENERS[text]]:
             closers[waiting[_OPENERS[text]].pop()] = at
     return closers

@@ -2,11 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Tree
-from continuity_hooks.formats.suites import READERS, Declared
+from continuity_hooks.formats.suites import READERS, Declared, Unparsable
 
 
 class Located(NamedTuple):
@@ -16,9 +17,17 @@ class Located(NamedTuple):
 
 def read_tests(tree: Tree, path: str) -> Sequence[Declared] | None:
     """Returns the tests that a source file declares, or None if it cannot be parsed."""
-    if not tree.is_file(path):
-        return ()
-    return tree.parse(path, load(READERS[path.rpartition(".")[2]]))
+    data = tree.read(path)
+    return _parse(path.rpartition(".")[2], data) if data else ()
+
+
+@lru_cache(maxsize=256)  # Not in the parse cache, which every commit has to load.
+def _parse(extension: str, data: bytes) -> Sequence[Declared] | None:
+    try:
+        tests: Sequence[Declared] = load(READERS[extension])(data)
+    except Unparsable:
+        return None
+    return tests
 
 
 def tests_in(tree: Tree, paths: Iterable[str]) -> list[Located]:

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from continuity_hooks.base.lazy import load
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.config import DEFAULT_CONFIG
 from continuity_hooks.formats.suites import MARK_WORDS, READERS
-from continuity_hooks.protocols.snapshot.suite_sources import Located, newly_marked
+from continuity_hooks.protocols.snapshot import is_test_source, suite_sources
 
 PYTHON = """\
 import unittest
@@ -102,6 +103,7 @@ EDITS = [
     ("py", "#member", "@pytest.mark.skipif(False, reason='x')", []),
     ("py", "#member", "@pytest.mark.xfail(PYPY, reason='x')", []),
     ("py", "#member", "@unittest.skipUnless(True, 'x')", []),
+    ("py", "#top", "time = time.time\ntime()", []),
     ("py", "#member", "# @pytest.mark.skip", []),
     ("py", "#member", "@unittest.skip('x')\n    def test_new(self): new()", []),
     ("py", "#body", "'''\n        pytest.skip('x')\n        '''", []),
@@ -169,12 +171,15 @@ EDITS = [
 
 
 def located(path, text):
-    reader = load(READERS[path.rpartition(".")[2]])
-    return [Located(path, test) for test in reader(text.encode())]
+    return located_in(path, text.encode())
+
+
+def located_in(path, data):
+    return suite_sources.tests_in(ProposedTree(None, {path: data}), [path])
 
 
 def marked(before, after):
-    return [one.test.name for one in newly_marked(before, after)]
+    return [one.test.name for one in suite_sources.newly_marked(before, after)]
 
 
 @pytest.mark.parametrize(("language", "old", "new", "expected"), EDITS)
@@ -192,6 +197,13 @@ def test_an_edit_switches_off_only_what_it_marks_with_no_condition(language, old
         assert marked(located(path, source), located(f"b.{language}", edited)) == expected
 
 
+@pytest.mark.parametrize("language", READERS)
+def test_a_file_named_as_a_test_is_read_and_no_other(language):
+    for name in ("tests/cart", "src/cart.test", "cart_test", "test", "spec/cart", "lib/cart-spec"):
+        assert is_test_source(f"{name}.{language}", DEFAULT_CONFIG)
+    assert is_test_source(f"src/latest.{language}", DEFAULT_CONFIG) == (language == "rs")
+
+
 def test_a_mark_has_its_own_line():
     [adds, _] = located("a.js", JAVASCRIPT.replace("//body", "t.skip()"))
     assert (adds.test.title, adds.test.mark.line) == ("cart > adds", 6)
@@ -202,4 +214,4 @@ def test_a_mark_has_its_own_line():
     "junk", [b"\0\xff", b"(" * 5000, b"it('a', () => {" * 500, b"/*`'\"[" * 900]
 )
 def test_junk_declares_no_marked_test(language, junk):
-    assert not any(test.mark for test in load(READERS[language])(junk) or ())
+    assert not any(test.mark for _, test in located_in(f"a.{language}", junk))
