@@ -164,7 +164,7 @@ class Ancestry:
         run = content.run
         if run is None:
             return Base((commit,), counts=counts_in(content.stamped_result))
-        accepted = content.accepted or Accepted(authors=self._unrecorded_authors(commit, run))
+        accepted = content.accepted or self._implied_record(commit, run)
         is_own = answers_for(self._change.actor, self._author(commit))
         since = tuple(filter(self._repo.has_object, accepted.since)) if is_own else ()
         if accepted.is_blind and len(since) == 1 and since != (commit,):
@@ -173,15 +173,20 @@ class Ancestry:
         named = None if run.tests is None else run
         return Base(since or (commit,), named, run.counts, accepted.authors)
 
-    def _unrecorded_authors(self, commit: str, run: Run) -> dict[str, str]:
-        """Returns whose the failures are in a commit that no hook has judged here."""
-        if not run.failures:
-            return {}
+    def _implied_record(self, commit: str, run: Run) -> Accepted:
+        """Returns the record that a commit would have, if no hook has compared its names here."""
         older = zip(range(_MOST_OLDER_COMMITS), self._first_parents(commit), strict=False)
-        records = (self._content(parent).accepted for _, parent in older)
-        known = next(filter(None, records), Accepted()).authors
-        author = self._author(commit)
-        return {case.key: known.get(case.key, author) for case in run.failures}
+        contents = (self._content(parent) for _, parent in older)
+        last = next((content for content in contents if content.accepted), None)
+        record = last.accepted if last and last.accepted else Accepted()
+        if run.failures:
+            author = self._author(commit)
+            return Accepted(
+                authors={c.key: record.authors.get(c.key, author) for c in run.failures}
+            )
+        # A pass with the counts of the one before has the same dormant tests.
+        result = self._content(commit).stamped_result
+        return record if last and result and result == last.stamped_result else Accepted()
 
     def _merged(self, ours: Base, theirs: Base) -> Base:
         commits = (*ours.commits, *theirs.commits)

@@ -6,7 +6,6 @@ from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.staged import Staged
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project, Verdict
-from continuity_hooks.core.runs import counts_in
 from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git import index
@@ -173,7 +172,8 @@ def _stamp_anew(
     stamp = make_stamp(repo, subject._replace(front=frontmatter_of(repo, data)), runner)
     refuse_late_staging(repo, subject.staged, version, "the command")
     verdict = judge_baseline(change, stamp.baseline, subject.digest)
-    if not verdict.failed and _has_counted_tests(stamp, subject):
+    needs_names = not verdict.failed and not _is_as_before(repo, change, stamp.baseline, subject)
+    if needs_names and _has_counted_tests(stamp.baseline, subject):
         verdict = _with_lost_tests(repo, staged, verdict)
     if verdict.failed:
         return verdict
@@ -222,7 +222,7 @@ def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict
     """
     change = staged.change
     if not change.config.require_green and not _must_run_tests(repo, change):
-        is_on_record = not change.actor.is_person and _has_counted_proof(repo, staged)
+        is_on_record = not change.actor.is_person and _has_telling_proof(repo, staged)
         return _with_lost_tests(repo, staged, Verdict()) if is_on_record else Verdict()
     from continuity_hooks.stamp.proof_trailer import baseline_without_stamp
 
@@ -235,32 +235,52 @@ def judge_unstamped(repo: Repository, staged: Staged, runner: Runner) -> Verdict
 
 def _must_run_tests(repo: Repository, change: Change) -> bool:
     """Tells whether an agent changes the tests, or a merge lands such a change that never ran."""
-
-    def has_tests(paths: Sequence[str]) -> bool:
-        return any(is_part_of_the_tests(path, change.config) for path in paths)
-
     if not command_of(change.after.load(load_snapshot)):
         return False
-    if not change.actor.is_person and has_tests(change.paths):
+    if not change.actor.is_person and _has_tests(change.paths, change):
         return True
-    if change.merge is None or not has_tests(change.merge.brought):
+    if change.merge is None or not _has_tests(change.merge.brought, change):
         return False
     from continuity_hooks.context.lost_tests import lands_unjudged_work, parents_of_commit
 
     return lands_unjudged_work(repo, change, parents_of_commit(repo))
 
 
-def _has_counted_proof(repo: Repository, staged: Staged) -> bool:
-    """Tells whether the staged content has had a run that counted its tests, as by `verify`."""
+def _has_telling_proof(repo: Repository, staged: Staged) -> bool:
+    """Tells whether the staged content has had a run, as by `verify`, that may show a loss."""
     front = staged.change.after.load(load_snapshot)
-    proof = known_proof(repo, subject_of(repo, staged, front)) if command_of(front) else None
-    return proof is not None and counts_in(proof.result) is not None
+    if not command_of(front):
+        return False
+    subject = subject_of(repo, staged, front)
+    proof = known_proof(repo, subject)
+    if proof is None or proof.result == baseline_of(subject.committed).result:
+        return False
+    return _has_counted_tests(proof, subject)
 
 
-def _has_counted_tests(stamp: Stamp, subject: Subject) -> bool:
+def _is_as_before(repo: Repository, change: Change, baseline: Baseline, subject: Subject) -> bool:
+    """Tells whether a commit leaves the tests alone, and passes with the counts of its parent.
+
+    Such a commit has lost nothing, so it need not read any names.
+    """
+    if change.merge or baseline.exit_status != 0 or not repo.head:
+        return False
+    if baseline.result != baseline_of(subject.committed).result:
+        return False
+    was_stamped = subject.committed.text("state_head") in repo.objects.commit(repo.head).parents
+    return was_stamped and not _has_tests(change.paths, change)
+
+
+def _has_tests(paths: Sequence[str], change: Change) -> bool:
+    return any(is_part_of_the_tests(path, change.config) for path in paths)
+
+
+def _has_counted_tests(baseline: Baseline, subject: Subject) -> bool:
     """Tells whether this run or the last stamped one counted its tests. Else none can be lost."""
+    from continuity_hooks.core.runs import counts_in
+
     earlier = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
-    return any(counts_in(baseline.result) for baseline in (stamp.baseline, *earlier))
+    return any(counts_in(one.result) for one in (baseline, *earlier))
 
 
 def _with_lost_tests(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:

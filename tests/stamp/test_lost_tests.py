@@ -39,6 +39,7 @@ def shop_template(tmp_path_factory):
     repo.write("prices.py", PRICES)
     repo.write(TESTS, SUITE)
     repo.write("Makefile", f"test:\n\t{sys.executable} -B -m unittest 2>/dev/null\n")
+    repo.write("TODO.md", "- [ ] Round the prices\n- [ ] Add the tax\n")
     repo.commit("Start")
     repo.continuity("init", "--verify", "make -s test")
     repo.commit("Adopt")
@@ -156,9 +157,12 @@ def test_a_removal_that_was_allowed_in_a_broken_run_is_not_asked_about_later(sho
 
 
 def test_a_condition_that_came_true_is_nobodys_loss(shop):
-    for path in ("prices.py", TESTS):
+    offline = AGENT | {"NO_DATABASE": "1"}
+    for path in ("prices.py", TESTS, "prices.py"):
         shop.append(path, "# Tidied\n")
-        passes_in_silence(shop, env=AGENT | {"NO_DATABASE": "1"})
+        passes_in_silence(shop, env=offline)
+    shop.replace(TESTS, "def test_stored", "def check_stored")
+    assert "test_stored" in refused(shop, env=offline)
 
 
 def test_a_loss_in_a_commit_that_ran_nothing_is_found_by_the_next(shop):
@@ -167,6 +171,19 @@ def test_a_loss_in_a_commit_that_ran_nothing_is_found_by_the_next(shop):
     shop.commit("Work", "--no-verify", env=AGENT)
     shop.append("prices.py", "# Tidied\n")
     assert "test_tenth_off" in refused(shop)
+
+
+def test_done_finds_a_loss_that_is_committed_or_only_on_disk(shop):
+    task = shop.continuity("status", "--all", "--format", "json").json["tasks"][0]["task"]
+    shop.replace(TESTS, TENTH, "")
+    for _ in range(2):
+        assert "test_tenth_off" in shop.continuity("done", task, status=1, env=AGENT).output
+        shop.commit("Work", "--no-verify", "--allow-empty", env=AGENT)
+    shop.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn", env=AGENT)
+    shop.continuity("done", task, "--commit", env=AGENT)
+    assert "Withdrawn" in shop.message() and "[x]" in shop.show("TODO.md")
+    shop.append("prices.py", "# Tidied\n")
+    passes_in_silence(shop)
 
 
 def test_a_persons_commit_that_ran_nothing_neither_blames_nor_shields_an_agent(shop):
