@@ -2,12 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterator
 
-from continuity_hooks.base.wording import quote
+from continuity_hooks.base.wording import quote, some
 from continuity_hooks.core.change import State
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
+from continuity_hooks.git.tree import paths_inside
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.setup import flows
 
 _CONVENTIONAL_SUBJECT = re.compile(
     r"(?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)[(!:]"
@@ -15,22 +19,42 @@ _CONVENTIONAL_SUBJECT = re.compile(
 _SUBJECTS_READ = 10
 
 
-def command(repo: Repository, state: State, places: list[str], needed: list[str]) -> str:
-    """Returns the command line, or "" if all is committed.
+def advice(repo: Repository, state: State, places: list[str], needed: list[str]) -> Iterator[str]:
+    """Yields the command, after a word on what would keep its commit from running the tests.
 
     Both lists hold paths from the repository's top. Those in `places` may be folders, and those in
     `needed` are added even if git ignores them.
     """
+    changed = uncommitted_paths(repo.whole)
     ignored = _ignored(repo, needed)
-    paths = [*_uncommitted(repo, [*needed, *places]), *ignored]
+    wanted = dict.fromkeys([*needed, *places])
+    paths = [place for place in wanted if any(_is_in(path, place) for path in changed)] + ignored
     if not paths:
-        return ""
+        return
+    others = [path for path in changed if not any(_is_in(path, place) for place in paths)]
+    if code := _tested_among(others, repo, state):
+        cause = f"Other work is uncommitted ({some(code, 3)}), so this commit will run no tests."
+        yield f"{cause} To run them after it: continuity verify"
     add = "git add -f" if ignored else "git add"
     listed = " ".join(quote(_pathspec(repo, path)) for path in paths)
-    line = f"{add} {listed} && git commit -m {quote(_subject(repo))}"
+    command = f"{add} {listed} && git commit -m {quote(_subject(repo))}"
     if _is_on_protected_branch(repo, state):
-        return f"git switch -c adopt-continuity && {line}"
-    return line
+        command = f"git switch -c adopt-continuity && {command}"
+    yield f"Commit the set-up: {command}"
+    if state.config.has_pull_requests:
+        yield from flows.advice(state.integration_branch or "main")
+
+
+def _is_in(path: str, place: str) -> bool:
+    return path == place or path.startswith(f"{place}/")
+
+
+def _tested_among(paths: list[str], repo: Repository, state: State) -> list[str]:
+    """Returns those of the paths that a test result would describe."""
+    if not command_of(state.project.load(load_snapshot)):
+        return []
+    bookkeeping = state.project.layout.bookkeeping
+    return [path for path in paths_inside(repo.folder, paths) if path not in bookkeeping]
 
 
 def _pathspec(repo: Repository, path: str) -> str:
@@ -43,15 +67,6 @@ def _pathspec(repo: Repository, path: str) -> str:
 def _ignored(repo: Repository, paths: list[str]) -> list[str]:
     options = ("-z", "--others", "--ignored", "--exclude-standard")
     return repo.whole.git.fields("--literal-pathspecs", "ls-files", *options, "--", *paths)
-
-
-def _uncommitted(repo: Repository, places: list[str]) -> list[str]:
-    changed = uncommitted_paths(repo.whole)
-    return [
-        place
-        for place in dict.fromkeys(places)
-        if any(path == place or path.startswith(f"{place}/") for path in changed)
-    ]
 
 
 def _subject(repo: Repository) -> str:

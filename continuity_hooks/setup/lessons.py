@@ -119,7 +119,7 @@ class Lessons(NamedTuple):
     @property
     def block_text(self) -> str:
         steps = [_START]
-        if self._has_plan:
+        if self.has_plan:
             steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
         steps.append(_REJECTION)
         if self.has_tree:
@@ -132,7 +132,7 @@ class Lessons(NamedTuple):
     @property
     def skill_text(self) -> str:
         text = _SKILL_START
-        if self._has_plan:
+        if self.has_plan:
             text += _SKILL_CLAIM.format(claim=self._flow.claim, widening=self._widening)
         ticking = _SKILL_TICKING if self.has_tree else ""
         hand_over = self._flow.hand_over
@@ -140,7 +140,7 @@ class Lessons(NamedTuple):
         return text.replace("\n  ", "\n")  # The flow's sentences are indented for the block's list.
 
     @property
-    def _has_plan(self) -> bool:
+    def has_plan(self) -> bool:
         return self.has_tree or bool(self.config[LIST_PATHS])
 
     @property
@@ -149,7 +149,7 @@ class Lessons(NamedTuple):
 
     @property
     def _finish(self) -> str:
-        return self._flow.finish if self._has_plan else self._flow.finish_without_plan
+        return self._flow.finish if self.has_plan else self._flow.finish_without_plan
 
     @property
     def _widening(self) -> str:

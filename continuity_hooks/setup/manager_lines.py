@@ -48,8 +48,9 @@ def add(repo: Repository, manager: Manager) -> list[str]:
         files = manager.host.with_lines(top, manager.folder)
         if files or _has_launcher(top, manager):
             files = {manager.launcher: _launcher(), **files}
+        created = [path for path in files if top.read_working(path) is None]
         written = _apply(top, files)
-    for path in written:
+    for path in created:
         if os.path.basename(path) in ALL_HOOKS:  # Before husky 9, git runs the script itself.
             file = os.path.join(top.root, path)
             os.chmod(file, os.stat(file).st_mode | stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH)

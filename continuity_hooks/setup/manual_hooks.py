@@ -26,6 +26,8 @@ def require(wiring: Wiring, folder: Path, hooks: tuple[str, ...]) -> list[str]:
     missing = [hook for hook in hooks if not wiring.is_wired(hook)]
     if any(hook not in NAMING_HOOKS for hook in missing):
         advice = "\n".join(wiring.advice(missing, _program()))
+        if wiring.is_host:
+            advice = f"run: continuity init\nor do it by hand:\n{advice}"
         raise Refused(f"no hook was installed: {wiring.reason}", advice)
     for hook in hooks:
         if hook not in missing and not os.access(folder / hook, os.X_OK):

@@ -2,7 +2,6 @@
 
 import html
 import re
-import shlex
 import sys
 from collections import Counter
 
@@ -13,6 +12,7 @@ from continuity_hooks.claims import frozen
 from continuity_hooks.engine.protocols import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
+from support.managers import adopt
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")])
 
@@ -83,11 +83,10 @@ def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):
     for path, text in zip((INDEX, PHASE), blocks(doc("docs/progress.md"), "markdown"), strict=True):
         repo.write(path, text)
     repo.commit()
-    for line in blocks(doc("README.md"), "sh")[0].splitlines()[2:]:
-        program, *arguments = shlex.split(line, comments=True)
-        repo.continuity(*arguments) if program == "continuity" else repo.run("sh", "-c", line)
+    assert blocks(doc("README.md"), "sh")[0].splitlines()[2:] == ["continuity init"]
+    adopt(repo)
     assert repo.status() == [] and repo.findings("--all") == []
     assert repo.stamp()["state_head"] == repo.id("HEAD^")
-    assert "a lead" in repo.continuity("whoami").stdout
+    assert "may write: anything" in repo.continuity("whoami").stdout
     python = blocks(doc("README.md"), "python")[0] + "raise SystemExit(status)"
     repo.run(sys.executable, "-c", python)

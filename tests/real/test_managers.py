@@ -1,19 +1,23 @@
 """Each real hook manager, in a config that is in use, with the lines that we print."""
 
+import json
 import os
+import shutil
 import sys
 
 import pytest
 from real.real_clients import NODE_VERSION
 from real.tools import from_conda_forge, from_npm, from_pypi
 
-from support import TICKETS, Repo, blocks, doc
+from support import CONFIG, TICKETS, Repo, blocks, doc
 from support.managers import (
+    adopt,
     assert_guards_a_worktree,
     assert_judges_pushes,
     assert_refuses_and_stamps,
     faults,
     follow_install,
+    project_with,
 )
 
 GIT_VERSION = "2.56.0"
@@ -147,3 +151,104 @@ def test_hooks_in_gits_config(project, use, home):
     (fault,) = faults(project)
     project.run("sh", "-c", fault["help"])
     assert faults(project) == []
+
+
+PRETTIER = "prettier@3.6.2"
+# As far from prettier's defaults as a project may be.
+STYLE = {"singleQuote": True, "useTabs": True, "proseWrap": "always", "printWidth": 60}
+AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
+
+
+def formatted_project(folder, files):
+    """Its test command fails on any file that prettier would change."""
+    own = {
+        "package.json": json.dumps({"scripts": {"test": "prettier --check . && node --test"}}),
+        "fares.test.js": "require('node:test')('adds', () => {});\n",
+        ".prettierrc": json.dumps(STYLE),
+        "TODO.md": "- [ ] Price a ticket\n",
+        "CLAUDE.md": "# Rules\n",
+        "opencode.json": "{}\n",
+    }
+    repo = project_with(folder, own | files)
+    repo.run("prettier", "--write", ".")
+    repo.commit("Format")
+    return repo
+
+
+def assert_init_is_the_whole_set_up(repo, install):
+    """`install` is the manager's command, which a package's `prepare` script runs in each clone."""
+    repo.run(*install)
+    start = repo.id()
+    adopt(repo)
+    assert repo.status() == [] and repo.baseline_status() == "fresh" and faults(repo) == []
+    repo.continuity("init")
+    assert repo.status() == []
+
+    repo.write("fares.js", "let     a\n")
+    repo.commit(env=AGENT)
+    assert repo.show("fares.js") == "let a;\n" and repo.baseline_status() == "fresh"
+    assert repo.message().count("Continuity-By: agent") == 1
+    repo.run("prettier", "--check", ".")
+    repo.append(CONFIG, "# Mine\n")
+    assert "frozen-file-edited" in repo.commit(env=AGENT, status=1).output
+    repo.git("reset", "-q", "--hard")
+
+    assert_only_a_person_commits_without_us(repo, install)
+    repo.continuity("uninstall")
+    places = (".husky", ".lefthook", "lefthook*")
+    assert repo.git("diff", start, "--", *places).stdout == ""
+    repo.commit()
+
+
+def assert_only_a_person_commits_without_us(repo, install):
+    theirs = Repo(repo.path.with_name("theirs"))
+    repo.git("clone", "-q", ".", theirs.path)
+    folders = [one for one in os.get_exec_path() if not shutil.which("continuity", path=one)]
+    env = {"PATH": os.pathsep.join(folders)}
+    theirs.run(*install, env=env)
+    theirs.write("more.js", "let b;\n")
+    assert "not installed" in theirs.commit(env=env | AGENT, status=1).output
+    assert "nothing was checked" in theirs.commit(env=env).output
+
+
+@pytest.mark.parametrize(
+    ("version", "install", "script"),
+    [
+        ("9.1.7", ["husky"], "lint-staged --quiet\n"),
+        ("9.1.7", ["husky"], "cd . && exec lint-staged --quiet"),
+        (
+            "8.0.3",
+            ["husky", "install"],
+            '#!/usr/bin/env sh\n. "$(dirname -- "$0")/_/husky.sh"\n\nlint-staged --quiet\nexit 0\n',
+        ),
+    ],
+)
+def test_init_with_husky_lint_staged_and_prettier(tmp_path, use_npm, version, install, script):
+    use_npm(f"husky@{version}", "lint-staged@15.5.2", PRETTIER)
+    files = {".husky/pre-commit": script, ".lintstagedrc.json": '{"*": "prettier --write -u"}'}
+    assert_init_is_the_whole_set_up(formatted_project(tmp_path, files), install)
+
+
+@pytest.mark.parametrize("version", ["1.13.6", "2.3.3"])
+def test_init_with_lefthook_and_prettier(tmp_path, use_npm, version):
+    use_npm(f"lefthook@{version}", PRETTIER)
+    run = "prettier --write -u {staged_files} && git add {staged_files}"
+    files = {"lefthook.yml": f"pre-commit:\n  commands:\n    tidy:\n      run: {run}\n"}
+    assert_init_is_the_whole_set_up(formatted_project(tmp_path, files), ["lefthook", "install"])
+
+
+@pytest.mark.parametrize(
+    ("package", "script"),
+    [
+        ("jest@29.7.0", "jest --watchAll"),
+        ("jest@29.7.0", "jest --watch"),
+        ("vitest@3.2.4", "vitest --globals"),
+    ],
+)
+def test_init_makes_a_watching_script_run_once(tmp_path, use_npm, package, script):
+    use_npm(package)
+    files = {"package.json": json.dumps({"scripts": {"test": script}})}
+    files["a.test.js"] = "test('adds', () => {});\n"
+    repo = project_with(tmp_path, files | {".gitignore": "node_modules/\n"})
+    adopt(repo)
+    assert repo.baseline_status() == "fresh"

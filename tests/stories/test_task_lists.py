@@ -142,9 +142,10 @@ def test_a_lead_who_has_not_said_so_is_told_how_to(lists, command):
     lists.continuity(*command.split())
 
 
-def test_init_says_how_to_become_the_lead(lists):
-    assert "whoami --set lead" in lists.continuity("init", "--no-install").stdout
-    assert "whoami" not in lists.continuity("init", "--no-install", agent="lead").stdout
+def test_a_person_hears_how_to_lead_only_when_handing_a_task_out(lists):
+    assert "whoami" not in lists.continuity("init", "--no-install").stdout
+    dispatch = ("claim", "004-loans:T002", "--agent", "ann", "--worktree", "../ann")
+    assert "whoami --set lead" in lists.continuity(*dispatch, status=1).stderr
 
 
 def test_a_refusal_speaks_of_fetching_only_if_there_is_a_remote(lists):

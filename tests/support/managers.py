@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from support.paths import TICKETS
+from support.repo import Repo
 
 
 def follow_install(repo):
@@ -60,3 +61,19 @@ def assert_guards_a_worktree(repo):
 def faults(repo):
     checks = repo.continuity("doctor", "--format", "json", status=None).json["checks"]
     return [check for check in checks if check["status"] in ("warning", "error")]
+
+
+def adopt(repo, **options):
+    """Runs `init`, and then the commit that it prints. Returns what `init` said."""
+    said = repo.continuity("init", **options).stdout
+    repo.run("sh", "-c", re.search("Commit the set-up: (.*)", said)[1], **options)
+    return said
+
+
+def project_with(folder, files):
+    """A repository with these files in its one commit. A script that starts `#!` can be run."""
+    repo = Repo.create(folder / "shop")
+    for path, text in files.items():
+        repo.write(path, text, executable=text.startswith("#!"))
+    repo.commit("Start")
+    return repo

@@ -15,4 +15,4 @@ def wiring(repo: Repository, folder: Path, scripts: bytes) -> Wiring | None:
     plain = script_wiring(folder, folder.parent)
     if folder.parent.name != ".husky":  # Then its command needs arguments that we do not know.
         return plain
-    return plain._replace(repair=_GENERATE, generator=_GENERATE)
+    return plain._replace(repair=_GENERATE, generator=_GENERATE, is_host=True)

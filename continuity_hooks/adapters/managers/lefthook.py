@@ -30,6 +30,7 @@ def wiring(repo: Repository, folder: "Path", scripts: bytes) -> "Wiring | None":
         summary="lefthook runs the hooks",
         rewriter="lefthook",
         late_formatter=config.late_formatter(),
+        is_host=True,
     )
 
 

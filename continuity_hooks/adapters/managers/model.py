@@ -43,6 +43,7 @@ class Wiring(NamedTuple):
     generator: str = ""  # The command that makes the hooks folder, which a new worktree lacks.
     rewriter: str = ""  # The manager's name, if it rewrites the hooks whenever it runs.
     late_formatter: str = ""  # What spoils the stamp after us, and what to do about it.
+    is_host: bool = False  # Whether `init` can add the lines.
 
 
 class Listing(NamedTuple):

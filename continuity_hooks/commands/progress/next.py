@@ -21,7 +21,8 @@ from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
 from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import claims as report
-from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.terminal import note, show
+from continuity_hooks.setup.lessons import lessons_for
 from continuity_hooks.status.dispatch import dispatchable
 from continuity_hooks.tasks.claimed import still_locks
 from continuity_hooks.tasks.outline import Outline
@@ -51,8 +52,11 @@ def run(options: Namespace) -> int:
         if not ready:  # Which may only seem so.
             for line in unread_notes(change.before):
                 note(line)
+        has_plan = lessons_for(change.before.tree, change.config).has_plan
     if options.format == "json":
         report.show_next_as_json(ready)
+    elif not has_plan and not ready:
+        show("there is no plan; to have one, put `- [ ]` boxes in TODO.md, then: continuity init")
     else:
         report.show_next(ready)
     return 0

@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from continuity_hooks.adapters.clients import client_named
 from continuity_hooks.adapters.forges import jobs
@@ -85,12 +85,13 @@ def run(options: Namespace) -> int:
                 _show(_hook_into_agents(repo, state, faults))
                 _show(_hook_into_git(repo, state))
         finally:
-            _show(_advice(repo, state, project_files.set_ups(protocols), job))
+            if advice := list(_advice(repo, state, project_files.set_ups(protocols), job)):
+                _show(["", *advice])
     agents.require_no_faults(faults)
     return 0
 
 
-def _show(lines: Iterator[str]) -> None:
+def _show(lines: Iterable[str]) -> None:
     for line in lines:
         show(line)
 
@@ -168,7 +169,6 @@ def _hook_into_git(repo: Repository, state: State) -> Iterator[str]:
 def _advice(
     repo: Repository, state: State, set_ups: list[SetUp], job: JobFile | None
 ) -> Iterator[str]:
-    yield ""
     for set_up in set_ups:
         if advice := set_up.config_advice(state.config) if set_up.config_advice else "":
             yield advice
@@ -177,12 +177,7 @@ def _advice(
     yield from (set_up.first_step for set_up in set_ups if set_up.first_step)
     yield from _who_may_commit(repo, state)
     places = _places_to_commit(repo, state, set_ups, job)
-    if command := first_commit.command(repo, state, places, _needed_files(repo, state)):
-        yield f"Commit the set-up: {command}"
-        if state.config.has_pull_requests:
-            yield from flows.advice(state.integration_branch or "main")
-    else:
-        yield "The set-up is committed."
+    yield from first_commit.advice(repo, state, places, _needed_files(repo, state))
 
 
 def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
