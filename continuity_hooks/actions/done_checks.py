@@ -3,7 +3,7 @@
 from continuity_hooks.actions.claim.targets import for_this_branch, the_one_held
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.base.wording import quote, some
+from continuity_hooks.base.wording import quote, shorten, some
 from continuity_hooks.claims.live import binding_claims, held_claims, is_own
 from continuity_hooks.claims.stale_addresses import require_one_meaning
 from continuity_hooks.core.change import WORKER, Change
@@ -27,6 +27,8 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     committed = claims_in(project.with_tree(repo.tree(repo.head)))
     claimed = _with_items([*held_claims(change), *committed], project)
     item = outline.find(address) if address else _own_item(change, claimed)
+    if not address:
+        _require_as_claimed(item, claimed, outline)
     is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
     if address and not is_held:
         require_one_meaning(address, item, held_claims(change), project)
@@ -36,6 +38,16 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
         claims = [claim for claim, task in claimed if task == item]
         _require_committed(repo, change, item, claims)
     return item
+
+
+def _require_as_claimed(item: Item, claimed: Claimed, outline: Outline) -> None:
+    """Refuses to guess where a claim has followed a rewording that a tick would not follow."""
+    for claim, task in claimed:
+        if task == item and claim.anchor and not outline.follow(claim.anchor):
+            raise Refused(
+                f'the claim was for "{shorten(claim.anchor.title, 60)}", which is now {item}',
+                f"if that is the work that you did: continuity done {quote(item.address)}",
+            )
 
 
 def _with_items(claims: list[Claim], project: Project) -> Claimed:

@@ -80,5 +80,5 @@ if not TYPE_CHECKING:
     class Generic:
         __class_getitem__ = classmethod(GenericAlias)
 
-    def TypeVar(name: str, bound: object = None) -> type:
+    def TypeVar(name: str, *choices: type, bound: object = None) -> type:
         return object

@@ -29,6 +29,8 @@ _REFERENCES = re.compile(
     r"(?i:\((?:depends on|depends:|after|blocked by) [T\d][^()]{0,200}\))"
     r"|\[(?:P|US\d+(?:, ?US\d+)*)\]|\(P\)|\bT\d{3,4}[a-z]?\b"
 )
+# An agent's note after a title, as in `Add the cart. *Status: half done.*`
+_STATUS_NOTE = re.compile(r"(?<=\. )\*[^*]+\*$")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|e[sd]?|(?<!s)s)$")
 # The `Phase 3`, `2.`, `(Priority: P1)` or `(2/5)` of a heading.
 _HEADING_LABELS = re.compile(
@@ -54,10 +56,12 @@ def wording_of(text: str) -> Wording:
     spelled: list[str] = []
     clauses = set()
     paths = []
-    for chunk in re.split(f"({WORD})", _REFERENCES.sub(" ", text)):
+    for chunk in re.split(f"({WORD})", _REFERENCES.sub(" ", _STATUS_NOTE.sub("", text))):
         if chunk == " ":
             continue
         if path := file_named_by(chunk):
+            if chunk.startswith("("):
+                clauses.add(len(spelled))
             paths.append(path)
             spelled.append(word_for_file(path))
             if chunk.endswith((".", ":")):
@@ -98,9 +102,11 @@ def compare(old_text: str, new_text: str) -> int:
     old, new = wording_of(old_text), wording_of(new_text)
     if old.words == new.words or _only_typos_differ(old, new):
         return SAME
+    shorter, longer = sorted((old, new), key=lambda wording: len(wording.words))
+    if _only_adds_a_remark(shorter, longer):
+        return SAME
     if _contradict(old, new):
         return DIFFERENT
-    shorter, longer = sorted((old, new), key=lambda wording: len(wording.words))
     has_same_files = bool(old.paths) and _file_names(old) == _file_names(new)
     if _only_adds_detail(shorter, longer, has_same_files):
         return SAME
@@ -153,6 +159,14 @@ def _contradict(old: Wording, new: Wording) -> bool:
 
 def _file_names(wording: Wording) -> set[str]:
     return {word for word in wording.words if word.startswith(_ANY_FOLDER)}
+
+
+def _only_adds_a_remark(shorter: Wording, longer: Wording) -> bool:
+    """Tells whether a clause was added at the end, which does not begin by denying the rest."""
+    end = len(shorter.words)
+    if longer.words[:end] != shorter.words or not _starts_a_clause(longer, end):
+        return False
+    return vocabulary.NEGATIONS.isdisjoint(longer.spelled[end : end + 2])
 
 
 def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -> bool:

@@ -62,6 +62,17 @@ def test_one_command_settles_every_task_of_a_new_list(lists):
     assert holders(lists) == [("ann", "004-loans:T003"), ("bo", "004-loans:T002")]
 
 
+def test_done_asks_before_it_ticks_a_task_that_was_reworded(lists):
+    lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
+    lists.replace(KIT, "Lend a book", "Sell a book")
+    assert "warning[claimed-task-lost]" in check(lists, 0)
+    lists.commit(agent="lead")
+    assert (
+        "continuity done 004-loans:T002" in lists.continuity("done", agent="ann", status=1).output
+    )
+    lists.continuity("done", "004-loans:T002", agent="ann")
+
+
 def test_a_pair_must_begin_with_a_task_that_is_missing(lists):
     for pair in ("004-loans:T002=004-loans:T003", "004-loans:T009=004-loans:T003", "T002"):
         lists.continuity("task", "same", pair, agent="lead", status=2)
