@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NoReturn
 
-NOTICEABLE_SECONDS = 1.5
 _TEARDOWN_SECONDS = 3
 _POLL_SECONDS = 0.02
 _CHUNK_BYTES = 2**16
@@ -119,7 +118,7 @@ def run_shell(
     import subprocess
 
     deadline = None if seconds is None else time.monotonic() + seconds
-    noticed: float | None = time.monotonic() + NOTICEABLE_SECONDS
+    noticed: float | None = time.monotonic() + storage.NOTICEABLE_SECONDS
     callers = _callers()
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_LIFELINE, "sh", command],

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -13,6 +14,7 @@ from continuity_hooks.base.light_typing import TYPE_CHECKING, Any, TypeVar
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE, oversized
 
 LOCK_SECONDS = 300  # The holder may be waiting for a commit's hooks, or for a remote.
+NOTICEABLE_SECONDS = 1.5  # A longer wait says what it is for.
 _STARTS = 5
 
 if TYPE_CHECKING:
@@ -176,8 +178,14 @@ def locked(path: str) -> Iterator[None]:
     """
     import filelock
 
+    lock = filelock.FileLock(path, timeout=LOCK_SECONDS, is_singleton=True)
     try:
-        with filelock.FileLock(path, timeout=LOCK_SECONDS, is_singleton=True):
+        try:
+            held = lock.acquire(timeout=min(NOTICEABLE_SECONDS, LOCK_SECONDS))
+        except filelock.Timeout:
+            print("continuity: waiting for another continuity command to end", file=sys.stderr)
+            held = lock.acquire()
+        with held:
             yield
     except filelock.Timeout:
         raise CannotCheck(

@@ -11,7 +11,7 @@ from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
 from continuity_hooks.reports.meter import bar
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
-from continuity_hooks.stamp.freshness import FRESH, Freshness
+from continuity_hooks.stamp.freshness import FAILING, FRESH, Freshness
 from continuity_hooks.status.summary import Phase, Session, Summary
 
 _LABEL_WIDTH = 14
@@ -182,6 +182,9 @@ def _baseline(summary: Summary) -> list[str]:
     line = f"{baseline.status}: {shorten(baseline.detail, _MOST_CHARACTERS)}"
     if baseline.status == FRESH:
         return [line]
+    if baseline.status == FAILING and baseline.failures:
+        names = [shorten(name) + (" (new)" if is_new else "") for name, is_new in baseline.failures]
+        line += f": {some(names, 3)}"
     if baseline.command:
         command = shorten(baseline.command, _MOST_CHARACTERS)
         return [line, f"run `continuity verify`, which runs: {command}"]
@@ -251,9 +254,13 @@ def _tally_fields(tally: Tally) -> dict[str, object]:
 
 
 def _baseline_fields(freshness: Freshness) -> dict[str, object]:
+    counts = freshness.counts
+    failures = [{"name": name, "new": is_new} for name, is_new in freshness.failures or ()]
     return {
         "status": freshness.status,
         "detail": freshness.detail,
         "command": freshness.command or None,
         "result": freshness.baseline.result if freshness.baseline.is_run else None,
+        "tests": counts._asdict() if counts else None,
+        "failures": None if freshness.failures is None else failures,
     }

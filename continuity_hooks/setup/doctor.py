@@ -3,37 +3,29 @@
 import os
 import shutil
 from collections.abc import Iterator
-from itertools import pairwise
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.clients import CLIENTS, Client, client_named
 from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.base.wording import shorten
 from continuity_hooks.check.range.resolve import FETCH_ALL
 from continuity_hooks.context.here import integration_branch, lapse_of
-from continuity_hooks.context.proofs import Proofs, quality_proofs
+from continuity_hooks.context.proofs import quality_proofs
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import ERROR, WARNING, Project
 from continuity_hooks.engine.config import DEFAULT_CONFIG, required_config
-from continuity_hooks.formats.shell import commands
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
-from continuity_hooks.protocols.snapshot import STATE_FILE
-from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_snapshot
 from continuity_hooks.setup import agent_instructions, clone, merge_drivers, refspecs
 from continuity_hooks.setup.diagnosis import INSTALL, OK, Result
 from continuity_hooks.setup.hook_diagnosis import diagnose_hooks
-from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
+from continuity_hooks.setup.suite_diagnosis import diagnose_suite
 
 _DRIVER = "merge driver"
-_VERIFICATION = "verification"
-# A `;` before one of these is part of a loop or a condition, and joins nothing.
-_SHELL_CLOSERS = ("then", "do", "done", "fi", "else", "elif", "esac", "}")
 
 
 def diagnose_agents(repo: Repository, config: Config) -> Iterator[Result]:
@@ -97,7 +89,7 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     for sample in merge_drivers.samples(project.layout):
         if tree.is_file(sample.place) or tree.is_folder(sample.place):
             yield _merge_driver(repo, sample)
-    yield from _verification(repo, project, needs_approval)
+    yield from diagnose_suite(repo, project, config, needs_approval)
     if needs_approval:
         yield from _quality_commands(repo, config)
     yield _history(repo)
@@ -128,42 +120,6 @@ def _merge_driver(repo: Repository, sample: merge_drivers.Sample) -> Result:
     if merge_drivers.is_outdated(command):
         return Result(_DRIVER, WARNING, f"the line of {name} in git's config is outdated", INSTALL)
     return Result(_DRIVER, OK, f"{name} is set up")
-
-
-def _verification(repo: Repository, project: Project, needs_approval: bool) -> Iterator[Result]:
-    front = project.load(load_snapshot)
-    command = command_of(front)
-    shown = f"`{shorten(command)}`"
-    if front.problem:
-        problem = f"{project.layout[STATE_FILE]}:{front.problem_line}: {front.problem}"
-        yield Result("snapshot", ERROR, problem, "repair it by hand")
-    elif not command:
-        yield Result(_VERIFICATION, WARNING, f"no {COMMAND} is set", HOW_TO_SET_COMMAND)
-    elif needs_approval and not Proofs(repo, command).is_approved:
-        problem = f"{shown} is not approved, so no commit runs it"
-        yield Result(_VERIFICATION, WARNING, problem, "continuity verify")
-    else:
-        yield Result(_VERIFICATION, OK, f"{shown} is approved")
-    if _hides_failures(command):
-        problem = f"{shown} joins commands with `;`, so only the last one's failure counts"
-        yield Result(_VERIFICATION, WARNING, problem, f"join them with `&&`: {HOW_TO_SET_COMMAND}")
-
-
-def _hides_failures(command: str) -> bool:
-    parts = [(words, operator) for words, operator in commands(command) if words]
-    if any(_sets_exit_on_error(words) for words, _ in parts):
-        return False
-    for (_, operator), (next_words, _) in pairwise(parts):
-        if operator in (";", "\n") and next_words[0] not in _SHELL_CLOSERS:
-            return True
-    return False
-
-
-def _sets_exit_on_error(words: list[str]) -> bool:
-    match words:
-        case ["set", flags, *_]:
-            return "e" in flags
-    return False
 
 
 def _quality_commands(repo: Repository, config: Config) -> Iterator[Result]:

@@ -43,7 +43,7 @@ def failure_lines(repo: Repository, config: Config, baseline: Baseline) -> list[
     lines = [f"{labels[is_new]}: {shorten(name, 200)}" for name, is_new in failures[:_MOST_SHOWN]]
     if len(failures) > _MOST_SHOWN:
         lines.append(f"and {len(failures) - _MOST_SHOWN} more: continuity resume --format json")
-    if storage.read_record(_log_note_path(repo)).get("content") == baseline.content:
+    if logged_content(repo) == baseline.content:
         return [*lines, f"the output is in {shown_log_path(repo)}"]
     return [*lines, "to see the output, run: continuity verify"]
 
@@ -61,6 +61,11 @@ def shown_log_path(repo: Repository) -> str:
 def note_log_of(repo: Repository, digest: str) -> None:
     """Records which content the log is about."""
     storage.write_record(_log_note_path(repo), {"version": 1, "content": digest})
+
+
+def logged_content(repo: Repository) -> str:
+    """Returns the digest of the content that this worktree's last run was on, or ""."""
+    return str(storage.read_record(_log_note_path(repo)).get("content", ""))
 
 
 def _log_note_path(repo: Repository) -> str:

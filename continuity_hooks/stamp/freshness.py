@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.light_typing import TYPE_CHECKING, NamedTuple
 from continuity_hooks.base.wording import some
 from continuity_hooks.context.content import (
     Content,
@@ -12,12 +12,16 @@ from continuity_hooks.context.content import (
     working_content,
 )
 from continuity_hooks.core.config import Config
+from continuity_hooks.core.runs import Counts, counts_in
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, command_of
 from continuity_hooks.stamp.baseline import Subject, committed_frontmatter, known_proof, was_typed
+
+if TYPE_CHECKING:
+    from continuity_hooks.stamp.failures import Failure
 
 FRESH = "fresh"
 FAILING = "failing"
@@ -33,6 +37,11 @@ class Freshness(NamedTuple):
     detail: str
     command: str
     baseline: Baseline = Baseline()
+    failures: "Sequence[Failure] | None" = None  # None if they are not known.
+
+    @property
+    def counts(self) -> Counts | None:
+        return counts_in(self.baseline.result) if self.baseline.is_run else None
 
 
 def working_subject(repo: Repository, config: Config, front: Frontmatter) -> Subject:
@@ -64,6 +73,16 @@ def freshness(repo: Repository, subject: Subject, hidden_edits: Sequence[str] = 
         return Freshness(UNVERIFIED, "the recorded result gives no exit status", command, baseline)
     status = FAILING if baseline.exit_status else FRESH
     return Freshness(status, baseline.result, command, baseline)
+
+
+def with_failures(repo: Repository, config: Config, freshness: Freshness) -> Freshness:
+    """Returns the freshness with its baseline's failures. Only a failing one reads the names."""
+    status = freshness.baseline.exit_status
+    if not status:
+        return freshness._replace(failures=None if status is None else ())
+    from continuity_hooks.stamp.failures import failures_of
+
+    return freshness._replace(failures=failures_of(repo, config, freshness.baseline))
 
 
 def _recorded_baseline(repo: Repository, subject: Subject) -> Baseline:

@@ -36,7 +36,13 @@ from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import Prose, load_snapshot, parse_prose
-from continuity_hooks.stamp.freshness import UNVERIFIED, Freshness, freshness, working_subject
+from continuity_hooks.stamp.freshness import (
+    UNVERIFIED,
+    Freshness,
+    freshness,
+    with_failures,
+    working_subject,
+)
 from continuity_hooks.tasks.claimed import is_done_in, task_of
 from continuity_hooks.tasks.outline import Outline, located
 
@@ -230,7 +236,8 @@ def _next_actions(prose: Prose, session: Session | None) -> list[str]:
 def _baseline(
     repo: Repository, config: Config, front: Frontmatter, hidden_edits: Sequence[str]
 ) -> Freshness:
-    return freshness(repo, working_subject(repo, config, front), hidden_edits)
+    subject = working_subject(repo, config, front)
+    return with_failures(repo, config, freshness(repo, subject, hidden_edits))
 
 
 def _sections(reader: Reader, problems: _Problems, lost: _Problems) -> dict[str, Section | None]:

@@ -11,8 +11,13 @@ from continuity_hooks.core.runs import Counts
 
 from support.recorded import Folder, rows
 
+OLD_DEPENDENCIES = (
+    *("attrs==22.2.0", "packaging==23.0", "importlib-metadata==4.13.0", "zipp==3.15.0"),
+    *("typing-extensions==4.7.1", "pluggy==1.0.0", "iniconfig==2.0.0", "execnet==1.9.0"),
+    *("pytest-forked==1.6.0", "coverage==6.5.0", "tomli==2.0.1"),
+)
 PYTHONS = [
-    ("3.7.12", "pytest==6.2.5", "pytest-xdist==2.5.0", "pytest-cov==3.0.0"),
+    ("3.7.12", "pytest==6.2.5", "pytest-xdist==2.5.0", "pytest-cov==3.0.0", *OLD_DEPENDENCIES),
     ("3.13.5", "pytest==9.2.0", "pytest-xdist==3.9.0", "pytest-cov==7.0.0"),
 ]
 NODES = ["24.16.0", "18.20.5"]

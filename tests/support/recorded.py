@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 
+from continuity_hooks.adapters.runners.summaries import plain_lines
 from continuity_hooks.stamp.suite import Suite, run_suite
 
 
@@ -46,7 +47,8 @@ class Folder:
 
 def steady_lines(output):
     """Returns the lines in order of their text, without stack frames, times and other numbers."""
-    lines = [re.sub(r" ?\(?[\d.]+ ?m?s\)?|\d+", "", line).strip() for line in output.splitlines()]
+    numbers = r" ?\(?[\d.]+ ?m?s\)?|\d+"
+    lines = [re.sub(numbers, "", line).strip() for line in plain_lines(output.encode())]
     varies = ("at ", "Duration", "Time:", "Compiling", "FAIL\n")
     return sorted(line for line in lines if line and not f"{line}\n".startswith(varies))
 

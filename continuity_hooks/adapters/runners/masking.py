@@ -13,6 +13,8 @@ _AFTERTHOUGHTS = frozenset(
 _SOURCES = frozenset(("echo", "printf", "cat", "yes", "find", "ls", "git", "seq", "sort"))
 _JUDGES = frozenset(("diff", "cmp", "xargs", "tap-parser", "tap-spec", "tapview", "faucet"))
 _SHELLS = frozenset(("sh", "bash", "dash", "zsh"))
+# A `;` before one of these is part of a loop or a condition, and joins nothing.
+_CLOSERS = ("then", "do", "done", "fi", "else", "elif", "esac", "}")
 
 Step = tuple[list[str], str]  # A command's words, and the operator after it.
 
@@ -24,6 +26,17 @@ def masking_part(command: str) -> str:
     if not has_pipefail and (part := _masking_pipe(steps)):
         return part
     return _masking_end(steps)
+
+
+def joins_loosely(command: str) -> bool:
+    """Tells whether a command goes on after a part of it has failed, as `a; b` does."""
+    steps = [(words, operator) for words, operator in shell.commands(command) if words]
+    if any(_sets_errexit(words) for words, _ in steps):
+        return False
+    for (_, operator), (next_words, _) in pairwise(steps):
+        if operator in (";", "\n") and next_words[0] not in _CLOSERS:
+            return True
+    return False
 
 
 def _steps_of(command: str) -> list[Step]:

@@ -176,10 +176,8 @@ def may_import_from(recording: Recording, folder: str) -> bool:
     """Tells whether a watched run's Python had code of `folder` on its path, or installed."""
     for notes in os.scandir(f"{recording.folder}/paths"):
         for place in filter(None, storage.read_text(notes.path).split("\0")):
-            places = [place, *_editable_installs(place)]
-            if any(
-                f"{os.path.realpath(path)}/".startswith(f"{folder}/") for path in places if path
-            ):
+            paths = map(os.path.realpath, [place, *_editable_installs(place)])
+            if any(f"{path}/".startswith(f"{folder}/") for path in paths):
                 return True
     return False
 

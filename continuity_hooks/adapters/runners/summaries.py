@@ -17,8 +17,9 @@ _KINDS = {
     **dict.fromkeys(("total", "tests", "test", "examples", "example", "runs", "run"), _TOTAL),
 }
 _WORDS = "|".join(_KINDS)
+_PROSE = r" (?!(?:in|of|out|and|with|run|completed|passed|failed)\b)[a-z]"  # "3 failed logins"
 # "3 passed" and "3 tests passed"; then "Passed: 3", "failures=3" and "# pass 3".
-_NUMBER_FIRST = rf"(?<![\w.:/=-])(\d{{1,7}}) (?:tests? )?({_WORDS})\b(?![:=])"
+_NUMBER_FIRST = rf"(?<![\w.:/=-])(\d{{1,7}}) (?:tests? )?({_WORDS})\b(?![:=]|{_PROSE})"
 _WORD_FIRST = rf"(?:\b|^[#ℹ] (?=\w+ \d+$))({_WORDS})(?:[:=] *| (?=\d+$))(\d{{1,7}})(?![\w/-]|\.\d)"
 # What may come before the first count. Any other line is prose, such as a test's title or log.
 _LEAD_WORDS = "tests?|results?|summary|ok|failed|passed|ran|executed|all"
