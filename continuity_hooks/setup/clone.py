@@ -151,6 +151,10 @@ def uninstall(repo: Repository) -> Iterator[str]:
     refspecs.remove_added(repo)
     _remove_our_files(Path(repo.shared_path("")))
     yield "removed the hooks and the merge drivers from this clone"
+    folder = hooks_folder(repo)
+    wiring = _needed_wiring(repo, folder)
+    if wiring and any(map(wiring.is_wired, ALL_HOOKS)):
+        yield f"the hooks in {folder} still call continuity, by lines that you added; delete those"
 
 
 def _remove_our_files(folder: Path) -> None:

@@ -127,8 +127,8 @@ def _node(folder: _Folder, notes: list[str]) -> tuple[str, str]:
     package = parse_object(folder.read("package.json"))
     if package.problem:
         notes.append(f"package.json:{package.problem_line}: {package.problem}")
-    listed = package.values.get("scripts")
-    scripts = {name: str(text) for name, text in listed.items()} if isinstance(listed, dict) else {}
+    listed = _table(package.values, "scripts")
+    scripts = {name: text for name, text in listed.items() if isinstance(text, str)}
     manager = _package_manager(folder)
     watching = []
     for name in _SCRIPTS:

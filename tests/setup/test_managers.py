@@ -43,6 +43,12 @@ def test_our_lines_fit_scripts_that_can_fail_or_read_the_input(with_own_scripts,
     repo.commit(agent="be-1", status=1)
 
 
+def test_uninstall_names_the_users_own_lines_and_leaves_them(with_own_scripts):
+    before = with_own_scripts.files(".githooks")
+    assert ".githooks still call continuity" in with_own_scripts.continuity("uninstall").stdout
+    assert with_own_scripts.files(".githooks") == before
+
+
 def test_a_worktree_without_the_scripts_is_named(with_own_scripts, tmp_path):
     repo = with_own_scripts
     assert "no hook guards" in repo.git("worktree", "add", tmp_path / "bare").output

@@ -30,6 +30,7 @@ def found_in(folder, files, project="."):
         (package("jest"), "npm test"),
         ({"package.json": '\ufeff{\r\n"scripts": {"test": "jest"}}'}, "npm test"),
         ({"package.json": '{"scripts": []}'}, ""),
+        ({"package.json": '{"scripts": {"test": null}}'}, ""),
         (package("jest") | {"pnpm-lock.yaml": ""}, "pnpm test"),
         (package("jest") | {"yarn.lock": ""}, "yarn test"),
         (package("jest") | {"bun.lock": ""}, "bun run test"),
