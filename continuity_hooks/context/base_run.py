@@ -49,7 +49,7 @@ class Content:
     """What this clone and the stamp know of one tree's tests."""
 
     def __init__(self, repo: Repository, tree: GitTree, files: Tree | None = None) -> None:
-        """`files` is where to read a tree whose files git has not stored."""
+        """Works out a tree's digest. `files` is where to read files that git has not stored."""
         self.tree = tree
         self.files = files or tree
         self.digest = content_digest(tree, config_of(self.files), repo.algorithm)
@@ -62,7 +62,7 @@ class Content:
 
     @cached_property
     def stamped_result(self) -> str:
-        """The result in the tree's own stamp, if that is of this very content."""
+        """Returns the result in the tree's own stamp, if that is of this very content."""
         baseline = baseline_of(self._front)
         return baseline.result if baseline.is_run and baseline.content == self.digest else ""
 

@@ -29,6 +29,7 @@ _DRIVER = "merge driver"
 
 
 def diagnose_agents(repo: Repository, config: Config) -> Iterator[Result]:
+    """Yields the state of each coding agent's hooks and instructions."""
     reported = set()  # Several agents read the same instruction file.
     for name in agent_instructions.AGENTS:
         try:

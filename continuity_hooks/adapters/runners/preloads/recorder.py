@@ -115,7 +115,10 @@ class _ImportWatcher:
 
 
 def watch_imports(folder: str, hooks: "dict[str, str]") -> None:
-    """`hooks` gives the path of a hook for the name of a module."""
+    """Starts watching imports, and notes `sys.path` if the folder has a `paths` subfolder.
+
+    `hooks` gives the path of a hook for the name of a module.
+    """
     sys.meta_path.insert(0, _ImportWatcher(Recorder(folder), hooks))
     notes = os.path.join(folder, "paths")
     if os.path.isdir(notes):  # The run is in a scratch copy, and must not reach the checkout.
