@@ -96,9 +96,9 @@ def local_evidence(repo: Repository, is_agent: bool = False) -> Evidence:
 
 
 def without_inherited_lead(evidence: Evidence, config: Config) -> Evidence:
-    """Returns the evidence, preferring the worktree's worker to a lead in the environment.
+    """Returns the evidence without a lead's name that was meant for someone else.
 
-    A worker inherits the variable from its lead's shell.
+    A worker inherits the variable from its lead's shell, and an agent shares a person's worktree.
     """
     if not config.is_lead(evidence.name):
         return evidence

@@ -130,7 +130,8 @@ def current_message_file(repo: Repository) -> str:
 
 def sign(repo: Repository, message_file: str, lines: list[str]) -> None:
     """Puts a signature in the message file, in place of any that it has."""
-    _replace(repo, message_file, (WAIVER, SAW, BY, TRAILER), lines)
+    given = [line.partition(":")[0] for line in lines]
+    _replace(repo, message_file, {WAIVER, BY, TRAILER, *given}, lines)
 
 
 def add_verified_trailer(repo: Repository, message_file: str, digest: str) -> None:

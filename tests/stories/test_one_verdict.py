@@ -52,7 +52,7 @@ def test_all_four_agree(repo, tmp_path, branch, agent, path, rule):
     assert by_codex == by_claude and by_claude.stdout == "" and (rule or by_claude.stderr == "")
 
     repo.append(path, "\n# More\n")
-    by_commit = repo.commit(agent=agent, status=status)
+    by_commit = repo.commit(agent=agent, status=status, env={"AI_AGENT": "any"})
     assert errors(by_commit) == errors(by_claude)
     if rule:
         repo.bypass(agent)
