@@ -23,6 +23,7 @@ from continuity_hooks.core.entries import (
     waiting_paths,
 )
 from continuity_hooks.core.model import Project
+from continuity_hooks.formats.text import newline_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.snapshot import STATE_FILE
@@ -98,7 +99,7 @@ def folded_with(project: Project, paths: list[str]) -> bytes | None:
     if not paths:
         return project.tree.read(FOLDED)
     data = project.tree.read(FOLDED) or b""
-    newline = "\r\n" if b"\r\n" in data else "\n"
+    newline = newline_of(data).decode()
     if data and not data.endswith(b"\n"):
         data += newline.encode()
     lines = "".join(entry_id_of(path) + newline for path in paths)

@@ -16,6 +16,7 @@ from continuity_hooks.formats.frontmatter_values import (
     Frontmatter,
     Value,
 )
+from continuity_hooks.formats.text import split_bom
 
 MAX_CHARACTERS = 100_000
 _KEPT_LEVELS = 2
@@ -59,7 +60,7 @@ def _undecodable(data: bytes, position: int) -> Frontmatter:
 
 
 def _read_text(text: str) -> Frontmatter:
-    without_bom = text.removeprefix("\ufeff")
+    _, without_bom = split_bom(text)
     if without_bom.startswith("---\r") and not without_bom.startswith("---\r\n"):
         raise _Problem("its lines end in a lone carriage return; save it with LF or CRLF", 0)
     handler = Handler()

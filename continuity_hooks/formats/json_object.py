@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from continuity_hooks.base.light_typing import Any, NamedTuple, NoReturn
 from continuity_hooks.base.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_LARGE
+from continuity_hooks.formats.text import newline_of, split_bom
 
 _SPACE = re.compile(r"[ \t\r\n]*")  # All that JSON allows between tokens.
 _TOO_DEEP = f"it nests deeper than {MAX_DEPTH} levels"
@@ -46,9 +47,8 @@ def parse_object(data: bytes) -> JsonObject:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         return JsonObject(problem="it is not UTF-8 text", problem_line=line)
-    if text.startswith("\ufeff"):
-        text = " " + text[1:]  # A space, so that positions hold.
-    return _parse_text(text)
+    mark, rest = split_bom(text)
+    return _parse_text(" " * len(mark) + rest)  # A space, so that positions hold.
 
 
 def _parse_text(text: str) -> JsonObject:
@@ -126,7 +126,7 @@ def set_members(data: bytes, values: Mapping[str, object]) -> bytes:
     """
     members = parse_object(data).members
     text = data.decode()
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     indent = _indent_of(text, members)
     lead = " " if indent is None else newline + indent
     added = []

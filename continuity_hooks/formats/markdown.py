@@ -7,7 +7,6 @@ that remain, as their authors mean them. Other folders import all of it from her
 import itertools
 import re
 from bisect import bisect_right
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -32,6 +31,7 @@ from continuity_hooks.formats.markdown_inline import (
     without_arrow_links,
     without_code,
 )
+from continuity_hooks.formats.text import split_bom
 
 __all__ = [
     "ARROW_LINK",
@@ -67,7 +67,7 @@ class Document:
     def __init__(self, data: bytes) -> None:
         if len(data) > MAX_FILE_BYTES:
             data = b""
-        without_bom = data.removeprefix(BOM_UTF8)
+        _, without_bom = split_bom(data)
         text = _for_parser(without_bom)
         self._source = text.encode()
         self._visible = bytearray(self._source)

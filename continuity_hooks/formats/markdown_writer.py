@@ -1,7 +1,6 @@
 """Writes into a Markdown file, one section, field or row at a time. A user's text stays text."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from continuity_hooks.base.errors import CannotCheck
@@ -16,6 +15,7 @@ from continuity_hooks.formats.markdown import (
     without_frontmatter,
 )
 from continuity_hooks.formats.markdown_inline import without_code
+from continuity_hooks.formats.text import newline_of, split_bom, with_lf
 
 _ANYWHERE = re.compile(
     r"""
@@ -110,7 +110,7 @@ class Page:
             raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8") from None
         self.path = path
         self.data = data
-        self._newline = "\r\n" if b"\r\n" in data else "\n"
+        self._newline = newline_of(data).decode()
         self._starts: list[int] = []  # Of the lines in `_indexed`.
         self._indexed: bytes | None = None
 
@@ -172,7 +172,7 @@ class Page:
     def text(self, first_line: int, end_line: int) -> str:
         """Returns the lines up to but without `end_line`, with LF line endings."""
         source = self.data[self._offset(first_line) : self._offset(end_line)]
-        return source.decode().replace("\r\n", "\n")
+        return with_lf(source.decode())
 
     def section(self, title: str, nested: bool = False) -> tuple[int, int] | None:
         """Returns the `body` of the section with this title, or None if there is none.
@@ -277,8 +277,8 @@ class Page:
 
 
 def _line_starts(data: bytes) -> list[int]:
-    first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
-    return [first] + [ending.end() for ending in _LINE_ENDING.finditer(data)]
+    mark, _ = split_bom(data)
+    return [len(mark)] + [ending.end() for ending in _LINE_ENDING.finditer(data)]
 
 
 def _end_of_section(heading: Heading, document: Document, nested: bool) -> int:

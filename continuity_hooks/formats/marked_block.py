@@ -5,6 +5,7 @@ import re
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.formats.text import newline_of
 
 _FIRST = "continuity-hooks: begin, for {names}. `continuity install` rewrites this block."
 _LAST = "continuity-hooks: end"
@@ -45,7 +46,7 @@ def with_block(path: str, data: bytes, names: list[str], text: str) -> bytes:
     """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise CannotCheck(f"{path} is not UTF-8 text", "save it as UTF-8")
-    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    newline = newline_of(data)
     first = _comment(path, _FIRST.format(names=" ".join(sorted(names))))
     lines = [first, *text.splitlines(), _comment(path, _LAST)]
     block = b"".join(line.encode() + newline for line in lines)

@@ -24,6 +24,12 @@ def split_bom(text: Text) -> tuple[Text, Text]:
     return (mark, text[len(mark) :]) if text.startswith(mark) else (text[:0], text)
 
 
+def saved_like(model: bytes, data: bytes) -> bytes:
+    """Returns text that has plain line feeds with a model's line ending and byte order mark."""
+    mark, _ = split_bom(model)
+    return mark + data.replace(b"\n", newline_of(model))
+
+
 def _spelled_like(model: Text, text: str) -> Text:
     return text.encode() if isinstance(model, bytes) else text
 

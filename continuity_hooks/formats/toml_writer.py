@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 import tomlkit
 
-_MARK = "\ufeff"
+from continuity_hooks.formats.text import split_bom
 
 
 def with_values(data: bytes, values: Mapping[str, str | bool | list[str]]) -> bytes:
     """Returns valid TOML with the values set. Each key is `name` or `table.name`."""
-    text = data.decode()
-    mark = _MARK if text.startswith(_MARK) else ""
-    text = text.removeprefix(mark)
+    mark, text = split_bom(data.decode())
     # tomlkit keeps the line ends that it finds, but ends its own lines with LF.
     newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
     document = tomlkit.parse(text.replace(newline, "\n"))

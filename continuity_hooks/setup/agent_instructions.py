@@ -11,6 +11,7 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, Failure, describe
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.marked_block import Block, find_block, with_block, without_block
+from continuity_hooks.formats.text import with_lf
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.setup import lessons, prettier
@@ -182,7 +183,7 @@ def _header(path: str) -> bytes:
 
 def _is_only_header(path: str, data: bytes) -> bool:
     """Tells whether a file has nothing but our header. That of 0.2.0 had one more word."""
-    return data.replace(b"\r\n", b"\n").replace(b"resume, claim,", b"resume,") == _header(path)
+    return with_lf(data).replace(b"resume, claim,", b"resume,") == _header(path)
 
 
 @storage.starts_again

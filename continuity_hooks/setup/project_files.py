@@ -1,6 +1,5 @@
 """The tracked files that `init` writes: the config, and each protocol's own. None is replaced."""
 
-import codecs
 import time
 
 from continuity_hooks.actions.session_file import ignore_folder
@@ -16,6 +15,7 @@ from continuity_hooks.core.protocol_parts import SetUp, Start
 from continuity_hooks.engine.config import config_with, parse_config
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter, set_values
+from continuity_hooks.formats.text import newline_of, split_bom
 from continuity_hooks.formats.toml import parse_toml
 from continuity_hooks.formats.toml_writer import with_values
 from continuity_hooks.git import refs
@@ -62,7 +62,7 @@ def set_ups(names: list[str]) -> list[SetUp]:
 def with_tables(config: bytes, names: list[str]) -> bytes:
     """Returns the config's bytes, with a table added for each named protocol that has none."""
     present = parse_toml(config)
-    newline = b"\r\n" if b"\r\n" in config else b"\n"
+    newline = newline_of(config)
     for name in names:
         if name in present:
             continue
@@ -161,10 +161,11 @@ def _attributes_file(project: Project, asked_for: list[str]) -> bytes:
 
 
 def _with_line(data: bytes, line: bytes) -> bytes:
-    rows = data.removeprefix(codecs.BOM_UTF8).splitlines()
+    _, text = split_bom(data)
+    rows = text.splitlines()
     if any(row.split() == line.split() for row in rows):
         return data
-    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    newline = newline_of(data)
     if data and not data.endswith(b"\n"):
         data += newline
     return data + line + newline

@@ -20,6 +20,7 @@ from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.formats.frontmatter import Frontmatter
+from continuity_hooks.formats.text import newline_of, with_lf
 from continuity_hooks.git import index
 from continuity_hooks.git.objects import LINK, Entry
 from continuity_hooks.git.repository import Repository
@@ -282,16 +283,11 @@ def _carry_over(repo: Repository, path: str, old_blob: str, new_blob: str) -> bo
     state = parse_quality(working)
     if state.problem:
         return False
-    if _with_lf(working) == _with_lf(old):
-        if b"\r\n" in working:
-            new = _with_lf(new).replace(b"\n", b"\r\n")
+    if with_lf(working) == with_lf(old):
+        new = with_lf(new).replace(b"\n", newline_of(working))
         repo.write_working(path, new, replacing=working)
         return True
     if state.values.get(ACCEPTED) != parse_quality(old).values.get(ACCEPTED):
         return False
     repo.write_working(path, with_values_of(working, new), replacing=working)
     return True
-
-
-def _with_lf(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n")

@@ -13,6 +13,7 @@ from continuity_hooks.adapters.clients.shared_hooks import (
 )
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import TYPE_CHECKING
+from continuity_hooks.formats.text import with_lf
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.clients.obstacles import Obstacle
@@ -37,7 +38,7 @@ class OpenCode(SharedHooks):
     def with_hooks(self, settings: bytes) -> bytes:
         with open(_PLUG_IN, "rb") as file:
             plug_in = _sealed(file.read())
-        if _with_plain_line_ends(settings) == plug_in:
+        if with_lf(settings) == plug_in:
             return settings
         if settings.strip() and not _is_unedited(settings):
             advice = "move it away, then: continuity install --agent opencode"
@@ -83,13 +84,9 @@ def _sealed(script: bytes) -> bytes:
 
 
 def _is_unedited(plug_in: bytes) -> bool:
-    plug_in = _with_plain_line_ends(plug_in)
+    plug_in = with_lf(plug_in)
     script, _, _ = plug_in.rpartition(_SEAL)
     return plug_in == _sealed(script)
-
-
-def _with_plain_line_ends(plug_in: bytes) -> bytes:
-    return plug_in.replace(b"\r\n", b"\n")
 
 
 CLIENT: Client = OpenCode()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from continuity_hooks.adapters.clients import Event
 from continuity_hooks.adapters.clients.shared_hooks import Fields, as_fields, text_of
+from continuity_hooks.formats.text import with_lf
 
 _WHOLE_FILE = ("content", "contents", "file_text")
 _OLD_AND_NEW = (("old_string", "new_string"), ("old_str", "new_str"), ("oldString", "newString"))
@@ -51,17 +52,17 @@ def _decoded(given: object) -> object:
 
 
 def _replaced(text: str, edit: Fields) -> str | None:
-    text = _with_plain_line_ends(text)
+    text = with_lf(text)
     is_everywhere = any(edit.get(key) for key in _EVERYWHERE)
     for old_key, new_key in _OLD_AND_NEW:
-        old = _with_plain_line_ends(text_of(edit, old_key))
+        old = with_lf(text_of(edit, old_key))
         if old and (is_everywhere or text.count(old) == 1):
             return text.replace(old, text_of(edit, new_key))
     return None
 
 
 def _patched(text: str, path: str, patch: str) -> str | None:
-    for file in re.finditer(_FILE_IN_PATCH, _with_plain_line_ends(patch)):
+    for file in re.finditer(_FILE_IN_PATCH, with_lf(patch)):
         if not f"/{path}".endswith(f"/{file['path'].strip()}"):
             continue
         body = [line.removeprefix(file["margin"]) for line in file["body"].splitlines()]
@@ -102,7 +103,3 @@ def _place_of(wanted: Sequence[str], lines: Sequence[str], start: int) -> int | 
         if bare_lines[at : at + len(wanted)] == bare_wanted:
             return at
     return None
-
-
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n")

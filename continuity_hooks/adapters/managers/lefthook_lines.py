@@ -22,6 +22,7 @@ from continuity_hooks.adapters.managers.lefthook_config import (
 )
 from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS, LAUNCHER
 from continuity_hooks.base import storage
+from continuity_hooks.formats.text import newline_of
 from continuity_hooks.git.repository import Repository
 
 NAME = "lefthook"
@@ -114,7 +115,7 @@ def _additions(path: str, text: str) -> Iterator[str]:
     """Yields the text with our file added in each likely way, as prettier would lay it out."""
     is_yaml = path.endswith((".yml", ".yaml"))
     name = OUR_FILE if is_yaml else json.dumps(OUR_FILE)
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     for key in re.finditer(_KEY, text):
         for rest in _values_with(name, text[key.end() :], newline):
             yield text[: key.end()] + rest

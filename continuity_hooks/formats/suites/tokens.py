@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from continuity_hooks.formats.suites import Unparsable, digest
+from continuity_hooks.formats.text import with_lf
 
 COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
@@ -23,7 +24,7 @@ class Tokens:
         """`comment` and `literal` are the language's regular expressions for those."""
         self._texts: list[str] = []
         self.lines: list[int] = []
-        source = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        source = with_lf(data.decode("utf-8-sig", errors="replace"))
         line, counted = 1, 0
         for found in re.finditer(rf"(?s)(?P<comment>{comment})|{literal}|[\w$]+|\\.|\S", source):
             if found["comment"] is None:

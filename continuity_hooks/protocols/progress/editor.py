@@ -4,6 +4,7 @@ import re
 
 from continuity_hooks.core.model import Edit
 from continuity_hooks.formats.markdown import ARROW_LINK, Document, Item, without_code
+from continuity_hooks.formats.text import newline_of
 from continuity_hooks.protocols.progress.claim_reader import (
     FLAG,
     attribute_key,
@@ -56,7 +57,7 @@ class Editor:
         self._data = data
         self.document = Document(data)
         self.items = {item.line: item for item in self.document.items()}
-        self._newline = "\r\n" if b"\r\n" in data else "\n"
+        self._newline = newline_of(data).decode()
 
     def source(self, line: int) -> str:
         """Returns a line's text from the file's own bytes, without its line ending."""

@@ -1,6 +1,5 @@
 """Works a score out of what a tool reports: SARIF, JUnit XML, or the protocol's own JSON."""
 
-import codecs
 import json
 import re
 from collections import Counter
@@ -9,6 +8,7 @@ from xml.etree import ElementTree
 
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.wording import shorten
+from continuity_hooks.formats.text import split_bom
 from continuity_hooks.protocols.quality.model import (
     BEST_SCORE,
     COUNTS,
@@ -47,7 +47,8 @@ def read_report(domain: str, data: bytes, status: int) -> Values:
     """
     if status not in (0, 1):
         raise Unusable("was killed" if status < 0 else f"exited {status}")
-    report = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    _, report = split_bom(data)
+    report = report.lstrip()
     if not report:
         raise Unusable(f"exited {status} and reported nothing")
     values = _junit(domain, report) if report.startswith(b"<") else _json(domain, report)

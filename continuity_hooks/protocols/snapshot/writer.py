@@ -18,6 +18,7 @@ from continuity_hooks.formats.frontmatter import (
 )
 from continuity_hooks.formats.markdown import plain
 from continuity_hooks.formats.markdown_writer import Page, bullets, inline
+from continuity_hooks.formats.text import split_bom
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.ledger_rules import (
     COUNTS,
@@ -74,9 +75,9 @@ def first_snapshot(body: str | None, saved: str, head: str, command: str) -> str
         body = "# Session state\n" + "".join(f"\n## {section}\n" for section in SECTIONS)
     command_value = quoted(command) if command else NONE
     block = _FRONTMATTER.format(saved=quoted(saved), head=quoted(head), command=command_value)
-    byte_order_mark = "\ufeff" if body.startswith("\ufeff") else ""
+    byte_order_mark, rest = split_bom(body)
     block = block.replace("\n", newline_of(body))
-    return byte_order_mark + block + body.removeprefix(byte_order_mark)
+    return byte_order_mark + block + rest
 
 
 def with_leases(path: str, data: bytes, ledger: Ledger, now: float) -> bytes:

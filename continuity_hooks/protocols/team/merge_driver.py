@@ -8,6 +8,7 @@ from contextlib import suppress
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.protocol_parts import Merged, Sides
 from continuity_hooks.formats.markdown import Table, header_of, open_markdown, plain
+from continuity_hooks.formats.text import newline_of
 
 _MARKER = rb"(?mi)^(?=<!-- ?appended by)"  # The start of a line that opens an append.
 
@@ -99,7 +100,7 @@ def _words(block: bytes) -> bytes:
 
 def _with_block(text: bytes, block: bytes) -> bytes:
     """Returns a text with a block added after one blank line."""
-    return _ended(_ended(text.rstrip()) + _newline(text) + block.rstrip())
+    return _ended(_ended(text.rstrip()) + newline_of(text) + block.rstrip())
 
 
 def _opens_a_block(tail: bytes) -> bool:
@@ -165,11 +166,7 @@ def _unpadded(text: bytes) -> list[bytes]:
 def _ended(text: bytes) -> bytes:
     if not text or text.endswith(b"\n"):
         return text
-    return text + _newline(text)
-
-
-def _newline(text: bytes) -> bytes:
-    return b"\r\n" if b"\r\n" in text else b"\n"
+    return text + newline_of(text)
 
 
 def merge(sides: Sides) -> Merged:

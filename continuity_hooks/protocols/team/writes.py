@@ -8,6 +8,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.formats.markdown import conflict_line
+from continuity_hooks.formats.text import with_lf
 from continuity_hooks.protocols.team import DELEGATE_PHASE, TEAM_FOLDER
 from continuity_hooks.protocols.team.index import is_listed
 from continuity_hooks.protocols.team.memory import (
@@ -81,7 +82,7 @@ class Write(NamedTuple):
 def lines_of(data: bytes | None) -> list[Line]:
     """Returns a file's lines that are not blank, with single spaces between their words."""
     text = (data or b"").decode("utf-8-sig", "replace")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_lf(text).replace("\r", "\n")
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
         if words := line.split():

@@ -1,11 +1,11 @@
 """Merges a progress file item by item. What two sides truly disagree on stays a conflict."""
 
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.core.tasks import DOING, DONE, OPEN
+from continuity_hooks.formats.text import saved_like
 from continuity_hooks.protocols.progress.claim_reader import attributes, path_of
 from continuity_hooks.protocols.progress.claim_writer import as_list, drop_path
 from continuity_hooks.protocols.progress.editor import Editor
@@ -120,18 +120,12 @@ def merge_items(
         except _Conflict:
             is_clean = False
             lines += _marked(_kept_lines(our_unit), _kept_lines(their_unit), marker_size)
-    return _encoded_like(ours, lines), is_clean
+    return saved_like(ours, "\n".join(lines).encode()), is_clean
 
 
 def _marked(ours: Sequence[str], theirs: Sequence[str], size: int) -> list[str]:
     """Returns both sides' lines between git's conflict markers."""
     return ["<" * size + " ours", *ours, "=" * size, *theirs, ">" * size + " theirs"]
-
-
-def _encoded_like(model: bytes, lines: list[str]) -> bytes:
-    newline = "\r\n" if b"\r\n" in model else "\n"
-    data = newline.join(lines).encode()
-    return BOM_UTF8 + data if model.startswith(BOM_UTF8) else data
 
 
 def _added_lines(side: Alignment, at: int) -> list[str]:

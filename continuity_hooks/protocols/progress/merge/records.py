@@ -5,13 +5,13 @@ carries the other side's new record along.
 """
 
 import re
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.protocol_parts import Merged, Sides, as_conflict
 from continuity_hooks.formats.markdown import Document, Heading, plain
+from continuity_hooks.formats.text import saved_like, split_bom, with_lf
 from continuity_hooks.protocols.progress.merge.items import merge_items
 from continuity_hooks.protocols.progress.records.model import FILE_OF, KIND_OF_WORD
 
@@ -75,7 +75,8 @@ def _id_of(heading: Heading) -> str:
 
 
 def _read_blocks(data: bytes, old_ids: set[str]) -> _Blocks:
-    lines = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").splitlines(keepends=True)
+    _, text = split_bom(data)
+    lines = with_lf(text).splitlines(keepends=True)
     headings = {heading.line: heading for heading in _outside_records(Document(data).headings)}
     seen: Counter[str] = Counter()
     key = section = _TOP
@@ -184,7 +185,4 @@ def _joined(blocks: _Blocks, model: bytes) -> bytes:
     parts = []
     for section in by_section.values():
         parts += [block.gap + block.text + b"\n" for block in section]
-    data = b"".join(parts)
-    if b"\r\n" in model:
-        data = data.replace(b"\n", b"\r\n")
-    return BOM_UTF8 + data if model.startswith(BOM_UTF8) else data
+    return saved_like(model, b"".join(parts))

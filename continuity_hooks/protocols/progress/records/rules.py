@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from itertools import product
 
@@ -10,7 +9,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.formats.text import is_within
+from continuity_hooks.formats.text import is_within, split_bom
 from continuity_hooks.protocols.progress.model import NUMBER, Slice, plain_number
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.records.model import (
@@ -376,8 +375,8 @@ def _without_placeholders(texts: list[str]) -> list[str]:
 
 
 def _without_spacing(project: Project, path: str) -> bytes:
-    data = project.tree.read(path) or b""
-    return b"".join(data.removeprefix(BOM_UTF8).split())
+    _, text = split_bom(project.tree.read(path) or b"")
+    return b"".join(text.split())
 
 
 def _day_of(path: str) -> str:

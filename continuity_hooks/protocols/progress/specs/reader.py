@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from continuity_hooks.formats.markdown import Document, Table, header_of, plain, without_code
+from continuity_hooks.formats.text import newline_of
 from continuity_hooks.protocols.progress.fields import field, local_links, open_document
 from continuity_hooks.protocols.progress.index_reader import spot_in
 from continuity_hooks.protocols.progress.model import Note, Spot
@@ -40,7 +41,7 @@ def shard_table(document: Document) -> Table | None:
 def read_tracker(data: bytes) -> Tracker:
     """Returns the overall count, the shards and the completion list of the spec tracker."""
     document, unreadable = open_document(data)
-    newline = "\r\n" if b"\r\n" in data else "\n"
+    newline = newline_of(data).decode()
     table = shard_table(document)
     if not table:
         return Tracker(unreadable, newline=newline)
