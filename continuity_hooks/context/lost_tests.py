@@ -53,7 +53,7 @@ class RunAgainstBase:
 
     @property
     def is_estimate(self) -> bool:
-        """Whether this clone has no names for the base. An old failure may then count as new."""
+        """Tells whether this clone lacks the base's run, so an old failure may count as new."""
         return self.base.run is None
 
     @cached_property

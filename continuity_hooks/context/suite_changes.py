@@ -25,7 +25,7 @@ class SuiteChanges:
     def __init__(
         self, bases: Sequence[GitTree], tree: GitTree, config: Config, files: Tree | None = None
     ) -> None:
-        """`files` is where to read a tree whose files git has not stored."""
+        """Finds the edited paths. `files` is where to read files that git has not stored."""
         self._bases = bases
         self._tree = files or tree
         self._config = config
@@ -44,7 +44,7 @@ class SuiteChanges:
 
     @cached_property
     def configs(self) -> list[str]:
-        """The edited files that hold no tests, and may decide which tests run."""
+        """Returns the edited files that hold no tests, and may decide which tests run."""
         holders = {one.path for one in (*self.before, *self.after)}
         return [path for path in self.edited if path not in holders and self._may_steer(path)]
 

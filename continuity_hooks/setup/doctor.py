@@ -75,6 +75,7 @@ def _main_root(repo: Repository) -> str:
 
 
 def diagnose(repo: Repository) -> Iterator[Result]:
+    """Yields every line of `doctor`'s report."""
     tree = DiskTree(repo)
     try:
         config = required_config(tree) or DEFAULT_CONFIG

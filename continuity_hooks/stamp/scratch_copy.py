@@ -126,7 +126,10 @@ def scratch_copy(repo: Repository, suite: Suite) -> Iterator[ScratchCopy]:
 
 
 def _refuse_shared_environment(repo: Repository, suite: Suite, ignored: list[str]) -> None:
-    """An environment outside the checkout is not copied, and must not be pointed at the copy."""
+    """Raises `Unisolated` if the command could change a Python environment elsewhere.
+
+    An environment outside the checkout is not copied, and must not be pointed at the copy.
+    """
     named = [suite.environment.get(name, "") for name in ("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV")]
     of_uv, active = (os.path.isabs(path) and not path.startswith(f"{repo.top}/") for path in named)
     has_own = not active and any(path.endswith("/pyvenv.cfg") for path in ignored)
