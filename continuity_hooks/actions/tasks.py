@@ -22,7 +22,8 @@ from continuity_hooks.protocols.progress import editor as task_edits
 from continuity_hooks.protocols.progress.addresses import claim_on, find_slice
 from continuity_hooks.protocols.progress.claim_writer import as_list
 from continuity_hooks.protocols.progress.editor import Editor
-from continuity_hooks.tasks.outline import Outline, item_of
+from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claims_in, tasks_like
 from continuity_hooks.tasks.wording import ALIKE, compare
 
@@ -32,15 +33,13 @@ _TAG = re.compile(r"^[*_]{0,2}`([^`]+)`[*_]{0,2}")  # "`BE`", which may be bold.
 def claims_on(items: Sequence[Item], live: Sequence[Claim], project: Project) -> list[Claim]:
     """Returns the live claims that are on any of the items."""
     tasks = {(item.path, item.task) for item in items}
-    found = []
-    for claim in live:
-        if claim.file:
-            is_on_one = item_of(claim, project) in items
-        else:
-            is_on_one = any((claim.path, task) in tasks for task in tasks_like(claim, project))
-        if is_on_one:
-            found.append(claim)
-    return found
+
+    def is_on_one(claim: Claim) -> bool:
+        if item := task_of(claim, project):
+            return item in items
+        return any((claim.path, twin) in tasks for twin in tasks_like(claim, project))
+
+    return list(filter(is_on_one, live))
 
 
 def require_written_here(claims: Sequence[Claim], project: Project) -> None:
@@ -50,7 +49,7 @@ def require_written_here(claims: Sequence[Claim], project: Project) -> None:
     """
     here = {claim.task_id for claim in claims_in(project)}
     for claim in claims:
-        if not claim.file and claim.task_id not in here:
+        if claim.needs_a_commit and claim.task_id not in here:
             raise Refused(
                 f"{claim.owner} holds {claim.address} on {claim.ref}, and not in these files",
                 "merge that claim first, or edit the plan there",
@@ -62,8 +61,8 @@ def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Ite
     before = change.before.load(Outline)
     after = change.after.load(Outline)
     for claim in live:
-        old = item_of(claim, change.before)
-        if old and item_of(claim, change.after) != becomes.get(old):
+        old = task_of(claim, change.before) if claim.anchor else None
+        if old and task_of(claim, change.after) != becomes.get(old):
             raise Refused(
                 f"{claim.owner}'s claim on {old} could not follow this edit: it goes by titles",
                 "keep most of the title; or edit it by hand, and confirm that with `task same`; "
@@ -180,7 +179,7 @@ def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -
 def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
     """Adds advice for the claims' owners to merge, as their branches have the old task."""
     branch = proposal.change.integration_branch
-    owners = [claim.owner for claim in claims if claim.branch and not claim.file]
+    owners = [claim.owner for claim in claims if claim.branch and claim.needs_a_commit]
     advice = f"should merge {branch} before it ticks, or the two will conflict"
     return proposal.saying(*(f"{owner} {advice}" for owner in owners))
 

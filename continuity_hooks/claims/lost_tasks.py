@@ -59,7 +59,7 @@ def needs_of(change: Change) -> list[Need]:
     live = branch_claims.live if branch_claims else ()
     entries = waiting_entries(with_entries_of(merged_since_the_fork(change), change.after))
     return [
-        *(Need(claim.file.task, claim) for claim in live if claim.file),
+        *(Need(claim.anchor, claim) for claim in live if claim.anchor),
         *(Need(entry.task, entry_id=entry.id) for entry in entries if entry.task),
     ]
 

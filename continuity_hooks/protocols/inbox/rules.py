@@ -124,9 +124,9 @@ def done_after_release(change: Change) -> Iterator[Finding]:
     waiting = [path for path in waiting_paths(change.after) if path in ticks]
     for entry in readable_entries(change.after, waiting):
         claim = claims.find(entry.claim, entry.branch) if entry.claim else None
-        if claim and claim.file and claim.file.ending and claim.file.is_given_up:
+        if claim and claim.how_given_up:
             path = entry_path(entry.id)
-            message = f"{claim.owner}'s claim on {claim.address} was {claim.file.ending.how}"
+            message = f"{claim.owner}'s claim on {claim.address} was {claim.how_given_up}"
             advice = f"remove the entry, and commit that: {git_on_path('rm -f', path)}"
             yield Finding(path, None, message, advice, ("given up", path))
 
