@@ -108,7 +108,9 @@ def test_a_single_branch_clone_comes_to_fetch_claims_until_uninstall(forge):
 
 def test_a_clone_still_owns_its_claim_after_uninstall(forge):
     worker = forge.worker(1)
-    worker.continuity("uninstall")
+    worker.git("switch", "-q", "main")
+    worker.continuity("uninstall", agent="lead")
+    worker.git("switch", "-q", "-")
     worker.git("branch", "-m", "renamed")
     worker.continuity("claim", "2.2.1", "--branch", "renamed")
     assert [claim["branch"] for claim in live_claims(worker)] == ["renamed"]
