@@ -16,6 +16,7 @@ from pathlib import Path
 from harness import Action, medians, show_row
 from projects import CONTINUITY, SLICES, TOOLS, Project
 from pull_requests import CROWDED_SLICES, Team
+from suites import SuiteProject
 from task_lists import ListProject
 
 MEGABYTE = 1_000_000
@@ -261,7 +262,35 @@ def lists(folder: Path, rounds: int = 40) -> None:
     show_row("The same, with a tick", ticking_among_many, "With one", ticking_alone, 1.15)
 
 
-_IN_ORDER = (commit, runners, check, size, tree, history, worktrees, requests, race, claims, lists)
+def suites(folder: Path, rounds: int = 7) -> None:
+    real = SuiteProject(folder / "real", 5000, uses_pytest=True)
+    committing, bare = medians(rounds, real.commit(), real.bare_suite())
+    real.require_counts()
+    show_row("An agent's commit that runs 5,000 tests", committing, "pytest alone", bare, 1.15)
+    many = SuiteProject(folder / "many", 50_000, uses_pytest=False)
+    few = SuiteProject(folder / "few", 5000, uses_pytest=False)
+    with_many, with_few = medians(rounds, many.commit(), few.commit())
+    most, least = (project.commit().peak_megabytes() for project in (many, few))
+    many.require_counts()
+    few.require_counts()
+    memory = f", {most:.0f} MB ({most / least:.1f} times the memory)"
+    show_row("Our part of a commit with 50,000 tests", with_many, "5,000", with_few, 10, memory)
+
+
+_IN_ORDER = (
+    commit,
+    runners,
+    check,
+    size,
+    tree,
+    history,
+    worktrees,
+    requests,
+    race,
+    claims,
+    lists,
+    suites,
+)
 PARTS = {part.__name__: part for part in _IN_ORDER}
 
 if __name__ == "__main__":
