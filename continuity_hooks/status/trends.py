@@ -90,7 +90,7 @@ def baseline_trend(repo: Repository, layout: Layout, most: int) -> list[Baseline
         front = commits.project(oid).load(load_snapshot)
         if not front.end:
             continue
-        baseline = baseline_of(front)
+        baseline = baseline_of(front).without_output()
         status = _baseline_status(repo, commits.tree(oid), baseline)
         points.append(BaselinePoint(oid, repo.objects.commit(oid).time, status, baseline.result))
     return points
