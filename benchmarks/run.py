@@ -278,18 +278,8 @@ def suites(folder: Path, rounds: int = 7) -> None:
 
 
 _IN_ORDER = (
-    commit,
-    runners,
-    check,
-    size,
-    tree,
-    history,
-    worktrees,
-    requests,
-    race,
-    claims,
-    lists,
-    suites,
+    *(commit, runners, check, size, tree, history, worktrees),
+    *(requests, race, claims, lists, suites),
 )
 PARTS = {part.__name__: part for part in _IN_ORDER}
 

@@ -7,6 +7,7 @@ from continuity_hooks.base.wording import some
 from continuity_hooks.check.review import ClaimReview, Review
 from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.core.entries import RESULT, Entry
+from continuity_hooks.protocols.snapshot.model import counts_only
 from continuity_hooks.reports.terminal import show
 
 _MOST_PATHS = 20
@@ -65,7 +66,7 @@ def _claim_facts(review: ClaimReview) -> Iterator[Fact]:
 def _verification(tick: Entry | None) -> str:
     if tick is None:
         return "none, since this request has no `done` entry for the task"
-    result = tick.fields.get(RESULT, "it did not run when the task was finished")
+    result = counts_only(tick.fields.get(RESULT, "it did not run when the task was finished"))
     command = tick.fields.get("command")
     return f"{result} ({command})" if command else result
 

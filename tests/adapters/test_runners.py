@@ -3,6 +3,7 @@
 tests/real/test_runners.py drives the other runners.
 """
 
+import os
 import sys
 
 import pytest
@@ -80,6 +81,11 @@ FAILS_FIRST = "def test_a(): assert False\ndef test_b(): pass\n"
         ({"conftest.py": "def ("}, f"{PYTEST}; true", "exit 1: no tests, though"),
         ({"test_a.py": "import os\ndef test_a(): os._exit(0)"}, PYTEST, "exit 1: did not finish"),
         (
+            {"test_a.py": "import pytest\ndef test_a(): pytest.exit('enough', returncode=0)"},
+            PYTEST,
+            "exit 1: did not finish",
+        ),
+        (
             {"test_a.py": "def test_a(cache): assert cache.get('cache/lastfailed', 0)"},
             f"{PYTEST} || {PYTEST} --lf",
             "exit 0: 1 passed",
@@ -95,6 +101,20 @@ def test_how_a_pytest_run_ends(project, files, command, result):
     run = project.write(files).record(command)
     assert result_of(run).startswith(result)
     assert run.is_cut_short == (result.startswith(("exit 1: 1", "exit 1: no", "exit 2")))
+
+
+@pytest.mark.parametrize(
+    "line", ["PYTHONPATH=src:$PYTHONPATH", "PYTHONPATH=${PYTHONPATH:-src}", "PYTHONPATH=$EMPTY", ""]
+)
+@pytest.mark.parametrize("is_in_a_script", [False, True])
+def test_python_finds_what_it_would_without_us(project, monkeypatch, line, is_in_a_script):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    command = f"{line} python lib/run.py"
+    script = "import sys, unittest\nprint(sys.path)\nunittest.main()"
+    project.write({"lib/run.py": script, "test.sh": command})
+    run = project.record_and_compare("sh test.sh" if is_in_a_script else command)
+    assert run.runners == ("unittest",)
 
 
 def test_unittest_names_subtests_skipped_classes_and_broken_files(project):

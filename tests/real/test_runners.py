@@ -1,5 +1,6 @@
 """Each real test runner names its tests, and runs as it does without us."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -194,6 +195,21 @@ def test_npm_workspaces_and_a_second_runner_add_up(project, use):
     expected = [f"{package}/{row}" for package in ("api", "web") for row in JS_ROWS]
     assert rows(run) == sorted(expected + PYTHON_ROWS)
     assert run.runners == ("jest", "node", "pytest")
+
+
+def test_a_script_that_sets_node_options(project, use):
+    node = from_conda_forge("nodejs", NODES[0])
+    use(node)
+    use(from_npm("jest@30.5.2", node))
+    script = "jest --passWithNoTests nothing && NODE_OPTIONS=--experimental-vm-modules jest"
+    project.write({JS_FILE: JS_TESTS, "package.json": json.dumps({"scripts": {"test": script}})})
+    run = project.record("npm test")
+    assert rows(run) == JS_ROWS and run.is_finished
+
+
+def test_node_with_its_permission_model_is_left_alone(project, use):
+    use(from_conda_forge("nodejs", NODES[0]))
+    assert project.write({"a.js": ""}).record_and_compare("node --permission a.js").status == 0
 
 
 @pytest.mark.parametrize("reporter", ["json", "./reporter.mjs"])

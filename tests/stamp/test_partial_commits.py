@@ -64,7 +64,7 @@ def test_the_copy_has_what_git_ignores_and_writes_nothing_back(quiet, tmp_path):
     quiet.git("add", FARES)
     quiet.git("commit", "-m", "Part", env={"TMPDIR": str(tmp_path)})
     assert result(quiet).startswith("exit 0") and quiet.read("dist/built") == "mine"
-    assert not list(tmp_path.glob("continuity-runs-*/*/repo"))
+    assert not list(tmp_path.glob("continuity-runs-*/*/*/repo"))
 
 
 def test_a_failure_that_only_the_copy_has_is_not_recorded(quiet):

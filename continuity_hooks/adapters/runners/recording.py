@@ -18,9 +18,10 @@ REPORTS_VARIABLE = "CONTINUITY_TEST_REPORTS"
 _PRELOADS = os.path.join(os.path.dirname(__file__), "preloads")
 _PACKAGE_PARENT = os.path.abspath(os.path.join(_PRELOADS, "../../../.."))
 _NODE_PRELOAD = "preload.cjs"
-_KEPT_SECONDS = 7 * 86400
+_KEPT_DAYS = 7
 _PLAIN_PATH = r"/[\w./-]*"  # It needs no quotes in a shell, in PATH or in NODE_OPTIONS.
-_SETS_PYTHONPATH = r"""(?<![\w${])PYTHONPATH=(?!["']{2}|[\s;]|$)"""
+# Not where the value may be empty: an empty entry after ours would put the current folder in.
+_SETS_PYTHONPATH = r"""(?<![\w${])PYTHONPATH=(?=["']?(?:[\w./]|\$\{?PWD|\$\(pwd|\S*:))"""
 _PYTHON_PROGRAMS = ("python", "python3", "pytest", "uv", "poetry", "coverage")
 _TASK_FILES = {
     "make": ("Makefile", "makefile", "GNUmakefile"),
@@ -60,7 +61,12 @@ exec {program} "$@"
 _RESTORE_PYTHONPATH = """\
 case ${{PYTHONPATH-}} in
   *{folder}*) ;;
-  *) [ -z "${{PYTHONPATH-}}" ] || PYTHONPATH={folder}:$PYTHONPATH ;;
+  *) export PYTHONPATH="{folder}${{PYTHONPATH:+:$PYTHONPATH}}" ;;
+esac"""
+_RESTORE_NODE_OPTIONS = """\
+case ${{NODE_OPTIONS-}} in
+  *{option}*) ;;
+  *) export NODE_OPTIONS="{option}${{NODE_OPTIONS:+ $NODE_OPTIONS}}" ;;
 esac"""
 _HAND_OVER_TESTS = """\
 case " $* " in *" test "* | *" t "*) exec {python} -I -c {script} {program} "$@" ;; esac"""
@@ -93,10 +99,11 @@ def recording(
     try:
         environment = {**environment, REPORTS_VARIABLE: f"{folder}/junit"}
         if names_tests:
+            scripts = scripts_of(command, root)
             _write_preloads(folder)
-            _write_stand_ins(folder, command, root, environment)
+            _write_stand_ins(folder, scripts, environment)
             command = re.sub(_SETS_PYTHONPATH, f"PYTHONPATH={folder}:", command)
-            environment = _with_preloads(folder, environment)
+            environment = _with_preloads(folder, scripts, environment)
         yield Recording(folder, command, environment)
     finally:
         # The rest stays: a daemon may keep the environment, and Node dies without its preload.
@@ -113,20 +120,22 @@ def private_folder(environment: Mapping[str, str]) -> str:
     os.makedirs(parent, mode=0o700, exist_ok=True)
     status = os.lstat(parent)
     if status.st_uid == os.getuid() and stat.S_ISDIR(status.st_mode):
-        _remove_old_folders(parent)
+        parent = _todays_folder(parent)
     else:  # Whoever owns it could swap the preloads.
         parent = temporary
-    folder = f"{parent}/run-{os.urandom(8).hex()}"
+    folder = f"{parent}/continuity-{os.urandom(8).hex()}"
     os.mkdir(folder, mode=0o700)
     return folder
 
 
-def _remove_old_folders(parent: str) -> None:
-    oldest = time.time() - _KEPT_SECONDS
-    for entry in os.scandir(parent):
-        with suppress(FileNotFoundError):  # Another run is removing them too.
-            if entry.stat().st_mtime < oldest:
-                shutil.rmtree(entry.path, ignore_errors=True)
+def _todays_folder(parent: str) -> str:
+    """Returns the folder for today's runs, and removes those of the days before last week."""
+    today = int(time.time() // 86400)
+    for day in filter(str.isdecimal, os.listdir(parent)):
+        if int(day) < today - _KEPT_DAYS:
+            shutil.rmtree(f"{parent}/{day}", ignore_errors=True)
+    os.makedirs(f"{parent}/{today}", exist_ok=True)
+    return f"{parent}/{today}"
 
 
 def _write_preloads(folder: str) -> None:
@@ -138,7 +147,7 @@ def _write_preloads(folder: str) -> None:
     storage.write_private(f"{folder}/{_NODE_PRELOAD}", node.encode())
 
 
-def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[str, str]) -> None:
+def _write_stand_ins(folder: str, scripts: str, environment: Mapping[str, str]) -> None:
     actions = {}
     for program, function in PROGRAM_RUNNERS.items():
         script = _CALL_RUNNER.format(parent=_PACKAGE_PARENT, function=function, folder=folder)
@@ -146,8 +155,10 @@ def _write_stand_ins(folder: str, command: str, root: str, environment: Mapping[
         actions[program] = _HAND_OVER_TESTS.format(
             python=python, script=quote(script), program=program
         )
-    if "PYTHONPATH" in scripts_of(command, root).removeprefix(command):
+    if "PYTHONPATH" in scripts:
         actions |= dict.fromkeys(_PYTHON_PROGRAMS, _RESTORE_PYTHONPATH.format(folder=folder))
+    if "NODE_OPTIONS" in scripts and _may_preload_node(scripts, environment):
+        actions["node"] = _RESTORE_NODE_OPTIONS.format(option=_node_option(folder))
     for program, action in actions.items():
         if shutil.which(program, path=environment.get("PATH")):
             text = _STAND_IN.format(folder=folder, action=action, program=program)
@@ -192,11 +203,29 @@ def _editable_installs(site_packages: str) -> Iterator[str]:
             yield unquote(str(origin.get("url"))).removeprefix("file://")
 
 
-def _with_preloads(folder: str, environment: Mapping[str, str]) -> dict[str, str]:
-    additions = [("PYTHONPATH", folder, ":")]
-    options = environment.get("NODE_OPTIONS", "")
-    if "permission" not in options:  # Node would refuse to read the preload, and die.
-        additions.append(("NODE_OPTIONS", f"--require={folder}/{_NODE_PRELOAD}", " "))
+def _node_option(folder: str) -> str:
+    return f"--require={folder}/{_NODE_PRELOAD}"
+
+
+def _may_preload_node(scripts: str, environment: Mapping[str, str]) -> bool:
+    """Under its permission model, Node refuses to read a preload, and dies."""
+    options = f"{scripts} {environment.get('NODE_OPTIONS', '')}"
+    return not re.search(r"--(?:experimental-)?permission\b", options)
+
+
+def _with_preloads(folder: str, scripts: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """Returns the environment with our additions. The stand-ins make those that it leaves out."""
+
+    def may_set(name: str) -> bool:
+        # A script can tell that it is unset: `${NAME:-src}`, `NAME ?= src`, even `src:$NAME`.
+        is_read = re.search(rf"\$[{{(]?{name}\b|\b{name}\s*[?+]=", scripts)
+        return bool(environment.get(name)) or not is_read
+
+    additions = []
+    if may_set("PYTHONPATH"):
+        additions.append(("PYTHONPATH", folder, ":"))
+    if may_set("NODE_OPTIONS") and _may_preload_node(scripts, environment):
+        additions.append(("NODE_OPTIONS", _node_option(folder), " "))
     if os.listdir(f"{folder}/bin"):
         additions.append(("PATH", f"{folder}/bin", ":"))
     result = dict(environment)

@@ -104,16 +104,18 @@ class Baseline(NamedTuple):
         return self.content == digest and self.exit_status == 0
 
     def without_output(self) -> "Baseline":
-        """Returns the baseline with only counts in its result, unless someone wrote it by hand.
+        """Returns the baseline with only counts in its result, unless someone wrote it by hand."""
+        return self if self.content == NONE else self._replace(result=counts_only(self.result))
 
-        Before 0.3.0, a recorded result held the last line of the output, which can be a secret.
-        """
-        status, colon, summary = self.result.partition(":")
-        if self.content == NONE or not colon or not status.startswith("exit "):
-            return self
-        if all(map(_is_own_phrase, summary.strip().split(", "))):
-            return self
-        return self._replace(result=f"{status}: tests not counted")
+
+def counts_only(result: str) -> str:
+    """Returns a recorded result without the line of output that 0.2.0 kept, which can be secret."""
+    status, colon, summary = result.partition(":")
+    if not colon or not status.startswith("exit "):
+        return result
+    if all(map(_is_own_phrase, summary.strip().split(", "))):
+        return result
+    return f"{status}: tests not counted"
 
 
 def _is_own_phrase(phrase: str) -> bool:

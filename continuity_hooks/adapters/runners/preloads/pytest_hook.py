@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from continuity_hooks.adapters.runners.preloads.recorder import Recorder
 
 _NO_TESTS = 5  # An exit status of pytest's.
-_LISTING_OPTIONS = ("help", "version", "collectonly", "markers", "showfixtures", "setuponly")
+_LISTING_OPTIONS: "tuple[str, ...]" = ("help", "version", "collectonly", "markers", "showfixtures")
+_LISTING_OPTIONS += ("show_fixtures_per_test", "setuponly", "setupplan")
 
 
 def install(config_module: "Any", recorder: "Recorder") -> None:
@@ -94,6 +95,8 @@ class _Plugin:
         return {
             "tests": [self._row(test, outcome) for test, outcome in outcomes.items()],
             "broken_files": [self._row(test, "failed")[0] for test in self._broken],
+            # A test can end the session with `pytest.exit(returncode=0)`.
+            "is_finished": bool(status) or "not run" not in outcomes.values(),
             "has_failed": status not in (0, _NO_TESTS),
             "is_cut_short": bool(has_stopped or is_narrowed),
         }

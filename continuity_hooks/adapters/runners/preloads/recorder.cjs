@@ -90,6 +90,11 @@ class Recorder {
 
 module.exports = function watch(folder, hooks) {
   const recorder = new Recorder(folder);
+  // The stand-in for `node` has left PATH. A script that npm starts will need it too.
+  const bin = path.join(folder, "bin");
+  if (fs.existsSync(path.join(bin, "node")) && !process.env.PATH.includes(bin)) {
+    process.env.PATH = `${bin}:${process.env.PATH}`;
+  }
   const script = harmless(() => fs.realpathSync(process.argv[1]), () => "")();
   for (const hook of hooks) {
     harmless(() => require(path.join(__dirname, hook))(recorder, script))();

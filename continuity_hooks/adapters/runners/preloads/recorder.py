@@ -34,7 +34,7 @@ class Recorder:
         """Replaces the mark with the report that `describe` returns."""
         if os.getpid() != self._pid:  # A test has forked.
             return
-        self._write(lambda: dict(describe(), is_finished=True))
+        self._write(lambda: {"is_finished": True, **describe()})
         self._end()
 
     def cancel(self) -> None:

@@ -78,6 +78,7 @@ def _describe(rows: "list[tuple[str, tuple[str, str]]]", result: "Any") -> "dict
     return {
         "tests": tests,
         "broken_files": broken,
+        "is_finished": not (result.shouldStop and result.wasSuccessful()),
         "has_failed": not result.wasSuccessful(),
         "is_cut_short": bool(result.shouldStop),
     }
