@@ -126,7 +126,8 @@ def holding(claim: Claim, most: int = 5) -> str:
 
 def how_to_unfreeze(change: Change, path: str) -> str:
     """Returns what an agent can ask for, when it needs to change a frozen file."""
-    if not change.actor.is_nameless_agent or change.config.has_pull_requests:
+    is_waivable_here = not change.config.has_pull_requests and not change.diff.is_committed
+    if not change.actor.is_nameless_agent or not is_waivable_here:
         return "ask the lead to make this change"
     command = f"continuity waive frozen-file-edited {as_argument(path)} --reason 'TEXT'"
     return f"ask the person you work for to allow it, in a terminal of their own: {command}"

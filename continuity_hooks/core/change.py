@@ -104,6 +104,7 @@ class Diff(NamedTuple):
     is_guarded: bool = True  # False where neither a config nor a task list asks for the guards.
     trail: "Callable[[], Trail] | None" = None  # Given for a commit, made or staged.
     result: Callable[[], str] = str  # Of the verification on its content. Empty if none is known.
+    is_committed: bool = False  # It is in history, and no longer about to be made.
 
 
 class Standing(NamedTuple):

@@ -69,6 +69,10 @@ def test_no_refusal_tells_it_how_to_lead(repo):
     assert "whoami --set" not in said and "CONTINUITY_AGENT" not in said
 
 
+def test_its_briefing_says_what_it_may_write(quiet):
+    assert "with no need to claim it" in quiet.event("SessionStart").stdout
+
+
 def test_a_claim_of_the_leads_does_not_make_it_the_lead(repo):
     repo.replace(PHASE, "owner: be-1", "owner: lead")
     repo.bypass("lead")

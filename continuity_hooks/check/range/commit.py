@@ -92,7 +92,7 @@ class PastWrites:
         if self._commits.is_idle(commit.parents, after):
             return None
         diff = self._commits.diff(commit.parents, self._commits.tree(commit.oid), after, is_rough)
-        return diff._replace(undo=partial(_undo_in_history, commit.oid))
+        return diff._replace(undo=partial(_undo_in_history, commit.oid), is_committed=True)
 
     def judge(self, past: PastCommit) -> tuple[Change, list[Finding]]:
         """Returns the commit's change as it was most likely made, and its findings."""

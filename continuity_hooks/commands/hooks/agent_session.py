@@ -130,9 +130,7 @@ def _about_agent(repo: Repository, change: Change) -> list[str]:
     from continuity_hooks.reports.identity import identity_lines
 
     who, *rights = identity_lines(change)
-    lines = [f"This agent is {who}"]
-    if change.actor.name or change.is_by_a_guest:
-        lines += rights
+    lines = [f"This agent is {who}", *rights]
     committed = {claim.address for claim in held_claims(change)}
     for claim in open_claims.open_claims(repo, change):
         if claim.needs_a_commit and claim.address not in committed:
