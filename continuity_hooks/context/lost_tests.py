@@ -67,14 +67,14 @@ class RunAgainstBase:
         return compare_runs(base, self._run, self._changes.circumstances(failing))
 
     def losses(self, reported: Sequence[str] = ()) -> tuple[LostTests, ...]:
-        """Returns the losses by file. `reported` are the names of skips that are known already."""
+        """Returns the losses by file. `reported` are the tests that `test-skipped` has named."""
         if not self.base.commits:
             return ()
         said = set(map(short_name, reported))
         groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for case, fate in self.comparison.lost or self._lost_by_counts():
-            is_said = short_name(case.name) in said if case.name else bool(said)
-            if fate != NOW_SKIPPED or not is_said:
+            is_said = short_name(case.name) in said if case.name else fate == NOW_SKIPPED
+            if not (said and is_said):
                 groups[self._changes.file_of(case), fate].append(case.name)
         is_merged_in = bool(groups) and lands_unjudged_work(self._repo, self._change, self._parents)
         return tuple(

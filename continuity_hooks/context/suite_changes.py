@@ -31,7 +31,7 @@ class SuiteChanges:
         self._config = config
         paths = {path for base in bases for path in base.differences(tree)}
         self.edited = sorted(path for path in paths if path not in config.layout.bookkeeping)
-        self._sources = [path for path in self.edited if is_test_source(path, config)]
+        self._sources = dict.fromkeys(path for path in self.edited if is_test_source(path, config))
 
     @cached_property
     def before(self) -> list[Located]:
@@ -44,8 +44,9 @@ class SuiteChanges:
 
     @cached_property
     def configs(self) -> list[str]:
-        """Returns the edited files that hold no tests, and may decide which tests run."""
-        holders = {one.path for one in (*self.before, *self.after)}
+        """Returns the edited files that may decide whether the tests of other files run."""
+        # Cargo names a test's target and not its file, so any Rust file may hold any test.
+        holders = {path for path, _ in (*self.before, *self.after) if not path.endswith(".rs")}
         return [path for path in self.edited if path not in holders and self._may_steer(path)]
 
     def circumstances(self, seen_failing: frozenset[str] = frozenset()) -> Circumstances:
@@ -76,10 +77,10 @@ class SuiteChanges:
         return words_in(self._tree) > max(map(words_in, self._bases), default=0)
 
     def file_of(self, case: Case) -> str:
-        """Returns the file that a loss is reported at, also where the runner names none."""
-        if case.file:
+        """Returns the file that a loss is reported at: the edited one that declared it, if any."""
+        if case.file in self._sources:
             return case.file
-        return self._files_by_name.get(short_name(case.name)) or self._likely_cause
+        return self._files_by_name.get(short_name(case.name)) or case.file or self._likely_cause
 
     def estimated_base(self, run: Run, older: Run, by_others: Circumstances) -> Run:
         """Returns what a base that never ran here would most likely have given.
@@ -117,8 +118,6 @@ class SuiteChanges:
         return next(iter(on_the_tests_side or self.configs or self.edited), "")
 
     def _may_steer(self, path: str) -> bool:
-        if path.endswith(".rs") and not path.startswith("tests/"):
-            return False  # Any of them could hold tests, and this one holds none.
         is_known = is_part_of_the_tests(path, self._config)
         return is_known or path.rpartition(".")[2] not in _CODE_AND_PROSE
 

@@ -37,7 +37,9 @@ class Circumstances(NamedTuple):
         """Returns whether anything changed that decides if this test runs."""
         if not case.file:
             return bool(self.reconfigured or self.bodies_before or self.bodies_after)
-        return case.file in self.edited or case.file.startswith(self.reconfigured)
+        if case.file in self.edited or case.file.startswith(self.reconfigured):
+            return True
+        return short_name(case.name) in self.bodies_before  # It may be inherited from there.
 
 
 class Comparison(NamedTuple):

@@ -118,6 +118,11 @@ def test_a_failure_elsewhere_hides_no_loss():
     assert lost(run(BASE), run("a:total b:tax!"), editing("a")) == {"tenth_off": GONE}
 
 
+def test_a_test_that_is_inherited_from_another_file_is_lost_there():
+    known = editing("mixin", bodies_before={"tenth_off": "x"})
+    assert lost(run(BASE), run("a:total b:tax"), known) == {"tenth_off": GONE}
+
+
 def test_rows_that_come_from_the_code_may_shrink_with_it():
     assert lost(run("a:each[x] a:each[y]"), run("a:each[x]"), ONLY_CODE) == {}
 
