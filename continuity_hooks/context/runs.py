@@ -3,6 +3,8 @@
 They lie apart from the proofs, so that a commit with a stored proof never reads the names.
 """
 
+import os
+
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.runs import OUTCOMES, PASSED, Case, Counts, Run
@@ -32,13 +34,19 @@ def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
     if earlier or run.failures:
         passed = {case.key for case in run.tests or () if case.outcome == PASSED}
         failing = [case.key for case in run.failures] + sorted(earlier - passed)
-        proofs.store_sealed(_FAILING, repo.git_dir, {"tests": failing[:_MOST_FAILING]}, _MOST_RUNS)
+        proofs.store_sealed(
+            _FAILING, _worktree(repo), {"tests": failing[:_MOST_FAILING]}, _MOST_RUNS
+        )
 
 
 def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:
     """Returns the key of each test that failed in this worktree, and has not passed since."""
-    values = proofs.find_sealed(_FAILING, repo.git_dir) or {}
+    values = proofs.find_sealed(_FAILING, _worktree(repo)) or {}
     return frozenset(values.get("tests", ()))
+
+
+def _worktree(repo: Repository) -> str:
+    return os.path.relpath(repo.git_dir, repo.common_dir)
 
 
 def run_from(values: dict[str, Any]) -> Run:

@@ -1,11 +1,18 @@
 """`tests-lost` and `test-skipped`, with real commits and a real runner."""
 
 import re
+import shutil
 import sys
 
 import pytest
 
-from support import Repo
+from continuity_hooks.context.base_run import Accepted, Content
+from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.runs import seen_failing
+from continuity_hooks.core.runs import Case
+from continuity_hooks.git.repository import open_repository
+
+from support import FIXTURES, Repo
 
 pytestmark = pytest.mark.slow
 
@@ -259,3 +266,18 @@ def test_a_failure_is_new_for_the_agent_that_brought_it_and_old_if_a_person_did(
 
     shop.git("switch", "-qc", "later")
     assert [age for age, _ in failures(shop)] == ["old", "old"]
+
+
+def test_the_stored_samples_are_read(plain):
+    shutil.copytree(FIXTURES / "v3/lost-tests", plain.path / ".git/continuity", dirs_exist_ok=True)
+    hidden = Case("test_a.py", "test_fare", "[2]", "failed")
+    with open_repository(str(plain.path)) as repo:
+        content = Content(repo, repo.tree(repo.head))
+        content.proofs, content.digest = Proofs(repo, "pytest"), "0123"
+        assert seen_failing(repo, content.proofs) == {hidden.key}
+        assert content.accepted == Accepted(
+            carried=(hidden,),
+            inherited=(hidden._replace(outcome="not run"),),
+            since=("4567",),
+            authors={hidden.key: "be-1"},
+        )
