@@ -4,12 +4,13 @@ import re
 import time
 
 from continuity_hooks.adapters.runners.recording import scripts_of
-from continuity_hooks.context.content import WorkingContent, why_partial, working_content
+from continuity_hooks.context.content import why_partial, working_content
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.stamp.content_watch import Watch
 from continuity_hooks.stamp.scratch_copy import ScratchCopy, scratch_copy
-from continuity_hooks.stamp.suite import Suite, Unisolated, run_suite
+from continuity_hooks.stamp.suite import Unisolated, run_suite, why_not_run
 from continuity_hooks.stamp.verification import Job, Outcome, keep_run, run_logged
 
 # Tests behind one of these may run in a container or a server that has the checkout's files.
@@ -73,23 +74,24 @@ def _is_real_failure(
     It is if the checkout fails in the same way, or if the copy does as the checkout does once it
     has the rest of the working tree.
     """
-    suite = job.suite(repo)
     job.say("the copy fails; testing the working tree, to tell whether the commit is at fault")
     on_disk = working_content(repo, job.staged, job.config)
-    in_checkout = _result_in_checkout(job, suite, on_disk, deadline)
+    in_checkout = _result_in_checkout(repo, job._replace(content=on_disk), deadline)
     if in_checkout == result_of(run):
         return True
     copy.add_working_files(difference.path for difference in on_disk.differences)
-    return in_checkout is not None and in_checkout == _result(copy.moved(suite), deadline)
+    completed = run_suite(copy.moved(job.suite(repo)), deadline - time.monotonic(), len)
+    return completed is not None and result_of(completed) == in_checkout
 
 
-def _result_in_checkout(
-    job: Job, suite: Suite, on_disk: WorkingContent, deadline: float
-) -> str | None:
-    known = job.proofs.find(on_disk.digest)
-    return known.result if known else _result(suite, deadline)
-
-
-def _result(suite: Suite, deadline: float) -> str | None:
-    run = run_suite(suite, deadline - time.monotonic(), len)
-    return run and result_of(run)
+def _result_in_checkout(repo: Repository, job: Job, deadline: float) -> str | None:
+    """Returns the result for the working tree, from a proof or a run that leaves the log alone."""
+    if known := job.proofs.find(job.content.digest):
+        return known.result
+    watch = Watch(repo, job.config, job.staged, job.content)
+    run = run_suite(job.suite(repo), deadline - time.monotonic(), len)
+    if run is None or why_not_run(run):
+        return None
+    if not watch.disturbance(job.proofs).doubt:
+        keep_run(repo, job, run)
+    return result_of(run)

@@ -36,6 +36,7 @@ def test_an_unstaged_fix_does_not_make_the_commit_pass(quiet):
     quiet.write(FARES, "mended\n")
     assert "the baseline is failing" in quiet.git("commit", "-m", "Part").output
     assert result(quiet).startswith("exit 1") and quiet.read(FARES) == "mended\n"
+    assert quiet.baseline_status() == "fresh"  # The working tree was tested too.
 
 
 def test_a_forgotten_file_makes_the_commit_fail(quiet):
