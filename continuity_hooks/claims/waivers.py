@@ -177,7 +177,10 @@ def _is_for(claim: Claim, waiver: Waiver, project: Project) -> bool:
     """Tells whether a waiver was given for a claim, even if the task was moved or reworded."""
     if not claim.is_held_by(waiver.agent):
         return False
-    if claim.address in waiver.tasks:
+    titles_then = dict(zip(waiver.tasks, waiver.titles, strict=False))
+    # Another task may have taken its number. A waiver of 0.1.0 has no title to tell that by.
+    title_then = titles_then.get(claim.address, claim.task.title)
+    if claim.address in waiver.tasks and _is_reworded(title_then, claim):
         return True
     # The task has moved among its siblings, and kept its title.
     named = zip(map(_parent_of, waiver.tasks), waiver.titles, strict=False)
