@@ -1,6 +1,6 @@
 """What a protocol is given and gives back for `fix`, a merge, `resume` and `init --with`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.core.change import Change, LocalSession, State
@@ -50,6 +50,7 @@ class Sides(NamedTuple):
     marker_size: int
     by_git: Callable[[bytes, bytes, bytes], Merged]  # Git's own merge of base, ours and theirs.
     is_copy: Callable[[bytes], bool]  # Whether git has these bytes as another file of the folder.
+    settled: Callable[[], Mapping[str, str]] = dict  # What `task same` made of each old title.
 
 
 def as_conflict(ours: bytes, theirs: bytes, marker_size: int) -> bytes:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from continuity_hooks.core.anchors import Anchor, anchor_fields, read_anchor
 from continuity_hooks.core.declaration import INBOX
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Project, Tree
 from continuity_hooks.core.stored import Unusable, read_stored, render_stored
 
 SUCCESSORS = f"{INBOX}/successors"
@@ -37,3 +37,13 @@ def successor_of(anchor: Anchor, project: Project) -> Anchor | None:
     with suppress(Unusable):
         return read_anchor(read_stored(data).part("task")) if data else None
     return None
+
+
+def settled_titles(tree: Tree) -> dict[str, str]:
+    """Returns each old title with its successor's, for a merge, which has no anchors."""
+    titles = {}
+    for path in tree.files(SUCCESSORS):
+        with suppress(Unusable):
+            fields = read_stored(tree.read(path) or b"")
+            titles[fields.text("was")] = read_anchor(fields.part("task")).title
+    return titles

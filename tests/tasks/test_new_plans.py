@@ -62,6 +62,19 @@ def test_one_command_settles_every_task_of_a_new_list(lists):
     assert holders(lists) == [("ann", "004-loans:T003"), ("bo", "004-loans:T002")]
 
 
+def test_a_merge_does_not_ask_again_about_a_settled_task(lists):
+    lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
+    lists.git("switch", "-qc", "lend")
+    lists.write("src/lend.py", "1\n")
+    lists.replace(KIT, "[ ] T002", "[x] T002")
+    lists.commit(agent="ann")
+    lists.git("switch", "-q", "main")
+    lists.write(KIT, ANEW)
+    follow_advice(lists, check(lists, 1))
+    lists.continuity("merge", "lend", agent="lead")
+    assert lists.read(KIT) == ANEW.replace("[ ] T003", "[x] T003")
+
+
 def test_done_asks_before_it_ticks_a_task_that_was_reworded(lists):
     lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
     lists.replace(KIT, "Lend a book", "Sell a book")

@@ -55,6 +55,7 @@ def run(command: str, arguments: list[str]) -> int:
         marker_size=int(call.marker_size),
         by_git=call.by_git,
         is_copy=call.is_copy,
+        settled=_settled_titles,
     )
     git_dir = _git_dir()
     # If we die, git takes this file as it is. With our side alone it would look like a result.
@@ -63,6 +64,18 @@ def run(command: str, arguments: list[str]) -> int:
     data = with_own_endings(merged.data, sides.base, sides.ours, sides.theirs)
     _write(call.our_file, data, git_dir)
     return 0 if merged.is_clean else 1
+
+
+def _settled_titles() -> dict[str, str]:
+    """Returns the successors that a lead has named on this branch, if there is a repository."""
+    from continuity_hooks.git.repository import open_repository
+    from continuity_hooks.tasks.successors import settled_titles
+
+    try:
+        with open_repository() as repo:
+            return settled_titles(repo.tree(repo.head))
+    except CannotCheck:
+        return {}
 
 
 def _parse(command: str, driver: MergeDriver, arguments: list[str]) -> _Call:

@@ -1,6 +1,7 @@
 """Merges a list's text and its marks apart, so that each mark stays with its task."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from continuity_hooks.core.model import apply_edits
 from continuity_hooks.core.protocol_parts import Merged, Sides, as_conflict
@@ -41,6 +42,17 @@ class _Side:
         pairs = sure_pairs(base.version, own.version)
         self._in_base = {new: base.boxes[old] for old, new in pairs.items()}
 
+    def follow_settled(self, settled: Mapping[str, str]) -> None:
+        """Follows each lost box to the successor that a lead has named, unless either has twins."""
+        own, merged = self.own.version.listing, self._merged.version.listing
+        for at, box in enumerate(self.own.boxes):
+            if at in self._to_merged or box.text not in settled or len(own.reading(box.text)) > 1:
+                continue
+            found = merged.reading(settled[box.text])
+            if len(found) == 1 and found[0] not in self._from_merged:
+                self._to_merged[at] = found[0]
+                self._from_merged[found[0]] = at
+
     def box_for(self, merged_at: int) -> Box | None:
         at = self._from_merged.get(merged_at)
         return None if at is None else self.own.boxes[at]
@@ -79,6 +91,9 @@ def merge(sides: Sides) -> Merged:
     try:
         merged = _merged_text(sides, base, ours, theirs)
         our_side, their_side = _Side(ours, base, merged), _Side(theirs, base, merged)
+        for side in (our_side, their_side):
+            if side.lost_marks():
+                side.follow_settled(sides.settled())
         data = _with_insides(merged.data, _insides(merged, our_side, their_side))
     except Conflict:
         whole = as_conflict(sides.ours, sides.theirs, sides.marker_size)
