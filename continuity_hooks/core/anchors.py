@@ -11,7 +11,7 @@ class Step(NamedTuple):
 
     titles: tuple[str, ...]  # Its own, its neighbours' and those that look most like it, in order.
     chosen: int
-    heading: str | None = None  # None in a step that 0.2.0 stored, which has only the two above.
+    heading: str | None = None  # Or its parent's title. 0.2.0 stored only the two fields above.
     id: str = ""
     files: tuple[str, ...] = ()
     twins: int = 1  # How many of its siblings read the same, with itself.

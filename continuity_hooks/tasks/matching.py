@@ -30,6 +30,8 @@ _MOST_CANDIDATES = 12  # That one task is compared with, for each of its rarest 
 _RAREST_WORDS = 3
 _MOST_RIVALS = 4
 _MOST_CHILDREN = 6
+_MOST_GUESSES = 50  # At a successor, for each word.
+_LEAST_RESEMBLANCE = 0.3
 _CLEAR_LEAD = 0.15  # By how much the best overlap must beat the next.
 
 Words = tuple[str, ...]
@@ -87,7 +89,7 @@ class Listing:
         return Step(
             titles=tuple(self.nodes[other].text for other in shown),
             chosen=shown.index(at),
-            heading=node.heading,
+            heading=self._above(at),
             id=node.id,
             files=node.files,
             twins=len(self._twins[family, words_of(node.text)]),
@@ -104,25 +106,37 @@ class Listing:
             return match
         if step.is_unique and len(self.reading(step.text)) == 1:
             [at] = self.reading(step.text)
-            is_in_place = match is not None and match.at == at
-            return self._as_moved(step, at, is_place_gone=not is_in_place and home is None)
+            if is_generic(step.text):
+                return match._replace(is_sure=False) if match else None
+            has_left = home is not None and match is None
+            return Match(at, self._is_known_anywhere(step, at, has_left, home is not None))
         return match._replace(is_sure=False) if match else None
 
-    def _as_moved(self, step: Step, at: int, is_place_gone: bool) -> Match | None:
-        """Judges the only task with a step's words, where it stands under something else."""
+    def _is_known_anywhere(self, step: Step, at: int, has_left: bool, has_home: bool) -> bool:
+        """Tells whether the only task with a step's words is its task, whatever is above it."""
+        if not self._names_same_files(step, at):
+            return False
+        if has_left:
+            return True  # Its old place is still there, so it was moved.
+        old, new = words_of_heading(step.heading or ""), words_of_heading(self._above(at))
+        if set(old) & set(new) and are_opposed(set(old), set(new)):
+            return False  # Its place went to a look-alike, as "Enable cards" to "Disable cards".
         wording = wording_of(step.text)
-        is_telling = bool(wording.paths) or len(wording.words) > 3 or not is_place_gone
-        if is_generic(step.text):
-            return None
-        return Match(at, is_telling and self._names_same_files(step, at))
+        return has_home or bool(wording.paths) or len(wording.words) > 3
+
+    def _above(self, at: int) -> str:
+        node = self.nodes[at]
+        return node.heading if node.parent == TOP else self.nodes[node.parent].text
 
     def likely_successor(self, step: Step, free: set[int]) -> int | None:
         """Returns a guess among the free tasks, for a person to confirm."""
         words = [*wording_of(step.text).distinct, *map(word_for_file, step.files)]
-        candidates = {at for word in words for at in self._by_word.get(word, [])[:50]} & free
+        candidates = {
+            at for word in words for at in self._by_word.get(word, [])[:_MOST_GUESSES]
+        } & free
         scores = {at: self._resemblance(step, at) for at in sorted(candidates)}
         best = max(scores, key=scores.__getitem__, default=None)
-        return best if best is not None and scores[best] >= 0.3 else None
+        return best if best is not None and scores[best] >= _LEAST_RESEMBLANCE else None
 
     def _resemblance(self, step: Step, at: int) -> float:
         node = self.nodes[at]
@@ -131,7 +145,7 @@ class Listing:
             score += 0.5
         if step.id and step.id == node.id:
             score += 0.05
-        if step.heading and words_of_heading(step.heading) == words_of_heading(node.heading):
+        if step.heading and step.heading == self._above(at):
             score += 0.05
         return score
 
@@ -141,7 +155,8 @@ class Listing:
 
     def _home(self, step: Step, parent: int) -> Family | None:
         """Returns the family that a step's task was in, even if its heading has been renamed."""
-        family = (parent, words_of_heading(step.heading or "" if parent == TOP else ""))
+        heading = step.heading if parent == TOP else ""
+        family = (parent, words_of_heading(heading or ""))
         if family in self._families or parent != TOP:
             return family
         telling = [title for title in step.titles if not is_generic(title)]
@@ -162,6 +177,7 @@ class Listing:
         return (TOP, alike[0]) if len(alike) == 1 else None
 
     def _in_family(self, step: Step, family: Family) -> Match | None:
+        """Returns a step's task among its old siblings, with the same words or reworded."""
         twins = self._twins.get((family, words_of(step.text)))
         if twins:
             match = self._among_twins(step, twins)
@@ -178,7 +194,7 @@ class Listing:
         return match
 
     def _among_twins(self, step: Step, twins: list[int]) -> Match | None:
-        """Tasks that read the same are told apart by their files, neighbours, ids and order."""
+        """Tells apart tasks that read the same, by their files, neighbours, ids and order."""
         if step.twins == len(twins) == 1:
             return Match(twins[0], True)
         nearby = twins[max(step.rank - _MOST_CANDIDATES, 0) : step.rank + _MOST_CANDIDATES]
@@ -198,6 +214,7 @@ class Listing:
         return Match(best, True) if has_a_neighbour and words not in old_neighbours else None
 
     def _support(self, step: Step, at: int, twins: int) -> int:
+        """Returns how much speaks for one twin. Files weigh most, and an id little."""
         node = self.nodes[at]
         score = 0
         if step.files and step.files == node.files:
@@ -227,7 +244,7 @@ class Listing:
         ]
 
     def _reworded(self, step: Step, family: Family) -> Match | None:
-        """A task that was there already is no rewording, and each must be the other's best."""
+        """Returns the new task that rewords a step's, if each is the other's best match."""
         if step.twins > 1:
             return None
         known = set(map(words_of, step.titles))
@@ -252,7 +269,7 @@ class Listing:
         return bool(paths) and all(len(self._by_word[word_for_file(path)]) > 1 for path in paths)
 
     def _by_its_children(self, step: Step, family: Family) -> Match | None:
-        """A group with a new title is the same group if it alone has the same tasks."""
+        """Returns the group with a new title that has most of a step's tasks under it."""
         telling = [text for text in step.children if not is_generic(text)]
         found = [self.reading(text) for text in telling]
         parents = Counter(self.nodes[ats[0]].parent for ats in found if len(ats) == 1)

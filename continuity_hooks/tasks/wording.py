@@ -183,7 +183,7 @@ def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -
 
 
 def _is_detail(wording: Wording, added: range, has_same_files: bool) -> bool:
-    """Words in the middle may change the subject, unless the files pin it down."""
+    """Tells whether words in the middle are an aside, or the files show that the work stays."""
     is_an_aside = added.start in wording.clauses
     if not has_same_files and not is_an_aside:
         return False

@@ -56,6 +56,14 @@ CASES = {
         "## A|Renew|## B|*Lend books",
     ),
     "its parent is replaced": ("1. Meals|*1.1 Write unit tests", "1. Decks|1.1 Write unit tests"),
+    "its parent is turned round": (
+        "1. Enable cards|*1.1 Change the payment settings page",
+        "1. Disable cards|?1.1 Change the payment settings page",
+    ),
+    "its heading gets another number": (
+        "## Schema 2|*Migrate the fares of all children",
+        "## Schema 6|?Migrate the fares of all children",
+    ),
     "its parent is renamed": (
         "1. Meals|1.1 Print the menu|*1.2 Write unit tests",
         "1. Dining|1.1 Print the menu|*1.2 Write unit tests",
