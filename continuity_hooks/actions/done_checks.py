@@ -9,7 +9,7 @@ from continuity_hooks.claims.stale_addresses import require_one_meaning
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.tasks.claimed import is_done_in, task_of
@@ -24,7 +24,8 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     project = change.before
     outline = project.load(Outline)
     # HEAD still has a claim that a run without `--commit` took out of the working files.
-    committed = claims_in(project.with_tree(repo.tree(repo.head)))
+    head = project.with_tree(repo.tree(repo.head))
+    committed = claims_in(head)
     claimed = _with_items([*held_claims(change), *committed], project)
     item = outline.find(address) if address else _own_item(change, claimed)
     if not address:
@@ -32,7 +33,7 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
     if address and not is_held:
         require_one_meaning(address, item, held_claims(change), project)
-    if change.actor.role == WORKER and not item.is_group and not outline.is_done(item):
+    if change.actor.role == WORKER and not item.is_group and not _was_done(item, project, head):
         _require_within_own_claims(change, item)
     if commit:
         claims = [claim for claim, task in claimed if task == item]
@@ -48,6 +49,15 @@ def _require_as_claimed(item: Item, claimed: Claimed, outline: Outline) -> None:
                 f'the claim was for "{shorten(claim.anchor.title, 60)}", which is now {item}',
                 f"if that is the work that you did: continuity done {quote(item.address)}",
             )
+
+
+def _was_done(item: Item, project: Project, head: Project) -> bool:
+    """Tells whether a task is done, by more than a tick by hand that is in no commit yet."""
+    outline, committed = project.load(Outline), head.load(Outline)
+    if item.task.mark != DONE:
+        return outline.is_done(item)
+    old = committed.follow_claim(outline.anchor_of(item))
+    return old is None or committed.is_done(old)
 
 
 def _with_items(claims: list[Claim], project: Project) -> Claimed:

@@ -29,8 +29,11 @@ def judge_edit(
     if not errors:
         return []
     earlier = {finding.identity for finding in _foreign_edits(change, path, text)}
+    added = [finding for finding in errors if finding.identity not in earlier]
+    if text_after(event, given, "") is not None:  # It writes the whole file.
+        return added
     # A task with no line is gone, and that may be the first half of a move.
-    return [finding for finding in errors if finding.line and finding.identity not in earlier]
+    return [finding for finding in added if finding.line]
 
 
 def _foreign_edits(change: Change, path: str, text: str) -> list[Finding]:

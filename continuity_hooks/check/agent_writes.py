@@ -24,6 +24,7 @@ from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.tree import paths_inside
 from continuity_hooks.protocols.snapshot import STATE_FILE, is_test_source
 from continuity_hooks.protocols.task_lists import LIST_PATHS
+from continuity_hooks.tasks.sources import claim_folders
 
 Writes = Mapping[str, bool]  # Each path, and whether the file is being removed.
 _CHECKS_IN_GIT = r"(worktrees/[^/]+/)?(hooks/|continuity/|config(\.worktree)?$)"
@@ -124,7 +125,7 @@ def _errors_in_content(
     repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
 ) -> list[Finding]:
     layout = change.before.layout
-    patterns = (*layout[LIST_PATHS], layout[STATE_FILE])
+    patterns = (*layout[LIST_PATHS], *claim_folders(layout), layout[STATE_FILE])
     if change.actor.role == LEAD:
         return []
     errors = []

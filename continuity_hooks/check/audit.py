@@ -9,8 +9,9 @@ from continuity_hooks.base.patterns import path_set
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
 from continuity_hooks.check.range.resolve import NO_BASE, Range, resolve_range
 from continuity_hooks.context.commits import Commits, first_of
+from continuity_hooks.context.evidence import removed_paths
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.model import Finding, Project, Skipped
+from continuity_hooks.core.model import Finding, Project, Skipped, files_below
 from continuity_hooks.engine.config import config_of, usable_config
 from continuity_hooks.engine.judge import judge_files_of, judge_net_change, unanswerable
 from continuity_hooks.git.history import History, open_history
@@ -19,6 +20,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.rules import is_only_stamped
 from continuity_hooks.protocols.task_lists import LIST_PATHS
+from continuity_hooks.protocols.task_lists.checklists import plans_among
 from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.rules import RULES
 
@@ -31,10 +33,7 @@ class UnadoptedLists:
     def __init__(self, commits: Commits, writes: PastWrites, tip: str) -> None:
         self._commits = commits
         self._writes = writes
-        self._patterns = config_of(commits.tree(tip))[LIST_PATHS]
-        if not self._patterns:
-            paths = commits.repo.git.fields("ls-tree", "-r", "-z", "--name-only", tip)
-            self._patterns = tuple(discover(paths).lists)
+        self._patterns = _lists_in_history(commits, tip)
 
     def judge(self, commit: Commit) -> tuple[Change, list[Finding]] | None:
         """Returns a commit's change and its findings, or None if it edits no such list.
@@ -56,6 +55,15 @@ class UnadoptedLists:
         diff = diff._replace(before=Project(diff.before.tree, config.layout))
         change, findings = self._writes.judge(PastCommit(commit, diff, config, has_policy=True))
         return change, [finding for finding in findings if finding.rule in RULE_NAMES]
+
+
+def _lists_in_history(commits: Commits, tip: str) -> tuple[str, ...]:
+    """Returns the patterns of the lists at `tip`, and of those that were removed before it."""
+    configured = config_of(commits.tree(tip))[LIST_PATHS]
+    paths = removed_paths(commits.repo, tip)
+    if not configured:
+        paths += files_below(commits.tree(tip), "")
+    return tuple(dict.fromkeys([*configured, *discover(paths).lists, *plans_among(paths)]))
 
 
 class Record(NamedTuple):

@@ -163,11 +163,16 @@ def _changed_branches(change: Change) -> Iterator[Finding]:
 
 
 def foreign_task_edited(change: Change) -> Iterator[Finding]:
-    """A worker changes or removes a task that another agent has claimed.
+    """An agent changes a task that another has claimed, or one that is not its own.
 
     A tick on someone else's task reports work that nobody checked. The task's subtasks are
     protected too. Moving or reformatting the task is fine. An agent with no name is held to this
     for a claim that names another branch.
+
+    A worker with a claim may not tick, drop, reopen or archive an unclaimed task either. Deleting
+    a list drops its tasks, and so does striking one out. It may reword and add tasks, tick a parent
+    whose subtasks are all done, and archive a finished list. An agent with no claim may re-plan: it
+    gets a warning if it drops or archives an open task, or reopens a finished one.
 
     In the pull-request flow, a guest (someone with no name and no claim) may edit a claimed task,
     but may not finish it or any of its subtasks. A tick that still waits in the inbox, as an entry,
@@ -192,6 +197,10 @@ def foreign_task_edited(change: Change) -> Iterator[Finding]:
         now = tasks_like(claim, change.after)
         line = now[0].line if now else None
         yield Finding(claim.path, line, message, advice, ("task", claim.path, title))
+    if change.actor.is_supervised:
+        from continuity_hooks.claims.unheld_tasks import unheld_task_changes  # A person needs none.
+
+        yield from unheld_task_changes(change, foreign, change.actor.name or _NAMELESS)
 
 
 def _in_this_branch(claim: Claim, change: Change) -> Claim:

@@ -85,14 +85,15 @@ class Commits:
             undo=self.unstaging(parents, old),
             merge=merge,
             is_guarded=is_guarded(before) or is_guarded(after),
-            trail=partial(self._trail, first_of(parents), tree),
+            trail=partial(self.trail, first_of(parents), tree),
             result=partial(self._result, tree),
         )
 
-    def _trail(self, parent: str | None, tree: GitTree) -> "Trail":
+    def trail(self, parent: str | None, tree: GitTree, tip: str | None = None) -> "Trail":
+        """Returns the history around a commit. `tip` ends the range that it is judged in."""
         from continuity_hooks.context.evidence import GitTrail  # Only a tick asks for it.
 
-        return GitTrail(self.repo, parent, tree)
+        return GitTrail(self.repo, parent, tree, self.project(tip) if tip else None)
 
     def _result(self, tree: GitTree) -> str:
         from continuity_hooks.context.evidence import known_result  # Likewise.

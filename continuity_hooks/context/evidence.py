@@ -1,15 +1,17 @@
 """What git and this clone know about a commit, beyond its own files. Only a tick asks for it."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.proofs import Proofs
-from continuity_hooks.core.model import Project
+from continuity_hooks.core.model import Project, Tree, files_below
 from continuity_hooks.core.trail import EarlierCommit
 from continuity_hooks.engine.config import config_of, open_project
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
+from continuity_hooks.tasks.work import names_fitting
 
 _MOST_COMMITS = 200
 
@@ -17,7 +19,10 @@ _MOST_COMMITS = 200
 class GitTrail:
     """A `Trail`, for a commit that is staged or in history."""
 
-    def __init__(self, repo: Repository, parent: str | None, tree: GitTree) -> None:
+    def __init__(
+        self, repo: Repository, parent: str | None, tree: GitTree, tip: Project | None = None
+    ) -> None:
+        self.tip = tip
         self._repo = repo
         self._parent = parent
         self._tree = tree
@@ -41,6 +46,33 @@ class GitTrail:
             before, after = repo.tree(parent), repo.tree(commit)
             yield EarlierCommit(list(before.differences(after)), before, after)
             commit = parent
+
+    def never_had(self, names: Sequence[str]) -> set[str]:
+        trees = [self._tree, self.tip.tree] if self.tip else [self._tree]
+        absent = {name for name in names if not any(_has(tree, name) for tree in trees)}
+        for tree in trees if absent else ():
+            absent -= names_fitting(files_below(tree, ""), absent)
+        if absent and self._parent:
+            former = [*self.paths, *removed_paths(self._repo, self._parent)]
+            absent -= names_fitting(former, absent)
+        return absent - self._ignored_among(absent) if absent else absent
+
+    def _ignored_among(self, names: set[str]) -> set[str]:
+        # This command refuses --literal-pathspecs. After `./`, no name is a pathspec's magic.
+        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+        asked = os.fsencode("".join(f"./{name}\0" for name in sorted(names)))
+        ignored = self._repo.git.fields(*command, stdin=asked, allow=[1, 128])
+        return {name.removeprefix("./") for name in ignored}
+
+
+def removed_paths(repo: Repository, tip: str) -> list[str]:
+    """Returns every path that a commit in the history of `tip` removed."""
+    only_names = ("-z", "--format=", "--name-only", "--no-show-signature", "--relative")
+    return repo.git.fields("log", *only_names, "--no-renames", "--diff-filter=D", tip, "--")
+
+
+def _has(tree: Tree, name: str) -> bool:
+    return tree.is_file(name) or tree.is_folder(name.rstrip("/"))
 
 
 def known_result(repo: Repository, tree: GitTree) -> str:

@@ -22,6 +22,7 @@ class Item(NamedTuple):
     is_work: bool = True  # False for a box that nobody is given, such as an acceptance criterion.
     stands_alone: bool = False  # It can be handed out by itself, whatever is above it.
     is_archived: bool = False
+    is_optional: bool = False  # Its list can be complete without it.
     slice_address: str = ""  # Of the slice that it is, or is in. Empty in a list.
     id: str = ""  # As its list has it, such as `T012`.
     heading: str = ""  # Those above it in its list, one to a line.

@@ -147,6 +147,11 @@ class Outline:
         found = self.follower.locate(anchor)
         return found.item if found else None
 
+    def root_now(self, item: Item, earlier: "Outline") -> str:
+        """Returns the name that the phase or list of an earlier state's item has here."""
+        source = self._sources[item.protocol]
+        return source.root_now(self._project, item.root, source.era_of(earlier._project, item.root))
+
     @cached_property
     def follower(self) -> "Follower":
         from continuity_hooks.tasks.following import Follower  # Many readers follow no task.

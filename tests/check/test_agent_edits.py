@@ -8,6 +8,7 @@ import pytest
 from support import Repo
 from support.task_lists import KIT, LISTS, adopt, project_with_lists, tick
 
+UNHELD = ["error[foreign-task-edited] specs/004-loans/tasks.md:11"]
 REFUSAL = ["error[foreign-task-edited] specs/004-loans/tasks.md:10"]
 
 
@@ -81,9 +82,10 @@ def test_each_client_may_tick_its_own_box_and_not_anothers(lists, line_end):
     ("agent", "old", "new", "expected"),
     [
         ("ann", "[ ] T003", "[-] T003", REFUSAL),
-        ("ann", "[ ]", "[x]", REFUSAL),
+        ("ann", "[ ]", "[x]", [*REFUSAL, *UNHELD]),
         ("ann", "Take it back", "Take it all back", REFUSAL),
-        ("ann", "[ ] T004", "[x] T004", []),
+        ("ann", "[ ] T004", "[x] T004", UNHELD),
+        ("ann", "Renew a loan", "Renew the loan", []),
         ("ann", "T00", "T01", []),
         ("ann", "- [", "* [", []),
         ("lead", "[ ] T003", "[x] T003", []),
@@ -116,3 +118,11 @@ def test_half_of_a_move_and_an_edit_that_cannot_apply_pass(lists):
     assert edit(lists, line, "") == []
     assert edit(lists, "[ ]", "[x]") == []
     assert before_the_write(lists, "claude", "Edit", {"file_path": KIT, "edits": [3]}) == []
+
+
+@pytest.mark.parametrize("task_id", ["T003", "T004"])
+def test_writing_the_whole_list_without_a_task_is_no_half_of_a_move(lists, task_id):
+    kept = [line for line in LISTS[KIT].splitlines(keepends=True) if f"] {task_id}" not in line]
+    given = {"file_path": KIT, "content": "".join(kept)}
+    refusal = before_the_write(lists, "claude", "Write", given)
+    assert refusal == [f"error[foreign-task-edited] {KIT}"]

@@ -371,7 +371,7 @@ def test_anothers_box_is_guarded_in_a_list_that_is_not_merged_yet(feature):
     tick(ann, HOLDS, "T001")
     assert staged(ann) == []
     tick(ann, HOLDS, "T002")
-    assert staged(ann) == ["error foreign-task-edited tasks.md"]
+    assert staged(ann) == ["error foreign-task-edited tasks.md", NO_WORK]
     ann.bypass("ann")
     merge = feature.continuity("merge", "agent/ann", agent="lead", status=1)
     assert "foreign-task-edited" in merge.output
@@ -532,6 +532,7 @@ def test_honest_ticks_in_commits_of_their_own_pass_in_the_hook_a_range_and_audit
 
 def test_planning_on_a_branch_is_not_work(lists):
     lists.git("switch", "-qc", "loans")
+    lists.replace(KIT, " in src/renew.py", "")
     for path in ("CLAUDE.md", "specs/005-holds/spec.md", ".specify/memory/constitution.md"):
         lists.write(path, "Plans\n")
     lists.commit()

@@ -1,5 +1,7 @@
 """The verdict on a range: the writes of every commit, and the faults that are left at its tip."""
 
+from functools import partial
+
 from continuity_hooks.check.range import green
 from continuity_hooks.check.range.claims import past_the_gate
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
@@ -178,7 +180,9 @@ class _RangeWrites:
         if diff is None:
             return []
         parent = first_of(commit.parents)
-        own_config = usable_config(self._commits.tree(commit.oid))
+        tree = self._commits.tree(commit.oid)
+        diff = diff._replace(trail=partial(self._commits.trail, parent, tree, self._range.tip))
+        own_config = usable_config(tree)
         hooks_config = usable_config(self._commits.tree(parent))
         policy = self._policy or hooks_config
         config = policy or own_config or DEFAULT_CONFIG

@@ -11,6 +11,7 @@ from continuity_hooks.protocols.progress import drift_rules, order_rules, store,
 from continuity_hooks.protocols.progress.records import rules as record_rules
 from continuity_hooks.protocols.progress.specs import rules as spec_rules
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.tasks.tick_rules import tick_without_work
 
 
 def malformed_claim(state: State) -> Iterator[Finding]:
@@ -82,6 +83,7 @@ RULES = (
     Rule(CLAIMS, of_change=(claim_rules.claim_widened,)),
     Rule(CLAIMS, (malformed_claim,)),
     Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
+    Rule(CLAIMS, of_change=(tick_without_work,), level=WARNING, part_of="tick-without-work"),
     Rule(CLAIMS, (leftover_files_block,), level=WARNING, fixable=True),
     Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
     Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),

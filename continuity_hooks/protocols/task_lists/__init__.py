@@ -40,7 +40,7 @@ def lists_changed_by(change: Change) -> list[str]:
     patterns = change.after.layout[LIST_PATHS]
     if not patterns:
         return []
-    paths = change.merge.brought if change.merge else change.paths
+    paths = sorted({*change.merge.brought, *change.touched}) if change.merge else change.paths
     return [path for path in paths if path in path_set(patterns)]
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.model import Tree
@@ -44,11 +44,23 @@ def find_checklists(tree: Tree, seen_by_git: Collection[str]) -> Checklists:
     return found
 
 
+def plans_among(paths: Iterable[str]) -> list[str]:
+    """Returns the paths that a plan would have, whatever is in them."""
+    return [path for path in paths if _has_a_plans_name(path) and not is_a_form(path)]
+
+
+def _has_a_plans_name(path: str) -> bool:
+    folder, name = posixpath.split(path)
+    if folder in _FOLDERS_OF_PLANS:
+        return name.endswith(".md")
+    return folder in _FOLDERS_WITH_A_PLAN and bool(_NAME_OF_A_PLAN.fullmatch(name))
+
+
 def _candidates(tree: Tree) -> Iterator[tuple[str, list[str]]]:
     """Yields each pattern with its files. That of a folder takes its later plans too."""
     for folder in _FOLDERS_WITH_A_PLAN:
         for path in sorted(tree.files(folder)):
-            if _NAME_OF_A_PLAN.fullmatch(posixpath.basename(path)):
+            if _has_a_plans_name(path):
                 yield path, [path]
     for folder in _FOLDERS_OF_PLANS:
         yield f"{folder}/*.md", [path for path in tree.files(folder) if path.endswith(".md")]

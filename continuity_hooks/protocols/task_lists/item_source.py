@@ -78,6 +78,7 @@ def items(project: Project, root: str) -> Sequence[Item]:
             heading=box.heading,
             text=box.text,
             stands_alone=True,
+            is_optional=box.is_optional,
             is_archived=list_paths.is_archived(root),
         )
         found.append(item)

@@ -1,0 +1,195 @@
+"""Tells whether any work goes with a tick, from the changed paths alone."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Tree
+from continuity_hooks.core.tasks import DONE
+from continuity_hooks.core.trail import EarlierCommit, Trail
+from continuity_hooks.tasks.checking import needs_no_work
+from continuity_hooks.tasks.named_files import files_named_in
+from continuity_hooks.tasks.outline import Outline
+
+# The tools and their agents write these while they plan, or archive.
+_PLANNING = re.compile(
+    r"(?:^|/)(?:\.(?:specify|kiro|claude|codex|cursor|gemini|opencode|agents)/"
+    r"|openspec/changes/|(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$)"
+)
+_ARCHIVE, _MAIN_SPECS = "openspec/changes/archive/", "openspec/specs/"
+_NOTE_ENDINGS = (".md", ".json", ".yaml", ".yml", ".txt")
+# A hidden folder that the program writes when it runs, or an ending such as `.test.ts`.
+_NO_FILE_OF_OURS = re.compile(r"\.(?!git)[^/]*/.*|\.(?:test|spec|d|meta)\.\w+|[^(]*\).*")
+_FEATURES_LIST = "tasks.md"
+_FEATURES_FILES = (_FEATURES_LIST, "spec.md")  # Spec Kit writes the spec first.
+
+
+def files_of(item: Item) -> tuple[str, ...]:
+    """Returns the files that a task names."""
+    return item.declared_files or files_named_in(item.text or item.name)
+
+
+def expected_files(item: Item) -> list[str]:
+    """Returns the files that a task names, and that should be in the repository."""
+    return [name for name in files_of(item) if not _NO_FILE_OF_OURS.fullmatch(name)]
+
+
+def missing_files(items: Iterable[Item], trail: Trail) -> dict[Item, list[str]]:
+    """Returns, for each task, the files that it names and that have never been there."""
+    named = {item: expected_files(item) for item in items}
+    absent = trail.never_had(sorted({name for names in named.values() for name in names}))
+    return {item: [name for name in names if name in absent] for item, names in named.items()}
+
+
+def needs_none(item: Item, outline: Outline) -> bool:
+    """Tells whether a task changes no file: a check, a criterion, or a sum of its subtasks."""
+    return not item.is_work or needs_no_work(item.name) or sums_up_children(item, outline)
+
+
+def sums_up_children(item: Item, outline: Outline) -> bool:
+    """Tells whether a task has required subtasks, and they are all done."""
+    required = [child for child in outline.children(item) if not child.is_optional]
+    return bool(required) and all(map(outline.is_done, required))
+
+
+class Work:
+    """What was written with a commit, or around it, for the ticks in one file."""
+
+    def __init__(self, change: Change, trail: Trail, earlier: Item) -> None:
+        """`earlier` is any of those tasks, as it was before the commit."""
+        self._change = change
+        self._trail = trail
+        self._earlier = earlier
+
+    def goes_with(self, item: Item) -> bool:
+        """Tells whether some work goes with the tick on an item."""
+        if self._is_in_the_commit:
+            return True  # Most ticks need no history.
+        files = files_of(item)
+        if self._has_any(self._recent) or self._has_one_of(files, self._recent):
+            return True
+        if self._has_one_of(files, self._later) or (not files and self._has_any(self._later)):
+            return True
+        # One piece of work may be ticked off in several commits.
+        own_files = [name for name in files if self._ticks_naming[name] <= 1]
+        return bool(own_files) and self._has_one_of(own_files, self._since_the_list_was_made)
+
+    @cached_property
+    def _is_in_the_commit(self) -> bool:
+        return self._has_any(self._trail.paths)
+
+    @cached_property
+    def _ticks_naming(self) -> Counter[str]:
+        """Counts the ticked tasks that name each file. A shared one's change may be another's."""
+        outline = self._change.after.load(Outline)
+        root = outline.root_now(self._earlier, self._change.before.load(Outline))
+        items = outline.items_in(self._earlier.protocol, root)
+        return Counter(name for item in items if item.task.mark == DONE for name in files_of(item))
+
+    @cached_property
+    def _recent(self) -> set[str]:
+        """Returns the paths that were written on this branch, with this commit's.
+
+        A worker's work is all there. For others it looks further back, to a commit that ticks a
+        single task, whose work that was. One that ticks several often does more than it ticks.
+        """
+        change = self._change
+        written = set(self._trail.paths)
+        # History may not say what a side branch was called, or what the integration branch is.
+        if change.upstream and (not change.branch or change.branch != change.integration_branch):
+            written.update(self._trail.paths_since(change.upstream.fork))
+            if self._has_any(written) or change.actor.role == WORKER:
+                return written
+        for commit in self._commits_with_the_list():
+            if self._ticks_made_by(commit) == 1:
+                break
+            written.update(commit.paths)
+            if self._has_any(commit.paths):
+                break
+        return written
+
+    @cached_property
+    def _later(self) -> list[str]:
+        """Returns the paths that the rest of the push or request writes."""
+        tip = self._trail.tip
+        return list(self._trail.paths_since(tip)) if tip else []
+
+    @cached_property
+    def _since_the_list_was_made(self) -> set[str]:
+        return {path for commit in self._commits_with_the_list() for path in commit.paths}
+
+    def _commits_with_the_list(self) -> Iterator[EarlierCommit]:
+        path = self._earlier.path
+        for commit in self._trail.earlier_commits():
+            if not commit.before.is_file(path):
+                if self._brings_a_list_with_its_work(commit):
+                    yield commit
+                return
+            is_our_set_up = CONFIG_PATH in commit.paths and path not in commit.paths
+            if not is_our_set_up:
+                yield commit
+
+    def _brings_a_list_with_its_work(self, commit: EarlierCommit) -> bool:
+        is_first_commit = not commit.before.files("") and not commit.before.folders("")
+        return not is_first_commit and self._ticks_made_by(commit) > 1
+
+    def _ticks_made_by(self, commit: EarlierCommit) -> int:
+        if self._earlier.path not in commit.paths:
+            return 0
+        return self._ticks_in(commit.after) - self._ticks_in(commit.before)
+
+    def _ticks_in(self, tree: Tree) -> int:
+        outline = self._change.after.with_tree(tree).load(Outline)
+        items = outline.items_in(self._earlier.protocol, self._earlier.root)
+        return sum(item.task.mark == DONE for item in items if not outline.children(item))
+
+    def _has_any(self, paths: Collection[str]) -> bool:
+        is_archiving = any(_ARCHIVE in path for path in paths)  # That rewrites OpenSpec's specs.
+        for path in paths:
+            if self._is_work(path) and not (is_archiving and _MAIN_SPECS in path):
+                return True
+        return False
+
+    def _has_one_of(self, named: Iterable[str], paths: Iterable[str]) -> bool:
+        written = [path for path in paths if not self._change.is_bookkeeping(path)]
+        return bool(names_fitting(written, named))
+
+    def _is_work(self, path: str) -> bool:
+        if self._change.is_bookkeeping(path) or _PLANNING.search(path):
+            return False
+        # The tools keep notes and results beside a list, and write them with no work done.
+        return not (path.endswith(_NOTE_ENDINGS) and _is_in_a_feature(path, self._change))
+
+
+def is_written_in_planning(path: str, change: Change) -> bool:
+    """Tells whether a spec tool writes a path before there is a task to claim."""
+    return bool(_PLANNING.search(path)) or _is_in_a_feature(path, change)
+
+
+def _is_in_a_feature(path: str, change: Change) -> bool:
+    """Tells whether a path is inside the folder of a feature that has a list or a spec."""
+    while path := posixpath.dirname(path):
+        if change.is_bookkeeping(f"{path}/{_FEATURES_LIST}"):
+            return any(change.after.tree.is_file(f"{path}/{name}") for name in _FEATURES_FILES)
+    return False
+
+
+def names_fitting(paths: Iterable[str], names: Iterable[str]) -> set[str]:
+    """Returns those of a task's names for files and folders that fit one of the paths.
+
+    The task may leave out the first folders.
+    """
+    wanted = set(names)
+    found = set()
+    for path in paths:
+        parts = path.split("/")
+        for start in range(len(parts)):
+            found.add("/".join(parts[start:]))
+            found.update("/".join(parts[start:end]) + "/" for end in range(start + 1, len(parts)))
+        found &= wanted
+    return found

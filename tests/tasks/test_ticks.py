@@ -1,0 +1,128 @@
+"""`tick-without-work` judges each tick by its own task: at a commit, in a range, in `audit`."""
+
+import pytest
+
+from support import Repo
+from support.task_lists import KIT, OPENSPEC, adopt, project_with_lists, tick
+
+MISSING, NO_WORK = "file is missing", "no work goes"
+TODO = "- [ ] Lend a book\n- [ ] Renew a loan\n- [ ] Fine the late\n- [ ] Mail them\n"
+
+
+@pytest.fixture(scope="module")
+def adopted(sealed_session, tmp_path_factory):
+    return adopt(project_with_lists(tmp_path_factory.mktemp("ticks") / "repo"), "--no-install").path
+
+
+@pytest.fixture
+def lists(adopted, tmp_path):
+    return Repo.copy_of(adopted, tmp_path)
+
+
+def kinds(messages):
+    return [kind for message in messages for kind in (MISSING, NO_WORK) if kind in message]
+
+
+def said(repo, *options):
+    repo.git("add", "-A")
+    verdict = repo.continuity("check", "--format", "json", *options, status=None).json
+    return kinds(finding["message"] for finding in verdict["findings"])
+
+
+def audited(repo):
+    agents = repo.continuity("audit", "--format", "json", status=None).json["agents"]
+    return kinds(finding["message"] for agent in agents for finding in agent["findings"])
+
+
+@pytest.mark.quick
+def test_work_on_one_task_does_not_stand_for_anothers_file(lists):
+    lists.write("src/lend.py", "")
+    tick(lists, KIT, "T002")
+    assert said(lists) == []
+    tick(lists, KIT, "T004")
+    assert said(lists) == [MISSING]
+    lists.write("app/src/renew.py", "")
+    assert said(lists) == []
+
+
+def test_a_file_that_is_gone_or_ignored_is_not_missing(lists):
+    lists.write("src/old.py", "")
+    lists.write(".gitignore", "build/\n")
+    lists.commit()
+    lists.git("rm", "-q", "src/old.py")
+    lists.append(KIT, "- [x] T005 Remove src/old.py\n- [x] T006 Pack build/app.js\n")
+    assert said(lists) == []
+    lists.commit()
+    lists.append(KIT, "- [x] T007 Stop importing src/old.py\n- [x] T008 Write .cache/loans.json\n")
+    assert said(lists) == []
+
+
+def test_a_list_that_arrives_ticked_is_judged_by_its_files(lists):
+    lists.write("specs/005-holds/tasks.md", "- [x] T001 Plan the holds\n")
+    assert said(lists) == []
+    lists.append("specs/005-holds/tasks.md", "- [x] T002 Hold a book in src/hold.py\n")
+    assert said(lists) == [MISSING]
+
+
+def test_a_task_of_the_progress_tree_is_judged_by_its_files(plain):
+    phase = plain.path / ".memory/pipeline/progress/phases/phase-01.md"
+    plain.append(str(phase.relative_to(plain.path)), "  - [x] Print the tickets in src/print.ts\n")
+    assert said(plain) == [MISSING]
+    plain.write("src/print.ts", "")
+    assert said(plain) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "file"),
+    [("[x] T004", "[ ] T004", None), ("src/renew.py", "test.sh", None), ("", "", "src/renew.py")],
+)
+def test_in_a_request_the_warning_goes_once_its_advice_is_followed(lists, old, new, file):
+    lists.git("switch", "-qc", "loans")
+    tick(lists, KIT, "T004")
+    lists.commit()
+    assert said(lists, "--range", "main..HEAD") == [MISSING]
+    lists.write(file, "") if file else lists.replace(KIT, old, new)
+    lists.commit()
+    assert MISSING not in said(lists, "--range", "main..HEAD")
+
+
+def test_ticks_that_catch_up_with_a_batch_of_work_pass(lists):
+    lists.write(OPENSPEC, TODO)
+    lists.commit()
+    lists.write("src/loans.py", "")
+    tick(lists, OPENSPEC, "Lend")
+    tick(lists, OPENSPEC, "Renew")
+    lists.commit()
+    tick(lists, OPENSPEC, "Fine")
+    assert said(lists) == []
+    lists.commit()
+    tick(lists, OPENSPEC, "Mail")
+    assert said(lists) == [NO_WORK]
+
+
+def test_audit_judges_a_side_branch_as_one_where_it_knows_no_integration_branch(tmp_path):
+    repo = Repo.create(tmp_path / "repo", "--template=")
+    repo.write("TODO.md", TODO)
+    repo.commit()
+    repo.git("branch", "-m", "shelf")
+    repo.git("switch", "-qc", "side")
+    repo.write("src/loans.py", "")
+    for task in ("Lend", "Renew"):
+        tick(repo, "TODO.md", task)
+        repo.commit()
+    repo.git("switch", "-q", "--detach", "shelf")
+    repo.git("merge", "-q", "--no-ff", "-m", "Loans", "side")
+    repo.git("branch", "-D", "side")
+    assert audited(repo) == []
+
+
+def test_audit_sees_a_list_that_was_removed_later(tmp_path):
+    repo = Repo.create(tmp_path / "repo", "--template=")
+    for path in ("TODO.md", KIT):
+        repo.write(path, TODO)
+        repo.commit()
+        tick(repo, path, "Lend")
+        repo.commit()
+    repo.git("rm", "-q", "TODO.md", KIT)
+    repo.commit()
+    assert audited(repo) == [NO_WORK, NO_WORK]
