@@ -248,3 +248,10 @@ def test_a_subtask_waits_as_its_task_does(plain):
         "tdd-order"
         in plain.continuity("claim", "2.1.BE.1", "--files", "x", "--agent", "b", status=1).stdout
     )
+
+
+@pytest.mark.slow
+def test_a_warning_is_shown_once_though_the_hook_of_the_verbs_commit_finds_it_too(repo):
+    repo.replace(PHASE2, "`BE` Scan endpoint\n", "`BE` Scan endpoint\n  - [ ] `QA` Scan tests\n")
+    claim = ("claim", "2.1.1", "--files", "src/scan.ts", "--commit")
+    assert repo.continuity(*claim, agent="lead").output.count("warning[tdd-order]") == 1
