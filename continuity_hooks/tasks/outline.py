@@ -182,14 +182,9 @@ def _in_order_of_lists(items: list[Item]) -> list[Item]:
     return [*others, *sorted(in_lists, key=lambda item: (item.path, item.task.line))]
 
 
-def item_of(claim: Claim, project: Project) -> Item | None:
-    """Returns the task of a claim on the claims branch, or None for any other claim."""
-    return project.load(Outline).follow_claim(claim.anchor) if claim.anchor else None
-
-
 def located(claim: Claim, project: Project) -> Claim:
     """Returns the claim with the address, title and line that its task has in this project."""
-    item = item_of(claim, project)
+    item = project.load(Outline).follow_claim(claim.anchor) if claim.anchor else None
     if item is None:
         return claim
     return claim._replace(
