@@ -52,7 +52,8 @@ class Content:
         """Works out a tree's digest. `files` is where to read files that git has not stored."""
         self.tree = tree
         self.files = files or tree
-        self.digest = content_digest(tree, config_of(self.files), repo.algorithm)
+        self.config = config_of(self.files)
+        self.digest = content_digest(tree, self.config, repo.algorithm)
         self._front = open_project(self.files).load(load_snapshot)
         self.proofs = Proofs(repo, command_of(self._front))
 

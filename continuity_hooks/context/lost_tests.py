@@ -49,6 +49,8 @@ class RunAgainstBase:
         self._parents = parents
         self._ancestry = Ancestry(repo, change)
         self.base = self._ancestry.base(parents)
+        if not content.config.record_tests:  # The names are off, and no test went with them.
+            self.base = self.base._replace(run=None)
         self._authors = self.base.authors
 
     @property
@@ -137,7 +139,8 @@ class RunAgainstBase:
 
     def _estimated_base(self) -> Run:
         commits, has_names = self.base.commits, self._run.tests is not None
-        if not commits or (self.base.counts and not has_names):
+        is_counted_only = self.base.counts or not self._content.config.record_tests
+        if not commits or (is_counted_only and not has_names):
             return Run(0)
         older = self._ancestry.older_base(commits[0]) if len(commits) == 1 else Base()
         if older.run is None:

@@ -134,6 +134,14 @@ def test_an_emptied_script_loses_every_test(shop):
     assert "3 tests are gone" in refused(shop)
 
 
+def test_with_names_turned_off_the_counts_still_guard(shop):
+    shop.append(".continuity.toml", "\n[verify]\nrecord_tests = false\n")
+    shop.replace("Makefile", " 2>/dev/null", "")
+    passes_in_silence(shop, env={})
+    shop.replace(TESTS, TENTH, "")
+    assert "test_tenth_off" in refused(shop)
+
+
 def test_a_test_that_was_seen_to_fail_may_be_renamed_and_not_swapped(shop):
     shop.replace("prices.py", "/ 100", "/ 1000")
     shop.continuity("verify", status=1, env=AGENT)
