@@ -9,6 +9,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 ARTICLES = _words("a an the it")
+FILLERS = _words("all also any both each every its our their")
 VOWELS = frozenset("aeiouyáàâäéèêëíîïóôöúûü")
 # They begin a detail, as in "Add fares for children".
 CONNECTORS = _words(

@@ -184,10 +184,12 @@ def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -
 
 def _is_detail(wording: Wording, added: range, has_same_files: bool) -> bool:
     """Tells whether words in the middle are an aside, or the files show that the work stays."""
+    words = {wording.spelled[at] for at in added}
+    if words <= vocabulary.FILLERS:
+        return True
     is_an_aside = added.start in wording.clauses
     if not has_same_files and not is_an_aside:
         return False
-    words = {wording.spelled[at] for at in added}
     return _starts_a_clause(wording, added.start) or words.isdisjoint(vocabulary.OTHER_WORK)
 
 

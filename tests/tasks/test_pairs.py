@@ -26,6 +26,7 @@ SAME = [
     ("Add the fares. *Begun*", "Add the fares. *Half way*"),
     ("Add the fares", "Add the fares (docs/fares.md)"),
     ("Add the fares", "Add the fares, rounded up and not down"),
+    ("Price the zones for adults", "Price the zones for all adults"),
     ("Recieve the payment", "Receive the payment"),
     ("Reset the pasword", "Reset the password"),
     ("Seperate the decks", "Separate the decks"),
