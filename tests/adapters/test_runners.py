@@ -91,9 +91,9 @@ FAILS_FIRST = "def test_a(): assert False\ndef test_b(): pass\n"
             "exit 0: 1 passed",
         ),
         (
-            {"test_a.py": "def test_a(): pass"},
-            f"{PYTEST} --junitxml=$CONTINUITY_TEST_REPORTS/a.xml",
-            "exit 0: 1 passed",
+            {"test_a.py": FAILS_FIRST},
+            f"{PYTEST} -x --junitxml=$CONTINUITY_TEST_REPORTS/a.xml",
+            "exit 1: 1 failed",
         ),
     ],
 )
@@ -140,7 +140,14 @@ class Database(unittest.TestCase):
     ]
 
 
-@pytest.mark.parametrize("text", [XML, "\ufeff" + XML.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        XML,
+        "\ufeff" + XML.replace("\n", "\r\n"),
+        XML.replace("<testsuites", '<testsuites xmlns="a:b"'),
+    ],
+)
 def test_junit_xml_serves_any_runner(project, text):
     run = project.write({"report.xml": text}).record(REPORT)
     assert run.has_failed and rows(run) == [
@@ -150,7 +157,16 @@ def test_junit_xml_serves_any_runner(project, text):
     ]
 
 
-@pytest.mark.parametrize("text", ["", XML[:150], "<html/>", '<testsuite failures="many"/>'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        XML[:150],
+        "<html/>",
+        XML.replace("?>", ' encoding="x"?>'),
+        '<testsuite failures="many"/>',
+    ],
+)
 def test_a_damaged_report_is_no_pass(project, text):
     run = project.write({"report.xml": text}).record(f"{REPORT}; echo 3 passed")
     assert run == Run(0, is_damaged=True) and "unknown" in why_no_pass("", run)

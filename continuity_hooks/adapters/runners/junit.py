@@ -14,6 +14,7 @@ def read_junit(path: str, root: str) -> dict[str, Any]:
     tests = []
     has_failed = False
     for _, element in ElementTree.iterparse(path):
+        element.tag = element.tag.rpartition("}")[2]  # Without its namespace.
         if element.tag == "testcase":
             tests.append(_row_of(element, root))
             element.clear()
@@ -27,15 +28,13 @@ def read_junit(path: str, root: str) -> dict[str, Any]:
 
 def repeats(tests: Sequence[Case], recorded: Sequence[Case]) -> bool:
     """Returns whether a file's tests are ones that their runner has reported itself."""
-    known = {_last_word(case) for case in recorded}
-    is_known = all(_last_word(case) in known for case in tests)
-    has_failure = any(case.outcome == FAILED for case in tests)
-    return bool(recorded) and is_known and not has_failure
+    known = set(map(_likeness, recorded))
+    return bool(known) and known.issuperset(map(_likeness, tests))
 
 
-def _last_word(case: Case) -> str:
-    words = re.findall(r"\w+", case.name)
-    return str(words[-1]) if words else ""
+def _likeness(case: Case) -> tuple[str, bool]:
+    """Returns what every reporter says alike: the last word of the name, and whether it failed."""
+    return "".join(re.findall(r"\w+", case.name)[-1:]), case.outcome == FAILED
 
 
 def _row_of(case: ElementTree.Element, root: str) -> list[str]:

@@ -194,7 +194,7 @@ def may_import_from(recording: Recording, folder: str) -> bool:
 
 
 def _editable_installs(site_packages: str) -> Iterator[str]:
-    from glob import escape, glob
+    from glob import escape, glob  # Only a run in a copy pays for these.
     from urllib.parse import unquote
 
     for path in glob(f"{escape(site_packages)}/*.dist-info/direct_url.json"):

@@ -33,7 +33,7 @@ def read_run(folder: str, root: str, status: int, output: bytes) -> Run:
     """Returns the run that was recorded in `folder`. `output` is the end of what it printed."""
     try:
         parts = _read_parts(folder, root)
-    except (OSError, ValueError, TypeError, KeyError, SyntaxError, RecursionError):
+    except (OSError, ValueError, TypeError, LookupError, SyntaxError, RecursionError):
         return Run(status, is_damaged=True)
     if not parts:
         return Run(status, counts_in_output(output))

@@ -185,7 +185,7 @@ def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
     if not change.rerun or re.match(r"exit 0\b", change.rerun):
         return
     front = change.after.load(load_snapshot)
-    claimed = shorten(baseline_of(front).result)
+    claimed = shorten(baseline_of(front).without_output().result)
     message = f"the baseline says `{claimed}`, and a run now gives `{shorten(change.rerun, 200)}`"
     advice = "mend the code or the tests, then: continuity verify"
     yield Finding(change.after.layout[STATE_FILE], _line_of(front, BASELINE), message, advice)

@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from continuity_hooks.adapters.runners.preloads.recorder import Recorder
 
 _NO_TESTS = 5  # An exit status of pytest's.
-_LISTING_OPTIONS: "tuple[str, ...]" = ("help", "version", "collectonly", "markers", "showfixtures")
-_LISTING_OPTIONS += ("show_fixtures_per_test", "setuponly", "setupplan")
+_LISTING_OPTIONS = (
+    *("help", "version", "collectonly", "markers"),
+    *("showfixtures", "show_fixtures_per_test", "setuponly", "setupplan"),
+)
 
 
 def install(config_module: "Any", recorder: "Recorder") -> None:
