@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 
 import pytest
@@ -67,7 +68,9 @@ def test_one_id_guards_stamps_and_sets_up_the_rest(plain, adopt, only_pre_commit
     repo.git("commit", "-m", "Work", TICKETS, agent="be-1")
     assert repo.message() == "Work\n\nContinuity-Agent: be-1"
     assert repo.stamp()["state_head"] == repo.id("HEAD^") and repo.status() == []
-    assert {check["status"] for check in repo.continuity("doctor", *JSON).json["checks"]} == {"ok"}
+    checks = repo.continuity("doctor", *JSON).json["checks"]
+    # The fixture's suite gives no names.
+    assert [check["subject"] for check in checks if check["status"] != "ok"] == ["tests"]
     assert "Where work stands" in repo.git("switch", "-c", "next").output
     repo.append(TICKETS)
     repo.commit(agent="lead")
@@ -220,11 +223,11 @@ def test_uninstall_leaves_the_frameworks_hooks_as_they_were(repo):
 
 
 def test_a_retry_does_not_keep_the_aborted_commits_stamp(repo):
-    repo.write("junk", "")
+    repo.git("init", "-q", "junk")  # Another repository, which keeps the tests from running.
     repo.append(TICKETS)
     repo.git("add", TICKETS)
     assert "not verified" in repo.git("commit", "-m", "", status=1).output
-    (repo.path / "junk").unlink()
+    shutil.rmtree(repo.path / "junk")
     repo.git("commit", "-m", "Work")
     assert repo.stamp()["verification_baseline"]["result"] == "exit 0: 3 passed"
 
