@@ -4,15 +4,19 @@ import json
 import shutil
 import stat
 import sys
+import time
 
 import pytest
 
 from continuity_hooks.base import storage
+from continuity_hooks.context import leftovers
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.runs import find_run
 from continuity_hooks.core.runs import Case, Counts, Run
 from continuity_hooks.git.repository import open_repository
+from continuity_hooks.git.status import Difference
 from continuity_hooks.stamp import suite
+from continuity_hooks.stamp.failures import logged_content
 
 from support import CONFIG, FARES, FIXTURES, INDEX, STATE
 
@@ -161,3 +165,13 @@ def test_a_stored_run_is_read_unless_it_is_damaged(plain):
         [path] = runs.iterdir()
         plain.replace(path, '"failed"', '"passed"')
         assert find_run(Proofs(repo, "pytest -x"), "0123") is None
+
+
+def test_the_stored_notes_on_the_last_run_are_read(plain, monkeypatch):
+    shutil.copytree(FIXTURES / "v3/last-run", plain.path / ".git/continuity", dirs_exist_ok=True)
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_060.0)
+    monkeypatch.setattr(leftovers, "_version", lambda *_: 1_800_000_000 * 10**9)
+    with open_repository(str(plain.path)) as repo:
+        assert Proofs(repo, "pytest -x").is_too_slow(30, "other content")
+        assert logged_content(repo) == "0123"
+        assert not leftovers.without_leftovers(repo, [Difference("junit.xml", "100644", False)])
