@@ -8,7 +8,8 @@ from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository
 
-_RULES = ("foreign-task-edited", "frozen-file-edited", "test-skipped")
+_TASK_RULE = "foreign-task-edited"
+_RULES = (_TASK_RULE, "frozen-file-edited", "test-skipped")
 _CONFLICT = "<<<<<<< "
 
 
@@ -31,7 +32,7 @@ def judge_edit(
     earlier = {finding.identity for finding in _foreign_edits(change, path, text)}
     added = [finding for finding in errors if finding.identity not in earlier]
     if text_after(event, given, "") is not None:  # It writes the whole file.
-        return added
+        return [finding for finding in added if finding.line or finding.rule == _TASK_RULE]
     # A task with no line is gone, and that may be the first half of a move.
     return [finding for finding in added if finding.line]
 

@@ -16,6 +16,7 @@ from continuity_hooks.tasks.changes import (
     TICKED,
     TaskChange,
     changes_made_by,
+    is_undone_later,
 )
 from continuity_hooks.tasks.claimed import task_of
 from continuity_hooks.tasks.outline import Outline
@@ -48,7 +49,8 @@ def unheld_task_changes(change: Change, foreign: Sequence[Claim], name: str) -> 
         if mine.has(found) or (theirs.has(found) and _is_guarded_by_its_claim(found, change)):
             continue
         is_error = theirs.has(found) or is_bound
-        if _is_beyond_a_claim(found, mine, change) if is_error else _is_a_replan(found):
+        is_a_fault = _is_beyond_a_claim(found, mine, change) if is_error else _is_a_replan(found)
+        if is_a_fault and not is_undone_later(found, change):
             groups.setdefault((found.kind, found.item.path, is_error), []).append(found)
     for (kind, _path, is_error), alike in groups.items():
         if not is_error:

@@ -117,7 +117,7 @@ def with_ways_out(change: Change, finding: Finding) -> Finding:
     It is for the claims branch, where claims are as last fetched and a lead can lift a rule without
     touching the worker's branch.
     """
-    ways = [finding.help]
+    ways = []
     if not finding.suggests_a_claim and change.branch != change.integration_branch:
         who = f"--branch {quote(change.branch or 'BRANCH')}"
         if any(is_own(claim, change) for claim in held_claims(change)):
@@ -127,7 +127,7 @@ def with_ways_out(change: Change, finding: Finding) -> Finding:
     branch_claims = change.standing.branch.claims
     if branch_claims and branch_claims.has_remote():
         ways.append("claims and waivers are as of your last git fetch")
-    return finding._replace(help="; ".join(ways))
+    return finding._replace(more_help=(*finding.more_help, *ways))
 
 
 def _lifts(waiver: "Waiver | WaiverFile", finding: Finding, change: Change) -> bool:

@@ -82,7 +82,7 @@ def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: s
     if refs.branch_named_by(repo, branch) == change.integration_branch:
         return  # Its commits were judged on their way there.
     base = fork or _NO_COMMIT
-    verdict = judge_range(repo, f"{base}..{branch}", None)
+    verdict = judge_range(repo, f"{base}..{branch}", None, into=repo.branch)
     # The counts are about to be worked out again.
     rules = all_rules()
     lasting = [finding for finding in verdict.findings if not rules[finding.rule].fixable]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.claims.live import claims_held_on
 from continuity_hooks.context.change import build_change
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.identity import WAIVERS_FILE, local_evidence
@@ -101,21 +102,30 @@ def change_on(
         claims_branch = open_claims_branch(commits, integration, tips)
         claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
     branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
-    if config.ignore_branches and upstream and _is_headed_for_ignored(repo, config, branch, tip):
+    is_unclaimed = may_be_a_hotfix(config, branch, diff, evidence.name)
+    if is_unclaimed and _is_headed_for_ignored(repo, config, tip):
         branch = branch._replace(is_ignored=True)
     if repo.branch != integration and not config.has_pull_requests:
         branch = branch._replace(last_fetched=_last_fetched(integration, tips))
     return build_change(diff, config, branch, evidence, has_policy=bool(policy), session=session)
 
 
-def _is_headed_for_ignored(repo: Repository, config: Config, branch: Branch, tip: str) -> bool:
-    """Tells whether the branch was cut from an ignored one, and no claim names it.
-
-    Claims will not bind its pull request, so they do not bind its hooks.
-    """
-    if not config.has_pull_requests or branch.claims is None or repo.head is None:
+def may_be_a_hotfix(config: Config, branch: Branch, diff: Diff, name: str) -> bool:
+    """Tells whether there are claims to be free of, and none is meant for this branch."""
+    if not config.ignore_branches or branch.upstream is None or branch.name == branch.integration:
         return False
-    if branch.name == branch.integration or branch.claims.names(branch.name):
+    if name and not config.has_pull_requests:
+        return False  # A claim that names no branch may be this worker's.
+    claims = claims_held_on(branch, diff)
+    return bool(claims) and all(claim.branch != branch.name for claim in claims)
+
+
+def _is_headed_for_ignored(repo: Repository, config: Config, tip: str) -> bool:
+    """Tells whether the branch was cut from an ignored one.
+
+    Claims will not bind its merge into that branch, so they do not bind its hooks.
+    """
+    if repo.head is None:
         return False
 
     from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch

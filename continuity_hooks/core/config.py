@@ -27,6 +27,9 @@ def _command(value: Any) -> str:
     return value.strip()
 
 
+RELEASE_BRANCHES = ("release/*", "releases/*")
+
+
 class Values:
     """The values of some settings. Only those that differ from their default are kept."""
 
@@ -82,7 +85,9 @@ class Config(Values):
     setup = Setting("claims.setup", "", _command)
     shared = Setting("claims.shared", (), settings.pattern_list)
     ignore_branches = Setting(
-        "claims.ignore_branches", (), settings.list_of(settings.pattern, "branch names")
+        "claims.ignore_branches",
+        RELEASE_BRANCHES,
+        settings.list_of(settings.pattern, "branch names"),
     )
     frozen_extend = Setting("frozen.extend", (), settings.pattern_list)
     frozen_allow = Setting("frozen.allow", (), settings.pattern_list)

@@ -82,12 +82,18 @@ class Finding(NamedTuple):
     inherited: bool = False
     is_waived: bool = False
     suggests_a_claim: bool = False  # Its help is a `claim` command, so it needs no other way out.
+    more_help: tuple[str, ...] = ()  # Other ways on. Each is shown on a line of its own.
     is_brief: bool = False  # As text it is one line, without its help.
 
     @property
     def identity(self) -> tuple[object, ...]:
         """Returns the key by which the same finding is recognised in another state."""
         return self.facts or (self.rule, self.path, self.message)
+
+    @property
+    def all_help(self) -> str:
+        """Returns every piece of advice, for a place that has only one line."""
+        return "; ".join((self.help, *self.more_help))
 
     @property
     def is_error(self) -> bool:

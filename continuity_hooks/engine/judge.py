@@ -114,21 +114,27 @@ def judge_files_of(change: Change, only_touched: bool = False) -> list[Finding]:
 
 
 def unless_mended(findings: list[Finding], change: Change, tip: Project) -> list[Finding]:
-    """Returns the findings, with those that no longer hold at `tip` as warnings.
+    """Returns the findings as they stand at `tip`. A mended error warns, and a mended warning goes.
 
     It applies to rules that are mendable later, such as a fall in quality that a later commit made
     good or a lead has since accepted.
     """
-    if not has_error(findings):
+    if not findings:
         return findings
     mendable = [rule for rule in _rules_for(change) if rule.is_mendable_later]
     names = {rule.name for rule in mendable}
+    if not any(finding.rule in names for finding in findings):
+        return findings
     at_tip = _of_change(mendable, change.with_diff(after=tip))
     lasting = {finding.identity for finding in at_tip if finding.is_error}
+    still_found = {finding.identity for finding in at_tip}
     judged = []
     for finding in findings:
+        if not finding.is_error and finding.rule in names and finding.identity not in still_found:
+            continue
         if finding.is_error and finding.rule in names and finding.identity not in lasting:
-            finding = finding.as_warning()._replace(help="nothing to do: a later commit mends it")
+            advice = "nothing to do: a later commit mends it"
+            finding = finding.as_warning()._replace(help=advice, more_help=())
         judged.append(finding)
     return judged
 

@@ -76,7 +76,7 @@ def _message(finding: Finding) -> str:
 
 
 def _message_with_help(finding: Finding) -> str:
-    return f"{_message(finding)}\nhelp: {finding.help}"
+    return "\nhelp: ".join((_message(finding), finding.help, *finding.more_help))
 
 
 def _text(text: str) -> str:
@@ -124,7 +124,7 @@ def _summary(verdict: Verdict, new: list[Finding], review: Review | None) -> lis
 
 
 def _summary_row(finding: Finding) -> str:
-    texts = (finding.severity, finding.rule, place_of(finding), _message(finding), finding.help)
+    texts = (finding.severity, finding.rule, place_of(finding), _message(finding), finding.all_help)
     cells = " | ".join(_cell(text) for text in texts)
     return f"| {cells} |"
 

@@ -51,7 +51,7 @@ def finding_fields(finding: Finding) -> dict[str, object]:
         "path": finding.path,
         "line": finding.line,
         "message": message_of(finding),
-        "help": finding.help,
+        "help": finding.all_help,
         "commit": finding.commit,
     }
 
@@ -88,7 +88,8 @@ def _show_finding(finding: Finding, label: str, stream: TextIO | None) -> None:
         return
     show(heading, stream, (label, finding.severity))
     show(f"  {finding.message}", stream)
-    show(f"  help: {pasteable(finding.help)}", stream, ("help:", "title"))
+    for advice in (finding.help, *finding.more_help):
+        show(f"  help: {pasteable(advice)}", stream, ("help:", "title"))
 
 
 def _show_inherited(verdict: Verdict, stream: TextIO | None) -> None:

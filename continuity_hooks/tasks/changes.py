@@ -9,6 +9,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.wording import are_opposed, words_of
 
 TICKED, DROPPED, REOPENED, ARCHIVED = "ticked", "dropped", "reopened", "archived"
 
@@ -62,6 +63,21 @@ def changes_made_by(change: Change) -> list[TaskChange]:
     if FOLDED in change.paths:
         made = [found for found in made if not _was_waiting(found, change.before)]
     return made
+
+
+def is_undone_later(found: TaskChange, change: Change) -> bool:
+    """Tells whether a later commit of the same push or request takes a change back."""
+    tip = change.diff.trail().tip if change.diff.trail and change.diff.is_committed else None
+    if tip is None or found.old is None:
+        return False
+    before = _under_layout_of(change.after, change.before).load(Outline)
+    if found.old not in before.items_in(found.old.protocol, found.old.root):
+        return False  # It is from the other side of a merge.
+    last = tip.load(Outline).follow_claim(before.anchor_of(found.old))
+    if last is None:
+        return False
+    is_ticked_by_an_entry = found.kind == TICKED and tip.load(Outline).is_done(last)
+    return _standing_of(last) == _standing_of(found.old) and not is_ticked_by_an_entry
 
 
 def later_forms(before: Project, after: Project, paths: Iterable[str]) -> dict[Item, Item | None]:
@@ -190,6 +206,10 @@ def _text_of(item: Item) -> str:
     return " ".join((item.text or item.name).split())
 
 
+def _are_opposed(old: Item, new: Item) -> bool:
+    return are_opposed(set(words_of(_text_of(old))), set(words_of(_text_of(new))))
+
+
 class _Unpaired:
     """The tasks of two states that have not been found in the other yet."""
 
@@ -221,13 +241,13 @@ class _Unpaired:
         return pairs
 
     def pair_reports(self) -> list[Pair]:
-        """Pairs off each task whose id is now on a ticked box.
+        """Pairs off each open task whose id is now on a ticked box.
 
         An agent may put its report in place of the title.
         """
         ticked = {(new.root, new.id): new for new in self.news if new.id and new.task.mark == DONE}
         pairs = []
-        for old in list(self.olds) if ticked else ():
+        for old in [old for old in self.olds if ticked and old.task.mark != DONE]:
             root = self._now.root_now(old, self._was)
             if new := ticked.pop((root, old.id), None):
                 pairs.append(self._take(old, new))
@@ -240,8 +260,11 @@ class _Unpaired:
         olds = list(self.olds)
         anchors = [self._was.anchor_of(old) for old in olds]
         guesses = self._now.follower.likely_successors(anchors, self._all_news - set(self.news))
-        pairs = zip(olds, guesses, strict=True)
-        return [self._take(old, new) for old, new in pairs if new is not None and new in self.news]
+        pairs = []
+        for old, new in zip(olds, guesses, strict=True):
+            if new is not None and new in self.news and not _are_opposed(old, new):
+                pairs.append(self._take(old, new))
+        return pairs
 
     def _take(self, old: Item, new: Item) -> Pair:
         del self.olds[old], self.news[new]

@@ -35,6 +35,7 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
         return  # It is not a commit yet, so its work may still come.
     outline = change.after.load(Outline)
     ticks = [found for found in changes_made_by(change) if found.kind == TICKED]
+    ticks = [tick for tick in ticks if tick.item.stands_alone or files_of(tick.item)]
     ticks = [tick for tick in ticks if not needs_none(tick.item, outline)]
     if not ticks:
         return

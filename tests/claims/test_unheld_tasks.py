@@ -97,6 +97,8 @@ def test_a_worker_may_take_back_a_wrong_tick(ann):
     ann.bypass("ann")
     ann.write(OPENSPEC, LISTS[OPENSPEC])
     assert judged(ann) == []
+    ann.bypass("ann")
+    assert judged(ann, "--range", "main..HEAD") == []
 
 
 @pytest.mark.parametrize(("keeps_their_tick", "expected"), [(True, []), (False, ERROR)])

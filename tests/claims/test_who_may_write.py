@@ -40,9 +40,9 @@ def test_shared_paths_and_ignored_branches_in_the_pull_request_flow(forge):
     worker = forge.worker(1, hooks=False)
     assert may_write(worker, "CHANGES.md") and not may_write(worker, FARES)
     assert findings_for(worker, "CHANGES.md") == []
-    worker.git("switch", "-qc", "release/1")
+    worker.git("switch", "-qc", "stable/1")
     assert not may_write(worker, "src/part1.ts")
-    worker.append(CONFIG, "ignore_branches = ['release/*']\n")
+    worker.append(CONFIG, "ignore_branches = ['stable/*']\n")
     worker.bypass("lead")
     assert may_write(worker, "src/part1.ts") and findings_for(worker, "src/part1.ts") == []
 

@@ -58,6 +58,7 @@ def changes(empty, before, after):
         ({LIST: COUNT + CHARGE + "- [x] 1.3 Nothing was needed\n"}, ["ticked 1.3"]),
         ({LIST: START, OTHER: "- [x] 2.1 Hold a book\n- [ ] 2.2 Tell\n"}, ["ticked 2.1"]),
         ({ARCHIVED: COUNT + ticked(CHARGE) + MAIL}, ["ticked 1.2", "archived 1.3"]),
+        ({LIST: START.replace("Count the", "Never count the")}, ["dropped 1.1", "ticked 1.1"]),
         # None of these changes a task.
         ({LIST: MAIL + COUNT + CHARGE}, []),
         ({LIST: "## Later\n\n" + START.replace("1.", "4.")}, []),

@@ -41,6 +41,17 @@ class RangeClaims:
             own = [claim for claim in own if not _was_given_up_before(claim, commit)]
         return self._with_own(own, commit, branch, head)
 
+    def before_claiming(self, commit: Commit, branch: str) -> BranchClaims | None:
+        """Returns the claims as a commit's hook saw them, if its branch had no claim yet."""
+        head = self._range.tip if branch == self._range.branch else commit.oid
+        own = [file_of(claim) for claim in self.own(branch, head)]
+        if not own or any(claim.made < commit.author_time for claim in own):
+            return None
+        own_ids = {claim.id for claim in own}
+        seen = self._with_own([], commit, branch, head)
+        others = tuple(claim for claim in seen.binding if file_of(claim).id not in own_ids)
+        return seen._replace(live=others, binding=others, former=tuple)
+
     def carried(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
         """Yields a branch and its claims for each finished claim that may cover the commit.
 

@@ -1,6 +1,6 @@
 """Judges the writes of a commit in history, so that what passed its hook does not turn red."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
@@ -21,6 +21,7 @@ from continuity_hooks.claims.waivers import reasons_for_lost_tests
 from continuity_hooks.context.change import build_change
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest
+from continuity_hooks.context.here import may_be_a_hotfix
 from continuity_hooks.context.identity import BY_BRANCH, BY_TRAILER, Evidence
 from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch
 from continuity_hooks.context.trailers import (
@@ -31,7 +32,7 @@ from continuity_hooks.context.trailers import (
 )
 from continuity_hooks.core.branch_claims import BranchClaims
 from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Branch, Change, Diff, Upstream
-from continuity_hooks.core.config import Config
+from continuity_hooks.core.config import RELEASE_BRANCHES, Config
 from continuity_hooks.core.model import Finding, has_error
 from continuity_hooks.core.tasks import Claim, Grant
 from continuity_hooks.engine.config import config_of
@@ -40,6 +41,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.protocols.snapshot.model import load_snapshot
 from continuity_hooks.tasks.sources import claims_in
+from continuity_hooks.tasks.work import is_written_in_planning
 
 _MOST_OVERTAKING_COMMITS = 100
 
@@ -68,6 +70,7 @@ class _View(NamedTuple):
 
     change: Change
     is_earlier: bool = False  # Than the state that was current when it was made.
+    may_excuse: Callable[[Finding], bool] = lambda _finding: True
 
 
 class PastWrites:
@@ -231,6 +234,9 @@ class PastWrites:
             views = self.claims.held_by_signer(commit)
         for branch, claims in views:
             yield _View(self._change_at(case._replace(branch=branch, claims=claims), now))
+        if unclaimed := self.claims.before_claiming(commit, case.branch):
+            change = self._change_at(case._replace(claims=unclaimed), now)
+            yield _View(change, may_excuse=partial(_is_planning, change))
         # Its author may not have fetched the news that its claim was released.
         claims = self.claims.at(commit, case.branch, with_given_up=True)
         yield _View(self._change_at(case._replace(claims=claims), now), is_earlier=True)
@@ -291,21 +297,36 @@ class PastWrites:
     def _build(self, case: _Case, evidence: Evidence, upstream: Upstream | None) -> Change:
         past = case.past
         integration = self._range.integration_branch
-        branch = Branch(case.branch, integration, upstream, case.claims, self._is_ignored(case))
+        branch = Branch(case.branch, integration, upstream, case.claims)
+        branch = branch._replace(is_ignored=self._is_ignored(case, branch))
         return build_change(
             past.diff, past.config, branch, evidence, has_policy=past.has_policy, green=past.green
         )
 
-    def _is_ignored(self, case: _Case) -> bool:
-        config, range_ = case.past.config, self._range
-        if any(map(config.ignores_branch, (case.branch, range_.target))):
+    def _is_ignored(self, case: _Case, branch: Branch) -> bool:
+        config, range_, commit = case.past.config, self._range, case.past.commit
+        if self._takes_an_agents_work_in(case):
+            return False
+        if any(map(config.ignores_branch, (case.branch, range_.target, range_.into))):
             return True
         # A push does not say where its request will go, so it is judged as its hooks were.
-        if range_.target or not (config.ignore_branches and config.has_pull_requests):
+        integration = self._origins[commit.oid].integration
+        if integration is None or (range_.target and config.has_pull_requests):
             return False
-        if range_.integration is None or case.claims is None or case.claims.names(case.branch):
+        if not may_be_a_hotfix(config, branch, case.past.diff, name_in_trailer(commit.message)):
             return False
-        return self._is_cut_from_ignored(config, range_.tip, range_.integration.commit)
+        head = commit.oid if range_.is_on_integration else range_.tip
+        return self._is_cut_from_ignored(config, head, integration)
+
+    def _takes_an_agents_work_in(self, case: _Case) -> bool:
+        """Tells whether an agent's commit enters the integration branch by a release branch's name.
+
+        Anyone can give a branch such a name. Only those that a project lists itself are trusted.
+        """
+        range_, message = self._range, case.past.commit.message
+        is_entering = range_.integration_branch in (range_.branch, range_.target, range_.into)
+        is_an_agents = is_by_an_agent(message) or bool(name_in_trailer(message))
+        return is_entering and is_an_agents and case.past.config.ignore_branches is RELEASE_BRANCHES
 
     def _signature(self, commit: Commit) -> Evidence:
         name = self._signatures.name_on(commit)
@@ -388,12 +409,18 @@ def _excused_by(view: _View, change: Change, findings: list[Finding]) -> list[Fi
     """
     then = judge_change(view.change)
     denied = {finding.identity for finding in then if finding.is_error}
+    denied.update(old.identity for old in findings if not view.may_excuse(old))
     excused = [old for old in findings if old.is_error and old.identity not in denied]
     kept = [old for old in findings if not old.is_error or old.identity in denied]
     if view.is_earlier and _own_grants(view.change) - _own_grants(change):
         return [*kept, *map(_after_revocation, excused)]
     identities = {finding.identity for finding in excused}
     return kept + [finding for finding in then if finding.identity in identities]
+
+
+def _is_planning(change: Change, finding: Finding) -> bool:
+    """Tells whether a finding is about writing a file that comes before a claim, such as a spec."""
+    return finding.facts[:1] == ("write",) and is_written_in_planning(finding.path, change)
 
 
 def _own_grants(change: Change) -> set[Grant]:
@@ -404,6 +431,7 @@ def _after_revocation(finding: Finding) -> Finding:
     return finding.as_warning()._replace(
         message=f"written after the claim that covered it was revoked: {finding.message}",
         help="ask the lead whether this work is still wanted",
+        more_help=(),
     )
 
 

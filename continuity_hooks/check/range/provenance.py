@@ -193,8 +193,7 @@ class Signatures:
         advised = []
         for finding in findings:
             if finding.is_error:
-                advice = f"{finding.help}; {when}: {command}"
-                finding = finding._replace(help=advice)
+                finding = finding._replace(more_help=(*finding.more_help, f"{when}: {command}"))
             advised.append(finding)
         return advised
 

@@ -29,6 +29,7 @@ class Range(NamedTuple):
     integration_branch: str
     integration: Tip | None  # Given if the range is off that branch, and the clone has it.
     target: str = ""  # The branch that a request asks to be merged into, if that is known.
+    into: str = ""  # The branch that `continuity merge` is about to merge it into.
 
     @property
     def is_on_integration(self) -> bool:

@@ -123,14 +123,19 @@ def _adopts(commits: Commits, range_: Range, parent: str, commit: str) -> bool:
 
 
 def judge_range(
-    repo: Repository, text: str, branch: str | None, imposed: Config | None = None, target: str = ""
+    repo: Repository,
+    text: str,
+    branch: str | None,
+    imposed: Config | None = None,
+    target: str = "",
+    into: str = "",
 ) -> Verdict:
     """Judges the writes of every commit in BASE..TIP, and the faults left at its tip.
 
     `imposed` takes the place of the base's config, and of any other from before the range.
     """
     history = open_history(repo)
-    range_ = resolve_range(repo, history, text, branch, imposed)._replace(target=target)
+    range_ = resolve_range(repo, history, text, branch, imposed)._replace(target=target, into=into)
     where = f" in {range_.tip[:10]}"
     tip_config = required_config(repo.tree(range_.tip), where, "commit a correction")
     policy = imposed or usable_config(repo.tree(range_.base))

@@ -168,16 +168,18 @@ def planned_by_hand(change: Change) -> Iterator[Finding]:
 
     The edit counts. But every branch shares that file, so the request may conflict with other
     requests, or with a lead's `continuity sync`. Changing the plan is a lead's job, and a worker
-    asks for it with `continuity note`.
+    asks for it with `continuity note`. A list that is not merged yet may be edited freely.
     """
     if not change.config.has_pull_requests or change.actor.role != WORKER:
         return
     paths = [path for path in change.paths if change.is_bookkeeping(path) and not is_entry(path)]
     for path in paths:
+        if change.upstream and not change.upstream.tip.tree.is_file(path):
+            continue  # A list that this request brings can conflict with no other.
         plan = _plan_in(change.after, path)
         if all(plan != _plan_in(state, path) for state in change.known_states):
             message = f"{change.actor.name} edits the plan, so this request may conflict"
-            advice = "leave plan edits to the lead, and ask for one with `continuity note`"
+            advice = "take the edit back, and ask the lead to make it"
             yield Finding(path, None, message, advice, ("planned", path))
 
 
@@ -190,6 +192,18 @@ RULES = (
     Rule(CLAIMS, (stuck_entry,), of_net_change=(entry_left_stuck,)),
     Rule(CLAIMS, of_change=(entry_removed,)),
     Rule(CLAIMS, of_change=(done_after_release,), is_mendable_later=True),
-    Rule(CLAIMS, of_change=(ticked_by_hand,), level=WARNING, spares_entries=True),
-    Rule(CLAIMS, of_change=(planned_by_hand,), level=WARNING, spares_entries=True),
+    Rule(
+        CLAIMS,
+        of_change=(ticked_by_hand,),
+        level=WARNING,
+        is_mendable_later=True,
+        spares_entries=True,
+    ),
+    Rule(
+        CLAIMS,
+        of_change=(planned_by_hand,),
+        level=WARNING,
+        is_mendable_later=True,
+        spares_entries=True,
+    ),
 )
