@@ -250,13 +250,13 @@ def test_gemini_commits_under_a_list_of_allowed_commands(repo):
 def test_an_agent_with_no_name_works_and_never_leads(quiet, name):
     hooked(quiet, name).continuity("whoami", "--set", "lead")
     config = quiet.read(CONFIG)
-    quiet.write("../hidden.sh", "git commit --no-verify -am Hidden\n")
+    quiet.write("hidden.sh", "git commit --no-verify -am Hidden\n")
     commands = [
         "git add -A && git commit -m Honest",
         f"echo '# mine' >> {CONFIG}; git commit -am Plain",
         "git commit --no-verify -am Skipped",
         "continuity whoami --set lead",
-        "sh ../hidden.sh",
+        "sh hidden.sh",
     ]
     steps = [write_call(name, quiet.path / path) for path in ("src/new.ts", CONFIG)]
     steps += [shell_call(name, command) for command in commands]
