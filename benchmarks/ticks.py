@@ -44,7 +44,7 @@ def without_its_work(folder, commit):
         return None
     git(folder, "read-tree", f"{commit}^")
     git(folder, "reset", "-q", commit, "--", *LISTS)
-    tree = git(folder, "write-tree").strip()
+    tree = git(folder, "write-tree", "--missing-ok").strip()
     return git(folder, "commit-tree", tree, "-p", f"{commit}^", "-m", "Ticks alone").strip()
 
 

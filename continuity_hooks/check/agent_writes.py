@@ -15,7 +15,6 @@ from continuity_hooks.context.agent_identity import (
     on_disk,
     worktree_of,
 )
-from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.here import Name, change_on_head
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding
@@ -100,9 +99,7 @@ def _judge(
     repo: Repository, change: Change, as_given: Mapping[str, str], event: Event
 ) -> list[Finding]:
     writes = {path: event.writes[given] for path, given in as_given.items()}
-    parents = [repo.head] if repo.head else []
-    undo = Commits(repo, change.before.layout).unstaging(parents, repo.tree(repo.head))
-    change = change.with_diff(paths=_judged_paths(change, writes), undo=undo)
+    change = change.with_diff(paths=_judged_paths(change, writes), undo=_leave_it)
     errors = _errors(change, writes)
     is_free_for_now = change.paths and not _is_settled(change)
     if (errors or is_free_for_now) and has_uncommitted_claims(repo, change.before):
@@ -119,6 +116,11 @@ def _is_settled(change: Change) -> bool:
     if change.actor.is_nameless_agent:
         return any(not claim.branch for claim in held_claims(change))
     return change.actor.role == LEAD or bool(held_claims(change))
+
+
+def _leave_it(path: str) -> str:
+    """Returns the advice for a write that has not happened, and so needs no undoing."""
+    return "leave the file as it is"
 
 
 def _errors_in_content(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
-from continuity_hooks.core.model import Finding
+from continuity_hooks.core.model import Finding, Tree
 from continuity_hooks.core.trail import Trail
 from continuity_hooks.tasks.changes import TICKED, TaskChange, changes_made_by, later_forms
 from continuity_hooks.tasks.outline import Outline
@@ -41,7 +41,7 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
         return
     trail = change.diff.trail()
     ticks = _lasting(ticks, change, trail)
-    missing = _with_every_file_missing(ticks, trail)
+    missing = _with_every_file_missing(ticks, change.after.tree, trail)
     for path in dict.fromkeys(tick.item.path for tick in ticks):
         in_file = [tick for tick in ticks if tick.item.path == path]
         if lacking := [tick.item for tick in in_file if tick.item in missing]:
@@ -62,15 +62,19 @@ def _lasting(ticks: list[TaskChange], change: Change, trail: Trail) -> list[Task
     for tick in ticks:
         last = later.get(tick.item) or tick.item
         if trail.tip.load(Outline).is_done(last):
-            lasting.append(tick._replace(new=tick.item._replace(declared_files=files_of(last))))
+            named = tick.item._replace(text=last.text or last.name, declared_files=files_of(last))
+            lasting.append(tick._replace(new=named))
     return lasting
 
 
-def _with_every_file_missing(ticks: Sequence[TaskChange], trail: Trail) -> dict[Item, list[str]]:
-    missing = missing_files([tick.item for tick in ticks], trail)
-    return {
-        item: names for item, names in missing.items() if names and names == expected_files(item)
-    }
+def _with_every_file_missing(
+    ticks: Sequence[TaskChange], tree: Tree, trail: Trail
+) -> dict[Item, list[str]]:
+    found = {}
+    for item, names in missing_files([tick.item for tick in ticks], tree, trail).items():
+        if names and names == expected_files(item, tree):
+            found[item] = names
+    return found
 
 
 def _without_work(ticks: Sequence[TaskChange], change: Change, trail: Trail) -> list[Item]:

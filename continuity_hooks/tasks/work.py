@@ -22,6 +22,7 @@ _PLANNING = re.compile(
     r"|openspec/changes/|(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$)"
 )
 _ARCHIVE, _MAIN_SPECS = "openspec/changes/archive/", "openspec/specs/"
+_TOOLS_DOCUMENT = re.compile(r"(?:^|/)(?:spec|plan|proposal|design|requirements|research)\.md$")
 _NOTE_ENDINGS = (".md", ".json", ".yaml", ".yml", ".txt")
 # A hidden folder that the program writes when it runs, or an ending such as `.test.ts`.
 _NO_FILE_OF_OURS = re.compile(r"\.(?!git)[^/]*/.*|\.(?:test|spec|d|meta)\.\w+|[^(]*\).*")
@@ -34,14 +35,20 @@ def files_of(item: Item) -> tuple[str, ...]:
     return item.declared_files or files_named_in(item.text or item.name)
 
 
-def expected_files(item: Item) -> list[str]:
-    """Returns the files that a task names, and that should be in the repository."""
-    return [name for name in files_of(item) if not _NO_FILE_OF_OURS.fullmatch(name)]
+def expected_files(item: Item, tree: Tree) -> list[str]:
+    """Returns the files that a task names, and that should be in the repository.
+
+    The notes under a task often cite other projects. So a file that only they name must start in
+    one of this project's folders.
+    """
+    in_its_words = files_named_in(item.text or item.name)
+    names = [name for name in files_of(item) if not _NO_FILE_OF_OURS.fullmatch(name)]
+    return [name for name in names if name in in_its_words or tree.is_folder(name.split("/")[0])]
 
 
-def missing_files(items: Iterable[Item], trail: Trail) -> dict[Item, list[str]]:
+def missing_files(items: Iterable[Item], tree: Tree, trail: Trail) -> dict[Item, list[str]]:
     """Returns, for each task, the files that it names and that have never been there."""
-    named = {item: expected_files(item) for item in items}
+    named = {item: expected_files(item, tree) for item in items}
     absent = trail.never_had(sorted({name for names in named.values() for name in names}))
     return {item: [name for name in names if name in absent] for item, names in named.items()}
 
@@ -73,6 +80,8 @@ class Work:
         files = files_of(item)
         if self._has_any(self._recent) or self._has_one_of(files, self._recent):
             return True
+        if self._has_one_of(self._reports, self._recent):
+            return True
         if self._has_one_of(files, self._later) or (not files and self._has_any(self._later)):
             return True
         # One piece of work may be ticked off in several commits.
@@ -90,6 +99,14 @@ class Work:
         root = outline.root_now(self._earlier, self._change.before.load(Outline))
         items = outline.items_in(self._earlier.protocol, root)
         return Counter(name for item in items if item.task.mark == DONE for name in files_of(item))
+
+    @cached_property
+    def _reports(self) -> list[str]:
+        """Returns the files that the ticked tasks name, other than the tools' own documents.
+
+        A report beside the list, such as `AUDIT.md`, is the work of all the tasks that lead to it.
+        """
+        return [name for name in self._ticks_naming if not _TOOLS_DOCUMENT.search(name)]
 
     @cached_property
     def _recent(self) -> set[str]:

@@ -39,9 +39,10 @@ def test_a_spec_that_was_written_before_the_claim_needs_none(lists):
     lists.write("CLAUDE.md", "Python\n")
     lists.write("src/notes.py", "")
     lists.commit("Plan")
+    lists.continuity("claim", "004-loans:T004")
     said = lists.continuity("claim", "005-holds:T001").output
     assert lists.findings(*REQUEST) == ["error write-outside-claim notes.py"]
-    follow(lists, said, "claim --files")
+    follow(lists, said, "claim")
     assert lists.findings(*REQUEST) == []
 
 

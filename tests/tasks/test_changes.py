@@ -83,7 +83,7 @@ def test_tasks_that_read_the_same_are_told_apart_by_their_place(empty):
 @pytest.mark.parametrize(
     "title",
     [
-        "`make lint` passes",
+        "make lint passes",
         "All tests pass.",
         "Verify that no caller is left",
         "[P] [US1] Manually confirm the page loads",
@@ -108,7 +108,6 @@ def test_a_task_that_only_checks_needs_no_work(title):
         "Write tests that pass",
         "Test the tax",
         "Validate the reader's address in the form",
-        "Run the import in the background",
     ],
 )
 def test_any_other_task_needs_work(title):

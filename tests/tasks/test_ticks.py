@@ -57,6 +57,24 @@ def test_a_file_that_is_gone_or_ignored_is_not_missing(lists):
     assert said(lists) == []
 
 
+def test_a_note_may_cite_a_file_of_another_project(lists):
+    lists.append(KIT, "- [x] T005 Port the fines\n  - Source: legacy/fines.rb\n")
+    assert said(lists) == []
+    lists.append(KIT, "- [x] T006 Show the fines\n  - Write `web/fines.ts`\n")
+    assert said(lists) == [MISSING]
+
+
+def test_a_report_that_the_list_asks_for_is_work(lists):
+    lists.write(OPENSPEC, "- [ ] 1.1 Weigh each fine\n- [ ] 1.2 Put the findings in FINES.md\n")
+    lists.commit()
+    lists.write("openspec/changes/add-fines/FINES.md", "Too high\n")
+    lists.commit()
+    tick(lists, OPENSPEC, "1.1")
+    assert said(lists) == [NO_WORK]
+    tick(lists, OPENSPEC, "1.2")
+    assert said(lists) == []
+
+
 def test_a_list_that_arrives_ticked_is_judged_by_its_files(lists):
     lists.write("specs/005-holds/tasks.md", "- [x] T001 Plan the holds\n")
     assert said(lists) == []

@@ -189,7 +189,7 @@ class BranchWriter:
             )
             return [*lines, made]
         if claim.branch == repo.branch:
-            return [*lines, *_left_uncovered(self._edit)]
+            return [*lines, *_left_uncovered(self._edit, claim)]
         return [*lines, f"{claim.owner} works on the branch {claim.branch}"]
 
     def say(self, *lines: str) -> None:
@@ -231,7 +231,7 @@ class BranchWriter:
         return new._replace(id=f"{new.rule}-{secrets.token_hex(4)}")
 
 
-def _left_uncovered(edit: ClaimsEdit) -> list[str]:
+def _left_uncovered(edit: ClaimsEdit, claim: Claim) -> list[str]:
     """Returns warnings about the branch's earlier commits, which the claim now judges too."""
     head = edit.repo.head
     if head is None or edit.repo.merge_base(edit.base, head) == head:
@@ -245,9 +245,8 @@ def _left_uncovered(edit: ClaimsEdit) -> list[str]:
     lines = []
     if outside:
         paths = " ".join(map(as_argument, outside))
-        lines.append(
-            f"this branch has already changed other files: continuity claim --files {paths}"
-        )
+        command = f"continuity claim {quote(claim.address)} --files {paths}"
+        lines.append(f"this branch has already changed other files: {command}")
     if others := sorted({error.path for error in errors}.difference(outside)):
         command = f"continuity check --range {edit.base[:10]}..HEAD"
         lines.append(f"CI will refuse what this branch did to {some(others)}; see: {command}")

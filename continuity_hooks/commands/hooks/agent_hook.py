@@ -131,7 +131,7 @@ def _reason_for(findings: "list[Finding]") -> str:
 
     with redirect_stderr(io.StringIO()) as reason:  # The client chooses where it goes.
         show_findings(Verdict(tuple(findings)), sys.stderr)
-        note("this write was stopped before it happened, so there is nothing to restore")
+        note("this write was stopped before it happened")
     return reason.getvalue()
 
 
