@@ -11,14 +11,18 @@ from functools import cached_property
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.anchors import Step
+from continuity_hooks.tasks import vocabulary
 from continuity_hooks.tasks.wording import (
     ALIKE,
     SAME,
     SIMILAR,
     are_opposed,
     compare,
+    has_a_telling_name,
     is_generic,
+    is_other_topic,
     overlap,
+    subject_of,
     word_for_file,
     wording_of,
     words_of,
@@ -103,7 +107,8 @@ class Listing:
         home = self._home(step, parent.at) if parent else None
         match = self._in_family(step, home) if home else None
         if match and parent and parent.is_sure:
-            return match
+            is_in_doubt = parent.at == TOP and self._has_another_topic(step, match.at, step.titles)
+            return match._replace(is_sure=False) if is_in_doubt else match
         if step.is_unique and len(self.reading(step.text)) == 1:
             [at] = self.reading(step.text)
             if is_generic(step.text):
@@ -116,13 +121,22 @@ class Listing:
         """Tells whether the only task with a step's words is its task, whatever is above it."""
         if not self._names_same_files(step, at):
             return False
-        if has_left:
-            return True  # Its old place is still there, so it was moved.
+        keeps_its_topic = not self._has_another_topic(step, at, (step.text,))
+        if has_left:  # Its old place is still there, so it was moved.
+            return keeps_its_topic or bool(subject_of(step.text))
+        if not keeps_its_topic:
+            return False
         old, new = words_of_heading(step.heading or ""), words_of_heading(self._above(at))
         if set(old) & set(new) and are_opposed(set(old), set(new)):
             return False  # Its place went to a look-alike, as "Enable cards" to "Disable cards".
         wording = wording_of(step.text)
         return has_home or bool(wording.paths) or len(wording.words) > 3
+
+    def _has_another_topic(self, step: Step, at: int, titles: Sequence[str]) -> bool:
+        """Tells whether a step's heading or parent has changed, so that its task may be another."""
+        if step.heading is None or step.heading == self._above(at):
+            return False
+        return is_other_topic(step.heading, self._above(at), list(filter(self.reading, titles)))
 
     def _above(self, at: int) -> str:
         node = self.nodes[at]
@@ -278,8 +292,11 @@ class Listing:
                 return None
             if self._words(at) in map(words_of, step.titles):
                 return None
-            spelled = (set(wording_of(text).spelled) for text in (step.text, self.nodes[at].text))
-            return Match(at, count == len(telling) and not are_opposed(*spelled))
+            title = self.nodes[at].text
+            if are_opposed(set(words_of(step.text)), set(words_of(title))):
+                return Match(at, False)
+            is_whole = count == len(telling)
+            return Match(at, is_whole and not is_other_topic(step.text, title, telling))
         return None
 
     def _names_same_files(self, step: Step, at: int) -> bool:
@@ -294,20 +311,24 @@ class Listing:
         return bool(kept) and all(path in new or self._has_moved(path, new, step) for path in kept)
 
     def _has_moved(self, path: str, new_paths: Iterable[str], step: Step) -> bool:
-        for new_path in new_paths:
-            if word_for_file(new_path) != word_for_file(path):
-                continue
-            old, new = _folders_of(path), _folders_of(new_path)
-            if old <= new or new <= old:
-                return True
-            is_gone = not any(self._folder_counts[name] for name in old - new)
-            if is_gone and all(self._folder_counts[name] > 1 for name in new - old):
-                return True  # It was renamed throughout the list.
-            name, _ = posixpath.splitext(posixpath.basename(path))
-            is_its_subject = wording_of(name).distinct <= wording_of(step.text).distinct
-            if is_its_subject and not are_opposed(old, new):
-                return True
-        return False
+        namesakes = [new for new in new_paths if word_for_file(new) == word_for_file(path)]
+        return any(self._is_one_file(path, new, step) for new in namesakes)
+
+    def _is_one_file(self, path: str, new_path: str, step: Step) -> bool:
+        """Tells whether two paths with one name are a file before and after a move."""
+        old, new = _folders_of(path), _folders_of(new_path)
+        is_gone = not any(self._folder_counts[name] for name in old - new)
+        if is_gone and all(self._folder_counts[name] > 1 for name in new - old):
+            return True  # Its folder was renamed throughout the list.
+        if old.isdisjoint(vocabulary.TEST_FOLDERS) != new.isdisjoint(vocabulary.TEST_FOLDERS):
+            return False
+        if old and new and (path.endswith(f"/{new_path}") or new_path.endswith(f"/{path}")):
+            return True
+        if not has_a_telling_name(path):
+            return old ^ new <= vocabulary.LAYOUT
+        name, _ = posixpath.splitext(posixpath.basename(path))
+        is_its_subject = wording_of(name).distinct <= wording_of(step.text).distinct
+        return old <= new or new <= old or (is_its_subject and not are_opposed(old, new))
 
     def _closest(self, text: str, family: Family) -> list[int]:
         """Returns the tasks of a family that share a rare word with a text, the closest first."""

@@ -1,6 +1,6 @@
 """The words that `wording.py` knows.
 
-A word that is missing here never moves a tick. At worst, a lead is asked about a rewording.
+Each list errs towards asking a lead about a rewording, since a wrong tick is a false record.
 """
 
 
@@ -30,6 +30,33 @@ ROUTINE = _words(
     " build fix refactor clean cleanup up polish deploy commit all it its them code final unit"
     " integration contract property e2e end manual failing test tests testing pass docs document"
     " documentation readme lint linter be fe qa red green"
+)
+# Any feature has these parts, in the singular or the plural. So its heading says whose they are.
+PARTS = _words(
+    "model schema migration table column field index entity type interface class module validation"
+    " validator endpoint api route router url handler controller service repository serializer"
+    " view page form screen component ui layout style template list detail crud logic error"
+    " handling config configuration setting main init mod util helper fixture seed data database"
+    " define design set setup wire connect new delete edit"
+)
+# Folders that say where code lives, and not what it is about.
+LAYOUT = _words(
+    "src source lib app apps pkg packages internal cmd core code backend frontend server client"
+)
+TEST_FOLDERS = _words("test tests __tests__ spec e2e")
+# A heading that has only these words says when its tasks are done, and not what they are about.
+SCHEDULE = _words(
+    "todo to do task tasks plan backlog now next later soon someday today current this in progress"
+    " doing done complete completed finished open pending remaining blocked up high medium low"
+    " priority sprint week milestone release work"
+)
+UNDOING = _words("reverted dropped abandoned skipped deferred postponed wontfix superseded")
+# Each is a word in its own right, though it is one slip away from another here.
+NO_TYPOS = _words(
+    "form from trail trial casual causal angel angle diary dairy quiet quite united untied"
+    " marital martial complement compliment contacts contracts planer planner later latter"
+    " diner dinner super supper desert dessert lose loose field filed"
+    " stationary stationery mediation meditation board broad cloud could sing sign"
 )
 _OPPOSITES = (
     (

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from continuity_hooks.base.light_typing import NamedTuple
@@ -21,7 +22,7 @@ _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"  # These scripts have no spaces.
 # A word, a number such as `2.1`, a name such as `C++`, a comparison, or a mark that ends a clause.
 _TOKEN = re.compile(
     rf"(?P<word>[{_IDEOGRAPH}]|(?<!\w)-?\d+(?:\.\d+)*(?!\w)"
-    rf"|(?:[^\W_{_IDEOGRAPH}]|[\u0900-\u0e7f])+[+#]*|!?[<>=≤≥≠]+)"
+    rf"|(?:[^\W_{_IDEOGRAPH}]|[\u0900-\u0e7f])+[+#]*|!?[<>=≤≥≠]+|[$€£¥%])"
     r"|[(\[,;:.\n—–、。✅✓]|^-+$"
 )
 # These change when a list is renumbered: `(depends on T004)`, `[P]`, `[US1]` and `T006-T012`.
@@ -37,6 +38,7 @@ _HEADING_LABELS = re.compile(
     r"(?im)^\W*\d+(?:\.\d+)*|\b(?:phase|story|step|stage|task|group|section) \d+(?:\.\d+)*[a-z]?\b"
     r"|\(priority[^()]*\)|\d+ ?/ ?\d+|✅.*"
 )
+_NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z\d]*(?:_[A-Za-z\d]+|[A-Z][a-z\d]+)+\b(?![./]\w)")
 _ANY_FOLDER = "/"
 
 
@@ -99,6 +101,27 @@ def _stem(word: str) -> str:
 
 def compare(old_text: str, new_text: str) -> int:
     """Returns how far two texts agree, whichever folders their files are in."""
+    level = _compare_stems(old_text, new_text)
+    return SIMILAR if level == SAME and _swaps_a_near_word(old_text, new_text) else level
+
+
+def _swaps_a_near_word(old_text: str, new_text: str) -> bool:
+    """Tells whether words of one stem differ, as "bill" and "billing", or two names in code.
+
+    A plural is no difference, and nor is the form of the verb that comes first.
+    """
+    old_names, new_names = (set(_NAME_IN_CODE.findall(text)) for text in (old_text, new_text))
+    if old_names - new_names and new_names - old_names:
+        return words_of(old_text) != words_of(new_text)
+    old, new = set(words_of(old_text)[1:]), set(words_of(new_text)[1:])
+    added = {_stem(word): word for word in new - old}
+    pairs = [
+        sorted((word, added[_stem(word)]), key=len) for word in old - new if _stem(word) in added
+    ]
+    return any(longer not in (f"{shorter}s", f"{shorter}es") for shorter, longer in pairs)
+
+
+def _compare_stems(old_text: str, new_text: str) -> int:
     old, new = wording_of(old_text), wording_of(new_text)
     if old.words == new.words or _only_typos_differ(old, new):
         return SAME
@@ -126,6 +149,50 @@ def overlap(first: str, second: str) -> float:
 def is_generic(text: str) -> bool:
     """Tells whether a text could stand under any heading, as "Write unit tests" could."""
     return set(wording_of(text).spelled) <= vocabulary.ROUTINE | vocabulary.CONNECTORS
+
+
+def subject_of(text: str) -> set[str]:
+    """Returns the stems that say what a text is about. "Add the model and its tests" has none."""
+    wording = wording_of(text)
+    files = {word_for_file(path) for path in wording.paths if not has_a_telling_name(path)}
+    return {_stem(word) for word in wording.spelled if _names_a_subject(word)} - files
+
+
+def _names_a_subject(word: str) -> bool:
+    if word in vocabulary.ROUTINE or word in vocabulary.CONNECTORS:
+        return False
+    return word not in vocabulary.PARTS and word.removesuffix("s") not in vocabulary.PARTS
+
+
+def has_a_telling_name(path: str) -> bool:
+    """Tells whether a file's name says what it is about. Any folder may have a `page.tsx`."""
+    name, _ = posixpath.splitext(posixpath.basename(path))
+    return _names_a_subject(name.casefold().strip("_"))
+
+
+def is_other_topic(old: str, new: str, titles: Sequence[str]) -> bool:
+    """Tells whether tasks that read the same may be other work under a new heading.
+
+    They are not if they name their own files, or the topic that the old heading gave them.
+    """
+    was, now = _topic_of(old), _topic_of(new)
+    if was <= now or now <= was or compare(old, new) == SAME:
+        return False
+    if any(has_a_telling_name(path) for title in titles for path in wording_of(title).paths):
+        return False
+    subjects = {word for title in titles for word in subject_of(title)}
+    if subjects & (was - now):
+        return False
+    only_looks_alike = bool(was & now)  # As "User model" and "Order model".
+    return only_looks_alike or not subjects
+
+
+def _topic_of(heading: str) -> set[str]:
+    """Returns the stems that say what a heading's tasks are about. "Next up" has none."""
+    words = [word for word in words_of_heading(heading) if word]
+    if all(word in vocabulary.SCHEDULE or _has_a_number({word}) for word in words):
+        return set()
+    return set(map(_stem, words))
 
 
 def are_opposed(first: set[str], second: set[str]) -> bool:
@@ -166,7 +233,16 @@ def _only_adds_a_remark(shorter: Wording, longer: Wording) -> bool:
     end = len(shorter.words)
     if longer.words[:end] != shorter.words or not _starts_a_clause(longer, end):
         return False
-    return vocabulary.NEGATIONS.isdisjoint(longer.spelled[end : end + 2])
+    return not _takes_it_back(longer, end)
+
+
+def _takes_it_back(wording: Wording, clause: int) -> bool:
+    """Tells whether a clause denies or undoes the words before it, as "(not needed)" does."""
+    opening = wording.spelled[clause : clause + 2]
+    if not (vocabulary.NEGATIONS | vocabulary.UNDOING).isdisjoint(opening):
+        return True
+    is_a_second_task = opening[0] in ("and", "then")
+    return is_a_second_task and are_opposed(set(wording.spelled[:clause]), set(opening[1:]))
 
 
 def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -> bool:
@@ -179,7 +255,9 @@ def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -
         if found > at and not _is_detail(longer, range(at, found), has_same_files):
             return False
         at = found + 1
-    return at == len(longer.words) or _starts_a_clause(longer, at)
+    if at == len(longer.words):
+        return True
+    return _starts_a_clause(longer, at) and not _takes_it_back(longer, at)
 
 
 def _is_detail(wording: Wording, added: range, has_same_files: bool) -> bool:
@@ -208,6 +286,8 @@ def _is_typo(first: str, second: str) -> bool:
     """One wrong letter often makes another word, as in "cart" and "card", so few slips count."""
     shorter, longer = sorted((first, second), key=len)
     if not (first + second).isalpha() or len(shorter) < 4 or first[0] != second[0]:
+        return False
+    if {first, second} <= vocabulary.NO_TYPOS:
         return False
     at = len(posixpath.commonprefix([shorter, longer]))
     if len(shorter) == len(longer):

@@ -68,6 +68,39 @@ CASES = {
         "1. Meals|1.1 Print the menu|*1.2 Write unit tests",
         "1. Dining|1.1 Print the menu|*1.2 Write unit tests",
     ),
+    "its section goes to a look-alike": (
+        "## Stripe refunds|*Handle the webhook|Store the keys",
+        "## PayPal refunds|?Handle the webhook|Store the keys",
+    ),
+    "its parent goes to a look-alike": (
+        "1. User model|*1.1 Add the fields|1.2 Hash the ids",
+        "1. Order model|?1.1 Add the fields|1.2 Hash the ids",
+    ),
+    "only its heading gave it a subject": (
+        "## Users|*Add the model|Add the routes in src/urls.py",
+        "## Orders|?Add the model|Add the routes in src/urls.py",
+    ),
+    "the sibling that named the subject is gone": (
+        "## User model|*Add validation|Add the fields|Store it in src/user.py",
+        "## Order model|?Add validation|Add the fields|Store it in src/order.py",
+    ),
+    "a sibling's file keeps the subject": (
+        "## User model|*Add validation|Store it in src/user.py",
+        "## Account model|*Add validation|Store it in src/user.py",
+    ),
+    "it leaves for another subject": (
+        "## Users|*Add validation|Ban users",
+        "## Users|Ban users|## Orders|?Add validation",
+    ),
+    "it is put off": (
+        "## Users|*Add the API|Ban users",
+        "## Users|Ban users|## Later|*Add the API",
+    ),
+    "a heading of time is renamed": ("## Next up|*Add the API", "## Sprint 4|*Add the API"),
+    "it moves between sections that look alike": (
+        "## Core features|*Lend books|Renew|## Extra features|Fine",
+        "## Core features|Renew|## Extra features|*Lend books|Fine",
+    ),
     "twins differ in their folders": (
         "Add ios/main.c|*Add web/main.c",
         "*Add app/web/main.c|Add app/ios/main.c",

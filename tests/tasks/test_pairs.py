@@ -38,6 +38,8 @@ SAME = [
     ("Add the Book model in src/book.py", "Add the Book model in src/book.py, and tests/book.py"),
     ("Add the Book model in src/book.py", "Add the Book model with a title in src/book.py"),
     ("Add the Book model in src/book.py", "Add the Book model"),
+    ("Add the page in loans/page.tsx", "Add the page in web/loans/page.tsx"),
+    ("Add the fares", "Added the fares"),
     ("Renew a loan (depends on T002)", "Renew a loan (depends on T007)"),
     ("Fahrpreise berechnen", "Fahrpreise berechnen für Kinder"),
     ("实现登录接口", "实现登录接口，并添加日志"),
@@ -50,6 +52,14 @@ PROBABLE = [
     ("Add the login endpoint", "Add the login endpoint tests"),
     ("Add the login endpoint", "Add tests for the login endpoint"),
     ("Add the routes in kilns/api.py", "Add the routes in orders/api.py"),
+    ("Add the model in src/users/model.py", "Add the model in src/orders/model.py"),
+    ("Add the page in app/page.tsx", "Add the page in app/admin/page.tsx"),
+    ("Add the cart in src/cart.py", "Add the cart in tests/cart.py"),
+    ("Add the booking page", "Add the book page"),
+    ("Show the state", "Show the stats"),
+    ("Add `get_user`", "Add `get_users`"),
+    ("Add login", "Add login and logout"),
+    ("Enable card payments", "Enable card payments (reverted)"),
 ]
 DIFFERENT = [
     ("Enable card payments", "Disable card payments"),
@@ -78,6 +88,8 @@ SWAPPED = [
     ("Create the user model", "Create the order model"),
     ("Show the cart", "Show the card"),
     ("Sign the contract", "Sign the contact"),
+    ("Add the trail page", "Add the trial page"),
+    ("Show prices in €", "Show prices in £"),
     ("Port it to C", "Port it to C++"),
     ("Включить оплату картой", "Отключить оплату картой"),
 ]
