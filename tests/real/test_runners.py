@@ -228,6 +228,16 @@ def test_mocha_in_parallel(project, use):
     assert rows(project.write({JS_FILE: JS_TESTS}).record("mocha --parallel --jobs 2")) == JS_ROWS
 
 
+def test_a_mocha_test_that_passes_and_then_fails_is_one_failure(project, use):
+    node = from_conda_forge("nodejs", NODES[0])
+    use(node)
+    use(from_npm("mocha@12.0.3", node))
+    twice = 'it("pays", (done) => { done(); setImmediate(done); });\n'
+    waits = 'it("waits", (done) => { setTimeout(done, 50); });\n'
+    recorded = rows(project.write({JS_FILE: twice + waits}).record("mocha"))
+    assert recorded == [f"{JS_FILE}::pays failed", f"{JS_FILE}::waits passed"]
+
+
 @pytest.fixture
 def go_project(project, use, monkeypatch):
     use(from_conda_forge("go-nocgo", GO_VERSION))

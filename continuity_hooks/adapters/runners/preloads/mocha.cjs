@@ -31,7 +31,7 @@ module.exports = function install(recorder) {
 };
 
 function follow(recorder, runner, isBailing) {
-  const tests = [];
+  const rows = new Map(); // A test that calls `done` twice is reported twice.
   let hasFailed = false;
   let isCutShort = false;
   for (const [event, outcome] of Object.entries(OUTCOMES)) {
@@ -40,10 +40,14 @@ function follow(recorder, runner, isBailing) {
         hasFailed = true;
         isCutShort = isCutShort || isBailing || test.type !== "test"; // Such as a `before`.
       }
-      tests.push([test.file || "", test.titlePath().join(" > "), "", outcome]);
+      const identity = test.id || test.__mocha_id__ || test;
+      if (event === "fail" || !rows.has(identity)) {
+        rows.set(identity, [test.file || "", test.titlePath().join(" > "), "", outcome]);
+      }
     }));
   }
   runner.on("end", () => {
+    const tests = [...rows.values()];
     recorder.finish({ tests, has_failed: hasFailed, is_cut_short: isCutShort });
   });
 }
