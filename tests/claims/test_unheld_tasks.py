@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Repo
+from support import PHASE2, Repo
 from support.task_lists import KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
 
 ERROR = ["error foreign-task-edited tasks.md"]
@@ -119,3 +119,12 @@ def test_settling_a_conflict_keeps_what_main_did(ann, keeps_their_tick, expected
 def test_ticking_first_does_not_let_done_through(ann):
     tick(ann, KIT, "T004")
     assert "outside your claim" in ann.continuity("done", "004-loans:T004", status=1).stderr
+
+
+def test_the_progress_tree_is_guarded_before_the_write_and_at_the_commit(plain):
+    [line, *_] = [line for line in plain.read(PHASE2).splitlines() if "  - [ ] " in line]
+    edit = {"file_path": PHASE2, "old_string": line, "new_string": line.replace("[ ]", "[x]")}
+    refusal = plain.event("PreToolUse", agent="be-1", tool_name="Edit", tool_input=edit, status=2)
+    assert "which it does not hold" in refusal.stderr
+    plain.replace(PHASE2, line, edit["new_string"])
+    assert "error foreign-task-edited phase-02.md" in judged(plain, agent="be-1")
