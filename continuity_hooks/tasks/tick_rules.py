@@ -83,11 +83,11 @@ def _without_work(ticks: Sequence[TaskChange], change: Change, trail: Trail) -> 
     One that arrives ticked may tell of work from long ago. In the progress tree, a task's work may
     be a spec or a record, which are the protocol's own files.
     """
-    olds = [tick.old for tick in ticks if tick.old and tick.old.stands_alone]
-    if not olds:
+    in_a_list = {tick.item: tick.old for tick in ticks if tick.old and tick.old.stands_alone}
+    if not in_a_list:
         return []
-    work = Work(change, trail, olds[0])
-    return [tick.item for tick in ticks if tick.old and not work.goes_with(tick.item)]
+    work = Work(change, trail, next(iter(in_a_list.values())))
+    return work.lacking_for(list(in_a_list))
 
 
 def _missing_file(items: Sequence[Item], missing: dict[Item, list[str]]) -> Finding:

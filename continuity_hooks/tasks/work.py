@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from continuity_hooks.core.change import WORKER, Change
@@ -73,24 +73,21 @@ class Work:
         self._trail = trail
         self._earlier = earlier
 
-    def goes_with(self, item: Item) -> bool:
-        """Tells whether some work goes with the tick on an item."""
-        if self._is_in_the_commit:
-            return True  # Most ticks need no history.
-        files = files_of(item)
-        if self._has_any(self._recent) or self._has_one_of(files, self._recent):
-            return True
-        if self._has_one_of(self._reports, self._recent):
-            return True
-        if self._has_one_of(files, self._later) or (not files and self._has_any(self._later)):
-            return True
+    def lacking_for(self, items: Sequence[Item]) -> list[Item]:
+        """Returns those of the ticked tasks that no work goes with."""
+        if self._has_any(self._trail.paths):
+            return []  # Most ticks need no history.
+        if self._has_any(self._recent) or self._written(self._reports, self._recent):
+            return []
+        named = {name for item in items for name in files_of(item)}
+        written = self._written(named, [*self._recent, *self._later])
         # One piece of work may be ticked off in several commits.
-        own_files = [name for name in files if self._ticks_naming[name] <= 1]
-        return bool(own_files) and self._has_one_of(own_files, self._since_the_list_was_made)
-
-    @cached_property
-    def _is_in_the_commit(self) -> bool:
-        return self._has_any(self._trail.paths)
+        if own_files := [name for name in named - written if self._ticks_naming[name] <= 1]:
+            written |= self._written(own_files, self._since_the_list_was_made)
+        lacking = [item for item in items if written.isdisjoint(files_of(item))]
+        if self._has_any(self._later):  # It may be the work of any task that names no file.
+            return [item for item in lacking if files_of(item)]
+        return lacking
 
     @cached_property
     def _ticks_naming(self) -> Counter[str]:
@@ -172,9 +169,10 @@ class Work:
                 return True
         return False
 
-    def _has_one_of(self, named: Iterable[str], paths: Iterable[str]) -> bool:
+    def _written(self, named: Iterable[str], paths: Iterable[str]) -> set[str]:
+        """Returns those of the named files that are among the paths."""
         written = [path for path in paths if not self._change.is_bookkeeping(path)]
-        return bool(names_fitting(written, named))
+        return names_fitting(written, named)
 
     def _is_work(self, path: str) -> bool:
         if self._change.is_bookkeeping(path) or _PLANNING.search(path):
@@ -201,12 +199,13 @@ def names_fitting(paths: Iterable[str], names: Iterable[str]) -> set[str]:
 
     The task may leave out the first folders.
     """
-    wanted = set(names)
-    found = set()
-    for path in paths:
-        parts = path.split("/")
-        for start in range(len(parts)):
-            found.add("/".join(parts[start:]))
-            found.update("/".join(parts[start:end]) + "/" for end in range(start + 1, len(parts)))
-        found &= wanted
-    return found
+    return set(names).intersection(name for path in paths for name in _names_for(path))
+
+
+def _names_for(path: str) -> Iterator[str]:
+    """Yields each end of a path, and each run of its folders."""
+    parts = path.split("/")
+    for start in range(len(parts)):
+        yield "/".join(parts[start:])
+        for end in range(start + 1, len(parts)):
+            yield "/".join(parts[start:end]) + "/"
