@@ -11,6 +11,7 @@ from continuity_hooks.core.runs import OUTCOMES, PASSED, Case, Counts, Run
 from continuity_hooks.git.repository import Repository
 
 _KIND = "runs"
+_REPLAYS = "replays"
 _FAILING = "failing"
 _MOST_RUNS = 200
 _MOST_FAILING = 10_000
@@ -18,7 +19,20 @@ _MOST_FAILING = 10_000
 
 def find_run(proofs: Proofs, digest: str) -> Run | None:
     """Returns the last run of the command on this content, even one that earned no proof."""
-    values = proofs.find_sealed(_KIND, digest)
+    return _find(proofs, _KIND, digest)
+
+
+def find_replay(proofs: Proofs, key: str) -> Run | None:
+    """Returns a run that was made in a scratch copy, and that proves nothing by itself."""
+    return _find(proofs, _REPLAYS, key)
+
+
+def store_replay(proofs: Proofs, key: str, run: Run) -> None:
+    proofs.store_sealed(_REPLAYS, key, run._asdict(), _MOST_RUNS)
+
+
+def _find(proofs: Proofs, kind: str, digest: str) -> Run | None:
+    values = proofs.find_sealed(kind, digest)
     if values is None:
         return None
     try:

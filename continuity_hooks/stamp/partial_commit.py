@@ -1,22 +1,22 @@
 """Tests a commit that is not all of the working tree, in a scratch copy of what is staged."""
 
-import re
 import time
 
-from continuity_hooks.adapters.runners.recording import scripts_of
 from continuity_hooks.context.content import why_partial, working_content
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import working_entries
 from continuity_hooks.stamp.content_watch import Watch
-from continuity_hooks.stamp.scratch_copy import ScratchCopy, scratch_copy
+from continuity_hooks.stamp.scratch_copy import (
+    TOO_SLOW,
+    ScratchCopy,
+    require_isolable,
+    require_run_here,
+    scratch_copy,
+)
 from continuity_hooks.stamp.suite import Unisolated, run_suite, why_not_run
 from continuity_hooks.stamp.verification import Job, Outcome, keep_run, run_logged
-
-# Tests behind one of these may run in a container or a server that has the checkout's files.
-_ELSEWHERE = r"\b(?:docker|podman|kubectl|vagrant|ssh|localhost|playwright|cypress)\b|127\.0\.0\.1"
-_MAY_REACH_THE_CHECKOUT = "the command may test the checkout, through a container or a server"
-_TOO_SLOW = "that does not fit in commit_seconds"
 
 
 def verify_in_a_copy(repo: Repository, job: Job, seconds: float) -> Outcome:
@@ -32,16 +32,13 @@ def verify_in_a_copy(repo: Repository, job: Job, seconds: float) -> Outcome:
 
 
 def _run_if_feasible(repo: Repository, job: Job, seconds: float) -> Outcome:
-    if not job.config.record_tests:  # The preload is what sees a way back into the checkout.
-        raise Unisolated("verify.record_tests is false")
+    require_isolable(job.suite(repo))
     if not all(difference.mode for difference in job.content.differences):
         raise Unisolated("that is another repository")
-    if re.search(_ELSEWHERE, job.proofs.command):
-        raise Unisolated(_MAY_REACH_THE_CHECKOUT)
     # A copy is slower, and its durations must not keep the tests from running in the checkout.
     timings = Proofs(repo, f"in a copy: {job.proofs.command}")
     if timings.is_too_slow(seconds, job.content.digest):
-        raise Unisolated(_TOO_SLOW)
+        raise Unisolated(TOO_SLOW)
     started = time.monotonic()
     try:
         return _run_in_a_copy(repo, job, started + seconds)
@@ -52,15 +49,14 @@ def _run_if_feasible(repo: Repository, job: Job, seconds: float) -> Outcome:
 def _run_in_a_copy(repo: Repository, job: Job, deadline: float) -> Outcome:
     suite = job.suite(repo)
     job.say(f"testing a copy of the commit, since {why_partial(job.content)}")
-    with scratch_copy(repo, suite) as copy:
+    with scratch_copy(repo, suite, deadline) as copy:
         outcome = run_logged(repo, job, copy.moved(suite), deadline - time.monotonic())
         run = outcome.run
         if run is None:
-            raise Unisolated(_TOO_SLOW)
+            raise Unisolated(TOO_SLOW)
         if outcome.doubt:
             return outcome
-        if not run.runners and re.search(_ELSEWHERE, scripts_of(suite.command, suite.folder)):
-            raise Unisolated(_MAY_REACH_THE_CHECKOUT)
+        require_run_here(suite, run)
         if run.has_failed and not _is_real_failure(repo, job, copy, run, deadline):
             raise Unisolated("the tests fail there, and the copy itself may be the cause")
     return outcome
@@ -79,7 +75,9 @@ def _is_real_failure(
     in_checkout = _result_in_checkout(repo, job._replace(content=on_disk), deadline)
     if in_checkout == result_of(run):
         return True
-    copy.add_working_files(difference.path for difference in on_disk.differences)
+    entries = working_entries(repo, on_disk.differences)
+    copy.keep_working_files(entries)
+    copy.check_out(job.staged.with_changes(entries))
     completed = run_suite(copy.moved(job.suite(repo)), deadline - time.monotonic(), len)
     return completed is not None and result_of(completed) == in_checkout
 

@@ -7,7 +7,7 @@ import sysconfig
 
 import pytest
 
-from continuity_hooks.stamp import scratch_copy
+from continuity_hooks.stamp import scratch_contents
 
 from support import CONFIG, FARES, FORM, runs
 
@@ -65,7 +65,7 @@ def test_the_copy_has_what_git_ignores_and_writes_nothing_back(quiet, tmp_path):
     quiet.git("add", FARES)
     quiet.git("commit", "-m", "Part", env={"TMPDIR": str(tmp_path)})
     assert result(quiet).startswith("exit 0") and quiet.read("dist/built") == "mine"
-    assert not list(tmp_path.glob("continuity-runs-*/*/*/repo"))
+    assert not list(tmp_path.glob("continuity-runs-*/*/*/copy"))
 
 
 def test_a_failure_that_only_the_copy_has_is_not_recorded(quiet):
@@ -110,13 +110,13 @@ def test_nothing_runs_in_a_copy_that_could_reach_the_checkout(quiet, command, se
 
 
 def test_too_much_to_copy_is_refused_before_any_run(quiet, monkeypatch):
-    monkeypatch.setattr(scratch_copy, "MAX_FILES", 1)
+    monkeypatch.setattr(scratch_contents, "MAX_FILES", 1)
     quiet.append(".gitignore", "deps/\n")
     quiet.git("add", ".gitignore")
     for name in ("deps/a", "deps/b", "notes"):
         quiet.write(name, "")
     hook = quiet.continuity("hook", "pre-commit", env={"GIT_INDEX_FILE": ".git/index"})
-    assert "git ignores over 1 files" in hook.output and runs() == 0
+    assert "would hold over 1 files" in hook.output and runs() == 0
 
 
 def test_caches_and_reports_that_the_tests_leave_are_no_obstacle(quiet):
