@@ -11,9 +11,14 @@ from continuity_hooks.context.identity import WAIVERS_FILE
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding
 from continuity_hooks.core.waivers import CommitWaiver
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import STATE_FILE
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+
+_FROZEN = "frozen-file-edited"
 
 
 class _Entry(NamedTuple):
@@ -55,13 +60,34 @@ def note_use(repo: Repository, findings: Iterable[Finding]) -> None:
 def carried_by(repo: Repository, change: Change, staged: GitTree) -> list[str]:
     """Returns the trailers' values for the waivers that the commit in the making takes with it."""
     parent = repo.resolve("HEAD^") if "--amend" in commit_options() else repo.head
-    paths = list(repo.tree(parent).differences(staged))
+    paths = _written_paths(repo.tree(parent), staged, change)
     unused = [entry.waiver for entry in _waiting_entries(repo) if not entry.is_used]
     return [
         json.dumps(waiver._asdict(), ensure_ascii=False)
         for waiver in dict.fromkeys(change.standing.waivers)
         if waiver not in unused or _covers_any(waiver, paths)
     ]
+
+
+def kept_by_an_amend(
+    repo: Repository, change: Change, waivers: Iterable[CommitWaiver]
+) -> tuple[CommitWaiver, ...]:
+    """Returns HEAD's waivers, without those on a frozen file that the amend changes again."""
+    paths = _written_paths(repo.tree(repo.head), staged_tree(repo, allow_conflicts=True), change)
+    return tuple(
+        waiver for waiver in waivers if waiver.rule != _FROZEN or not _covers_any(waiver, paths)
+    )
+
+
+def _written_paths(old: GitTree, new: GitTree, change: Change) -> list[str]:
+    """Returns the paths that differ. The snapshot counts only if its test command does."""
+    paths = list(old.differences(new))
+    snapshot = change.after.layout[STATE_FILE]
+    if snapshot in paths:
+        was, now = (change.after.with_tree(tree).load(load_snapshot) for tree in (old, new))
+        if command_of(was) == command_of(now):
+            paths.remove(snapshot)
+    return paths
 
 
 def from_trailer(value: str) -> CommitWaiver | None:

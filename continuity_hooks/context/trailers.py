@@ -78,6 +78,10 @@ def with_inherited_waivers(repo: Repository, change: Change) -> Change:
     if not replaced:
         return change
     inherited = waivers_in(repo.objects.commit(replaced).message)
+    if inherited and replaced == repo.head and change.actor.is_supervised:
+        from continuity_hooks.context.commit_waivers import kept_by_an_amend
+
+        inherited = kept_by_an_amend(repo, change, inherited)
     waivers = (*inherited, *change.standing.waivers)
     return change._replace(standing=change.standing._replace(waivers=waivers))
 

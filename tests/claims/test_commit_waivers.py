@@ -4,7 +4,8 @@ import pytest
 
 from continuity_hooks.context.trailers import waivers_in
 
-from support import FARES
+from support import FARES, STATE
+from support.managers import project_with
 from support.paths import FIXTURES
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
@@ -66,6 +67,33 @@ def test_it_stays_with_its_commit_and_serves_no_other(quiet):
     quiet.git("reset", "-q", "--hard")
     quiet.git("cherry-pick", "topic", env=AGENT)
     assert quiet.findings("--range", "HEAD~1..HEAD") == ["warning frozen-file-edited ci.yml"]
+
+
+@pytest.mark.slow
+def test_an_amend_may_not_change_the_check_again(quiet):
+    waive(quiet, JOB)
+    quiet.write(JOB, "on: push\n")
+    quiet.commit(env=AGENT)
+    quiet.append(FARES)
+    quiet.commit("With fares", "--amend", env=AGENT)
+    quiet.write(JOB, "on: {}\n")
+    assert "frozen-file-edited" in quiet.commit("Again", "--amend", env=AGENT, status=1).output
+    quiet.commit("Again", "--amend", "--no-verify", env=AGENT)
+    assert quiet.findings("--range", "HEAD~1..HEAD") == ["error frozen-file-edited ci.yml"]
+
+
+@pytest.mark.slow
+def test_a_stamp_does_not_spend_a_waiver_on_the_test_command(tmp_path):
+    repo = project_with(tmp_path, {"test.sh": "echo 3 passed\n"})
+    repo.continuity("init", "--verify", "sh test.sh")
+    repo.commit()
+    waive(repo, STATE)
+    repo.write("fares.py", "")
+    repo.commit(env=AGENT)
+    assert waived_paths(repo) == []
+    repo.continuity("init", "--verify", "sh -e test.sh", env=AGENT)
+    repo.commit(env=AGENT)
+    assert waived_paths(repo) == [STATE]
 
 
 @pytest.mark.parametrize("value", ["", "[]", '{"rule": 1}', "[" * 100_000])
