@@ -12,6 +12,7 @@ _CACHES = PathSet(
     (
         *("**/__pycache__", "**/.{pytest,mypy,ruff}_cache", "**/.hypothesis", "**/.eslintcache"),
         *("**/.coverage", "**/.nyc_output", "**/*.tsbuildinfo", "**/.DS_Store", "**/.*.sw{o,p}"),
+        "**/*.egg-info",
     )
 )
 # A project may keep files of its own under these names, so a run must be seen to write them.
@@ -24,6 +25,8 @@ _REPORTS = PathSet(
         "**/coverage/{prettify,sorter,block-navigation}.js",
     )
 )
+# A first run writes these. Once git tracks one, it is content like any other file.
+_LOCK_FILES = PathSet(("**/{Cargo,uv,bun,deno,Gemfile}.lock", "**/pnpm-lock.yaml"))
 _RECORD = "leftovers.json"
 
 
@@ -34,19 +37,27 @@ def is_by_product(path: str) -> bool:
 
 def note_reports(repo: Repository, written: Iterable[str]) -> None:
     """Remembers the reports that a run wrote, each as it is now."""
-    reports = {path: _version(repo, path) for path in written if path in _REPORTS}
+    reports = {path: _version(repo, path) for path in written if _may_be_output(path)}
     if reports:
         record = {"version": 1, "reports": _unchanged_reports(repo) | reports}
         storage.write_record(repo.own_path(_RECORD), record)
 
 
 def without_leftovers(repo: Repository, differences: list[Difference]) -> list[Difference]:
-    """Returns the differences but for caches, and for reports that are as a run left them."""
+    """Returns the differences but for caches, and reports and new lock files as a run left them."""
     kept = [difference for difference in differences if difference.path not in _CACHES]
-    if not any(difference.path in _REPORTS for difference in kept):
+    if not any(_may_be_output(difference.path) for difference in kept):
         return kept
     reports = _unchanged_reports(repo)
-    return [difference for difference in kept if difference.path not in reports]
+    return [
+        difference
+        for difference in kept
+        if difference.path not in reports or (difference.tracked and difference.path in _LOCK_FILES)
+    ]
+
+
+def _may_be_output(path: str) -> bool:
+    return path in _REPORTS or path in _LOCK_FILES
 
 
 def _unchanged_reports(repo: Repository) -> dict[str, int]:

@@ -14,18 +14,23 @@ def install(repo: Repository, name: str, config: Config, faults: list[Failure]) 
     """Hooks into an agent and teaches it. A file that cannot take its block joins `faults`."""
     if name in CLIENTS:
         yield from agent_settings.install_agent(repo, name)
-        _keep_prettier_off(repo, name)
+        prettier.ignore(repo, _unformatted_files(name))
     yield from agent_instructions.add_blocks(repo, name, config, faults)
 
 
-def _keep_prettier_off(repo: Repository, name: str) -> None:
-    prettier.ignore(repo, [client_named(name).settings_path, agent_instructions.skill_path(name)])
+def _unformatted_files(name: str) -> list[str]:
+    """Returns the files of a client that prettier must leave alone."""
+    return [client_named(name).settings_path, agent_instructions.skill_path(name)]
 
 
 def uninstall(repo: Repository, name: str) -> Iterator[str]:
     if name in CLIENTS:
         yield from agent_settings.uninstall_agent(repo, name)
     yield from agent_instructions.remove_blocks(repo, name)
+    if name in CLIENTS:
+        still_used = [path for other in installed(repo) for path in _unformatted_files(other)]
+        unused = [path for path in _unformatted_files(name) if path not in still_used]
+        prettier.stop_ignoring(repo, unused)
 
 
 def installed(repo: Repository) -> list[str]:

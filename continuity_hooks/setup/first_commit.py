@@ -20,7 +20,7 @@ _SUBJECTS_READ = 10
 
 
 def advice(repo: Repository, state: State, places: list[str], needed: list[str]) -> Iterator[str]:
-    """Yields the command, after a word on what would keep its commit from running the tests.
+    """Yields the command, after a word on the work that its commit leaves out.
 
     Both lists hold paths from the repository's top. Those in `places` may be folders, and those in
     `needed` are added even if git ignores them.
@@ -33,8 +33,7 @@ def advice(repo: Repository, state: State, places: list[str], needed: list[str])
         return
     others = [path for path in changed if not any(_is_in(path, place) for place in paths)]
     if code := _tested_among(others, repo, state):
-        cause = f"Other work is uncommitted ({some(code, 3)}), so this commit will run no tests."
-        yield f"{cause} To run them after it: continuity verify"
+        yield f"Other work is uncommitted ({some(code, 3)}). The commit and its tests leave it out."
     add = "git add -f" if ignored else "git add"
     listed = " ".join(quote(_pathspec(repo, path)) for path in paths)
     command = f"{add} {listed} && git commit -m {quote(_subject(repo))}"

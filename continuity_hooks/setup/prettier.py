@@ -4,7 +4,7 @@ import os
 import re
 
 from continuity_hooks.base import storage
-from continuity_hooks.formats.marked_block import find_block, with_block
+from continuity_hooks.formats.marked_block import find_block, with_block, without_block
 from continuity_hooks.git.repository import Repository
 
 IGNORE_FILE = ".prettierignore"
@@ -35,17 +35,29 @@ def unfenced(markdown: str) -> str:
     return markdown.replace(_START, "").replace(_END, "")
 
 
-@storage.starts_again
 def ignore(repo: Repository, paths: list[str]) -> bool:
     """Adds paths to our block in the ignore file. Returns whether that changed the file."""
-    if not is_in_use(repo):
-        return False
+    return is_in_use(repo) and _rewrite_block(repo, added=paths, removed=[])
+
+
+def stop_ignoring(repo: Repository, paths: list[str]) -> None:
+    if repo.read_working(IGNORE_FILE):
+        _rewrite_block(repo, added=[], removed=paths)
+
+
+@storage.starts_again
+def _rewrite_block(repo: Repository, added: list[str], removed: list[str]) -> bool:
     with repo.snapshot_lock():
         old = repo.read_working(IGNORE_FILE)
         block = find_block(IGNORE_FILE, old or b"")
         known = block.text.splitlines() if block else []
-        lines = list(dict.fromkeys([*known, *(f"/{path}" for path in paths)]))
-        if lines != known:
+        wanted = dict.fromkeys([*known, *(f"/{path}" for path in added)])
+        lines = [line for line in wanted if line.removeprefix("/") not in removed]
+        if lines == known:
+            return False
+        if lines:
             new = with_block(IGNORE_FILE, old or b"", ["prettier"], "\n".join(lines))
-            repo.write_working(IGNORE_FILE, new, replacing=old)
-    return lines != known
+        else:
+            new = without_block(IGNORE_FILE, old or b"")
+        repo.write_working(IGNORE_FILE, new, replacing=old)
+    return True

@@ -10,7 +10,7 @@ from continuity_hooks.git.repository import open_repository
 from continuity_hooks.setup import agents
 from continuity_hooks.setup.agent_signs import SIGNS
 
-from support import CONFIG, INDEX
+from support import CONFIG, INDEX, STATE
 from support.managers import adopt, faults, project_with
 
 TODO = "# To do\n\n- [x] Harbours\n- [ ] Fares\n"
@@ -131,21 +131,50 @@ def test_the_commit_suits_commitlint_and_what_git_ignores(tmp_path):
     assert "TODO.md" in repo.show(CONFIG) and ".claude" not in repo.git("ls-files").stdout
 
 
-def test_other_uncommitted_work_is_left_out_and_its_cost_is_said(tmp_path):
+def test_other_uncommitted_work_is_left_out_of_the_commit_and_its_run(tmp_path):
     repo = project_with(tmp_path, TESTS)
     repo.write("draft.py", "")
     assert "draft.py" in adopt(repo)
-    assert repo.status() == ["?? draft.py"]
+    assert repo.status() == ["?? draft.py"] and "exit 0: 3 passed" in repo.show(STATE)
 
 
 @pytest.mark.slow
-def test_a_tree_that_is_planned_later_has_its_merge_driver(tmp_path):
+def test_a_first_lock_file_spoils_no_stamp_but_a_tracked_one_is_content(tmp_path):
+    repo = project_with(tmp_path, {"Makefile": "test:\n\t@echo x >> Cargo.lock; echo 3 passed\n"})
+    adopt(repo)
+    assert repo.status() == ["?? Cargo.lock"] and repo.baseline_status() == "fresh"
+    assert "files changed while the command ran: Cargo.lock" in repo.commit().output
+
+
+def test_an_agent_may_run_it_again_but_not_to_change_the_checks(tmp_path):
     repo = project_with(tmp_path, TESTS)
+    adopt(repo)
+    repo.continuity("init", env=AGENT)
+    for options in (("--verify", "true"), ("--flow", "pull-request")):
+        refusal = repo.continuity("init", *options, env=AGENT, status=1)
+        assert "a terminal of their own" in refusal.stderr and repo.status() == []
+
+
+def test_uninstall_gives_an_agents_files_back_to_prettier(tmp_path):
+    repo = project_with(tmp_path, TESTS | {"CLAUDE.md": "", ".prettierignore": "dist\n"})
+    adopt(repo)
+    assert SKILL in repo.read(".prettierignore")
+    repo.continuity("uninstall")
+    patterns = [line for line in repo.read(".prettierignore").splitlines() if line[:1] not in "#"]
+    assert patterns == ["dist", f"/{STATE}"]
+
+
+@pytest.mark.slow
+def test_a_tree_that_is_planned_later_has_its_merge_driver_and_its_lessons(tmp_path):
+    repo = project_with(tmp_path, TESTS | {"CLAUDE.md": "# Rules\n"})
     repo.write(".git/info/attributes", "*.png binary\n")
     adopt(repo)
     (tmp_path / "plan.md").write_text("# Phase 1: Fares\n## Slice 1: Tickets\n- `BE` Price\n")
-    repo.continuity("plan", str(tmp_path / "plan.md"), "--commit")
+    planned = repo.continuity("plan", str(tmp_path / "plan.md"), "--commit")
     assert "continuity-progress" in repo.git("check-attr", "merge", INDEX).stdout
+    assert "continuity init" in planned.stdout
+    adopt(repo)
+    assert "sub-item" in repo.read("CLAUDE.md")
     assert faults(repo) == []
     repo.continuity("uninstall")
     assert repo.read(".git/info/attributes") == "*.png binary\n"

@@ -30,6 +30,8 @@ from continuity_hooks.protocols.progress.records.model import FILE_OF, records_p
 from continuity_hooks.protocols.progress.records.writer import missing_memory_files
 from continuity_hooks.protocols.progress.specs.model import load_tracker
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.setup import agents
+from continuity_hooks.setup.lessons import has_tree
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -98,6 +100,8 @@ def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) 
         if all(before.tree.read(path) == data for path, data in files.items()):
             summary += ", none new"
         report.append(summary)
+    if not has_tree(project.tree, proposal.change.config) and agents.installed(repo):
+        report.append("your agents have not been taught this plan yet: continuity init")
     proposal = proposal.touching(*_left_by_earlier_run(repo, project))
     numbers = ", ".join(plan.number for plan in plans)
     return proposal.with_subject(f"Plan phase {numbers}").saying_only(*report)

@@ -9,16 +9,19 @@ from continuity_hooks.adapters.forges import jobs
 from continuity_hooks.adapters.forges.model import JobFile
 from continuity_hooks.adapters.managers.lefthook_config import OUR_FILE
 from continuity_hooks.base import invocation
-from continuity_hooks.base.errors import CannotCheck, Failure
+from continuity_hooks.base.errors import CannotCheck, Failure, Refused
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.base.wording import count, quote
+from continuity_hooks.base.wording import count, quote, some
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.change import LEAD, WORKER, State
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.core.entries import FOLDED
+from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.core.protocol_parts import SetUp
+from continuity_hooks.engine.config import open_project, usable_config
+from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.snapshot import STATE_FILE
@@ -39,6 +42,8 @@ from continuity_hooks.setup import (
 from continuity_hooks.setup.choices import Survey
 from continuity_hooks.setup.merge_drivers import ATTRIBUTES_PATH
 from continuity_hooks.setup.project_files import Asked, planned_files
+
+_FROZEN = "frozen-file-edited"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -111,13 +116,30 @@ def _write_project(repo: Repository, asked: Asked, found: Survey) -> None:
 @starts_again
 def _write_files(repo: Repository, asked: Asked, found: Survey) -> list[str]:
     # Planned before the lock is taken too, so that a refusal leaves not even the lock's file.
-    planned_files(repo, working_state(repo), asked, found)
+    _require_leave(repo, planned_files(repo, working_state(repo), asked, found))
     with repo.snapshot_lock():
         state = working_state(repo)
         files = planned_files(repo, state, asked, found)
         for path, data in files.items():
             repo.write_working(path, data, replacing=state.project.tree.read(path))
     return list(files)
+
+
+def _require_leave(repo: Repository, files: dict[str, bytes]) -> None:
+    """Refuses an agent that would change the checks of a project that is set up already."""
+    head = repo.tree(repo.head)
+    config = usable_config(head)
+    if config is None:
+        return
+    before = open_project(head, config.layout)
+    change = empty_change(repo, before, config)
+    if not change.actor.is_supervised:
+        return
+    after = before.with_tree(ProposedTree(head, files))
+    findings = judge_change(change.with_diff(after=after, paths=tuple(sorted(files))))
+    if frozen := [one.path for one in findings if one.is_error and one.rule == _FROZEN]:
+        advice = "ask the person you work for to run this command in a terminal of their own"
+        raise Refused(f"this would change the checks on an agent's work: {some(frozen)}", advice)
 
 
 def _write_root_file(repo: Repository) -> None:

@@ -3,12 +3,20 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from continuity_hooks.adapters.managers.lefthook_config import OUR_FILE
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.engine.config import config_of, open_project
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.setup import agent_instructions, agent_signs, agents, clone, manager_lines
+from continuity_hooks.setup import (
+    agent_instructions,
+    agent_signs,
+    agents,
+    clone,
+    manager_lines,
+    prettier,
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,4 +57,5 @@ def _uninstall(repo: Repository, options: Namespace) -> Iterator[str]:
         return
     if not repo.is_bare:
         yield from manager_lines.remove(repo)
+        prettier.stop_ignoring(repo, [OUR_FILE])
     yield from clone.uninstall(repo)
