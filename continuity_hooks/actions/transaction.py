@@ -24,6 +24,7 @@ from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Actor
 from continuity_hooks.core.entries import is_entry
 from continuity_hooks.core.model import Tree, Verdict
+from continuity_hooks.core.stored import Fields, Unusable
 from continuity_hooks.git.commits import commit_paths, remove_dead_commits_locks
 from continuity_hooks.git.index import staged_tree, unwatched_entries
 from continuity_hooks.git.process import merge_file
@@ -37,6 +38,42 @@ _MARKER_SIZE = "7"  # As in git. A merge with markers is never written.
 _ANY_BYTES = "latin-1"  # JSON holds only text, and this encoding gives every byte a character.
 Verb = Callable[[Proposal], Proposal]
 Files = Mapping[str, bytes | None]  # By path; None where there is no file.
+
+
+class _Note(NamedTuple):
+    """What a run set out to write."""
+
+    head: str | None
+    agent: str
+    files: dict[str, list[str | None]]  # The old and the new text of each.
+    subject: str
+    report: tuple[str, ...]
+    paths: tuple[str, ...]
+    unlinked: tuple[str, ...]
+
+
+def _read_note(repo: Repository) -> _Note | None:
+    """Returns this command's note. A damaged one counts as none."""
+    try:
+        fields = Fields(storage.read_record(_note_path(repo)))
+        note = _Note(
+            fields.text("head") if fields.has("head") else None,
+            fields.text("agent"),
+            fields.part("files").values,
+            fields.text("subject"),
+            *map(fields.texts, ("report", "paths", "unlinked")),
+        )
+        is_usable = fields.number("version") == _VERSION
+    except Unusable:
+        return None
+    return note if is_usable and all(map(_is_old_and_new, note.files.values())) else None
+
+
+def _is_old_and_new(versions: object) -> bool:
+    match versions:
+        case [str() | None, str() | None]:
+            return True
+    return False
 
 
 def remember(repo: Repository, proposal: Proposal, disk: Tree) -> None:
@@ -72,11 +109,11 @@ def clear_up_after_git(repo: Repository) -> None:
 
     The earlier run's commit may have been killed even after it had moved the branch.
     """
-    note = storage.read_record(_note_path(repo))
-    if remove_dead_commits_locks(repo) and note.get("version") == _VERSION:
-        before = repo.tree(note["head"])
+    note = _read_note(repo)
+    if remove_dead_commits_locks(repo) and note:
+        before = repo.tree(note.head)
         staged = staged_tree(repo, allow_conflicts=True)
-        committed = set(before.differences(repo.tree(repo.head))).intersection(note["paths"])
+        committed = set(before.differences(repo.tree(repo.head))).intersection(note.paths)
         behind = [path for path in committed if staged.entry(path) == before.entry(path)]
         if behind:
             repo.git.run("reset", "-q", "--", *behind)
@@ -89,32 +126,32 @@ def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
     Returns None if there was no such run, or the files show nothing of it, or have moved on too far
     to tell.
     """
-    note = storage.read_record(_note_path(repo))
-    if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
+    note = _read_note(repo)
+    if note is None or _is_history(repo, note.head, note.paths):
         return None
-    if note["agent"] != start.change.actor.name:
+    if note.agent != start.change.actor.name:
         return None
     unwritten = {}
-    for path, (old, new) in note["files"].items():
+    for path, (old, new) in note.files.items():
         now = start.change.before.tree.read(path)
         if now == _as_bytes(old):
             unwritten[path] = _as_bytes(new)
         elif not _shows_edit(now, _as_bytes(old), _as_bytes(new)):
             return None
-    if len(unwritten) == len(note["files"]):
+    if len(unwritten) == len(note.files):
         return None
-    rest = start.with_files(unwritten).touching(*note["paths"]).with_subject(note["subject"])
-    return rest.saying(*note["report"])._replace(unlinked=frozenset(note["unlinked"]))
+    rest = start.with_files(unwritten).touching(*note.paths).with_subject(note.subject)
+    return rest.saying(*note.report)._replace(unlinked=frozenset(note.unlinked))
 
 
 def half_written(repo: Repository) -> list[str]:
     """Returns the files that an earlier run wrote, if it never got to write the others."""
-    note = storage.read_record(_note_path(repo))
-    if note.get("version") != _VERSION or _is_history(repo, note["head"], note["paths"]):
+    note = _read_note(repo)
+    if note is None or _is_history(repo, note.head, note.paths):
         return []
     begun: list[str] = []
     written: list[str] = []
-    for path, (old, new) in note["files"].items():  # In the order of writing.
+    for path, (old, new) in note.files.items():  # In the order of writing.
         if new is None:
             continue
         now = repo.read_working(path)
@@ -131,10 +168,12 @@ def without_its_edits(repo: Repository, paths: list[str]) -> dict[str, bytes | N
 
     Whatever was saved in them since is kept. Returns nothing if the two cannot be told apart.
     """
-    note = storage.read_record(_note_path(repo))
+    note = _read_note(repo)
+    if note is None:
+        return {}
     files = {}
     for path in reversed(paths):
-        old, new = map(_as_bytes, note["files"][path])
+        old, new = map(_as_bytes, note.files[path])
         now = repo.read_working(path)
         if now == new:
             files[path] = old
@@ -149,17 +188,17 @@ def without_its_edits(repo: Repository, paths: list[str]) -> dict[str, bytes | N
 
 def paths_of(repo: Repository) -> list[str]:
     """Returns the paths that an earlier run of this command may have written."""
-    note = storage.read_record(_note_path(repo))
-    return list(note["files"]) if note.get("version") == _VERSION else []
+    note = _read_note(repo)
+    return list(note.files) if note else []
 
 
 def is_all_that_differs(repo: Repository) -> bool:
     """Tells whether an earlier run of this command made all uncommitted edits in its files."""
-    note = storage.read_record(_note_path(repo))
-    if note.get("version") != _VERSION:
+    note = _read_note(repo)
+    if note is None:
         return False
     head = repo.tree(repo.head)
-    for path, versions in note["files"].items():
+    for path, versions in note.files.items():
         if _as_text(repo.read_working(path)) not in versions:
             return False
         if _as_text(head.read(path)) not in versions:
@@ -167,7 +206,7 @@ def is_all_that_differs(repo: Repository) -> bool:
     return True
 
 
-def _is_history(repo: Repository, head: str | None, paths: list[str]) -> bool:
+def _is_history(repo: Repository, head: str | None, paths: Collection[str]) -> bool:
     """Tells whether the earlier run is all committed and work has gone on since."""
     if repo.head == head or repo.resolve("HEAD^") == head:
         return False

@@ -109,7 +109,7 @@ def stale_claim(state: State) -> Iterator[Finding]:
     made. The answer depends on the clock, so only `continuity check --all` reports it.
     """
     for claim, idle in state.idle_claims:
-        if idle > state.config.stale_hours * 3600:
+        if idle > state.config.stale_seconds:
             message = f"{claim.owner}'s claim on {claim.address} has been idle for {duration(idle)}"
             advice = f"if the agent is gone: continuity recover {quote(claim.address)}"
             yield Finding(claim.path, claim.task.line, message, advice)

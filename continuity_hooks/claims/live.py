@@ -129,6 +129,14 @@ def unreadable_claims(change: Change) -> "tuple[Unreadable, ...]":
     return claims.problems if claims else ()
 
 
+def require_readable_claims(change: Change) -> None:
+    """Raises `CannotCheck` if a claim is unreadable, since it may hold any task or branch."""
+    if problems := unreadable_claims(change):
+        from continuity_hooks.core.branch_claims import unreadable
+
+        raise unreadable(problems[0])
+
+
 def is_own(claim: Claim, change: Change) -> bool:
     """Tells whether the committer holds the claim."""
     return claim.is_held_on(change.branch, change.actor.name)

@@ -58,7 +58,7 @@ def _gather(repo: Repository) -> Report:
         time=int(time.time()),
         summary=summarise(repo),
         claims=claims,
-        stale_seconds=change.config.stale_hours * 3600,
+        stale_seconds=change.config.stale_seconds,
         slices=trends.slice_trend(repo, layout, MOST_POINTS),
         baselines=trends.baseline_trend(repo, layout, MOST_BASELINES),
         quality=trends.quality_trend(repo, layout, MOST_POINTS, is_mainline=True),

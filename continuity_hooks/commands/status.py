@@ -3,9 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions.proposal import require_readable
-from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.claims.live import require_readable_claims
 from continuity_hooks.context.working_tree import working_change
-from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.protocols.task_lists.unread import unread_notes
 from continuity_hooks.reports import board as report
@@ -22,8 +21,7 @@ def run(options: Namespace) -> int:
     with open_repository() as repo:
         change = working_change(repo)
         require_readable(change.before)
-        if problems := unreadable_claims(change):  # Any task may be the one that it holds.
-            raise unreadable(problems[0])
+        require_readable_claims(change)
         board = read_board(repo, change)
         for line in unread_notes(change.before):
             note(line)

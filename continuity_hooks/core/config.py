@@ -115,6 +115,10 @@ class Config(Values):
         }
 
     @property
+    def stale_seconds(self) -> float:
+        return self.stale_hours * 3600
+
+    @property
     def has_pull_requests(self) -> bool:
         return self.flow == PULL_REQUEST
 

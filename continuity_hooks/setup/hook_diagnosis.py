@@ -92,6 +92,7 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
         listed = listings[0]
     if listed and not listed.sets_up:
         hooks = [hook for hook in hooks if hook not in _WITH_NO_ID]
+        yield from _unsigned_commits(folder)
     configured = git_config.configured_hooks(repo)
     ours = [entry for entry in configured if _is_meant_to_call_us(entry, listed)]
     unfired = {hook: _why_not_to_fire(repo, folder, hook, listed) for hook in hooks}
@@ -105,6 +106,13 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
     yield from _outdated_scripts(repo, folder)
     yield from _late_formatters(repo, folder)
     yield from _other_worktrees(repo, folder)
+
+
+def _unsigned_commits(folder: Path) -> Iterator[Result]:
+    hook = "prepare-commit-msg"
+    if not shims.is_installed(folder, hook):
+        problem = "is not installed, so CI takes an agent's --no-verify commit for a person's"
+        yield Result(hook, WARNING, problem, INSTALL)
 
 
 def _is_meant_to_call_us(entry: ConfiguredHook, listed: Listing | None) -> bool:
@@ -156,9 +164,8 @@ def _outdated_scripts(repo: Repository, folder: Path) -> Iterator[Result]:
 def _late_formatters(repo: Repository, folder: Path) -> Iterator[Result]:
     managed = manual_hooks.of_managers(repo, folder, shims.foreign_hooks(folder))
     for one in managed or [script_wiring(folder, folder)]:
-        if one.late_formatter:
-            problem, _, advice = one.late_formatter.rpartition("; ")
-            yield Result("stamp", WARNING, f"can be stale: {problem}", advice)
+        if late := one.late_formatter:
+            yield Result("stamp", WARNING, f"can be stale: {late.problem}", late.remedy)
 
 
 def _other_worktrees(repo: Repository, folder: Path) -> Iterator[Result]:

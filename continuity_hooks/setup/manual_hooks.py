@@ -37,8 +37,8 @@ def require(wiring: Wiring, folder: Path, hooks: tuple[str, ...]) -> list[str]:
     if missing:
         notes.append("--no-verify, a cherry-pick or `git am` will hide who committed, unless you")
         notes += wiring.advice(missing, _program())
-    if wiring.late_formatter:
-        notes.append(f"stamps can be stale: {wiring.late_formatter}")
+    if late := wiring.late_formatter:
+        notes.append(f"stamps can be stale: {late.problem}; {late.remedy}")
     return notes
 
 

@@ -1,5 +1,6 @@
 """A verb that is killed or interrupted is finished by running it again."""
 
+import json
 import os
 import subprocess
 import sys
@@ -53,6 +54,16 @@ def test_an_entry_is_added_once(plain, hook, how):
     assert plain.show(BLOCKERS).count("Storm") == 1
     again(plain, ADD)
     assert plain.show(BLOCKERS).count("Storm") == 2
+
+
+@pytest.mark.parametrize("damage", [{"files": {BLOCKERS: 3}}, {"paths": None}, {"head": []}])
+def test_a_damaged_note_counts_as_none(plain, damage):
+    stop(plain, ADD, "pre-commit", f"kill -KILL {VERB}; exit 1")
+    [note] = plain.path.glob(".git/continuity/unfinished-*.json")
+    note.write_text(json.dumps(json.loads(note.read_text()) | damage))
+    plain.git("reset", "-q", "--hard")
+    again(plain, ADD)
+    assert plain.show(BLOCKERS).count("Storm") == 1
 
 
 @pytest.mark.quick

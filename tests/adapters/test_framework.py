@@ -256,6 +256,6 @@ def test_doctor_fires_the_frameworks_hooks(repo):
         assert sum(check["message"] == "fires" for check in checks) >= 4
         return {check["subject"] for check in checks if check["status"] != "ok"}
 
-    assert faults() == {"merge driver"}
+    assert faults() == {"merge driver", "prepare-commit-msg"}
     repo.replace(FRAMEWORK_CONFIG, "      - id: continuity-trailer\n", "")
-    assert faults() == {"merge driver", "commit-msg"} and runs() == 0
+    assert faults() == {"merge driver", "prepare-commit-msg", "commit-msg"} and runs() == 0

@@ -11,7 +11,13 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS, NAMING_HOOKS, calls_us
+from continuity_hooks.adapters.managers.model import (
+    ALL_HOOKS,
+    HOOKS,
+    NAMING_HOOKS,
+    LateFormatter,
+    calls_us,
+)
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.formats.json_comments import without_comments
@@ -59,17 +65,17 @@ class Config:
         jobs = _jobs(self._settings.get(hook))
         return [job for job in jobs if calls_us(str(job.get("run")), hook)]
 
-    def late_formatter(self) -> str:
-        """Returns a problem and its remedy if a formatter can spoil the stamp, else ""."""
+    def late_formatter(self) -> LateFormatter | None:
         hook = self._settings.get("pre-commit")
         formatters = [job for job in _jobs(hook) if job.get("stage_fixed")]
         if formatters and self._settings["pre-commit"].get("parallel"):
-            return "lefthook runs a formatter beside our command; take `parallel` out of pre-commit"
+            problem = "lefthook runs a formatter beside our command"
+            return LateFormatter(problem, "take `parallel` out of pre-commit")
         for job in formatters:
             if "git add" not in str(job["run"]):
                 problem = f"lefthook 2 stages what `{job['run']}` changes only after our command"
-                return f"{problem}; end that command with: && git add {{staged_files}}"
-        return ""
+                return LateFormatter(problem, "end that command with: && git add {staged_files}")
+        return None
 
     def advice(self, hooks: list[str], program: str) -> list[str]:
         """Returns the steps that make lefthook call us. They cover every hook, not only `hooks`."""

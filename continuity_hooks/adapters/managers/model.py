@@ -32,6 +32,13 @@ def obstacle(path: str, manager: str) -> str:
     return f"{path} has unstaged edits, {risk}; stage or restore them"
 
 
+class LateFormatter(NamedTuple):
+    """A formatter that runs after us, and so spoils the stamp."""
+
+    problem: str
+    remedy: str
+
+
 class Wiring(NamedTuple):
     """How the user has our hooks called, where we may not put shims."""
 
@@ -42,7 +49,7 @@ class Wiring(NamedTuple):
     summary: str  # Said once all is in place.
     generator: str = ""  # The command that makes the hooks folder, which a new worktree lacks.
     rewriter: str = ""  # The manager's name, if it rewrites the hooks whenever it runs.
-    late_formatter: str = ""  # What spoils the stamp after us, and what to do about it.
+    late_formatter: LateFormatter | None = None
     is_host: bool = False  # Whether `init` can add the lines.
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from continuity_hooks.adapters.managers.model import NAMING_HOOKS, Wiring, calls_us
+from continuity_hooks.adapters.managers.model import NAMING_HOOKS, LateFormatter, Wiring, calls_us
 from continuity_hooks.base import storage
 
 _ENDS_SCRIPT = re.compile(r"exit\b|exec +[^\s<>\d]")  # Such as `exit 0` or `exec npm test`.
@@ -69,14 +69,15 @@ def _last_command(script: Path) -> str:
     return lines[-1] if lines and _ENDS_SCRIPT.match(lines[-1]) else ""
 
 
-def _late_formatter(script: Path) -> str:
-    late = ""
+def _late_formatter(script: Path) -> LateFormatter | None:
+    late = None
     is_after_ours = False
     for line in _live_lines(script):
         formatter = _FORMATTER.search(line)
         if calls_us(line, "pre-commit"):
             is_after_ours = True
-            late = ""
+            late = None
         elif formatter and is_after_ours:
-            late = f"{formatter[0]} runs after our line in {script}; move ours to the end"
+            problem = f"{formatter[0]} runs after our line in {script}"
+            late = LateFormatter(problem, "move ours to the end")
     return late

@@ -6,10 +6,9 @@ from continuity_hooks.actions import successors, tasks
 from continuity_hooks.actions.claim.branch_store import fetch_claims_if_possible
 from continuity_hooks.actions.proposal import Proposal, require_lead_for_requests
 from continuity_hooks.actions.transaction import Outcome, run_verb
-from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.claims.live import require_readable_claims
 from continuity_hooks.commands import edits
 from continuity_hooks.context.other_worktrees import all_live_claims
-from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
 
@@ -51,8 +50,7 @@ def _edit(repo: Repository, options: Namespace) -> Outcome:
 
 
 def _live(repo: Repository, start: Proposal) -> list[Claim]:
-    if problems := unreadable_claims(start.change):  # Any task may be the one that it holds.
-        raise unreadable(problems[0])
+    require_readable_claims(start.change)
     return all_live_claims(repo, start.change)
 
 
