@@ -89,10 +89,13 @@ class Project:
         self.environment["CONTINUITY_AGENT"] = "be-0"
         return self
 
-    def stage_edits(self) -> None:
+    def make_edits(self) -> None:
         edit = next(self._edits)
         for number in range(CHANGED):
             self.write(f"src/part0/file{number * 40}.py", f"value = {edit}.0\n")
+
+    def stage_edits(self) -> None:
+        self.make_edits()
         self.run("git", "add", "src/part0")
 
     def action(self, *command: str) -> Action:

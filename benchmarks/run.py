@@ -135,6 +135,26 @@ def size(folder: Path) -> None:
     show_row("What hooks add with 100,000 ignored files and 1,000 logs", added[2], usual, added[0])
 
 
+def undo(folder: Path) -> None:
+    def before(project: Project, command: str) -> Action:
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
+        payload = json.dumps(event | {"tool_input": {"command": command}})
+        return project.action(CONTINUITY, "agent-hook", "claude")._replace(input=payload.encode())
+
+    small = Project(folder / "small").adopt().as_worker()
+    harmless, bare = medians(
+        60, before(small, "ls src"), small.action(sys.executable, "-c", "pass")
+    )
+    show_row("`agent-hook`, a harmless command", harmless, "`python -c pass`", bare)
+    large = Project(folder / "large", files=100_000).adopt().as_worker()
+    saving = before(large, "git reset --hard")._replace(prepare=large.make_edits)
+    rounds = 15
+    saved, status = medians(rounds, saving, large.action("git", "status"))
+    if large.run(CONTINUITY, "checkpoint", "list").count("auto-") != rounds + 1:
+        sys.exit("not every round saved a checkpoint, so the times mean nothing")
+    show_row("`agent-hook`, a checkpoint among 100,000 files", saved, "`git status`", status, 3)
+
+
 def tree(folder: Path) -> None:
     def cold(project: Project) -> Action:
         cache = project.root / ".git/continuity/cache"
@@ -278,7 +298,7 @@ def suites(folder: Path, rounds: int = 7) -> None:
 
 
 _IN_ORDER = (
-    *(commit, runners, check, size, tree, history, worktrees),
+    *(commit, runners, check, undo, size, tree, history, worktrees),
     *(requests, race, claims, lists, suites),
 )
 PARTS = {part.__name__: part for part in _IN_ORDER}

@@ -13,13 +13,12 @@ from continuity_hooks.context.agent_identity import (
     agent_in,
     has_uncommitted_claims,
     on_disk,
-    worktree_of,
 )
 from continuity_hooks.context.here import Name, change_on_head
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import judge_change
-from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.git.tree import paths_inside
 from continuity_hooks.protocols.snapshot import STATE_FILE, is_test_source
 from continuity_hooks.protocols.task_lists import LIST_PATHS

@@ -18,10 +18,12 @@ from continuity_hooks.engine.config import (
     usable_config,
 )
 from continuity_hooks.git import refs
-from continuity_hooks.git.claims_ref import CLAIMS_BRANCH, OWN_REF
+from continuity_hooks.git.checkpoints import has_checkpoint_among
+from continuity_hooks.git.claims_ref import CLAIMS_BRANCH, OWN_REF, SEEN_REF
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 
+_PRIVATE_REFS = "refs/continuity/"
 _USE_THE_VERBS = "change claims with: continuity claim, release, recover or waive"
 
 
@@ -81,6 +83,8 @@ class Update(NamedTuple):
 
 def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> Iterator[Verdict]:
     """Yields a verdict for each pushed branch that uses a protocol, integration branch first."""
+    if not is_server:
+        require_no_checkpoint(repo, updates)
     for update in updates:
         if is_server and update.ref == OWN_REF:
             _receive_claims(repo, update)
@@ -96,6 +100,20 @@ def judge_push(repo: Repository, updates: Sequence[Update], is_server: bool) -> 
         if is_server and update.branch == integration and not verdict.failed:
             repo.incoming[integration] = update.new
         yield verdict
+
+
+def require_no_checkpoint(repo: Repository, updates: Sequence[Update]) -> None:
+    """Refuses a push that would publish a checkpoint, under any name, or what `tidy` has kept."""
+    sent = [update for update in updates if update.new.strip("0") and update.ref != SEEN_REF]
+    tips = [tip for update in sent if (tip := repo.resolve(update.new))]
+    known = [old for update in sent if (old := repo.resolve(update.old))]
+    is_ours = any(update.ref.startswith(_PRIVATE_REFS) for update in sent)
+    if is_ours or (tips and has_checkpoint_among(repo, tips, known)):
+        raise Refused(
+            "this push would publish a checkpoint, which can hold untracked files and secrets",
+            "push only branches and tags: git push --all && git push --tags\n"
+            "to publish work from one, commit it after: continuity checkpoint restore NAME",
+        )
 
 
 def _receive_claims(repo: Repository, update: Update) -> None:

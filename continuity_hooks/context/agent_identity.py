@@ -19,25 +19,11 @@ from continuity_hooks.engine.config import (
     required_config,
 )
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.repository import worktree_of as worktree_of
 from continuity_hooks.tasks.sources import claim_folders, claims_in
 
 SUBAGENT = "the subagent's type"
 _AT_START = "the worktree in which its session began"
-
-
-def worktree_of(path: str) -> str:
-    """Returns the top of the nearest worktree that holds a real path.
-
-    Returns "" outside any worktree, and inside a git directory.
-    """
-    while os.path.basename(path) != ".git":
-        if os.path.lexists(os.path.join(path, ".git")):
-            return path
-        parent = os.path.dirname(path)
-        if parent == path:
-            break
-        path = parent
-    return ""
 
 
 def briefing_mark(event: Event) -> str:

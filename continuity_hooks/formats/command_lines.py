@@ -24,6 +24,7 @@ _NEVER_RUN_GIT = (
     *("sed", "sort", "stat", "tail", "touch", "wc", "which"),
 )
 _GIT_WITHOUT_HOOKS = ("add", "blame", "diff", "grep", "log", "ls-files", "show", "status")
+_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 SHELLS = ("sh", "bash", "zsh", "dash")
 ALL_VARIABLES = "*"  # What `env -i` clears.
 _ASSIGNMENT = r"(?s)(?P<name>\w+)=(?P<value>.*)"
@@ -36,6 +37,14 @@ class Invocation(NamedTuple):
     folder: str
     variables: Mapping[str, str]  # Those that bear on hooks, and with "" any that it clears.
     path: str = ""  # The program as it was typed.
+
+
+class GitCommand(NamedTuple):
+    folder: str
+    global_values: list[str]  # Of the options before the verb.
+    verb: str
+    arguments: list[str]
+    work_tree: str  # Empty unless `--work-tree` names one.
 
 
 def invocations(
@@ -66,6 +75,25 @@ def invocations(
             outer_shells.append((folder, exported))
         elif operator == ")" and outer_shells:
             folder, exported = outer_shells.pop()
+
+
+def git_command(call: Invocation) -> GitCommand:
+    folder = call.folder
+    work_tree = ""
+    values: list[str] = []
+    words = iter(call.arguments)
+    for word in words:
+        if not word.startswith("-"):
+            return GitCommand(folder, values, word, list(words), work_tree)
+        option, _, value = word.partition("=")
+        if word in _GLOBAL_WITH_VALUE:
+            value = next(words, "")
+        if option == "-C":
+            folder = moved(folder, value)
+        elif option == "--work-tree":
+            work_tree = moved(folder, value)
+        values.append(value)
+    return GitCommand(folder, values, "", [], work_tree)
 
 
 def may_run_git_hooks(line: str) -> bool:

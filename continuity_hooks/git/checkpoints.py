@@ -2,35 +2,35 @@
 
 import json
 import os
-import shutil
+import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import quote
-from continuity_hooks.git.index import scratch_index, unwatched_by
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree_writer import store_tree
+from continuity_hooks.git.unsaved import Unsaved
 
 NAMED = "refs/continuity/checkpoints/"
 UNNAMED = "refs/continuity/unnamed/"
 FORMAT_VERSION = 1
-# A copy of the index must stand alone, and must not trust a watcher that reports to the real one.
-_PLAIN_INDEX = (
-    "-c",
-    "core.splitIndex=false",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "core.safecrlf=false",
-)
+# Why one was saved without being asked for. Those of each cause crowd out only each other.
+COMMAND = "command"
+PROMPT = "prompt"
+STASH = "stash"
+RESTORE = "restore"
+_SUBJECT = "Checkpoint"
+_EMAIL = "continuity-hooks@localhost"
 _NOBODY = {
     "GIT_AUTHOR_NAME": "continuity-hooks",
-    "GIT_AUTHOR_EMAIL": "continuity-hooks@localhost",
+    "GIT_AUTHOR_EMAIL": _EMAIL,
     "GIT_COMMITTER_NAME": "continuity-hooks",
-    "GIT_COMMITTER_EMAIL": "continuity-hooks@localhost",
+    "GIT_COMMITTER_EMAIL": _EMAIL,
 }
+_FOR_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 class Checkpoint(NamedTuple):
@@ -43,17 +43,59 @@ class Checkpoint(NamedTuple):
     parent: str | None
     time: int
     record: Mapping[str, Any]  # The note, the branch, the agent, and the session file's content.
+    staged: str | None  # A commit of the versions that only the index had, if there were any.
 
     def text(self, key: str) -> str:
         """Returns one value of the record as text, or "" if it has none."""
         return str(self.record.get(key) or "")
 
+    def texts(self, key: str) -> list[str]:
+        values = self.record.get(key)
+        return list(map(str, values)) if isinstance(values, list) else []
 
-def list_checkpoints(repo: Repository) -> list[Checkpoint]:
-    """Returns every checkpoint, named or not, newest first."""
+    @property
+    def cause(self) -> str:
+        return self.text("cause")
+
+
+class Occasion(NamedTuple):
+    cause: str
+    note: str
+
+
+class Content(NamedTuple):
+    """What a checkpoint holds: the commit that the work started from, and two trees."""
+
+    parent: str | None
+    tree: str
+    staged_tree: str | None
+
+
+def content_of(repo: Repository, work: Unsaved) -> Content:
+    staged = store_tree(repo, repo.head, work.staged) if work.staged else None
+    return Content(repo.head, store_tree(repo, repo.head, work.files), staged)
+
+
+def content_of_stash(repo: Repository, stash: str) -> Content:
+    """A stash is a commit on HEAD, on the index, and perhaps on the untracked files."""
+    parent, index, *untracked = repo.objects.commit(stash).parents
+    base, staged, working = map(repo.whole_tree, (parent, index, stash))
+    others = repo.whole_tree(untracked[0] if untracked else None)
+    added = {path: others.entry(path) for path in repo.whole_tree(None).differences(others)}
+    only_staged = {
+        path: entry
+        for path in base.differences(staged)
+        if (entry := staged.file_entry(path)) and entry != working.entry(path)
+    }
+    staged_tree = store_tree(repo, parent, only_staged) if only_staged else None
+    return Content(parent, store_tree(repo, stash, added), staged_tree)
+
+
+def list_checkpoints(repo: Repository, kinds: Sequence[str] = (NAMED, UNNAMED)) -> list[Checkpoint]:
+    """Returns the checkpoints, newest first."""
     row_format = "--format=%(objecttype) %(objectname) %(refname)"
     checkpoints = []
-    for row in repo.git.line("for-each-ref", row_format, NAMED, UNNAMED).split("\n"):
+    for row in repo.git.line("for-each-ref", row_format, *kinds).split("\n"):
         if row.startswith("commit "):
             _, commit, ref = row.split(" ")
             checkpoints.append(_read(repo, commit, ref))
@@ -73,21 +115,28 @@ def find_checkpoint(repo: Repository, name: str) -> Checkpoint:
     raise CannotCheck(f"there is no checkpoint {quote(name)}", "see: continuity checkpoint list")
 
 
-def save_checkpoint(
-    repo: Repository, name: str, record: Mapping[str, object], kept: int
-) -> tuple[Checkpoint, str]:
-    """Saves the working tree. Returns the checkpoint, and what git said of files it left out.
+def is_saved_here(repo: Repository, checkpoint: Checkpoint) -> bool:
+    """Tells whether a checkpoint is of this worktree. The main one may have been moved since."""
+    if checkpoint.record.get("main") and repo.git_dir == repo.common_dir:
+        return True
+    return checkpoint.text("worktree") == repo.root
 
-    One without a name gets an automatic name, and only the newest `kept` of those stay.
-    """
-    if name:
-        _check_new_name(repo, name)
-    tree, trouble = _working_tree(repo)
-    record = {"version": FORMAT_VERSION, "worktree": repo.root, **record}
-    if name:
-        commit = _commit(repo, tree, record)
-        return _create(repo, commit, NAMED + name), trouble
-    return _save_unnamed(repo, tree, record, kept), trouble
+
+def is_orphan(checkpoint: Checkpoint) -> bool:
+    """Tells whether a checkpoint's worktree is gone."""
+    return not checkpoint.record.get("main") and not os.path.isdir(checkpoint.text("worktree"))
+
+
+def save_checkpoint(
+    repo: Repository, name: str, content: Content, record: Mapping[str, object], kept: int
+) -> Checkpoint:
+    """Saves a checkpoint. One without a name gets one, and only the newest `kept` of those stay."""
+    is_main = repo.git_dir == repo.common_dir
+    record = {"version": FORMAT_VERSION, "worktree": repo.root, "main": is_main, **record}
+    if not name:
+        return _save_unnamed(repo, content, record, kept)
+    _check_new_name(repo, name)
+    return _store(repo, _commit(repo, content, record), NAMED + name)
 
 
 def _check_new_name(repo: Repository, name: str) -> None:
@@ -110,43 +159,75 @@ def _is_valid_name(repo: Repository, name: str) -> bool:
 
 
 def _save_unnamed(
-    repo: Repository, tree: str, record: Mapping[str, object], kept: int
+    repo: Repository, content: Content, record: Mapping[str, object], kept: int
 ) -> Checkpoint:
     """Saves an unnamed checkpoint unless an equal one exists, and drops the oldest.
 
     Only unnamed ones are ever dropped: this worktree's, and those of worktrees that are gone.
     """
-    unnamed = [old for old in list_checkpoints(repo) if old.ref.startswith(UNNAMED)]
-    ours = [old for old in unnamed if old.text("worktree") == repo.root]
-    orphans = [old for old in unnamed if not os.path.isdir(old.text("worktree"))]
+    unnamed = list_checkpoints(repo, [UNNAMED])
+    ours = [old for old in unnamed if is_saved_here(repo, old)]
     for old in ours:
-        if _holds_the_same(old, tree, repo.head, record):
-            return old
-    commit = _commit(repo, tree, record)
-    checkpoint = _create(repo, commit, f"{UNNAMED}auto-{commit[:8]}")
-    surplus = ours[kept - 1 :] + orphans[kept:]  # The new one is among those that are kept.
-    for old in surplus:
-        repo.git.attempt("update-ref", "-d", old.ref, old.commit)
+        if _content_in(repo, old) == content and _can_stand_for(old, record):
+            return _renew(repo, old, record, ours, kept)
+    commit = _commit(repo, content, record)
+    checkpoint = _store(repo, commit, f"{UNNAMED}auto-{commit[:8]}")
+    _drop_surplus(repo, checkpoint, ours, kept - 1)
+    _drop_surplus(repo, checkpoint, filter(is_orphan, unnamed), kept)
     return checkpoint
 
 
-def _holds_the_same(
-    old: Checkpoint, tree: str, parent: str | None, record: Mapping[str, object]
-) -> bool:
-    """Tells whether a checkpoint has this tree, parent and record, apart from its time."""
-    if old.tree != tree or old.parent != parent:
-        return False
+def _can_stand_for(old: Checkpoint, record: Mapping[str, object]) -> bool:
+    if record.get("cause"):
+        return bool(old.cause)
     return {**old.record, "saved": ""} == {**record, "saved": ""}
 
 
-def _commit(repo: Repository, tree: str, record: Mapping[str, object]) -> str:
+def _renew(
+    repo: Repository,
+    old: Checkpoint,
+    record: Mapping[str, object],
+    ours: list[Checkpoint],
+    kept: int,
+) -> Checkpoint:
+    """Makes an equal checkpoint the newest. It keeps its name, and never becomes a prompt's."""
+    if record.get("cause") == PROMPT:
+        record = old.record
+    if old == ours[0] and record.get("cause") == old.record.get("cause"):
+        return old
+    commit = _commit(repo, _content_in(repo, old), record)
+    checkpoint = _store(repo, commit, old.ref, replacing=old.commit)
+    _drop_surplus(repo, checkpoint, [other for other in ours if other != old], kept - 1)
+    return checkpoint
+
+
+def _drop_surplus(
+    repo: Repository, new: Checkpoint, older: Iterable[Checkpoint], kept: int
+) -> None:
+    rivals = [old for old in older if old.cause == new.cause]
+    for old in rivals[kept:]:
+        repo.git.attempt("update-ref", "-d", old.ref, old.commit)
+
+
+def _content_in(repo: Repository, checkpoint: Checkpoint) -> Content:
+    staged = repo.objects.commit(checkpoint.staged).tree if checkpoint.staged else None
+    return Content(checkpoint.parent, checkpoint.tree, staged)
+
+
+def _commit(repo: Repository, content: Content, record: Mapping[str, object]) -> str:
+    parents = [content.parent] if content.parent else []
+    record = {**record, "saved": _now()}
+    if content.staged_tree:
+        record["staged"] = staged = _commit_tree(repo, content.staged_tree, parents, _SUBJECT)
+        parents.append(staged)
+    return _commit_tree(repo, content.tree, parents, f"{_SUBJECT}\n\n{json.dumps(record)}")
+
+
+def _commit_tree(repo: Repository, tree: str, parents: Sequence[str], message: str) -> str:
     git = repo.new_git()
     git.environment |= _NOBODY
-    body = json.dumps({**record, "saved": _now()})
-    arguments = ["commit-tree", "--no-gpg-sign", tree]
-    if repo.head:
-        arguments += ["-p", repo.head]
-    return git.line(*arguments, stdin=f"Checkpoint\n\n{body}\n".encode())
+    options = [word for parent in parents for word in ("-p", parent)]
+    return git.line("commit-tree", "--no-gpg-sign", tree, *options, stdin=f"{message}\n".encode())
 
 
 def _now() -> str:
@@ -156,8 +237,8 @@ def _now() -> str:
     return f"{date}.{microseconds:06}Z"
 
 
-def _create(repo: Repository, commit: str, ref: str) -> Checkpoint:
-    repo.git.run("update-ref", ref, commit, "")  # Fails if another has just taken the name.
+def _store(repo: Repository, commit: str, ref: str, replacing: str = "") -> Checkpoint:
+    repo.git.run("update-ref", ref, commit, replacing)  # Fails if another has just taken the name.
     return _read(repo, commit, ref)
 
 
@@ -170,7 +251,7 @@ def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, bran
 
     The branch starts where the checkpoint's did, so the saved work is uncommitted again.
     """
-    start = checkpoint.parent or checkpoint.commit
+    start = checkpoint.parent or _commit_tree(repo, store_tree(repo, None, {}), [], "Start")
     _, output = repo.git.to_the_end(
         "worktree", "add", "-q", "--no-track", "-b", branch, folder, start
     )
@@ -180,18 +261,23 @@ def open_in_worktree(repo: Repository, checkpoint: Checkpoint, folder: str, bran
     there.environment = repo.environment_for_commands()
     there.run("read-tree", "-u", "--reset", "--no-sparse-checkout", checkpoint.commit)
     there.run("reset", "-q")
+    close_to_others(folder, checkpoint, checkpoint.texts("private"))
 
 
 def _read(repo: Repository, oid: str, ref: str) -> Checkpoint:
     commit = repo.objects.commit(oid)
+    record = _record_in(commit.message)
+    parents = list(commit.parents)
+    staged = parents.pop() if parents and parents[-1] == record.get("staged") else None
     return Checkpoint(
         name=ref.removeprefix(NAMED).removeprefix(UNNAMED),
         ref=ref,
         commit=oid,
         tree=commit.tree,
-        parent=commit.parents[0] if commit.parents else None,
+        parent=parents[0] if parents else None,
         time=commit.time,
-        record=_record_in(commit.message),
+        record=record,
+        staged=staged,
     )
 
 
@@ -208,29 +294,23 @@ def _record_in(message: str) -> dict[str, Any]:
     return record if isinstance(record, dict) else {}
 
 
-def _working_tree(repo: Repository) -> tuple[str, str]:
-    """Stores the working tree. Returns its id, and what git said of files that it left out."""
-    real_index = os.path.join(repo.git_dir, "index")
-    with scratch_index(repo.whole) as (git, copy):
-        if os.path.exists(real_index):
-            # With its time, by which git knows the entries that it cannot trust.
-            shutil.copy2(real_index, copy)
-        _watch_all_on_disk(git)
-        options = ("--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo")
-        added = git.attempt(*_PLAIN_INDEX, "add", *options)
-        if added.status > 1:  # With 1, it took all that it could.
-            raise CannotCheck(f"no checkpoint was saved: {added.complaint()}")
-        tree = git.line(*_PLAIN_INDEX, "write-tree")
-    if added.succeeded:
-        return tree, ""
-    return tree, added.complaint(most_lines=4)
+def private_files(top: str, paths: Iterable[str]) -> list[str]:
+    """Returns the files that only their owner may read, which git's modes cannot tell."""
+    existing = [path for path in paths if os.path.isfile(os.path.join(top, path))]
+    return [path for path in existing if not os.stat(os.path.join(top, path)).st_mode & _FOR_OTHERS]
 
 
-def _watch_all_on_disk(git: Git) -> None:
-    """Clears the flags that would make `git add` pass over an edited file."""
-    hidden = [path for path in unwatched_by(git) if os.path.lexists(os.path.join(git.folder, path))]
-    if not hidden:
-        return
-    names = b"".join(os.fsencode(path) + b"\0" for path in hidden)
-    for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
-        git.run(*_PLAIN_INDEX, "update-index", flag, "-z", "--stdin", stdin=names)
+def close_to_others(top: str, checkpoint: Checkpoint, written: Iterable[str]) -> None:
+    """Makes those of the written files private again that were so when they were saved."""
+    for path in set(checkpoint.texts("private")).intersection(written):
+        absolute = os.path.join(top, path)
+        if os.path.isfile(absolute) and not os.path.islink(absolute):
+            os.chmod(absolute, stat.S_IMODE(os.stat(absolute).st_mode) & ~_FOR_OTHERS)
+
+
+def has_checkpoint_among(repo: Repository, tips: Sequence[str], known: Sequence[str]) -> bool:
+    """Tells whether a checkpoint is in the history of some commits, and on no remote yet."""
+    listing = "".join(f"{commit}\n" for commit in (*tips, *(f"^{old}" for old in known)))
+    filters = ("--basic-regexp", f"--committer=<{_EMAIL}>", f"--grep=^{_SUBJECT}$")
+    options = ("-1", "--stdin", "--not", "--remotes")
+    return bool(repo.git.run("rev-list", *filters, *options, "--", stdin=listing.encode()))

@@ -1,8 +1,9 @@
-"""Makes a second checkout of what is staged, which shares nothing writable with the first."""
+"""Writes stored files out: as a second checkout of what is staged, or into the worktree."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
 
+from continuity_hooks.git.index import scratch_index
 from continuity_hooks.git.objects import LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
@@ -84,6 +85,15 @@ def _listed(rows: Iterable[str]) -> bytes:
 
 def staged_paths(repo: Repository) -> list[str]:
     return repo.whole.git.fields("ls-files", "-z")
+
+
+def check_out_entries(whole: Repository, entries: Mapping[str, Entry]) -> None:
+    """Writes files into the worktree, over whatever is there. The index stays as it is."""
+    rows = "".join(f"{mode} {oid}\t{path}\0" for path, (mode, oid) in entries.items())
+    plain = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+    with scratch_index(whole) as (git, _):
+        git.run(*plain, "update-index", "-z", "--index-info", stdin=os.fsencode(rows))
+        git.run(*plain, "checkout-index", "--all", "--force")
 
 
 def paths_beside_the_index(repo: Repository) -> list[str]:

@@ -123,7 +123,7 @@ def store_blob(repo: Repository, data: bytes) -> str:
 def stage_entry(repo: Repository, path: str, entry: Entry, tries: int = TRIES_WHILE_LOCKED) -> None:
     """Points the index at a blob. The working file is not read, so unstaged edits stay unstaged."""
     tag = unwatched_entries(repo, [path]).get(path)
-    arguments = ["--cacheinfo", entry.mode, entry.oid, repo.from_top(path)]
+    arguments = ["--add", "--cacheinfo", entry.mode, entry.oid, repo.from_top(path)]
     # In the same command, so that nothing can come between the new entry and its flags.
     if tag in _SKIPPED:
         arguments += ["--skip-worktree", f"./{path}"]

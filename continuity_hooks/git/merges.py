@@ -124,6 +124,15 @@ def given_to_a_driver(repo: Repository, commit: str, paths: Sequence[str]) -> li
     return [path for path, driver in pairs if driver not in _WITHOUT_A_DRIVER]
 
 
+def versions_between(repo: Repository, start: str | None, tip: str) -> set[tuple[str, str]]:
+    """Returns the path from the top, and the id, of each file that was written after `start`."""
+    commits = repo.git.run("rev-list", f"{start}..{tip}" if start else tip, "--")
+    options = ("--stdin", "-r", "-z", "-m", "--root", "--no-commit-id", "--no-renames")
+    fields = repo.whole.git.fields("diff-tree", *options, stdin=commits)
+    rows = zip(fields[::2], fields[1::2], strict=True)  # The header is `:MODE MODE ID ID STATUS`.
+    return {(path, header.split()[3]) for header, path in rows}
+
+
 def has_landed(repo: Repository, tip: str, target: str) -> bool:
     """Tells whether the work at `tip` has reached `target`. In doubt, it has not.
 

@@ -272,6 +272,21 @@ class Repository:
         return os.path.exists(os.path.join(self.git_dir, name))
 
 
+def worktree_of(path: str) -> str:
+    """Returns the top of the nearest worktree that holds a real path.
+
+    Returns "" outside any worktree, and inside a git directory.
+    """
+    while os.path.basename(path) != ".git":
+        if os.path.lexists(os.path.join(path, ".git")):
+            return path
+        parent = os.path.dirname(path)
+        if parent == path:
+            break
+        path = parent
+    return ""
+
+
 def open_repository(folder: str = "", allow_bare: bool = False) -> Repository:
     """Opens the repository that holds a folder; by default, the current one."""
     folder = folder or os.getcwd()

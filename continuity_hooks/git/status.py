@@ -2,23 +2,27 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.git.index import unwatched_entries
+from continuity_hooks.git.index import store_blob, unwatched_entries
 from continuity_hooks.git.objects import EXECUTABLE, FILE, LINK, SUBMODULE, Entry
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree, paths_inside
 
-_ABSENT = "000000"
+ABSENT = "000000"
 # The kinds of row in `git status --porcelain=v2`.
-_CHANGED = "1"
-_UNMERGED = "u"
+CHANGED = "1"
+UNMERGED = "u"
 _UNTRACKED = "?"
-_FIELDS_BEFORE_PATH = {_CHANGED: 8, _UNMERGED: 10, _UNTRACKED: 1}
+_FIELDS_BEFORE_PATH = {CHANGED: 8, UNMERGED: 10, _UNTRACKED: 1}
 _UNCOMMITTED = ("status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=all")
+EVERY_DIFFERENCE = (
+    *("status", "--porcelain=v2", "-z", "--no-renames"),
+    *("--untracked-files=all", "--ignore-submodules=none"),
+)
 _SIDE_BY_SIDE = 8
 
 
@@ -60,28 +64,34 @@ def _only_the_project(repo: Repository) -> tuple[str, ...]:
     return ("--", ".") if repo.folder else ()
 
 
-def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> list[Difference]:
-    options = ("-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-    differences = []
-    for row in repo.git.fields("status", "--porcelain=v2", *options, *_only_the_project(repo)):
+def status_rows(repo: Repository) -> Iterator[tuple[str, list[str], str]]:
+    """Yields the kind, the fields and the path of each row of `git status --porcelain=v2`."""
+    for row in repo.git.fields(*EVERY_DIFFERENCE, *_only_the_project(repo)):
         kind, _, _ = row.partition(" ")
         if kind not in _FIELDS_BEFORE_PATH:
             continue
         *fields, name = row.split(" ", _FIELDS_BEFORE_PATH[kind])
         name = name.removeprefix(repo.from_top(""))
         path = name.rstrip("/")  # A nested repository is listed as a folder.
-        if not matters(path) or (path != name and _is_own_worktree(repo, path)):
+        if path == name or not is_own_worktree(repo, path):
+            yield kind, fields, path
+
+
+def _reported_differences(repo: Repository, matters: Callable[[str], bool]) -> list[Difference]:
+    differences = []
+    for kind, fields, path in status_rows(repo):
+        if not matters(path):
             continue
-        if kind == _CHANGED:
+        if kind == CHANGED:
             difference = _unstaged_part(path, fields)
         else:
-            difference = Difference(path, _mode_on_disk(repo, path), tracked=kind == _UNMERGED)
+            difference = Difference(path, mode_on_disk(repo, path), tracked=kind == UNMERGED)
         if difference:
             differences.append(difference)
     return differences
 
 
-def _is_own_worktree(repo: Repository, folder: str) -> bool:
+def is_own_worktree(repo: Repository, folder: str) -> bool:
     """Tells whether a folder is another worktree of this clone.
 
     Coding agents keep worktrees inside the checkout. Each is content of its own.
@@ -114,8 +124,8 @@ def _unwatched_differences(
     suspects = []
     for path in unwatched_entries(repo):
         if matters(path):
-            mode = _mode_on_disk(repo, path)
-            suspects.append(Difference(path, mode, tracked=True, is_left_out=mode == _ABSENT))
+            mode = mode_on_disk(repo, path)
+            suspects.append(Difference(path, mode, tracked=True, is_left_out=mode == ABSENT))
     comparable = [suspect for suspect in suspects if suspect.mode]
     entries = working_entries(repo, comparable)
     return [
@@ -123,29 +133,31 @@ def _unwatched_differences(
     ]
 
 
-def working_entries(repo: Repository, differences: list[Difference]) -> dict[str, Entry | None]:
-    """Returns the entries that `git add` would make for these paths. Nothing is stored."""
+def working_entries(
+    repo: Repository, differences: list[Difference], stores: bool = False
+) -> dict[str, Entry | None]:
+    """Returns the entries that `git add` would make for these paths, and may store their blobs."""
     entries: dict[str, Entry | None] = {}
     files = []
     for difference in differences:
         path = difference.path
-        if difference.mode == _ABSENT:
+        if difference.mode == ABSENT:
             entries[path] = None
         elif difference.mode == LINK:
-            entries[path] = _link_entry(repo, path)
+            entries[path] = _link_entry(repo, path, stores)
         elif difference.mode == SUBMODULE:
             entries[path] = _submodule_entry(repo, path)
         else:
             files.append(difference)
-    ids = _file_ids(repo, [file.path for file in files])
+    ids = _file_ids(repo, [file.path for file in files], stores)
     for file, oid in zip(files, ids, strict=True):
         entries[file.path] = Entry(file.mode, oid)
     return entries
 
 
-def _link_entry(repo: Repository, path: str) -> Entry:
-    target = os.readlink(os.path.join(repo.root, path))
-    return Entry(LINK, repo.blob_id(os.fsencode(target)))
+def _link_entry(repo: Repository, path: str, stores: bool) -> Entry:
+    target = os.fsencode(os.readlink(os.path.join(repo.root, path)))
+    return Entry(LINK, store_blob(repo, target) if stores else repo.blob_id(target))
 
 
 def _submodule_entry(repo: Repository, path: str) -> Entry:
@@ -154,7 +166,7 @@ def _submodule_entry(repo: Repository, path: str) -> Entry:
     return Entry(SUBMODULE, submodule.line("rev-parse", "HEAD"))
 
 
-def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
+def _file_ids(repo: Repository, paths: list[str], stores: bool) -> list[str]:
     """Returns the blob id of each working file.
 
     Git computes them, because it may filter a file or change its line endings.
@@ -162,8 +174,8 @@ def _file_ids(repo: Repository, paths: list[str]) -> list[str]:
     if not paths:
         return []
     names = b"".join(_c_quoted(repo.from_top(path)) + b"\n" for path in paths)
-    ids = repo.git.line("-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names)
-    return ids.split()
+    options = ("-w", "--stdin-paths") if stores else ("--stdin-paths",)
+    return repo.git.line("-c", "core.safecrlf=false", "hash-object", *options, stdin=names).split()
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
@@ -198,16 +210,16 @@ def is_dirty(repo: Repository, folder: str) -> bool:
     return bool(repo.git.run("status", *options, "--", folder))
 
 
-def _mode_on_disk(repo: Repository, path: str) -> str:
+def mode_on_disk(repo: Repository, path: str) -> str:
     """Returns git's mode for what is at a path, or "" if it is neither a file nor a link.
 
-    A path with nothing at it gives `_ABSENT`.
+    A path with nothing at it gives `ABSENT`.
     """
     absolute = os.path.join(repo.root, path)
     if os.path.islink(absolute):
         return LINK
     if not os.path.exists(absolute):
-        return _ABSENT
+        return ABSENT
     if not os.path.isfile(absolute):
         return ""
     if os.stat(absolute).st_mode & stat.S_IXUSR:

@@ -1,9 +1,12 @@
-"""The output of `checkpoint list` and `checkpoint show`."""
+"""The output of `checkpoint list`, `show` and `restore`."""
 
+import os
 import time
 from collections.abc import Sequence
 
-from continuity_hooks.base.wording import count, shorten
+from continuity_hooks.actions.checkpoints import gaps_in
+from continuity_hooks.actions.restore import Plan
+from continuity_hooks.base.wording import as_argument, count, quote, shorten, some
 from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.reports.terminal import show, show_columns, show_json
 
@@ -25,10 +28,38 @@ def show_one(checkpoint: Checkpoint, paths: Sequence[str]) -> None:
     show(f"{count(len(paths), 'uncommitted file')}; to see how: git show {checkpoint.commit[:10]}")
     for path in paths:
         show(f"  {path}")
+    for line in gaps_in(checkpoint):
+        show(line)
 
 
 def show_one_as_json(checkpoint: Checkpoint, paths: Sequence[str]) -> None:
     show_json({**_fields(checkpoint), "files": paths})
+
+
+def show_restored(plan: Plan, before: Checkpoint | None, older: Plan | None, top: str) -> None:
+    """`before` holds the state before the restore, and `older` has more to put back."""
+    source = plan.checkpoint
+    if plan.files or plan.staged:
+        note = f": {shorten(source.text('note'))}" if source.text("note") else ""
+        show(f"put back from {source.name} ({_saved(source)}{note}):")
+    elif not plan.blocked:
+        show(f"nothing was put back from {source.name}")
+    for path in sorted({*plan.files, *plan.staged}):
+        show(f"  {path}" + " (its staged version is in the index again)" * (path in plan.staged))
+    for line in gaps_in(source):
+        show(line)
+    if plan.left:
+        first = as_argument(os.path.relpath(os.path.join(top, plan.left[0])))
+        show(f"later work stays in: {some(plan.left)}")
+        show(f"to replace one all the same: {_restore(source)} {first}")
+    if before:
+        show(f"the files as they were a moment ago: {_restore(before)}")
+    if older:
+        show(f"an older checkpoint has {some(older.paths)}: {_restore(older.checkpoint)}")
+
+
+def _restore(checkpoint: Checkpoint) -> str:
+    return f"continuity checkpoint restore {quote(checkpoint.name)}"
 
 
 def _row(checkpoint: Checkpoint) -> list[str]:

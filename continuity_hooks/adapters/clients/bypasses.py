@@ -4,7 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.formats.command_lines import ALL_VARIABLES, Invocation, invocations, moved
+from continuity_hooks.formats.command_lines import (
+    ALL_VARIABLES,
+    GitCommand,
+    Invocation,
+    git_command,
+    invocations,
+)
 
 _NAME = "CONTINUITY_AGENT"
 _MANAGERS = ("pre-commit", "prek", "lefthook")
@@ -12,7 +18,6 @@ _HOOKS_PATH = "core.hookspath"
 _OUR_HOOKS = r"(\./)?\.git/hooks(/(\*|[a-z-]+))?/?$"
 _REDIRECTION = "a change of core.hooksPath"
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "pull")
-_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _LONG_WITH_VALUE = (
     *("--message", "--file", "--author", "--date", "--trailer", "--fixup", "--squash"),
     *("--reuse-message", "--reedit-message", "--template", "--cleanup", "--pathspec-from-file"),
@@ -32,13 +37,6 @@ class Bypass(NamedTuple):
     agent: str  # The name that the command line itself sets, if any.
 
 
-class _GitCommand(NamedTuple):
-    folder: str
-    global_values: list[str]  # Of the options before the verb.
-    verb: str
-    arguments: list[str]
-
-
 def find_bypasses(line: str, folder: str, marks: Collection[str] = ()) -> Iterator[Bypass]:
     """Yields each bypass in a command line. `marks` are the variables that show an agent."""
     # The last command stands for the next line, since a client may keep its shell.
@@ -46,7 +44,7 @@ def find_bypasses(line: str, folder: str, marks: Collection[str] = ()) -> Iterat
         name = call.variables.get(_NAME, "").strip()
         what, where = _removal_of_hooks(call), call.folder
         if call.program == "git":
-            git = _git_command(call)
+            git = git_command(call)
             what, where = _bypass_in(git, call.variables), git.folder
             if git.verb in _VERBS_WITH_HOOKS:
                 what = what or _disguise(call.variables, marks)
@@ -77,23 +75,7 @@ def _removal_of_hooks(call: Invocation) -> str:
     return ""
 
 
-def _git_command(call: Invocation) -> _GitCommand:
-    folder = call.folder
-    values: list[str] = []
-    words = iter(call.arguments)
-    for word in words:
-        if not word.startswith("-"):
-            return _GitCommand(folder, values, word, list(words))
-        _, _, value = word.partition("=")
-        if word in _GLOBAL_WITH_VALUE:
-            value = next(words, "")
-        if word == "-C":
-            folder = moved(folder, value)
-        values.append(value)
-    return _GitCommand(folder, values, "", [])
-
-
-def _bypass_in(git: _GitCommand, variables: Mapping[str, str]) -> str:
+def _bypass_in(git: GitCommand, variables: Mapping[str, str]) -> str:
     if git.verb == "config" and _changes_hooks_path(git.arguments):
         return _REDIRECTION
     if git.verb not in _VERBS_WITH_HOOKS:
@@ -115,7 +97,7 @@ def _turns_a_manager_off(variable: str, value: str) -> bool:
     return variable == "SKIP" and "continuity" in value
 
 
-def _has_no_verify(git: _GitCommand) -> bool:
+def _has_no_verify(git: GitCommand) -> bool:
     is_skipping = False
     words = iter(git.arguments)
     for word in words:

@@ -10,6 +10,7 @@ import sys
 from continuity_hooks.adapters.clients import (
     BEFORE_TOOL,
     CLIENTS,
+    PROMPT,
     Client,
     Event,
     Reply,
@@ -27,6 +28,13 @@ _USAGE = (
     f"usage: continuity agent-hook {'|'.join(CLIENTS)}, with the event as JSON on standard input"
 )
 _GO_ON = "Two changes to one file may conflict when they are merged. You may go on."
+# A command line with none of these words destroys nothing that we know of, and is not parsed.
+_REMOVING = {"rm", "mv", "unlink", "shred", "truncate", "rimraf", "-delete", "rsync"}
+_GIT_DESTROYING = {
+    *("reset", "checkout", "checkout-index", "restore", "switch", "clean", "stash", "read-tree"),
+    *("remove", "apply", "--abort", "--skip"),
+}
+_BETWEEN_WORDS = str.maketrans(dict.fromkeys(";&|()`'\"\\/", " "))
 
 
 def run(arguments: list[str]) -> int:
@@ -38,7 +46,12 @@ def run(arguments: list[str]) -> int:
         event = client.read_event(sys.stdin.buffer.read())
         if event.sender:
             client = client_named(event.sender)
-        return _send(_reply_to(client, event))
+        warning = _save_for_undo(event)  # First, so that no fault in a check costs the work.
+        reply = _reply_to(client, event)
+        if warning and reply.document is None and not reply.status:
+            note(warning)
+            reply = client.warn_user(printable(f"continuity: {warning}"))
+        return _send(reply)
     except UnknownPayload as error:
         note(f"nothing was checked: {error.message}")
         return 0
@@ -46,6 +59,40 @@ def run(arguments: list[str]) -> int:
         message = f"nothing was checked: {_cause_of(error)}"
         note(message)
         return _send(client.warn_user(f"continuity: {message}"))
+
+
+def _save_for_undo(event: Event) -> str:
+    """Saves a checkpoint if the event calls for one. Returns a warning if some work is in none."""
+    deleted = [path for path, is_removed in event.writes.items() if is_removed]
+    try:
+        if event.kind == PROMPT:
+            from continuity_hooks.actions.undo import before_prompt
+
+            before_prompt(event.folder)
+        elif deleted or _may_destroy(event.command):
+            return _save_before_command(event, deleted)
+    except Exception as error:  # The command runs all the same, and is still checked.
+        return f"no checkpoint was saved: {_cause_of(error)}"
+    return ""
+
+
+def _may_destroy(command: str) -> bool:
+    words = set(command.translate(_BETWEEN_WORDS).split())
+    return bool(words & _REMOVING or ("git" in words and words & _GIT_DESTROYING))
+
+
+def _save_before_command(event: Event, deleted: list[str]) -> str:
+    from continuity_hooks.adapters.clients.hazards import find_hazards, removal_of
+
+    hazards = list(find_hazards(event.command, event.folder))
+    hazards += [removal_of(os.path.join(event.folder, path)) for path in deleted]
+    if not hazards:
+        return ""
+    from continuity_hooks.actions.undo import before_command
+
+    command = event.command or f"deleting {', '.join(deleted)}"
+    gaps = before_command(command, hazards, event.start_folder or event.folder)
+    return f"this command cannot be undone in full: {'; '.join(gaps)}" if gaps else ""
 
 
 def _reply_to(client: Client, event: Event) -> Reply:
