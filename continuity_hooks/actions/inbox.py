@@ -2,35 +2,44 @@
 
 import secrets
 import string
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.claims.adjacent_boxes import AdjacentBoxes
 from continuity_hooks.core.anchors import Anchor
 from continuity_hooks.core.applied_entries import fold_entries, stuck_entries
+from continuity_hooks.core.change import Change
 from continuity_hooks.core.entries import (
     DAY,
     FOLDED,
     INBOX,
+    NOTE_KIND,
     Entry,
     entry_id_of,
     entry_path,
     is_entry,
+    readable_entries,
     render_entry,
     short_name_of,
     waiting_paths,
 )
+from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.formats.text import newline_of
+from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
+from continuity_hooks.protocols.task_lists.model import load_list
 from continuity_hooks.stamp.baseline import Runner, make_stamp
 from continuity_hooks.stamp.freshness import working_subject
 from continuity_hooks.stamp.writer import Unstampable, stamped
+from continuity_hooks.tasks.outline import Outline
 
 _LETTERS_AND_DIGITS = string.ascii_lowercase + string.digits
 _MOST_REPORTED = 50
@@ -80,7 +89,9 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
     """Proposes applying the waiting entries to the files, and removing the applied ones."""
     project = proposal.change.before
     waiting = waiting_paths(project)
-    fold = fold_entries(project, waiting, is_final=True)
+    held_back = _held_back(repo, proposal.change, waiting)
+    fold = fold_entries(project, [path for path in waiting if path not in held_back], is_final=True)
+    fold.stuck.update(held_back)
     folded = [path for path in waiting if path not in fold.stuck]
     # With those that were folded before, and that a stacked branch has brought back.
     spent = [
@@ -92,6 +103,41 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
     for path, reason in fold.stuck.items():
         proposal = proposal.saying(f"left {path}: {reason}")
     return proposal.touching(*_left_uncommitted(repo, project)).with_subject("Fold the inbox in")
+
+
+def _held_back(repo: Repository, change: Change, waiting: Sequence[str]) -> dict[str, str]:
+    """Returns the entries whose edit of a list would conflict with an open request, and why.
+
+    A note waits while a line beside it is claimed. A tick waits only if that line is ticked on the
+    claim's branch, since `done` ticks no box that touches an open one.
+    """
+    project = change.before
+    outline = project.load(Outline)
+    adjacent = AdjacentBoxes(change, project)
+    reasons = {}
+    for entry in readable_entries(project, waiting):
+        item = outline.follow(entry.task) if entry.task else None
+        if item is None or not item.stands_alone:
+            continue
+        if entry.kind == NOTE_KIND:
+            line = load_list(project, item.path).box_on(item.task.line).last_line
+            held = adjacent.held_among(item.path, (line, line + 1))
+        else:
+            beside = adjacent.held_among(item.path, (item.task.line - 1, item.task.line + 1))
+            held = [(box, claim) for box, claim in beside if _is_ticked(repo, project, box, claim)]
+        for box, claim in held:
+            reasons[entry_path(entry.id)] = f"it waits for {claim.owner}'s work on {box.address}"
+    return reasons
+
+
+def _is_ticked(repo: Repository, project: Project, box: Item, claim: Claim) -> bool:
+    """Tells whether a box is ticked on a claim's branch, as last fetched."""
+    anchor = project.load(Outline).anchor_of(box)
+    for tip in refs.branch_tips(repo, claim.branch):
+        there = project.with_tree(repo.tree(tip.commit)).load(Outline).follow(anchor)
+        if there and there.task.mark == DONE != box.task.mark:
+            return True
+    return False
 
 
 def folded_with(project: Project, paths: list[str]) -> bytes | None:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from continuity_hooks.actions import list_tasks
 from continuity_hooks.actions.inbox import folded_with
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.actions.successors import with_successor
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.lazy import load
-from continuity_hooks.base.wording import quote
+from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.lost_tasks import needs_of
 from continuity_hooks.claims.write_rules import holding
 from continuity_hooks.core.change import Change
@@ -22,6 +23,7 @@ from continuity_hooks.protocols.progress import editor as task_edits
 from continuity_hooks.protocols.progress.addresses import claim_on, find_slice
 from continuity_hooks.protocols.progress.claim_writer import as_list
 from continuity_hooks.protocols.progress.editor import Editor
+from continuity_hooks.protocols.task_lists.writer import ListEditor
 from continuity_hooks.tasks.claimed import task_of
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claims_in, tasks_like
@@ -36,7 +38,7 @@ def claims_on(items: Sequence[Item], live: Sequence[Claim], project: Project) ->
 
     def is_on_one(claim: Claim) -> bool:
         if item := task_of(claim, project):
-            return item in items
+            return any(box in items for box in item.boxes)
         return any((claim.path, twin) in tasks for twin in tasks_like(claim, project))
 
     return list(filter(is_on_one, live))
@@ -61,13 +63,14 @@ def require_attached(change: Change, live: Sequence[Claim], becomes: Mapping[Ite
     before = change.before.load(Outline)
     after = change.after.load(Outline)
     for claim in live:
-        old = task_of(claim, change.before) if claim.anchor else None
-        if old and task_of(claim, change.after) != becomes.get(old):
-            raise Refused(
-                f"{claim.owner}'s claim on {old} could not follow this edit: it goes by titles",
-                "keep most of the title; or edit it by hand, and confirm that with `task same`; "
-                f"or first: continuity release {quote(old.address)}",
-            )
+        for anchor in claim.anchor.parts if claim.anchor else ():
+            old = before.follow_claim(anchor)
+            if old and after.follow_claim(anchor) != becomes.get(old):
+                raise Refused(
+                    f"{claim.owner}'s claim on {old} could not follow this edit: it goes by titles",
+                    "keep most of the title; or edit it by hand, and confirm it with `task same`; "
+                    f"or first: continuity release {quote(claim.address)}",
+                )
     for entry in waiting_entries(change.after):
         old = before.follow(entry.task) if entry.task else None
         if old and entry.task and after.follow(entry.task) != becomes.get(old):
@@ -143,16 +146,26 @@ def copies_of(item: Item, outline: Outline) -> list[Item]:
 def add(
     proposal: Proposal, live: Sequence[Claim], slice_address: str, text: str, before: str
 ) -> Proposal:
-    """Proposes a new task in a slice: before the task `before`, or else at the end."""
+    """Proposes a new task in a slice or a list: before the task `before`, or else at the end."""
+    project = proposal.change.before
+    if list_tasks.is_about_a_list(project, slice_address):
+        spot = list_tasks.spot_at(project, slice_address, before)
+        proposal, added = list_tasks.added(proposal, spot, text)
+    else:
+        proposal, added = _added_to_slice(proposal, slice_address, text, before)
+    proposal = proposal.with_subject(f"Add {added}").saying(f"added {added}")
+    return _checked(_open_above(proposal, added), live, arrived=added)
+
+
+def _added_to_slice(
+    proposal: Proposal, slice_address: str, text: str, before: str
+) -> tuple[Proposal, Item]:
     project = proposal.change.before
     home = _slice(project, slice_address)
     sibling = _task(project, before) if before else None
     if sibling and home not in project.load(Outline).ancestors(sibling):
         raise Refused(f"{sibling} is not in the slice {home}", "see: continuity status --all")
-    lines = [f"- [ ] {inline(text)}"]
-    proposal, added = _inserted(proposal, home, lines, sibling)
-    proposal = proposal.with_subject(f"Add {added}").saying(f"added {added}")
-    return _checked(_open_above(proposal, added), live, arrived=added)
+    return _inserted(proposal, home, [f"- [ ] {inline(text)}"], sibling)
 
 
 def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -> Proposal:
@@ -161,6 +174,18 @@ def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -
     item = _task(project, address)
     claims = claims_on([item], live, project)
     require_written_here(claims, project)
+    if item.stands_alone:
+        proposal = proposal.with_edits([ListEditor(project, item.path).reword(item, text)])
+        renamed = list_tasks.task_at(proposal.change.after, item.path, item.task.line)
+    else:
+        proposal = _renamed_in_tree(proposal, item, text)
+        renamed = proposal.change.after.load(Outline).find(item.address)
+    proposal = proposal.with_subject(f"Rename {item}").saying(f"{item} is now {renamed}")
+    return _checked(_telling_owners(proposal, claims).touching(item.path), live)
+
+
+def _renamed_in_tree(proposal: Proposal, item: Item, text: str) -> Proposal:
+    project = proposal.change.before
     title = inline(text)
     if item.task.tag and not _TAG.match(title):  # The tag decides its turn, so it stays.
         title = f"`{item.task.tag}` {title}"
@@ -170,10 +195,7 @@ def rename(proposal: Proposal, live: Sequence[Claim], address: str, text: str) -
         editor = _editor(project, copy)
         untagged = inline(_TAG.sub(r"\1", title))
         edits.append(task_edits.reword(editor, editor.items[copy.task.line], untagged))
-    proposal = _with_same_owner(proposal.with_edits(edits), item)
-    renamed = proposal.change.after.load(Outline).find(item.address)
-    proposal = proposal.with_subject(f"Rename {item}").saying(f"{item} is now {renamed}")
-    return _checked(_telling_owners(proposal, claims).touching(item.path), live)
+    return _with_same_owner(proposal.with_edits(edits), item)
 
 
 def _telling_owners(proposal: Proposal, claims: Sequence[Claim]) -> Proposal:
@@ -199,21 +221,27 @@ def _with_same_owner(proposal: Proposal, item: Item) -> Proposal:
 
 
 def move(proposal: Proposal, live: Sequence[Claim], address: str, slice_address: str) -> Proposal:
-    """Proposes moving a task, with its subtasks, to the end of a slice."""
+    """Proposes moving a task, with its subtasks, to the end of a slice or of part of a list."""
     project = proposal.change.before
     outline = project.load(Outline)
     item = _task(project, address)
-    home = _slice(project, slice_address)
     for claim in claims_on(outline.ancestors(item), live, project):
         raise Refused(f"{item} is part of a claimed task: {holding(claim)}", _to_release(claim))
     claims = claims_on(_family(item, outline), live, project)
     require_written_here(claims, project)
-    editor = _editor(project, item)
-    lines = task_edits.lines_of(editor, editor.items[item.task.line])
-    copies = copies_of(item, outline) if item.parent != home.address else []
-    proposal = _without(proposal, [item, *copies])
-    proposal, moved = _inserted(proposal, _slice(proposal.change.after, home.address), lines, None)
-    proposal = proposal.with_subject(f"Move {item} to {home.address}")
+    copies: list[Item] = []
+    if item.stands_alone:
+        spot = list_tasks.spot_at(project, slice_address)
+        proposal, moved = list_tasks.moved(proposal, item, spot)
+    else:
+        slice_address = _slice(project, slice_address).address
+        editor = _editor(project, item)
+        lines = task_edits.lines_of(editor, editor.items[item.task.line])
+        copies = copies_of(item, outline) if item.parent != slice_address else []
+        proposal = _without(proposal, [item, *copies])
+        home = _slice(proposal.change.after, slice_address)
+        proposal, moved = _inserted(proposal, home, lines, None)
+    proposal = proposal.with_subject(f"Move {item} to {slice_address}")
     proposal = proposal.saying(f"{item} is now {moved.address}")
     if not outline.is_done(item):
         proposal = _open_above(proposal, moved)
@@ -238,23 +266,19 @@ def drop(proposal: Proposal, live: Sequence[Claim], address: str) -> Proposal:
 def reopen(proposal: Proposal, address: str) -> Proposal:
     """Proposes reopening a task that is done or blocked."""
     outline = proposal.change.before.load(Outline)
-    item = _any_task(proposal.change.before, address)
+    item = _task(proposal.change.before, address)
     if outline.mark_of(item) not in (DONE, BLOCKED):
         raise Refused(f"{item} is not done, so it cannot be reopened", "see: continuity status")
     return with_task_open(proposal, item).with_subject(f"Reopen {item}").rolled_up()
 
 
-def _any_task(project: Project, address: str) -> Item:
+def _task(project: Project, address: str) -> Item:
     item = project.load(Outline).find(address)
     if item.is_group:
         raise CannotCheck(f"{item} is a slice, not a task", "see: continuity status --all")
-    return item
-
-
-def _task(project: Project, address: str) -> Item:
-    item = _any_task(project, address)
-    if item.protocol != PROGRESS.name:
-        raise Refused(f"{item} is in another tool's list", f"edit {item.path}")
+    if item.members:
+        tasks = some([member.address for member in item.members])
+        raise CannotCheck(f"{item} is several tasks", f"name one of: {tasks}")
     return item
 
 
@@ -273,8 +297,11 @@ def _to_release(claim: Claim) -> str:
 def _without(proposal: Proposal, items: Sequence[Item]) -> Proposal:
     edits = []
     for item in items:
-        editor = _editor(proposal.change.after, item)
-        edits.append(task_edits.remove(editor, editor.items[item.task.line]))
+        if item.stands_alone:
+            edits.append(ListEditor(proposal.change.after, item.path).remove(item))
+        else:
+            editor = _editor(proposal.change.after, item)
+            edits.append(task_edits.remove(editor, editor.items[item.task.line]))
     return proposal.with_edits(edits)
 
 

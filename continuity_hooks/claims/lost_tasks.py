@@ -10,7 +10,7 @@ from continuity_hooks.core.entries import entry_path, is_entry, waiting_entries,
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.overlay import ProposedTree
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.successors import SUCCESSORS
 
@@ -59,7 +59,7 @@ def needs_of(change: Change) -> list[Need]:
     live = branch_claims.live if branch_claims else ()
     entries = waiting_entries(with_entries_of(merged_since_the_fork(change), change.after))
     return [
-        *(Need(claim.anchor, claim) for claim in live if claim.anchor),
+        *(Need(part, claim) for claim in live if claim.anchor for part in claim.anchor.parts),
         *(Need(entry.task, entry_id=entry.id) for entry in entries if entry.task),
     ]
 
@@ -68,6 +68,8 @@ def _loss_of(need: Need, change: Change) -> _Loss | None:
     was = change.before.load(Outline).follower.locate(need.anchor)
     if was is None or not (was.is_sure or need.claim):
         return None
+    if need.claim and need.claim.anchor != need.anchor and was.item.task.mark == DONE:
+        return None  # A claim on several tasks needs only those that are left.
     now = change.after.load(Outline).follower.locate(need.anchor)
     if now is None or _is_another_task(was.item, now.item, change):
         return _Loss(need, was.item)

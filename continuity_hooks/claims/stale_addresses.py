@@ -7,7 +7,7 @@ from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
 
 
 def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project: Project) -> None:
@@ -18,10 +18,10 @@ def require_one_meaning(typed: str, item: Item, claims: Sequence[Claim], project
     if not item.stands_alone or typed.startswith("./"):
         return
     for claim in claims:
-        if not claim.anchor or claim.anchor.address != item.address:
-            continue
-        moved = task_of(claim, project)
-        if moved and moved != item:
+        anchors = (claim.anchor, *claim.anchor.members) if claim.anchor else ()
+        named = [anchor for anchor in anchors if anchor.address == item.address]
+        moved = project.load(Outline).follow_claim(named[0]) if named else None
+        if moved and not set(moved.boxes) <= set(item.boxes):
             _, _, box_id = item.address.rpartition(":")
             by_path = quote(f"./{item.path}:{box_id}")
             raise CannotCheck(

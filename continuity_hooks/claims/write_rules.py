@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote, some
 from continuity_hooks.claims.live import held_claims, is_own
 from continuity_hooks.claims.permissions import (
@@ -21,6 +22,7 @@ from continuity_hooks.tasks.sources import claim_stores, claims_in
 
 _NOBODY = "nobody is named as the committer"
 _MOST_CLAIMS_SHOWN = 2
+NO_FILES = "no file yet"
 
 
 def frozen_file_edited(change: Change) -> Iterator[Finding]:
@@ -84,13 +86,15 @@ def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
     """A commit changes a file that another agent has claimed.
 
     When two agents work in one file, they conflict or one loses its work. A lead who does this only
-    gets a warning.
+    gets a warning. So does a person, if the claim took the file from the text of its task, which
+    names another file first: the task may only mention it.
     """
     for denial in _of_kind(change, IS_FOREIGN):
         owner = denial.claims[0].owner
         reason = f"{_holdings(denial)}; {who_commits(change)}"
         finding = _finding(change, denial, reason, f"leave it to {owner}")
-        if change.actor.role == LEAD:
+        is_guessed = all(_is_only_guessed(denial.path, claim) for claim in denial.claims)
+        if change.actor.role == LEAD or (change.actor.is_person and is_guessed):
             finding = finding.as_warning()._replace(help=f"tell {owner}, who may be editing it too")
         yield finding
 
@@ -121,7 +125,8 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
 
 def holding(claim: Claim, most: int = 5) -> str:
     """Returns a sentence that says who holds a claim, where, and on which files."""
-    return f"{claim.owner} holds task {claim.address} ({claim.place}): {some(claim.files, most)}"
+    files = some(claim.files, most) if claim.files else NO_FILES
+    return f"{claim.owner} holds task {claim.address} ({claim.place}): {files}"
 
 
 def how_to_unfreeze(change: Change, path: str) -> str:
@@ -147,6 +152,10 @@ def or_say_you_lead(advice: str, change: Change) -> str:
     if change.actor.name or change.actor.is_agent:
         return advice
     return f"{advice}\nif you lead: continuity whoami --set {quote(name_of_a_lead(change.config))}"
+
+
+def _is_only_guessed(path: str, claim: Claim) -> bool:
+    return all(pattern in claim.guessed for pattern in claim.files if covers(pattern, path))
 
 
 def _edits_claims_unnamed(change: Change) -> bool:

@@ -122,7 +122,7 @@ GROUPS = {
         ),
         "note": Command(
             "commands.progress.note",
-            "add an implementation note to a slice",
+            "add a note to a list's task or to a slice",
             "2.3 'Amounts are in pence'",
         ),
         "blocker": Command(

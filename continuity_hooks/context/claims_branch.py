@@ -107,6 +107,8 @@ class Landings:
             return is_named or bool(item and item.is_archived)  # Any other tick is the old one.
         if item and (item.task.mark == DONE or item.is_archived):
             return True
+        if item and claim.task.members and outline.is_done(item):
+            return True
         for entry in self._new_ticks(commit):
             if entry.claim == claim.id:
                 return True

@@ -36,6 +36,14 @@ class Anchor(NamedTuple):
         str  # As it was. It is shown while the task cannot be found, and never used to find it.
     )
     era: int | None = None  # How many lists of its name had been archived. 0.2.0 did not say.
+    # Given for a unit of several tasks. Its `steps` are then the last one's, so that 0.2.0 takes it
+    # for a claim on that task.
+    members: tuple["Anchor", ...] = ()
+
+    @property
+    def parts(self) -> tuple["Anchor", ...]:
+        """Returns an anchor for each task that this one names."""
+        return self.members or (self,)
 
     @property
     def title(self) -> str:
@@ -44,6 +52,11 @@ class Anchor(NamedTuple):
 
 def read_anchor(fields: Fields) -> Anchor:
     """Returns the anchor in a stored JSON object. Raises `Unusable` if it is damaged."""
+    members = fields.parts("members") if fields.has("members") else []
+    return _read_one(fields)._replace(members=tuple(map(_read_one, members)))
+
+
+def _read_one(fields: Fields) -> Anchor:
     steps = [_read_step(part) for part in fields.parts("steps")]
     if not steps or not all(0 <= step.chosen < len(step.titles) for step in steps):
         raise Unusable("it is damaged: its `steps` name no task")
@@ -75,6 +88,7 @@ def _read_step(fields: Fields) -> Step:
 def anchor_fields(anchor: Anchor) -> dict[str, object]:
     """Returns an anchor as the JSON object that `read_anchor` reads."""
     fields = {**anchor._asdict(), "steps": [_step_fields(step) for step in anchor.steps]}
+    fields["members"] = [anchor_fields(member) for member in anchor.members] or None
     return {key: value for key, value in fields.items() if value is not None}
 
 

@@ -56,6 +56,7 @@ class ClaimFile(NamedTuple):
     ending: Ending | None = None
     waivers: tuple[WaiverFile, ...] = ()  # Once it has ended: those that it had.
     is_correction: bool = False  # Its task was done already, and a lead sent it back.
+    guessed: tuple[str, ...] = ()  # Of `files`: those that its task's text may only mention.
 
     @property
     def is_given_up(self) -> bool:
@@ -99,6 +100,7 @@ def read_claim(data: bytes) -> ClaimFile:
         ending=_ending(fields.part("ending")) if fields.has("ending") else None,
         waivers=tuple(map(_waiver, fields.parts("waivers"))),
         is_correction=fields.has("is_correction") and fields.switch("is_correction"),
+        guessed=fields.texts("guessed") if fields.has("guessed") else (),
     )
     if not claim.owner.strip():
         raise Unusable("it is damaged: it has no owner")
@@ -109,9 +111,12 @@ def read_claim(data: bytes) -> ClaimFile:
 
 
 def render_claim(claim: ClaimFile) -> bytes:
+    values = claim._asdict()
+    if not claim.guessed:
+        del values["guessed"]
     return render_stored(
         {
-            **claim._asdict(),
+            **values,
             "task": anchor_fields(claim.task),
             "covered": dict(claim.covered),
             "moved_from": [{"branch": name, "owner": owner} for name, owner in claim.moved_from],

@@ -13,6 +13,8 @@ from continuity_hooks.core.stored import Unusable, read_stored, render_stored
 
 FOLDED = f"{INBOX}/folded"  # The ids of the entries that `sync` has applied, one to a line.
 DONE_KIND = "done"
+NOTE_KIND = "note"
+NOTE_TEXT = "text"  # The field of a note.
 DAY = "day"  # A field of every entry: its author's local date.
 RESULT = "result"  # A field of a tick, if the verification ran: such as "exit 0: 12 passed".
 _DATE = r"\d{4}-\d\d-\d\d"

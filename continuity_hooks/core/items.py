@@ -18,7 +18,8 @@ class Item(NamedTuple):
     name: str  # Its title, without any number or date that may change.
     path: str
     task: Task  # For a group, such as a slice, one with no position.
-    declared_files: tuple[str, ...] = ()  # Those that its text names. They seed a claim.
+    declared_files: tuple[str, ...] = ()  # Those that its text names.
+    own_files: tuple[str, ...] = ()  # Without those that it only cites. They seed a claim.
     is_work: bool = True  # False for a box that nobody is given, such as an acceptance criterion.
     stands_alone: bool = False  # It can be handed out by itself, whatever is above it.
     is_archived: bool = False
@@ -27,6 +28,18 @@ class Item(NamedTuple):
     id: str = ""  # As its list has it, such as `T012`.
     heading: str = ""  # Those above it in its list, one to a line.
     text: str = ""  # Its name, with the lines that it is wrapped over. Empty if `name` has all.
+    story: str = ""  # Such as `US1`, by its label or its heading.
+    members: tuple["Item", ...] = ()  # Given for a unit: a story, a section or a range of a list.
+
+    @property
+    def boxes(self) -> tuple["Item", ...]:
+        """Returns a unit's tasks, or else the item itself."""
+        return self.members or (self,)
+
+    @property
+    def required_boxes(self) -> tuple["Item", ...]:
+        """Returns the boxes that make the item done: the optional ones only if it has no other."""
+        return tuple(box for box in self.boxes if not box.is_optional) or self.boxes
 
     @property
     def is_group(self) -> bool:

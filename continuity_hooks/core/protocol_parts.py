@@ -73,6 +73,7 @@ class Reader(NamedTuple):
     agent: str  # Empty if unidentified.
     session: LocalSession | None = None
     claims: Sequence[Claim] = ()  # The live ones.
+    done_elsewhere: Callable[[], set[str]] = set  # Addresses that the integration branch ticks.
 
 
 class Row(NamedTuple):

@@ -100,6 +100,11 @@ class Claim(NamedTuple):
         dropped = dict(self.file.covered) if self.file else {}
         return {*self.files, *dropped}
 
+    @property
+    def guessed(self) -> tuple[str, ...]:
+        """Returns its files that nobody asked for, and that its task may only mention."""
+        return self.file.guessed if self.file else ()
+
     def is_held_on(self, branch: str, name: str) -> bool:
         """Tells whether the claim is that of the agent with this name on this branch.
 

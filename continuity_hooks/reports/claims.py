@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from continuity_hooks.base.wording import duration, quote, shorten, some
+from continuity_hooks.base.wording import count, duration, quote, shorten, some
 from continuity_hooks.core.branch_claims import Unreadable
 from continuity_hooks.core.items import Item
 from continuity_hooks.reports.resume import claim_fields
@@ -25,7 +25,7 @@ def show_claims(
 def _show_claim(status: ClaimStatus, stale_seconds: float) -> None:
     claim = status.claim
     show(f"{quote(claim.address)}  {claim.owner}  {shorten(claim.task.title)}")
-    show(f"  files: {', '.join(claim.files)}")
+    show(f"  files: {', '.join(claim.files) or 'none'}")
     if status.is_in_review:
         show(f"  in review: it is done on {status.branch}, and ends when that is merged")
     else:
@@ -86,6 +86,8 @@ def show_next(ready: Sequence[Item]) -> None:
         line = f"{quote(item.address)}  {shorten(item.task.title)}"
         if not item.task.tag and not item.stands_alone:
             line += "  (for the lead)"
+        if item.members:
+            line += f"  ({count(len(item.members), 'task')})"
         show(line)
 
 
@@ -100,4 +102,5 @@ def _task_fields(item: Item) -> dict[str, object]:
         "title": item.task.title,
         "path": item.path,
         "line": item.task.line,
+        **({"members": [member.address for member in item.members]} if item.members else {}),
     }

@@ -119,8 +119,7 @@ def _claimed_rows(
     last_commits = _claims_with_times(repo, change, places)
     covered = PathSet({pattern for claim in last_commits for pattern in claim.files})
     for claim, last_commit in last_commits.items():
-        address, title = _shown_as(claim, project, change.before)
-        row = Row(address, title, CLAIMED, claim.owner, claim.branch, last_activity=last_commit)
+        row = Row("", "", CLAIMED, claim.owner, claim.branch, last_activity=last_commit)
         own = [place for place in places if _is_owners(place, claim)]
         if own:
             row = row._replace(
@@ -134,7 +133,8 @@ def _claimed_rows(
             if own:  # All in the owner's worktree is for this task, unless it is for another.
                 paths += [path for path in place.uncommitted if path not in covered]
             row = _with_uncommitted(row, paths, place)
-        yield row
+        for address, title in _shown_as(claim, project, change.before):
+            yield row._replace(address=address, title=title)
 
 
 def _claims_with_times(
@@ -161,10 +161,13 @@ def _with_earlier_files(claim: Claim, known: dict[Claim, int], place: Workplace)
     return claim._replace(files=files, branch=claim.branch or place.branch)
 
 
-def _shown_as(claim: Claim, project: Project, here: Project) -> tuple[str, str]:
-    """Returns the address and title of a claim's task. If it is not found, the claim's own."""
-    item = task_of(claim, project) or task_of(claim, here)
-    return (item.address, item.task.title) if item else (claim.address, claim.task.title)
+def _shown_as(claim: Claim, project: Project, here: Project) -> list[tuple[str, str]]:
+    """Returns the address and title of each task of a claim. If none is found, the claim's own."""
+    for state in (project, here):
+        if item := task_of(claim, state):
+            is_done = state.load(Outline).is_done
+            return [_key_of(box) for box in item.boxes if not (item.members and is_done(box))]
+    return [(claim.address, claim.task.title)]
 
 
 def _is_owners(place: Workplace, claim: Claim) -> bool:

@@ -57,10 +57,15 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
     return ready
 
 
+def done_anywhere(change: Change, live: Sequence[Claim]) -> set[str]:
+    """Returns the addresses of the items that are done, here or on the integration branch."""
+    return {address for address, mark in _furthest_marks(change, live).items() if mark == DONE}
+
+
 def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
     """Returns the addresses of the claimed tasks. If twins are in doubt, those of both."""
     items = {claim: task_of(claim, change.before) for claim in live}
-    addresses = {item.address for item in items.values() if item}
+    addresses = {box.address for item in items.values() if item for box in item.boxes}
     in_doubt = {claim.task_id for claim, item in items.items() if item is None}
     for item in change.before.load(Outline).all_items():
         if (item.path, *item.task.key) in in_doubt:

@@ -43,6 +43,7 @@ from continuity_hooks.stamp.freshness import (
     with_failures,
     working_subject,
 )
+from continuity_hooks.status.dispatch import done_anywhere
 from continuity_hooks.tasks.claimed import is_done_in, task_of
 from continuity_hooks.tasks.outline import Outline, located
 
@@ -133,6 +134,8 @@ def summarise(
     agent = _agent(actor, change)
     claims = _claims(change, progress)
     reader = Reader(project, config, agent, local_session(repo, config.layout), claims)
+    if change and change.upstream:
+        reader = reader._replace(done_elsewhere=partial(done_anywhere, change, claims))
     lost_sections = _Problems()
     sections = _sections(reader, problems, lost_sections)
 

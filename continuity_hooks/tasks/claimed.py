@@ -31,6 +31,12 @@ class _ItemsByLine:
         return self._files[path].get(line)
 
 
+def is_on(claim: Claim, item: Item, project: Project) -> bool:
+    """Tells whether a claim is on an item, or only on tasks of a unit, as after that has grown."""
+    held = task_of(claim, project)
+    return held is not None and set(held.boxes) <= set(item.boxes)
+
+
 def is_done_in(claim: Claim, project: Project) -> bool:
     """Tells whether the claim's task is done in this project."""
     if claim.is_correction:  # Any other tick is from before it was sent back.

@@ -1,7 +1,7 @@
 """Makes an anchor for a task, and finds the task again in another state of the project."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.anchors import Anchor, Step
@@ -9,6 +9,7 @@ from continuity_hooks.core.items import Item, ItemSource
 from continuity_hooks.core.model import Project
 from continuity_hooks.tasks.matching import TOP, Listing, Match, Node
 from continuity_hooks.tasks.successors import successor_of
+from continuity_hooks.tasks.units import Units
 from continuity_hooks.tasks.wording import wording_of, words_of
 
 _MOST_SUCCESSORS = 20  # In a row. It also ends a circle.
@@ -36,6 +37,10 @@ class _Root:
         self.listing = Listing(nodes)
         self.describe = cache(self.listing.describe)
 
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.items)
+
     def steps_to(self, item: Item) -> tuple[Step, ...]:
         places = [self.places[item]]
         while (above := self.listing.nodes[places[-1]].parent) not in (TOP, *places):
@@ -56,10 +61,14 @@ class Follower:
         self._project = project
         self._sources = sources
         self._root = cache(self._read_root)
+        self._locate_unit = cache(self._find_unit)
         self._era_of = cache(lambda protocol, root: sources[protocol].era_of(project, root))
         self._root_now = cache(lambda name, root, era: sources[name].root_now(project, root, era))
 
     def anchor_of(self, item: Item) -> Anchor:
+        if item.members:
+            members = tuple(map(self.anchor_of, item.members))
+            return members[-1]._replace(address=item.address, members=members)
         steps = self._root(item.protocol, item.root, False).steps_to(item)
         is_unique = len(self._reading(steps[-1], item.protocol, item.root)) == 1
         era = self._era_of(item.protocol, item.root)
@@ -67,6 +76,8 @@ class Follower:
 
     def locate(self, anchor: Anchor) -> Found | None:
         """Returns an anchor's task: by its very words, by a lead's word, or else as reworded."""
+        if anchor.members:
+            return self._locate_unit(anchor)
         for _ in range(_MOST_SUCCESSORS):
             if anchor.protocol not in self._sources:
                 return None
@@ -78,6 +89,20 @@ class Follower:
                 return found
             anchor = successor
         return None
+
+    def unit_of(self, tasks: Sequence[Item]) -> Item:
+        """Returns one item for some tasks of one list."""
+        if len(tasks) == 1:
+            return tasks[0]
+        return self._root(tasks[0].protocol, tasks[0].root, False).units.of(tasks)
+
+    def _find_unit(self, anchor: Anchor) -> Found | None:
+        """Returns the unit of those of an anchor's tasks that are still in their list."""
+        found = list(filter(None, map(self.locate, anchor.members)))
+        if not found:
+            return None
+        found = [one for one in found if one.item.root == found[0].item.root]
+        return Found(self.unit_of([one.item for one in found]), all(one.is_sure for one in found))
 
     def likely_successors(self, anchors: Sequence[Anchor], taken: set[Item]) -> list[Item | None]:
         """Returns a guess for each lost task, for a lead to confirm. No two get the same one."""

@@ -16,6 +16,47 @@ _BARE_NAME = re.compile(
     r"|\.(?:\w+(?:rc|ignore|-version)(?:\.\w+)?|editorconfig|env\.example)"
 )
 _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
+# Before a file that a task only reads or cites, as in "per plan.md" or "like the one in a.py".
+_CITING = (
+    r"per|see|like|as (?:in|\w+ed (?:in|by))|according to|based on|similar to|following|against"
+    r"|(?:described|defined|documented|specified|listed|outlined|shown) (?:in|by)"
+    r"|using|reusing|matching|mirroring|(?:not|never|without) (?:touch|chang|edit|modify)\w*"
+)
+_CITED_DIRECTLY = re.compile(rf"(?i)\b(?:{_CITING})\W*(?:the\W+)?$")
+_CITED_LOOSELY = re.compile(rf"(?i)\b(?:{_CITING}|from|via|which|uses?|reuses?|calls?|imports?)\b")
+_WORK = re.compile(
+    r"(?i)\b(?:add|create|update|write|edit|extend|register|export|wire|implement|remove|delete"
+    r"|move|rename|test)\b"
+)
+_ONLY_JOINING = re.compile(r"(?i)\W*(?:(?:and|or)\W*)?")
+
+
+def files_worked_on(text: str) -> tuple[str, ...]:
+    """Returns the files that a task's text names, without those that it plainly only cites.
+
+    Its first file is its subject, unless the very words before it cite it.
+    """
+    text = _LINK_TARGET.sub("]", text)
+    files: list[str] = []
+    end = 0
+    is_cited = False
+    for word in re.finditer(WORD, text):
+        if not (path := file_named_by(word[0])):
+            continue
+        lead_in = text[end : word.start()]
+        if not end or not _ONLY_JOINING.fullmatch(lead_in) or "\n" in lead_in:
+            is_cited = _cites(lead_in, has_subject=bool(files))
+        if not is_cited:
+            files.append(path)
+        end = word.end()
+    return tuple(dict.fromkeys(files))
+
+
+def _cites(lead_in: str, has_subject: bool) -> bool:
+    if _CITED_DIRECTLY.search(lead_in[-60:]):
+        return True
+    since_last_verb = _WORK.split(lead_in)[-1]
+    return has_subject and bool(_CITED_LOOSELY.search(since_last_verb))
 
 
 def files_named_in(text: str) -> tuple[str, ...]:

@@ -86,6 +86,9 @@ class Outline:
         return self._work
 
     def children(self, item: Item) -> list[Item]:
+        if item.members:
+            inside = {member.address for member in item.members}
+            return [member for member in item.members if member.parent not in inside]
         return self._families_in(item.protocol, item.root).get(item.address, [])
 
     def descendants(self, item: Item) -> list[Item]:
@@ -94,6 +97,10 @@ class Outline:
         for child in self.children(item):
             found += [*self.descendants(child), child]
         return found
+
+    def boxes_under(self, item: Item) -> set[Item]:
+        """Returns every task that a claim on an item holds."""
+        return {*item.boxes, *self.descendants(item)}
 
     def ancestors(self, item: Item) -> list[Item]:
         """Returns the items above an item, outermost first."""
@@ -120,6 +127,8 @@ class Outline:
         """Tells whether an item is ticked, by its box or by an entry that is waiting."""
         if item.task.mark == DONE:
             return True
+        if item.members:
+            return all(map(self.is_done, item.required_boxes))
         if self._ticked is None:
             anchors = [entry.task for entry in self._project.load(waiting_ticks) if entry.task]
             self._ticked = {found.address for found in map(self.follow, anchors) if found}

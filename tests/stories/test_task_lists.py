@@ -429,11 +429,12 @@ def test_a_worktree_whose_branch_still_waits_goes_on_with_a_branch_that_git_acce
     assert ann.git("branch", "--show-current").stdout == "agent/ann-004-loans-t004\n"
 
 
-def test_a_claim_says_why_the_files_that_its_task_names_will_not_do(lists):
+def test_a_task_that_names_only_a_frozen_file_is_claimed_without_it(lists):
     lists.append(KIT, "- [ ] T005 List the tools in package.json\n")
     lists.commit()
-    refusal = lists.continuity("claim", "004-loans:T005", agent="ann", status=2).stderr
-    assert "cannot start with package.json" in refusal
+    said = lists.continuity("claim", "004-loans:T005", agent="ann").output
+    assert "package.json is frozen" in said
+    assert [claim["files"] for claim in lists.resume()["claims"]] == [[]]
 
 
 def test_an_archived_list_of_the_same_name_is_not_the_claims(lists):

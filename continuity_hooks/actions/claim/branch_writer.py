@@ -128,6 +128,7 @@ class BranchWriter:
             declared=claim.files,
             covered=tuple((path, edit.now) for path in claim.files),
             is_correction=is_sent_back,
+            guessed=() if self.request.files else self._guessed(claim.files, item),
         )
         branch_rules.judge(edit, claim._replace(file=file), self.project, is_new=True)
         if is_sent_back and not self.config.has_pull_requests:
@@ -136,6 +137,15 @@ class BranchWriter:
             self.say(f"{item} is open again while this claim lasts; its box stays as it is")
         edit.put_claim(file)
         self._held = claim
+
+    def _guessed(self, seeded: tuple[str, ...], item: Item) -> tuple[str, ...]:
+        """Returns the files from a task's text that exist, and are not the first that it names."""
+        subjects = {path for box in item.boxes for path in box.own_files[:1]}
+        tree = self.project.tree
+        others = [path for path in seeded if path not in subjects]
+        return tuple(
+            path for path in others if tree.is_file(path) or tree.is_folder(path.rstrip("/"))
+        )
 
     def update(self, old: Claim, new: Claim) -> None:
         edit = self._edit
@@ -151,6 +161,12 @@ class BranchWriter:
         added = tuple(path for path in new.files if path not in old.files)
         if added:
             branch_rules.judge(edit, new._replace(files=added), self.project, is_new=False)
+        guessed = tuple(path for path in file.guessed if path not in self.request.files)
+        if new.task != old.task:  # It has taken in more tasks.
+            item = self.find(new.address)
+            file = file._replace(task=self.project.load(Outline).anchor_of(item))
+            guessed += () if self.request.files else self._guessed(added, item)
+        file = file._replace(guessed=guessed)
         covered = dict(file.covered) | dict.fromkeys(added, edit.now)
         edit.put_claim(file._replace(files=new.files, covered=tuple(covered.items())))
         self._held = new
@@ -169,7 +185,9 @@ class BranchWriter:
         if item is None:  # Its old address may be another task's by now.
             lines.append("its task is no longer in the plan; for the new TASK: continuity next")
         task = quote(item.address) if item else "TASK"
-        command = f"continuity claim {task} --files {' '.join(map(quote, claim.files))}"
+        command = f"continuity claim {task}"
+        if claim.files:
+            command += f" --files {' '.join(map(quote, claim.files))}"
         if claim.is_correction:
             return [*lines, f"and then a lead runs: {command} --branch NAME"]
         return [*lines, f"and then runs: {command}" if lines else f"a successor runs: {command}"]

@@ -14,13 +14,17 @@ from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
 from continuity_hooks.claims.live import is_own
-from continuity_hooks.claims.write_rules import holding
+from continuity_hooks.claims.write_rules import NO_FILES, holding
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import LEAD
 from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.tasks.claimed import is_done_in, task_of
+from continuity_hooks.tasks.claimed import is_done_in, is_on, task_of
+from continuity_hooks.tasks.outline import Outline
+
+_MOST_TASKS = 200
 
 
 def claim(repo: Repository, request: Request) -> Outcome:
@@ -44,10 +48,12 @@ def _plan(writer: ClaimWriter) -> None:
         item = writer.find(writer.request.address)
         if existing := _claim_on(writer, item):
             refusals.require_may_change(writer, existing)
-            claim = _change(writer, existing)
+            claim = _change(writer, existing, _grown(writer, existing, item))
         else:
-            claim = _add(writer, item)
-    writer.say(f"{claim.owner} holds {claim.title}: {', '.join(claim.files)}")
+            claim = _add(writer, _unfinished_part(writer, item))
+    writer.say(f"{claim.owner} holds {claim.title}: {', '.join(claim.files) or NO_FILES}")
+    if not claim.files:
+        writer.say(f"to add one: continuity claim {quote(claim.address)} --files PATH")
 
 
 def _own_claim(writer: ClaimWriter) -> Claim:
@@ -60,13 +66,33 @@ def _own_claim(writer: ClaimWriter) -> Claim:
 
 def _claim_on(writer: ClaimWriter, item: Item) -> Claim | None:
     """Returns the live claim on a task. Refuses if that claim is not this writer's to change."""
-    live = [claim for claim in writer.live() if task_of(claim, writer.project) == item]
-    sound = [claim for claim in writer.written() if not claim.flaw]
-    written = [claim for claim in sound if task_of(claim, writer.project) == item]
+    live = _on(item, writer.live(), writer.project)
+    written = _on(item, [claim for claim in writer.written() if not claim.flaw], writer.project)
     for rival in live:
         if not any(claim.is_held_by(rival.owner) for claim in written):
-            raise refusals.taken(rival, item.address)
+            raise refusals.taken(rival, rival.address if item.members else item.address)
     return written[0] if live else None
+
+
+def _on(item: Item, claims: Sequence[Claim], project: Project) -> list[Claim]:
+    """Returns the claims on an item. One on a finished part of a unit is none on the rest."""
+    found = [claim for claim in claims if is_on(claim, item, project)]
+    if project.load(Outline).is_done(item):
+        return found
+    return [claim for claim in found if not is_done_in(claim, project)]
+
+
+def _unfinished_part(writer: ClaimWriter, item: Item) -> Item:
+    """Returns a unit without its tasks that are done, here or on the integration branch."""
+    outline = writer.project.load(Outline)
+    if not item.members or outline.is_done(item):
+        return item
+    left = [box for box in item.members if not outline.is_done(box)]
+    left = [box for box in left if not writer.is_done_upstream(box)]
+    if len(left) > _MOST_TASKS:
+        problem = f"{item} has {len(left)} open tasks, and one claim takes {_MOST_TASKS} at most"
+        raise CannotCheck(problem, "claim a section or a range of it")
+    return outline.follower.unit_of(left) if left else item
 
 
 def _add(writer: ClaimWriter, item: Item) -> Claim:
@@ -77,11 +103,8 @@ def _add(writer: ClaimWriter, item: Item) -> Claim:
     refusals.require_open(writer, item, is_sent_back)
     owner, branch = writer.holder_of_new(item)
     files = _lockable(writer, request.files or _seed(writer, item))
-    if not files:
-        problem = f"a claim on {item} needs its files"
-        if item.declared_files:
-            problem += f"; it cannot start with {some(item.declared_files)}"
-        raise CannotCheck(problem, "add: --files PATH...")
+    if not files and not item.stands_alone:  # A list's task may be only to check something.
+        raise CannotCheck(f"a claim on {item} needs its files", "add: --files PATH...")
     claim = Claim(item.task, owner, branch, files, item.task.line, "", item.path, item.address)
     others = writer.live()
     refusals.require_free_branch(claim, others)
@@ -92,10 +115,27 @@ def _add(writer: ClaimWriter, item: Item) -> Claim:
     return claim
 
 
-def _change(writer: ClaimWriter, old: Claim) -> Claim:
+def _grown(writer: ClaimWriter, claim: Claim, item: Item) -> Item | None:
+    """Returns a claim's tasks with a unit's other open ones, or None if it holds them all."""
+    held = task_of(claim, writer.project)
+    if held is None or not item.members or writer.request.dropped:
+        return None
+    outline = writer.project.load(Outline)
+    more = [box for box in _unfinished_part(writer, item).boxes if box not in held.boxes]
+    if all(map(outline.is_done, more)):
+        return None
+    refusals.require_not_nested(writer, outline.follower.unit_of(more), claim)
+    return outline.follower.unit_of([*held.boxes, *more])
+
+
+def _change(writer: ClaimWriter, old: Claim, grown: Item | None = None) -> Claim:
     request = writer.request
     new = _moved(writer, old)
-    added = _lockable(writer, [path for path in request.files if path not in old.files])
+    wanted: Sequence[str] = request.files
+    if grown:
+        new = new._replace(task=grown.task, address=grown.address)
+        wanted = wanted or [path for path in _seed(writer, grown) if path not in old.ever_covered]
+    added = _lockable(writer, [path for path in wanted if path not in old.files])
     others = refusals.others_than(writer, old)
     if (new.owner, new.branch) == (old.owner, old.branch):
         writer.name_commit(f"Change the files of {old.owner}'s claim on {old.address}")
@@ -103,7 +143,7 @@ def _change(writer: ClaimWriter, old: Claim) -> Claim:
         refusals.require_free_branch(new, others)
         writer.name_commit(f"Move the claim on {old.address} to {new.branch}")
     refusals.require_free_files(new._replace(files=added), others, writer.project)
-    new = _narrowed(new._replace(files=(*old.files, *added)), request.dropped)
+    new = _narrowed(new._replace(files=(*old.files, *added)), request.dropped, writer.project)
     _require_room(writer, new)
     writer.update(old, new)
     return new
@@ -120,23 +160,24 @@ def _moved(writer: ClaimWriter, claim: Claim) -> Claim:
     return claim._replace(branch=branch)
 
 
-def _narrowed(claim: Claim, dropped: Sequence[str]) -> Claim:
+def _narrowed(claim: Claim, dropped: Sequence[str], project: Project) -> Claim:
     if unknown := [path for path in dropped if path not in claim.ever_covered]:
         raise Refused(f"{some(unknown)} is not in the claim", holding(claim, len(claim.files)))
     kept = tuple(path for path in claim.files if path not in dropped)
-    if not kept:
+    item = task_of(claim, project)
+    if not kept and not (item and item.stands_alone):
         advice = f"to give it up: continuity release {quote(claim.address)}"
         raise Refused("a claim needs at least one file", advice)
     return claim._replace(files=kept)
 
 
 def _seed(writer: ClaimWriter, item: Item) -> list[str]:
-    """Returns the files that a task's text names, less those that its claim could not have."""
+    """Returns the files that a task's text says it changes, and that a claim may have."""
     project = writer.project
     tree = project.tree
-    scripts = scripts_among(item.declared_files, project, writer.config)
+    scripts = scripts_among(item.own_files, project, writer.config)
     files = []
-    for path in item.declared_files:
+    for path in item.own_files:
         is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
         if path in project.layout.bookkeeping or (is_beside_its_list and not tree.is_file(path)):
             continue  # As in "per plan.md".
@@ -150,7 +191,7 @@ def _seed(writer: ClaimWriter, item: Item) -> list[str]:
 def _lockable(writer: ClaimWriter, patterns: Sequence[str]) -> tuple[str, ...]:
     """Returns the patterns without the shared ones, which anyone may write and nobody can lock."""
     shared = [pattern for pattern in patterns if is_shared(pattern, writer.config)]
-    if shared and set(shared).issuperset(writer.request.files or patterns):
+    if writer.request.files and set(shared).issuperset(writer.request.files):
         raise Refused(f"{some(shared)} is shared, so nobody can lock it", "write it with no claim")
     if shared:
         writer.say(f"{some(shared)} is shared, so it is left out; anyone may write it")

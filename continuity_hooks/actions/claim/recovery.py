@@ -30,7 +30,7 @@ from continuity_hooks.git.checkpoints import NAMED
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import Worktree, list_worktrees
-from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.claimed import is_on, task_of
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claims_in
 
@@ -72,7 +72,7 @@ def hand_over(repo: Repository, address: str, successor: str, folder: str | None
             storage.write_record(note_path, found)
         elif not found:
             raise Refused(f"{successor} holds {claim.address} already", "see: continuity status")
-        request = Request(item.address, is_for_integration=True)
+        request = Request(claim.address if item.members else item.address, is_for_integration=True)
         verb = partial(_reassign, successor=successor, found=found)
         outcome = write_claims(repo, request, verb).noting(*found["notes"])
         if found["branch"] and not repo.resolve(f"refs/heads/{found['branch']}"):
@@ -87,9 +87,11 @@ def hand_over(repo: Repository, address: str, successor: str, folder: str | None
 
 
 def _claim_on(repo: Repository, change: Change, item: Item) -> Claim:
-    for claim in all_live_claims(repo, change):
-        if (task_of(claim, change.before) or claim).address == item.address:
-            return claim
+    live = all_live_claims(repo, change)
+    here = change.before
+    exact = [claim for claim in live if (task_of(claim, here) or claim).address == item.address]
+    if meant := exact or [claim for claim in live if is_on(claim, item, here)]:
+        return meant[0]
     raise Refused(f"{item} is not claimed", "see: continuity status")
 
 
@@ -115,7 +117,7 @@ def _find_work(
 
 def _reassign(writer: ClaimWriter, successor: str, found: dict[str, Any]) -> None:
     item = writer.find(writer.request.address)
-    held = [claim for claim in writer.written() if task_of(claim, writer.project) == item]
+    held = [claim for claim in writer.written() if is_on(claim, item, writer.project)]
     if not held:
         raise not_claimed(writer)
     old = held[0]

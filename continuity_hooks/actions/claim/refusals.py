@@ -27,7 +27,7 @@ def is_sent_back(writer: ClaimWriter, item: Item) -> bool:
     A lead reopens only what its own files show as done, since it may not know of the rest.
     """
     outline = writer.project.load(Outline)
-    if not _is_lead(writer) or item.is_group or not outline.is_done(item):
+    if not _is_lead(writer) or item.is_group or item.members or not outline.is_done(item):
         return False
     here = writer.change.before.load(Outline)
     seen = item if here is outline else here.follow(outline.anchor_of(item))
@@ -49,7 +49,7 @@ def require_open(writer: ClaimWriter, item: Item, is_sent_back: bool) -> None:
             _require_unfinished(writer, level)
         if level.task.mark == BLOCKED:
             raise Refused(f"{level} is blocked", "see: continuity next")
-    _require_not_nested(writer, item)
+    require_not_nested(writer, item)
 
 
 def _require_unfinished(writer: ClaimWriter, item: Item) -> None:
@@ -58,7 +58,7 @@ def _require_unfinished(writer: ClaimWriter, item: Item) -> None:
     is_done_here = writer.project.load(Outline).is_done(item)
     if is_done_here and not is_lead:
         raise Refused(f"{item} is done", "only a lead reopens a task; see: continuity next")
-    if is_done_here and item.is_group:
+    if is_done_here and (item.is_group or item.members):
         raise Refused(f"{item} is done", "see: continuity next")
     if is_done_here and not is_merged:
         raise Refused(f"{item} is done on this branch", how_to_reopen(item))
@@ -73,12 +73,15 @@ def how_to_reopen(item: Item) -> str:
     return f"to send it back: continuity task reopen {quote(item.address)} --commit"
 
 
-def _require_not_nested(writer: ClaimWriter, item: Item) -> None:
+def require_not_nested(writer: ClaimWriter, item: Item, own: Claim | None = None) -> None:
+    """Refuses an item that shares a task with a live claim other than `own`."""
     outline = writer.project.load(Outline)
-    family = {*outline.ancestors(item), *outline.descendants(item)}
+    wanted = outline.boxes_under(item)
     for other in writer.live():
         held = task_of(other, writer.project)
-        if held in family and still_locks(other, writer.project):
+        if held is None or other == own or wanted.isdisjoint(outline.boxes_under(held)):
+            continue
+        if still_locks(other, writer.project):
             problem = f"{item} and {held} are one piece of work, and no claim goes inside another"
             raise Refused(f"{problem} claim: {holding(other)}", "see: continuity next")
 

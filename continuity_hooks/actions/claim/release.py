@@ -14,7 +14,7 @@ from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.claim_files import RECOVERED, RELEASED
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.claimed import is_on, task_of
 from continuity_hooks.tasks.outline import Outline
 
 
@@ -64,7 +64,7 @@ def _chosen(writer: ClaimWriter, claims: Sequence[Claim]) -> list[Claim]:
         return lost
     item = writer.find(address)
     require_one_meaning(address, item, claims, project)
-    return [claim for claim in claims if task_of(claim, project) == item] or lost
+    return [claim for claim in claims if is_on(claim, item, project)] or lost
 
 
 def _ended_already(writer: ClaimWriter) -> Claim:
@@ -81,6 +81,11 @@ def _ended_already(writer: ClaimWriter) -> Claim:
 def not_claimed(writer: ClaimWriter) -> Refused:
     """Returns the refusal for a task that has no claim here. It says where one is, if any."""
     item = writer.find(writer.request.address)
+    for claim in writer.written():
+        held = task_of(claim, writer.project)
+        if held and not set(held.members).isdisjoint(item.boxes):
+            advice = f"name all of it: {quote(held.address)}"
+            return Refused(f"{item} is only part of {claim.owner}'s claim", advice)
     for claim in integration_claims(writer.change):
         if task_of(claim, writer.project) == item:
             advice = f"it is on {claim.ref}; first: git merge {quote(claim.ref)}"

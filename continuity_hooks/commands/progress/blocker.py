@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from continuity_hooks.actions.list_tasks import subject_of_record
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.commands import edits
 from continuity_hooks.commands.progress.records import (
@@ -11,7 +12,6 @@ from continuity_hooks.commands.progress.records import (
     with_new_record,
 )
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.progress.addresses import find_slice
 from continuity_hooks.protocols.progress.records.entries import RESOLUTION
 from continuity_hooks.protocols.progress.records.model import BLOCKER
 from continuity_hooks.protocols.progress.records.session_log import name_of
@@ -21,14 +21,14 @@ from continuity_hooks.tasks.outline import Outline
 
 def configure(parser: ArgumentParser) -> None:
     actions = edits.Actions(parser)
-    actions.add(
-        "add",
-        "record what stops a slice",
-        _add,
-        "TITLE",
-        slice="its address, such as 2.4",
-        impact="",
-        needs="",
+    add = actions.add("add", "record what stops some work", _add, "TITLE", impact="", needs="")
+    add.add_argument(
+        "--task",
+        "--slice",
+        metavar="ITEM",
+        type=edits.words,
+        required=True,
+        help="a list's task or story, or a slice such as 2.4",
     )
     actions.add(
         "resolve",
@@ -44,10 +44,10 @@ run = edits.run_action
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     project = proposal.change.before
-    item = find_slice(project, options.slice)
+    item = subject_of_record(project, options.task)
     fields = {"Slice": name_of(item), "Impact": options.impact, "Needs": options.needs}
-    # Only an entry needs one, and making it reads the whole plan.
-    is_entry = proposal.change.config.has_pull_requests
+    # Only a slice's entry needs one, and making it reads the whole plan.
+    is_entry = proposal.change.config.has_pull_requests and item.is_group
     anchor = project.load(Outline).anchor_of(item) if is_entry else None
     return with_new_record(repo, proposal, BLOCKER, options.title, fields, anchor)
 

@@ -8,6 +8,7 @@ from continuity_hooks.actions.claim.branch_store import home_of_claims
 from continuity_hooks.actions.proposal import require_readable
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.wording import git_on_path, quote
 from continuity_hooks.claims.live import unreadable_claims
 from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import claim
@@ -24,8 +25,9 @@ from continuity_hooks.reports import claims as report
 from continuity_hooks.reports.terminal import note, show
 from continuity_hooks.setup.lessons import lessons_for
 from continuity_hooks.status.dispatch import dispatchable
-from continuity_hooks.tasks.claimed import still_locks
+from continuity_hooks.tasks.claimed import still_locks, task_of
 from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.units import Units
 
 _CLAIM_FLAGS = ("files", "agent", "branch", "worktree", "push", "commit")
 
@@ -46,9 +48,12 @@ def run(options: Namespace) -> int:
     for flag in _CLAIM_FLAGS:
         if getattr(options, flag):
             raise CannotCheck(f"--{flag} is for a claim", "add: --claim")
+    hint = ""
     with open_repository() as repo:
         change, live = _look(repo)
-        ready = dispatchable(change, live)
+        ready = _ready(repo, change, live)
+        if options.format == "text" and (section := _section_around(ready, change, live)):
+            hint = f"or all of its section as one: continuity claim {quote(section.address)}"
         if not ready:  # Which may only seem so.
             for line in unread_notes(change.before):
                 note(line)
@@ -59,6 +64,8 @@ def run(options: Namespace) -> int:
         show("there is no plan; to have one, put `- [ ]` boxes in TODO.md, then: continuity init")
     else:
         report.show_next(ready)
+    if hint:
+        note(hint)
     return 0
 
 
@@ -68,6 +75,31 @@ def _look(repo: Repository) -> tuple[Change, list[Claim]]:
     if problems := unreadable_claims(change):  # Any task may be the one that it holds.
         raise unreadable(problems[0])
     return change, all_live_claims(repo, change)
+
+
+def _ready(repo: Repository, change: Change, live: list[Claim]) -> list[Item]:
+    """Returns what can be handed out, and names any list that git ignores instead."""
+    ready = dispatchable(change, live)
+    committed = repo.tree(repo.head)
+    paths = sorted({item.path for item in ready if item.stands_alone})
+    ignored = [path for path in paths if not committed.is_file(path) and repo.is_ignored(path)]
+    for path in ignored:
+        problem = f"git ignores {path}, so no commit or worktree has its tasks"
+        note(f"{problem}; to hand them out, commit it: {git_on_path('add -f', path)}")
+    return [item for item in ready if item.path not in ignored]
+
+
+def _section_around(ready: list[Item], change: Change, live: list[Claim]) -> Item | None:
+    """Returns the section of the first ready task, if it has more to do and nobody is in it."""
+    if not ready or ready[0].members or not ready[0].stands_alone:
+        return None
+    outline = change.before.load(Outline)
+    tasks = sorted(outline.items_of_file(ready[0].path), key=lambda item: item.task.line)
+    section = Units(tasks).section_of(ready[0])
+    held = filter(None, (task_of(claim, change.before) for claim in live))
+    is_entered = any(box in section.boxes for item in held for box in item.boxes)
+    left = [box for box in section.boxes if not outline.is_done(box)]
+    return section if len(left) > 1 and not is_entered else None
 
 
 def _claim_first(options: Namespace) -> int:
@@ -109,7 +141,7 @@ def _choose(repo: Repository, options: Namespace) -> Item:
         is_the_same = held.is_held_by(owner) and (set(held.files) == files or not files)
         if is_the_same and still_locks(held, change.before):
             return change.before.load(Outline).find(held.address)
-    ready = dispatchable(change, live)
+    ready = _ready(repo, change, live)
     if not ready:
         raise Refused("no task is ready to be claimed", "see: continuity status")
     if _is_for_a_lead(change, options):

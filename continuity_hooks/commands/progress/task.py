@@ -15,13 +15,17 @@ from continuity_hooks.git.repository import Repository
 
 def configure(parser: ArgumentParser) -> None:
     actions = edits.Actions(parser)
-    add = actions.add("add", "add a task to a slice", _add, "SLICE", "TEXT")
+    add = actions.add("add", "add a task to a list, a story or a slice", _add, "WHERE", "TEXT")
     add.add_argument("--before", metavar="TASK", type=edits.words, help="default: it goes last")
     actions.add("rename", "give a task another title", _rename, "TASK", "TEXT")
-    move = actions.add("move", "move a task to the end of a slice", _move, "TASK")
-    move.add_argument("--to", metavar="SLICE", type=edits.words, required=True, help="such as 2.4")
+    move = actions.add(
+        "move", "move a task to the end of a list, a story or a slice", _move, "TASK"
+    )
+    move.add_argument(
+        "--to", metavar="WHERE", type=edits.words, required=True, help="such as TODO or 2.4"
+    )
     actions.add("drop", "remove a task that nobody holds", _drop, "TASK")
-    actions.add("reopen", "open a finished task again, and its slice", _reopen, "TASK")
+    actions.add("reopen", "open a finished task again, and what it is under", _reopen, "TASK")
     same = actions.add("same", "say which tasks of a new plan the old ones have become", _same)
     same.add_argument(
         "pairs", metavar="OLD=NEW", nargs="+", type=_pair, help="a task's two addresses"
@@ -55,7 +59,7 @@ def _live(repo: Repository, start: Proposal) -> list[Claim]:
 
 
 def _add(repo: Repository, start: Proposal, options: Namespace) -> Proposal:
-    return tasks.add(start, _live(repo, start), options.slice, options.text, options.before)
+    return tasks.add(start, _live(repo, start), options.where, options.text, options.before)
 
 
 def _rename(repo: Repository, start: Proposal, options: Namespace) -> Proposal:

@@ -214,7 +214,9 @@ def find_item(project: Project, text: str, where: str = "") -> Item:
         raise CannotCheck(f"{text} stands for more than one item{where}", advice)
     known = nearby or tree_items(project)
     if not known:
-        problem = f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}"
+        problem = f"there is no task {text}{where}"
+        if project.load(load_progress).phases:
+            problem = f"there is no slice in {project.layout[PROGRESS_FOLDER]}/phases{where}"
         raise CannotCheck(problem, "a task of a list is named LIST:ID; see: continuity next")
     advice = _listing("the nearest are:", _nearest(known, wanted))
     raise CannotCheck(f"there is no item {text}{where}", advice)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.errors import Failure
 from continuity_hooks.core.applied_entries import Fold
-from continuity_hooks.core.entries import DONE_KIND, Entry
+from continuity_hooks.core.entries import DONE_KIND, NOTE_KIND, NOTE_TEXT, Entry
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import edited_files
 from continuity_hooks.protocols.progress.claim_writer import Finishing
@@ -12,8 +12,6 @@ from continuity_hooks.protocols.progress.notes import add_notes, list_changed_fi
 from continuity_hooks.protocols.progress.records.session_log import name_of
 from continuity_hooks.tasks.outline import Outline
 
-NOTE_KIND = "note"
-NOTE_TEXT = "text"
 CHANGED_FILES = "changed"  # A field of a slice's tick, with one path to a line.
 
 

@@ -74,6 +74,8 @@ def items(project: Project, root: str) -> Sequence[Item]:
             path=root,
             task=box.task,
             declared_files=box.files,
+            own_files=box.own_files,
+            story=box.story,
             id=box.id,
             heading=box.heading,
             text=box.text,
@@ -106,24 +108,62 @@ def _unique_ids(boxes: Sequence[Box]) -> list[str]:
 
 
 def find(project: Project, address: str) -> Item | None:
-    """Returns the task at `LIST:ID`, or None if the address has no colon.
+    """Returns the task or the unit at `LIST:NAME`, or None if the address has no colon.
 
-    Raises CannotCheck if it names no task, or several.
+    NAME is a task's id, a story's label, a heading, or ids and ranges such as `T002..T004,T009`.
+    Raises CannotCheck if it names nothing, or several things.
     """
-    name, colon, typed_id = address.rpartition(":")
-    if not colon:
+    if ":" not in address:
         return None
-    wanted = typed_id.strip().rstrip(".").replace("–", "-").casefold()
-    paths = _lists_meant(project, name)
-    candidates = [item for path in paths for item in items(project, path)]
-    matches = [item for item in candidates if wanted and wanted in _ids_of(item)]
+    name, typed = _split(project, address)
+    paths = lists_meant(project, name)
+    lists = [items(project, path) for path in paths]
+    matches = [item for tasks in lists for item in _with_id(typed, tasks)]
     if not matches:
-        advice = unread_in(project, paths[0]) or "see: continuity status"
-        raise CannotCheck(f"{name} has no task {typed_id}".rstrip(), advice)
+        matches = [unit for tasks in lists for unit in _units_meant(name, typed, tasks)]
+    return _the_one(matches, name, typed, unread_in(project, paths[0]))
+
+
+def _split(project: Project, address: str) -> tuple[str, str]:
+    """Splits an address after its list's name. A path or a heading may have a colon of its own."""
+    name, _, typed = address.rpartition(":")
+    if ":" in name and not lists_named(project, name):
+        name, _, typed = address.partition(":")
+    return name, typed
+
+
+def _the_one(matches: Sequence[Item], name: str, typed: str, unread: str = "") -> Item:
+    if not matches:
+        raise CannotCheck(
+            f"{name} has no task {typed}".rstrip(), unread or "see: continuity status"
+        )
     if len(matches) > 1:
         choices = some([str(item) for item in matches], _MOST_CHOICES)
-        raise CannotCheck(f"{address} is ambiguous", f"name one of: {choices}")
+        raise CannotCheck(f"{name}:{typed} is ambiguous", f"name one of: {choices}")
     return matches[0]
+
+
+def _with_id(typed: str, tasks: Sequence[Item]) -> list[Item]:
+    wanted = typed.strip().rstrip(".").replace("–", "-").casefold()
+    return [item for item in tasks if wanted and wanted in _ids_of(item)]
+
+
+def _units_meant(name: str, typed: str, tasks: Sequence[Item]) -> list[Item]:
+    from continuity_hooks.tasks.units import Units  # Most readers name one task.
+
+    units = Units(tasks)
+    if ".." not in typed and (named := units.named(typed)):
+        return named
+    if ".." not in typed and "," not in typed:
+        return []
+    members: list[Item] = []
+    for part in typed.split(","):
+        ends = [_the_one(_with_id(end, tasks), name, end) for end in part.split("..", 1)]
+        run = units.between(*ends) if len(ends) == 2 else ends
+        if not run:
+            raise CannotCheck(f"{ends[0]} comes after {ends[1]}", "name the earlier one first")
+        members += run
+    return [units.of(members)]
 
 
 def _ids_of(item: Item) -> tuple[str, str]:
@@ -133,14 +173,18 @@ def _ids_of(item: Item) -> tuple[str, str]:
     return unique, written
 
 
-def _lists_meant(project: Project, name: str) -> list[str]:
+def lists_named(project: Project, name: str) -> list[str]:
+    """Returns the paths of the lists that a typed name or path may mean."""
     path = posixpath.normpath(name)
     for candidate in (path, f"{path}/{list_paths.USUAL_NAME}"):
         if "/" in candidate and list_paths.is_list(project, candidate):
             return [candidate]
-    if named := [
-        other for other in roots(project) if path in (list_paths.short_name(other), other)
-    ]:
+    return [other for other in roots(project) if path in (list_paths.short_name(other), other)]
+
+
+def lists_meant(project: Project, name: str) -> list[str]:
+    """Returns the paths of the lists that have a typed name. Raises CannotCheck if none has."""
+    if named := lists_named(project, name):
         return named
     names = [list_paths.name_of(project, other) for other in roots(project)]
     advice = f"the lists here are: {some(names, _MOST_CHOICES)}" if names else "there are none here"
@@ -162,5 +206,5 @@ def set_mark(project: Project, item: Item, mark: str) -> Edit:
 
 
 def is_meant_to_fail(project: Project, item: Item) -> bool:
-    """Tells whether a task's title says that it writes failing tests."""
-    return bool(re.search(_TESTS_FIRST, item.task.title))
+    """Tells whether a task's title says that it writes failing tests. For a unit, each must."""
+    return all(re.search(_TESTS_FIRST, box.task.title) for box in item.boxes)

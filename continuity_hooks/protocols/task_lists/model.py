@@ -10,6 +10,7 @@ from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DONE, Task
 
 NO_PARENT = -1
+NOTE = "- Note: "  # How `continuity note` starts a line under a task.
 # The first box of a line, such as `[ ]` or `[ x]`.
 _BOX = rb"\[(?P<inside>[^\]]*)\]"
 
@@ -27,6 +28,9 @@ class Box(NamedTuple):
     heading: str  # That heading and those above it, one to a line.
     text: str  # Its title without labels, and the lines that the title is wrapped over.
     files: tuple[str, ...]  # Those that its text names.
+    own_files: tuple[str, ...]  # Without those that it only cites.
+    story: str  # Such as "US1", by its label or else by a heading above it.
+    last_line: int  # Of its text and its notes, without the boxes under it.
     depends_on: tuple[str, ...]  # The ids that its text says must come first.
     is_parallel: bool
     is_optional: bool  # By Kiro's star, or because it is struck out.
@@ -44,6 +48,10 @@ class TaskList(NamedTuple):
     problem: str = ""  # Why some boxes may be missed.
     problem_line: int = 0
     unread: tuple[int, ...] = ()  # The lines of the tasks that have no box that we know.
+    story_order: tuple[tuple[str, str], ...] = ()  # Each story with one that it says it needs.
+
+    def box_on(self, line: int) -> Box:
+        return next(box for box in self.boxes if box.task.line == line)
 
 
 def parse_list(data: bytes) -> TaskList:

@@ -21,6 +21,21 @@ def list_paths(project: Project) -> list[str]:
     return _matching(project.tree, list_patterns(project.layout))
 
 
+def near_misses(project: Project) -> list[str]:
+    """Returns the files such as `server/tasks.md` or `tasks-2.md` that lie among the lists.
+
+    The patterns do not take them in. Archived ones are left out.
+    """
+    usual = f"/*/{USUAL_NAME}"
+    patterns = [
+        f"{pattern.removesuffix(usual)}/*/**/tasks*.md"
+        for pattern in list_patterns(project.layout)
+        if pattern.endswith(usual)
+    ]
+    paths = [path for path in _matching(project.tree, patterns) if not is_list(project, path)]
+    return [path for path in paths if not any(map(_is_an_archive, path.split("/")))]
+
+
 def is_list(project: Project, path: str) -> bool:
     """Tells whether a path is a configured list that exists and is not archived."""
     is_named = path in path_set(project.layout[LIST_PATHS])

@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Task
 from continuity_hooks.formats.markdown import Document, Heading, open_markdown, plain
-from continuity_hooks.protocols.task_lists.model import NO_PARENT, Box, TaskList
-from continuity_hooks.tasks.named_files import files_named_in
+from continuity_hooks.protocols.task_lists.model import NO_PARENT, NOTE, Box, TaskList
+from continuity_hooks.tasks.named_files import files_named_in, files_worked_on
 
 # `T012`, `T012a`, `T012-b`, `T1.2`, `2` or `2.1`; and in capitals only, `A.1` or `TASK-001`.
 _ID = (
@@ -44,6 +44,19 @@ _LABELS = re.compile(r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)")  # `[P] [US1]
 # A line under a task that is not more of its title: a bullet, a quote, or a field like `Files:`.
 _DETAIL = re.compile(r"\s*(?:[-*+•>|]\s|\d+[.)]\s|[*_]*\w[\w ]{0,20}[*_]*:(?![/\w]))")
 _KEY_LENGTH = 5
+# An open box that is not where a list item starts: `- 2. [ ] Decks`, `> - [ ] Decks`, `[ ] Decks`,
+# `- **[ ]** Decks`, `### [ ] Decks` or `- [?] Decks`. Not the legend `- [ ] = open`.
+_STRAY_BOX = re.compile(
+    r"[\s>]*+(?:(?:[-*+•]|#+)\s+){0,3}(?:[*_]*(?:[a-zA-Z][.)]|[A-Z-]{0,6}\d[\w.]*[.):]?)[*_]*\s+)?"
+    r"(?:- )?[*_]*\[[ ?!>]\][*_]*\s+(?!(?i:means|indicates)\b)[^\s=:–—-]"
+)
+_STORY = re.compile(r"(?i)\b(?:US|(?:user )?story)[ -]?0*(\d+[a-z]?)\b")
+_STORY_LABEL = re.compile(r"(?i)\[US[ -]?\d[\w,/+& -]{0,40}\]")
+# `- **User Story 2 (P2)**: Depends on US1`, below the tasks.
+_STORY_NEEDS = re.compile(
+    rf"(?i)\W*(?P<story>{_STORY.pattern.removeprefix('(?i)')})[^:]{{0,60}}:.{{0,120}}?"
+    r"(?<!not )(?<!n't )\b(?:depends on|requires|after|builds on)\b(?P<needed>(?:(?! - )[^.;])*)"
+)
 
 
 def split_id(text: str) -> tuple[str, str]:
@@ -104,6 +117,10 @@ class _Draft:
         wrapped = takewhile(lambda line: not _DETAIL.match(line), self.lines[1:])
         return "\n".join([_LABELS.sub("", self.title), *map(plain, wrapped)])
 
+    @property
+    def whole_title(self) -> str:
+        return " ".join([self.title, *self.text.split("\n")[1:]]).strip()
+
     def is_continued_by(self, number: int, text: str) -> bool:
         """Tells whether a line is more of its title, though it is not indented."""
         is_next = number == self.last_line + 1 and not _BOX_LINE.match(text)
@@ -119,7 +136,30 @@ def read_list(data: bytes) -> TaskList:
     headings = _headings(document, drafts)
     boxes = tuple(map(_box, drafts, keys, headings, _positions(drafts), _fingerprints(drafts)))
     line, problem = fault or (0, "")
-    return TaskList(boxes, problem, line, _unread(document, drafts))
+    return TaskList(boxes, problem, line, _unread(document, drafts), _story_order(document))
+
+
+def _story_order(document: Document) -> tuple[tuple[str, str], ...]:
+    pairs = []
+    for line in document.lines:
+        if found := _STORY_NEEDS.match(line.text):
+            [story] = _stories_in(found["story"])
+            pairs += [(story, needed) for needed in _stories_in(found["needed"])]
+    return tuple(pairs)
+
+
+def _stories_in(text: str) -> list[str]:
+    return [f"US{number.lower()}" for number in _STORY.findall(text)]
+
+
+def _story_of(title: str, heading: str) -> str:
+    """Returns a task's one story. Of several labels, that is its heading's or else the first."""
+    labels = _stories_in(" ".join(_STORY_LABEL.findall(title)))
+    above = _stories_in(heading)
+    if len(set(above)) > 1:
+        above = []  # Such as "Groundwork for US1 and US2".
+    both = [story for story in above if story in labels]
+    return next(iter([*both, *labels, *above]), "")
 
 
 def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
@@ -127,10 +167,16 @@ def _unread(document: Document, drafts: list[_Draft]) -> tuple[int, ...]:
 
     A summary that repeats a box's id does not count, and nor does a heading above boxes.
     """
-    ids = {"", *(draft.id for draft in drafts)}
+    ids = {draft.id for draft in drafts}
     read = {draft.line for draft in drafts} | _headings_over_boxes(document, drafts)
     others = [line for line in document.lines if line.number not in read]
-    return tuple(line.number for line in others if id_without_a_box(line.text) not in ids)
+    return tuple(line.number for line in others if _is_an_unread_task(line.text, ids))
+
+
+def _is_an_unread_task(line: str, known_ids: set[str]) -> bool:
+    if box_id := id_without_a_box(line):
+        return box_id not in known_ids
+    return bool(_STRAY_BOX.match(line))
 
 
 def _headings_over_boxes(document: Document, drafts: list[_Draft]) -> set[int]:
@@ -241,9 +287,9 @@ def _fingerprints(drafts: list[_Draft]) -> list[str]:
 
 
 def _box(draft: _Draft, key: str, heading: str, position: str, fingerprint: str) -> Box:
-    text = "\n".join(draft.lines)
+    text = "\n".join(line for line in draft.lines if not line.lstrip().startswith(NOTE))
     return Box(
-        task=Task("", position, draft.line, draft.mark, draft.title, fingerprint),
+        task=Task("", position, draft.line, draft.mark, draft.whole_title, fingerprint),
         id=draft.id,
         key=key,
         inside=draft.inside,
@@ -252,6 +298,9 @@ def _box(draft: _Draft, key: str, heading: str, position: str, fingerprint: str)
         heading=heading,
         text=draft.text,
         files=files_named_in(text),
+        own_files=files_worked_on(text),
+        story=_story_of(draft.title, heading),
+        last_line=draft.last_line,
         depends_on=ids_depended_on(text),
         is_parallel=bool(_PARALLEL.search(draft.title)),
         is_optional=draft.is_optional,

@@ -1,6 +1,7 @@
 """How far each list has come, which of its tasks can start, and what `resume` says of that."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.items import Item
@@ -9,7 +10,8 @@ from continuity_hooks.core.protocol_parts import Reader, Row, Section
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.task_lists import item_source, paths
 from continuity_hooks.protocols.task_lists.model import Box, load_list
-from continuity_hooks.tasks.outline import located
+from continuity_hooks.protocols.task_lists.unread import is_beside, stray_lists, stray_notes
+from continuity_hooks.tasks.claimed import task_of
 
 _MOST_LINES = 8
 _STATES = ("open", "unknown", "complete")
@@ -41,17 +43,22 @@ class ListStanding(NamedTuple):
         if not self.total:
             return "unknown (no boxes)"
         tally = f"{self.done}/{self.total}"
+        if self.state == "unknown" and not self.unread:
+            return f"{tally}, but not all of it was read"
         if self.unread:
             return f"{tally} and {len(self.unread)} not read (no box at line {self.unread[0]})"
         return tally
 
 
-def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStanding]:
-    """Returns the standing of each list. A task at an address in `claimed` is not next."""
+def standings(
+    project: Project, claimed: Collection[str] = (), done: Collection[str] = ()
+) -> list[ListStanding]:
+    """Returns the standing of each list. No address in `claimed` or `done` is next."""
     found = []
+    stray = stray_lists(project)
     for path in paths.list_paths(project):
         task_list = load_list(project, path)
-        ready = ready_in(project, path, claimed)
+        ready = ready_in(project, path, claimed, done)
         standing = ListStanding(
             name=paths.name_of(project, path),
             path=path,
@@ -59,7 +66,7 @@ def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStand
             total=len(task_list.boxes),
             next=ready[0] if ready else None,
             unread=task_list.unread,
-            has_problem=bool(task_list.problem),
+            has_problem=bool(task_list.problem) or any(is_beside(other, path) for other in stray),
         )
         found.append(standing)
     return found
@@ -68,20 +75,62 @@ def standings(project: Project, claimed: Collection[str] = ()) -> list[ListStand
 def ready_in(
     project: Project, path: str, claimed: Collection[str] = (), done: Collection[str] = ()
 ) -> list[Item]:
-    """Returns the tasks of a list that can start now.
+    """Returns the stories or tasks of a list that can start now, side by side.
 
-    These are the first free task of the first unfinished section, and those marked parallel beside
-    it. `claimed` and `done` hold addresses. A task may be done by an entry, or on another branch.
+    `claimed` and `done` hold addresses. A task may be done by an entry, or on another branch.
     """
-    boxes = list(load_list(project, path).boxes)
+    task_list = load_list(project, path)
+    boxes = list(task_list.boxes)
     items = item_source.items(project, path)
     for at, item in enumerate(items):
         if item.address in done:
             boxes[at] = boxes[at]._replace(task=item.task._replace(mark=DONE))
     due = _due(boxes)
     held = _held(boxes, {at for at, item in enumerate(items) if item.address in claimed})
-    unfinished = {box.id for box in boxes if not box.is_done}
+    if not due or not boxes[due[0]].story or len({box.story for box in boxes} - {""}) < 2:
+        return [items[at] for at in _ready_tasks(boxes, due, held, held.intersection(due))]
+    from continuity_hooks.tasks.units import Units  # Many lists have no stories.
+
+    units = Units([item._replace(task=box.task) for item, box in zip(items, boxes, strict=True)])
+    ready = _ready_stories(boxes, due, held, task_list.story_order)
+    return [units.of(items[at] for at in places) for places in ready]
+
+
+def _ready_stories(
+    boxes: Sequence[Box], due: list[int], held: set[int], order: Sequence[tuple[str, str]]
+) -> list[list[int]]:
+    """Returns the open boxes of each story that can start, up to the first task of no story.
+
+    A story that is being handed out task by task goes on in that way.
+    """
+    unfinished: dict[str, list[int]] = {}
+    for at, box in enumerate(boxes):
+        if not box.is_done:
+            unfinished.setdefault(box.story, []).append(at)
+    waiting = {boxes[at].story for at in due}
+    open_ids = {box.id: box.story for box in boxes if not box.is_done}
     busy = held.intersection(due)
+    ready: list[list[int]] = []
+    for story in dict.fromkeys(takewhile(bool, (boxes[at].story for at in due))):
+        own = unfinished[story]
+        if any(later == story != earlier and earlier in waiting for later, earlier in order):
+            continue
+        if held.intersection(own):
+            own_due = [at for at in due if boxes[at].story == story]
+            offered = [[at] for at in _ready_tasks(boxes, own_due, held, busy)]
+        else:
+            needed = {open_ids.get(name, story) for at in own for name in boxes[at].depends_on}
+            is_free = needed <= {story} and _files_of(boxes, own).isdisjoint(_files_of(boxes, busy))
+            offered = [own] if is_free else []
+        ready += offered
+        busy.update(at for places in offered for at in places)
+    return ready
+
+
+def _ready_tasks(boxes: Sequence[Box], due: list[int], held: set[int], busy: set[int]) -> list[int]:
+    """Returns the first free task of the first unfinished section, and those parallel to it."""
+    unfinished = {box.id for box in boxes if not box.is_done}
+    taken = _files_of(boxes, busy)
     ready: list[int] = []
     for at in due:
         box = boxes[at]
@@ -91,18 +140,19 @@ def ready_in(
             continue
         if ready and not (box.is_parallel and boxes[ready[0]].is_parallel):
             break
-        if not any(_share_a_file(box, boxes[other]) for other in (*ready, *busy)):
+        if taken.isdisjoint(_files_of(boxes, [at])):
             ready.append(at)
-    return [items[at] for at in ready]
+            taken |= _files_of(boxes, [at])
+    return ready
 
 
-def _share_a_file(first: Box, second: Box) -> bool:
-    """Tells whether two boxes name the same file, so that only one can be claimed.
+def _files_of(boxes: Sequence[Box], places: Iterable[int]) -> set[str]:
+    """Returns the files that some boxes would lock, so that no other can be claimed with them.
 
     A name with no folder does not count, since it is often just cited.
     """
-    shared = set(first.files).intersection(second.files)
-    return any("/" in path and not path.endswith("/") for path in shared)
+    named = {path for at in places for path in boxes[at].own_files}
+    return {path for path in named if "/" in path and not path.endswith("/")}
 
 
 def _due(boxes: Sequence[Box]) -> list[int]:
@@ -128,11 +178,12 @@ def _held(boxes: Sequence[Box], taken: set[int]) -> set[int]:
 
 def lists_section(reader: Reader) -> Section:
     """Returns the part of `resume` that is about the lists, unfinished ones first."""
-    claimed = {located(claim, reader.project).address for claim in reader.claims}
-    lists = standings(reader.project, claimed)
+    held = filter(None, (task_of(claim, reader.project) for claim in reader.claims))
+    claimed = {box.address for item in held for box in item.boxes}
+    lists = standings(reader.project, claimed, reader.done_elsewhere())
     unfinished_first = sorted(lists, key=lambda standing: _STATES.index(standing.state))
     lines = [summary_line(standing) for standing in unfinished_first]
-    problems = []
+    problems = stray_notes(reader.project)
     for standing in lists:
         task_list = load_list(reader.project, standing.path)
         if task_list.problem:

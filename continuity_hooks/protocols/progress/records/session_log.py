@@ -13,6 +13,8 @@ from continuity_hooks.protocols.progress.model import name_of_slice
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.tasks.changes import TICKED, task_changes
+from continuity_hooks.tasks.outline import Outline
 
 _LOG_NAME = r"\d{4}-\d\d-\d\d[\w-]{0,61}\.md"  # As `session close` names one.
 _BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
@@ -109,7 +111,14 @@ def _accomplished(then: Project, now: Project) -> list[str]:
             continue
         if not any(listed.is_above(item) for listed in done.values()):
             done.setdefault(_identity(item), item)
-    return [_as_accomplished(item) for item in done.values()]
+    return [_as_accomplished(item) for item in [*done.values(), *_ticked_in_lists(then, now)]]
+
+
+def _ticked_in_lists(then: Project, now: Project) -> list[Item]:
+    if not any(item.stands_alone for item in now.load(Outline).work()):
+        return []
+    ticks = [found.item for found in task_changes(then, now) if found.kind == TICKED]
+    return [item for item in ticks if item.stands_alone]
 
 
 def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
@@ -158,6 +167,9 @@ def _deferred(project: Project) -> list[str]:
             continue
         name = slice_name(phase.phase, item.number, item.title)
         texts.append(f"{name} ({reason})")
+    for record in blockers:
+        if record.value("slice").startswith("Task "):  # As `name_of` cites one of a list.
+            texts.append(f"{record.value('slice')} (blocked by {record.id})")
     return texts
 
 
