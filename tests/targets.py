@@ -33,12 +33,12 @@ from continuity_hooks.formats.markdown_writer import cell, inline
 from continuity_hooks.protocols.modes.intent import advise
 from continuity_hooks.protocols.modes.session import entered, read_session, render
 from continuity_hooks.protocols.progress.addresses import tree_items
+from continuity_hooks.protocols.progress.fields import open_document
 from continuity_hooks.protocols.progress.merge.counts import recounted
 from continuity_hooks.protocols.progress.merge.items import merge_items
 from continuity_hooks.protocols.progress.plan.reader import read_plan
 from continuity_hooks.protocols.progress.rollup import find_drift
 from continuity_hooks.protocols.progress.specs.reader import read_ia_index
-from continuity_hooks.protocols.progress.values import open_document
 from continuity_hooks.protocols.quality.context import read_context
 from continuity_hooks.protocols.quality.model import describe, merged_states, parse_quality
 from continuity_hooks.protocols.quality.tool_reports import Unusable, combine, read_report
