@@ -263,7 +263,10 @@ def _left_uncovered(edit: ClaimsEdit, claim: Claim) -> list[str]:
     lines = []
     if outside:
         paths = " ".join(map(as_argument, outside))
-        command = f"continuity claim {quote(claim.address)} --files {paths}"
+        live = [other for other in edit.branch.live if other.address != claim.address]
+        has_several = any(other.branch == claim.branch for other in live)
+        task = f" {quote(claim.address)}" if has_several else ""
+        command = f"continuity claim{task} --files {paths}"
         lines.append(f"this branch has already changed other files: {command}")
     if others := sorted({error.path for error in errors}.difference(outside)):
         command = f"continuity check --range {edit.base[:10]}..HEAD"
