@@ -56,6 +56,16 @@ def test_a_broken_link_is_found(tmp_path):
     assert list(broken_links(page)) == ["#gone", "other.md#code", "gone.png", "gone.md"]
 
 
+def test_every_path_on_the_map_of_the_code_exists():
+    tops = ("continuity_hooks", "tests", "fixtures", "hooks", "docs")
+    paths = [path for top in tops for path in [ROOT / top, *(ROOT / top).rglob("*")]]
+    known = [f"{path}/" if path.is_dir() else str(path) for path in paths]
+    code_map, _, _ = doc("docs/architecture.md").partition("## What is stored in the git directory")
+    named = re.findall(r"`([a-z_][a-z_/\d-]*(?:\.py|\.md|/))`", code_map)
+    missing = [name for name in named if not any(path.endswith(f"/{name}") for path in known)]
+    assert len(named) > 50 and missing == []
+
+
 def test_the_rules_page_is_generated_from_the_rules(home):
     assert Repo(home).continuity("explain", "--markdown").stdout == doc("docs/rules.md")
     assert [
