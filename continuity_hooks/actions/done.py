@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from continuity_hooks.actions.inbox import new_entry, with_entries
-from continuity_hooks.actions.proposal import Proposal, Rejected
+from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.actions.slice_files import files_changed_for
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
@@ -11,7 +11,7 @@ from continuity_hooks.claims.corrections import live_corrections
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.entries import DONE_KIND, RESULT, Entry, entry_path, waiting_ticks
 from continuity_hooks.core.items import Item
-from continuity_hooks.core.model import Project, Verdict, has_error
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.formats.frontmatter import NONE
 from continuity_hooks.git.repository import Repository
@@ -22,10 +22,10 @@ from continuity_hooks.protocols.progress.entries import CHANGED_FILES
 from continuity_hooks.protocols.progress.notes import list_changed_files, own_file
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
+from continuity_hooks.protocols.snapshot.tick_rules import is_planned_to_fail
 from continuity_hooks.protocols.task_lists.item_source import set_mark
 from continuity_hooks.stamp.baseline import Runner, make_stamp
 from continuity_hooks.stamp.freshness import working_subject
-from continuity_hooks.stamp.lost_tests import judge_working_run
 from continuity_hooks.tasks.claimed import is_done_in, task_of
 from continuity_hooks.tasks.outline import Outline
 
@@ -38,19 +38,11 @@ def propose_done(
     A tick in the tree takes the claim out too. A claim on the claims branch ends by itself, once
     the tick or the entry lands.
     """
-    if proposal.change.actor.is_supervised:
-        _require_no_lost_tests(repo, proposal.change, say)
     if proposal.change.config.has_pull_requests:
         return _propose_tick_entry(repo, proposal, item, today, say)
     if item.protocol == PROGRESS.name:
         return _propose_tree_tick(repo, proposal, item, today)
     return _propose_list_tick(proposal, item)
-
-
-def _require_no_lost_tests(repo: Repository, change: Change, say: Callable[[str], None]) -> None:
-    findings = judge_working_run(repo, change, Runner(say, repo.environment_for_commands))
-    if has_error(findings):
-        raise Rejected(Verdict(tuple(findings)))
 
 
 def _propose_tree_tick(repo: Repository, proposal: Proposal, item: Item, today: str) -> Proposal:
@@ -260,7 +252,7 @@ def _verification(
     baseline = make_stamp(repo, subject, Runner(say, repo.environment_for_commands)).baseline
     was_run = baseline.content != NONE and baseline.content == subject.digest
     is_green = was_run and baseline.exit_status == 0
-    may_fail = project.load(Outline).is_meant_to_fail(item)
+    may_fail = is_planned_to_fail(item, project, change.config)
     if change.config.require_green and not is_green and not may_fail:
         outcome = f"fails ({baseline.result})" if was_run else "has not run on these files"
         message = f"require_green is set, and the verification {outcome}"

@@ -33,7 +33,7 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
     if address and not is_held:
         require_one_meaning(address, item, held_claims(change), project)
-    if change.actor.role == WORKER and not item.is_group and not _was_done(item, project, head):
+    if change.actor.role == WORKER and not item.is_group and not was_done(item, project, head):
         _require_within_own_claims(change, item)
     if commit:
         claims = [claim for claim, task in claimed if task == item]
@@ -51,7 +51,7 @@ def _require_as_claimed(item: Item, claimed: Claimed, outline: Outline) -> None:
             )
 
 
-def _was_done(item: Item, project: Project, head: Project) -> bool:
+def was_done(item: Item, project: Project, head: Project) -> bool:
     """Tells whether a task is done, by more than a tick by hand that is in no commit yet."""
     outline, committed = project.load(Outline), head.load(Outline)
     if item.task.mark != DONE:

@@ -7,7 +7,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.claims import waivers
 from continuity_hooks.claims.write_rules import or_say_you_lead
 from continuity_hooks.core.change import LEAD, Change
-from continuity_hooks.core.model import Edit, Project, Verdict, apply_edits
+from continuity_hooks.core.model import Edit, Finding, Project, Verdict, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.judge import (
     judge_change,
@@ -53,6 +53,7 @@ class Proposal(NamedTuple):
     report: tuple[str, ...] = ()
     paths: frozenset[str] = frozenset()  # To commit, even if an earlier run wrote them.
     unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
+    warnings: tuple[Finding, ...] = ()  # From what the verb has checked by itself.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
         """Returns the proposal with these files replaced. None removes a file."""
@@ -133,12 +134,12 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     Raises `Rejected` if it brings in an error.
     """
     if not proposal.files:
-        return proposal, Verdict()
+        return proposal, Verdict(proposal.warnings)
     proposal = _without_ended_waivers(proposal)
     change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
     findings = [*judge_change(change), *judge_net_change(change), *judge_files_of(change)]
     introduced = [finding for finding in findings if not finding.inherited]
-    verdict = make_verdict(introduced, (), change.config)
+    verdict = make_verdict([*proposal.warnings, *introduced], (), change.config)
     if verdict.failed:
         raise Rejected(verdict)
     return proposal, verdict

@@ -5,15 +5,18 @@ from functools import cached_property, reduce
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context import trailers
-from continuity_hooks.context.content import content_digest
-from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.content import content_digest, differing_content
+from continuity_hooks.context.proofs import Proofs, result_for
 from continuity_hooks.context.runs import find_run
 from continuity_hooks.core.change import TEST_RULES, WORKER, Actor, Change
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Tree
 from continuity_hooks.core.run_comparison import merged_base, with_carried
 from continuity_hooks.core.runs import Case, Counts, Run, counts_in
 from continuity_hooks.engine.config import config_of, open_project
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import working_entries
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
 
@@ -68,6 +71,11 @@ class Content:
         return baseline.result if baseline.is_run and baseline.content == self.digest else ""
 
     @cached_property
+    def result(self) -> str:
+        """Returns the result of this content, from a stored proof or its own stamp, or ""."""
+        return result_for(self.proofs, self.digest, self._front)
+
+    @cached_property
     def accepted(self) -> Accepted | None:
         values = self.proofs.find_sealed(_KIND, self.digest) or {}
         try:
@@ -82,6 +90,14 @@ class Content:
         self.proofs.store_sealed(_KIND, self.digest, accepted._asdict(), _MOST_RECORDS)
 
 
+def working_content_of(repo: Repository, change: Change) -> Content:
+    """Returns what is known of the files on disk, which `change.before` holds."""
+    staged = staged_tree(repo, allow_conflicts=True)
+    differences = differing_content(repo, staged, change.config)
+    files = [difference for difference in differences if difference.mode]
+    return Content(repo, staged.with_changes(working_entries(repo, files)), change.before.tree)
+
+
 def _cases(rows: list[list[str]]) -> tuple[Case, ...]:
     return tuple(Case(*row) for row in rows)
 
@@ -92,6 +108,20 @@ def author_of(actor: Actor) -> str:
     if actor.is_agent:
         return _NAMELESS if actor.is_nameless_agent else _LEAD_AGENT
     return _PERSON
+
+
+def author_of_commit(repo: Repository, config: Config, commit: str) -> str:
+    message = repo.objects.commit(commit).message
+    name = trailers.name_in_trailer(message)
+    if name and not config.is_lead(name):
+        return name.casefold()
+    if trailers.is_by_an_agent(message):
+        return _LEAD_AGENT if name else _NAMELESS
+    return _PERSON
+
+
+def is_supervised(author: str) -> bool:
+    return author not in (_PERSON, _LEAD_AGENT)
 
 
 def answers_for(actor: Actor, author: str) -> bool:
@@ -203,13 +233,7 @@ class Ancestry:
         return self._contents[commit]
 
     def _author(self, commit: str) -> str:
-        message = self._repo.objects.commit(commit).message
-        name = trailers.name_in_trailer(message)
-        if name and not self._change.config.is_lead(name):
-            return name.casefold()
-        if trailers.is_by_an_agent(message):
-            return _LEAD_AGENT if name else _NAMELESS
-        return _PERSON
+        return author_of_commit(self._repo, self._change.config, commit)
 
     def _parents(self, commit: str) -> Sequence[str]:
         is_cut = commit in self._repo.shallow_commits

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.base.wording import git_on_path
 from continuity_hooks.claims.live import grants_in
-from continuity_hooks.core.change import Diff, Merge
+from continuity_hooks.core.change import Change, Diff, Merge
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
@@ -18,6 +18,7 @@ from continuity_hooks.git.tree import GitTree, paths_inside
 from continuity_hooks.tasks.sources import claim_folders, claims_in
 
 if TYPE_CHECKING:
+    from continuity_hooks.core.proofs import Past
     from continuity_hooks.core.trail import Trail
     from continuity_hooks.git.history import History
 
@@ -87,6 +88,7 @@ class Commits:
             is_guarded=is_guarded(before) or is_guarded(after),
             trail=partial(self.trail, first_of(parents), tree),
             result=partial(self._result, tree),
+            past=partial(self.past, parents, tree),
         )
 
     def trail(self, parent: str | None, tree: GitTree, tip: str | None = None) -> "Trail":
@@ -94,6 +96,12 @@ class Commits:
         from continuity_hooks.context.evidence import GitTrail  # Only a tick asks for it.
 
         return GitTrail(self.repo, parent, tree, self.project(tip) if tip else None)
+
+    def past(self, parents: Sequence[str], tree: GitTree | None, change: Change) -> "Past":
+        """Returns the ticks and runs before a commit or, with no tree, before the files on disk."""
+        from continuity_hooks.context.past import GitPast  # Likewise.
+
+        return GitPast(self.repo, parents, tree, change)
 
     def _result(self, tree: GitTree) -> str:
         from continuity_hooks.context.evidence import known_result  # Likewise.

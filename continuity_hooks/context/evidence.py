@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.context.content import content_digest
-from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.proofs import Proofs, result_for
 from continuity_hooks.core.model import Project, Tree, files_below
 from continuity_hooks.core.trail import EarlierCommit
 from continuity_hooks.engine.config import config_of, open_project
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
+from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.tasks.work import names_fitting
 
 _MOST_COMMITS = 200
@@ -85,7 +85,4 @@ def known_result(repo: Repository, tree: GitTree) -> str:
     if not command:
         return ""
     digest = content_digest(tree, config_of(tree), repo.algorithm)
-    for run in (Proofs(repo, command).find(digest), baseline_of(front)):
-        if run and run.exit_status is not None and (run.command, run.content) == (command, digest):
-            return run.without_output().result
-    return ""
+    return result_for(Proofs(repo, command), digest, front)

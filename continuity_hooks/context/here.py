@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.claims.live import claims_held_on
@@ -69,7 +70,9 @@ def change_on_head(
 ) -> Change:
     """Builds the `Change` for a diff that is made on HEAD in this worktree."""
     parents = [repo.head] if repo.head else []
-    return change_on(Commits(repo, config.layout), parents, diff, config, fallback)
+    commits = Commits(repo, config.layout)
+    diff = diff._replace(past=partial(commits.past, parents, None))
+    return change_on(commits, parents, diff, config, fallback)
 
 
 def change_on(

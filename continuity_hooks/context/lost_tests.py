@@ -12,11 +12,9 @@ from continuity_hooks.context.base_run import (
     answers_for,
     author_of,
 )
-from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.runs import seen_failing
 from continuity_hooks.context.suite_changes import SuiteChanges
 from continuity_hooks.core.change import TEST_RULES, Change, LostTests
-from continuity_hooks.core.config import Config
 from continuity_hooks.core.run_comparison import (
     GONE,
     NOW_SKIPPED,
@@ -28,9 +26,7 @@ from continuity_hooks.core.run_comparison import (
     short_name,
 )
 from continuity_hooks.core.runs import NOT_RUN, Case, Counts, Run
-from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
-from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import commit_options
 from continuity_hooks.git.tree import GitTree
@@ -192,20 +188,6 @@ def lands_unjudged_work(repo: Repository, change: Change, parents: Sequence[str]
         oid for oid in parents[1:] if all(repo.merge_base(oid, tip) != oid for tip in landed)
     ]
     return Ancestry(repo, change).base(arriving).follows_unjudged
-
-
-def new_failures(repo: Repository, config: Config, run: Run) -> list[Case] | None:
-    """Returns the failures of a run made here that the present committer answers for.
-
-    Returns None if there is no telling, because the base may have had failures of its own.
-    """
-    change = empty_change(repo, open_project(repo.tree(repo.head), config.layout), config)
-    content = Content(repo, staged_tree(repo, allow_conflicts=True))
-    against = RunAgainstBase(repo, change, parents_of_commit(repo), content, run)
-    counts = against.base.counts
-    if against.is_estimate and (counts is None or counts.failed):
-        return None
-    return against.new_failures()
 
 
 def parents_of_commit(repo: Repository) -> list[str]:

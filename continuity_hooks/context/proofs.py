@@ -8,9 +8,10 @@ import time
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.config import Config
+from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS
-from continuity_hooks.protocols.snapshot.model import Baseline
+from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
 
 FORMAT_VERSION = 1
 MAX_PROOFS = 1000
@@ -129,6 +130,15 @@ class Proofs:
     def _write(self, kind: str, digest: str = "", **facts: object) -> None:
         record = {"version": FORMAT_VERSION, "command": self.command, **facts}
         storage.write_record(self._path(kind, digest), record)
+
+
+def result_for(proofs: Proofs, digest: str, front: Frontmatter) -> str:
+    """Returns a content's result, from a stored proof or else from a snapshot's stamp, or ""."""
+    for run in (proofs.find(digest), baseline_of(front)):
+        is_known = run and run.exit_status is not None
+        if run and is_known and (run.command, run.content) == (proofs.command, digest):
+            return run.without_output().result
+    return ""
 
 
 def quality_proofs(repo: Repository, config: Config) -> Proofs:

@@ -8,12 +8,14 @@ from continuity_hooks.core.model import ERROR, Finding, Project
 
 if TYPE_CHECKING:
     from continuity_hooks.core.branch_claims import BranchClaims
+    from continuity_hooks.core.proofs import Past
     from continuity_hooks.core.tasks import Claim
     from continuity_hooks.core.trail import Trail
     from continuity_hooks.core.waivers import CommitWaiver
 
 LEAD, WORKER, UNIDENTIFIED = "lead", "worker", "unidentified"
 LOST_RULE, SKIPPED_RULE = "tests-lost", "test-skipped"
+PROOF_RULE = "tick-without-proof"
 TEST_RULES = {LOST_RULE, SKIPPED_RULE}  # A waiver of either lifts both.
 
 
@@ -104,6 +106,7 @@ class Diff(NamedTuple):
     is_guarded: bool = True  # False where neither a config nor a task list asks for the guards.
     trail: "Callable[[], Trail] | None" = None  # Given for a commit, made or staged.
     result: Callable[[], str] = str  # Of the verification on its content. Empty if none is known.
+    past: "Callable[[Change], Past] | None" = None  # The ticks and the runs before it.
     is_committed: bool = False  # It is in history, and no longer about to be made.
 
 

@@ -92,3 +92,6 @@ class ItemSource(Protocol):
 
     def is_meant_to_fail(self, project: Project, item: Item) -> bool:
         """Tells whether the item's work is tests that are written before their code."""
+
+    def is_meant_to_pass(self, project: Project, item: Item) -> bool:
+        """Tells whether the item's work is to see those tests pass. Only the tree is asked."""

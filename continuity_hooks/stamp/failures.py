@@ -5,10 +5,15 @@ import os
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.context.lost_tests import new_failures
+from continuity_hooks.context.base_run import Content
+from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.lost_tests import RunAgainstBase, parents_of_commit
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.runs import find_run
 from continuity_hooks.core.config import Config
+from continuity_hooks.core.runs import Case, Run
+from continuity_hooks.engine.config import open_project
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import Baseline
 
@@ -34,6 +39,20 @@ def failures_of(repo: Repository, config: Config, baseline: Baseline) -> list[Fa
         is_new = None if new is None else case in new
         failures[case.label] = failures.get(case.label) or is_new
     return sorted(map(Failure._make, failures.items()), key=lambda failure: not failure.is_new)
+
+
+def new_failures(repo: Repository, config: Config, run: Run) -> list[Case] | None:
+    """Returns the failures of a run made here that the present committer answers for.
+
+    Returns None if there is no telling, because the base may have had failures of its own.
+    """
+    change = empty_change(repo, open_project(repo.tree(repo.head), config.layout), config)
+    content = Content(repo, staged_tree(repo, allow_conflicts=True))
+    against = RunAgainstBase(repo, change, parents_of_commit(repo), content, run)
+    counts = against.base.counts
+    if against.is_estimate and (counts is None or counts.failed):
+        return None
+    return against.new_failures()
 
 
 def failure_lines(repo: Repository, config: Config, baseline: Baseline) -> list[str]:

@@ -1,19 +1,12 @@
 """Applies `tests-lost` to work whose run is on record."""
 
-from continuity_hooks.context.base_run import Ancestry, Content
+from continuity_hooks.context.base_run import Content, working_content_of
 from continuity_hooks.context.lost_tests import RunAgainstBase, parents_of_commit
-from continuity_hooks.context.runs import find_run
 from continuity_hooks.context.staged import Staged
-from continuity_hooks.core.change import LOST_RULE, SKIPPED_RULE, Change
+from continuity_hooks.core.change import LOST_RULE, SKIPPED_RULE, Change, LostTests
 from continuity_hooks.core.model import Finding, has_error
 from continuity_hooks.engine.judge import judge_change
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.status import working_entries
-from continuity_hooks.git.tree import GitTree
-from continuity_hooks.protocols.snapshot import is_part_of_the_tests
-from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
-from continuity_hooks.stamp.baseline import Runner, make_stamp
-from continuity_hooks.stamp.freshness import working_subject
 
 
 def judge_run(repo: Repository, staged: Staged, is_final: bool = True) -> list[Finding]:
@@ -31,26 +24,23 @@ def judge_run(repo: Repository, staged: Staged, is_final: bool = True) -> list[F
     return findings
 
 
-def judge_working_run(repo: Repository, change: Change, runner: Runner) -> list[Finding]:
-    """Returns the findings on the run of the files on disk, which `change.before` holds.
+def judge_working_run(repo: Repository, change: Change) -> list[Finding]:
+    """Returns the findings on the run of the files on disk, or none if they have no run."""
+    against = _working_run(repo, change)
+    return findings_of(change, against) if against else []
 
-    If there is no run, and the tests have changed since the base run, it makes one.
-    """
-    front = change.before.load(load_snapshot)
-    if not command_of(front) or not repo.head:
-        return []
-    subject = working_subject(repo, change.config, front)
-    assert subject.on_disk
-    if not subject.digest:
-        return []
-    tree = subject.staged.with_changes(working_entries(repo, subject.on_disk.differences))
-    content = Content(repo, tree, change.before.tree)
-    parents = [repo.head, *repo.merge_heads]
-    run = content.run
-    if run is None and _changes_tests(repo, change, parents, tree):
-        make_stamp(repo, subject, runner)
-        run = find_run(content.proofs, content.digest)
-    return findings_of(change, RunAgainstBase(repo, change, parents, content, run)) if run else []
+
+def working_losses(repo: Repository, change: Change) -> tuple[LostTests, ...]:
+    """Returns the tests that the run of the files on disk has lost, if they have a run."""
+    against = _working_run(repo, change)
+    return against.losses() if against else ()
+
+
+def _working_run(repo: Repository, change: Change) -> RunAgainstBase | None:
+    content = working_content_of(repo, change)
+    if content.run is None or not repo.head:
+        return None
+    return RunAgainstBase(repo, change, [repo.head, *repo.merge_heads], content, content.run)
 
 
 def findings_of(change: Change, against: RunAgainstBase) -> list[Finding]:
@@ -64,9 +54,3 @@ def findings_of(change: Change, against: RunAgainstBase) -> list[Finding]:
     said = [] if is_lenient else [one.test.name for one in switched_off(change)]
     findings = judge_change(change._replace(losses=against.losses(said)))
     return [finding for finding in findings if finding.rule == LOST_RULE]
-
-
-def _changes_tests(repo: Repository, change: Change, parents: list[str], tree: GitTree) -> bool:
-    bases = map(repo.tree, Ancestry(repo, change).base(parents).commits)
-    paths = (path for base in bases for path in base.differences(tree))
-    return any(is_part_of_the_tests(path, change.config) for path in paths)

@@ -123,6 +123,11 @@ class Outline:
         """Tells whether an item's job is to add tests that fail."""
         return self._sources[item.protocol].is_meant_to_fail(self._project, item)
 
+    def is_meant_to_pass(self, item: Item) -> bool:
+        """Tells whether an item's job is to see those tests pass. In a list, none has that job."""
+        source = self._sources[item.protocol]
+        return not item.stands_alone and source.is_meant_to_pass(self._project, item)
+
     def is_done(self, item: Item) -> bool:
         """Tells whether an item is ticked, by its box or by an entry that is waiting."""
         if item.task.mark == DONE:

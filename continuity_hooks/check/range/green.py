@@ -17,6 +17,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.protocols.snapshot.rules import needs_no_run
+from continuity_hooks.protocols.snapshot.tick_rules import is_planned_to_fail
 from continuity_hooks.tasks.outline import Outline
 
 RULE = "baseline-not-green"
@@ -29,7 +30,7 @@ def unproven_tip(commits: Commits, range_: Range, config: Config) -> list[Findin
     ticks = _ticks_of(commits, range_)
     if not _is_at_the_gate(commits, range_, config, ticks):
         return []
-    if _finishes_a_red_task(commits, range_, ticks) or _has_passed(commits, range_, ticks):
+    if _finishes_a_red_task(commits, range_, config, ticks) or _has_passed(commits, range_, ticks):
         return []
     message = (
         "require_green is set, and no commit records a passing run "
@@ -72,17 +73,19 @@ def _ticks_of(commits: Commits, range_: Range) -> list[Entry]:
     return readable_entries(commits.project(range_.tip), list(filter(is_tick, changed)))
 
 
-def _finishes_a_red_task(commits: Commits, range_: Range, ticks: list[Entry]) -> bool:
+def _finishes_a_red_task(
+    commits: Commits, range_: Range, config: Config, ticks: list[Entry]
+) -> bool:
     """Tells whether a tick finishes a task whose tests are meant to fail.
 
     It goes by the integration branch's plan, so that a request cannot label its own task.
     """
     if range_.integration is None:
         return False
-    outline = commits.project(range_.integration.commit).load(Outline)
+    plan = commits.project(range_.integration.commit)
     for tick in ticks:
-        item = outline.follow(tick.task) if tick.task else None
-        if item and outline.is_meant_to_fail(item):
+        item = plan.load(Outline).follow(tick.task) if tick.task else None
+        if item and is_planned_to_fail(item, plan, config):
             return True
     return False
 

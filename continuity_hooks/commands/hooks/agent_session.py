@@ -26,7 +26,7 @@ from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.modes import USES_MODES
 from continuity_hooks.reports.terminal import printable
-from continuity_hooks.status import open_claims
+from continuity_hooks.status import open_claims, stopping
 
 _LONGEST_LINE = 1000
 _CUT_NOTE = "\n(cut; the rest: continuity resume)"
@@ -74,6 +74,8 @@ def _reply_to_agent(client: Client, event: Event, repo: Repository) -> Reply:
         return Reply()
     if event.kind == STOP:
         return _reply_to_stop(client, event, repo, change)
+    if event.kind == START:
+        stopping.note_start(repo, change, event.session_key)
     lines = []
     if event.kind == PROMPT:
         lines += _mode_advice(repo, change, event.prompt)
@@ -94,14 +96,25 @@ def _takes_briefing(event: Event) -> bool:
 
 
 def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
-    if event.is_continuing:
-        return Reply()
-    reminder = printable(open_claims.reminder(repo, change, event.session_key))
-    if not reminder:
-        return Reply()
-    if event.is_headless and not event.is_subagent:  # Another turn would replace what it prints.
-        return client.warn_user(reminder)
-    return client.send_back(event, f"{reminder} {_KEEP_ANSWER}")
+    may_send_back = not event.is_continuing
+    to_agent, to_person = stopping.words_at_stop(repo, change, event.session_key, may_send_back)
+    reminder = open_claims.reminder(repo, change, event.session_key) if may_send_back else ""
+    # Another turn would replace what a headless run prints, which an open claim is not worth.
+    is_only_a_note = event.is_headless and not event.is_subagent
+    if to_agent or (reminder and not is_only_a_note):
+        reply = client.send_back(event, _one_text(to_agent, reminder, _KEEP_ANSWER))
+        return _with_note(reply, client, to_person)
+    return _with_note(Reply(), client, _one_text(to_person, reminder))
+
+
+def _with_note(reply: Reply, client: Client, text: str) -> Reply:
+    """Returns the reply with a text for the user, if there is one and the client shows it."""
+    note = client.warn_user(printable(text)).document if text else None
+    return Reply({**(reply.document or {}), **note}) if note else reply
+
+
+def _one_text(*parts: str) -> str:
+    return printable(" ".join(filter(None, parts)))
 
 
 def _before_compaction(repo: Repository, event: Event) -> None:

@@ -12,7 +12,7 @@ from continuity_hooks.context import trailers
 from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.identity import WAIVERS_FILE
 from continuity_hooks.context.staged import Staged, read_staged
-from continuity_hooks.core.change import LEAD, Change
+from continuity_hooks.core.change import LEAD, PROOF_RULE, Change
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
@@ -24,7 +24,6 @@ from continuity_hooks.git.this_commit import (
     was_overtaken,
 )
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import show_findings
 from continuity_hooks.stamp.attempt import finish_path_commit

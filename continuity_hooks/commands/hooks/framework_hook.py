@@ -6,12 +6,11 @@ from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers import pre_commit as framework
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import TYPE_CHECKING
-from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN
+from continuity_hooks.core.change import CLAIMS, DRIFT, FROZEN, PROOF_RULE
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import index
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import is_committing
-from continuity_hooks.protocols.task_lists import PROOF_RULE
 from continuity_hooks.reports.terminal import note
 
 if TYPE_CHECKING:

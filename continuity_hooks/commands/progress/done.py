@@ -1,11 +1,18 @@
 """`continuity done`"""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
+from continuity_hooks.actions import transaction
 from continuity_hooks.actions.done import propose_done
 from continuity_hooks.actions.done_checks import item_to_finish
-from continuity_hooks.actions.proposal import Proposal
+from continuity_hooks.actions.done_proof import is_held_to_the_tests, require_proof
+from continuity_hooks.actions.proposal import Proposal, start_proposal
+from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.commands import edits
+from continuity_hooks.context.working_tree import working_change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Finding
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.reports.terminal import note
 
@@ -22,8 +29,27 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    def verb(repo: Repository, start: Proposal) -> Proposal:
-        item = item_to_finish(repo, start.change, options.address, options.commit)
-        return propose_done(repo, start, item, edits.today(), note)
+    return edits.carry_out(partial(_finish, options=options))
 
-    return edits.edit(verb, options)
+
+def _finish(repo: Repository, options: Namespace) -> Outcome:
+    proven = _prove_ahead(repo, options)
+
+    def verb(start: Proposal) -> Proposal:
+        item = item_to_finish(repo, start.change, options.address, options.commit)
+        warnings = proven[item] if item in proven else require_proof(repo, start.change, item, note)
+        return propose_done(repo, start._replace(warnings=warnings), item, edits.today(), note)
+
+    return run_verb(repo, verb, options.commit)
+
+
+def _prove_ahead(repo: Repository, options: Namespace) -> dict[Item, tuple[Finding, ...]]:
+    """Runs the tests outside the lock that all worktrees share, and returns the item's warnings."""
+    if transaction.exists(repo):
+        return {}  # An interrupted run has passed this point.
+    with repo.progress_lock():
+        change = start_proposal(working_change(repo)).change
+        if not is_held_to_the_tests(change):
+            return {}
+        item = item_to_finish(repo, change, options.address, options.commit)
+    return {item: require_proof(repo, change, item, note)}

@@ -1,7 +1,7 @@
 """The progress tree: phases, slices, tasks and the claims on them, with its specs and records."""
 
 from continuity_hooks.base.patterns import path_set
-from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import CONFIG_PATH, Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.settings import Setting, location
@@ -19,8 +19,8 @@ def _judged_places(layout: Layout) -> list[str]:
     return [layout[PROGRESS_FOLDER], layout[WIKI_FOLDER], CONFIG_PATH]
 
 
-def _is_a_workers_test(change: Change) -> bool:
-    if change.actor.role != WORKER:
+def _is_an_agents_test(change: Change) -> bool:
+    if not change.actor.is_supervised or not PROTOCOL.has_files(change.before):
         return False
     tests = path_set(change.config.test_patterns)
     return any(path in tests for path in change.paths)
@@ -36,7 +36,7 @@ PROTOCOL = Declaration(
     places=(PROGRESS_FOLDER, WIKI_FOLDER),
     bookkeeping=_bookkeeping,
     packs=(
-        Pack("protocols.progress.order_rules:TEST_RULES", also_judges=_is_a_workers_test),
+        Pack("protocols.progress.order_rules:TEST_RULES", also_judges=_is_an_agents_test),
         Pack("protocols.progress.rules:RULES", _judged_places, watches_state=True),
     ),
     is_in_use="protocols.progress.presence:is_in_use",

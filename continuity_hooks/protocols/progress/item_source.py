@@ -72,5 +72,10 @@ def is_meant_to_fail(project: Project, item: Item) -> bool:
     return order.stage_of(order.governing(item.task, _slice_of(project, item))) == order.RED
 
 
+def is_meant_to_pass(project: Project, item: Item) -> bool:
+    """Tells whether an item is or is under a QA GREEN task."""
+    return order.stage_of(order.governing(item.task, _slice_of(project, item))) == order.GREEN
+
+
 def _slice_of(project: Project, item: Item) -> order.Siblings:
     return slice_around(project, f"{item.address}." if item.is_group else item.address)

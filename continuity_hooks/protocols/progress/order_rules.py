@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from continuity_hooks.base.patterns import PathSet
-from continuity_hooks.base.wording import some
+from continuity_hooks.base.wording import as_argument, some
 from continuity_hooks.claims.additions import additions, live_claims
 from continuity_hooks.claims.live import ClaimLookup, claims_before, integration_claims
 from continuity_hooks.claims.permissions import covering, denials
@@ -16,6 +16,7 @@ from continuity_hooks.protocols.progress.addresses import slice_of
 from continuity_hooks.protocols.progress.model import Slice
 from continuity_hooks.protocols.progress.order import (
     BUILD,
+    GREEN,
     Siblings,
     awaited,
     governing,
@@ -24,11 +25,14 @@ from continuity_hooks.protocols.progress.order import (
     unwritten_tests,
 )
 from continuity_hooks.protocols.progress.tree import address_for, load_progress
+from continuity_hooks.tasks.changes import TICKED, changes_made_by
+from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claims_in
 
 
 def tdd_order(change: Change) -> Iterator[Finding]:
-    """A task is claimed before the tasks that should come first are done.
+    """A task is claimed or finished before the tasks that should come first are done.
 
     Code that is written before its tests gets tests that fit it. So the tasks of a slice are
     claimed in this order:
@@ -38,9 +42,9 @@ def tdd_order(change: Change) -> Iterator[Finding]:
     - Then the `BE` and `FE` tasks, which write the code.
     - Last a `QA` task labelled GREEN, which sees the tests pass.
 
-    Only new claims are judged. A task counts as done if it is done here or on the integration
-    branch. A QA task with no label may be either pass, so claiming BE or FE before any such task is
-    done only warns.
+    New claims are judged, and so is an agent's tick of a task that nobody claimed. A task counts as
+    done if it is done here or on the integration branch. A QA task with no label may be either
+    pass, so claiming BE or FE before any such task is done only warns.
     """
     begun = {old.address for old in claims_before(change.diff)}
     for claim in _new_claims(change):
@@ -53,6 +57,36 @@ def tdd_order(change: Change) -> Iterator[Finding]:
         advice = "take the claim back until then; for what can start now: continuity next"
         identity = ("order", claim.path, claim.task.title)
         yield Finding(claim.path, claim.task.line, message, advice, identity)
+
+
+def ticked_out_of_order(change: Change) -> Iterator[Finding]:
+    """Yields the ticks by which an agent skips `claim`, and the order that it would have met."""
+    if not change.actor.is_supervised or change.standing.is_adoption:
+        return
+    ticks = [found for found in changes_made_by(change) if found.kind == TICKED and found.old]
+    if not ticks:
+        return
+    before, after = change.before.load(Outline), change.after.load(Outline)
+    claimed = {task_of(claim, change.before) for claim in live_claims(change)}
+    for _, old, item in ticks:
+        assert old and item
+        if not item.is_work or not claimed.isdisjoint([old, *before.ancestors(old)]):
+            continue
+        waiting = [str(one) for one in after.awaited(item) if not _is_done_upstream(one, change)]
+        if waiting:
+            message = f"{item} is ticked before {some(waiting)} is done"
+            advice = "leave it open until then; for what can start now: continuity next"
+            yield Finding(
+                item.path, item.task.line, message, advice, ("order", item.path, item.name)
+            )
+
+
+def _is_done_upstream(item: Item, change: Change) -> bool:
+    if change.upstream is None:
+        return False
+    outline = change.upstream.tip.load(Outline)
+    there = outline.follow_claim(change.after.load(Outline).anchor_of(item))
+    return there is not None and outline.is_done(there)
 
 
 def ahead_of_tests(claim: Claim, *states: Project) -> Iterator[Finding]:
@@ -103,27 +137,60 @@ def _holdings(claims: list[Claim]) -> Counter[str]:
 
 
 def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
-    """A worker who writes the code edits or deletes an existing test.
+    """An agent that writes the code edits or deletes an existing test.
 
-    This applies to a worker on a back-end (`BE`) or front-end (`FE`) task, in a slice that also has
+    This applies to an agent on a back-end (`BE`) or front-end (`FE`) task, in a slice that also has
     a `QA` task. There, the tests are QA's statement of what must hold. When they fail, it is the
-    code that has to change.
+    code that has to change. An agent with no claim is held to the files that QA's RED task wrote,
+    until every task of that slice is done.
 
     Adding a new test file is fine. `claims.tests` in the config says which paths are tests.
     """
-    if change.actor.role != WORKER:
+    if not change.actor.is_supervised:
         return
     edited = _edited_tests(change)
     if not edited:
         return
-    name = change.actor.name
-    mine = tuple(claim for claim in live_claims(change) if claim.is_held_by(name))
+    mine = [claim for claim in live_claims(change) if _binds_the_committer(claim, change)]
+    unclaimed = [path for path in edited if not covering(mine, path)]
+    locked = _tests_of_red(change) if unclaimed else {}
     for path in edited:
         claims = covering(mine, path)
         if claims and all(_implements_beside_qa(claim, change) for claim in claims):
-            message = f"{name} implements {claims[0].address}, and its slice leaves the tests to QA"
-            advice = f"{change.undo(path)}; change the code, or tell the lead why the test is wrong"
-            yield Finding(path, None, message, advice, ("write", path))
+            owner, address = claims[0].owner, claims[0].address
+            message = f"{owner} implements {address}, and its slice leaves the tests to QA"
+        elif not claims and path in locked:
+            message = f"QA wrote this for {locked[path]}, and that slice is not finished"
+        else:
+            continue
+        yield Finding(path, None, message, _instead_of_editing(path, change), ("write", path))
+
+
+def _binds_the_committer(claim: Claim, change: Change) -> bool:
+    if change.actor.is_nameless_agent:
+        return not claim.branch
+    return claim.is_held_by(change.actor.name)
+
+
+def _instead_of_editing(path: str, change: Change) -> str:
+    start = f"{change.undo(path)}; change the code, or"
+    if change.actor.role == WORKER:
+        return f"{start} tell the lead why the test is wrong"
+    waiver = f"continuity waive test-edited-by-implementer {as_argument(path)} --reason 'TEXT'"
+    return f"{start} say why the test is wrong: {waiver}"
+
+
+def _tests_of_red(change: Change) -> dict[str, Item]:
+    """Returns the test files that QA wrote first for the unfinished slices, each with its task."""
+    outline = change.before.load(Outline)
+    tasks = [item for item in outline.work() if not item.stands_alone]
+    built = {item.slice_address for item in tasks if stage_of(item.task) == BUILD}
+    unfinished = built & {item.slice_address for item in tasks if not outline.is_done(item)}
+    of_qa = [item for item in tasks if item.slice_address in unfinished and is_qa(item.task)]
+    red = [item for item in of_qa if stage_of(item.task) != GREEN and outline.is_done(item)]
+    if not red or change.diff.past is None:
+        return {}
+    return change.diff.past(change.with_diff(after=change.before)).tests_written_for(red)
 
 
 def _edited_tests(change: Change) -> list[str]:
@@ -179,4 +246,4 @@ def _keys_of(phase: str, item: Slice) -> set[tuple[str, str]]:
     return keys
 
 
-TEST_RULES = (Rule(CLAIMS, of_change=(test_edited_by_implementer,)),)
+TEST_RULES = (Rule(CLAIMS, of_change=(test_edited_by_implementer,), is_self_waivable=True),)

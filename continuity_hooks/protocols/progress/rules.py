@@ -85,7 +85,7 @@ RULES = (
     Rule(CLAIMS, of_change=(claim_rules.foreign_task_edited,)),
     Rule(CLAIMS, of_change=(tick_without_work,), level=WARNING, part_of="tick-without-work"),
     Rule(CLAIMS, (leftover_files_block,), level=WARNING, fixable=True),
-    Rule(CLAIMS, of_change=(order_rules.tdd_order,)),
+    Rule(CLAIMS, of_change=(order_rules.tdd_order, order_rules.ticked_out_of_order)),
     Rule(CLAIMS, of_change=(order_rules.slice_closed_by_worker,)),
     Rule(CLAIMS, (claim_rules.stale_claim,), level=WARNING),
     Rule(DRIFT, (drift_rules.phase_count_drift,), fixable=True),

@@ -34,6 +34,16 @@ def is_test_source(path: str, config: Config) -> bool:
     return ("test" in path or "spec" in path) and re.search(_NAMED_AS_A_TEST, path) is not None
 
 
+def holds_only_tests(path: str, config: Config) -> bool:
+    """Tells whether a file is for tests or their helpers alone. A Rust module may hold code too."""
+    is_by_its_name = is_test_source(path, config) and not path.endswith(".rs")
+    return is_by_its_name or path in path_set(config.test_patterns)
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((".md", ".rst", ".adoc"))
+
+
 def is_part_of_the_tests(path: str, config: Config) -> bool:
     """Tells whether a file holds tests or their helpers, or configures their runner."""
     if path in path_set(config.test_patterns) or is_test_source(path, config):
@@ -71,6 +81,12 @@ def _may_lose_tests(change: Change) -> bool:
     return bool(change.losses) or any(is_test_source(path, change.config) for path in change.paths)
 
 
+def _may_tick(change: Change) -> bool:
+    paths = (*change.touched, *change.merge.brought) if change.merge else change.paths
+    state = change.after.layout[STATE_FILE]
+    return any(path != state and change.is_bookkeeping(path) for path in paths)
+
+
 def _merged_files(layout: Layout) -> list[str]:
     return [layout[STATE_FILE]]
 
@@ -90,6 +106,11 @@ PROTOCOL = Declaration(
             "protocols.snapshot.suite_rules:RULES",
             also_judges=_may_lose_tests,
             unanswerable="protocols.snapshot.suite_rules:unanswerable",
+        ),
+        Pack(
+            "protocols.snapshot.tick_rules:RULES",
+            also_judges=_may_tick,
+            unanswerable="protocols.snapshot.tick_rules:unanswerable",
         ),
     ),
     is_in_use="protocols.snapshot.model:has_snapshot",

@@ -8,8 +8,6 @@ from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import InvalidValue, Setting, pattern_list
 
-PROOF_RULE = "tick-without-proof"
-
 
 def _markdown_patterns(value: Any) -> tuple[str, ...]:
     """Returns a setting's patterns, and raises InvalidValue unless each ends in `.md`.
@@ -53,7 +51,6 @@ PROTOCOL = Declaration(
         Pack(
             "protocols.task_lists.rules:RULES",
             also_judges=lambda change: bool(lists_changed_by(change)),
-            unanswerable="protocols.task_lists.rules:unanswerable",
         ),
     ),
     is_in_use="protocols.task_lists:is_in_use",

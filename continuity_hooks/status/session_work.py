@@ -1,0 +1,188 @@
+"""What an agent has done to the code and the tests in one session, by what is on record."""
+
+import zlib
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import islice
+
+from continuity_hooks.base.wording import shorten, some
+from continuity_hooks.context.agent_identity import on_disk
+from continuity_hooks.context.base_run import answers_for, author_of_commit
+from continuity_hooks.context.commits import first_of
+from continuity_hooks.context.content import Content
+from continuity_hooks.context.trailers import waivers_in
+from continuity_hooks.core.change import Change
+from continuity_hooks.core.runs import Case
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import (
+    holds_only_tests,
+    is_part_of_the_tests,
+    is_prose,
+    is_test_source,
+)
+
+_MOST_COMMITS = 200
+_MOST_NAMES = 3
+_OR_SAY_SO = "or say plainly what fails. Do not call the work done while it does."
+
+
+class SessionWork:
+    """The agent's own commits since a session began, and its changes on disk."""
+
+    def __init__(
+        self,
+        repo: Repository,
+        change: Change,
+        tree: GitTree,
+        start: str,
+        is_as_found: Callable[[str], bool],
+        result: str,
+    ) -> None:
+        """`tree` has the files on disk, whose `result` may be "". `start` was HEAD, if known."""
+        self._repo = repo
+        self._tree = tree
+        self._result = result
+        disk = on_disk(repo, change.before)
+        self._change = change.with_diff(before=disk, after=disk)
+        self._commits = list(islice(self._own_commits(start), _MOST_COMMITS))
+        self._base = self._parent(self._commits[-1]) if self._commits else repo.head
+        content = Content(change.config)
+        written = {path for path in self._written() if path in content and not is_prose(path)}
+        differing = repo.tree(self._base).differences(tree)
+        self._paths = [path for path in differing if path in written and not is_as_found(path)]
+
+    def duties(self, digest: str) -> dict[str, str]:
+        """Returns what the agent must see to, each by a mark that stays while the matter does."""
+        duties = {}
+        if self._paths and not self._result:
+            duties[digest] = (
+                f"The tests have not run on your changes to {_names(self._paths)}. "
+                f"Run `continuity verify`. If it fails, mend the code, {_OR_SAY_SO}"
+            )
+        elif self._paths and self._new_failures:
+            duties[digest] = (
+                f"The tests fail on your changes ({self._result}){_listed(self._new_failures)}. "
+                f"Mend the code and run `continuity verify`, {_OR_SAY_SO}"
+            )
+        if touched := [*self._lost, *self._changed]:
+            duties[f"{zlib.crc32(ascii(touched).encode()):08x}"] = (
+                f"You changed existing tests: {_names(touched)}. "
+                "Run `continuity review --verify`, and pass on what it says."
+            )
+        return duties
+
+    def summary(self) -> str:
+        """Returns one line for the person, or "" if the agent changed no code."""
+        if not self._paths:
+            return ""
+        outcome = self._result.partition(": ")[2]
+        if not self._result:
+            parts = ["the tests have not run on the agent's changes"]
+        elif self._has_passed:
+            parts = [f"the tests pass ({outcome})"]
+        else:
+            news = (
+                f", new{_listed(self._new_failures)}"
+                if self._new_failures
+                else ", none of that new"
+            )
+            parts = [f"the tests fail ({outcome}){news}"]
+        lists = {"lost": self._lost, "waived": self._waived(), "changed": self._changed}
+        parts += [f"{label}: {_names(names)}" for label, names in lists.items() if names]
+        if any(lists.values()):
+            parts.append("see: continuity review")
+        return f"continuity: {'; '.join(parts)}"
+
+    @property
+    def _has_passed(self) -> bool:
+        return self._result.startswith("exit 0")
+
+    @cached_property
+    def _new_failures(self) -> list[Case]:
+        if not self._result or self._has_passed:
+            return []
+        assert self._change.diff.past
+        return list(self._change.diff.past(self._change).failures((), self._result).new)
+
+    @cached_property
+    def _lost(self) -> list[str]:
+        """Returns the tests that are gone or switched off, by their source or by a run."""
+        if not self._touches_tests:
+            return []
+        from continuity_hooks.stamp.lost_tests import working_losses
+
+        gone, _ = self._in_the_source
+        losses = working_losses(self._repo, self._change) if not gone else ()
+        by_run = [name for loss in losses for name in loss.names or [f"some in {loss.path}"]]
+        return list(dict.fromkeys([*gone, *by_run]))
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        return self._in_the_source[1] if self._touches_tests else []
+
+    @cached_property
+    def _touches_tests(self) -> bool:
+        return any(is_part_of_the_tests(path, self._change.config) for path in self._paths)
+
+    @cached_property
+    def _in_the_source(self) -> tuple[list[str], list[str]]:
+        """Returns the existing tests that are lost, and those that read otherwise."""
+        from continuity_hooks.context.suite_changes import SuiteChanges
+
+        config, base = self._change.config, self._repo.tree(self._base)
+        suites = SuiteChanges([base], self._tree, config, self._change.before.tree)
+        own = set(self._paths)
+        lost = [case.name for case in suites.undeclared() if case.file in own]
+        now = {(path, test.title): test for path, test in suites.after}
+        changed = []
+        for path, old in suites.before:
+            new = now.get((path, old.title), old) if path in own else old
+            if new.mark and not old.mark:
+                lost.append(old.title)
+            elif new.body != old.body:
+                changed.append(old.title)
+        unread = [path for path in self._paths if not is_test_source(path, config)]
+        changed += [
+            path for path in unread if holds_only_tests(path, config) and base.is_file(path)
+        ]
+        return lost, changed
+
+    def _waived(self) -> list[str]:
+        messages = (self._repo.objects.commit(commit).message for commit in self._commits)
+        carried = [waiver for message in messages for waiver in waivers_in(message)]
+        waivers = [*carried, *self._change.standing.waivers]
+        return [f"{waiver.rule} on {waiver.path} ({waiver.reason})" for waiver in waivers]
+
+    def _own_commits(self, start: str) -> Iterable[str]:
+        repo, commit = self._repo, self._repo.head
+        while commit and commit != start and (parent := self._parent(commit)):
+            author = author_of_commit(repo, self._change.config, commit)
+            if not answers_for(self._change.actor, author):
+                return
+            yield commit
+            commit = parent
+
+    def _written(self) -> set[str]:
+        """Returns the paths that the agent wrote. What a merge brought is not among them."""
+        repo = self._repo
+        paths = set(repo.tree(repo.head).differences(self._tree))
+        for commit in self._commits:
+            parents = repo.objects.commit(commit).parents
+            if len(parents) == 1:
+                paths.update(repo.tree(parents[0]).differences(repo.tree(commit)))
+        return paths
+
+    def _parent(self, commit: str) -> str | None:
+        if commit in self._repo.shallow_commits:
+            return None
+        return first_of(self._repo.objects.commit(commit).parents)
+
+
+def _names(names: Iterable[str]) -> str:
+    return some([shorten(name, 120) for name in dict.fromkeys(names)], _MOST_NAMES)
+
+
+def _listed(failures: Iterable[Case]) -> str:
+    labels = [case.label for case in failures if case.label]
+    return f": {_names(labels)}" if labels else ""
