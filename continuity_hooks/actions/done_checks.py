@@ -95,11 +95,12 @@ def _require_within_own_claims(change: Change, item: Item) -> None:
     outline = change.before.load(Outline)
     if item in claimed or any(above in claimed for above in outline.ancestors(item)):
         return  # If that claim is someone else's, the rules say so.
-    held = [str(task) for _claim, task in _with_items(own, change.before)]
+    held = [task for _claim, task in _with_items(own, change.before)]
     if not held:
         message = f'{item} is not your task: "{own[0].task.title}" is not in these files'
         raise Refused(message, f"bring it in from {change.integration_branch}, or ask the lead")
-    raise Refused(f"{item} is outside your claim on {some(held)}", "for your own: continuity done")
+    message = f"{item} is outside your claim on {some([str(task) for task in held])}"
+    raise Refused(message, f"for your own: continuity done {quote(held[0].address)}")
 
 
 def _require_committed(repo: Repository, change: Change, item: Item, claims: list[Claim]) -> None:
