@@ -35,6 +35,19 @@ class Task(NamedTuple):
         return (self.slice, self.title)
 
 
+class Origin:
+    """The state of the project that a claim was read from. It never makes two claims differ."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or isinstance(other, Origin)
+
+    def __hash__(self) -> int:
+        return hash(None)
+
+
 @storable
 class Claim(NamedTuple):
     """An owner's hold on a task and on the files that the task changes."""
@@ -49,6 +62,7 @@ class Claim(NamedTuple):
     address: str = ""
     ref: str = ""  # The branch that it was read from.
     file: "ClaimFile | None" = None  # Given if it lives on the claims branch.
+    origin: Origin | None = None  # Given if it lives in the plan, to find its task in other states.
 
     @property
     def task_id(self) -> tuple[str, str, str]:

@@ -17,9 +17,9 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.protocols.task_lists.paths import list_paths, path_now
-from continuity_hooks.status.dispatch import by_key
 from continuity_hooks.status.workplaces import Workplace, survey
 from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.counterparts import Counterparts
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claims_in
 
@@ -81,13 +81,12 @@ def _key_of(item: Item) -> tuple[str, str]:
 
 def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row]:
     outline = project.load(Outline)
-    items = by_key(outline.all_items())
-    marks = {item.address: outline.mark_of(item) for item in items.values()}
+    marks = {item.address: outline.mark_of(item) for item in outline.all_items()}
     if change.upstream and change.upstream.tip is not project:  # Fetched, and not pulled yet.
         fetched = change.upstream.tip.load(Outline)
-        for key, item in by_key(fetched.all_items()).items():
-            if key in items and fetched.is_done(item):
-                marks[items[key].address] = tasks.DONE
+        here = Counterparts(fetched, outline)
+        for item in filter(None, map(here.find, filter(fetched.is_done, fetched.all_items()))):
+            marks[item.address] = tasks.DONE
     rows = {}
     for item in outline.work():
         state = _state_by_marks(marks[item.address], marks.get(item.parent))
@@ -194,12 +193,14 @@ def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]
             yield item, IN_REVIEW
     there = place.committed.load(Outline)
     roots = {(item.protocol, item.root) for item in outline.work() if item.path in place.changed}
+    at_fork = Counterparts(there, place.fork.load(Outline))
     for protocol, root in sorted(roots):
-        at_fork = by_key(place.fork.load(Outline).items_in(protocol, root))
-        for key, marked in by_key(there.items_in(protocol, root)).items():
+        for marked in there.items_in(protocol, root):
             mark = marked.task.mark
-            is_inherited = key in at_fork and at_fork[key].task.mark == mark
-            if is_inherited or not marked.is_work or mark not in (tasks.DONE, tasks.BLOCKED):
+            if not marked.is_work or mark not in (tasks.DONE, tasks.BLOCKED):
+                continue
+            inherited = at_fork.find(marked)
+            if inherited and inherited.task.mark == mark:
                 continue
             if item := outline.follow(there.anchor_of(marked)):
                 yield item, IN_REVIEW if mark == tasks.DONE else BLOCKED

@@ -1,7 +1,6 @@
 """Which tasks can be dispatched next, in whichever files they are listed."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from continuity_hooks.claims.corrections import with_corrections_open
 from continuity_hooks.core.change import Change
@@ -11,28 +10,8 @@ from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.protocols.task_lists.paths import list_paths
 from continuity_hooks.protocols.task_lists.status import ready_in
 from continuity_hooks.tasks.claimed import task_of
+from continuity_hooks.tasks.counterparts import Counterparts
 from continuity_hooks.tasks.outline import Outline
-
-ItemKey = tuple[object, ...]
-
-
-def by_key(items: Iterable[Item]) -> dict[ItemKey, Item]:
-    """Returns the items by keys that find them again in another state of the project.
-
-    A key does not follow a task that was moved or reworded, but is cheaper than an anchor.
-    """
-    keys: dict[str, ItemKey] = {}
-    twins: Counter[ItemKey] = Counter()
-    found = {}
-    for item in items:
-        key: ItemKey = (item.address,)
-        if not item.is_group:
-            title = (keys.get(item.parent, item.root), item.name)
-            twins[title] += 1
-            key = (title, twins[title])
-        keys[item.address] = key
-        found[key] = item
-    return found
 
 
 def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
@@ -75,15 +54,13 @@ def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
 
 def _furthest_marks(change: Change, live: Sequence[Claim]) -> dict[str, str]:
     """Returns each item's mark by address: the integration branch's, if it is further on."""
-    marks_there = {}
+    here = with_corrections_open(change.before, live).load(Outline)
+    marks = {item.address: here.mark_of(item) for item in here.all_items()}
     if change.upstream:
         there = with_corrections_open(change.upstream.tip, live).load(Outline)
-        marks_there = {key: there.mark_of(item) for key, item in by_key(there.all_items()).items()}
-    here = with_corrections_open(change.before, live).load(Outline)
-    marks = {}
-    for key, item in by_key(here.all_items()).items():
-        mark = here.mark_of(item)
-        if mark != DONE and marks_there.get(key, OPEN) != OPEN:
-            mark = marks_there[key]
-        marks[item.address] = mark
+        counterparts = Counterparts(there, here)
+        for marked in there.all_items():
+            item = counterparts.find(marked) if there.mark_of(marked) != OPEN else None
+            if item and marks.get(item.address) != DONE:
+                marks[item.address] = there.mark_of(marked)
     return marks

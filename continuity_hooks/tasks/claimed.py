@@ -4,31 +4,21 @@ from continuity_hooks.core.entries import waiting_ticks
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.tasks.counterparts import ItemsByLine, followed
 from continuity_hooks.tasks.outline import Outline
-from continuity_hooks.tasks.sources import tasks_like
+from continuity_hooks.tasks.sources import is_replanned, tasks_like
 
 
 def task_of(claim: Claim, project: Project) -> Item | None:
     """Returns the claim's task as this project has it. None if it is gone or ambiguous."""
     if claim.anchor:
-        return project.load(Outline).follow_claim(claim.anchor)
+        return followed(claim, project)
+    if is_replanned(claim, project) and (item := followed(claim, project)):
+        return item
     tasks = tasks_like(claim, project)
     if len(tasks) != 1:
         return None
-    return project.load(_ItemsByLine).find(claim.path, tasks[0].line)
-
-
-class _ItemsByLine:
-    """Goes through a file's items once, however many claims ask."""
-
-    def __init__(self, project: Project) -> None:
-        self._outline = project.load(Outline)
-        self._files: dict[str, dict[int, Item]] = {}
-
-    def find(self, path: str, line: int) -> Item | None:
-        if path not in self._files:
-            self._files[path] = {item.task.line: item for item in self._outline.items_of_file(path)}
-        return self._files[path].get(line)
+    return project.load(ItemsByLine).find(claim.path, tasks[0].line)
 
 
 def is_on(claim: Claim, item: Item, project: Project) -> bool:

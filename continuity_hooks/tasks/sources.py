@@ -3,7 +3,7 @@
 from continuity_hooks.base.lazy import load
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import Claim, ClaimStore, Task
+from continuity_hooks.core.tasks import Claim, ClaimStore, Origin, Task
 
 
 def claim_stores(layout: Layout) -> list[ClaimStore]:
@@ -22,7 +22,9 @@ def claims_in(project: Project) -> list[Claim]:
 
 def attempted_claims(project: Project) -> list[Claim]:
     """Returns every claim in the project's files, including malformed ones."""
-    return [claim for store in claim_stores(project.layout) for claim in store.claims(project)]
+    origin = Origin(project)
+    stores = claim_stores(project.layout)
+    return [claim._replace(origin=origin) for store in stores for claim in store.claims(project)]
 
 
 def tasks_in(project: Project, path: str) -> list[Task]:
@@ -31,17 +33,21 @@ def tasks_in(project: Project, path: str) -> list[Task]:
 
 
 def tasks_like(claim: Claim, project: Project) -> list[Task]:
-    """Returns the tasks that a claim may be on, in another state of its file.
+    """Returns a claim's task in another state of its file. If twins are in doubt, all of them."""
+    if claim.anchor or is_replanned(claim, project):
+        from continuity_hooks.tasks.counterparts import followed  # A passing commit needs none.
 
-    Of several with one title, the one at the claim's position is taken.
-    """
+        if item := followed(claim, project):
+            return [item.task] if claim.anchor or item.path == claim.path else []
     if claim.anchor:
-        from continuity_hooks.tasks.outline import Outline  # A passing commit needs none.
+        return []
+    alike = project.load(_TasksByKey).of_file(claim.path).get(claim.task.key, [])
+    return [task for task in alike if task.position == claim.task.position] or list(alike)
 
-        item = project.load(Outline).follow_claim(claim.anchor)
-        return [item.task] if item else []
-    alike = project.load(_TasksByKey).find(claim.path, claim.task.key)
-    return [task for task in alike if task.position == claim.task.position] or alike
+
+def is_replanned(claim: Claim, project: Project) -> bool:
+    """Tells whether a claim's file lists other tasks here than where the claim was read."""
+    return project.load(_TasksByKey).is_replanned(claim)
 
 
 class _TasksByKey:
@@ -50,13 +56,26 @@ class _TasksByKey:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files: dict[str, dict[tuple[str, str], list[Task]]] = {}
+        self._replanned: dict[tuple[Project, str], bool] = {}
 
-    def find(self, path: str, key: tuple[str, str]) -> list[Task]:
+    def of_file(self, path: str) -> dict[tuple[str, str], list[Task]]:
         if path not in self._files:
             self._files[path] = {}
             for task in tasks_in(self._project, path):
                 self._files[path].setdefault(task.key, []).append(task)
-        return list(self._files[path].get(key, ()))
+        return self._files[path]
+
+    def is_replanned(self, claim: Claim) -> bool:
+        if claim.origin is None:
+            return False
+        there, path = claim.origin.project, claim.path
+        if (there, path) not in self._replanned:
+            self._replanned[there, path] = _keys(there, path) != _keys(self._project, path)
+        return self._replanned[there, path]
+
+
+def _keys(project: Project, path: str) -> list[tuple[str, str]]:
+    return [task.key for task in tasks_in(project, path)]
 
 
 def _sound_claims(project: Project) -> list[Claim]:

@@ -9,12 +9,11 @@ from continuity_hooks.actions.proposal import require_readable
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import git_on_path, quote
-from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.claims.live import require_readable_claims
 from continuity_hooks.commands import edits
 from continuity_hooks.commands.claims import claim
 from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.context.working_tree import working_change
-from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
@@ -72,8 +71,7 @@ def run(options: Namespace) -> int:
 def _look(repo: Repository) -> tuple[Change, list[Claim]]:
     change = working_change(repo)
     require_readable(change.before)
-    if problems := unreadable_claims(change):  # Any task may be the one that it holds.
-        raise unreadable(problems[0])
+    require_readable_claims(change)
     return change, all_live_claims(repo, change)
 
 
