@@ -7,7 +7,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.anchors import Anchor, Step
 from continuity_hooks.core.items import Item, ItemSource
 from continuity_hooks.core.model import Project
-from continuity_hooks.tasks.matching import TOP, Listing, Match, Node
+from continuity_hooks.tasks.matcher import TOP, Listing, Match, Node
 from continuity_hooks.tasks.successors import successor_of
 from continuity_hooks.tasks.units import Units
 from continuity_hooks.tasks.wording import wording_of, words_of

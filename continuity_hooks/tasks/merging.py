@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.tasks.matching import Listing, pair_up
+from continuity_hooks.tasks.matcher import Listing, pair_up
 
 
 class Version(NamedTuple):

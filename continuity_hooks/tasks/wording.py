@@ -1,4 +1,4 @@
-"""Compares what two tasks say. `matching.py` adds where they stand."""
+"""Compares what two tasks say. `matcher.py` adds where they stand."""
 
 import posixpath
 import re

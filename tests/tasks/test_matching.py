@@ -3,8 +3,8 @@
 import pytest
 
 from continuity_hooks.protocols.task_lists.reader import read_list
-from continuity_hooks.tasks import matching
-from continuity_hooks.tasks.matching import Listing, Node, pair_up
+from continuity_hooks.tasks import matcher
+from continuity_hooks.tasks.matcher import Listing, Node, pair_up
 
 # `*` marks the task in the old list, and where a tick follows it. `?` is where only a claim does.
 CASES = {
@@ -147,8 +147,8 @@ def test_a_description_does_not_grow_with_its_list():
 
 def test_ten_times_the_tasks_take_ten_times_the_comparisons(monkeypatch):
     calls = []
-    overlap = matching.overlap
-    monkeypatch.setattr(matching, "overlap", lambda *texts: calls.append(1) or overlap(*texts))
+    overlap = matcher.overlap
+    monkeypatch.setattr(matcher, "overlap", lambda *texts: calls.append(1) or overlap(*texts))
 
     def comparisons(count):
         calls.clear()

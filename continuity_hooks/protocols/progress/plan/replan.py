@@ -22,7 +22,7 @@ from continuity_hooks.protocols.progress.plan.reader import (
 )
 from continuity_hooks.protocols.progress.plan.writer import phase_path_of, twin_of
 from continuity_hooks.protocols.progress.tree import address_for, load_progress
-from continuity_hooks.tasks.matching import TOP, Listing, Node, pair_up
+from continuity_hooks.tasks.matcher import TOP, Listing, Node, pair_up
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.wording import is_generic, words_of
 
