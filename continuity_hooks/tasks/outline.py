@@ -13,7 +13,7 @@ from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.core.tasks import DONE, Claim
 
 if TYPE_CHECKING:
-    from continuity_hooks.tasks.following import Follower
+    from continuity_hooks.tasks.follower import Follower
 
 
 class Outline:
@@ -168,7 +168,7 @@ class Outline:
 
     @cached_property
     def follower(self) -> "Follower":
-        from continuity_hooks.tasks.following import Follower  # Many readers follow no task.
+        from continuity_hooks.tasks.follower import Follower  # Many readers follow no task.
 
         return Follower(self._project, self._sources)
 
