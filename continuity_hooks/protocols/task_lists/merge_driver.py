@@ -10,7 +10,7 @@ from continuity_hooks.protocols.task_lists.line_merge import Conflict, Line, mer
 from continuity_hooks.protocols.task_lists.model import Box, box_edits
 from continuity_hooks.protocols.task_lists.reader import read_list
 from continuity_hooks.tasks.matcher import Listing, Node, pair_up
-from continuity_hooks.tasks.merging import Version, keeps_new_ticks, sure_pairs
+from continuity_hooks.tasks.merged_ticks import Version, keeps_new_ticks, sure_pairs
 
 
 class _List:

@@ -9,7 +9,7 @@ from continuity_hooks.protocols.progress.merge.items import merge_items
 from continuity_hooks.protocols.progress.merge.records import keeping_sections
 from continuity_hooks.protocols.progress.merge.units import read_units, version_of
 from continuity_hooks.protocols.progress.records.model import FILE_OF
-from continuity_hooks.tasks.merging import keeps_new_ticks
+from continuity_hooks.tasks.merged_ticks import keeps_new_ticks
 
 
 def merge(sides: Sides) -> Merged:

@@ -13,7 +13,7 @@ from continuity_hooks.protocols.progress.claim_reader import attributes, flag_po
 from continuity_hooks.protocols.progress.editor import Editor
 from continuity_hooks.protocols.progress.model import name_of_slice
 from continuity_hooks.tasks.matcher import TOP, Listing, Match, Node, pair_up
-from continuity_hooks.tasks.merging import Version
+from continuity_hooks.tasks.merged_ticks import Version
 
 # A count, a percentage, a date or a status.
 _DERIVED = re.compile(
