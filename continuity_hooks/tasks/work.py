@@ -12,7 +12,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Tree
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.core.trail import EarlierCommit, Trail
-from continuity_hooks.tasks.checking import needs_no_work
+from continuity_hooks.tasks.check_tasks import needs_no_work
 from continuity_hooks.tasks.named_files import files_named_in
 from continuity_hooks.tasks.outline import Outline
 

@@ -7,7 +7,7 @@ from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git.repository import open_repository
 from continuity_hooks.tasks.changes import task_changes
-from continuity_hooks.tasks.checking import needs_no_work
+from continuity_hooks.tasks.check_tasks import needs_no_work
 from continuity_hooks.tasks.work import names_fitting
 
 from support import CONFIG, Repo
