@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from continuity_hooks.adapters.runners.masking import joins_loosely
+from continuity_hooks.adapters.runners.masked_failures import joins_loosely
 from continuity_hooks.base.wording import count, shorten, some
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.runs import find_run

@@ -98,7 +98,7 @@ def masking_of(command: str) -> tuple[str, str]:
     """Returns how a command can hide a failure, and the command that mends it. "" if it cannot."""
     if not any(character in command for character in "|;\n"):
         return "", ""
-    from continuity_hooks.adapters.runners.masking import masking_part
+    from continuity_hooks.adapters.runners.masked_failures import masking_part
 
     part = masking_part(command)
     if not part:

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from continuity_hooks.adapters.runners import reports
-from continuity_hooks.adapters.runners.masking import masking_part
+from continuity_hooks.adapters.runners.masked_failures import masking_part
 from continuity_hooks.adapters.runners.summaries import counts_in_output
 from continuity_hooks.core.runs import Counts, Run, counts_in, result_of
 from continuity_hooks.protocols.snapshot.model import Baseline
