@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from glob import escape, glob
 
-from continuity_hooks.adapters.runners.recording import scripts_of
+from continuity_hooks.adapters.runners.recorders import scripts_of
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git import copies

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from continuity_hooks.adapters.runners.recording import private_folder, scripts_of
+from continuity_hooks.adapters.runners.recorders import private_folder, scripts_of
 from continuity_hooks.base.errors import CannotCheck, describe
 from continuity_hooks.base.removal import removed_in_the_end
 from continuity_hooks.core.runs import Run

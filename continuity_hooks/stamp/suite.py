@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from continuity_hooks.adapters.runners.recording import (
+from continuity_hooks.adapters.runners.recorders import (
     may_import_from,
     recording,
     watch_search_paths,
