@@ -34,6 +34,7 @@ is_installed() {
 # -EP: neither the environment nor a file in the repository can stand in for one of our modules.
 run_checker() {
     is_installed || return 2
-    # By this id the checker finds git, and stops a test run when git is killed.
-    CONTINUITY_SHIM_PID=$$ "$python" -EP -c 'from continuity_hooks.__main__ import run; run()' hook "$hook" "$@"
+    # By these ids the checker finds git, and stops a test run when git is killed.
+    CONTINUITY_SHIM_PID=$$ CONTINUITY_SHIM_CALLER=$PPID \
+        "$python" -EP -c 'from continuity_hooks.__main__ import run; run()' hook "$hook" "$@"
 }

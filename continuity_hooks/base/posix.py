@@ -5,15 +5,17 @@ import select
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from continuity_hooks.base import storage
-from continuity_hooks.base.light_typing import NoReturn
+from continuity_hooks.base.light_typing import NamedTuple, NoReturn
 
 _TEARDOWN_SECONDS = 3
 _POLL_SECONDS = 0.02
 _CHUNK_BYTES = 2**16
 _MOST_LAST_CHUNKS = 64  # A daemon that a command left behind may never stop writing.
 _SIGPIPE = 13  # Python ignores it, which a child would inherit.
+_PS = ("/bin/ps", "-ww", "-o", "ppid=", "-o", "ucomm=", "-o", "args=", "-p")
 # Standard input is a pipe from us. When it closes, even because we were killed, the group dies.
 _WITH_LIFELINE = """
 exec 3<&0 </dev/null
@@ -41,13 +43,20 @@ class Child:
         self.input = os.fdopen(our_input, "wb", buffering=0)
         self.output = os.fdopen(our_output, "rb")
         self._errors = os.fdopen(our_errors, "rb")
-        self._pid = _spawn(arguments, environment, [their_input, their_output, their_errors])
+        try:
+            self._pid = _spawn(arguments, environment, [their_input, their_output, their_errors])
+        except OSError:
+            self._close()
+            raise
 
     def abandon(self) -> None:
         """Closes the pipes, and waits for the end of input or its next write to end it."""
+        self._close()
+        os.waitpid(self._pid, 0)
+
+    def _close(self) -> None:
         for file in (self.input, self.output, self._errors):
             file.close()
-        os.waitpid(self._pid, 0)
 
     def finish(self, data: bytes = b"") -> tuple[int, bytes, bytes]:
         """Sends the rest of the input, and returns the status, the output and the errors."""
@@ -119,7 +128,7 @@ def run_shell(
 
     deadline = None if seconds is None else time.monotonic() + seconds
     noticed: float | None = time.monotonic() + storage.NOTICEABLE_SECONDS
-    callers = _callers()
+    parent, shims_caller = os.getppid(), caller_of_shim()
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_LIFELINE, "sh", command],
         cwd=folder,
@@ -139,7 +148,7 @@ def run_shell(
                 if deadline is not None:
                     if time.monotonic() > deadline:
                         return None
-                    if _callers() != callers:
+                    if os.getppid() != parent or (shims_caller and not is_running(shims_caller)):
                         raise KeyboardInterrupt  # The commit that wanted this run is gone.
                 if not _is_ready(output, _POLL_SECONDS):
                     continue
@@ -218,55 +227,69 @@ def flocked(path: str) -> Iterator[None]:
         yield
 
 
-def _callers() -> list[int]:
-    """Returns the id of our parent and, if that is our shim, of the git that waits for it.
+class Process(NamedTuple):
+    """A process, as far as this system lets us see it."""
 
-    Each id changes once its process dies.
-    """
+    pid: int
+    parent: int = 0
+    arguments: tuple[str, ...] = ()  # Empty if they are hidden, as in a sandbox on macOS.
+    is_exact: bool = False  # If not, an argument that has spaces comes as several.
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.arguments[0]) if self.arguments else ""
+
+
+def caller_of_shim() -> int:
+    """Returns the id of the process that waits for our shim, or 0 if no shim started us."""
     parent = os.getppid()
     if os.environ.get("CONTINUITY_SHIM_PID") != str(parent):
-        return [parent]
-    _, git = _process_from_proc(parent) or _process_from_ps(parent)
-    return [parent, git]
+        return 0
+    return int(os.environ.get("CONTINUITY_SHIM_CALLER") or _process(parent).parent)
 
 
-def ancestors(most: int = 5) -> Iterator[list[str]]:
-    """Yields the command lines of our parent, its parent, and so on."""
-    return (arguments for _, arguments in lineage(most))
-
-
-def lineage(most: int = 5) -> Iterator[tuple[int, list[str]]]:
-    """Yields the id and the command line of our parent, its parent, and so on."""
+def ancestors(most: int = 5) -> Iterator[Process]:
+    """Yields our parent, its parent, and so on. A hidden one is the last."""
     pid = os.getppid()
     for _ in range(most):
         if pid <= 1:
             return
-        arguments, parent = _process_from_proc(pid) or _process_from_ps(pid)
-        yield pid, arguments
-        pid = parent
+        process = _process(pid)
+        yield process
+        pid = process.parent
 
 
-def _process_from_proc(pid: int) -> tuple[list[str], int] | None:
-    """Returns a process's command line and its parent's id, or None if /proc lacks them."""
+@cache
+def _process(pid: int) -> Process:
+    return _process_from_proc(pid) or _process_from_ps(pid) or Process(pid)
+
+
+def _process_from_proc(pid: int) -> Process | None:
     status = storage.read_file(f"/proc/{pid}/stat")
     if not status:
         return None
     # It reads `PID (NAME) STATE PARENT ...`, and the name may hold anything.
     _, _, after_name = status.rpartition(b")")
     _state, parent, *_ = after_name.split()
-    command_line = storage.read_text(f"/proc/{pid}/cmdline")
-    return command_line.split("\0"), int(parent)
+    arguments = storage.read_text(f"/proc/{pid}/cmdline").split("\0")
+    return Process(pid, int(parent), tuple(arguments), is_exact=True)
 
 
-def _process_from_ps(pid: int) -> tuple[list[str], int]:
-    import subprocess
+def _process_from_ps(pid: int) -> Process | None:
+    """Returns what `ps` says of a process, or None if it cannot run.
 
-    listing = subprocess.run(["/bin/ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True)
-    words = os.fsdecode(listing.stdout).split()
-    if not words:
-        return [], 0
-    parent, *arguments = words
-    return arguments, int(parent)
+    It joins the arguments with spaces, so the program's name shows where the first one ends.
+    """
+    try:
+        _, output, _ = Child([*_PS, str(pid)], os.environ).finish()
+    except OSError:
+        return None
+    match os.fsdecode(output).split():
+        case [parent, name, *words] if parent.isdecimal():
+            names = [os.path.basename(word) for word in words]
+            end = names.index(name) + 1 if name in names else 1
+            return Process(pid, int(parent), (" ".join(words[:end]), *words[end:]))
+    return None
 
 
 def is_running(pid: int) -> bool:

@@ -10,6 +10,7 @@ from continuity_hooks.base.wording import quote, some
 from continuity_hooks.check.range.verdict import judge_range
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
+from continuity_hooks.commands.hooks.printing import unshown
 from continuity_hooks.context import trailers
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
@@ -17,8 +18,9 @@ from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.this_commit import pass_on_unsaid
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.reports.verdict import show_text
+from continuity_hooks.reports.verdict import show_findings, show_totals
 from continuity_hooks.setup import clone, merge_drivers
 
 _NO_COMMIT = "0" * 40  # As the base of a range, it stands for all of the history.
@@ -87,7 +89,8 @@ def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: s
     rules = all_rules()
     lasting = [finding for finding in verdict.findings if not rules[finding.rule].fixable]
     verdict = verdict._replace(findings=tuple(lasting))
-    show_text(verdict)
+    show_findings(unshown(repo, verdict))
+    show_totals(verdict)
     if verdict.failed:
         raise Refused(f"{branch} breaks the rules above, so nothing was merged")
 
@@ -116,9 +119,11 @@ def _stage_merge(repo: Repository, change: Change, branch: str) -> None:
 
 
 def _judge_staged_merge(repo: Repository) -> None:
-    """Does the work of the pre-commit hook, in a clone where git will not run it."""
+    """Does the work of the pre-commit hook, in a clone where git may not run it."""
     with _as_in_a_commit(repo), open_repository(repo.root) as merging:
+        pass_on_unsaid(repo, merging)
         status = pre_commit(merging)
+        pass_on_unsaid(merging, repo)
         if status != 0:
             raise Refused("the merge is staged, but breaks the rules above", _HOW_TO_GO_ON)
 

@@ -13,7 +13,7 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.core.waivers import CommitWaiver
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import commit_options
+from continuity_hooks.git.this_commit import is_amending
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -59,7 +59,7 @@ def note_use(repo: Repository, findings: Iterable[Finding]) -> None:
 
 def carried_by(repo: Repository, change: Change, staged: GitTree) -> list[str]:
     """Returns the trailers' values for the waivers that the commit in the making takes with it."""
-    parent = repo.resolve("HEAD^") if "--amend" in commit_options() else repo.head
+    parent = repo.resolve("HEAD^") if is_amending(repo) else repo.head
     paths = _written_paths(repo.tree(parent), staged, change)
     unused = [entry.waiver for entry in _waiting_entries(repo) if not entry.is_used]
     return [

@@ -28,7 +28,7 @@ from continuity_hooks.core.run_comparison import (
 from continuity_hooks.core.runs import NOT_RUN, Case, Counts, Run
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import commit_options
+from continuity_hooks.git.this_commit import is_amending
 from continuity_hooks.git.tree import GitTree
 
 
@@ -194,6 +194,6 @@ def parents_of_commit(repo: Repository) -> list[str]:
     """Returns the parents that a commit made now would have."""
     if not repo.head:
         return []
-    if "--amend" in commit_options():
+    if is_amending(repo):
         return list(repo.objects.commit(repo.head).parents)
     return [repo.head, *(repo.merge_heads or repo.automatic_merge_heads)]

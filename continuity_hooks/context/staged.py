@@ -14,7 +14,7 @@ from continuity_hooks.core.model import Skipped
 from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of, open_project, required_config
 from continuity_hooks.git.index import is_root_file_staged, staged_tree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import commit_options
+from continuity_hooks.git.this_commit import is_amending
 from continuity_hooks.git.tree import GitTree
 
 
@@ -80,6 +80,6 @@ def _as_automatic_merge(repo: Repository, change: Change, parents: Sequence[str]
 
 
 def _amended(repo: Repository, tree: GitTree) -> Change | None:
-    if not repo.head or "--amend" not in commit_options():
+    if not repo.head or not is_amending(repo):
         return None
     return _change_from(repo, repo.objects.commit(repo.head).parents, tree)

@@ -7,7 +7,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from continuity_hooks.base import posix, storage
-from continuity_hooks.git.index import TRIES_WHILE_LOCKED, scratch_index, staged_tree, store_blob
+from continuity_hooks.git.index import (
+    TRIES_WHILE_LOCKED,
+    IndexTaken,
+    scratch_index,
+    stage_entry,
+    staged_tree,
+    store_blob,
+)
 from continuity_hooks.git.objects import FILE
 from continuity_hooks.git.repository import Repository
 
@@ -27,10 +34,30 @@ def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[
     new = [path for path in untracked if repo.read_working(path) is not None]
     if new:
         repo.git.run("add", "--intent-to-add", "--", *new)
+    start = repo.resolve("HEAD")
     is_made, output = _commit_when_free(repo, paths, message)
-    if new and not is_made:
+    if is_made:
+        _stage_what_hooks_changed(repo, start)
+    elif new:
         repo.git.attempt("update-index", "--force-remove", "--", *new)
     return is_made, output
+
+
+def _stage_what_hooks_changed(repo: Repository, start: str | None) -> None:
+    """Gives the real index what a formatter staged in the temporary one of `git commit PATH`.
+
+    A file that has changed on disk since then is left as it is.
+    """
+    repo.forget_head()
+    head = repo.tree(repo.head)
+    staged = staged_tree(repo, allow_conflicts=True)
+    for path in repo.tree(start).differences(head):
+        entry = head.file_entry(path)
+        if entry is None or entry == staged.entry(path):
+            continue
+        if repo.git.attempt("hash-object", "--", path).output.strip() == entry.oid.encode():
+            with suppress(IndexTaken):  # The commit is made, and must not be reported as failed.
+                stage_entry(repo, path, entry)
 
 
 def _commit_when_free(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:

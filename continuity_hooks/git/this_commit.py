@@ -2,19 +2,22 @@
 
 import os
 import re
+import time
 import zlib
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 
 from continuity_hooks.base import posix, storage
-from continuity_hooks.git.index import staged_paths
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.tree import GitTree
 
-_MESSAGE_OPTION = r"-[a-zA-Z]*m|--message"  # Such as `-m` or `-am`. The message comes next.
-_MOST_OVERTAKING_COMMITS = 8
+# The options of `git commit` whose value is the next argument, such as `-m` or `-am`.
+_TAKES_A_VALUE = (
+    r"-[aeinopqsvz]*[mFcCt]|--(?:mes|fil|aut|dat|ree|reu|fix|squ|tem|tra|cle|pathspec-fr)[a-z-]*"
+)
+_AMEND = ("--am", "--ame", "--amen", "--amend")  # Git accepts these abbreviations.
+_SECONDS_TO_REACH_US = 2  # From the moment when git dates a new commit.
 _JUDGED_FILE = "committer-pid"
 _UNSAID = "CONTINUITY_UNSAID"
+_MOST_UNSAID = 4000  # The system limits the size of a variable.
 
 
 def is_committing() -> bool:
@@ -33,29 +36,85 @@ def is_replaying(repo: Repository) -> bool:
     return has_message and not repo.merge_heads and not repo.is_rebasing
 
 
-def commit_options() -> list[str]:
-    """Returns the long options of the `git commit` that runs this hook.
+def is_amending(repo: Repository) -> bool:
+    """Tells whether a `git commit --amend` runs this hook.
 
-    Git tells a hook none of them, so they are read from the parent processes.
+    Git does not tell a hook, so this reads git's command line. Where that is hidden, or the word
+    may be part of the message, it goes by the author.
     """
-    if not is_committing():
-        return []
-    _, arguments = calling_git()
-    return _long_options(arguments)
+    if not is_committing() or not repo.head:
+        return False
+    git = calling_git()
+    if not git.arguments:
+        return _has_author_of(repo, repo.head)
+    if not asks_to_amend(git.arguments):
+        return False
+    if git.is_exact or asks_to_amend(_before_any_value(git.arguments)):
+        return True
+    return _has_author_of(repo, repo.head)
 
 
-def calling_git() -> tuple[int, list[str]]:
-    """Returns the process id and the command line of the git that runs this hook, or 0 and []."""
-    for pid, arguments in posix.lineage():
-        if arguments and os.path.basename(arguments[0]) == "git":
-            return pid, arguments
-    return 0, []
+def asks_to_amend(arguments: Sequence[str]) -> bool:
+    """Tells whether the command line of a `git commit` has the option `--amend`."""
+    switches = [option for option in _options(arguments) if option in (*_AMEND, "--no-amend")]
+    return bool(switches) and switches[-1] in _AMEND
+
+
+def allows_empty() -> bool:
+    """Tells whether this `git commit` is known to have the option `--allow-empty`."""
+    return "--allow-empty" in _options(calling_git().arguments)
+
+
+def _options(arguments: Sequence[str]) -> Iterator[str]:
+    """Yields the options of a `git commit`, without their values and without the paths."""
+    words = iter(_after_the_verb(arguments))
+    for word in words:
+        if word == "--":
+            return
+        if re.fullmatch(_TAKES_A_VALUE, word):
+            next(words, None)
+        elif word.startswith("-"):
+            yield word
+
+
+def _after_the_verb(arguments: Sequence[str]) -> Sequence[str]:
+    return arguments[arguments.index("commit") + 1 :] if "commit" in arguments else ()
+
+
+def _before_any_value(arguments: Sequence[str]) -> list[str]:
+    """Returns a `git commit` up to its first option with a value, which may hold any words."""
+    words = ["commit"]
+    for word in _after_the_verb(arguments):
+        if re.match(_TAKES_A_VALUE, word):
+            break
+        words.append(word)
+    return words
+
+
+def _has_author_of(repo: Repository, commit: str) -> bool:
+    """Tells whether git is giving the new commit the author and the date of an older one.
+
+    A date that is about now, or that the user has pinned, says nothing.
+    """
+    old = repo.objects.commit(commit)
+    is_recent = time.time() < old.author_time + _SECONDS_TO_REACH_US
+    if is_recent or "GIT_COMMITTER_DATE" in os.environ:
+        return False
+    has_its_date = os.environ.get("GIT_AUTHOR_DATE", "").startswith(f"@{old.author_time} ")
+    return has_its_date and os.environ.get("GIT_AUTHOR_EMAIL") == old.author_email
+
+
+def calling_git() -> posix.Process:
+    """Returns the git that runs this hook. If it cannot be seen, only a shim knows even its id."""
+    for process in posix.ancestors():
+        if process.program == "git":
+            return process
+    return posix.Process(posix.caller_of_shim())
 
 
 def mark_as_judged(repo: Repository) -> None:
     """Records that this git has run our first hook, and so will run `commit-msg` too."""
-    pid, _ = calling_git()
-    storage.write_private(repo.own_path(_JUDGED_FILE), f"{pid}\n".encode())
+    storage.write_private(repo.own_path(_JUDGED_FILE), f"{calling_git().pid}\n".encode())
 
 
 def was_judged(repo: Repository) -> bool:
@@ -63,7 +122,7 @@ def was_judged(repo: Repository) -> bool:
 
     A mark may be left from an attempt that failed later.
     """
-    pid, _ = calling_git()
+    pid = calling_git().pid
     was_this_one = pid != 0 and storage.read_text(repo.own_path(_JUDGED_FILE)) == f"{pid}\n"
     storage.remove_file(repo.own_path(_JUDGED_FILE))
     return was_this_one
@@ -73,48 +132,24 @@ def is_made_by_a_rebase(repo: Repository) -> bool:
     """Tells whether a rebase makes this commit itself, and not someone at one of its stops."""
     if not repo.is_rebasing:
         return False
-    _, arguments = calling_git()
-    return "commit" not in arguments or "GIT_REFLOG_ACTION" in os.environ
+    arguments = calling_git().arguments
+    # Only `git commit` hands the author to its hooks.
+    is_git_commit = "commit" in arguments if arguments else "GIT_AUTHOR_DATE" in os.environ
+    return not is_git_commit or "GIT_REFLOG_ACTION" in os.environ
 
 
 def replaced_commit(repo: Repository) -> str | None:
     """Returns the commit that an amend, a cherry-pick or a stopped rebase is making anew."""
-    if "--amend" in commit_options():
+    if is_amending(repo):
         return repo.head
     if os.path.exists(os.path.join(repo.git_dir, "CHERRY_PICK_HEAD")):
         return repo.resolve("CHERRY_PICK_HEAD")
     return repo.resolve("REBASE_HEAD") if repo.is_rebasing else None
 
 
-def _long_options(arguments: list[str]) -> list[str]:
-    """Returns the arguments that start with `--`, except a message that does."""
-    options = []
-    for previous, word in pairwise(arguments):
-        if word.startswith("--") and not re.fullmatch(_MESSAGE_OPTION, previous):
-            options.append(word)
-    return options
-
-
-def was_overtaken(repo: Repository, staged: GitTree, paths: Iterable[str]) -> bool:
-    """Tells whether a `git commit PATH` started from an older HEAD.
-
-    It then seems to take another agent's commit back, and git would refuse it after the hooks. The
-    real index, which it holds locked, has only what was really changed.
-    """
-    if not is_path_commit():
-        return False
-    really_changed = staged_paths(repo, os.path.join(repo.git_dir, "index.lock"))
-    stale = set(paths) - really_changed
-    if not stale:
-        return False
-    for back in range(1, _MOST_OVERTAKING_COMMITS + 1):
-        commit = repo.resolve(f"HEAD~{back}")
-        if not commit:
-            return False
-        earlier = repo.tree(commit)
-        if all(earlier.entry(path) == staged.entry(path) for path in stale):
-            return True
-    return False
+def has_temporary_index() -> bool:
+    """Tells whether git will drop the index if the commit fails, as with `-a` or a PATH."""
+    return os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
 
 
 def is_path_commit() -> bool:
@@ -125,13 +160,19 @@ def is_path_commit() -> bool:
 
 def leave_unsaid(repo: Repository, warnings: Iterable[object]) -> None:
     """Tells the hooks of a verb's commit which warnings the verb shows itself, by identity."""
-    repo.git.environment[_UNSAID] = " ".join(map(_digest, warnings))
+    digests = left_unsaid(repo).union(map(digest_of, warnings))
+    repo.git.environment[_UNSAID] = " ".join(sorted(digests)[:_MOST_UNSAID])
 
 
-def is_left_unsaid(warning: object) -> bool:
-    """Tells whether the verb that makes this commit shows a warning with this identity."""
-    return _digest(warning) in os.environ.get(_UNSAID, "").split()
+def pass_on_unsaid(source: Repository, target: Repository) -> None:
+    """Carries what was left unsaid over to another view of the same worktree."""
+    target.git.environment[_UNSAID] = source.git.environment.get(_UNSAID, "")
 
 
-def _digest(identity: object) -> str:
+def left_unsaid(repo: Repository) -> set[str]:
+    """Returns the digests of the warnings that this command, or the verb that runs it, shows."""
+    return set(repo.git.environment.get(_UNSAID, "").split())
+
+
+def digest_of(identity: object) -> str:
     return f"{zlib.crc32(ascii(identity).encode()):08x}"

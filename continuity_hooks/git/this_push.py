@@ -23,10 +23,16 @@ class Update(NamedTuple):
 
 def push_arguments() -> list[str] | None:
     """Returns the arguments of the `git push` that runs this hook, or None if none does."""
-    for words in posix.ancestors(_MOST_ANCESTORS):
-        if words and os.path.basename(words[0]) == "git" and "push" in words:
+    for process in posix.ancestors(_MOST_ANCESTORS):
+        words = process.arguments
+        if process.program == "git" and "push" in words:
             return [word for word in words[words.index("push") + 1 :] if word]
     return None
+
+
+def is_hidden() -> bool:
+    """Tells whether this system keeps the command line of the push from us."""
+    return not all(process.arguments for process in posix.ancestors(1))
 
 
 def names_several_refs(arguments: list[str]) -> bool:

@@ -17,9 +17,18 @@ def show_findings(verdict: Verdict, stream: TextIO | None = None) -> None:
     _show_skipped(verdict, stream)
 
 
+def has_lines(verdict: Verdict) -> bool:
+    """Tells whether `show_findings` would print anything."""
+    return bool(verdict.findings) or not all(entry.is_routine for entry in verdict.skipped)
+
+
 def show_text(verdict: Verdict, stream: TextIO | None = None) -> None:
     """Prints the findings, and then the line of totals."""
     show_findings(verdict, stream)
+    show_totals(verdict, stream)
+
+
+def show_totals(verdict: Verdict, stream: TextIO | None = None) -> None:
     mark = None if verdict.failed else ("0 errors", "ok")
     show(totals(verdict), stream, mark)
 

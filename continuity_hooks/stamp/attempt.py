@@ -17,7 +17,7 @@ from continuity_hooks.git.index import (
 )
 from continuity_hooks.git.objects import Entry
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import commit_options
+from continuity_hooks.git.this_commit import allows_empty, is_amending
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot.model import baseline_of, stamp_of
 from continuity_hooks.stamp.writer import frontmatter_of, stamped
@@ -67,13 +67,12 @@ def is_empty_commit(repo: Repository, tree: GitTree) -> bool:
     return not any(repo.tree(repo.head).differences(tree)) and not repo.merge_heads
 
 
-def refuse_empty_commit(reason: str) -> None:
+def refuse_empty_commit(repo: Repository, reason: str) -> None:
     """Refuses a commit that is empty without our leftover, unless amending or allowed.
 
     Git has counted the leftover as a change by now, and would make an empty commit.
     """
-    options = commit_options()
-    if "--amend" not in options and "--allow-empty" not in options:
+    if not is_amending(repo) and not allows_empty():
         raise Refused(f"nothing to commit: {reason}, now dropped")
 
 
@@ -93,18 +92,67 @@ def refuse_late_staging(repo: Repository, judged: GitTree, version: object, what
 @storage.starts_again
 def drop_stamp(repo: Repository, attempt: Attempt, mode: str) -> None:
     """Takes an aborted commit's stamp out of the index and the working file."""
-    original = repo.objects.read(attempt.original)
-    ours = repo.objects.read(attempt.stamped)
     with repo.snapshot_lock():
-        working = repo.read_working(attempt.path)
-        if working is not None:
-            newline = newline_of(working.decode(errors="replace"))
-            our_block = _block(repo, ours, newline)
-            original_block = _block(repo, original, newline)
-            if working.startswith(our_block):
-                restored = original_block + working.removeprefix(our_block)
-                repo.write_working(attempt.path, restored, replacing=working)
+        _drop_from_disk(repo, attempt)
         stage_entry(repo, attempt.path, Entry(mode, attempt.original))
+
+
+def _drop_from_disk(repo: Repository, attempt: Attempt) -> None:
+    """Puts the earlier front matter back, if the working file's is exactly the attempt's."""
+    working = repo.read_working(attempt.path)
+    if working is None:
+        return
+    newline = newline_of(working.decode(errors="replace"))
+    our_block = _block(repo, repo.objects.read(attempt.stamped), newline)
+    original_block = _block(repo, repo.objects.read(attempt.original), newline)
+    if working.startswith(our_block):
+        restored = original_block + working.removeprefix(our_block)
+        repo.write_working(attempt.path, restored, replacing=working)
+
+
+def ask_to_clear_up(repo: Repository) -> None:
+    """Has `post-commit` look for an aborted commit's stamp, which a manager may be hiding now."""
+    with repo.snapshot_lock():
+        record: dict[str, object] = {"pending": _pending(repo), "is_blocked": True}
+        storage.write_record(repo.own_path(_PATH_COMMIT_MARK), record)
+
+
+@storage.starts_again
+def _drop_unstaged_leftovers(repo: Repository) -> None:
+    """Takes out of the working files what we wrote for a commit whose index git threw away.
+
+    A hook manager would take that for the user's unstaged edit, and no later commit could be
+    stamped.
+    """
+    if not storage.read_record(repo.own_path(_PATH_COMMIT_MARK)).get("is_blocked"):
+        return
+    with repo.snapshot_lock():
+        staged = staged_tree(repo, allow_conflicts=True)
+        for attempt in _still_readable(repo, STAMP):
+            original_block = _block(repo, repo.objects.read(attempt.original), "\n")
+            if _with_lf(staged.read(attempt.path)).startswith(original_block):
+                _drop_from_disk(repo, attempt)
+        for attempt in _still_readable(repo, MEASUREMENT):
+            if staged.blob(attempt.path) == attempt.original:
+                _drop_measurement(repo, attempt)
+
+
+def _drop_measurement(repo: Repository, attempt: Attempt) -> None:
+    working = repo.read_working(attempt.path)
+    if working and _with_lf(working) == _with_lf(repo.objects.read(attempt.stamped)):
+        newline = newline_of(working.decode(errors="replace")).encode()
+        original = _with_lf(repo.objects.read(attempt.original)).replace(b"\n", newline)
+        repo.write_working(attempt.path, original, replacing=working)
+
+
+def _still_readable(repo: Repository, kind: str) -> list[Attempt]:
+    """Returns the recorded attempts whose blobs git has not pruned."""
+    attempts = _attempts(repo, kind)
+    return [one for one in attempts if all(map(repo.has_object, (one.original, one.stamped)))]
+
+
+def _with_lf(data: bytes | None) -> bytes:
+    return (data or b"").replace(b"\r\n", b"\n")
 
 
 def finish_path_commit(repo: Repository) -> None:
@@ -113,6 +161,7 @@ def finish_path_commit(repo: Repository) -> None:
     Another agent's commit may hold the index and be waiting for our lock, so this never waits with
     the lock held. If the index stays taken, that commit's own hook does the rest.
     """
+    _drop_unstaged_leftovers(repo)
     for _ in range(_TRIES):
         with repo.snapshot_lock(), suppress(IndexTaken):
             _settle_pending(repo)

@@ -25,6 +25,7 @@ from continuity_hooks.protocols.snapshot.model import (
 )
 from continuity_hooks.stamp.attempt import (
     Attempt,
+    ask_to_clear_up,
     drop_stamp,
     has_stamped_on_head,
     is_empty_commit,
@@ -83,13 +84,19 @@ def finish_commit(
         return judge_unstamped(repo, staged, runner)
     path = staged.change.after.layout[STATE_FILE]
 
+    def obstacle_to(file: str) -> str:
+        reason = obstacle(file)
+        if reason:
+            ask_to_clear_up(repo)
+        return reason
+
     def stamp(commit: Staged) -> Verdict:
-        return stamp_commit(repo, commit, runner, obstacle(path))
+        return stamp_commit(repo, commit, runner, obstacle_to(path))
 
     if staged.change.config[MEASURE_ON_COMMIT] or staged.own_config[MEASURE_ON_COMMIT]:
         from continuity_hooks.stamp.quality import measure_and_stamp
 
-        return measure_and_stamp(repo, staged, runner, obstacle, stamp)
+        return measure_and_stamp(repo, staged, runner, obstacle_to, stamp)
     return stamp(staged)
 
 
@@ -108,7 +115,7 @@ def stamp_commit(repo: Repository, staged: Staged, runner: Runner, obstacle: str
     if is_empty_commit(repo, staged.tree.with_changes({path: original})):
         if attempt and not obstacle:
             drop_stamp(repo, attempt, entry.mode)
-            refuse_empty_commit(f"{path} held only the stamp of an aborted commit")
+            refuse_empty_commit(repo, f"{path} held only the stamp of an aborted commit")
         return Verdict()
 
     front = change.after.load(load_snapshot)

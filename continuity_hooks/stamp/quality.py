@@ -263,7 +263,8 @@ def _without_leftover(repo: Repository, staged: Staged) -> Staged:
     index.stage_entry(repo, attempt.path, Entry(entry.mode, attempt.original))
     staged = read_staged(repo) or staged
     if is_empty_commit(repo, staged.tree):
-        refuse_empty_commit(f"{attempt.path} held only the measurement of an aborted commit")
+        reason = f"{attempt.path} held only the measurement of an aborted commit"
+        refuse_empty_commit(repo, reason)
     return staged
 
 

@@ -89,3 +89,28 @@ def test_a_commit_that_was_overtaken_is_not_blamed_for_the_others_files(repo):
         "error[frozen-file-edited]"
         in repo.git("commit", "-m", "Work", TICKETS, agent="be-1", status=1).output
     )
+
+
+# What fe-1 does while be-1's git has read HEAD, and has not yet locked the index.
+OVERTAKINGS = {
+    "stages again": f"echo 1 >>{FORM}; git commit -qm Work {FORM}; echo 2 >>{FORM}; git add {FORM}",
+    "commits": f"echo 1 >>{FORM}; git commit -qm Work {FORM}",
+    "removes": f"git rm -q {FORM}; git commit -qm Work {FORM}",
+    "amends": f"echo 1 >>{FORM}; git commit -q --amend -m Work {FORM}",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("meanwhile", OVERTAKINGS)
+def test_a_commit_is_overtaken_between_reading_the_index_and_locking_it(repo, home, meanwhile):
+    """Git asks its file monitor at that moment, so a monitor can stand for a pause under load."""
+    repo.append(FORM)
+    repo.bypass("fe-1")
+    start = "test -e ~/paused && exit 1; touch ~/paused; unset GIT_CONFIG_PARAMETERS"
+    script = f"#!/bin/sh\n{start}\nexport CONTINUITY_AGENT=fe-1\n{OVERTAKINGS[meanwhile]}\nexit 1\n"
+    repo.write(home / "pause", script, executable=True)
+    repo.append(TICKETS)
+    commit = ("commit", "-m", "Work", TICKETS)
+    output = repo.git("-c", f"core.fsmonitor={home}/pause", *commit, agent="be-1", status=1).output
+    assert "commit again" in output and "error[" not in output, output
+    repo.git(*commit, agent="be-1")

@@ -64,5 +64,7 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
 
 
 def _is_running_us() -> bool:
+    """Tells whether lefthook is among our callers, or may be one that is hidden."""
     # The second word is the program if the first is its interpreter.
-    return any("lefthook" in " ".join(words[:2]) for words in posix.ancestors())
+    programs = [" ".join(process.arguments[:2]) for process in posix.ancestors()]
+    return any(not program or "lefthook" in program for program in programs)

@@ -12,7 +12,7 @@ from continuity_hooks.adapters.managers import SHIM_MARK, model
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.light_typing import TYPE_CHECKING, Any
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import is_committing, is_path_commit
+from continuity_hooks.git.this_commit import has_temporary_index, is_committing, is_path_commit
 
 if TYPE_CHECKING:
     from continuity_hooks.adapters.managers.model import Listing
@@ -126,7 +126,7 @@ def wants_all_files() -> bool:
     """
     if is_committing():
         return False
-    parent_words = next(posix.ancestors(), [])
+    parent_words = [word for parent in posix.ancestors(1) for word in parent.arguments]
     if "run" not in parent_words:
         return True
     return any(re.fullmatch(_CHOOSES_FILES, word) for word in parent_words)
@@ -164,7 +164,15 @@ def obstacle_to_stamping(repo: Repository, path: str) -> str:
     if path in stashed_paths(repo):
         # If our edit clashed with the stash, it would fail to put any unstaged work back.
         return model.obstacle(path, NAME)
+    if has_temporary_index() and _has_a_hook_changed_files(repo):
+        # Git would throw the index away, and the stamp would stay behind as an unstaged edit.
+        return f"an earlier hook has changed files, so {NAME} will stop this commit"
     return ""
+
+
+def _has_a_hook_changed_files(repo: Repository) -> bool:
+    """Tells whether a file is unlike the index, though the framework has stashed every edit."""
+    return repo.whole.git.attempt("diff", "--quiet", "--ignore-submodules").status == 1
 
 
 def environment_for_commands(repo: Repository) -> dict[str, str]:

@@ -6,7 +6,6 @@ from functools import cache
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.base import storage
-from continuity_hooks.base.errors import Refused
 from continuity_hooks.check.staged import judge_staged
 from continuity_hooks.context import trailers
 from continuity_hooks.context.here import empty_change
@@ -17,15 +16,10 @@ from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import (
-    is_left_unsaid,
-    is_replaying,
-    mark_as_judged,
-    was_overtaken,
-)
+from continuity_hooks.git.this_commit import is_replaying, mark_as_judged
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.reports.terminal import note
-from continuity_hooks.reports.verdict import show_findings
+from continuity_hooks.reports.verdict import has_lines
 from continuity_hooks.stamp.attempt import finish_path_commit
 from continuity_hooks.stamp.baseline import Runner
 from continuity_hooks.stamp.commit import finish_commit, judge_unstamped
@@ -61,23 +55,22 @@ def guard_and_stamp(
 ) -> int:
     """Judges the staged commit, stamps it if it passes, and returns the hook's status."""
     verdict = judge_commit(repo, staged, runner)
-    if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
-        raise Refused("another commit moved HEAD while this one was starting", "commit again")
-    show_findings(_without_the_verbs_own(verdict))
+    _show(repo, staged, verdict)
     findings = list(verdict.findings)
     if not verdict.failed:  # The guards go first, so that a rejection leaves no stamp.
         verdict = finish_commit(repo, staged, runner, lambda path: obstacle(repo, path))
-        show_findings(verdict)
+        _show(repo, staged, verdict)
     if not verdict.failed:
         _leave_signature(repo, staged, [*findings, *verdict.findings])
     repo.cache.save()
     return int(verdict.failed)
 
 
-def _without_the_verbs_own(verdict: Verdict) -> Verdict:
-    """Drops the warnings that the verb which makes this commit shows itself."""
-    kept = [one for one in verdict.findings if one.is_error or not is_left_unsaid(one.identity)]
-    return verdict._replace(findings=tuple(kept))
+def _show(repo: Repository, staged: Staged | None, verdict: Verdict) -> None:
+    if has_lines(verdict):
+        from continuity_hooks.commands.hooks.printing import show_verdict
+
+        show_verdict(repo, staged, verdict)
 
 
 def _leave_signature(repo: Repository, staged: Staged | None, findings: list[Finding]) -> None:
@@ -106,10 +99,10 @@ def pre_merge_commit(repo: Repository) -> int:
     staged = read_staged(repo)
     runner = _runner(repo)
     verdict = judge_commit(repo, staged, runner)
-    show_findings(verdict)
+    _show(repo, staged, verdict)
     if staged and not verdict.failed:
         verdict = judge_unstamped(repo, staged, runner)
-        show_findings(verdict)
+        _show(repo, staged, verdict)
     mark_as_judged(repo)
     return int(verdict.failed)
 

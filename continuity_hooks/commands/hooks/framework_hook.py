@@ -85,6 +85,9 @@ def _runner(repo: Repository) -> "Runner":
 
 
 def _check(repo: Repository, group: str) -> int:
+    if is_committing():
+        return _check_commit(repo, group)
+    from continuity_hooks.commands.hooks.printing import unshown
     from continuity_hooks.reports.verdict import show_findings, show_scope
 
     if arguments := _push_of_several_refs(repo):
@@ -92,7 +95,7 @@ def _check(repo: Repository, group: str) -> int:
 
         return report(repo, (_only_group(one, group) for one in judge_rehearsal(repo, arguments)))
     verdict = _only_group(_verdict(repo), group)
-    show_findings(verdict)
+    show_findings(unshown(repo, verdict) if framework.pushed_branch() else verdict)
     if framework.requested_range():
         show_scope(verdict)
     repo.cache.save()
@@ -112,15 +115,21 @@ def _push_of_several_refs(repo: Repository) -> list[str]:
     return arguments if this_push.names_several_refs(arguments) else []
 
 
-def _verdict(repo: Repository) -> Verdict:
+def _check_commit(repo: Repository, group: str) -> int:
     from continuity_hooks.check.staged import judge_staged
+    from continuity_hooks.commands.hooks.printing import show_verdict
     from continuity_hooks.context.staged import read_staged
 
-    if is_committing():
-        staged = read_staged(repo)
-        if staged is None:
-            note(_NOT_SET_UP)
-        return judge_staged(staged)
+    staged = read_staged(repo)
+    if staged is None:
+        note(_NOT_SET_UP)
+    verdict = _only_group(judge_staged(staged), group)
+    show_verdict(repo, staged, verdict)
+    repo.cache.save()
+    return int(verdict.failed)
+
+
+def _verdict(repo: Repository) -> Verdict:
     from continuity_hooks.commands.scopes import judge
     from continuity_hooks.engine.config import is_active, open_project
     from continuity_hooks.git.disk import DiskTree
@@ -147,8 +156,9 @@ def _only_group(verdict: Verdict, group: str) -> Verdict:
 
 def _refresh(repo: Repository) -> int:
     from continuity_hooks.check.staged import judge_staged
+    from continuity_hooks.commands.hooks.commit_hooks import judge_commit
+    from continuity_hooks.commands.hooks.printing import show_verdict
     from continuity_hooks.context.staged import read_staged
-    from continuity_hooks.reports.verdict import show_findings
     from continuity_hooks.stamp.commit import finish_commit
 
     staged = read_staged(repo)
@@ -158,17 +168,15 @@ def _refresh(repo: Repository) -> int:
         return 0
     runner = _runner(repo)
     if any(entry.rule == PROOF_RULE for entry in checked.skipped):
-        from continuity_hooks.commands.hooks.commit_hooks import judge_commit
-
         # Only this hook runs the verification, so only it can judge a tick by that run.
         findings = judge_commit(repo, staged, runner).findings
         of_ticks = Verdict(tuple(found for found in findings if found.rule == PROOF_RULE))
-        show_findings(of_ticks)
+        show_verdict(repo, staged, of_ticks)
         if of_ticks.failed:
             return 1
     verdict = finish_commit(
         repo, staged, runner, lambda path: framework.obstacle_to_stamping(repo, path)
     )
-    show_findings(verdict)
+    show_verdict(repo, staged, verdict)
     repo.cache.save()
     return int(verdict.failed)

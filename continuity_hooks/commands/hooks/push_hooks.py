@@ -8,7 +8,13 @@ from continuity_hooks.check.pushes import Update, judge_push
 from continuity_hooks.core.model import Verdict
 from continuity_hooks.git import this_push
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.reports.verdict import show_text
+from continuity_hooks.reports.terminal import note
+from continuity_hooks.reports.verdict import show_findings, show_totals
+
+_NO_REFS = (
+    "nothing was checked: this hook got no refs. If something was pushed, "
+    "put our line in pre-push above any command that reads its input"
+)
 
 
 def run(repo: Repository, is_server: bool) -> int:
@@ -18,6 +24,8 @@ def run(repo: Repository, is_server: bool) -> int:
         arguments = this_push.push_arguments()
         if arguments is not None:
             return report(repo, judge_rehearsal(repo, arguments))
+        if this_push.is_hidden():
+            note(_NO_REFS)
     return report(repo, judge_push(repo, updates, is_server))
 
 
@@ -46,8 +54,15 @@ def report(repo: Repository, verdicts: Iterable[Verdict]) -> int:
     status = 0
     for verdict in verdicts:
         if any(not finding.inherited for finding in verdict.findings):
-            show_text(verdict)
+            _show(repo, verdict)
         if verdict.failed:
             status = 1
     repo.cache.save()
     return status
+
+
+def _show(repo: Repository, verdict: Verdict) -> None:
+    from continuity_hooks.commands.hooks.printing import unshown  # Most pushes are clean.
+
+    show_findings(unshown(repo, verdict))
+    show_totals(verdict)
