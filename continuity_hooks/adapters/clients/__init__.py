@@ -17,6 +17,11 @@ CLIENTS = {
     "gemini": "adapters.clients.gemini:CLIENT",
     "opencode": "adapters.clients.opencode:CLIENT",
 }
+# These have no settings of their own, and run those of another.
+_GUESTS = {
+    "vscode-claude": "adapters.clients.vscode:UNDER_CLAUDE",
+    "vscode-copilot": "adapters.clients.vscode:UNDER_COPILOT",
+}
 
 # The kinds of event.
 START = "start"
@@ -117,5 +122,5 @@ class Client(Protocol):
 
 
 def client_named(name: str) -> Client:
-    client: Client = load(CLIENTS[name])
+    client: Client = load((CLIENTS | _GUESTS)[name])
     return client

@@ -3,9 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from continuity_hooks.adapters.clients import BEFORE_TOOL, CLIENTS, Client, Event
-from continuity_hooks.adapters.clients.shared_hooks import Fields, SharedHooks
-from continuity_hooks.base.lazy import load
+from continuity_hooks.adapters.clients import BEFORE_TOOL, Client, Event
+from continuity_hooks.adapters.clients.shared_hooks import (
+    Fields,
+    SharedHooks,
+    event_of_sender,
+    is_from_vscode,
+)
 from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -50,10 +54,7 @@ class ClaudeCode(SharedHooks):
 
     def event_from(self, fields: Fields) -> Event:
         if sender := _other_sender(fields):
-            other: SharedHooks = load(CLIENTS[sender])
-            event = other.event_from(fields)
-            event.sender = sender
-            return event
+            return event_of_sender(sender, fields)
         event = super().event_from(fields)
         event.start_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
         event.is_in_own_worktree = f"/{self.worktrees_folder}/" in event.folder
@@ -68,6 +69,8 @@ def _other_sender(fields: Fields) -> str:
     """
     if "cursor_version" in fields:
         return "cursor"
+    if is_from_vscode(fields):
+        return "vscode-claude"
     if "timestamp" in fields and os.environ.get("COPILOT_CLI"):
         return "copilot"
     return ""

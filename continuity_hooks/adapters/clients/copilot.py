@@ -21,7 +21,9 @@ from continuity_hooks.adapters.clients.shared_hooks import (
     TIMEOUT_SECONDS,
     Fields,
     SharedHooks,
+    event_of_sender,
     input_of,
+    is_from_vscode,
     paths_in_patch,
     read_shell_call,
 )
@@ -79,6 +81,8 @@ class Copilot(SharedHooks):
         yield from obstacles.all_hooks_disabled([os.path.join(root, self.settings_path)])
 
     def event_from(self, fields: Fields) -> Event:
+        if is_from_vscode(fields):
+            return event_of_sender("vscode-copilot", fields)
         if "hook_event_name" not in fields:
             fields = _in_shared_words(fields)
         event = super().event_from(fields)

@@ -17,6 +17,7 @@ from continuity_hooks.adapters.clients import (
     Event,
     Reply,
     UnknownPayload,
+    client_named,
 )
 from continuity_hooks.base.light_typing import TYPE_CHECKING, Any
 
@@ -172,6 +173,22 @@ class SharedHooks:
 
     def warn_user(self, message: str) -> Reply:
         return Reply({"systemMessage": message})  # Standard error is hidden after status 0.
+
+
+def is_from_vscode(fields: Fields) -> bool:
+    """Tells whether VS Code sent an event. It has a time as Copilot CLI's has, in shared words."""
+    if "timestamp" not in fields or os.environ.get("COPILOT_CLI"):
+        return False
+    return "hookEventName" in fields or "hook_event_name" in fields
+
+
+def event_of_sender(sender: str, fields: Fields) -> Event:
+    """Reads an event as the client does that sent it through another's settings."""
+    client = client_named(sender)
+    assert isinstance(client, SharedHooks)
+    event = client.event_from(fields)
+    event.sender = sender
+    return event
 
 
 def as_fields(value: object) -> Fields:

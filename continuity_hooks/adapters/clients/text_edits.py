@@ -34,13 +34,21 @@ def text_after(event: Event, path: str, text: str) -> str | None:
     for key in _WHOLE_FILE:
         if isinstance(fields.get(key), str):
             return text_of(fields, key)
-    edits = fields.get("edits")
-    for edit in edits if isinstance(edits, list) else [fields]:
-        replaced = _replaced(text, as_fields(edit))
+    for edit in _edits_of(path, fields):
+        replaced = _replaced(text, edit)
         if replaced is None:
             return None
         text = replaced
     return text
+
+
+def _edits_of(path: str, fields: Fields) -> list[Fields]:
+    """Returns a call's replacements in one file. VS Code's calls may reach several files."""
+    if isinstance(edits := fields.get("edits"), list):
+        return [as_fields(edit) for edit in edits]
+    if isinstance(edits := fields.get("replacements"), list):
+        return [edit for edit in map(as_fields, edits) if edit.get("filePath") == path]
+    return [fields]
 
 
 def _decoded(given: object) -> object:

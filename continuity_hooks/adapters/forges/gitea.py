@@ -11,7 +11,7 @@ from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import Commit
 
 CI_NAME = "Gitea Actions"
-_JOB_PATH = ".gitea/workflows/continuity.yml"
+_WORKFLOWS = ".gitea/workflows"
 _IN_A_JOB = "GITEA_ACTIONS"
 # Such as "Merge pull request 'Add fares' (#1) from fares into main".
 _MERGE_SUBJECT = r"Merge pull request '.*' \([#!]\d+\) from \S+ into \S+"
@@ -27,6 +27,7 @@ name: continuity
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited]  # `edited` includes a new base.
   push:
     branches: [{branch}]
 
@@ -73,10 +74,15 @@ def job_file(tree: Tree, branch: str, source: str) -> JobFile:
         source=github.source_value(source),
         install=SOURCE_ARGUMENT,
     )
-    advice = ["Gitea names the job's status check: continuity / continuity (pull_request)"]
-    if tree.files(".github/workflows"):
-        advice.append("Gitea now ignores .github/workflows: move those files to .gitea/workflows")
-    return JobFile(_JOB_PATH, text.encode(), advice=tuple(advice))
+    advice = "Gitea names the job's status check: continuity / continuity (pull_request)"
+    return JobFile(f"{_folder_in_use(tree)}/{github.JOB_NAME}", text.encode(), advice=(advice,))
+
+
+def _folder_in_use(tree: Tree) -> str:
+    """Returns the folder of workflows that Gitea reads: only the first of the two that exists."""
+    if tree.is_folder(github.WORKFLOWS) and not tree.is_folder(_WORKFLOWS):
+        return github.WORKFLOWS
+    return _WORKFLOWS
 
 
 def job(variables: Mapping[str, str]) -> Job | None:

@@ -19,7 +19,8 @@ from continuity_hooks.core.model import Tree
 from continuity_hooks.git.objects import Commit
 
 CI_NAME = "GitHub Actions"
-_JOB_PATH = ".github/workflows/continuity.yml"
+WORKFLOWS = ".github/workflows"
+JOB_NAME = "continuity.yml"
 _BRANCHES = "refs/heads/"
 # Such as "GitHub <noreply@github.com", or "GitHub Enterprise <noreply@" and a company's host.
 _COMMITTER = r"(?i)<noreply@github\.com$|^github( enterprise)? <noreply@"
@@ -31,6 +32,7 @@ name: continuity
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited]  # `edited` includes a new base.
   merge_group:
   push:
     branches: [{branch}]
@@ -73,7 +75,7 @@ def job_file(tree: Tree, branch: str, source: str) -> JobFile:
         source=source_value(source),
         install=SOURCE_ARGUMENT,
     )
-    return JobFile(_JOB_PATH, text.encode())
+    return JobFile(f"{WORKFLOWS}/{JOB_NAME}", text.encode())
 
 
 def branch_filter(branch: str) -> str:
@@ -82,8 +84,13 @@ def branch_filter(branch: str) -> str:
 
 
 def source_value(source: str) -> str:
-    """Returns the YAML value for where pip finds us: the source, or else a CI variable."""
-    return json.dumps(source) if source else "${{ vars.CONTINUITY_SOURCE }}"
+    """Returns the YAML value for where pip finds us, or one for the user to fill in.
+
+    It must stand in the file, since the run of a fork's request gets no CI variables.
+    """
+    if source:
+        return json.dumps(source)
+    return "${{ vars.CONTINUITY_SOURCE || '' }}  # Write git+URL@COMMIT between the quotes."
 
 
 def job(variables: Mapping[str, str]) -> Job | None:

@@ -3,13 +3,14 @@
 import json
 import os
 from importlib import metadata
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from continuity_hooks.adapters.forges import FORGES, all_forges
 from continuity_hooks.adapters.forges.model import SOURCE_VARIABLE, USE_A_RANGE, Forge, Job, JobFile
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
 from continuity_hooks.core.model import Tree
+from continuity_hooks.git.process import Git
 
 __all__ = ["Job", "current_job"]
 CHOICES = tuple(FORGES)
@@ -33,7 +34,8 @@ def job_file(forge_name: str, tree: Tree, branch: str) -> JobFile:
     if source:
         return job
     set_source = (
-        f"Set the CI variable {SOURCE_VARIABLE} to where pip finds continuity-hooks: git+URL@COMMIT"
+        f"In {job.path}, set {SOURCE_VARIABLE} to where pip finds continuity-hooks: git+URL@COMMIT."
+        " A CI variable of that name works too, but not for a fork's request"
     )
     return job._replace(advice=(*job.advice, set_source))
 
@@ -45,7 +47,22 @@ def _own_source() -> str:
     except metadata.PackageNotFoundError:
         return ""
     origin = json.loads(record or "{}")
-    url = urlsplit(origin.get("url", ""))
-    if "vcs_info" not in origin or url.scheme != "https" or "@" in url.netloc:
+    url = origin.get("url", "")
+    commit = origin.get("vcs_info", {}).get("commit_id", "")
+    if url.startswith("file:"):
+        url, commit = _published_copy(unquote(urlsplit(url).path), commit or "HEAD")
+    parts = urlsplit(url)
+    if not commit or parts.scheme != "https" or "@" in parts.netloc:
         return ""
-    return f"git+{url.geturl()}@{origin['vcs_info']['commit_id']}"
+    return f"git+{url}@{commit}"
+
+
+def _published_copy(checkout: str, revision: str) -> tuple[str, str]:
+    """Returns the URL of a checkout's origin, and its commit if that origin has it."""
+    if not os.path.exists(os.path.join(checkout, ".git")):
+        return "", ""
+    git = Git(checkout)
+    holders = git.attempt("for-each-ref", "--contains", revision, "refs/remotes/origin")
+    if not holders.output:
+        return "", ""
+    return git.line("config", "remote.origin.url", allow=[1]), git.line("rev-parse", revision)

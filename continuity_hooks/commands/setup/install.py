@@ -1,7 +1,9 @@
 """`continuity install`"""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from continuity_hooks.base.errors import Failure, Refused
 from continuity_hooks.context.working_tree import working_state
@@ -25,10 +27,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with open_repository(allow_bare=True) as repo:
+    with _naming_the_server(options.server), open_repository(allow_bare=True) as repo:
         for line in _install(repo, options):
             show(line)
     return 0
+
+
+@contextmanager
+def _naming_the_server(is_server: bool) -> Iterator[None]:
+    """Names this folder to git, which by `safe.bareRepository` may not look for a bare one."""
+    if not is_server or "GIT_DIR" in os.environ or not os.path.isfile("HEAD"):
+        yield
+        return
+    os.environ["GIT_DIR"] = os.getcwd()
+    try:
+        yield
+    finally:
+        del os.environ["GIT_DIR"]
 
 
 def _install(repo: Repository, options: Namespace) -> Iterator[str]:
