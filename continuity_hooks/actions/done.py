@@ -7,6 +7,7 @@ from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.actions.slice_files import files_changed_for
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import some
+from continuity_hooks.claims.adjacent_boxes import AdjacentBoxes
 from continuity_hooks.claims.corrections import live_corrections
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.entries import DONE_KIND, RESULT, Entry, entry_path, waiting_ticks
@@ -23,7 +24,7 @@ from continuity_hooks.protocols.progress.notes import list_changed_files, own_fi
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.tick_rules import is_planned_to_fail
-from continuity_hooks.protocols.task_lists.item_source import set_mark
+from continuity_hooks.protocols.task_lists.item_source import tick_edits
 from continuity_hooks.stamp.baseline import Runner, make_stamp
 from continuity_hooks.stamp.freshness import working_subject
 from continuity_hooks.tasks.claimed import is_done_in, task_of
@@ -33,13 +34,13 @@ from continuity_hooks.tasks.outline import Outline
 def propose_done(
     repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
 ) -> Proposal:
-    """Returns the edits that finish a task: an entry in the pull-request flow, else its tick.
+    """Returns the edits that finish a task or a unit: ticks, or entries where those may conflict.
 
     A tick in the tree takes the claim out too. A claim on the claims branch ends by itself, once
     the tick or the entry lands.
     """
     if proposal.change.config.has_pull_requests:
-        return _propose_tick_entry(repo, proposal, item, today, say)
+        return _propose_for_a_request(repo, proposal, item, today, say)
     if item.protocol == PROGRESS.name:
         return _propose_tree_tick(repo, proposal, item, today)
     return _propose_list_tick(proposal, item)
@@ -76,51 +77,75 @@ def _done_again(proposal: Proposal, item: Item) -> Proposal:
 
 
 def _propose_list_tick(proposal: Proposal, item: Item) -> Proposal:
-    """Proposes ticking a task's box in its task list."""
+    """Proposes ticking the box of a list's task, or those of a unit."""
     project = proposal.change.before
     proposal = proposal.with_subject(f"Finish {item}")
     if item.task.mark == DONE:
         return proposal.touching(item.path).saying(f"{item} is done already")
-    proposal = proposal.with_edits([set_mark(project, item, DONE)]).saying(f"{item} is done")
-    below = project.load(Outline).descendants(item)
-    if unfinished := [other.address for other in below if other.task.mark != DONE]:
-        return proposal.saying(f"still open below it: {some(unfinished)}")
+    boxes = [box for box in item.required_boxes if box.task.mark != DONE]
+    return _saying_done(proposal.with_edits(tick_edits(project, boxes)), item)
+
+
+def _saying_done(proposal: Proposal, item: Item) -> Proposal:
+    """Adds that an item is done to the report, with the boxes of a list that stay open under it."""
+    proposal = proposal.saying(f"{item} is done")
+    outline = proposal.change.before.load(Outline)
+    below = outline.descendants(item) if item.stands_alone else []
+    ticked = set(item.required_boxes)
+    left = [box.address for box in below if box not in ticked and not outline.is_done(box)]
+    if not left:
+        return proposal
+    label = "optional, and still open" if item.members else "still open below it"
+    return proposal.saying(f"{label}: {some(left)}")
+
+
+def _propose_for_a_request(
+    repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
+) -> Proposal:
+    """Proposes finishing a task so that the request conflicts with no other.
+
+    A list's box is ticked in its file where that is safe. Any other tick is an entry in the inbox,
+    and so is one by hand that would conflict.
+    """
+    change = proposal.change
+    outline = change.before.load(Outline)
+    family = list(dict.fromkeys([*outline.descendants(item), *item.boxes]))
+    waiting = _waiting_for(change.before, family)
+    # A commit of this tick alone would leave its subtasks open.
+    proposal = proposal.with_subject(f"Finish {item}").touching(*waiting.values())
+    if _has_uncommitted_mark(repo, change, item):
+        proposal = proposal.touching(item.path)
+    by_hand = _ticked_by_hand(repo, change, family)
+    sent_back = _sent_back(change)
+    left = [box for box in item.required_boxes if not outline.is_done(box) or box in sent_back]
+    if not left and not by_hand:
+        return proposal.saying(f"{item} is done already")
+    _require_none_sent_back(outline, item, sent_back)
+    swapped, in_file = _by_neighbours(change, by_hand, left) if item.stands_alone else (by_hand, [])
+    ticks = [task for task in family if task in swapped and task not in waiting]
+    ticks += [box for box in left if box not in ticks and box not in in_file]
+    entries = _entries_for(proposal, ticks, left, today)
+    _require_applicable(_with_old_marks(proposal, swapped), item, entries)
+    if item.stands_alone or item in ticks:
+        details = _details(repo, change, item, say)
+        entries[-1:] = [last._replace(fields={**last.fields, **details}) for last in entries[-1:]]
+    # The entries are written first, so that no tick is ever in neither place.
+    proposal = _with_old_marks(with_entries(proposal, entries), swapped)
+    proposal = _saying_done(proposal.with_edits(tick_edits(proposal.change.after, in_file)), item)
+    if item.stands_alone and (later := [box.address for box in ticks if box.task.mark != DONE]):
+        reason = "since another request may change a line beside it"
+        return proposal.saying(f"an entry stands for the tick on {some(later)}, {reason}")
     return proposal
 
 
-def _propose_tick_entry(
-    repo: Repository, proposal: Proposal, item: Item, today: str, say: Callable[[str], None]
-) -> Proposal:
-    """Proposes an inbox entry that ticks a task, in place of an edit to its file.
-
-    Boxes of the task and its subtasks that were ticked by hand become entries too.
-    """
-    change = proposal.change
-    project = change.before
-    outline = project.load(Outline)
-    family = [*outline.descendants(item), item]
-    waiting = _waiting_for(project, family)
-    # A commit of this tick alone would leave its subtasks open.
-    proposal = proposal.with_subject(f"Finish {item}").touching(*waiting.values())
-    by_hand = _ticked_by_hand(repo, change, family)
-    sent_back = _sent_back(change)
-    is_done = outline.is_done(item) and item not in sent_back
-    if is_done and not by_hand:
-        proposal = proposal.touching(*_left_by_a_swap(repo, change, item))
-        return proposal.saying(f"{item} is done already")
-    _require_none_sent_back(outline, item, sent_back)
-    ticks = [task for task in family if task in by_hand and task not in waiting]
-    if not is_done and item not in ticks:
-        ticks.append(item)
-    entries = [_entry_for(proposal, task, today) for task in ticks]
-    _require_applicable(_with_old_marks(proposal, by_hand), item, entries)
-    if item in ticks:
-        last = entries.pop()
-        details = _details(repo, change, item, say)
-        entries.append(last._replace(fields={**last.fields, **details}))
-    # The entries are written first, so that no tick is ever in neither place.
-    proposal = _with_old_marks(with_entries(proposal, entries), by_hand)
-    return proposal.saying(f"{item} is done")
+def _by_neighbours(
+    change: Change, by_hand: dict[Item, str], left: list[Item]
+) -> tuple[dict[Item, str], list[Item]]:
+    """Returns a list's ticks by hand that must become entries, and the boxes that may be ticked."""
+    adjacent = AdjacentBoxes(change, change.before)
+    swapped = {box: mark for box, mark in by_hand.items() if adjacent.is_contested(box)}
+    safe = adjacent.safe_to_tick([*left, *by_hand])
+    return swapped, [box for box in left if box in safe and box.task.mark != DONE]
 
 
 def _sent_back(change: Change) -> list[Item | None]:
@@ -172,13 +197,14 @@ def _ticked_by_hand(repo: Repository, change: Change, items: list[Item]) -> dict
     return marks
 
 
-def _left_by_a_swap(repo: Repository, change: Change, item: Item) -> list[str]:
-    """Returns the item's file in a list, if an earlier run took a committed tick out of it."""
-    head = change.before.with_tree(repo.tree(repo.head))
-    committed = head.load(Outline).follow(change.before.load(Outline).anchor_of(item))
-    if committed and committed.task.mark == DONE and item.task.mark != DONE:
-        return [item.path]
-    return []
+def _has_uncommitted_mark(repo: Repository, change: Change, item: Item) -> bool:
+    """Tells whether one of an item's boxes was ticked, or lost its tick, since the last commit."""
+    head = change.before.with_tree(repo.tree(repo.head)).load(Outline)
+    for box in item.boxes:
+        committed = head.follow(change.before.load(Outline).anchor_of(box))
+        if committed and (committed.task.mark == DONE) != (box.task.mark == DONE):
+            return True
+    return False
 
 
 def _with_old_marks(proposal: Proposal, marks: dict[Item, str]) -> Proposal:
@@ -191,23 +217,31 @@ def _with_old_marks(proposal: Proposal, marks: dict[Item, str]) -> Proposal:
     return proposal.rolled_up()
 
 
-def _entry_for(proposal: Proposal, item: Item, today: str) -> Entry:
-    anchor = proposal.change.before.load(Outline).anchor_of(item)
-    entry = new_entry(proposal, DONE_KIND, today, {}, anchor)
-    claim = _claim_on(proposal.change, item)
-    if claim:
-        return entry._replace(claim=claim.id, branch=claim.branch)
-    return entry
+def _entries_for(
+    proposal: Proposal, ticks: list[Item], left: list[Item], today: str
+) -> list[Entry]:
+    """Returns an entry for each tick. It names its task's claim, if that is finished now."""
+    outline = proposal.change.before.load(Outline)
+    ending = _claims_finished(proposal.change, left)
+    entries = []
+    for task in ticks:
+        entry = new_entry(proposal, DONE_KIND, today, {}, outline.anchor_of(task))
+        if claim := ending.get(task):
+            entry = entry._replace(claim=claim.id, branch=claim.branch)
+        entries.append(entry)
+    return entries
 
 
-def _claim_on(change: Change, item: Item) -> Claim | None:
+def _claims_finished(change: Change, finishing: list[Item]) -> dict[Item, Claim]:
+    """Returns the live claims that have nothing open but these tasks, by each of their tasks."""
     claims = change.standing.branch.claims
-    if claims is None:
-        return None
-    for claim in claims.live:
-        if task_of(claim, change.before) == item:
-            return claim
-    return None
+    outline = change.before.load(Outline)
+    found: dict[Item, Claim] = {}
+    for claim in reversed(claims.live if claims else ()):
+        held = task_of(claim, change.before)
+        if held and all(box in finishing or outline.is_done(box) for box in held.required_boxes):
+            found |= dict.fromkeys(held.boxes, claim)
+    return found
 
 
 def _require_applicable(proposal: Proposal, item: Item, entries: list[Entry]) -> None:
@@ -224,7 +258,7 @@ def _details(
     if item.is_group:
         return _changed_files(repo, change, item)
     is_subtask = any(not above.is_group for above in change.before.load(Outline).ancestors(item))
-    if is_subtask and not item.stands_alone and not _claim_on(change, item):
+    if is_subtask and not item.stands_alone and item not in _claims_finished(change, [item]):
         return {}  # The work is not yet meant to pass.
     return _verification(repo, change, item, say)
 

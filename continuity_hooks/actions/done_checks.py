@@ -35,10 +35,28 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
         require_one_meaning(address, item, held_claims(change), project)
     if change.actor.role == WORKER and not item.is_group and not was_done(item, project, head):
         _require_within_own_claims(change, item)
+    _require_on_a_branch(repo, change, item, claimed)
     if commit:
-        claims = [claim for claim, task in claimed if task == item]
+        claims = [claim for claim, task in claimed if set(task.boxes) <= set(item.boxes)]
         _require_committed(repo, change, item, claims)
     return item
+
+
+def _require_on_a_branch(repo: Repository, change: Change, item: Item, claimed: Claimed) -> None:
+    """Refuses a detached HEAD where the claim names a branch, whose merge would bring nothing."""
+    if repo.branch or repo.head is None:
+        return
+    outline = change.before.load(Outline)
+    for claim, task in claimed:
+        is_meant = not outline.boxes_under(task).isdisjoint(item.boxes)
+        if not (claim.branch and is_meant and is_own(claim, change)):
+            continue
+        branch = quote(claim.branch)
+        advice = f"git switch -c {branch}"
+        if repo.resolve(f"refs/heads/{claim.branch}"):
+            advice = f"git switch {branch} && git merge {repo.head[:12]}"
+        problem = f"HEAD is detached, so this work would not be on {claim.branch} when it is merged"
+        raise Refused(problem, f"bring it there first: {advice}")
 
 
 def _require_as_claimed(item: Item, claimed: Claimed, outline: Outline) -> None:
@@ -93,7 +111,9 @@ def _require_within_own_claims(change: Change, item: Item) -> None:
         return
     claimed = [task for _claim, task in _with_items(claims, change.before)]
     outline = change.before.load(Outline)
-    if item in claimed or any(above in claimed for above in outline.ancestors(item)):
+    covered = {box for task in claimed for box in outline.boxes_under(task)}
+    left = [box for box in item.members if not outline.is_done(box)]
+    if covered.issuperset(left or item.boxes):
         return  # If that claim is someone else's, the rules say so.
     held = [task for _claim, task in _with_items(own, change.before)]
     if not held:

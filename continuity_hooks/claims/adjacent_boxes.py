@@ -42,7 +42,8 @@ class AdjacentBoxes:
     def holder_beside(self, box: Item) -> Claim | None:
         """Returns another branch's claim on the line above or below a box."""
         held = self.held_among(box.path, (box.task.line - 1, box.task.line + 1))
-        return held[0][1] if held else None
+        # A stacked branch carries the ticks of the claim below it, which are that claim's own.
+        return next((claim for _, claim in held if claim != self._holders.get(box)), None)
 
     def is_contested(self, box: Item) -> bool:
         """Tells whether another branch holds a line beside a box, or has changed one."""

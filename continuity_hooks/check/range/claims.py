@@ -10,10 +10,13 @@ from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.branch_claims import BranchClaims
 from continuity_hooks.core.change import DRIFT
 from continuity_hooks.core.entries import INBOX, is_tick, readable_entries
-from continuity_hooks.core.model import Finding
+from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import Claim
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.git.objects import Commit
+from continuity_hooks.protocols.task_lists.ticks import ticks_in_lists
+from continuity_hooks.tasks.claimed import is_done_in, task_of
 
 
 class RangeClaims:
@@ -82,7 +85,7 @@ class RangeClaims:
 
     @cached_property
     def finished_here(self) -> list[Claim]:
-        """Returns the claims whose `done` entries the range brings."""
+        """Returns the claims that the range finishes, by entries or by ticks in a list."""
         commits, range_ = self._commits, self._range
         steps = [(commits.parent(oid), oid) for oid in range_.commits]
         if range_.integration:  # A push may be only the end of a request.
@@ -94,7 +97,25 @@ class RangeClaims:
             for entry in readable_entries(commits.project(new), list(filter(is_tick, changed))):
                 if claim := self.branch.find(entry.claim, entry.branch):
                     claims.append(claim)
+            ticked = self._finished_by_ticks(commits.project(old), commits.project(new))
+            claims += [claim for claim in ticked if claim not in claims]
         return claims
+
+    def _finished_by_ticks(self, old: Project, new: Project) -> list[Claim]:
+        """Returns the claims whose last boxes a request ticks. No entry names those."""
+        if not config_of(new.tree).has_pull_requests:
+            return []
+        ticked = set(ticks_in_lists(old, new))
+        candidates = self.branch.current if ticked else ()
+        held = [task_of(claim, new) for claim in candidates]
+        if not ticked <= {box for task in held if task for box in task.boxes}:
+            candidates = tuple(self.branch.ever_made)  # One may have landed, and been filed.
+        found = []
+        for claim in candidates:
+            task = None if claim.how_given_up else task_of(claim, new)
+            if task and ticked.intersection(task.boxes) and is_done_in(claim, new):
+                found.append(claim)
+        return found
 
     def _with_own(self, own: list[Claim], commit: Commit, branch: str, head: str) -> BranchClaims:
         own_ids = {file_of(claim).id for claim in own}

@@ -4,6 +4,7 @@ Git runs no hook for a fast-forward, a cherry-pick or a rebase, so they are firs
 """
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
+from continuity_hooks.check.range.claims import RangeClaims
 from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest
@@ -18,6 +19,7 @@ from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.protocols.snapshot.model import baseline_of, load_snapshot
 from continuity_hooks.protocols.snapshot.rules import needs_no_run
 from continuity_hooks.protocols.snapshot.tick_rules import is_planned_to_fail
+from continuity_hooks.protocols.task_lists.ticks import ticks_in_lists
 from continuity_hooks.tasks.outline import Outline
 
 RULE = "baseline-not-green"
@@ -49,7 +51,7 @@ def _is_at_the_gate(commits: Commits, range_: Range, config: Config, ticks: list
     if not range_.is_on_integration:
         if range_.target:
             return range_.target == range_.integration_branch
-        return any(tick.claim for tick in ticks)
+        return any(tick.claim for tick in ticks) or bool(RangeClaims(commits, range_).finished_here)
     if not config_of(commits.tree(range_.tip)).require_green:
         return False  # The range turns it off.
     return not (config.has_pull_requests and _is_on_the_forge(commits, range_))
@@ -83,8 +85,13 @@ def _finishes_a_red_task(
     if range_.integration is None:
         return False
     plan = commits.project(range_.integration.commit)
-    for tick in ticks:
-        item = plan.load(Outline).follow(tick.task) if tick.task else None
+    tip = commits.project(range_.tip)
+    fork = commits.project(commits.history.merge_base(range_.integration.commit, range_.tip))
+    anchors = [tick.task for tick in ticks if tick.task]
+    if config.has_pull_requests:
+        anchors += map(tip.load(Outline).anchor_of, ticks_in_lists(fork, tip))
+    for anchor in anchors:
+        item = plan.load(Outline).follow(anchor)
         if item and is_planned_to_fail(item, plan, config):
             return True
     return False

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.wording import git_on_path, quote
+from continuity_hooks.claims.adjacent_boxes import AdjacentBoxes
+from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.lost_tasks import how_to_fold, merged_since_the_fork, with_entries_of
 from continuity_hooks.core.applied_entries import stuck_entries
 from continuity_hooks.core.change import CLAIMS, WORKER, Change, Rule, State
@@ -18,6 +20,7 @@ from continuity_hooks.core.entries import (
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import WARNING, Finding, Project
 from continuity_hooks.core.tasks import DONE
+from continuity_hooks.tasks.claimed import task_of
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.successors import SUCCESSORS
 
@@ -111,11 +114,11 @@ def _changes_what_is_folded(change: Change, merged: Project) -> bool:
 def done_after_release(change: Change) -> Iterator[Finding]:
     """A task is reported as done under a claim that was released or recovered.
 
-    In the pull-request flow, `continuity done` writes an entry that names the claim. Merging this
-    one would finish the task, and so end the claim of whoever took it over.
+    In the pull-request flow, `continuity done` ticks a box or writes an entry. Merging this one
+    would finish the task, and so end the claim of whoever took it over.
 
-    Remove the entry. If it is committed already, a later commit that removes it mends the request.
-    To go on with the task, claim it again.
+    Open the box again, or remove the entry. If it is committed already, a later commit that does so
+    mends the request. To go on with the task, claim it again.
     """
     claims = change.standing.branch.claims
     ticks = {path for path in change.paths if is_tick(path)}
@@ -131,11 +134,32 @@ def done_after_release(change: Change) -> Iterator[Finding]:
             yield Finding(path, None, message, advice, ("given up", path))
 
 
-def ticked_by_hand(change: Change) -> Iterator[Finding]:
-    """In the pull-request flow, a worker ticks a box by editing the file.
+def ticked_after_release(change: Change) -> Iterator[Finding]:
+    """The same, for a tick in a list."""
+    claims = change.standing.branch.claims
+    if claims is None or not change.config.has_pull_requests or change.actor.role != WORKER:
+        return
+    if all(is_entry(path) for path in change.paths if change.is_bookkeeping(path)):
+        return
+    own = [task_of(claim, change.after) for claim in claims.live if is_own(claim, change)]
+    held_again = {box for task in own if task for box in task.boxes}
+    for claim in claims.former():
+        task = task_of(claim, change.after) if claim.how_given_up else None
+        for box in task.boxes if task and task.stands_alone else ():
+            if box.path in change.paths and box not in held_again and _is_new(box, change):
+                message = f"{claim.owner}'s claim on {claim.address} was {claim.how_given_up}"
+                advice = f"open the box of {quote(box.address)} again, and commit that"
+                yield Finding(box.path, box.task.line, message, advice, ("given up", box.address))
 
-    The tick counts. But every branch shares that file, so the request may conflict with others.
-    `continuity done` swaps the tick for an entry, which is a new file of its own and cannot
+
+def ticked_by_hand(change: Change) -> Iterator[Finding]:
+    """In the pull-request flow, a worker ticks a box by hand where that may conflict.
+
+    The tick counts. But every branch shares that file, and a forge cannot merge changes to lines
+    that touch. In a task list, that matters only if another branch holds the task on the line above
+    or below. In the progress tree it always does, since the counts change too.
+
+    `continuity done` swaps such a tick for an entry, which is a new file of its own and cannot
     conflict.
     """
     if not change.config.has_pull_requests or change.actor.role != WORKER:
@@ -146,10 +170,15 @@ def ticked_by_hand(change: Change) -> Iterator[Finding]:
     unchanged = set(change.before.load(Outline).all_items())
     edited = [item for item in outline.all_items() if item not in unchanged]
     ticked = [item for item in edited if _is_new(item, change)]
+    adjacent = AdjacentBoxes(change, change.after)
+    holders = {item: adjacent.holder_beside(item) for item in ticked if item.stands_alone}
+    ticked = [item for item in ticked if not item.stands_alone or holders[item]]
     for item in ticked:
         if any(above in ticked for above in outline.ancestors(item)):
             continue  # One command swaps them all.
         message = f"{item} is ticked by hand, so this request may conflict with others"
+        if holder := holders.get(item):
+            message += f": {holder.owner} holds the line beside it"
         advice = f"swap the tick for an entry: continuity done {quote(item.address)} --commit"
         yield Finding(item.path, item.task.line, message, advice, ("by hand", item.address))
 
@@ -191,7 +220,7 @@ def _plan_in(project: Project, path: str) -> list[tuple[str, str]]:
 RULES = (
     Rule(CLAIMS, (stuck_entry,), of_net_change=(entry_left_stuck,)),
     Rule(CLAIMS, of_change=(entry_removed,)),
-    Rule(CLAIMS, of_change=(done_after_release,), is_mendable_later=True),
+    Rule(CLAIMS, of_change=(done_after_release, ticked_after_release), is_mendable_later=True),
     Rule(
         CLAIMS,
         of_change=(ticked_by_hand,),

@@ -65,6 +65,6 @@ PROTOCOL = Declaration(
     ),
     resume={"lists": "protocols.task_lists.status:lists_section"},
     opens_resume=True,
-    entry_kinds=("done",),
+    entry_kinds=("done", "note"),
     fold="protocols.task_lists.entries:fold",
 )

@@ -144,7 +144,7 @@ def _the_one(matches: Sequence[Item], name: str, typed: str, unread: str = "") -
 
 
 def _with_id(typed: str, tasks: Sequence[Item]) -> list[Item]:
-    wanted = typed.strip().rstrip(".").replace("–", "-").casefold()
+    wanted = typed.strip().removesuffix(".").replace("–", "-").casefold()
     return [item for item in tasks if wanted and wanted in _ids_of(item)]
 
 
@@ -203,6 +203,15 @@ def set_mark(project: Project, item: Item, mark: str) -> Edit:
     data = project.tree.read(item.path) or b""
     [edit] = box_edits(item.path, data, {item.task.line: spellings.get(mark, mark)})
     return edit
+
+
+def tick_edits(project: Project, tasks: Sequence[Item]) -> list[Edit]:
+    """Returns the edits that tick some boxes of one list."""
+    if not tasks:
+        return []
+    path = tasks[0].path
+    tick = usual_tick(load_list(project, path).boxes)
+    return box_edits(path, project.tree.read(path) or b"", {task.task.line: tick for task in tasks})
 
 
 def is_meant_to_fail(project: Project, item: Item) -> bool:

@@ -7,7 +7,7 @@ from continuity_hooks.git.process import merge_file
 from continuity_hooks.protocols.task_lists.discovery import discover
 from continuity_hooks.protocols.task_lists.merge_driver import merge
 from continuity_hooks.protocols.task_lists.reader import read_list
-from continuity_hooks.tasks.named_files import files_named_in
+from continuity_hooks.tasks.named_files import files_named_in, files_worked_on
 
 from support.task_lists import LISTS
 
@@ -139,3 +139,50 @@ def test_a_tick_merges_with_its_task_or_conflicts(theirs, expected):
         assert merged == Merged(expected.encode())
     else:
         assert not merged.is_clean and b"[X] T1 Lend" in merged.data
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("- 2. [ ] Decks", "  - 2.1 [ ] Stairs", "2.1 [ ] Stairs", "a. [ ] Decks", "[ ] Decks"),
+        *("> - [ ] Decks", "- **[ ]** Decks", "- - [ ] Decks", "### [ ] Decks", "- [?] Decks"),
+        *("- **T002** [ ] Decks", "- T002: [ ] Decks"),
+    ],
+)
+def test_an_open_box_in_an_odd_place_is_named(line):
+    assert read_list(f"- [x] 1. Cabins\n\n{line}\n".encode()).unread == (3,)
+
+
+@pytest.mark.parametrize("line", ["[ ] = open", "- `[ ]` is open", "Write [ ] for an open task"])
+def test_a_legend_is_no_task(line):
+    assert read_list(f"- [x] 1. Cabins\n\n{line}\n".encode()).unread == ()
+
+
+@pytest.mark.parametrize("indent", ["", "  ", "      "])
+def test_a_wrapped_title_is_read_whole(indent):
+    [box] = boxes(f"- [ ] T001 Work out the curve in\n{indent}src/cool.sh\n  - A detail\n")
+    assert (box.task.title, box.own_files) == (
+        "Work out the curve in src/cool.sh",
+        ("src/cool.sh",),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("Load the fares from the database in src/a.ts", ["src/a.ts"]),
+        ("Remove the flag from src/a.ts and src/b.ts", ["src/a.ts", "src/b.ts"]),
+        ("Create src/a.ts with the types from contracts/b.ts and contracts/c.ts", ["src/a.ts"]),
+        ("Add fares in src/a.ts, as described in README.md", ["src/a.ts"]),
+        ("Add fares in src/a.ts using the table in src/b.ts", ["src/a.ts"]),
+        ("Add fares in src/a.ts (see docs/b.md) and to src/c.ts", ["src/a.ts", "src/c.ts"]),
+        (
+            "Add fares in src/a.ts using zod, and register them in src/b.ts",
+            ["src/a.ts", "src/b.ts"],
+        ),
+        ("Following docs/style.md, add fares in src/a.ts; do not touch src/b.ts", ["src/a.ts"]),
+        ("Check the totals against docs/fares.md", []),
+    ],
+)
+def test_a_file_that_a_task_only_cites_is_not_worked_on(text, files):
+    assert list(files_worked_on(text)) == files

@@ -115,10 +115,8 @@ def _accomplished(then: Project, now: Project) -> list[str]:
 
 
 def _ticked_in_lists(then: Project, now: Project) -> list[Item]:
-    if not any(item.stands_alone for item in now.load(Outline).work()):
-        return []
-    ticks = [found.item for found in task_changes(then, now) if found.kind == TICKED]
-    return [item for item in ticks if item.stands_alone]
+    paths = {item.path for item in now.load(Outline).work() if item.stands_alone}
+    return [found.item for found in task_changes(then, now, paths) if found.kind == TICKED]
 
 
 def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
