@@ -104,10 +104,13 @@ def check(folder: Path) -> None:
     refused = passing._replace(input=passing.input.replace(b"part0", b"part1"), status=2)
     yardstick = project.action(str(TOOLS / "no-commit-to-branch"), "--branch", "other")
     bare = project.action(sys.executable, "-c", "pass")
-    times = medians(60, project.action(CONTINUITY, "check"), yardstick, passing, refused, bare)
+    stop = passing._replace(input=json.dumps({"hook_event_name": "Stop"}).encode())
+    staged = project.action(CONTINUITY, "check")
+    times = medians(60, staged, yardstick, passing, refused, bare, stop)
     show_row("`check`, staged", times[0], "`no-commit-to-branch`", times[1], 1.5)
     show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 3.8)
     show_row("`agent-hook`, a write that is refused", times[3], "`python -c pass`", times[4], 5)
+    show_row("`agent-hook`, a stop with changed code", times[5], "`python -c pass`", times[4], 6)
 
 
 def size(folder: Path) -> None:

@@ -30,6 +30,10 @@ If there is no `continuity` command, tell the user that nothing checks your work
 
 """
 _START = "**Start**, and again after compaction: `continuity resume` says where work stands."
+_TEST = (
+    "**Test** with `continuity verify`, not the bare command: a commit then reuses the result.\n"
+    "  If a test still fails when you stop, say so."
+)
 _REJECTION = """\
 **A rejection** gives the rule, the place and what to run. Do that, or ask the user. Never use
   `--no-verify`, take another's name, or make a refused write through the shell."""
@@ -69,7 +73,9 @@ Never use `--no-verify`, take another's name, or make a refused write through th
 
 ## Finish
 
-{ticking}`continuity verify` runs the tests. If one fails, mend the code, or say that it fails.
+{ticking}Run the whole suite with `continuity verify`, so that one content is tested only once.
+If a test fails, mend the code. Or leave the task open, commit, and say what still fails: that is
+always allowed. Never remove, skip or weaken a test to get a pass.
 When the work is done, {finish}
 
 ## Hand over
@@ -121,7 +127,7 @@ class Lessons(NamedTuple):
         steps = [_START]
         if self.has_plan:
             steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
-        steps.append(_REJECTION)
+        steps += [_TEST, _REJECTION]
         if self.has_tree:
             steps.append(_TICK_SUB_ITEMS)
         steps.append(f"**Finish**: {self._finish}")

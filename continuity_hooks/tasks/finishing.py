@@ -7,7 +7,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.tasks.outline import Outline
-from continuity_hooks.tasks.work import files_of
+from continuity_hooks.tasks.work import files_of, needs_none
 
 # "Test the tax" and "Write contract tests for it", but not "Add the tax and tests".
 _ABOUT_TESTS = (
@@ -50,7 +50,7 @@ def writes_tests_first(
         return True
     named = [is_test(name) for name in files_of(item)]
     if has_only_tests:
-        return any(named) or not named or _is_about_tests(item)
+        return any(named) or _is_about_tests(item) or not (named or needs_none(item, outline))
     return all(named) if named else _is_about_tests(item)
 
 

@@ -7,8 +7,9 @@ import pytest
 from continuity_hooks.check.ticks import judge_ticks_between
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git.repository import open_repository
+from continuity_hooks.status.stopping import Session, load_session
 
-from support import Repo
+from support import FIXTURES, Repo
 
 pytestmark = pytest.mark.slow
 
@@ -283,3 +284,13 @@ def test_an_old_failure_sends_nobody_back(shop):
     shop.append("prices.py", TAX)
     shop.commit(env=AGENT)
     assert stop(shop) == ("", "continuity: the tests fail (1 failed), none of that new")
+
+
+def test_a_stored_session_is_read_and_a_damaged_one_is_ignored(shop):
+    sample = (FIXTURES / "v3/sessions.json").read_text()
+    with open_repository(str(shop.path)) as repo:
+        shop.write(".git/continuity/sessions.json", sample)
+        session = load_session(repo, "s1 ")
+        assert list(session.uncommitted) == ["draft.py"] and session.shown.endswith("3 passed")
+        shop.write(".git/continuity/sessions.json", sample.replace('"told": [', '"told": 1, "": ['))
+        assert load_session(repo, "s1 ") == Session()

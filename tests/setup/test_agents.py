@@ -162,7 +162,7 @@ def test_the_taught_commands_work(quiet):
     commands = list(taught_commands(quiet, values))
     for _program, *arguments in commands:
         quiet.continuity(*arguments)
-    assert len(commands) == 6 and quiet.status() == []
+    assert len(commands) == 7 and quiet.status() == []
 
 
 @pytest.mark.slow
@@ -174,7 +174,7 @@ def test_the_taught_commands_work_with_pull_requests(forge):
     for program, *arguments in commands:
         run = worker.git if program == "git" else worker.continuity
         run(*arguments)
-    assert len(commands) == 7 and worker.status() == []
+    assert len(commands) == 8 and worker.status() == []
     worker.git("push", "-q", "origin", "fares")
     assert forge.judge("fares") == []
 

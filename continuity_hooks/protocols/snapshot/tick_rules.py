@@ -35,6 +35,8 @@ def tick_without_proof(change: Change) -> Iterator[Finding]:
     The rule needs a run. `done` makes one. A tick by hand waits for its commit's run, for `merge`
     or for `check --verify`, and until then the rule is reported as skipped.
     """
+    if change.diff.trail is None and not change.diff.result():
+        return  # A verb's edit, which has no run.
     ticks = ticks_to_prove(change)
     result = change.diff.result() if ticks else ""
     if not result or result.startswith("exit 0") or change.diff.past is None:

@@ -22,6 +22,7 @@ from continuity_hooks.protocols.task_lists.model import (
 from continuity_hooks.protocols.task_lists.unread import unread_in
 
 _TESTS_FIRST = r"(?i)\bfailing tests?\b|\btests?\b.*\b(?:must|should) fail\b"
+_MENDS_TESTS = r"(?i)\b(?:fix|mend|repair)\b.{0,40}\bfailing tests?\b|\bfailing tests? pass\b"
 _MOST_CHOICES = 20
 
 
@@ -216,4 +217,5 @@ def tick_edits(project: Project, tasks: Sequence[Item]) -> list[Edit]:
 
 def is_meant_to_fail(project: Project, item: Item) -> bool:
     """Tells whether a task's title says that it writes failing tests. For a unit, each must."""
-    return all(re.search(_TESTS_FIRST, box.task.title) for box in item.boxes)
+    titles = [box.task.title for box in item.boxes]
+    return all(re.search(_TESTS_FIRST, one) and not re.search(_MENDS_TESTS, one) for one in titles)
