@@ -37,7 +37,10 @@ PARTS = _words(
     " validator endpoint api route router url handler controller service repository serializer"
     " view page form screen component ui layout style template list detail crud logic error"
     " handling config configuration setting main init mod util helper fixture seed data database"
-    " define design set setup wire connect new delete edit"
+    " pagination search filter filtering sorting cache caching logging metric permission webhook"
+    " key credential client sdk adapter retry query queries dto case edge input response request"
+    " define design set setup configure wire connect handle validate register expose integrate"
+    " scaffold new delete edit"
 )
 # Folders that say where code lives, and not what it is about.
 LAYOUT = _words(

@@ -18,6 +18,7 @@ SIMILAR = 2  # It is probably a rewording. That keeps a claim, which only reserv
 SAME = 3  # The work is the same, so a tick holds for both.
 
 _LONGEST_TEXT = 2000
+_FEWEST_SUBJECTS = 2  # Words of their own, by which tasks are known under a new heading.
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"  # These scripts have no spaces.
 # A word, a number such as `2.1`, a name such as `C++`, a comparison, or a mark that ends a clause.
 _TOKEN = re.compile(
@@ -184,7 +185,7 @@ def is_other_topic(old: str, new: str, titles: Sequence[str]) -> bool:
     if subjects & (was - now):
         return False
     only_looks_alike = bool(was & now)  # As "User model" and "Order model".
-    return only_looks_alike or not subjects
+    return only_looks_alike or len(subjects) < _FEWEST_SUBJECTS
 
 
 def _topic_of(heading: str) -> set[str]:

@@ -80,6 +80,10 @@ CASES = {
         "## Users|*Add the model|Add the routes in src/urls.py",
         "## Orders|?Add the model|Add the routes in src/urls.py",
     ),
+    "its siblings would suit any subject too": (
+        "## Stripe|*Configure the SDK|Handle webhooks|Add a sandbox",
+        "## PayPal|?Configure the SDK|Handle webhooks|Add a sandbox",
+    ),
     "the sibling that named the subject is gone": (
         "## User model|*Add validation|Add the fields|Store it in src/user.py",
         "## Order model|?Add validation|Add the fields|Store it in src/order.py",
