@@ -19,8 +19,8 @@ def _may_move_tasks(change: Change) -> bool:
 LOST_TASKS = Pack("claims.lost_tasks:RULES", also_judges=_may_move_tasks)
 
 
-def _merges_tasks(change: Change) -> bool:
-    return change.merge is not None and any(map(change.is_bookkeeping, change.merge.brought))
+def _may_move_ticks(change: Change) -> bool:
+    return any(map(change.is_bookkeeping, change.merge.brought if change.merge else change.touched))
 
 
-MOVED_TICKS = Pack("claims.moved_ticks:RULES", also_judges=_merges_tasks)
+MOVED_TICKS = Pack("claims.moved_ticks:RULES", also_judges=_may_move_ticks)

@@ -141,6 +141,11 @@ def _compare_stems(old_text: str, new_text: str) -> int:
     return SIMILAR if has_same_files else ALIKE
 
 
+def only_look_alike(old_text: str, new_text: str) -> bool:
+    """Tells whether two texts share most words, and yet are probably other work."""
+    return overlap(old_text, new_text) >= 0.5 and compare(old_text, new_text) < SIMILAR
+
+
 def overlap(first: str, second: str) -> float:
     """Returns the share of their words that two texts have in common, from 0 to 1."""
     ours, theirs = wording_of(first).distinct, wording_of(second).distinct
