@@ -4,9 +4,8 @@ from continuity_hooks.adapters.forges.model import Fork, Job
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.check.range.claims import RangeClaims
-from continuity_hooks.check.range.resolve import FETCH_ALL, NO_BASE, cut_short, resolve_range
+from continuity_hooks.check.range.resolve import FETCH_ALL, NO_BASE, Span, cut_short, resolve_range
 from continuity_hooks.check.range.verdict import judge_range, with_live_claims
-from continuity_hooks.check.review import Review, review_request
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.context.commits import Commits, first_of
@@ -162,7 +161,7 @@ def _only_shares_a_claims_name(repo: Repository, branch: str, span: str, config:
 
 class JobResult(NamedTuple):
     verdict: Verdict
-    review: Review | None = None  # For a request, where claims have their own branch.
+    span: Span | None = None  # What was judged, if anything.
 
 
 def judge_job(repo: Repository, job: Job) -> JobResult:
@@ -175,11 +174,11 @@ def judge_job(repo: Repository, job: Job) -> JobResult:
     not_fetched = complete_clone(repo, job)
     tip = _required_commit(repo, job.tip, "the commit of this job")
     if job.target:
-        verdict, review = _judge_request(repo, job, tip)
+        verdict, span = _judge_request(repo, job, tip)
     else:
-        verdict = _judge_push(repo, job, tip)
-        review = None
-    return JobResult(verdict._replace(skipped=(*verdict.skipped, *not_fetched)), review)
+        span = _span_of_push(repo, job, tip)
+        verdict = judge_range(repo, *span)
+    return JobResult(verdict._replace(skipped=(*verdict.skipped, *not_fetched)), span)
 
 
 def _judge_request(repo: Repository, job: Job, tip: str) -> JobResult:
@@ -194,17 +193,15 @@ def _judge_request(repo: Repository, job: Job, tip: str) -> JobResult:
     # A runner's own branch of that name may be a fork's, or old.
     repo.incoming[job.target] = target
     config = policy or config_of(repo.tree(tip))
-    span = f"{fork or NO_BASE}..{tip}"
-    branch = branch_of_request(repo, job, span, config)
-    verdict = judge_range(repo, span, branch, policy, job.target)
+    text = f"{fork or NO_BASE}..{tip}"
+    span = Span(text, branch_of_request(repo, job, text, config), policy, job.target)
+    verdict = judge_range(repo, *span)
 
     merge = repo.resolve(job.merge)
     if merge and tip in repo.objects.commit(merge).parents:
         findings = [*verdict.findings, *_only_after_merge(repo, merge, config, job.target)]
         verdict = verdict._replace(findings=make_verdict(findings, (), config).findings)
-    if not config.has_pull_requests:
-        return JobResult(verdict)
-    return JobResult(verdict, review_request(repo, span, branch, config))
+    return JobResult(verdict, span)
 
 
 def _target_of(repo: Repository, job: Job) -> str:
@@ -235,18 +232,18 @@ def _only_after_merge(repo: Repository, merge: str, config: Config, target: str)
     return findings
 
 
-def _judge_push(repo: Repository, job: Job, tip: str) -> Verdict:
+def _span_of_push(repo: Repository, job: Job, tip: str) -> Span:
     default = refs.branch_tip(repo, refs.default_branch(repo))
     candidates = [default.commit if default else None, repo.resolve(job.base), tip]
     name = integration_branch_by(repo, candidates)
     if job.branch == name:
         base = job.base or first_of(repo.objects.commit(tip).parents) or NO_BASE
-        return judge_range(repo, f"{base}..{tip}", job.branch)
+        return Span(f"{base}..{tip}", job.branch)
     integration = refs.branch_tip(repo, name)
     if integration is None:
         raise _missing(repo, f"the integration branch {name}")
     policy = usable_config(repo.tree(integration.commit))
-    return judge_range(repo, f"{job.base or NO_BASE}..{tip}", job.branch, policy)
+    return Span(f"{job.base or NO_BASE}..{tip}", job.branch, policy)
 
 
 def _required_commit(repo: Repository, name: str, what: str) -> str:

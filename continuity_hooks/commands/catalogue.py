@@ -43,6 +43,11 @@ GROUPS = {
             "judge what is staged, the working tree, a range or a CI job",
             "--range main..HEAD",
         ),
+        "review": Command(
+            "commands.review",
+            "show what an agent really did to the tasks and the tests",
+            "agent/be-1 --verify",
+        ),
         "fix": Command(
             "commands.fix", "recompute the counts and statuses from the checkboxes", "--stage"
         ),

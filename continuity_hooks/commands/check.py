@@ -12,7 +12,8 @@ from continuity_hooks.reports import verdict as report
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-    from continuity_hooks.check.review import Review
+    from continuity_hooks.check.range.resolve import Span
+    from continuity_hooks.review.summary import Review
 
 
 def configure(parser: "ArgumentParser") -> None:
@@ -26,7 +27,7 @@ def configure(parser: "ArgumentParser") -> None:
     )
     parser.add_argument("--branch", metavar="NAME", help="the branch that the range was made on")
     parser.add_argument(
-        "--verify", action="store_true", help="run the command again if the baseline claims a pass"
+        "--verify", action="store_true", help="run the tests, and judge by that run"
     )
     parser.add_argument(
         "--format", choices=("text", "json", "github", "gitlab", "sarif"), default="text"
@@ -51,12 +52,9 @@ def run(options: "Namespace") -> int:
     needs_no_files = options.range is not None and not options.verify
     with open_repository(allow_bare=needs_no_files) as repo:
         verdict, review = _judge(repo, options)
-        if options.verify:
-            verdict = _with_repeated_run(repo, verdict)
         repo.cache.save()
     if options.format == "text":
-        _show_review(review, sys.stdout)
-        report.show_text(verdict)
+        _show_text(verdict, review, sys.stdout)
     elif options.format == "json":
         report.show_as_json(verdict)
         if options.range or options.ci:
@@ -77,35 +75,52 @@ def _show_for_ci(verdict: Verdict, review: "Review | None", form: str) -> None:
     else:
         ci.show_sarif(verdict)
     # Standard output goes to a file, and the job's log should say why it failed.
-    _show_review(review, sys.stderr)
-    report.show_text(verdict, sys.stderr)
+    _show_text(verdict, review, sys.stderr)
 
 
-def _show_review(review: "Review | None", stream: TextIO) -> None:
-    if review:
-        from continuity_hooks.reports.review import show_review
+def _show_text(verdict: Verdict, review: "Review | None", stream: TextIO) -> None:
+    if review is None:
+        report.show_text(verdict, stream)
+        return
+    from continuity_hooks.reports.review import show_review
 
-        show_review(review, stream)
+    show_review(review, verdict, stream=stream)
 
 
 def _judge(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | None]":
     if options.ci:
-        from continuity_hooks.adapters.forges.jobs import current_job
-        from continuity_hooks.check.ci import judge_job
-
-        return judge_job(repo, current_job())
+        return _judge_job(repo, options)
     from continuity_hooks.commands.scopes import judge
 
-    return judge(repo, options.all, options.range, options.branch), None
+    verdict = judge(repo, options.all, options.range, options.branch)
+    if not options.verify:
+        return verdict, None
+    from continuity_hooks.check.range.resolve import span_by_hand
+
+    span = None if options.range is None else span_by_hand(repo, options.range, options.branch)
+    return _with_own_run(repo, verdict, span, is_a_job=False)
 
 
-def _with_repeated_run(repo: Repository, verdict: Verdict) -> Verdict:
-    from continuity_hooks.reports.terminal import Echo
-    from continuity_hooks.stamp.rerun import judge_claimed_pass
+def _judge_job(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | None]":
+    from continuity_hooks.adapters.forges.jobs import current_job
+    from continuity_hooks.check.ci import judge_job
+    from continuity_hooks.review.scope import Scope
+    from continuity_hooks.review.summary import review_of
 
-    base, tip = verdict.span or (repo.head, None)
+    verdict, span = judge_job(repo, current_job())
+    review = None
+    if span and options.verify:
+        verdict, review = _with_own_run(repo, verdict, span, is_a_job=True)
+    if span and not review and options.format != "json":
+        review = review_of(repo, Scope(span))
+    return verdict, review
+
+
+def _with_own_run(
+    repo: Repository, verdict: Verdict, span: "Span | None", is_a_job: bool
+) -> "tuple[Verdict, Review | None]":
+    from continuity_hooks.reports.terminal import Echo, note
+    from continuity_hooks.review.job_run import judge_by_own_run
+
     with Echo(sys.stderr) as echo:
-        repeated = judge_claimed_pass(repo, base, tip, echo)
-    return verdict._replace(
-        findings=repeated.findings + verdict.findings, skipped=verdict.skipped + repeated.skipped
-    )
+        return judge_by_own_run(repo, verdict, span, is_a_job, echo, note)

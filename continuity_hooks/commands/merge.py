@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
+from continuity_hooks.check.range.resolve import Span
 from continuity_hooks.check.range.verdict import judge_range
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
@@ -19,8 +20,10 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import pass_on_unsaid
+from continuity_hooks.reports.review import show_review
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.reports.verdict import show_findings, show_totals
+from continuity_hooks.review.scope import Scope
+from continuity_hooks.review.summary import review_of
 from continuity_hooks.setup import clone, merge_drivers
 
 _NO_COMMIT = "0" * 40  # As the base of a range, it stands for all of the history.
@@ -89,8 +92,8 @@ def _require_clean_branch(repo: Repository, change: Change, branch: str, fork: s
     rules = all_rules()
     lasting = [finding for finding in verdict.findings if not rules[finding.rule].fixable]
     verdict = verdict._replace(findings=tuple(lasting))
-    show_findings(unshown(repo, verdict))
-    show_totals(verdict)
+    review = review_of(repo, Scope(Span(f"{base}..{branch}"), argument=branch))
+    show_review(review, verdict, unshown(repo, verdict))
     if verdict.failed:
         raise Refused(f"{branch} breaks the rules above, so nothing was merged")
 

@@ -11,7 +11,10 @@ from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.page import TITLE_END, AgedClaim, Report, render
+from continuity_hooks.reports.review_facts import Fact, all_facts
 from continuity_hooks.reports.terminal import show
+from continuity_hooks.review.scope import scope_named
+from continuity_hooks.review.summary import review_scope
 from continuity_hooks.status import trends
 from continuity_hooks.status.claim_status import standings
 from continuity_hooks.status.summary import summarise
@@ -62,4 +65,15 @@ def _gather(repo: Repository) -> Report:
         slices=trends.slice_trend(repo, layout, MOST_POINTS),
         baselines=trends.baseline_trend(repo, layout, MOST_BASELINES),
         quality=trends.quality_trend(repo, layout, MOST_POINTS, is_mainline=True),
+        review=_review_facts(repo),
     )
+
+
+def _review_facts(repo: Repository) -> list[Fact]:
+    """Returns what `continuity review` would say, or why it can say nothing."""
+    if repo.head is None:
+        return []
+    try:
+        return all_facts(*review_scope(repo, scope_named(repo, None)))
+    except CannotCheck as error:
+        return [Fact("Not known", error.message)]

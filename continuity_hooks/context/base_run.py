@@ -120,6 +120,10 @@ def author_of_commit(repo: Repository, config: Config, commit: str) -> str:
     return _PERSON
 
 
+def is_a_person(author: str) -> bool:
+    return author == _PERSON
+
+
 def is_supervised(author: str) -> bool:
     return author not in (_PERSON, _LEAD_AGENT)
 

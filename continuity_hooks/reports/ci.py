@@ -2,25 +2,18 @@
 
 import hashlib
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from urllib.parse import quote
 
 from continuity_hooks import __version__
-from continuity_hooks.check.review import Review
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.protocols import all_rules
-from continuity_hooks.reports.review import facts_of
+from continuity_hooks.reports.review import as_markdown
 from continuity_hooks.reports.rule_pages import paragraphs
-from continuity_hooks.reports.terminal import printable, show, show_document
-from continuity_hooks.reports.verdict import commit_note, message_of, place_of, totals
-
-MOST_SUMMARY_ROWS = 200  # GitHub drops a summary of more than 1 MB.
-_MOST_CELL_CHARACTERS = 1000
-# What GitHub would read as formatting, a table's edge, a mention, a reference or an emoji.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
+from continuity_hooks.reports.terminal import show, show_document
+from continuity_hooks.reports.verdict import commit_note, message_of, totals
+from continuity_hooks.review.summary import Review
 
 
 def show_github(verdict: Verdict, review: Review | None = None) -> None:
@@ -35,7 +28,7 @@ def show_github(verdict: Verdict, review: Review | None = None) -> None:
     summary_path = os.environ.get("GITHUB_STEP_SUMMARY")
     if summary_path:
         with open(summary_path, "a", encoding="utf-8") as file:
-            file.write("\n".join(_summary(verdict, new, review)) + "\n")
+            file.write(f"\n{as_markdown(review, verdict)}\n")
 
 
 def show_gitlab(verdict: Verdict) -> None:
@@ -99,39 +92,6 @@ def _escaped(text: str, separators: str = "") -> str:
     for char in "%\r\n" + separators:
         text = text.replace(char, f"%{ord(char):02X}")
     return text
-
-
-def _summary(verdict: Verdict, new: list[Finding], review: Review | None) -> list[str]:
-    lines = ["", "### continuity-hooks", "", _cell(totals(verdict)), ""]
-    if review:
-        facts = islice(facts_of(review), MOST_SUMMARY_ROWS)
-        lines += ["| This request | |", "|---|---|"]
-        lines += [f"| {fact.label} | {_cell(fact.text)} |" for fact in facts]
-        lines.append("")
-    if new:
-        lines += ["| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|"]
-    lines += [_summary_row(finding) for finding in new[:MOST_SUMMARY_ROWS]]
-    lines.append("")
-    if len(new) > MOST_SUMMARY_ROWS:
-        lines.append(f"- {len(new) - MOST_SUMMARY_ROWS} more are in the log")
-    inherited = len(verdict.findings) - len(new)
-    if inherited:
-        lines.append(f"- {inherited} inherited; see `continuity check --all`")
-    for entry in verdict.skipped:
-        if not entry.is_routine:
-            lines.append(f"- Skipped {entry.rule}: {_cell(entry.reason)}")
-    return lines
-
-
-def _summary_row(finding: Finding) -> str:
-    texts = (finding.severity, finding.rule, place_of(finding), _message(finding), finding.all_help)
-    cells = " | ".join(_cell(text) for text in texts)
-    return f"| {cells} |"
-
-
-def _cell(text: str) -> str:
-    shown = printable(text[:_MOST_CELL_CHARACTERS])
-    return _MARKUP.sub(lambda match: f"&#{ord(match.group())};", shown)
 
 
 def _gitlab_issue(finding: Finding, fingerprint: str) -> dict[str, object]:

@@ -8,6 +8,7 @@ from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import count, duration, shorten, some
 from continuity_hooks.protocols.quality.model import SCORE, describe
 from continuity_hooks.reports.html import Markup, step_chart, table, tag
+from continuity_hooks.reports.review_facts import Fact
 from continuity_hooks.stamp.freshness import FAILING, FRESH, STALE, UNVERIFIED
 from continuity_hooks.status.claim_status import ClaimStatus
 from continuity_hooks.status.summary import Summary
@@ -39,6 +40,7 @@ class Report(NamedTuple):
     slices: list[SlicePoint]
     baselines: list[BaselinePoint]
     quality: list[QualityPoint]
+    review: list[Fact]
 
 
 def render(report: Report) -> str:
@@ -63,6 +65,7 @@ def _sections(report: Report) -> Iterator[Markup]:
         yield _section("Phases", *_phases(summary))
     if _lists_now(summary):
         yield _section("Task lists", *_lists(summary), is_wide=True)
+    yield _section("Review", *_review(report.review), is_wide=True)
     yield _section("Live claims", *_claims(report), is_wide=True)
     yield _section("Baseline by commit", *_baselines(report))
     yield _section("Quality", *_quality(report))
@@ -139,6 +142,12 @@ def _lists(summary: Summary) -> Iterator[Markup]:
         fraction = tag("span.quiet.whole", tally)
         yield tag("div.phase", tag("span", entry["name"]), fraction)
         yield tag("div.track", tag("div", style=f"width:{100 * done // max(total, 1)}%"))
+
+
+def _review(facts: list[Fact]) -> Iterator[Markup]:
+    rows = [(tag("b.stale" if f.is_urgent else "span.quiet", f.label), f.text) for f in facts]
+    if rows:
+        yield table(("What", "Found"), rows)
 
 
 def _claims(report: Report) -> Iterator[Markup]:

@@ -1,75 +1,125 @@
-"""A request's claims and changes, in words for its reviewer."""
+"""A review as text, as Markdown or as JSON."""
 
-from collections.abc import Iterator, Sequence
+import re
 
-from continuity_hooks.base.light_typing import NamedTuple, TextIO
-from continuity_hooks.base.wording import some
-from continuity_hooks.check.review import ClaimReview, Review
-from continuity_hooks.context.claims_branch import file_of
-from continuity_hooks.core.entries import RESULT, Entry
-from continuity_hooks.protocols.snapshot.model import counts_only
-from continuity_hooks.reports.terminal import show
+from continuity_hooks.base.light_typing import TextIO
+from continuity_hooks.core.model import Finding, Verdict
+from continuity_hooks.reports.review_facts import Fact, facts_of
+from continuity_hooks.reports.terminal import printable, show, show_json
+from continuity_hooks.reports.verdict import (
+    commit_note,
+    finding_fields,
+    message_of,
+    place_of,
+    show_findings,
+    show_totals,
+    totals,
+)
+from continuity_hooks.review.summary import Review
+from continuity_hooks.review.tests import SuiteReview
 
-_MOST_PATHS = 20
+MOST_SUMMARY_ROWS = 200  # GitHub drops a summary of more than 1 MB.
+_MOST_CELL_CHARACTERS = 1000
+# What GitHub would read as formatting, a table's edge, a mention, a reference or an emoji. An
+# underscore inside a word is none of those, and nor is a colon before a space or a line's number.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?! |\d+(?: |$))")
 
 
-class Fact(NamedTuple):
-    """One labelled line about a request."""
+def show_review(
+    review: Review, verdict: Verdict, shown: Verdict | None = None, stream: TextIO | None = None
+) -> None:
+    """Prints what needs attention, then the findings, and then the rest of a review.
 
-    label: str
-    text: str  # Users wrote some of it, so whoever shows it must keep it text.
-
-
-def show_review(review: Review, stream: TextIO | None = None) -> None:
-    """Prints the facts about a request.
-
-    Each line starts with our label, so a runner cannot take one for a command.
+    `shown` is the part of the verdict to print, if the reader has seen some of it.
     """
-    for fact in facts_of(review):
-        show(f"{fact.label}: {fact.text}", stream)
+    facts = facts_of(review)
+    for fact in facts:
+        if fact.is_urgent:
+            show_fact(fact, stream)
+    show_findings(verdict if shown is None else shown, stream)
+    for fact in facts:
+        if not fact.is_urgent:
+            show_fact(fact, stream)
+    show_totals(verdict, stream)
 
 
-def facts_of(review: Review) -> Iterator[Fact]:
-    """Yields the facts about a request: its claims, its other changes and its waivers."""
-    if not review.claims:
-        yield Fact("Task", f"none; no claim names the branch {review.branch}")
-    for claim in review.claims:
-        yield from _claim_facts(claim)
-    if review.shared:
-        yield Fact("Shared files changed", _listed(review.shared))
-    if review.unclaimed:
-        label = "Changed outside the claim" if review.claims else "Changed"
-        yield Fact(label, _listed(review.unclaimed))
-    for waiver in review.waivers:
-        yield Fact("Waiver", f"{waiver.rule} on {waiver.path}, by {waiver.by}: {waiver.reason}")
+def show_fact(fact: Fact, stream: TextIO | None = None) -> None:
+    """Prints one line. It starts with our label, so a CI runner cannot take it for a command."""
+    show(f"{fact.label}: {fact.text}", stream, (fact.label, "warning") if fact.is_urgent else None)
 
 
-def _claim_facts(review: ClaimReview) -> Iterator[Fact]:
-    claim = review.claim
-    file = file_of(claim)
-    yield Fact("Stacked on" if review.is_carried else "Task", f"{claim.address} {claim.task.title}")
-    yield Fact("Owner", f"{claim.owner}, on the branch {claim.branch}")
-    for branch, owner in file.moved_from:
-        yield Fact("Moved from", f"{owner}, on the branch {branch}")
-    if file.ending:
-        yield Fact("Ended", file.ending.how)
-    yield Fact("Claimed", _listed(file.declared))
-    covered = [path for path, _ in file.covered]
-    if added := [path for path in covered if path not in file.declared]:
-        yield Fact("Widened by", _listed(added))
-    if dropped := [path for path in covered if path not in file.files]:
-        yield Fact("Dropped", _listed(dropped))
-    yield Fact("Changed", _listed(review.changed))
-    yield Fact("Verification", _verification(review.tick))
+def show_review_as_json(review: Review, verdict: Verdict) -> None:
+    tasks = [
+        {
+            "task": task.item.address,
+            "title": task.item.name,
+            "change": task.change,
+            "missing_files": list(task.missing_files),
+        }
+        for task in review.tasks
+    ]
+    show_json(
+        {
+            "scope": verdict.scope,
+            "tasks": tasks,
+            "tests": _test_fields(review.tests),
+            "findings": [finding_fields(finding) for finding in verdict.findings],
+            "waivers": [waiver._asdict() for waiver in review.waivers],
+        }
+    )
 
 
-def _verification(tick: Entry | None) -> str:
-    if tick is None:
-        return "none, since this request has no `done` entry for the task"
-    result = counts_only(tick.fields.get(RESULT, "it did not run when the task was finished"))
-    command = tick.fields.get("command")
-    return f"{result} ({command})" if command else result
+def _test_fields(tests: SuiteReview) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for name, record in (("before", tests.before), ("after", tests.after)):
+        fields[name] = None if record.counts is None else record.counts._asdict()
+    for name, answer in tests.answers.items():
+        labels = (test.label for test in answer.tests or ())
+        fields[name] = None if answer.tests is None else list(dict.fromkeys(labels))
+    fields["edited"] = [test.label for test in tests.edited]
+    fields["removed"] = [test.label for test in tests.removed]
+    fields["notes"] = {name: answer.note for name, answer in tests.answers.items() if answer.note}
+    return fields
 
 
-def _listed(paths: Sequence[str]) -> str:
-    return some(paths, _MOST_PATHS) if paths else "nothing"
+def as_markdown(review: Review | None, verdict: Verdict) -> str:
+    """Returns a review and its findings, as a job's summary or a request's text takes them."""
+    facts = facts_of(review)[:MOST_SUMMARY_ROWS] if review else []
+    lines = ["### continuity-hooks", "", _cell(totals(verdict)), ""]
+    lines += _fact_table("Look at this", [fact for fact in facts if fact.is_urgent])
+    lines += _finding_lines(verdict)
+    lines += _fact_table("This work", [fact for fact in facts if not fact.is_urgent])
+    return "\n".join(lines).rstrip()
+
+
+def _fact_table(title: str, facts: list[Fact]) -> list[str]:
+    rows = [f"| {fact.label} | {_cell(fact.text)} |" for fact in facts]
+    return [f"| {title} | |", "|---|---|", *rows, ""] if rows else []
+
+
+def _finding_lines(verdict: Verdict) -> list[str]:
+    new = [finding for finding in verdict.findings if not finding.inherited]
+    lines = []
+    if new:
+        lines += ["| Level | Rule | Place | Found | Next |", "|---|---|---|---|---|"]
+        lines += [*map(_finding_row, new[:MOST_SUMMARY_ROWS]), ""]
+    notes = []
+    if len(new) > MOST_SUMMARY_ROWS:
+        notes.append(f"- {len(new) - MOST_SUMMARY_ROWS} more are in the log")
+    if inherited := len(verdict.findings) - len(new):
+        notes.append(f"- {inherited} inherited; see `continuity check --all`")
+    for entry in verdict.skipped:
+        if not entry.is_routine:
+            notes.append(f"- Skipped {entry.rule}: {_cell(entry.reason)}")
+    return [*lines, *notes, ""] if notes else lines
+
+
+def _finding_row(finding: Finding) -> str:
+    message = message_of(finding) + commit_note(finding)
+    texts = (finding.severity, finding.rule, place_of(finding), message, finding.all_help)
+    return f"| {' | '.join(map(_cell, texts))} |"
+
+
+def _cell(text: str) -> str:
+    shown = printable(text[:_MOST_CELL_CHARACTERS])
+    return _MARKUP.sub(lambda match: f"&#{ord(match.group())};", shown)

@@ -55,13 +55,18 @@ class ScratchRuns:
         self._stack = ExitStack()
         self._test: Callable[[GitTree, Mapping[str, bytes]], Run] | None = None
         self._made: set[str] = set()
-        self._obstacle = ""
+        self._refusal = ""
+        self._obstacle = ""  # It stopped one run, and would stop the next.
 
     def __enter__(self) -> "ScratchRuns":
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
+
+    def refuse(self, reason: str) -> None:
+        """Makes every run that is asked for from now on raise `Unisolated` with this reason."""
+        self._refusal = reason
 
     def of(
         self,
@@ -77,6 +82,8 @@ class ScratchRuns:
         A stored run serves only in the same `setting`. With `again`, one from an earlier command is
         made anew, if that is allowed.
         """
+        if self._refusal:
+            raise Unisolated(self._refusal)
         digest = content_digest(tree, self._config, self._repo.algorithm)
         key = " ".join([digest, setting, *sorted(overwritten)])
         stored = find_replay(self._proofs, key)

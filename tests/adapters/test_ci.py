@@ -183,7 +183,7 @@ def test_verify_catches_a_pass_that_cannot_be_repeated(quiet):
     other.commit(agent="lead")
     runner, job = pull_request(quiet, "other")
     assert (
-        runner.findings("--ci", "--verify", env=job) == [] and runs() == 3
+        runner.findings("--ci", "--verify", env=job) == [] and runs() == 4
     )  # An honest failure claims nothing.
     other.replace(STATE, "exit 1: 1 failed", "exit 0: 3 passed")
     other.bypass("lead")

@@ -176,7 +176,11 @@ def test_the_summary_tells_the_claim_and_keeps_users_text_as_text(forge):
 
     log = runner.continuity("check", "--ci", "--format", "gitlab", env=job)
     assert isinstance(json.loads(log.stdout), list)
-    assert log.stderr.splitlines()[:10] == [
+    assert log.stderr.splitlines()[:2] == [
+        f"Waiver: write-outside-claim on src/old.ts, by lead: {reason}",
+        "Changed outside the claim: src/old.ts",
+    ]
+    assert log.stderr[log.stderr.index("Task:") :].splitlines()[:8] == [
         "Task: 2.2.1 Crew list",
         "Owner: part-1, on the branch crew",
         "Moved from: part-1, on the branch part-1",
@@ -185,8 +189,6 @@ def test_the_summary_tells_the_claim_and_keeps_users_text_as_text(forge):
         "Changed: src/extra.ts, src/part1.ts",
         "Verification: none, since this request has no `done` entry for the task",
         "Shared files changed: CHANGES.md",
-        "Changed outside the claim: src/old.ts",
-        f"Waiver: write-outside-claim on src/old.ts, by lead: {reason}",
     ]
     summary = Path.home() / "summary.md"
     job["GITHUB_STEP_SUMMARY"] = str(summary)
@@ -210,7 +212,7 @@ def test_the_summary_of_stacked_work_gives_each_verification(forge):
         runner, job = pull_request(forge.server, "part-2", target)
         own, _, carried = runner.continuity("check", "--ci", env=job).stdout.partition("Stacked on")
         assert "Task: 2.2.2" in own and "Verification: exit 0" in own and command in own
-        assert "Crew list" in carried and "Verification: exit 1" in carried
+        assert "Crew list" in carried and "outdated by later commits; it was exit 1" in carried
 
 
 def test_the_gitea_workflow(plain):

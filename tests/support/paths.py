@@ -12,6 +12,7 @@ LAYERS = [
     "setup",
     "actions",
     "status",
+    "review",
     "stamp",
     "check",
     "context",

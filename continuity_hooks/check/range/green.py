@@ -27,12 +27,7 @@ RULE = "baseline-not-green"
 
 def unproven_tip(commits: Commits, range_: Range, config: Config) -> list[Finding]:
     """Returns a finding if the range's content needs a passing run and no commit records one."""
-    if not range_.commits or not commits.project(range_.tip).load(load_snapshot).end:
-        return []
-    ticks = _ticks_of(commits, range_)
-    if not _is_at_the_gate(commits, range_, config, ticks):
-        return []
-    if _finishes_a_red_task(commits, range_, config, ticks) or _has_passed(commits, range_, ticks):
+    if not _must_pass(commits, range_, config) or _has_passed(commits, range_):
         return []
     message = (
         "require_green is set, and no commit records a passing run "
@@ -40,7 +35,29 @@ def unproven_tip(commits: Commits, range_: Range, config: Config) -> list[Findin
     )
     advice = "on that branch: continuity verify && git commit --allow-empty -m 'Record a pass'"
     finding = Finding(config.layout[STATE_FILE], None, message, advice, commit=range_.tip)
+    job = "or let the job run the tests: add --verify to its `continuity check`"
+    return at_level_of(RULE, [finding._replace(more_help=(job,))], config)
+
+
+def failing_tip(commits: Commits, range_: Range, config: Config, result: str) -> list[Finding]:
+    """Returns a finding if the range's content needs a pass, and a job's run gave `result`."""
+    changed = commits.tree(range_.base).differences(commits.tree(range_.tip))
+    if all(needs_no_run(path, config.layout) for path in changed):
+        return []
+    if not _must_pass(commits, range_, config):
+        return []
+    message = f"require_green is set, and this run gives `{result}`"
+    advice = "mend the code or the tests, then: continuity verify"
+    finding = Finding(config.layout[STATE_FILE], None, message, advice, commit=range_.tip)
     return at_level_of(RULE, [finding], config)
+
+
+def _must_pass(commits: Commits, range_: Range, config: Config) -> bool:
+    if not range_.commits or not commits.project(range_.tip).load(load_snapshot).end:
+        return False
+    ticks = _ticks_of(commits, range_)
+    is_at_the_gate = _is_at_the_gate(commits, range_, config, ticks)
+    return is_at_the_gate and not _finishes_a_red_task(commits, range_, config, ticks)
 
 
 def _is_at_the_gate(commits: Commits, range_: Range, config: Config, ticks: list[Entry]) -> bool:
@@ -97,12 +114,13 @@ def _finishes_a_red_task(
     return False
 
 
-def _has_passed(commits: Commits, range_: Range, ticks: list[Entry]) -> bool:
+def _has_passed(commits: Commits, range_: Range) -> bool:
     """Tells whether the tip's code has a recorded pass, or needs none.
 
     It looks back from the tip, through the commits that need no run of their own.
     """
     inside = set(range_.commits)
+    ticks = _ticks_of(commits, range_)
     passed = {tick.fields.get("content") for tick in ticks if _is_a_pass(tick)}
     pending = [range_.tip]
     seen = set()

@@ -7,7 +7,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import count, quote
 from continuity_hooks.context.here import integration_branch
 from continuity_hooks.core.config import Config
-from continuity_hooks.engine.config import config_of
+from continuity_hooks.engine.config import config_of, usable_config
 from continuity_hooks.git import refs
 from continuity_hooks.git.history import History
 from continuity_hooks.git.refs import Tip
@@ -17,6 +17,15 @@ FETCH_ALL = "origin '+refs/heads/*:refs/remotes/origin/*'"
 NO_BASE = "0" * 40  # What git and the forges give as the old commit of a new branch.
 _ENDS = r"([^-].*?)?\.\.\.?([^-.].*)?"  # BASE..TIP, where neither may look like an option.
 _FULL_ID = r"0{7,}|[0-9a-f]{40}|[0-9a-f]{64}"
+
+
+class Span(NamedTuple):
+    """A range as it was asked for. The fields are the arguments of `judge_range`."""
+
+    text: str
+    branch: str | None = None
+    imposed: Config | None = None
+    target: str = ""
 
 
 class Range(NamedTuple):
@@ -66,6 +75,27 @@ def resolve_range(
         if history.objects.commit(commit).parents:
             raise cut_short(f"the parent of {commit[:10]} is missing")
     return range_._replace(base=base, commits=commits)
+
+
+def span_by_hand(repo: Repository, text: str, branch: str | None) -> Span:
+    """Returns the span of `--range`, which gives a request's job's verdict where it repeats one.
+
+    It does if it starts at the integration branch, and names its branch or is in that flow.
+    """
+    base_name, _ = _names_of_ends(text)
+    base = repo.resolve(base_name)
+    policy = usable_config(repo.tree(base))
+    if policy is None or not (branch or policy.has_pull_requests):
+        return Span(text, branch)
+    target = integration_branch(repo, policy)
+    if target not in (base_name, refs.branch_name(base_name), base_name.removeprefix("origin/")):
+        return Span(text, branch)
+    return Span(text, branch, policy, target)
+
+
+def resolve_span(repo: Repository, history: History, span: Span) -> Range:
+    range_ = resolve_range(repo, history, span.text, span.branch, span.imposed)
+    return range_._replace(target=span.target)
 
 
 def cut_short(detail: str) -> CannotCheck:

@@ -13,7 +13,7 @@ from continuity_hooks.commands import edits
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding
-from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import note
 
 
@@ -29,7 +29,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    return edits.carry_out(partial(_finish, options=options))
+    status = edits.carry_out(partial(_finish, options=options))
+    with open_repository() as repo:
+        change = working_change(repo)
+        if not change.actor.is_person and is_held_to_the_tests(change):
+            from continuity_hooks.commands.review import show_rewritten  # A person needs none.
+
+            show_rewritten(repo)
+    return status
 
 
 def _finish(repo: Repository, options: Namespace) -> Outcome:

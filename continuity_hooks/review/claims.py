@@ -1,16 +1,17 @@
-"""What a reviewer should know of a request: its claims, and what it did with them."""
+"""The claims of a request, and what it did with them."""
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.check.range.claims import RangeClaims
-from continuity_hooks.check.range.resolve import resolve_range
+from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.content import content_digest
 from continuity_hooks.core.claim_files import WaiverFile
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.entries import INBOX, Entry, waiting_ticks
 from continuity_hooks.core.tasks import Claim
-from continuity_hooks.git.repository import Repository
+from continuity_hooks.engine.config import config_of
 
 
 class ClaimReview(NamedTuple):
@@ -18,9 +19,10 @@ class ClaimReview(NamedTuple):
     is_carried: bool  # It is another branch's, and this request is stacked on its work.
     changed: list[str]
     tick: Entry | None  # Its `done` entry, if the branch has one.
+    is_outdated: bool  # The content has changed since that entry's run.
 
 
-class Review(NamedTuple):
+class RequestClaims(NamedTuple):
     branch: str
     claims: list[ClaimReview]
     shared: list[str]
@@ -28,16 +30,17 @@ class Review(NamedTuple):
     waivers: list[WaiverFile]
 
 
-def review_request(repo: Repository, span: str, branch: str, config: Config) -> Review:
+def claims_of_request(commits: Commits, range_: Range, config: Config) -> RequestClaims:
     """Returns a request's claims and waivers, with the changed files sorted by claim."""
-    commits = Commits(repo, config.layout)
-    range_ = resolve_range(repo, commits.history, span, branch, config)
+    branch = range_.branch
     range_claims = RangeClaims(commits, range_)
     own = {file_of(claim).id: claim for claim in range_claims.own(branch, range_.tip)}
     carried = {file_of(claim).id: claim for claim in range_claims.finished_here}
     claims = own | carried
 
-    changed = commits.tree(range_.base).differences(commits.tree(range_.tip))
+    tip = commits.tree(range_.tip)
+    digest = content_digest(tip, config_of(tip), commits.repo.algorithm)
+    changed = commits.tree(range_.base).differences(tip)
     ticks = {entry.claim: entry for entry in waiting_ticks(commits.project(range_.tip))}
     work = [path for path in changed if not _is_bookkeeping(path, config)]
 
@@ -47,11 +50,13 @@ def review_request(repo: Repository, span: str, branch: str, config: Config) -> 
         covered = PathSet(pattern for pattern, _ in file_of(claim).covered)
         within = [path for path in work if path in covered]
         rest.difference_update(within)
-        reviews.append(ClaimReview(claim, claim_id not in own, within, ticks.get(claim_id)))
+        tick = ticks.get(claim_id)
+        is_outdated = tick is not None and tick.fields.get("content") != digest
+        reviews.append(ClaimReview(claim, claim_id not in own, within, tick, is_outdated))
     shared_paths = PathSet(config.shared)
     shared = {path for path in rest if path in shared_paths}
     waivers = range_claims.branch.waivers_for(branch, list(claims.values()))
-    return Review(branch, reviews, sorted(shared), sorted(rest - shared), waivers)
+    return RequestClaims(branch, reviews, sorted(shared), sorted(rest - shared), waivers)
 
 
 def _is_bookkeeping(path: str, config: Config) -> bool:

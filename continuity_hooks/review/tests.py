@@ -1,0 +1,134 @@
+"""What some work did to the tests, by the runs on record and those that may be made."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.check.range.resolve import resolve_span
+from continuity_hooks.context.base_run import Content
+from continuity_hooks.context.runs import find_run, seen_failing
+from continuity_hooks.core.entries import RESULT, waiting_ticks
+from continuity_hooks.core.runs import Run, result_of
+from continuity_hooks.engine.config import open_project
+from continuity_hooks.git.history import open_history
+from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.snapshot.model import command_of, counts_only, load_snapshot
+from continuity_hooks.review.evidence import Answer, Evidence, answer_of
+from continuity_hooks.review.names import Named
+from continuity_hooks.review.replays import Record, Replays
+from continuity_hooks.review.scope import Work, base_of, scope_named, work_on_disk
+from continuity_hooks.review.sides import Sides
+from continuity_hooks.stamp.scratch_runs import Allowance, ScratchRuns
+from continuity_hooks.stamp.suite import Unisolated
+
+_NO_COMMAND = "no test command is set"
+
+
+class SuiteReview(NamedTuple):
+    """The part of a review that is about the tests."""
+
+    has_command: bool
+    before: Record
+    after: Record
+    added: Answer
+    lost: Answer
+    new_failures: Answer
+    old_failures: Answer
+    rewritten: Answer
+    red_then_green: Answer
+    edited: Sequence[Named]  # Existing tests whose text has changed.
+    removed: Sequence[Named]  # They have no successor, and are not known to be lost.
+    helpers: Sequence[str]  # The other changed files on the tests' side.
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        fields = self._asdict().items()
+        return {name: value for name, value in fields if isinstance(value, Answer)}
+
+
+def review_tests(
+    repo: Repository, base: str | None, work: Work, allowance: Allowance | None = None
+) -> SuiteReview:
+    """Returns what work did to the tests. With an allowance, it makes the runs that are missing."""
+    with evidence_for(repo, base, work, allowance) as evidence:
+        sides, replays = evidence.sides, evidence.replays
+        lost = answer_of(evidence.lost)
+        return SuiteReview(
+            has_command=bool(command_of(open_project(work.files).load(load_snapshot))),
+            after=_completed(replays.recorded_after, replays.after),
+            before=_completed(replays.recorded_before, replays.before),
+            added=answer_of(evidence.added),
+            lost=lost,
+            new_failures=answer_of(evidence.new_failures),
+            old_failures=answer_of(evidence.old_failures),
+            rewritten=answer_of(evidence.rewritten),
+            red_then_green=answer_of(evidence.red_then_green),
+            edited=evidence.edited(),
+            removed=evidence.removed(is_compared=evidence.has_changed and lost.tests is not None),
+            helpers=sides.helpers,
+        )
+
+
+def rewritten_here(repo: Repository, say: Callable[[str], object]) -> Answer | None:
+    """Returns the tests that the work here has rewritten, by runs that fit the time limit.
+
+    Returns None if the work has only added files of tests, or has no run that names them.
+    """
+    scope = scope_named(repo, None)
+    assert scope.work
+    base = base_of(repo, resolve_span(repo, open_history(repo), scope.span))
+    content = Content(repo, scope.work.tree, scope.work.files)
+    if not content.run or not content.run.tests:
+        return None
+    seconds = content.config.commit_seconds
+    fits = seconds and not content.proofs.is_too_slow(seconds / 2, content.digest)  # Two runs.
+    with evidence_for(repo, base, scope.work, Allowance(say, seconds) if fits else None) as found:
+        if not found.sides.helpers and not any(map(found.sides.base.is_file, found.sides.tests)):
+            return None
+        return answer_of(found.rewritten)
+
+
+def checked_base_run(repo: Repository, commit: str, allowance: Allowance) -> Run | None:
+    """Returns the run of a commit before the files on disk, made in a copy if it is not on record.
+
+    Returns None if no copy can be trusted with it.
+    """
+    with evidence_for(repo, commit, work_on_disk(repo), allowance) as evidence:
+        return _completed(Record(), evidence.replays.before).run
+
+
+@contextmanager
+def evidence_for(
+    repo: Repository, base: str | None, work: Work, allowance: Allowance | None
+) -> Iterator[Evidence]:
+    """Yields the evidence on some work, and removes the copy if it has made one."""
+    old, new = Content(repo, repo.tree(base)), Content(repo, work.tree, work.files)
+    sides = Sides(old.tree, work, new.config)
+    before = _record_of(old) if base else Record(Run(0, tests=()))
+    if not before.run and (run := find_run(new.proofs, old.digest)):  # From before it was set.
+        before = Record(run, result_of(run))
+    after = Record() if work.obstacle else _record_of(new)
+    with ScratchRuns(repo, new.proofs, new.config, allowance, work.uncommitted) as runs:
+        if obstacle := work.obstacle or ("" if new.proofs.command else _NO_COMMAND):
+            runs.refuse(obstacle)
+        failing = seen_failing(repo, new.proofs) if work.is_on_disk else frozenset()
+        yield Evidence(sides, Replays(sides, runs, before, after), failing)
+
+
+def _record_of(content: Content) -> Record:
+    """Returns this clone's run of some content, or else a result that the content itself holds."""
+    if content.run:
+        return Record(content.run, result_of(content.run))
+    ticks = waiting_ticks(open_project(content.files))
+    results = [t.fields.get(RESULT, "") for t in ticks if t.fields.get("content") == content.digest]
+    return Record(None, counts_only(content.stamped_result or "".join(results[-1:])))
+
+
+def _completed(record: Record, make: Callable[[], Run]) -> Record:
+    if record.run:
+        return record
+    try:
+        run = make()
+    except Unisolated:
+        return record
+    return Record(run, result_of(run))
