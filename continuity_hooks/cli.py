@@ -55,7 +55,7 @@ def _report_error(error: Exception) -> int:
 
 
 def _sandbox_advice(error: Exception) -> str:
-    return str(load("setup.sandboxes:advice_on")(describe(error)))
+    return str(load("setup.sandboxes:advice_on")(error))
 
 
 def _dispatch(arguments: list[str]) -> int:

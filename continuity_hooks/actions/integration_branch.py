@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from continuity_hooks.actions import transaction
 from continuity_hooks.actions.proposal import checked, start_proposal
 from continuity_hooks.actions.transaction import Outcome, Verb, commit_message, run_verb
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import Refused, Unreachable
 from continuity_hooks.context.change import on_integration_branch
 from continuity_hooks.context.identity import VARIABLE
 from continuity_hooks.core.change import Change
@@ -123,7 +123,7 @@ def _fetch(repo: Repository, branch: str) -> str:
     status, output = repo.git.as_user("fetch", "-q", "--no-tags", remote, refspec)
     tip = repo.resolve(tracking_ref)
     if status != 0 or tip is None:
-        raise CannotCheck(f"could not fetch {branch} from {remote}", output)
+        raise Unreachable(f"could not fetch {branch} from {remote}", output)
     return tip
 
 

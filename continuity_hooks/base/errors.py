@@ -16,6 +16,14 @@ class CannotCheck(Failure):
     """A failure that leaves no verdict: bad usage, a broken config, missing history."""
 
 
+class Unreachable(CannotCheck):
+    """A failure to reach a remote."""
+
+
+class PushRefused(CannotCheck):
+    """A remote's refusal of a push that no rival was ahead of."""
+
+
 class Refused(Failure):
     """A failure in which the request was understood, and turned down."""
 

@@ -93,6 +93,9 @@ def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
         owner = denial.claims[0].owner
         reason = f"{_holdings(denial)}; {who_commits(change)}"
         finding = _finding(change, denial, reason, f"leave it to {owner}")
+        if not change.actor.name and denial.claims[0].is_meant_for(change.branch):
+            command = f"continuity claim {quote(denial.claims[0].address)}"
+            finding = finding._replace(help=f"if you were given that task, take it up: {command}")
         is_guessed = all(_is_only_guessed(denial.path, claim) for claim in denial.claims)
         if change.actor.role == LEAD or (change.actor.is_person and is_guessed):
             finding = finding.as_warning()._replace(help=f"tell {owner}, who may be editing it too")

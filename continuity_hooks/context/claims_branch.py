@@ -1,10 +1,10 @@
 """The claims branch as this clone last fetched it, less the claims whose work has landed."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property, partial
 
-from continuity_hooks.base.light_typing import TypeVar
+from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.core import claim_files
@@ -21,7 +21,7 @@ from continuity_hooks.core.entries import (
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import files_below
 from continuity_hooks.core.stored import Unusable
-from continuity_hooks.core.tasks import DONE, OPEN, Claim, Task
+from continuity_hooks.core.tasks import ANY_BRANCH, DONE, OPEN, Claim, Task
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import claims_ref, refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
@@ -146,20 +146,43 @@ class Landings:
         return self._ticks[commit]
 
 
+class AtWork(NamedTuple):
+    """A branch, and the names under which work is done on it."""
+
+    branch: str
+    names: Callable[[], Collection[str]]
+
+
 class ClaimsBranch:
     """One state of the claims branch, read against one state of the integration branch."""
 
-    def __init__(self, commits: Commits, tip: str | None, integration: Tip | None) -> None:
+    def __init__(
+        self,
+        commits: Commits,
+        tip: str | None,
+        integration: Tip | None,
+        at_work: AtWork | None = None,
+    ) -> None:
+        self._at_work = at_work
         self.commits = commits
         self.tip = tip
         self.integration = integration
         self.tree = commits.whole_tree(tip)
         self._filed_under = cache(self._read_ended)
 
-    @property
+    @cached_property
     def current(self) -> tuple[Claim, ...]:
         """Returns the claims that are not filed as ended yet. Some may have landed since."""
-        return self._contents[0]
+        return tuple(map(self._following_its_owner, self._contents[0]))
+
+    def _following_its_owner(self, claim: Claim) -> Claim:
+        """Returns a claim that was made in advance as one for the branch that its owner is on."""
+        at_work = self._at_work
+        if not at_work or not claim.branch.endswith(ANY_BRANCH):
+            return claim
+        if claim.is_meant_for(at_work.branch) and any(map(claim.is_held_by, at_work.names())):
+            return claim._replace(branch=at_work.branch)
+        return claim
 
     @property
     def problems(self) -> tuple[Unreadable, ...]:
@@ -188,6 +211,8 @@ class ClaimsBranch:
     def ended_on(self, branch: str) -> list[Claim]:
         """Returns the ended claims whose last branch was `branch`."""
         claims = [*self.current, *self._filed_under(branch)]
+        if self._at_work and self._at_work.branch == branch and any(self._at_work.names()):
+            claims += self._filed_under(ANY_BRANCH)
         return [claim for claim in claims if file_of(claim).ending and claim.branch == branch]
 
     @cached_property
@@ -202,9 +227,10 @@ class ClaimsBranch:
 
     def find(self, claim_id: str, branch: str) -> Claim | None:
         """Returns the claim with this id, if it is current or ended on `branch`."""
-        for claim in (*self.current, *self._filed_under(branch)):
-            if file_of(claim).id == claim_id:
-                return claim
+        for filed_as in (branch, ANY_BRANCH):
+            for claim in (*self.current, *self._filed_under(filed_as)):
+                if file_of(claim).id == claim_id:
+                    return claim
         return None
 
     def former(self, branch: str, head: str | None) -> list[Claim]:
@@ -292,7 +318,8 @@ class ClaimsBranch:
         files, problems = self._read_all(claim_files.ended_folder(branch), claim_files.read_claim)
         for problem in problems:
             raise unreadable(problem)
-        return [self._claim(file) for file in sorted(files, key=lambda file: file.made)]
+        files.sort(key=lambda file: file.made)
+        return [self._following_its_owner(self._claim(file)) for file in files]
 
     def _read_all(
         self, folder: str, read: Callable[[bytes], T]
@@ -341,7 +368,10 @@ def file_of(claim: Claim) -> ClaimFile:
 
 
 def open_claims_branch(
-    commits: Commits, integration: str, tips: Sequence[Tip] | None = None
+    commits: Commits,
+    integration: str,
+    tips: Sequence[Tip] | None = None,
+    at_work: AtWork | None = None,
 ) -> ClaimsBranch:
     """Opens the claims branch as last fetched.
 
@@ -358,4 +388,6 @@ def open_claims_branch(
         trees = [commits.tree(tip.commit) for tip in tips]
         if not any(config_of(tree).has_pull_requests for tree in trees):
             decisive = tips[0]
-    return ClaimsBranch(commits, claims_ref.known_tip(commits.repo, remote), decisive)
+    if at_work and at_work.branch == integration:
+        at_work = None
+    return ClaimsBranch(commits, claims_ref.known_tip(commits.repo, remote), decisive, at_work)

@@ -8,7 +8,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.claims.live import claims_held_on
 from continuity_hooks.context.change import build_change
 from continuity_hooks.context.commits import Commits, first_of
-from continuity_hooks.context.identity import WAIVERS_FILE, local_evidence
+from continuity_hooks.context.identity import WAIVERS_FILE, local_evidence, without_inherited_lead
 from continuity_hooks.core.change import Branch, Change, Diff, LocalSession, Upstream
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project, Skipped
@@ -100,9 +100,10 @@ def change_on(
     policy = usable_config(diff.before.tree) or usable_config(commits.tree(first_of(parents)))
     claims = None
     if config.uses_claims_branch:
-        from continuity_hooks.context.claims_branch import open_claims_branch
+        from continuity_hooks.context.claims_branch import AtWork, open_claims_branch
 
-        claims_branch = open_claims_branch(commits, integration, tips)
+        at_work = AtWork(repo.branch, lambda: [without_inherited_lead(evidence, config).name])
+        claims_branch = open_claims_branch(commits, integration, tips, at_work)
         claims = claims_branch.as_seen_from(repo.branch, first_of(parents))
     branch = Branch(repo.branch, integration, upstream, claims, config.ignores_branch(repo.branch))
     is_unclaimed = may_be_a_hotfix(config, branch, diff, evidence.name)

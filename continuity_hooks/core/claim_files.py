@@ -75,8 +75,10 @@ def waiver_path(waiver: WaiverFile) -> str:
 def ended_folder(branch: str) -> str:
     """Returns the folder that holds a branch's ended claims.
 
-    They are filed by branch, so that no reader has to list them all.
+    They are filed by branch, so that no reader has to list them all. All patterns share one folder.
     """
+    if branch.endswith("*"):
+        branch = "*"
     digest = f"{zlib.crc32(branch.encode(errors='surrogateescape')):08x}"
     return f"{ENDED_FOLDER}/{digest[:2]}/{slug(branch)}-{digest}"
 

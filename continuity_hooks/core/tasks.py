@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from continuity_hooks.core.waivers import Waivers
 
 OPEN, DOING, DONE, BLOCKED = " ", "/", "x", "!"
+ANY_BRANCH = "*"  # It ends the branch of a claim that a lead makes in advance.
 Grant = tuple[str, str]  # An owner, in lower case, and a pattern.
 
 
@@ -127,6 +128,12 @@ class Claim(NamedTuple):
         if self.file and self.branch and branch not in ("", self.branch):
             return False
         return self.is_held_by(name)
+
+    def is_meant_for(self, branch: str) -> bool:
+        """Tells whether the claim names a branch, in full or by a pattern such as `copilot/*`."""
+        if self.branch.endswith(ANY_BRANCH):
+            return bool(branch) and branch.startswith(self.branch.removesuffix(ANY_BRANCH))
+        return bool(branch) and branch == self.branch
 
     def is_held_by(self, name: str) -> bool:
         return self.owner.casefold() == name.casefold()

@@ -1,6 +1,6 @@
 """The branch that holds claims: where this clone has it, and how it is fetched and moved."""
 
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import Refused, Unreachable
 from continuity_hooks.base.wording import quote
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
@@ -85,7 +85,7 @@ class RemoteClaims:
             refspec(self.remote),
         )
         if status:
-            raise CannotCheck(f"could not fetch from {self.remote}, so nothing changed", output)
+            raise Unreachable(f"could not fetch from {self.remote}, so nothing changed", output)
         tip = repo.resolve(tracking_ref(self.remote))
         if last and not (tip and _continues(repo, last, tip)):
             raise self._history_lost(last, tip)
@@ -110,7 +110,7 @@ class RemoteClaims:
         """Returns the names of the branches that the remote has now."""
         status, output = self._repo.git.as_user("ls-remote", "--heads", self.remote)
         if status:
-            raise CannotCheck(f"could not reach {self.remote}, so nothing changed", output)
+            raise Unreachable(f"could not reach {self.remote}, so nothing changed", output)
         return {line.partition("\trefs/heads/")[2] for line in output.splitlines()}
 
     def _history_lost(self, last: str, tip: str | None) -> Refused:

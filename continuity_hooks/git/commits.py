@@ -112,4 +112,6 @@ def commit_on_top(
         git.run(*_PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=listing)
         root = git.line(*_PLAIN_INDEX, "write-tree")
     parents = ["-p", parent] if parent else []
-    return repo.git.line("commit-tree", root, *parents, "-m", message)
+    # Unlike `git commit`, this command does not read that setting for itself.
+    signing = ["-S"] if repo.config("commit.gpgSign", "--bool") == "true" else []
+    return repo.git.line("commit-tree", root, *parents, *signing, "-m", message)

@@ -106,7 +106,7 @@ _DIRECT = _Flow(
     hand_over="continuity pause",
 )
 _PULL_REQUESTS = _Flow(
-    claim="Before you edit, run `git switch -c BRANCH`, then\n"
+    claim="Before you edit, run `git switch -c BRANCH`, unless you were given a branch. Then run\n"
     "  `continuity claim TASK --files PATH...`. The branch then says who you are.",
     finish="commit your work, run `continuity done TASK --commit`, push the branch and\n"
     "  open a pull request. The claim ends when that is merged. Never tick a box by hand, or push\n"

@@ -1,17 +1,24 @@
-"""Explains a failure to write in git's folder, which an agent's sandbox may make read-only."""
+"""Explains a failure that comes from an agent's sandbox: no network, or a read-only git folder."""
 
 import os
 
-from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck, Unreachable, describe
 from continuity_hooks.base.wording import quote
 from continuity_hooks.git.repository import open_repository
 
 # Linux's sandboxes give the first, and macOS's the second.
 _DENIALS = ("Read-only file system", "Operation not permitted", "Permission denied")
+_NO_NETWORK = (
+    "Codex's sandbox has no network. Ask the user to claim the task for you with --worktree, or to "
+    "start it as: codex -c sandbox_workspace_write.network_access=true"
+)
 
 
-def advice_on(problem: str) -> str:
-    """Returns advice on sandboxes if an error comes from a read-only git folder, else ""."""
+def advice_on(error: Exception) -> str:
+    """Returns advice on sandboxes if an error comes from one, else ""."""
+    if isinstance(error, Unreachable) and os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED"):
+        return _NO_NETWORK
+    problem = describe(error)
     if not any(denial in problem for denial in _DENIALS):
         return ""
     try:

@@ -15,7 +15,7 @@ def test_a_claim_is_one_commit_on_its_own_branch_and_changes_no_file(forge):
     worker.continuity("claim", "2.2.1", "--files", "src/a.ts", "--commit", "--push")
     assert worker.status() == [] and worker.id() == forge.start == forge.server.id("main")
     log = forge.server.git("log", "--format=%s", CLAIMS_BRANCH).stdout
-    assert log == "Claim 2.2.1 for fares [skip ci]\n"
+    assert log == "[skip ci] Claim 2.2.1 for fares\n"
     assert holders(forge.lead) == [("2.2.1", "fares", "fares")]
     worker.continuity("claim", "2.2.1", "--files", "src/a.ts")
     assert forge.server.git("log", "--format=%s", CLAIMS_BRANCH).stdout == log

@@ -19,7 +19,7 @@ from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.context.identity import checked_name
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, Claim
 from continuity_hooks.engine.judge import at_level_of
 from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
@@ -96,6 +96,8 @@ def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
 
 def _dispatched(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
     """Returns the holder of a claim that a lead makes. Only `--agent` makes a lead the owner."""
+    if request.branch.endswith(ANY_BRANCH):  # Its name alone tells this owner from the next.
+        return Holder(request.agent or f"task-{slug(item.address)}", request.branch)
     on_branches = [claim for claim in edit.branch.live if claim.branch]
     already = [claim.owner for claim in on_branches if claim.branch == request.branch]
     defaults = [item.task.tag, request.branch, f"task-{slug(item.address)}"]

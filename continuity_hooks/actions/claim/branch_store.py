@@ -9,7 +9,7 @@ from contextlib import suppress
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base import storage
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import CannotCheck, PushRefused, Refused
 from continuity_hooks.context.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.working_tree import working_change, working_state
@@ -37,6 +37,9 @@ _ATTEMPTS = 100
 _LONGEST_WAIT_SECONDS = 1.5
 _TRIES_WITH_NO_RIVAL = 5  # For a remote that says that the branch is locked.
 _RECENT_COMMITS = 50
+_OWN_FOLDERS = (claim_files.CLAIMS_FOLDER, claim_files.ENDED_FOLDER, claim_files.WAIVERS_FOLDER)
+_VERCEL_SETTINGS = "vercel.json"
+_NO_DEPLOYMENTS = b'{"git": {"deploymentEnabled": false}}\n'
 
 
 class ClaimsEdit:
@@ -150,7 +153,7 @@ def edit_claims(
                 unexplained += 1
                 if "lock" not in refusal or unexplained == _TRIES_WITH_NO_RIVAL:
                     break
-    raise CannotCheck(f"{home.name} could not be written, so nothing changed", refusal)
+    raise PushRefused(f"{home.name} could not be written, so nothing changed", refusal)
 
 
 def _start(repo: Repository) -> ClaimsEdit:
@@ -190,9 +193,24 @@ def _write(edit: ClaimsEdit, home: RemoteClaims | LocalClaims, tip: str | None) 
         is_unshared = isinstance(home, RemoteClaims) and tip and not edit.repo.resolve(SEEN_REF)
         return home.move(tip, tip) if tip and is_unshared else ""
     _clear_away(edit, home)
-    message = " ".join(f"{edit.subject} [skip ci]".split())
+    _keep_vercel_off(edit)
+    message = " ".join(f"[skip ci] {edit.subject}".split())  # Cloudflare Pages wants it first.
     commit = commit_on_top(edit.repo.whole, edit.branch.tip, edit.files, message)
     return home.move(tip, commit)
+
+
+def _keep_vercel_off(edit: ClaimsEdit) -> None:
+    """Adds Vercel's settings, as it deploys every branch whatever the commit's message says.
+
+    It reads them from an application's folder, which in a monorepo is one or two levels down.
+    """
+    if edit.branch.tree.is_file(_VERCEL_SETTINGS):
+        return
+    main = edit.repo.whole_tree(edit.base)
+    tops = [folder for folder in main.folders("") if folder not in _OWN_FOLDERS]
+    folders = [*tops, *(inner for folder in tops for inner in main.folders(folder))]
+    in_apps = filter(main.is_file, (f"{folder}/{_VERCEL_SETTINGS}" for folder in folders))
+    edit.files.update(dict.fromkeys([_VERCEL_SETTINGS, *in_apps], _NO_DEPLOYMENTS))
 
 
 def _clear_away(edit: ClaimsEdit, home: RemoteClaims | LocalClaims) -> None:

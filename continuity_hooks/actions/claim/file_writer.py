@@ -20,7 +20,7 @@ from continuity_hooks.core.change import UNIDENTIFIED, WORKER, Change
 from continuity_hooks.core.claim_files import RECOVERED
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, DOING, DONE, OPEN, Claim
 from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
@@ -38,6 +38,9 @@ from continuity_hooks.tasks.sources import attempted_claims, claims_in
 
 def run(repo: Repository, request: Request, verb: ClaimVerb) -> Outcome:
     """Runs a verb on the working files, or in a commit on the integration branch."""
+    if request.branch.endswith(ANY_BRANCH):
+        problem = "a claim in the plan's files needs the whole name of its branch"
+        raise Refused(problem, "leave out --branch, and the claim goes by its owner's name")
     if request.is_for_integration:
         with repo.progress_lock():
             return _run_on_integration(repo, request, verb)

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Sequence
 from functools import partial
 
-from continuity_hooks.actions.claim import refusals, worktrees
+from continuity_hooks.actions.claim import in_advance, refusals, worktrees
 from continuity_hooks.actions.claim.stores import write_claims
 from continuity_hooks.actions.claim.targets import aimed_at_own_claim, the_one_held
 from continuity_hooks.actions.claim.writer import ClaimWriter, Request
 from continuity_hooks.actions.transaction import Outcome
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.base.errors import CannotCheck, Failure, PushRefused, Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
@@ -38,7 +38,16 @@ def claim(repo: Repository, request: Request) -> Outcome:
 
 def _claim(repo: Repository, request: Request) -> Outcome:
     request = aimed_at_own_claim(repo, request, working_change(repo))
-    return write_claims(repo, request, _plan)
+    try:
+        return write_claims(repo, request, _plan)
+    except Failure as failure:
+        if taken_up := in_advance.take_up(repo, request):
+            return taken_up
+        if isinstance(failure, PushRefused) and (
+            advice := in_advance.how_a_lead_claims(repo, request)
+        ):
+            failure.help += f"\n{advice}"
+        raise
 
 
 def _plan(writer: ClaimWriter) -> None:

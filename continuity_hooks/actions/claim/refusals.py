@@ -15,7 +15,7 @@ from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Project, Verdict
-from continuity_hooks.core.tasks import BLOCKED, Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, BLOCKED, Claim
 from continuity_hooks.engine.judge import at_level_of, make_verdict
 from continuity_hooks.tasks.claimed import still_locks, task_of
 from continuity_hooks.tasks.outline import Outline
@@ -109,6 +109,8 @@ def others_than(writer: ClaimWriter, claim: Claim) -> list[Claim]:
 
 
 def require_free_branch(claim: Claim, others: Sequence[Claim]) -> None:
+    if claim.branch.endswith(ANY_BRANCH):
+        return  # Each owner gets a branch of its own.
     for other in others:
         if claim.branch and other.branch == claim.branch and not other.is_held_by(claim.owner):
             problem = f"the branch {claim.branch} is {other.owner}'s, for {other.address}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from continuity_hooks.check.range.resolve import Range
-from continuity_hooks.context.claims_branch import file_of, open_claims_branch
+from continuity_hooks.context.claims_branch import AtWork, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.branch_claims import BranchClaims
@@ -25,8 +25,13 @@ class RangeClaims:
     def __init__(self, commits: Commits, range_: Range) -> None:
         self._commits = commits
         self._range = range_
-        self.branch = open_claims_branch(commits, range_.integration_branch)
+        at_work = AtWork(range_.branch, cache(self._signers))
+        self.branch = open_claims_branch(commits, range_.integration_branch, at_work=at_work)
         self._former = cache(self.branch.former)
+
+    def _signers(self) -> set[str]:
+        commits = map(self._commits.objects.commit, self._range.commits)
+        return {name_in_trailer(commit.message) for commit in commits}
 
     def own(self, branch: str, head: str) -> list[Claim]:
         """Returns every claim that a branch has had, the live ones first."""

@@ -12,6 +12,7 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.patterns import split_at_commas
 from continuity_hooks.commands import edits
 from continuity_hooks.context.identity import checked_name
+from continuity_hooks.core.tasks import ANY_BRANCH
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import Echo, note
 
@@ -43,7 +44,10 @@ def add_terms(parser: ArgumentParser) -> None:
         help="the owner; default: you if a worker, else the tag",
     )
     parser.add_argument(
-        "--branch", metavar="NAME", default="", help="the branch on which commits are the owner's"
+        "--branch",
+        metavar="NAME",
+        default="",
+        help="the owner's branch; or its start, as in 'copilot/*'",
     )
     parser.add_argument(
         "--worktree", metavar="DIR", help="commit on the integration branch, and make this worktree"
@@ -81,7 +85,9 @@ def take(
     request = Request(address, files, agent, options.branch, patterns_typed(repo, dropped))
     if not (request.address or request.files or request.dropped or request.branch):
         raise CannotCheck("name a TASK, or files to add to your claim", "see: continuity next")
-    if request.branch:
+    if request.branch.endswith(ANY_BRANCH) and options.worktree is None:
+        worktrees.require_branch_name(repo, f"{request.branch.removesuffix(ANY_BRANCH)}any")
+    elif request.branch:
         worktrees.require_branch_name(repo, request.branch)
     if options.worktree == "":
         raise CannotCheck("--worktree needs a folder")
