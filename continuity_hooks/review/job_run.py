@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.check.range import green
+from continuity_hooks.check.range import green_content
 from continuity_hooks.check.range.resolve import Range, Span, resolve_span
 from continuity_hooks.check.ticks import judge_ticks_between
 from continuity_hooks.context.base_run import author_of_commit, is_supervised
@@ -59,7 +59,7 @@ def judge_by_own_run(
         return verdict, None
     if not own.is_of_head:
         reason = "the working tree differs from the commit, so this run is no proof for it"
-        return _skipping(verdict, green.RULE, reason), None
+        return _skipping(verdict, green_content.RULE, reason), None
     has_time = time.monotonic() - started < _REPLAY_SECONDS / 2
     allowance = Allowance(say, _REPLAY_SECONDS) if has_time and own.run.tests else None
     return _Job(repo, span, own).judged(verdict, allowance)
@@ -109,11 +109,15 @@ class _Job:
     def _with_green_settled(self, findings: Sequence[Finding]) -> list[Finding]:
         """Returns the findings, with `require_green` on the tip decided by the run."""
         if self._own.has_passed:
-            return [f for f in findings if (f.rule, f.commit) != (green.RULE, self._range.tip)]
-        is_said = any(finding.rule in (green.RULE, rerun.RULE) for finding in findings)
+            return [
+                f for f in findings if (f.rule, f.commit) != (green_content.RULE, self._range.tip)
+            ]
+        is_said = any(finding.rule in (green_content.RULE, rerun.RULE) for finding in findings)
         if is_said or not self._config.require_green:
             return list(findings)
-        failing = green.failing_tip(self._commits, self._range, self._config, self._own.result)
+        failing = green_content.failing_tip(
+            self._commits, self._range, self._config, self._own.result
+        )
         return [*findings, *failing]
 
     def _unproven_ticks(self) -> list[Finding]:

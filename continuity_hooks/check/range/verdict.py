@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from continuity_hooks.check.range import green
+from continuity_hooks.check.range import green_content
 from continuity_hooks.check.range.claims import past_the_gate
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
 from continuity_hooks.check.range.resolve import Range, resolve_range
@@ -153,7 +153,7 @@ def judge_range(
     if left and tip_config and tip_config != config and tip_config in writes.vetted:
         left = _in_both(left, left_at_tip(commits, range_, tip_config))
     if _requires_green(config, tip_config) and not _has_red_commit(findings):
-        left += green.unproven_tip(commits, range_, config)
+        left += green_content.unproven_tip(commits, range_, config)
     skipped = [*writes.skipped, *_beyond_a_range(repo, range_, tip_config or config)]
     verdict = make_verdict([*findings, *left], skipped, config, str(range_))
     return verdict._replace(span=(range_.base, range_.tip))
@@ -164,7 +164,7 @@ def _requires_green(config: Config, tip_config: Config | None) -> bool:
 
 
 def _has_red_commit(findings: list[Finding]) -> bool:
-    return any(finding.rule == green.RULE and finding.is_error for finding in findings)
+    return any(finding.rule == green_content.RULE and finding.is_error for finding in findings)
 
 
 class _RangeWrites:
