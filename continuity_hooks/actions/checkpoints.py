@@ -16,9 +16,11 @@ from continuity_hooks.git.unsaved import Unsaved, store_unsaved
 from continuity_hooks.protocols.modes import session_path
 
 
-def save(repo: Repository, name: str, note: str, agent: str = "") -> tuple[Checkpoint, list[str]]:
+def save(
+    repo: Repository, name: str, note: str, agent: str = "", ignored: Sequence[str] = ()
+) -> tuple[Checkpoint, list[str]]:
     """Saves a checkpoint, and returns it with a line for each thing that it could not hold."""
-    work = store_unsaved(repo.whole, (), is_limited=False)
+    work = store_unsaved(repo.whole, ignored, is_limited=False)
     config = _config_of(repo)
     record = _record(repo, config, note, agent) | _about_files(repo, work)
     content = checkpoints.content_of(repo, work)

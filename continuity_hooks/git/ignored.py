@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from continuity_hooks.base import storage
 from continuity_hooks.git.repository import Repository
 
 # Dependencies, caches and builds. Any other ignored folder may hold notes or data.
@@ -11,7 +12,10 @@ _CACHES = ("__pycache__", ".cache", ".gradle", ".turbo", ".DS_Store")
 _BUILDS = ("build", "dist", "target", ".next", ".nuxt", "coverage", "htmlcov", ".coverage")
 _MADE_BY_TOOLS = frozenset((*_DEPENDENCIES, *_CACHES, *_BUILDS))
 _ENDINGS_BY_TOOLS = (".pyc", ".egg-info", ".tsbuildinfo")
-_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_CACHE_TAG = "CACHEDIR.TAG"
+_CACHE_SIGNATURE = b"Signature: 8a477f597d28d172789f06886806bc55"
+_ENVIRONMENT = "pyvenv.cfg"
+_MARKERS = (_CACHE_TAG, _ENVIRONMENT)
 
 
 def ignored_paths(repo: Repository) -> list[str]:
@@ -29,23 +33,46 @@ def looks_made_by_a_tool(top: str, path: str) -> bool:
     return any(os.path.isfile(os.path.join(top, path, marker)) for marker in _MARKERS)
 
 
-def ignored_work(repo: Repository, places: Sequence[str]) -> Iterator[str]:
-    """Yields the ignored files at or below some paths, except those that look like a tool's.
+def can_be_made_again(top: str, path: str) -> bool:
+    """Tells whether an ignored path is a cache for certain: compiled Python, or tagged as one."""
+    absolute = os.path.join(top, path)
+    if os.path.basename(path) == "__pycache__" and os.path.isdir(absolute):
+        return all(name.endswith(".pyc") for name in os.listdir(absolute))
+    tag = os.path.join(absolute, _CACHE_TAG)
+    is_tagged = (storage.read_file(tag) or b"").startswith(_CACHE_SIGNATURE)
+    # Some tools tag an environment too, in which people do mend a package.
+    return is_tagged and not os.path.exists(os.path.join(absolute, _ENVIRONMENT))
+
+
+def is_untouched_since(top: str, path: str, nanoseconds: int) -> bool:
+    """Tells whether nothing at or below a path was written, added or moved after some moment."""
+    absolute = os.path.join(top, path)
+    if os.lstat(absolute).st_ctime_ns > nanoseconds:
+        return False
+    if os.path.islink(absolute) or not os.path.isdir(absolute):
+        return True
+    return all(is_untouched_since(absolute, name, nanoseconds) for name in os.listdir(absolute))
+
+
+def ignored_work(
+    repo: Repository, places: Sequence[str], spares_tools: bool = True
+) -> Iterator[str]:
+    """Yields the ignored files at or below some paths, by default without those of tools.
 
     All paths are from the top, which is itself "".
     """
     for path in ignored_paths(repo) if places else ():
-        if looks_made_by_a_tool(repo.top, path):
+        if spares_tools and looks_made_by_a_tool(repo.top, path):
             continue
         if any(is_within(path, place) for place in places):
             starts = [path]
         else:
             starts = [place for place in places if is_within(place, path)]
         for start in starts:
-            yield from _work_at(repo.top, start)
+            yield from _work_at(repo.top, start, spares_tools)
 
 
-def _work_at(top: str, path: str) -> Iterator[str]:
+def _work_at(top: str, path: str, spares_tools: bool) -> Iterator[str]:
     absolute = os.path.join(top, path)
     if os.path.islink(absolute) or not os.path.isdir(absolute):
         yield path
@@ -53,8 +80,8 @@ def _work_at(top: str, path: str) -> Iterator[str]:
         yield path  # No checkpoint can hold it, and whoever saves one says so.
     else:
         for name in sorted(os.listdir(absolute)):
-            if not looks_made_by_a_tool(absolute, name):
-                yield from _work_at(top, f"{path}/{name}")
+            if not (spares_tools and looks_made_by_a_tool(absolute, name)):
+                yield from _work_at(top, f"{path}/{name}", spares_tools)
 
 
 def is_within(path: str, place: str) -> bool:

@@ -144,7 +144,7 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
         return True
     work = repo.whole_tree(tip)
     paths = list(repo.whole_tree(fork).differences(work)) if fork else []
-    if not paths:
+    if not paths or _took_back_what_landed(repo, fork, tip, target):
         return False
     since = ("rev-list", "--first-parent", "--reverse", f"{fork}..{target}", "--")
     commits = repo.git.line(*since, *paths).split()
@@ -153,6 +153,15 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
         if all(tree.entry(path) == work.entry(path) for path in paths):
             return True
     return any(_gains_nothing(repo, commit, tip) for commit in commits[:_MOST_TRIAL_MERGES])
+
+
+def _took_back_what_landed(repo: Repository, fork: str | None, tip: str, target: str) -> bool:
+    """Tells whether `target` has a version of a file that the branch wrote and then undid."""
+    start, work, landed = map(repo.whole_tree, (fork, tip, target))
+    return any(
+        start.blob(path) == work.blob(path) != oid == landed.blob(path)
+        for path, oid in versions_between(repo, fork, tip)
+    )
 
 
 def _gains_nothing(repo: Repository, commit: str, tip: str) -> bool:

@@ -70,6 +70,9 @@ def _approve_commands(repo: Repository, state: State) -> Iterator[str]:
         if proofs.command:
             proofs.approve()
             yield f"approved for commits in this clone: {proofs.command}"
+    if state.config.setup:
+        Proofs(repo, state.config.setup).approve()
+        yield f"approved for new worktrees in this clone: {state.config.setup}"
 
 
 def _install_hooks(repo: Repository, hooks: tuple[str, ...]) -> Iterator[str]:

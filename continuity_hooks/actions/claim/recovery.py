@@ -161,7 +161,7 @@ def _furnish(
             if paths:
                 status, output = there.git.to_the_end("restore", f"--source={commit}", "--", *paths)
             else:
-                status, output = there.git.to_the_end("cherry-pick", "--no-commit", commit)
+                status, output = there.git.to_the_end("cherry-pick", "--no-commit", "-m1", commit)
                 there.git.run("reset", "-q")
             if status:
                 notes.append(f"the uncommitted work was not copied cleanly: {output}")

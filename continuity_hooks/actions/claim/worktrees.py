@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
+from continuity_hooks.actions import checkpoints
 from continuity_hooks.actions.checkpoints import unused_name
 from continuity_hooks.actions.claim.targets import is_only_here
 from continuity_hooks.actions.claim.writer import Request
@@ -14,12 +15,15 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, slug, some
 from continuity_hooks.context.identity import bind_name, name_bound_in
 from continuity_hooks.context.other_worktrees import all_live_claims
+from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import refs
+from continuity_hooks.git.checkpoints import NAMED
 from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.ignored import ignored_paths, ignored_work
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees
@@ -30,13 +34,6 @@ from continuity_hooks.tasks.outline import Outline
 _UNFIT_FOR_BRANCH = re.compile(r"[^\w-]+")
 _TREE_ADDRESS = r"\w+(?:\.\w+)*"  # A list's has a colon, which no branch's name may have.
 _RECORD = "setup.json"
-# Dependencies, caches and builds. Any other ignored folder may hold notes or data.
-_DEPENDENCIES = ("node_modules", "vendor", ".venv", "venv", ".tox", ".nox")
-_CACHES = ("__pycache__", ".cache", ".gradle", ".turbo", ".DS_Store")
-_BUILDS = ("build", "dist", "target", ".next", ".nuxt", "coverage", "htmlcov", ".coverage")
-_MADE_BY_TOOLS = frozenset((*_DEPENDENCIES, *_CACHES, *_BUILDS))
-_ENDINGS_BY_TOOLS = (".pyc", ".egg-info/", ".tsbuildinfo")
-_CACHE_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
 def require_branch_name(repo: Repository, branch: str) -> None:
@@ -148,8 +145,10 @@ def reuse(
         request = request._replace(agent=agent, branch=branch)
         outcome = claim(request._replace(folder=None, is_for_integration=True))
         # Only now, because the claim may have been a commit.
-        _move_on(there, branch, _start(repo, change, address))
-    return outcome.noting(f"{agent} goes on in {there.root}, on {branch}")
+        start = _start(repo, change, address)
+        notes = _save_what_is_overwritten(there, start)
+        _move_on(there, branch, start)
+    return outcome.noting(*notes, f"{agent} goes on in {there.root}, on {branch}")
 
 
 def _agent_in(repo: Repository, folder: str) -> str:
@@ -194,6 +193,29 @@ def _next_branch(
     return unused_branch(there, agent, address)
 
 
+def _save_what_is_overwritten(there: Repository, start: str) -> list[str]:
+    """Saves the ignored files at paths that `start` tracks, which git overwrites without a word."""
+    coming = list(there.whole_tree(there.head).differences(there.whole_tree(start)))
+    in_the_way = {_first_obstacle(there.top, path) for path in coming} - {""}
+    files = list(ignored_work(there, sorted(in_the_way), spares_tools=False))
+    if not files:
+        return []
+    name = unused_name(there, NAMED, f"before-{start[:8]}")
+    _, gaps = checkpoints.save(there, name, "Before its worktree was used again", ignored=files)
+    restore = f"continuity checkpoint restore {name} PATH"
+    return [*gaps, f"git tracks what was ignored there: {some(files)}; for the old one: {restore}"]
+
+
+def _first_obstacle(top: str, path: str) -> str:
+    """Returns what is at a path, or the file that stands where one of its folders must, or ""."""
+    if os.path.lexists(os.path.join(top, path)):
+        return path
+    while path := os.path.dirname(path):
+        if os.path.isfile(os.path.join(top, path)):
+            return path
+    return ""
+
+
 def _move_on(there: Repository, branch: str, start: str) -> None:
     if branch == there.branch:
         status, output = there.git.to_the_end("merge", "-q", "--ff-only", start)
@@ -217,32 +239,21 @@ def set_up(repo: Repository, folder: str, echo: Callable[[bytes], None]) -> str:
     with open_repository(folder) as there:
         if not command or storage.read_record(there.own_path(_RECORD)):
             return ""
-        before = _ignored_files(there)
+        if not Proofs(repo, command).is_approved:
+            remedy = f"to do so, run: continuity install; then run it yourself in {there.root}"
+            return f"setup was not run: this clone has not approved `{command}`; {remedy}"
+        before = ignored_paths(there)
         status = posix.run_shell(command, there.root, repo.environment_for_commands(), None, echo)
         if status != 0:
             problem = f"the claim and its worktree stand, but setup exited {status}: {command}"
             raise Refused(problem, f"mend the cause, and run that in {there.root}")
-        made = sorted(_ignored_files(there) - before)
+        made = sorted(set(ignored_paths(there)).difference(before))
         storage.write_record(there.own_path(_RECORD), {"version": 1, "made": made})
     return f"ran setup: {command}"
 
 
-def ignored_files_since(there: Repository) -> list[str]:
-    """The files and folders that neither setup nor a well-known tool made."""
-    made = storage.read_record(there.own_path(_RECORD)).get("made", [])
-    others = _ignored_files(there).difference(made)
-    return sorted(path for path in others if not _can_be_made_again(there.top, path))
-
-
-def _can_be_made_again(top: str, path: str) -> bool:
-    if not _MADE_BY_TOOLS.isdisjoint(path.split("/")) or path.endswith(_ENDINGS_BY_TOOLS):
-        return True
-    return any(os.path.isfile(os.path.join(top, path, marker)) for marker in _CACHE_MARKERS)
-
-
-def _ignored_files(there: Repository) -> set[str]:
-    """From the top. A folder that is ignored whole ends in a slash."""
-    rows = there.whole.git.fields(
-        "status", "--porcelain=v1", "-z", "-unormal", "--ignored=matching"
-    )
-    return {row.removeprefix("!! ") for row in rows if row.startswith("!! ")}
+def made_by_setup(there: Repository) -> tuple[set[str], int]:
+    """Returns the ignored paths that setup made, and when it ended, in nanoseconds."""
+    record = there.own_path(_RECORD)
+    made = {path.rstrip("/") for path in storage.read_record(record).get("made", [])}
+    return made, os.stat(record).st_mtime_ns if made else 0
