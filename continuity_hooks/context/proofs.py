@@ -6,11 +6,12 @@ import os
 import time
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core.config import Config
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.protocols.quality import QUALITY_COMMANDS
+from continuity_hooks.protocols.quality import quality_command_of
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of
 
 FORMAT_VERSION = 1
@@ -30,7 +31,20 @@ class Proofs:
 
     @property
     def is_approved(self) -> bool:
-        return bool(self._read("approved"))
+        """Tells whether the command may run unasked. One that this clone's lead committed may."""
+        if self._read("approved"):
+            return True
+        from continuity_hooks.context.approvals import committed_by_the_lead
+
+        if self.command not in committed_by_the_lead(self._repo):
+            return False
+        self.approve()
+        return True
+
+    def require_approval(self, remedy: str) -> None:
+        if not self.is_approved:
+            problem = f"this clone has not approved `{self.command}`, so it was not run"
+            raise Refused(problem, f"to approve and run it: {remedy}")
 
     def approve(self) -> None:
         self._write("approved")
@@ -142,9 +156,7 @@ def result_for(proofs: Proofs, digest: str, front: Frontmatter) -> str:
 
 
 def quality_proofs(repo: Repository, config: Config) -> Proofs:
-    """Returns the store for the quality commands, which are approved and timed as one."""
-    commands = [f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS]]
-    return Proofs(repo, "; ".join(commands))
+    return Proofs(repo, quality_command_of(config))
 
 
 def _number(value: object) -> float:

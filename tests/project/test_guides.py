@@ -78,6 +78,7 @@ def test_a_lead_with_parallel_agents(tmp_path):
     ("page", "proof"),
     [
         ("quality", "accepted by lead: A vendored module"),
+        ("undo", "put back from idea"),
         ("modes", "widens the scope"),
         ("agents", "error[frozen-file-edited] package.json"),
         ("oversight", "pre-push: fires"),

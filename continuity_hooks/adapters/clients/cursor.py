@@ -3,6 +3,7 @@
 from continuity_hooks.adapters.clients import (
     BEFORE_COMPACTION,
     BEFORE_TOOL,
+    PROMPT,
     START,
     STOP,
     Client,
@@ -21,6 +22,7 @@ from continuity_hooks.adapters.clients.shared_hooks import (
 _KINDS = {
     "sessionStart": START,
     "preToolUse": BEFORE_TOOL,
+    "beforeSubmitPrompt": PROMPT,
     "preCompact": BEFORE_COMPACTION,
     "stop": STOP,
 }
@@ -67,6 +69,8 @@ class Cursor(SharedHooks):
         return Reply({"permission": "deny", "user_message": reason, "agent_message": reason})
 
     def add_context(self, event: Event, text: str) -> Reply:
+        if event.kind == PROMPT:  # That hook is for its checkpoint, and takes no context.
+            return Reply()
         return Reply({"additional_context": text})
 
     def send_back(self, event: Event, reason: str) -> Reply:

@@ -47,6 +47,7 @@ export const ContinuityHooks = async ({ directory }) => {
     },
     "chat.message": async (input) => {
       agentTypes.set(input.sessionID, input.agent);
+      await send("UserPromptSubmit", input.sessionID); // For its checkpoint. The answer has no use.
     },
     // This runs for every request. A text that stays the same keeps the model's cache valid.
     "experimental.chat.system.transform": async ({ sessionID }, output) => {

@@ -110,6 +110,11 @@ def pushed_branch() -> str | None:
     return os.environ.get("PRE_COMMIT_REMOTE_BRANCH")
 
 
+def pushed_source() -> str:
+    """Returns the local name of what is pushed. For a whole history, no range is given."""
+    return os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "")
+
+
 def head_before_checkout() -> str:
     return os.environ.get("PRE_COMMIT_FROM_REF", "")
 

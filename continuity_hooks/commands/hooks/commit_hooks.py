@@ -12,12 +12,14 @@ from continuity_hooks.context.here import empty_change
 from continuity_hooks.context.identity import WAIVERS_FILE
 from continuity_hooks.context.staged import Staged, read_staged
 from continuity_hooks.core.change import LEAD, PROOF_RULE, Change
+from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, usable_config
 from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_replaying, mark_as_judged
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import STATE_FILE
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import has_lines
 from continuity_hooks.stamp.attempt import finish_path_commit
@@ -54,6 +56,8 @@ def guard_and_stamp(
     obstacle: Callable[[Repository, str], str],
 ) -> int:
     """Judges the staged commit, stamps it if it passes, and returns the hook's status."""
+    if staged:
+        _approve_the_leads_commands(repo, staged.change)
     verdict = judge_commit(repo, staged, runner)
     _show(repo, staged, verdict)
     findings = list(verdict.findings)
@@ -64,6 +68,20 @@ def guard_and_stamp(
         _leave_signature(repo, staged, [*findings, *verdict.findings])
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _approve_the_leads_commands(repo: Repository, change: Change) -> None:
+    """Approves the commands that a lead is committing, unless they come from others' commits."""
+    files = {CONFIG_PATH, change.after.layout[STATE_FILE]}
+    if change.actor.role != LEAD or files.isdisjoint(change.paths):
+        return
+    if repo.merge_heads or repo.is_rebasing or is_replaying(repo):
+        return
+    from continuity_hooks.context.approvals import new_commands
+    from continuity_hooks.context.proofs import Proofs
+
+    for command in new_commands(repo.tree(repo.head), change.after.tree):
+        Proofs(repo, command).approve()
 
 
 def _show(repo: Repository, staged: Staged | None, verdict: Verdict) -> None:

@@ -94,12 +94,23 @@ def _check(repo: Repository, group: str) -> int:
         from continuity_hooks.commands.hooks.push_hooks import judge_rehearsal, report
 
         return report(repo, (_only_group(one, group) for one in judge_rehearsal(repo, arguments)))
+    _require_no_checkpoint(repo)
     verdict = _only_group(_verdict(repo), group)
     show_findings(unshown(repo, verdict) if framework.pushed_branch() else verdict)
     if framework.requested_range():
         show_scope(verdict)
     repo.cache.save()
     return int(verdict.failed)
+
+
+def _require_no_checkpoint(repo: Repository) -> None:
+    ref = framework.pushed_branch()
+    if not ref:
+        return
+    from continuity_hooks.check.pushes import Update, require_no_checkpoint
+
+    old, _, new = (framework.requested_range() or "").partition("..")
+    require_no_checkpoint(repo, [Update(ref, old, new or framework.pushed_source())])
 
 
 def _push_of_several_refs(repo: Repository) -> list[str]:

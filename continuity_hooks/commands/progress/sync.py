@@ -55,9 +55,9 @@ def _verify(repo: Repository, change: Change) -> None:
     if not command_of(change.before.load(load_snapshot)):
         return
     try:
-        verify(repo, sys.stdout)
+        verify(repo, sys.stdout, is_asked_for=False)
     except Failure as failure:
-        note(f"not verified: {failure.message}")
+        note(f"not verified: {failure.message}; {failure.help}".removesuffix("; "))
 
 
 def _measure(repo: Repository, change: Change) -> Values | None:
@@ -66,7 +66,7 @@ def _measure(repo: Repository, change: Change) -> Values | None:
     try:
         return values_now(repo, may_reuse=True)
     except Failure as failure:
-        note(failure.message)
+        note(f"{failure.message}; {failure.help}".removesuffix("; "))
         return None
 
 

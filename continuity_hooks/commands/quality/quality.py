@@ -81,6 +81,8 @@ def values_now(repo: Repository, may_reuse: bool, is_accepted: bool = False) -> 
         raise CannotCheck("no quality command is configured", advice)
     subject = working_subject(repo, state.config, Frontmatter())
     proofs = quality_proofs(repo, state.config)
+    if may_reuse:  # Only `quality measure` asks for a run.
+        proofs.require_approval("continuity quality measure")
     proofs.approve()
     values: Values | None = proofs.find_measurement(subject.digest) if may_reuse else None
     if values is None:

@@ -21,14 +21,16 @@ def run(options: Namespace) -> int:
         return verify(repo, sys.stdout)
 
 
-def verify(repo: Repository, stream: TextIO) -> int:
-    """Approves and runs the verification command, and returns 0 if it proves a pass."""
+def verify(repo: Repository, stream: TextIO, is_asked_for: bool = True) -> int:
+    """Runs the verification command, and returns 0 if it proves a pass. Asking approves it."""
     subject = working_snapshot(repo)
     proofs = Proofs(repo, command_of(subject.front))
     if not proofs.command:
         path = subject.config.layout[STATE_FILE]
         raise CannotCheck(f"{path} sets no {COMMAND}", HOW_TO_SET_COMMAND)
     assert subject.on_disk
+    if not is_asked_for:
+        proofs.require_approval("continuity verify")
     proofs.approve()
     show(f"running: {proofs.command}", stream)
     environment = repo.environment_for_commands()

@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     with open_repository() as repo:  # Outside the lock, since a suite may take minutes.
         require_lead_for_requests(working_change(repo), "wrap")
-        if verify(repo, sys.stdout):
+        if verify(repo, sys.stdout, is_asked_for=False):
             raise Refused("the verification did not pass, so nothing was changed")
     return edits.edit(lambda repo, start: _wrap(repo, start, options), options)
 

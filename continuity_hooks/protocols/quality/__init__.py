@@ -2,7 +2,7 @@
 
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core import settings
-from continuity_hooks.core.config import Layout
+from continuity_hooks.core.config import Config, Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import InvalidValue, Setting
@@ -23,6 +23,11 @@ CONTEXT_FOLDER = Setting("paths.context", ".claude/session-context", settings.lo
 QUALITY_COMMANDS = Setting("quality.commands", (), _commands)  # Each with its domain.
 MEASURE_ON_COMMIT = Setting("quality.on_commit", False, settings.switch)
 QUALITY_FLOOR = Setting("quality.floor", 0, settings.whole_number(0, 100))
+
+
+def quality_command_of(config: Config) -> str:
+    """Returns the quality commands as one text, since they are approved and timed as one."""
+    return "; ".join(f"{domain} = {command!r}" for domain, command in config[QUALITY_COMMANDS])
 
 
 def is_in_use(project: Project) -> bool:

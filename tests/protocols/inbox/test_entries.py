@@ -78,6 +78,7 @@ def test_a_tick_is_a_new_file_until_the_lead_folds_it(forge, lead):
 
     lead.git("pull", "-q", "origin", "main")
     assert live_claims(lead) == []
+    lead.continuity("verify")
     lead.continuity("sync", "--commit")
     assert "[x] Crew list" in lead.read(PHASE2)
     assert entries_in(lead) == []

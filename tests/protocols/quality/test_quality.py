@@ -231,12 +231,14 @@ def test_a_commit_needs_approval_time_and_the_same_content(measured):
     measured.write("score", "99")
     assert "not measured: the working tree differs" in measured.git("commit", "-m", "Part").output
     measured.replace(CONFIG, "echo run", "sleep 1; echo run")
+    measured.bypass()
+    measured.append(FARES)
     assert "not measured: this clone has not approved" in measured.commit(agent="lead").output
     assert state(measured)["quality_score"] == 90 and runs() == 1
     measured.append(CONFIG, "[verify]\ncommit_seconds = 0.3\n")
     measured.bypass("lead")
     measured.continuity("install")
-    for cause in ("own was stopped after 0.3 s", "the last run did not fit"):
+    for cause in (*["own was stopped after 0.3 s"] * 2, "the last run did not fit"):
         measured.append(FARES)
         assert f"not measured: {cause}" in measured.commit().output
     measured.append(FARES)
