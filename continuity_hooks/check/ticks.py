@@ -13,8 +13,7 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import at_level_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.tick_rules import landing_findings
-from continuity_hooks.tasks.changes import TICKED, task_changes
-from continuity_hooks.tasks.finishing import is_a_step
+from continuity_hooks.tasks.finishing import finished_between
 
 _NO_BRANCH = Branch()
 
@@ -34,8 +33,7 @@ def judge_ticks_between(
         return []
     before = with_ticks(commits.project(repo.merge_base(base, tip)))
     after = with_ticks(commits.project(tip))
-    ticked = [found for found in task_changes(before, after) if found.kind == TICKED and found.old]
-    ticks = [found.item for found in ticked if not is_a_step(found.item)]
+    ticks = [found.item for found in finished_between(before, after)]
     diff = Diff(before, after, past=partial(commits.past, [base, tip], tree))
     change = anonymous_change(diff, config, branch)
     findings = at_level_of(PROOF_RULE, landing_findings(change, ticks, result, True), config)

@@ -59,7 +59,9 @@ class GitPast:
         own = author_of(actor) if actor.role == WORKER else ""
         wanted = set(tasks)
         files: dict[str, Item] = {}
-        for commit in history.ancestors(self._parents, lambda _: not wanted):
+        for commit in history.ancestors(
+            self._parents, lambda at: not wanted or history.is_adoption(at)
+        ):
             ticked = history.as_now(history.ticks(commit), history.project(commit))
             for task in wanted.intersection(ticked):
                 wanted.remove(task)

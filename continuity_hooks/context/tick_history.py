@@ -21,8 +21,7 @@ from continuity_hooks.protocols.snapshot import (
     is_test_source,
 )
 from continuity_hooks.protocols.snapshot.suite_sources import tests_in
-from continuity_hooks.tasks.changes import TICKED, task_changes
-from continuity_hooks.tasks.finishing import is_a_step, writes_tests_first
+from continuity_hooks.tasks.finishing import finished_between, writes_tests_first
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import is_written_in_planning
 
@@ -84,12 +83,11 @@ class TickHistory:
         """Returns the tasks that were ticked, by a box or an entry, as `after` has them."""
         files = list(filter(self.change.is_bookkeeping, paths))
         if any(map(is_tick, paths)):
-            changes = task_changes(with_ticks(before), with_ticks(after))
+            changes = finished_between(with_ticks(before), with_ticks(after))
         else:
-            changes = task_changes(before, after, files) if files else []
-        ticked = [found.item for found in changes if found.kind == TICKED and found.old]
+            changes = finished_between(before, after, files) if files else []
         outline = after.load(Outline)
-        places = {(item.path, item.address) for item in ticked if not is_a_step(item)}
+        places = {(found.item.path, found.item.address) for found in changes}
         items = (item for path in sorted(dict(places)) for item in outline.items_of_file(path))
         return [item for item in items if (item.path, item.address) in places]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
+from continuity_hooks.tasks.changes import TICKED, TaskChange, task_changes
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import files_of, needs_none
 
@@ -23,6 +24,14 @@ def is_a_step(item: Item) -> bool:
     Those are ticked on the way, before the work is meant to pass.
     """
     return not item.is_work or (not item.stands_alone and item.depth > 1)
+
+
+def finished_between(
+    before: Project, after: Project, paths: Iterable[str] | None = None
+) -> list[TaskChange]:
+    """Returns the new ticks between two states, without those on mere steps."""
+    changes = task_changes(before, after, paths)
+    return [found for found in changes if found.kind == TICKED and not is_a_step(found.item)]
 
 
 def ticked_slices(before: Project, after: Project, paths: Iterable[str]) -> list[Item]:

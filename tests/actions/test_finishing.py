@@ -143,6 +143,13 @@ def test_a_tick_by_hand_is_refused_and_the_open_box_is_the_way_out(shop):
     shop.commit(env=AGENT)
 
 
+def test_a_task_that_an_agent_adds_ticked_is_judged_too(shop):
+    shop.write("prices.py", BUG)
+    shop.append("TODO.md", "- [x] Deepen the discount\n")
+    assert REFUSED in shop.commit(env=AGENT, status=1).output
+    assert "tick-without-proof" not in shop.commit().output
+
+
 def test_tests_that_come_first_are_owed_until_the_last_task_of_their_story(shop):
     shop.write("test_tax.py", suite("tax", "prices.tax(10) == 2"))
     finish(shop, "TODO:T1")

@@ -12,8 +12,8 @@ from continuity_hooks.core.proofs import UNNAMED, Failures
 from continuity_hooks.core.runs import Case
 from continuity_hooks.protocols.snapshot import holds_only_tests
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
-from continuity_hooks.tasks.changes import TICKED, changes_made_by, is_so_upstream, task_changes
-from continuity_hooks.tasks.finishing import is_a_step, tick_that_settles, ticked_slices
+from continuity_hooks.tasks.changes import changes_made_by, is_so_upstream
+from continuity_hooks.tasks.finishing import finished_between, tick_that_settles, ticked_slices
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import files_of
 
@@ -92,10 +92,11 @@ def ticks_to_prove(change: Change) -> list[Item]:
     before = change.merge.parents[0] if change.merge else change.before
     written = {*change.touched, *change.merge.brought} if change.merge else change.paths
     paths = sorted(filter(change.is_bookkeeping, written))
+    # A person's box that arrives ticked may tell of old work. An agent's claims its own.
+    counts_arrivals = change.is_after_adoption and (change.merge or not change.actor.is_person)
     ticks = []
-    for found in task_changes(before, change.after, paths):
-        is_new = found.kind == TICKED and found.old and not is_a_step(found.item)
-        if is_new and not is_so_upstream(found, change):
+    for found in finished_between(before, change.after, paths):
+        if (found.old or counts_arrivals) and not is_so_upstream(found, change):
             ticks.append(found.item)
     return ticks + ticked_slices(change.before, change.after, paths)
 
