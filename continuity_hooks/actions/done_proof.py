@@ -8,7 +8,9 @@ from continuity_hooks.base.wording import shorten
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.claims.waivers import waived
 from continuity_hooks.context import commit_waivers
+from continuity_hooks.context.base_run import Content
 from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.runs import store_base_run
 from continuity_hooks.core.change import PROOF_RULE, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import ERROR, Finding, Verdict, has_error
@@ -38,7 +40,7 @@ def require_proof(repo: Repository, change: Change, item: Item, say: Say) -> tup
     result = _result_on_disk(repo, change, say) if tasks else ""
     findings = judge_working_run(repo, change)
     if result and not result.startswith("exit 0"):
-        findings += _judge_failures(change, tasks, result, say)
+        findings += _judge_failures(repo, change, tasks, result, say)
     if has_error(findings):
         raise Rejected(Verdict(tuple(findings)))
     if any(finding.is_waived for finding in findings):
@@ -87,11 +89,26 @@ def _result_on_disk(repo: Repository, change: Change, say: Say) -> str:
     return result_of(outcome.run) if outcome.run and outcome.run.has_failed else ""
 
 
-def _judge_failures(change: Change, tasks: Sequence[Item], result: str, say: Say) -> list[Finding]:
+def _judge_failures(
+    repo: Repository, change: Change, tasks: Sequence[Item], result: str, say: Say
+) -> list[Finding]:
     assert change.diff.past
-    past = change.diff.past(change)
-    failures = past.failures(tasks, result)
+    failures = change.diff.past(change).failures(tasks, result)
+    if failures.unrun and change.actor.is_supervised and _make_base_run(repo, failures.unrun, say):
+        failures = change.diff.past(change).failures(tasks, result)
     findings = at_level_of(PROOF_RULE, own_findings(change, tasks, result, failures), change.config)
     if not findings:
         say(f"the tests still fail ({result}), but none of that stops this task")
     return [waived(change, finding) for finding in findings]
+
+
+def _make_base_run(repo: Repository, commit: str, say: Say) -> bool:
+    """Runs the tests on an earlier commit, in a copy. Returns whether that gave a run to store."""
+    from continuity_hooks.review.tests import checked_base_run  # Few refusals need it.
+    from continuity_hooks.stamp.scratch_runs import Allowance
+
+    run = checked_base_run(repo, commit, Allowance(say))
+    if run:
+        base = Content(repo, repo.tree(commit))
+        store_base_run(base.proofs, base.digest, run)
+    return run is not None

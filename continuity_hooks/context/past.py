@@ -17,7 +17,7 @@ from continuity_hooks.context.trailers import waivers_in
 from continuity_hooks.core.change import PROOF_RULE, WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.proofs import UNNAMED, Failures
-from continuity_hooks.core.runs import PASSED, Case, counts_in
+from continuity_hooks.core.runs import PASSED, Case, counts_in, result_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.tree import GitTree
@@ -111,7 +111,7 @@ class _Sorter:
         """Returns the failures in their three kinds. `at` are the commits that `old` goes by."""
         rest = [case for case in self._cases if case not in owed]
         new = [case for case in rest if case not in old]
-        unrun = [commit for commit in at if new and self._history.content(commit).run is None]
+        unrun = [commit for commit in at if new and _is_in_doubt(self._history.content(commit))]
         return Failures(new, [case for case in rest if case in old], owed, next(iter(unrun), ""))
 
     def _failing_at(self, commit: str) -> set[Case]:
@@ -120,7 +120,7 @@ class _Sorter:
         if self._is_named and earlier.run and earlier.run.tests is not None:
             keys = {case.key for case in earlier.run.failures}
             return {case for case in self._cases if case.key in keys}
-        return set(self._cases) if _is_no_worse(self._result, earlier.result) else set()
+        return set(self._cases) if _is_no_worse(self._result, _result_of(earlier)) else set()
 
     @cached_property
     def _start(self) -> str | None:
@@ -174,7 +174,7 @@ class _Sorter:
         """Tells whether all since the last better run, up to the next failing one, is own work."""
         is_all_own = True
         for commit in self._history.first_parents(self._parent):
-            result = self._history.content(commit).result
+            result = _result_of(self._history.content(commit))
             if result and not _is_no_worse(self._result, result):
                 return is_all_own
             if self._is_given(commit):
@@ -227,6 +227,15 @@ class _Sorter:
         before = self._history.content(work.start).result if work.start else ""
         # Without counts, tests that failed before it cannot be told from its own.
         return not _is_no_worse(self._result, before)
+
+
+def _is_in_doubt(content: Content) -> bool:
+    return content.run is None and not _is_a_pass(content.result)
+
+
+def _result_of(content: Content) -> str:
+    """Returns a content's result. A run here counts for more than a stamp from another machine."""
+    return result_of(content.run) if content.run else content.result
 
 
 def _is_a_pass(result: str) -> bool:

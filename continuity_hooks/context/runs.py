@@ -43,7 +43,7 @@ def _find(proofs: Proofs, kind: str, digest: str) -> Run | None:
 
 def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
     """Stores a run, and notes its failures, so that none can be swapped for another test."""
-    proofs.store_sealed(_KIND, digest, run._asdict(), _MOST_RUNS)
+    store_base_run(proofs, digest, run)
     earlier = seen_failing(repo, proofs)
     if earlier or run.failures:
         passed = {case.key for case in run.tests or () if case.outcome == PASSED}
@@ -51,6 +51,11 @@ def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
         proofs.store_sealed(
             _FAILING, _worktree(repo), {"tests": failing[:_MOST_FAILING]}, _MOST_RUNS
         )
+
+
+def store_base_run(proofs: Proofs, digest: str, run: Run) -> None:
+    """Stores a run for later ones to be compared with. It says nothing of this worktree."""
+    proofs.store_sealed(_KIND, digest, run._asdict(), _MOST_RUNS)
 
 
 def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:

@@ -135,6 +135,18 @@ def test_someone_elses_failure_stops_nothing(shop):
     assert "tick-without-proof" not in finish(shop, "TODO:T3")
 
 
+@pytest.mark.parametrize("is_old", [True, False])
+def test_done_runs_a_base_that_never_ran_here(shop, is_old):
+    shop.write("prices.py", BUG if is_old else PRICES + "# A person's remark\n")
+    shop.write("test_loading.py", suite("loading", "prices.off"))  # It shows that a copy is read.
+    shop.bypass()
+    shop.write("prices.py", BUG + TAX)
+    tick(shop, "T3")
+    assert "finds that out: continuity done TODO:T3" in shop.commit(env=AGENT, status=1).output
+    shop.continuity("done", "TODO:T3", env=AGENT, status=int(not is_old))
+    shop.commit(env=AGENT, status=int(not is_old))
+
+
 def test_a_tick_by_hand_is_refused_and_the_open_box_is_the_way_out(shop):
     shop.write("prices.py", BUG)
     tick(shop, "T2")
