@@ -9,6 +9,10 @@ ARGUMENTS: ContextVar[tuple[str, ...]] = ContextVar("arguments", default=())
 
 # The Python of a virtualenv that pre-commit or prek has made for our hooks.
 _FRAMEWORKS_PYTHON = r"/(?:py_env-[^/]+|hooks/python-[^/]+)/bin/[^/]+$"
+# A Python in the cache of `uvx`, `uv run --with` or `pipx run`, which they delete when they like.
+_CACHED_PYTHON = (
+    r"/(?:(?:archive|builds|environments)-v\d+/[^/]+|(?:pipx|\.cache)/[0-9a-f]{15})/bin/"
+)
 # Our name where advice gives a command: after a colon, `run`, `&&`, an indent or a backtick.
 _OUR_COMMAND = r"(: |\brun |\bor |&& |  |`)continuity (?=[a-z]+\b)"
 
@@ -18,13 +22,18 @@ def is_frameworks(python: str) -> bool:
     return bool(re.search(_FRAMEWORKS_PYTHON, python))
 
 
+def is_cached(python: str) -> bool:
+    """Tells whether a Python belongs to an environment that was made to run one command."""
+    return bool(re.search(_CACHED_PYTHON, python))
+
+
 def is_on_path() -> bool:
     """Tells whether `continuity` is on the user's own PATH.
 
-    Our folder does not count if a framework added it, which it does only while it runs us.
+    Our folder does not count if a framework or `uvx` added it, only for as long as it runs us.
     """
     folders = os.get_exec_path()
-    if is_frameworks(sys.executable):
+    if is_frameworks(sys.executable) or is_cached(sys.executable):
         folders = [folder for folder in folders if folder != os.path.dirname(sys.executable)]
     return any(os.access(os.path.join(folder, "continuity"), os.X_OK) for folder in folders)
 

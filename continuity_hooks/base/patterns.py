@@ -122,6 +122,25 @@ def _from_root(text: str) -> str | None:
     return pattern
 
 
+def folded(text: str, ignores_case: bool = True, ignores_form: bool = True) -> str:
+    """Returns the one text that stands for all spellings of a path or a pattern, as on macOS."""
+    if ignores_form and not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFD", text)
+    return text.casefold() if ignores_case else text
+
+
+def covers_as_spelled(pattern: str, path: str, fold: Callable[[str], str]) -> bool:
+    """Tells whether a pattern covers a path, in a clone that compares names by `fold`.
+
+    `fold` is asked only if spelling decides, since it may have to start git.
+    """
+    if covers(pattern, path):
+        return True
+    return covers(folded(pattern), folded(path)) and covers(fold(pattern), fold(path))
+
+
 def covers(pattern: str, path: str) -> bool:
     """Tells whether a pattern matches a path, or a folder above that path."""
     if "{" in pattern:

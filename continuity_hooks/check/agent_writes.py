@@ -49,12 +49,23 @@ def judge_writes(event: Event) -> tuple[list[Finding], list[str]]:
             inside = paths_inside(repo.folder, paths)
             change = agent_at_head(repo, event) if inside else None
             if change:
-                as_given = {path: paths[repo.from_top(path)] for path in inside}
+                as_given = {
+                    _as_tracked(repo, change, path): paths[repo.from_top(path)] for path in inside
+                }
                 findings += _judge(repo, change, as_given, event)
                 if not findings:
-                    overlaps += _overlaps(repo, change, inside, event)
+                    overlaps += _overlaps(repo, change, list(as_given), event)
             repo.cache.save()
     return findings, overlaps
+
+
+def _as_tracked(repo: Repository, change: Change, path: str) -> str:
+    """Returns the name under which git would commit a file, whose letter case may differ."""
+    if change.before.tree.is_file(path):
+        return path
+    from continuity_hooks.git.spelling import as_git_spells
+
+    return as_git_spells(repo, path, [change.before.tree])
 
 
 def _in_git_directory(path: str, event: Event) -> list[Finding]:
@@ -77,7 +88,9 @@ def _overlaps(repo: Repository, change: Change, paths: list[str], event: Event) 
         return []
     claims = held_claims(change)
     free = [
-        path for path in paths if not change.is_bookkeeping(path) and not covering(claims, path)
+        path
+        for path in paths
+        if not change.is_bookkeeping(path) and not covering(claims, path, change.before.tree)
     ]
     if not free:
         return []

@@ -1,9 +1,8 @@
 """Rules on the claims themselves, and on the tasks that they are on."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from continuity_hooks.base.patterns import alternatives, overlap, possible_overlaps
+from continuity_hooks.base.patterns import alternatives, folded, overlap, possible_overlaps
 from continuity_hooks.base.wording import duration, quote, shorten, some
 from continuity_hooks.claims.additions import additions
 from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
@@ -257,12 +256,39 @@ def _gains_a_tick(claim: Claim, change: Change) -> bool:
 
 def shared_patterns(first: Claim, second: Claim, tree: Tree) -> Iterator[tuple[str, str]]:
     """Yields each pair of patterns, one from each claim, that can cover the same path."""
-    is_folder = partial(_is_folder, tree)
-    for their_place, our_place in possible_overlaps(first.files, second.files, is_folder):
+    for their_place, our_place in _possible_overlaps(first.files, second.files, tree):
         theirs = first.files[their_place]
         ours = second.files[our_place]
-        if overlap(theirs, ours, is_folder):
+        if _overlap(theirs, ours, tree):
             yield theirs, ours
+
+
+def _overlap(first: str, second: str, tree: Tree) -> bool:
+    """Tells whether two patterns overlap. Git's settings are read only if spelling decides."""
+
+    def when_folded(fold: Callable[[str], str]) -> bool:
+        return overlap(fold(first), fold(second), _folder_test(tree, (first, second), fold))
+
+    return when_folded(str) or (when_folded(folded) and when_folded(tree.folded))
+
+
+def _possible_overlaps(
+    first: Sequence[str], second: Sequence[str], tree: Tree
+) -> list[tuple[int, int]]:
+    """Returns the index pairs of the patterns that might overlap, in any spelling."""
+    is_folder = _folder_test(tree, (*first, *second), folded)
+    return possible_overlaps([*map(folded, first)], [*map(folded, second)], is_folder)
+
+
+def _folder_test(
+    tree: Tree, patterns: Sequence[str], fold: Callable[[str], str]
+) -> Callable[[str], bool]:
+    """Returns a test of whether a folded pattern names a folder, by how it was written."""
+    written: dict[str, list[str]] = {}
+    for pattern in patterns:
+        for choice in alternatives(pattern):
+            written.setdefault(fold(choice), []).append(choice)
+    return lambda text: any(_is_folder(tree, choice) for choice in written.get(text, [text]))
 
 
 def near_to(claim: Claim, others: Sequence[Claim], tree: Tree) -> list[Claim]:
@@ -283,7 +309,7 @@ def _neighbours(
     """Returns the index pairs of the claims in two lists that might overlap."""
     first_holders, first_patterns = _patterns_of(first)
     second_holders, second_patterns = _patterns_of(second)
-    pairs = possible_overlaps(first_patterns, second_patterns, partial(_is_folder, tree))
+    pairs = _possible_overlaps(first_patterns, second_patterns, tree)
     return sorted({(first_holders[one], second_holders[other]) for one, other in pairs})
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.base.patterns import PatternIndex, covers, path_set
+from continuity_hooks.base.patterns import PatternIndex, covers_as_spelled, folded, path_set
 from continuity_hooks.claims.additions import live_claims
 from continuity_hooks.claims.frozen import frozen_paths, scripts_among
 from continuity_hooks.claims.live import is_own, released_here
 from continuity_hooks.core.change import LEAD, WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
+from continuity_hooks.core.model import Tree
 from continuity_hooks.core.tasks import Claim
 
 IS_FROZEN, IS_FOREIGN, IS_OUTSIDE = "frozen", "foreign", "outside"
@@ -72,22 +73,31 @@ def _by_role(change: Change, changed: list[str]) -> tuple[Denial, ...]:
     return tuple(_for_unidentified(change, paths, live))
 
 
-def covering(claims: Iterable[Claim], path: str) -> list[Claim]:
-    """Returns the claims that cover a path."""
-    return [claim for claim in claims if any(covers(pattern, path) for pattern in claim.files)]
+def covering(claims: Iterable[Claim], path: str, tree: Tree) -> list[Claim]:
+    """Returns the claims that cover a path, in any spelling that is the same file in this clone."""
+    return [
+        claim
+        for claim in claims
+        if any(covers_as_spelled(pattern, path, tree.folded) for pattern in claim.files)
+    ]
 
 
 class _Holders:
     """An index of claims by pattern, which answers `covering` quickly for many paths."""
 
-    def __init__(self, claims: list[Claim]) -> None:
+    def __init__(self, claims: list[Claim], change: Change) -> None:
         self._claims = claims
+        self._fold = change.before.tree.folded
         self._index = PatternIndex(
-            (pattern, at) for at, claim in enumerate(claims) for pattern in claim.files
+            (folded(pattern), (at, pattern))
+            for at, claim in enumerate(claims)
+            for pattern in claim.files
         )
 
     def of(self, path: str) -> list[Claim]:
-        return [self._claims[at] for at in sorted(set(self._index.covering(path)))]
+        near = self._index.covering(folded(path))
+        places = {at for at, pattern in near if covers_as_spelled(pattern, path, self._fold)}
+        return [self._claims[at] for at in sorted(places)]
 
 
 def _is_free_for_all(path: str, change: Change) -> bool:
@@ -111,7 +121,7 @@ def _require_readable_claims(change: Change) -> None:
 
 
 def _for_lead(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
-    others = _Holders([claim for claim in live if not claim.is_held_by(change.actor.name)])
+    others = _Holders([claim for claim in live if not claim.is_held_by(change.actor.name)], change)
     for path in paths:
         holders = others.of(path)
         if holders and path not in frozen_paths(change.config):
@@ -122,8 +132,8 @@ def _for_worker(change: Change, paths: list[str], live: list[Claim]) -> Iterator
     mine = [claim for claim in live if _is_the_workers(claim, change)]
     others = [claim for claim in live if not _is_the_workers(claim, change)]
     is_bound = (live or change.actor.revoked) and not change.standing.branch.is_ignored
-    among_mine = _Holders(mine)
-    among_others = _Holders(others)
+    among_mine = _Holders(mine, change)
+    among_others = _Holders(others, change)
     for path in paths:
         own = among_mine.of(path)
         holders = _unfinished(among_others.of(path), change)
@@ -171,7 +181,7 @@ def _outrank(holders: list[Claim], own: list[Claim], change: Change) -> bool:
 
 
 def _for_guest(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
-    binding = _Holders(_binding(change, live))
+    binding = _Holders(_binding(change, live), change)
     frozen = frozen_paths(change.config)
     for path in paths:
         holders = binding.of(path)
@@ -188,9 +198,9 @@ def _for_nameless_agent(change: Change, paths: list[str], live: list[Claim]) -> 
     such a claim opens its files to the agent, and closes all others.
     """
     binding = _binding(change, live)
-    closed = _Holders([claim for claim in binding if is_closed_to_nameless(claim, change)])
+    closed = _Holders([claim for claim in binding if is_closed_to_nameless(claim, change)], change)
     usable = [claim for claim in live if not is_closed_to_nameless(claim, change)]
-    among_usable = _Holders(usable)
+    among_usable = _Holders(usable, change)
     confining = [claim for claim in usable if not claim.branch and claim in binding]
     for path in paths:
         if path in frozen_paths(change.config):
@@ -215,7 +225,7 @@ def _frozen_for_nameless(change: Change, path: str, binding: list[Claim]) -> Ite
 def _for_unidentified(change: Change, paths: list[str], live: list[Claim]) -> Iterator[Denial]:
     """Yields the denials for someone with no name, who may write in anyone's claim."""
     binding = _binding(change, live)
-    holders = _Holders(live)
+    holders = _Holders(live, change)
     frozen = frozen_paths(change.config)
     for path in paths:
         if path in frozen.always:

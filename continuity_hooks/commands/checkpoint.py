@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from continuity_hooks.actions import checkpoints as checkpoint_actions
+from continuity_hooks.actions import new_worktrees
 from continuity_hooks.actions.claim import worktrees
 from continuity_hooks.actions.restore import Plan, Restoring
 from continuity_hooks.base.errors import CannotCheck, Refused
@@ -162,7 +163,8 @@ def _fork(repo: Repository, options: Namespace) -> None:
     mode = checkpoint.text("mode")
     if mode:
         line += f", in {mode} mode"
-    show(line)
+    with open_repository(folder) as there:
+        show("; ".join([line, *new_worktrees.furnish(repo, there)]))
 
 
 def _drop(repo: Repository, options: Namespace) -> None:

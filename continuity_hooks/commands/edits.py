@@ -4,12 +4,16 @@ import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from continuity_hooks.actions.proposal import Proposal, Rejected
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base import patterns
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.spelling import as_git_spells
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.reports.verdict import show_findings
 
@@ -116,12 +120,29 @@ def today() -> str:
 
 
 def pattern_from_root(repo: Repository, typed: str) -> str:
-    """Returns a path that was typed in the current folder as a pattern from the root."""
-    absolute = os.path.join(os.path.realpath(os.getcwd()), typed)
-    path = os.path.relpath(absolute, os.path.realpath(repo.root))
+    """Returns a path that was typed in the current folder as a pattern from the root.
+
+    It may go through links, and comes out as git spells it.
+    """
+    path = _from_root(repo, os.path.join(os.getcwd(), typed))
     if typed.endswith("/"):
         path += "/"
     pattern = patterns.normalise(path) if typed.strip() else None
     if pattern is None or not pattern.isprintable():
         raise CannotCheck(f"{typed!r} {patterns.fault(path)}")
-    return pattern
+    return as_git_spells(repo, pattern, [repo.tree(repo.head), DiskTree(repo)])
+
+
+def _from_root(repo: Repository, absolute: str) -> str:
+    """Returns the way from the root to a path. It starts with `..` if the path is outside.
+
+    A link in the project stands for itself if it comes last, since git tracks it as a file.
+    """
+    folder, name = os.path.split(absolute)
+    but_last = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+    for place in map(Path, (but_last, os.path.realpath(absolute), os.path.normpath(absolute))):
+        for start in (*place.parents, place):
+            with suppress(OSError):
+                if start.samefile(repo.root):
+                    return str(place.relative_to(start))
+    return ".."

@@ -52,7 +52,7 @@ class Commits:
 
     def whole_tree(self, commit: str | None) -> GitTree:
         root = self.objects.commit(commit).tree if commit else ""
-        return GitTree(self.objects, self.repo.cache, root)
+        return GitTree(self.objects, self.repo.cache, root, self.repo.folded)
 
     def parent(self, commit: str) -> str | None:
         return first_of(self.objects.commit(commit).parents)

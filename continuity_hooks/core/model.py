@@ -28,6 +28,10 @@ class Tree(Protocol):
 
     def is_folder(self, path: str) -> bool: ...
 
+    def folded(self, path: str) -> str:
+        """Returns a text that is the same for all spellings that this clone takes for one path."""
+        return path
+
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[["Tree"], T]) -> T:
         """Returns `compute(self)`, from a cache if this kind of tree has one.
 

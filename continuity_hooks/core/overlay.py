@@ -37,6 +37,9 @@ class ProposedTree(Tree):
     def folders(self, folder: str) -> list[str]:
         return sorted({*self._base.folders(folder), *folders_among(self._written, folder)})
 
+    def folded(self, path: str) -> str:
+        return self._base.folded(path)
+
     def is_file(self, path: str) -> bool:
         if path in self._written:
             return self._written[path] is not None

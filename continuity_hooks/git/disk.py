@@ -68,6 +68,9 @@ class DiskTree(Tree):
             return True
         return any(file.startswith(f"{path}/") for file in self._left_out)
 
+    def folded(self, path: str) -> str:
+        return self._repo.folded(path)
+
     @cached_property
     def _left_out(self) -> set[str]:
         return skipped_paths(self._repo)

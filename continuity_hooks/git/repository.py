@@ -5,13 +5,21 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
-from continuity_hooks.base import posix, storage
+from continuity_hooks.base import patterns, posix, storage
 from continuity_hooks.base.cache import Cache
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
 from continuity_hooks.git.objects import BatchReader, Objects, email_in, object_id
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.tree import GitTree, folder_named, unusable_root
+
+
+class Spelling(NamedTuple):
+    """Which spellings of a path git takes for one file. On macOS it sets both."""
+
+    ignores_case: bool
+    precomposes: bool
 
 
 class Repository:
@@ -146,7 +154,7 @@ class Repository:
     def whole_tree(self, commit: str | None) -> GitTree:
         """Returns all the repository's files at a commit, or the empty tree for None."""
         root = self.objects.commit(commit).tree if commit else ""
-        return GitTree(self.objects, self.cache, root)
+        return GitTree(self.objects, self.cache, root, self.folded)
 
     @cached_property
     def head(self) -> str | None:
@@ -240,6 +248,15 @@ class Repository:
     def config(self, key: str, *options: str) -> str:
         """Returns the value of a git setting, or "" if it is not set."""
         return self.git.line("config", *options, "--get", key, allow=[1])
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        keys = ("core.ignoreCase", "core.precomposeUnicode")
+        return Spelling(*(self.config(key, "--type=bool") == "true" for key in keys))
+
+    def folded(self, path: str) -> str:
+        """Returns a text that is the same for all spellings that git takes for one path."""
+        return patterns.folded(path, *self.spelling)
 
     def stored_hooks_path(self) -> str | None:
         """Returns `core.hooksPath` as the config files have it.

@@ -122,8 +122,11 @@ def paths_inside(folder: str, paths: Iterable[str]) -> list[str]:
 class GitTree:
     """A `Tree` of git objects, with any changes laid over it in memory."""
 
-    def __init__(self, objects: Objects, cache: Cache, root: str = "") -> None:
+    def __init__(
+        self, objects: Objects, cache: Cache, root: str = "", fold: Callable[[str], str] = str
+    ) -> None:
         self._objects = objects
+        self._fold = fold
         self.cache = cache
         self._root = root
         self.folder = ""  # Where it is in the whole repository.
@@ -147,7 +150,7 @@ class GitTree:
     def _inside(self, folder: str) -> "GitTree":
         entry = self.entry(folder)
         root = entry.oid if entry and entry.mode == FOLDER else ""
-        tree = GitTree(self._objects, self.cache, root)
+        tree = GitTree(self._objects, self.cache, root, self._fold)
         tree.folder = folder
         for edited, entries in self._edited.items():
             if edited == folder:
@@ -158,7 +161,7 @@ class GitTree:
 
     def with_changes(self, changes: Mapping[str, Entry | None]) -> "GitTree":
         """Returns a copy of the tree with these entries set. None removes a path."""
-        tree = GitTree(self._objects, self.cache, self._root)
+        tree = GitTree(self._objects, self.cache, self._root, self._fold)
         tree.folder = self.folder
         tree._edited = {folder: dict(entries) for folder, entries in self._edited.items()}
         # Deletions first, since a file may take the place of a folder.
@@ -225,6 +228,9 @@ class GitTree:
     def is_folder(self, path: str) -> bool:
         entry = self.entry(path)
         return entry is not None and entry.mode in _NOT_FILES
+
+    def folded(self, path: str) -> str:
+        return self._fold(path)
 
     def remember(self, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
         """Returns `compute(self)`, cached by the ids of the folders among `places`."""

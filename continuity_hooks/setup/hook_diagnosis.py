@@ -17,7 +17,7 @@ from continuity_hooks.core.model import ERROR, WARNING
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.worktrees import list_worktrees
-from continuity_hooks.setup import clone, manager_lines, manual_hooks, shims
+from continuity_hooks.setup import clone, lasting_copy, manager_lines, manual_hooks, shims
 from continuity_hooks.setup.diagnosis import INSTALL, OK, UNPROVEN, Result
 
 _COMMIT_SETTINGS = (
@@ -104,6 +104,7 @@ def diagnose_hooks(repo: Repository, listings: list[Listing]) -> Iterator[Result
         elif fault:
             yield _turned_off(hook, ours) or fault
     yield from _outdated_scripts(repo, folder)
+    yield from _cached_copies(repo, folder)
     yield from _late_formatters(repo, folder)
     yield from _other_worktrees(repo, folder)
 
@@ -161,6 +162,13 @@ def _outdated_scripts(repo: Repository, folder: Path) -> Iterator[Result]:
         yield Result("hooks", WARNING, f"{path} is outdated, or was edited", _INIT)
 
 
+def _cached_copies(repo: Repository, folder: Path) -> Iterator[Result]:
+    pythons = (shims.python_of(folder, "pre-commit"), repo.config(PYTHON_KEY))
+    if cached := next(filter(invocation.is_cached, pythons), ""):
+        problem = f"they run {cached}, which its cache may delete"
+        yield Result("hooks", ERROR, problem, lasting_copy.how_to_get(cached, INSTALL))
+
+
 def _late_formatters(repo: Repository, folder: Path) -> Iterator[Result]:
     managed = manual_hooks.of_managers(repo, folder, shims.foreign_hooks(folder))
     for one in managed or [script_wiring(folder, folder)]:
@@ -177,8 +185,9 @@ def _other_worktrees(repo: Repository, folder: Path) -> Iterator[Result]:
     if not path or not folder.is_dir():
         return
     for worktree in list_worktrees(repo):
-        if worktree.exists and not Path(worktree.path, path).is_dir():
-            problem = f"no hook runs in {worktree.path}, which lacks {path}"
+        own = worktrees.given_hooks_path(repo, worktree.git_dir) or path
+        if worktree.exists and not Path(worktree.path, own).is_dir():
+            problem = f"no hook runs in {worktree.path}, which lacks {own}"
             yield Result("worktrees", ERROR, problem, advice)
 
 

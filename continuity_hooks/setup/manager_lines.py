@@ -6,11 +6,14 @@ The lines run a launcher beside them, which knows what to do in a clone that lac
 import os
 import stat
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from continuity_hooks.adapters import managers
 from continuity_hooks.adapters.managers.model import ALL_HOOKS, LAUNCHER, Host
+from continuity_hooks.adapters.managers.scripts import without_printed_lines
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import some
 from continuity_hooks.context.identity import AGENT_VARIABLES, VARIABLE
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.setup import clone, shims
@@ -62,19 +65,43 @@ def add(repo: Repository, manager: Manager) -> list[str]:
 def remove(repo: Repository) -> Iterator[str]:
     """Takes our lines out of each manager's files, and yields the lines to report."""
     for manager in managers_of(repo):
-        if _has_launcher(repo.whole, manager):
-            _remove_from(repo, manager)
+        if _remove_from(repo, manager):
             yield f"took our lines out of {manager.host.NAME}'s files; commit that"
+    if changed := _remove_printed_lines(repo):
+        yield f"took our lines out of {some(changed)}; commit that"
 
 
 @storage.starts_again
-def _remove_from(repo: Repository, manager: Manager) -> None:
+def _remove_printed_lines(repo: Repository) -> list[str]:
+    """Takes out the lines that `install` had the user add, and returns the files that had any.
+
+    Scripts outside the working tree stay as they are, since other repositories may share them.
+    """
+    top = repo.whole
+    hooks = clone.hooks_folder(repo)
+    folders = {hooks.parent if hooks.name == "_" else hooks}
+    folders |= {Path(top.root, manager.folder).resolve() for manager in managers_of(repo)}
+    files = {}
+    for script in sorted((folder / hook).resolve() for folder in folders for hook in ALL_HOOKS):
+        path = os.path.relpath(script, os.path.realpath(top.root))
+        if path.split("/")[0] not in ("..", ".git") and (old := top.read_working(path)):
+            files[path] = os.fsencode(without_printed_lines(os.fsdecode(old)))
+    with repo.snapshot_lock():
+        return _apply(top, files)
+
+
+@storage.starts_again
+def _remove_from(repo: Repository, manager: Manager) -> list[str]:
     top = repo.whole
     with repo.snapshot_lock():
-        _apply(top, {**manager.host.without_lines(top, manager.folder), manager.launcher: None})
+        files = manager.host.without_lines(top, manager.folder)
+        if _has_launcher(top, manager):
+            files[manager.launcher] = None
+        changed = _apply(top, files)
     folder = os.path.join(top.root, manager.folder)
-    if not os.listdir(folder):
+    if manager.launcher in changed and not os.listdir(folder):
         os.rmdir(folder)
+    return changed
 
 
 def files_of(repo: Repository, manager: Manager) -> list[str]:

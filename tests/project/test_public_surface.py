@@ -55,7 +55,12 @@ def test_every_config_key_is_documented_with_its_default():
 
 def test_every_variable_is_documented():
     source = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
-    between_our_processes = {"CONTINUITY_SHIM_PID", "CONTINUITY_SHIM_CALLER", "CONTINUITY_UNSAID"}
+    between_our_processes = {
+        "CONTINUITY_SHIM_PID",
+        "CONTINUITY_SHIM_CALLER",
+        "CONTINUITY_UNSAID",
+        "CONTINUITY_IS_DEMO",
+    }
     used = set(re.findall(VARIABLE, source)) - between_our_processes
     assert set(re.findall(VARIABLE, doc("docs/configuration.md"))) == used
 

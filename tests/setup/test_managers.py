@@ -43,10 +43,40 @@ def test_our_lines_fit_scripts_that_can_fail_or_read_the_input(with_own_scripts,
     repo.commit(agent="be-1", status=1)
 
 
-def test_uninstall_names_the_users_own_lines_and_leaves_them(with_own_scripts):
-    before = with_own_scripts.files(".githooks")
+def test_uninstall_takes_out_the_lines_that_install_printed(with_own_scripts):
+    repo = with_own_scripts
+    repo.append(".githooks/pre-commit", "echo mine\r\n")
+    said = repo.continuity("uninstall").stdout
+    assert "took our lines out of .githooks/" in said and "still call" not in said
+    assert repo.read(".githooks/pre-commit") == "#!/bin/sh\ntest ! -e ~/veto\necho mine\r\n"
+    assert not any(b"continuity" in data for data, _ in repo.files(".githooks").values())
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["lint && continuity hook pre-commit\n", "if true; then\ncontinuity hook pre-commit\nfi\n"],
+)
+def test_uninstall_names_a_call_that_is_part_of_the_users_own_code(with_own_scripts, script):
+    with_own_scripts.write(".githooks/pre-commit", script)
     assert ".githooks still call continuity" in with_own_scripts.continuity("uninstall").stdout
-    assert with_own_scripts.files(".githooks") == before
+    assert with_own_scripts.read(".githooks/pre-commit") == script
+
+
+def test_uninstall_leaves_scripts_that_other_repositories_may_share(plain, home):
+    plain.git("config", "core.hooksPath", home / "hooks")
+    follow_install(plain)
+    before = plain.files(home / "hooks")
+    assert "still call continuity" in plain.continuity("uninstall").stdout
+    assert plain.files(home / "hooks") == before
+
+
+def test_uninstall_takes_out_what_was_pasted_for_lefthook(plain):
+    config = "pre-commit:\n  commands:\n    own: {run: lint}\n"
+    plain.write(".git/hooks/pre-commit", LEFTHOOKS_HOOK, executable=True)
+    plain.write("lefthook.yml", config)
+    follow_install(plain)
+    assert "took our lines out of lefthook" in plain.continuity("uninstall").stdout
+    assert plain.read("lefthook.yml") == config and plain.status() == ["?? lefthook.yml"]
 
 
 def test_a_worktree_without_the_scripts_is_named(with_own_scripts, tmp_path):

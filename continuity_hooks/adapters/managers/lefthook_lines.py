@@ -28,6 +28,7 @@ from continuity_hooks.git.repository import Repository
 NAME = "lefthook"
 _FOLDER = ".lefthook"
 _HEADER = "# `continuity init` wrote this file, and `continuity uninstall` removes it.\n"
+_PRINTED_LINE = r"[a-z-]+: \{commands: \{zz-continuity: \{run: '.*'[^{}']*\}\}\}"
 _KEY = r"""["']?extends["']?[ \t]*[:=]"""
 _NAME = rf"""["']?{re.escape(OUR_FILE)}["']?"""
 # Our name with what holds it in place: the whole setting, or its place in a list.
@@ -66,12 +67,19 @@ def with_lines(top: Repository, folder: str) -> dict[str, bytes]:
 
 
 def without_lines(top: Repository, folder: str) -> dict[str, bytes | None]:
-    if not (top.read_working(OUR_FILE) or b"").startswith(_HEADER.strip().encode()):
+    if not _is_all_ours(os.fsdecode(top.read_working(OUR_FILE) or b"")):
         return {}
     main = _main_path(top)
     old = top.read_working(main) or b""
     new = _edited(main, old, _removals(os.fsdecode(old)), has_ours=False)
     return {main: old if new is None else new, OUR_FILE: None}
+
+
+def _is_all_ours(text: str) -> bool:
+    """Tells whether `init` wrote a file, or the user pasted into it only what `install` printed."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    is_pasted = bool(lines) and all(re.fullmatch(_PRINTED_LINE, line) for line in lines)
+    return is_pasted or text.startswith(_HEADER.strip())
 
 
 def own_files(top: Repository, folder: str) -> list[str]:

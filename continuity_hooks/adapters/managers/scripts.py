@@ -12,6 +12,13 @@ _FORMATTER = re.compile(r"\b(?:lint-staged|nano-staged|pretty-quick|git add)\b")
 KEEP_FAILURE = "test $? = 0 || exit; "  # Or our success would hide that the line above failed.
 OUR_COMMENT = "# continuity-hooks"  # It ends each line that `init` adds.
 OPENS_SUBSHELL = f"( {OUR_COMMENT}"  # Around the user's lines, so that ours runs after any `exit`.
+# A whole line as `_line` prints it, or as an earlier release did.
+_PRINTED_LINE = re.compile(
+    rf"(?:{re.escape(KEEP_FAILURE)})?(?:continuity|(?:'[^']+'|[^\s;&|]+) -m continuity_hooks)"
+    r' hook [a-z-]+(?: "\$@")?(?: \|\| (?:exit|true))?\s*'
+)
+# After such a line, the next is part of the user's own command or block.
+_GOES_ON = re.compile(r"(?:\b(?:then|do|else)|[{(|&\\])\s*$")
 
 
 def script_wiring(folder: Path, scripts: Path) -> Wiring:
@@ -40,6 +47,19 @@ def script_wiring(folder: Path, scripts: Path) -> Wiring:
 
 def script_calls_us(script: Path, hook: str) -> bool:
     return any(calls_us(line, hook) for line in _live_lines(script))
+
+
+def without_printed_lines(script: str) -> str:
+    """Returns a script without the lines that `install` printed, where they stand alone."""
+    kept = []
+    previous = ""
+    for line in script.splitlines(keepends=True):
+        if _PRINTED_LINE.fullmatch(line) and not _GOES_ON.search(previous):
+            continue
+        kept.append(line)
+        if line.strip() and not line.lstrip().startswith("#"):
+            previous = line
+    return "".join(kept)
 
 
 def _line(script: Path, program: str) -> str:

@@ -12,6 +12,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands.setup import demo_project
 from continuity_hooks.context.identity import AGENT_VARIABLES
 from continuity_hooks.reports.terminal import show
+from continuity_hooks.setup import lasting_copy
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,6 +50,7 @@ class _Stage:
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "PYTHONUTF8": "1",
+            lasting_copy.DEMO_VARIABLE: "1",
         }
 
     def scene(self, title: str) -> None:

@@ -34,6 +34,7 @@ from continuity_hooks.setup import (
     clone,
     first_commit,
     flows,
+    lasting_copy,
     manager_lines,
     prettier,
     project_files,
@@ -73,6 +74,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.verify is not None and not options.verify.strip():
         raise CannotCheck("--verify needs a command, such as 'npm test'")
+    if not options.no_install:
+        lasting_copy.require()
     protocols = list(dict.fromkeys(options.protocols))
     asked = Asked((options.verify or "").strip(), options.flow or "", protocols)
     faults: list[Failure] = []

@@ -9,7 +9,7 @@ from continuity_hooks.base.errors import Failure, Refused
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.terminal import show
-from continuity_hooks.setup import agent_instructions, agent_settings, agents, clone
+from continuity_hooks.setup import agent_instructions, agent_settings, agents, clone, lasting_copy
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    lasting_copy.require()
     with _naming_the_server(options.server), open_repository(allow_bare=True) as repo:
         for line in _install(repo, options):
             show(line)

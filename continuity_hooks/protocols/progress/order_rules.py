@@ -152,10 +152,10 @@ def test_edited_by_implementer(change: Change) -> Iterator[Finding]:
     if not edited:
         return
     mine = [claim for claim in live_claims(change) if _binds_the_committer(claim, change)]
-    unclaimed = [path for path in edited if not covering(mine, path)]
+    unclaimed = [path for path in edited if not covering(mine, path, change.before.tree)]
     locked = _tests_of_red(change) if unclaimed else {}
     for path in edited:
-        claims = covering(mine, path)
+        claims = covering(mine, path, change.before.tree)
         if claims and all(_implements_beside_qa(claim, change) for claim in claims):
             owner, address = claims[0].owner, claims[0].address
             message = f"{owner} implements {address}, and its slice leaves the tests to QA"
