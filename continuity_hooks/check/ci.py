@@ -243,7 +243,10 @@ def _span_of_push(repo: Repository, job: Job, tip: str) -> Span:
     if integration is None:
         raise _missing(repo, f"the integration branch {name}")
     policy = usable_config(repo.tree(integration.commit))
-    return Span(f"{job.base or NO_BASE}..{tip}", job.branch, policy)
+    if policy and policy.ignores_branch(job.branch):
+        return Span(f"{job.base or NO_BASE}..{tip}", job.branch, policy)
+    # A branch's latest pipeline may decide its request, so a harmless push must not turn it green.
+    return Span(f"{NO_BASE}..{tip}", job.branch, policy)
 
 
 def _required_commit(repo: Repository, name: str, what: str) -> str:

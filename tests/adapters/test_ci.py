@@ -72,6 +72,15 @@ def test_every_kind_of_job_judges_the_branch_as_its_owner(plain, branch):
     assert "neither" in runner.continuity("check", "--ci", status=2).stderr
 
 
+def test_a_harmless_push_leaves_a_branch_red(plain, branch):
+    before = branch.id()
+    branch.append("src/api/tickets.ts")
+    branch.bypass("be-1")
+    runner, _ = pull_request(plain, "agent/be-1")
+    job = gitlab_job(branch.id(), CI_COMMIT_BRANCH="agent/be-1", CI_COMMIT_BEFORE_SHA=before)
+    assert runner.findings("--ci", env=job) == FROZEN
+
+
 def test_a_merge_queue_judges_what_it_merges(plain, branch):
     base = plain.id()
     plain.git(

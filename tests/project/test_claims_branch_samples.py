@@ -70,3 +70,14 @@ def test_an_ended_claim_keeps_its_waiver():
     assert [(waiver.agent, waiver.path) for waiver in claim.waivers] == [
         ("part-3", "tsconfig.json")
     ]
+
+
+def test_a_claim_in_advance_opens_and_follows_its_owner(clone):
+    clone.git("switch", "-q", CLAIMS_BRANCH)
+    shutil.copytree(FIXTURES / "v3/in-advance", clone.path, dirs_exist_ok=True)
+    clone.commit()
+    clone.git("switch", "-qc", "copilot/deck", "main")
+    clone.continuity("claim", "2.2.4")
+    assert findings_on(clone, "copilot/again", "src/part4.ts", "src/stray.ts") == [
+        "error write-outside-claim stray.ts"
+    ]
