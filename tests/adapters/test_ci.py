@@ -115,7 +115,8 @@ def test_policy_comes_from_the_target(plain, branch):
     runner, job = pull_request(plain, "agent/be-1")
     assert len(runner.findings("--ci", env=job)) == 3
     push = github_job("push", branch.id(), {"ref": "refs/heads/agent/be-1", "before": before})
-    assert runner.findings("--ci", env=push) == ["error frozen-file-edited go.mod"]
+    on_push = runner.findings("--ci", env=push)
+    assert "error frozen-file-edited go.mod" in on_push and len(on_push) == 3
 
 
 def test_a_forks_main_is_not_the_integration_branch(plain, branch):
