@@ -3,10 +3,12 @@
 import filecmp
 import os
 import shutil
+from itertools import chain
 from pathlib import Path
 
 from continuity_hooks.adapters import spec_kit
 from continuity_hooks.adapters.managers.worktrees import ensure_guarded
+from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import Repository
@@ -37,7 +39,10 @@ def _prepare_spec_kit(here: Repository, there: Repository) -> str:
 
 def _task_file_of(there: Repository) -> str:
     """Returns the file of the task that is claimed for a worktree's branch, or ""."""
-    change = working_change(there)
+    try:
+        change = working_change(there)
+    except CannotCheck:  # A checkpoint may hold a config that was half edited.
+        return ""
     for claim in held_claims(change):
         if claim.branch == there.branch and not is_done_in(claim, change.before):
             return claim.path
@@ -51,8 +56,12 @@ def holds_only_copies(there: Repository, path: str) -> bool:
     """
     main = list_worktrees(there)[0].path
     place = Path(there.top, path)
-    files = [file for file in (place, *place.rglob("*")) if not file.is_dir()]
+    files = (file for file in chain([place], place.rglob("*")) if not _is_real_folder(file))
     return all(_is_a_copy(file, Path(main, file.relative_to(there.top))) for file in files)
+
+
+def _is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
 
 
 def _is_a_copy(file: Path, original: Path) -> bool:

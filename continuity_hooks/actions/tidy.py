@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from continuity_hooks.actions.claim import worktrees
+from continuity_hooks.actions.new_worktrees import holds_only_copies
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote, shorten, some
 from continuity_hooks.claims.live import unreadable_claims
@@ -192,7 +193,7 @@ def _sort_ignored(there: Repository) -> tuple[list[str], list[str]]:
             continue
         if path in made or ignored.looks_made_by_a_tool(there.top, path):
             unproven.append(path)
-        else:
+        elif not holds_only_copies(there, path):
             work.append(path + "/" * os.path.isdir(os.path.join(there.top, path)))
     return work, unproven
 

@@ -152,6 +152,7 @@ def uninstall(repo: Repository) -> Iterator[str]:
     merge_drivers.set_local_attributes(repo, [])
     repo.git.run("config", "--local", "--unset-all", PYTHON_KEY, allow=[_NO_SUCH_KEY])
     refspecs.remove_added(repo)
+    worktrees.forget_hooks_paths(repo)
     _remove_our_files(Path(repo.shared_path("")))
     yield "removed the hooks and the merge drivers from this clone"
     folder = hooks_folder(repo)

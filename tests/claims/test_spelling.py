@@ -87,6 +87,13 @@ def test_claims_that_were_written_by_hand_overlap_in_another_spelling(project):
     assert overlap in project.findings(agent="lead")
 
 
+def test_a_file_is_dropped_in_any_spelling(project):
+    claim(project, 1, "lib/app/main.ts,other.ts")
+    use(project, "core.ignoreCase")
+    said = project.continuity("claim", "2.2.1", "--drop", "lib/App/Main.ts", agent="lead").stdout
+    assert said.splitlines()[0].endswith(": other.ts")
+
+
 def test_an_agent_cannot_write_a_frozen_file_in_another_case(plain):
     use(plain, "core.ignoreCase")
     write = {"tool_name": "Write", "tool_input": {"file_path": "Package.JSON"}}

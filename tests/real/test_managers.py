@@ -9,7 +9,7 @@ import pytest
 from real.real_clients import NODE_VERSION
 from real.tools import from_conda_forge, from_npm, from_pypi
 
-from support import CONFIG, TICKETS, Repo, blocks, doc
+from support import CONFIG, STATE, TICKETS, Repo, blocks, doc
 from support.managers import (
     adopt,
     assert_guards_a_worktree,
@@ -79,6 +79,12 @@ def test_husky_with_lint_staged(project, use_npm):
     output = commit_unformatted(project)
     assert project.baseline_status() == "fresh", output
     assert_all_is_guarded(project)
+
+    project.write(".lintstagedrc.json", '{"{src,ops}/**": "sh format.sh"}\n')
+    project.commit(agent="lead")
+    project.append(STATE, "Wide   apart.\n")
+    project.continuity("pause", "--next", "Order paper", "--commit", agent="lead")
+    assert "Wide apart." in project.show(STATE) and project.status() == []
 
     project.write(".husky/pre-commit", "continuity hook pre-commit\nlint-staged --quiet\n")
     project.commit(agent="lead")

@@ -21,6 +21,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.spelling import as_git_spells
 from continuity_hooks.tasks.claimed import is_done_in, is_on, task_of
 from continuity_hooks.tasks.outline import Outline
 
@@ -170,9 +171,11 @@ def _moved(writer: ClaimWriter, claim: Claim) -> Claim:
 
 
 def _narrowed(claim: Claim, dropped: Sequence[str], project: Project) -> Claim:
-    if unknown := [path for path in dropped if path not in claim.ever_covered]:
+    fold = project.tree.folded
+    known = set(map(fold, claim.ever_covered)) if dropped else set()
+    if unknown := [path for path in dropped if fold(path) not in known]:
         raise Refused(f"{some(unknown)} is not in the claim", holding(claim, len(claim.files)))
-    kept = tuple(path for path in claim.files if path not in dropped)
+    kept = tuple(path for path in claim.files if all(fold(path) != fold(one) for one in dropped))
     item = task_of(claim, project)
     if not kept and not (item and item.stands_alone):
         advice = f"to give it up: continuity release {quote(claim.address)}"
@@ -184,9 +187,10 @@ def _seed(writer: ClaimWriter, item: Item) -> list[str]:
     """Returns the files that a task's text says it changes, and that a claim may have."""
     project = writer.project
     tree = project.tree
-    scripts = scripts_among(item.own_files, project, writer.config)
+    named = [as_git_spells(writer.repo, path, [tree]) for path in item.own_files]
+    scripts = scripts_among(named, project, writer.config)
     files = []
-    for path in item.own_files:
+    for path in dict.fromkeys(named):
         is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
         if path in project.layout.bookkeeping or (is_beside_its_list and not tree.is_file(path)):
             continue  # As in "per plan.md".

@@ -8,8 +8,8 @@ from continuity_hooks.actions import checkpoints
 from continuity_hooks.actions.checkpoints import unused_name
 from continuity_hooks.actions.claim.targets import is_only_here
 from continuity_hooks.actions.claim.writer import Request
+from continuity_hooks.actions.new_worktrees import furnish
 from continuity_hooks.actions.transaction import Outcome
-from continuity_hooks.adapters.managers.worktrees import guard_worktree
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, slug, some
@@ -101,9 +101,8 @@ def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner:
         _add_worktree(repo, folder, branch, start)
     with open_repository(folder) as worktree:
         bind_name(worktree, owner)
-        warning = guard_worktree(worktree)
-    line = f"{owner} works in {worktree.root}, on {branch}"
-    return f"{line}; but {warning}" if warning else line
+        notes = furnish(repo, worktree)
+    return "; ".join([f"{owner} works in {worktree.root}, on {branch}", *notes])
 
 
 def _add_worktree(repo: Repository, folder: str, branch: str, start: str) -> None:
@@ -148,6 +147,8 @@ def reuse(
         start = _start(repo, change, address)
         notes = _save_what_is_overwritten(there, start)
         _move_on(there, branch, start)
+    with open_repository(folder) as moved:
+        notes += furnish(repo, moved)
     return outcome.noting(*notes, f"{agent} goes on in {there.root}, on {branch}")
 
 
