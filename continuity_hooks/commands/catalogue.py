@@ -3,6 +3,8 @@
 from continuity_hooks.base.lazy import Lazy
 from continuity_hooks.base.light_typing import NamedTuple
 
+USAGE = "usage: continuity COMMAND [OPTION...]"
+
 
 class Command(NamedTuple):
     """A command's module, its line of help, and an example of its arguments."""
@@ -16,7 +18,7 @@ GROUPS = {
     "Set up": {
         "init": Command(
             "commands.setup.init",
-            "set a repository up: config, snapshot and hooks",
+            "find the tests, the plan and the agents, and guard them",
             "--verify 'npm test' --with quality --ci github",
         ),
         "install": Command(
@@ -52,7 +54,7 @@ GROUPS = {
             "commands.fix", "recompute the counts and statuses from the checkboxes", "--stage"
         ),
         "verify": Command(
-            "commands.snapshot.verify", "run the verification command and store the proof"
+            "commands.snapshot.verify", "run the tests, so that the next commit need not"
         ),
         "refresh": Command(
             "commands.snapshot.refresh", "write the stamp into the working snapshot now"
@@ -64,7 +66,7 @@ GROUPS = {
         ),
         "explain": Command("commands.explain", "describe a rule", "write-outside-claim"),
     },
-    "Work in parallel": {
+    "Work on tasks": {
         "status": Command(
             "commands.status", "show every task across worktrees and branches, with its owner"
         ),
@@ -102,7 +104,7 @@ GROUPS = {
         "tidy": Command("commands.tidy", "remove the worktrees and branches whose work has landed"),
         "waive": Command(
             "commands.claims.waive",
-            "record a lead's exception to a rule, for one agent's claim",
+            "allow what a rule refuses, and record the reason",
             "frozen-file-edited package.json --agent fe-1 --reason 'Needs the date picker'",
         ),
         "team": Command(
@@ -151,7 +153,7 @@ GROUPS = {
         ),
         "checkpoint": Command(
             "commands.checkpoint",
-            "save the working tree without touching it, or open it again",
+            "save the working tree, or restore what a command destroyed",
             "save before-rewrite",
         ),
         "context": Command(
@@ -187,3 +189,36 @@ GROUPS = {
     },
 }
 COMMANDS = {verb: command for group in GROUPS.values() for verb, command in group.items()}
+
+# What `continuity --help` shows: these, and those of each protocol that the project uses.
+EVERYDAY = (
+    "init",
+    "doctor",
+    "check",
+    "review",
+    "verify",
+    "explain",
+    "waive",
+    "resume",
+    "checkpoint",
+)
+_ON_TASKS = ("status", "next", "claim", "done", "task")
+BY_PROTOCOL = {
+    "lists": _ON_TASKS,
+    "progress": (
+        *_ON_TASKS,
+        "fix",
+        "spec",
+        "plan",
+        "note",
+        "blocker",
+        "pattern",
+        "decision",
+        "session",
+    ),
+    "snapshot": ("pause",),
+    "inbox": ("claims", "release", "sync"),
+    "quality": ("quality", "context"),
+    "modes": ("mode",),
+    "team": ("team",),
+}

@@ -1,12 +1,13 @@
 import contextlib
 import io
+import re
 import sys
 
 import pytest
 
 from continuity_hooks.cli import main
 
-from support import runs
+from support import CONFIG, Repo, runs
 
 
 @pytest.mark.quick
@@ -15,6 +16,19 @@ def test_help_is_a_command(plain):
     assert "--files" in plain.continuity("help", "claim").stdout
     assert "--reason" in plain.continuity("help", "quality", "accept").stdout
     assert "did you mean `claim`" in plain.continuity("help", "claimm", status=2).stderr
+
+
+def listed(repo):
+    return set(re.findall(r"(?m)^  (\S+) ", repo.continuity("--help").stdout))
+
+
+def test_help_shows_the_commands_that_this_project_needs(plain, home):
+    everyday = listed(Repo(home))
+    assert {"init", "review", "verify"} <= everyday and len(everyday) < 10
+    assert {"done", "blocker"} <= listed(plain) and not {"quality", "team"} & listed(plain)
+    assert "quality" in listed(plain.use("quality"))
+    plain.write(CONFIG, "broken")
+    assert listed(plain) == everyday
 
 
 def test_a_program_may_capture_the_output_as_text(plain):

@@ -50,7 +50,7 @@ def test_progress_bars(plain):
 
 def test_help_is_grouped_and_every_example_parses(home):
     here = Repo(home)
-    text = here.continuity("--help").stdout
+    text = here.continuity("help", "--all").stdout
     assert all(f"\n{title}:\n" in text for title in GROUPS) and all(
         f"\n  {verb} " in text for verb in COMMANDS
     )
