@@ -1,5 +1,6 @@
 """A verb's edits, laid over a project and judged as a commit would be, before any is written."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from continuity_hooks.base.errors import Refused
@@ -9,6 +10,7 @@ from continuity_hooks.claims.write_rules import or_say_you_lead
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Edit, Finding, Project, Verdict, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.core.tasks import DOING
 from continuity_hooks.engine.judge import (
     judge_change,
     judge_files_of,
@@ -19,6 +21,7 @@ from continuity_hooks.protocols.progress import store
 from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.specs.model import load_tracker, tracker_path
 from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.upkeep import date_edits, status_edits
 from continuity_hooks.protocols.progress.waiver_file import render_waivers
 
 
@@ -134,8 +137,8 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     Raises `Rejected` if it brings in an error.
     """
     if not proposal.files:
-        return proposal, Verdict(proposal.warnings)
-    proposal = _without_ended_waivers(proposal)
+        return _touching_statuses(proposal), Verdict(proposal.warnings)
+    proposal = _without_ended_waivers(_dated(_with_statuses(proposal)))
     change = proposal.change.with_diff(undo=lambda path: f"leave {path} as it is")
     findings = [*judge_change(change), *judge_net_change(change), *judge_files_of(change)]
     introduced = [finding for finding in findings if not finding.inherited]
@@ -143,6 +146,41 @@ def checked(proposal: Proposal) -> tuple[Proposal, Verdict]:
     if verdict.failed:
         raise Rejected(verdict)
     return proposal, verdict
+
+
+def _with_statuses(proposal: Proposal) -> Proposal:
+    """Returns the proposal with the slices and phases that it begins marked as in progress."""
+    change = proposal.change
+    if change.branch != change.integration_branch:
+        return proposal  # All branches share those lines, so their merges would conflict.
+    return proposal.with_edits(list(status_edits(change.before, change.after)))
+
+
+def _touching_statuses(proposal: Proposal) -> Proposal:
+    """Returns a repeated verb's proposal, which also commits the statuses of its first run."""
+    progress = proposal.change.before.load(load_progress)
+    for phase, item, own in progress.slices():
+        paths = [phase.path, own.path] if own else [phase.path]
+        if item.mark == DOING and proposal.paths.intersection(paths):
+            proposal = proposal.touching(progress.index_path, *paths)
+    return proposal
+
+
+def _dated(proposal: Proposal) -> Proposal:
+    """Returns the proposal with `Last updated` set to today, in the index and the spec tracker.
+
+    On a side branch, a file is dated only if the verb changes it anyway.
+    """
+    change = proposal.change
+    progress = change.after.load(load_progress)
+    changed = set(proposal.files)
+    is_plan_changed = any(sheet.path in changed for sheet in progress.sheets)
+    if is_plan_changed and change.branch == change.integration_branch:
+        changed.add(progress.index_path)
+    today = time.strftime("%Y-%m-%d")
+    paths = changed & {progress.index_path, tracker_path(change.after)}
+    edits = [edit for path in paths for edit in date_edits(change.after, path, today)]
+    return proposal.with_edits(edits)
 
 
 def _without_ended_waivers(proposal: Proposal) -> Proposal:

@@ -319,10 +319,18 @@ def _patterns_of(claims: Sequence[Claim]) -> tuple[list[int], list[str]]:
     return holders, [pattern for claim in claims for pattern in claim.files]
 
 
+def under_which_tag(first: Claim, second: Claim) -> str:
+    """Returns a clause on whose the shared files are: the tag that lists more files. Else ""."""
+    fewer, more = sorted((first, second), key=lambda claim: len(claim.files))
+    tags = {claim.task.tag.casefold() for claim in (first, second) if claim.task.tag}
+    if len(tags) < 2 or len(fewer.files) == len(more.files):
+        return ""
+    return f"; {more.task.tag} lists the most files, so what they share is {more.task.tag}'s work"
+
+
 def _overlaps(
     pairs: Iterable[tuple[Claim, Claim]], tree: Tree, config: Config
 ) -> Iterator[Finding]:
-    advice = "give the path to one of them, or run the two tasks in turn"
     for first, second in pairs:
         if first.is_held_by(second.owner):
             continue
@@ -332,5 +340,7 @@ def _overlaps(
             message = (
                 f"{second.owner} claims {ours}, but {first.owner} holds {theirs} ({first.place})"
             )
+            advice = "give the path to one of them, or run the two tasks in turn"
+            advice += under_which_tag(first, second)
             sides = sorted([(first.owner.casefold(), theirs), (second.owner.casefold(), ours)])
             yield Finding(second.path, second.files_line, message, advice, ("overlap", *sides))

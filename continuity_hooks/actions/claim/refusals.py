@@ -7,7 +7,7 @@ from continuity_hooks.actions.proposal import Rejected
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.additions import is_second_pass
-from continuity_hooks.claims.claim_rules import near_to, shared_patterns
+from continuity_hooks.claims.claim_rules import near_to, shared_patterns, under_which_tag
 from continuity_hooks.claims.live import is_own
 from continuity_hooks.claims.waivers import waived
 from continuity_hooks.claims.write_rules import holding, or_say_you_lead
@@ -50,6 +50,15 @@ def require_open(writer: ClaimWriter, item: Item, is_sent_back: bool) -> None:
         if level.task.mark == BLOCKED:
             raise Refused(f"{level} is blocked", "see: continuity next")
     require_not_nested(writer, item)
+    if not _is_lead(writer) and above and _is_the_leads(writer, item, above):
+        writer.say(f"warning: {item} has no tag, and such a task is the lead's to do or hand out")
+
+
+def _is_the_leads(writer: ClaimWriter, item: Item, above: Sequence[Item]) -> bool:
+    """Tells whether a task has no tag, in a slice whose other tasks are handed out by tag."""
+    if any(level.task.tag for level in (*above, item)) or not above[0].is_group:
+        return False
+    return any(other.task.tag for other in writer.project.load(Outline).descendants(above[0]))
 
 
 def _require_unfinished(writer: ClaimWriter, item: Item) -> None:
@@ -129,7 +138,8 @@ def require_free_files(claim: Claim, others: Sequence[Claim], project: Project) 
 def _way_to_share(claim: Claim, other: Claim) -> str:
     if claim.task.tag and other.task.tag.casefold() == claim.task.tag.casefold():
         return f"they have one tag, so merge the tasks: {claim.address} into {other.address}"
-    return f"run them in turn: claim {claim.address} once {other.address} has landed"
+    in_turn = f"run them in turn: claim {claim.address} once {other.address} has landed"
+    return in_turn + under_which_tag(claim, other)
 
 
 def require_may_end(writer: ClaimWriter, claim: Claim) -> None:

@@ -4,12 +4,12 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions.proposal import Proposal
-from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands import edits
 from continuity_hooks.commands.progress.records import record_named, with_follow_up, with_new_record
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.records.model import DECISION, REVIEW
-from continuity_hooks.protocols.progress.records.rules import FEWEST_OPTIONS, FIELDS
+from continuity_hooks.protocols.progress.records.rules import FEWEST_OPTIONS, FIELDS, is_dissent
 from continuity_hooks.protocols.progress.records.writer import add_records, review_of
 from continuity_hooks.reports.terminal import show
 
@@ -96,6 +96,11 @@ def _show_template() -> None:
 
 
 def _add(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
+    if is_dissent(options.advocate):
+        raise Refused(
+            "the second pass does not agree, so there is no decision to record yet",
+            "take its objection back to the first pass: continuity decision template",
+        )
     values = (
         options.problem,
         options.guidelines,

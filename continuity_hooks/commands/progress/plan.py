@@ -28,7 +28,7 @@ from continuity_hooks.protocols.progress.plan.replan import (
 from continuity_hooks.protocols.progress.plan.writer import phase_path_of, planned_files
 from continuity_hooks.protocols.progress.records.model import FILE_OF, records_path
 from continuity_hooks.protocols.progress.records.writer import missing_memory_files
-from continuity_hooks.protocols.progress.specs.model import load_tracker
+from continuity_hooks.protocols.progress.specs.rules import closed_gate
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.setup import agents
 from continuity_hooks.setup.lessons import has_tree
@@ -72,11 +72,8 @@ def _lines(data: bytes | None) -> list[str]:
 def _plan(repo: Repository, proposal: Proposal, plans: list[Plan], source: str) -> Proposal:
     require_lead_for_requests(proposal.change, "plan")
     project = proposal.change.before
-    incomplete = project.load(load_tracker).incomplete
-    if incomplete:
-        raise Refused(
-            f"these shards lack a spec: {some(incomplete)}", "continuity spec done SHARD ia|be|fe"
-        )
+    if gate := closed_gate(project, proposal.change.config):
+        raise Refused(*gate)
     report = []
     for plan in plans:
         plan, notes = with_known_numbers(proposal.change.after, plan)

@@ -15,6 +15,7 @@ from continuity_hooks.protocols.progress.specs import writer as spec_writer
 from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker
 from continuity_hooks.protocols.progress.specs.reader import read_ia_index, split_number
 from continuity_hooks.protocols.progress.specs.rules import open_markers
+from continuity_hooks.protocols.progress.specs.written import spec_files
 
 # For the ambiguity gate: what each layer's spec must settle, and who works from it.
 _ELEMENTS = {
@@ -91,7 +92,7 @@ def _done(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
             "\n".join([*open_points, *gate]),
         )
     report = []
-    if not spec_model.spec_files(project, shard, layer):
+    if not spec_files(project, shard, layer):
         folder = spec_model.specs_folder(project, layer)
         report.append(
             f"no spec of {shard.name} is in {folder}, so none was searched for open points"

@@ -111,6 +111,7 @@ RULES = (
     Rule(DRIFT, (structure_rules.slice_file_granularity,), level=WARNING),
     Rule(DRIFT, (spec_rules.spec_total_drift,), fixable=True),
     Rule(DRIFT, (spec_rules.spec_completion_drift,), level=WARNING, fixable=True),
+    Rule(DRIFT, of_change=(spec_rules.spec_not_written,)),
     Rule(DRIFT, of_change=(spec_rules.phase_planned_before_specs,)),
     Rule(DRIFT, (spec_rules.unresolved_ambiguity,), level=WARNING),
     Rule(DRIFT, (record_rules.duplicate_record_id,)),

@@ -124,6 +124,14 @@ def correct_status(spot: Spot, truth: Tally) -> Correction | None:
     return Correction(status["word"], truth.status, mended)
 
 
+def with_status(spot: Spot, word: str) -> str:
+    """Returns a value with another status. "" if it means that already, or is an unknown one."""
+    status = _STATUS.match(spot.text)
+    if not status or status["begun" if word == IN_PROGRESS else "not_started"]:
+        return ""
+    return rewritten(spot, [(*status.span("word"), word)])
+
+
 def _contradicts(status: re.Match[str], truth: Tally) -> bool:
     if status["not_started"]:
         return truth.begun

@@ -114,8 +114,10 @@ def test_specs_gate_the_plan(plain):
     assert "02-gates.md:3" in refusal and "micro:" in refusal and "macro:" in refusal
     assert "01 fares" in plain.continuity("spec", "done", "fairs", "be", status=2).stderr
     plain.write(".memory/wiki/specs/be/02-gates.md", "They open at six.\n")
-    for shard in ("a | b", "01", "gates"):
+    assert "specs/ia/01-fares.md" in plain.continuity("spec", "done", "01", "ia", status=1).output
+    for shard, name in (("a | b", "a-b"), ("01", "01a-adults"), ("gates", "02-gates/rules")):
         for layer in ("ia", "BE", "fe"):
+            plain.write(f".memory/wiki/specs/{layer.lower()}/{name}.md", "It is settled.\n")
             plain.continuity("spec", "done", shard, layer)
             assert plain.findings("--all") == []
     assert "9/9 specs (100%)" in plain.read(TRACKER) and "none yet" not in plain.read(TRACKER)

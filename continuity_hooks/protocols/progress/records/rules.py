@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import count
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE
@@ -58,6 +59,13 @@ _BETWEEN_OPTIONS = r"(?i)[,;|]|\s(?:vs\.?|versus|or|/)\s"  # "this, that or the 
 # "(1)", "2.", "b)", "[3]" or "Option C"
 _OPTION_LABEL = r"(?i)(?<!\S)(?:[(\[]?([1-9a-i])[.):\]](?!\d)|option ([1-9a-i])\b)"
 _SAYS_COMPLETE = r"(?<!not )\b(completed?|done)\b"
+# "I disagree: ...", "Not agreed" or "No, ...", unless it goes on to agree after all.
+_DISSENT = (
+    r"(?is)\W*(?:(?:i|we)\s+)?(?:(?:still|strongly)\s+)?"
+    r"(?:disagree[sd]?\b|no\s*(?:[:,.]|$)"
+    r"|(?:not|do(?:es)? not|do(?:es)?n['’]t|cannot|can['’]t)\s+(?:agree|concur))"
+    r"(?!.*\b(?:(?:now|then|but|finally)\s+(?:i\s+)?(?:agree|concur)|agreed\s+(?:after|on|in)))"
+)
 _PLACEHOLDER = r"(?i)\W*(none|nothing|n/a)( ?yet)?\W*"  # "- none", of an empty section.
 
 
@@ -87,6 +95,11 @@ def stated_uses(record: Record) -> int | None:
         if uses:
             return int(uses[1])
     return None
+
+
+def is_dissent(concurrence: str) -> bool:
+    """Tells whether the second pass over a decision plainly says that it does not agree."""
+    return re.match(_DISSENT, concurrence) is not None
 
 
 def as_decimal(millionths: int) -> str:
@@ -126,7 +139,7 @@ def confidence_drift(state: State) -> Iterator[Finding]:
 
     A pattern is a recorded lesson, and its confidence grows as it is applied. It may rise by at
     most 0.1 for each new application, and never above 0.95. `continuity pattern apply` does the
-    arithmetic for you.
+    arithmetic for you. A new pattern starts at 0.7, and one that starts higher gets a warning.
     """
     for path, record in _records(state.project):
         if record.kind != PATTERN:
@@ -142,6 +155,7 @@ def confidence_jumped(change: Change) -> Iterator[Finding]:
     earlier = _earlier_forms(patterns, journal.records_of(change.before, PATTERN))
     for path, record in _records(change.after):
         if record not in earlier:
+            yield from _overconfident(change, path, record)
             continue
         old = confidence_of(earlier[record])
         new = confidence_of(record)
@@ -154,6 +168,18 @@ def confidence_jumped(change: Change) -> Iterator[Finding]:
             message = f"{record.id} rose {rise} for {new_uses} new uses"
             advice = f"put it back, then for each use: continuity pattern apply {record.id}"
             yield Finding(path, record.line, message, advice)
+
+
+def _overconfident(change: Change, path: str, record: Record) -> Iterator[Finding]:
+    new = confidence_of(record)
+    if record.kind != PATTERN or not new or change.standing.is_adoption:
+        return
+    earned = FIRST_CONFIDENCE + CONFIDENCE_STEP * max(new.uses - 1, 0)
+    if earned < new.millionths <= MOST_CONFIDENCE:
+        start = as_decimal(new.millionths)
+        message = f"{record.id} is new, and has {start} after {count(new.uses, 'use')}"
+        advice = f"write {as_decimal(earned)}; it rises with: continuity pattern apply {record.id}"
+        yield Finding(path, record.line, message, advice).as_warning()
 
 
 def _earlier_forms(patterns: list[Record], older: list[Record]) -> dict[Record, Record]:
@@ -190,6 +216,7 @@ def malformed_record(state: State) -> Iterator[Finding]:
 
     The records are blockers, patterns, decisions and reviews of decisions. One of a decision's
     fields is the Devil's Advocate's concurrence, which says whether a critical second look agreed.
+    If it says that it did not, the decision is not settled yet.
 
     A commit is judged only on the logs that it changes. `continuity check --all` judges every log.
     """
@@ -211,6 +238,9 @@ def _faults_of_record(path: str, record: Record) -> Iterator[Finding]:
     if missing:
         message = f"{record.id} has no {', '.join(missing)}"
         yield Finding(path, record.line, message, "add each as `- **Name**: text`")
+    if record.kind == DECISION and is_dissent(record.value(_first_word(CONCURRENCE))):
+        message = f"{record.id} is recorded, although its second pass does not agree"
+        yield Finding(path, record.line, message, "repeat both: continuity decision template")
     options = record.value("options")
     is_read_whole = len(options) < LONGEST_VALUE
     if is_read_whole and 0 < _count_options(options) < FEWEST_OPTIONS:

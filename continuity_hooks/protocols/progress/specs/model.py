@@ -1,6 +1,5 @@
 """The spec tracker: which shards have their IA, BE and FE specs."""
 
-import posixpath
 import re
 from itertools import zip_longest
 
@@ -16,7 +15,6 @@ LAYERS = ("ia", "be", "fe")
 COMPLETION_SECTION = "Spec Completion Tracking"
 
 _SAYS_DONE = r"✅|✔|✓|^\W*(completed?|done|yes|x)\b"
-_LEADING_NUMBER = r"\d+[a-z]?\b"  # Of "03a-profiles".
 # "- ✅ Shard 03: profiles", "- 03-profiles"
 _CITED_NUMBER = r"(?i)\bshard\s+(?P<after_word>\d+[a-z]?)\b|^\W*(?P<leading>\d+[a-z]?)\b[-: ]"
 _AROUND_NAME = r"^\W*(shard\W*)?|\W*$"  # All but the name in "- ✅ shard: profiles."
@@ -102,22 +100,6 @@ def load_tracker(project: Project) -> Tracker:
 
 def specs_folder(project: Project, layer: str) -> str:
     return f"{project.layout[WIKI_FOLDER]}/specs/{layer}"
-
-
-def spec_files(project: Project, shard: Shard, layer: str) -> list[str]:
-    """Returns a layer's spec files that start with the shard's number, or have its name."""
-    paths = project.tree.files(specs_folder(project, layer))
-    return [path for path in paths if _is_spec_of(shard, path)]
-
-
-def _is_spec_of(shard: Shard, path: str) -> bool:
-    stem, extension = posixpath.splitext(posixpath.basename(path).lower())
-    if extension != ".md":
-        return False
-    number = re.match(_LEADING_NUMBER, stem.replace("_", "-"))
-    if number and shard.number and plain_number(number[0]) == shard.key:
-        return True
-    return stem == re.sub(r"\W+", "-", shard.name.lower())
 
 
 def mended_completion_list(tracker: Tracker) -> str | None:

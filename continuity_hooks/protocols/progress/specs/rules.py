@@ -4,10 +4,16 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.wording import some
 from continuity_hooks.core.change import Change, State
-from continuity_hooks.core.model import Finding, Project
+from continuity_hooks.core.config import Config
+from continuity_hooks.core.model import OFF, Finding, Project
 from continuity_hooks.protocols.progress.drift_rules import findings_of
 from continuity_hooks.protocols.progress.specs import model as spec_model
 from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker
+from continuity_hooks.protocols.progress.specs.written import (
+    spec_files,
+    unwritten_specs,
+    usual_path,
+)
 from continuity_hooks.protocols.progress.tree import load_progress
 
 
@@ -29,26 +35,69 @@ def spec_completion_drift(state: State) -> Iterator[Finding]:
     return findings_of(state, "spec-completion-drift", "the table gives")
 
 
+def spec_not_written(change: Change) -> Iterator[Finding]:
+    """A spec is marked done in `spec-pipeline.md`, but its file is missing or blank.
+
+    The next step would be planned from a spec that nobody wrote. It is looked for under the wiki's
+    `specs/ia`, `specs/be` or `specs/fe`, in a file or folder that starts with the shard's number or
+    has its name.
+
+    Only a new mark is judged, or the removal of a marked spec. A project with no file in those
+    folders keeps its specs elsewhere, and is not judged. Nor is a folder whose files are named in
+    some other way, or a cell that says `n/a`.
+    """
+    if not change.before.load(load_tracker).shards or change.standing.is_adoption:
+        return
+    for shard, layer in unwritten_specs(change.after):
+        if any(_was_only_marked(state, shard, layer) for state in change.known_states):
+            continue
+        path = usual_path(change.after, shard, layer)
+        message = f"the {layer.upper()} spec of {shard.name} is marked done, and is not written"
+        advice = f"write {path} first, or leave the cell open"
+        yield Finding(spec_model.tracker_path(change.after), shard.line, message, advice)
+
+
+def _was_only_marked(project: Project, shard: Shard, layer: str) -> bool:
+    """Tells whether a spec was marked done in an earlier state, with no text there either."""
+    for old in project.load(load_tracker).shards:
+        if old.key == shard.key or old.name == shard.name:
+            texts = (project.tree.read(path) or b"" for path in spec_files(project, old, layer))
+            return old.is_done(layer) and not any(text.strip() for text in texts)
+    return False
+
+
+def closed_gate(project: Project, config: Config) -> tuple[str, str] | None:
+    """Returns why no phase may be planned yet, and what to do. None if the specs are done."""
+    if incomplete := project.load(load_tracker).incomplete:
+        advice = "finish each with: continuity spec done SHARD ia|be|fe"
+        return f"these shards lack a spec: {some(incomplete)}", advice
+    if config.levels.get("spec-not-written") == OFF:
+        return None
+    if paths := [usual_path(project, *spec) for spec in unwritten_specs(project)]:
+        advice = 'write them; if they are kept elsewhere, set `spec-not-written = "off"` in [rules]'
+        return f"these specs are marked done, and are not written: {some(paths)}", advice
+    return None
+
+
 def phase_planned_before_specs(change: Change) -> Iterator[Finding]:
     """A phase is added before all the specs are done.
 
     `spec-pipeline.md` lists the parts of the product, called shards, and each needs three specs. A
-    plan that is made from half the specs has to be made again. A project without that file is not
-    judged.
+    plan that is made from half the specs has to be made again. A spec that is marked done counts
+    only if it is written. A project without that file is not judged.
     """
-    incomplete = change.after.load(load_tracker).incomplete
-    if not incomplete:
+    gate = closed_gate(change.after, change.config)
+    if not gate:
         return
     if change.standing.is_adoption and not change.before.load(load_tracker).shards:
         return
     known = _phase_numbers(change.before)
     if change.upstream:
         known |= _phase_numbers(change.upstream.tip)
-    lacking = some(incomplete)
-    advice = "finish each with: continuity spec done SHARD ia|be|fe"
+    reason, advice = gate
     for phase in change.after.load(load_progress).phases:
         if phase.phase not in known:
-            message = f"phase {phase.phase} is planned while these shards lack a spec: {lacking}"
+            message = f"phase {phase.phase} is planned while {reason}"
             yield Finding(phase.path, None, message, advice)
 
 
@@ -72,7 +121,7 @@ def unresolved_ambiguity(state: State) -> Iterator[Finding]:
 
 def open_markers(project: Project, shard: Shard, layer: str) -> Iterator[Finding]:
     """Yields a finding for each TBD, TODO or `{{…}}` in a shard's specs for one layer."""
-    for path in spec_model.spec_files(project, shard, layer):
+    for path in spec_files(project, shard, layer):
         markers = project.tree.parse(path, spec_model.parse_markers) or ()
         for marker in markers:
             message = f"the {layer.upper()} spec of {shard.name} still holds {marker.text}"
