@@ -5,6 +5,7 @@ import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
+from continuity_hooks.actions import own_edits
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import PathSet
@@ -21,6 +22,7 @@ from continuity_hooks.core.entries import (
     entry_id_of,
     entry_path,
     is_entry,
+    is_tick,
     readable_entries,
     render_entry,
     short_name_of,
@@ -28,9 +30,11 @@ from continuity_hooks.core.entries import (
 )
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
+from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.formats.text import newline_of
 from continuity_hooks.git import refs
+from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.snapshot import STATE_FILE
@@ -103,6 +107,22 @@ def propose_fold(repo: Repository, proposal: Proposal) -> Proposal:
     for path, reason in fold.stuck.items():
         proposal = proposal.saying(f"left {path}: {reason}")
     return proposal.touching(*_left_uncommitted(repo, project)).with_subject("Fold the inbox in")
+
+
+def require_ticks_in_commit(repo: Repository, proposal: Proposal) -> None:
+    """Refuses a commit that would take an entry away, while its tick is only an unstaged edit."""
+    before, after = proposal.change.before, proposal.change.after
+    staged = staged_tree(repo)
+    ticks = [path for path in proposal.paths if is_tick(path) and not after.tree.is_file(path)]
+    versions = own_edits.versions_to_commit(repo, proposal, before.tree)
+    committed = own_edits.as_committed(proposal, staged, versions)
+    entries = {path: staged.read(path) or before.tree.read(path) for path in ticks}
+    with_entries = ProposedTree(committed.tree, {**entries, FOLDED: staged.read(FOLDED)})
+    project = committed.with_tree(with_entries)
+    waiting = [path for path in waiting_paths(project) if path in entries]
+    for path, data in fold_entries(project, waiting, is_final=True).files.items():
+        if data != committed.tree.read(path):
+            raise own_edits.needs_staging(path)
 
 
 def _held_back(repo: Repository, change: Change, waiting: Sequence[str]) -> dict[str, str]:

@@ -4,12 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from continuity_hooks.actions.own_edits import persons_lines
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import some
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.core.applied_entries import with_ticks
-from continuity_hooks.core.change import Change
+from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE
 from continuity_hooks.formats.frontmatter import NONE, parse_frontmatter
@@ -18,10 +19,15 @@ from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.records.session_log import slice_name
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.protocols.snapshot import STATE_FILE, ledgers
+from continuity_hooks.protocols.snapshot import STATE_FILE, ledgers, worker_notes
 from continuity_hooks.protocols.snapshot.ledgers import Todo
 from continuity_hooks.protocols.snapshot.model import load_snapshot
-from continuity_hooks.protocols.snapshot.writer import Pause, first_snapshot, paused
+from continuity_hooks.protocols.snapshot.writer import (
+    Pause,
+    first_snapshot,
+    paused,
+    paused_by_worker,
+)
 from continuity_hooks.stamp.baseline import Runner, make_stamp, now
 from continuity_hooks.stamp.freshness import working_subject
 from continuity_hooks.stamp.writer import stamped
@@ -89,11 +95,29 @@ def with_snapshot(
     """Returns the proposal with the snapshot rewritten from `pause`, and stamped."""
     project = proposal.change.after
     path = project.layout[STATE_FILE]
-    data = paused(path, _snapshot_to_edit(project), pause)
+    data = _snapshot_to_edit(project)
+    if name := _worker(repo, proposal.change):
+        own = worker_notes.path_for(project, name)
+        pause = pause._replace(typed=persons_lines(repo, project, own))
+        note = paused_by_worker(own, project.tree.read(own), name, now(), pause)
+        proposal = proposal.with_files({own: note})
+    else:
+        data = paused(path, data, pause._replace(typed=persons_lines(repo, project, path)))
     subject = working_subject(repo, proposal.change.config, parse_frontmatter(data))
     stamp = make_stamp(repo, subject, Runner(say, repo.environment_for_commands))
     proposal = proposal.with_files({path: stamped(repo, path, data, stamp)})
     return proposal.saying(f"baseline: {stamp.baseline.result}")
+
+
+def _worker(repo: Repository, change: Change) -> str:
+    """Returns the name under which a pause is kept apart from the lead's, or "".
+
+    An agent with no name works beside others if it has a worktree of its own.
+    """
+    if change.actor.role == WORKER:
+        return change.actor.name
+    is_beside_others = change.actor.is_nameless_agent and repo.git_dir != repo.common_dir
+    return change.branch if is_beside_others and change.branch != change.integration_branch else ""
 
 
 def _snapshot_to_edit(project: Project) -> bytes:

@@ -11,13 +11,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 
+from continuity_hooks.actions import own_edits
 from continuity_hooks.actions.proposal import Proposal, checked, start_proposal
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import ChangedMeanwhile, Failure, Refused
 from continuity_hooks.base.invocation import ARGUMENTS
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
-from continuity_hooks.base.wording import some
+from continuity_hooks.base.wording import git_on_path, some
 from continuity_hooks.context.change import on_behalf_of
 from continuity_hooks.context.trailers import signature
 from continuity_hooks.context.working_tree import working_change
@@ -324,12 +325,16 @@ def _write(repo: Repository, proposal: Proposal, disk: Tree, commit: bool) -> li
     """
     old = {path: disk.read(path) for path in proposal.files}
     notes = _describe_writes(proposal.files)
+    versions = own_edits.versions_to_commit(repo, proposal, disk) if commit else {}
+    own_edits.note_writes(repo, old, proposal.files)  # First, in case we are killed.
     try:
         _put(repo, proposal.files, old, proposal.unlinked)
         if commit:
-            notes += _commit(repo, proposal)
+            notes += _commit(repo, proposal, versions)
     except (OSError, Failure):
         _put_back(repo, old, proposal.files)
+        with suppress(OSError):
+            own_edits.note_writes(repo, proposal.files, old)
         raise
     return notes
 
@@ -376,19 +381,27 @@ def _put_back(repo: Repository, old: Files, written: Files) -> None:
                 _put(repo, {path: old[path]}, written)
 
 
-def _commit(repo: Repository, proposal: Proposal) -> list[str]:
+def _commit(repo: Repository, proposal: Proposal, versions: Mapping[str, bytes]) -> list[str]:
+    """Commits the proposal's paths: as they are on disk, or as `versions` has them."""
     paths = sorted(proposal.paths.intersection(uncommitted_paths(repo)))
     _require_not_ignored(repo, [path for path in proposal.files if path not in paths])
+    head = repo.tree(repo.head)
+    paths = [path for path in paths if path not in versions or versions[path] != head.read(path)]
     if not paths:
         return ["nothing to commit"]
-    is_made, output = commit_paths(repo, paths, commit_message(proposal))
+    left_out = [path for path in paths if path in versions]
+    is_made, output = commit_paths(repo, paths, commit_message(proposal), versions)
     repo.forget_head()
     # The git of a run that was killed may have gone on, and made this very commit.
     if not is_made and not set(paths).isdisjoint(uncommitted_paths(repo)):
+        for path in left_out:
+            output += f"\nif it needs your unstaged edits, first run: {git_on_path('add', path)}"
         raise Refused("the commit failed, so the files are as they were", output)
     if not is_made:
         return ["nothing to commit"]
-    return [*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}"]
+    own_edits.forget(repo, paths)
+    lines = [*output.splitlines(), f"committed {str(repo.head)[:10]}: {proposal.subject}"]
+    return lines + [f"your own edits to {some(left_out)} stay unstaged"] * bool(left_out)
 
 
 def _require_not_ignored(repo: Repository, unlisted: list[str]) -> None:

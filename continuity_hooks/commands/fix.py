@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from continuity_hooks.actions.history import versions_elsewhere
+from continuity_hooks.actions.own_edits import note_writes
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.storage import starts_again
@@ -70,6 +71,7 @@ def mend_drift(repo: Repository, stage: bool, tidy: bool = False) -> None:
                 stage_bytes(repo, rewrite.path, rewrite.staged.mode, rewrite.new)
             else:
                 repo.write_working(rewrite.path, rewrite.new, replacing=rewrite.old)
+                note_writes(repo, {rewrite.path: rewrite.old}, {rewrite.path: rewrite.new})
             for line in rewrite.report:
                 show(line + rewrite.label)
 

@@ -2,9 +2,10 @@
 
 import os
 import re
+import shutil
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from continuity_hooks.base import posix, storage
 from continuity_hooks.git.index import (
@@ -15,8 +16,10 @@ from continuity_hooks.git.index import (
     staged_tree,
     store_blob,
 )
-from continuity_hooks.git.objects import FILE
+from continuity_hooks.git.objects import FILE, Entry
+from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.this_commit import is_replaying
 
 # A scratch index must stand alone, and hold every path.
 _PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
@@ -24,11 +27,17 @@ _PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"
 _COMMITS_OWN_LOCK = r"next-index-(\d+)\.lock"
 
 
-def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[bool, str]:
+def commit_paths(
+    repo: Repository, paths: Sequence[str], message: str, versions: Mapping[str, bytes]
+) -> tuple[bool, str]:
     """Commits only these paths with a real `git commit`, hooks and all.
 
-    Returns whether the commit was made, and what git and the hooks said.
+    Each goes as `versions` has it, or else as it is on disk. Returns whether the commit was made,
+    and what git and the hooks said.
     """
+    is_midway = repo.merge_heads or is_replaying(repo)  # Git refuses a commit of paths then.
+    if not versions.keys().isdisjoint(paths) and not is_midway:
+        return _commit_versions(repo, paths, message, versions)
     staged = staged_tree(repo)
     untracked = [path for path in paths if not staged.is_file(path)]
     new = [path for path in untracked if repo.read_working(path) is not None]
@@ -41,6 +50,68 @@ def commit_paths(repo: Repository, paths: Sequence[str], message: str) -> tuple[
     elif new:
         repo.git.attempt("update-index", "--force-remove", "--", *new)
     return is_made, output
+
+
+def _commit_versions(
+    repo: Repository, paths: Sequence[str], message: str, versions: Mapping[str, bytes]
+) -> tuple[bool, str]:
+    """Does as `git commit PATH` does, with its locks, but not only with what is on disk."""
+    index = os.path.join(repo.git_dir, "index")
+    with _locked_copy(index) as locked, _own_index(repo, index) as git:
+        repo.forget_head()
+        start, staged = repo.tree(repo.head), staged_tree(repo)
+        git.run("read-tree", "--reset", "HEAD")
+        git.run("update-index", "--add", "--remove", "--", *paths)
+        for path in versions.keys() & set(paths):
+            oid = git.line("hash-object", "-w", f"--path={path}", "--stdin", stdin=versions[path])
+            mode = (staged.entry(path) or Entry(FILE, "")).mode
+            git.run("update-index", "--cacheinfo", mode, oid, repo.from_top(path))
+        status, output = git.as_user("commit", "-q", "-m", message)
+        if status == 0:
+            repo.forget_head()
+            changed = start.differences(repo.tree(repo.head))
+            by_hooks = [path for path in changed if staged.entry(path) == start.entry(path)]
+            git.environment["GIT_INDEX_FILE"] = locked
+            git.run("reset", "-q", "--", *paths, *by_hooks)
+            os.replace(locked, index)
+        else:
+            os.unlink(locked)
+    return status == 0, output
+
+
+@contextmanager
+def _locked_copy(index: str) -> Iterator[str]:
+    """Takes git's lock on the index, and yields its path. It holds a copy of the index.
+
+    The caller renames or removes it, unless it fails.
+    """
+    lock = f"{index}.lock"
+    for _ in range(TRIES_WHILE_LOCKED):
+        with suppress(FileExistsError):
+            os.close(os.open(lock, os.O_CREAT | os.O_EXCL, 0o666))
+            break
+        time.sleep(0.2)
+    else:
+        raise IndexTaken("another git command holds index.lock", "try again")
+    try:
+        shutil.copy2(index, lock)
+        yield lock
+    except BaseException:
+        storage.remove_file(lock)
+        raise
+
+
+@contextmanager
+def _own_index(repo: Repository, index: str) -> Iterator[Git]:
+    """Yields a git with a copy of the index, under the name by which hooks know such a commit."""
+    path = os.path.join(repo.git_dir, f"next-index-{os.getpid()}.lock")
+    git = repo.new_git()
+    git.environment = repo.git.environment | {"GIT_INDEX_FILE": path}
+    try:
+        shutil.copy2(index, path)
+        yield git
+    finally:
+        storage.remove_file(path)
 
 
 def _stage_what_hooks_changed(repo: Repository, start: str | None) -> None:

@@ -8,6 +8,7 @@ from continuity_hooks.core.protocol_parts import Row
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.protocols.progress.values import COMPLETE, Tally
 from continuity_hooks.protocols.snapshot.ledgers import LIVE_STATES, task_counts
+from continuity_hooks.protocols.snapshot.worker_notes import WorkerNote
 from continuity_hooks.reports.meter import bar
 from continuity_hooks.reports.terminal import show, show_json
 from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
@@ -84,6 +85,9 @@ def _rows(summary: Summary) -> Iterator[Row]:
     if summary.changelog:
         yield Row("Changelog", [summary.changelog])
     yield Row("Pause notes", summary.context[::-1], most_lines=4)  # `pause` adds to its end.
+    yield Row(
+        "Hand-overs", [f"{note.name}: {note.gist}" for note in summary.hand_overs], most_lines=4
+    )
     yield Row("Next actions", summary.next_actions, most_lines=3)
     yield Row("Uncommitted", [some(summary.uncommitted) or "nothing"], may_be_cut=False)
     yield Row("Baseline", _baseline(summary), most_lines=2, may_be_cut=False)
@@ -232,6 +236,7 @@ def show_as_json(summary: Summary) -> None:
             "goal": summary.goal or None,
             "pause_context": summary.context,
             "next_actions": summary.next_actions,
+            "hand_overs": [_hand_over_fields(note) for note in summary.hand_overs],
             "tasks": None if summary.todos is None else task_counts(summary.todos),
             "memory": summary.memory,
             "changelog": summary.changelog or None,
@@ -242,6 +247,16 @@ def show_as_json(summary: Summary) -> None:
             "problems": summary.problems,
         }
     )
+
+
+def _hand_over_fields(note: WorkerNote) -> dict[str, object]:
+    return {
+        "agent": note.name,
+        "path": note.path,
+        "goal": note.prose.goal or None,
+        "context": note.prose.context,
+        "next_actions": note.prose.next_actions,
+    }
 
 
 def _blocked_fields(item: Item) -> dict[str, object]:

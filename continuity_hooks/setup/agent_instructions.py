@@ -213,12 +213,19 @@ def _remove_from(repo: Repository, path: str, name: str) -> list[str]:
             return others
         rest = without_block(path, old)
         is_link = os.path.islink(os.path.join(repo.root, path))
-        if _is_only_header(path, rest) and not is_link:
+        if _is_only_header(path, rest) and not is_link and not _was_there_before(repo, path):
             repo.remove_working(path, replacing=old)
             _remove_empty_folders(repo, path)
         else:
             repo.write_working(path, rest, replacing=old)
     return []
+
+
+def _was_there_before(repo: Repository, path: str) -> bool:
+    """Tells whether git had a file before it had our block."""
+    added = repo.git.line("log", "-1", "--format=%H", "--diff-filter=A", "--", path, allow=[128])
+    first = repo.tree(repo.resolve(added) if added else None).read(path)
+    return first is not None and find_block(path, first) is None
 
 
 def _remove_empty_folders(repo: Repository, path: str) -> None:

@@ -36,6 +36,7 @@ from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
 from continuity_hooks.protocols.snapshot.model import Prose, load_snapshot, parse_prose
+from continuity_hooks.protocols.snapshot.worker_notes import WorkerNote, load_worker_notes, path_for
 from continuity_hooks.stamp.freshness import (
     UNVERIFIED,
     Freshness,
@@ -82,6 +83,7 @@ class Summary(NamedTuple):
     goal: str
     context: list[str]
     next_actions: list[str]
+    hand_overs: list[WorkerNote]  # Those of others.
     todos: tuple[Todo, ...] | None
     memory: list[str]
     changelog: str
@@ -132,6 +134,12 @@ def summarise(
     damaged_claims = unreadable_claims(change) if change else ()
     problems += map(str, damaged_claims)
     agent = _agent(actor, change)
+    notes: list[WorkerNote] = attempt(lambda: project.load(load_worker_notes), [])
+    own_path = path_for(project, agent or repo.branch)
+    for own in filter(lambda note: note.path == own_path, notes):
+        prose = own.prose._replace(
+            goal=own.prose.goal or prose.goal, context=prose.context + own.prose.context
+        )
     claims = _claims(change, progress)
     reader = Reader(project, config, agent, local_session(repo, config.layout), claims)
     if change and change.upstream:
@@ -153,6 +161,7 @@ def summarise(
         goal=prose.goal,
         context=list(prose.context),
         next_actions=_next_actions(prose, session),
+        hand_overs=[note for note in notes if note.path != own_path],
         todos=attempt(lambda: project.load(load_todos), None),
         memory=attempt(lambda: handover.latest_memory(project, RECENT_NOTES), []),
         changelog=attempt(lambda: handover.changelog_head(project), ""),

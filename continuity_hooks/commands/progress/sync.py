@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.actions.inbox import propose_fold, with_stamp
+from continuity_hooks.actions.inbox import propose_fold, require_ticks_in_commit, with_stamp
 from continuity_hooks.actions.proposal import (
     Proposal,
     Rejected,
@@ -43,6 +43,8 @@ def _sync(repo: Repository, commit: bool) -> Outcome:
 
     def verb(start: Proposal) -> Proposal:
         proposal = propose_fold(repo, start)
+        if commit:
+            require_ticks_in_commit(repo, proposal)
         if values is not None:
             proposal = _with_measurement(repo, proposal, values)
         return with_stamp(repo, proposal, note)

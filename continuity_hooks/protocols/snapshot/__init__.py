@@ -13,6 +13,7 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.settings import Setting, location
 
 STATE_FILE = Setting("paths.state", "ops/STATE.md", location)
+WORKERS_FOLDER = "handovers"  # Beside it.
 _LEDGERS = ("TASKS.md", "leases.toml")
 _HANDOVER = ("MEMORY.md", "CHANGELOG.md", "REVIEW_*.md", "TEST_RESULTS.md", "archive/**/*.md")
 # Those that `formats/suites` can read.
@@ -57,7 +58,7 @@ def _state_and(names: tuple[str, ...], layout: Layout) -> list[str]:
 
 
 def _bookkeeping(layout: Layout) -> list[str]:
-    return _state_and(_LEDGERS + _HANDOVER, layout)
+    return _state_and((*_LEDGERS, *_HANDOVER, f"{WORKERS_FOLDER}/*.md"), layout)
 
 
 def _judged_places(layout: Layout) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.light_typing import NamedTuple
@@ -35,6 +36,7 @@ from continuity_hooks.protocols.snapshot.ledgers import (
     task_counts,
 )
 from continuity_hooks.protocols.snapshot.model import COMMAND, SECTIONS
+from continuity_hooks.protocols.snapshot.worker_notes import SAVED
 
 _FRONTMATTER = """\
 ---
@@ -174,6 +176,7 @@ class Pause(NamedTuple):
     context: Sequence[str] = ()
     next_actions: Sequence[str] = ()
     review: Mapping[str, str] = {}
+    typed: frozenset[str] = frozenset()  # Lines that no commit has. These are never replaced.
 
 
 def paused(path: str, data: bytes, pause: Pause) -> bytes:
@@ -190,10 +193,34 @@ def paused(path: str, data: bytes, pause: Pause) -> bytes:
         lambda body: _with_review(body, pause.review),
     )
     for title, edit in zip(SECTIONS, edits, strict=True):
-        page.edit_section(title, edit)
+        page.edit_section(title, partial(_keeping, pause.typed, edit))
     if pause.ledger:
         return with_leases(path, page.data, pause.ledger, pause.now)
     return page.data
+
+
+def paused_by_worker(path: str, data: bytes | None, name: str, saved: str, pause: Pause) -> bytes:
+    """Returns a worker's own hand-over file with a pause written into it."""
+    page = Page(path, data or f"# Hand-over of {inline(name)}\n".encode())
+    given = {SAVED: saved, "Phase": pause.phase, "Wave": pause.wave, **pause.review}
+    page.set_fields({key: inline(value) for key, value in given.items() if value})
+    edits: dict[str, Callable[[str], str]] = {
+        "Active sprint": lambda body: _with_goal(body, pause.goal),
+        "In-progress work": lambda body: _between_marks(body, _listed(pause.work_lines)),
+        "Context": lambda body: _with_context(body, pause.context),
+        "Next actions": lambda body: _with_next_actions(body, pause._replace(suggested_next="")),
+    }
+    for title, edit in edits.items():
+        page.edit_section(title, partial(_keeping, pause.typed, edit))
+    return page.data
+
+
+def _keeping(typed: frozenset[str], edit: Callable[[str], str], body: str) -> str:
+    """Returns an edited section, and below it any of the typed lines that the edit dropped."""
+    new = edit(body)
+    dropped = typed.difference(line.strip() for line in new.splitlines())
+    lines = [line for line in body.splitlines(keepends=True) if line.strip() in dropped]
+    return "".join([new, "\n", *lines]) if lines else new
 
 
 def _front_values(front: Frontmatter, pause: Pause) -> dict[Key, str | int | None]:

@@ -1,0 +1,110 @@
+"""Tells a writer's changes to a file from a person's, so that a commit can take only the first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.formats.line_diff import stretches
+
+# For each line, how many more of it there are through the writer's edits. It may be negative.
+Balance = Counter[str]
+
+
+class Entangled(Exception):
+    """The writer's edit changes a line of the person's, or belongs under one."""
+
+
+class _Line(NamedTuple):
+    text: str
+    is_on_disk: bool
+    is_committed: bool
+
+
+def lines_of(data: bytes | None) -> list[str]:
+    """Returns the lines with their endings, in an encoding that gives every byte a character."""
+    return [line.decode("latin-1") for line in (data or b"").splitlines(keepends=True)]
+
+
+def _bare(lines: Sequence[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def balance_of(old: bytes | None, new: bytes | None) -> Balance:
+    balance = Counter(_bare(lines_of(new)))
+    balance.subtract(_bare(lines_of(old)))
+    return balance
+
+
+def persons_lines(staged: bytes, on_disk: bytes, earlier: Balance) -> list[bytes]:
+    """Returns the lines that a person has added to a file since it was staged."""
+    lines = _sorted_out(staged, on_disk, earlier)
+    return [
+        line.text.encode("latin-1") for line in lines if not line.is_committed and line.is_on_disk
+    ]
+
+
+def without_persons_edits(staged: bytes, old: bytes, new: bytes, earlier: Balance) -> bytes | None:
+    """Returns the staged file with only the writer's edits, or None if all edits are the writer's.
+
+    Those are the edit from `old` to `new`, and the `earlier` ones. Raises `Entangled`.
+    """
+    lines = list(_sorted_out(staged, old, earlier))
+    if all(line.is_on_disk == line.is_committed for line in lines):
+        return None
+    on_disk = [at for at, line in enumerate(lines) if line.is_on_disk]
+    written = lines_of(new)
+    removed: set[int] = set()
+    added: dict[int, list[str]] = {}  # By the line that they follow.
+    for stretch in stretches(_bare(lines_of(old)), _bare(written)):
+        if stretch.is_equal:
+            continue
+        replaced = [on_disk[at] for at in stretch.old]
+        texts = [written[at] for at in stretch.new]
+        above = on_disk[stretch.old.start - 1] if stretch.old.start else -1
+        if not all(lines[at].is_committed for at in replaced):
+            raise Entangled
+        if not replaced and _belongs_to_persons_line(texts[0], lines[: above + 1]):
+            raise Entangled
+        removed.update(replaced)
+        added[replaced[-1] if replaced else above] = texts
+    kept = added.get(-1, [])
+    for at, line in enumerate(lines):
+        kept += [line.text] * (line.is_committed and at not in removed) + added.get(at, [])
+    return _joined(kept, "\r\n" if b"\r\n" in staged else "\n")
+
+
+def _sorted_out(staged: bytes, on_disk: bytes, earlier: Balance) -> Iterator[_Line]:
+    """Yields the lines of both versions in order, each with whether the commit is to have it."""
+    old, new = lines_of(staged), lines_of(on_disk)
+    old_texts, new_texts = _bare(old), _bare(new)
+    left = earlier.copy()
+    for stretch in stretches(old_texts, new_texts):
+        if stretch.is_equal:
+            yield _Line(old[stretch.old.start], is_on_disk=True, is_committed=True)
+            continue
+        for at in stretch.old:
+            is_ours = left[old_texts[at]] < 0
+            left[old_texts[at]] += is_ours
+            yield _Line(old[at], is_on_disk=False, is_committed=not is_ours)
+        for at in stretch.new:
+            is_ours = left[new_texts[at]] > 0
+            left[new_texts[at]] -= is_ours
+            yield _Line(new[at], is_on_disk=True, is_committed=is_ours)
+
+
+def _belongs_to_persons_line(text: str, above: Sequence[_Line]) -> bool:
+    """Tells whether a new line is indented under one that only the person has."""
+    for line in reversed(above):
+        if line.is_on_disk and line.text.strip() and _indent(line.text) < _indent(text):
+            return not line.is_committed
+    return False
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip(" \t"))
+
+
+def _joined(lines: list[str], newline: str) -> bytes:
+    """A line that was a file's last may have had no ending."""
+    ended = [line if line.endswith(("\n", "\r")) else line + newline for line in lines[:-1]]
+    return "".join([*ended, *lines[-1:]]).encode("latin-1")
