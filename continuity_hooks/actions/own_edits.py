@@ -41,6 +41,10 @@ def note_writes(
     _record(repo, balances)
 
 
+def noted_paths(repo: Repository) -> set[str]:
+    return set(_recorded(repo))
+
+
 def forget(repo: Repository, committed: list[str]) -> None:
     _record(repo, {path: kept for path, kept in _recorded(repo).items() if path not in committed})
 

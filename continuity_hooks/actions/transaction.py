@@ -267,6 +267,7 @@ def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = N
         disk = start.change.before.tree  # It keeps each file as it was first read.
         if exists(repo):
             clear_up_after_git(repo)
+            _claim_its_edits(repo)
         if rest := rest_of(repo, start):
             outcome = Outcome(rest, Verdict(), ("this finishes a run that was interrupted",))
             outcome = outcome.noting(*_write(repo, rest, disk, commit))
@@ -278,6 +279,15 @@ def run_verb(repo: Repository, verb: Verb, commit: bool, actor: Actor | None = N
             outcome = _run_anew(repo, verb(start), disk, commit)
         forget(repo)
         return outcome
+
+
+def _claim_its_edits(repo: Repository) -> None:
+    """Makes sure that what an interrupted run wrote is not taken for a person's edit."""
+    note = _read_note(repo)
+    noted = own_edits.noted_paths(repo)
+    files = {path: both for path, both in note.files.items() if path not in noted} if note else {}
+    old = {path: _as_bytes(text) for path, (text, _) in files.items()}
+    own_edits.note_writes(repo, old, {path: _as_bytes(text) for path, (_, text) in files.items()})
 
 
 def _start(repo: Repository, actor: Actor | None) -> Proposal:

@@ -45,7 +45,8 @@ def test_nothing_is_folded_twice_and_the_edits_stay(forge, monkeypatch, edited):
     assert lead.read(PHASE2).count(NOTE) == 1
     assert lead.read(BLOCKERS).count("No spare scanner") == 1
     assert all(lead.read(path).startswith("<!-- mine -->") for path in edited)
-    assert lead.status() == []
+    assert all(lead.read(path) == f"<!-- mine -->\n{lead.show(path)}" for path in edited)
+    assert len(lead.status()) == len(edited)
 
 
 @pytest.mark.slow

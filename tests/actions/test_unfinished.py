@@ -32,9 +32,10 @@ def stop(repo, command, hook, how):
     assert not (repo.path / ".git/hooks" / hook).exists()
 
 
-def again(repo, command):
+def again(repo, command, unstaged=()):
     result = repo.continuity(*command.split(), agent="lead")
-    assert repo.status() == [] and not list(repo.path.glob(".git/*.lock"))
+    assert repo.status() == [f" M {path}" for path in unstaged]
+    assert not list(repo.path.glob(".git/*.lock"))
     return result
 
 
@@ -78,8 +79,8 @@ def test_edits_that_were_thrown_away_are_made_anew(plain):
     stop(plain, ADD, "pre-commit", f"kill -KILL {VERB}; exit 1")
     plain.git("reset", "-q", "--hard")
     plain.append(BLOCKERS, "\nA remark.\n")
-    assert "interrupted" not in again(plain, ADD).stdout
-    assert plain.show(BLOCKERS).count("Storm") == 1 and "A remark." in plain.show(BLOCKERS)
+    assert "interrupted" not in again(plain, ADD, unstaged=[BLOCKERS]).stdout
+    assert plain.show(BLOCKERS).count("Storm") == 1 and "A remark." in plain.read(BLOCKERS)
 
 
 @pytest.mark.parametrize("other_edit", ["", "\nA remark.\n"])
