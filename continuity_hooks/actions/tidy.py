@@ -7,13 +7,12 @@ from continuity_hooks.actions.claim import worktrees
 from continuity_hooks.actions.new_worktrees import holds_only_copies
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.wording import quote, shorten, some
-from continuity_hooks.claims.live import unreadable_claims
+from continuity_hooks.claims.live import require_readable_claims
 from continuity_hooks.context.claims_branch import open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.identity import name_bound_in
 from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.context.working_tree import working_change
-from continuity_hooks.core.branch_claims import unreadable
 from continuity_hooks.core.change import WORKER
 from continuity_hooks.git import ignored, kept, refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
@@ -33,8 +32,7 @@ class Tidying:
         self._integration = self._change.integration_branch
         if self._change.actor.role == WORKER:
             raise Refused(f"`tidy` is a lead's, and you are {self._change.actor.name}")
-        if problems := unreadable_claims(self._change):  # Any branch may be the one that it names.
-            raise unreadable(problems[0])
+        require_readable_claims(self._change)
         self._tips = [tip.commit for tip in refs.branch_tips(repo, self._integration)]
         if not self._tips:
             raise Refused(f"this clone has no branch {self._integration}, so nothing has landed")
