@@ -119,8 +119,10 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
         for problem in branch_claims.problems:
             yield Skipped("write-to-foreign-claim", f"a claim may be missed: {problem}")
     if _edits_claims_unnamed(change):
-        for rule in ("claim-widened", "foreign-task-edited", "slice-closed-by-worker"):
+        for rule in ("claim-widened", "foreign-task-edited"):
             yield Skipped(rule, _NOBODY)
+        if any(store.has_tasks(change.before) for store in claim_stores(change.before.layout)):
+            yield Skipped("slice-closed-by-worker", _NOBODY)
     if claims_in(change.before) or (branch_claims and branch_claims.live):
         reason = "it depends on the clock, so only `check --all` judges it"
         yield Skipped("stale-claim", reason, is_routine=True)

@@ -9,10 +9,12 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.check.range.resolve import Span
 from continuity_hooks.check.range.verdict import judge_range
+from continuity_hooks.claims.live import visible_claims
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
 from continuity_hooks.commands.hooks.printing import unshown
 from continuity_hooks.context import trailers
+from continuity_hooks.context.identity import name_bound_in
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
 from continuity_hooks.engine.protocols import all_rules
@@ -20,6 +22,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.index import staged_tree, unmerged_paths
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.this_commit import pass_on_unsaid
+from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.reports.review import show_review
 from continuity_hooks.reports.terminal import show
 from continuity_hooks.review.scope import Scope
@@ -42,6 +45,7 @@ def run(options: Namespace) -> int:
         with repo.progress_lock():
             change = working_change(repo)
             _require_unprotected(change, options.branch)
+            _require_none_left_behind(repo, change, options.branch)
             fork = repo.merge_base(tip, str(repo.head))
             if fork == tip:
                 show(f"{options.branch} is merged already")
@@ -61,6 +65,23 @@ def _require_unprotected(change: Change, branch: str) -> None:
             f"in the pull-request flow, only the forge merges into {change.branch}",
             f"push {quote(branch)}, and open a request for it",
         )
+
+
+def _require_none_left_behind(repo: Repository, change: Change, branch: str) -> None:
+    """Refuses a branch whose owner has gone on committing on a detached HEAD."""
+    claims = [claim for claim in visible_claims(change) if claim.branch == branch]
+    for worktree in list_worktrees(repo) if claims else ():
+        if worktree.branch or not worktree.exists:
+            continue
+        name = name_bound_in(worktree.git_dir)
+        if not any(claim.is_held_by(name) for claim in claims):
+            continue
+        if repo.git.line("rev-list", "-1", worktree.head, "--not", "--branches", "--remotes", "--"):
+            git = f"git -C {quote(worktree.path)}"
+            raise Refused(
+                f"{branch} lacks {name}'s commits on a detached HEAD in {worktree.path}",
+                f"first: {git} switch {quote(branch)} && {git} merge {worktree.head[:12]}",
+            )
 
 
 def _commit_named(repo: Repository, branch: str) -> str:

@@ -42,6 +42,11 @@ class Item(NamedTuple):
         return tuple(box for box in self.boxes if not box.is_optional) or self.boxes
 
     @property
+    def main_files(self) -> set[str]:
+        """Returns the first file that each of its tasks works on. Others may be only mentioned."""
+        return {path for box in self.boxes for path in box.own_files[:1]}
+
+    @property
     def is_group(self) -> bool:
         return not self.task.position
 

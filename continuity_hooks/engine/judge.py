@@ -59,7 +59,10 @@ def judge_net_change(change: Change) -> list[Finding]:
 def judge_state(
     state: State, parents: Iterable[State] = (), only_touched: bool = False
 ) -> list[Finding]:
-    """Returns the faults in the files. One that a parent has too is inherited, and warns."""
+    """Returns the faults in the files. One that a parent has too is inherited, and warns.
+
+    An inherited fault that was only ever a warning is left out, unless the change touches its file.
+    """
     findings = _judge_files(state, only_touched)
     if not findings:
         return []
@@ -67,9 +70,13 @@ def judge_state(
     for parent in parents:
         forms = earlier_forms(findings, _judge_files(parent, only_touched), state.changed)
         inherited.update(at for at, form in enumerate(forms) if form)
-    for at in inherited:
-        findings[at] = findings[at].as_inherited()
-    return findings
+    judged = []
+    for at, finding in enumerate(findings):
+        if at not in inherited:
+            judged.append(finding)
+        elif finding.is_error or state.changed is None or finding.path in state.changed:
+            judged.append(finding.as_inherited())
+    return judged
 
 
 def earlier_forms(

@@ -60,7 +60,7 @@ def _header(report: Report) -> Markup:
 
 def _sections(report: Report) -> Iterator[Markup]:
     summary = report.summary
-    if summary.phases or not _lists_now(summary):
+    if summary.phases:
         yield _section("Slices over time", *_burn_up(report))
         yield _section("Phases", *_phases(summary))
     if _lists_now(summary):
@@ -85,7 +85,7 @@ def _figures(report: Report) -> Iterator[Markup]:
     overall = summary.overall
     status = summary.baseline.status
     lists = _lists_now(summary)
-    if summary.phases or not lists:
+    if summary.phases:
         fraction = tag("b", f"{overall.done}/{overall.total}")
         yield _figure(fraction, f"slices done, {overall.percent}%")
     if lists:

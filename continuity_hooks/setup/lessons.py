@@ -37,6 +37,10 @@ _TEST = (
 _REJECTION = """\
 **A rejection** gives the rule, the place and what to run. Do that, or ask the user. Never use
   `--no-verify`, take another's name, or make a refused write through the shell."""
+_NO_TICKS_BY_HAND = " Never tick a box of the progress files by hand."
+_STORIES = """\
+**In a list**, `TASK` may be a story (`LIST:US1`), a heading or a range (`LIST:T002..T006`): one
+  `claim` and one `done` cover it, and `--files` is optional. You may tick your own boxes."""
 _TICK_SUB_ITEMS = "**Tick** each sub-item of the task as you go: `continuity done ITEM --commit`."
 
 _SKILL_START = """
@@ -58,6 +62,11 @@ A claim lists every file that the task will change. {widening}
 A file in another's claim is theirs until that claim ends. Work on something else, or ask.
 To give a task up: `continuity release TASK --commit`.
 A subagent that was given a name sets `CONTINUITY_AGENT=NAME` for `git` and `continuity`.
+"""
+_SKILL_LISTS = """
+{stories}
+`continuity note TASK 'TEXT'` leaves a note under a task, and
+`continuity blocker add 'TITLE' --task TASK --impact 'TEXT' --needs 'TEXT'` says what stops it.
 """
 _SKILL_END = """
 ## When something is rejected
@@ -109,8 +118,7 @@ _PULL_REQUESTS = _Flow(
     claim="Before you edit, run `git switch -c BRANCH`, unless you were given a branch. Then run\n"
     "  `continuity claim TASK --files PATH...`. The branch then says who you are.",
     finish="commit your work, run `continuity done TASK --commit`, push the branch and\n"
-    "  open a pull request. The claim ends when that is merged. Never tick a box by hand, or push\n"
-    "  to the main branch.",
+    "  open a pull request. The claim ends when that is merged. Never push to the main branch.",
     finish_without_plan="commit your work on a branch, push it and open a pull request.",
     hand_over="continuity session close",
 )
@@ -127,6 +135,8 @@ class Lessons(NamedTuple):
         steps = [_START]
         if self.has_plan:
             steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
+        if self.config[LIST_PATHS]:
+            steps.append(_STORIES)
         steps += [_TEST, _REJECTION]
         if self.has_tree:
             steps.append(_TICK_SUB_ITEMS)
@@ -140,6 +150,8 @@ class Lessons(NamedTuple):
         text = _SKILL_START
         if self.has_plan:
             text += _SKILL_CLAIM.format(claim=self._flow.claim, widening=self._widening)
+        if self.config[LIST_PATHS]:
+            text += _SKILL_LISTS.format(stories=_STORIES.replace("**", ""))
         ticking = _SKILL_TICKING if self.has_tree else ""
         hand_over = self._flow.hand_over
         text += _SKILL_END.format(ticking=ticking, finish=self._finish, hand_over=hand_over)
@@ -155,6 +167,8 @@ class Lessons(NamedTuple):
 
     @property
     def _finish(self) -> str:
+        if self.has_tree and self.config.has_pull_requests:
+            return self._flow.finish + _NO_TICKS_BY_HAND
         return self._flow.finish if self.has_plan else self._flow.finish_without_plan
 
     @property

@@ -133,7 +133,7 @@ def test_a_refused_claim_leaves_a_lists_box_ticked(lists, tmp_path):
     lists.continuity("claim", "004-loans:T002", "--agent", "bob", agent="lead")
     before = lists.git("for-each-ref").stdout
     claim = ("claim", "004-loans:T001", "--agent", "ann")
-    for terms in ("", "--files src/lend.py", "--files a.py --worktree package.json/ann"):
+    for terms in ("--files src/lend.py", "--files a.py --worktree package.json/ann"):
         assert lists.continuity(*claim, *terms.split(), agent="lead", status=None).status
     lists.continuity(*claim, "--files", "a.py", agent="ann", status=1)
     assert lists.git("for-each-ref").stdout == before and lists.status() == []

@@ -78,3 +78,16 @@ def test_a_whole_history_can_be_pushed_with_a_fault_from_before_the_adoption(pla
     server = Repo.create(tmp_path / "server", "--bare")
     plain.git("push", "-q", server.path, "main")
     assert "error index-total-drift index.md" in plain.findings("--all")
+
+
+def test_an_old_warning_is_repeated_only_for_a_commit_that_changes_its_file(plain):
+    plain.append(PHASE2, "".join(f"  - [ ] Part {number}\n" for number in range(5)))
+    plain.continuity("fix", agent="lead")
+    plain.commit(agent="lead")
+    old = "warning slice-file-granularity phase-02.md"
+    plain.write("notes.txt", "More\n")
+    plain.git("add", "-A")
+    assert old not in plain.findings(agent="lead") and old in plain.findings("--all")
+    plain.append(PHASE2, "\n")
+    plain.git("add", "-A")
+    assert any("slice-file-granularity" in finding for finding in plain.findings(agent="lead"))

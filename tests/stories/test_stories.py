@@ -10,7 +10,7 @@ from continuity_hooks.tasks.outline import Outline
 
 from support import FIXTURES, Repo
 from support.pull_requests import Forge, live_claims, push
-from support.task_lists import FERRY, FERRY_TASKS, adopt, project_of, tick
+from support.task_lists import FERRY, FERRY_TASKS, adopt, project_of, project_with_lists, tick
 
 INBOX = ".continuity/inbox"
 pytestmark = pytest.mark.slow
@@ -226,3 +226,33 @@ def test_the_frozen_claim_on_a_story_is_read_whole():
     unit = project_of({FERRY: FERRY_TASKS}).load(Outline).follow(claim.task)
     assert (unit.address, len(unit.members), claim.guessed) == ("001-ferry:US1", 4, ("README.md",))
     assert json.loads(render_claim(claim)) == json.loads(data)
+
+
+def test_the_job_guards_a_task_whose_claim_has_no_files(forge):
+    working_on(forge, "ann", "T005")
+    person = forge.clone("tick", hooks=False)
+    by_hand(person, "T005")
+    push(person)
+    assert "error foreign-task-edited tasks.md" in forge.judge("tick")
+
+
+def test_merge_does_not_leave_commits_on_a_detached_head_behind(tmp_path):
+    lead = adopt(project_with_lists(tmp_path / "lead"), "--no-install")
+    ann = Repo(tmp_path / "ann")
+    terms = ("--agent", "ann", "--worktree", str(ann.path))
+    lead.continuity("claim", "004-loans:T002", *terms, agent="lead")
+    ann.git("switch", "-q", "--detach")
+    ann.write("src/lend.py", "# Work\n")
+    ann.commit()
+    refusal = lead.continuity("merge", "agent/ann", agent="lead", status=1).output
+    lead.run("sh", "-c", refusal.partition("first: ")[2])
+    lead.continuity("merge", "agent/ann", agent="lead")
+    assert lead.read("src/lend.py") == "# Work\n"
+
+
+def test_a_claim_does_without_a_mentioned_file_that_is_taken(forge):
+    bo = working_on(forge, "bo", "T009")
+    bo.continuity("claim", "--files", "README.md")
+    ann = working_on(forge, "ann", "T004")
+    files = {claim["owner"]: claim["files"] for claim in live_claims(ann)}
+    assert files["ann"] == ["src/tickets.ts"]

@@ -140,9 +140,9 @@ class BranchWriter:
 
     def _guessed(self, seeded: tuple[str, ...], item: Item) -> tuple[str, ...]:
         """Returns the files from a task's text that exist, and are not the first that it names."""
-        subjects = {path for box in item.boxes for path in box.own_files[:1]}
+        main_files = {path.casefold() for path in item.main_files}  # Git may spell one otherwise.
         tree = self.project.tree
-        others = [path for path in seeded if path not in subjects]
+        others = [path for path in seeded if path.casefold() not in main_files]
         return tuple(
             path for path in others if tree.is_file(path) or tree.is_folder(path.rstrip("/"))
         )

@@ -14,6 +14,7 @@ from continuity_hooks.base.wording import quote, some
 from continuity_hooks.claims.additions import is_single_file
 from continuity_hooks.claims.frozen import frozen_paths, is_shared, scripts_among
 from continuity_hooks.claims.live import is_own
+from continuity_hooks.claims.permissions import covering
 from continuity_hooks.claims.write_rules import NO_FILES, holding
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import LEAD
@@ -22,7 +23,7 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.spelling import as_git_spells
-from continuity_hooks.tasks.claimed import is_done_in, is_on, task_of
+from continuity_hooks.tasks.claimed import is_done_in, is_on, still_locks, task_of
 from continuity_hooks.tasks.outline import Outline
 
 _MOST_TASKS = 200
@@ -189,6 +190,7 @@ def _seed(writer: ClaimWriter, item: Item) -> list[str]:
     tree = project.tree
     named = [as_git_spells(writer.repo, path, [tree]) for path in item.own_files]
     scripts = scripts_among(named, project, writer.config)
+    main_files = {as_git_spells(writer.repo, path, [tree]) for path in item.main_files}
     files = []
     for path in dict.fromkeys(named):
         is_beside_its_list = tree.is_file(posixpath.join(posixpath.dirname(item.path), path))
@@ -196,9 +198,18 @@ def _seed(writer: ClaimWriter, item: Item) -> list[str]:
             continue  # As in "per plan.md".
         if path.rstrip("/") in frozen_paths(writer.config) or path in scripts:
             writer.say(f"{path} is frozen, so it is left to the lead")
+        elif path not in main_files and (held := _others_holding(writer, path)):
+            writer.say(f"{path} is left out, since {held[0].owner} holds it")
         elif writer.change.actor.role == LEAD or is_single_file(path, tree):
             files.append(path)
     return files
+
+
+def _others_holding(writer: ClaimWriter, path: str) -> list[Claim]:
+    owner = writer.request.agent or writer.change.actor.name
+    holding_it = covering(writer.live(), path, writer.project.tree)
+    others = [claim for claim in holding_it if not claim.is_held_by(owner)]
+    return [claim for claim in others if still_locks(claim, writer.project)]
 
 
 def _lockable(writer: ClaimWriter, patterns: Sequence[str]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.engine.protocols import all_rules
+from continuity_hooks.git import refs
 from continuity_hooks.git.objects import Commit
 from continuity_hooks.protocols.task_lists.ticks import ticks_in_lists
 from continuity_hooks.tasks.claimed import is_done_in, task_of
@@ -120,14 +121,25 @@ class RangeClaims:
             task = None if claim.how_given_up else task_of(claim, new)
             if task and ticked.intersection(task.boxes) and is_done_in(claim, new):
                 found.append(claim)
-        return found
+        return list(filter(self._was_finished_by_its_owner, found))
+
+    def _was_finished_by_its_owner(self, claim: Claim) -> bool:
+        """Tells whether a claim is this branch's, has landed, or is done on its own branch.
+
+        Without that, ticking another's task would pass for being stacked on its work.
+        """
+        if claim.branch == self._range.branch or file_of(claim).ending:
+            return True
+        tips = refs.branch_tips(self._commits.repo, claim.branch)
+        return any(is_done_in(claim, self._commits.project(tip.commit)) for tip in tips)
 
     def _with_own(self, own: list[Claim], commit: Commit, branch: str, head: str) -> BranchClaims:
         own_ids = {file_of(claim).id for claim in own}
         binding = [_with_all_it_covered(claim, own[0].owner) for claim in own]
         for claim in self.branch.live:
             held_then = _as_it_was(claim, commit.author_time)
-            if held_then.files and file_of(claim).id not in own_ids:
+            was_made = file_of(claim).made <= commit.author_time  # It may have had no files.
+            if (held_then.files or was_made) and file_of(claim).id not in own_ids:
                 binding.append(held_then)
         return self.branch.as_seen_from(branch, head, binding)
 

@@ -14,7 +14,7 @@ from continuity_hooks.tasks.outline import Outline
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("slice", metavar="ITEM", help="a list's task, or a slice such as 2.3")
+    parser.add_argument("item", metavar="ITEM", help="a list's task, or a slice such as 2.3")
     parser.add_argument("text", metavar="TEXT", type=edits.words)
     edits.add_arguments(parser, None)
 
@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     def verb(repo: Repository, proposal: Proposal) -> Proposal:
         project = proposal.change.before
-        item = subject_of_record(project, options.slice).boxes[0]
+        item = subject_of_record(project, options.item).boxes[0]
         proposal = proposal.with_subject(f"Add a note to {item}")
         if not proposal.change.config.has_pull_requests:
             if item.stands_alone:

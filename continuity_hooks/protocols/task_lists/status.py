@@ -120,11 +120,21 @@ def _ready_stories(
             offered = [[at] for at in _ready_tasks(boxes, own_due, held, busy)]
         else:
             needed = {open_ids.get(name, story) for at in own for name in boxes[at].depends_on}
-            is_free = needed <= {story} and _files_of(boxes, own).isdisjoint(_files_of(boxes, busy))
+            is_free = needed <= {story} and not _collide(boxes, own, busy)
             offered = [own] if is_free else []
         ready += offered
         busy.update(at for places in offered for at in places)
     return ready
+
+
+def _collide(boxes: Sequence[Box], story: Collection[int], others: Collection[int]) -> bool:
+    """Tells whether a story and some other boxes would lock the same file."""
+
+    def locked(places: Collection[int]) -> set[str]:
+        main = {path for at in places for path in boxes[at].own_files[:1] if "/" not in path}
+        return main | _files_of(boxes, places)
+
+    return not locked(story).isdisjoint(locked(others))
 
 
 def _ready_tasks(boxes: Sequence[Box], due: list[int], held: set[int], busy: set[int]) -> list[int]:
