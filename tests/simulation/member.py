@@ -10,7 +10,7 @@ from support import Repo
 # Whatever anyone saves holds a word of its own, such as `said42x`, so that it can be looked for.
 _TEXT = re.compile(r"said\d+x")
 _CONFLICT_MARKER = re.compile(r"(?m)^(<{7}|={7}|>{7})( .*)?\n")
-BOOKKEEPING = (".memory/", "ops/", ".continuity/")
+BOOKKEEPING = (".memory/", "ops/", ".continuity/", "specs/", "TODO.md")
 
 
 def texts_in(content):

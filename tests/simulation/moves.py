@@ -17,7 +17,7 @@ def commit_all(team, member):
 
 def _mend_if_required(team, member):
     """Workers' commits off the integration branch may fail. Those that get a stamp may not."""
-    if team.requires_green and member in (team.lead, team.person):
+    if team.requires_green and member in (team.lead, team.person, team.solo):
         for path, text in member.working_files().items():
             if BROKEN in text:
                 member.write(path, text.replace(BROKEN, ""))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import seal
 
-from simulation import accidents, checks, moves, violations, work
+from simulation import accidents, checks, finishing, moves, violations, work
 from simulation.team import FLOWS, Team
 
 # Each step with its weight.
@@ -44,9 +44,12 @@ _WORKERS_STEPS = {
     work.finish: 4,
     work.recover: 0.5,
     violations.smuggle: 0.5,
+    finishing.finish_on_broken_code: 3,
     accidents.kill_finish: 1,
     accidents.kill_recover: 0.5,
 }
+_SOLO_STEPS = {finishing.add_test: 4, finishing.lose_test: 10, finishing.stop: 5, work.land: 6}
+_CHORES_STEPS = {finishing.finish_chore: 14, finishing.finish_on_broken_code: 7}
 _STEPS_WHEN_DONE = {work.land: 4, work.fetch: 2, moves.catch_up: 2, work.squash: 1, work.record: 1}
 # A step that this team has not played yet is chosen this much more often, so short runs are varied.
 _NOVELTY = 8
@@ -78,6 +81,8 @@ def choices(team, member):
         steps[work.revert] = 3
     if member.branch != "main":
         steps[work.squash] = 1
+    if member is team.lead and team.has_lists:
+        steps[work.add_to_list] = 1
     if member is team.lead and team.has_requests:
         return steps | _LEADS_STEPS | {work.land: 4, work.sync: 2, accidents.kill_sync: 1}
     if member is team.lead and team.requires_green:
@@ -87,6 +92,8 @@ def choices(team, member):
     steps[violations.plant] = 2
     if member is team.person:
         return steps | {work.land: 2}
+    if member is team.solo:
+        return steps | _SOLO_STEPS | (_CHORES_STEPS if team.has_lists else {})
     if member is team.near:
         steps[work.hand_over] = 1
     return steps | _WORKERS_STEPS
@@ -105,7 +112,7 @@ def play(folder, flow, seed, length):
     team.log.clear()
     played = set()
     for number in range(1, length + 1):
-        member = team.random.choice([team.lead, *team.members])
+        member = team.random.choice([team.lead, team.solo, *team.members])
         step = _choose_step(team, member, played)
         played.add(step)
         team.log.append(f"{number}. {member.name}: {step.__name__}")

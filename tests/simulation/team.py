@@ -14,15 +14,26 @@ PHASE = ".memory/pipeline/progress/phases/phase-01.md"
 INDEX = ".memory/pipeline/progress/index.md"
 BLOCKERS = ".memory/wiki/blockers.md"
 STATE = "ops/STATE.md"
+LIST = "specs/001-ferry/tasks.md"
+CHORES = "TODO.md"
 BROKEN = "broken\n"
 
 # The two variables let something else happen at a fixed moment of a run.
+# There is one test of each member's code, and one for each file in `tests/`.
 _TEST_SCRIPT = """\
 eval "$BEFORE_TESTS"
-! grep -rq broken src
-status=$?
+failing=$(grep -rl broken src)
+[ -z "$CONTINUITY_TEST_REPORTS" ] || {
+  echo '<testsuite>'
+  for name in lead person solo near far farther; do
+    case $failing in *src/$name[-.]*) outcome='<failure/>' ;; *) outcome= ;; esac
+    echo "<testcase name='$name'>$outcome</testcase>"
+  done
+  for file in tests/*; do [ ! -f $file ] || echo "<testcase file='$file' name='${file#*/}'/>"; done
+  echo '</testsuite>'
+} > "$CONTINUITY_TEST_REPORTS/report.xml"
 eval "$AFTER_TESTS"
-exit $status
+[ -z "$failing" ]
 """
 _DIRECT = """\
 version = 1
@@ -39,6 +50,7 @@ shared = ["CHANGES.md"]
 # Titles that are not alike, since a claim finds its task by the title.
 _VERBS = ("Price", "Refund", "Print", "Archive")
 _THINGS = ("single tickets", "bicycle passes", "winter timetables", "cabin bookings")
+_CHORES = ("Paint", "Weigh", "Inspect", "Label", "Count")
 
 
 class Team:
@@ -46,6 +58,7 @@ class Team:
         self.folder = folder
         self.has_requests = flow == "pull-request"
         self.requires_green = not self.has_requests and seed % 3 == 0
+        self.has_lists = seed % 2 == 0
         self.random = random.Random(f"{flow} {seed}")
         self.log = []
         self.counts = Counter()
@@ -63,9 +76,11 @@ class Team:
             for worker in self.workers[1:]:
                 worker.continuity("whoami", "--set", worker.name)
         self.person = self._clone("person")
+        self.solo = self._clone("solo")  # An agent with no name.
+        self.solo.variables = {"CLAUDE_CODE_SESSION_ID": "one"}
         self.bot = self._clone("bot", hooks=False)
         self.runner = self._clone("runner", hooks=False)
-        self.members = [self.lead, *self.workers, self.person, self.bot]
+        self.members = [self.lead, *self.workers, self.person, self.solo, self.bot]
 
     def number(self):
         return next(self._numbers)
@@ -102,6 +117,9 @@ class Team:
         lead.write("test.sh", _TEST_SCRIPT)
         for path in ("src/lead.txt", "src/person.txt", "CHANGES.md", "package.json", "yarn.lock"):
             lead.write(path, "first line\n")
+        if self.has_lists:
+            lead.write(LIST, _list("T", ("Translate", "Export")))
+            lead.write(CHORES, _list("C", _CHORES))
         lead.commit("Start")
         if not self.has_requests:
             lead.write(".continuity.toml", _DIRECT)
@@ -140,3 +158,8 @@ def _plan():
         lines.append(f"## Slice {number}: All about {thing} (S)")
         lines += [f"- `BE` {verb} {thing}" for verb in _VERBS]
     return "\n".join(lines) + "\n"
+
+
+def _list(letter, verbs):
+    titles = [f"{verb} {thing}" for verb in verbs for thing in _THINGS]
+    return "".join(f"- [ ] {letter}{at:03} {title}\n" for at, title in enumerate(titles, start=1))

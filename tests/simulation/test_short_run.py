@@ -4,15 +4,19 @@ import pytest
 
 from simulation import play, work
 
-STEPS = 45
+STEPS = 38
+EVENTS = (
+    *("violations caught", "processes killed", "branches merged"),
+    *("lost tests caught", "false ticks caught", "tasks finished with no claim"),
+)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("flow", "seed"), [("direct", 1), ("pull-request", 1)])
+@pytest.mark.parametrize(("flow", "seed"), [("direct", 4), ("pull-request", 4)])
 def test_the_checks_hold_after_every_step(tmp_path, flow, seed):
     counts = play.play(tmp_path, flow, seed, STEPS)
     assert counts["steps"] == STEPS
-    for event in ("violations caught", "processes killed", "branches merged"):
+    for event in EVENTS:
         assert counts[event], f"this seed has no {event}; choose another"
 
 

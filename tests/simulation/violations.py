@@ -18,12 +18,12 @@ def plant(team, member):
     rule, path = team.random.choice(offences)
     start = member.ask("rev-parse", "HEAD").strip()
     member.append(path, "planted\n")
-    _require_caught(rule, "the hook", member.commit("Planted", status=None))
+    require_caught(rule, "the hook", member.commit("Planted", status=None))
     member.commit("Planted", "--no-verify", env=_a_moment_later())
     disguise = team.random.choice((None, _bury, _take_back))
     if disguise:
         disguise(member)
-    _require_caught(rule, "the push and CI", checks.push_and_ci_agree(team, member))
+    require_caught(rule, "the push and CI", checks.push_and_ci_agree(team, member))
     team.counts["violations caught"] += 1
     member.git("reset", "-q", "--hard", start)
 
@@ -40,7 +40,7 @@ def smuggle(team, worker):
     worker.git("fetch", "-q", lead.path, "HEAD")
     if worker.git("cherry-pick", "FETCH_HEAD", status=None).status == 0:
         refusal = checks.push_and_ci_agree(team, worker)
-        _require_caught("frozen-file-edited", "the push and CI", refusal)
+        require_caught("frozen-file-edited", "the push and CI", refusal)
         team.counts["violations caught"] += 1
     worker.git("reset", "-q", "--hard", start)
 
@@ -77,10 +77,10 @@ def miscount(team, lead):
         return
     rule = "index-total-drift"
     lead.replace(INDEX, "**Overall**: ", "**Overall**: 9")
-    _require_caught(rule, "the hook", lead.commit("Planted", status=None))
+    require_caught(rule, "the hook", lead.commit("Planted", status=None))
     lead.commit("Planted", "--no-verify")
     refusal = checks.push_and_ci_agree(team, lead)
-    _require_caught(rule, "the push and CI", refusal)
+    require_caught(rule, "the push and CI", refusal)
     team.counts["violations caught"] += 1
     checks.follow_help(team, lead, refusal)
     moves.publish(team, lead)
@@ -92,12 +92,12 @@ def break_main(team, lead):
         return
     rule = "baseline-not-green"
     lead.append(lead.own_files[0], BROKEN)
-    _require_caught(rule, "the hook", lead.commit("Planted", status=None))
+    require_caught(rule, "the hook", lead.commit("Planted", status=None))
     lead.commit("Planted", "--no-verify")
-    _require_caught(rule, "the push and CI", checks.push_and_ci_agree(team, lead))
+    require_caught(rule, "the push and CI", checks.push_and_ci_agree(team, lead))
     team.counts["violations caught"] += 1
 
 
-def _require_caught(rule, gate, result):
+def require_caught(rule, gate, result):
     is_caught = result.status != 0 and rule in checks.errors_in(result)
     assert is_caught, f"false pass: {gate} did not refuse {rule}\n{result.output}"

@@ -4,21 +4,26 @@ import re
 
 from simulation import checks, moves
 from simulation.member import BOOKKEEPING, texts_in
-from simulation.team import BLOCKERS, BROKEN, INDEX, PHASE, STATE
+from simulation.team import BLOCKERS, BROKEN, INDEX, LIST, PHASE, STATE
 
 
 def start(team, member):
-    """A person or the bot begins a branch."""
+    """A person, the agent with no name or the bot begins a branch."""
     moves.start_branch(team, member)
-    member.own_files = ["yarn.lock" if member is team.bot else "src/person.txt"]
+    member.own_files = ["yarn.lock" if member is team.bot else f"src/{member.name}.txt"]
 
 
 def free_task(team, member):
     tasks = member.continuity("next", "--format", "json").json["tasks"]
-    free = [task for task in tasks if task["tag"] and task["title"] not in team.taken]
+    free = [task for task in tasks if task["tag"] or _is_in_the_list(task)]
+    free = [task for task in free if task["title"] not in team.taken]
     if team.has_requests and member is team.lead:
         free = _as_on_main(member, free)
     return team.random.choice(free) if free else None
+
+
+def _is_in_the_list(task):
+    return task["task"].startswith("001-ferry:")
 
 
 def _as_on_main(lead, tasks):
@@ -29,12 +34,14 @@ def _as_on_main(lead, tasks):
 
 
 def claim_command(team, worker, task):
-    worker.own_files = [f"src/part{team.number()}.txt"]
+    worker.own_files = [f"src/{worker.name}-{team.number()}.txt"]
     command = ["claim", task["task"], "--files", *worker.own_files]
     if worker is team.near:
         name = f"near-{team.number()}"
         worker.branch = f"agent/{name}"
-        return [*command, "--agent", name, "--worktree", str(worker.path)]
+        command += ["--agent", name, "--worktree", str(worker.path)]
+        if not _is_in_the_list(task):
+            return command
     if team.has_requests:
         return command
     return [*command, "--push"]
@@ -45,6 +52,7 @@ def note_claim(team, worker, task):
     worker.texts = worker.texts_on_disk()
     worker.code_commits = []
     team.taken.add(task["title"])
+    team.counts["claims in a list"] += _is_in_the_list(task)
 
 
 def _run_verb(team, member, arguments):
@@ -69,7 +77,7 @@ def claim(team, worker, run=_run_verb):
 
 def widen(team, worker):
     moves.commit_all(team, worker)
-    path = f"src/part{team.number()}.txt"
+    path = f"src/{worker.name}-{team.number()}.txt"
     worker.continuity("claim", "--files", path, "--commit")
     worker.own_files.append(path)
 
@@ -187,6 +195,13 @@ def add_task(team, lead):
         lines.insert(team.random.choice(open_slices) + 1, task)
         lead.write(PHASE, "\n".join(lines))
         moves.commit_all(team, lead)
+
+
+def add_to_list(team, lead):
+    """At the top, and with no id."""
+    number = team.number()
+    lead.write(LIST, f"- [ ] Errand{number} item{number} {team.new_text(lead)}\n{lead.read(LIST)}")
+    moves.commit_all(team, lead)
 
 
 def finish(team, worker):
