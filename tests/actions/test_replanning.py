@@ -91,7 +91,7 @@ def test_only_a_leads_claim_reopens_a_finished_task(plain):
 def test_a_claim_on_the_claims_branch_follows_or_the_edit_is_refused(forge):
     lead = forge.lead
     worker = forge.worker(1, hooks=False)
-    assert "a lead's" in worker.continuity("task", "drop", "2.2.2", status=1).stderr
+    assert "only a lead" in worker.continuity("task", "drop", "2.2.2", status=1).stderr
     assert "part-1" in task(lead, "drop", "2.2.1", status=1).stderr
     assert "could not follow" in task(lead, "rename", "2.2.1", "Sailors", status=1).stderr
     assert (

@@ -74,7 +74,7 @@ def test_a_file_saved_while_the_report_is_drawn_is_kept(plain, monkeypatch):
 def test_a_line_added_to_a_hook_during_install_is_kept(plain, monkeypatch):
     hook = ".git/hooks/pre-push"
     plain.continuity("install")
-    save_during(monkeypatch, shims, "_render", lambda: plain.append(hook, "echo mine\n"))
+    save_during(monkeypatch, shims, "render", lambda: plain.append(hook, "echo mine\n"))
     assert "was edited" in plain.continuity("install", status=1).output
     assert "echo mine" in plain.read(hook)
 
