@@ -94,11 +94,10 @@ def test_a_claim_on_the_claims_branch_follows_or_the_edit_is_refused(forge):
     assert "only a lead" in worker.continuity("task", "drop", "2.2.2", status=1).stderr
     assert "part-1" in task(lead, "drop", "2.2.1", status=1).stderr
     assert "could not follow" in task(lead, "rename", "2.2.1", "Sailors", status=1).stderr
-    assert (
-        "could not follow"
-        in task(lead, "add", "2.2", "Crew list", "--before=2.2.1", status=1).stderr
-    )
     assert lead.status() == []
+    forge.lead_lands(lambda lead: task(lead, "add", "2.2", "Crew list", "--before=2.2.1"))
+    assert holders(forge.lead) == {"2.2.2": "part-1"}  # Not the twin that took its place.
+    forge.lead_lands(lambda lead: task(lead, "drop", "2.2.1"))
     forge.lead_lands(lambda lead: task(lead, "move", "2.2.1", "--to", "1.3"))
     assert holders(forge.lead) == {"1.3.1": "part-1"}
 
