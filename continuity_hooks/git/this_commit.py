@@ -5,6 +5,8 @@ import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 
 from continuity_hooks.base import posix, storage
 from continuity_hooks.git.repository import Repository
@@ -14,7 +16,7 @@ _TAKES_A_VALUE = (
     r"-[aeinopqsvz]*[mFcCt]|--(?:mes|fil|aut|dat|ree|reu|fix|squ|tem|tra|cle|pathspec-fr)[a-z-]*"
 )
 _AMEND = ("--am", "--ame", "--amen", "--amend")  # Git accepts these abbreviations.
-_SECONDS_TO_REACH_US = 2  # From the moment when git dates a new commit.
+_SECONDS_TO_REACH_US = 1  # From the moment when git dates a new commit.
 _JUDGED_FILE = "committer-pid"
 _UNSAID = "CONTINUITY_UNSAID"
 _MOST_UNSAID = 4000  # The system limits the size of a variable.
@@ -39,19 +41,32 @@ def is_replaying(repo: Repository) -> bool:
 def is_amending(repo: Repository) -> bool:
     """Tells whether a `git commit --amend` runs this hook.
 
-    Git does not tell a hook, so this reads git's command line. Where that is hidden, or the word
-    may be part of the message, it goes by the author.
+    Git does not tell a hook, so this reads git's command line. Where that leaves it open, an amend
+    is known by its author and date, which are HEAD's.
     """
     if not is_committing() or not repo.head:
         return False
+    answer = _amend_by_command_line()
+    if answer is None:
+        return _has_author_of(repo, repo.head) and _is_dated_earlier(repo, repo.head)
+    return answer
+
+
+def is_too_soon_to_tell_an_amend(repo: Repository) -> bool:
+    """Tells whether this may be an amend that `is_amending` will know in a moment."""
+    if not is_committing() or not repo.head or _amend_by_command_line() is not None:
+        return False
+    return _has_author_of(repo, repo.head) and not _is_dated_earlier(repo, repo.head)
+
+
+def _amend_by_command_line() -> bool | None:
+    """Returns None if git's command line is hidden, or if the word may be in the message."""
     git = calling_git()
     if not git.arguments:
-        return _has_author_of(repo, repo.head)
-    if not asks_to_amend(git.arguments):
-        return False
-    if git.is_exact or asks_to_amend(_before_any_value(git.arguments)):
-        return True
-    return _has_author_of(repo, repo.head)
+        return None
+    if git.is_exact or not asks_to_amend(git.arguments):
+        return asks_to_amend(git.arguments)
+    return asks_to_amend(_before_any_value(git.arguments)) or None
 
 
 def asks_to_amend(arguments: Sequence[str]) -> bool:
@@ -92,16 +107,22 @@ def _before_any_value(arguments: Sequence[str]) -> list[str]:
 
 
 def _has_author_of(repo: Repository, commit: str) -> bool:
-    """Tells whether git is giving the new commit the author and the date of an older one.
-
-    A date that is about now, or that the user has pinned, says nothing.
-    """
-    old = repo.objects.commit(commit)
-    is_recent = time.time() < old.author_time + _SECONDS_TO_REACH_US
-    if is_recent or "GIT_COMMITTER_DATE" in os.environ:
+    """Tells whether git is giving the new commit the author and the date of an older one."""
+    if "GIT_COMMITTER_DATE" in os.environ:  # The user has pinned the dates.
         return False
+    old = repo.objects.commit(commit)
     has_its_date = os.environ.get("GIT_AUTHOR_DATE", "").startswith(f"@{old.author_time} ")
     return has_its_date and os.environ.get("GIT_AUTHOR_EMAIL") == old.author_email
+
+
+@cache  # One hook must not change its mind.
+def _is_dated_earlier(repo: Repository, commit: str) -> bool:
+    """Tells whether a commit's date is from an earlier second than a new commit's would be."""
+    earliest_start = time.time() - _SECONDS_TO_REACH_US
+    with suppress(OSError):
+        head_moved = os.stat(os.path.join(repo.git_dir, "logs", "HEAD")).st_mtime
+        earliest_start = max(earliest_start, head_moved)
+    return repo.objects.commit(commit).author_time < int(earliest_start)
 
 
 def calling_git() -> posix.Process:

@@ -55,3 +55,12 @@ def test_a_commit_whose_dates_are_pinned_is_no_amend(mac):
     date = {"GIT_AUTHOR_DATE": mac.git("log", "-1", "--format=%aI").stdout.strip()}
     pinned = date | {"GIT_COMMITTER_DATE": date["GIT_AUTHOR_DATE"]}
     assert FROZEN in mac.commit("No --amend", agent="be-1", status=1, env=pinned).output
+
+
+def test_an_amend_that_comes_too_soon_to_be_known_is_told_to_run_again(mac):
+    mac.append("package.json")
+    mac.append(TICKETS)
+    mac.bypass("be-1", env={"GIT_AUTHOR_DATE": "2090-01-01T10:00:00Z"})  # Never an earlier second.
+    mac.git("checkout", "HEAD^", "--", "package.json")
+    assert "run it again" in mac.commit("Mended", "--amend", agent="be-1", status=1).output
+    assert "run it again" not in mac.commit("Mended", agent="be-1", status=1).output

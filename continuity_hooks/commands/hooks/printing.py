@@ -13,11 +13,21 @@ from continuity_hooks.context.staged import Staged
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.git.overtaking import was_overtaken
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.this_commit import calling_git, digest_of, leave_unsaid, left_unsaid
+from continuity_hooks.git.this_commit import (
+    calling_git,
+    digest_of,
+    is_too_soon_to_tell_an_amend,
+    leave_unsaid,
+    left_unsaid,
+)
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.reports.verdict import has_lines, show_findings
 
 _RECORD = "shown.json"
+_TOO_SOON = (
+    "if this is an amend, run it again: on this system, one that follows its commit "
+    "within a second or two is judged as a new commit"
+)
 
 
 def show_verdict(repo: Repository, staged: Staged | None, verdict: Verdict) -> None:
@@ -28,6 +38,8 @@ def show_verdict(repo: Repository, staged: Staged | None, verdict: Verdict) -> N
     if staged and verdict.failed and was_overtaken(repo, staged.tree, staged.change.paths):
         raise Refused("another commit moved HEAD while this one was being made", "commit again")
     show_findings(unshown(repo, verdict))
+    if verdict.failed and is_too_soon_to_tell_an_amend(repo):
+        note(_TOO_SOON)
 
 
 def unshown(repo: Repository, verdict: Verdict) -> Verdict:
