@@ -37,8 +37,7 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
         _require_within_own_claims(change, item)
     _require_on_a_branch(repo, change, item, claimed)
     if commit:
-        claims = [claim for claim, task in claimed if set(task.boxes) <= set(item.boxes)]
-        _require_committed(repo, change, item, claims)
+        _require_committed(repo, change, item, _files_claimed_for(item, claimed))
     return item
 
 
@@ -123,10 +122,21 @@ def _require_within_own_claims(change: Change, item: Item) -> None:
     raise Refused(message, f"for your own: continuity done {quote(held[0].address)}")
 
 
-def _require_committed(repo: Repository, change: Change, item: Item, claims: list[Claim]) -> None:
-    if not claims:
+def _files_claimed_for(item: Item, claimed: Claimed) -> list[str]:
+    """Returns the files of the claims on an item. For part of a claim, only those it names."""
+    files: list[str] = []
+    for claim, task in claimed:
+        if set(task.boxes) <= set(item.boxes):
+            files += claim.files
+        elif not set(task.members).isdisjoint(item.boxes):
+            files += [path for path in claim.files if path in item.own_files]
+    return files
+
+
+def _require_committed(repo: Repository, change: Change, item: Item, files: list[str]) -> None:
+    if not files:
         return
-    claimed = PathSet([pattern for claim in claims for pattern in claim.files])
+    claimed = PathSet(files)
     paths = [path for path in uncommitted_paths(repo) if path in claimed]
     left = [path for path in paths if not change.is_bookkeeping(path)]
     if left:

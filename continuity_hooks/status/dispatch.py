@@ -32,7 +32,7 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
             ready.append(item)
     done = {address for address, mark in marks.items() if mark == DONE}
     for path in list_paths(project):
-        ready += ready_in(project, path, claimed, done)
+        ready += ready_in(project, path, claimed, done, change.config)
     return ready
 
 

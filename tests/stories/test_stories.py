@@ -256,3 +256,12 @@ def test_a_claim_does_without_a_mentioned_file_that_is_taken(forge):
     ann = working_on(forge, "ann", "T004")
     files = {claim["owner"]: claim["files"] for claim in live_claims(ann)}
     assert files["ann"] == ["src/tickets.ts"]
+
+
+def test_one_task_of_a_story_needs_only_its_own_work_committed(forge):
+    ann = working_on(forge, "ann", "US2", "tests/cabins.test.ts")
+    ann.write("src/cabins.ts", "// Work\n")
+    for address in ("001-ferry:T007", "001-ferry:US2"):
+        assert "src/cabins.ts" in ann.continuity("done", address, "--commit", status=1).output
+    ann.continuity("done", "001-ferry:T006", "--commit")
+    assert "T006" not in open_ids(ann)

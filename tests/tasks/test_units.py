@@ -3,9 +3,12 @@
 import pytest
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.core.overlay import ProposedTree
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.protocols.task_lists.status import ready_in, standings
 from continuity_hooks.tasks.outline import Outline
 
+from support import CONFIG
 from support.task_lists import FERRY, FERRY_TASKS, project_of
 
 
@@ -112,6 +115,15 @@ NEEDS = "\n## Order\n\n- **User Story 2 (P2)**: "
 )
 def test_next_offers_the_stories_that_can_run_side_by_side(text, claimed, expected):
     assert offered(text, *claimed) == expected
+
+
+def test_a_shared_file_holds_no_story_back():
+    text = FERRY_TASKS.replace("src/cabins.ts", "server.ts").replace("src/fares.ts", "server.ts")
+    assert offered(text) == ["US1"]
+    project = project_of({FERRY: text})
+    shared = {CONFIG: b'version = 1\n[claims]\nshared = ["server.ts"]\n'}
+    config = config_of(ProposedTree(project.tree, shared))
+    assert len(ready_in(project, FERRY, config=config)) == 2
 
 
 @pytest.mark.parametrize(

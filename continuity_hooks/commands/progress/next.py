@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
         change, live = _look(repo)
         ready = _ready(repo, change, live)
         if options.format == "text" and (section := _section_around(ready, change, live)):
-            hint = f"or all of its section as one: continuity claim {quote(section.address)}"
+            hint = f"to take its whole section: continuity claim {quote(section.address)}"
         if not ready:  # Which may only seem so.
             for line in unread_notes(change.before):
                 note(line)

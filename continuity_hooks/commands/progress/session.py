@@ -17,6 +17,7 @@ from continuity_hooks.protocols.progress.records.session_log import (
     render_session,
     session_sections,
 )
+from continuity_hooks.protocols.task_lists.ticks import ticks_in_lists
 
 # A run of what is left out of a file's name, such as the " & " of "QA & docs".
 _UNFIT_FOR_FILE_NAME = re.compile(r"[^\w-]+")
@@ -39,7 +40,8 @@ def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
     today = edits.today()
     name = _log_name(proposal.change.actor, today)
     earlier = applied(at_last_log(repo, project))
-    sections = session_sections(earlier, applied(project), options.goal, options.next)
+    ticked = ticks_in_lists(earlier, applied(project))
+    sections = session_sections(earlier, applied(project), options.goal, options.next, ticked)
     proposal = proposal.with_subject(f"Close the session of {today}")
     if proposal.change.config.has_pull_requests:
         entry = new_entry(proposal, SESSION_KIND, today, log_fields(name, sections))

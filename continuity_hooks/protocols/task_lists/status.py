@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.claims.frozen import frozen_paths, is_shared
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.protocol_parts import Reader, Row, Section
@@ -51,14 +53,17 @@ class ListStanding(NamedTuple):
 
 
 def standings(
-    project: Project, claimed: Collection[str] = (), done: Collection[str] = ()
+    project: Project,
+    claimed: Collection[str] = (),
+    done: Collection[str] = (),
+    config: Config | None = None,
 ) -> list[ListStanding]:
     """Returns the standing of each list. No address in `claimed` or `done` is next."""
     found = []
     stray = stray_lists(project)
     for path in paths.list_paths(project):
         task_list = load_list(project, path)
-        ready = ready_in(project, path, claimed, done)
+        ready = ready_in(project, path, claimed, done, config)
         standing = ListStanding(
             name=paths.name_of(project, path),
             path=path,
@@ -73,11 +78,16 @@ def standings(
 
 
 def ready_in(
-    project: Project, path: str, claimed: Collection[str] = (), done: Collection[str] = ()
+    project: Project,
+    path: str,
+    claimed: Collection[str] = (),
+    done: Collection[str] = (),
+    config: Config | None = None,
 ) -> list[Item]:
     """Returns the stories or tasks of a list that can start now, side by side.
 
     `claimed` and `done` hold addresses. A task may be done by an entry, or on another branch.
+    `config` says which files no claim locks.
     """
     task_list = load_list(project, path)
     boxes = list(task_list.boxes)
@@ -85,6 +95,8 @@ def ready_in(
     for at, item in enumerate(items):
         if item.address in done:
             boxes[at] = boxes[at]._replace(task=item.task._replace(mark=DONE))
+        elif config and not boxes[at].is_done:
+            boxes[at] = boxes[at]._replace(own_files=_lockable(item.own_files, config))
     due = _due(boxes)
     held = _held(boxes, {at for at, item in enumerate(items) if item.address in claimed})
     if not due or not boxes[due[0]].story or len({box.story for box in boxes} - {""}) < 2:
@@ -94,6 +106,11 @@ def ready_in(
     units = Units([item._replace(task=box.task) for item, box in zip(items, boxes, strict=True)])
     ready = _ready_stories(boxes, due, held, task_list.story_order)
     return [units.of(items[at] for at in places) for places in ready]
+
+
+def _lockable(files: Sequence[str], config: Config) -> tuple[str, ...]:
+    frozen = frozen_paths(config)
+    return tuple(path for path in files if path not in frozen and not is_shared(path, config))
 
 
 def _ready_stories(
@@ -190,7 +207,7 @@ def lists_section(reader: Reader) -> Section:
     """Returns the part of `resume` that is about the lists, unfinished ones first."""
     held = filter(None, (task_of(claim, reader.project) for claim in reader.claims))
     claimed = {box.address for item in held for box in item.boxes}
-    lists = standings(reader.project, claimed, reader.done_elsewhere())
+    lists = standings(reader.project, claimed, reader.done_elsewhere(), reader.config)
     unfinished_first = sorted(lists, key=lambda standing: _STATES.index(standing.state))
     lines = [summary_line(standing) for standing in unfinished_first]
     problems = stray_notes(reader.project)

@@ -13,8 +13,6 @@ from continuity_hooks.protocols.progress.model import name_of_slice
 from continuity_hooks.protocols.progress.position import resume_position
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.tree import load_progress
-from continuity_hooks.tasks.changes import TICKED, task_changes
-from continuity_hooks.tasks.outline import Outline
 
 _LOG_NAME = r"\d{4}-\d\d-\d\d[\w-]{0,61}\.md"  # As `session close` names one.
 _BOXES = {"Accomplished": "[x] ", "Deferred": "[ ] "}
@@ -41,17 +39,18 @@ def is_log_name(name: str) -> bool:
 
 
 def session_sections(
-    then: Project, now: Project, goal: str, next_steps: Sequence[str]
+    then: Project, now: Project, goal: str, next_steps: Sequence[str], ticked: Sequence[Item] = ()
 ) -> dict[str, list[str]]:
     """Returns the items of each section of a log, for the work between `then` and `now`.
 
-    The texts are not yet made safe for Markdown.
+    `ticked` are the tasks of lists that were finished. No text is made safe for Markdown yet.
     """
     logged = _logged_since(then, now)
     context = [f"Resumed from: {_position(then) or 'the start'}"]
     if goal:
         context.append(f"Goal for session: {goal}")
-    accomplished = [text for text in _accomplished(then, now) if plain(inline(text)) not in logged]
+    finished = [*_accomplished(then, now), *map(name_of, ticked)]
+    accomplished = [text for text in finished if plain(inline(text)) not in logged]
     learned = [text for text in _new_patterns(then, now) if plain(inline(text)) not in logged]
     sections = (context, accomplished, _deferred(now), learned, _next_steps(now, next_steps))
     return dict(zip(journal.SESSION_SECTIONS, sections, strict=True))
@@ -111,12 +110,7 @@ def _accomplished(then: Project, now: Project) -> list[str]:
             continue
         if not any(listed.is_above(item) for listed in done.values()):
             done.setdefault(_identity(item), item)
-    return [_as_accomplished(item) for item in [*done.values(), *_ticked_in_lists(then, now)]]
-
-
-def _ticked_in_lists(then: Project, now: Project) -> list[Item]:
-    paths = {item.path for item in now.load(Outline).work() if item.stands_alone}
-    return [found.item for found in task_changes(then, now, paths) if found.kind == TICKED]
+    return [_as_accomplished(item) for item in done.values()]
 
 
 def _changed_sheets_with_ticks(then: Project, now: Project) -> set[str]:
