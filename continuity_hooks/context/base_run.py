@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import islice
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context import trailers
@@ -18,6 +19,7 @@ from continuity_hooks.git.index import staged_tree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import working_entries
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import is_part_of_the_tests
 from continuity_hooks.protocols.snapshot.model import baseline_of, command_of, load_snapshot
 
 # An author is one of these, or a worker's name, which holds no space.
@@ -182,13 +184,30 @@ class Ancestry:
         if author == _LEAD_AGENT or not answers_for(self._change.actor, author):
             return True
         content = self._content(commit)
-        if content.accepted or content.stamped_result or not self._parents(commit):
+        if not self._parents(commit):
+            return True
+        if (content.accepted or content.stamped_result) and not self._takes_tests_back(commit):
             return True
         waivers = trailers.waivers_in(self._repo.objects.commit(commit).message)
         if any(waiver.rule in TEST_RULES for waiver in waivers):
             return True
         is_shared = self._change.actor.role == WORKER and author == _NAMELESS
         return is_shared and self._is_upstream(commit)
+
+    def _takes_tests_back(self, commit: str) -> bool:
+        """Tells whether a commit changes the tests by returning to older content, as a revert does.
+
+        What is on record for that content was judged before the later tests were there.
+        """
+        repo, content = self._repo, self._content(commit)
+        older = list(islice(self._first_parents(commit), _MOST_OLDER_COMMITS))
+        changed = repo.tree(older[0]).differences(content.tree)
+        if not any(is_part_of_the_tests(path, content.config) for path in changed):
+            return False
+        digests = (
+            content_digest(repo.tree(at), content.config, repo.algorithm) for at in older[1:]
+        )
+        return content.digest in digests
 
     def _is_upstream(self, commit: str) -> bool:
         upstream = self._change.upstream

@@ -122,6 +122,17 @@ def test_a_waiver_lets_one_done_through_and_travels_with_it(shop, path):
     assert REFUSED in finish(shop, "TODO:T3", status=1)
 
 
+def test_reverting_someones_test_is_a_loss_though_the_old_content_has_passed(shop):
+    shop.write("test_tax.py", suite("tax", "prices.tax(10) == 2"))
+    shop.commit()
+    shop.git("revert", "--no-edit", "HEAD", env=AGENT)
+    said = shop.continuity("done", "TODO:T3", env=AGENT, status=1).output
+    assert "error[tests-lost] test_tax.py" in said
+    shop.continuity("waive", "tests-lost", "test_tax.py", "--reason", "No tax", env=AGENT)
+    shop.continuity("done", "TODO:T3", "--commit", env=AGENT)
+    assert "tests-lost" not in finish(shop, "TODO:T2")
+
+
 def test_a_lead_agent_is_warned(shop):
     shop.write("prices.py", BUG)
     said = finish(shop, "TODO:T2", agent="lead", env=AGENT)
