@@ -201,6 +201,11 @@ def history(folder: Path) -> None:
     show_row(
         "`check --range`, no cache, 1,000 commits", times[0], "One staged `check`", times[1], 25
     )
+    for commits in (10, 1000):
+        span = f"HEAD~{commits}..HEAD"
+        review = short.action(CONTINUITY, "review", span)
+        times = medians(7, review, short.action(CONTINUITY, "check", "--range", span))
+        show_row(f"`review`, {commits:,} commits", times[0], "`check --range`", times[1], 2)
     cache.unlink()
     audits = [project.action(CONTINUITY, "audit") for project in (long, short)]
     times = medians(3, *audits)

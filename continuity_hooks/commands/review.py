@@ -1,8 +1,10 @@
 """`continuity review`"""
 
+import time
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.storage import NOTICEABLE_SECONDS
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.review import as_markdown, show_fact, show_review, show_review_as_json
 from continuity_hooks.reports.review_facts import rewritten_facts
@@ -29,8 +31,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def show_rewritten(repo: Repository) -> None:
     """Tells an agent that has finished a task which existing tests its work has rewritten."""
+    noticed = time.monotonic() + NOTICEABLE_SECONDS
+
+    def say_if_slow(line: str) -> None:
+        if time.monotonic() > noticed:
+            note(f"replaying the old tests; {line.strip()}")
+
     try:
-        answer = rewritten_here(repo, len)
+        answer = rewritten_here(repo, say_if_slow)
     except CannotCheck as error:  # The task is done whatever this finds.
         answer = Answer(None, error.message)
     if answer is None:

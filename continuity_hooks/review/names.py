@@ -13,7 +13,10 @@ from continuity_hooks.review.sides import Sides
 
 UNLOADED = "did not load"  # Any new or renamed function earns that, so it is weak evidence.
 # A definition's name, or the text that a call starts with.
-_NAME = r"""\b(?:def|class|fn|func|mod)\s+(?P<word>\w+)|\(\s*(["'`])(?P<text>(?:\\.|.){1,500}?)\2"""
+_NAME = (
+    r"""\b(?:def|class|fn|func|mod)\s+(?P<word>\w+)"""
+    r"""|\(\s*(["'`])(?P<text>(?:\\.|[^\\]){1,500}?)\2"""
+)
 
 
 class Named(NamedTuple):

@@ -76,12 +76,13 @@ class Replays:
         sides = self._sides
         unread = []
         for paths in sides.packages():
-            if not any(map(sides.base.is_file, paths)):  # Only a new test is likely to load those.
-                is_read = self._is_read(sides.work.tree, self._control(), paths)
-            else:
-                run = self.old_tests_on_new_code()
-                is_read = self._is_read(sides.old_tests_on_new_code, run, paths)
-            unread += [] if is_read else paths
+            # Where no old test loads the code, a new one may show that the copy is read.
+            may_be_untested = sides.only_adds_tests or not any(map(sides.base.is_file, paths))
+            if may_be_untested and self._is_read(sides.work.tree, self._control(), paths):
+                continue
+            run = self.old_tests_on_new_code()
+            if not self._is_read(sides.old_tests_on_new_code, run, paths):
+                unread += paths
         return unread
 
     def unread_by_new_tests(self) -> list[str]:

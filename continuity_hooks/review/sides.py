@@ -71,6 +71,11 @@ class Sides:
         return [path for path in self.tests if path not in holders]
 
     @property
+    def only_adds_tests(self) -> bool:
+        """Tells whether all that has changed on the tests' side is new files of tests."""
+        return not self.helpers and not any(map(self.base.is_file, self.tests))
+
+    @property
     def manifests(self) -> list[str]:
         """Returns the changed files that both configure the tests and describe the code."""
         return [path for path in self.tests if re.search(_MANIFEST, path)]

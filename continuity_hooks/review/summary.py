@@ -136,5 +136,6 @@ def _with_uncommitted(repo: Repository, verdict: Verdict, work: Work) -> Verdict
     findings = make_verdict([*judge_change(change), *judge_files_of(change)], (), config).findings
     known = {finding.identity for finding in verdict.findings}
     new = [finding for finding in findings if finding.identity not in known]
-    scope = f"{verdict.scope}, and the uncommitted work"
+    has_commits = verdict.span != (repo.head, repo.head)
+    scope = f"{verdict.scope}, and the uncommitted work" if has_commits else "the uncommitted work"
     return verdict._replace(findings=(*verdict.findings, *new), scope=scope)

@@ -83,9 +83,7 @@ def rewritten_here(repo: Repository, say: Callable[[str], object]) -> Answer | N
     seconds = content.config.commit_seconds
     fits = seconds and not content.proofs.is_too_slow(seconds / 2, content.digest)  # Two runs.
     with evidence_for(repo, base, scope.work, Allowance(say, seconds) if fits else None) as found:
-        if not found.sides.helpers and not any(map(found.sides.base.is_file, found.sides.tests)):
-            return None
-        return answer_of(found.rewritten)
+        return None if found.sides.only_adds_tests else answer_of(found.rewritten)
 
 
 def checked_base_run(repo: Repository, commit: str, allowance: Allowance) -> Run | None:

@@ -9,7 +9,6 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import working_entries
 from continuity_hooks.stamp.content_watch import Watch
 from continuity_hooks.stamp.scratch_copy import (
-    TOO_SLOW,
     ScratchCopy,
     require_isolable,
     require_run_here,
@@ -17,6 +16,8 @@ from continuity_hooks.stamp.scratch_copy import (
 )
 from continuity_hooks.stamp.suite import Unisolated, run_suite, why_not_run
 from continuity_hooks.stamp.verification import Job, Outcome, keep_run, run_logged
+
+_TOO_SLOW = "that does not fit in commit_seconds"
 
 
 def verify_in_a_copy(repo: Repository, job: Job, seconds: float) -> Outcome:
@@ -38,7 +39,7 @@ def _run_if_feasible(repo: Repository, job: Job, seconds: float) -> Outcome:
     # A copy is slower, and its durations must not keep the tests from running in the checkout.
     timings = Proofs(repo, f"in a copy: {job.proofs.command}")
     if timings.is_too_slow(seconds, job.content.digest):
-        raise Unisolated(TOO_SLOW)
+        raise Unisolated(_TOO_SLOW)
     started = time.monotonic()
     try:
         return _run_in_a_copy(repo, job, started + seconds)
@@ -53,7 +54,7 @@ def _run_in_a_copy(repo: Repository, job: Job, deadline: float) -> Outcome:
         outcome = run_logged(repo, job, copy.moved(suite), deadline - time.monotonic())
         run = outcome.run
         if run is None:
-            raise Unisolated(TOO_SLOW)
+            raise Unisolated(_TOO_SLOW)
         if outcome.doubt:
             return outcome
         require_run_here(suite, run)

@@ -23,7 +23,7 @@ from continuity_hooks.git.tree import GitTree
 from continuity_hooks.stamp.scratch_contents import Contents, contents_of
 from continuity_hooks.stamp.suite import Suite, Unisolated
 
-TOO_SLOW = "that does not fit in commit_seconds"
+OUT_OF_TIME = "the time for it ran out"
 # The files of an environment that hold its path: programs, editable installs and build plans.
 _HOLDS_PATHS = (
     r"(?:/\.?bin/[^/]+|\.pth|\.egg-link|/_+editable[^/]*|/direct_url\.json|/pyvenv\.cfg|/\.env[^/]*"
@@ -65,7 +65,7 @@ class ScratchCopy:
             self._turn_mentions(path)
         for source in contents.files:
             if deadline is not None and time.monotonic() > deadline:
-                raise Unisolated(TOO_SLOW)
+                raise Unisolated(OUT_OF_TIME)
             self._copy(source)
         self._versions = dict(self._present_versions())
 

@@ -13,10 +13,11 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.runs import Run
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.stamp.suite import Suite, Unisolated, run_suite, why_not_run
+from continuity_hooks.stamp.suite import Sink, Suite, Unisolated, run_suite, why_not_run
 
 # Or one file that does not load would stop all of pytest.
 _PYTEST_OPTION = "--continue-on-collection-errors"
+_SECONDS_BETWEEN_REPORTS = 15
 
 
 class Allowance(NamedTuple):
@@ -111,7 +112,7 @@ class ScratchRuns:
     def _make_copy(self, allowance: Allowance) -> Callable[[GitTree, Mapping[str, bytes]], Run]:
         """Makes the copy, and returns the function that tests a tree in it."""
         # A review that runs nothing needs none of this.
-        from continuity_hooks.stamp.scratch_copy import TOO_SLOW, require_run_here, scratch_copy
+        from continuity_hooks.stamp.scratch_copy import OUT_OF_TIME, require_run_here, scratch_copy
 
         repo, command = self._repo, self._proofs.command
         environment = repo.environment_for_commands()
@@ -126,12 +127,25 @@ class ScratchRuns:
             copy.check_out(tree)
             copy.overwrite(overwritten)
             seconds = None if self._deadline is None else self._deadline - time.monotonic()
-            run = run_suite(copy.moved(suite), seconds, len)
+            run = run_suite(copy.moved(suite), seconds, _progress(allowance.say))
             if run is None:
-                raise Unisolated(TOO_SLOW)
+                raise Unisolated(OUT_OF_TIME)
             if reason := why_not_run(run):
                 raise Unisolated(reason)
             require_run_here(suite, run)
             return run
 
         return test
+
+
+def _progress(say: Callable[[str], object]) -> Sink:
+    """Returns a sink that drops a run's output, and says now and then that there is more."""
+    started = reported = time.monotonic()
+
+    def sink(_: bytes) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            say(f"  still running, after {reported - started:.0f} s")
+
+    return sink

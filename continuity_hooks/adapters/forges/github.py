@@ -54,6 +54,8 @@ jobs:
           CONTINUITY_SOURCE: {source}
         run: |
           pipx install {install}
+      # To make this job's own test run the proof, install the project's dependencies in a step
+      # here, and add --verify below. That runs the request's code, so give the job no secrets.
       - name: Judge the commits
         run: continuity check --ci --format github
 """

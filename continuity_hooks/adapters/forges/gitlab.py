@@ -61,6 +61,8 @@ continuity:
     - |
       pip install {install}
       git fetch --quiet origin '+refs/heads/*:refs/remotes/origin/*'
+      # To make this job's own test run the proof, install the project's dependencies here, and
+      # add --verify below. That runs the request's code, so give the job no secrets.
       continuity check --ci --format gitlab > continuity-report.json
   artifacts:
     when: always
