@@ -6,7 +6,7 @@ The run is the proof for someone who has no hooks, and it tests every pass that 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.check.range import green_content
@@ -18,7 +18,7 @@ from continuity_hooks.context.claims_branch import open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.core.change import LOST_RULE, SKIPPED_RULE, Actor, Branch, Diff, LostTests
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Finding, Skipped, Verdict
+from continuity_hooks.core.model import Finding, Skipped, Verdict, has_error
 from continuity_hooks.core.run_comparison import NOW_SKIPPED
 from continuity_hooks.core.waivers import CommitWaiver
 from continuity_hooks.engine.config import config_of
@@ -28,7 +28,7 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import is_part_of_the_tests
 from continuity_hooks.review.scope import Scope, base_of, committed_work
 from continuity_hooks.review.summary import Review, review_of
-from continuity_hooks.review.tests import review_tests
+from continuity_hooks.review.tests import checked_base_run, review_tests
 from continuity_hooks.stamp import rerun
 from continuity_hooks.stamp.scratch_runs import Allowance
 from continuity_hooks.stamp.suite import Sink
@@ -100,7 +100,7 @@ class _Job:
         review = review_of(self._repo, Scope(self._span), tests=tests)
         findings = self._with_green_settled(verdict.findings)
         known = {finding.identity for finding in findings}
-        more = [*self._lost_tests(review, findings), *self._unproven_ticks()]
+        more = [*self._lost_tests(review, findings), *self._unproven_ticks(allowance)]
         if self._config.has_pull_requests and self._range.is_on_integration:
             more = [finding.as_warning() for finding in more]  # Its request was the gate.
         findings += [finding for finding in more if finding.identity not in known]
@@ -120,7 +120,7 @@ class _Job:
         )
         return [*findings, *failing]
 
-    def _unproven_ticks(self) -> list[Finding]:
+    def _unproven_ticks(self, allowance: Allowance | None) -> list[Finding]:
         if self._base is None:
             return []
         range_ = self._range
@@ -128,7 +128,18 @@ class _Job:
         if self._config.uses_claims_branch:
             claims = open_claims_branch(self._commits, range_.integration_branch)
             branch = branch._replace(claims=claims.as_seen_from(range_.branch, range_.tip))
-        return judge_ticks_between(self._repo, self._base, self._head, self._config, branch)
+        judge = partial(
+            judge_ticks_between, self._repo, self._base, self._head, self._config, branch
+        )
+        findings = judge()
+        # The base's own run may show that the failures are old.
+        if (
+            has_error(findings)
+            and allowance
+            and checked_base_run(self._repo, self._base, allowance)
+        ):
+            return judge()
+        return findings
 
     def _lost_tests(self, review: Review, findings: Sequence[Finding]) -> Iterator[Finding]:
         """Yields `tests-lost` for the losses that came with an agent's commit."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.check.range.resolve import resolve_span
 from continuity_hooks.context.base_run import Content
-from continuity_hooks.context.runs import find_run, seen_failing
+from continuity_hooks.context.runs import find_run, seen_failing, store_base_run
 from continuity_hooks.core.entries import RESULT, waiting_ticks
 from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.engine.config import open_project
@@ -89,10 +89,14 @@ def rewritten_here(repo: Repository, say: Callable[[str], object]) -> Answer | N
 def checked_base_run(repo: Repository, commit: str, allowance: Allowance) -> Run | None:
     """Returns the run of a commit before the files on disk, made in a copy if it is not on record.
 
-    Returns None if no copy can be trusted with it.
+    It is stored, for later runs to be compared with. Returns None if no copy can be trusted.
     """
     with evidence_for(repo, commit, work_on_disk(repo), allowance) as evidence:
-        return _completed(Record(), evidence.replays.before).run
+        run = _completed(Record(), evidence.replays.before).run
+    if run:
+        base = Content(repo, repo.tree(commit))
+        store_base_run(base.proofs, base.digest, run)
+    return run
 
 
 @contextmanager

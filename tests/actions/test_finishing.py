@@ -216,6 +216,19 @@ def test_a_merge_and_a_job_judge_a_tick_whose_commit_ran_nothing(shop):
     shop.continuity("merge", "ada", agent="lead")
 
 
+@pytest.mark.parametrize("is_old", [True, False])
+def test_a_job_runs_a_base_that_has_no_stamp_before_it_refuses(shop, is_old):
+    shop.write("prices.py", BUG if is_old else PRICES + "# A person's remark\n")
+    shop.write("test_loading.py", suite("loading", "prices.off"))
+    shop.bypass()
+    ada = shop.worktree("ada")
+    ada.write("prices.py", BUG + TAX)
+    tick(ada, "T3")
+    ada.commit(agent="ada")
+    job = ada.continuity("check", "--range", "main..ada", "--verify", status=int(not is_old))
+    assert (REFUSED in job.output) != is_old
+
+
 def test_a_failure_that_main_has_does_not_refuse_a_merge(shop):
     ada = shop.worktree("ada")
     ada.write("receipt.py", "")
