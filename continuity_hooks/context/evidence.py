@@ -1,6 +1,7 @@
 """What git and this clone know about a commit, beyond its own files. Only a tick asks for it."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.context.content import content_digest
@@ -14,6 +15,8 @@ from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.tasks.work import names_fitting
 
 _MOST_COMMITS = 200
+_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".md", ".txt", ".csv", ".db", ".log")
+_CODE_ENDINGS = (".py", ".js", ".mjs", ".ts", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".swift")
 
 
 class GitTrail:
@@ -55,7 +58,23 @@ class GitTrail:
         if absent and self._parent:
             former = [*self.paths, *removed_paths(self._repo, self._parent)]
             absent -= names_fitting(former, absent)
-        return absent - self._ignored_among(absent) if absent else absent
+        if absent:
+            absent -= self._ignored_among(absent)
+        return {name for name in absent if not self._is_the_programs(name)}
+
+    def _is_the_programs(self, name: str) -> bool:
+        """Tells whether the code names a data file, which it then reads or writes when it runs."""
+        if not name.endswith(_DATA_ENDINGS):
+            return False
+        file = posixpath.basename(name)
+        changed = [path for path in self.paths if path.endswith(_CODE_ENDINGS)]
+        if any(os.fsencode(file) in (self._tree.read(path) or b"") for path in changed):
+            return True
+        if not self._parent:
+            return False
+        search = ("--no-literal-pathspecs", "grep", "-z", "-l", "-F", "-e", file, self._parent)
+        code = [f"*{ending}" for ending in _CODE_ENDINGS]
+        return bool(self._repo.git.fields(*search, "--", *code, allow=[1, 128]))
 
     def _ignored_among(self, names: set[str]) -> set[str]:
         # This command refuses --literal-pathspecs. After `./`, no name is a pathspec's magic.

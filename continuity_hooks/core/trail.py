@@ -32,5 +32,6 @@ class Trail(Protocol):
     def never_had(self, names: Sequence[str]) -> set[str]:
         """Returns those of a task's names for files that fit no path, now or in the history.
 
-        A name that git ignores is left out, since no commit could show that file.
+        A name that git ignores is left out, since no commit could show that file. So is a data
+        file that the code names, which the program reads or writes when it runs.
         """

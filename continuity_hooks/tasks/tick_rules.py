@@ -21,12 +21,14 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
 
     A file is missing if the task names files, and none of them exists or ever did. That is reported
     whatever else changed, and also for a list that arrives already ticked. The work may be there
-    under another name.
+    under another name. A file that the task only cites or removes is not looked for, and nor is a
+    data file that the code names.
 
     For a task in a list, work is looked for in the same commit, on its branch, and in earlier
     commits, back to one that ticked a single task. Any change since the list was made counts too,
     if it is to a file that this task names and no other ticked task does. Almost any file is work.
     The protocols' own files are not. Plans and agents' instructions are if the task names them.
+    Work that is all in other ticked tasks' files does not count for a task whose own are untouched.
 
     A task that only checks, reviews or confirms needs no work, and nor does a parent whose boxes
     are all ticked. In a push or a request, a later commit can bring the work or open the box again.

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from continuity_hooks.base.patterns import path_set
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.items import Item
@@ -13,7 +14,7 @@ from continuity_hooks.core.model import Tree
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.core.trail import EarlierCommit, Trail
 from continuity_hooks.tasks.check_tasks import needs_no_work
-from continuity_hooks.tasks.named_files import files_named_in
+from continuity_hooks.tasks.named_files import files_named_in, files_worked_on
 from continuity_hooks.tasks.outline import Outline
 
 # The tools and their agents write these while they plan, or archive.
@@ -24,8 +25,13 @@ _PLANNING = re.compile(
 _ARCHIVE, _MAIN_SPECS = "openspec/changes/archive/", "openspec/specs/"
 _TOOLS_DOCUMENT = re.compile(r"(?:^|/)(?:spec|plan|proposal|design|requirements|research)\.md$")
 _NOTE_ENDINGS = (".md", ".json", ".yaml", ".yml", ".txt")
-# A hidden folder that the program writes when it runs, or an ending such as `.test.ts`.
-_NO_FILE_OF_OURS = re.compile(r"\.(?!git)[^/]*/.*|\.(?:test|spec|d|meta)\.\w+|[^(]*\).*")
+_NO_FILE_OF_OURS = re.compile(
+    r"\.(?!git)[^/]*/.*|.*/\.env"  # Written when the program runs, or on each machine.
+    r"|\.(?:test|spec|d|meta)\.\w+"  # An ending, such as `.test.ts`.
+    r"|[^(]*\).*|.*\.[A-Z][a-z]\w*"  # Code, such as `store/loans.Ledger`.
+)
+_REMOVES = re.compile(r"(?i)(?:\W|\[\w+\])*+(?:remove|delete|drop)\b")
+_SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
 _FEATURES_LIST = "tasks.md"
 _FEATURES_FILES = (_FEATURES_LIST, "spec.md")  # Spec Kit writes the spec first.
 
@@ -39,11 +45,18 @@ def expected_files(item: Item, tree: Tree) -> list[str]:
     """Returns the files that a task names, and that should be in the repository.
 
     The notes under a task often cite other projects. So a file that only they name must start in
-    one of this project's folders.
+    one of this project's folders. A task that removes something expects no file.
     """
-    in_its_words = files_named_in(item.text or item.name)
+    if _REMOVES.match(item.name):
+        return []
+    text = item.text or item.name
+    named, worked_on = files_named_in(text), files_worked_on(text)
+
+    def is_expected(name: str) -> bool:
+        return name in worked_on if name in named else tree.is_folder(name.split("/")[0])
+
     names = [name for name in files_of(item) if not _NO_FILE_OF_OURS.fullmatch(name)]
-    return [name for name in names if name in in_its_words or tree.is_folder(name.split("/")[0])]
+    return list(filter(is_expected, names))
 
 
 def missing_files(items: Iterable[Item], tree: Tree, trail: Trail) -> dict[Item, list[str]]:
@@ -76,8 +89,10 @@ class Work:
     def lacking_for(self, items: Sequence[Item]) -> list[Item]:
         """Returns those of the ticked tasks that no work goes with."""
         if self._has_any(self._trail.paths):
-            return []  # Most ticks need no history.
-        if self._has_any(self._recent) or self._written(self._reports, self._recent):
+            return self._passed_over(items, self._trail.paths)
+        if self._has_any(self._recent):
+            return self._passed_over(items, self._recent)
+        if self._written(self._reports, self._recent):
             return []
         named = {name for item in items for name in files_of(item)}
         written = self._written(named, [*self._recent, *self._later])
@@ -88,6 +103,35 @@ class Work:
         if self._has_any(self._later):  # It may be the work of any task that names no file.
             return [item for item in lacking if files_of(item)]
         return lacking
+
+    def _passed_over(self, items: Sequence[Item], paths: Collection[str]) -> list[Item]:
+        """Returns the tasks with untouched files, if the work in `paths` is all for other tasks.
+
+        Work that no ticked task names may be any task's, under another name.
+        """
+        tree = self._change.after.tree
+        files = {item: expected_files(item, tree) for item in items}
+        written = self._written({name for names in files.values() for name in names}, paths)
+        untouched = [
+            item
+            for item, names in files.items()
+            if names and written.isdisjoint(names) and all(map(self._is_existing_work, names))
+        ]
+        if not untouched or not self._is_all_named(paths):
+            return []  # Most ticks need no history.
+        around = {*self._recent, *self._later, *self._since_the_list_was_made}
+        written = self._written({name for item in untouched for name in files[item]}, around)
+        return [item for item in untouched if written.isdisjoint(files[item])]
+
+    def _is_existing_work(self, name: str) -> bool:
+        return self._change.after.tree.is_file(name) and self._is_work(name)
+
+    def _is_all_named(self, paths: Iterable[str]) -> bool:
+        """Tells whether the ticked tasks name every one of these that is work, but for tests."""
+        tests = path_set(self._change.config.test_patterns)
+        work = {path for path in paths if self._is_work(path) and path not in tests}
+        named = {path for _, path in _fits(work, self._ticks_naming)}
+        return bool(work) and work == named
 
     @cached_property
     def _ticks_naming(self) -> Counter[str]:
@@ -197,15 +241,38 @@ def _is_in_a_feature(path: str, change: Change) -> bool:
 def names_fitting(paths: Iterable[str], names: Iterable[str]) -> set[str]:
     """Returns those of a task's names for files and folders that fit one of the paths.
 
-    The task may leave out the first folders.
+    The task may leave out folders, but for the last. Letter case does not count, and nor does the
+    choice between JavaScript and TypeScript.
     """
-    return set(names).intersection(name for path in paths for name in _names_for(path))
+    return {name for name, _ in _fits(paths, names)}
 
 
-def _names_for(path: str) -> Iterator[str]:
-    """Yields each end of a path, and each run of its folders."""
+def _fits(paths: Iterable[str], names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yields each name with each path that it fits."""
+    wanted = set(names)
+    by_file: dict[str, list[str]] = defaultdict(list)
+    for name in wanted:
+        by_file[_loosely(posixpath.basename(name))].append(name)
+    for path in paths if wanted else ():
+        yield from ((name, path) for name in wanted.intersection(_folders_in(path)))
+        alike = by_file.get(_loosely(posixpath.basename(path)), ())
+        yield from ((name, path) for name in alike if _is_in_the_folders_of(name, path))
+
+
+def _loosely(file: str) -> str:
+    return _SCRIPT_ENDING.sub(".js", file.casefold()).replace(".yaml", ".yml")
+
+
+def _is_in_the_folders_of(name: str, path: str) -> bool:
+    wanted, folders = (one.casefold().split("/")[:-1] for one in (name, path))
+    remaining = iter(folders)
+    is_in_order = all(folder in remaining for folder in wanted)
+    return not wanted or (is_in_order and wanted[-1] == folders[-1])
+
+
+def _folders_in(path: str) -> Iterator[str]:
+    """Yields each run of a path's folders, such as `api/` and `src/api/`."""
     parts = path.split("/")
     for start in range(len(parts)):
-        yield "/".join(parts[start:])
         for end in range(start + 1, len(parts)):
             yield "/".join(parts[start:end]) + "/"

@@ -45,6 +45,42 @@ def test_work_on_one_task_does_not_stand_for_anothers_file(lists):
     assert said(lists) == []
 
 
+def test_work_in_other_tasks_files_does_not_stand_for_an_untouched_one(lists):
+    lists.write("src/lend.py", "")
+    lists.write("src/renew.py", "")
+    lists.commit()
+    path = "specs/005-holds/tasks.md"
+    lists.write(path, "- [ ] T001 Hold in src/lend.py\n- [ ] T002 Wait in src/renew.py\n")
+    lists.commit()
+    lists.write("src/lend.py", "hold = 1\n")
+    lists.write("tests/test_lend.py", "")
+    tick(lists, path, "T001")
+    assert said(lists) == []
+    tick(lists, path, "T002")
+    assert said(lists) == [NO_WORK]
+    lists.write("src/waiting.py", "")
+    assert said(lists) == []
+
+
+def test_a_file_is_not_missing_if_it_is_cited_removed_respelt_or_the_programs(lists):
+    lists.write("web/src/routes/Fines.ts", "read('fines.json')\n")
+    for task in (
+        "Show the fines in web/routes/fines.js",
+        "Keep the fines in fines.json",
+        "Delete src/never.py",
+        "Sum the fines as in legacy/fines.rb",
+        "Wrap store/loans.Ledger",
+    ):
+        lists.append(KIT, f"- [x] {task}\n")
+    assert said(lists) == []
+    lists.commit()
+    lists.append(KIT, "- [x] Sort fines.json\n")
+    assert said(lists) == []
+    for name in ("web/fines.ts", "holds.json"):
+        lists.write(KIT, f"- [x] List the holds in {name}\n")
+        assert said(lists) == [MISSING]
+
+
 def test_a_file_that_is_gone_or_ignored_is_not_missing(lists):
     lists.write("src/old.py", "")
     lists.write(".gitignore", "build/\n")
