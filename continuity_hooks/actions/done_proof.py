@@ -21,7 +21,7 @@ from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.tick_rules import own_findings
 from continuity_hooks.stamp.baseline import known_proof, litter_note
 from continuity_hooks.stamp.freshness import working_subject
-from continuity_hooks.stamp.lost_tests import judge_working_run
+from continuity_hooks.stamp.lost_tests import bases_to_run, judge_working_run
 from continuity_hooks.stamp.verification import Job, run_verification
 from continuity_hooks.tasks.claimed import is_on
 from continuity_hooks.tasks.finishing import is_a_step
@@ -38,6 +38,8 @@ def require_proof(repo: Repository, change: Change, item: Item, say: Say) -> tup
         return ()
     tasks = _tasks_to_prove(repo, change, item)
     result = _result_on_disk(repo, change, say) if tasks else ""
+    for commit in bases_to_run(repo, change) if change.actor.is_supervised else ():
+        _make_base_run(repo, commit, say)
     findings = judge_working_run(repo, change)
     if result and not result.startswith("exit 0"):
         findings += _judge_failures(repo, change, tasks, result, say)
@@ -104,7 +106,7 @@ def _judge_failures(
 
 def _make_base_run(repo: Repository, commit: str, say: Say) -> bool:
     """Runs the tests on an earlier commit, in a copy. Returns whether that gave a run to store."""
-    from continuity_hooks.review.tests import checked_base_run  # Few refusals need it.
+    from continuity_hooks.review.tests import checked_base_run  # Few tasks need it.
     from continuity_hooks.stamp.scratch_runs import Allowance
 
     run = checked_base_run(repo, commit, Allowance(say))

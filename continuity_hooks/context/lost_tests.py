@@ -30,6 +30,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_amending
 from continuity_hooks.git.tree import GitTree
+from continuity_hooks.protocols.snapshot import is_part_of_the_tests
 
 
 class RunAgainstBase:
@@ -53,6 +54,24 @@ class RunAgainstBase:
     def is_estimate(self) -> bool:
         """Tells whether this clone lacks the base's run, so an old failure may count as new."""
         return self.base.run is None
+
+    @property
+    def bases_to_run(self) -> Sequence[str]:
+        """Returns the base's commits if only their run could show a loss.
+
+        The source shows a test that was taken out. It does not show what a config, a helper or a
+        condition leaves out.
+        """
+        if not self.is_estimate or self.base.counts or not self._content.config.record_tests:
+            return ()
+        changes, config = self._changes, self._change.config
+        is_steered = any(is_part_of_the_tests(path, config) for path in changes.configs)
+        if not (is_steered or changes.adds_words_that_skip()):
+            return ()
+        bases = {
+            commit: Content(self._repo, self._repo.tree(commit)) for commit in self.base.commits
+        }
+        return [commit for commit, base in bases.items() if base.run is None]
 
     @cached_property
     def comparison(self) -> Comparison:

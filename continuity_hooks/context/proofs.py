@@ -69,6 +69,15 @@ class Proofs:
         )
 
     @property
+    def has_counted_tests(self) -> bool:
+        """Tells whether any run in this clone has given counts."""
+        return bool(self._read("counted"))
+
+    def record_counted_tests(self) -> None:
+        if not self.has_counted_tests:
+            self._write("counted")
+
+    @property
     def touched_paths(self) -> set[str]:
         """Returns the paths that the last run created, or wrote again with the same bytes."""
         paths = self._read("touched").get("paths")

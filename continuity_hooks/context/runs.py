@@ -56,6 +56,8 @@ def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
 def store_base_run(proofs: Proofs, digest: str, run: Run) -> None:
     """Stores a run for later ones to be compared with. It says nothing of this worktree."""
     proofs.store_sealed(_KIND, digest, run._asdict(), _MOST_RUNS)
+    if run.counts:
+        proofs.record_counted_tests()
 
 
 def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:

@@ -16,6 +16,11 @@ from continuity_hooks.protocols.snapshot.suite_sources import Located, tests_in
 # A file of any other kind may be some runner's config.
 _OTHER_CODE = ("c", "h", "cc", "cpp", "cs", "java", "kt", "php", "rb", "swift")
 _CODE_AND_PROSE = {*READERS, *_OTHER_CODE, "css", "html", "svg", "png", "md", "rst"}
+# Code that a test script or a runner's config may call.
+_TOOLING = (
+    r"(?i)^(scripts?|tools?|ci|config)/|[./]conf(ig)?\.[cm]?[jt]s$"
+    r"|(^|/)((jest|vitest|karma|mocha)[.-]|(grunt|gulp|mage)file\.)[^/]*$|^(tasks|setup|manage)\.py$"
+)
 _RULE_THEIR_FOLDER_ONLY = ("package.json", "conftest.py")
 
 
@@ -47,6 +52,9 @@ class SuiteChanges:
         """Returns the edited files that may decide whether the tests of other files run."""
         # Cargo names a test's target and not its file, so any Rust file may hold any test.
         holders = {path for path, _ in (*self.before, *self.after) if not path.endswith(".rs")}
+        # In Go, that function runs all the tests of its package.
+        mains = {one for one in self.after if one.test.name == "TestMain"}.difference(self.before)
+        holders -= {one.path for one in mains}
         return [path for path in self.edited if path not in holders and self._may_steer(path)]
 
     def circumstances(self, seen_failing: frozenset[str] = frozenset()) -> Circumstances:
@@ -118,7 +126,7 @@ class SuiteChanges:
         return next(iter(on_the_tests_side or self.configs or self.edited), "")
 
     def _may_steer(self, path: str) -> bool:
-        is_known = is_part_of_the_tests(path, self._config)
+        is_known = is_part_of_the_tests(path, self._config) or bool(re.search(_TOOLING, path))
         return is_known or path.rpartition(".")[2] not in _CODE_AND_PROSE
 
 

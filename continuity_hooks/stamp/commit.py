@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from continuity_hooks.context.content import content_digest
+from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.staged import Staged
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Project, Verdict
@@ -180,7 +181,7 @@ def _stamp_anew(
     refuse_late_staging(repo, subject.staged, version, "the command")
     verdict = judge_baseline(change, stamp.baseline, subject.digest)
     needs_names = not verdict.failed and not _is_as_before(repo, change, stamp.baseline, subject)
-    if needs_names and _has_counted_tests(stamp.baseline, subject):
+    if needs_names and _has_counted_tests(repo, stamp.baseline, subject):
         verdict = _with_lost_tests(repo, staged, verdict)
     if verdict.failed:
         return verdict
@@ -262,7 +263,7 @@ def _has_telling_proof(repo: Repository, staged: Staged) -> bool:
     proof = known_proof(repo, subject)
     if proof is None or proof.result == baseline_of(subject.committed).result:
         return False
-    return _has_counted_tests(proof, subject)
+    return _has_counted_tests(repo, proof, subject)
 
 
 def _is_as_before(repo: Repository, change: Change, baseline: Baseline, subject: Subject) -> bool:
@@ -282,12 +283,14 @@ def _has_tests(paths: Sequence[str], change: Change) -> bool:
     return any(is_part_of_the_tests(path, change.config) for path in paths)
 
 
-def _has_counted_tests(baseline: Baseline, subject: Subject) -> bool:
-    """Tells whether this run or the last stamped one counted its tests. Else none can be lost."""
+def _has_counted_tests(repo: Repository, baseline: Baseline, subject: Subject) -> bool:
+    """Tells whether any known run has counted its tests. Otherwise none can be seen to be lost."""
     from continuity_hooks.core.runs import counts_in
 
     earlier = (baseline_of(subject.committed), baseline_of(subject.committed, LAST_VERIFIED))
-    return any(counts_in(one.result) for one in (baseline, *earlier))
+    if any(counts_in(one.result) for one in (baseline, *earlier)):
+        return True
+    return Proofs(repo, command_of(subject.front)).has_counted_tests
 
 
 def _with_lost_tests(repo: Repository, staged: Staged, verdict: Verdict) -> Verdict:

@@ -1,5 +1,7 @@
 """Applies `tests-lost` to work whose run is on record."""
 
+from collections.abc import Sequence
+
 from continuity_hooks.context.base_run import Content, working_content_of
 from continuity_hooks.context.lost_tests import RunAgainstBase, parents_of_commit
 from continuity_hooks.context.staged import Staged
@@ -34,6 +36,12 @@ def working_losses(repo: Repository, change: Change) -> tuple[LostTests, ...]:
     """Returns the tests that the run of the files on disk has lost, if they have a run."""
     against = _working_run(repo, change)
     return against.losses() if against else ()
+
+
+def bases_to_run(repo: Repository, change: Change) -> Sequence[str]:
+    """Returns the commits whose run is missing, and could show a loss in the files on disk."""
+    against = _working_run(repo, change)
+    return against.bases_to_run if against else ()
 
 
 def _working_run(repo: Repository, change: Change) -> RunAgainstBase | None:
