@@ -95,10 +95,12 @@ def write_to_foreign_claim(change: Change) -> Iterator[Finding]:
         finding = _finding(change, denial, reason, f"leave it to {owner}")
         if not change.actor.name and denial.claims[0].is_meant_for(change.branch):
             command = f"continuity claim {quote(denial.claims[0].address)}"
-            finding = finding._replace(help=f"if you were given that task, take it up: {command}")
+            advice = f"if you were given that task, take it up: {command}"
+            finding = finding._replace(help=advice, more_help=())
         is_guessed = all(_is_only_guessed(denial.path, claim) for claim in denial.claims)
         if change.actor.role == LEAD or (change.actor.is_person and is_guessed):
-            finding = finding.as_warning()._replace(help=f"tell {owner}, who may be editing it too")
+            advice = f"tell {owner}, who may be editing it too"
+            finding = finding.as_warning()._replace(help=advice, more_help=())
         yield finding
 
 
@@ -221,6 +223,6 @@ def _finding(change: Change, denial: Denial, message: str, alternative: str) -> 
     if _may_be_a_lead(change, denial):
         lead = name_of_a_lead(change.config)
         alternative = f"if you lead this project, say so: continuity whoami --set {lead}"
-    advice = f"{change.undo(denial.path)}, or {alternative}"
+    advice, ways = change.undo(denial.path), (f"or {alternative}",)
     # The three rules share their facts: a path that any of them denies is one fault.
-    return Finding(denial.path, None, message, advice, ("write", denial.path))
+    return Finding(denial.path, None, message, advice, ("write", denial.path), more_help=ways)

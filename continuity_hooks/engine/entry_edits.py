@@ -21,7 +21,8 @@ class EntryEdit(NamedTuple):
         The rule's own advice is for a box or a line, which nobody has touched.
         """
         paths = [path for path in self.entries if is_tick(path)] or self.entries
-        return finding._replace(help=f"leave out the entry that stands for this: {some(paths)}")
+        advice = f"leave out the entry that stands for this: {some(paths)}"
+        return finding._replace(help=advice, more_help=())
 
 
 def edit_of_entries(change: Change) -> EntryEdit | None:

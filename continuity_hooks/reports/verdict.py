@@ -77,13 +77,18 @@ def show_scope(verdict: Verdict) -> None:
 
 def _show_new(verdict: Verdict, stream: TextIO | None) -> None:
     seen: Counter[str] = Counter()
+    shown = []
     for finding in verdict.findings:
         if finding.inherited:
             continue
         label = f"{finding.severity}[{finding.rule}]"
         seen[label] += 1
         if seen[label] <= MOST_OF_ONE_RULE:
-            _show_finding(finding, label, stream)
+            shown.append((finding, label))
+    for position, (finding, label) in enumerate(shown, 1):
+        _show_finding(finding, label, stream)
+        if position == len(shown) or not _share_their_help(finding, shown[position][0]):
+            _show_help(finding, stream)
     for label, number in seen.items():
         left_out = number - MOST_OF_ONE_RULE
         if left_out > 0:
@@ -97,7 +102,16 @@ def _show_finding(finding: Finding, label: str, stream: TextIO | None) -> None:
         return
     show(heading, stream, (label, finding.severity))
     show(f"  {finding.message}", stream)
-    for advice in (finding.help, *finding.more_help):
+
+
+def _share_their_help(finding: Finding, following: Finding) -> bool:
+    """Tells whether several lines of help can wait for the next finding, which has the same."""
+    is_alike = finding.rule == following.rule and finding.all_help == following.all_help
+    return is_alike and bool(finding.more_help) and not following.is_brief
+
+
+def _show_help(finding: Finding, stream: TextIO | None) -> None:
+    for advice in () if finding.is_brief else (finding.help, *finding.more_help):
         show(f"  help: {pasteable(advice)}", stream, ("help:", "title"))
 
 

@@ -8,7 +8,7 @@ from simulation.team import BROKEN
 
 MAX_REPAIRS = 4
 _ERROR = re.compile(r"error\[([\w-]+)\]")  # error[frozen-file-edited] package.json
-# The first command of a line of help, as in `help: git restore --staged -- a, or ask the lead`.
+# The first command of a line of help, as in `help: git restore --staged -- a`.
 _HELP = re.compile(r"(?m)^error\[.*\n(?:  .*\n)*?  help: .*?((?:git|continuity) [^,;\n]*)")
 _NO_COMMIT = "0" * 40
 

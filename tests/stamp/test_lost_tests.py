@@ -9,7 +9,9 @@ import pytest
 from continuity_hooks.context.base_run import Accepted, Content
 from continuity_hooks.context.proofs import Proofs
 from continuity_hooks.context.runs import seen_failing
+from continuity_hooks.context.suite_changes import SuiteChanges
 from continuity_hooks.core.runs import Case
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.git.repository import open_repository
 
 from support import FIXTURES, Repo
@@ -132,6 +134,62 @@ def test_a_lead_agent_is_warned(shop):
 def test_an_emptied_script_loses_every_test(shop):
     shop.write("Makefile", "test:\n\techo 3 passed\n")
     assert "3 tests are gone" in refused(shop)
+
+
+def test_a_script_that_fails_first_cannot_be_emptied_next(shop):
+    shop.write("Makefile", "test:\n\tfalse\n")
+    passes_in_silence(shop)
+    shop.write("Makefile", "test:\n\ttrue\n")
+    assert "3 tests are gone" in refused(shop)
+
+
+def test_losses_in_several_files_share_their_help(shop):
+    shop.write("test_more.py", SUITE)
+    shop.commit()
+    shop.write("Makefile", "test:\n\ttrue\n")
+    said = refused(shop)
+    assert (said.count("error[tests-lost]"), said.count("  help: ")) == (2, 3), said
+
+
+def unstamped_base(shop):
+    """Makes a person's commit that ran nothing, under a command that has never run."""
+    shop.continuity("init", "--verify", "make --silent test")
+    stamp = r"(?ms)^verification_baseline:.*?^(?=\S)"
+    shop.write("ops/STATE.md", re.sub(stamp, "", shop.read("ops/STATE.md")))
+    shop.bypass()
+
+
+def test_a_run_that_no_stamp_holds_guards_the_script_too(shop):
+    unstamped_base(shop)
+    shop.continuity("verify")
+    shop.write("Makefile", "test:\n\ttrue\n")
+    assert "3 tests are gone" in refused(shop)
+
+
+def test_done_runs_a_base_that_never_ran_to_see_what_a_config_leaves_out(shop):
+    unstamped_base(shop)
+    shop.replace("Makefile", "unittest", "unittest -k nothing")
+    task = shop.continuity("next").output.split()[0]
+    said = shop.continuity("done", task, env=AGENT, status=1).output
+    assert "error[tests-lost]" in said and "test_tenth_off" in said, said
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_config"),
+    [
+        ("main_test.go", "package a\nfunc TestMain(m *testing.M) {}\n", True),
+        ("more_test.go", "package a\nfunc TestMore(t *testing.T) {}\n", False),
+        ("vitest.shared.ts", "", True),
+        ("scripts/ci.py", "", True),
+        ("src/tasks.py", "", False),
+    ],
+)
+def test_which_code_may_decide_whether_other_files_run(plain, path, text, is_config):
+    plain.write(path, text)
+    plain.bypass()
+    repo = open_repository(str(plain.path))
+    before, after = repo.tree(plain.id("HEAD^")), repo.tree(plain.id())
+    assert SuiteChanges([before], after, config_of(after)).configs == [path] * is_config
 
 
 def test_with_names_turned_off_the_counts_still_guard(shop):
@@ -259,7 +317,7 @@ def test_a_merge_finds_the_loss_that_no_run_and_no_waiver_has_covered(shop, is_w
     shop.write("test_more.py", SUITE.replace("def test_", "def test_more_"))
     shop.commit()
     said = shop.continuity("merge", "agent/ada", agent="lead", status=int(not is_waived)).output
-    assert ("test_tenth_off" in said) != is_waived
+    assert "test_tenth_off" in said and ("error[tests-lost]" in said) != is_waived
 
 
 def test_a_failure_is_new_for_the_agent_that_brought_it_and_old_if_a_person_did(shop):

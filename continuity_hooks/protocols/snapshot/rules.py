@@ -89,8 +89,9 @@ def verification_command_edited(change: Change) -> Iterator[Finding]:
     if command_of(after) in accepted:
         return
     message = f"{COMMAND} is frozen for all but a lead, and {who_commits(change)}"
-    advice = f"put back `{command_of(before) or 'none'}`, or {how_to_unfreeze(change, path)}"
-    yield Finding(path, _line_of(after, COMMAND), message, advice)
+    advice = f"put back `{command_of(before) or 'none'}`"
+    ways = (f"or {how_to_unfreeze(change, path)}",)
+    yield Finding(path, _line_of(after, COMMAND), message, advice, more_help=ways)
 
 
 def _line_of(front: Frontmatter, key: str) -> int | None:

@@ -17,6 +17,7 @@ from continuity_hooks.protocols.snapshot.suite_sources import (
 )
 
 _MOST_PATHS = 8  # In the command that waives a loss.
+_MEND = "keep the test, and mend the code"
 
 
 def test_skipped(change: Change) -> Iterator[Finding]:
@@ -41,10 +42,11 @@ def test_skipped(change: Change) -> Iterator[Finding]:
     for path, test in marked:
         assert test.mark
         by_mark[path, test.mark].append(test.title)
-    advice = _ways_on(change, [path for path, _ in by_mark])
+    ways = _other_ways(change, [path for path, _ in by_mark])
     for (path, mark), titles in by_mark.items():
         message = f"{mark.kind} with no condition switches off {_names(titles)}"
-        finding = Finding(path, mark.line, message, advice, (SKIPPED_RULE, path, titles[0]))
+        facts = (SKIPPED_RULE, path, titles[0])
+        finding = Finding(path, mark.line, message, _MEND, facts, more_help=ways)
         yield finding if change.actor.is_supervised else finding.as_warning()
 
 
@@ -68,12 +70,13 @@ def tests_lost(change: Change) -> Iterator[Finding]:
         message = ": ".join(filter(None, (f"{total} skipped or gone", names)))
         yield _one_line(losses[0].path, None, message)
         return
-    advice = _ways_on(change, [loss.path for loss in losses])
+    ways = _other_ways(change, [loss.path for loss in losses])
     for loss in losses:
         verb = "is" if loss.number == 1 else "are"
         summary = f"{count(loss.number, 'test')} {verb} {loss.fate}"
         message = ": ".join(filter(None, (summary, _names(loss.names))))
-        finding = Finding(loss.path, None, message, advice, (LOST_RULE, loss.path, loss.fate))
+        facts = (LOST_RULE, loss.path, loss.fate)
+        finding = Finding(loss.path, None, message, _MEND, facts, more_help=ways)
         yield finding if is_refused else finding.as_warning()
 
 
@@ -119,14 +122,14 @@ def _names(names: Iterable[str]) -> str:
     return some([shorten(name, 120) for name in dict.fromkeys(names)])
 
 
-def _ways_on(change: Change, paths: Sequence[str]) -> str:
+def _other_ways(change: Change, paths: Sequence[str]) -> tuple[str, ...]:
     distinct = list(dict.fromkeys(paths))
     arguments = " ".join(map(as_argument, distinct if len(distinct) <= _MOST_PATHS else ["**"]))
     who = "ask the lead to run this in your worktree" if change.actor.role == WORKER else "run"
     return (
-        "keep the test, and mend the code; or leave it failing, and say so; "
+        "or leave it failing, and say so",
         f"or, if the behaviour was removed on purpose, {who}: "
-        f"continuity waive {LOST_RULE} {arguments} --reason 'TEXT'"
+        f"continuity waive {LOST_RULE} {arguments} --reason 'TEXT'",
     )
 
 

@@ -179,7 +179,7 @@ def _graded(finding: Finding, change: Change, is_bound: bool) -> Finding:
 
 def _ways_on(change: Change, path: str) -> list[str]:
     if change.actor.is_person:
-        return ["open the box again, or make this pass: continuity verify"]
+        return ["open the box again", "or make this pass: continuity verify"]
     who = "ask the lead to run this in your worktree" if change.actor.role == WORKER else "run"
     return [
         "mend the code, and check it: continuity verify",
