@@ -18,8 +18,9 @@ _BARE_NAME = re.compile(
 _PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
 # Before a file that a task only reads or cites, as in "per plan.md" or "like the one in a.py".
 _CITING = (
-    r"per|see|like|reference(?=:)|as (?:in|\w+ed (?:in|by))|according to|based on|similar to|following|against"
+    r"per|see|like|as (?:in|\w+ed (?:in|by))|according to|based on|similar to|following|against"
     r"|(?:described|defined|documented|specified|listed|outlined|shown) (?:in|by)"
+    r"|reference(?=:)|reuse"
     r"|using|reusing|matching|mirroring|(?:not|never|without) (?:touch|chang|edit|modify)\w*"
 )
 _CITED_DIRECTLY = re.compile(rf"(?i)\b(?:{_CITING})\W*(?:the\W+)?$")

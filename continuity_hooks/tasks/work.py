@@ -31,6 +31,7 @@ _NO_FILE_OF_OURS = re.compile(
     r"|[^(]*\).*|.*\.[A-Z][a-z]\w*"  # Code, such as `store/loans.Ledger`.
 )
 _REMOVES = re.compile(r"(?i)(?:\W|\[\w+\])*+(?:remove|delete|drop)\b")
+_CONDITION = re.compile(r"(?i)\b(?:only if|(?:if|as|where) (?:needed|necessary|required))\b")
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
 _FEATURES_LIST = "tasks.md"
 _FEATURES_FILES = (_FEATURES_LIST, "spec.md")  # Spec Kit writes the spec first.
@@ -110,7 +111,7 @@ class Work:
         Work that no ticked task names may be any task's, under another name.
         """
         tree = self._change.after.tree
-        files = {item: expected_files(item, tree) for item in items}
+        files = {item: expected_files(item, tree) for item in items if _must_edit_code(item)}
         written = self._written({name for names in files.values() for name in names}, paths)
         untouched = [
             item
@@ -223,6 +224,13 @@ class Work:
             return False
         # The tools keep notes and results beside a list, and write them with no work done.
         return not (path.endswith(_NOTE_ENDINGS) and _is_in_a_feature(path, self._change))
+
+
+def _must_edit_code(item: Item) -> bool:
+    """Tells whether a task's title names a file that is no document, and sets no condition."""
+    names = files_worked_on(item.name)
+    is_conditional = _CONDITION.search(item.text or item.name)
+    return any(not name.endswith(".md") for name in names) and not is_conditional
 
 
 def is_written_in_planning(path: str, change: Change) -> bool:
