@@ -91,26 +91,38 @@ def test_a_commit_that_was_overtaken_is_not_blamed_for_the_others_files(repo):
     )
 
 
-# What fe-1 does while be-1's git has read HEAD, and has not yet locked the index.
+COMMITS = f"echo 1 >>{FORM}; git commit -qm Work {FORM}"
+# What fe-1 does meanwhile, and after which of its reads of the index be-1's git waits for that.
 OVERTAKINGS = {
-    "stages again": f"echo 1 >>{FORM}; git commit -qm Work {FORM}; echo 2 >>{FORM}; git add {FORM}",
-    "commits": f"echo 1 >>{FORM}; git commit -qm Work {FORM}",
-    "removes": f"git rm -q {FORM}; git commit -qm Work {FORM}",
-    "amends": f"echo 1 >>{FORM}; git commit -q --amend -m Work {FORM}",
+    "commits after the last read": (COMMITS, 2),
+    "removes after the last read": (f"git rm -q {FORM}; git commit -qm Work {FORM}", 2),
+    "stages again": (f"{COMMITS}; echo 2 >>{FORM}; git add {FORM}", 1),
+    "amends": (f"{COMMITS} --amend", 1),
 }
+PAUSE = """\
+#!/bin/sh
+echo >>~/reads
+test $(wc -l <~/reads) -eq {read} || exit 1
+unset GIT_CONFIG_PARAMETERS
+export CONTINUITY_AGENT=fe-1
+{meanwhile}
+exit 1
+"""
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("meanwhile", OVERTAKINGS)
-def test_a_commit_is_overtaken_between_reading_the_index_and_locking_it(repo, home, meanwhile):
-    """Git asks its file monitor at that moment, so a monitor can stand for a pause under load."""
+@pytest.mark.parametrize("overtaking", OVERTAKINGS)
+@pytest.mark.parametrize("branch", ["main", "unstamped"])
+def test_a_commit_is_overtaken_before_it_locks_the_index(repo, home, overtaking, branch):
+    """Git asks its file monitor after each read, so a monitor can stand for a pause under load."""
+    repo.git("switch", "-q", "-C", branch)
     repo.append(FORM)
     repo.bypass("fe-1")
-    start = "test -e ~/paused && exit 1; touch ~/paused; unset GIT_CONFIG_PARAMETERS"
-    script = f"#!/bin/sh\n{start}\nexport CONTINUITY_AGENT=fe-1\n{OVERTAKINGS[meanwhile]}\nexit 1\n"
-    repo.write(home / "pause", script, executable=True)
+    meanwhile, read = OVERTAKINGS[overtaking]
+    repo.write(home / "pause", PAUSE.format(read=read, meanwhile=meanwhile), executable=True)
     repo.append(TICKETS)
     commit = ("commit", "-m", "Work", TICKETS)
-    output = repo.git("-c", f"core.fsmonitor={home}/pause", *commit, agent="be-1", status=1).output
+    monitor = ("-c", f"core.fsmonitor={home}/pause", "-c", "core.fsmonitorHookVersion=2")
+    output = repo.git(*monitor, *commit, agent="be-1", status=1).output
     assert "commit again" in output and "error[" not in output, output
     repo.git(*commit, agent="be-1")
