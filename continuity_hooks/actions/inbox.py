@@ -18,6 +18,7 @@ from continuity_hooks.core.entries import (
     FOLDED,
     INBOX,
     NOTE_KIND,
+    TIME_FORMAT,
     Entry,
     entry_id_of,
     entry_path,
@@ -63,7 +64,7 @@ def new_entry(
     entry_id = _random_id(now, kind)
     while short_name_of(entry_id) in taken:
         entry_id = _random_id(now, kind)
-    time = now.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    time = now.strftime(TIME_FORMAT)
     name = proposal.change.actor.name
     return Entry(entry_id, kind, time, name, task, fields={DAY: today, **fields})
 

@@ -68,7 +68,7 @@ class Restoring:
         return _Comparison(self, checkpoint, is_chosen=True).plan()
 
     def carry_out(self, plan: Plan) -> Checkpoint | None:
-        """Saves the present state and then writes. Returns that checkpoint, if it took one."""
+        """Saves the present state and then writes. Returns that checkpoint if it replaced work."""
         replaced = {path: entry for path in plan.files if (entry := self._on_disk[path])}
         work = self.work._replace(files=self.work.files | replaced)  # Even if large or ignored.
         occasion = Occasion(RESTORE, f"Before restoring {plan.checkpoint.name}")
@@ -77,7 +77,8 @@ class Restoring:
         close_to_others(self.whole.top, plan.checkpoint, plan.files)
         for path, entry in plan.staged.items():
             index.stage_entry(self.whole, path, entry)
-        return before
+        is_work_replaced = any(self.head.entry(path) != old for path, old in replaced.items())
+        return before if is_work_replaced else None
 
     def covers(self, path: str) -> bool:
         return any(is_within(path, place) for place in self.places or [""])

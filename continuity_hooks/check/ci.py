@@ -7,9 +7,14 @@ from continuity_hooks.check.range.claims import RangeClaims
 from continuity_hooks.check.range.resolve import FETCH_ALL, NO_BASE, Span, cut_short, resolve_range
 from continuity_hooks.check.range.verdict import judge_range, with_live_claims
 from continuity_hooks.context.change import anonymous_change
-from continuity_hooks.context.claims_branch import file_of
+from continuity_hooks.context.claims_branch import file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.here import integration_branch, integration_branch_by
+from continuity_hooks.context.lost_claims import (
+    HOW_TO_RESTORE,
+    has_workers_commits,
+    why_claims_are_missing,
+)
 from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Skipped, Verdict
@@ -174,11 +179,30 @@ def judge_job(repo: Repository, job: Job) -> JobResult:
     not_fetched = complete_clone(repo, job)
     tip = _required_commit(repo, job.tip, "the commit of this job")
     if job.target:
+        missing = _missing_claims(repo, job, tip)
+        not_fetched = not_fetched or missing
         verdict, span = _judge_request(repo, job, tip)
     else:
         span = _span_of_push(repo, job, tip)
         verdict = judge_range(repo, *span)
     return JobResult(verdict._replace(skipped=(*verdict.skipped, *not_fetched)), span)
+
+
+def _missing_claims(repo: Repository, job: Job, tip: str) -> list[Skipped]:
+    """Returns what a request's log should say of lost claims. Raises if they all are gone."""
+    config = _known_config(repo, job)
+    if not config.has_pull_requests:
+        return []
+    branch = open_claims_branch(Commits(repo, config.layout), integration_branch(repo, config))
+    sign = why_claims_are_missing(branch, tip)
+    if sign and not branch.tip:
+        advice = f"{HOW_TO_RESTORE}\nif it is lost for good, the next claim starts a new one"
+        raise CannotCheck(f"{sign}, so this job cannot tell the claims", advice)
+    if sign:
+        return [Skipped("earlier claims", f"{sign}; {HOW_TO_RESTORE}")]
+    if branch.tip or not has_workers_commits(branch, tip, config):
+        return []
+    return [Skipped("claims", f"there is no {CLAIMS_BRANCH}: none was made yet, or it was deleted")]
 
 
 def _judge_request(repo: Repository, job: Job, tip: str) -> JobResult:

@@ -1,12 +1,14 @@
 """The claims branch as this clone last fetched it, less the claims whose work has landed."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property, partial
 
 from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.context.commits import Commits
+from continuity_hooks.context.trailers import TRAILER
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.branch_claims import BranchClaims, Unreadable, unreadable
 from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, Ending, WaiverFile
@@ -17,6 +19,7 @@ from continuity_hooks.core.entries import (
     folded_ids,
     is_tick,
     readable_entries,
+    waiting_paths,
 )
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import files_below
@@ -29,6 +32,7 @@ from continuity_hooks.git.refs import Tip
 from continuity_hooks.tasks.outline import Outline
 
 T = TypeVar("T")
+_SIGNER = rf"(?m)^\s*{TRAILER}: (.*\S)"  # Anywhere in a message, as after a squash.
 
 
 def is_for_an_earlier_branch(
@@ -36,14 +40,19 @@ def is_for_an_earlier_branch(
 ) -> bool:
     """Tells whether a waiver was given to an earlier branch of the same name.
 
-    No hook sees a branch being deleted and made anew, as a bot does after each merge. It shows in
-    history: the waived path has changed on the integration branch since the waiver, and this branch
-    was begun after that. A branch that was only rebased has commits from before.
+    No hook sees a branch being deleted and made anew. It shows in history: this branch has none of
+    the commits that were waived. Or, as with a bot's branch after a merge, the waived path has
+    changed on the integration branch since the waiver, and this branch was begun after that.
     """
     repo = commits.repo
     base = repo.resolve(waiver.base) if waiver.base.isalnum() else None
     if base is None:
         return False
+    if waiver.marks:
+        from continuity_hooks.context.branch_marks import bears_any
+
+        if not bears_any(commits, head, base, waiver.marks):
+            return True
     fork = repo.merge_base(head, integration)
     if fork is None or repo.merge_base(base, fork) != base:
         return False
@@ -102,6 +111,9 @@ class Landings:
         item = outline.follow_claim(claim.task)
         if item and self._is_in_an_older_list(item, claim):
             item = None
+        if claim.replaced_owners and self._may_be_a_predecessors(commit, claim):
+            ticks = [entry for entry in self._new_ticks(commit) if not _is_void(entry, claim)]
+            return any(tick.claim == claim.id for tick in ticks) or bool(item and item.is_archived)
         if claim.is_correction and not self._was_open_before(commit, claim):
             is_named = any(entry.claim == claim.id for entry in self._new_ticks(commit))
             return is_named or bool(item and item.is_archived)  # Any other tick is the old one.
@@ -115,6 +127,23 @@ class Landings:
             if item and entry.task and outline.follow(entry.task) == item:
                 return True
         return False
+
+    def _may_be_a_predecessors(self, commit: str, claim: ClaimFile) -> bool:
+        """Tells whether a tick in a commit may be one that a replaced owner made too late."""
+        from datetime import datetime  # Few claims are handed over.
+
+        project = self._commits.project(self._commits.parent(commit))
+        waiting = readable_entries(project, list(filter(is_tick, waiting_paths(project))))
+        if any(_is_void(entry, claim) for entry in (*self._new_ticks(commit), *waiting)):
+            return True
+        own = self._commits.objects.commit(commit)
+        signers: set[str] = set()
+        for landed in (own, *map(self._commits.objects.commit, own.parents[1:])):
+            if landed.author_time >= int(datetime.fromisoformat(claim.handed_over).timestamp()):
+                signers.update(name.casefold() for name in re.findall(_SIGNER, landed.message))
+        if signers & claim.replaced_owners and claim.owner.casefold() not in signers:
+            return True
+        return not self._was_open_before(commit, claim)
 
     def _was_open_before(self, commit: str, claim: ClaimFile) -> bool:
         """Tells whether the claim's task was open before a commit, as after `task reopen`."""
@@ -144,6 +173,16 @@ class Landings:
             paths = [path for path in changed if is_tick(path) and entry_id_of(path) not in folded]
             self._ticks[commit] = readable_entries(project, paths)
         return self._ticks[commit]
+
+
+def _is_void(entry: Entry, claim: ClaimFile) -> bool:
+    """Tells whether a replaced owner made a tick after the claim was handed over."""
+    is_theirs = entry.claim == claim.id and entry.branch != claim.branch
+    return (
+        is_theirs
+        and entry.by.casefold() != claim.owner.casefold()
+        and entry.time > claim.handed_over
+    )
 
 
 class AtWork(NamedTuple):

@@ -27,6 +27,7 @@ class WaiverFile(NamedTuple):
     branch: str
     was_pushed: bool  # Only a branch that the remote once had can be gone.
     base: str = ""  # For a branch: the integration branch's tip when it was given.
+    marks: tuple[str, ...] = ()  # For a branch: those of its commits. See `branch_marks`.
 
 
 @storable
@@ -57,6 +58,13 @@ class ClaimFile(NamedTuple):
     waivers: tuple[WaiverFile, ...] = ()  # Once it has ended: those that it had.
     is_correction: bool = False  # Its task was done already, and a lead sent it back.
     guessed: tuple[str, ...] = ()  # Of `files`: those that its task's text may only mention.
+    handed_over: str = ""  # When a successor last got it, in the form of an entry's time.
+
+    @property
+    def replaced_owners(self) -> set[str]:
+        """Returns the earlier owners, in lower case, if the claim was handed over."""
+        earlier = {owner.casefold() for _, owner in self.moved_from if self.handed_over}
+        return earlier - {self.owner.casefold()}
 
     @property
     def is_given_up(self) -> bool:
@@ -103,7 +111,10 @@ def read_claim(data: bytes) -> ClaimFile:
         waivers=tuple(map(_waiver, fields.parts("waivers"))),
         is_correction=fields.has("is_correction") and fields.switch("is_correction"),
         guessed=fields.texts("guessed") if fields.has("guessed") else (),
+        handed_over=fields.text("handed_over") if fields.has("handed_over") else "",
     )
+    if claim.handed_over and not _is_a_time(claim.handed_over):
+        raise Unusable("it is damaged: `handed_over` is no time")
     if not claim.owner.strip():
         raise Unusable("it is damaged: it has no owner")
     for path in (*claim.files, *covered.values):
@@ -112,10 +123,21 @@ def read_claim(data: bytes) -> ClaimFile:
     return claim
 
 
+def _is_a_time(text: str) -> bool:
+    from datetime import datetime  # Few claims are handed over.
+
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return False
+    return True
+
+
 def render_claim(claim: ClaimFile) -> bytes:
     values = claim._asdict()
-    if not claim.guessed:
-        del values["guessed"]
+    for optional in ("guessed", "handed_over"):
+        if not values[optional]:
+            del values[optional]
     return render_stored(
         {
             **values,
@@ -123,7 +145,7 @@ def render_claim(claim: ClaimFile) -> bytes:
             "covered": dict(claim.covered),
             "moved_from": [{"branch": name, "owner": owner} for name, owner in claim.moved_from],
             "ending": claim.ending._asdict() if claim.ending else None,
-            "waivers": [waiver._asdict() for waiver in claim.waivers],
+            "waivers": list(map(_waiver_fields, claim.waivers)),
         }
     )
 
@@ -134,7 +156,11 @@ def read_waiver(data: bytes) -> WaiverFile:
 
 
 def render_waiver(waiver: WaiverFile) -> bytes:
-    return render_stored(waiver._asdict())
+    return render_stored(_waiver_fields(waiver))
+
+
+def _waiver_fields(waiver: WaiverFile) -> dict[str, object]:
+    return {key: value for key, value in waiver._asdict().items() if value or key != "marks"}
 
 
 def _waiver(fields: Fields) -> WaiverFile:
@@ -149,6 +175,7 @@ def _waiver(fields: Fields) -> WaiverFile:
         branch=fields.text("branch"),
         was_pushed=fields.switch("was_pushed"),
         base=fields.text("base") if fields.has("base") else "",
+        marks=fields.texts("marks") if fields.has("marks") else (),
     )
 
 

@@ -17,6 +17,7 @@ NOTE_KIND = "note"
 NOTE_TEXT = "text"  # The field of a note.
 DAY = "day"  # A field of every entry: its author's local date.
 RESULT = "result"  # A field of a tick, if the verification ran: such as "exit 0: 12 passed".
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = rf"{_DATE}T[\d:.]+Z"
 _NAME = r"[\w.-]+"  # So that it is one word in the list of folded entries.

@@ -115,9 +115,12 @@ class RemoteClaims:
 
     def _history_lost(self, last: str, tip: str | None) -> Refused:
         remote = quote(self.remote)
-        restore = f"git push {remote} {last}:{OWN_REF}"
-        if tip:
-            restore = f"git push --force-with-lease={CLAIMS_BRANCH}:{tip} {remote} {last}:{OWN_REF}"
+        restored = last
+        if tip and not _continues(self._repo, tip, last):
+            from continuity_hooks.git.claims_join import joined
+
+            restored = joined(self._repo, last, tip)
+        restore = f"git push {remote} {restored}:{OWN_REF}"
         what = "rewritten" if tip else "deleted"
         advice = f"to restore it: {restore}\nif that was meant: git update-ref -d {SEEN_REF}"
         return Refused(f"{self.name} was {what} since this clone saw it", advice)

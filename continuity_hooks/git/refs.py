@@ -87,6 +87,18 @@ def remote_of(repo: Repository, name: str) -> Upstream:
     return Upstream(remote, _LOCAL + name, f"{_REMOTE}{remote}/{name}")
 
 
+def fetch_branch(repo: Repository, name: str) -> bool:
+    """Fetches one branch, if there is a remote. Returns False if that could not be reached."""
+    upstream = remote_of(repo, name)
+    if not repo.config(f"remote.{upstream.remote}.url"):
+        return True
+    # With the stars, a branch that was never pushed is no failure.
+    refspec = f"+{upstream.remote_ref}*:{upstream.tracking_ref}*"
+    options = ("-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+    status, _ = repo.git.as_user("fetch", *options, upstream.remote, refspec)
+    return status == 0
+
+
 def _usual_remote(repo: Repository) -> str:
     """Returns `origin` or, in a clone that has none, the one remote that its branches follow."""
     followed = {upstream.remote for upstream in _upstreams(repo).values()}

@@ -10,6 +10,7 @@ from continuity_hooks.base.wording import as_argument, count, quote, shorten, so
 from continuity_hooks.git.checkpoints import Checkpoint
 from continuity_hooks.reports.terminal import show, show_columns, show_json
 
+_MOST_PATHS = 5  # In a command that we suggest.
 _DETAILS = ("branch", "agent", "mode", "note")
 
 
@@ -49,17 +50,19 @@ def show_restored(plan: Plan, before: Checkpoint | None, older: Plan | None, top
     for line in gaps_in(source):
         show(line)
     if plan.left:
-        first = as_argument(os.path.relpath(os.path.join(top, plan.left[0])))
         show(f"later work stays in: {some(plan.left)}")
-        show(f"to replace one all the same: {_restore(source)} {first}")
+        show(f"to replace one all the same: {_restore(source, top, plan.left[:1])}")
     if before:
-        show(f"the files as they were a moment ago: {_restore(before)}")
+        show(f"to take this back: {_restore(before, top)}")
     if older:
-        show(f"an older checkpoint has {some(older.paths)}: {_restore(older.checkpoint)}")
+        paths = older.paths if len(older.paths) <= _MOST_PATHS else []
+        command = _restore(older.checkpoint, top, paths)
+        show(f"an older checkpoint has {some(older.paths)}: {command}")
 
 
-def _restore(checkpoint: Checkpoint) -> str:
-    return f"continuity checkpoint restore {quote(checkpoint.name)}"
+def _restore(checkpoint: Checkpoint, top: str, paths: Sequence[str] = ()) -> str:
+    typed = [as_argument(os.path.relpath(os.path.join(top, path))) for path in paths]
+    return " ".join(["continuity checkpoint restore", quote(checkpoint.name), *typed])
 
 
 def _row(checkpoint: Checkpoint) -> list[str]:

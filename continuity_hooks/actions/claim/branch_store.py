@@ -10,6 +10,7 @@ from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base import storage
 from continuity_hooks.base.errors import CannotCheck, PushRefused, Refused
+from continuity_hooks.context.branch_marks import marks_of
 from continuity_hooks.context.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.working_tree import working_change, working_state
@@ -21,6 +22,7 @@ from continuity_hooks.core.model import Project, Verdict
 from continuity_hooks.core.stored import Unusable
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import required_config
+from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import (
     CLONE_ID_FILE,
     OWN_REF,
@@ -223,9 +225,19 @@ def _clear_away(edit: ClaimsEdit, home: RemoteClaims | LocalClaims) -> None:
     existing = home.branches() if any(waiver.branch for waiver in waivers) else set()
     for waiver in waivers:
         if waiver.branch in existing:
-            edit.put_waiver(waiver._replace(was_pushed=True))
+            edit.put_waiver(with_marks(edit, waiver._replace(was_pushed=True)))
         elif waiver.was_pushed or (not waiver.branch and live.isdisjoint(waiver.claims)):
             edit.files[claim_files.waiver_path(waiver)] = None
+
+
+def with_marks(edit: ClaimsEdit, waiver: WaiverFile) -> WaiverFile:
+    """Returns a branch's waiver with the marks of that branch's commits, unless it has some."""
+    if waiver.marks or not waiver.base:
+        return waiver
+    refs.fetch_branch(edit.repo, waiver.branch)
+    tips = refs.branch_tips(edit.repo, waiver.branch)
+    marks = [mark for tip in tips for mark in marks_of(edit.branch.commits, tip.commit, edit.base)]
+    return waiver._replace(marks=tuple(dict.fromkeys(marks)))
 
 
 def _is_ended(edit: ClaimsEdit, claim: Claim) -> bool:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import partial
 
 from continuity_hooks.actions import tasks
@@ -11,6 +12,7 @@ from continuity_hooks.actions.claim.branch_store import (
     clone_id,
     edit_claims,
     home_of_claims,
+    with_marks,
 )
 from continuity_hooks.actions.claim.refusals import how_to_reopen
 from continuity_hooks.actions.claim.targets import address_there, is_only_here
@@ -26,6 +28,7 @@ from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.claim_files import ClaimFile, WaiverFile
+from continuity_hooks.core.entries import TIME_FORMAT
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH, RemoteClaims
@@ -158,6 +161,8 @@ class BranchWriter:
                 clone="" if edit.is_lead else file.clone,
                 moved_from=(*file.moved_from, (old.branch, old.owner)),
             )
+        if edit.is_lead and not old.is_held_by(new.owner):
+            file = file._replace(handed_over=datetime.now(UTC).strftime(TIME_FORMAT))
         added = tuple(path for path in new.files if path not in old.files)
         if added:
             branch_rules.judge(edit, new._replace(files=added), self.project, is_new=False)
@@ -235,6 +240,7 @@ class BranchWriter:
             was_pushed=bool(branch) and branch in home.branches(),
             base=edit.base if branch else "",
         )
+        waiver = with_marks(edit, waiver) if waiver.was_pushed else waiver
         for path in exemption.paths:
             edit.put_waiver(self._with_id(waiver._replace(path=path)))
         until = f"the branch {branch} is gone" if branch else "its claim ends"

@@ -3,7 +3,7 @@
 from functools import partial
 
 from continuity_hooks.actions import checkpoints
-from continuity_hooks.actions.claim import refusals, worktrees
+from continuity_hooks.actions.claim import left_behind, refusals, worktrees
 from continuity_hooks.actions.claim.branch_store import fetch_claims
 from continuity_hooks.actions.claim.release import end_claims, not_claimed
 from continuity_hooks.actions.claim.stores import write_claims
@@ -102,16 +102,20 @@ def _find_work(
     branch = worktrees.unused_branch(repo, successor, claim.address) if old or folder else ""
     if folder:
         worktrees.require_room(repo, folder, branch)
-    if old and change.config.has_pull_requests:  # It may be local, or never pushed.
-        repo.git.as_user("fetch", "-q", "--no-tags", refs.remote_of(repo, old).remote, old)
-    tips = refs.branch_tips(repo, old) or refs.branch_tips(repo, change.integration_branch)
-    start = tips[0].commit
+    notes = left_behind.fetch_branch(repo, old) if old else []
+    own_tips = [tip.commit for tip in refs.branch_tips(repo, old)]
+    start = (own_tips or [refs.branch_tips(repo, change.integration_branch)[0].commit])[0]
     saved: list[Saved] = []
-    notes = _save_work(repo, claim, saved)
+    notes += _save_work(repo, claim, saved)
     for work in saved:
         if not work.paths:  # Its worktree may have commits that are on no branch.
             parent = repo.objects.commit(work.commit).parents[0]
             start = parent if repo.merge_base(start, parent) == start else start
+            own_tips.append(parent)
+    notes += [
+        *left_behind.commits_left(repo, own_tips, start),
+        *left_behind.stashes_left(repo, old),
+    ]
     return {"version": 1, "branch": branch, "start": start, "saved": saved, "notes": notes}
 
 
@@ -148,7 +152,7 @@ def _furnish(
     """Brings the saved work into the successor's worktree. Returns notes on what failed."""
     notes = []
     with open_repository(folder) as there:
-        if uncommitted_paths(there.whole):
+        if claim.is_held_by(successor) and _has_saved_work(there, found):
             return []  # An earlier run got this far.
         there.git.environment[VARIABLE] = successor
         integration = change.integration_branch
@@ -168,6 +172,15 @@ def _furnish(
     return notes
 
 
+def _has_saved_work(there: Repository, found: dict[str, Any]) -> bool:
+    """Other edits do not count, since even a new checkout may look dirty, by its line endings."""
+    saved: set[str] = set()
+    for commit, _ in found["saved"]:
+        parent = there.objects.commit(commit).parents[0]
+        saved.update(there.whole_tree(parent).differences(there.whole_tree(commit)))
+    return not saved.isdisjoint(uncommitted_paths(there.whole))
+
+
 def _save_work(repo: Repository, claim: Claim, saved: list[Saved] | None = None) -> list[str]:
     """Makes a checkpoint of each worktree with the owner's work. Returns lines that say where."""
     notes = []
@@ -180,6 +193,8 @@ def _save_work(repo: Repository, claim: Claim, saved: list[Saved] | None = None)
             with open_repository(worktree.path) as there:
                 is_owners = _is_owners(there, claim)
                 has_own_worktree |= is_owners
+                if is_owners and there.root != repo.root:
+                    notes += left_behind.ignored_left(there)
                 # Where `recover` is run, anything outside the claim may be its user's.
                 if _has_work(there, claim, is_all_theirs=is_owners and there.root != repo.root):
                     commit, lines = _save_checkpoint(there, claim)
@@ -213,7 +228,7 @@ def _is_owners(there: Repository, claim: Claim) -> bool:
 def _has_work(there: Repository, claim: Claim, is_all_theirs: bool) -> bool:
     unsaved = uncommitted_paths(there.whole if is_all_theirs else there)
     if is_all_theirs:
-        return bool(unsaved) or _has_commits_on_no_branch(there)
+        return bool(unsaved) or checkpoints.has_commits_on_no_branch(there)
     claimed = PathSet(claim.files)
     return any(path in claimed for path in unsaved)
 
@@ -223,17 +238,13 @@ def _claimed(there: Repository, claim: Claim) -> list[str]:
     return [path for path in uncommitted_paths(there) if path in files]
 
 
-def _has_commits_on_no_branch(there: Repository) -> bool:
-    """Tells whether HEAD has commits that would be lost with the worktree."""
-    return bool(there.git.line("rev-list", "-1", "HEAD", "--not", "--branches", "--remotes", "--"))
-
-
 def _save_checkpoint(there: Repository, claim: Claim) -> tuple[str, list[str]]:
     usual = f"recover-{slug(claim.address)}-{slug(claim.owner)}"
     name = checkpoints.unused_name(there, NAMED, usual)
     saved, left_out = checkpoints.save(there, name, f"Recovered task {claim.address}", claim.owner)
     return saved.commit, [
         *left_out,
+        *[f"what was only staged is in: git show {str(saved.staged)[:12]}"] * bool(saved.staged),
         f"the uncommitted work of {claim.owner} is untouched in {there.root}, and saved as {name}",
         f"to open it: continuity checkpoint fork {name} DIR",
     ]

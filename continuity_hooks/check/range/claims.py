@@ -68,11 +68,17 @@ class RangeClaims:
         """
         signer = name_in_trailer(commit.message).casefold()
         for claim in self.finished_here:
-            if file_of(claim).is_given_up:
+            if file_of(claim).is_given_up or self._was_taken_away(claim):
                 continue
             owners = [claim.owner, *(owner for _, owner in file_of(claim).moved_from)]
             if signer in ("", *map(str.casefold, owners)):
                 yield claim.branch, self._with_own([claim], commit, claim.branch, commit.oid)
+
+    def _was_taken_away(self, claim: Claim) -> bool:
+        """Tells whether a claim was handed over from the range's branch to a successor's."""
+        file, branch = file_of(claim), self._range.branch
+        earlier = [owner.casefold() for name, owner in file.moved_from if name == branch]
+        return branch != claim.branch and not file.replaced_owners.isdisjoint(earlier)
 
     def held_by_signer(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
         """Yields each branch, and its claims, on which the commit's signer may have worked.

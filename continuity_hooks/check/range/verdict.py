@@ -12,6 +12,7 @@ from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.here import lapses
 from continuity_hooks.context.local_session import local_session
+from continuity_hooks.context.lost_claims import why_claims_are_missing
 from continuity_hooks.core.change import LEAD, Branch, Change, Diff, State, Upstream
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Finding, Skipped, Verdict
@@ -234,10 +235,18 @@ def _beyond_a_range(repo: Repository, range_: Range, config: Config) -> list[Ski
     skipped = []
     if not range_.is_on_integration:
         skipped += lapses(repo, range_.integration_branch)
+    if config.has_pull_requests:
+        skipped += _lost_claims(repo, range_, config)
     if config[USES_MODES] or local_session(repo, config.layout):
         reason = "a commit does not record the mode it was made in"
         skipped += [Skipped(rule, reason) for rule in _NEED_SESSION]
     return skipped
+
+
+def _lost_claims(repo: Repository, range_: Range, config: Config) -> list[Skipped]:
+    branch = open_claims_branch(Commits(repo, config.layout), range_.integration_branch)
+    sign = "" if branch.tip else why_claims_are_missing(branch, range_.tip)
+    return [Skipped("claims", f"{sign}; it was deleted, or not fetched")] if sign else []
 
 
 def _in_both(findings: list[Finding], others: list[Finding]) -> list[Finding]:
