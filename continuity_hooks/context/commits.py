@@ -160,8 +160,9 @@ class Commits:
             ):
                 for state in (commit, *self.objects.commit(commit).parents):
                     claims = claims_in(self.project(state))
-                    if naming := tuple(claim for claim in claims if claim.branch == branch):
-                        return naming
+                    if naming := [claim for claim in claims if claim.branch == branch]:
+                        # The result is cached, and an origin cannot be stored.
+                        return tuple(claim._replace(origin=None) for claim in naming)
         return ()
 
     def _corrected_by_git(
