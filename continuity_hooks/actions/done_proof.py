@@ -8,9 +8,7 @@ from continuity_hooks.base.wording import shorten
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.claims.waivers import waived
 from continuity_hooks.context import commit_waivers
-from continuity_hooks.context.base_run import Content
-from continuity_hooks.context.proofs import Proofs
-from continuity_hooks.context.runs import store_base_run
+from continuity_hooks.context.proofs import Proofs, has_approved_any
 from continuity_hooks.core.change import PROOF_RULE, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import ERROR, Finding, Verdict, has_error
@@ -39,7 +37,7 @@ def require_proof(repo: Repository, change: Change, item: Item, say: Say) -> tup
     tasks = _tasks_to_prove(repo, change, item)
     result = _result_on_disk(repo, change, say) if tasks else ""
     for commit in bases_to_run(repo, change) if change.actor.is_supervised else ():
-        _make_base_run(repo, commit, say)
+        _make_base_run(repo, change, commit, say)
     findings = judge_working_run(repo, change)
     if result and not result.startswith("exit 0"):
         findings += _judge_failures(repo, change, tasks, result, say)
@@ -76,6 +74,8 @@ def _result_on_disk(repo: Repository, change: Change, say: Say) -> str:
     # A stamp from another clone gives a failure without its names.
     if known and (not known.exit_status or proofs.find(subject.digest)):
         return known.result
+    if not _may_run(repo, proofs, say):
+        return ""
     say(f"running: {shorten(proofs.command, 200)}")
     job = Job(
         proofs, change.config, subject.staged, subject.on_disk, repo.environment_for_commands()
@@ -91,12 +91,25 @@ def _result_on_disk(repo: Repository, change: Change, say: Say) -> str:
     return result_of(outcome.run) if outcome.run and outcome.run.has_failed else ""
 
 
+def _may_run(repo: Repository, proofs: Proofs, say: Say) -> bool:
+    """Tells whether the command is approved. Refuses one that is new to a clone that is set up."""
+    if has_approved_any(repo):
+        proofs.require_approval("continuity verify")
+    if not proofs.is_approved:
+        say("not verified: this clone is not set up; to do so, run: continuity install")
+    return proofs.is_approved
+
+
 def _judge_failures(
     repo: Repository, change: Change, tasks: Sequence[Item], result: str, say: Say
 ) -> list[Finding]:
     assert change.diff.past
     failures = change.diff.past(change).failures(tasks, result)
-    if failures.unrun and change.actor.is_supervised and _make_base_run(repo, failures.unrun, say):
+    if (
+        failures.unrun
+        and change.actor.is_supervised
+        and _make_base_run(repo, change, failures.unrun, say)
+    ):
         failures = change.diff.past(change).failures(tasks, result)
     findings = at_level_of(PROOF_RULE, own_findings(change, tasks, result, failures), change.config)
     if not findings:
@@ -104,13 +117,11 @@ def _judge_failures(
     return [waived(change, finding) for finding in findings]
 
 
-def _make_base_run(repo: Repository, commit: str, say: Say) -> bool:
-    """Runs the tests on an earlier commit, in a copy. Returns whether that gave a run to store."""
+def _make_base_run(repo: Repository, change: Change, commit: str, say: Say) -> bool:
+    """Runs the tests on an earlier commit, in a copy. Returns whether a run was stored."""
     from continuity_hooks.review.tests import checked_base_run  # Few tasks need it.
     from continuity_hooks.stamp.scratch_runs import Allowance
 
-    run = checked_base_run(repo, commit, Allowance(say))
-    if run:
-        base = Content(repo, repo.tree(commit))
-        store_base_run(base.proofs, base.digest, run)
-    return run is not None
+    if not Proofs(repo, command_of(change.before.load(load_snapshot))).is_approved:
+        return False
+    return checked_base_run(repo, commit, Allowance(say)) is not None

@@ -155,6 +155,11 @@ class Proofs:
         storage.write_record(self._path(kind, digest), record)
 
 
+def has_approved_any(repo: Repository) -> bool:
+    """Tells whether this clone has ever approved a command, as `install` does."""
+    return os.path.isdir(repo.shared_path("approved"))
+
+
 def result_for(proofs: Proofs, digest: str, front: Frontmatter) -> str:
     """Returns a content's result, from a stored proof or else from a snapshot's stamp, or ""."""
     for run in (proofs.find(digest), baseline_of(front)):

@@ -16,7 +16,15 @@ from continuity_hooks.context.base_run import author_of_commit, is_supervised
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.claims_branch import open_claims_branch
 from continuity_hooks.context.commits import Commits
-from continuity_hooks.core.change import LOST_RULE, SKIPPED_RULE, Actor, Branch, Diff, LostTests
+from continuity_hooks.core.change import (
+    LOST_RULE,
+    PROOF_RULE,
+    SKIPPED_RULE,
+    Actor,
+    Branch,
+    Diff,
+    LostTests,
+)
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding, Skipped, Verdict, has_error
 from continuity_hooks.core.run_comparison import NOW_SKIPPED
@@ -104,7 +112,9 @@ class _Job:
         if self._config.has_pull_requests and self._range.is_on_integration:
             more = [finding.as_warning() for finding in more]  # Its request was the gate.
         findings += [finding for finding in more if finding.identity not in known]
-        return verdict._replace(findings=make_verdict(findings, (), self._config).findings), review
+        skipped = [entry for entry in verdict.skipped if entry.rule != PROOF_RULE]
+        judged = make_verdict(findings, skipped, self._config)
+        return verdict._replace(findings=judged.findings, skipped=judged.skipped), review
 
     def _with_green_settled(self, findings: Sequence[Finding]) -> list[Finding]:
         """Returns the findings, with `require_green` on the tip decided by the run."""

@@ -1,5 +1,7 @@
 """Finishing is held to the tests: by `done`, by hand and in a merge, in a list and in the tree."""
 
+import re
+import shutil
 import sys
 
 import pytest
@@ -48,7 +50,7 @@ def shop_template(tmp_path_factory):
     repo.write("test_prices.py", suite("off", "prices.off(30) == 20"))
     repo.write("TODO.md", TODO)
     repo.commit("Start")
-    repo.continuity("init", "--verify", f"{sys.executable} -B -m unittest")
+    repo.continuity("init", "--verify", f"{sys.executable} -B -m unittest 2>/dev/null")
     repo.commit("Adopt")
     return repo.path
 
@@ -131,6 +133,16 @@ def test_reverting_someones_test_is_a_loss_though_the_old_content_has_passed(sho
     shop.continuity("waive", "tests-lost", "test_tax.py", "--reason", "No tax", env=AGENT)
     shop.continuity("done", "TODO:T3", "--commit", env=AGENT)
     assert "tests-lost" not in finish(shop, "TODO:T2")
+
+
+def test_done_runs_no_command_that_this_clone_has_not_approved(shop):
+    command = re.compile(r"(?m)^(verification_command:).*")
+    shop.write("ops/STATE.md", command.sub(r"\1 touch ran", shop.read("ops/STATE.md")))
+    shop.bypass()
+    assert "has not approved" in finish(shop, "TODO:T2", status=1)
+    shutil.rmtree(shop.path / ".git/continuity/approved")
+    assert "not verified: this clone is not set up" in finish(shop, "TODO:T2")
+    assert not (shop.path / "ran").exists()
 
 
 def test_a_lead_agent_is_warned(shop):
@@ -226,7 +238,7 @@ def test_a_job_runs_a_base_that_has_no_stamp_before_it_refuses(shop, is_old):
     tick(ada, "T3")
     ada.commit(agent="ada")
     job = ada.continuity("check", "--range", "main..ada", "--verify", status=int(not is_old))
-    assert (REFUSED in job.output) != is_old
+    assert ("tick-without-proof" in job.output) != is_old
 
 
 def test_a_failure_that_main_has_does_not_refuse_a_merge(shop):

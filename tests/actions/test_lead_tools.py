@@ -19,6 +19,7 @@ def test_a_worktree_is_set_up_once_reused_and_kept_while_it_has_work(plain, tmp_
     add_tasks(plain, 1)
     plain.append(CONFIG, '\n[claims]\nsetup = "echo run >> ../runs"\n')
     plain.bypass("lead")
+    plain.continuity("verify")  # It approves the command, which `done` runs.
     ann = dispatch(plain, "2.1.1", tmp_path / "ann", "scan.ts")
     assert "ann holds 2.1.1" in plain.continuity("tidy").stdout
     ann.continuity("done", "--commit")

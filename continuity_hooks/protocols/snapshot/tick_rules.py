@@ -77,7 +77,9 @@ def landing_findings(
     past = change.diff.past(change)
     failures = past.landing_failures(result)
     unproven = past.unproven_ticks() if is_landing else set()
-    counted = failures.new or (failures.old if change.actor.is_person else ())
+    counted = failures.new or (
+        failures.old if change.actor.is_person and _is_strict(change) else ()
+    )
     for stopped, cases, is_owed in _stopped(change, ticks, counted, failures):
         is_bound = bool(is_owed or failures.new) and not unproven.isdisjoint(stopped)
         finding = _finding(change, stopped, result, cases, is_owed)
@@ -172,9 +174,13 @@ def _waived_test_file(change: Change, cases: Sequence[Case]) -> str:
 
 def _graded(finding: Finding, change: Change, is_bound: bool) -> Finding:
     """Returns an error for whoever is bound. A past commit was judged when it was made."""
-    is_asked_for = change.config.levels.get(PROOF_RULE) == ERROR
-    is_error = is_asked_for or (is_bound and not change.diff.is_committed)
+    is_error = _is_strict(change) or (is_bound and not change.diff.is_committed)
     return finding if is_error else finding.as_warning()
+
+
+def _is_strict(change: Change) -> bool:
+    """Tells whether the config itself makes the rule an error, which then binds everyone."""
+    return change.config.levels.get(PROOF_RULE) == ERROR
 
 
 def _ways_on(change: Change, path: str) -> list[str]:
