@@ -320,9 +320,8 @@ def _inserted(
         edit, line = task_edits.insert_after(editor, box, lines)
     proposal = proposal.with_edits([edit])
     outline = proposal.change.after.load(Outline)
-    for item in outline.items_in(home.protocol, home.root):
-        is_there = (item.path, item.task.line) == (neighbour.path, line)
-        if is_there and item.address.startswith(f"{home.address}."):
+    for item in outline.items_of_file(neighbour.path):
+        if item.task.line == line and item.address.startswith(f"{home.address}."):
             return proposal, item
     raise CannotCheck(f"that text would not be read back as a task of {home}", "reword it")
 
@@ -367,8 +366,9 @@ def _checked(
     becomes = dict(zip(left, came, strict=False))
     for item in gone:
         left += _family(item, before)
-    old = _in_order(before, without=left)
-    new = _in_order(after, without=came)
+    paths = {*proposal.change.paths, *_files_relied_on(proposal.change, live)}
+    old = _in_order(before.plan(also=paths), without=left)
+    new = _in_order(after.plan(also=paths), without=came)
     if len(old) != len(new):
         raise CannotCheck(
             "this edit would change how other tasks are read", "edit the file by hand"
@@ -398,6 +398,14 @@ def _with_successors(proposal: Proposal, becomes: Mapping[Item, Item]) -> Propos
     return proposal
 
 
-def _in_order(outline: Outline, without: Sequence[Item]) -> list[Item]:
-    kept = [item for item in outline.all_items() if item not in without]
+def _files_relied_on(change: Change, live: Sequence[Claim]) -> set[str]:
+    """Returns the files of the tasks that a stored claim or a waiting entry names."""
+    anchors = [part for claim in live if claim.anchor for part in claim.anchor.parts]
+    anchors += [entry.task for entry in waiting_entries(change.after) if entry.task]
+    items = map(change.before.load(Outline).follow_claim, anchors)
+    return {item.path for item in items if item}
+
+
+def _in_order(items: Sequence[Item], without: Sequence[Item]) -> list[Item]:
+    kept = [item for item in items if item not in without]
     return sorted(kept, key=lambda item: (item.path, item.task.line))

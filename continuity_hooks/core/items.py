@@ -81,6 +81,12 @@ class ItemSource(Protocol):
     def items(self, project: Project, root: str) -> Sequence[Item]:
         """Returns the items of a phase or list in order, with the marks in the files."""
 
+    def plan(self, project: Project, root: str) -> Sequence[Item]:
+        """Returns those items too, without reading the files that hold only criteria."""
+
+    def criteria_file_of(self, project: Project, item: Item) -> str:
+        """Returns the file of only criteria that a group has, or that a box is in. Else ""."""
+
     def items_of_file(self, project: Project, path: str) -> Sequence[Item]:
         """Returns the items in a file, or none if it belongs to another protocol."""
 

@@ -81,11 +81,11 @@ def _key_of(item: Item) -> tuple[str, str]:
 
 def _planned_rows(project: Project, change: Change) -> dict[tuple[str, str], Row]:
     outline = project.load(Outline)
-    marks = {item.address: outline.mark_of(item) for item in outline.all_items()}
+    marks = {item.address: outline.mark_of(item) for item in outline.plan()}
     if change.upstream and change.upstream.tip is not project:  # Fetched, and not pulled yet.
         fetched = change.upstream.tip.load(Outline)
         here = Counterparts(fetched, outline)
-        for item in filter(None, map(here.find, filter(fetched.is_done, fetched.all_items()))):
+        for item in filter(None, map(here.find, filter(fetched.is_done, fetched.plan()))):
             marks[item.address] = tasks.DONE
     rows = {}
     for item in outline.work():
@@ -195,7 +195,7 @@ def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]
     roots = {(item.protocol, item.root) for item in outline.work() if item.path in place.changed}
     at_fork = Counterparts(there, place.fork.load(Outline))
     for protocol, root in sorted(roots):
-        for marked in there.items_in(protocol, root):
+        for marked in there.plan_in(protocol, root):
             mark = marked.task.mark
             if not marked.is_work or mark not in (tasks.DONE, tasks.BLOCKED):
                 continue

@@ -46,7 +46,7 @@ def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
     items = {claim: task_of(claim, change.before) for claim in live}
     addresses = {box.address for item in items.values() if item for box in item.boxes}
     in_doubt = {claim.task_id for claim, item in items.items() if item is None}
-    for item in change.before.load(Outline).all_items():
+    for item in change.before.load(Outline).plan():
         if (item.path, *item.task.key) in in_doubt:
             addresses.add(item.address)
     return addresses
@@ -55,11 +55,11 @@ def _claimed_addresses(change: Change, live: Sequence[Claim]) -> set[str]:
 def _furthest_marks(change: Change, live: Sequence[Claim]) -> dict[str, str]:
     """Returns each item's mark by address: the integration branch's, if it is further on."""
     here = with_corrections_open(change.before, live).load(Outline)
-    marks = {item.address: here.mark_of(item) for item in here.all_items()}
+    marks = {item.address: here.mark_of(item) for item in here.plan()}
     if change.upstream:
         there = with_corrections_open(change.upstream.tip, live).load(Outline)
         counterparts = Counterparts(there, here)
-        for marked in there.all_items():
+        for marked in there.plan():
             item = counterparts.find(marked) if there.mark_of(marked) != OPEN else None
             if item and marks.get(item.address) != DONE:
                 marks[item.address] = there.mark_of(marked)

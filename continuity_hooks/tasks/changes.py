@@ -71,7 +71,7 @@ def is_undone_later(found: TaskChange, change: Change) -> bool:
     if tip is None or found.old is None:
         return False
     before = _under_layout_of(change.after, change.before).load(Outline)
-    if found.old not in before.items_in(found.old.protocol, found.old.root):
+    if found.old not in before.plan([(found.old.protocol, found.old.root)], also=[found.old.path]):
         return False  # It is from the other side of a merge.
     last = tip.load(Outline).follow_claim(before.anchor_of(found.old))
     if last is None:
@@ -185,12 +185,12 @@ def _tasks_to_compare(
     else:
         seen = [item for path in paths for side in (was, now) for item in side.items_of_file(path)]
     roots = dict.fromkeys((item.protocol, item.root) for item in seen)
-    olds = [item for root in roots for item in was.items_in(*root)]
+    files = dict.fromkeys(item.path for item in seen)
+    olds = was.plan(roots, also=files)
     # An archived list is no root any more, so it is found from the list that it was.
     for item in {(old.protocol, old.root): old for old in olds}.values():
         roots[item.protocol, now.root_now(item, was)] = None
-    news = [item for root in roots for item in now.items_in(*root)]
-    return _tasks_among(olds), _tasks_among(news)
+    return _tasks_among(olds), _tasks_among(now.plan(roots, also=files))
 
 
 def _tasks_among(items: list[Item]) -> list[Item]:
@@ -216,7 +216,7 @@ class _Unpaired:
     def __init__(self, olds: list[Item], news: list[Item], was: Outline, now: Outline) -> None:
         self.olds = dict.fromkeys(olds)
         self.news = dict.fromkeys(news)
-        self._all_news = set(news)
+        self._roots = {(new.protocol, new.root) for new in news}
         self._was = was
         self._now = now
 
@@ -259,7 +259,9 @@ class _Unpaired:
             return []
         olds = list(self.olds)
         anchors = [self._was.anchor_of(old) for old in olds]
-        guesses = self._now.follower.likely_successors(anchors, self._all_news - set(self.news))
+        items = [item for root in self._roots for item in self._now.items_in(*root)]
+        taken = set(_tasks_among(items)).difference(self.news)
+        guesses = self._now.follower.likely_successors(anchors, taken)
         pairs = []
         for old, new in zip(olds, guesses, strict=True):
             if new is not None and new in self.news and not _are_opposed(old, new):

@@ -25,7 +25,7 @@ class Counterparts:
         return same or self._target.follow(self._source.anchor_of(item))
 
     def _pair_if_unchanged(self, protocol: str, root: str) -> dict[str, Item]:
-        old, new = (side.items_in(protocol, root) for side in (self._source, self._target))
+        old, new = (side.plan_in(protocol, root) for side in (self._source, self._target))
         if list(map(_without_mark, old)) != list(map(_without_mark, new)):
             return {}
         return {item.address: item for item in new}

@@ -1,6 +1,7 @@
 """Every task of a project by address and by anchor, whichever protocol it comes from."""
 
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.lazy import load
@@ -16,10 +17,22 @@ if TYPE_CHECKING:
     from continuity_hooks.tasks.follower import Follower
 
 
+class _Part:
+    """Some items of one phase or list, by their address and by that of the item above them."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.families: dict[str, list[Item]] = {}
+        for item in items:
+            self.families.setdefault(item.parent, []).append(item)
+        self.items = [item for family in self.families.values() for item in family]
+        self.by_address = {item.address: item for item in self.items}
+
+
 class Outline:
     """An index of a project's tasks, which reads only the files that it is asked about.
 
-    Get it with `project.load(Outline)`.
+    Get it with `project.load(Outline)`. Most boxes of a large tree are acceptance criteria, in
+    files of their own. The "plan" is all the rest, and is much quicker to read.
     """
 
     def __init__(self, project: Project) -> None:
@@ -29,8 +42,9 @@ class Outline:
             for protocol in project.layout.switched_on
             if protocol.item_source
         }
-        self._families: dict[tuple[str, str], dict[str, list[Item]]] = {}
-        self._by_address: dict[tuple[str, str], dict[str, Item]] = {}
+        self._whole = cache(lambda name, root: _Part(self._sources[name].items(project, root)))
+        self._plan = cache(lambda name, root: _Part(self._sources[name].plan(project, root)))
+        self._file = cache(lambda path: _Part(self.items_of_file(path) if path else ()))
         self._ticked: set[str] | None = None
         self._work: list[Item] | None = None
 
@@ -52,22 +66,34 @@ class Outline:
         """
         if ":" in typed:
             return
-        in_lists = [item.address for item in self.all_items() if ":" in item.address]
+        in_lists = [item.address for item in self.plan() if ":" in item.address]
         wanted = typed.strip().casefold()
         if meant := [quote(address) for address in in_lists if _id_in(address) == wanted]:
             advice = f"a task of a list is named LIST:ID, as in: {some(meant)}"
             raise CannotCheck(f"{typed} does not say which list it is in", advice)
 
     def all_items(self) -> list[Item]:
-        items = []
-        for protocol, source in self._sources.items():
-            for root in source.roots(self._project):
-                items += self.items_in(protocol, root)
-        return items
+        return [item for root in self._roots() for item in self.items_in(*root)]
 
     def items_in(self, protocol: str, root: str) -> list[Item]:
         """Returns the items of one root, such as a phase or a list, grouped by parent."""
-        return [item for family in self._families_in(protocol, root).values() for item in family]
+        return list(self._whole(protocol, root).items)
+
+    def plan(
+        self, roots: Iterable[tuple[str, str]] | None = None, also: Iterable[str] = ()
+    ) -> list[Item]:
+        """Returns the items of some roots or of all, except those in files of only criteria.
+
+        The files in `also` are read whatever they hold.
+        """
+        roots = self._roots() if roots is None else roots
+        items = [item for root in roots for item in self.plan_in(*root)]
+        more = [item for path in also for item in self.items_of_file(path)]
+        return list(dict.fromkeys([*items, *more])) if more else items
+
+    def plan_in(self, protocol: str, root: str) -> list[Item]:
+        """Returns the items of one root, except those in files that hold only criteria."""
+        return list(self._plan(protocol, root).items)
 
     def items_of_file(self, path: str) -> list[Item]:
         items: list[Item] = []
@@ -78,7 +104,7 @@ class Outline:
     def work(self) -> list[Item]:
         """Returns the tasks that are handed out: no groups, criteria or tree's subtasks."""
         if self._work is None:
-            items = self.all_items()
+            items = self.plan()
             tops = {"", *(item.address for item in items if item.is_group)}
             tasks = [item for item in items if not item.is_group]
             tasks = [item for item in tasks if item.parent in tops or item.stands_alone]
@@ -89,7 +115,8 @@ class Outline:
         if item.members:
             inside = {member.address for member in item.members}
             return [member for member in item.members if member.parent not in inside]
-        return self._families_in(item.protocol, item.root).get(item.address, [])
+        parts = (self._plan(item.protocol, item.root), self._criteria_of(item))
+        return [child for part in parts for child in part.families.get(item.address, [])]
 
     def descendants(self, item: Item) -> list[Item]:
         """Returns every item under an item, each before the one above it."""
@@ -104,14 +131,11 @@ class Outline:
 
     def ancestors(self, item: Item) -> list[Item]:
         """Returns the items above an item, outermost first."""
-        key = (item.protocol, item.root)
-        if key not in self._by_address:
-            self._by_address[key] = {other.address: other for other in self.items_in(*key)}
         found: list[Item] = []
-        above = self._by_address[key].get(item.parent)
+        above = self._parent_of(item)
         while above and above not in found:
             found.append(above)
-            above = self._by_address[key].get(above.parent)
+            above = self._parent_of(above)
         return found[::-1]
 
     def awaited(self, item: Item) -> list[Item]:
@@ -172,14 +196,18 @@ class Outline:
 
         return Follower(self._project, self._sources)
 
-    def _families_in(self, protocol: str, root: str) -> dict[str, list[Item]]:
-        """Returns the items of one root, by the address of the item above them."""
-        if (protocol, root) not in self._families:
-            families: dict[str, list[Item]] = {}
-            for item in self._sources[protocol].items(self._project, root):
-                families.setdefault(item.parent, []).append(item)
-            self._families[protocol, root] = families
-        return self._families[protocol, root]
+    def _roots(self) -> list[tuple[str, str]]:
+        sources = self._sources.items()
+        return [(name, root) for name, source in sources for root in source.roots(self._project)]
+
+    def _parent_of(self, item: Item) -> Item | None:
+        if not item.parent:
+            return None
+        planned = self._plan(item.protocol, item.root).by_address.get(item.parent)
+        return planned or self._criteria_of(item).by_address.get(item.parent)
+
+    def _criteria_of(self, item: Item) -> _Part:
+        return self._file(self._sources[item.protocol].criteria_file_of(self._project, item))
 
 
 def _id_in(address: str) -> str:

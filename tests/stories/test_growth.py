@@ -186,6 +186,10 @@ def test_many_tasks_in_one_slice(plain, command, task):
         "blocker add Storm --slice 2.1 --impact Late --needs Sun",
         "session close",
         "pause",
+        "next",
+        "status",
+        "task add 2.1 Fold",
+        "task rename 2.1.1 Scanner",
     ],
 )
 def test_a_command_does_not_list_the_criteria_of_other_slices(plain, command):

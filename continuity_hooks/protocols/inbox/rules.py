@@ -213,8 +213,7 @@ def planned_by_hand(change: Change) -> Iterator[Finding]:
 
 
 def _plan_in(project: Project, path: str) -> list[tuple[str, str]]:
-    items = project.load(Outline).all_items()
-    return [(item.address, item.name) for item in items if item.path == path]
+    return [(item.address, item.name) for item in project.load(Outline).items_of_file(path)]
 
 
 RULES = (

@@ -50,9 +50,26 @@ def tree_items(project: Project, near: str = "", paths: Container[str] | None = 
     return [item for group in by_slice.values() for item in group]
 
 
+def plan_items(project: Project, phase: str | None = None) -> list[Item]:
+    """Returns the slices and tasks of the tree or of one phase, less the files of only criteria."""
+    sheets = [sheet for sheet in project.load(load_progress).sheets if phase in (None, sheet.phase)]
+    paths = {sheet.path for sheet in sheets if not holds_only_criteria(sheet)}
+    return tree_items(project, paths=paths)
+
+
 def items_of_file(project: Project, path: str) -> list[Item]:
     """Returns the slices and tasks of one phase file or slice file."""
     return project.load(_Index).in_file(path)
+
+
+def holds_only_criteria(sheet: Sheet) -> bool:
+    """Tells whether a file is a slice's own, with no task that is handed out or waited for."""
+    return bool(sheet.slice) and sheet.checklist.has_only_criteria
+
+
+def criteria_file_of(project: Project, item: Item) -> str:
+    """Returns the file of only criteria that a slice has, or that a box is in. Else ""."""
+    return project.load(_Index).criteria_file_of(item)
 
 
 def _may_hold(sheet: Sheet, address: str) -> bool:
@@ -71,7 +88,12 @@ def slice_of(claim: Claim, project: Project) -> Siblings:
 
 def slice_around(project: Project, address: str) -> Siblings:
     """Returns the slice that holds the task at an address, with all its tasks."""
-    return project.load(_Index).around(address)
+    return project.load(_Index).around(address, with_criteria=True)
+
+
+def plan_around(project: Project, address: str) -> Siblings:
+    """Returns what `slice_around` does, but leaves out a file of only criteria."""
+    return project.load(_Index).around(address, with_criteria=False)
 
 
 class _Plan(NamedTuple):
@@ -95,7 +117,7 @@ class _Index:
         self._plans: dict[str, _Plan] = {}
         self._by_file: dict[str, list[Item]] = {}
         self._by_slice: dict[str, dict[str, list[Item]]] = {}
-        self._siblings: dict[str, Siblings] = {}
+        self._siblings: dict[tuple[str, bool], Siblings] = {}
 
     def in_file(self, path: str) -> list[Item]:
         if path not in self._by_file:
@@ -103,18 +125,27 @@ class _Index:
             self._by_file[path] = list(self._read(sheet)) if sheet else []
         return self._by_file[path]
 
-    def around(self, address: str) -> Siblings:
+    def criteria_file_of(self, item: Item) -> str:
+        for sheet in self._sheets.get(item.slice_address, []):
+            if holds_only_criteria(sheet) and (item.is_group or item.path == sheet.path):
+                return sheet.path
+        return ""
+
+    def around(self, address: str, with_criteria: bool) -> Siblings:
         for above in addresses_above(address):
-            if above not in self._siblings:
-                self._siblings[above] = Siblings(self._in_slice(above))
-            if self._siblings[above].items:
-                return self._siblings[above]
+            key = (above, with_criteria)
+            if key not in self._siblings:
+                self._siblings[key] = Siblings(self._in_slice(above, with_criteria))
+            if self._siblings[key].items:
+                return self._siblings[key]
         return Siblings([])
 
-    def _in_slice(self, slice_address: str) -> list[Item]:
+    def _in_slice(self, slice_address: str, with_criteria: bool) -> list[Item]:
         sheets = []
         for address in (slice_address, *addresses_above(slice_address)):
             sheets += self._sheets.get(address, [])
+        if not with_criteria:
+            sheets = [sheet for sheet in sheets if not holds_only_criteria(sheet)]
         found = []
         for sheet in sorted(sheets, key=lambda sheet: self._rank[sheet.path]):
             found += self._slices_in(sheet.path).get(slice_address, [])
@@ -205,6 +236,9 @@ def find_item(project: Project, text: str, where: str = "") -> Item:
     Raises CannotCheck, with suggestions, if none or several match. `where` is added to the message.
     """
     wanted = _plain_address(text)
+    planned = plan_around(project, f"{wanted}.").items
+    if len(matches := _by_address(planned, wanted)) == 1:
+        return matches[0]  # So the slice's criteria need not be read.
     nearby = tree_items(project, wanted)
     matches = _by_address(nearby, wanted) or _by_tag(nearby, wanted) or _by_dots(project, wanted)
     if len(matches) == 1:
@@ -212,7 +246,7 @@ def find_item(project: Project, text: str, where: str = "") -> Item:
     if matches:
         advice = _listing("name one by number:", matches)
         raise CannotCheck(f"{text} stands for more than one item{where}", advice)
-    known = nearby or tree_items(project)
+    known = nearby or plan_items(project)
     if not known:
         problem = f"there is no task {text}{where}"
         if project.load(load_progress).phases:

@@ -23,6 +23,8 @@ from continuity_hooks.protocols.progress.model import (
 
 # "**Slice 3**", which may be the text of a link.
 _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNORECASE)
+# Whatever markup comes first. `order.stage_of` decides whether it really is the contract.
+_OPENS_WITH_CONTRACT = re.compile(r"(?:\W|_)*+contract", re.IGNORECASE)
 _LONGEST_TITLE = 300
 
 
@@ -56,6 +58,7 @@ def read_checklist(data: bytes) -> Checklist:
         leftover_blocks=tuple(_note(box.item) for box in boxes if _has_leftover_block(box)),
         unknown_marks=tuple(_unknown_marks(boxes)),
         links=local_links(document),
+        has_only_criteria=not any(map(_may_be_handed_out, boxes)),
     )
 
 
@@ -156,6 +159,13 @@ def _is_work(box: _Box) -> bool:
         return True
     headings = box.item.headings
     return bool(headings) and "task" in headings[-1].text.lower()
+
+
+def _may_be_handed_out(box: _Box) -> bool:
+    """Tells whether a box may be more than a criterion, even in a slice's own file."""
+    if box.slice or claim_reader.tag_of(box.item) or _is_flagged(box.item):
+        return True
+    return bool(_OPENS_WITH_CONTRACT.match(box.item.text))
 
 
 def _has_leftover_block(box: _Box) -> bool:

@@ -7,7 +7,7 @@ from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import addresses, order
 from continuity_hooks.protocols.progress.addresses import (
     find_item,
-    slice_around,
+    plan_around,
     tree_items,
 )
 from continuity_hooks.protocols.progress.tree import load_progress
@@ -37,6 +37,16 @@ def items(project: Project, root: str) -> Sequence[Item]:
     """Returns the slices and tasks of one phase."""
     paths = {sheet.path for sheet in project.load(load_progress).sheets if sheet.phase == root}
     return tree_items(project, paths=paths)
+
+
+def plan(project: Project, root: str) -> Sequence[Item]:
+    """Returns the slices and tasks of one phase, without the files that hold only criteria."""
+    return addresses.plan_items(project, root)
+
+
+def criteria_file_of(project: Project, item: Item) -> str:
+    """Returns the file of only criteria that a slice has, or that a box is in. Else ""."""
+    return addresses.criteria_file_of(project, item)
 
 
 def items_of_file(project: Project, path: str) -> Sequence[Item]:
@@ -78,4 +88,4 @@ def is_meant_to_pass(project: Project, item: Item) -> bool:
 
 
 def _slice_of(project: Project, item: Item) -> order.Siblings:
-    return slice_around(project, f"{item.address}." if item.is_group else item.address)
+    return plan_around(project, f"{item.address}." if item.is_group else item.address)

@@ -71,6 +71,7 @@ class Checklist(NamedTuple):
     leftover_blocks: tuple[Note, ...] = ()
     unknown_marks: tuple[Note, ...] = ()
     links: tuple[Note, ...] = ()
+    has_only_criteria: bool = False  # No box is a slice or a contract, or has a tag or a claim.
 
 
 @storable

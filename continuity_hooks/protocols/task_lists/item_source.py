@@ -57,6 +57,16 @@ def items_of_file(project: Project, path: str) -> Sequence[Item]:
     return items(project, path) if path in roots(project) else []
 
 
+def plan(project: Project, root: str) -> Sequence[Item]:
+    """Returns every item, since a list keeps no criteria apart."""
+    return items(project, root)
+
+
+def criteria_file_of(project: Project, item: Item) -> str:
+    """Returns "", since a list keeps no criteria apart."""
+    return ""
+
+
 def items(project: Project, root: str) -> Sequence[Item]:
     """Returns an item for each box of one list."""
     boxes = load_list(project, root).boxes
