@@ -3,7 +3,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.base.errors import CannotCheck
+from continuity_hooks.base.errors import CannotCheck, describe
 from continuity_hooks.base.storage import NOTICEABLE_SECONDS
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.reports.review import as_markdown, show_fact, show_review, show_review_as_json
@@ -39,8 +39,8 @@ def show_rewritten(repo: Repository) -> None:
 
     try:
         answer = rewritten_here(repo, say_if_slow)
-    except CannotCheck as error:  # The task is done whatever this finds.
-        answer = Answer(None, error.message)
+    except (CannotCheck, OSError) as error:  # The task is done whatever this finds.
+        answer = Answer(None, describe(error))
     if answer is None:
         return
     for fact in rewritten_facts(answer.tests or ()):

@@ -181,7 +181,10 @@ class Evidence:
 
     @property
     def _inside_note(self) -> str:
-        paths = self.sides.with_tests_inside
+        """Returns a note on the changed code files that hold tests, such as doctests."""
+        run = self.replays.recorded_after.run
+        reported = {case.file for case in run.tests or ()} if run else set()
+        paths = sorted({*self.sides.with_tests_inside, *reported.intersection(self.sides.code)})
         return f"the tests inside {some(paths, 3)} were not replayed" if paths else ""
 
     def _controlled(self, tests: list[Named], unread: Callable[[], list[str]]) -> Answer:

@@ -97,6 +97,15 @@ def test_a_file_that_only_fails_to_load_is_weak_evidence(shop):
     assert "Rewritten" not in text and "Not known" not in text
 
 
+def test_a_doctest_is_not_said_to_be_replayed(shop):
+    shop.append(CODE, '\n\ndef one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n')
+    use(shop, f"{sys.executable} -m pytest -q -p no:cacheprovider --doctest-modules {CODE}")
+    shop.replace(CODE, " 1\n", " 2\n")
+    shop.continuity("verify")
+    tests = verified(shop)
+    assert tests["rewritten"] is None and "inside prices.py" in tests["notes"]["rewritten"]
+
+
 def test_stale_build_output_gives_no_answer(shop):
     shop.write("build/prices.py", PRICES + TAX)
     shop.write("tests/__init__.py", "")
