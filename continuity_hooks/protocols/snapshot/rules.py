@@ -179,6 +179,7 @@ def baseline_not_repeatable(change: Change) -> Iterator[Finding]:
 
     The baseline is the test result that is recorded in `ops/STATE.md`. It claims a pass if it says
     `exit 0`, and either is for this content or was written in the range of commits that is checked.
+    A `done` entry claims one too, if it says `exit 0` for this content.
 
     There are three likely causes. Someone typed the result, the tests depend on the machine, or
     they depend on what a pull request is merged with.
