@@ -6,13 +6,14 @@ from collections.abc import Callable
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import path_set
+from continuity_hooks.check.absent_project import why_nothing_was_checked
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
 from continuity_hooks.check.range.resolve import NO_BASE, Range, resolve_range
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.evidence import removed_paths
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project, Skipped, files_below
-from continuity_hooks.engine.config import config_of, usable_config
+from continuity_hooks.engine.config import config_of, is_active, open_project, usable_config
 from continuity_hooks.engine.judge import judge_files_of, judge_net_change, unanswerable
 from continuity_hooks.git.history import History, open_history
 from continuity_hooks.git.objects import Commit
@@ -82,6 +83,7 @@ class Audit(NamedTuple):
     records: list[Record]
     idle_commits: int  # Made while no protocol was in use.
     skipped: Counter[Skipped]
+    unchecked: str = ""  # Why no commit was judged, if there is no project.
 
 
 def audit(repo: Repository, text: str, on_progress: Callable[[int, int], None]) -> Audit:
@@ -99,7 +101,11 @@ def audit(repo: Repository, text: str, on_progress: Callable[[int, int], None]) 
             on_progress(replay.seen, total)
     records = sorted(replay.records.values(), key=_most_findings_first)
     scope = " and ".join(str(range_) for range_ in ranges if range_.commits) or str(ranges[-1])
-    return Audit(scope, records, total - sum(record.commits for record in records), replay.skipped)
+    found = Audit(scope, records, total - sum(record.commits for record in records), replay.skipped)
+    tip = ranges[-1].tip
+    if records or is_active(open_project(repo.tree(tip))):
+        return found
+    return found._replace(unchecked=why_nothing_was_checked(repo, tip))
 
 
 def _ranges(repo: Repository, history: History, text: str) -> list[Range]:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from continuity_hooks.base.wording import git_on_path
+from continuity_hooks.check.absent_project import why_nothing_was_checked
 from continuity_hooks.claims.live import revoked_grants
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.here import empty_change, lapses
@@ -30,7 +31,7 @@ def judge_working_tree(repo: Repository) -> Verdict:
     state = working_state(repo)
     head = open_project(repo.tree(repo.head), state.config.layout)
     if not is_active(state.project) and not is_active(head):
-        return Verdict()
+        return Verdict(unchecked=why_nothing_was_checked(repo))
     change = empty_change(repo, head, state.config)
     state = state._replace(upstream=change.upstream, idle_claims=_idle_claims(repo, state, change))
     findings = [*judge_state(state), *judge_net_change(_since(head, repo, state))]

@@ -22,7 +22,9 @@ def judge(
     staged = read_staged(repo)
     verdict = judge_staged(staged)._replace(scope="what is staged")
     if staged is None:
-        return verdict
+        from continuity_hooks.check.absent_project import why_nothing_was_checked
+
+        return verdict._replace(unchecked=why_nothing_was_checked(repo))
     if not verdict.failed:
         from continuity_hooks.stamp.lost_tests import judge_run
 

@@ -54,7 +54,8 @@ class Declaration(NamedTuple):
     merge_driver: MergeDriver | None = None
     resume: Mapping[str, Lazy] = {}  # By the JSON key: `Reader` -> a `Section`, or None.
     opens_resume: bool = False  # Its sections go before those of the other protocols.
-    reminder: Lazy = ""  # (`Reader`, today) -> what an agent who stops has left undone, or "".
+    reminder: Lazy = ""  # (`Reader`, `Ending`) -> what a stopping agent has left undone, or "".
+    lesson: Lazy = ""  # (Project, Config) -> a `Lesson`, or None if it is not in use.
     mends: Lazy = ""  # `Mending` -> a `Mend` for each file that `fix` rewrites.
     entry_kinds: tuple[str, ...] = ()  # Those that `fold` applies, unless their task is another's.
     fold: Lazy = ""  # (`Fold`, its entries in order of time) -> None.

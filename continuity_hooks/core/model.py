@@ -129,6 +129,7 @@ class Verdict(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     scope: str = ""  # What was judged, where the caller cannot know.
     span: tuple[str | None, str] | None = None  # The base and the tip, if that was a range.
+    unchecked: str = ""  # Why no rule applied at all, if none did.
 
     @property
     def failed(self) -> bool:

@@ -1,4 +1,4 @@
-"""What a protocol is given and gives back for `fix`, a merge, `resume` and `init --with`."""
+"""What a protocol is given and gives back for `fix`, a merge, `resume`, `init` and agents."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -74,6 +74,31 @@ class Reader(NamedTuple):
     session: LocalSession | None = None
     claims: Sequence[Claim] = ()  # The live ones.
     done_elsewhere: Callable[[], set[str]] = set  # Addresses that the integration branch ticks.
+    digest: Callable[[], str] = str  # Of the content on disk.
+    # What the quality commands gave for that content, if this clone has run them on it.
+    measurement: Callable[[], Mapping[str, Any] | None] = lambda: None
+
+
+class Ending(NamedTuple):
+    """What an agent that stops has committed in its session."""
+
+    today: str
+    earlier: Project  # As it was before those commits.
+    paths: Sequence[str]  # Those that they change.
+    is_worker: bool
+
+    @property
+    def code(self) -> list[str]:
+        """Returns the changed paths that are not the protocols' own."""
+        return [path for path in self.paths if path not in self.earlier.layout.bookkeeping]
+
+
+class Lesson(NamedTuple):
+    """What a protocol teaches an agent."""
+
+    skill: str  # Sections of the skill, which an agent loads when it needs them.
+    topics: str = ""  # A few words on those, for the block that is always loaded.
+    step: str = ""  # An entry of that block, for what must be known from the start.
 
 
 class Row(NamedTuple):

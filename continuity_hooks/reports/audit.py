@@ -22,7 +22,10 @@ def show_text(audit: Audit) -> None:
     if audit.idle_commits:
         idle = count(audit.idle_commits, "commit")
         show(f"{idle} had no config and no protocol's files, so no rule applied")
-    show(f"audited {audit.scope}: {_totals(findings)}")
+    if audit.unchecked:
+        show(f"nothing was checked in {audit.scope}: {audit.unchecked}")
+    else:
+        show(f"audited {audit.scope}: {_totals(findings)}")
 
 
 def _show_record(record: Record) -> None:
@@ -55,6 +58,7 @@ def show_as_json(audit: Audit) -> None:
             "agents": agents,
             "idle_commits": audit.idle_commits,
             "skipped": skipped,
+            "unchecked": audit.unchecked or None,
         }
     )
 

@@ -6,7 +6,14 @@ from datetime import datetime
 from continuity_hooks.base.wording import duration
 from continuity_hooks.protocols.modes.intent import Advice
 from continuity_hooks.protocols.modes.resume import mode_fields
-from continuity_hooks.protocols.modes.session import MODES, Entry, Session, as_commands, mode_of
+from continuity_hooks.protocols.modes.session import (
+    MODES,
+    SKILLS,
+    Entry,
+    Session,
+    as_commands,
+    mode_of,
+)
 from continuity_hooks.reports.terminal import show, show_json
 
 _DETAILS = {"feature": "feature", "tracking_file": "tracking file", "reason": "reason"}
@@ -52,6 +59,12 @@ def announce(old: Session, new: Session) -> None:
         show(line)
     for line in _details(new):
         show(line)
+    if new.mode and new.mode != old.mode:
+        show(f"  {_skill_of(new.mode)}")
+
+
+def _skill_of(mode: str) -> str:
+    return f"an agent that has a `{SKILLS[mode]}` skill uses it for this work"
 
 
 def _move(old: Session, new: Session) -> str:
@@ -88,6 +101,8 @@ def advice_lines(advice: Advice, session: Session) -> Iterator[str]:
         else:
             current = session.mode or "no mode"
             yield f"{current} cannot hand off to it; the shortest route: {commands}"
+        if advice.intent in MODES:
+            yield _skill_of(advice.intent)
     for warning in advice.warnings:
         yield f"warning: {warning}"
 

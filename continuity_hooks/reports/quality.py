@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from continuity_hooks.base.wording import shorten
-from continuity_hooks.protocols.quality.model import MEASURED, SCORE, TESTS, VIOLATIONS, WARNINGS
+from continuity_hooks.protocols.quality.model import (
+    MEASURED,
+    SCORE,
+    TESTS,
+    VIOLATIONS,
+    WARNINGS,
+    coverage_of,
+)
 from continuity_hooks.reports.terminal import show, show_columns, show_json
 from continuity_hooks.status.trends import QualityPoint, day
 
@@ -29,6 +36,7 @@ def _fields(point: QualityPoint) -> dict[str, object]:
         "change": point.change,
         "accepted": point.accepted or None,
         **measured,
+        "coverage": coverage_of(point.values),
         "problem": point.problem or None,
     }
 

@@ -89,6 +89,8 @@ def _rows(summary: Summary) -> Iterator[Row]:
         "Hand-overs", [f"{note.name}: {note.gist}" for note in summary.hand_overs], most_lines=4
     )
     yield Row("Next actions", summary.next_actions, most_lines=3)
+    yield Row("Last commits", summary.commits, most_lines=3)
+    yield Row("To merge", [some(summary.unmerged)] if summary.unmerged else [])
     yield Row("Uncommitted", [some(summary.uncommitted) or "nothing"], may_be_cut=False)
     yield Row("Baseline", _baseline(summary), most_lines=2, may_be_cut=False)
     yield Row("Problems", summary.problems, most_lines=5, may_be_cut=False)
@@ -131,6 +133,8 @@ def _position(summary: Summary) -> list[str]:
     line = f"Phase {position.phase}, {shorten(position.title)}"
     if position.task:
         line += f", at {shorten(position.task)}"
+    if position.subtask:
+        line += f"; first open subtask: {shorten(position.subtask)}"
     return [line, f"{position.path}:{position.line}"]
 
 
@@ -186,7 +190,9 @@ def _baseline(summary: Summary) -> list[str]:
     line = f"{baseline.status}: {shorten(baseline.detail, _MOST_CHARACTERS)}"
     if baseline.status == FRESH:
         return [line]
-    if baseline.status == FAILING and baseline.failures:
+    if baseline.status != FAILING and baseline.baseline.exit_status:
+        line += f"; that run failed ({shorten(baseline.baseline.result)})"
+    if baseline.failures:
         names = [shorten(name) + (" (new)" if is_new else "") for name, is_new in baseline.failures]
         line += f": {some(names, 3)}"
     if baseline.command:
@@ -243,6 +249,8 @@ def show_as_json(summary: Summary) -> None:
             "leases": leases,
             "agent": summary.agent or None,
             **sections,
+            "last_commits": summary.commits,
+            "unmerged_branches": summary.unmerged,
             "uncommitted": summary.uncommitted,
             "problems": summary.problems,
         }

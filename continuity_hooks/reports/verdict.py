@@ -35,6 +35,8 @@ def show_totals(verdict: Verdict, stream: TextIO | None = None) -> None:
 
 def totals(verdict: Verdict) -> str:
     """Returns the line that says what was checked, and counts its errors and warnings."""
+    if verdict.unchecked:
+        return f"nothing was checked: {verdict.unchecked}"
     errors = sum(finding.is_error for finding in verdict.findings)
     warnings = len(verdict.findings) - errors
     return f"checked {verdict.scope}: {count(errors, 'error')}, {count(warnings, 'warning')}"
@@ -68,11 +70,12 @@ def finding_fields(finding: Finding) -> dict[str, object]:
 def show_as_json(verdict: Verdict) -> None:
     skipped = [{"rule": entry.rule, "reason": entry.reason} for entry in verdict.skipped]
     findings = [finding_fields(finding) for finding in verdict.findings]
-    show_json({"findings": findings, "skipped": skipped})
+    unchecked = {"unchecked": verdict.unchecked} if verdict.unchecked else {}
+    show_json({"findings": findings, "skipped": skipped, **unchecked})
 
 
 def show_scope(verdict: Verdict) -> None:
-    note(f"checked {verdict.scope}")
+    note(totals(verdict) if verdict.unchecked else f"checked {verdict.scope}")
 
 
 def _show_new(verdict: Verdict, stream: TextIO | None) -> None:

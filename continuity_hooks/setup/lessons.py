@@ -1,11 +1,17 @@
 """What an agent is taught about our verbs: a short block, and a skill that says more.
 
 It is taught only what the project uses: no claims without a plan, and no slices without a tree.
+What every project needs is here, and each protocol declares a lesson of its own.
 """
 
+from collections.abc import Sequence
+
+from continuity_hooks.base.lazy import load
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.config import Config
-from continuity_hooks.core.model import Tree
+from continuity_hooks.core.model import Project, Tree
+from continuity_hooks.core.protocol_parts import Lesson
+from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.task_lists import LIST_PATHS
 
@@ -38,10 +44,7 @@ _REJECTION = """\
 **A rejection** gives the rule, the place and what to run. Do that, or ask the user. Never use
   `--no-verify`, take another's name, or make a refused write through the shell."""
 _NO_TICKS_BY_HAND = " Never tick a box of the progress files by hand."
-_STORIES = """\
-**In a list**, `TASK` may be a story (`LIST:US1`), a heading or a range (`LIST:T002..T006`): one
-  `claim` and one `done` cover it, and `--files` is optional. You may tick your own boxes."""
-_TICK_SUB_ITEMS = "**Tick** each sub-item of the task as you go: `continuity done ITEM --commit`."
+_WHERE_TO_LEARN = f"The `{SKILL_NAME}` skill says how, and so does the command's `--help`."
 
 _SKILL_START = """
 # Working with continuity-hooks
@@ -63,11 +66,6 @@ A file in another's claim is theirs until that claim ends. Work on something els
 To give a task up: `continuity release TASK --commit`.
 A subagent that was given a name sets `CONTINUITY_AGENT=NAME` for `git` and `continuity`.
 """
-_SKILL_LISTS = """
-{stories}
-`continuity note TASK 'TEXT'` leaves a note under a task, and
-`continuity blocker add 'TITLE' --task TASK --impact 'TEXT' --needs 'TEXT'` says what stops it.
-"""
 _SKILL_END = """
 ## When something is rejected
 
@@ -82,7 +80,7 @@ Never use `--no-verify`, take another's name, or make a refused write through th
 
 ## Finish
 
-{ticking}Run the whole suite with `continuity verify`, so that one content is tested only once.
+Run the whole suite with `continuity verify`, so that one content is tested only once.
 If a test fails, mend the code. Or leave the task open, commit, and say what still fails: that is
 always allowed. Never remove, skip or weaken a test to get a pass.
 When the work is done, {finish}
@@ -93,10 +91,6 @@ Before you stop with work left, commit what you have, then run
 `{hand_over} --next 'TEXT' --commit`.
 A reminder may come as you stop. Deal with it, then give your whole answer again.
 
-"""
-_SKILL_TICKING = """\
-Tick each sub-item, such as 2.3.1.1, with `continuity done ITEM --commit`.
-Counts that have drifted are mended by `continuity fix`, never by hand.
 """
 
 
@@ -129,20 +123,20 @@ class Lessons(NamedTuple):
 
     config: Config
     has_tree: bool
+    of_protocols: Sequence[Lesson] = ()
 
     @property
     def block_text(self) -> str:
         steps = [_START]
         if self.has_plan:
             steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
-        if self.config[LIST_PATHS]:
-            steps.append(_STORIES)
         steps += [_TEST, _REJECTION]
-        if self.has_tree:
-            steps.append(_TICK_SUB_ITEMS)
+        steps += [lesson.step for lesson in self.of_protocols if lesson.step]
         steps.append(f"**Finish**: {self._finish}")
         pause = f"{self._flow.hand_over} --next 'TEXT' --commit"
         steps.append(f"**Hand over** if you stop sooner: `{pause}`.")
+        if topics := ", ".join(lesson.topics for lesson in self.of_protocols if lesson.topics):
+            steps.append(f"**Also kept here**: {topics}.\n  {_WHERE_TO_LEARN}")
         return _BLOCK.format(steps="\n".join(f"- {step}" for step in steps))
 
     @property
@@ -150,12 +144,10 @@ class Lessons(NamedTuple):
         text = _SKILL_START
         if self.has_plan:
             text += _SKILL_CLAIM.format(claim=self._flow.claim, widening=self._widening)
-        if self.config[LIST_PATHS]:
-            text += _SKILL_LISTS.format(stories=_STORIES.replace("**", ""))
-        ticking = _SKILL_TICKING if self.has_tree else ""
         hand_over = self._flow.hand_over
-        text += _SKILL_END.format(ticking=ticking, finish=self._finish, hand_over=hand_over)
-        return text.replace("\n  ", "\n")  # The flow's sentences are indented for the block's list.
+        text += _SKILL_END.format(finish=self._finish, hand_over=hand_over)
+        text = text.replace("\n  ", "\n")  # The flow's sentences are indented for the block's list.
+        return "".join([text.removesuffix("\n"), *(one.skill for one in self.of_protocols), "\n"])
 
     @property
     def has_plan(self) -> bool:
@@ -179,7 +171,9 @@ class Lessons(NamedTuple):
 
 
 def lessons_for(tree: Tree, config: Config) -> Lessons:
-    return Lessons(config, has_tree(tree, config))
+    project = Project(tree, config.layout)
+    taught = [load(protocol.lesson)(project, config) for protocol in PROTOCOLS if protocol.lesson]
+    return Lessons(config, has_tree(tree, config), [lesson for lesson in taught if lesson])
 
 
 def has_tree(tree: Tree, config: Config) -> bool:

@@ -14,7 +14,7 @@ from continuity_hooks.base.wording import quote, shorten
 from continuity_hooks.check.staged import judge_staged
 from continuity_hooks.context.content import why_partial
 from continuity_hooks.context.identity import session_id
-from continuity_hooks.context.proofs import quality_proofs
+from continuity_hooks.context.proofs import Proofs, quality_proofs
 from continuity_hooks.context.staged import Staged, read_staged
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Verdict
@@ -28,7 +28,9 @@ from continuity_hooks.git.this_commit import is_path_commit
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
+    CONTENT,
     Values,
+    has_numbers_of,
     parse_quality,
     with_measurement,
     with_values_of,
@@ -68,7 +70,7 @@ class Unmeasured(Refused):
 
 
 def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) -> dict[str, Any]:
-    """Runs the quality commands, and stores and returns their values.
+    """Runs the quality commands, and stores and returns their values with the content's digest.
 
     `earlier` is the last measurement, which says how many tests there should be.
     """
@@ -95,7 +97,13 @@ def measure(repo: Repository, job: Job, seconds: float | None, earlier: Values) 
     except Unusable as error:
         raise Unmeasured(str(error)) from None
     job.proofs.store_measurement(job.content.digest, values)
-    return values
+    return {**values, CONTENT: job.content.digest}
+
+
+def known_measurement(proofs: Proofs, digest: str) -> Values | None:
+    """Returns what `measure` gave for this content in this clone, or None."""
+    values = proofs.find_measurement(digest)
+    return values and {**values, CONTENT: digest}
 
 
 def _run(
@@ -190,8 +198,9 @@ def _measured_file(repo: Repository, staged: Staged, runner: Runner) -> bytes | 
         runner.say(f"not measured: {values}")
         return None
     session = session_id(staged.change.actor) or "none"
-    measured = with_measurement(data, values, now(), session)
-    return None if measured == data else measured
+    if has_numbers_of(parse_quality(data).values, values):
+        return None  # So most commits have no diff in the file.
+    return with_measurement(data, values, now(), session)
 
 
 def _only_records_values(repo: Repository, change: Change, path: str) -> bool:
@@ -210,7 +219,7 @@ def _measurement(repo: Repository, staged: Staged, runner: Runner, earlier: Valu
     if not subject.config[QUALITY_COMMANDS]:
         return "the config has no [quality.commands]"
     proofs = quality_proofs(repo, subject.config)
-    if known := proofs.find_measurement(subject.digest):
+    if known := known_measurement(proofs, subject.digest):
         return known
     content = content_to_run_on(repo, proofs, subject, runner, "continuity quality measure")
     if isinstance(content, str):

@@ -6,12 +6,14 @@ from continuity_hooks.base import storage
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import binding_claims, is_own, unreadable_claims
-from continuity_hooks.core.change import Change
-from continuity_hooks.core.protocol_parts import Reader
+from continuity_hooks.core.change import WORKER, Change
+from continuity_hooks.core.protocol_parts import Ending
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.status.readers import reader_of
+from continuity_hooks.status.stopping import load_session
 from continuity_hooks.tasks.claimed import still_locks
 from continuity_hooks.tasks.outline import located
 from continuity_hooks.tasks.sources import claims_in
@@ -52,7 +54,7 @@ def reminder(repo: Repository, change: Change, session_key: str) -> str:
     if change.actor.name:
         problems = unreadable_claims(change)[:_MOST_CLAIMS]
         lines += [f"A claim may be open that cannot be read: {problem}." for problem in problems]
-    lines += _left_undone(repo, change)
+    lines += _left_undone(repo, change, session_key)
     if not lines:
         return ""
     remembered = [*told, key][-_MOST_REMEMBERED:]
@@ -72,14 +74,32 @@ def _still_held(claim: Claim, change: Change) -> str:
     )
 
 
-def _left_undone(repo: Repository, change: Change) -> list[str]:
-    """Returns what the protocols ask of a named agent before it stops."""
-    if not change.actor.name:
+def _left_undone(repo: Repository, change: Change, session_key: str) -> list[str]:
+    """Returns what each protocol that is in use asks of an agent before it stops."""
+    project = change.before.with_tree(DiskTree(repo))
+    reader = reader_of(repo, project, change.config, change.actor.name)
+    ending = _ending(repo, change, session_key)
+    if not ending.paths and not change.actor.name:
         return []
-    reader = Reader(change.before.with_tree(DiskTree(repo)), change.config, change.actor.name)
-    today = time.strftime("%Y-%m-%d")
-    lines = []
-    for protocol in PROTOCOLS:
-        if protocol.reminder and protocol.has_files(reader.project):
-            lines.append(load(protocol.reminder)(reader, today))
+    asking = [protocol for protocol in PROTOCOLS if protocol.reminder]
+    lines = [load(one.reminder)(reader, ending) for one in asking if one.has_files(project)]
     return [line for line in lines if line]
+
+
+def _ending(repo: Repository, change: Change, session_key: str) -> Ending:
+    today = time.strftime("%Y-%m-%d")
+    ending = Ending(today, change.before, (), change.actor.role == WORKER)
+    start = load_session(repo, session_key).head
+    if start == repo.head:
+        return ending
+    from continuity_hooks.status.own_commits import (  # Most stops follow no commit.
+        own_commits,
+        parent_of,
+        paths_of,
+    )
+
+    commits = own_commits(repo, change, start)
+    if not commits:
+        return ending
+    earlier = change.before.with_tree(repo.tree(parent_of(repo, commits[-1])))
+    return ending._replace(earlier=earlier, paths=sorted(paths_of(repo, commits)))

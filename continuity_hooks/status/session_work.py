@@ -3,12 +3,9 @@
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import islice
 
 from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.context.agent_identity import on_disk
-from continuity_hooks.context.base_run import answers_for, author_of_commit
-from continuity_hooks.context.commits import first_of
 from continuity_hooks.context.content import Content
 from continuity_hooks.context.trailers import waivers_in
 from continuity_hooks.core.change import Change
@@ -21,8 +18,8 @@ from continuity_hooks.protocols.snapshot import (
     is_prose,
     is_test_source,
 )
+from continuity_hooks.status.own_commits import own_commits, parent_of, paths_of
 
-_MOST_COMMITS = 200
 _MOST_NAMES = 3
 _OR_SAY_SO = "or say plainly what fails. Do not call the work done while it does."
 
@@ -45,10 +42,11 @@ class SessionWork:
         self._result = result
         disk = on_disk(repo, change.before)
         self._change = change.with_diff(before=disk, after=disk)
-        self._commits = list(islice(self._own_commits(start), _MOST_COMMITS))
-        self._base = self._parent(self._commits[-1]) if self._commits else repo.head
+        self._commits = own_commits(repo, change, start)
+        self._base = parent_of(repo, self._commits[-1]) if self._commits else repo.head
         content = Content(change.config)
-        written = {path for path in self._written() if path in content and not is_prose(path)}
+        written = {*paths_of(repo, self._commits), *repo.tree(repo.head).differences(tree)}
+        written = {path for path in written if path in content and not is_prose(path)}
         differing = repo.tree(self._base).differences(tree)
         self._paths = [path for path in differing if path in written and not is_as_found(path)]
 
@@ -153,30 +151,6 @@ class SessionWork:
         carried = [waiver for message in messages for waiver in waivers_in(message)]
         waivers = [*carried, *self._change.standing.waivers]
         return [f"{waiver.rule} on {waiver.path} ({waiver.reason})" for waiver in waivers]
-
-    def _own_commits(self, start: str) -> Iterable[str]:
-        repo, commit = self._repo, self._repo.head
-        while commit and commit != start and (parent := self._parent(commit)):
-            author = author_of_commit(repo, self._change.config, commit)
-            if not answers_for(self._change.actor, author):
-                return
-            yield commit
-            commit = parent
-
-    def _written(self) -> set[str]:
-        """Returns the paths that the agent wrote. What a merge brought is not among them."""
-        repo = self._repo
-        paths = set(repo.tree(repo.head).differences(self._tree))
-        for commit in self._commits:
-            parents = repo.objects.commit(commit).parents
-            if len(parents) == 1:
-                paths.update(repo.tree(parents[0]).differences(repo.tree(commit)))
-        return paths
-
-    def _parent(self, commit: str) -> str | None:
-        if commit in self._repo.shallow_commits:
-            return None
-        return first_of(self._repo.objects.commit(commit).parents)
 
 
 def _names(names: Iterable[str]) -> str:

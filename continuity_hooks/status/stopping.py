@@ -38,7 +38,11 @@ class Words(NamedTuple):
 
 def note_start(repo: Repository, change: Change, key: str) -> None:
     """Records what a session starts from, so that earlier work is not taken for its own."""
-    if not command_of(change.before.load(load_snapshot)) or load_session(repo, key).content:
+    known = load_session(repo, key)
+    if known.head or known.content:
+        return
+    if not command_of(change.before.load(load_snapshot)):
+        _store(repo, key, Session(repo.head or ""))
         return
     content, tree = _on_disk(repo, change)
     paths = list(repo.tree(repo.head).differences(tree))[:_MOST_PATHS]

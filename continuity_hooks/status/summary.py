@@ -11,7 +11,6 @@ from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.wording import count, shorten
 from continuity_hooks.claims.live import is_own, released_here, unreadable_claims, visible_claims
 from continuity_hooks.context.here import empty_change
-from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.applied_entries import applied, stuck_entries
 from continuity_hooks.core.change import Actor, Change
 from continuity_hooks.core.config import Config
@@ -19,19 +18,25 @@ from continuity_hooks.core.declaration import Declaration
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.protocol_parts import Reader, Section
-from continuity_hooks.core.tasks import BLOCKED, Claim
+from continuity_hooks.core.tasks import BLOCKED, DONE, Claim
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project, required_config
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.formats.frontmatter import Frontmatter
+from continuity_hooks.git import activity
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.protocols.progress.addresses import tree_items
+from continuity_hooks.protocols.progress.addresses import slice_around, tree_items
 from continuity_hooks.protocols.progress.model import Note
 from continuity_hooks.protocols.progress.position import Position, resume_position
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.rollup import find_drift, overall_tally, phase_tally
-from continuity_hooks.protocols.progress.tree import Progress, load_progress, unlisted_slice_files
+from continuity_hooks.protocols.progress.tree import (
+    Progress,
+    address_for,
+    load_progress,
+    unlisted_slice_files,
+)
 from continuity_hooks.protocols.progress.values import Tally, tally
 from continuity_hooks.protocols.snapshot import STATE_FILE, handover
 from continuity_hooks.protocols.snapshot.ledgers import Lease, Todo, load_todos
@@ -45,12 +50,15 @@ from continuity_hooks.stamp.freshness import (
     working_subject,
 )
 from continuity_hooks.status.dispatch import done_anywhere
+from continuity_hooks.status.readers import reader_of
+from continuity_hooks.status.workplaces import waiting_branches
 from continuity_hooks.tasks.claimed import is_done_in, task_of
 from continuity_hooks.tasks.outline import Outline, located
 
 T = TypeVar("T")
 RECENT_DECISIONS = 3
 RECENT_NOTES = 3
+RECENT_COMMITS = 3
 _UNKNOWN_BASELINE = Freshness(UNVERIFIED, "it could not be worked out", "")
 
 
@@ -77,7 +85,7 @@ class Summary(NamedTuple):
     position: Position | None
     claims: list[Claim]
     session: Session | None
-    blocked: list[Item]  # The slices and tasks whose box is `[!]`.
+    blocked: list[Item]  # The slices and tasks whose box is `[!]`, or whose own file says so.
     blockers: list[str]
     decisions: list[str]
     goal: str
@@ -95,6 +103,8 @@ class Summary(NamedTuple):
     agent: str
     sections: dict[str, Section | None]  # What the other protocols add, by the JSON key.
     has_unreadable_claims: bool = False
+    unmerged: Sequence[str] = ()  # The branches that wait to be merged.
+    commits: Sequence[str] = ()  # The last few, where no plan says what was done.
 
 
 class _Problems(list[str]):
@@ -141,18 +151,19 @@ def summarise(
             goal=own.prose.goal or prose.goal, context=prose.context + own.prose.context
         )
     claims = _claims(change, progress)
-    reader = Reader(project, config, agent, local_session(repo, config.layout), claims)
+    reader = reader_of(repo, project, config, agent)._replace(claims=claims)
     if change and change.upstream:
         reader = reader._replace(done_elsewhere=partial(done_anywhere, change, claims))
     lost_sections = _Problems()
     sections = _sections(reader, problems, lost_sections)
+    has_plan = bool(progress and progress.phases) or bool(sections.get("lists"))
 
     return Summary(
         branch=repo.branch,
         is_active=attempt(lambda: is_active(project), True),
         overall=overall_tally(progress) if progress else tally([]),
         phases=_phases(progress) if progress else [],
-        position=_position(change, progress) if progress else None,
+        position=attempt(lambda: _position(change, project), None) if progress else None,
         claims=claims,
         session=session,
         blocked=attempt(lambda: _blocked(project), []),
@@ -173,6 +184,8 @@ def summarise(
         problems=list(dict.fromkeys([*problems, *lost_sections])),
         has_broken_config=has_broken_config,
         has_unreadable_claims=bool(damaged_claims),
+        unmerged=attempt(lambda: waiting_branches(repo, change), []) if change else [],
+        commits=[] if has_plan else attempt(lambda: _last_commits(repo), []),
     )
 
 
@@ -198,9 +211,26 @@ def _phases(progress: Progress) -> list[Phase]:
     ]
 
 
-def _position(change: Change | None, progress: Progress) -> Position | None:
+def _position(change: Change | None, project: Project) -> Position | None:
     own = _at_own_claim(change) if change else None
-    return own or resume_position(progress)
+    position = own or resume_position(project.load(load_progress))
+    if position is None or not position.task:
+        return position
+    return position._replace(subtask=_first_open_subtask(project, position))
+
+
+def _first_open_subtask(project: Project, position: Position) -> str:
+    items = slice_around(project, f"{address_for(position.phase, position.slice)}.").items
+    tasks = [
+        item for item in items if (item.path, item.task.line) == (position.path, position.line)
+    ]
+    below = [item for item in items for task in tasks if task.is_above(item)]
+    return next((str(item) for item in below if item.task.mark not in (DONE, BLOCKED)), "")
+
+
+def _last_commits(repo: Repository) -> list[str]:
+    commits = map(repo.objects.commit, activity.mainline(repo, most=RECENT_COMMITS))
+    return [f"{commit.oid[:10]} {''.join(commit.message.splitlines()[:1])}" for commit in commits]
 
 
 def _at_own_claim(change: Change) -> Position | None:
@@ -290,9 +320,19 @@ def _last_session(project: Project) -> Session | None:
 
 
 def _blocked(project: Project) -> list[Item]:
-    sheets = project.load(load_progress).sheets
-    paths = {sheet.path for sheet in sheets if sheet.checklist.boxes.first_blocked}
-    return [item for item in tree_items(project, paths=paths) if item.task.mark == BLOCKED]
+    progress = project.load(load_progress)
+    by_status = {
+        (phase.path, item.line)
+        for phase, item, own in progress.slices()
+        if own and own.says_blocked and item.mark != DONE
+    }
+    paths = {sheet.path for sheet in progress.sheets if sheet.checklist.boxes.first_blocked}
+    items = tree_items(project, paths=paths | {path for path, _line in by_status})
+    return [
+        item
+        for item in items
+        if item.task.mark == BLOCKED or (item.path, item.task.line) in by_status
+    ]
 
 
 def _stray_records(project: Project) -> list[str]:

@@ -16,7 +16,14 @@ from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.progress.rollup import overall_tally
 from continuity_hooks.protocols.progress.tree import load_progress
 from continuity_hooks.protocols.quality import QUALITY_FILE
-from continuity_hooks.protocols.quality.model import ACCEPTED, SCORE, UNMEASURED, parse_quality
+from continuity_hooks.protocols.quality.model import (
+    ACCEPTED,
+    CHECKSUM,
+    CONTENT,
+    SCORE,
+    UNMEASURED,
+    parse_quality,
+)
 from continuity_hooks.protocols.snapshot.model import Baseline, baseline_of, load_snapshot
 from continuity_hooks.stamp.freshness import FAILING, FRESH, STALE, UNVERIFIED, digest_of
 
@@ -115,8 +122,19 @@ def quality_trend(
         oids = activity.mainline(repo, path, most)
     else:
         oids = activity.commits_touching(repo, path, most)
+    oids = [oid for oid in oids if not _only_measured_again(repo, oid, path)]
     points = [_quality_point(repo, oid, path, is_mainline) for oid in reversed(oids)]
     return [point for point in points if SCORE in point.values or point.problem]
+
+
+def _only_measured_again(repo: Repository, oid: str, path: str) -> bool:
+    """Tells whether a commit only ties the same numbers to other content."""
+    parents = repo.objects.commit(oid).parents
+    if not parents:
+        return False
+    new, old = (parse_quality(repo.tree(one).read(path) or b"").values for one in (oid, parents[0]))
+    tie = {CONTENT: None, CHECKSUM: None}
+    return new != old and {**new, **tie} == {**old, **tie}
 
 
 def _quality_point(repo: Repository, oid: str, path: str, is_mainline: bool) -> QualityPoint:

@@ -14,9 +14,12 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
+from continuity_hooks.git.merges import has_landed
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_in_each
 from continuity_hooks.git.worktrees import list_worktrees
+
+_MOST_COMPARED = 10  # It takes runs of git to tell that a branch was squashed.
 
 
 class Workplace(NamedTuple):
@@ -70,6 +73,19 @@ def survey(repo: Repository, change: Change) -> list[Workplace]:
         if tip not in seen:
             found.append(_as_committed(commits, change, tip, integrated))
     return found
+
+
+def waiting_branches(repo: Repository, change: Change) -> list[str]:
+    """Returns the other branches with work that the integration branch lacks, newest first."""
+    integrated = [tip.commit for tip in refs.branch_tips(repo, change.integration_branch)]
+    tips = _unmerged_tips(repo, integrated, change) if integrated else []
+    tips = [tip for tip in tips if tip.ref not in (repo.branch, change.integration_branch)]
+    squashed = [
+        tip
+        for tip in tips[:_MOST_COMPARED]
+        if any(has_landed(repo, tip.commit, commit) for commit in integrated)
+    ]
+    return list(dict.fromkeys(tip.ref for tip in tips if tip not in squashed))
 
 
 def _unmerged_tips(repo: Repository, integrated: list[str], change: Change) -> list[refs.Tip]:

@@ -42,7 +42,8 @@ def test_a_claim_from_its_start_to_its_review(forge):
     output = lead.continuity("claims").stdout
     assert "in review" in output and "continuity merge" not in output
     assert "in review" in report(lead)
-    assert worker.event("Stop").output == ""
+    reminder = worker.event("Stop").output
+    assert "no log yet" in reminder and "still holds" not in reminder
 
 
 def test_a_task_that_main_no_longer_has_is_lost(forge):

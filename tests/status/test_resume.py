@@ -15,12 +15,14 @@ def test_the_summary(plain):
         "Progress:     1/5 slices (20%), 0 of 2 phases complete [####----------------]",
         "              Phase 1: Booking: 1/3 slices (33%)       [######--------------]",
         "              Phase 2: Boarding: 0/2 slices (0%)       [--------------------]",
-        "Resume at:    Phase 1, Slice 2: Tickets (M), at BE Ticket endpoints",
+        "Resume at:    Phase 1, Slice 2: Tickets (M), at BE Ticket endpoints; "
+        "first open subtask: 1.2.1.1 (Issue a ticket)",
         f"              {PHASE}:11",
         "Claims:       be-1 holds 1.2.1: src/api/tickets.ts, pages/[sku].ts",
         "              fe-1 holds 1.2.2: src/ui/**",
         "Last session: 2026-04-09: accomplished Phase 1, Slice 1: Timetable",
         "              deferred Winter sailings",
+        "Paused in:    phase 1",
         "Blockers:     BLK-002: No card reader (2026-04-09)",
         "Decisions:    DEC-001: Fares are whole pence (2026-04-01)",
         "Next actions: Price the bicycles",
@@ -40,7 +42,7 @@ def test_it_stays_short_in_a_busy_project(plain):
     )
     plain.replace(STATE, "1. Price the bicycles\n", "1. Step\n" * 40)
     lines = plain.continuity("resume").stdout.splitlines()
-    assert len(lines) <= 22 and "Decisions:    DEC-039: Choice" in lines
+    assert len(lines) <= 23 and "Decisions:    DEC-039: Choice" in lines
     assert len(plain.resume()["claims"]) == 42
 
 

@@ -16,7 +16,13 @@ from continuity_hooks.context.lost_claims import why_claims_are_missing
 from continuity_hooks.core.change import LEAD, Branch, Change, Diff, State, Upstream
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Finding, Skipped, Verdict
-from continuity_hooks.engine.config import DEFAULT_CONFIG, config_of, required_config, usable_config
+from continuity_hooks.engine.config import (
+    DEFAULT_CONFIG,
+    config_of,
+    is_active,
+    required_config,
+    usable_config,
+)
 from continuity_hooks.engine.judge import (
     earlier_forms,
     judge_net_change,
@@ -157,7 +163,15 @@ def judge_range(
         left += green_content.unproven_tip(commits, range_, config)
     skipped = [*writes.skipped, *_beyond_a_range(repo, range_, tip_config or config)]
     verdict = make_verdict([*findings, *left], skipped, config, str(range_))
+    if config is DEFAULT_CONFIG and not verdict.findings and not _has_project(commits, range_):
+        from continuity_hooks.check.absent_project import why_nothing_was_checked
+
+        verdict = verdict._replace(unchecked=why_nothing_was_checked(repo, range_.tip))
     return verdict._replace(span=(range_.base, range_.tip))
+
+
+def _has_project(commits: Commits, range_: Range) -> bool:
+    return any(is_active(commits.project(end)) for end in (range_.tip, range_.base))
 
 
 def _requires_green(config: Config, tip_config: Config | None) -> bool:

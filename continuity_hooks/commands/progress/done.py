@@ -1,6 +1,7 @@
 """`continuity done`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from functools import partial
 
 from continuity_hooks.actions import transaction
@@ -10,10 +11,11 @@ from continuity_hooks.actions.done_proof import is_held_to_the_tests, require_pr
 from continuity_hooks.actions.proposal import Proposal, start_proposal
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.commands import edits
-from continuity_hooks.context.working_tree import working_change
+from continuity_hooks.context.working_tree import working_change, working_state
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding
 from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE
 from continuity_hooks.reports.terminal import note
 
 
@@ -41,11 +43,13 @@ def run(options: Namespace) -> int:
 
 def _finish(repo: Repository, options: Namespace) -> Outcome:
     proven = _prove_ahead(repo, options)
+    quality = _measure_ahead(repo, options)
 
     def verb(start: Proposal) -> Proposal:
         item = item_to_finish(repo, start.change, options.address, options.commit)
         warnings = proven[item] if item in proven else require_proof(repo, start.change, item, note)
-        return propose_done(repo, start._replace(warnings=warnings), item, edits.today(), note)
+        proposal = propose_done(repo, start._replace(warnings=warnings), item, edits.today(), note)
+        return quality(proposal)
 
     return run_verb(repo, verb, options.commit)
 
@@ -60,3 +64,17 @@ def _prove_ahead(repo: Repository, options: Namespace) -> dict[Item, tuple[Findi
             return {}
         item = item_to_finish(repo, change, options.address, options.commit)
     return {item: require_proof(repo, change, item, note)}
+
+
+def _measure_ahead(repo: Repository, options: Namespace) -> Callable[[Proposal], Proposal]:
+    """Measures quality outside the lock, and returns what adds the result to the tick's edits."""
+    state = working_state(repo)
+    has_state = state.project.tree.is_file(state.project.layout[QUALITY_FILE])
+    if not has_state or not state.config[QUALITY_COMMANDS] or transaction.exists(repo):
+        return lambda proposal: proposal
+    from continuity_hooks.commands.quality.finishing import measure_for
+
+    with repo.progress_lock():
+        change = start_proposal(working_change(repo)).change
+        item = item_to_finish(repo, change, options.address, options.commit)
+    return measure_for(repo, change, item)

@@ -1,9 +1,11 @@
 """`continuity quality`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
-from continuity_hooks.actions.proposal import Proposal, require_lead
-from continuity_hooks.base.errors import CannotCheck, Refused
+from continuity_hooks.actions.proposal import Proposal, Rejected, checked, require_lead
+from continuity_hooks.base.errors import CannotCheck, Failure, Refused
+from continuity_hooks.base.light_typing import TextIO
 from continuity_hooks.commands import edits
 from continuity_hooks.context.identity import session_id
 from continuity_hooks.context.proofs import Proofs, quality_proofs
@@ -12,12 +14,13 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.formats.frontmatter import Frontmatter
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.quality import QUALITY_COMMANDS, QUALITY_FILE, model
-from continuity_hooks.protocols.quality.model import SCORE, Values, parse_quality
+from continuity_hooks.protocols.quality.model import SCORE, Values, has_numbers_of, parse_quality
 from continuity_hooks.reports import quality as report
-from continuity_hooks.reports.terminal import show
-from continuity_hooks.stamp.baseline import Subject, now
+from continuity_hooks.reports.terminal import note, show
+from continuity_hooks.reports.verdict import show_findings
+from continuity_hooks.stamp.baseline import Subject, is_on_a_parallel_branch, now
 from continuity_hooks.stamp.freshness import working_subject
-from continuity_hooks.stamp.quality import Unmeasured, measure
+from continuity_hooks.stamp.quality import Unmeasured, known_measurement, measure
 from continuity_hooks.stamp.verification import Job
 from continuity_hooks.status.trends import quality_trend
 
@@ -71,7 +74,18 @@ def _history(options: Namespace) -> int:
     return 0
 
 
-def values_now(repo: Repository, may_reuse: bool, is_accepted: bool = False) -> Values:
+def values_if_possible(repo: Repository) -> Values | None:
+    """Measures or recalls the working tree for another verb. If it cannot, it says why."""
+    try:
+        return values_now(repo, may_reuse=True, stream=sys.stderr)
+    except Failure as failure:
+        note(f"{failure.message}; {failure.help}".removesuffix("; "))
+        return None
+
+
+def values_now(
+    repo: Repository, may_reuse: bool, is_accepted: bool = False, stream: TextIO | None = None
+) -> Values:
     """Measures the working tree, or with `may_reuse` recalls it, and prints the values."""
     state = working_state(repo)
     data = _readable_state(state.project)  # Refuse now, and not after minutes of measuring.
@@ -84,18 +98,20 @@ def values_now(repo: Repository, may_reuse: bool, is_accepted: bool = False) -> 
     if may_reuse:  # Only `quality measure` asks for a run.
         proofs.require_approval("continuity quality measure")
     proofs.approve()
-    values: Values | None = proofs.find_measurement(subject.digest) if may_reuse else None
+    values = known_measurement(proofs, subject.digest) if may_reuse else None
     if values is None:
         earlier = {} if is_accepted else parse_quality(data).values
-        values = _run_commands(repo, subject, proofs, earlier)
-    show(model.describe(values))
+        values = _run_commands(repo, subject, proofs, earlier, stream)
+    show(f"quality: {model.describe(values)}" if stream else model.describe(values), stream)
     return values
 
 
-def _run_commands(repo: Repository, subject: Subject, proofs: Proofs, earlier: Values) -> Values:
+def _run_commands(
+    repo: Repository, subject: Subject, proofs: Proofs, earlier: Values, stream: TextIO | None
+) -> Values:
     assert subject.on_disk
     for domain, command in subject.config[QUALITY_COMMANDS]:
-        show(f"running {domain}: {command}")
+        show(f"running {domain}: {command}", stream)
     environment = repo.environment_for_commands()
     job = Job(proofs, subject.config, subject.staged, subject.on_disk, environment)
     try:
@@ -122,7 +138,12 @@ def with_values(repo: Repository, proposal: Proposal, values: Values, reason: st
     actor = proposal.change.actor
     path = project.layout[QUALITY_FILE]
     session = session_id(actor) or "none"
-    data = model.with_measurement(_readable_state(project), values, now(), session)
+    committed = repo.tree(repo.head).read(path)
+    data = _readable_state(project)
+    # On a side branch, the digest alone is not worth a conflict.
+    is_news = data != committed or not has_numbers_of(parse_quality(data).values, values)
+    if values and (is_news or not is_on_a_parallel_branch(proposal.change)):
+        data = model.with_measurement(data, values, now(), session)
     score = parse_quality(data).values.get(SCORE)
     if score is None:
         raise CannotCheck(f"{path} holds no measurement to accept", "continuity quality measure")
@@ -131,7 +152,27 @@ def with_values(repo: Repository, proposal: Proposal, values: Values, reason: st
         subject = f"Accept a quality score of {score}"
     else:
         subject = f"Measure quality: {score}"
-    committed = repo.tree(repo.head).read(path)
     proposal = proposal.with_files({path: data}).judged_against({path: committed})
     remarks = () if proposal.files else (f"{path} has these values already",)
     return proposal._replace(subject=subject, report=remarks)
+
+
+def with_checked_values(
+    repo: Repository, proposal: Proposal, values: Values, may_refuse: bool, may_write: bool = True
+) -> Proposal:
+    """Returns another verb's proposal with a measurement added, once the ratchet has judged it.
+
+    A fall in quality is left out. It raises `Rejected` if `may_refuse`, and else only warns.
+    """
+    start = Proposal(proposal.change).with_files({})
+    try:
+        measured, verdict = checked(with_values(repo, start, values, ""))
+    except Rejected as rejection:
+        if may_refuse:
+            raise
+        warnings = tuple(finding.as_warning() for finding in rejection.verdict.findings)
+        show_findings(rejection.verdict._replace(findings=warnings))
+        return proposal.saying("the measurement is not recorded")
+    if not may_write:
+        return proposal._replace(warnings=(*proposal.warnings, *verdict.findings))
+    return proposal.with_files(measured.files).touching(*measured.paths)

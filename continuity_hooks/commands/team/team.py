@@ -13,7 +13,7 @@ from continuity_hooks.protocols.team import memory_writer
 from continuity_hooks.protocols.team.index import mended_index
 from continuity_hooks.protocols.team.memory import INDEX, PHASES, path_of
 from continuity_hooks.protocols.team.roster import definitions, roster_of
-from continuity_hooks.protocols.team.templates import DECISION_FIELDS
+from continuity_hooks.protocols.team.templates import DECISION_FIELDS, REFERENCES
 from continuity_hooks.protocols.team.writes import ALL, NONE, right_to
 
 _HANDOFF_LISTS = {
@@ -57,6 +57,17 @@ def _configure_phase(actions: edits.Actions) -> None:
     phase.add_argument("--feature", metavar="TEXT", default="", help="the active feature")
     phase.add_argument("--agent", metavar="NAME", default="", help="the active agent")
     edits.add_list(phase, "--next", "replaces the next steps")
+    for key in REFERENCES:
+        phase.add_argument(f"--{key.lower()}", metavar="PATH", type=edits.words, help="a reference")
+    phase.add_argument(
+        "--screen",
+        metavar=("NAME", "NODE", "FILE"),
+        nargs=3,
+        action="append",
+        default=[],
+        type=edits.words,
+        help="maps a screen to its node in the design; repeatable",
+    )
 
 
 def _configure_handoff(actions: edits.Actions) -> None:
@@ -124,7 +135,10 @@ def _phase(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
     }
     files = memory_writer.set_phase(proposal.change.before, fields, options.next)
     proposal = proposal.with_files(files).with_subject(f"Move to phase {title}")
-    return proposal.saying(f"phase {title} is {options.status}")
+    given = {key: getattr(options, key.lower()) for key in REFERENCES}
+    references = {key: path for key, path in given.items() if path}
+    files = memory_writer.set_references(proposal.change.after, references, options.screen)
+    return proposal.with_files(files).saying(f"phase {title} is {options.status}")
 
 
 def _handoff(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:

@@ -32,8 +32,13 @@ def _folder(layout: Layout) -> list[str]:
     return [layout[SESSION_FOLDER]]
 
 
-def _has_session(change: Change) -> bool:
-    return change.standing.session is not None
+def needs_a_mode(change: Change) -> bool:
+    """Tells whether an agent is about to commit in a project that works in modes."""
+    return change.config[USES_MODES] and change.actor.is_agent and not change.diff.is_committed
+
+
+def _is_in_a_session(change: Change) -> bool:
+    return change.standing.session is not None or needs_a_mode(change)
 
 
 PROTOCOL = Declaration(
@@ -41,9 +46,11 @@ PROTOCOL = Declaration(
     places=(SESSION_FOLDER,),
     settings=(USES_MODES, DOC_PATTERNS, TOOLING_PATTERNS),
     bookkeeping=_folder,
-    packs=(Pack("protocols.modes.rules:RULES", _folder, also_judges=_has_session),),
+    packs=(Pack("protocols.modes.rules:RULES", _folder, also_judges=_is_in_a_session),),
     is_in_use="protocols.modes:is_in_use",
     resume={"mode": "protocols.modes.resume:mode_section"},
     opens_resume=True,
+    reminder="protocols.modes.lesson:open_mode",
+    lesson="protocols.modes.lesson:lesson",
     set_up="protocols.modes.session:SET_UP",
 )

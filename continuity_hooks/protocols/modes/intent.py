@@ -3,7 +3,16 @@
 import re
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.protocols.modes.session import IMPLEMENT, MODES, PLAN, STAGES, Session, route
+from continuity_hooks.base.wording import shorten
+from continuity_hooks.protocols.modes.session import (
+    IMPLEMENT,
+    MODES,
+    PLAN,
+    STAGES,
+    Session,
+    mode_of,
+    route,
+)
 
 MOST_CHARACTERS = 20_000  # An intent is stated near the start; the rest is pasted material.
 # The protocol's keywords, in its order of priority.
@@ -47,6 +56,7 @@ _MORE_SCOPE = """
     let's also, we should also, while we're at it, while you're at it, on top of that,
     one more feature, another feature, expand the scope, widen the scope
 """
+_MOST_EARLIER_MODES = 6
 _ANY_MODE = f"({'|'.join(MODES)})"
 # Outright requests, such as "/plan", "done", "mode: plan", "go back to plan" and "in plan mode".
 _COMMANDS = (
@@ -124,10 +134,35 @@ def _found(listed: str, text: str) -> str:
 def _warnings(text: str, intent: str, session: Session) -> list[str]:
     warnings = []
     if reopening := _reopening(text, intent, session.mode):
-        warnings.append(f"{reopening}; whiteboard the concern first")
+        warnings.append(f"{reopening}; whiteboard the concern first. {_history(session)}")
     if widening := _widening(text, session):
-        warnings.append(f"{widening}; whiteboard the change first")
+        warnings.append(f"{widening}; whiteboard the change first. {_scope(text, session)}")
     return warnings
+
+
+def _history(session: Session) -> str:
+    """Returns the modes that led here, each with the file in which it settled things."""
+    steps = []
+    for entry in session.history[-_MOST_EARLIER_MODES:]:
+        output = entry.get("output")
+        steps.append(f"{mode_of(entry)} ({shorten(str(output))})" if output else mode_of(entry))
+    return f"So far: {' -> '.join([*steps, f'{session.mode} (now)'])}"
+
+
+def _scope(text: str, session: Session) -> str:
+    """Returns what was agreed, what is asked for, and what that would change."""
+    plans = [entry.get("output") for entry in session.history if mode_of(entry) == PLAN]
+    plan = (
+        session.detail("tracking_file")
+        if session.mode == PLAN
+        else "".join(map(str, filter(None, plans[-1:])))
+    )
+    agreed = ", in ".join(filter(None, (session.detail("feature"), plan))) or "not recorded"
+    request = shorten(text[text.index(_found(_MORE_SCOPE, text)) :])
+    impact = "the plan must be revised before it is handed off"
+    if session.mode == IMPLEMENT:
+        impact = "the work would go back to planning"
+    return f"Agreed: {shorten(agreed, 160)}. Asked for: {request.rstrip('.?!')}. Impact: {impact}"
 
 
 def _reopening(text: str, intent: str, mode: str) -> str:

@@ -12,6 +12,7 @@ from continuity_hooks.protocols.modes import (
     DOC_PATTERNS,
     SESSION_FOLDER,
     TOOLING_PATTERNS,
+    needs_a_mode,
     session_path,
 )
 from continuity_hooks.protocols.modes.session import (
@@ -73,20 +74,20 @@ def code_outside_implement(change: Change) -> Iterator[Finding]:
     Tooling may also be committed in the mode guardrails. `[modes]` in the config says which paths
     those are.
 
-    A worktree that is in no mode is not judged.
+    In a worktree with no mode, only an agent is judged, and only if `modes.in_use` is set.
     """
     session = _read_once(change.standing.session)
-    if session.mode in ("", IMPLEMENT):
+    if session.mode == IMPLEMENT or session.problem or not (session.mode or needs_a_mode(change)):
         return
     allowed = _allowed_paths(session, change.config)
     code = [
         path for path in change.paths if path not in allowed and not change.is_bookkeeping(path)
     ]
     if code:
-        message = (
-            f"this worktree is in {session.mode} mode, and the commit holds code: {some(code)}"
-        )
-        advice = as_commands(route(session.mode, IMPLEMENT))
+        mode = session.mode or "no"
+        message = f"this worktree is in {mode} mode, and the commit holds code: {some(code)}"
+        steps = [IMPLEMENT] if IMPLEMENT in session.moves else route(session.mode, IMPLEMENT)
+        advice = as_commands(steps)
         yield Finding(code[0], None, message, advice)
 
 

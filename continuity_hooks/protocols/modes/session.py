@@ -21,6 +21,7 @@ NEXT = {
     WHITEBOARD: (VISION, GUARDRAILS, PLAN, IMPLEMENT, BRAINSTORM),
     IMPLEMENT: (WHITEBOARD, BRAINSTORM, PLAN),
 }
+SKILLS = {**{mode: mode for mode in MODES}, BRAINSTORM: "brainstorming"}  # By mode.
 SET_UP = SetUp(
     config_table="[modes]\nin_use = true\n",
     ignored=(SESSION_FOLDER,),

@@ -49,6 +49,8 @@ PROTOCOL = Declaration(
         patterns=_merged_files,
         sample="index.md",
     ),
+    reminder="protocols.progress.lesson:missing_log",
+    lesson="protocols.progress.lesson:lesson",
     mends="protocols.progress.fixes:mends",
     entry_kinds=(
         *("done", "note", "session"),

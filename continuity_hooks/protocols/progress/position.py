@@ -15,6 +15,7 @@ class Position(NamedTuple):
     task: str
     path: str
     line: int
+    subtask: str = ""  # The first open one under the task, with its address.
 
 
 def resume_position(progress: Progress) -> Position | None:
@@ -24,7 +25,7 @@ def resume_position(progress: Progress) -> Position | None:
     """
     first_open = None
     for phase, item, own in progress.slices():
-        if item.mark in (DONE, BLOCKED):
+        if item.mark in (DONE, BLOCKED) or (own and own.says_blocked):
             continue
         is_begun = item.mark == DOING or item.boxes.first_doing
         if is_begun or (own and own.checklist.boxes.first_doing):

@@ -37,6 +37,11 @@ class Sheet(NamedTuple):
     checklist: Checklist
     boxes_above: int = 0  # For a slice's own file: the slice's tasks in the phase file.
 
+    @property
+    def says_blocked(self) -> bool:
+        status = self.checklist.status
+        return bool(status and re.match(r"(?i)[\W_]*blocked\b", status.text))
+
 
 class Progress(NamedTuple):
     """The whole tree: the index, the phase files, the slice files and their claims."""

@@ -70,5 +70,7 @@ PROTOCOL = Declaration(
         "quality": "protocols.quality.resume:quality_section",
         "context": "protocols.quality.resume:context_section",
     },
+    reminder="protocols.quality.lesson:left_undone",
+    lesson="protocols.quality.lesson:lesson",
     set_up="protocols.quality.set_up:SET_UP",
 )

@@ -1,5 +1,7 @@
 """The quality state: `current-state.json`."""
 
+import json
+import zlib
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -20,7 +22,11 @@ FAULT_COUNTS = (WARNINGS, "credo_violations", "dialyzer_violations")
 COUNTS = ("total_apps", TESTS, *FAULT_COUNTS)
 MEASURED = (SCORE, DOMAIN_SCORES, VIOLATIONS, *COUNTS)
 RATCHETED = (SCORE, VIOLATIONS, WARNINGS)
-OURS = (*MEASURED, "last_updated", "session_id", GENERATION, ACCEPTED)
+COVERAGE = ("coverage", "test_coverage")  # A percentage, under the name that its report gave it.
+CONTENT = "measured_content"  # The digest of what was measured.
+CHECKSUM = "measured_checksum"  # Of that digest and the numbers. An edit by hand breaks it.
+NUMBERS = (*MEASURED, *COVERAGE)
+OURS = (*NUMBERS, CONTENT, CHECKSUM, "last_updated", "session_id", GENERATION, ACCEPTED)
 BEST_SCORE = 100
 UNMEASURED = b'{\n  "generation": 0\n}\n'
 
@@ -75,15 +81,48 @@ def _is_acceptance(value: Any) -> bool:
 
 
 def with_measurement(data: bytes, measured: Values, now: str, session: str) -> bytes:
-    """Returns the state with a measurement written into it, and its generation raised.
-
-    A measurement that changes no value is not written, so it makes no diff and no conflict.
-    """
+    """Returns the state with a measurement in it. Its generation rises if a number changes."""
     old = parse_quality(data).values
-    if all(old.get(key) == value for key, value in measured.items()):
+    if not has_numbers_of(old, measured):
+        facts = {"last_updated": now, "session_id": session, GENERATION: old.get(GENERATION, 0) + 1}
+        data = set_members(data, {**numbers_in(measured), **facts})
+    return _tied_to(data, measured[CONTENT])
+
+
+def numbers_in(values: Values) -> Values:
+    return {key: values[key] for key in NUMBERS if key in values}
+
+
+def has_numbers_of(state: Values, measured: Values) -> bool:
+    return all(state.get(key) == value for key, value in numbers_in(measured).items())
+
+
+def _tied_to(data: bytes, digest: str) -> bytes:
+    values = parse_quality(data).values
+    if content_of(values) == digest:
         return data
-    facts = {"last_updated": now, "session_id": session, GENERATION: old.get(GENERATION, 0) + 1}
-    return set_members(data, {**measured, **facts})
+    return set_members(data, {CONTENT: digest, CHECKSUM: _checksum({**values, CONTENT: digest})})
+
+
+def content_of(values: Values) -> str | None:
+    """Returns the digest of the content that a state's numbers are of. None if they were typed."""
+    return str(values.get(CONTENT)) if values.get(CHECKSUM) == _checksum(values) else None
+
+
+def _checksum(values: Values) -> str:
+    coverage = coverage_of(values)  # A formatter may write 80.0 as 80.
+    facts = [values.get(CONTENT), coverage, *(values.get(key) for key in MEASURED)]
+    return f"{zlib.crc32(json.dumps(facts, sort_keys=True).encode()):08x}"
+
+
+def coverage_of(values: Values) -> float | None:
+    """Returns the percentage of the code that the tests cover, or None if none is given."""
+    found = (values.get(key) for key in COVERAGE)
+    return next((float(value) for value in found if value is not None and is_percent(value)), None)
+
+
+def is_percent(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 100
 
 
 def with_acceptance(data: bytes, reason: str, by: str, now: str) -> bytes:
@@ -111,7 +150,13 @@ def merged_states(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     if any(state.problem for state in states):
         return None
     updates = _updates_from_theirs(*(state.values for state in states))
-    return None if updates is None else set_members(ours, updates)
+    if updates is None:
+        return None
+    merged = set_members(ours, updates)
+    values = parse_quality(merged).values
+    if CHECKSUM in values and content_of(values) is None:
+        return _tied_to(merged, "none")  # A sum was not typed, but nor is it of any content.
+    return merged
 
 
 def _updates_from_theirs(base: Values, ours: Values, theirs: Values) -> Values | None:
@@ -157,7 +202,7 @@ def _sums_by_domain(key: str, base: Values, ours: Values, theirs: Values) -> Val
 
 
 def describe(values: Values) -> str:
-    """Returns a state's score, violations, tests and warnings as one line."""
+    """Returns a state's score, violations, tests, warnings and coverage as one line."""
     if SCORE not in values:
         return "not measured yet"
     violations = values.get(VIOLATIONS, {})
@@ -167,6 +212,8 @@ def describe(values: Values) -> str:
         parts.append(f"tests: {values[TESTS]}")
     if WARNINGS in values:
         parts.append(f"warnings: {values[WARNINGS]}")
+    if (coverage := coverage_of(values)) is not None:
+        parts.append(f"coverage: {coverage:g}%")
     return "; ".join(parts)
 
 

@@ -2,9 +2,37 @@
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.core.protocol_parts import Reader, Row, Section
-from continuity_hooks.protocols.quality import CONTEXT_FOLDER, QUALITY_FILE, QUALITY_FLOOR
+from continuity_hooks.protocols.quality import (
+    CONTEXT_FOLDER,
+    QUALITY_COMMANDS,
+    QUALITY_FILE,
+    QUALITY_FLOOR,
+)
 from continuity_hooks.protocols.quality.context import latest_context
-from continuity_hooks.protocols.quality.model import describe, load_quality
+from continuity_hooks.protocols.quality.model import (
+    SCORE,
+    Values,
+    content_of,
+    describe,
+    has_numbers_of,
+    load_quality,
+)
+
+FRESH, STALE, UNVERIFIED = "fresh", "stale", "unverified"
+_DOUBTS = {
+    STALE: "stale, and not of these files",
+    UNVERIFIED: "unverified, so maybe stale",
+}
+
+
+def status_of(values: Values, reader: Reader) -> str:
+    """Returns whether a state's numbers are those of the files on disk, or of others, or typed."""
+    if measured := reader.measurement():
+        return FRESH if has_numbers_of(values, measured) else STALE
+    content = content_of(values)
+    if content is None:
+        return UNVERIFIED
+    return FRESH if content == reader.digest() else STALE
 
 
 def quality_section(reader: Reader) -> Section | None:
@@ -21,7 +49,18 @@ def quality_section(reader: Reader) -> Section | None:
         line += f"; floor: {floor}"
     if updated := state.values.get("last_updated"):
         line += f" (as of {updated[:10]})"
-    return Section([Row("Quality", [line])], {**state.values, "floor": floor})
+    status = status_of(state.values, reader)
+    measured = reader.measurement()
+    lines = [line]
+    if status != FRESH and SCORE in state.values:
+        lines = [f"{_DOUBTS[status]}: {line}"]
+    if status != FRESH and measured:
+        lines.append(f"the files now give {describe(measured)}")
+        lines.append("to record that: continuity quality measure --commit")
+    elif status != FRESH and reader.config[QUALITY_COMMANDS]:
+        lines.append("to measure the files as they are now: continuity resume --verify")
+    fields = {**state.values, "floor": floor, "status": status, "now": measured}
+    return Section([Row("Quality", lines, most_lines=3)], fields)
 
 
 def context_section(reader: Reader) -> Section | None:

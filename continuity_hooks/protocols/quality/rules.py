@@ -6,15 +6,23 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import LEAD, Change, Rule, State
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.formats.json_object import JsonObject
-from continuity_hooks.protocols.quality import QUALITY_FILE, QUALITY_FLOOR, context
+from continuity_hooks.protocols.quality import (
+    QUALITY_COMMANDS,
+    QUALITY_FILE,
+    QUALITY_FLOOR,
+    context,
+)
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
     SCORE,
     VIOLATIONS,
     WARNINGS,
     Values,
+    content_of,
+    coverage_of,
     load_quality,
     merged_states,
+    numbers_in,
     parse_quality,
 )
 
@@ -66,6 +74,43 @@ def accepted_by_non_lead(change: Change) -> Iterator[Finding]:
     message = f"only a lead may accept a lower baseline, and the committer is {committer}"
     advice = f"{change.undo(path)}, and ask the lead"
     yield Finding(path, None, message, advice, ("quality", ACCEPTED))
+
+
+def quality_raised_by_hand(change: Change) -> Iterator[Finding]:
+    """An agent types a better number into the quality state, in place of measuring it.
+
+    That is a higher score or coverage, or fewer violations or warnings. A measurement is written
+    with a checksum, which an edit by hand breaks.
+
+    It is judged only if the config has `[quality.commands]`. Without them, some other tool writes
+    the file. A lead or a person may edit it, and `continuity resume` then calls it unverified.
+    """
+    path = change.after.layout[QUALITY_FILE]
+    is_judged = change.actor.is_supervised and change.config[QUALITY_COMMANDS]
+    if not is_judged or path not in change.paths:
+        return
+    new = _values(change.after)
+    known = [numbers_in(_values(state)) for state in change.known_states]
+    if SCORE not in new or content_of(new) or numbers_in(new) in known:
+        return
+    if gains := _gains(_baseline(change), new):
+        message = f"no measurement gave this better {' and '.join(gains)}"
+        advice = "measure it instead: continuity quality measure"
+        yield Finding(path, None, message, advice, ("quality", "by hand"))
+
+
+def _gains(old: Values, new: Values) -> list[str]:
+    """Returns the names of the numbers that are better in a new state."""
+    violations = new.get(VIOLATIONS, {})
+    is_better = {
+        "score": new[SCORE] > old.get(SCORE, -1),
+        "coverage": (coverage_of(new) or 0) > (coverage_of(old) or 0),
+        "count of violations": any(
+            violations.get(domain, 0) < number for domain, number in old.get(VIOLATIONS, {}).items()
+        ),
+        "count of warnings": new.get(WARNINGS, 0) < old.get(WARNINGS, 0),
+    }
+    return [name for name, has_gained in is_better.items() if has_gained]
 
 
 def new_violations(change: Change) -> Iterator[Finding]:
@@ -230,6 +275,7 @@ RULES = (
         of_change=(quality_regression, accepted_by_non_lead),
         is_mendable_later=True,
     ),
+    Rule("quality", of_change=(quality_raised_by_hand,)),
     Rule("quality", of_change=(new_violations,), level=WARNING, is_mendable_later=True),
     Rule("quality", of_change=(new_warnings,), is_mendable_later=True),
     Rule("quality", (below_quality_floor,), (fell_below_floor,), is_mendable_later=True),

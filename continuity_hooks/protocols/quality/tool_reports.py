@@ -1,4 +1,4 @@
-"""Works a score out of what a tool reports: SARIF, JUnit XML, or the protocol's own JSON."""
+"""Works a score out of what a tool reports: SARIF, JUnit or Cobertura XML, or the state's JSON."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from continuity_hooks.formats.text import split_bom
 from continuity_hooks.protocols.quality.model import (
     BEST_SCORE,
     COUNTS,
+    COVERAGE,
     DOMAIN_SCORES,
     FAULT_COUNTS,
     MEASURED,
@@ -19,6 +20,7 @@ from continuity_hooks.protocols.quality.model import (
     TESTS,
     VIOLATIONS,
     Values,
+    is_percent,
     mistyped,
 )
 
@@ -51,7 +53,7 @@ def read_report(domain: str, data: bytes, status: int) -> Values:
     report = report.lstrip()
     if not report:
         raise Unusable(f"exited {status} and reported nothing")
-    values = _junit(domain, report) if report.startswith(b"<") else _json(domain, report)
+    values = _from_xml(domain, report) if report.startswith(b"<") else _json(domain, report)
     is_faultless = not _faults(values) and values.get(SCORE, BEST_SCORE) == BEST_SCORE
     if status and is_faultless:
         raise Unusable("exited 1, although its report holds no fault")
@@ -59,7 +61,7 @@ def read_report(domain: str, data: bytes, status: int) -> Values:
 
 
 def combine(reports: Sequence[Values]) -> dict[str, Any]:
-    """Combines several reports: counts add up, and the score is the mean of their scores."""
+    """Combines several reports: counts add up, the score is the mean, coverage is the lowest."""
     scores = [report[SCORE] for report in reports if SCORE in report]
     if not scores:
         raise Unusable("no command reports a score or violations")
@@ -77,6 +79,9 @@ def combine(reports: Sequence[Values]) -> dict[str, Any]:
         counts = [report[key] for report in reports if key in report]
         if counts:
             combined[key] = sum(counts)
+    for key in COVERAGE:
+        if percentages := [report[key] for report in reports if key in report]:
+            combined[key] = min(percentages)
     return combined
 
 
@@ -128,8 +133,9 @@ def _json(domain: str, data: bytes) -> Values:
 def _measured(fields: Values) -> Values:
     """Returns the protocol's fields in a report. Raises Unusable if it has none, or a bad one."""
     values = {key: fields[key] for key in MEASURED if key in fields}
+    values |= {key: fields[key] for key in COVERAGE if is_percent(fields.get(key))}
     if not values:
-        wanted = ", ".join(MEASURED)
+        wanted = ", ".join((*MEASURED, *COVERAGE))
         raise Unusable(f"reported JSON that is not SARIF and has none of the fields {wanted}")
     for key, value in values.items():
         if problem := mistyped(key, value):
@@ -202,8 +208,22 @@ def _is_violation(result: Any) -> bool:
     return is_finding and not is_suppressed and result.get("baselineState") != "absent"
 
 
-def _junit(domain: str, data: bytes) -> Values:
+def _from_xml(domain: str, data: bytes) -> Values:
     root = _xml(data)
+    return _cobertura(root) if root.tag == "coverage" else _junit(domain, root)
+
+
+def _cobertura(root: ElementTree.Element) -> Values:
+    try:
+        percent = round(100 * float(root.get("line-rate", "")), 1)
+    except ValueError:
+        percent = -1
+    if not is_percent(percent):
+        raise Unusable("reported coverage without a `line-rate` from 0 to 1")
+    return {COVERAGE[0]: percent}
+
+
+def _junit(domain: str, root: ElementTree.Element) -> Values:
     cases = _test_cases(root)
     if _is_a_linters(root):
         return _of_violations(domain, sum(map(_violations_in, cases)))

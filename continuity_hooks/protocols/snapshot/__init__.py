@@ -123,5 +123,8 @@ PROTOCOL = Declaration(
         patterns=_merged_files,
         takes_path=False,
     ),
+    resume={"paused": "protocols.snapshot.resume:paused_section"},
+    reminder="protocols.snapshot.resume:old_next_actions",
+    lesson="protocols.snapshot.lesson:lesson",
     mends="protocols.snapshot.writer:mends",
 )

@@ -15,7 +15,9 @@ from continuity_hooks.formats.frontmatter import (
 from continuity_hooks.protocols.snapshot import STATE_FILE
 
 _BULLET = r"^\s*[-*+]\s"
+_PHASE = r"(?i)(?:phase\W*)?(\d{1,9})(?![.,]?\d)"  # "Phase 3: build", but not "3.5"
 _MOST_ENTRIES = 20
+LAST_PHASE = 6
 BASELINE = "verification_baseline"
 LAST_VERIFIED = "last_verified"
 COMMAND = "verification_command"
@@ -48,6 +50,7 @@ class Prose(NamedTuple):
     lease_lines: tuple[str, ...] | None = None  # None without that section.
     goal: str = ""
     context: tuple[str, ...] = ()
+    phase: str = ""  # The number that Current phase starts with.
 
     def has_section(self, name: str) -> bool:
         return any(name.lower() in heading for heading in self.headings)
@@ -61,14 +64,16 @@ def parse_prose(data: bytes) -> Prose:
     next_actions = tuple(document.entries_under("next action")[:_MOST_ENTRIES])
     goal = " ".join(document.entries_under("active sprint")[:_MOST_ENTRIES])
     context = tuple(document.entries_under("context")[-_MOST_ENTRIES:])
+    stated = re.match(_PHASE, " ".join(document.entries_under("current phase")[:1]))
+    prose = Prose(titles, next_actions, None, goal, context, stated[1] if stated else "")
     starts = [heading.line for heading in document.headings]
     starts.append(len(document.lines) + 1)
     for at, title in enumerate(titles):
         if title.startswith("lease"):
             lines = document.lines[starts[at] : starts[at + 1] - 1]
             lease_lines = tuple(plain(re.sub(_BULLET, "", line.text)) for line in lines)
-            return Prose(titles, next_actions, lease_lines, goal, context)
-    return Prose(titles, next_actions, None, goal, context)
+            return prose._replace(lease_lines=lease_lines)
+    return prose
 
 
 class Baseline(NamedTuple):

@@ -15,6 +15,7 @@ from continuity_hooks.protocols.snapshot.model import (
     BASELINE,
     COMMAND,
     FIELDS,
+    LAST_PHASE,
     SECTIONS,
     Prose,
     baseline_of,
@@ -39,7 +40,7 @@ def malformed_state(state: State) -> Iterator[Finding]:
 
     The frontmatter is the block between the two `---` lines at the top. Without it, a commit cannot
     record its test result there, and a session cannot resume from the file. A missing field or
-    section only warns.
+    section only warns. So does a phase above 6, or one that the section Current phase contradicts.
 
     A file that never had frontmatter on its first line is taken to be another tool's. It is left
     alone until you run `continuity init`.
@@ -59,6 +60,19 @@ def malformed_state(state: State) -> Iterator[Finding]:
     if missing_sections:
         message = f"these sections are missing: {', '.join(missing_sections)}"
         yield Finding(path, None, message, "add each as a `##` heading", severity=WARNING)
+    if fault := _fault_of_phase(front.text("phase").strip(), prose.phase):
+        advice = "set both with: continuity pause --phase N"
+        yield Finding(path, _line_of(front, "phase"), fault, advice, severity=WARNING)
+
+
+def _fault_of_phase(recorded: str, in_section: str) -> str:
+    if not recorded.isdecimal() or len(recorded) > _MOST_DIGITS:
+        return ""
+    if int(recorded) > LAST_PHASE:
+        return f"the phase is {recorded}, not 0 to {LAST_PHASE}"
+    if in_section and int(in_section) != int(recorded):
+        return f"the phase is {recorded} here, and {in_section} under Current phase"
+    return ""
 
 
 def state_removed(change: Change) -> Iterator[Finding]:

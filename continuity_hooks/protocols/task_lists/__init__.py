@@ -65,6 +65,7 @@ PROTOCOL = Declaration(
     ),
     resume={"lists": "protocols.task_lists.status:lists_section"},
     opens_resume=True,
+    lesson="protocols.task_lists.lesson:lesson",
     entry_kinds=("done", "note"),
     fold="protocols.task_lists.entries:fold",
 )

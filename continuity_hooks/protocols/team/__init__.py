@@ -4,6 +4,7 @@ import re
 
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.core import settings
+from continuity_hooks.core.change import Change
 from continuity_hooks.core.config import Layout
 from continuity_hooks.core.declaration import Declaration, MergeDriver, Pack
 from continuity_hooks.core.model import Project
@@ -29,6 +30,7 @@ DEFINITION_FOLDERS = Setting(
     settings.list_of(settings.location, "folders inside the repository"),
 )
 DELEGATE_PHASE = Setting("team.delegate_phase", False, settings.switch)
+DELIVERABLES = "docs/requirements"
 
 
 def is_in_use(project: Project) -> bool:
@@ -37,6 +39,11 @@ def is_in_use(project: Project) -> bool:
 
 def _folder(layout: Layout) -> list[str]:
     return [layout[TEAM_FOLDER]]
+
+
+def _changes_deliverables(change: Change) -> bool:
+    is_changed = any(path.startswith(f"{DELIVERABLES}/") for path in change.paths)
+    return is_changed and is_in_use(change.after)
 
 
 def _merged_files(layout: Layout) -> list[str]:
@@ -52,13 +59,15 @@ PROTOCOL = Declaration(
         Pack(
             "protocols.team.rules:RULES",
             _folder,
+            also_judges=_changes_deliverables,
             unanswerable="protocols.team.write_rules:unanswerable",
         ),
     ),
     is_in_use="protocols.team:is_in_use",
     agent_names="protocols.team.roster:agent_names",
     owned_places=_folder,
-    reminder="protocols.team.resume:missing_handoff",
+    reminder="protocols.team.lesson:left_undone",
+    lesson="protocols.team.lesson:lesson",
     merge_driver=MergeDriver(
         word="memory",
         purpose="merge row by row, and keep both appends",

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.wording import shorten, slug, some
 from continuity_hooks.core.model import Project
-from continuity_hooks.formats.markdown_writer import Page, bullets, inline
+from continuity_hooks.formats.markdown_writer import Page, bullets, cell, inline
 from continuity_hooks.protocols.team import TEAM_FOLDER, templates
 from continuity_hooks.protocols.team.memory import (
     DECISIONS,
@@ -110,6 +111,40 @@ def set_phase(project: Project, fields: Mapping[str, str], next_steps: Sequence[
     if next_steps:
         page.replace_entries("Next Steps", next_steps)
     return {page.path: page.data}
+
+
+def set_references(
+    project: Project, references: Mapping[str, str], screens: Sequence[Sequence[str]]
+) -> Files:
+    """Returns `project/state.md` with its documents named, and its screens mapped to the design.
+
+    A screen is its name, its node's id and its file. One that has a row already gets a new one.
+    """
+    page = _page(project, STATE, templates.PROJECT_STATE.render("Project State", {}))
+    for key, path in references.items():
+        page.edit_section("References", partial(_with_reference, key, path))
+    for screen in screens:
+        page.edit_section(templates.DESIGN_MAPPING, partial(_with_screen, screen))
+    return {page.path: page.data}
+
+
+def _with_reference(key: str, path: str, body: str) -> str:
+    line = f"- **{key}**: {inline(path)}"
+    body, replaced = re.subn(rf"(?im)^[-*+ ]*[*_]*{key}[*_]*:.*", lambda _: line, body, count=1)
+    return body if replaced else f"{body}{line}\n"
+
+
+def _with_screen(screen: Sequence[str], body: str) -> str:
+    row = f"| {' | '.join(map(cell, screen))} |\n"
+    lines = body.splitlines(keepends=True)
+    table = [at for at, line in enumerate(lines) if line.startswith("|")]
+    if not table:
+        return f"{body}{templates.DESIGN_TABLE}{row}"
+    for at in table:
+        if re.match(rf"\|\s*{re.escape(cell(screen[0]))}\s*\|", lines[at]):
+            return "".join([*lines[:at], row, *lines[at + 1 :]])
+    lines.insert(table[-1] + 1, row)
+    return "".join(lines)
 
 
 def mended_phase_name(project: Project) -> Files:

@@ -1,4 +1,4 @@
-"""What the team memory tells an agent who starts, and asks of one who stops."""
+"""What the team memory tells an agent who starts."""
 
 from collections import Counter
 
@@ -17,7 +17,6 @@ from continuity_hooks.protocols.team.memory import (
     read_memory,
     reading_list,
 )
-from continuity_hooks.protocols.team.roster import roster_of
 
 _HANDOFF_FIELDS = ("last session", "status", "waiting for", "next action")
 
@@ -111,16 +110,3 @@ def _task(row: registry.Row) -> str:
     if status == registry.BLOCKED:
         status += f": {row.text(registry.BLOCKERS)}"
     return f"{row.text(registry.ID)} {row.text(registry.FEATURE)} ({status})"
-
-
-def missing_handoff(reader: Reader, today: str) -> str:
-    """Returns a reminder if an agent on the roster has no handoff of today, or else ""."""
-    role = reader.agent.lower()
-    if role not in roster_of(reader.project, reader.config):
-        return ""
-    if today in read_memory(reader.project, handoff_name(role)).field("last session"):
-        return ""
-    return (
-        f"{reader.agent} has no handoff of today: "
-        "continuity team handoff --status 'TEXT' --next 'TEXT'."
-    )

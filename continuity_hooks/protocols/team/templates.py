@@ -15,6 +15,7 @@ from continuity_hooks.protocols.team.memory import (
     PHASES,
     REGISTRY,
     STATE,
+    Memory,
     owner_of,
     path_of,
 )
@@ -24,7 +25,11 @@ REGISTRY_TABLE = """\
 | Task ID | Feature | Agent | Status | Branch | Last Updated | Blockers |
 |---------|---------|-------|--------|--------|--------------|----------|
 """
+REFERENCES = ("Seed", "Requirement", "Design")
+DESIGN_MAPPING = "Design Node ID Mapping"
+DESIGN_TABLE = "| Screen | Pencil Node ID | .pen File |\n|---|---|---|\n"
 _MOST_LISTED = 50
+_TOP_LEVEL = "At the top of the repository"
 
 
 class Form(NamedTuple):
@@ -63,11 +68,11 @@ HANDOFF = Form(
 GROWING_SECTIONS = ("What Was Accomplished", "Key Decisions Made")
 SUMMARY = Form(("Agent", "Duration"), (*GROWING_SECTIONS, "Current State", "To Resume"))
 
-_ONBOARDING = "project/onboarding.md"
+ONBOARDING = "project/onboarding.md"
 _SHARED = {
     STATE: "Project State",
     DECISIONS: "Decisions",
-    _ONBOARDING: "Onboarding",
+    ONBOARDING: "Onboarding",
     REGISTRY: "Task Registry",
     CONTRACTS: "API Contracts",
     "architecture/data-model.md": "Data Model",
@@ -85,9 +90,16 @@ def first_files(now: str, top_level: list[str]) -> dict[str, bytes]:
     files[REGISTRY] += f"\n{REGISTRY_TABLE}".encode()
     if top_level:
         listing = "".join(f"- {inline(name)}\n" for name in top_level)
-        files[_ONBOARDING] += f"\n## At the top of the repository\n\n{listing}".encode()
+        files[ONBOARDING] += f"\n## {_TOP_LEVEL}\n\n{listing}".encode()
     files[INDEX] = _first_index(today=now[: len("YYYY-MM-DD")])
     return files
+
+
+def is_unwritten_onboarding(file: Memory) -> bool:
+    """Tells whether `onboarding.md` has no more than the bare names that `init` lists."""
+    lines = [line.text.strip() for line in file.document.lines]
+    ours = ("", f"# {_SHARED[ONBOARDING]}", f"## {_TOP_LEVEL}")
+    return all(line in ours or (line.startswith("- ") and line.count(" ") == 1) for line in lines)
 
 
 def _first_state(now: str) -> bytes:
@@ -98,7 +110,9 @@ def _first_state(now: str) -> bytes:
         "Phase Name": PHASES[1],
         "Status": "in-progress",
     }
-    return PROJECT_STATE.render(_SHARED[STATE], fields)
+    references = "".join(f"- **{key}**: none\n" for key in REFERENCES)
+    filled = f"## References\n{references}\n## {DESIGN_MAPPING}\n{DESIGN_TABLE}"
+    return PROJECT_STATE.render(_SHARED[STATE], fields).replace(b"## References\n", filled.encode())
 
 
 def _first_index(today: str) -> bytes:

@@ -59,14 +59,19 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
     - project-owner may add the empty task registry later.
     - Someone who may append to a file may also create it, if `INDEX.md` lists it.
     - team-lead may set the project's phase, if `team.delegate_phase` is set in the config.
+
+    An agent with no name owns nothing. A person with no name is not judged.
     """
     for write in writes_of(change):
         if not _is_beyond_right(write):
             continue
         owner = " and ".join(sorted(assignees(change, write.name))) or owner_of(write.name)
         limit = _LIMITS.get(write.right, "")
-        message = f"it belongs to {owner}, and {change.actor.name} may not change it{limit}"
+        writer = change.actor.name or "an agent with no role"
+        message = f"it belongs to {owner}, and {writer} may not change it{limit}"
         advice = f"{change.undo(write.path)}, and leave it to {owner}"
+        if not change.actor.name:
+            advice += "; an agent has its role if it is started with CONTINUITY_AGENT=ROLE"
         yield _finding(write, None, message, advice)
 
 
@@ -122,7 +127,7 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
     """Reports the rules that are skipped for an unnamed committer or an unreadable registry."""
     for write in writes_of(change):
         if owner_of(write.name) and not change.actor.name:
-            rules = ["write-by-non-owner"]
+            rules = [] if change.actor.is_agent else ["write-by-non-owner"]
             if write.name == REGISTRY:
                 rules += _RULES_ON_WHO_WRITES_A_ROW
             for rule in rules:

@@ -176,8 +176,9 @@ def right_to(change: Change, name: str, is_new: bool = False) -> str:
     """Returns what the committer may write in a file: ALL, NONE, APPEND and so on."""
     agent = change.actor.name.lower()
     owner = owner_of(name)
-    # Without the committer's name, only what binds everyone can be judged.
-    is_owner = not agent or not owner or agent == owner
+    # The files are meant to be edited by people too. An agent with no name has no role.
+    is_a_person = not agent and not change.actor.is_agent
+    is_owner = is_a_person or not owner or agent == owner
     if name == DECISIONS and not is_new:
         return APPEND if is_owner or agent in (ANALYST, TEAM_LEAD) else NONE
     if is_owner:

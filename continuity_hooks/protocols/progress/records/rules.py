@@ -172,7 +172,7 @@ def confidence_jumped(change: Change) -> Iterator[Finding]:
 
 def _overconfident(change: Change, path: str, record: Record) -> Iterator[Finding]:
     new = confidence_of(record)
-    if record.kind != PATTERN or not new or change.standing.is_adoption:
+    if record.kind != PATTERN or not new or not change.is_after_adoption:
         return
     earned = FIRST_CONFIDENCE + CONFIDENCE_STEP * max(new.uses - 1, 0)
     if earned < new.millionths <= MOST_CONFIDENCE:

@@ -46,7 +46,7 @@ def spec_not_written(change: Change) -> Iterator[Finding]:
     folders keeps its specs elsewhere, and is not judged. Nor is a folder whose files are named in
     some other way, or a cell that says `n/a`.
     """
-    if not change.before.load(load_tracker).shards or change.standing.is_adoption:
+    if not change.before.load(load_tracker).shards:
         return
     for shard, layer in unwritten_specs(change.after):
         if any(_was_only_marked(state, shard, layer) for state in change.known_states):

@@ -1,0 +1,68 @@
+"""Statuses and dates follow the work; a dissent is no decision."""
+
+import time
+
+import pytest
+
+from continuity_hooks.protocols.progress.records.rules import is_dissent
+
+from support import INDEX, PHASE, PROGRESS
+
+BOARDING = f"{PROGRESS}/phases/phase-02.md"
+CLAIM = ("claim", "2.1.1", "--files", "src/scan.ts", "--agent", "be-2")
+
+
+@pytest.fixture
+def dated(repo):
+    repo.replace(INDEX, "**Overall**", "**Last updated**: 2026-01-05\n**Overall**")
+    repo.bypass()
+    return repo
+
+
+@pytest.mark.quick
+def test_a_claim_begins_its_slice_and_phase_and_a_release_takes_that_back(dated):
+    planned = dated.read(BOARDING)
+    dated.continuity(*CLAIM, agent="be-2")
+    dated.continuity(*CLAIM, "--commit", agent="be-2")
+    assert not dated.status()
+    assert "- [/] **Slice 1**" in dated.read(BOARDING) and "in-progress" in dated.read(BOARDING)
+    assert "Boarding | in-progress" in dated.read(INDEX)
+    assert f"**Last updated**: {time.strftime('%Y-%m-%d')}" in dated.read(INDEX)
+    dated.continuity("release", "2.1.1", "--commit", agent="be-2")
+    assert dated.read(BOARDING) == planned and "Boarding | not-started" in dated.read(INDEX)
+
+
+def test_a_side_branch_leaves_the_shared_lines_alone(dated):
+    dated.git("switch", "-qc", "scanner")
+    dated.continuity(*CLAIM, "--commit", agent="be-2")
+    assert dated.git("diff", "--name-only", "main").stdout.split() == [BOARDING]
+    assert "- [ ] **Slice 1**" in dated.read(BOARDING) and "not-started" in dated.read(BOARDING)
+
+
+def test_a_shared_file_goes_to_the_tag_with_more_files(plain):
+    files = ("--files", "src/api/tickets.ts")
+    refusal = plain.continuity("claim", "1.2.QA", *files, "--agent", "qa", agent="lead", status=1)
+    assert "what they share is BE's work" in refusal.output
+
+
+def test_a_worker_is_told_that_an_untagged_task_is_the_leads(plain):
+    plain.replace(PHASE, "  - [ ] `QA`", "  - [ ] Update the fare table\n  - [ ] `QA`")
+    plain.bypass()
+    said = plain.continuity("claim", "1.2.3", "--files", "fares.csv", agent="be-2").output
+    assert "has no tag" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "dissents"),
+    [
+        ("I disagree: b is better", True),
+        ("Not agreed", True),
+        ("No, a queue is simpler", True),
+        ("I don't agree", True),
+        ("No flaw found", False),
+        ("Agreed, though I disagree about the name", False),
+        ("Disagreed at first, then agreed", False),
+    ],
+)
+def test_dissent(text, dissents):
+    assert is_dissent(text) == dissents
