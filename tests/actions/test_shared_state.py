@@ -47,6 +47,18 @@ def test_a_successor_gets_the_work_or_is_told_what_was_left(plain, tmp_path):
     assert "git stash apply" in said and "only staged" in said
 
 
+def test_a_successor_gets_the_work_where_every_checkout_looks_dirty(plain, tmp_path):
+    plain.write("run.bat", "a\r\n")
+    plain.bypass("lead")
+    plain.write(".git/info/attributes", "*.bat text\n")
+    look_again = "#!/bin/sh\ntouch -t 202001010000 run.bat\n"
+    plain.write(".git/hooks/post-checkout", look_again, executable=True)
+    plain.worktree("agent/be-1").write("draft.txt", "unsaved")
+    to = ("--to", "bob", "--worktree", str(tmp_path / "new"))
+    plain.continuity("recover", "1.2.BE", *to, agent="lead")
+    assert (tmp_path / "new/draft.txt").read_text() == "unsaved"
+
+
 def test_a_replaced_workers_request_is_red_and_ends_no_claim(forge, tmp_path):
     old = forge.worker(1, hooks=False)
     old.write("src/part1.ts", "begun\n")

@@ -165,6 +165,7 @@ def _furnish(
             if paths:
                 status, output = there.git.to_the_end("restore", f"--source={commit}", "--", *paths)
             else:
+                there.whole.git.run("add", "--update")  # Or a file that looks dirty would stop it.
                 status, output = there.git.to_the_end("cherry-pick", "--no-commit", "-m1", commit)
                 there.git.run("reset", "-q")
             if status:
@@ -173,12 +174,12 @@ def _furnish(
 
 
 def _has_saved_work(there: Repository, found: dict[str, Any]) -> bool:
-    """Other edits do not count, since even a new checkout may look dirty, by its line endings."""
+    """Just any edit is no sign, since even a new checkout may look dirty, by its line endings."""
     saved: set[str] = set()
     for commit, _ in found["saved"]:
         parent = there.objects.commit(commit).parents[0]
         saved.update(there.whole_tree(parent).differences(there.whole_tree(commit)))
-    return not saved.isdisjoint(uncommitted_paths(there.whole))
+    return bool(saved) and saved.issubset(uncommitted_paths(there.whole))
 
 
 def _save_work(repo: Repository, claim: Claim, saved: list[Saved] | None = None) -> list[str]:
