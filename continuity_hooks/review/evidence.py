@@ -35,12 +35,14 @@ class Evidence:
         self._named = Namer(sides).named
 
     def added(self) -> Answer:
-        return Answer(self._named(self.comparison.added) if self.has_changed else [])
+        return Answer(self._named(self._added()) if self.has_changed else [])
 
     def lost(self) -> Answer:
         if not self.has_changed:
             return Answer([])
         losses = self.comparison.lost
+        if not losses and not self._is_base_whole:
+            return Answer(None, "before this work, the run did not reach every test")
         tests = [test for case, fate in losses for test in self._named([case], fate)]
         unreached = sum(case.outcome != NOT_RUN for case in self.comparison.carried)
         note = f"the run did not reach {count(unreached, 'old test')}" if unreached else ""
@@ -118,11 +120,31 @@ class Evidence:
 
     @cached_property
     def comparison(self) -> Comparison:
-        after = self._after
-        before = self.replays.before()
-        if before.tests is None and not (before.has_failed or before.counts is None):
+        after = self.replays.after()
+        if after.tests is None and not (self.sides.tests and self.sides.config.record_tests):
+            raise Unisolated(_NO_NAMES)
+        before = self.replays.before()  # If only it has names, a script may have been emptied.
+        if before.tests is None and after.tests is None:
             raise Unisolated(_NO_NAMES)
         return compare_runs(before, after, self.sides.suite.circumstances(self._seen_failing))
+
+    @property
+    def _is_base_whole(self) -> bool:
+        run = self.replays.before()
+        if run.tests is None:
+            return False
+        has_gaps = not set(run.broken_files).isdisjoint(self.sides.tests)
+        return run.is_finished and not run.is_cut_short and not has_gaps
+
+    def _added(self) -> Sequence[Case]:
+        """Returns the new tests. The source tells them from those that the base's run missed."""
+        added = self.comparison.added
+        if self._is_base_whole and not self.replays.before().broken_files:
+            return added
+        suite = self.sides.suite
+        old, new = ({short_name(t.name) for _, t in side} for side in (suite.before, suite.after))
+        new -= old
+        return [case for case in added if short_name(case.name) in new]
 
     def _old_failures(self) -> list[Case]:
         if not self._after.failures or self.replays.recorded_before.has_passed:
@@ -152,7 +174,7 @@ class Evidence:
 
     def _new_or_changed(self) -> list[Case]:
         """Returns the passing tests that are new, have new text, or have a new row."""
-        added = set(self.comparison.added)
+        added = set(self._added())
         earlier = self.replays.before().tests or ()
         labels, keys = {case.label for case in earlier}, {case.key for case in earlier}
         edited = {(case.file, short_name(case.name)) for case in self._with_new_text()}

@@ -69,7 +69,7 @@ def judge_by_own_run(
         reason = "the working tree differs from the commit, so this run is no proof for it"
         return _skipping(verdict, green_content.RULE, reason), None
     has_time = time.monotonic() - started < _REPLAY_SECONDS / 2
-    allowance = Allowance(say, _REPLAY_SECONDS) if has_time and own.run.tests else None
+    allowance = Allowance(say, _REPLAY_SECONDS) if has_time else None
     return _Job(repo, span, own).judged(verdict, allowance)
 
 
@@ -104,6 +104,9 @@ class _Job:
 
     def judged(self, verdict: Verdict, allowance: Allowance | None) -> tuple[Verdict, Review]:
         work = committed_work(self._repo, self._head)._replace(is_on_disk=True)
+        changed = self._repo.tree(self._base).differences(work.tree)
+        if not self._own.run.tests and not any(map(self._steers_the_tests, changed)):
+            allowance = None  # No further run would tell anything.
         tests = review_tests(self._repo, self._base, work, allowance)
         review = review_of(self._repo, Scope(self._span), tests=tests)
         findings = self._with_green_settled(verdict.findings)
@@ -175,9 +178,12 @@ class _Job:
     def _is_an_agents_loss(self, path: str) -> bool:
         """Tells whether only agents changed a test's file or, if nobody did, what steers it."""
         written = self._written
-        steering = [other for other in written if is_part_of_the_tests(other, self._config)]
+        steering = list(filter(self._steers_the_tests, written))
         causes = [path] if path in written else steering
         return bool(causes) and all(all(written[cause]) for cause in causes)
+
+    def _steers_the_tests(self, path: str) -> bool:
+        return is_part_of_the_tests(path, self._config)
 
     @cached_property
     def _written(self) -> dict[str, list[bool]]:

@@ -48,7 +48,7 @@ class Sides:
     def __init__(self, base: GitTree, work: Work, config: Config) -> None:
         self.base = base
         self.work = work
-        self._config = config
+        self.config = config
         self._has_manifest = cache(self._read_has_manifest)
         self.suite = SuiteChanges([base], work.tree, config, work.files)
         content = Content(config)
@@ -105,8 +105,8 @@ class Sides:
 
     def _is_of_the_tests(self, path: str) -> bool:
         if path.endswith(".rs"):  # Any of them may hold tests, beside its code.
-            return path in path_set(self._config.test_patterns)
-        if is_part_of_the_tests(path, self._config) or path in _HELPERS:
+            return path in path_set(self.config.test_patterns)
+        if is_part_of_the_tests(path, self.config) or path in _HELPERS:
             return True
         return not self._named_by_the_runner.isdisjoint((path, posixpath.splitext(path)[0]))
 
@@ -116,7 +116,7 @@ class Sides:
         named = set()
         folders = {folder for path in self.suite.edited for folder in _folders_above(path)}
         for tree in (self.base, self.work.files):
-            named |= test_scripts(Project(tree, self._config.layout))
+            named |= test_scripts(Project(tree, self.config.layout))
             for path in (path for folder in folders for path in tree.files(folder)):
                 if re.fullmatch(_RUNNER_CONFIGS, posixpath.basename(path)):
                     named.update(_set_up_files(tree, path))

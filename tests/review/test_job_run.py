@@ -3,7 +3,7 @@
 import pytest
 
 from support import CONFIG, pull_request
-from support.shop import CODE, TENTH, TESTS, add_bug, add_tax, cheat, commit_unseen
+from support.shop import CODE, COMMAND, TENTH, TESTS, add_bug, add_tax, cheat, commit_unseen
 
 pytestmark = pytest.mark.slow
 NOT_GREEN = ["error baseline-not-green STATE.md"]
@@ -80,6 +80,14 @@ def tick_with_a_bug(repo):
 def test_what_an_agent_slipped_past_the_hooks_is_judged(shop, work, by_an_agent, expected):
     runner, job = request(shop, work, by_an_agent)
     assert runner.findings("--ci", "--verify", env=job) == expected
+
+
+def test_an_emptied_script_loses_every_test(shop):
+    shop.write("Makefile", f"{COMMAND}\n")
+    shop.continuity("init", "--verify", 'eval "$(cat Makefile)"')
+    commit_unseen(shop, by_an_agent=False)
+    runner, job = request(shop, lambda repo: repo.write("Makefile", "true\n"))
+    assert "error tests-lost test_prices.py" in runner.findings("--ci", "--verify", env=job)
 
 
 def test_the_summary_has_the_replays(shop, tmp_path):

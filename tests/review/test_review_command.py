@@ -117,6 +117,17 @@ def test_a_loss_and_its_waiver_come_first_everywhere_and_stay_text(shop, tmp_pat
     assert shop.continuity("merge", "work").stdout.splitlines()[:2] == lines
 
 
+def test_tests_that_the_base_could_not_load_are_not_taken_for_added(shop):
+    shop.write(CODE, "not Python")
+    shop.continuity("verify", status=1)
+    commit_unseen(shop, by_an_agent=False)
+    shop.git("restore", "--source=HEAD~", CODE)
+    add_tax(shop)
+    shop.continuity("verify")
+    tests = review(shop)["tests"]
+    assert (tests["added"], tests["lost"]) == ([label("test_tax")], None)
+
+
 def test_uncommitted_work_has_findings_too(shop):
     shop.replace(TESTS, "    def test_tenth", "    @unittest.skip('later')\n    def test_tenth")
     [finding] = review(shop, env=AGENT, status=1)["findings"]
