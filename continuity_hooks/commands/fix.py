@@ -87,6 +87,8 @@ def _plan(repo: Repository, stage: bool, tidy: bool) -> list[_Rewrite]:
         now=time.time(),
         today=time.strftime("%Y-%m-%d"),
     )
+    if repo.merge_heads and repo.branch == state.integration_branch:
+        mending = mending._replace(before_merge=state.project.with_tree(repo.tree(repo.head)))
     rewrites = []
     for rewrite in _rewrites(mending):
         # A file that a sparse checkout leaves out can be mended in the index alone.

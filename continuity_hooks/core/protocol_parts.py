@@ -20,6 +20,7 @@ class Mending(NamedTuple):
     integrated: Callable[[str], bytes]  # A file on the integration branch.
     now: float
     today: str
+    before_merge: Project | None = None  # Given in a merge into the integration branch.
 
     def is_on(self, rule: str) -> bool:
         return self.state.config.levels.get(rule) != OFF

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.slow
 DAY = "2026-05-04"
 WIKI = ".memory/wiki"
 TEAM = ".serena/memories/ouroboros"
+NAMELESS_AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
 
 @pytest.fixture
@@ -55,12 +56,16 @@ def track_specs(repo):
     shards = table("# | Shard | IA Spec | BE Spec | FE Spec", "00 | orders | ❌ | ❌ | ❌")
     body = sections(("Shard Spec Status", shards), ("Spec Completion Tracking", "- (none yet)"))
     step(repo, "lead", {TRACKER: f"# Spec Pipeline Progress\n\n{head}{body}"})
+    step(repo, "lead", {f"{WIKI}/specs/ia/00-orders.md": "An order is for one loaf.\n"})
     repo.replace(TRACKER, "orders | ❌", "orders | ✅")
     repo.replace(TRACKER, "0/3 specs (0%)", "1/3 specs (33%)")
     step(repo, "lead")
     repo.replace(TRACKER, "❌", "✅")
     repo.replace(TRACKER, "1/3 specs (33%)", "3/3 specs (100%)")
-    step(repo, "lead")
+    assert "error[spec-not-written]" in repo.commit(agent="lead", status=1).output
+    step(
+        repo, "lead", {f"{WIKI}/specs/{layer}/00-orders.md": "Loaves.\n" for layer in ("be", "fe")}
+    )
     repo.replace(TRACKER, "(none yet)", "✅ Shard 00: orders")
     step(repo, "lead")
 
@@ -139,7 +144,7 @@ def close_slice(repo, own_file):
 def keep_records(repo):
     def record(name, heading, **values):
         repo.append(f"{WIKI}/{name}.md", f"\n### {heading} ({DAY})\n{fields('- ', **values)}")
-        step(repo, "lead")
+        return step(repo, "lead")
 
     repo.append(f"{WIKI}/blockers.md", "\n## Active Blockers\n")
     record("blockers", "BLK-001: No till", Slice="Phase 1, Slice 2", Impact="Refunds", Needs="One")
@@ -157,6 +162,10 @@ def keep_records(repo):
     record("decisions", "DEC-001: Where orders go", Problem="They get lost", **choice)
     review = {"What_changed": "Two shops", "Verdict": "It holds", "Action": "Add a column"}
     record("decisions", "DEC-001-REVIEW: Orders again", Original="DEC-001", **review)
+    sure = {"Type": "anti-pattern", "Confidence": "0.95 (applied 1 time)", **pattern}
+    assert "warning[confidence-drift]" in record("patterns", "PAT-002: Floats", **sure)
+    disputed = {**choice, "Devil's Advocate concurrence": "I disagree: paper is enough"}
+    assert "does not agree" in record("decisions", "DEC-002: Where tips go", **disputed)
 
 
 def test_progress(adopt):
@@ -219,6 +228,8 @@ def test_snapshot(adopt):
     step(repo, "lead", snapshot(repo, 0, "Weigh the salt"))
     summary = repo.resume()
     assert (summary["goal"], summary["next_actions"]) == ("Sell rye bread", ["Weigh the salt"])
+    assert (summary["paused"]["phase"], summary["paused"]["in_progress"]) == ("3", ["The labels"])
+    assert summary["paused"]["review"] == ["Cycle: 1 of 3", "Convergence mode: fast"]
 
     entry = f"# Changelog\n\n## {DAY}\n- Baked a trial\n- Ruling: no seeds on top\n"
     step(repo, "lead", {"ops/CHANGELOG.md": entry})
@@ -235,6 +246,11 @@ def test_snapshot(adopt):
     summary = repo.resume()
     assert summary["tasks"] == {"total": 3, "done": 1, "blocked": 1}
     assert summary["baseline"]["status"] == "fresh" and summary["memory"] == ["Rye rises slowly"]
+    repo.replace(STATE, "phase: 3", "phase: 4")
+    assert "4 here, and 3 under Current phase" in step(repo, "lead")
+    repo.replace(STATE, "phase: 4", "phase: 9")
+    assert "not 0 to 6" in step(repo, "lead")
+    assert "0 to 6" in repo.continuity("pause", "--phase", "9", agent="lead", status=2).stderr
 
 
 def quality_state(score, violations, generation):
@@ -272,6 +288,7 @@ def test_quality(adopt):
         latest.symlink_to(name)
         step(repo, "lead")
     assert "Test the ovens" in repo.continuity("resume").stdout
+    assert repo.resume()["quality"]["status"] == "unverified"  # Nothing says what was measured.
     assert "warning[quality-regression]" in step(repo, "lead", quality_state(79, 7, 3))
     for path, text in quality_state(70, 7, 4).items():
         repo.write(path, text)
@@ -299,9 +316,17 @@ def test_modes(adopt):
         ending = {"ended_at": f"{DAY}T0{hour}:50:00Z", "output": outputs[mode]}
         history.append({**current, **ending, "handed_off_to": modes[(hour + 1) % len(modes)]})
     assert "whiteboard" in repo.continuity("resume").stdout
+    repo.continuity("mode", "implement", "--feature", "orders")
+    drift = repo.continuity("mode", "detect", "why did we use a table").stdout
+    assert "plan (docs/plans/orders.md) -> implement" in drift and "implement (now)" in drift
+    wider = repo.continuity("mode", "detect", "can we also sell cakes?").stdout
+    assert "Agreed: orders, in docs/plans/orders.md. Asked for: can we also sell cakes." in wider
+    assert "`brainstorming` skill" in repo.continuity("mode", "brainstorm").stdout
     assert session_file not in repo.git("ls-files").stdout
     (repo.path / session_file).unlink()
-    step(repo, "lead", {"src/till.ts": "export {}\n"})
+    assert "mode" not in step(repo, "lead", {"src/till.ts": "export {}\n"})
+    repo.append("src/till.ts")
+    assert "this worktree is in no mode" in repo.commit(env=NAMELESS_AGENT).output
 
 
 def project_state(number, name):
@@ -373,6 +398,22 @@ def test_team(adopt):
     step(repo, "web-dev", {f"{folder}/sessions/{DAY}-summary.md": summary})
     repo.append(f"{TEAM}/INDEX.md", f"| tasks/features/orders/ | team-lead | Orders | {DAY} |\n")
     step(repo, "team-lead")
+
+    seed = "docs/requirements/seeds/SEED-001.yaml"
+    assert "misnamed" not in step(repo, "business-analyst", {seed: "goal: sell bread\n"})
+    assert "REQ-001" in step(repo, "business-analyst", {"docs/requirements/bread.md": "Fresh.\n"})
+    copy = {f"{feature}-2/breakdown.md": repo.read(f"{feature}/breakdown.md")}
+    assert "duplicate-memory" in step(repo, "team-lead", copy)
+    for node in ("n1", "n2"):
+        design = ("--seed", seed, "--screen", "Basket", node, "shop.pen", "--commit")
+        repo.continuity("team", "phase", "5", *design, agent="project-owner")
+    state = repo.read(f"{TEAM}/project/state.md")
+    assert (
+        state.count(f"- **Seed**: {seed}") == state.count("| Basket |") == 1 and "| n2 |" in state
+    )
+    repo.append(f"{folder}/handoff.md", "Rewritten.\n")
+    assert "with no role" in repo.commit(env=NAMELESS_AGENT, status=1).output
+    step(repo, "web-dev")
 
     assert "Draw the basket" in repo.continuity("resume", agent="web-dev").stdout
     repo.write(f"{TEAM}/architecture/mine.md", f"<!-- Appended by web-dev on {DAY} -->\nMine.\n")

@@ -12,10 +12,9 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.records.writer import missing_memory_files
 from continuity_hooks.protocols.progress.specs import model as spec_model
 from continuity_hooks.protocols.progress.specs import writer as spec_writer
-from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker
+from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker, spec_files
 from continuity_hooks.protocols.progress.specs.reader import read_ia_index, split_number
 from continuity_hooks.protocols.progress.specs.rules import open_markers
-from continuity_hooks.protocols.progress.specs.written import spec_files
 
 # For the ambiguity gate: what each layer's spec must settle, and who works from it.
 _ELEMENTS = {

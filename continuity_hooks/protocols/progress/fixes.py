@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.core.change import State
-from continuity_hooks.core.model import apply_edits
+from continuity_hooks.core.model import apply_edits, edited_files
+from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.core.protocol_parts import Mend, Mending
 from continuity_hooks.formats.markdown_writer import Page
 from continuity_hooks.protocols.progress.claim_writer import remove_leftover_blocks
@@ -19,6 +20,8 @@ from continuity_hooks.protocols.progress.rollup import drift_to_mend
 from continuity_hooks.protocols.progress.rules import leftover_files_block
 from continuity_hooks.protocols.progress.specs.rules import unreadable_tracker
 from continuity_hooks.protocols.progress.structure_rules import unreadable_progress_file
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.upkeep import date_edits, status_edits
 
 
 def renumbered(mending: Mending) -> Iterator[Mend]:
@@ -72,6 +75,32 @@ def _highest_number(versions: list[bytes]) -> int:
 def mends(mending: Mending) -> Iterator[Mend]:
     """Yields each progress file that `fix` rewrites, with its new bytes and a report."""
     _require_readable(mending.state)
+    mended = {mend.path: mend for mend in _of_derived_values(mending)}
+    yield from (mended | _following_the_merge(mending, mended)).values()
+    if mending.is_tidying and mending.is_on("duplicate-record-id"):
+        yield from renumbered(mending)
+
+
+def _following_the_merge(mending: Mending, mended: dict[str, Mend]) -> dict[str, Mend]:
+    """Returns the mends with the statuses and the date that a side branch left alone."""
+    before = mending.before_merge
+    if before is None:
+        return {}
+    tree = ProposedTree(
+        mending.state.project.tree, {path: one.data for path, one in mended.items()}
+    )
+    files = edited_files(tree, status_edits(before, before.with_tree(tree)))
+    after = before.with_tree(ProposedTree(tree, files))
+    progress = after.load(load_progress)
+    if any(after.tree.read(one.path) != before.tree.read(one.path) for one in progress.sheets):
+        files |= edited_files(after.tree, date_edits(after, progress.index_path, mending.today))
+    return {
+        path: Mend(path, data, mended[path].report if path in mended else [])
+        for path, data in files.items()
+    }
+
+
+def _of_derived_values(mending: Mending) -> Iterator[Mend]:
     project = mending.state.project
     drifts = drift_to_mend(project, mending.state.config)
     leftovers = _leftover_lines(mending)
@@ -84,8 +113,6 @@ def mends(mending: Mending) -> Iterator[Mend]:
             edits += remove_leftover_blocks(project, path, lines)
             report += [f"{path}:{line}: removed a leftover `files:` block" for line in lines]
         yield Mend(path, apply_edits(project.tree.read(path) or b"", edits), report)
-    if mending.is_tidying and mending.is_on("duplicate-record-id"):
-        yield from renumbered(mending)
 
 
 def _require_readable(state: State) -> None:

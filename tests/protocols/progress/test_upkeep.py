@@ -32,11 +32,15 @@ def test_a_claim_begins_its_slice_and_phase_and_a_release_takes_that_back(dated)
     assert dated.read(BOARDING) == planned and "Boarding | not-started" in dated.read(INDEX)
 
 
-def test_a_side_branch_leaves_the_shared_lines_alone(dated):
+def test_a_side_branch_leaves_the_shared_lines_to_its_merge(dated):
     dated.git("switch", "-qc", "scanner")
     dated.continuity(*CLAIM, "--commit", agent="be-2")
     assert dated.git("diff", "--name-only", "main").stdout.split() == [BOARDING]
     assert "- [ ] **Slice 1**" in dated.read(BOARDING) and "not-started" in dated.read(BOARDING)
+    dated.git("switch", "-q", "main")
+    dated.continuity("merge", "scanner", agent="lead")
+    assert "- [/] **Slice 1**" in dated.show(BOARDING) and "in-progress" in dated.show(BOARDING)
+    assert "2026-01-05" not in dated.show(INDEX) and not dated.status()
 
 
 def test_a_shared_file_goes_to_the_tag_with_more_files(plain):

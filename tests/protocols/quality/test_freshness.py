@@ -7,7 +7,7 @@ import pytest
 
 from continuity_hooks.protocols.quality import model, tool_reports
 
-from support import CONFIG, QUALITY, Repo
+from support import CONFIG, FIXTURES, QUALITY, Repo
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
@@ -107,3 +107,9 @@ def test_the_sum_of_two_measurements_is_neither_typed_nor_of_any_content():
 def test_coverage_is_kept(data, coverage):
     reports = [tool_reports.read_report("tests", data, 0), {model.SCORE: 90}]
     assert model.coverage_of(tool_reports.combine(reports)) == coverage
+
+
+def test_the_stored_sample_is_still_read_as_measured():
+    values = model.parse_quality((FIXTURES / "v3/quality.json").read_bytes()).values
+    assert model.content_of(values) == "e9720dce66147a719c9094c5c54dfc0abc217e47"
+    assert model.content_of({**values, "coverage": 99}) is None

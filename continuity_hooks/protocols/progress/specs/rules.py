@@ -8,8 +8,10 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import OFF, Finding, Project
 from continuity_hooks.protocols.progress.drift_rules import findings_of
 from continuity_hooks.protocols.progress.specs import model as spec_model
-from continuity_hooks.protocols.progress.specs.model import LAYERS, Shard, load_tracker
-from continuity_hooks.protocols.progress.specs.written import (
+from continuity_hooks.protocols.progress.specs.model import (
+    LAYERS,
+    Shard,
+    load_tracker,
     spec_files,
     unwritten_specs,
     usual_path,
