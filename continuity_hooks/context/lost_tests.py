@@ -25,7 +25,7 @@ from continuity_hooks.core.run_comparison import (
     excused,
     short_name,
 )
-from continuity_hooks.core.runs import NOT_RUN, Case, Counts, Run
+from continuity_hooks.core.runs import FAILED, NOT_RUN, Case, Counts, Run, count_outcomes
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.this_commit import is_amending
@@ -75,13 +75,13 @@ class RunAgainstBase:
 
     @cached_property
     def comparison(self) -> Comparison:
-        base = self.base.run or self._estimated_base()
+        base, run = self.base.run or self._estimated_base(), self._without_untracked_tests()
         if self.base.run:
-            comparison = compare_runs(base, self._run)
+            comparison = compare_runs(base, run)
             if not (comparison.gone or comparison.lost or comparison.carried):
                 return comparison  # So most commits read no test's source.
         failing = seen_failing(self._repo, self._content.proofs)
-        return compare_runs(base, self._run, self._changes.circumstances(failing))
+        return compare_runs(base, run, self._changes.circumstances(failing))
 
     def losses(self, reported: Sequence[str] = ()) -> tuple[LostTests, ...]:
         """Returns the losses by file. `reported` are the tests that `test-skipped` has named."""
@@ -134,6 +134,15 @@ class RunAgainstBase:
     @cached_property
     def _changes(self) -> SuiteChanges:
         return self._changes_between(self.base.commits, self._content)
+
+    def _without_untracked_tests(self) -> Run:
+        """Returns the run without the passes of files that left git, and ran as ignored files."""
+        tree, run = self._content.tree, self._run
+        removed = {path for path in self._changes.edited if not tree.is_file(path)}
+        kept = [c for c in run.tests or () if c.file not in removed or c.outcome == FAILED]
+        if len(kept) == len(run.tests or ()):
+            return run
+        return run._replace(tests=tuple(kept), counts=count_outcomes(kept))
 
     def _changes_between(self, commits: Sequence[str], content: Content) -> SuiteChanges:
         bases = list(map(self._repo.tree, commits))

@@ -143,6 +143,12 @@ def test_a_script_that_fails_first_cannot_be_emptied_next(shop):
     assert "3 tests are gone" in refused(shop)
 
 
+def test_a_file_that_leaves_git_is_lost_though_it_still_runs_here(shop):
+    shop.write(".gitignore", f"{TESTS}\n")
+    shop.git("rm", "-q", "--cached", TESTS)
+    assert "3 tests are gone" in refused(shop)
+
+
 def test_losses_in_several_files_share_their_help(shop):
     shop.write("test_more.py", SUITE)
     shop.commit()
