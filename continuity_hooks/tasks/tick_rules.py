@@ -30,8 +30,9 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
     The protocols' own files are not. Plans and agents' instructions are if the task names them.
     Work that is all in other ticked tasks' files does not count for a task whose own are untouched.
 
-    A task that only checks, reviews or confirms needs no work, and nor does a parent whose boxes
-    are all ticked. In a push or a request, a later commit can bring the work or open the box again.
+    A task that only checks, reviews or confirms needs no work. Nor does a parent whose boxes are
+    all ticked, or a task that gains a link to work elsewhere. In a push or a request, a later
+    commit can bring the work or open the box again.
     """
     if change.diff.trail is None:
         return  # It is not a commit yet, so its work may still come.
@@ -85,11 +86,17 @@ def _without_work(ticks: Sequence[TaskChange], change: Change, trail: Trail) -> 
     One that arrives ticked may tell of work from long ago. In the progress tree, a task's work may
     be a spec or a record, which are the protocol's own files.
     """
+    ticks = [tick for tick in ticks if not _links_to_its_work(tick)]
     in_a_list = {tick.item: tick.old for tick in ticks if tick.old and tick.old.stands_alone}
     if not in_a_list:
         return []
     work = Work(change, trail, next(iter(in_a_list.values())))
     return work.lacking_for(list(in_a_list))
+
+
+def _links_to_its_work(tick: TaskChange) -> bool:
+    """Tells whether a task gains a URL with its tick, as for work outside the repository."""
+    return tick.old is not None and tick.item.text.count("://") > tick.old.text.count("://")
 
 
 def _missing_file(items: Sequence[Item], missing: dict[Item, list[str]]) -> Finding:

@@ -32,6 +32,7 @@ _NO_FILE_OF_OURS = re.compile(
 )
 _REMOVES = re.compile(r"(?i)(?:\W|\[\w+\])*+(?:remove|delete|drop)\b")
 _CONDITION = re.compile(r"(?i)\b(?:only if|(?:if|as|where) (?:needed|necessary|required))\b")
+_LIKE_A_LIBRARY = re.compile(r"[A-Z]\w*\.js")
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
 _FEATURES_LIST = "tasks.md"
 _FEATURES_FILES = (_FEATURES_LIST, "spec.md")  # Spec Kit writes the spec first.
@@ -54,10 +55,19 @@ def expected_files(item: Item, tree: Tree) -> list[str]:
     named, worked_on = files_named_in(text), files_worked_on(text)
 
     def is_expected(name: str) -> bool:
+        if _is_a_library(name, text):
+            return False
         return name in worked_on if name in named else tree.is_folder(name.split("/")[0])
 
     names = [name for name in files_of(item) if not _NO_FILE_OF_OURS.fullmatch(name)]
     return list(filter(is_expected, names))
+
+
+def _is_a_library(name: str, text: str) -> bool:
+    """Tells "Set up Prism.js" from "Create Cart.js" and "Add the total to Cart.js"."""
+    if not _LIKE_A_LIBRARY.fullmatch(name):
+        return False
+    return not re.search(rf"(?i)(?:`|\b(?:in|to|create|write|update) ){re.escape(name)}", text)
 
 
 def missing_files(items: Iterable[Item], tree: Tree, trail: Trail) -> dict[Item, list[str]]:
@@ -156,6 +166,7 @@ class Work:
 
         A worker's work is all there. For others it looks further back, to a commit that ticks a
         single task, whose work that was. One that ticks several often does more than it ticks.
+        What came before we were adopted is no agent's recent work.
         """
         change = self._change
         written = set(self._trail.paths)
@@ -164,8 +175,10 @@ class Work:
             written.update(self._trail.paths_since(change.upstream.fork))
             if self._has_any(written) or change.actor.role == WORKER:
                 return written
+        is_since_adoption = change.actor.is_agent and change.before.tree.is_file(CONFIG_PATH)
         for commit in self._commits_with_the_list():
-            if self._ticks_made_by(commit) == 1:
+            is_too_old = is_since_adoption and not commit.after.is_file(CONFIG_PATH)
+            if is_too_old or self._ticks_made_by(commit) == 1:
                 break
             written.update(commit.paths)
             if self._has_any(commit.paths):

@@ -276,6 +276,7 @@ def test_a_claim_is_seeded_guards_its_box_and_can_be_widened(lists):
     ann.write("src/more.py", "")
     assert staged(ann) == ["error write-outside-claim more.py"]
     ann.continuity("claim", "--files", "src/more.py")
+    ann.write("src/lend.py", "")
     tick(ann, KIT, "T002")
     assert staged(ann) == []
     tick(ann, KIT, "T003")
@@ -491,6 +492,8 @@ def test_a_progress_tree_beside_the_lists_keeps_its_claims_in_its_files(plain):
 
 
 def test_what_counts_as_work(lists):
+    lists.replace(KIT, "in src/lend.py, per plan.md", "in plan.md")
+    lists.commit()
     tick(lists, KIT, "T002")
     lists.write("specs/004-loans/tasks.meta.json", "{}")
     assert staged(lists) == [NO_WORK]
@@ -554,6 +557,7 @@ def test_a_tick_is_seen_under_a_new_title_and_in_the_commit_that_archives_it(lis
 
 def test_a_tick_is_judged_by_a_known_result_and_else_skipped(lists):
     tick(lists, KIT, "T002")
+    lists.write("src/lend.py", "")
     lists.write("src/broken", "")
     assert staged(lists) == []
     assert "tick-without-proof" in lists.continuity("check", "--format", "json").stdout
@@ -605,6 +609,7 @@ def test_with_pull_requests_ticks_are_entries_that_sync_folds(lists):
     lists.commit()
     lists.write("src/broken", "")
     lists.commit()
+    lists.continuity("verify", status=1)
     assert "tick-without-proof" in lists.continuity("sync", agent="lead").output
     assert lists.read(KIT) == LISTS[KIT].replace("[ ] T002", "[X] T002").replace(
         "[ ] T003", "[X] T003"

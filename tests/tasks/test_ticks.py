@@ -70,13 +70,14 @@ def test_a_file_is_not_missing_if_it_is_cited_removed_respelt_or_the_programs(li
         "Delete src/never.py",
         "Sum the fines as in legacy/fines.rb",
         "Wrap store/loans.Ledger",
+        "Set up Prism.js for the samples",
     ):
         lists.append(KIT, f"- [x] {task}\n")
     assert said(lists) == []
     lists.commit()
     lists.append(KIT, "- [x] Sort fines.json\n")
     assert said(lists) == []
-    for name in ("web/fines.ts", "holds.json"):
+    for name in ("web/fines.ts", "holds.json", "Holds.js"):
         lists.write(KIT, f"- [x] List the holds in {name}\n")
         assert said(lists) == [MISSING]
 
@@ -152,6 +153,26 @@ def test_ticks_that_catch_up_with_a_batch_of_work_pass(lists):
     lists.commit()
     tick(lists, OPENSPEC, "Mail")
     assert said(lists) == [NO_WORK]
+
+
+def test_a_link_to_work_elsewhere_goes_with_a_tick(lists):
+    lists.write(OPENSPEC, TODO)
+    lists.commit()
+    tick(lists, OPENSPEC, "Mail")
+    assert said(lists) == [NO_WORK]
+    lists.replace(OPENSPEC, "Mail them", "Mail them: https://example.org/mailings/4")
+    assert said(lists) == []
+
+
+def test_an_agents_first_tick_cannot_lean_on_work_from_before_we_were_adopted(tmp_path):
+    repo = Repo.create(tmp_path / "repo", "--template=")
+    for path in ("TODO.md", "src/old.py"):
+        repo.write(path, TODO)
+        repo.commit()
+    adopt(repo, "--no-install")
+    tick(repo, "TODO.md", "Lend")
+    assert said(repo) == []
+    assert repo.findings(env={"AI_AGENT": "1"}) == ["warning tick-without-work TODO.md"]
 
 
 def test_audit_judges_a_side_branch_as_one_where_it_knows_no_integration_branch(tmp_path):
