@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. Arguments choose some of its parts.
+"""Prints the table of docs/contributing/performance.md. Arguments choose some of its parts.
 
 Run it with the Python that has continuity-hooks and its `benchmarks` extra:
 

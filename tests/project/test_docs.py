@@ -14,7 +14,7 @@ from continuity_hooks.engine.protocols import all_rules
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
 from support.managers import adopt
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")])
 
 
 def rendered(page):
@@ -60,7 +60,9 @@ def test_every_path_on_the_map_of_the_code_exists():
     tops = ("continuity_hooks", "tests", "fixtures", "hooks", "docs")
     paths = [path for top in tops for path in [ROOT / top, *(ROOT / top).rglob("*")]]
     known = [f"{path}/" if path.is_dir() else str(path) for path in paths]
-    code_map, _, _ = doc("docs/architecture.md").partition("## What is stored in the git directory")
+    code_map, _, _ = doc("docs/contributing/architecture.md").partition(
+        "## What is stored in the git directory"
+    )
     named = re.findall(r"`([a-z_][a-z_/\d-]*(?:\.py|\.md|/))`", code_map)
     missing = [name for name in named if not any(path.endswith(f"/{name}") for path in known)]
     assert len(named) > 50 and missing == []
@@ -85,7 +87,11 @@ def test_every_hook_id_frozen_default_and_page_is_documented():
         f"`{name}`" in doc("docs/claims.md")
         for name in (*frozen.AT_ANY_DEPTH, *frozen.FROM_THE_ROOT)
     )
-    assert all(f"(docs/{page.name})" in doc("README.md") for page in (ROOT / "docs").iterdir())
+    assert all(f"(docs/{page.name})" in doc("README.md") for page in ROOT.glob("docs/*.md"))
+    assert all(
+        f"(docs/contributing/{page.name})" in doc("CONTRIBUTING.md")
+        for page in ROOT.glob("docs/contributing/*.md")
+    )
 
 
 def test_the_readmes_adoption_works_on_the_documented_tree(tmp_path):
