@@ -13,7 +13,7 @@ from continuity_hooks.reports.terminal import show
 def configure(parser: ArgumentParser) -> None:
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("rule", nargs="?", metavar="RULE", help="without one, lists them all")
-    subject.add_argument("--markdown", action="store_true", help="print every rule's page")
+    subject.add_argument("--markdown", action="store_true", help="print the manual's index")
 
 
 def run(options: Namespace) -> int:

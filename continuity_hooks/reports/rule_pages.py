@@ -1,38 +1,23 @@
-"""A rule's page, for `explain` and for the manual."""
+"""A rule's page, for `explain`, and the manual's index of the rules."""
 
 import re
 import textwrap
-from collections.abc import Callable
 
 from continuity_hooks.core.change import Rule
 from continuity_hooks.engine.protocols import all_rules
-from continuity_hooks.reports.rule_examples import (
-    STAGED_CHECK,
-    Example,
-    Script,
-    Topic,
-    project_files,
-    topics,
-)
+from continuity_hooks.reports.rule_examples import STAGED_CHECK, Example, Script, topics
 
 _WIDTH = 100
 _BEFORE_AN_ITEM = re.compile(r"\n\s*(?=- )")
-_NOT_IN_AN_ANCHOR = re.compile(r"[^\w -]")
 _INTRODUCTION = """\
 # Rules
 
 Every finding names its rule, as in `error[write-outside-claim]`. An error stops the commit, and a
 warning does not. `[rules]` in the [config](configuration.md) changes a rule's level or turns it
-off. `continuity explain RULE` prints one rule with its example, and this whole file is the output
-of `continuity explain --markdown`.
+off. This index is the output of `continuity explain --markdown`.
 
-Each rule has an example that fails, and then a way to mend it. All are set in
-[one small project](#the-example-project). `lead` is a lead, who hands out the work, and `be-1` and
-`fe-1` are workers. A line that starts with `$` is a command. Under `--- PATH`, a line with `-` is
-removed from that file, and one with `+` is added."""
-
-# Sets some lines of a script apart from the prose around them.
-_Block = Callable[[list[str]], list[str]]
+**`continuity explain RULE` prints a rule's whole page:** why the rule exists, what it spares, and
+an example that fails, with the way to mend it."""
 
 
 def paragraphs(rule: Rule) -> list[str]:
@@ -52,19 +37,18 @@ def terminal_page(rule: Rule) -> list[str]:
     for topic in topics():
         if rule.name in topic.examples:
             lines += _prose(f"Example. {topic.scene}")
-            lines += _example(topic.examples[rule.name], "{}:", _indented)
+            lines += _example(topic.examples[rule.name])
     return lines
 
 
 def manual_page() -> str:
     """Returns the text of docs/rules.md."""
-    lines = [_INTRODUCTION, *_contents()]
+    rules = all_rules()
+    lines = [_INTRODUCTION]
     for topic in topics():
         lines += ["", f"## {topic.title}", "", topic.about]
-        lines += _prose(f"**In these examples.** {topic.scene}")
-        for name, example in topic.examples.items():
-            lines += _manual_section(all_rules()[name], example)
-    lines += _example_project()
+        for name in topic.examples:
+            lines += _index_entry(rules[name])
     return "\n".join(lines) + "\n"
 
 
@@ -74,74 +58,30 @@ def _traits(rule: Rule) -> str:
     return rule.level
 
 
-def _contents() -> list[str]:
-    lines = ["", "| Topic | Rules |", "|---|---|"]
-    for topic in topics():
-        links = ", ".join(_link(name) for name in topic.examples)
-        lines.append(f"| {_link(topic.title)} | {links} |")
-    return lines
+def _index_entry(rule: Rule) -> list[str]:
+    summary, *_details = paragraphs(rule)
+    return ["", f"### {rule.name}", *_prose(f"{summary} Level: {_traits(rule)}.")]
 
 
-def _link(heading: str) -> str:
-    anchor = _NOT_IN_AN_ANCHOR.sub("", heading.lower()).replace(" ", "-")
-    return f"[{heading}](#{anchor})"
-
-
-def _manual_section(rule: Rule, example: Example) -> list[str]:
-    summary, *details = paragraphs(rule)
-    lines = ["", f"### {rule.name}", *_prose(f"{summary} Level: {_traits(rule)}.")]
-    for paragraph in details:
-        lines += _prose(paragraph)
-    return lines + _example(example, "**{}:**", _fenced)
-
-
-def _example(example: Example, label: str, block: _Block) -> list[str]:
-    lines = _script(example.given, label.format("Earlier"), block)
-    lines += _script(example.fails, label.format("Fails"), block)
+def _example(example: Example) -> list[str]:
+    lines = _script(example.given, "Earlier:")
+    lines += _script(example.fails, "Fails:")
     if example.check != STAGED_CHECK:
         lines += _prose(f"`{example.check}` reports it.")
     if example.also:
         others = " and ".join(f"`{name}`" for name in example.also)
         lines += _prose(f"That also breaks {others}.")
-    return lines + _script(example.mended, label.format("Mended"), block)
+    return lines + _script(example.mended, "Mended:")
 
 
-def _script(script: Script, label: str, block: _Block) -> list[str]:
+def _script(script: Script, label: str) -> list[str]:
     lines = []
     for turn in script:
         lines += _prose(f"{label} {turn.sentence}")
         if turn.steps:
-            lines += ["", *block("\n".join(turn.steps).splitlines())]
+            lines += ["", *_indented("\n".join(turn.steps).splitlines())]
         label = "Then"
     return lines
-
-
-def _example_project() -> list[str]:
-    lines = ["", "## The example project"]
-    lines += _prose(
-        "The examples start from a booking site for a ferry, with these files committed on `main`. "
-        "Some topics add to it first."
-    )
-    lines += _folded("The files", _files(project_files()))
-    for topic in topics():
-        if topic.files or topic.start:
-            lines += _folded(f"Added for: {topic.title}", _additions(topic))
-    return lines
-
-
-def _additions(topic: Topic) -> list[str]:
-    return _files(topic.files) + _script(topic.start, "First", _fenced)
-
-
-def _files(files: dict[str, str]) -> list[str]:
-    lines = []
-    for path, text in files.items():
-        lines += ["", f"`{path}`", "", "```text", *text.splitlines(), "```"]
-    return lines
-
-
-def _folded(summary: str, lines: list[str]) -> list[str]:
-    return ["", f"<details><summary>{summary}</summary>", *lines, "", "</details>"]
 
 
 def _prose(paragraph: str) -> list[str]:
@@ -155,7 +95,3 @@ def _prose(paragraph: str) -> list[str]:
 
 def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
-
-
-def _fenced(lines: list[str]) -> list[str]:
-    return ["```diff", *lines, "```"]

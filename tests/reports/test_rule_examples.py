@@ -96,14 +96,13 @@ def test_the_example_fails_and_its_mended_form_passes(rule, scene_of, tmp_path):
 
 
 @pytest.mark.parametrize("topic", topics(), ids=lambda topic: topic.title)
-def test_both_pages_show_all_that_is_played(topic, home):
+def test_the_page_shows_all_that_is_played(topic, home):
     manual = doc("docs/rules.md")
     for rule, example in topic.examples.items():
-        section = manual.partition(f"\n### {rule}\n")[2].partition("\n##")[0]
+        assert f"\n### {rule}\n" in manual
         terminal = Repo(home).continuity("explain", rule).stdout
         played = []
         for turn in (*example.given, *example.fails, *example.mended):
             played += [turn.sentence, *turn.steps]
         in_order = ".*".join(re.escape(" ".join(text.split())) for text in played)
-        for page in (section, terminal):
-            assert re.search(in_order, " ".join(page.split())), page
+        assert re.search(in_order, " ".join(terminal.split())), terminal
