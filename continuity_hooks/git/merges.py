@@ -6,6 +6,7 @@ clone gives the same answer.
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
@@ -148,11 +149,58 @@ def has_landed(repo: Repository, tip: str, target: str) -> bool:
         return False
     since = ("rev-list", "--first-parent", "--reverse", f"{fork}..{target}", "--")
     commits = repo.git.line(*since, *paths).split()
-    for commit in commits:
-        tree = repo.whole_tree(commit)
+    earliest = commits[:_MOST_TRIAL_MERGES]
+    start = repo.whole_tree(fork)
+    if commits != earliest:
+        blobs = {work.blob(path) or start.blob(path) for path in paths} - {""}
+        commits = earliest + _commits_with_blobs(repo, f"{fork}..{target}", blobs, paths)
+    for tree in map(repo.whole_tree, commits):
         if all(tree.entry(path) == work.entry(path) for path in paths):
             return True
-    return any(_gains_nothing(repo, commit, tip) for commit in commits[:_MOST_TRIAL_MERGES])
+    if not earliest:
+        return False
+    plain = set(paths).difference(given_to_a_driver(repo, target, paths))
+    edits = [_LineEdit(path, _lines(start, path), _lines(work, path)) for path in sorted(plain)]
+    likely = (commit for commit in earliest if _may_have(repo.whole_tree(commit), edits))
+    return any(_gains_nothing(repo, commit, tip) for commit in likely)
+
+
+def _commits_with_blobs(
+    repo: Repository, span: str, blobs: set[str], paths: Sequence[str]
+) -> list[str]:
+    """Returns the first-parent commits of a range that write or replace any of these contents."""
+    wanted = [f"--find-object={blob}" for blob in sorted(blobs)]
+    options = ("--first-parent", "-m", "--no-patch", "--no-show-signature", "--format=%H")
+    return repo.git.line("log", *options, *wanted, span, "--", *paths).split()
+
+
+class _LineEdit:
+    """The lines that a branch added to a file, and those that it removed."""
+
+    def __init__(self, path: str, old: Counter[bytes], new: Counter[bytes]) -> None:
+        self.path = path
+        self.is_new = not old
+        self._old = old
+        self._added = new - old
+        self._removed = old - new
+
+    def may_be_in(self, lines: Counter[bytes]) -> bool:
+        if self._added or not self._removed:
+            return all(line in lines for line in self._added)
+        return any(lines[line] < self._old[line] for line in self._removed)
+
+
+def _lines(tree: GitTree, path: str) -> Counter[bytes]:
+    return Counter(line.strip() for line in (tree.read(path) or b"").splitlines())
+
+
+def _may_have(tree: GitTree, edits: Sequence[_LineEdit]) -> bool:
+    """Tells whether a tree has enough of a branch's lines to be worth a trial merge.
+
+    An old file that it lacks says nothing, since it may have been renamed.
+    """
+    telling = (edit for edit in edits if edit.is_new or tree.is_file(edit.path))
+    return all(edit.may_be_in(_lines(tree, edit.path)) for edit in telling)
 
 
 def _took_back_what_landed(repo: Repository, fork: str | None, tip: str, target: str) -> bool:
