@@ -15,6 +15,7 @@ from continuity_hooks.check.range.timeline import (
     depends_only_on_holders,
     last_moment_before,
     moment_of,
+    moments_near,
 )
 from continuity_hooks.claims.live import grants_of, held_claims, integration_claims
 from continuity_hooks.claims.waivers import reasons_for_lost_tests
@@ -165,19 +166,27 @@ class PastWrites:
         change = self._change_at(case, now)
         findings = judge_change(change)
         if has_error(findings):
-            turns = self._turns(case, change, findings)
+            turns = self._turns(case, change, now, findings)
             for view in self._other_views(case, change, now, turns):
                 findings = _excused_by(view, change, findings)
                 if not has_error(findings):
                     break
         return change, findings
 
-    def _turns(self, case: _Case, change: Change, findings: list[Finding]) -> Sequence[int]:
-        """Returns, in order, the moments whose verdict may differ from the one before."""
-        if len(case.moments) < 2 or not depends_only_on_holders(change, findings):
-            return range(1, len(case.moments))
+    def _turns(self, case: _Case, change: Change, now: int, findings: list[Finding]) -> list[int]:
+        """Returns, in order, the moments whose verdict may differ from the one before.
+
+        For a rule that reads more than who holds what, those include every moment near the commit,
+        near what its hook saw, and near the tip.
+        """
+        count = len(case.moments)
+        if count < 2:
+            return []
         signer = self._signatures.name_on(case.past.commit)
-        return sorted(self._timeline.history(case.moments).turns_for(change, signer) - {0})
+        turns = self._timeline.history(case.moments).turns_for(change, signer)
+        if not depends_only_on_holders(change, findings):
+            turns |= moments_near((self._oldest_seen(case, change), now, count - 1), count)
+        return sorted(turns - {0})
 
     def _other_views(
         self, case: _Case, change: Change, now: int, turns: Sequence[int]

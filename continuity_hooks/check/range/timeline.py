@@ -17,10 +17,12 @@ from continuity_hooks.core.change import WORKER, Change, Upstream
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.objects import Commit
-from continuity_hooks.tasks.sources import claim_folders, claims_in
+from continuity_hooks.tasks.sources import claim_folders, claims_in, tasks_in
 
 # What a fact about the claims bears on. Where it starts or ends to hold, a verdict may turn.
-_ANYONE, _AGENT, _BRANCH, _PATTERN = "anyone", "agent", "branch", "pattern"
+_ANYONE, _AGENT, _BRANCH, _PATTERN, _TASK = "anyone", "agent", "branch", "pattern", "task"
+# How many moments on each side of a likely one are tried, for a rule that the index cannot follow.
+_NEARBY = 5
 
 
 class _Topic(NamedTuple):
@@ -29,7 +31,7 @@ class _Topic(NamedTuple):
 
 
 class ClaimHistory:
-    """An index of the moments at which the claims on each agent, branch and path changed."""
+    """An index of the moments at which the claims on each agent, branch, path and task changed."""
 
     def __init__(self, states: Iterable[Project]) -> None:
         self._turns: dict[_Topic, set[int]] = {}
@@ -56,6 +58,7 @@ class ClaimHistory:
             topics.add(_Topic(_AGENT, name.casefold()))
         for path in change.paths:
             topics.update(self._patterns.covering(path))
+        topics.update(_Topic(_TASK, title) for title in _edited_tasks(change))
         turns: set[int] = set()
         for topic in topics:
             turns.update(self._turns.get(topic, ()))
@@ -78,6 +81,22 @@ def depends_only_on_holders(change: Change, findings: Sequence[Finding]) -> bool
     return change.actor.role == WORKER or has_released_none
 
 
+def moments_near(likely: Iterable[int], count: int) -> set[int]:
+    """Returns the indexes, among `count` moments, of those around each likely one."""
+    near = {at for one in likely for at in range(one - _NEARBY, one + _NEARBY + 1)}
+    return {at for at in near if 0 <= at < count}
+
+
+def _edited_tasks(change: Change) -> set[str]:
+    """Returns the titles, old and new, of the tasks that a change adds, removes or edits."""
+    paths = [path for path in change.paths if path in change.after.layout.task_files]
+    old, new = (
+        {(task.title, task.fingerprint) for path in paths for task in tasks_in(state, path)}
+        for state in (change.before, change.after)
+    )
+    return {title for title, _fingerprint in old ^ new}
+
+
 def _facts_of(state: Project) -> set[tuple[_Topic, object]]:
     claims = claims_in(state)
     facts: set[tuple[_Topic, object]] = {(_Topic(_ANYONE), bool(claims))}
@@ -89,6 +108,7 @@ def _facts_of(state: Project) -> set[tuple[_Topic, object]]:
     for claim in claims:
         holder = (claim.owner, claim.branch, claim.task_id)
         facts.add((_Topic(_AGENT, claim.owner.casefold()), holder))
+        facts.add((_Topic(_TASK, claim.task.title), holder))
         if claim.branch:
             facts.add((_Topic(_BRANCH, claim.branch), holder))
         facts.update((_Topic(_PATTERN, pattern), holder) for pattern in claim.files)
