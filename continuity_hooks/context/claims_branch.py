@@ -1,38 +1,24 @@
 """The claims branch as this clone last fetched it, less the claims whose work has landed."""
 
 import posixpath
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property, partial
 
 from continuity_hooks.base.light_typing import NamedTuple, TypeVar
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.context.commits import Commits
-from continuity_hooks.context.trailers import TRAILER
 from continuity_hooks.core import claim_files
 from continuity_hooks.core.branch_claims import BranchClaims, Unreadable, unreadable
-from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, Ending, WaiverFile
-from continuity_hooks.core.entries import (
-    INBOX,
-    Entry,
-    entry_id_of,
-    folded_ids,
-    is_tick,
-    readable_entries,
-    waiting_paths,
-)
-from continuity_hooks.core.items import Item
+from continuity_hooks.core.claim_files import ENDED_FOLDER, LANDED, ClaimFile, WaiverFile
 from continuity_hooks.core.model import files_below
 from continuity_hooks.core.stored import Unusable
-from continuity_hooks.core.tasks import ANY_BRANCH, DONE, OPEN, Claim, Task
+from continuity_hooks.core.tasks import ANY_BRANCH, OPEN, Claim, Task
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import claims_ref, refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.refs import Tip
-from continuity_hooks.tasks.outline import Outline
 
 T = TypeVar("T")
-_SIGNER = rf"(?m)^\s*{TRAILER}: (.*\S)"  # Anywhere in a message, as after a squash.
 
 
 def is_for_an_earlier_branch(
@@ -62,127 +48,6 @@ def is_for_an_earlier_branch(
     forked = commits.objects.commit(fork).time
     own = commits.history.walk(head, [integration])
     return all(commits.objects.commit(oid).author_time >= forked for oid in own)
-
-
-class Landings:
-    """A search of the integration branch for the commits that finished claims' tasks.
-
-    Nothing is written at a merge, so each reader works this out from history.
-    """
-
-    def __init__(self, commits: Commits, tip: str) -> None:
-        self._commits = commits
-        self._tip = tip
-        self._mainline: list[str] = []  # The longest stretch asked for so far, newest first.
-        self._ticks: dict[str, list[Entry]] = {}
-
-    def ending_of(self, claim: ClaimFile) -> Ending | None:
-        """Returns the ending of a claim whose task has landed, or None if it has not."""
-        cache = self._commits.repo.cache
-        # A claim may stay live for a thousand commits, and each is looked at once.
-        key = (
-            f"not landed {claim.id} {claim.task.address} {len(self._commits.repo.shallow_commits)}"
-        )
-        checked = cache.find(key)
-        if not (checked and self._commits.repo.resolve(checked)):
-            checked = claim.base
-        for commit in reversed(self._since(checked, claim.made)):
-            if self._finishes(commit, claim):
-                return Ending(LANDED, commit, self._commits.objects.commit(commit).time)
-        cache.put(key, self._tip)
-        return None
-
-    def _since(self, base: str, made: int) -> list[str]:
-        """Returns the integration branch's first-parent commits after `base`, newest first."""
-        repo = self._commits.repo
-        if base == self._tip:
-            return []
-        if base in self._mainline:
-            return self._mainline[: self._mainline.index(base)]
-        # A shallow clone may lack the base, and so may one that has only fetched the claims.
-        known = repo.resolve(base) if base.isalnum() else None
-        limit = f"^{known}" if known else f"--max-age={made}"
-        found = repo.git.line("rev-list", "--first-parent", self._tip, limit, "--").split()
-        self._mainline = max(self._mainline, found, key=len)
-        return found
-
-    def _finishes(self, commit: str, claim: ClaimFile) -> bool:
-        outline = self._commits.project(commit).load(Outline)
-        item = outline.follow_claim(claim.task)
-        if item and self._is_in_an_older_list(item, claim):
-            item = None
-        if claim.replaced_owners and self._may_be_a_predecessors(commit, claim):
-            ticks = [entry for entry in self._new_ticks(commit) if not _is_void(entry, claim)]
-            return any(tick.claim == claim.id for tick in ticks) or bool(item and item.is_archived)
-        if claim.is_correction and not self._was_open_before(commit, claim):
-            is_named = any(entry.claim == claim.id for entry in self._new_ticks(commit))
-            return is_named or bool(item and item.is_archived)  # Any other tick is the old one.
-        if item and (item.task.mark == DONE or item.is_archived):
-            return True
-        if item and claim.task.members and outline.is_done(item):
-            return True
-        for entry in self._new_ticks(commit):
-            if entry.claim == claim.id:
-                return True
-            if item and entry.task and outline.follow(entry.task) == item:
-                return True
-        return False
-
-    def _may_be_a_predecessors(self, commit: str, claim: ClaimFile) -> bool:
-        """Tells whether a tick in a commit may be one that a replaced owner made too late."""
-        from datetime import datetime  # Few claims are handed over.
-
-        project = self._commits.project(self._commits.parent(commit))
-        waiting = readable_entries(project, list(filter(is_tick, waiting_paths(project))))
-        if any(_is_void(entry, claim) for entry in (*self._new_ticks(commit), *waiting)):
-            return True
-        own = self._commits.objects.commit(commit)
-        signers: set[str] = set()
-        for landed in (own, *map(self._commits.objects.commit, own.parents[1:])):
-            if landed.author_time >= int(datetime.fromisoformat(claim.handed_over).timestamp()):
-                signers.update(name.casefold() for name in re.findall(_SIGNER, landed.message))
-        if signers & claim.replaced_owners and claim.owner.casefold() not in signers:
-            return True
-        return not self._was_open_before(commit, claim)
-
-    def _was_open_before(self, commit: str, claim: ClaimFile) -> bool:
-        """Tells whether the claim's task was open before a commit, as after `task reopen`."""
-        if commit in self._commits.repo.shallow_commits:
-            return False
-        outline = self._commits.project(self._commits.parent(commit)).load(Outline)
-        item = outline.follow_claim(claim.task)
-        return item is not None and not outline.is_done(item)
-
-    def _is_in_an_older_list(self, item: Item, claim: ClaimFile) -> bool:
-        """Tells whether the item is in another list, which existed when the claim was made.
-
-        A list's name may be used again, and the new list may not have been merged yet.
-        """
-        if not item.stands_alone or item.root == claim.task.root or not claim.base.isalnum():
-            return False
-        return self._commits.tree(self._commits.repo.resolve(claim.base)).is_file(item.path)
-
-    def _new_ticks(self, commit: str) -> list[Entry]:
-        if commit not in self._ticks:
-            project = self._commits.project(commit)
-            parent = self._commits.parent(commit)
-            if commit in self._commits.repo.shallow_commits:
-                parent = None
-            changed = self._commits.tree(parent).differences(self._commits.tree(commit), INBOX)
-            folded = project.load(folded_ids)
-            paths = [path for path in changed if is_tick(path) and entry_id_of(path) not in folded]
-            self._ticks[commit] = readable_entries(project, paths)
-        return self._ticks[commit]
-
-
-def _is_void(entry: Entry, claim: ClaimFile) -> bool:
-    """Tells whether a replaced owner made a tick after the claim was handed over."""
-    is_theirs = entry.claim == claim.id and entry.branch != claim.branch
-    return (
-        is_theirs
-        and entry.by.casefold() != claim.owner.casefold()
-        and entry.time > claim.handed_over
-    )
 
 
 class AtWork(NamedTuple):
@@ -347,10 +212,11 @@ class ClaimsBranch:
         problems += self._read_all(claim_files.WAIVERS_FOLDER, claim_files.read_waiver)[1]
         files.sort(key=lambda file: file.made)
         if self.integration:
-            landings = Landings(self.commits, self.integration.commit)
-            files = [
-                file._replace(ending=file.ending or landings.ending_of(file)) for file in files
-            ]
+            from continuity_hooks.context.landings import Landings  # A cached answer needs none.
+
+            live = [file for file in files if not file.ending]
+            endings = Landings(self.commits, self.integration.commit).endings_of(live)
+            files = [file._replace(ending=file.ending or endings.get(file)) for file in files]
         return tuple(map(self._claim, files)), tuple(problems)
 
     def _read_ended(self, branch: str) -> list[Claim]:

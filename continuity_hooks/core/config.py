@@ -6,7 +6,7 @@ from functools import cached_property
 from continuity_hooks.base.light_typing import Any, TypeVar
 from continuity_hooks.base.patterns import PathSet, covers
 from continuity_hooks.core import settings
-from continuity_hooks.core.declaration import Declaration
+from continuity_hooks.core.declaration import INBOX, Declaration
 from continuity_hooks.core.settings import Setting
 
 T = TypeVar("T")
@@ -70,6 +70,12 @@ class Layout(Values):
     def bookkeeping(self) -> PathSet:
         """Returns the set of the protocols' own files."""
         return PathSet(self.bookkeeping_patterns)
+
+    @cached_property
+    def task_files(self) -> PathSet:
+        """Returns the set of the files that hold tasks, the records about them, or entries."""
+        listing = [protocol for protocol in self.protocols if protocol.item_source]
+        return PathSet([INBOX, *(path for one in listing for path in one.bookkeeping(self))])
 
 
 class Config(Values):

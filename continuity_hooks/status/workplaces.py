@@ -14,9 +14,11 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
+from continuity_hooks.git.forks import changed_since, forks_of
 from continuity_hooks.git.merges import has_landed
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_in_each
+from continuity_hooks.git.tree import paths_inside
 from continuity_hooks.git.worktrees import list_worktrees
 
 _MOST_COMPARED = 10  # It takes runs of git to tell that a branch was squashed.
@@ -33,7 +35,7 @@ class Workplace(NamedTuple):
     fork: Project  # Where it left the integration branch.
     committed: Project
     current: Project  # With the uncommitted edits to the protocols' files.
-    changed: Sequence[str]  # Those of the protocols' files that differ from the fork.
+    changed: Sequence[str]  # The task files that differ from the fork. With none, read no project.
     root: str = ""  # The project in `folder`, where the paths start.
 
     def last_edit(self, paths: Sequence[str]) -> int:
@@ -48,19 +50,17 @@ class Workplace(NamedTuple):
 def survey(repo: Repository, change: Change) -> list[Workplace]:
     """Returns every worktree, and then each other branch that is not merged.
 
-    Each worktree costs one run of git, and one more if it has commits to merge.
+    Each worktree costs one run of git. The branches share a few.
     """
-    commits = Commits(repo, change.before.layout)
     integrated = [tip.commit for tip in refs.branch_tips(repo, change.integration_branch)]
     unmerged = _unmerged_tips(repo, integrated, change)
     worktrees = [worktree for worktree in list_worktrees(repo) if worktree.exists]
     dirt = uncommitted_in_each(repo, [worktree.path for worktree in worktrees])
-    unmerged_commits = {tip.commit for tip in unmerged}
+    detached = [worktree.head for worktree in worktrees if not worktree.branch]
+    branches = _Branches(repo, change, {*detached, *(tip.commit for tip in unmerged)}, integrated)
     found = []
     for worktree in worktrees:
-        is_merged = bool(worktree.branch) and worktree.head not in unmerged_commits
-        tip = refs.Tip(worktree.branch, worktree.head)
-        place = _as_committed(commits, change, tip, [] if is_merged else integrated)
+        place = branches.as_committed(refs.Tip(worktree.branch, worktree.head), is_checked_out=True)
         place = place._replace(
             folder=worktree.path,
             root=os.path.join(worktree.path, repo.folder),
@@ -71,7 +71,7 @@ def survey(repo: Repository, change: Change) -> list[Workplace]:
     seen = {refs.Tip(worktree.branch, worktree.head) for worktree in worktrees}
     for tip in unmerged:
         if tip not in seen:
-            found.append(_as_committed(commits, change, tip, integrated))
+            found.append(branches.as_committed(tip, is_checked_out=False))
     return found
 
 
@@ -100,22 +100,34 @@ def _unmerged_tips(repo: Repository, integrated: list[str], change: Change) -> l
     return list(dict.fromkeys(tips))
 
 
-def _as_committed(
-    commits: Commits, change: Change, tip: refs.Tip, integrated: list[str]
-) -> Workplace:
-    project = commits.project(tip.commit)
-    place = Workplace(tip.ref, "", "", 0, (), project, project, project, ())
-    fork = commits.repo.merge_base(tip.commit, *integrated) if integrated else None
-    if fork in (None, tip.commit):
-        return place
-    last = commits.objects.commit(tip.commit)
-    changed = commits.tree(fork).differences(commits.tree(tip.commit))
-    return place._replace(
-        agent=name_in_trailer(last.message),
-        time=last.time,
-        fork=commits.project(fork),
-        changed=[path for path in changed if change.is_bookkeeping(path)],
-    )
+class _Branches:
+    """What the commits of some branches have done since each left the integration branch."""
+
+    def __init__(
+        self, repo: Repository, change: Change, tips: set[str], integrated: list[str]
+    ) -> None:
+        self._here = change.before
+        self._commits = Commits(repo, change.before.layout)
+        self._forks = forks_of(repo, tips, integrated)
+        self._changed = changed_since(repo, self._forks)
+
+    def as_committed(self, tip: refs.Tip, is_checked_out: bool) -> Workplace:
+        commits = self._commits
+        changed = self._task_files_changed(tip.commit)
+        # Opening a project takes time, and most old branches have nothing in theirs to read.
+        project = commits.project(tip.commit) if changed or is_checked_out else self._here
+        place = Workplace(tip.ref, "", "", 0, (), project, project, project, changed)
+        if tip.commit not in self._forks:
+            return place
+        last = commits.objects.commit(tip.commit)
+        fork = commits.project(self._forks[tip.commit]) if changed else project
+        return place._replace(agent=name_in_trailer(last.message), time=last.time, fork=fork)
+
+    def _task_files_changed(self, tip: str) -> list[str]:
+        paths = self._changed.get(tip, [])
+        if paths and self._commits.repo.folder:  # The project may have been elsewhere then.
+            paths = paths_inside(self._commits.tree(tip).folder, paths)
+        return [path for path in paths if path in self._here.layout.task_files]
 
 
 def _with_uncommitted(place: Workplace, change: Change) -> Workplace:
