@@ -18,8 +18,7 @@ from continuity_hooks.engine.config import (
     open_project,
     required_config,
 )
-from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.repository import worktree_of as worktree_of
+from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.tasks.sources import claim_folders, claims_in
 
 SUBAGENT = "the subagent's type"

@@ -43,6 +43,7 @@ _TEST = (
 _REJECTION = """\
 **A rejection** gives the rule, the place and what to run. Do that, or ask the user. Never use
   `--no-verify`, take another's name, or make a refused write through the shell."""
+_UNDO = "**Undo**: if a command wipes out uncommitted work, run `continuity checkpoint restore`."
 _NO_TICKS_BY_HAND = " Never tick a box of the progress files by hand."
 _WHERE_TO_LEARN = f"The `{SKILL_NAME}` skill says how, and so does the command's `--help`."
 
@@ -77,6 +78,12 @@ judges what is staged.
 - If git's folder is read-only, you are in a sandbox. Pass the error's advice on to the user.
 
 Never use `--no-verify`, take another's name, or make a refused write through the shell.
+
+## When work is lost
+
+A checkpoint is saved before a command such as `git reset --hard`, `git clean` or `rm`, and at each
+prompt. If uncommitted work is gone, do not write it again from memory. Run
+`continuity checkpoint restore [PATH...]`, which deletes nothing, and tell the user what happened.
 
 ## Finish
 
@@ -130,7 +137,7 @@ class Lessons(NamedTuple):
         steps = [_START]
         if self.has_plan:
             steps.append(f"**Take a task** from `continuity next`.\n  {self._flow.claim}")
-        steps += [_TEST, _REJECTION]
+        steps += [_TEST, _REJECTION, _UNDO]
         steps += [lesson.step for lesson in self.of_protocols if lesson.step]
         steps.append(f"**Finish**: {self._finish}")
         pause = f"{self._flow.hand_over} --next 'TEXT' --commit"

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from contextlib import contextmanager, nullcontext
 
 import pytest
 
@@ -154,6 +155,17 @@ def taught_commands(repo, values):
         yield [values.get(word, word) for word in shlex.split(command)]
 
 
+@contextmanager
+def losing_work(repo):
+    """An agent removes a file, which must be back afterwards."""
+    repo.write("idea.txt", "idea")
+    repo.event("PreToolUse", tool_name="Bash", tool_input={"command": "rm idea.txt"})
+    (repo.path / "idea.txt").unlink()
+    yield
+    assert repo.read("idea.txt") == "idea"
+    (repo.path / "idea.txt").unlink()
+
+
 @pytest.mark.quick
 def test_the_taught_commands_work(quiet):
     install(quiet, "other")
@@ -161,8 +173,9 @@ def test_the_taught_commands_work(quiet):
     values = {"TASK": "1.2.FE", "ITEM": "1.2.2.1", "PATH...": FARES, "NAME": "fe-1"}
     commands = list(taught_commands(quiet, values))
     for _program, *arguments in commands:
-        quiet.continuity(*arguments)
-    assert len(commands) == 7 and quiet.status() == []
+        with losing_work(quiet) if "restore" in arguments else nullcontext():
+            quiet.continuity(*arguments)
+    assert len(commands) == 8 and quiet.status() == []
 
 
 @pytest.mark.slow
@@ -173,8 +186,9 @@ def test_the_taught_commands_work_with_pull_requests(forge):
     commands = list(taught_commands(worker, values))
     for program, *arguments in commands:
         run = worker.git if program == "git" else worker.continuity
-        run(*arguments)
-    assert len(commands) == 8 and worker.status() == []
+        with losing_work(worker) if "restore" in arguments else nullcontext():
+            run(*arguments)
+    assert len(commands) == 9 and worker.status() == []
     worker.git("push", "-q", "origin", "fares")
     assert forge.judge("fares") == []
 

@@ -18,12 +18,11 @@ from continuity_hooks.context.agent_identity import (
     SUBAGENT,
     agent_at_head,
     briefing_mark,
-    worktree_of,
 )
 from continuity_hooks.context.identity import VARIABLE
 from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.change import Change
-from continuity_hooks.git.repository import Repository, open_repository
+from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.protocols.modes import USES_MODES
 from continuity_hooks.reports.terminal import printable
 from continuity_hooks.status import open_claims, stopping
