@@ -7,7 +7,9 @@ from continuity_hooks.adapters.clients.hazards import EVERY_STASH, Hazard, remov
 from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.git import unsaved
 from continuity_hooks.git.ignored import ignored_work, is_within
+from continuity_hooks.git.objects import SUBMODULE
 from continuity_hooks.git.repository import Repository, open_repository, worktree_of
+from continuity_hooks.git.status import Difference
 from continuity_hooks.git.worktrees import list_worktrees
 
 if TYPE_CHECKING:
@@ -86,7 +88,15 @@ def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
         places = _doomed_places(top, hazards)
         work = unsaved.store_unsaved(whole, ignored_work(repo, places), is_limited=True)
         checkpoints.save_for_undo(repo, work, occasion, may_lose_head="" in places)
-        return work.left_out
+        is_at_risk = any(_is_at_risk(missed, hazards, places) for missed in work.missed)
+        return work.left_out if is_at_risk else []
+
+
+def _is_at_risk(missed: Difference, hazards: Sequence[Hazard], places: Sequence[str]) -> bool:
+    """Tells whether a command may destroy something that is not saved. Git spares a repository."""
+    if any(is_within(missed.path, place) or is_within(place, missed.path) for place in places):
+        return True
+    return missed.mode != SUBMODULE and any(not hazard.doomed for hazard in hazards)
 
 
 def _is_adopted(repo: Repository) -> bool:

@@ -25,6 +25,7 @@ class Unsaved(NamedTuple):
     files: dict[str, Entry | None]  # None for a file that is deleted.
     staged: dict[str, Entry]  # The versions that only the index has.
     left_out: list[str]  # A sentence for each thing that could not be stored.
+    missed: list[Difference]  # Those things.
 
 
 def start_reading(whole: Repository) -> None:
@@ -55,7 +56,9 @@ def _store(whole: Repository, ignored: Sequence[str], is_limited: bool) -> Unsav
             left_out.append(f"{some(too_much)} would take it past {limits}")
     files |= status.working_entries(whole, storable, stores=True)
     only_staged = {path: entry for path, entry in staged.items() if files.get(path) != entry}
-    return Unsaved(files, only_staged, left_out)
+    stored = {difference.path for difference in storable}
+    missed = [difference for path, difference in on_disk.items() if path not in stored]
+    return Unsaved(files, only_staged, left_out, missed)
 
 
 def _read_status(

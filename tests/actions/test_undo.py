@@ -245,8 +245,20 @@ def test_what_is_too_large_is_named_and_the_command_still_runs(plain, monkeypatc
     monkeypatch.setattr(unsaved, "MOST_MEGABYTES", 1)
     plain.write("film.bin", b"\1" * 2**21)
     plain.write("idea.txt", "idea")
+    assert run(plain, "rm -f other.txt") == ""
     assert "cannot be undone in full: film.bin" in run(plain, "git clean -qf")
     assert "film.bin" in restore(plain) and plain.status() == ["?? idea.txt"]
+
+
+def test_a_project_in_a_subfolder_gets_back_what_lies_outside_it(tmp_path):
+    top = Repo.create(tmp_path / "top")
+    top.write("shop/TODO.md", "- [ ] Fares\n")
+    top.continuity("init", "--no-install", folder="shop")
+    top.commit()
+    top.write("lib/idea.txt", "idea")
+    run(Repo(top.path / "shop"), "rm -r ../lib")
+    restore(top, "../lib", folder="shop")
+    assert top.read("lib/idea.txt") == "idea"
 
 
 def test_a_repository_that_does_not_use_us_is_left_alone(plain, tmp_path):
