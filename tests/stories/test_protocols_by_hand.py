@@ -413,7 +413,9 @@ def test_team(adopt):
     )
     repo.append(f"{folder}/handoff.md", "Rewritten.\n")
     assert "with no role" in repo.commit(env=NAMELESS_AGENT, status=1).output
-    step(repo, "web-dev")
+    waiver = ("write-by-non-owner", f"{folder}/handoff.md", "--reason", "web-dev wrote it")
+    repo.continuity("waive", *waiver, env=NAMELESS_AGENT)
+    repo.commit(env=NAMELESS_AGENT)
 
     assert "Draw the basket" in repo.continuity("resume", agent="web-dev").stdout
     repo.write(f"{TEAM}/architecture/mine.md", f"<!-- Appended by web-dev on {DAY} -->\nMine.\n")

@@ -13,6 +13,8 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.quality import CONTEXT_FOLDER, context
 from continuity_hooks.protocols.quality.model import SCORE, describe, load_quality
+from continuity_hooks.protocols.quality.resume import FRESH, status_of
+from continuity_hooks.status.readers import reader_of
 
 MOST_FILES_LISTED = 50
 _FLAGS = {
@@ -57,6 +59,9 @@ def _save(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
     quality = project.load(load_quality)
     if quality and SCORE in quality.members:
         fields["Quality"] = describe(quality.values)
+        status = status_of(quality.values, reader_of(repo, project, change.config, ""))
+        if status != FRESH:
+            fields["Quality"] += f" ({status})"
     data = context.saved(path, project.tree.read(path), options.description, fields, sections)
 
     latest = context.latest_path(project)

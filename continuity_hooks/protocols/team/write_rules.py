@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import as_argument
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Skipped
 from continuity_hooks.formats.text import is_within
@@ -70,9 +71,16 @@ def write_by_non_owner(change: Change) -> Iterator[Finding]:
         writer = change.actor.name or "an agent with no role"
         message = f"it belongs to {owner}, and {writer} may not change it{limit}"
         advice = f"{change.undo(write.path)}, and leave it to {owner}"
-        if not change.actor.name:
-            advice += "; an agent has its role if it is started with CONTINUITY_AGENT=ROLE"
-        yield _finding(write, None, message, advice)
+        finding = _finding(write, None, message, advice)
+        yield finding if change.actor.name else finding._replace(more_help=_without_a_role(write))
+
+
+def _without_a_role(write: Write) -> tuple[str, ...]:
+    waive = f"continuity waive write-by-non-owner {as_argument(write.path)} --reason 'TEXT'"
+    return (
+        f"or, if it was written in that role, by you or a subagent: {waive}",
+        "an agent has its role if it is started with CONTINUITY_AGENT=ROLE",
+    )
 
 
 def append_only_rewritten(change: Change) -> Iterator[Finding]:

@@ -45,6 +45,8 @@ def test_resume_says_when_the_score_is_stale_and_measures_on_request(measured):
     report(measured, 20)
     assert status(measured) == "stale"
     assert "Quality:      stale" in measured.continuity("resume").stdout
+    measured.continuity("context", "save", "Rye")
+    assert "(stale)" in measured.read(".claude/session-context/LATEST_SESSION.md")
     summary = measured.continuity("resume", "--verify", "--format", "json").json
     assert (summary["quality"]["status"], summary["quality"]["now"]["quality_score"]) == (
         "stale",
