@@ -38,9 +38,9 @@ _FROM_THE_ROOT = """
     .github/copilot/settings.local.json .opencode/plugins/ .opencode/plugin/ .opencode/opencode.json
     .opencode/opencode.jsonc opencode.json opencode.jsonc
 """
-_MANIFESTS = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split())
+MANIFESTS = (*_PACKAGE_FILES.split(), *_TOOL_CONFIGS.split())
 _FIRM_AT_ANY_DEPTH = (*_ENVIRONMENT, *_CHECK_SWITCHES.split())
-AT_ANY_DEPTH = (*_MANIFESTS, *_FIRM_AT_ANY_DEPTH)
+AT_ANY_DEPTH = (*MANIFESTS, *_FIRM_AT_ANY_DEPTH)
 FROM_THE_ROOT = (CONFIG_PATH, *_FROM_THE_ROOT.split(), *_HOOK_MANAGERS.split())
 _NO_MANIFESTS = (*FROM_THE_ROOT, *(f"**/{name}" for name in _FIRM_AT_ANY_DEPTH))
 _NEVER_BY_DEFAULT = ("**/.env.example",)

@@ -5,10 +5,10 @@ import re
 import sys
 from collections import Counter
 
+import frozen_list
 import pyromark
 from ruamel.yaml import YAML
 
-from continuity_hooks.claims import frozen
 from continuity_hooks.engine.protocols import all_rules
 
 from support import INDEX, PHASE, ROOT, Repo, blocks, doc
@@ -78,14 +78,16 @@ def test_the_rules_page_is_generated_from_the_rules(home):
     )
 
 
-def test_every_hook_id_frozen_default_and_page_is_documented():
+def test_the_frozen_files_are_generated_from_the_code():
+    page = doc("docs/claims.md")
+    assert page == frozen_list.renewed(page), "run scripts/frozen-list"
+    assert page == frozen_list.renewed(page.replace("`yarn.lock`, ", ""))
+
+
+def test_every_hook_id_and_page_is_documented():
     assert all(
         f"`{hook['id']}`" in doc("docs/hooks.md")
         for hook in YAML().load(doc(".pre-commit-hooks.yaml"))
-    )
-    assert all(
-        f"`{name}`" in doc("docs/claims.md")
-        for name in (*frozen.AT_ANY_DEPTH, *frozen.FROM_THE_ROOT)
     )
     assert all(f"(docs/{page.name})" in doc("README.md") for page in ROOT.glob("docs/*.md"))
     assert all(

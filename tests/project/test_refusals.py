@@ -1,4 +1,4 @@
-"""The messages in docs/refused.md are the real ones, and its ways out work."""
+"""The message in docs/refused.md is the real one, and the ways out of a refusal work."""
 
 import re
 import shlex
@@ -9,21 +9,12 @@ from support import PHASE, Repo, blocks, doc
 
 PAGE = doc("docs/refused.md")
 PLAN = "# Phase 1: Fares\n## Slice 1: Singles\n- `BE` Price a ticket\n- `FE` Show the price\n"
+WIDEN, WAIVE = (shlex.split(line)[1:] for line in blocks(PAGE, "sh")[0].splitlines())
 
 
-def section(heading):
-    return re.split(r"(?m)^#+ ", PAGE.partition(f"# {heading}\n")[2])[0]
-
-
-def assert_refused(repo, heading):
-    """The page wraps long lines, so only the words are compared."""
-    (message,) = blocks(section(heading), "text")
-    assert repo.commit(status=1).output.split() == message.split()
-
-
-def take_the_way_out(repo, heading):
-    (command,) = blocks(section(heading), "sh")
-    repo.continuity(*shlex.split(command)[1:])
+def assert_refused(repo, rule, way_out):
+    output = repo.commit(status=1).output
+    assert re.findall(r"error\[(.*?)\]", output) == [rule] and way_out in output, output
 
 
 def start(folder, *options):
@@ -44,32 +35,32 @@ def test_in_the_direct_flow(tmp_path):
     worker = Repo(tmp_path / "be-1")
 
     worker.write("form.html", "")
-    assert_refused(worker, "Another agent holds the file")
+    assert_refused(worker, "write-to-foreign-claim", "leave it to fe-1")
     worker.git("rm", "-qf", "form.html")
 
     lead.continuity("whoami", "--unset")
     lead.write("notes.txt", "")
-    assert_refused(lead, "In the direct flow")
+    assert_refused(lead, "write-outside-claim", "continuity whoami --set lead")
     lead.continuity("whoami", "--set", "lead")
     lead.commit()
 
     worker.write("rounding.sh", "")
-    assert_refused(worker, "My commit was refused")
-    take_the_way_out(lead, "The file is outside your claim")
+    assert worker.commit(status=1).output.split() == blocks(PAGE, "text")[0].split()
+    lead.continuity(*WIDEN)
     worker.commit()
 
     worker.write("package.json", "{}")
-    assert_refused(worker, "The file is frozen")
-    take_the_way_out(lead, "The file is frozen")
+    assert_refused(worker, "frozen-file-edited", "ask the lead")
+    lead.continuity(*WAIVE)
     assert "Needs decimal.js" in worker.commit().output
 
     lead.continuity("recover", "1.1.BE", "--commit")
     worker.write("fares.sh", "")
-    assert_refused(worker, "Your claim has ended")
+    assert_refused(worker, "write-outside-claim", "ask the lead for a new claim")
 
     lead.replace(PHASE, "0/1", "1/1")
     lead.append("notes.txt")
-    assert_refused(lead, "A count is wrong")
+    assert_refused(lead, "phase-count-drift", "continuity fix --stage")
     lead.continuity("fix", "--stage")
     lead.commit()
 
@@ -92,12 +83,12 @@ def test_in_the_pull_request_flow(tmp_path):
     guest = clone("typo")
 
     worker.write("rounding.sh", "")
-    assert_refused(worker, "The file is outside your claim")
+    assert_refused(worker, "write-outside-claim", "continuity claim --files rounding.sh")
     worker.continuity("claim", "--files", "rounding.sh")
     worker.commit()
 
     guest.write("fares.sh", "")
-    assert_refused(guest, "In the pull-request flow")
+    assert_refused(guest, "write-to-foreign-claim", "fares.sh --branch typo --reason")
     lead.git("fetch", "-q")
     lead.continuity(*shlex.split("waive write-to-foreign-claim fares.sh --branch typo --reason Ok"))
     guest.git("fetch", "-q")
@@ -105,6 +96,6 @@ def test_in_the_pull_request_flow(tmp_path):
 
     lead.git("switch", "-qc", "replan")
     lead.replace(PHASE, "  - [ ] `BE` Price a ticket\n", "")
-    assert_refused(lead, "You removed a task that someone holds")
+    assert_refused(lead, "claimed-task-lost", "continuity release 1.1.1")
     lead.continuity("release", "1.1.1")
     lead.commit()
