@@ -82,6 +82,8 @@ def compare_runs(base: Run, run: Run, known: Circumstances = _ANY_CHANGE) -> Com
             removed.append(old)
     revived = [new for old, new in pairs if old.outcome == SKIPPED]
     gained = sum(case.outcome != SKIPPED for case in (*added, *revived)) + _unnamed_gain(base, run)
+    compared = [old for old, _ in pairs] + removed
+    gained += _count_parents(compared) - _count_parents(run.tests or ())
     lost += _losses_among(removed, gained, known)
 
     old_failures = {new: old for old, new in pairs if old.outcome == new.outcome == FAILED}
@@ -202,6 +204,12 @@ def _losses_among(removed: Iterable[Case], gained: int, known: Circumstances) ->
 
 def _was_failing(case: Case, known: Circumstances) -> bool:
     return case.outcome == FAILED or case.key in known.seen_failing
+
+
+def _count_parents(tests: Iterable[Case]) -> int:
+    """Returns how many tests only hold subtests. Go reports those as tests too."""
+    subtests = [case for case in tests if case.parameters.startswith("/")]
+    return len({(case.label, case.parameters.rpartition("/")[0]) for case in subtests})
 
 
 def _unnamed_gain(base: Run, run: Run) -> int:

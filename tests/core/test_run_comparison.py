@@ -36,6 +36,14 @@ def lost(*arguments):
     return {loss.case.name: loss.fate for loss in compare_runs(*arguments).lost}
 
 
+def test_a_go_test_that_only_holds_subtests_is_not_counted():
+    table = Run(0, tests=tuple(Case("a", "Small", row, PASSED) for row in ("", "/1", "/2", "/3")))
+    assert lost(table, run("a:One a:Two a:Three")) == {}
+    assert lost(table, run("a:One a:Two")) == {"Small": GONE}
+    assert lost(run("a:One a:Two a:Three"), table) == {}
+    assert len(lost(run("a:One a:Two a:Three a:Four"), table)) == 4
+
+
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
