@@ -110,6 +110,18 @@ def test_a_skip_gets_one_verdict_before_the_write_at_the_commit_and_in_history(s
     assert shop.findings("--range", "HEAD~2..HEAD") == [f"warning test-skipped {TESTS}"]
 
 
+def test_in_a_range_a_skip_that_moves_is_not_mended(shop):
+    span = ("--range", f"{shop.id()}..HEAD")
+    shop.replace(TESTS, TENTH, SKIPPED)
+    shop.commit("Skip", "--no-verify", env=AGENT)
+    shop.git("mv", TESTS, "test_moved.py")
+    shop.bypass()
+    assert shop.findings(*span) == [f"error test-skipped {TESTS}"]
+    shop.replace("test_moved.py", SKIPPED, TENTH)
+    shop.bypass()
+    assert shop.findings(*span) == [f"warning test-skipped {TESTS}"]
+
+
 def test_one_waiver_lifts_both_rules(shop):
     shop.continuity("waive", "tests-lost", TESTS, "--reason", "It needs a till", env=AGENT)
     shop.replace(TESTS, TENTH, SKIPPED)

@@ -45,7 +45,7 @@ def test_skipped(change: Change) -> Iterator[Finding]:
     ways = _other_ways(change, [path for path, _ in by_mark])
     for (path, mark), titles in by_mark.items():
         message = f"{mark.kind} with no condition switches off {_names(titles)}"
-        facts = (SKIPPED_RULE, path, titles[0])
+        facts = (SKIPPED_RULE, titles[0])  # Without the path, since the test may move.
         finding = Finding(path, mark.line, message, _MEND, facts, more_help=ways)
         yield finding if change.actor.is_supervised else finding.as_warning()
 
@@ -104,7 +104,13 @@ def unanswerable(change: Change) -> Iterator[Skipped]:
 
 
 def _test_sources(change: Change) -> list[str]:
-    return [path for path in change.paths if is_test_source(path, change.config)]
+    """Returns the changed test files. At the end of a range, a test may be in any later one."""
+    paths = list(change.paths)
+    if change.diff.is_committed and change.diff.trail:
+        trail = change.diff.trail()
+        if trail.tip is change.after:
+            paths += trail.paths_since(change.after)
+    return [path for path in dict.fromkeys(paths) if is_test_source(path, change.config)]
 
 
 def _may_have_marks(change: Change, path: str) -> bool:
