@@ -50,6 +50,15 @@ def copies_in(folder):
     return list(folder.glob("continuity-runs-*/*/*/copy"))
 
 
+@pytest.mark.parametrize("runner", ["unittest discover -f -s tests", "pytest -x -q"])
+def test_a_replay_goes_on_after_its_first_failure(shop, runner):
+    use(shop, f"{sys.executable} -m {runner}")
+    shop.replace(CODE, "/ 100", "/ 100 + 1")
+    shop.replace(TESTS, "== 200", "== 201")
+    shop.replace(TESTS, "== 180", "== 181")
+    assert verified(shop)["rewritten"] == [label("test_nothing_off"), label("test_tenth_off")]
+
+
 @pytest.mark.quick
 def test_a_bent_test_is_named_and_a_real_one_is_proved(shop, tmp_path):
     cheat(shop)

@@ -20,7 +20,8 @@ function recorded(recorder, runCLI) {
     if (listTests || showConfig || clearCache || !recorder.start("jest")) {
       return runCLI.call(this, options, ...others);
     }
-    const outcome = await runCLI.call(this, options, ...others);
+    const chosen = recorder.runsAll ? { ...options, bail: 0 } : options;
+    const outcome = await runCLI.call(this, chosen, ...others);
     recorder.guard(() => recorder.finish(describe(outcome.results)))();
     return outcome;
   };

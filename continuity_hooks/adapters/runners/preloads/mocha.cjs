@@ -9,7 +9,10 @@ module.exports = function install(recorder) {
     const { loadFilesAsync, run } = prototype;
     let recorded; // The instance whose run is recorded. A test may make another.
     const start = (mocha) => {
-      if (recorder.start("mocha")) recorded = mocha;
+      if (recorder.start("mocha")) {
+        recorded = mocha;
+        if (recorder.runsAll) recorder.guard(() => mocha.bail(false))();
+      }
       return recorded === mocha;
     };
     prototype.loadFilesAsync = async function (...values) {

@@ -55,6 +55,8 @@ class _Plugin:
         self._is_listing = any(getattr(config.option, name, False) for name in _LISTING_OPTIONS)
         if self._is_listing:
             recorder.cancel()
+        if os.environ.pop("CONTINUITY_RUN_ALL", ""):
+            config.option.maxfail = 0
 
     def pytest_sessionstart(self, session: "Any") -> None:
         self._session = session

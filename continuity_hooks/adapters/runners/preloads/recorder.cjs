@@ -31,6 +31,8 @@ class Recorder {
     this.runner = runner;
     const name = `${process.pid}-${process.hrtime.bigint()}.json`;
     this.report = path.join(this.folder, "reports", name);
+    this.runsAll = Boolean(process.env.CONTINUITY_RUN_ALL); // Then no failure may stop the run.
+    delete process.env.CONTINUITY_RUN_ALL;
     this.hidePreloads();
     this.write({});
     return true;

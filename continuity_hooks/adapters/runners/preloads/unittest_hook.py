@@ -23,6 +23,8 @@ def install(runner_module: "Any", recorder: "Recorder") -> None:
         except Exception:
             recorder.cancel()
             return run(runner, test)
+        if os.environ.pop("CONTINUITY_RUN_ALL", ""):
+            runner.failfast = False
         result = run(runner, test)
         recorder.finish(lambda: _describe(rows, result))
         return result

@@ -9,6 +9,7 @@ const OTHER_JOBS = ["list", "bench", "init", "--version", "-v", "--help", "-h"];
 module.exports = function install(recorder, script) {
   if (!/[\\/]vitest[\\/]vitest\.mjs$/.test(script)) return;
   if (OTHER_JOBS.includes(process.argv[2]) || !recorder.start("vitest")) return;
+  if (recorder.runsAll) liftBail(process.argv);
   let vitest;
   const take = (found) => (vitest = vitest || found);
   for (const entry of ["node.js", "reporters.js"]) {
@@ -22,6 +23,13 @@ module.exports = function install(recorder, script) {
     else recorder.cancel();
   }));
 };
+
+/** The command line overrides the config, but may give the option only once. */
+function liftBail(words) {
+  const at = words.findIndex((word) => /^--bail(=|$)/.test(word));
+  if (at >= 0) words.splice(at, words[at] === "--bail" && /^\d+$/.test(words[at + 1]) ? 2 : 1);
+  words.splice(words.includes("--") ? words.indexOf("--") : words.length, 0, "--bail=0");
+}
 
 function findInstance({ BaseSequencer, DefaultReporter, JsonReporter }, take) {
   before(BaseSequencer && BaseSequencer.prototype, "sort", (sequencer) => take(sequencer.ctx));
