@@ -12,7 +12,7 @@ from continuity_hooks.actions import checkpoints
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.git import index
 from continuity_hooks.git.checkpoints import (
-    PROMPT,
+    PRECAUTIONS,
     RESTORE,
     STASH,
     Checkpoint,
@@ -135,7 +135,7 @@ class _Comparison:
             present = self._now.on_disk([path])[path]
             has_moved_on = self._now.head.entry(path) != self._base.entry(path)
             # A draft that a later `git add` has simply replaced is no loss.
-            was_replaced = self._checkpoint.cause == PROMPT and path in self._now.work.files
+            was_replaced = self._checkpoint.cause in PRECAUTIONS and path in self._now.work.files
             if path in self._now.work.staged or entry == present:
                 continue
             if path in plan.files or self._is_chosen or not (has_moved_on or was_replaced):

@@ -1,4 +1,4 @@
-"""Saves a checkpoint before an agent's command destroys work, and at each prompt."""
+"""Saves a checkpoint before an agent's command or script destroys work, and at each prompt."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 _LONGEST_NOTE = 200
 
 
-def before_prompt(folder: str) -> None:
+def as_a_precaution(folder: str, script: str = "") -> None:
+    """Saves the worktree that holds a folder, before a `script` runs or else at a prompt."""
     if top := worktree_of(os.path.realpath(folder)):
-        _save(top, [], "")
+        _save(top, [], script)
 
 
 def before_command(command: str, hazards: Sequence[Hazard], folder: str) -> list[str]:
@@ -76,14 +77,16 @@ def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
         whole = repo.whole
         unsaved.start_reading(whole)  # Git works while we import.
         from continuity_hooks.actions import checkpoints
-        from continuity_hooks.git.checkpoints import COMMAND, PROMPT, Occasion
+        from continuity_hooks.git.checkpoints import COMMAND, PROMPT, SCRIPT, Occasion
 
         if not _is_adopted(repo):
             whole.git.drop_unasked()
             return []
         occasion = Occasion(PROMPT, "At a prompt")
-        if hazards:
-            occasion = Occasion(COMMAND, f"Before: {command[:_LONGEST_NOTE]}")
+        if command:
+            occasion = Occasion(
+                COMMAND if hazards else SCRIPT, f"Before: {command[:_LONGEST_NOTE]}"
+            )
         _save_stashes(repo, hazards, occasion)
         places = _doomed_places(top, hazards)
         work = unsaved.store_unsaved(whole, ignored_work(repo, places), is_limited=True)

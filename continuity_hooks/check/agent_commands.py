@@ -1,7 +1,7 @@
 """Judges a shell command that an agent is about to run."""
 
 from continuity_hooks.adapters.clients import Event
-from continuity_hooks.adapters.clients.bypasses import Bypass, find_bypasses
+from continuity_hooks.adapters.clients.bypasses import Bypass, find_bypasses, folders_needing_hooks
 from continuity_hooks.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,6 +21,18 @@ def objection_to_command(event: Event) -> tuple[str, str] | None:
         change = _agent_in(bypass.folder, event)
         if change and (objection := _objection(bypass, change)):
             return objection
+    return None
+
+
+def objection_to_unguarded_commit(event: Event) -> tuple[str, str] | None:
+    """Returns the problem and the advice if the command needs git hooks that are gone, or None."""
+    for folder in dict.fromkeys(folders_needing_hooks(event.command, event.folder)):
+        from continuity_hooks.check.lost_hooks import lost_hooks_in
+
+        lost = lost_hooks_in(folder)
+        change = _agent_in(folder, event) if lost else None
+        if lost and change and change.actor.is_supervised:
+            return lost.problem, f"bring them back, and try again: {lost.remedy}"
     return None
 
 

@@ -145,6 +145,7 @@ def _lifted_once(finding: Finding, waiver: CommitWaiver) -> Finding:
     return finding.as_warning()._replace(
         message=f"waived for this commit by {waiver.giver}: {waiver.reason}",
         help="nothing to do; the reason travels with the commit",
+        more_help=(),
         is_waived=True,
     )
 
@@ -153,6 +154,7 @@ def _lifted(finding: Finding, who: str, waiver: "Waiver | WaiverFile", note: str
     return finding.as_warning()._replace(
         message=f"waived for {who} by {waiver.by}: {waiver.reason}",
         help=f"nothing to do; {note}",
+        more_help=(),
         is_waived=True,
     )
 

@@ -66,6 +66,17 @@ def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:
     return frozenset(values.get("tests", ()))
 
 
+def labels_seen_failing(repo: Repository, proofs: Proofs) -> set[str]:
+    """Returns `seen_failing` in a form that may be shown."""
+    return set(map(plain_label, seen_failing(repo, proofs)))
+
+
+def plain_label(key: str) -> str:
+    """Returns a test's key up to its parameters, which can hold secrets."""
+    file, separator, name = key.partition("::")
+    return file + separator + name.partition("[")[0]
+
+
 def _worktree(repo: Repository) -> str:
     return os.path.relpath(repo.git_dir, repo.common_dir)
 

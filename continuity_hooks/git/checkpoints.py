@@ -20,8 +20,10 @@ FORMAT_VERSION = 1
 # Why one was saved without being asked for. Those of each cause crowd out only each other.
 COMMAND = "command"
 PROMPT = "prompt"
+SCRIPT = "script"
 STASH = "stash"
 RESTORE = "restore"
+PRECAUTIONS = (PROMPT, SCRIPT)  # No loss was in sight.
 _SUBJECT = "Checkpoint"
 _EMAIL = "continuity-hooks@localhost"
 _NOBODY = {
@@ -190,8 +192,8 @@ def _renew(
     ours: list[Checkpoint],
     kept: int,
 ) -> Checkpoint:
-    """Makes an equal checkpoint the newest. It keeps its name, and never becomes a prompt's."""
-    if record.get("cause") == PROMPT:
+    """Makes an equal checkpoint the newest. It keeps its name, and never becomes a precaution."""
+    if record.get("cause") in PRECAUTIONS:
         record = old.record
     if old == ours[0] and record.get("cause") == old.record.get("cause"):
         return old

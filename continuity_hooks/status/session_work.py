@@ -1,7 +1,7 @@
 """What an agent has done to the code and the tests in one session, by what is on record."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from continuity_hooks.base.wording import shorten, some
@@ -35,8 +35,13 @@ class SessionWork:
         start: str,
         is_as_found: Callable[[str], bool],
         result: str,
+        failing_before: Collection[str] | None,
     ) -> None:
-        """`tree` has the files on disk, whose `result` may be "". `start` was HEAD, if known."""
+        """`tree` has the files on disk, whose `result` may be "". `start` was HEAD, if known.
+
+        `failing_before` has the tests that had been seen to fail by then, if that is known.
+        """
+        self._failing_before = failing_before
         self._repo = repo
         self._tree = tree
         self._result = result
@@ -68,12 +73,17 @@ class SessionWork:
                 f"You changed existing tests: {_names(touched)}. "
                 "Run `continuity review --verify`, and pass on what it says."
             )
+        if self._given_up:
+            duties[f"{zlib.crc32(ascii(self._given_up).encode()):08x}"] = (
+                f"These tests failed, and were then removed: {_names(self._given_up)}. "
+                "Put them back, or say why they went."
+            )
         return duties
 
-    def summary(self) -> str:
-        """Returns one line for the person, or "" if the agent changed no code."""
+    def summary(self) -> list[str]:
+        """Returns the parts of one line for the person. It has none if no code has changed."""
         if not self._paths:
-            return ""
+            return []
         outcome = self._result.partition(": ")[2]
         if not self._result:
             parts = ["the tests have not run on the agent's changes"]
@@ -90,7 +100,9 @@ class SessionWork:
         parts += [f"{label}: {_names(names)}" for label, names in lists.items() if names]
         if any(lists.values()):
             parts.append("see: continuity review")
-        return f"continuity: {'; '.join(parts)}"
+        if self._given_up:
+            parts.append(f"failed, and then removed: {_names(self._given_up)}")
+        return parts
 
     @property
     def _has_passed(self) -> bool:
@@ -114,6 +126,28 @@ class SessionWork:
         losses = working_losses(self._repo, self._change) if not gone else ()
         by_run = [name for loss in losses for name in loss.names or [f"some in {loss.path}"]]
         return list(dict.fromkeys([*gone, *by_run]))
+
+    @cached_property
+    def _given_up(self) -> list[str]:
+        """Returns the tests that were written, seen to fail and removed, all in this session.
+
+        No commit need have had one, so `tests-lost` cannot see it. A file that has gained a test
+        is passed over, since that may be the same test under another name.
+        """
+        if self._failing_before is None or not self._paths or not self._has_passed:
+            return []
+        from continuity_hooks.context.base_run import Content as TestedContent
+        from continuity_hooks.context.runs import labels_seen_failing, plain_label
+
+        now = TestedContent(self._repo, self._tree, self._change.before.tree)
+        failing = labels_seen_failing(self._repo, now.proofs).difference(self._failing_before)
+        base = TestedContent(self._repo, self._repo.tree(self._base)).run if failing else None
+        if not base or not now.run or not now.run.tests:
+            return []
+        old = {plain_label(case.key) for case in base.tests or ()}
+        grown = {case.file for case in now.run.tests if plain_label(case.key) not in old}
+        gone = (label.partition("::") for label in sorted(failing - old))
+        return [f"{file}::{name}" for file, _, name in gone if name and file not in grown]
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -154,7 +188,12 @@ class SessionWork:
 
 
 def _names(names: Iterable[str]) -> str:
-    return some([shorten(name, 120) for name in dict.fromkeys(names)], _MOST_NAMES)
+    return some([shorten(_brief(name), 120) for name in dict.fromkeys(names)], _MOST_NAMES)
+
+
+def _brief(name: str) -> str:
+    """Returns a test's name without its outer groups, which would push its own out of the line."""
+    return " > ".join(name.split(" > ")[-2:])
 
 
 def _listed(failures: Iterable[Case]) -> str:

@@ -49,15 +49,27 @@ class Outline:
         self._work: list[Item] | None = None
 
     def find(self, address: str) -> Item:
-        """Returns the item at an address that someone typed, or raises `CannotCheck`."""
+        """Returns the item at an address that someone typed, or raises `CannotCheck`.
+
+        A list's task may also be named by its whole title, if no other has it.
+        """
         try:
             for source in self._sources.values():
                 if item := source.find(self._project, address):
                     return item
         except CannotCheck:
+            if titled := self._with_title(address):
+                return titled
             self._refuse_id_without_list(address)
             raise
+        if titled := self._with_title(address):
+            return titled
         raise CannotCheck(f"there is no item {address}", "see: continuity next")
+
+    def _with_title(self, typed: str) -> Item | None:
+        wanted = _plain_title(typed)
+        found = [i for i in self.plan() if i.stands_alone and _plain_title(i.name) == wanted]
+        return found[0] if wanted and len(found) == 1 else None
 
     def _refuse_id_without_list(self, typed: str) -> None:
         """Raises `CannotCheck` if the text is the id of a list's task, without the list's name.
@@ -232,3 +244,7 @@ def located(claim: Claim, project: Project) -> Claim:
     return claim._replace(
         task=item.task, path=item.path, address=item.address, files_line=item.task.line
     )
+
+
+def _plain_title(title: str) -> str:
+    return " ".join(title.replace("`", "").casefold().split())

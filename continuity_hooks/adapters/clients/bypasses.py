@@ -54,6 +54,13 @@ def find_bypasses(line: str, folder: str, marks: Collection[str] = ()) -> Iterat
             yield Bypass(what, where, name)
 
 
+def folders_needing_hooks(line: str, folder: str) -> Iterator[str]:
+    """Yields the folder of each command in a line that git's hooks should judge."""
+    for call in invocations(line, folder):
+        if call.program == "git" and (git := git_command(call)).verb in _VERBS_WITH_HOOKS:
+            yield git.folder
+
+
 def _disguise(variables: Mapping[str, str], marks: Collection[str]) -> str:
     for name, value in variables.items():
         if not value and name == ALL_VARIABLES:

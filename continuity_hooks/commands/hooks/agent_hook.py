@@ -22,6 +22,7 @@ from continuity_hooks.base.light_typing import TYPE_CHECKING
 from continuity_hooks.reports.terminal import note, printable, show, show_failure, show_reply
 
 if TYPE_CHECKING:
+    from continuity_hooks.adapters.clients.hazards import Hazard
     from continuity_hooks.core.model import Finding
 
 _USAGE = (
@@ -34,6 +35,13 @@ _GIT_DESTROYING = {
     *("reset", "checkout", "checkout-index", "restore", "switch", "clean", "stash", "read-tree"),
     *("remove", "apply", "--abort", "--skip"),
 }
+# These run code that the command line does not show. A version, as in python3.12, is cut off.
+_RUNNING_SCRIPTS = {
+    *("sh", "bash", "zsh", "dash", "source", "eval", "python", "ruby", "perl", "php", "node"),
+    *("deno", "bun", "tsx", "npm", "npx", "pnpm", "yarn", "uv", "uvx", "poetry", "pdm", "hatch"),
+    *("make", "just", "task", "rake", "mise", "cargo", "go", "gradle", "mvn", "dotnet"),
+}
+_BETWEEN_COMMANDS = str.maketrans(dict.fromkeys(";&|(`", "\n"))
 _BETWEEN_WORDS = str.maketrans(dict.fromkeys(";&|()`'\"\\/", " "))
 
 
@@ -63,14 +71,13 @@ def run(arguments: list[str]) -> int:
 
 def _save_for_undo(event: Event) -> str:
     """Saves a checkpoint if the event calls for one. Returns a warning if some work is in none."""
-    deleted = [path for path, is_removed in event.writes.items() if is_removed]
     try:
-        if event.kind == PROMPT:
-            from continuity_hooks.actions.undo import before_prompt
+        if hazards := _hazards_of(event):
+            return _save_before_command(event, hazards)
+        if event.kind == PROMPT or _runs_a_script(event.command):
+            from continuity_hooks.actions.undo import as_a_precaution
 
-            before_prompt(event.folder)
-        elif deleted or _may_destroy(event.command):
-            return _save_before_command(event, deleted)
+            as_a_precaution(event.folder, event.command)
     except Exception as error:  # The command runs all the same, and is still checked.
         return f"no checkpoint was saved: {_cause_of(error)}"
     return ""
@@ -81,16 +88,36 @@ def _may_destroy(command: str) -> bool:
     return bool(words & _REMOVING or ("git" in words and words & _GIT_DESTROYING))
 
 
-def _save_before_command(event: Event, deleted: list[str]) -> str:
+def _runs_a_script(command: str) -> bool:
+    """Tells whether a command line names an interpreter or a task runner, or runs a path."""
+    words = command.translate(_BETWEEN_WORDS).split()
+    if any(word.rstrip("0123456789.") in _RUNNING_SCRIPTS for word in words):
+        return True
+    for part in command.translate(_BETWEEN_COMMANDS).splitlines():
+        program = next((word for word in part.split() if "=" not in word), "")
+        if "/" in program or program == ".":
+            return True
+    return False
+
+
+def _deleted_by(event: Event) -> list[str]:
+    return [path for path, is_removed in event.writes.items() if is_removed]
+
+
+def _hazards_of(event: Event) -> "list[Hazard]":
+    deleted = _deleted_by(event)
+    if not deleted and not _may_destroy(event.command):
+        return []
     from continuity_hooks.adapters.clients.hazards import find_hazards, removal_of
 
-    hazards = list(find_hazards(event.command, event.folder))
-    hazards += [removal_of(os.path.join(event.folder, path)) for path in deleted]
-    if not hazards:
-        return ""
+    removals = [removal_of(os.path.join(event.folder, path)) for path in deleted]
+    return [*find_hazards(event.command, event.folder), *removals]
+
+
+def _save_before_command(event: Event, hazards: "list[Hazard]") -> str:
     from continuity_hooks.actions.undo import before_command
 
-    command = event.command or f"deleting {', '.join(deleted)}"
+    command = event.command or f"deleting {', '.join(_deleted_by(event))}"
     gaps = before_command(command, hazards, event.start_folder or event.folder)
     return f"this command cannot be undone in full: {'; '.join(gaps)}" if gaps else ""
 
@@ -103,7 +130,7 @@ def _reply_to(client: Client, event: Event) -> Reply:
     guarded_command = ""
     if client.run_instead and event.command:
         guarded_command = _with_our_git_hooks(event)
-    if reason := _reason_against_command(event):
+    if reason := _reason_against_command(event, has_own_hooks=bool(client.run_instead)):
         return client.refuse(event, reason)
     if event.writes and (reply := _reply_to_writes(client, event)):
         return reply
@@ -182,12 +209,17 @@ def _reason_for(findings: "list[Finding]") -> str:
     return reason.getvalue()
 
 
-def _reason_against_command(event: Event) -> str:
+def _reason_against_command(event: Event, has_own_hooks: bool) -> str:
     if not any(word in event.command.lower() for word in ("git", "continuity", "uninstall")):
         return ""
-    from continuity_hooks.check.agent_commands import objection_to_command
+    from continuity_hooks.check.agent_commands import (
+        objection_to_command,
+        objection_to_unguarded_commit,
+    )
 
     objection = objection_to_command(event)
+    if objection is None and not has_own_hooks:
+        objection = objection_to_unguarded_commit(event)
     if objection is None:
         return ""
     from contextlib import redirect_stderr

@@ -101,6 +101,7 @@ def _takes_briefing(event: Event) -> bool:
 def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
     may_send_back = not event.is_continuing
     to_agent, to_person = stopping.words_at_stop(repo, change, event.session_key, may_send_back)
+    to_person = _one_text(to_person, _word_on_lost_hooks(repo, event))
     reminder = open_claims.reminder(repo, change, event.session_key) if may_send_back else ""
     # Another turn would replace what a headless run prints, which an open claim is not worth.
     is_only_a_note = event.is_headless and not event.is_subagent
@@ -108,6 +109,16 @@ def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Chang
         reply = client.send_back(event, _one_text(to_agent, reminder, _KEEP_ANSWER))
         return _with_note(reply, client, to_person)
     return _with_note(Reply(), client, _one_text(to_person, reminder))
+
+
+def _word_on_lost_hooks(repo: Repository, event: Event) -> str:
+    """Returns a line for the person if the session has made a commit, and git has no hooks."""
+    if repo.head == stopping.load_session(repo, event.session_key).head:
+        return ""
+    from continuity_hooks.check.lost_hooks import lost_hooks
+
+    lost = lost_hooks(repo)
+    return f"continuity: {lost.problem}; run: {lost.remedy}" if lost else ""
 
 
 def _with_note(reply: Reply, client: Client, text: str) -> Reply:

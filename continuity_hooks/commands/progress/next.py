@@ -51,7 +51,8 @@ def run(options: Namespace) -> int:
     with open_repository() as repo:
         change, live = _look(repo)
         ready = _ready(repo, change, live)
-        if options.format == "text" and (section := _section_around(ready, change, live)):
+        may_need_a_claim = options.format == "text" and not change.actor.is_nameless_agent
+        if may_need_a_claim and (section := _section_around(ready, change, live)):
             hint = f"to take its whole section: continuity claim {quote(section.address)}"
         if not ready:  # Which may only seem so.
             for line in unread_notes(change.before):
