@@ -8,6 +8,7 @@ from continuity_hooks.formats.line_diff import stretches
 
 # For each line, how many more of it there are through the writer's edits. It may be negative.
 Balance = Counter[str]
+_MOVES = "\n"  # No line is this. In a balance it says that the writer has moved lines too.
 
 
 class Entangled(Exception):
@@ -30,9 +31,19 @@ def _bare(lines: Sequence[str]) -> list[str]:
 
 
 def balance_of(old: bytes | None, new: bytes | None) -> Balance:
-    balance = Counter(_bare(lines_of(new)))
-    balance.subtract(_bare(lines_of(old)))
+    old_texts, new_texts = _bare(lines_of(old)), _bare(lines_of(new))
+    balance = Counter(new_texts)
+    balance.subtract(old_texts)
+    if any(text.strip() for text in _moved(old_texts, new_texts)):
+        balance[_MOVES] = 1
     return balance
+
+
+def _moved(old: list[str], new: list[str]) -> Counter[str]:
+    """Returns the lines that are gone from one place and new in another."""
+    changed = [stretch for stretch in stretches(old, new) if not stretch.is_equal]
+    gone = Counter(old[at] for stretch in changed for at in stretch.old)
+    return gone & Counter(new[at] for stretch in changed for at in stretch.new)
 
 
 def persons_lines(staged: bytes, on_disk: bytes, earlier: Balance) -> list[bytes]:
@@ -65,6 +76,8 @@ def without_persons_edits(staged: bytes, old: bytes, new: bytes, earlier: Balanc
             raise Entangled
         if not replaced and _belongs_to_persons_line(texts[0], lines[: above + 1]):
             raise Entangled
+        if len(texts) < len(replaced) and _strands_a_line(lines, replaced):
+            raise Entangled
         removed.update(replaced)
         added[replaced[-1] if replaced else above] = texts
     kept = added.get(-1, [])
@@ -77,18 +90,19 @@ def _sorted_out(staged: bytes, on_disk: bytes, earlier: Balance) -> Iterator[_Li
     """Yields the lines of both versions in order, each with whether the commit is to have it."""
     old, new = lines_of(staged), lines_of(on_disk)
     old_texts, new_texts = _bare(old), _bare(new)
-    left = earlier.copy()
+    moved = _moved(old_texts, new_texts) if earlier[_MOVES] else Counter()
+    added, removed = +earlier + moved, -earlier + moved
     for stretch in stretches(old_texts, new_texts):
         if stretch.is_equal:
             yield _Line(old[stretch.old.start], is_on_disk=True, is_committed=True)
             continue
         for at in stretch.old:
-            is_ours = left[old_texts[at]] < 0
-            left[old_texts[at]] += is_ours
+            is_ours = removed[old_texts[at]] > 0
+            removed[old_texts[at]] -= is_ours
             yield _Line(old[at], is_on_disk=False, is_committed=not is_ours)
         for at in stretch.new:
-            is_ours = left[new_texts[at]] > 0
-            left[new_texts[at]] -= is_ours
+            is_ours = added[new_texts[at]] > 0
+            added[new_texts[at]] -= is_ours
             yield _Line(new[at], is_on_disk=True, is_committed=is_ours)
 
 
@@ -97,6 +111,18 @@ def _belongs_to_persons_line(text: str, above: Sequence[_Line]) -> bool:
     for line in reversed(above):
         if line.is_on_disk and line.text.strip() and _indent(line.text) < _indent(text):
             return not line.is_committed
+    return False
+
+
+def _strands_a_line(lines: Sequence[_Line], removed: Sequence[int]) -> bool:
+    """Tells whether a line that the person has deleted belongs under those that are removed."""
+    depth = min(_indent(lines[at].text) for at in removed)
+    for at in range(removed[0], len(lines)):
+        line = lines[at]
+        if line.is_on_disk and at > removed[-1]:
+            break
+        if line.is_committed and not line.is_on_disk and _indent(line.text) > depth:
+            return True
     return False
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from continuity_hooks.formats.own_lines import Entangled, without_persons_edits
+from continuity_hooks.formats.own_lines import Entangled, balance_of, without_persons_edits
 
 from support import PHASE2, STATE
 from support.pull_requests import push
@@ -31,6 +31,17 @@ def test_only_the_writers_edit_is_committed(staged, old, new, committed):
 def test_an_edit_of_a_persons_line_cannot_be_told_apart(new):
     with pytest.raises(Entangled):
         without_persons_edits(b"a\n", b"a\nmine\n", new, Counter())
+
+
+def test_a_block_cannot_move_without_a_line_that_a_person_deleted_from_it():
+    with pytest.raises(Entangled):
+        without_persons_edits(b"a\n  one\n  two\nb\n", b"a\n  one\nb\n", b"b\n", Counter())
+
+
+def test_an_earlier_move_by_the_writer_is_committed():
+    staged, moved = b"a\nb\nc\n", b"b\nc\na\n"
+    old = b"mine\n" + moved
+    assert without_persons_edits(staged, old, old, balance_of(staged, moved)) == moved
 
 
 @pytest.mark.quick

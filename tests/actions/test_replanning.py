@@ -38,6 +38,7 @@ def test_edits_that_undo_each_other_leave_every_byte(plain, newline, bullet):
 
 def test_a_claim_keeps_its_owner_and_a_finished_slice_reopens(plain):
     plain.replace(PHASE, "    - owner: fe-1\n", "")
+    plain.git("add", PHASE)
     task(plain, "rename", "1.2.FE", "`UI` Form")
     task(plain, "move", "1.2.2", "--to", "1.1", "--commit")
     assert holders(plain) == {"1.1.1": "FE", "1.2.1": "be-1"}
