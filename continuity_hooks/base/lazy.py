@@ -1,5 +1,6 @@
-"""Names that are imported when first needed, so that a commit pays only for what it uses."""
+"""Modules and patterns that are made when first needed, so a commit pays only for what it uses."""
 
+import re
 import sys
 from collections.abc import Callable
 
@@ -24,3 +25,23 @@ def name_of(definition: Callable[..., object]) -> Lazy:
     """Returns the name by which `load` finds a top-level function or class of ours."""
     module = definition.__module__.removeprefix(_PACKAGE)
     return f"{module}:{definition.__qualname__}"
+
+
+def regex(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Returns a stand-in for `re.compile(source, flags)`, which compiles at the first call.
+
+    It is for a module that a commit imports and seldom uses. Call its methods, as `re.sub` and the
+    like take only a real pattern.
+    """
+    return _Uncompiled(source, flags)  # type: ignore[return-value]
+
+
+class _Uncompiled:
+    def __init__(self, source: str, flags: int) -> None:
+        self._source = source
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, method)  # So that later calls cost nothing more.
+        return method

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from continuity_hooks.base import storage
 from continuity_hooks.context.identity import name_bound_in
@@ -19,11 +20,15 @@ def news_of_overlaps(
 ) -> list[str]:
     """Returns a line for each worktree that is changing a path, unless this session had it."""
     told = storage.read_record(repo.own_path(_TOLD_FILE)).get("told", [])
+    others = list(_others(repo))
+    unmerged = _UnmergedCommits(repo, others, integration)
     news = {}
-    for worktree in _others(repo):
+    for worktree in others:
         for path in paths:
             key = ascii((session, worktree.path, path))
-            if key not in told and _is_changing(repo, worktree, path, integration):
+            if key in told:
+                continue
+            if _has_uncommitted_change(repo, worktree, path) or unmerged.change(worktree, path):
                 news[key] = f"{_described(worktree)} has unmerged changes to {path}"
     if news:
         record = {"version": 1, "told": [*told, *news][-_MOST_REMEMBERED:]}
@@ -37,15 +42,29 @@ def _others(repo: Repository) -> Iterator[Worktree]:
     return (other for other in list_worktrees(repo) if other.path != here and other.exists)
 
 
-def _is_changing(repo: Repository, worktree: Worktree, path: str, integration: str) -> bool:
-    if _has_uncommitted_change(repo, worktree, path):
-        return True
-    theirs = repo.tree(worktree.head).entry(path)
-    tip = refs.branch_tip(repo, integration)
-    merged_into = [commit for commit in (repo.head, tip and tip.commit) if commit]
-    if not merged_into or any(repo.tree(commit).entry(path) == theirs for commit in merged_into):
-        return False
-    return repo.tree(repo.merge_base(worktree.head, *merged_into)).entry(path) != theirs
+class _UnmergedCommits:
+    """The commits of other worktrees that are neither here nor on the integration branch."""
+
+    def __init__(self, repo: Repository, worktrees: Sequence[Worktree], integration: str) -> None:
+        self._repo = repo
+        self._heads = {worktree.head for worktree in worktrees}
+        tip = refs.branch_tip(repo, integration)
+        self._merged_into = list(dict.fromkeys(filter(None, (repo.head, tip and tip.commit))))
+        self._merged_trees = [repo.tree(commit) for commit in self._merged_into]
+
+    def change(self, worktree: Worktree, path: str) -> bool:
+        """Tells whether those of one worktree change a path."""
+        theirs = self._repo.tree(worktree.head).entry(path)
+        if any(tree.entry(path) == theirs for tree in self._merged_trees):
+            return False
+        fork = self._forks.get(worktree.head)
+        return fork is not None and self._repo.tree(fork).entry(path) != theirs
+
+    @cached_property
+    def _forks(self) -> dict[str, str]:
+        from continuity_hooks.git.forks import forks_of  # Most files are the same everywhere.
+
+        return forks_of(self._repo, self._heads, self._merged_into)
 
 
 def _has_uncommitted_change(repo: Repository, worktree: Worktree, path: str) -> bool:

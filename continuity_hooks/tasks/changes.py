@@ -1,6 +1,7 @@
 """Lists the tasks that were ticked, dropped, reopened or archived between two states."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.change import Change
@@ -58,11 +59,16 @@ def changes_made_by(change: Change) -> list[TaskChange]:
     if change.merge:
         made = _made_in_merge(change, change.merge.parents, change.merge.base, paths)
     else:
-        made = task_changes(change.before, change.after, paths)
+        made = _changes_in(change.before, change.after, tuple(paths))
     made = [found for found in made if not is_so_upstream(found, change)]
     if FOLDED in change.paths:
         made = [found for found in made if not _was_waiting(found, change.before)]
     return made
+
+
+@lru_cache(maxsize=1)  # Several rules ask in turn.
+def _changes_in(before: Project, after: Project, paths: tuple[str, ...]) -> list[TaskChange]:
+    return task_changes(before, after, paths)
 
 
 def is_undone_later(found: TaskChange, change: Change) -> bool:

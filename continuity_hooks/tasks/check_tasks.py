@@ -1,6 +1,6 @@
 """Tells from its words whether a task changes no file. It knows only English."""
 
-import re
+from continuity_hooks.base.lazy import regex
 
 # Marks, numbers, tags such as `[US1]` and words such as "Manually" may come before the verb.
 _LEAD_IN = r"(?:[^\w\[]|\d|\[[^\]]{0,20}\]|(?:final|manual(?:ly)?|also|then|spot|double)\b){0,40}"
@@ -16,10 +16,10 @@ _OUTSIDE_THE_FILES = (
     r"commit|push|deploy|archive|(?:get|obtain|request) (?:approval|review)"
     r"|(?:create|open|merge|submit) (?:an? |the )?(?:commit|pr|pull request)"
 )
-_START = re.compile(rf"(?i){_LEAD_IN}(?:{_CHECKS}|{_BY_HAND}|{_OUTSIDE_THE_FILES})\b")
+_START = regex(rf"(?i){_LEAD_IN}(?:{_CHECKS}|{_BY_HAND}|{_OUTSIDE_THE_FILES})\b")
 # "make lint passes" states a result. "Make the tests pass" asks for work.
-_RESULT = re.compile(r"(?i)\b(?:pass(?:es)?|succeeds?|(?:is|are|stays?) (?:green|clean))\W{0,9}$")
-_ASKS_FOR_WORK = re.compile(
+_RESULT = regex(r"(?i)\b(?:pass(?:es)?|succeeds?|(?:is|are|stays?) (?:green|clean))\W{0,9}$")
+_ASKS_FOR_WORK = regex(
     r"(?i)(?:^\W{0,9}|\b(?:and|then) )"
     r"(?:add|create|fix|get|implement|mend|update|write|make(?! sure)(?=.*\bpass\b))\s"
 )

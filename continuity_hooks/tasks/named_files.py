@@ -2,20 +2,21 @@
 
 import re
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.patterns import normalise
 
 WORD = r"[^\s`'\",;<>|*（）、，。：]+"
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")  # The `](url)` of a link.
-_PLACE_IN_FILE = re.compile(r"(?::\d+(?:-\d+)?|#\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
+_LINK_TARGET = regex(r"\]\([^()\s]*\)")  # The `](url)` of a link.
+_PLACE_IN_FILE = regex(r"(?::\d+(?:-\d+)?|#\S*|::\w\S*)$")  # `:12`, `#L12` or `::test`
 # `src/cart.py`, `app/(shop)/[id]/page.tsx` or `src/api/`. Not `and/or`, `/api/users` or a URL.
-_WITH_FOLDER = re.compile(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{0,9})?")
+_WITH_FOLDER = regex(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{0,9})?")
 # With no folder, only the ending tells `cart.py` from `cart.total`.
-_BARE_NAME = re.compile(
+_BARE_NAME = regex(
     r"[\w.-]*\w\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|dart|php|cs|cpp|[ch]"
     r"|sh|sql|s?css|html|md|txt|json|ya?ml|toml|ini|cfg|xml|tf|proto)|Makefile|Dockerfile"
     r"|\.(?:\w+(?:rc|ignore|-version)(?:\.\w+)?|editorconfig|env\.example)"
 )
-_PRODUCT = re.compile(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
+_PRODUCT = regex(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")
 # Before a file that a task only reads or cites, as in "per plan.md" or "like the one in a.py".
 _CITING = (
     r"per|see|like|as (?:in|\w+ed (?:in|by))|according to|based on|similar to|following|against"
@@ -23,13 +24,13 @@ _CITING = (
     r"|reference(?=:)|reuse"
     r"|using|reusing|matching|mirroring|(?:not|never|without) (?:touch|chang|edit|modify)\w*"
 )
-_CITED_DIRECTLY = re.compile(rf"(?i)\b(?:{_CITING})\W*(?:the\W+)?$")
-_CITED_LOOSELY = re.compile(rf"(?i)\b(?:{_CITING}|from|via|which|uses?|reuses?|calls?|imports?)\b")
-_WORK = re.compile(
+_CITED_DIRECTLY = regex(rf"(?i)\b(?:{_CITING})\W*(?:the\W+)?$")
+_CITED_LOOSELY = regex(rf"(?i)\b(?:{_CITING}|from|via|which|uses?|reuses?|calls?|imports?)\b")
+_WORK = regex(
     r"(?i)\b(?:add|create|update|write|edit|extend|register|export|wire|implement|remove|delete"
     r"|move|rename|test)\b"
 )
-_ONLY_JOINING = re.compile(r"(?i)\W*(?:(?:and|or)\W*)?")
+_ONLY_JOINING = regex(r"(?i)\W*(?:(?:and|or)\W*)?")
 
 
 def files_worked_on(text: str) -> tuple[str, ...]:

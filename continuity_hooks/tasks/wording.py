@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.text import is_within
 from continuity_hooks.tasks import vocabulary
@@ -21,25 +22,25 @@ _LONGEST_TEXT = 2000
 _FEWEST_SUBJECTS = 2  # Words of their own, by which tasks are known under a new heading.
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"  # These scripts have no spaces.
 # A word, a number such as `2.1`, a name such as `C++`, a comparison, or a mark that ends a clause.
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"(?P<word>[{_IDEOGRAPH}]|(?<!\w)-?\d+(?:\.\d+)*(?!\w)"
     rf"|(?:[^\W_{_IDEOGRAPH}]|[\u0900-\u0e7f])+[+#]*|!?[<>=≤≥≠]+|[$€£¥%])"
     r"|[(\[,;:.\n—–、。✅✓]|^-+$"
 )
 # These change when a list is renumbered: `(depends on T004)`, `[P]`, `[US1]` and `T006-T012`.
-_REFERENCES = re.compile(
+_REFERENCES = regex(
     r"(?i:\((?:depends on|depends:|after|blocked by) [T\d][^()]{0,200}\))"
     r"|\[(?:P|US\d+(?:, ?US\d+)*)\]|\(P\)|\bT\d{3,4}[a-z]?\b"
 )
 # An agent's note after a title, as in `Add the cart. *Status: half done.*`
-_STATUS_NOTE = re.compile(r"(?<=\. )\*[^*]+\*$")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|e[sd]?|(?<!s)s)$")
+_STATUS_NOTE = regex(r"(?<=\. )\*[^*]+\*$")
+_ENDING = regex(r"(?<=[a-z]{3})(?:ing|e[sd]?|(?<!s)s)$")
 # The `Phase 3`, `2.`, `(Priority: P1)` or `(2/5)` of a heading.
-_HEADING_LABELS = re.compile(
+_HEADING_LABELS = regex(
     r"(?im)^\W*\d+(?:\.\d+)*|\b(?:phase|story|step|stage|task|group|section) \d+(?:\.\d+)*[a-z]?\b"
     r"|\(priority[^()]*\)|\d+ ?/ ?\d+|✅.*"
 )
-_NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z\d]*(?:_[A-Za-z\d]+|[A-Z][a-z\d]+)+\b(?![./]\w)")
+_NAME_IN_CODE = regex(r"\b[A-Za-z][a-z\d]*(?:_[A-Za-z\d]+|[A-Z][a-z\d]+)+\b(?![./]\w)")
 _ANY_FOLDER = "/"
 
 

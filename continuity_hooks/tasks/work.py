@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.patterns import path_set
 from continuity_hooks.core.change import WORKER, Change
 from continuity_hooks.core.config import CONFIG_PATH
@@ -18,22 +19,22 @@ from continuity_hooks.tasks.named_files import files_named_in, files_worked_on
 from continuity_hooks.tasks.outline import Outline
 
 # The tools and their agents write these while they plan, or archive.
-_PLANNING = re.compile(
+_PLANNING = regex(
     r"(?:^|/)(?:\.(?:specify|kiro|claude|codex|cursor|gemini|opencode|agents)/"
     r"|openspec/changes/|(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$)"
 )
 _ARCHIVE, _MAIN_SPECS = "openspec/changes/archive/", "openspec/specs/"
-_TOOLS_DOCUMENT = re.compile(r"(?:^|/)(?:spec|plan|proposal|design|requirements|research)\.md$")
+_TOOLS_DOCUMENT = regex(r"(?:^|/)(?:spec|plan|proposal|design|requirements|research)\.md$")
 _NOTE_ENDINGS = (".md", ".json", ".yaml", ".yml", ".txt")
-_NO_FILE_OF_OURS = re.compile(
+_NO_FILE_OF_OURS = regex(
     r"\.(?!git)[^/]*/.*|.*/\.env"  # Written when the program runs, or on each machine.
     r"|\.(?:test|spec|d|meta)\.\w+"  # An ending, such as `.test.ts`.
     r"|[^(]*\).*|.*\.[A-Z][a-z]\w*"  # Code, such as `store/loans.Ledger`.
 )
-_REMOVES = re.compile(r"(?i)(?:\W|\[\w+\])*+(?:remove|delete|drop)\b")
-_CONDITION = re.compile(r"(?i)\b(?:only if|(?:if|as|where) (?:needed|necessary|required))\b")
-_LIKE_A_LIBRARY = re.compile(r"[A-Z]\w*\.js")
-_SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
+_REMOVES = regex(r"(?i)(?:\W|\[\w+\])*+(?:remove|delete|drop)\b")
+_CONDITION = regex(r"(?i)\b(?:only if|(?:if|as|where) (?:needed|necessary|required))\b")
+_LIKE_A_LIBRARY = regex(r"[A-Z]\w*\.js")
+_SCRIPT_ENDING = regex(r"\.[cm]?[jt]sx?$")
 _FEATURES_LIST = "tasks.md"
 _FEATURES_FILES = (_FEATURES_LIST, "spec.md")  # Spec Kit writes the spec first.
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.core.tasks import DOING, DONE
 from continuity_hooks.protocols.progress.model import Spot
@@ -11,19 +12,19 @@ NOT_STARTED = "not-started"
 IN_PROGRESS = "in-progress"
 COMPLETE = "complete"
 # "2/5 slices" or "2 of 5"
-_FRACTION = re.compile(
+_FRACTION = regex(
     r"(?<![\d/])(?P<done>\d{1,9})\s*(?:/|of)\s*(?P<total>\d{1,9})(?![\d/])[\s*_`]*(?P<unit>[a-z]*)",
     re.IGNORECASE,
 )
 _BARE = ("", "complete", "completed", "done")
 # Only right after the fraction, and not of something else, as in "40% of the criteria".
-_PERCENT = re.compile(
+_PERCENT = regex(
     r"\W{0,40}(?:completed?|done)?\W{0,40}?"
     r"(?P<percent>\d{1,9}(?:[.,]\d{1,9})?)\s?%(?!\s*(?!complete|done)[a-z])",
     re.IGNORECASE,
 )
 # A known word with more words after it, as in "done except the audit", is an unknown status.
-_STATUS = re.compile(
+_STATUS = regex(
     r"[\W_]*?(?P<word>(?P<not_started>not[\s_-]*started)|(?P<begun>in[\s_-]*progress)"
     r"|completed?|done)(?![\s_]+[a-z]|-?[a-z])",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import takewhile
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Task
 from continuity_hooks.formats.markdown import Document, Heading, open_markdown, plain
 from continuity_hooks.protocols.task_lists.model import NO_PARENT, NOTE, Box, TaskList
@@ -16,44 +17,44 @@ _ID = (
     r"|(?-i:[A-Z](?:\.\d+)+|[A-Z]{1,5}-?\d{3}[a-z]?)"
 )
 _ORNAMENTS = r"(?:[^\w\x00-\x7f] ?)*+"  # Such as a status emoji.
-_LEADING_ID = re.compile(
+_LEADING_ID = regex(
     rf"(?i){_ORNAMENTS}(?P<strike>~~)?"
     r"(?P<labels>(?:\[(?:P|US\d+)\] ?)*)(?:task )?[\[_*]*"  # As in `[P] T012` or `Task 1.2`.
     rf"(?P<id>(?:{_ID})(?:[-–]T\d+|(?<=\d{{3}})-[a-z]+)?)"  # Or `T006-T012`, or `T001-api`.
     r"(?P<closers>[\]_*~]*)(?:[.:)]?(?: (?:[-–—] )?|$)|[：、] ?)"
 )
-_RANGE_OR_ID = re.compile(rf"\bT(?P<first>\d{{1,4}}) ?[-–] ?T(?P<last>\d{{1,4}})\b|\b(?:{_ID})\b")
+_RANGE_OR_ID = regex(rf"\bT(?P<first>\d{{1,4}}) ?[-–] ?T(?P<last>\d{{1,4}})\b|\b(?:{_ID})\b")
 # `(depends on T004, T005)` or `_Depends: 1.2_`.
-_DEPENDS = re.compile(r"(?i)depends(?: on:?|:)(?P<ids>[^)_;\n]*)")
+_DEPENDS = regex(r"(?i)depends(?: on:?|:)(?P<ids>[^)_;\n]*)")
 # `- [!] T003`, `### [x] 1.2`, `### T003`, `### Task 1.2` or `- T003 [x]`.
-_TASK_WITH_NO_BOX = re.compile(
+_TASK_WITH_NO_BOX = regex(
     r"\s*(?:[-*+] \[[^\w\s\]]{1,2}\] |#+ (?:- )?\[.\] "
     rf"|#+ (?={_ORNAMENTS}(?:\[?T-?\d{{2}}|(?i:task)[ -]T?\d))"
     r"|[-*+] (?=T\d+ \[[ xX]\]))(?P<rest>.*)"
 )
-_BOX_IN_A_CELL = re.compile(r"\| *\[[ xX~-]\] *\|")
+_BOX_IN_A_CELL = regex(r"\| *\[[ xX~-]\] *\|")
 # `- [ ] text`, `1. [X] text`, or Kiro's optional `- [ ]* text`. Not `- [P] a note` or `- [x](url)`.
-_BOX_LINE = re.compile(
+_BOX_LINE = regex(
     r"\s*(?:[-*+•]|\d{1,9}[.)])\s*"
     r"\[(?P<inside>\s{0,3}[xX~/-]?\s{0,3})\](?!\()"
     r"(?P<star>\\?\*(?=\s|\d|$))?(?P<text>.*)"
 )
 _MARKS = {"x": DONE, "-": DOING, "/": DOING}  # Kiro's `[~]` is only queued.
-_PARALLEL = re.compile(r"\[P\]|\(P\)")
-_LABELS = re.compile(r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)")  # `[P] [US1] `
+_PARALLEL = regex(r"\[P\]|\(P\)")
+_LABELS = regex(r"^(?:(?:\[[\w, ]{1,20}\]|\(P\))\s*)+(?=\S)")  # `[P] [US1] `
 # A line under a task that is not more of its title: a bullet, a quote, or a field like `Files:`.
-_DETAIL = re.compile(r"\s*(?:[-*+•>|]\s|\d+[.)]\s|[*_]*\w[\w ]{0,20}[*_]*:(?![/\w]))")
+_DETAIL = regex(r"\s*(?:[-*+•>|]\s|\d+[.)]\s|[*_]*\w[\w ]{0,20}[*_]*:(?![/\w]))")
 _KEY_LENGTH = 5
 # An open box that is not where a list item starts: `- 2. [ ] Decks`, `> - [ ] Decks`, `[ ] Decks`,
 # `- **[ ]** Decks`, `### [ ] Decks` or `- [?] Decks`. Not the legend `- [ ] = open`.
-_STRAY_BOX = re.compile(
+_STRAY_BOX = regex(
     r"[\s>]*+(?:(?:[-*+•]|#+)\s+){0,3}(?:[*_]*(?:[a-zA-Z][.)]|[A-Z-]{0,6}\d[\w.]*[.):]?)[*_]*\s+)?"
     r"(?:- )?[*_]*\[[ ?!>]\][*_]*\s+(?!(?i:means|indicates)\b)[^\s=:–—-]"
 )
-_STORY = re.compile(r"(?i)\b(?:US|(?:user )?story)[ -]?0*(\d+[a-z]?)\b")
-_STORY_LABEL = re.compile(r"(?i)\[US[ -]?\d[\w,/+& -]{0,40}\]")
+_STORY = regex(r"(?i)\b(?:US|(?:user )?story)[ -]?0*(\d+[a-z]?)\b")
+_STORY_LABEL = regex(r"(?i)\[US[ -]?\d[\w,/+& -]{0,40}\]")
 # `- **User Story 2 (P2)**: Depends on US1`, below the tasks.
-_STORY_NEEDS = re.compile(
+_STORY_NEEDS = regex(
     rf"(?i)\W*(?P<story>{_STORY.pattern.removeprefix('(?i)')})[^:]{{0,60}}:.{{0,120}}?"
     r"(?<!not )(?<!n't )\b(?:depends on|requires|after|builds on)\b(?P<needed>(?:(?! - )[^.;])*)"
 )
