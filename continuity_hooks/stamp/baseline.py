@@ -52,6 +52,8 @@ class Runner(NamedTuple):
     say: Callable[[str], None]
     environment: Callable[[], Mapping[str, str]]
     is_trusted: bool = False  # Listing the hook in a pre-commit config approves the command.
+    # Why each content got no proof, by its digest. A hook that may ask twice gives an empty dict.
+    doubts: dict[str, str] | None = None
 
 
 def now() -> str:
@@ -109,13 +111,16 @@ def _best_baseline(repo: Repository, subject: Subject, runner: Runner) -> Baseli
     known = known_proof(repo, subject)
     if known is not None:
         return known
-    proof, doubt = _run_now(repo, subject, runner)
-    if proof is not None:
-        return proof
+    doubts = {} if runner.doubts is None else runner.doubts
+    if subject.digest not in doubts:
+        proof, doubt = _run_now(repo, subject, runner)
+        if proof is not None:
+            return proof
+        doubts[subject.digest] = doubt
     present = baseline_of(subject.front)
     if was_typed(repo, present, baseline_of(subject.committed)):
         return present._replace(content=NONE)
-    runner.say(f"not verified: {doubt}")
+    runner.say(f"not verified: {doubts[subject.digest]}")
     return None
 
 

@@ -175,3 +175,14 @@ def test_the_stored_notes_on_the_last_run_are_read(plain, monkeypatch):
         assert Proofs(repo, "pytest -x").is_too_slow(30, "other content")
         assert logged_content(repo) == "0123"
         assert not leftovers.without_leftovers(repo, [Difference("junit.xml", "100644", False)])
+
+
+@pytest.mark.slow
+def test_a_tick_and_the_stamp_share_a_run_that_proves_nothing(plain):
+    plain.write("TODO.md", "- [ ] Raise the fare\n")
+    use(plain, "echo run >> .git/runs; echo 0 passed")
+    plain.write(".git/runs", "")
+    plain.write("TODO.md", "- [x] Raise the fare\n")
+    said = plain.commit(agent="lead").output
+    assert "skipped tick-without-proof" in said and said.count("not verified") == 1, said
+    assert plain.read(".git/runs") == "run\n"

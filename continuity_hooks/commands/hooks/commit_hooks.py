@@ -40,8 +40,8 @@ def judge_commit(repo: Repository, staged: Staged | None, runner: Runner) -> Ver
 
 
 def _runner(repo: Repository) -> Runner:
-    """Returns a runner that says each thing once, though a tick and the stamp may both ask."""
-    return Runner(cache(note), repo.environment_for_commands)
+    """Returns a runner that does each thing once, though a tick and the stamp may both ask."""
+    return Runner(cache(note), repo.environment_for_commands, doubts={})
 
 
 def pre_commit(repo: Repository) -> int:

@@ -81,7 +81,9 @@ def _set_up(repo: Repository) -> None:
 def _runner(repo: Repository) -> "Runner":
     from continuity_hooks.stamp.baseline import Runner
 
-    return Runner(cache(note), lambda: framework.environment_for_commands(repo), is_trusted=True)
+    return Runner(
+        cache(note), lambda: framework.environment_for_commands(repo), is_trusted=True, doubts={}
+    )
 
 
 def _check(repo: Repository, group: str) -> int:
