@@ -1,4 +1,4 @@
-"""Notices that git's hooks folder is gone, as husky's is after `git clean -x`.
+"""Notices that git's hooks folder is gone, as husky's is after `git clean -x`, or is bare.
 
 Git then runs no hook and says nothing, so only an agent's own hooks can tell.
 """
@@ -34,3 +34,16 @@ def lost_hooks(repo: Repository) -> LostHooks | None:
     wiring = husky.wiring(repo, Path(repo.top, path), b"")
     problem = f"git's hooks are gone from {path}, so no commit is checked"
     return LostHooks(problem, (wiring and wiring.generator) or "continuity install")
+
+
+def absent_hooks(repo: Repository) -> LostHooks | None:
+    """Returns what is wrong if git runs no hook before a commit, as in a new clone."""
+    if repo.stored_hooks_path() is not None:
+        return lost_hooks(repo)
+    if Path(repo.common_dir, "hooks", "pre-commit").exists():
+        return None
+    from continuity_hooks.adapters.managers.git_config import configured_hooks
+
+    if any("pre-commit" in hook.events for hook in configured_hooks(repo)):
+        return None
+    return LostHooks("this clone has no git hooks, so no commit is checked", "continuity install")

@@ -36,11 +36,20 @@ def show_review(
     for fact in facts:
         if fact.is_urgent:
             show_fact(fact, stream)
-    show_findings(verdict if shown is None else shown, stream)
+    show_findings(_without_waived(verdict if shown is None else shown, review), stream)
     for fact in facts:
         if not fact.is_urgent:
             show_fact(fact, stream)
     show_totals(verdict, stream)
+
+
+def _without_waived(verdict: Verdict, review: Review) -> Verdict:
+    """Returns the verdict without the findings that only repeat a line of the review's waivers."""
+    listed = {(waiver.rule, waiver.path) for waiver in review.waivers}
+    kept = [
+        one for one in verdict.findings if not one.is_waived or (one.rule, one.path) not in listed
+    ]
+    return verdict._replace(findings=tuple(kept))
 
 
 def show_fact(fact: Fact, stream: TextIO | None = None) -> None:

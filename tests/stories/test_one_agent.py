@@ -124,3 +124,13 @@ def test_a_waived_finding_offers_no_more_ways_out(shop):
     shop.replace(TESTS, "test_tenth_off", "tenth_off")
     shop.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn", env=AGENT)
     assert shop.commit(env=AGENT).output.count("help:") == 1
+    assert shop.continuity("review").output.count("Withdrawn") == 1
+
+
+def test_the_person_hears_of_a_commit_in_a_clone_that_has_no_hooks(shop):
+    shutil.rmtree(shop.path / ".git/hooks")
+    start(shop)
+    assert stop(shop) == ("", "")
+    shop.append(CODE, TAX)
+    shop.commit(env=AGENT)
+    assert stop(shop)[1].endswith("no commit is checked; run: continuity install")

@@ -101,7 +101,8 @@ def _takes_briefing(event: Event) -> bool:
 def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
     may_send_back = not event.is_continuing
     to_agent, to_person = stopping.words_at_stop(repo, change, event.session_key, may_send_back)
-    to_person = _one_text(to_person, _word_on_lost_hooks(repo, event))
+    if not client.run_instead:  # Such a client's commands bring our hooks with them.
+        to_person = _one_text(to_person, _word_on_lost_hooks(repo, event))
     reminder = open_claims.reminder(repo, change, event.session_key) if may_send_back else ""
     # Another turn would replace what a headless run prints, which an open claim is not worth.
     is_only_a_note = event.is_headless and not event.is_subagent
@@ -113,11 +114,11 @@ def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Chang
 
 def _word_on_lost_hooks(repo: Repository, event: Event) -> str:
     """Returns a line for the person if the session has made a commit, and git has no hooks."""
-    if repo.head == stopping.load_session(repo, event.session_key).head:
+    if stopping.load_session(repo, event.session_key).head in ("", repo.head):
         return ""
-    from continuity_hooks.check.lost_hooks import lost_hooks
+    from continuity_hooks.check.lost_hooks import absent_hooks
 
-    lost = lost_hooks(repo)
+    lost = absent_hooks(repo)
     return f"continuity: {lost.problem}; run: {lost.remedy}" if lost else ""
 
 
