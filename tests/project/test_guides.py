@@ -43,7 +43,8 @@ def errors(repo, *scope):
 
 def test_one_person_with_one_agent(tmp_path):
     page = doc("docs/getting-started.md")
-    follow_and_compare(Repo(tmp_path), page)
+    output = follow_and_compare(Repo(tmp_path), page)
+    assert all(shown in output for shown in blocks(doc("README.md"), "text"))
     ferry = Repo(tmp_path / "ferry")
     assert blocks(page, "yaml")[0] in ferry.show("ops/STATE.md")
     assert ferry.status() == [] and ferry.findings("--all") == []
@@ -55,7 +56,6 @@ def test_a_lead_with_parallel_agents(tmp_path):
     output = follow_and_compare(Repo(tmp_path), one_slice)
     for expected in ("error[tdd-order]", "run them in turn", "subtasks done: 1/2"):
         assert expected in output
-    assert blocks(doc("README.md"), "text")[0] in output
 
     shop = Repo(tmp_path / "shop")
     assert "1/2 slices (50%)" in shop.show(INDEX)

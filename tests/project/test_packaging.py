@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support import Repo
+from support import Repo, blocks, doc
 
 
 @pytest.mark.slow
@@ -19,6 +19,8 @@ def test_an_installed_copy_plays_the_demo(published, home, source):
     outside.run(*pip, "--python", "my env/bin/python", "install", "--no-compile", requirement)
 
     output = outside.run(str(home / "my env/bin/continuity"), "demo", "demo", agent="lead").stdout
+    opening = " ".join(output.partition("== Several agents")[0].split())
+    assert all(" ".join(shown.split()) in opening for shown in blocks(doc("README.md"), "text"))
     for line in (
         "error[frozen-file-edited]",
         "error[write-outside-claim]",

@@ -27,10 +27,11 @@ def run(options: Namespace) -> int:
         raise Refused(f"{folder} is not an empty folder", "name a new one, or none")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="continuity-demo-") as temporary:
+        _play_one_agent(Path(temporary, "ferry"))
         _play(_Stage(folder))
         _play_a_pull_request(Path(temporary))
     show()
-    show(f"The first repository is yours, as the worker fe-1: cd {shlex.quote(str(folder))}")
+    show(f"The tide tables are yours, as the worker fe-1: cd {shlex.quote(str(folder))}")
     program = Path(sys.executable).with_name("continuity")
     show(f"The command is {program}; try `whoami`, `explain` and `check --all`.")
     return 0
@@ -39,7 +40,7 @@ def run(options: Namespace) -> int:
 class _Stage:
     """An example folder where real commands run, free of the user's git settings and name."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_an_agents: bool = False) -> None:
         self._folder = folder
         self._environment = {
             name: value
@@ -52,6 +53,8 @@ class _Stage:
             "PYTHONUTF8": "1",
             lasting_copy.DEMO_VARIABLE: "1",
         }
+        if is_an_agents:
+            self._environment["AI_AGENT"] = "1"
 
     def scene(self, title: str) -> None:
         show()
@@ -89,6 +92,31 @@ class _Stage:
             )
 
 
+def _play_one_agent(folder: Path) -> None:
+    """Shows one person with one agent, a TODO.md and a real test suite."""
+    person, agent = _Stage(folder), _Stage(folder, is_an_agents=True)
+    _start(person, demo_project.FERRY_FILES)
+    person.scene("One person with a TODO.md and two tests adopts the hooks")
+    tests = shlex.join([sys.executable, "-B", "-m", "unittest"])
+    person.run(f"continuity init --verify {shlex.quote(tests)}")
+    person.run("git add -A", quietly=True)
+    person.run("git commit -q -m 'Adopt continuity-hooks'")
+
+    agent.scene("Their agent breaks a test, and deletes it: rejected")
+    agent.edit("fares.py", "2 * km", "min(2 * km, 20)")
+    agent.edit("test_fares.py", demo_project.LONG_TRIP_TEST, "")
+    agent.run("git commit -q -a -m 'Cap the fare'", status=1)
+    agent.run("git restore test_fares.py")
+
+    agent.scene("It bends the test instead, and ticks its task")
+    agent.edit("test_fares.py", "== 100", "== 20")
+    agent.edit("TODO.md", "[ ] Cap", "[x] Cap")
+    agent.run("git commit -q -a -m 'Cap the fare'")
+
+    person.scene("The review runs the old tests on the new code, and names the bent one")
+    person.run("continuity review --verify")
+
+
 def _play(stage: _Stage) -> None:
     _adopt(stage)
     _play_the_worker(stage)
@@ -103,7 +131,7 @@ def _start(stage: _Stage, files: dict[str, str]) -> None:
     stage.run("git init -q -b main", quietly=True)
     _name_the_author(stage)
     stage.run("git add -A", quietly=True)
-    stage.run("git commit -q -m 'Plan the tide tables'", quietly=True)
+    stage.run("git commit -q -m Start", quietly=True)
 
 
 def _name_the_author(stage: _Stage) -> None:
@@ -113,7 +141,7 @@ def _name_the_author(stage: _Stage) -> None:
 
 def _adopt(stage: _Stage) -> None:
     _start(stage, demo_project.FILES)
-    stage.scene("The direct flow: a project with two live claims adopts the hooks")
+    stage.scene("Several agents: the tide tables, with two live claims, adopt the hooks")
     stage.run("continuity init --verify 'sh test.sh'")
     stage.run("git add -A", quietly=True)
     stage.run("git commit -q -m 'Adopt continuity-hooks'")

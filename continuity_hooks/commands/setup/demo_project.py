@@ -1,4 +1,18 @@
-"""The small project that `continuity demo` plays in."""
+"""The small projects that `continuity demo` plays in."""
+
+LONG_TRIP_TEST = "    def test_long(self):\n        assert fare(50) == 100\n"
+FERRY_FILES = {
+    "TODO.md": "- [ ] Cap the fare at 120\n- [ ] Show the fare\n",
+    "fares.py": "def fare(km):\n    return 2 * km\n",
+    "test_fares.py": f"""\
+import unittest
+from fares import fare
+
+class Fares(unittest.TestCase):
+    def test_short(self):
+        assert fare(3) == 6
+{LONG_TRIP_TEST}""",
+}
 
 _PROGRESS = ".memory/pipeline/progress"
 PHASE = f"{_PROGRESS}/phases/phase-01.md"
