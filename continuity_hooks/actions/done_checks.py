@@ -30,9 +30,11 @@ def item_to_finish(repo: Repository, change: Change, address: str | None, commit
     item = outline.find(address) if address else _own_item(change, claimed)
     if not address:
         _require_as_claimed(item, claimed, outline)
-    is_held = any(task == item and is_own(claim, change) for claim, task in claimed)
-    if address and not is_held:
-        require_one_meaning(address, item, held_claims(change), project)
+    own = [(claim, task) for claim, task in claimed if is_own(claim, change)]
+    if address and all(task != item for _, task in own):
+        # Within one's own story, what others once claimed under that address casts no doubt.
+        around = [claim for claim, task in own if outline.boxes_under(task).issuperset(item.boxes)]
+        require_one_meaning(address, item, around or held_claims(change), project)
     if change.actor.role == WORKER and not item.is_group and not was_done(item, project, head):
         _require_within_own_claims(change, item)
     _require_on_a_branch(repo, change, item, claimed)

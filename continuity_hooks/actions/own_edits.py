@@ -87,7 +87,7 @@ def versions_to_commit(repo: Repository, proposal: Proposal, disk: Tree) -> dict
     staged = staged_tree(repo)
     balances = _recorded(repo)
     versions = {}
-    for path in sorted(proposal.paths):
+    for path in sorted(proposal.paths - proposal.whole):
         entry, old = staged.entry(path), disk.read(path)
         new = proposal.files.get(path, old)
         if not entry or entry.mode not in (FILE, EXECUTABLE) or old is None or new is None:

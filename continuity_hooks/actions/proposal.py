@@ -56,6 +56,7 @@ class Proposal(NamedTuple):
     report: tuple[str, ...] = ()
     paths: frozenset[str] = frozenset()  # To commit, even if an earlier run wrote them.
     unlinked: frozenset[str] = frozenset()  # Where a link is replaced, and not written through.
+    whole: frozenset[str] = frozenset()  # To commit as on disk, with a person's unstaged edits.
     warnings: tuple[Finding, ...] = ()  # From what the verb has checked by itself.
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Proposal":
@@ -97,6 +98,10 @@ class Proposal(NamedTuple):
     def touching(self, *paths: str) -> "Proposal":
         """Returns the proposal with more paths to commit, even if it does not write them."""
         return self._replace(paths=self.paths.union(paths))
+
+    def taking_whole(self, *paths: str) -> "Proposal":
+        """Returns the proposal with more paths to commit, whoever has edited them."""
+        return self.touching(*paths)._replace(whole=self.whole.union(paths))
 
     def saying(self, *lines: str) -> "Proposal":
         """Returns the proposal with lines added to its report."""

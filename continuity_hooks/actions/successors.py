@@ -28,7 +28,7 @@ def settle(repo: Repository, proposal: Proposal, pairs: Sequence[tuple[str, str]
     for old_address, new_address in pairs:
         new = now.find(new_address)
         anchors = _anchors_meant(old_address, strays, earlier, now)
-        proposal = proposal.touching(new.path)
+        proposal = proposal.taking_whole(new.path)
         if anchors:
             proposal = with_successor(proposal, anchors, new)
             proposal = proposal.saying(f'"{shorten(anchors[0].title, 60)}" is now {new}')

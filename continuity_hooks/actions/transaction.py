@@ -51,6 +51,7 @@ class _Note(NamedTuple):
     report: tuple[str, ...]
     paths: tuple[str, ...]
     unlinked: tuple[str, ...]
+    whole: tuple[str, ...]
 
 
 def _read_note(repo: Repository) -> _Note | None:
@@ -62,7 +63,10 @@ def _read_note(repo: Repository) -> _Note | None:
             fields.text("agent"),
             fields.part("files").values,
             fields.text("subject"),
-            *map(fields.texts, ("report", "paths", "unlinked")),
+            fields.texts("report"),
+            fields.texts("paths"),
+            fields.texts("unlinked"),
+            fields.texts("whole") if fields.has("whole") else (),
         )
         is_usable = fields.number("version") == _VERSION
     except Unusable:
@@ -91,6 +95,7 @@ def remember(repo: Repository, proposal: Proposal, disk: Tree) -> None:
         "report": proposal.report,
         "paths": sorted(proposal.paths),
         "unlinked": sorted(proposal.unlinked),
+        "whole": sorted(proposal.whole),
     }
     storage.write_record(_note_path(repo), note)
 
@@ -142,6 +147,7 @@ def rest_of(repo: Repository, start: Proposal) -> Proposal | None:
     if len(unwritten) == len(note.files):
         return None
     rest = start.with_files(unwritten).touching(*note.paths).with_subject(note.subject)
+    rest = rest.taking_whole(*note.whole)
     return rest.saying(*note.report)._replace(unlinked=frozenset(note.unlinked))
 
 

@@ -75,6 +75,49 @@ def test_a_merge_does_not_ask_again_about_a_settled_task(lists):
     assert lists.read(KIT) == ANEW.replace("[ ] T003", "[x] T003")
 
 
+def test_a_list_that_is_not_staged_is_committed_with_its_successors(lists):
+    lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
+    lists.write(KIT, ANEW)
+    lists.continuity("task", "same", "004-loans:T002=004-loans:T003", "--commit", agent="lead")
+    assert not lists.status() and lists.show(KIT, "HEAD") == ANEW
+
+
+def test_a_worker_that_merges_the_new_list_keeps_its_tick_and_logs_only_that(lists):
+    lists.continuity("install")
+    lists.git("config", "core.hooksPath", "/dev/null")
+    lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
+    lists.git("switch", "-qc", "lend")
+    lists.replace(KIT, "[ ] T002", "[x] T002")
+    lists.bypass("ann")
+    lists.git("switch", "-q", "main")
+    anew = ANEW.replace("[ ] T001", "[x] T001")
+    lists.write(KIT, anew)
+    lists.continuity("task", "same", "004-loans:T002=004-loans:T003", "--commit", agent="lead")
+    lists.git("switch", "-q", "lend")
+    lists.git("merge", "--no-edit", "main")
+    assert lists.read(KIT) == anew.replace("[ ] T003", "[x] T003")
+
+    lists.continuity("session", "close", agent="ann")
+    [log] = lists.path.glob(".memory/**/*-ann.md")
+    assert "Check a title out" in log.read_text() and "Sweep" not in log.read_text()
+
+
+def test_a_task_of_ones_own_story_may_have_had_its_number_in_anothers_claim(lists):
+    tasks = ["[US1] Lend in lend.py", "[US2] Sweep in broom.py", "[US2] Dust in cloth.py"]
+
+    def plan(titles):
+        lists.write(KIT, "".join(f"- [ ] T00{n} {title}\n" for n, title in enumerate(titles, 1)))
+        lists.bypass("lead")
+
+    plan(tasks)
+    lists.continuity("claim", "004-loans:T001", agent="ann")
+    lists.continuity("claim", "004-loans:US2", agent="bo")
+    plan([*tasks[1:], tasks[0]])
+    assert "ambiguous" in lists.continuity("done", "004-loans:T002", agent="bo", status=2).stderr
+    lists.continuity("done", "004-loans:T001", agent="bo")
+    assert "[x] T001 [US2] Sweep" in lists.read(KIT)
+
+
 def test_done_asks_before_it_ticks_a_task_that_was_reworded(lists):
     lists.continuity("claim", "004-loans:T002", "--agent", "ann", agent="lead")
     lists.replace(KIT, "Lend a book", "Sell a book")

@@ -67,13 +67,19 @@ def run(command: str, arguments: list[str]) -> int:
 
 
 def _settled_titles() -> dict[str, str]:
-    """Returns the successors that a lead has named on this branch, if there is a repository."""
+    """Returns the successors that a lead has named, here or on the integration branch."""
+    from continuity_hooks.context.here import integration_branch_by
+    from continuity_hooks.git.refs import branch_tips
     from continuity_hooks.git.repository import open_repository
     from continuity_hooks.tasks.successors import settled_titles
 
     try:
         with open_repository() as repo:
-            return settled_titles(repo.tree(repo.head))
+            tips = branch_tips(repo, integration_branch_by(repo, [repo.head]))
+            titles = {}
+            for commit in (*(tip.commit for tip in reversed(tips)), repo.head):
+                titles.update(settled_titles(repo.tree(commit)))
+            return titles
     except CannotCheck:
         return {}
 

@@ -8,7 +8,9 @@ from continuity_hooks.actions.inbox import new_entry, with_entries
 from continuity_hooks.actions.proposal import Proposal
 from continuity_hooks.commands import edits
 from continuity_hooks.core.applied_entries import applied
-from continuity_hooks.core.change import WORKER, Actor
+from continuity_hooks.core.change import WORKER, Actor, Change
+from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress.records.entries import SESSION_KIND, log_fields
 from continuity_hooks.protocols.progress.records.model import sessions_folder
@@ -40,7 +42,7 @@ def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
     today = edits.today()
     name = _log_name(proposal.change.actor, today)
     earlier = applied(at_last_log(repo, project))
-    ticked = ticks_in_lists(earlier, applied(project))
+    ticked = _own_ticks(proposal.change, earlier)
     sections = session_sections(earlier, applied(project), options.goal, options.next, ticked)
     proposal = proposal.with_subject(f"Close the session of {today}")
     if proposal.change.config.has_pull_requests:
@@ -48,6 +50,17 @@ def _close(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal
         return with_entries(proposal, [entry])
     path = f"{sessions_folder(project)}/{name}"
     return proposal.with_files(append_sessions(project, path, [render_session(today, sections)]))
+
+
+def _own_ticks(change: Change, earlier: Project) -> list[Item]:
+    """Returns the lists' ticks since `earlier`, without those that a worker's branch came with."""
+    now = applied(change.before)
+    ticked = ticks_in_lists(earlier, now)
+    is_on_own_branch = change.actor.role == WORKER and change.branch != change.integration_branch
+    if not is_on_own_branch or change.upstream is None:
+        return ticked
+    since_the_fork = set(ticks_in_lists(applied(change.upstream.fork), now))
+    return [item for item in ticked if item in since_the_fork]
 
 
 def _log_name(actor: Actor, today: str) -> str:
