@@ -52,7 +52,10 @@ class Tidying:
             not_checked_out.discard(worktree.branch)
             if worktree.branch != self._integration:
                 yield from self._tidy_worktree(worktree)
+        claimed = {claim.branch for claim in self._claims}
         for branch in sorted(not_checked_out):
+            if branch not in claimed and not self._was_an_agents(branch):
+                continue  # People's own branches are none of our business.
             tip = str(self._repo.resolve(f"refs/heads/{branch}"))
             if reason := self._reason_in_history(branch, tip, agent=""):
                 yield f"{self._did('kept', 'keep')} the branch {branch}: {reason}"

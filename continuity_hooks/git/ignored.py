@@ -30,7 +30,14 @@ def looks_made_by_a_tool(top: str, path: str) -> bool:
     name = os.path.basename(path)
     if name in _MADE_BY_TOOLS or name.endswith(_ENDINGS_BY_TOOLS):
         return True
-    return any(os.path.isfile(os.path.join(top, path, marker)) for marker in _MARKERS)
+    folders = _with_parents(top, path)
+    return any(os.path.isfile(f"{folder}/{marker}") for folder in folders for marker in _MARKERS)
+
+
+def _with_parents(top: str, path: str) -> list[str]:
+    """Returns a path and its folders. Git lists a folder that ignores itself by its parts."""
+    parts = path.split("/")
+    return [os.path.join(top, *parts[:end]) for end in range(1, len(parts) + 1)]
 
 
 def can_be_made_again(top: str, path: str) -> bool:
@@ -38,10 +45,14 @@ def can_be_made_again(top: str, path: str) -> bool:
     absolute = os.path.join(top, path)
     if os.path.basename(path) == "__pycache__" and os.path.isdir(absolute):
         return all(name.endswith(".pyc") for name in os.listdir(absolute))
-    tag = os.path.join(absolute, _CACHE_TAG)
+    return any(map(_is_tagged_as_a_cache, _with_parents(top, path)))
+
+
+def _is_tagged_as_a_cache(folder: str) -> bool:
+    tag = os.path.join(folder, _CACHE_TAG)
     is_tagged = (storage.read_file(tag) or b"").startswith(_CACHE_SIGNATURE)
     # Some tools tag an environment too, in which people do mend a package.
-    return is_tagged and not os.path.exists(os.path.join(absolute, _ENVIRONMENT))
+    return is_tagged and not os.path.exists(os.path.join(folder, _ENVIRONMENT))
 
 
 def is_untouched_since(top: str, path: str, nanoseconds: int) -> bool:

@@ -66,6 +66,18 @@ def test_an_ignored_file_in_a_source_folder_with_a_tools_name_is_work(lead):
     assert "may be work: coverage/dev.sqlite" in lead.continuity("tidy").stdout
 
 
+def test_a_tools_folder_that_ignores_itself_is_no_work(lead):
+    ann = worker(lead)
+    land(lead)
+    for folder in (".pytest_cache", "env"):
+        ann.write(f"{folder}/.gitignore", "*\n")
+        ann.write(f"{folder}/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n")
+        ann.write(f"{folder}/v/file", "by a tool")
+    ann.write("env/pyvenv.cfg", "")
+    said = lead.continuity("tidy").stdout
+    assert not ann.path.exists() and "env/v" in said and ".pytest_cache" not in said
+
+
 def test_commits_that_only_a_branch_or_a_reflog_had_get_a_ref(lead):
     ann = worker(lead, "--branch", "fares")
     tip = ann.id()
@@ -96,7 +108,9 @@ def test_only_what_an_agent_had_is_removed(lead):
     develop.bypass()
     lead.git("merge", "-q", "--no-ff", "--no-edit", "develop")
     lead.git("branch", "fix\u3000fares", "develop")
-    assert lead.continuity("tidy").stdout.count("no agent had it") == 2
+    said = lead.continuity("tidy").stdout
+    assert "(develop): no agent had it" in said and "fix\u3000fares" not in said
+    assert lead.git("branch", "--list", "fix\u3000fares").stdout
     assert develop.path.exists() and not lead.git("branch", "--list", "fares").stdout
 
 
