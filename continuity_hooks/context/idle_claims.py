@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.context.claims_branch import file_of
+from continuity_hooks.context.other_worktrees import branch_of
 from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.change import Upstream
 from continuity_hooks.core.model import Project
@@ -100,7 +101,7 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
     A claim that is done on its own branch is in review, and never counts as idle.
     """
     times = [since for _, since in file_of(claim).covered]
-    for tip in refs.branch_tips(repo, claim.branch):
+    for tip in refs.branch_tips(repo, branch_of(repo, claim)):
         if is_done_in(claim, open_project(repo.tree(tip.commit))):
             return 0
         times.append(repo.objects.commit(tip.commit).time)

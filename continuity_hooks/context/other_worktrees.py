@@ -12,8 +12,9 @@ from continuity_hooks.claims.live import (
 )
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.identity import bound_name
+from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, Claim
 from continuity_hooks.git import refs
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
@@ -40,7 +41,7 @@ def all_live_claims(repo: Repository, change: Change) -> list[Claim]:
 def owners_branch(repo: Repository, claim: Claim, worktrees: list[Worktree]) -> str:
     """Returns the claim's branch, or else that of the worktree bound to its owner, or ""."""
     if claim.branch:
-        return claim.branch
+        return branch_of(repo, claim)
     for worktree in worktrees:
         if worktree.exists and worktree.branch:
             with open_repository(worktree.path) as other:
@@ -48,6 +49,25 @@ def owners_branch(repo: Repository, claim: Claim, worktrees: list[Worktree]) -> 
             if claim.is_held_by(name):
                 return worktree.branch
     return ""
+
+
+def branch_of(repo: Repository, claim: Claim) -> str:
+    """Returns the branch that a claim names.
+
+    For a pattern, that is the branch which fits and has the owner's latest commit since the claim
+    was made. While there is none, it is the pattern.
+    """
+    if not claim.file or not claim.branch.endswith(ANY_BRANCH):
+        return claim.branch
+    found = []
+    for tip in refs.named_tips(repo):
+        if claim.is_meant_for(tip.ref):
+            commit = repo.objects.commit(tip.commit)
+            while len(commit.parents) > 1:  # A forge's "Update branch" has no name.
+                commit = repo.objects.commit(commit.parents[0])
+            if claim.is_held_by(name_in_trailer(commit.message)) and commit.time >= claim.file.made:
+                found.append((commit.time, tip.ref))
+    return max(found)[1] if found else claim.branch
 
 
 def _made_next_door(repo: Repository, change: Change) -> Iterator[Claim]:

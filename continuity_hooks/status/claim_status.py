@@ -9,12 +9,12 @@ from continuity_hooks.claims.waivers import waivers_for
 from continuity_hooks.context.claims_branch import ClaimsBranch, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.idle_claims import idle_seconds
-from continuity_hooks.context.other_worktrees import owners_branch
+from continuity_hooks.context.other_worktrees import branch_of, owners_branch
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.claim_files import WaiverFile
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import DONE, Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, DONE, Claim
 from continuity_hooks.core.waivers import Waiver
 from continuity_hooks.git import refs
 from continuity_hooks.git.repository import Repository
@@ -90,7 +90,8 @@ def _status_on_claims_branch(
     claim: Claim, idle: int, change: Change, claims_branch: ClaimsBranch
 ) -> ClaimStatus:
     commits = claims_branch.commits
-    tips = refs.branch_tips(commits.repo, claim.branch)
+    branch = branch_of(commits.repo, claim)
+    tips = refs.branch_tips(commits.repo, branch)
     states = [commits.project(tip.commit) for tip in tips]
     newest = states[0] if states else change.before
     subtasks = _items_under(task_of(claim, newest), newest)
@@ -98,7 +99,7 @@ def _status_on_claims_branch(
     return ClaimStatus(
         claim=claim,
         idle_seconds=idle,
-        branch=claim.branch,
+        branch=branch,
         subtasks_done=sum(map(newest.load(Outline).is_done, subtasks)),
         subtasks=len(subtasks),
         is_done_there=is_done,
@@ -106,7 +107,7 @@ def _status_on_claims_branch(
         waivers=claims_branch.waivers_for(claim.branch, [claim]),
         is_in_review=is_done,
         is_lost=_is_lost(claim, claims_branch, states),
-        is_branch_gone=bool(claim.branch) and not tips,
+        is_branch_gone=bool(branch) and not tips and not branch.endswith(ANY_BRANCH),
     )
 
 

@@ -66,6 +66,26 @@ def test_ci_keeps_it_to_the_claim_and_notices_a_release(hosting):
     assert "write-outside-claim" in agent.commit(env=AGENT, status=1).output
 
 
+@pytest.mark.slow
+def test_a_lead_sees_the_agents_branch_and_hands_its_commits_over(hosting):
+    lead = hosting.lead
+    claim_in_advance(hosting, 1)
+    assert "is gone" not in lead.continuity("claims").stdout
+    agent = hosting.clone("copilot/crew-list")
+    agent.continuity("claim", "2.2.1", env=AGENT)
+    agent.write("src/part1.ts", "crew\n")
+    agent.commit(env=AGENT)
+    agent.git("push", "-q", "origin", "HEAD", env=AGENT)
+    watcher = hosting.clone(hooks=False)
+    assert "branch: copilot/crew-list" in watcher.continuity("claims").stdout
+
+    lead.continuity("recover", "2.2.1", "--to", "cy")
+    assert lead.id("agent/cy") == agent.id()
+    agent.continuity("done", "--commit", env=AGENT)  # It has not heard of that.
+    agent.git("push", "-q", "--no-verify", "origin", "HEAD")
+    assert any(line.startswith("error") for line in hosting.judge("copilot/crew-list"))
+
+
 def test_it_is_for_no_other_branch_and_binds_nobody_else(hosting):
     claim_in_advance(hosting, 1)
     hosting.clone("mine").continuity("claim", "2.2.1", status=1)

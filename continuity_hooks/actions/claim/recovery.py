@@ -24,7 +24,7 @@ from continuity_hooks.core.change import Change
 from continuity_hooks.core.claim_files import RECOVERED
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, Claim
 from continuity_hooks.git import refs
 from continuity_hooks.git.checkpoints import NAMED
 from continuity_hooks.git.repository import Repository, open_repository
@@ -98,11 +98,17 @@ def _claim_on(repo: Repository, change: Change, item: Item) -> Claim:
 def _find_work(
     repo: Repository, change: Change, claim: Claim, successor: str, folder: str | None
 ) -> dict[str, Any]:
+    is_pattern = claim.branch.endswith(ANY_BRANCH)
+    if is_pattern:  # That fetches every branch whose name starts so.
+        refs.fetch_branch(repo, claim.branch.removesuffix(ANY_BRANCH))
     old = owners_branch(repo, claim, list_worktrees(repo))
     branch = worktrees.unused_branch(repo, successor, claim.address) if old or folder else ""
     if folder:
         worktrees.require_room(repo, folder, branch)
-    notes = left_behind.fetch_branch(repo, old) if old else []
+    if is_pattern and old == claim.branch:
+        notes = [f"found no branch like {old} that ends with a commit of {claim.owner}"]
+    else:
+        notes = left_behind.fetch_branch(repo, old) if old else []
     own_tips = [tip.commit for tip in refs.branch_tips(repo, old)]
     start = (own_tips or [refs.branch_tips(repo, change.integration_branch)[0].commit])[0]
     saved: list[Saved] = []

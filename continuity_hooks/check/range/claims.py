@@ -77,7 +77,11 @@ class RangeClaims:
     def _was_taken_away(self, claim: Claim) -> bool:
         """Tells whether a claim was handed over from the range's branch to a successor's."""
         file, branch = file_of(claim), self._range.branch
-        earlier = [owner.casefold() for name, owner in file.moved_from if name == branch]
+        earlier = [
+            owner.casefold()
+            for name, owner in file.moved_from
+            if claim._replace(branch=name).is_meant_for(branch)
+        ]
         return branch != claim.branch and not file.replaced_owners.isdisjoint(earlier)
 
     def held_by_signer(self, commit: Commit) -> Iterator[tuple[str, BranchClaims]]:
