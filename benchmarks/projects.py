@@ -1,11 +1,12 @@
 """Generated projects and histories."""
 
 import itertools
+import json
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harness import Action
@@ -89,6 +90,10 @@ class Project:
         self.environment["CONTINUITY_AGENT"] = "be-0"
         return self
 
+    def as_nameless_agent(self) -> "Project":
+        self.environment["AI_AGENT"] = "benchmark"
+        return self
+
     def make_edits(self) -> None:
         edit = next(self._edits)
         for number in range(CHANGED):
@@ -100,6 +105,13 @@ class Project:
 
     def action(self, *command: str) -> Action:
         return Action(command, self.root, self.environment)
+
+    def agent_hook(self, name: str, **fields: object) -> Action:
+        event = json.dumps({"hook_event_name": name, **fields})
+        return self.action(CONTINUITY, "agent-hook", "claude")._replace(input=event.encode())
+
+    def before_edit(self, path: str) -> Action:
+        return self.agent_hook("PreToolUse", tool_name="Edit", tool_input={"file_path": path})
 
     def commit(self, *options: str) -> Action:
         return self.action("git", *options, "commit", "-q", "-m", "Work")._replace(
@@ -130,18 +142,43 @@ class Project:
 
     def add_history(self, commits: int) -> None:
         """A worker's stamped commits. Every tenth is instead a lead's edit of a phase file."""
+        self._import(self._history(commits))
+
+    def add_old_branches(self, number: int) -> None:
+        """Each has one stamped commit that was never merged, and left main at its own point."""
+        self.add_history(number)
+        state = (self.root / STATE).read_text(encoding="utf-8")
+        forks = self.run("git", "rev-list", f"--max-count={number}", "main").split()
+        self._import(
+            _commit(f"refs/remotes/origin/old-{at}", "be-0", 1_900_000_000, fork)
+            + _file(f"src/part1/old{at}.py", "value = 1\n")
+            + _file(STATE, f"{state}\nStep {at}\n")
+            for at, fork in enumerate(forks)
+        )
+
+    def add_busy_worktrees(self, number: int) -> None:
+        """Each has a commit and an uncommitted edit. Then `src/part0/` changes on main."""
+        unhooked = ("git", "-c", f"core.hooksPath={os.devnull}")
+        for at in range(1, number + 1):
+            folder = self.root.with_name(f"{self.root.name}-{at}")
+            self.run(*unhooked, "worktree", "add", "-q", "-b", f"work-{at}", str(folder))
+            file = folder / f"src/part{at}/file{at}.py"
+            file.write_text("value = 'committed'\n", encoding="utf-8")
+            self.run(*unhooked, "-C", str(folder), "commit", "-q", "-am", "Work")
+            file.write_text("value = 'uncommitted'\n", encoding="utf-8")
+        self.make_edits()
+        self.commit_all()
+
+    def _import(self, stream: Iterable[str]) -> None:
         command = ["git", "fast-import", "--quiet"]
         with subprocess.Popen(
             command, cwd=self.root, env=self.environment, stdin=subprocess.PIPE
         ) as git:
             assert git.stdin
-            git.stdin.writelines(text.encode() for text in self._history(commits))
+            git.stdin.writelines(text.encode() for text in stream)
         self.run("git", "reset", "-q", "--hard")
 
     def _history(self, commits: int) -> Iterator[str]:
-        def data(text: str) -> str:
-            return f"data {len(text.encode())}\n{text}\n"
-
         state, head = (
             (self.root / STATE).read_text(encoding="utf-8"),
             self.run("git", "rev-parse", "HEAD^").strip(),
@@ -159,15 +196,9 @@ class Project:
                     .read_text(encoding="utf-8")
                     .replace("Part 9", f"Part 9, take {number}")
                 )
-            yield (
-                "commit refs/heads/main\ncommitter B <b@example.invalid> "
-                f"{1_800_000_000 + number * 60} +0000\n"
-            )
-            yield data(f"Work\n\nContinuity-Agent: {agent}\n") + "from refs/heads/main^0\n" * (
-                number == 0
-            )
-            stamped = state.replace(head, f"{number:040}")
-            yield f"M 100644 inline {path}\n{data(text)}M 100644 inline {STATE}\n{data(stamped)}"
+            parent = "" if number else "refs/heads/main^0"
+            yield _commit("refs/heads/main", agent, 1_800_000_000 + number * 60, parent)
+            yield _file(path, text) + _file(STATE, state.replace(head, f"{number:040}"))
 
     def _write_phases(self, claims: int, slices: int) -> None:
         rows = ""
@@ -204,3 +235,18 @@ class Project:
             self.write(
                 path, f"# Slice\n\n**Status**: not-started\n\n## Acceptance Criteria\n{criteria}"
             )
+
+
+def _commit(ref: str, agent: str, time: int, parent: str) -> str:
+    """Returns the start of a commit, for `git fast-import`. With no parent, it follows the ref."""
+    header = f"commit {ref}\ncommitter B <b@example.invalid> {time} +0000\n"
+    message = _data(f"Work\n\nContinuity-Agent: {agent}\n")
+    return header + message + (f"from {parent}\n" if parent else "")
+
+
+def _file(path: str, text: str) -> str:
+    return f"M 100644 inline {path}\n{_data(text)}"
+
+
+def _data(text: str) -> str:
+    return f"data {len(text.encode())}\n{text}\n"

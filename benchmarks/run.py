@@ -32,6 +32,7 @@ _VERBS = {
     "session close": "",
     "pause": "",
 }
+_READERS = {"next": "", "status": "", "task add": "2.{n} Title"}
 
 
 def under_runner(folder: Path, runner: str, ours: dict[str, str]) -> Project:
@@ -58,22 +59,25 @@ def commit(folder: Path) -> None:
     five = Project(folder / "five").adopt().as_worker()
     two = Project(folder / "two").adopt(has_all_five=False).as_worker()
     noting = Project(folder / "noting").adopt().as_worker()
+    alone = Project(folder / "alone", claims=0).adopt().as_nameless_agent()
     team = Team(folder / "team", slices=SLICES)
     team.add_claims(live=6)
-    no_op, native, fewer, with_phase, in_request = medians(
+    no_op, native, nameless, fewer, with_phase, in_request = medians(
         60,
         under_runner(folder, "pre-commit", {}).commit(),
         five.commit(),
+        alone.commit(),
         two.commit(),
         noting.commit_with_phase_edit(),
         team.as_worker().commit(),
     )
     peak = f", {five.commit().peak_megabytes():.0f} MB"
-    for project in (five, two, noting):
+    for project in (five, alone, two, noting):
         project.require_stamp()
     team.require_trailer()
     show_row("A guarded, stamped commit, all five protocols", native, NO_OP, no_op, 0.40, peak)
     show_row("The same", native, "With progress and snapshot alone", fewer, 1.2)
+    show_row("The same, by an agent with no name", nameless, NO_OP, no_op, 0.40)
     show_row("A commit that also edits the phase file", with_phase, NO_OP, no_op, 0.48)
     show_row("A worker's commit in the pull-request flow", in_request, NO_OP, no_op, 0.45)
 
@@ -93,22 +97,15 @@ def runners(folder: Path) -> None:
 def check(folder: Path) -> None:
     project = Project(folder / "small").adopt().as_worker()
     project.stage_edits()
-    event = {
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Edit",
-        "tool_input": {"file_path": "src/part0/file0.py"},
-    }
-    passing = project.action(CONTINUITY, "agent-hook", "claude")._replace(
-        input=json.dumps(event).encode()
-    )
-    refused = passing._replace(input=passing.input.replace(b"part0", b"part1"), status=2)
+    passing = project.before_edit("src/part0/file0.py")
+    refused = project.before_edit("src/part1/file1.py")._replace(status=2)
     yardstick = project.action(str(TOOLS / "no-commit-to-branch"), "--branch", "other")
     bare = project.action(sys.executable, "-c", "pass")
-    stop = passing._replace(input=json.dumps({"hook_event_name": "Stop"}).encode())
+    stop = project.agent_hook("Stop")
     staged = project.action(CONTINUITY, "check")
     times = medians(60, staged, yardstick, passing, refused, bare, stop)
     show_row("`check`, staged", times[0], "`no-commit-to-branch`", times[1], 1.5)
-    show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 3.8)
+    show_row("`agent-hook`, a write that passes", times[2], "`python -c pass`", times[4], 3.5)
     show_row("`agent-hook`, a write that is refused", times[3], "`python -c pass`", times[4], 5)
     show_row("`agent-hook`, a stop with changed code", times[5], "`python -c pass`", times[4], 6)
 
@@ -140,15 +137,13 @@ def size(folder: Path) -> None:
 
 def undo(folder: Path) -> None:
     def before(project: Project, command: str) -> Action:
-        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
-        payload = json.dumps(event | {"tool_input": {"command": command}})
-        return project.action(CONTINUITY, "agent-hook", "claude")._replace(input=payload.encode())
+        return project.agent_hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
 
     small = Project(folder / "small").adopt().as_worker()
     harmless, bare = medians(
         60, before(small, "ls src"), small.action(sys.executable, "-c", "pass")
     )
-    show_row("`agent-hook`, a harmless command", harmless, "`python -c pass`", bare)
+    show_row("`agent-hook`, a harmless command", harmless, "`python -c pass`", bare, 2)
     large = Project(folder / "large", files=100_000).adopt().as_worker()
     saving = before(large, "git reset --hard")._replace(prepare=large.make_edits)
     rounds = 15
@@ -174,9 +169,10 @@ def tree(folder: Path) -> None:
 
     def verb(name: str) -> Action:
         command, numbers = [CONTINUITY, *name.split()], itertools.count(2)
+        arguments = (_VERBS | _READERS)[name]
 
         def on_the_next_slice() -> None:
-            command[len(name.split()) + 1 :] = _VERBS[name].format(n=next(numbers)).split()
+            command[len(name.split()) + 1 :] = arguments.format(n=next(numbers)).split()
 
         return Action(command, large.root, large.environment, on_the_next_slice)
 
@@ -185,6 +181,9 @@ def tree(folder: Path) -> None:
     show_row(
         f"The slowest of {len(_VERBS)} verbs on 5 MB, `{name}`", slowest, "`check --all`", unit, 2
     )
+    unit, *times = medians(7, large.action(CONTINUITY, "check", "--all"), *map(verb, _READERS))
+    for name, seconds in zip(_READERS, times, strict=True):
+        show_row(f"`{name}` on 5 MB", seconds, "`check --all`", unit, 3)
 
 
 def history(folder: Path) -> None:
@@ -236,6 +235,20 @@ def worktrees(folder: Path) -> None:
     show_row("A commit among 32 worktrees and 32 claims", many, "With one of each", one, 1.5)
     many, one = medians(10, *(project.action(CONTINUITY, "status") for project in projects))
     show_row("`status` among 32 worktrees and 32 claims", many, "With one of each", one, 6)
+
+
+def neighbours(folder: Path, rounds: int = 40) -> None:
+    def among(worktrees: int) -> Action:
+        project = Project(folder / f"among-{worktrees}", claims=0).adopt().as_nameless_agent()
+        project.add_busy_worktrees(worktrees)
+        return project.before_edit("src/part0/file0.py")
+
+    many, one = medians(rounds, among(8), among(1))
+    show_row("`agent-hook`, a write among 8 busy worktrees", many, "With one", one, 1.3)
+    old, none = (Project(folder / name).adopt() for name in ("old", "none"))
+    old.add_old_branches(300)
+    many, one = medians(rounds, *(project.action(CONTINUITY, "status") for project in (old, none)))
+    show_row("`status` with 300 old branches", many, "With none", one, 1.5)
 
 
 def requests(folder: Path, rounds: int = 40) -> None:
@@ -306,7 +319,7 @@ def suites(folder: Path, rounds: int = 7) -> None:
 
 
 _IN_ORDER = (
-    *(commit, runners, check, undo, size, tree, history, worktrees),
+    *(commit, runners, check, undo, size, tree, history, worktrees, neighbours),
     *(requests, race, claims, lists, suites),
 )
 PARTS = {part.__name__: part for part in _IN_ORDER}
