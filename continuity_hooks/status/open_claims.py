@@ -1,8 +1,10 @@
 """The claims that an agent has open, and what it is told when it stops."""
 
 import time
+from contextlib import suppress
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.errors import Failure
 from continuity_hooks.base.lazy import load
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import binding_claims, is_own, unreadable_claims
@@ -81,8 +83,11 @@ def _left_undone(repo: Repository, change: Change, session_key: str) -> list[str
     ending = _ending(repo, change, session_key)
     if not ending.paths and not change.actor.name:
         return []
-    asking = [protocol for protocol in PROTOCOLS if protocol.reminder]
-    lines = [load(one.reminder)(reader, ending) for one in asking if one.has_files(project)]
+    lines = []
+    for protocol in PROTOCOLS:
+        if protocol.reminder and protocol.has_files(project):
+            with suppress(Failure):  # A damaged file costs its own line. `resume` reports it.
+                lines.append(load(protocol.reminder)(reader, ending))
     return [line for line in lines if line]
 
 
@@ -92,11 +97,8 @@ def _ending(repo: Repository, change: Change, session_key: str) -> Ending:
     start = load_session(repo, session_key).head
     if start == repo.head:
         return ending
-    from continuity_hooks.status.own_commits import (  # Most stops follow no commit.
-        own_commits,
-        parent_of,
-        paths_of,
-    )
+    # Most stops follow no commit.
+    from continuity_hooks.status.own_commits import own_commits, parent_of, paths_of
 
     commits = own_commits(repo, change, start)
     if not commits:

@@ -7,7 +7,7 @@ import pytest
 
 from continuity_hooks.commands.catalogue import COMMANDS
 
-from support import Repo
+from support import STATE, Repo
 
 SKILL = ".claude/skills/continuity-hooks/SKILL.md"
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
@@ -90,3 +90,12 @@ def test_an_agent_with_no_name_is_reminded_only_of_what_it_left(quiet):
     quiet.continuity("session", "close", "--commit", env=AGENT)
     reason = quiet.event("Stop").json["reason"]
     assert "next actions" in reason and "no log" not in reason
+
+
+def test_a_damaged_snapshot_costs_only_its_own_line(plain):
+    plain.event("SessionStart")
+    plain.write("src/api/tickets.ts", "export {}\n")
+    plain.commit("Work\n\nContinuity-By: agent")
+    plain.write(STATE, plain.read(STATE) + "<<<<<<< ours\n=======\n>>>>>>> theirs\n```\n")
+    stop = plain.event("Stop")
+    assert not stop.stderr and "next actions" not in stop.stdout

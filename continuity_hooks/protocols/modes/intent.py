@@ -151,18 +151,21 @@ def _history(session: Session) -> str:
 
 def _scope(text: str, session: Session) -> str:
     """Returns what was agreed, what is asked for, and what that would change."""
-    plans = [entry.get("output") for entry in session.history if mode_of(entry) == PLAN]
-    plan = (
-        session.detail("tracking_file")
-        if session.mode == PLAN
-        else "".join(map(str, filter(None, plans[-1:])))
-    )
-    agreed = ", in ".join(filter(None, (session.detail("feature"), plan))) or "not recorded"
+    known = filter(None, (session.detail("feature"), _plan_file(session)))
+    agreed = ", in ".join(known) or "not recorded"
     request = shorten(text[text.index(_found(_MORE_SCOPE, text)) :])
     impact = "the plan must be revised before it is handed off"
     if session.mode == IMPLEMENT:
         impact = "the work would go back to planning"
     return f"Agreed: {shorten(agreed, 160)}. Asked for: {request.rstrip('.?!')}. Impact: {impact}"
+
+
+def _plan_file(session: Session) -> str:
+    """Returns the file in which the latest plan is written, or "" if none was named."""
+    if session.mode == PLAN:
+        return session.detail("tracking_file")
+    plans = [entry for entry in session.history if mode_of(entry) == PLAN]
+    return str(plans[-1].get("output") or "") if plans else ""
 
 
 def _reopening(text: str, intent: str, mode: str) -> str:
