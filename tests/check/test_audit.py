@@ -126,4 +126,5 @@ def test_the_report_shows_history_and_keeps_text_as_text(repo):
 def test_a_report_of_an_empty_repository(tmp_path):
     repo = Repo.create(tmp_path / "new")
     repo.continuity("report", "-o", "report.html")
-    assert "0/0" in Page(repo.read("report.html")).text
+    text = Page(repo.read("report.html")).text
+    assert "where work stands" in text and "no run is recorded" in text

@@ -72,7 +72,9 @@ def test_claims_on_main_do_not_hold_a_hotfix(request, flow):
     repo.git("add", "-A")
     assert repo.findings() == [] and repo.findings(env=AGENT) == []
     repo.commit()
-    assert repo.findings(*REQUEST) == []
+    assert repo.findings("--range", "release/1..HEAD") == []
+    held = ["error write-to-foreign-claim lend.py"] if flow == "pull-request" else []
+    assert repo.findings(*REQUEST) == held  # That is a request into main.
 
 
 @pytest.mark.parametrize(("agent", "is_refused"), [("be-1", True), (None, False)])
