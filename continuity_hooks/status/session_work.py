@@ -6,6 +6,7 @@ from functools import cached_property
 
 from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.context.agent_identity import on_disk
+from continuity_hooks.context.base_run import Content as TestedContent
 from continuity_hooks.context.content import Content
 from continuity_hooks.context.trailers import waivers_in
 from continuity_hooks.core.change import Change
@@ -90,12 +91,7 @@ class SessionWork:
         elif self._has_passed:
             parts = [f"the tests pass ({outcome})"]
         else:
-            news = (
-                f", new{_listed(self._new_failures)}"
-                if self._new_failures
-                else ", none of that new"
-            )
-            parts = [f"the tests fail ({outcome}){news}"]
+            parts = [f"the tests fail ({outcome}), {self._news_of_failures()}"]
         lists = {"lost": self._lost, "waived": self._waived(), "changed": self._changed}
         parts += [f"{label}: {_names(names)}" for label, names in lists.items() if names]
         if any(lists.values()):
@@ -103,6 +99,18 @@ class SessionWork:
         if self._given_up:
             parts.append(f"failed, and then removed: {_names(self._given_up)}")
         return parts
+
+    def _news_of_failures(self) -> str:
+        if self._new_failures:
+            return f"new{_listed(self._new_failures)}"
+        run = self._tested.run
+        if run and run.is_cut_short:
+            return "and an old failure ends the run early, so it may hide new ones"
+        return "none of that new"
+
+    @cached_property
+    def _tested(self) -> TestedContent:
+        return TestedContent(self._repo, self._tree, self._change.before.tree)
 
     @property
     def _has_passed(self) -> bool:
@@ -136,10 +144,9 @@ class SessionWork:
         """
         if self._failing_before is None or not self._paths or not self._has_passed:
             return []
-        from continuity_hooks.context.base_run import Content as TestedContent
         from continuity_hooks.context.runs import labels_seen_failing, plain_label
 
-        now = TestedContent(self._repo, self._tree, self._change.before.tree)
+        now = self._tested
         failing = labels_seen_failing(self._repo, now.proofs).difference(self._failing_before)
         base = TestedContent(self._repo, self._repo.tree(self._base)).run if failing else None
         if not base or not now.run or not now.run.tests:

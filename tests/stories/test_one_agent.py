@@ -7,7 +7,7 @@ import pytest
 from continuity_hooks.commands.hooks.agent_hook import _runs_a_script
 
 from support import Repo
-from support.shop import AGENT, CODE, TAX, TAX_TEST, TESTS, add_bug, make_shop
+from support.shop import AGENT, CODE, COMMAND, TAX, TAX_TEST, TESTS, add_bug, make_shop
 
 pytestmark = pytest.mark.slow
 
@@ -75,6 +75,15 @@ def test_a_test_that_was_given_up_before_the_session_is_not_told_of(shop):
     shop.append(CODE, TAX)
     shop.commit(env=AGENT)
     assert stop(shop) == ("", "continuity: the tests pass (2 passed)")
+
+
+def test_a_run_that_an_old_failure_ends_is_not_said_to_have_no_new_one(shop):
+    shop.continuity("init", "--verify", COMMAND.replace("discover", "discover --failfast"))
+    shop.replace(TESTS, "== 200", "== 201")
+    shop.commit()
+    add_bug(shop)
+    shop.commit(env=AGENT)
+    assert "ends the run early, so it may hide new ones" in stop(shop)[1]
 
 
 def test_an_agent_does_not_commit_in_silence_once_the_hooks_are_gone(shop):
