@@ -3,4 +3,4 @@
 The public Python surface is `__version__` and `continuity_hooks.cli.main`. All else is internal.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
