@@ -120,9 +120,10 @@ def _waiting_entries(repo: Repository) -> list[_Entry]:
 
 
 def _messages_since(repo: Repository, since: str) -> str:
+    """Returns the messages with waivers. The reflog counts, so that a reset revives none."""
     older = [f"^{since}"] if since and repo.has_object(since) else []
     search = ("--format=%B", "--grep=^Continuity-Waiver: ", "--no-show-signature")
-    return repo.git.line("log", *search, "HEAD", "--branches", *older, "--")
+    return repo.git.line("log", *search, "HEAD", "--branches", "--reflog", *older, "--")
 
 
 def _stored(repo: Repository) -> list[_Entry]:

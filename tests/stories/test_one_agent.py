@@ -136,6 +136,15 @@ def test_a_waived_finding_offers_no_more_ways_out(shop):
     assert shop.continuity("review").output.count("Withdrawn") == 1
 
 
+def test_a_waiver_does_not_come_back_when_its_commit_is_undone(shop):
+    shop.replace(TESTS, "test_tenth_off", "tenth_off")
+    shop.continuity("waive", "tests-lost", TESTS, "--reason", "Withdrawn", env=AGENT)
+    shop.commit(env=AGENT)
+    shop.git("reset", "-q", "--hard", "HEAD~")
+    shop.replace(TESTS, "test_nothing_off", "nothing_off")
+    assert "error[tests-lost]" in shop.commit(env=AGENT, status=1).output
+
+
 def test_the_person_hears_of_a_commit_in_a_clone_that_has_no_hooks(shop):
     shutil.rmtree(shop.path / ".git/hooks")
     start(shop)
