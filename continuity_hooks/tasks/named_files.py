@@ -13,7 +13,10 @@ _WITH_FOLDER = regex(r"(?:[\w.@+$()\[\]-]+/)+(?:[\w.@+$\[\]-]*\.[A-Za-z]\w{0,9})
 # With no folder, only the ending tells `cart.py` from `cart.total`.
 _BARE_NAME = regex(
     r"[\w.-]*\w\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|swift|dart|php|cs|cpp|[ch]"
-    r"|sh|sql|s?css|html|md|txt|json|ya?ml|toml|ini|cfg|xml|tf|proto)|Makefile|Dockerfile"
+    r"|sh|sql|s?css|html|md|txt|json|ya?ml|toml|ini|cfg|xml|tf|proto"
+    r"|rst|adoc|mdx|astro|kts|gradle|hpp|scala|exs|lua|ps1|ipynb)"
+    r"|(?:Make|Docker|Container|Gem|Rake|Proc|Pip|Jenkins|[Jj]ust)file"
+    r"|(?:MANIFEST|requirements[\w-]*)\.in|go\.mod"
     r"|\.(?:\w+(?:rc|ignore|-version)(?:\.\w+)?|editorconfig|env\.example)"
 )
 _PRODUCT = regex(r"(?:.*/)?(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|D3)\.js")

@@ -100,6 +100,11 @@ def test_a_task_may_name_a_hidden_file():
     assert files_named_in(text) == (".python-version", ".eslintrc.json", ".env.example")
 
 
+def test_a_task_may_name_a_well_known_file_with_no_folder():
+    text = "Edit MANIFEST.in, README.rst, go.mod and the Gemfile, for sign.in and user.profile"
+    assert files_named_in(text) == ("MANIFEST.in", "README.rst", "go.mod", "Gemfile")
+
+
 def test_the_files_that_a_task_names():
     text = (
         "Use Node.js and/or `cart.total` for GET /api/cart (see https://example.invalid/a.html) in "
