@@ -49,6 +49,10 @@ def tests_lines(state: State, found: Survey) -> Iterator[str]:
     yield from map(_note, found.tests.notes)
 
 
+def lead_line(name: str) -> str:
+    return _choice("you", f"{name}, in this checkout", "continuity whoami --set NAME")
+
+
 def plan_lines(state: State, found: Survey) -> Iterator[str]:
     project = state.project
     plans = []
@@ -59,6 +63,8 @@ def plan_lines(state: State, found: Survey) -> Iterator[str]:
         plans.append(f"found {count(len(paths), 'task list')}: {some(paths, 3)}")
     if plans:
         yield _choice("plan", "; ".join(plans), _LIST_SETTING)
+    elif patterns := project.layout[LIST_PATHS]:
+        yield _choice("plan", f"{some(patterns, 3)}, once there is such a list", _LIST_SETTING)
     else:
         advice = "write `- [ ]` boxes in TODO.md, then: continuity init"
         yield _choice("plan", "none that we read; the project is guarded all the same", advice)

@@ -41,6 +41,24 @@ def test_init_writes_the_flow_and_shares_the_changelogs(plain):
     assert FOLDED in advice and "force or delete" in advice and "once it is merged" in advice
 
 
+def test_only_the_person_who_takes_the_flow_up_becomes_its_lead(plain, tmp_path):
+    def is_lead_after_init(repo, **options):
+        repo.continuity("init", "--flow", "pull-request", status=None, **options)
+        return "a lead" in repo.continuity("whoami").stdout.partition("\n")[0]
+
+    by_an_agent = Repo.copy_of(plain.path, tmp_path / "agent")
+    assert not is_lead_after_init(by_an_agent, env={"CLAUDE_CODE_SESSION_ID": "s1"})
+    by_an_agent.bypass()
+    assert not is_lead_after_init(by_an_agent)  # The flow is in use already.
+    assert is_lead_after_init(plain)
+
+
+def test_init_names_the_lists_that_a_spec_tool_has_yet_to_write(tmp_path):
+    repo = Repo.create(tmp_path / "kit")
+    repo.write(".specify/constitution.md", "# Principles\n")
+    assert "plan: specs/*/tasks.md" in repo.continuity("init", "--no-install").stdout
+
+
 def test_running_it_again_keeps_the_teams_choices(plain):
     switch(plain)
     plain.replace(CONFIG, "self_service = true", "self_service = false")

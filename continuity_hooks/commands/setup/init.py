@@ -14,6 +14,7 @@ from continuity_hooks.base.storage import starts_again
 from continuity_hooks.base.wording import count, quote, some
 from continuity_hooks.claims.live import held_claims
 from continuity_hooks.context.here import empty_change
+from continuity_hooks.context.identity import bind_name
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.core.change import LEAD, WORKER, State
 from continuity_hooks.core.config import CONFIG_PATH, ROOT_PATH
@@ -92,6 +93,7 @@ def run(options: Namespace) -> int:
             if not options.no_install:
                 _show(_hook_into_agents(repo, state, faults))
                 _show(_hook_into_git(repo, state))
+                _show(_name_the_lead(repo, state))
         finally:
             if advice := list(_advice(repo, state, project_files.set_ups(protocols), job)):
                 _show(["", *advice])
@@ -191,6 +193,22 @@ def _hook_into_git(repo: Repository, state: State) -> Iterator[str]:
     yield from clone.install(repo, state, clone.hooks_beside_framework(repo))
 
 
+def _name_the_lead(repo: Repository, state: State) -> Iterator[str]:
+    """Makes a lead of the person who takes up the pull-request flow, who would be a guest."""
+    earlier = usable_config(repo.tree(repo.head))
+    if not state.config.has_pull_requests or (earlier and earlier.has_pull_requests):
+        return
+    actor = empty_change(repo, state.project, state.config).actor
+    names = _names_for_leads(state)
+    if names and actor.role != LEAD and not actor.name and not actor.is_agent:
+        bind_name(repo, names[0])
+        yield choices.lead_line(names[0])
+
+
+def _names_for_leads(state: State) -> list[str]:
+    return [name for name in state.config.leads if "@" not in name]
+
+
 def _advice(
     repo: Repository, state: State, set_ups: list[SetUp], job: JobFile | None
 ) -> Iterator[str]:
@@ -215,7 +233,7 @@ def _who_may_commit(repo: Repository, state: State) -> Iterator[str]:
             "add that name to `leads` in it."
         )
         return
-    names = [name for name in state.config.leads if "@" not in name]
+    names = _names_for_leads(state)
     command = f"continuity whoami --set {quote(names[0] if names else 'NAME')}"
     if claims := held_claims(change):
         yield f"With {count(len(claims), 'claim')} live, say who you are: {command}"
