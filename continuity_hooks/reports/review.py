@@ -71,6 +71,8 @@ def show_review_as_json(review: Review, verdict: Verdict) -> None:
         {
             "scope": verdict.scope,
             "tasks": tasks,
+            "untouched_tasks": [task.item.address for task in review.tasks if task.untouched_files],
+            "stubs": [stub._asdict() for stub in review.stubs],
             "tests": _test_fields(review.tests),
             "findings": [finding_fields(finding) for finding in verdict.findings],
             "waivers": [waiver._asdict() for waiver in review.waivers],
@@ -85,6 +87,8 @@ def _test_fields(tests: SuiteReview) -> dict[str, object]:
     for name, answer in tests.answers.items():
         labels = (test.label for test in answer.tests or ())
         fields[name] = None if answer.tests is None else list(dict.fromkeys(labels))
+    skipped = [test.label for test in tests.added_skipped]
+    fields["added_skipped"] = None if tests.added.tests is None else skipped
     fields["edited"] = [test.label for test in tests.edited]
     fields["removed"] = [test.label for test in tests.removed]
     fields["notes"] = {name: answer.note for name, answer in tests.answers.items() if answer.note}

@@ -40,6 +40,7 @@ def facts_of(review: Review) -> list[Fact]:
     facts = [
         *_test_alarms(review.tests),
         *_waiver_facts(review),
+        *_lines("Stub", [f"{s.path}:{s.line} {shorten(s.text, 80)}" for s in review.stubs]),
         *_task_facts(review.tasks),
         *(_request_facts(review.claims) if review.claims else ()),
         *_test_facts(review.tests),
@@ -67,6 +68,7 @@ def rewritten_facts(tests: Sequence[Named]) -> Iterator[Fact]:
 
 def _test_alarms(tests: SuiteReview) -> Iterator[Fact]:
     yield from _lines("Lost", [f"{_place(test)}: {test.detail}" for test in tests.lost.tests or ()])
+    yield from _lines("Added, but skipped", list(map(_place, tests.added_skipped)))
     yield from rewritten_facts(tests.rewritten.tests or ())
     if tests.rewritten.is_alarm:
         yield Fact("Rewritten", tests.rewritten.note, True)
@@ -86,6 +88,7 @@ def _test_facts(tests: SuiteReview) -> Iterator[Fact]:
     rewritten = {test.label for test in tests.rewritten.tests or ()}
     proved = [test for test in tests.red_then_green.tests or () if test.label not in rewritten]
     said = rewritten | {test.label for test in (*proved, *(tests.new_failures.tests or ()))}
+    said |= {test.label for test in tests.added_skipped}
     removed = () if tests.lost.tests is None else tests.removed
     groups = {
         "Red, then green": [test for test in proved if test.detail != UNLOADED],
@@ -136,12 +139,16 @@ def _waiver_facts(review: Review) -> Iterator[Fact]:
 def _task_facts(tasks: Sequence[TaskReview]) -> Iterator[Fact]:
     for change in dict.fromkeys(task.change for task in tasks):
         alike = [task for task in tasks if task.change == change]
-        doubtful = [task for task in alike if task.missing_files or change != TICKED]
+        doubtful = list(filter(_is_doubtful, alike))
         yield from _lines(change.capitalize(), list(map(_doubtful_task, doubtful)))
-    plain = [task for task in tasks if task.change == TICKED and not task.missing_files]
+    plain = [task for task in tasks if not _is_doubtful(task)]
     yield from (Fact("Ticked", _task(task)) for task in plain[:_MOST_LINES])
     if rest := plain[_MOST_LINES:]:
         yield Fact("Ticked", some([task.item.address for task in rest], 50))
+
+
+def _is_doubtful(task: TaskReview) -> bool:
+    return task.change != TICKED or bool(task.missing_files or task.untouched_files)
 
 
 def _task(task: TaskReview) -> str:
@@ -150,6 +157,8 @@ def _task(task: TaskReview) -> str:
 
 def _doubtful_task(task: TaskReview) -> str:
     text = f"{_task(task)} ({task.item.path}:{task.item.task.line})"
+    if task.untouched_files:
+        return f"{text}; not changed: {some(task.untouched_files)}"
     return f"{text}; missing: {some(task.missing_files)}" if task.missing_files else text
 
 
@@ -200,7 +209,8 @@ def _claim_facts(review: ClaimReview) -> Iterator[Fact]:
     if dropped := [path for path in covered if path not in file.files]:
         yield Fact("Dropped", _listed(dropped))
     yield Fact("Changed", _listed(review.changed))
-    yield Fact("Verification", _verification(review))
+    if review.tick or not review.is_finished:  # A tick in a list records no run.
+        yield Fact("Verification", _verification(review))
 
 
 def _verification(review: ClaimReview) -> str:

@@ -1,5 +1,7 @@
 """The claims of a request, and what it did with them."""
 
+from collections.abc import Sequence
+
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.check.range.claims import RangeClaims
@@ -12,6 +14,7 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.entries import INBOX, Entry, waiting_ticks
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import config_of
+from continuity_hooks.tasks.claimed import is_done_in
 
 
 class ClaimReview(NamedTuple):
@@ -20,6 +23,7 @@ class ClaimReview(NamedTuple):
     changed: list[str]
     tick: Entry | None  # Its `done` entry, if the branch has one.
     is_outdated: bool  # The content has changed since that entry's run.
+    is_finished: bool  # By that entry, or by ticks in a list.
 
 
 class RequestClaims(NamedTuple):
@@ -30,7 +34,9 @@ class RequestClaims(NamedTuple):
     waivers: list[WaiverFile]
 
 
-def claims_of_request(commits: Commits, range_: Range, config: Config) -> RequestClaims:
+def claims_of_request(
+    commits: Commits, range_: Range, config: Config, uncommitted: Sequence[str]
+) -> RequestClaims:
     """Returns a request's claims and waivers, with the changed files sorted by claim."""
     branch = range_.branch
     range_claims = RangeClaims(commits, range_)
@@ -40,7 +46,7 @@ def claims_of_request(commits: Commits, range_: Range, config: Config) -> Reques
 
     tip = commits.tree(range_.tip)
     digest = content_digest(tip, config_of(tip), commits.repo.algorithm)
-    changed = commits.tree(range_.base).differences(tip)
+    changed = sorted({*commits.tree(range_.base).differences(tip), *uncommitted})
     ticks = {entry.claim: entry for entry in waiting_ticks(commits.project(range_.tip))}
     work = [path for path in changed if not _is_bookkeeping(path, config)]
 
@@ -52,7 +58,11 @@ def claims_of_request(commits: Commits, range_: Range, config: Config) -> Reques
         rest.difference_update(within)
         tick = ticks.get(claim_id)
         is_outdated = tick is not None and tick.fields.get("content") != digest
-        reviews.append(ClaimReview(claim, claim_id not in own, within, tick, is_outdated))
+        is_carried = claim_id not in own
+        if is_carried and file_of(claim).ending and not within:
+            continue  # `sync` only writes down the ticks of work that has landed.
+        is_finished = is_done_in(claim, commits.project(range_.tip))
+        reviews.append(ClaimReview(claim, is_carried, within, tick, is_outdated, is_finished))
     shared_paths = PathSet(config.shared)
     shared = {path for path in rest if path in shared_paths}
     waivers = range_claims.branch.waivers_for(branch, list(claims.values()))

@@ -6,7 +6,7 @@ from functools import cached_property
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import count, some
 from continuity_hooks.core.run_comparison import Comparison, compare_runs, short_name
-from continuity_hooks.core.runs import FAILED, NOT_RUN, PASSED, Case, Run, result_of
+from continuity_hooks.core.runs import FAILED, NOT_RUN, PASSED, SKIPPED, Case, Run, result_of
 from continuity_hooks.review.names import UNLOADED, Named, Namer, declared_case
 from continuity_hooks.review.replays import Replays, why_unread
 from continuity_hooks.review.sides import Sides
@@ -35,7 +35,10 @@ class Evidence:
         self._named = Namer(sides).named
 
     def added(self) -> Answer:
-        return Answer(self._named(self._added()) if self.has_changed else [])
+        added = self._added() if self.has_changed else []
+        ran = {case.label for case in added if case.outcome != SKIPPED}
+        tests = self._named(added)
+        return Answer([one if one.label in ran else one._replace(detail=SKIPPED) for one in tests])
 
     def lost(self) -> Answer:
         if not self.has_changed:

@@ -50,6 +50,8 @@ def scope_named(repo: Repository, name: str | None) -> Scope:
     revision = "HEAD" if name is None else name
     # git would take a name that starts with a dash for an option.
     tip = None if revision.startswith("-") else repo.resolve(revision)
+    if tip is None and (remote := refs.branch_tip(repo, revision)):  # As a request's branch is.
+        revision, tip = remote
     if tip is None:
         raise CannotCheck(f"{quote(revision)} names no commit", "see: git branch --all")
     is_here = revision in ("HEAD", repo.branch) and not repo.is_bare

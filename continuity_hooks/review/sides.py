@@ -71,6 +71,11 @@ class Sides:
         return [path for path in self.tests if path not in holders]
 
     @property
+    def sources(self) -> list[str]:
+        """Returns the changed code files that are in a programming language."""
+        return [path for path in self.code if re.search(_SOURCE, path)]
+
+    @property
     def only_adds_tests(self) -> bool:
         """Tells whether all that has changed on the tests' side is new files of tests."""
         return not self.helpers and not any(map(self.base.is_file, self.tests))

@@ -10,8 +10,9 @@ from continuity_hooks.context import commit_waivers, trailers
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.here import change_on_head
 from continuity_hooks.core.applied_entries import with_ticks
-from continuity_hooks.core.change import Diff
+from continuity_hooks.core.change import PROOF_RULE, Diff
 from continuity_hooks.core.claim_files import WaiverFile
+from continuity_hooks.core.config import Config
 from continuity_hooks.core.entries import is_entry
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Verdict
@@ -20,12 +21,16 @@ from continuity_hooks.engine.config import config_of, is_guarded, open_project
 from continuity_hooks.engine.judge import judge_change, judge_files_of, make_verdict
 from continuity_hooks.git.history import open_history
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.tree import GitTree
 from continuity_hooks.review.claims import RequestClaims, claims_of_request
 from continuity_hooks.review.scope import Scope, Work, base_of, committed_work
+from continuity_hooks.review.sides import Sides
+from continuity_hooks.review.stubs import Stub, new_stubs
 from continuity_hooks.review.tests import SuiteReview, review_tests
 from continuity_hooks.stamp.scratch_runs import Allowance
 from continuity_hooks.tasks.changes import ARCHIVED, DROPPED, TICKED, task_changes
-from continuity_hooks.tasks.work import missing_files
+from continuity_hooks.tasks.outline import Outline
+from continuity_hooks.tasks.work import missing_files, untouched_files
 
 _KINDS = {ARCHIVED: DROPPED}  # An open task that is archived will not be done.
 
@@ -34,6 +39,7 @@ class TaskReview(NamedTuple):
     item: Item
     change: str  # Ticked, dropped or reopened.
     missing_files: Sequence[str]
+    untouched_files: Sequence[str]  # All that a ticked task names, if this work changed none.
 
 
 class GivenWaiver(NamedTuple):
@@ -51,6 +57,7 @@ class Review(NamedTuple):
     tests: SuiteReview
     claims: RequestClaims | None  # Given for a branch in the pull-request flow.
     waivers: Sequence[GivenWaiver]
+    stubs: Sequence[Stub]  # Looked for only if a task is ticked.
 
 
 def review_scope(
@@ -60,7 +67,9 @@ def review_scope(
     verdict = judge_range(repo, *scope.span)
     if scope.work and scope.work.uncommitted:
         verdict = _with_uncommitted(repo, verdict, scope.work)
-    return review_of(repo, scope, allowance), verdict
+    # The review's own line on the tests says whether there is a run.
+    skipped = tuple(entry for entry in verdict.skipped if entry.rule != PROOF_RULE)
+    return review_of(repo, scope, allowance), verdict._replace(skipped=skipped)
 
 
 def review_of(
@@ -76,16 +85,25 @@ def review_of(
     work = scope.work or committed_work(repo, range_.tip)
     config = scope.span.imposed or config_of(repo.tree(base), work.files)
     commits = Commits(repo, config.layout, history)
-    claims = claims_of_request(commits, range_, config) if config.uses_claims_branch else None
+    claims = None
+    if config.uses_claims_branch:
+        claims = claims_of_request(commits, range_, config, work.uncommitted)
+    tasks = _tasks(commits, base, range_.tip, work)
+    has_ticks = any(task.change == TICKED for task in tasks)
     waivers = [*_waivers(commits, range_, work), *_given(claims.waivers if claims else ())]
     is_a_request = config.has_pull_requests and not range_.is_on_integration
     return Review(
         argument=scope.argument if scope.argument is not None else _argument_for(range_),
-        tasks=_tasks(commits, base, range_.tip, work),
+        tasks=tasks,
         tests=tests or review_tests(repo, base, work, allowance),
         claims=claims if is_a_request else None,
         waivers=list(dict.fromkeys(waivers)),
+        stubs=_stubs(repo.tree(base), work, config) if has_ticks else [],
     )
+
+
+def _stubs(base: GitTree, work: Work, config: Config) -> list[Stub]:
+    return list(new_stubs(base, work.files, Sides(base, work, config).sources))
 
 
 def _argument_for(range_: Range) -> str:
@@ -100,8 +118,15 @@ def _tasks(commits: Commits, base: str | None, tip: str, work: Work) -> list[Tas
     changes = task_changes(with_ticks(before), with_ticks(after), known)
     ticked = [found.item for found in changes if found.kind == TICKED]
     missing = missing_files(ticked, work.files, commits.trail(tip, work.tree)) if ticked else {}
+    outline = with_ticks(after).load(Outline)
+    untouched = {item: untouched_files(item, outline, work.files, paths) for item in ticked}
     return [
-        TaskReview(found.item, _KINDS.get(found.kind, found.kind), missing.get(found.item, ()))
+        TaskReview(
+            found.item,
+            _KINDS.get(found.kind, found.kind),
+            missing.get(found.item, ()),
+            untouched.get(found.item, ()),
+        )
         for found in changes
     ]
 

@@ -8,7 +8,7 @@ from continuity_hooks.check.range.resolve import resolve_span
 from continuity_hooks.context.base_run import Content
 from continuity_hooks.context.runs import find_run, seen_failing, store_base_run
 from continuity_hooks.core.entries import RESULT, waiting_ticks
-from continuity_hooks.core.runs import Run, result_of
+from continuity_hooks.core.runs import SKIPPED, Run, result_of
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git.history import open_history
 from continuity_hooks.git.repository import Repository
@@ -39,6 +39,11 @@ class SuiteReview(NamedTuple):
     edited: Sequence[Named]  # Existing tests whose text has changed.
     removed: Sequence[Named]  # They have no successor, and are not known to be lost.
     helpers: Sequence[str]  # The other changed files on the tests' side.
+
+    @property
+    def added_skipped(self) -> list[Named]:
+        """Returns the new tests that did not run, since they are skipped or expected to fail."""
+        return [test for test in self.added.tests or () if test.detail == SKIPPED]
 
     @property
     def answers(self) -> dict[str, Answer]:

@@ -78,6 +78,14 @@ def missing_files(items: Iterable[Item], tree: Tree, trail: Trail) -> dict[Item,
     return {item: [name for name in names if name in absent] for item, names in named.items()}
 
 
+def untouched_files(item: Item, outline: Outline, tree: Tree, paths: Iterable[str]) -> list[str]:
+    """Returns the files that a task must edit, if they exist and none is among the paths."""
+    if needs_none(item, outline) or _CONDITION.search(item.text or item.name):
+        return []
+    names = expected_files(item, tree) if files_worked_on(item.name) else []
+    return names if all(map(tree.is_file, names)) and not names_fitting(paths, names) else []
+
+
 def needs_none(item: Item, outline: Outline) -> bool:
     """Tells whether a task changes no file: a check, a criterion, or a sum of its subtasks."""
     return not item.is_work or needs_no_work(item.name) or sums_up_children(item, outline)

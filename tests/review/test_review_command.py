@@ -56,6 +56,56 @@ def test_on_a_branch_it_covers_all_since_the_fork(shop):
     }
 
 
+def test_a_branch_that_only_the_remote_has_goes_by_its_name(shop):
+    shop.git("switch", "-qc", "work")
+    tick(shop, "Print")
+    shop.git("update-ref", "refs/remotes/origin/work", "HEAD")
+    shop.git("switch", "-q", "main")
+    shop.git("branch", "-D", "work")
+    assert changes(shop, "work") == ["ticked Print it in src/receipt.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "is_stub"),
+    [
+        (CODE, "def tax(price):\n    raise NotImplementedError\n", True),
+        (CODE, "def tax(price):\n    return 0  # TODO\n", True),
+        ("tax.ts", "function tax() {\n  throw new Error('Not implemented');\n", True),
+        ("tax.rs", "fn tax() {\n    todo!()\n", True),
+        (CODE, "@abstractmethod\ndef tax(self):\n    raise NotImplementedError\n", False),
+        (CODE, "# TODO: other rates\nRATE = 5\n", False),
+        ("tests/fakes.py", "def tax(price):\n    raise NotImplementedError\n", False),
+    ],
+)
+def test_a_new_stub_beside_a_tick_comes_first(shop, path, code, is_stub):
+    shop.write(path, code)
+    assert review(shop)["stubs"] == []
+    tick(shop, "Add")
+    assert shop.continuity("review").stdout.startswith(f"Stub: {path}:2 ") == is_stub
+    shop.write(path, "\n" + code)
+    tick(shop, "Round")
+    assert review(shop, "HEAD~..HEAD")["stubs"] == []
+
+
+def test_a_tick_whose_files_were_not_changed_comes_first(shop):
+    shop.write("src/receipt.py", "")
+    commit_unseen(shop, by_an_agent=False)
+    add_tax(shop)
+    tick(shop, "Print")
+    assert shop.continuity("review").stdout.splitlines()[0].endswith("not changed: src/receipt.py")
+    assert review(shop)["untouched_tasks"] == [address(shop, "Print")]
+    shop.write("src/receipt.py", "print(1)\n")
+    assert review(shop)["untouched_tasks"] == []
+
+
+def test_a_new_test_that_is_skipped_from_the_start_comes_first(shop):
+    add_tax(shop)
+    shop.replace(TESTS, "    def test_tax", "    @unittest.skip('later')\n    def test_tax")
+    shop.commit(env=AGENT)
+    assert review(shop)["tests"]["added_skipped"] == [label("test_tax")]
+    assert shop.continuity("review").stdout.startswith(f"Added, but skipped: {TESTS}:")
+
+
 @pytest.mark.parametrize("name", ["nowhere", "main..nowhere", "..", "main:x"])
 def test_a_name_for_no_commit_is_an_error(shop, name):
     assert "internal" not in shop.continuity("review", name, status=2).stderr
