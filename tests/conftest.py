@@ -7,6 +7,7 @@ import pytest
 
 from support import BE_CLAIM, BE_REVOKED, FE_CLAIM, FE_FREE, PHASE, ROOT, Repo
 from support.pull_requests import Forge, make_server
+from support.task_lists import adopt, project_with_lists
 
 GIT_CONFIG = """\
 [user]
@@ -38,10 +39,9 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_configure(config):
+def pytest_configure():
     """A shell's background job ignores SIGINT, and so would each process that a test interrupts."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    config.addinivalue_line("markers", "quick: chosen for --quick, although it needs a repository")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -63,7 +63,8 @@ def is_quick(item):
     """Tells whether a test is marked `quick`, or is cheap: not `slow`, and with no repository."""
     if item.get_closest_marker("quick"):
         return True
-    return not item.get_closest_marker("slow") and "template" not in item.fixturenames
+    needs_a_repository = any(name.endswith("template") for name in item.fixturenames)
+    return not item.get_closest_marker("slow") and not needs_a_repository
 
 
 def seal(patch, home):
@@ -159,3 +160,14 @@ def server_template(template, tmp_path_factory):
 def forge(server_template, tmp_path):
     """The pull-request flow, on a bare repository."""
     return Forge(server_template, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def lists_template(sealed_session, tmp_path_factory):
+    return adopt(project_with_lists(tmp_path_factory.mktemp("lists") / "repo"), "--no-install").path
+
+
+@pytest.fixture
+def lists(lists_template, tmp_path):
+    """A project with a task list of each tool, adopted, and with no hooks."""
+    return Repo.copy_of(lists_template, tmp_path)

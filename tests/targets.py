@@ -22,7 +22,7 @@ from continuity_hooks.core.change import (
     Standing,
     State,
 )
-from continuity_hooks.core.model import Project, Tree, apply_edits
+from continuity_hooks.core.model import Project, apply_edits
 from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.config import DEFAULT_CONFIG, parse_config
 from continuity_hooks.engine.judge import judge_change, judge_state
@@ -54,6 +54,7 @@ from continuity_hooks.protocols.team.merge_driver import merge_memory
 from continuity_hooks.protocols.team.resume import briefing
 
 from support import FIXTURES, PHASE, QUALITY, REGISTRY, STATE, TEAM, TEAM_DECISIONS
+from support.task_lists import NoFiles
 
 FILES = {
     str(path.relative_to(FIXTURES / folder)): path.read_bytes()
@@ -63,24 +64,8 @@ FILES = {
 }
 
 
-class Nothing(Tree):
-    def read(self, path):
-        return None
-
-    def parse(self, path, parser):
-        return None
-
-    def files(self, folder):
-        return []
-
-    def is_file(self, path):
-        return False
-
-    folders, is_folder = files, is_file
-
-
 def project_with(files):
-    return Project(ProposedTree(Nothing(), FILES | files), DEFAULT_CONFIG.layout)
+    return Project(ProposedTree(NoFiles(), FILES | files), DEFAULT_CONFIG.layout)
 
 
 def project_file(path, data):

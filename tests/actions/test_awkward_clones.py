@@ -61,7 +61,8 @@ def test_a_branch_cut_from_an_ignored_one_is_as_free_as_its_request(forge):
     person.git("switch", "-qc", "backport")
     assert staged(person, "src/part1.ts") == []
     person.commit()
-    assert person.findings("--range", "origin/main..backport") == []
+    assert person.findings("--range", "release/1..backport") == []
+    assert person.findings("--range", "origin/main..backport") == [TRESPASS]  # A request into main.
 
     person.git("switch", "-qc", "feature", "origin/main")
     assert staged(person, "src/part1.ts") == [TRESPASS]

@@ -2,23 +2,13 @@
 
 import pytest
 
-from support import PHASE2, Repo
-from support.task_lists import KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
+from support import PHASE2
+from support.task_lists import KIT, LISTS, OPENSPEC, tick
 
 ERROR = ["error foreign-task-edited tasks.md"]
 WARNING = ["warning foreign-task-edited tasks.md"]
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 CHARGE = "- [ ] 1.2 Charge for them\n"
-
-
-@pytest.fixture(scope="module")
-def adopted(sealed_session, tmp_path_factory):
-    return adopt(project_with_lists(tmp_path_factory.mktemp("held") / "repo"), "--no-install").path
-
-
-@pytest.fixture
-def lists(adopted, tmp_path):
-    return Repo.copy_of(adopted, tmp_path)
 
 
 @pytest.fixture

@@ -6,21 +6,11 @@ import shlex
 import pytest
 
 from support import CONFIG, Repo
-from support.task_lists import KIRO, KIT, LISTS, OPENSPEC, adopt, project_with_lists, tick
+from support.task_lists import KIRO, KIT, LISTS, OPENSPEC, project_with_lists, tick
 
 HOLDS = "specs/005-holds/tasks.md"
 NO_WORK = "warning tick-without-work tasks.md"
 NO_PROOF = "warning tick-without-proof tasks.md"
-
-
-@pytest.fixture(scope="module")
-def adopted(sealed_session, tmp_path_factory):
-    return adopt(project_with_lists(tmp_path_factory.mktemp("lists") / "repo"), "--no-install").path
-
-
-@pytest.fixture
-def lists(adopted, tmp_path):
-    return Repo.copy_of(adopted, tmp_path)
 
 
 def owners(repo):

@@ -102,14 +102,14 @@ FERRY_TASKS = """\
 
 def project_of(files, patterns=("specs/*/tasks.md", "TODO.md")):
     """A project in memory, with no repository."""
-    tree = ProposedTree(_NoFiles(), {path: text.encode() for path, text in files.items()})
+    tree = ProposedTree(NoFiles(), {path: text.encode() for path, text in files.items()})
     tree = ProposedTree(
         tree, {CONFIG: f"version = 1\n[lists]\npaths = {list(patterns)}\n".encode()}
     )
     return open_project(tree)
 
 
-class _NoFiles(Tree):
+class NoFiles(Tree):
     def read(self, path):
         return None
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from support import PHASE, PHASE2, Repo
+from support import PHASE, PHASE2
 from support.pull_requests import live_claims, push
-from support.task_lists import KIRO, KIT, OPENSPEC, adopt, project_with_lists
+from support.task_lists import KIRO, KIT, OPENSPEC
 
 V3 = Path(__file__).parents[2] / "fixtures/v3/anchors"
 ANEW = """\
@@ -19,16 +19,6 @@ ANEW = """\
 - [ ] T002 Accept returns, in src/give_back.py
 - [ ] T003 Check a title out to a member, in src/lend.py
 """
-
-
-@pytest.fixture(scope="module")
-def adopted(sealed_session, tmp_path_factory):
-    return adopt(project_with_lists(tmp_path_factory.mktemp("lists") / "repo"), "--no-install").path
-
-
-@pytest.fixture
-def lists(adopted, tmp_path):
-    return Repo.copy_of(adopted, tmp_path)
 
 
 def check(repo, status, agent="lead"):

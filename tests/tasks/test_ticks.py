@@ -3,20 +3,10 @@
 import pytest
 
 from support import Repo
-from support.task_lists import KIT, OPENSPEC, adopt, project_with_lists, tick
+from support.task_lists import KIT, OPENSPEC, adopt, tick
 
 MISSING, NO_WORK = "file is missing", "no work goes"
 TODO = "- [ ] Lend a book\n- [ ] Renew a loan\n- [ ] Fine the late\n- [ ] Mail them\n"
-
-
-@pytest.fixture(scope="module")
-def adopted(sealed_session, tmp_path_factory):
-    return adopt(project_with_lists(tmp_path_factory.mktemp("ticks") / "repo"), "--no-install").path
-
-
-@pytest.fixture
-def lists(adopted, tmp_path):
-    return Repo.copy_of(adopted, tmp_path)
 
 
 def kinds(messages):
