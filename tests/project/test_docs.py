@@ -5,8 +5,9 @@ import re
 import sys
 from collections import Counter
 
-import frozen_list
+import generated_docs
 import pyromark
+import pytest
 from ruamel.yaml import YAML
 
 from continuity_hooks.engine.protocols import all_rules
@@ -78,10 +79,14 @@ def test_the_rules_page_is_generated_from_the_rules(home):
     )
 
 
-def test_the_frozen_files_are_generated_from_the_code():
-    page = doc("docs/claims.md")
-    assert page == frozen_list.renewed(page), "run scripts/frozen-list"
-    assert page == frozen_list.renewed(page.replace("`yarn.lock`, ", ""))
+@pytest.mark.parametrize(
+    ("path", "part"), [("docs/claims.md", "`yarn.lock`,"), ("docs/commands.md", "[--no-install]")]
+)
+def test_a_list_in_the_manual_is_generated_from_the_code(path, part):
+    page = doc(path)
+    assert page == generated_docs.renewed(path, page), "run scripts/renew-docs"
+    assert part in page
+    assert page == generated_docs.renewed(path, page.replace(part, ""))
 
 
 def test_every_hook_id_and_page_is_documented():

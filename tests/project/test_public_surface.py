@@ -60,6 +60,7 @@ def test_every_variable_is_documented():
         "CONTINUITY_SHIM_CALLER",
         "CONTINUITY_UNSAID",
         "CONTINUITY_IS_DEMO",
+        "CONTINUITY_RUN_ALL",
     }
     used = set(re.findall(VARIABLE, source)) - between_our_processes
     assert set(re.findall(VARIABLE, doc("docs/configuration.md"))) == used
