@@ -146,7 +146,6 @@ class Project:
 
     def add_old_branches(self, number: int) -> None:
         """Each has one stamped commit that was never merged, and left main at its own point."""
-        self.add_history(number)
         state = (self.root / STATE).read_text(encoding="utf-8")
         forks = self.run("git", "rev-list", f"--max-count={number}", "main").split()
         self._import(

@@ -246,6 +246,8 @@ def neighbours(folder: Path, rounds: int = 40) -> None:
     many, one = medians(rounds, among(8), among(1))
     show_row("`agent-hook`, a write among 8 busy worktrees", many, "With one", one, 1.3)
     old, none = (Project(folder / name).adopt() for name in ("old", "none"))
+    for project in (old, none):
+        project.add_history(300)
     old.add_old_branches(300)
     many, one = medians(rounds, *(project.action(CONTINUITY, "status") for project in (old, none)))
     show_row("`status` with 300 old branches", many, "With none", one, 1.5)

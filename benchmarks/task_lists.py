@@ -11,7 +11,7 @@ _FIRST_LIST = "specs/000-feature/tasks.md"
 
 
 class ListProject(Project):
-    """The worker be-0 holds `src/part0/`, for the last task of the first list."""
+    """The worker be-0 holds `src/part0/`, for the tasks of the first list."""
 
     def __init__(self, root: Path, lists: int, files: int = 2000) -> None:
         super().__init__(root, files, claims=0)
@@ -19,14 +19,14 @@ class ListProject(Project):
         self.run("git", "rm", "-rq", ".memory")
         for number in range(lists):
             tasks = [
-                f"- [ ] T{task:03} [P] Build part {task} of feature {number} in src/new{task}.py\n"
+                f"- [ ] T{task:03} [P] Build part {task} of feature {number} in {_file(task)}\n"
                 for task in range(1, _TASKS + 1)
             ]
             self.write(f"specs/{number:03}-feature/tasks.md", "".join(tasks))
             self.write(f"specs/{number:03}-feature/spec.md", f"# Feature {number}\n")
         self.adopt(False)
         self.environment["CONTINUITY_AGENT"] = "lead"
-        task = f"{_FIRST_LIST}:T{_TASKS:03}"
+        task = f"{_FIRST_LIST}:T001..T{_TASKS:03}"
         self.run(CONTINUITY, "claim", task, "--files", "src/part0/", "--agent", "be-0")
         self.as_worker()
 
@@ -34,8 +34,14 @@ class ListProject(Project):
         return self.commit()._replace(prepare=self._stage_tick)
 
     def _stage_tick(self) -> None:
+        number = next(self._ticks)
+        self.write(_file(number), f"value = {number}\n")
         self.stage_edits()
-        task = f"T{next(self._ticks):03}"
+        task = f"T{number:03}"
         text = (self.root / _FIRST_LIST).read_text(encoding="utf-8")
         self.write(_FIRST_LIST, text.replace(f"[ ] {task}", f"[X] {task}"))
         self.run("git", "add", _FIRST_LIST)
+
+
+def _file(task: int) -> str:
+    return f"src/part0/new{task}.py"

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.context.claims_branch import file_of
@@ -19,6 +19,22 @@ from continuity_hooks.tasks.claimed import is_done_in
 from continuity_hooks.tasks.sources import tasks_in
 
 
+class _LaterWork:
+    """Some commits, sorted once by who signed them, however many claims ask."""
+
+    def __init__(self, commits: Sequence[Work]) -> None:
+        self._by_signer: dict[str, list[Work]] = {}
+        for work in commits:
+            self._by_signer.setdefault(name_in_trailer(work.message).casefold(), []).append(work)
+        self._unsigned = self._by_signer.pop("", [])
+
+    def times_for(self, claim: Claim) -> list[int]:
+        """Returns the times of the owner's commits, and of unsigned ones in the claim's files."""
+        files = PathSet(claim.files)
+        in_files = [work for work in self._unsigned if any(path in files for path in work.paths)]
+        return [work.time for work in (*self._by_signer.get(claim.owner.casefold(), ()), *in_files)]
+
+
 def idle_seconds(
     repo: Repository, claims: Sequence[Claim], project: Project, upstream: Upstream | None
 ) -> list[int]:
@@ -26,7 +42,7 @@ def idle_seconds(
 
     That is since its task's lines last changed, or its owner last committed on any branch.
     """
-    later_work = cache(partial(work_since, repo))
+    later_work = cache(lambda commit: _LaterWork(work_since(repo, commit)))
     changes = _last_changes(repo, claims, project, upstream)
     seconds = []
     for at, claim in enumerate(claims):
@@ -86,13 +102,11 @@ def _last_changes(
     return changes
 
 
-def _idle(claim: Claim, changed: LineChange | None, later_work: Callable[[str], list[Work]]) -> int:
+def _idle(claim: Claim, changed: LineChange | None, later_work: Callable[[str], _LaterWork]) -> int:
     if changed is None:
         return 0
     commit, made = changed
-    files = PathSet(claim.files)
-    times = [work.time for work in later_work(commit) if _is_on(work, claim, files)]
-    return _since(max([made, *times]))
+    return _since(max([made, *later_work(commit).times_for(claim)]))
 
 
 def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
@@ -107,8 +121,7 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
         times.append(repo.objects.commit(tip.commit).time)
     base = file_of(claim).base
     if not claim.branch and base.isalnum() and repo.resolve(base):
-        files = PathSet(claim.files)
-        times += [work.time for work in work_since(repo, base) if _is_on(work, claim, files)]
+        times += _LaterWork(work_since(repo, base)).times_for(claim)
     return _since(max(times, default=file_of(claim).made))
 
 
@@ -127,12 +140,6 @@ def _lines_of(claim: Claim, ends: dict[tuple[str, str], int]) -> range:
     task = claim.task
     last = max(task.line, claim.files_line, ends.get((task.slice, task.position), 0))
     return range(task.line, last + 1)
-
-
-def _is_on(work: Work, claim: Claim, files: PathSet) -> bool:
-    if signer := name_in_trailer(work.message):
-        return claim.is_held_by(signer)
-    return any(path in files for path in work.paths)
 
 
 def _since(moment: int) -> int:

@@ -26,7 +26,7 @@ class ProposedTree(Tree):
         data = self._written[path]
         if data is None:
             return None
-        parsed: T = _parsed(parser, data)
+        parsed: T = parse_once(parser, data)
         return parsed
 
     def files(self, folder: str) -> list[str]:
@@ -51,7 +51,10 @@ class ProposedTree(Tree):
         return any(file.startswith(f"{path}/") for file in self._written)
 
 
-# A proposal is built in steps, and most steps leave most files as they were.
 @lru_cache(maxsize=64)
-def _parsed(parser: Callable[[bytes], object], data: bytes) -> Any:
+def parse_once(parser: Callable[[bytes], object], data: bytes) -> Any:
+    """Returns `parser(data)`, and keeps the latest results in memory.
+
+    A proposal is built in steps that leave most files alone, and is then read back from the disk.
+    """
     return parser(data)

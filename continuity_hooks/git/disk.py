@@ -8,6 +8,7 @@ from functools import cached_property
 from continuity_hooks.base.light_typing import TypeVar
 from continuity_hooks.base.patterns import folders_among
 from continuity_hooks.core.model import Tree
+from continuity_hooks.core.overlay import parse_once
 from continuity_hooks.git.index import skipped_paths
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import parse_key
@@ -39,7 +40,8 @@ class DiskTree(Tree):
         if data is None:
             return None
         key = parse_key(parser, self._repo.blob_id(data))
-        return self._repo.cache.get(key, lambda: parser(data))
+        parsed: T = self._repo.cache.get(key, lambda: parse_once(parser, data))
+        return parsed
 
     def files(self, folder: str) -> list[str]:
         paths = {path for path in self._left_out if posixpath.dirname(path) == folder}

@@ -117,6 +117,7 @@ def _claimed_rows(
 ) -> Iterator[Row]:
     last_commits = _claims_with_times(repo, change, places)
     covered = PathSet({pattern for claim in last_commits for pattern in claim.files})
+    busy = [place for place in places if place.uncommitted]
     for claim, last_commit in last_commits.items():
         row = Row("", "", CLAIMED, claim.owner, claim.branch, last_activity=last_commit)
         own = [place for place in places if _is_owners(place, claim)]
@@ -127,7 +128,7 @@ def _claimed_rows(
                 last_activity=max(last_commit, *(place.time for place in own)),
             )
         files = PathSet(claim.files)
-        for place in own or places:
+        for place in own or busy:
             paths = [path for path in place.uncommitted if path in files]
             if own:  # All in the owner's worktree is for this task, unless it is for another.
                 paths += [path for path in place.uncommitted if path not in covered]

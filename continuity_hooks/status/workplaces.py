@@ -67,7 +67,8 @@ def survey(repo: Repository, change: Change) -> list[Workplace]:
             agent=name_bound_in(worktree.git_dir) or place.agent,
             uncommitted=dirt[worktree.path],
         )
-        found.append(_with_uncommitted(place, change))
+        is_here = worktree.path == os.path.realpath(repo.top)
+        found.append(_with_uncommitted(place, change, is_here))
     seen = {refs.Tip(worktree.branch, worktree.head) for worktree in worktrees}
     for tip in unmerged:
         if tip not in seen:
@@ -130,11 +131,13 @@ class _Branches:
         return [path for path in paths if path in self._here.layout.task_files]
 
 
-def _with_uncommitted(place: Workplace, change: Change) -> Workplace:
+def _with_uncommitted(place: Workplace, change: Change, is_here: bool) -> Workplace:
     edited = {}
     for path in filter(change.is_bookkeeping, place.uncommitted):
         edited[path] = storage.read_within_limit(os.path.join(place.root, path))
     if not edited:
         return place
-    current = place.committed.with_tree(ProposedTree(place.committed.tree, edited))
+    current = change.before  # These files on disk, which have been parsed already.
+    if not is_here:
+        current = place.committed.with_tree(ProposedTree(place.committed.tree, edited))
     return place._replace(current=current, changed=sorted({*place.changed, *edited}))
