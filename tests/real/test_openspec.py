@@ -65,7 +65,8 @@ def test_a_change_is_made_ticked_and_archived(repo):
     assert our_counts(repo) == its_counts(repo) == {"add-fines": (3, 6)}
 
     repo.run("openspec", "archive", "add-fines", "--yes", "--skip-specs")
-    assert "warning" not in repo.commit("Archive", agent="ann").output
+    assert "only a lead may archive open" in repo.commit("Archive", agent="ann", status=1).output
+    assert "warning" not in repo.commit("Archive", agent="lead").output
     assert our_counts(repo) == its_counts(repo) == {}
     assert repo.resume()["claims"] == []
 
