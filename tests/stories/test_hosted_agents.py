@@ -102,6 +102,20 @@ def test_a_refused_push_gives_the_leads_command(hosting):
     agent.write("src/part1.ts", "crew\n")
     agent.commit(env=AGENT)
     assert "Continuity-Agent: copilot/crew-list" in agent.message()
+    refused = agent.continuity("claim", "--files", "src/extra.ts", env=AGENT, status=2)
+    assert "src/extra.ts" in hosting.lead.continuity(*advised(refused, "a lead has run: ")).stdout
+
+
+def test_a_claim_that_it_cannot_widen_gives_the_leads_command(hosting):
+    claim_in_advance(hosting, 1)
+    agent = hosting.clone("copilot/crew-list")
+    agent.continuity("claim", "2.2.1", env=AGENT)
+    refused = agent.continuity("claim", "--files", "src/extra.ts", env=AGENT, status=1)
+    hosting.lead.continuity(*advised(refused, "a lead has run: "))
+    agent.git("fetch", "-q")
+    for path in ("src/part1.ts", "src/extra.ts"):
+        agent.write(path, "crew\n")
+    agent.commit(env=AGENT)
 
 
 def test_with_no_network_it_takes_a_claim_up_and_finishes(hosting):

@@ -10,12 +10,13 @@ from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.patterns import covers
 from continuity_hooks.base.wording import as_argument, quote
+from continuity_hooks.claims.live import binding_claims, is_own
 from continuity_hooks.claims.write_rules import NO_FILES
 from continuity_hooks.context.identity import VARIABLE, bind_name, bound_name
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import LEAD, Change
 from continuity_hooks.core.model import Verdict
-from continuity_hooks.core.tasks import Claim
+from continuity_hooks.core.tasks import ANY_BRANCH, Claim
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.tasks.claimed import is_on
 from continuity_hooks.tasks.outline import Outline
@@ -42,12 +43,28 @@ def take_up(repo: Repository, request: Request) -> Outcome | None:
 def how_a_lead_claims(repo: Repository, request: Request) -> str:
     """Returns the advice for an agent whose own claim could not be written. Empty for a lead."""
     change = working_change(repo)
-    if change.actor.role == LEAD or not request.address or not change.branch:
+    own = _only_claim(change)
+    address = request.address or (own.address if own else "")
+    if change.actor.role == LEAD or not address or not change.branch:
         return ""
-    command = f"{_command(request)} --branch {quote(change.branch)}"
+    command = f"{_command(request._replace(address=address))} --branch {quote(change.branch)}"
     if name := change.actor.name or request.agent:
         command += f" --agent {quote(name)}"
     return f"if you may push only your own branch, fetch after a lead has run: {command}"
+
+
+def refuse_widening(repo: Repository, request: Request) -> None:
+    """Refuses to add files to the agent's claim if a lead made it in advance, and says who can."""
+    own = _only_claim(working_change(repo))
+    if request.files and own and own.file and own.file.branch.endswith(ANY_BRANCH):
+        command = _command(request._replace(address=own.address))
+        problem = f"{own.address} was claimed in advance, so only a lead can add to it"
+        raise Refused(problem, f"fetch after a lead has run: {command}")
+
+
+def _only_claim(change: Change) -> Claim | None:
+    own = [claim for claim in binding_claims(change) if is_own(claim, change)]
+    return own[0] if len(own) == 1 else None
 
 
 def _claim_for_here(change: Change, address: str) -> Claim | None:

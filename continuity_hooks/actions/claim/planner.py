@@ -45,6 +45,8 @@ def _claim(repo: Repository, request: Request) -> Outcome:
     except Failure as failure:
         if taken_up := in_advance.take_up(repo, request):
             return taken_up
+        if not request.address:
+            in_advance.refuse_widening(repo, request)
         if isinstance(failure, PushRefused) and (
             advice := in_advance.how_a_lead_claims(repo, request)
         ):
