@@ -80,9 +80,10 @@ def test_every_json_field_of_the_demo_is_documented(home, tmp_path):
     repo = Repo(tmp_path / "demo")
     repo.continuity("checkpoint", "save", "now")
     section = doc("docs/commands.md").partition("\n## JSON\n")[2]
-    documented = set(re.findall(r'[`"](\w+)[`"]', section))
+    documented = set(re.findall(r'[`".](\w+)(?=[`".])', section))
     commands = ("check", "resume", "claims", "status", "next", "audit", "doctor", "mode")
-    for command in (*commands, "mode detect plan", "checkpoint list", "checkpoint show now"):
+    others = ("review", "mode detect plan", "checkpoint list", "checkpoint show now")
+    for command in (*commands, *others):
         printed = repo.continuity(*command.split(), "--format", "json").json
         assert keys_in(printed) <= documented, command
 
