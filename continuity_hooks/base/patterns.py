@@ -226,7 +226,7 @@ class PathSet:
     def __init__(self, patterns: Iterable[str]) -> None:
         self._prefixes: tuple[str, ...] = ()  # Such as `src/api`.
         self._names: set[str] = set()  # Such as `**/Makefile`.
-        self._name_globs: list[str] = []  # Such as `**/*.lock`.
+        self._name_globs: list[tuple[str, str]] = []  # Such as `**/*.lock`, each after `.lock`.
         self._others: list[tuple[str, str]] = []  # Each after its fixed start.
         for pattern in patterns:
             for alternative in alternatives(pattern):
@@ -238,10 +238,9 @@ class PathSet:
         names = path.split("/")
         if not self._names.isdisjoint(names):
             return True
-        for glob in self._name_globs:
-            for name in names:
-                if _name_matches(glob, name):
-                    return True
+        for fixed, glob in self._name_globs:
+            if fixed in path and any(_name_matches(glob, name) for name in names):
+                return True
         for start, pattern in self._others:
             if path.startswith(start) and _covers(pattern, path):
                 return True
@@ -255,7 +254,7 @@ class PathSet:
         elif not is_name_at_any_depth:
             self._others.append((_fixed_start(pattern), pattern))
         elif "*" in name:
-            self._name_globs.append(name)
+            self._name_globs.append((max(name.split("*"), key=len), name))
         else:
             self._names.add(name)
 

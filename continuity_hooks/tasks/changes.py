@@ -1,5 +1,6 @@
 """Lists the tasks that were ticked, dropped, reopened or archived between two states."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 
@@ -40,11 +41,44 @@ def task_changes(
     `paths` are the files that differ, where the caller knows them. A waiting entry counts only if
     the caller has applied it, as `with_ticks` does.
     """
+    return list(_changes_in(before, after, None if paths is None else tuple(paths)))
+
+
+@lru_cache(maxsize=2)  # Several rules ask in turn.
+def _changes_in(before: Project, after: Project, paths: tuple[str, ...] | None) -> list[TaskChange]:
     changes = []
     for old, new in _pairs(_under_layout_of(after, before), after, paths):
         if kind := _kind_of(old, new):
             changes.append(TaskChange(kind, old, new))
     return sorted(changes, key=lambda found: (found.item.path, found.item.task.line))
+
+
+def may_have_ticks(before: Project, after: Project, paths: Iterable[str]) -> bool:
+    """Tells whether these files have a ticked task that was not there, just so, before.
+
+    Most edits of a plan have none, and then a rule on ticks need not ask the matcher.
+    """
+    was, now = _under_layout_of(after, before).load(Outline), after.load(Outline)
+    for path in paths:
+        if not after.tree.is_file(path) and was.items_of_file(path):
+            return True  # Its tasks may have been ticked on their way to an archive.
+        ticked = _ticked_places(now, path)
+        if ticked and ticked - _ticked_places(was, path):
+            return True
+    return False
+
+
+def _ticked_places(outline: Outline, path: str) -> Counter[Hashable]:
+    tasks = _tasks_among(outline.items_of_file(path))
+    return Counter(_place_of(item, outline) for item in tasks if item.task.mark == DONE)
+
+
+def ticks_made_by(change: Change) -> list[TaskChange]:
+    """Returns the ticks that are the committer's own doing."""
+    paths = filter(change.is_bookkeeping, change.touched)
+    if not change.merge and not may_have_ticks(change.before, change.after, paths):
+        return []
+    return [found for found in changes_made_by(change) if found.kind == TICKED]
 
 
 def changes_made_by(change: Change) -> list[TaskChange]:
@@ -59,16 +93,11 @@ def changes_made_by(change: Change) -> list[TaskChange]:
     if change.merge:
         made = _made_in_merge(change, change.merge.parents, change.merge.base, paths)
     else:
-        made = _changes_in(change.before, change.after, tuple(paths))
+        made = task_changes(change.before, change.after, paths)
     made = [found for found in made if not is_so_upstream(found, change)]
     if FOLDED in change.paths:
         made = [found for found in made if not _was_waiting(found, change.before)]
     return made
-
-
-@lru_cache(maxsize=1)  # Several rules ask in turn.
-def _changes_in(before: Project, after: Project, paths: tuple[str, ...]) -> list[TaskChange]:
-    return task_changes(before, after, paths)
 
 
 def is_undone_later(found: TaskChange, change: Change) -> bool:

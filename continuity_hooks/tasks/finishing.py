@@ -1,12 +1,12 @@
 """Which ticks finish a piece of work, and which of them must leave no test failing."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.tasks.changes import TICKED, TaskChange, task_changes
+from continuity_hooks.tasks.changes import TICKED, TaskChange, may_have_ticks, task_changes
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import files_of, needs_none
 
@@ -27,9 +27,11 @@ def is_a_step(item: Item) -> bool:
 
 
 def finished_between(
-    before: Project, after: Project, paths: Iterable[str] | None = None
+    before: Project, after: Project, paths: Sequence[str] | None = None
 ) -> list[TaskChange]:
     """Returns the new ticks between two states, without those on mere steps."""
+    if paths is not None and not may_have_ticks(before, after, paths):
+        return []
     changes = task_changes(before, after, paths)
     return [found for found in changes if found.kind == TICKED and not is_a_step(found.item)]
 

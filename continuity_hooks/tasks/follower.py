@@ -61,6 +61,8 @@ class Follower:
         self._project = project
         self._sources = sources
         self._root = cache(self._read_root)
+        self._plan = cache(self._read_plan)
+        self._listed = cache(_Root)  # Those two are often the same.
         self._locate_unit = cache(self._find_unit)
         self._era_of = cache(lambda protocol, root: sources[protocol].era_of(project, root))
         self._root_now = cache(lambda name, root, era: sources[name].root_now(project, root, era))
@@ -125,6 +127,8 @@ class Follower:
         steps = _completed(anchor)
         last = steps[-1]
         name = self._root_now(anchor.protocol, anchor.root, anchor.era)
+        if found := self._unchanged_in_plan(anchor, name):
+            return found
         root = self._root(anchor.protocol, name, last.heading is None)
         found = root.descend(steps)
         if not anchor.is_unique or root.listing.reading(last.text):
@@ -135,6 +139,18 @@ class Follower:
         [other] = elsewhere
         return other.descend(steps)
 
+    def _unchanged_in_plan(self, anchor: Anchor, name: str) -> Found | None:
+        """Returns a task that has kept its address and its words, and never had a twin.
+
+        No criterion could be taken for such a task, so the files of only criteria are not read.
+        """
+        if any(step.heading is None or step.twins != 1 for step in anchor.steps):
+            return None
+        found = self._plan(anchor.protocol, name).descend(anchor.steps)
+        if not found or not found.is_sure or found.item.address != anchor.address:
+            return None
+        return found if _has_its_words(found.item, anchor) else None
+
     def _reading(self, step: Step, protocol: str, name: str) -> list[_Root]:
         """Returns the root of each task with a step's words, wherever a task may have moved."""
         names = self._sources[protocol].roots_near(self._project, name)
@@ -142,7 +158,10 @@ class Follower:
         return [root for root in roots for _ in root.listing.reading(step.text)]
 
     def _read_root(self, protocol: str, name: str, by_titles: bool) -> _Root:
-        return _Root(self._sources[protocol].items(self._project, name), by_titles)
+        return self._listed(tuple(self._sources[protocol].items(self._project, name)), by_titles)
+
+    def _read_plan(self, protocol: str, name: str) -> _Root:
+        return self._listed(tuple(self._sources[protocol].plan(self._project, name)), False)
 
 
 def _has_its_words(item: Item, anchor: Anchor) -> bool:

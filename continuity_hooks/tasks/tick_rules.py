@@ -7,7 +7,7 @@ from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Finding, Tree
 from continuity_hooks.core.trail import Trail
-from continuity_hooks.tasks.changes import TICKED, TaskChange, changes_made_by, later_forms
+from continuity_hooks.tasks.changes import TaskChange, later_forms, ticks_made_by
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import Work, expected_files, files_of, missing_files, needs_none
 
@@ -37,7 +37,7 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
     if change.diff.trail is None:
         return  # It is not a commit yet, so its work may still come.
     outline = change.after.load(Outline)
-    ticks = [found for found in changes_made_by(change) if found.kind == TICKED]
+    ticks = ticks_made_by(change)
     ticks = [tick for tick in ticks if tick.item.stands_alone or files_of(tick.item)]
     ticks = [tick for tick in ticks if not needs_none(tick.item, outline)]
     if not ticks:

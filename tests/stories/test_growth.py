@@ -207,3 +207,30 @@ def test_a_command_does_not_list_the_criteria_of_other_slices(plain, command):
     add_tasks(plain, 1)
     plain.continuity("claim", "2.1.1", "--files", "scan.ts", "--agent", "ann", agent="lead")
     assert run(2000) < 2 * run(10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["next", "status"])
+def test_a_stored_claim_finds_its_task_without_the_criteria(forge, command):
+    def run(count):
+        criteria = "".join(f"- [ ] Criterion {n}\n" for n in range(count))
+        worker.write(f"{PROGRESS}/slices/phase-02-slice-01.md", f"# Scanning\n\n{criteria}")
+        worker.continuity("check", "--all", status=None)
+        return steps(lambda: worker.continuity(command))
+
+    worker = forge.worker(1, hooks=False)
+    assert run(2000) < 2 * run(10)
+
+
+def test_a_leads_rewording_is_checked_without_the_criteria(plain):
+    def check(count):
+        criteria = "".join(f"- [ ] Criterion {n}\n" for n in range(count))
+        plain.write(f"{PROGRESS}/slices/phase-02-slice-01.md", f"# Scanning\n\n{criteria}")
+        plain.bypass("lead")
+        plain.continuity("check", "--all", status=None)
+        plain.replace(PHASE2, "Part 1", f"Part 1 of {count}")
+        plain.git("add", "-A")
+        return steps(lambda: plain.continuity("check", agent="lead", status=None))
+
+    add_tasks(plain, 1)
+    assert check(2000) < 2 * check(10)

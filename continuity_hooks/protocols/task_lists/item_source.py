@@ -54,7 +54,7 @@ def roots_near(project: Project, root: str) -> Sequence[str]:
 
 
 def items_of_file(project: Project, path: str) -> Sequence[Item]:
-    return items(project, path) if path in roots(project) else []
+    return items(project, path) if list_paths.is_list(project, path) else []
 
 
 def plan(project: Project, root: str) -> Sequence[Item]:

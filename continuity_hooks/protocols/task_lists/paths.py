@@ -18,6 +18,10 @@ _NUMBER_OR_DATE = r"^(?:\d+-)+"  # The start of `001-fares` or `2026-01-05-add-t
 
 def list_paths(project: Project) -> list[str]:
     """Returns the sorted paths of the project's lists, without the archived ones."""
+    return list(project.load(_find_lists))
+
+
+def _find_lists(project: Project) -> list[str]:
     return _matching(project.tree, list_patterns(project.layout))
 
 
@@ -38,9 +42,11 @@ def near_misses(project: Project) -> list[str]:
 
 def is_list(project: Project, path: str) -> bool:
     """Tells whether a path is a configured list that exists and is not archived."""
-    is_named = path in path_set(project.layout[LIST_PATHS])
-    is_left_out = is_archived(path) or _is_a_stray_form(path, project.layout[LIST_PATHS])
-    return is_named and not is_left_out and project.tree.is_file(path)
+    patterns = project.layout[LIST_PATHS]
+    if path not in path_set(patterns) or any(map(_is_foreign, path.split("/"))):
+        return False
+    is_left_out = is_archived(path) or _is_a_stray_form(path, patterns)
+    return not is_left_out and project.tree.is_file(path)
 
 
 def is_archived(path: str) -> bool:
