@@ -25,8 +25,9 @@ RATCHETED = (SCORE, VIOLATIONS, WARNINGS)
 COVERAGE = ("coverage", "test_coverage")  # A percentage, under the name that its report gave it.
 CONTENT = "measured_content"  # The digest of what was measured.
 CHECKSUM = "measured_checksum"  # Of that digest and the numbers. An edit by hand breaks it.
+CARRIED = "not_measured"  # The names of the figures that the last measurement left as they were.
 NUMBERS = (*MEASURED, *COVERAGE)
-OURS = (*NUMBERS, CONTENT, CHECKSUM, "last_updated", "session_id", GENERATION, ACCEPTED)
+OURS = (*NUMBERS, CONTENT, CHECKSUM, CARRIED, "last_updated", "session_id", GENERATION, ACCEPTED)
 BEST_SCORE = 100
 UNMEASURED = b'{\n  "generation": 0\n}\n'
 
@@ -86,7 +87,21 @@ def with_measurement(data: bytes, measured: Values, now: str, session: str) -> b
     if not has_numbers_of(old, measured):
         facts = {"last_updated": now, "session_id": session, GENERATION: old.get(GENERATION, 0) + 1}
         data = set_members(data, {**numbers_in(measured), **facts})
+    carried = carried_by(measured, old)
+    if carried != carried_in(old):
+        data = set_members(data, {CARRIED: carried})
     return _tied_to(data, measured[CONTENT])
+
+
+def carried_by(measured: Values, state: Values) -> list[str]:
+    """Returns the names of the figures that a state shows, and that a measurement does not give."""
+    shown = (TESTS, WARNINGS, *COVERAGE)
+    return [key for key in shown if key in state and key not in measured]
+
+
+def carried_in(state: Values) -> list[str]:
+    names = state.get(CARRIED)
+    return names if isinstance(names, list) else []
 
 
 def numbers_in(values: Values) -> Values:
@@ -112,13 +127,20 @@ def content_of(values: Values) -> str | None:
 def _checksum(values: Values) -> str:
     coverage = coverage_of(values)  # A formatter may write 80.0 as 80.
     facts = [values.get(CONTENT), coverage, *(values.get(key) for key in MEASURED)]
+    facts += carried_in(values)
     return f"{zlib.crc32(json.dumps(facts, sort_keys=True).encode()):08x}"
 
 
 def coverage_of(values: Values) -> float | None:
     """Returns the percentage of the code that the tests cover, or None if none is given."""
-    found = (values.get(key) for key in COVERAGE)
-    return next((float(value) for value in found if value is not None and is_percent(value)), None)
+    key = coverage_key(values)
+    return float(values[key]) if key else None
+
+
+def coverage_key(values: Values) -> str:
+    """Returns the name under which a state has its coverage, or "". A measured one comes first."""
+    keys = [key for key in COVERAGE if is_percent(values.get(key))]
+    return min(keys, key=lambda key: key in carried_in(values), default="")
 
 
 def is_percent(value: Any) -> bool:
@@ -208,12 +230,13 @@ def describe(values: Values) -> str:
     violations = values.get(VIOLATIONS, {})
     domains = ", ".join(f"{domain} {number}" for domain, number in violations.items() if number)
     parts = [f"score {values[SCORE]}", f"violations: {domains or 'none'}"]
-    if TESTS in values:
-        parts.append(f"tests: {values[TESTS]}")
-    if WARNINGS in values:
-        parts.append(f"warnings: {values[WARNINGS]}")
-    if (coverage := coverage_of(values)) is not None:
-        parts.append(f"coverage: {coverage:g}%")
+    forms = {TESTS: "tests: {}", WARNINGS: "warnings: {}"}
+    if coverage := coverage_key(values):
+        forms[coverage] = "coverage: {:g}%"
+    for key, form in forms.items():
+        if key in values:
+            doubt = " (not measured)" if key in carried_in(values) else ""
+            parts.append(form.format(values[key]) + doubt)
     return "; ".join(parts)
 
 

@@ -10,8 +10,10 @@ from continuity_hooks.protocols.quality import (
 )
 from continuity_hooks.protocols.quality.context import latest_context
 from continuity_hooks.protocols.quality.model import (
+    CARRIED,
     SCORE,
     Values,
+    carried_by,
     content_of,
     describe,
     has_numbers_of,
@@ -44,13 +46,14 @@ def quality_section(reader: Reader) -> Section | None:
         path = reader.project.layout[QUALITY_FILE]
         raise CannotCheck(f"{path}:{state.problem_line}: {state.problem}")
     floor = reader.config[QUALITY_FLOOR]
-    line = describe(state.values)
+    measured = reader.measurement()
+    carried = {CARRIED: carried_by(measured, state.values)} if measured else {}
+    line = describe({**state.values, **carried})
     if floor:
         line += f"; floor: {floor}"
     if updated := state.values.get("last_updated"):
         line += f" (as of {updated[:10]})"
     status = status_of(state.values, reader)
-    measured = reader.measurement()
     lines = [line]
     if status != FRESH and SCORE in state.values:
         lines = [f"{_DOUBTS[status]}: {line}"]

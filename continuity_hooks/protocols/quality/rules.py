@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.wording import quote
 from continuity_hooks.core.change import LEAD, Change, Rule, State
 from continuity_hooks.core.model import WARNING, Finding, Project, Skipped
 from continuity_hooks.formats.json_object import JsonObject
@@ -18,7 +19,9 @@ from continuity_hooks.protocols.quality.model import (
     VIOLATIONS,
     WARNINGS,
     Values,
+    carried_in,
     content_of,
+    coverage_key,
     coverage_of,
     load_quality,
     merged_states,
@@ -91,26 +94,30 @@ def quality_raised_by_hand(change: Change) -> Iterator[Finding]:
         return
     new = _values(change.after)
     known = [numbers_in(_values(state)) for state in change.known_states]
-    if SCORE not in new or content_of(new) or numbers_in(new) in known:
+    if SCORE not in new or numbers_in(new) in known:
         return
-    if gains := _gains(_baseline(change), new):
-        message = f"no measurement gave this better {' and '.join(gains)}"
-        advice = "measure it instead: continuity quality measure"
+    gains = _gains(_baseline(change), new)
+    advice = "measure it instead: continuity quality measure"
+    if content_of(new):  # A measurement does not vouch for a figure that no command reports.
+        gains = {key: name for key, name in gains.items() if key in carried_in(new)}
+        advice = f"no command reports it, so put the old value back: git diff HEAD -- {quote(path)}"
+    if gains:
+        message = f"no measurement gave this better {' and '.join(gains.values())}"
         yield Finding(path, None, message, advice, ("quality", "by hand"))
 
 
-def _gains(old: Values, new: Values) -> list[str]:
-    """Returns the names of the numbers that are better in a new state."""
+def _gains(old: Values, new: Values) -> dict[str, str]:
+    """Returns the key and the name of each number that is better in a new state."""
     violations = new.get(VIOLATIONS, {})
     is_better = {
-        "score": new[SCORE] > old.get(SCORE, -1),
-        "coverage": (coverage_of(new) or 0) > (coverage_of(old) or 0),
-        "count of violations": any(
+        (SCORE, "score"): new[SCORE] > old.get(SCORE, -1),
+        (coverage_key(new), "coverage"): (coverage_of(new) or 0) > (coverage_of(old) or 0),
+        (VIOLATIONS, "count of violations"): any(
             violations.get(domain, 0) < number for domain, number in old.get(VIOLATIONS, {}).items()
         ),
-        "count of warnings": new.get(WARNINGS, 0) < old.get(WARNINGS, 0),
+        (WARNINGS, "count of warnings"): new.get(WARNINGS, 0) < old.get(WARNINGS, 0),
     }
-    return [name for name, has_gained in is_better.items() if has_gained]
+    return dict(number for number, has_gained in is_better.items() if has_gained)
 
 
 def new_violations(change: Change) -> Iterator[Finding]:

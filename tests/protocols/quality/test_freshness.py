@@ -115,3 +115,18 @@ def test_the_stored_sample_is_still_read_as_measured():
     values = model.parse_quality((FIXTURES / "v3/quality.json").read_bytes()).values
     assert model.content_of(values) == "e9720dce66147a719c9094c5c54dfc0abc217e47"
     assert model.content_of({**values, "coverage": 99}) is None
+
+
+def test_a_figure_that_no_command_reports_is_marked_and_cannot_be_raised(measured):
+    report(measured, 90)
+    measured.commit(agent="lead")
+    measured.continuity("quality", "measure", "--commit", agent="lead")
+    shutil.rmtree(measured.path / ".git/continuity/measurements")
+    assert status(measured) == "fresh"
+    assert "coverage: 81.5% (not measured)" in measured.continuity("resume").stdout
+    measured.replace(QUALITY, "81.5", "99")
+    refusal = measured.continuity("quality", "measure", env=AGENT, status=1).output
+    assert "no measurement gave this better coverage" in refusal
+    report(measured, 90, test_coverage=70)
+    measured.continuity("quality", "measure", env=AGENT)
+    assert "coverage: 70% (as of" in measured.continuity("resume").stdout
