@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from continuity_hooks import __version__
+from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.core.model import Finding, Verdict
 from continuity_hooks.engine.protocols import all_rules
 from continuity_hooks.reports.review import as_markdown
@@ -24,7 +25,7 @@ def show_github(verdict: Verdict, review: Review | None = None) -> None:
     for entry in verdict.skipped:
         if not entry.is_routine:
             show("::debug::" + _escaped(f"skipped {entry.rule}: {entry.reason}"))
-    show(_escaped(totals(verdict)))
+    show(("::warning::" if verdict.unchecked else "") + _escaped(totals(verdict)))
     summary_path = os.environ.get("GITHUB_STEP_SUMMARY")
     if summary_path:
         with open(summary_path, "a", encoding="utf-8") as file:
@@ -36,6 +37,9 @@ def show_gitlab(verdict: Verdict) -> None:
     issues = [
         _gitlab_issue(finding, fingerprint) for finding, fingerprint in _fingerprinted(verdict)
     ]
+    if verdict.unchecked:  # GitLab shows an empty report as "no findings".
+        notice = Finding(CONFIG_PATH, None, totals(verdict), "", rule="nothing-checked")
+        issues.append(_gitlab_issue(notice.as_warning(), notice.rule))
     show_document(issues)
 
 
@@ -50,9 +54,12 @@ def show_sarif(verdict: Verdict) -> None:
         {"level": "note", "message": _sarif_text(f"skipped {entry.rule}: {entry.reason}")}
         for entry in verdict.skipped
     ]
+    if verdict.unchecked:
+        notes.append({"level": "warning", "message": _sarif_text(totals(verdict))})
+    invocation = {"executionSuccessful": not verdict.unchecked, "toolExecutionNotifications": notes}
     run = {
         "tool": {"driver": {"name": "continuity-hooks", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "invocations": [invocation],
         "results": results,
     }
     show_document(

@@ -76,6 +76,7 @@ def show_review_as_json(review: Review, verdict: Verdict) -> None:
             "tests": _test_fields(review.tests),
             "findings": [finding_fields(finding) for finding in verdict.findings],
             "waivers": [waiver._asdict() for waiver in review.waivers],
+            **({"unchecked": verdict.unchecked} if verdict.unchecked else {}),
         }
     )
 

@@ -1,5 +1,7 @@
 """Where there is no project, nothing reads as clean."""
 
+import json
+
 import pytest
 
 from support import INDEX, Repo
@@ -34,3 +36,15 @@ def test_a_project_that_is_not_staged_yet_is_not_called_missing(repo):
     repo.write(INDEX, "# Progress\n")
     assert "not staged yet" in repo.continuity("check").stdout
     assert "checked the working tree" in repo.continuity("check", "--all").stdout
+
+
+def test_no_report_for_a_forge_reads_as_clean(repo):
+    def report(form):
+        return repo.continuity("check", "--format", form).stdout
+
+    assert report("github").startswith("::warning::nothing was checked")
+    assert "nothing was checked" in json.loads(report("gitlab"))[0]["description"]
+    (run,) = json.loads(report("sarif"))["runs"][0]["invocations"]
+    assert not run["executionSuccessful"]
+    assert "nothing was checked" in run["toolExecutionNotifications"][0]["message"]["text"]
+    assert "no project" in repo.continuity("review", "--format", "json").json["unchecked"]
