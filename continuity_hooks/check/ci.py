@@ -10,6 +10,7 @@ from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.claims_branch import file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.here import integration_branch, integration_branch_by
+from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch
 from continuity_hooks.context.lost_claims import (
     HOW_TO_RESTORE,
     has_workers_commits,
@@ -267,6 +268,9 @@ def _span_of_push(repo: Repository, job: Job, tip: str) -> Span:
     if integration is None:
         raise _missing(repo, f"the integration branch {name}")
     policy = usable_config(repo.tree(integration.commit))
+    if policy and job.has_request:
+        is_a_hotfix = is_cut_from_an_ignored_branch(repo, policy, tip, integration.commit)
+        return Span(f"{NO_BASE}..{tip}", job.branch, policy, "" if is_a_hotfix else name)
     if policy and policy.ignores_branch(job.branch):
         return Span(f"{job.base or NO_BASE}..{tip}", job.branch, policy)
     # A branch's latest pipeline may decide its request, so a harmless push must not turn it green.

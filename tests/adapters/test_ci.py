@@ -81,6 +81,20 @@ def test_a_harmless_push_leaves_a_branch_red(plain, branch):
     assert runner.findings("--ci", env=job) == FROZEN
 
 
+@pytest.mark.slow
+def test_a_branch_pipeline_with_an_open_request_is_the_gate(plain):
+    plain.append(CONFIG, "\n[verify]\nrequire_green = true\n")
+    plain.bypass("lead")
+    side = plain.worktree("fares")
+    side.append(FARES)
+    side.bypass("lead")
+    runner, _ = pull_request(plain, "fares")
+    job = gitlab_job(side.id(), CI_COMMIT_BRANCH="fares", CI_COMMIT_BEFORE_SHA=ZEROS)
+    assert runner.findings("--ci", env=job) == []
+    job["CI_OPEN_MERGE_REQUESTS"] = "team/ferry!1"
+    assert runner.findings("--ci", env=job) == ["error baseline-not-green STATE.md"]
+
+
 def test_a_merge_queue_judges_what_it_merges(plain, branch):
     base = plain.id()
     plain.git(

@@ -195,4 +195,5 @@ def _on_a_ref(variables: Mapping[str, str], commit: str, default_branch: str) ->
     base = ""
     if variables.get("CI_PIPELINE_SOURCE", "push") == "push":
         base = variables.get("CI_COMMIT_BEFORE_SHA") or UNKNOWN
-    return Job(branch, base, commit, default_branch)
+    has_request = bool(variables.get("CI_OPEN_MERGE_REQUESTS"))
+    return Job(branch, base, commit, default_branch, has_request=has_request)

@@ -34,6 +34,7 @@ class Job(NamedTuple):
     target: str = ""
     merge: str = ""  # The merge that the forge has made on trial.
     fork: Fork | None = None
+    has_request: bool = False  # Whether a push's job decides a request, whose target is not given.
 
 
 class JobFile(NamedTuple):
