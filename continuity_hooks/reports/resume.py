@@ -28,7 +28,7 @@ def show_text(summary: Summary) -> None:
 
 def _mark(line: str, summary: Summary) -> tuple[str, str] | None:
     """Returns the words of a line that stand out, and their style."""
-    if not summary.is_active:
+    if not summary.is_active and not summary.has_notes:
         return None
     if line.startswith(_HEADING):
         return (line, "title")
@@ -40,7 +40,7 @@ def _mark(line: str, summary: Summary) -> tuple[str, str] | None:
 
 def text_lines(summary: Summary) -> Iterator[str]:
     """Yields the lines of the summary, without colour."""
-    if not summary.is_active:
+    if not summary.is_active and not summary.has_notes:
         yield (
             "Nothing to resume: this branch has no progress tree and no snapshot. "
             "To start: continuity init"

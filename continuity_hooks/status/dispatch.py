@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from continuity_hooks.claims.corrections import with_corrections_open
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
+from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DOING, DONE, OPEN, Claim
+from continuity_hooks.protocols.progress.tree import address_for, load_progress
 from continuity_hooks.protocols.task_lists import PROTOCOL as LISTS
 from continuity_hooks.protocols.task_lists.paths import list_paths
 from continuity_hooks.protocols.task_lists.status import ready_in
@@ -20,11 +22,12 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
     outline = project.load(Outline)
     marks = _furthest_marks(change, live)
     claimed = _claimed_addresses(change, live)
+    blocked = _blocked_by_their_files(project)
     ready = []
     for item in outline.work():
         if item.protocol == LISTS.name or marks[item.address] != OPEN or item.address in claimed:
             continue
-        if marks.get(item.parent, OPEN) not in (OPEN, DOING):
+        if marks.get(item.parent, OPEN) not in (OPEN, DOING) or item.address.startswith(blocked):
             continue
         if any(below.address in claimed for below in outline.descendants(item)):
             continue
@@ -34,6 +37,15 @@ def dispatchable(change: Change, live: Sequence[Claim]) -> list[Item]:
     for path in list_paths(project):
         ready += ready_in(project, path, claimed, done, change.config)
     return ready
+
+
+def _blocked_by_their_files(project: Project) -> tuple[str, ...]:
+    """Returns how the addresses start in each slice whose own file says that it is blocked."""
+    return tuple(
+        f"{address_for(phase.phase, item.number)}."
+        for phase, item, own in project.load(load_progress).slices()
+        if own and own.says_blocked
+    )
 
 
 def done_anywhere(change: Change, live: Sequence[Claim]) -> set[str]:

@@ -102,6 +102,7 @@ class Summary(NamedTuple):
     has_broken_config: bool
     agent: str
     sections: dict[str, Section | None]  # What the other protocols add, by the JSON key.
+    has_notes: bool = False  # Whether a snapshot says where work stands, even with no frontmatter.
     has_unreadable_claims: bool = False
     unmerged: Sequence[str] = ()  # The branches that wait to be merged.
     commits: Sequence[str] = ()  # The last few, where no plan says what was done.
@@ -161,6 +162,7 @@ def summarise(
     return Summary(
         branch=repo.branch,
         is_active=attempt(lambda: is_active(project), True),
+        has_notes=prose.has_section("Current phase") or bool(prose.next_actions),
         overall=overall_tally(progress) if progress else tally([]),
         phases=_phases(progress) if progress else [],
         position=attempt(lambda: _position(change, project), None) if progress else None,

@@ -29,6 +29,15 @@ def test_a_slice_whose_own_file_says_blocked(plain):
     summary = plain.resume()
     assert [item["task"] for item in summary["blocked"]] == ["1.2"]
     assert summary["resume_at"]["slice"] == "3"
+    assert "1.2." not in plain.continuity("next").stdout
+
+
+@pytest.mark.parametrize("title", ["In-progress work", "In Progress", "Work in progress"])
+def test_a_snapshot_that_was_written_by_hand_with_no_frontmatter(tmp_path, title):
+    repo = Repo.create(tmp_path / "repo")
+    repo.write(STATE, f"# State\n\n## Current phase\nReview\n\n## {title}\n- Rounding\n")
+    text = repo.continuity("resume").stdout
+    assert "Paused in:    Review" in text and "In progress:  Rounding" in text
 
 
 def test_branches_that_wait_but_not_one_that_was_squashed(plain):

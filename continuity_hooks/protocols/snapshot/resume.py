@@ -14,6 +14,14 @@ _WRITTEN_BY_PAUSE = rb"(?s)<!-- written by continuity pause.*?<!-- end -->"
 _BULLET = r"^\s*(?:[-*+]|\d+[.)])\s+"
 _NOTHING = ("", "none", "null", "~", "nothing", "n/a")
 _NO_REVIEW = r"(?i)cycle: 0\b|convergence mode: standard$|outstanding issues: (none|0)$"
+_WORK_TITLES = (
+    "In-progress work",
+    "In progress work",
+    "Work in progress",
+    "In progress",
+    "In-progress",
+    "WIP",
+)
 _MOST_LINES = 20
 
 
@@ -21,22 +29,30 @@ def paused_section(reader: Reader) -> Section | None:
     """Returns the phase, the wave, the review and the work at which the last session stopped."""
     project = reader.project
     front = project.load(load_snapshot)
-    if not front.end:
+    if not _data(project):
         return None
     phase, wave = (_stated(front.text(key)) for key in ("phase", "wave"))
     if phase == "0" and b"Phase 0" not in _data(project):
         phase = ""  # A new snapshot starts with it.
+    place = [f"{name} {value}" for name, value in (("phase", phase), ("wave", wave)) if value]
+    described = "" if phase else " ".join(_own_lines(project, "Current phase"))
+    if described:
+        place.insert(0, described)
     review = _own_lines(project, "Review cycle state")
     if all(re.match(_NO_REVIEW, line) for line in review):
         review = []
-    work = _own_lines(project, "In-progress work")
-    place = [f"{name} {value}" for name, value in (("phase", phase), ("wave", wave)) if value]
+    work = next(filter(None, (_own_lines(project, title) for title in _WORK_TITLES)), [])
     rows = [
         Row("Paused in", [", ".join(place)] if place else []),
         Row("Review", ["; ".join(review)] if review else []),
         Row("In progress", work, most_lines=4),
     ]
-    fields = {"phase": phase or None, "wave": wave or None, "review": review, "in_progress": work}
+    fields = {
+        "phase": phase or described or None,
+        "wave": wave or None,
+        "review": review,
+        "in_progress": work,
+    }
     return Section(rows, fields)
 
 
