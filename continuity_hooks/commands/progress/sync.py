@@ -1,6 +1,7 @@
 """`continuity sync`"""
 
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions.inbox import propose_fold, require_ticks_in_commit, with_stamp
@@ -16,6 +17,8 @@ from continuity_hooks.commands.snapshot.verify import verify
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.protocols.progress.tree import load_progress
+from continuity_hooks.protocols.progress.upkeep import date_edits, overdue_status_edits
 from continuity_hooks.protocols.quality import MEASURE_ON_COMMIT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.reports.terminal import note
@@ -38,7 +41,7 @@ def _sync(repo: Repository, commit: bool) -> Outcome:
     values = values_if_possible(repo) if change.config[MEASURE_ON_COMMIT] else None
 
     def verb(start: Proposal) -> Proposal:
-        proposal = propose_fold(repo, start)
+        proposal = _with_statuses(propose_fold(repo, start))
         if commit:
             require_ticks_in_commit(repo, proposal)
         if values is not None:
@@ -46,6 +49,20 @@ def _sync(repo: Repository, commit: bool) -> Outcome:
         return with_stamp(repo, proposal, note)
 
     return run_verb(repo, verb, commit)
+
+
+def _with_statuses(proposal: Proposal) -> Proposal:
+    """Returns the proposal with the statuses and the date that merged branches left alone."""
+    change = proposal.change
+    if not change.config.has_pull_requests and change.branch != change.integration_branch:
+        return proposal
+    proposal = proposal.with_edits(list(overdue_status_edits(change.after)))
+    after = proposal.change.after
+    progress = after.load(load_progress)
+    if not any(sheet.path in proposal.files for sheet in progress.sheets):
+        return proposal
+    today = time.strftime("%Y-%m-%d")
+    return proposal.with_edits(list(date_edits(after, progress.index_path, today)))
 
 
 def _verify(repo: Repository, change: Change) -> None:

@@ -16,6 +16,7 @@ from continuity_hooks.protocols.progress.tree import Progress, Sheet, load_progr
 from continuity_hooks.protocols.progress.values import IN_PROGRESS, NOT_STARTED, with_status
 
 _DATE = r"\d{4}-\d\d-\d\d"
+_NO_WORK = (0, False)
 
 
 def status_edits(before: Project, after: Project) -> Iterator[Edit]:
@@ -27,6 +28,16 @@ def status_edits(before: Project, after: Project) -> Iterator[Edit]:
         (phase.path, item.number): _work(item, own)
         for phase, item, own in before.load(load_progress).slices()
     }
+    return _edits_since(old, after)
+
+
+def overdue_status_edits(project: Project) -> Iterator[Edit]:
+    """Yields the edits that mark each begun slice, and its phase, whenever its work came in."""
+    slices = project.load(load_progress).slices()
+    return _edits_since({(phase.path, item.number): _NO_WORK for phase, item, _ in slices}, project)
+
+
+def _edits_since(old: dict[tuple[str, str], tuple[int, bool]], after: Project) -> Iterator[Edit]:
     progress = after.load(load_progress)
     for phase in progress.phases:
         marks = {}

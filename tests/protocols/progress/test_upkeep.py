@@ -70,3 +70,35 @@ def test_a_worker_is_told_that_an_untagged_task_is_the_leads(plain):
 )
 def test_dissent(text, dissents):
     assert is_dissent(text) == dissents
+
+
+@pytest.mark.slow
+def test_sync_catches_up_with_work_that_git_merged(dated):
+    dated.git("switch", "-qc", "scanner")
+    dated.continuity(*CLAIM, "--commit", agent="be-2")
+    dated.git("switch", "-q", "main")
+    dated.git("merge", "-q", "--ff-only", "scanner")
+    dated.continuity("sync", "--commit", agent="lead")
+    assert "- [/] **Slice 1**" in dated.show(BOARDING) and "in-progress" in dated.show(BOARDING)
+    assert "2026-01-05" not in dated.show(INDEX) and not dated.status()
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        ({"01-fares.md": "Text", "glossary.md": "Text"}, 1),
+        ({"01-fares.md": "Text", "data-model.md": "Text"}, 1),
+        ({"_template.md": "Text"}, 1),
+        ({"02-gates.md": "\ufeff\r\n"}, 1),
+        ({"01-fares.md": "Text", "gate-api.md": "Text"}, 0),
+        ({"everything.md": "Text"}, 0),
+    ],
+)
+def test_another_file_in_the_folder_does_not_stand_for_a_spec(plain, files, status):
+    rows = "| 01 | fares | ❌ | ❌ | ❌ |\n| 02 | gates | ❌ | ❌ | ❌ |\n"
+    head = "| # | Shard | IA Spec | BE Spec | FE Spec |\n|-|-|-|-|-|\n"
+    plain.write(f"{PROGRESS}/spec-pipeline.md", head + rows)
+    for name, text in files.items():
+        plain.write(f".memory/wiki/specs/ia/{name}", text)
+    said = plain.continuity("spec", "done", "02", "ia", agent="lead", status=status).output
+    assert ("is not written" in said) == bool(status)

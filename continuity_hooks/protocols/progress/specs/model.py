@@ -1,5 +1,6 @@
 """The spec tracker: which shards have their IA, BE and FE specs."""
 
+import codecs
 import posixpath
 import re
 from itertools import zip_longest
@@ -17,7 +18,7 @@ COMPLETION_SECTION = "Spec Completion Tracking"
 
 _SAYS_DONE = r"✅|✔|✓|^\W*(completed?|done|yes|x)\b"
 _LEADING_NUMBER = r"(?:shard\W*)?(\d+)([a-z]?)\b"  # Of "03a-profiles".
-_NOT_A_SPEC = ("index", "readme")
+_NOT_A_SPEC = r"-|(.*-)?(index|readme|templates?|glossary|conventions|changelog)$"
 _NOT_NEEDED = r"(?i)\bn/a\b"
 # "- ✅ Shard 03: profiles", "- 03-profiles"
 _CITED_NUMBER = r"(?i)\bshard\s+(?P<after_word>\d+[a-z]?)\b|^\W*(?P<leading>\d+[a-z]?)\b[-: ]"
@@ -144,21 +145,27 @@ def _is_named_after(shard: Shard, name: str, shards: tuple[Shard, ...]) -> bool:
     return name == re.sub(r"[\W_]+", "-", shard.name.lower())
 
 
-def _has_other_names(project: Project) -> dict[str, bool]:
-    """Tells for each layer whether it has a spec that could be any shard's, for all we know."""
+def _may_have_another_name(project: Project, shard: Shard, layer: str) -> bool:
+    """Tells whether a file that is named after no shard could be this shard's spec.
+
+    Beside specs that are named after their shards, it must share a word with this one's name.
+    """
     shards = project.load(load_tracker).shards
 
     def is_understood(name: str) -> bool:
         is_numbered = re.match(_LEADING_NUMBER, name) is not None
-        return is_numbered or any(_is_named_after(shard, name, shards) for shard in shards)
+        return is_numbered or any(_is_named_after(one, name, shards) for one in shards)
 
-    return {
-        layer: any(
-            names[-1] not in _NOT_A_SPEC and not any(map(is_understood, names))
-            for names in documents.values()
-        )
-        for layer, documents in project.load(_documents).items()
-    }
+    documents = project.load(_documents)[layer].values()
+    specs = [names for names in documents if not re.match(_NOT_A_SPEC, names[-1])]
+    others = [names for names in specs if not any(map(is_understood, names))]
+    if len(others) == len(specs):
+        return bool(others)
+    return any(_stems(shard.name) & _stems(" ".join(names)) for names in others)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:3] for word in re.findall(_WORD, text.lower())}
 
 
 def is_unwritten(project: Project, shard: Shard, layer: str) -> bool:
@@ -166,9 +173,14 @@ def is_unwritten(project: Project, shard: Shard, layer: str) -> bool:
     if re.search(_NOT_NEEDED, shard.cells[LAYERS.index(layer)].text):
         return False
     if files := spec_files(project, shard, layer):
-        return not any((project.tree.read(path) or b"").strip() for path in files)
+        return not has_text(project, files)
     keeps_specs = any(project.load(_documents).values())
-    return keeps_specs and not project.load(_has_other_names)[layer]
+    return keeps_specs and not _may_have_another_name(project, shard, layer)
+
+
+def has_text(project: Project, paths: list[str]) -> bool:
+    texts = ((project.tree.read(path) or b"").removeprefix(codecs.BOM_UTF8) for path in paths)
+    return any(text.strip() for text in texts)
 
 
 def usual_path(project: Project, shard: Shard, layer: str) -> str:

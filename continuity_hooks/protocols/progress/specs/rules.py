@@ -45,8 +45,8 @@ def spec_not_written(change: Change) -> Iterator[Finding]:
     has its name.
 
     Only a new mark is judged, or the removal of a marked spec. A project with no file in those
-    folders keeps its specs elsewhere, and is not judged. Nor is a folder whose files are named in
-    some other way, or a cell that says `n/a`.
+    folders keeps its specs elsewhere, and is not judged. Nor is a folder whose files are all named
+    in some other way, or a cell that says `n/a`.
     """
     if not change.before.load(load_tracker).shards:
         return
@@ -63,8 +63,8 @@ def _was_only_marked(project: Project, shard: Shard, layer: str) -> bool:
     """Tells whether a spec was marked done in an earlier state, with no text there either."""
     for old in project.load(load_tracker).shards:
         if old.key == shard.key or old.name == shard.name:
-            texts = (project.tree.read(path) or b"" for path in spec_files(project, old, layer))
-            return old.is_done(layer) and not any(text.strip() for text in texts)
+            files = spec_files(project, old, layer)
+            return old.is_done(layer) and not spec_model.has_text(project, files)
     return False
 
 
