@@ -117,6 +117,11 @@ def test_the_stored_sample_is_still_read_as_measured():
     assert model.content_of({**values, "coverage": 99}) is None
 
 
+def test_the_stored_sample_with_old_coverage_says_so():
+    values = model.parse_quality((FIXTURES / "v3/quality-carried.json").read_bytes()).values
+    assert model.content_of(values) and model.describe(values).endswith("81.5% (not measured)")
+
+
 def test_a_figure_that_no_command_reports_is_marked_and_cannot_be_raised(measured):
     report(measured, 90)
     measured.commit(agent="lead")

@@ -159,7 +159,7 @@ def test_a_measurement_keeps_every_other_byte(plain):
     configure(plain, own="""echo '{"quality_score": 92}'""")
     plain.continuity("quality", "measure")
     text = plain.read(QUALITY)
-    assert '  "generation": 8,\r\n  "fitness": 0.50,\r\n  "measured_content"' in text
+    assert '  "generation": 8,\r\n  "fitness": 0.50,\r\n  "not_measured"' in text
     assert text.endswith('"\r\n}\r\n') and '"total_tests": 41' in text
     assert (
         "already" in plain.continuity("quality", "measure").stdout and plain.read(QUALITY) == text
