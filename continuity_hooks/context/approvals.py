@@ -1,4 +1,4 @@
-"""The commands that a project's files name, and which of them this clone's lead has committed."""
+"""The commands that a project's files name, and how each of them got into this clone."""
 
 from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.config import CONFIG_PATH, Config
@@ -24,6 +24,16 @@ def _commands(tree: Tree) -> set[str]:
     config = config_of(tree)
     tests = command_of(open_project(tree).load(load_snapshot))
     return {tests, config.setup, quality_command_of(config)} - {""}
+
+
+def came_with_the_clone(repo: Repository) -> set[str]:
+    """Returns the commands that the project named when it was cloned, as the reflogs show.
+
+    Whoever installs the pre-commit framework in a clone asks for those, and for no later ones.
+    """
+    log = ("log", "--walk-reflogs", "--format=%H", "-1", "--no-show-signature")
+    commit = repo.git.line(*log, "--grep-reflog=^clone: ", "--branches", "HEAD", "--", allow=[128])
+    return _commands(repo.tree(commit)) if commit else set()
 
 
 def committed_by_the_lead(repo: Repository) -> set[str]:

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +25,12 @@ _KEPT_FILES = (BOUND_NAME_FILE, claims_ref.CLONE_ID_FILE)
 _NO_SUCH_KEY = 5  # The status of `git config --unset-all`.
 
 
-def install(repo: Repository, state: State, hooks: tuple[str, ...] = ALL_HOOKS) -> Iterator[str]:
+def install(
+    repo: Repository,
+    state: State,
+    hooks: tuple[str, ...] = ALL_HOOKS,
+    may_approve: Callable[[str], bool] = bool,
+) -> Iterator[str]:
     """Sets up a clone's merge drivers, approvals and hooks, and yields each step as done."""
     for key, value in merge_drivers.settings(repo.common_dir):
         repo.git.run("config", "--local", key, value)
@@ -34,7 +39,7 @@ def install(repo: Repository, state: State, hooks: tuple[str, ...] = ALL_HOOKS) 
     if state.config.uses_claims_branch:
         yield from refspecs.add_missing(repo, state.integration_branch)
         claims_ref.note_first_sight(repo, state.integration_branch)
-    yield from _approve_commands(repo, state)
+    yield from _approve_commands(repo, state, may_approve)
     yield from _install_hooks(repo, hooks)
 
 
@@ -62,15 +67,17 @@ def _framework_judges_commits(repo: Repository) -> bool:
     return any(map(pre_commit.is_run_by, commands))
 
 
-def _approve_commands(repo: Repository, state: State) -> Iterator[str]:
+def _approve_commands(
+    repo: Repository, state: State, may_approve: Callable[[str], bool]
+) -> Iterator[str]:
     all_proofs = [Proofs(repo, command_of(state.project.load(load_snapshot)))]
     if state.config[MEASURE_ON_COMMIT]:
         all_proofs.append(quality_proofs(repo, state.config))
     for proofs in all_proofs:
-        if proofs.command:
+        if may_approve(proofs.command):
             proofs.approve()
             yield f"approved for commits in this clone: {proofs.command}"
-    if state.config.setup:
+    if may_approve(state.config.setup):
         Proofs(repo, state.config.setup).approve()
         yield f"approved for new worktrees in this clone: {state.config.setup}"
 

@@ -10,6 +10,7 @@ from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.check.range.resolve import FETCH_ALL
+from continuity_hooks.context.approvals import came_with_the_clone
 from continuity_hooks.context.here import integration_branch, lapse_of
 from continuity_hooks.context.proofs import quality_proofs
 from continuity_hooks.core.config import CONFIG_PATH, Config
@@ -85,14 +86,15 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     project = Project(tree, config.layout)
     listings = _listings(repo)
     is_listed_to_stamp = any(listing.is_stamping for listing in listings)
-    needs_approval = not is_listed_to_stamp or clone.has_native_hooks(repo)
+    is_frameworks = is_listed_to_stamp and not clone.has_native_hooks(repo)
+    granted = came_with_the_clone(repo) if is_frameworks else set()
 
     yield from diagnose_hooks(repo, listings)
     for sample in merge_drivers.samples(project.layout):
         if tree.is_file(sample.place) or tree.is_folder(sample.place):
             yield _merge_driver(repo, sample)
-    yield from diagnose_suite(repo, project, config, needs_approval)
-    if needs_approval:
+    yield from diagnose_suite(repo, project, config, granted)
+    if quality_proofs(repo, config).command not in granted:
         yield from _quality_commands(repo, config)
     yield _history(repo)
     yield from _integration_branch(repo, config)

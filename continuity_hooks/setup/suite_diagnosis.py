@@ -29,8 +29,9 @@ _WRITE_XML = "have the runner write JUnit XML into the folder $CONTINUITY_TEST_R
 
 
 def diagnose_suite(
-    repo: Repository, project: Project, config: Config, needs_approval: bool
+    repo: Repository, project: Project, config: Config, granted: set[str]
 ) -> Iterator[Result]:
+    """Yields the lines about the test command. The `granted` commands need no approval."""
     front = project.load(load_snapshot)
     proofs = Proofs(repo, command_of(front))
     shown = f"`{shorten(proofs.command)}`"
@@ -41,7 +42,7 @@ def diagnose_suite(
     if not proofs.command:
         yield Result(_VERIFICATION, WARNING, f"no {COMMAND} is set", HOW_TO_SET_COMMAND)
         return
-    if needs_approval and not proofs.is_approved:
+    if proofs.command not in granted and not proofs.is_approved:
         problem = f"{shown} is not approved, so no commit runs it"
         yield Result(_VERIFICATION, WARNING, problem, _VERIFY)
     elif config.commit_seconds and proofs.is_too_slow(config.commit_seconds, ""):

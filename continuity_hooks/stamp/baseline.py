@@ -47,11 +47,11 @@ class Subject(NamedTuple):
 
 
 class Runner(NamedTuple):
-    """How a hook reports, and the environment and trust with which it runs commands."""
+    """How a hook reports, and the environment in which it runs commands."""
 
     say: Callable[[str], None]
     environment: Callable[[], Mapping[str, str]]
-    is_trusted: bool = False  # Listing the hook in a pre-commit config approves the command.
+    is_framework: bool = False  # The pre-commit framework runs this hook.
     # Why each content got no proof, by its digest. A hook that may ask twice gives an empty dict.
     doubts: dict[str, str] | None = None
 
@@ -188,7 +188,7 @@ def content_to_run_on(
     limit = subject.config.commit_seconds
     if not limit:
         return f"commit_seconds is 0; run: {remedy}"
-    if not runner.is_trusted and not proofs.is_approved:
+    if not _is_approved(repo, proofs, runner):
         return f"this clone has not approved `{shorten(proofs.command)}`; to do so, run: {remedy}"
     if proofs.is_too_slow(limit, subject.digest):
         return f"the last run did not fit in {limit:g} s (commit_seconds); run: {remedy}"
@@ -198,6 +198,19 @@ def content_to_run_on(
     if reason := why_incomplete(differences):
         return reason
     return WorkingContent(subject.digest, differences)
+
+
+def _is_approved(repo: Repository, proofs: Proofs, runner: Runner) -> bool:
+    """Tells whether a hook may run a command. The framework's may if it came with the clone."""
+    if proofs.is_approved:
+        return True
+    from continuity_hooks.context.approvals import came_with_the_clone
+
+    if not runner.is_framework or proofs.command not in came_with_the_clone(repo):
+        return False
+    proofs.approve()
+    runner.say(f"approved for commits in this clone: {proofs.command}")
+    return True
 
 
 def litter_note(paths: tuple[str, ...]) -> str:

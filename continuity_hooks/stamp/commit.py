@@ -156,7 +156,7 @@ def _is_stamped_by_native_hook(subject: Subject, attempt: Attempt | None, runner
     """Tells whether our own hook has stamped this commit before a hook manager's ran."""
     if attempt is None or not attempt.is_native:
         return False
-    return runner.is_trusted and subject.front.text("state_content") == subject.digest
+    return runner.is_framework and subject.front.text("state_content") == subject.digest
 
 
 def _stamp_anew(
@@ -196,7 +196,7 @@ def _stamp_anew(
         runner.say(f"not stamped: {error.message}")
         return verdict
     with repo.snapshot_lock():
-        is_native = not runner.is_trusted
+        is_native = not runner.is_framework
         attempt = Attempt(repo.head or "", path, original.oid, repo.blob_id(result), is_native)
         record_attempt(repo, attempt, is_path_commit())
         _stamp_on_disk(repo, path, stamp, baseline_of(subject.front), runner)

@@ -175,7 +175,9 @@ def measure_and_stamp(
     if hindrance:
         runner.say(f"the measurement is not staged: {hindrance}")
         return verdict
-    attempt = Attempt(repo.head or "", path, entry.oid, result.oid, is_native=not runner.is_trusted)
+    attempt = Attempt(
+        repo.head or "", path, entry.oid, result.oid, is_native=not runner.is_framework
+    )
     _stage(repo, attempt, entry.mode, runner)
     return verdict
 

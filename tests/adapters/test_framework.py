@@ -80,6 +80,29 @@ def test_one_id_guards_stamps_and_sets_up_the_rest(plain, adopt, only_pre_commit
     assert "error[frozen-file-edited]" in repo.git("push", ".", "next:pushed", status=1).output
 
 
+@pytest.mark.parametrize("ids", ["one", "separate"])
+def test_a_command_that_came_with_the_clone_runs_and_a_pulled_one_does_not(
+    plain, adopt, tmp_path, ids
+):
+    origin = adopt(
+        plain, SEPARATE_IDS if ids == "separate" else blocks(doc("README.md"), "yaml")[0]
+    )
+    origin.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.run(*PRE_COMMIT, "install")
+    clone.append(TICKETS)
+    assert "approved for commits in this clone: sh test.sh" in clone.commit().output
+    assert clone.baseline_status() == "fresh"
+    origin.replace(STATE, "sh test.sh", f"touch {tmp_path}/ran")
+    origin.bypass("lead")
+    clone.git("fetch", "-q")
+    clone.git("reset", "-q", "--hard", "origin/main")
+    (clone.path / ".git/continuity/set-up-by-framework.json").unlink(missing_ok=True)  # An upgrade.
+    clone.append(TICKETS)
+    assert "has not approved" in clone.commit().output
+    assert not (tmp_path / "ran").exists()
+
+
 def test_before_init_the_id_gives_a_command_that_works(tmp_path, adopt, only_pre_commit):
     repo = adopt(Repo.create(tmp_path / "new"), blocks(doc("README.md"), "yaml")[0])
     repo.write("a.txt", "a\n")

@@ -57,7 +57,7 @@ class Listing(NamedTuple):
     """Our entries in a framework's config."""
 
     files: Mapping[str, str]  # A config with only those entries, for a scratch repository.
-    is_stamping: bool  # Listing the hook that stamps approves the commands that it runs.
+    is_stamping: bool  # It lists a hook that stamps, and so runs the project's commands.
     install_command: str  # The name of a git hook follows it.
     sets_up: bool  # It lists the id that installs the other hooks.
 

@@ -57,7 +57,7 @@ def guard_and_stamp(
 ) -> int:
     """Judges the staged commit, stamps it if it passes, and returns the hook's status."""
     if staged:
-        _approve_the_leads_commands(repo, staged.change)
+        approve_the_leads_commands(repo, staged.change)
     verdict = judge_commit(repo, staged, runner)
     _show(repo, staged, verdict)
     findings = list(verdict.findings)
@@ -70,7 +70,7 @@ def guard_and_stamp(
     return int(verdict.failed)
 
 
-def _approve_the_leads_commands(repo: Repository, change: Change) -> None:
+def approve_the_leads_commands(repo: Repository, change: Change) -> None:
     """Approves the commands that a lead is committing, unless they come from others' commits."""
     files = {CONFIG_PATH, change.after.layout[STATE_FILE]}
     if change.actor.role != LEAD or files.isdisjoint(change.paths):
