@@ -8,6 +8,7 @@ from continuity_hooks.core.runs import Run, result_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import working_entries
 from continuity_hooks.stamp.content_watch import Watch
+from continuity_hooks.stamp.later_builds import LaterBuilds
 from continuity_hooks.stamp.scratch_copy import (
     ScratchCopy,
     require_isolable,
@@ -50,7 +51,8 @@ def _run_if_feasible(repo: Repository, job: Job, seconds: float) -> Outcome:
 def _run_in_a_copy(repo: Repository, job: Job, deadline: float) -> Outcome:
     suite = job.suite(repo)
     job.say(f"testing a copy of the commit, since {why_partial(job.content)}")
-    with scratch_copy(repo, suite, deadline) as copy:
+    builds = LaterBuilds(repo, job.config, job.content.differences)
+    with scratch_copy(repo, suite, deadline, left_out=builds) as copy:
         outcome = run_logged(repo, job, copy.moved(suite), deadline - time.monotonic())
         run = outcome.run
         if run is None:

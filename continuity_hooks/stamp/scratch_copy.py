@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from continuity_hooks.adapters.runners.recorders import private_folder, scripts_of
@@ -187,11 +187,15 @@ class ScratchCopy:
 
 @contextmanager
 def scratch_copy(
-    repo: Repository, suite: Suite, deadline: float | None = None
+    repo: Repository, suite: Suite, deadline: float | None = None, left_out: Container[str] = ()
 ) -> Iterator[ScratchCopy]:
-    """Yields a copy for a suite, and removes it. Raises Unisolated if none can be made."""
+    """Yields a copy for a suite, and removes it. Raises Unisolated if none can be made.
+
+    It lacks the ignored files whose absolute paths are `left_out`.
+    """
     require_isolable(suite)
     contents = contents_of(repo, suite)
+    contents = contents._replace(files=[path for path in contents.files if path not in left_out])
     temporary = os.path.realpath(suite.environment.get("TMPDIR") or "/")
     is_inside = f"{temporary}/".startswith(f"{os.path.realpath(repo.top)}/")
     folder = private_folder({} if is_inside else suite.environment)

@@ -39,6 +39,23 @@ def test_an_unstaged_fix_does_not_make_the_commit_pass(quiet):
     assert quiet.baseline_status() == "fresh"  # The working tree was tested too.
 
 
+@pytest.mark.parametrize("built", ["dist/bundle.js", "lib/site-packages/fares.ts"])
+@pytest.mark.parametrize("rebuilds", [False, True])
+def test_a_build_of_an_unstaged_fix_does_not_make_the_commit_pass(quiet, built, rebuilds):
+    source = "src/fares.ts"
+    build = f"mkdir -p {os.path.dirname(built)} && cp {source} {built}"
+    quiet.append(".gitignore", "dist/\nlib/\n")
+    quiet.write(source, "right\n")
+    use(quiet, f"{build if rebuilds else 'true'} && grep -q right {built}")
+    quiet.write(source, "right, and committed\n" if rebuilds else "broken\n")
+    quiet.git("add", source)
+    quiet.write(source, "right again\n")
+    quiet.run("sh", "-c", build)
+    said = quiet.git("commit", "-m", "Part").output
+    assert ("a copy of the commit cannot be tested" in said) != rebuilds
+    assert result(quiet).startswith("exit 0") == rebuilds
+
+
 def test_a_forgotten_file_makes_the_commit_fail(quiet):
     use(quiet, "test -e helper.ts")
     quiet.write("helper.ts", "")
