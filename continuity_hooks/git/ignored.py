@@ -1,6 +1,8 @@
 """The files that git ignores, and which of them look like a tool's."""
 
 import os
+import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base import storage
@@ -12,6 +14,8 @@ _CACHES = ("__pycache__", ".cache", ".gradle", ".turbo", ".DS_Store")
 _BUILDS = ("build", "dist", "target", ".next", ".nuxt", "coverage", "htmlcov", ".coverage")
 _MADE_BY_TOOLS = frozenset((*_DEPENDENCIES, *_CACHES, *_BUILDS))
 _ENDINGS_BY_TOOLS = (".pyc", ".egg-info", ".tsbuildinfo")
+_PLAIN_WORDS = ("build", "dist", "target", "vendor", "coverage")  # People use these names too.
+_BY_HAND = r"(?i)^\.env|(?<!^CMakeCache)\.(?:md|txt|rst|sh|sql|patch)$"
 _CACHE_TAG = "CACHEDIR.TAG"
 _CACHE_SIGNATURE = b"Signature: 8a477f597d28d172789f06886806bc55"
 _ENVIRONMENT = "pyvenv.cfg"
@@ -70,29 +74,46 @@ def ignored_work(
 ) -> Iterator[str]:
     """Yields the ignored files at or below some paths, by default without those of tools.
 
-    All paths are from the top, which is itself "".
+    Those nearest the top come first, so that no large folder hides them from a caller that stops
+    early. All paths are from the top, which is itself "".
     """
+    top = repo.top
+    pending: deque[str] = deque()
     for path in ignored_paths(repo) if places else ():
-        if spares_tools and looks_made_by_a_tool(repo.top, path):
+        is_aimed_at = any(is_within(path, place) for place in places)
+        starts = [path] if is_aimed_at else [place for place in places if is_within(place, path)]
+        if not (spares_tools and looks_made_by_a_tool(top, path)):
+            pending += starts
+        elif is_aimed_at:
+            pending += _notes_in(top, path)
+        else:  # Whoever names one file in a tool's folder may have written it.
+            pending += [start for start in starts if os.path.isfile(f"{top}/{start}")]
+    while pending:
+        path = pending.popleft()
+        if not _can_be_entered(f"{top}/{path}"):
+            yield path  # If it is a folder, no checkpoint can hold it, and whoever saves says so.
             continue
-        if any(is_within(path, place) for place in places):
-            starts = [path]
-        else:
-            starts = [place for place in places if is_within(place, path)]
-        for start in starts:
-            yield from _work_at(repo.top, start, spares_tools)
+        for name in sorted(os.listdir(f"{top}/{path}")):
+            if spares_tools and looks_made_by_a_tool(f"{top}/{path}", name):
+                pending += _notes_in(top, f"{path}/{name}")
+            else:
+                pending.append(f"{path}/{name}")
 
 
-def _work_at(top: str, path: str, spares_tools: bool) -> Iterator[str]:
-    absolute = os.path.join(top, path)
+def _can_be_entered(absolute: str) -> bool:
     if os.path.islink(absolute) or not os.path.isdir(absolute):
-        yield path
-    elif os.path.lexists(os.path.join(absolute, ".git")) or not os.access(absolute, os.R_OK):
-        yield path  # No checkpoint can hold it, and whoever saves one says so.
-    else:
-        for name in sorted(os.listdir(absolute)):
-            if not (spares_tools and looks_made_by_a_tool(absolute, name)):
-                yield from _work_at(top, f"{path}/{name}", spares_tools)
+        return False
+    return os.access(absolute, os.R_OK) and not os.path.lexists(f"{absolute}/.git")
+
+
+def _notes_in(top: str, path: str) -> list[str]:
+    """Returns what people write by hand, at or directly in a path that is named as a build."""
+    absolute = f"{top}/{path}"
+    if os.path.basename(path) not in _PLAIN_WORDS:
+        return []
+    if not _can_be_entered(absolute):
+        return [path] if os.path.isfile(absolute) and os.path.getsize(absolute) < 2**16 else []
+    return [f"{path}/{name}" for name in sorted(os.listdir(absolute)) if re.search(_BY_HAND, name)]
 
 
 def is_within(path: str, place: str) -> bool:

@@ -1,6 +1,7 @@
 """Stores what a worktree holds that HEAD does not. All paths are from the top."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -117,11 +118,17 @@ def _sort_out(
 def _within_limits(
     whole: Repository, differences: list[Difference]
 ) -> tuple[list[Difference], list[str]]:
-    """Returns those that fit, and the others' paths. Tracked and then small files go first."""
+    """Returns those that fit, and the others' paths. Large files and crowds go last."""
     fitting = [difference for difference in differences if difference.mode == ABSENT]
     present = [difference for difference in differences if difference.mode != ABSENT]
     sizes = {path: os.lstat(os.path.join(whole.top, path)).st_size for path, *_ in present}
-    present.sort(key=lambda difference: (not difference.tracked, sizes[difference.path]))
+    crowds = Counter(map(_crowd_of, present))
+
+    def share_of_the_limits(difference: Difference) -> float:
+        size = sizes[difference.path] / (MOST_MEGABYTES * 2**20)
+        return size + crowds[_crowd_of(difference)] / MOST_FILES
+
+    present.sort(key=share_of_the_limits)
     too_much = []
     bytes_left = MOST_MEGABYTES * 2**20
     for number, difference in enumerate(present):
@@ -131,6 +138,12 @@ def _within_limits(
         else:
             too_much.append(difference.path)
     return fitting, too_much
+
+
+def _crowd_of(difference: Difference) -> tuple[bool, str, str]:
+    """Returns what a tool's many files have in common: being new or not, a folder and a type."""
+    folder, slash, _ = difference.path.partition("/")
+    return difference.tracked, folder if slash else "", os.path.splitext(difference.path)[1]
 
 
 def entries_on_disk(whole: Repository, paths: Iterable[str]) -> dict[str, Entry | None]:

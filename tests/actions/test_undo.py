@@ -41,6 +41,7 @@ def saved(repo):
         *("ls && /bin/rm -rf a", "sh -c 'rm a'", "ls | xargs rm", "find . -name x -delete"),
         *(r"find . -exec rm {} \;", r"\rm a", "rsync -a --delete a/ b/", "sudo unlink a"),
         *('rm "$FILE"', "git read-tree -u --reset HEAD", "git checkout-index -af"),
+        *("git show HEAD:a > a", "git archive HEAD | tar x", "git diff | patch -Rp1"),
     ],
 )
 def test_a_destructive_command_is_known(command):
@@ -52,6 +53,7 @@ def test_a_destructive_command_is_known(command):
     [
         *("ls", "git status", "git clean -n", "git stash list", "git switch main", "echo rm a"),
         *("git commit -m 'reset the clock'", "git checkout -b new", "mv a b"),
+        *("cp a b", "git show HEAD:a 2>&1", "git show HEAD >/dev/null"),
     ],
 )
 def test_a_harmless_command_is_none(command):
@@ -132,6 +134,36 @@ def test_ignored_files_are_saved_when_they_are_aimed_at(plain, command):
     assert plain.read(".env") == plain.read("data/raw/labels.csv") == "by hand"
     assert (plain.path / ".env").stat().st_mode & 0o777 == 0o600
     assert not (plain.path / "node_modules").exists()
+
+
+@pytest.mark.parametrize(
+    "path, command",
+    [
+        ("build/NOTES.md", "git clean -qxfd"),
+        ("private/vendor/terms.txt", "rm -r private"),
+        ("node_modules/a/index.js", "rm node_modules/a/index.js"),
+        (".env", f"cp {FARES} .env"),
+    ],
+)
+def test_an_ignored_file_that_may_be_hand_written_is_saved(plain, path, command):
+    plain.write(".git/info/exclude", ".env\nbuild/\nprivate/\nnode_modules/\n")
+    plain.write(path, "by hand")
+    plain.write("build/bundle.js", "")
+    run(plain, command)
+    assert "bundle.js" not in restore(plain) and plain.read(path) == "by hand"
+
+
+@pytest.mark.parametrize("exclude", ["", "data/\nnotes/\n"])
+def test_a_crowd_of_tiny_files_does_not_push_out_a_note(plain, monkeypatch, exclude):
+    monkeypatch.setattr(unsaved, "MOST_FILES", 5)
+    monkeypatch.setattr(unsaved, "_MOST_LISTED", 10)
+    plain.write(".git/info/exclude", exclude)
+    for number in range(12):
+        plain.write(f"data/{number}/row.txt", "1")
+    plain.write("notes/idea.txt", LINES)
+    assert "cannot be undone in full: data/" in run(plain, "git clean -qxfd")
+    restore(plain)
+    assert plain.read("notes/idea.txt") == LINES
 
 
 def test_an_ignored_file_that_a_restore_replaces_is_saved_first(plain):

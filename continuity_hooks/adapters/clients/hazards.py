@@ -12,6 +12,8 @@ from continuity_hooks.formats.shell import UNKNOWN
 EVERY_STASH = "*"
 _REMOVERS = ("rm", "unlink", "shred", "truncate", "rimraf")
 _OVERWRITING_VERBS = ("reset", "checkout", "checkout-index", "restore", "read-tree", "rm")
+_PRINTING_OLD_FILES = ("show", "cat-file", "archive")  # As in `git show HEAD:a >a`.
+_INTO_FILES = r">(?!&|\s*/dev/)|\|\s*(?:tar|tee)\b"
 # These verbs destroy work only with one of these options.
 _GIVING_UP = ("--abort", "--skip")
 _DANGEROUS_OPTIONS = {
@@ -35,8 +37,13 @@ class Hazard(NamedTuple):
 def find_hazards(line: str, folder: str) -> Iterator[Hazard]:
     for call in invocations(line, folder):
         if call.program == "git":
-            if hazard := _git_hazard(git_command(call)):
+            git = git_command(call)
+            if git.verb in _PRINTING_OLD_FILES and re.search(_INTO_FILES, line):
+                yield Hazard(call.folder)
+            elif hazard := _git_hazard(git):
                 yield hazard
+        elif call.program == "patch":
+            yield Hazard(call.folder)
         else:
             yield from map(removal_of, _removed_by(call))
 
@@ -54,7 +61,7 @@ def _removed_by(call: Invocation) -> list[str]:
         return _paths(call.folder, list(starts) or ["."])
     if call.program == "rsync" and any(word.startswith("--del") for word in call.arguments):
         return _paths(call.folder, operands[-1:])
-    if call.program == "mv":
+    if call.program in ("mv", "cp"):
         return _replaced_by_move(call.folder, operands)
     return []
 

@@ -30,11 +30,12 @@ _USAGE = (
 )
 _GO_ON = "Two changes to one file may conflict when they are merged. You may go on."
 # A command line with none of these words destroys nothing that we know of, and is not parsed.
-_REMOVING = {"rm", "mv", "unlink", "shred", "truncate", "rimraf", "-delete", "rsync"}
+_REMOVING = {"rm", "mv", "cp", "patch", "unlink", "shred", "truncate", "rimraf", "-delete", "rsync"}
 _GIT_DESTROYING = {
     *("reset", "checkout", "checkout-index", "restore", "switch", "clean", "stash", "read-tree"),
     *("remove", "apply", "--abort", "--skip"),
 }
+_GIT_PRINTING = {"show", "cat-file", "archive"}
 # These run code that the command line does not show. A version, as in python3.12, is cut off.
 _RUNNING_SCRIPTS = {
     *("sh", "bash", "zsh", "dash", "source", "eval", "python", "ruby", "perl", "php", "node"),
@@ -85,7 +86,10 @@ def _save_for_undo(event: Event) -> str:
 
 def _may_destroy(command: str) -> bool:
     words = set(command.translate(_BETWEEN_WORDS).split())
-    return bool(words & _REMOVING or ("git" in words and words & _GIT_DESTROYING))
+    if words & _REMOVING or "git" not in words:
+        return bool(words & _REMOVING)
+    writes_files = ">" in command.replace("2>", "") or words & {"tar", "tee"}
+    return bool(words & _GIT_DESTROYING or (writes_files and words & _GIT_PRINTING))
 
 
 def _runs_a_script(command: str) -> bool:
