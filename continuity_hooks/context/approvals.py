@@ -1,5 +1,8 @@
 """The commands that a project's files name, and how each of them got into this clone."""
 
+from collections.abc import Callable
+
+from continuity_hooks.context.base_run import author_of_commit, is_a_person
 from continuity_hooks.context.trailers import name_in_trailer
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Tree
@@ -13,6 +16,7 @@ from continuity_hooks.protocols.snapshot.model import COMMAND, command_of, load_
 # How a reflog names a commit that was made here. A fetch, a merge or a rebase only brings one.
 _MADE_HERE = r"^commit( \((initial|amend)\))?: "
 _MOST_COMMITS = 20
+_REFLOG = ("log", "--walk-reflogs", "--format=%H", "--no-show-signature")
 
 
 def new_commands(before: Tree, after: Tree) -> set[str]:
@@ -26,32 +30,42 @@ def _commands(tree: Tree) -> set[str]:
     return {tests, config.setup, quality_command_of(config)} - {""}
 
 
-def came_with_the_clone(repo: Repository) -> set[str]:
-    """Returns the commands that the project named when it was cloned, as the reflogs show.
+def granted_to_the_framework(repo: Repository) -> set[str]:
+    """Returns the commands that came with the clone, and those that a person committed in it.
 
-    Whoever installs the pre-commit framework in a clone asks for those, and for no later ones.
+    Whoever installs the pre-commit framework asks for those, and for none that a pull brings.
     """
-    log = ("log", "--walk-reflogs", "--format=%H", "-1", "--no-show-signature")
-    commit = repo.git.line(*log, "--grep-reflog=^clone: ", "--branches", "HEAD", "--", allow=[128])
-    return _commands(repo.tree(commit)) if commit else set()
+    cloned = repo.git.line(
+        *_REFLOG, "-1", "--grep-reflog=^clone: ", "--branches", "HEAD", "--", allow=[128]
+    )
+    return _commands(repo.tree(cloned or None)) | _committed_here(repo, _is_a_persons)
 
 
 def committed_by_the_lead(repo: Repository) -> set[str]:
     """Returns the commands that a lead wrote and committed in this clone, as its reflogs show."""
+    return _committed_here(repo, _is_a_leads)
+
+
+def _committed_here(
+    repo: Repository, counts: Callable[[Repository, Config, Commit], bool]
+) -> set[str]:
     config = config_of(repo.tree(repo.head))
-    log = ("log", "--walk-reflogs", "--format=%H", f"-{_MOST_COMMITS}", "--no-show-signature")
-    made_here = ("-E", f"--grep-reflog={_MADE_HERE}", "--branches")
+    made_here = (f"-{_MOST_COMMITS}", "-E", f"--grep-reflog={_MADE_HERE}", "--branches")
     oids = set()
     for changes in (("--", CONFIG_PATH), (f"-G^{COMMAND}", "--", config.layout[STATE_FILE])):
-        oids.update(repo.git.line(*log, *made_here, *changes, allow=[128]).split())
+        oids.update(repo.git.line(*_REFLOG, *made_here, *changes, allow=[128]).split())
     commands = set()
     for commit in map(repo.objects.commit, oids):
-        if _is_a_leads_own(commit, config):
+        is_author = commit.committer.endswith(f"<{commit.author_email}")
+        if is_author and counts(repo, config, commit):
             parent = commit.parents[0] if commit.parents else None
             commands |= new_commands(repo.tree(parent), repo.tree(commit.oid))
     return commands
 
 
-def _is_a_leads_own(commit: Commit, config: Config) -> bool:
-    is_author = commit.committer.endswith(f"<{commit.author_email}")
-    return is_author and config.is_lead(name_in_trailer(commit.message))
+def _is_a_leads(_: Repository, config: Config, commit: Commit) -> bool:
+    return config.is_lead(name_in_trailer(commit.message))
+
+
+def _is_a_persons(repo: Repository, config: Config, commit: Commit) -> bool:
+    return is_a_person(author_of_commit(repo, config, commit.oid))

@@ -10,7 +10,7 @@ from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.check.range.resolve import FETCH_ALL
-from continuity_hooks.context.approvals import came_with_the_clone
+from continuity_hooks.context.approvals import granted_to_the_framework
 from continuity_hooks.context.here import integration_branch, lapse_of
 from continuity_hooks.context.proofs import quality_proofs
 from continuity_hooks.core.config import CONFIG_PATH, Config
@@ -87,7 +87,7 @@ def diagnose(repo: Repository) -> Iterator[Result]:
     listings = _listings(repo)
     is_listed_to_stamp = any(listing.is_stamping for listing in listings)
     is_frameworks = is_listed_to_stamp and not clone.has_native_hooks(repo)
-    granted = came_with_the_clone(repo) if is_frameworks else set()
+    granted = granted_to_the_framework(repo) if is_frameworks else set()
 
     yield from diagnose_hooks(repo, listings)
     for sample in merge_drivers.samples(project.layout):

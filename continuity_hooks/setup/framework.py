@@ -10,7 +10,7 @@ from continuity_hooks.adapters.managers import pre_commit as framework
 from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS
 from continuity_hooks.base import invocation, storage
 from continuity_hooks.base.errors import Refused
-from continuity_hooks.context.approvals import came_with_the_clone
+from continuity_hooks.context.approvals import granted_to_the_framework
 from continuity_hooks.context.working_tree import working_state
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.setup import clone, shims
@@ -27,9 +27,9 @@ def set_up(repo: Repository) -> Iterator[str]:
         hooks = list(ALL_HOOKS)
         if not native_python:
             hooks.remove("pre-commit")
-        cloned = came_with_the_clone(repo)  # This runs unasked, and again after each upgrade.
+        granted = granted_to_the_framework(repo)  # This runs unasked, and again after each upgrade.
         try:
-            yield from clone.install(repo, working_state(repo), tuple(hooks), cloned.__contains__)
+            yield from clone.install(repo, working_state(repo), tuple(hooks), granted.__contains__)
         except Refused as refusal:
             yield f"messages, merges and pushes are not all guarded: {refusal.message}"
             yield from refusal.help.splitlines()

@@ -201,12 +201,12 @@ def content_to_run_on(
 
 
 def _is_approved(repo: Repository, proofs: Proofs, runner: Runner) -> bool:
-    """Tells whether a hook may run a command. The framework's may if it came with the clone."""
+    """Tells whether a hook may run a command. The framework's may if no pull brought it."""
     if proofs.is_approved:
         return True
-    from continuity_hooks.context.approvals import came_with_the_clone
+    from continuity_hooks.context.approvals import granted_to_the_framework
 
-    if not runner.is_framework or proofs.command not in came_with_the_clone(repo):
+    if not runner.is_framework or proofs.command not in granted_to_the_framework(repo):
         return False
     proofs.approve()
     runner.say(f"approved for commits in this clone: {proofs.command}")

@@ -282,3 +282,17 @@ def test_doctor_fires_the_frameworks_hooks(repo):
     assert faults() == {"merge driver", "prepare-commit-msg"}
     repo.replace(FRAMEWORK_CONFIG, "      - id: continuity-trailer\n", "")
     assert faults() == {"merge driver", "prepare-commit-msg", "commit-msg"} and runs() == 0
+
+
+@pytest.mark.parametrize("ids", ["one", "separate"])
+def test_a_mirror_push_does_not_publish_a_checkpoint(plain, adopt, tmp_path, ids):
+    config = SEPARATE_IDS if ids == "separate" else blocks(doc("README.md"), "yaml")[0]
+    repo = adopt(plain, config)
+    repo.append(TICKETS)
+    repo.commit(agent="lead")
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "remote.git")
+    repo.git("remote", "add", "origin", tmp_path / "remote.git")
+    repo.git("fetch", "-q")
+    repo.write("secret.txt", "key")
+    repo.continuity("checkpoint", "save", "idea")
+    assert "publish a checkpoint" in repo.git("push", "--mirror", "origin", status=1).output

@@ -57,7 +57,7 @@ def guard_and_stamp(
 ) -> int:
     """Judges the staged commit, stamps it if it passes, and returns the hook's status."""
     if staged:
-        approve_the_leads_commands(repo, staged.change)
+        approve_own_commands(repo, staged.change, runner)
     verdict = judge_commit(repo, staged, runner)
     _show(repo, staged, verdict)
     findings = list(verdict.findings)
@@ -70,10 +70,14 @@ def guard_and_stamp(
     return int(verdict.failed)
 
 
-def approve_the_leads_commands(repo: Repository, change: Change) -> None:
-    """Approves the commands that a lead is committing, unless they come from others' commits."""
+def approve_own_commands(repo: Repository, change: Change, runner: Runner) -> None:
+    """Approves the commands that a lead is committing, unless they come from others' commits.
+
+    The framework needs no `install`, so under it any person counts as a lead.
+    """
+    may_approve = change.actor.role == LEAD or (runner.is_framework and change.actor.is_person)
     files = {CONFIG_PATH, change.after.layout[STATE_FILE]}
-    if change.actor.role != LEAD or files.isdisjoint(change.paths):
+    if not may_approve or files.isdisjoint(change.paths):
         return
     if repo.merge_heads or repo.is_rebasing or is_replaying(repo):
         return

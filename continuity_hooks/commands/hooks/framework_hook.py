@@ -169,10 +169,7 @@ def _only_group(verdict: Verdict, group: str) -> Verdict:
 
 def _refresh(repo: Repository) -> int:
     from continuity_hooks.check.staged import judge_staged
-    from continuity_hooks.commands.hooks.commit_hooks import (
-        approve_the_leads_commands,
-        judge_commit,
-    )
+    from continuity_hooks.commands.hooks.commit_hooks import approve_own_commands, judge_commit
     from continuity_hooks.commands.hooks.printing import show_verdict
     from continuity_hooks.context.staged import read_staged
     from continuity_hooks.stamp.commit import finish_commit
@@ -182,9 +179,9 @@ def _refresh(repo: Repository) -> int:
     if checked.failed:  # The framework goes on after a failed hook.
         note("not stamped: the commit breaks a rule; see: continuity check")
         return 0
-    if staged:
-        approve_the_leads_commands(repo, staged.change)
     runner = _runner(repo)
+    if staged:
+        approve_own_commands(repo, staged.change, runner)
     if any(entry.rule == PROOF_RULE for entry in checked.skipped):
         # Only this hook runs the verification, so only it can judge a tick by that run.
         findings = judge_commit(repo, staged, runner).findings
