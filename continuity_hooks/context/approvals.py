@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from continuity_hooks.context.base_run import author_of_commit, is_a_person
-from continuity_hooks.context.trailers import name_in_trailer
+from continuity_hooks.context.trailers import is_by_an_agent, name_in_trailer
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Tree
 from continuity_hooks.engine.config import config_of, open_project
@@ -46,9 +45,7 @@ def committed_by_the_lead(repo: Repository) -> set[str]:
     return _committed_here(repo, _is_a_leads)
 
 
-def _committed_here(
-    repo: Repository, counts: Callable[[Repository, Config, Commit], bool]
-) -> set[str]:
+def _committed_here(repo: Repository, counts: Callable[[Config, str], bool]) -> set[str]:
     config = config_of(repo.tree(repo.head))
     made_here = (f"-{_MOST_COMMITS}", "-E", f"--grep-reflog={_MADE_HERE}", "--branches")
     oids = set()
@@ -57,15 +54,16 @@ def _committed_here(
     commands = set()
     for commit in map(repo.objects.commit, oids):
         is_author = commit.committer.endswith(f"<{commit.author_email}")
-        if is_author and counts(repo, config, commit):
+        if is_author and counts(config, commit.message):
             parent = commit.parents[0] if commit.parents else None
             commands |= new_commands(repo.tree(parent), repo.tree(commit.oid))
     return commands
 
 
-def _is_a_leads(_: Repository, config: Config, commit: Commit) -> bool:
-    return config.is_lead(name_in_trailer(commit.message))
+def _is_a_leads(config: Config, message: str) -> bool:
+    return config.is_lead(name_in_trailer(message))
 
 
-def _is_a_persons(repo: Repository, config: Config, commit: Commit) -> bool:
-    return is_a_person(author_of_commit(repo, config, commit.oid))
+def _is_a_persons(config: Config, message: str) -> bool:
+    is_nameless = not name_in_trailer(message) and not is_by_an_agent(message)
+    return is_nameless or _is_a_leads(config, message)
