@@ -6,7 +6,6 @@ from continuity_hooks.context.trailers import is_by_an_agent, name_in_trailer
 from continuity_hooks.core.config import CONFIG_PATH, Config
 from continuity_hooks.core.model import Tree
 from continuity_hooks.engine.config import config_of, open_project
-from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality import quality_command_of
 from continuity_hooks.protocols.snapshot import STATE_FILE
