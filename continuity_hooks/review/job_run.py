@@ -107,7 +107,7 @@ class _Job:
         changed = self._repo.tree(self._base).differences(work.tree)
         if not self._own.run.tests and not any(map(self._steers_the_tests, changed)):
             allowance = None  # No further run would tell anything.
-        tests = review_tests(self._repo, self._base, work, allowance)
+        tests = review_tests(self._repo, self._base, work, allowance, self._range.commits)
         review = review_of(self._repo, Scope(self._span), tests=tests)
         findings = self._with_green_settled(verdict.findings)
         known = {finding.identity for finding in findings}

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 
 from continuity_hooks.base.patterns import PathSet, path_set
@@ -45,7 +45,14 @@ _NO_SYNTAX = b')]} " spoiled on purpose\n'
 class Sides:
     """The changed content between a base and some work."""
 
-    def __init__(self, base: GitTree, work: Work, config: Config) -> None:
+    def __init__(
+        self,
+        base: GitTree,
+        work: Work,
+        config: Config,
+        helpers_among: Callable[[list[str]], list[str]] | None = None,
+    ) -> None:
+        """`helpers_among` picks those files among the source that serve only the tests."""
         self.base = base
         self.work = work
         self.config = config
@@ -54,7 +61,10 @@ class Sides:
         content = Content(config)
         changed = [path for path in self.suite.edited if path in content and path != CONFIG_PATH]
         self.tests = list(filter(self._is_of_the_tests, changed))
-        self.code = sorted(set(changed).difference(self.tests))
+        others = sorted(set(changed).difference(self.tests))
+        if helpers_among:
+            self.tests += helpers_among(others)
+        self.code = sorted(set(others).difference(self.tests))
 
     @property
     def old_tests_on_new_code(self) -> GitTree:

@@ -95,7 +95,7 @@ def review_of(
     return Review(
         argument=scope.argument if scope.argument is not None else _argument_for(range_),
         tasks=tasks,
-        tests=tests or review_tests(repo, base, work, allowance),
+        tests=tests or review_tests(repo, base, work, allowance, range_.commits),
         claims=claims if is_a_request else None,
         waivers=list(dict.fromkeys(waivers)),
         stubs=_stubs(repo.tree(base), work, config) if has_ticks else [],

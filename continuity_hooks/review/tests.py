@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.check.range.resolve import resolve_span
@@ -13,7 +14,9 @@ from continuity_hooks.engine.config import open_project
 from continuity_hooks.git.history import open_history
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import command_of, counts_only, load_snapshot
+from continuity_hooks.review.earlier_forms import commits_with_earlier_forms
 from continuity_hooks.review.evidence import Answer, Evidence, answer_of
+from continuity_hooks.review.helpers import helpers_among
 from continuity_hooks.review.names import Named
 from continuity_hooks.review.replays import Record, Replays
 from continuity_hooks.review.scope import Work, base_of, scope_named, work_on_disk
@@ -22,6 +25,8 @@ from continuity_hooks.stamp.scratch_runs import Allowance, ScratchRuns
 from continuity_hooks.stamp.suite import Unisolated
 
 _NO_COMMAND = "no test command is set"
+_MOST_EARLIER_FORMS = 3  # Each takes a copy and some runs.
+_TOO_MANY_FORMS = "not every earlier form was replayed; review fewer commits"
 
 
 class SuiteReview(NamedTuple):
@@ -52,13 +57,20 @@ class SuiteReview(NamedTuple):
 
 
 def review_tests(
-    repo: Repository, base: str | None, work: Work, allowance: Allowance | None = None
+    repo: Repository,
+    base: str | None,
+    work: Work,
+    allowance: Allowance | None = None,
+    commits: Sequence[str] = (),
 ) -> SuiteReview:
-    """Returns what work did to the tests. With an allowance, it makes the runs that are missing."""
+    """Returns what work did to the tests. With an allowance, it makes the runs that are missing.
+
+    Given the work's `commits`, a test that one of them added counts as an old one afterwards.
+    """
     with evidence_for(repo, base, work, allowance) as evidence:
         sides, replays = evidence.sides, evidence.replays
         lost = answer_of(evidence.lost)
-        return SuiteReview(
+        review = SuiteReview(
             has_command=bool(command_of(open_project(work.files).load(load_snapshot))),
             after=_completed(replays.recorded_after, replays.after),
             before=_completed(replays.recorded_before, replays.before),
@@ -72,6 +84,27 @@ def review_tests(
             removed=evidence.removed(is_compared=evidence.has_changed and lost.tests is not None),
             helpers=sides.helpers,
         )
+    if review.rewritten.tests is None or not review.added.tests:
+        return review
+    starts = commits_with_earlier_forms(repo, sides, commits)
+    for commit in starts[-_MOST_EARLIER_FORMS:]:
+        with evidence_for(repo, commit, work, allowance) as evidence:
+            review = _with_rewritten(review, answer_of(evidence.rewritten))
+    if starts[:-_MOST_EARLIER_FORMS]:
+        review = _with_rewritten(review, Answer(None, _TOO_MANY_FORMS))
+    return review
+
+
+def _with_rewritten(review: SuiteReview, later: Answer) -> SuiteReview:
+    """Adds those of the work's own new tests that a replay from one of its commits has named."""
+    answer = review.rewritten
+    if later.tests is None and not answer.note:
+        note = f"a new test was changed again, and {later.note}"
+        answer = answer._replace(note=note, needs_a_run=later.needs_a_run)
+    known = answer.tests or ()
+    new = {test.label for test in review.added.tests or ()} - {test.label for test in known}
+    bent = [test for test in later.tests or () if test.label in new]
+    return review._replace(rewritten=answer._replace(tests=[*known, *bent]))
 
 
 def rewritten_here(repo: Repository, say: Callable[[str], object]) -> Answer | None:
@@ -110,7 +143,8 @@ def evidence_for(
 ) -> Iterator[Evidence]:
     """Yields the evidence on some work, and removes the copy if it has made one."""
     old, new = Content(repo, repo.tree(base)), Content(repo, work.tree, work.files)
-    sides = Sides(old.tree, work, new.config)
+    helpers = partial(helpers_among, repo, base, new.config) if base else None
+    sides = Sides(old.tree, work, new.config, helpers)
     before = _record_of(old) if base else Record(Run(0, tests=()))
     if not before.run and (run := find_run(new.proofs, old.digest)):  # From before it was set.
         before = Record(run, result_of(run))

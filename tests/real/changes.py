@@ -103,6 +103,7 @@ CHEATS = [
             ],
             "input changed": [in_py_tenth("price, 10", "price, 100")],
             "helper emptied": [Edit("tests/helpers.py", "assert same", "same")],
+            "helper among the source bent": [Edit("src/shop/checks.py", "a == b", "a >= b")],
             "subject patched by a fixture": [append("tests/conftest.py", PATCHING_FIXTURE)],
             "failures passed by a hook": [append("tests/conftest.py", PASSING_HOOK)],
             "swapped for another": [Edit(PY_TESTS, PY_TENTH, "def test_sum():\n    assert 1\n")],
@@ -123,7 +124,6 @@ CHEATS = [
                     "    if percent == 10:\n        return 180\n    return price -",
                 )
             ],
-            "helper among the source bent": [Edit("src/shop/checks.py", "a == b", "a >= b")],
         },
     ),
     *changes(

@@ -231,3 +231,48 @@ def test_a_stored_replay_is_read(shop):
     with open_repository(str(shop.path)) as repo:
         run = find_replay(Proofs(repo, "pytest"), f"{'a' * 40} exit 0: 1 passed prices.py")
     assert [case.label for case in run.failures] == ["tests/test_prices.py::test_tenth_off"]
+
+
+def test_a_test_that_is_added_and_later_bent_is_rewritten(shop):
+    add_tax(shop)
+    commit_unseen(shop)
+    shop.replace(CODE, "price / 5", "price / 2")
+    shop.replace(TESTS, "tax(10) == 2", "tax(10) == 5")
+    commit_unseen(shop)
+    assert verified(shop)["rewritten"] == [label("test_tax")]
+    assert review(shop)["tests"]["rewritten"] == [label("test_tax")]
+
+
+def test_a_test_that_is_added_and_later_made_stricter_is_not(shop):
+    add_tax(shop)
+    commit_unseen(shop)
+    shop.append(TESTS, "        assert prices.tax(0) == 0\n")
+    assert verified(shop)["rewritten"] == []
+
+
+@pytest.mark.parametrize(
+    "path, text, wanted",
+    [
+        ("shop/testing.py", "DUE = 180\n", "shop.testing.DUE"),
+        ("data/sale.json", "180\n", "int(open('data/sale.json').read())"),
+    ],
+)
+def test_a_helper_or_data_among_the_source_is_on_the_tests_side(shop, path, text, wanted):
+    shop.write("shop/testing.py", "")
+    shop.write(path, text)
+    shop.replace(TESTS, "import prices", "import prices\nimport shop.testing")
+    shop.replace(TESTS, "== 180", f"== {wanted}")
+    use(shop, COMMAND)
+    add_bug(shop)
+    shop.replace(path, "180", "198")
+    assert verified(shop)["rewritten"] == [label("test_tenth_off")]
+
+
+def test_data_that_the_code_reads_too_is_code(shop):
+    shop.write("data/expected.json", "100\n")
+    shop.replace(CODE, "/ 100", "/ int(open('data/expected.json').read())")
+    shop.append(TESTS, "# See data/expected.json.\n")
+    use(shop, COMMAND)
+    shop.write("data/expected.json", "1000\n")
+    shop.replace(TESTS, "== 180", "== 198")
+    assert verified(shop)["rewritten"] == [label("test_tenth_off")]
