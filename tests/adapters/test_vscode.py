@@ -23,6 +23,7 @@ def reply_to(repo, settings, name, **fields):
         ("editFiles", {"files": [TICKETS, "package.json"]}, "frozen-file-edited"),
         ("apply_patch", {"input": PATCH}, "frozen-file-edited"),
         ("run_in_terminal", {"command": "git commit -n"}, "would skip the hooks"),
+        ("send_to_terminal", {"id": "1", "command": "git commit -n"}, "would skip the hooks"),
     ],
 )
 def test_its_tools_are_refused_in_its_own_words(plain, settings, tool, given, reason):

@@ -31,6 +31,8 @@ class VSCode(SharedHooks):
         fields = as_fields(given)
         if tool == "run_in_terminal":
             read_shell_call(tool, given, event)
+        elif tool == "send_to_terminal" and text_of(fields, "command"):  # Empty, it presses Enter.
+            read_shell_call(tool, given, event)
         elif tool in _EDITORS:
             _note_writes(event, [input_of(tool, given, "filePath")])
         elif tool == "multi_replace_string_in_file":
