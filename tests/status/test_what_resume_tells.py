@@ -2,6 +2,8 @@
 
 import pytest
 
+from continuity_hooks.protocols.progress.checklist_reader import read_checklist
+
 from support import PHASE, PROGRESS, STATE, Repo
 
 
@@ -38,6 +40,22 @@ def test_a_snapshot_that_was_written_by_hand_with_no_frontmatter(tmp_path, title
     repo.write(STATE, f"# State\n\n## Current phase\nReview\n\n## {title}\n- Rounding\n")
     text = repo.continuity("resume").stdout
     assert "Paused in:    Review" in text and "In progress:  Rounding" in text
+
+
+@pytest.mark.parametrize(
+    ("head", "is_blocked"),
+    [
+        ("Status: blocked", True),
+        ("> **Status:** _Blocked_", True),
+        ("- **Status**: [!]", True),
+        ("## Status\r\n\r\nBlocked on the bank", True),
+        ("Status: not blocked", False),
+        ("**Status**: in-progress\nStatus: blocked until May", False),
+        ("- [ ] Pay\n  - Status: blocked", False),
+    ],
+)
+def test_a_blocked_status_as_people_type_it(head, is_blocked):
+    assert read_checklist(f"# Tickets\n\n{head}\n".encode()).says_blocked == is_blocked
 
 
 def test_branches_that_wait_but_not_one_that_was_squashed(plain):

@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.limits import MAX_DEPTH
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim, Task
-from continuity_hooks.formats.markdown import Item, plain
+from continuity_hooks.formats.markdown import Document, Item, plain
 from continuity_hooks.protocols.progress import claim_reader
 from continuity_hooks.protocols.progress.fields import field, local_links, open_document
 from continuity_hooks.protocols.progress.model import (
@@ -26,6 +27,10 @@ _SLICE = re.compile(rf"\[?(?:\*\*|__)\s*slice\s+({NUMBER})(?![a-z\d])", re.IGNOR
 # Whatever markup comes first. `order.stage_of` decides whether it really is the contract.
 _OPENS_WITH_CONTRACT = re.compile(r"(?:\W|_)*+contract", re.IGNORECASE)
 _LONGEST_TITLE = 300
+_BLOCKED = r"[\W_]{0,20}?(?:(?i:blocked)(?![^\W_])|\[!\])"
+_PLAIN_STATUS = r"(?m)^[\W_]{0,20}(?i:status)"  # "Status: ", "> **Status:** " or "## Status"
+_BOX = r"\s*[-*+] \[.\]"
+_HEAD_LINES = 20
 
 
 class _Box(NamedTuple):
@@ -59,7 +64,16 @@ def read_checklist(data: bytes) -> Checklist:
         unknown_marks=tuple(_unknown_marks(boxes)),
         links=local_links(document),
         has_only_criteria=not any(map(_may_be_handed_out, boxes)),
+        says_blocked=_says_blocked(document),
     )
+
+
+def _says_blocked(document: Document) -> bool:
+    """Tells whether a file's `**Status**`, or else a plain one above its tasks, is "blocked"."""
+    if status := field(document, "status"):
+        return re.match(_BLOCKED, status.text) is not None
+    head = takewhile(lambda line: not re.match(_BOX, line.text), document.lines[:_HEAD_LINES])
+    return re.search(_PLAIN_STATUS + _BLOCKED, "\n".join(line.text for line in head)) is not None
 
 
 def read_tasks(data: bytes) -> tuple[Task, ...]:

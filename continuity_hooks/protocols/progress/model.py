@@ -72,6 +72,7 @@ class Checklist(NamedTuple):
     unknown_marks: tuple[Note, ...] = ()
     links: tuple[Note, ...] = ()
     has_only_criteria: bool = False  # No box is a slice or a contract, or has a tag or a claim.
+    says_blocked: bool = False  # By its status, in any markup.
 
 
 @storable

@@ -39,8 +39,7 @@ class Sheet(NamedTuple):
 
     @property
     def says_blocked(self) -> bool:
-        status = self.checklist.status
-        return bool(status and re.match(r"(?i)[\W_]*blocked\b", status.text))
+        return self.checklist.says_blocked
 
 
 class Progress(NamedTuple):
