@@ -29,9 +29,9 @@ class VSCode(SharedHooks):
 
     def read_tool_call(self, tool: str, given: object, event: Event) -> None:
         fields = as_fields(given)
-        if tool == "run_in_terminal":
-            read_shell_call(tool, given, event)
-        elif tool == "send_to_terminal" and text_of(fields, "command"):  # Empty, it presses Enter.
+        if tool == "send_to_terminal" and not text_of(fields, "command"):
+            return  # It only presses Enter.
+        if tool in ("run_in_terminal", "send_to_terminal"):
             read_shell_call(tool, given, event)
         elif tool in _EDITORS:
             _note_writes(event, [input_of(tool, given, "filePath")])
