@@ -16,13 +16,12 @@ PLAN = """\
   - [ ] `BE` Assign a cabin in src/cabin.py
   - [ ] `BE` Write tests
 """
-FIRST_SLICE = "- [ ] **Slice 1**: Gates\n"
 EDITS = {
     "a folder moves": [(" in src/", " in backend/src/")],
     "a detail is added": [("Gates", "Gates and ramps"), ("Open the gate", "Open the gates")],
     "a slice takes its number": [
         ("**Slice 2**", "**Slice 3**"),
-        (FIRST_SLICE, "- [ ] **Slice 2**: Gates\n"),
+        ("**Slice 1**", "**Slice 2**"),
         ("## Slices\n\n", "## Slices\n\n- [ ] **Slice 1**: Decks\n  - [ ] `BE` Write tests\n"),
     ],
 }
