@@ -31,7 +31,7 @@ def remembered(
     same answers to all that it asked about other paths. The tree must also have `blob`, which gives
     the id of a file's content.
     """
-    key = ascii(("remembered", folder_ids))
+    key = ascii(("remembered", compute.__qualname__, folder_ids))
     result: T
     known = cache.find(key)
     if known:
@@ -51,6 +51,10 @@ class _Tracing:
         self._tree = tree
         self._known_prefixes = tuple(f"{folder}/" for folder in known_folders)
         self.answers: dict[Question, object] = {}
+
+    def remember(self, places: Sequence[str], inputs: object, compute: Callable[[Tree], T]) -> T:
+        """Returns `compute(self)` with no cache, so that all that it reads is noted."""
+        return compute(self)
 
     def __getattr__(self, method: str) -> Any:
         # A file's id stands for its content, and for every parse of it.

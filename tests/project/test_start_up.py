@@ -12,8 +12,8 @@ from support import FORM, TICKETS
 HEAVY = {"pygit2", "ruamel", "yaml", "frontmatter", "pyromark", "argparse"}
 HEAVY_IN_THE_STANDARD_LIBRARY = {"subprocess", "dataclasses", "typing"}
 # Each module costs about 0.2 ms. Raise a number only for a module that this path cannot do without.
-MOST_IN_A_COMMIT = 90
-MOST_IN_A_WRITE = 68
+MOST_IN_A_COMMIT = 85
+MOST_IN_A_WRITE = 65
 # A worker, and an agent with no name, each with a file that it may write.
 AGENTS = pytest.mark.parametrize(
     ("variables", "path"), [({"CONTINUITY_AGENT": "be-1"}, TICKETS), ({"AI_AGENT": "any"}, FORM)]

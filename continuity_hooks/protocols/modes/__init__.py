@@ -52,5 +52,5 @@ PROTOCOL = Declaration(
     opens_resume=True,
     reminder="protocols.modes.lesson:open_mode",
     lesson="protocols.modes.lesson:lesson",
-    set_up="protocols.modes.session:SET_UP",
+    set_up="protocols.modes.lesson:SET_UP",
 )

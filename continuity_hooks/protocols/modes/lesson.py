@@ -2,8 +2,8 @@
 
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Project
-from continuity_hooks.core.protocol_parts import Ending, Lesson, Reader
-from continuity_hooks.protocols.modes import USES_MODES
+from continuity_hooks.core.protocol_parts import Ending, Lesson, Reader, SetUp
+from continuity_hooks.protocols.modes import SESSION_FOLDER, USES_MODES
 from continuity_hooks.protocols.modes.session import read_session
 
 _STEP = "**Work in a mode**, and write code only in `implement`. `continuity mode` shows it."
@@ -20,6 +20,12 @@ for exploring, and lead to any of those. Code is written only in `implement`.
   change, and offer the whiteboard first.
 - End with `continuity mode done`, or with `continuity mode pause` if the work goes on later.
 """
+
+SET_UP = SetUp(
+    config_table="[modes]\nin_use = true\n",
+    ignored=(SESSION_FOLDER,),
+    first_step="Start a session with, for example: continuity mode plan",
+)
 
 
 def lesson(project: Project, config: Config) -> Lesson | None:

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping
 from continuity_hooks.base.light_typing import Any, NamedTuple
 from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.change import LocalSession
-from continuity_hooks.core.protocol_parts import SetUp
 from continuity_hooks.formats.json_object import JsonObject, parse_object, set_members
-from continuity_hooks.protocols.modes import SESSION_FOLDER
 
 VISION, GUARDRAILS, PLAN, IMPLEMENT = STAGES = ("vision", "guardrails", "plan", "implement")
 BRAINSTORM, WHITEBOARD = "brainstorm", "whiteboard"
@@ -22,11 +20,6 @@ NEXT = {
     IMPLEMENT: (WHITEBOARD, BRAINSTORM, PLAN),
 }
 SKILLS = {**{mode: mode for mode in MODES}, BRAINSTORM: "brainstorming"}  # By mode.
-SET_UP = SetUp(
-    config_table="[modes]\nin_use = true\n",
-    ignored=(SESSION_FOLDER,),
-    first_step="Start a session with, for example: continuity mode plan",
-)
 CURRENT, HISTORY, WORKTREE = "current_session", "history", "worktree"
 Entry = Mapping[str, Any]
 
