@@ -9,6 +9,7 @@ from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.commands import edits
 from continuity_hooks.core.model import Project
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.protocols.progress.records.writer import missing_memory_files
 from continuity_hooks.protocols.progress.specs import model as spec_model
 from continuity_hooks.protocols.progress.specs import writer as spec_writer
@@ -98,8 +99,17 @@ def _done(repo: Repository, proposal: Proposal, options: Namespace) -> Proposal:
         )
     if not shard.is_done(layer):
         proposal = proposal.with_edits([spec_writer.mark_done(project, shard, layer)])
+    if options.commit:
+        proposal = proposal.taking_whole(*_in_no_commit(repo, spec_files(project, shard, layer)))
     proposal = proposal.rolled_up().with_subject(f"Finish the {layer.upper()} spec of {shard.name}")
     return proposal.saying_only(*report, *gate, _status(proposal))
+
+
+def _in_no_commit(repo: Repository, paths: list[str]) -> list[str]:
+    """Returns the specs that must be committed with their mark, or other clones would lack them."""
+    committed = repo.tree(repo.head)
+    new = [path for path in paths if not (committed.read(path) or b"").strip()]
+    return sorted(set(new).intersection(uncommitted_paths(repo))) if new else []
 
 
 def _status(proposal: Proposal) -> str:

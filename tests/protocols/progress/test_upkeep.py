@@ -10,6 +10,13 @@ from support import INDEX, PHASE, PROGRESS
 
 BOARDING = f"{PROGRESS}/phases/phase-02.md"
 CLAIM = ("claim", "2.1.1", "--files", "src/scan.ts", "--agent", "be-2")
+IA = ".memory/wiki/specs/ia"
+TRACKER = """\
+| # | Shard | IA Spec | BE Spec | FE Spec |
+|-|-|-|-|-|
+| 01 | fares | ❌ | ❌ | ❌ |
+| 02 | gates | ❌ | ❌ | ❌ |
+"""
 
 
 @pytest.fixture
@@ -95,10 +102,18 @@ def test_sync_catches_up_with_work_that_git_merged(dated):
     ],
 )
 def test_another_file_in_the_folder_does_not_stand_for_a_spec(plain, files, status):
-    rows = "| 01 | fares | ❌ | ❌ | ❌ |\n| 02 | gates | ❌ | ❌ | ❌ |\n"
-    head = "| # | Shard | IA Spec | BE Spec | FE Spec |\n|-|-|-|-|-|\n"
-    plain.write(f"{PROGRESS}/spec-pipeline.md", head + rows)
+    plain.write(f"{PROGRESS}/spec-pipeline.md", TRACKER)
     for name, text in files.items():
-        plain.write(f".memory/wiki/specs/ia/{name}", text)
+        plain.write(f"{IA}/{name}", text)
     said = plain.continuity("spec", "done", "02", "ia", agent="lead", status=status).output
     assert ("is not written" in said) == bool(status)
+
+
+def test_a_new_spec_is_committed_with_its_mark(plain):
+    plain.write(f"{PROGRESS}/spec-pipeline.md", TRACKER)
+    plain.bypass()
+    plain.write(f"{IA}/01-fares.md", "A draft\n")
+    plain.write(f"{IA}/02-gates.md", "Text\n")
+    plain.continuity("spec", "done", "02", "ia", "--commit", agent="lead")
+    committed = plain.git("ls-tree", "-r", "--name-only", "HEAD", IA).stdout.split()
+    assert committed == [f"{IA}/02-gates.md"] and plain.show(committed[0]) == "Text\n"
