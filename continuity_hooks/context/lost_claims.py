@@ -1,9 +1,10 @@
 """Tells, in a clone that never saw the claims branch, that it once was there."""
 
 from continuity_hooks.context.claims_branch import ClaimsBranch
-from continuity_hooks.context.trailers import name_in_trailer
+from continuity_hooks.context.trailers import TRAILER, name_in_trailer
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.entries import DONE_KIND, INBOX, Entry, readable_entries
+from continuity_hooks.engine.config import config_of
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 
 _MOST_COMMITS = 20
@@ -17,6 +18,8 @@ def why_claims_are_missing(branch: ClaimsBranch, tip: str) -> str:
     The sign is a task that was finished under a claim which the branch does not have.
     """
     entry = _latest_claimed_tick(branch, _ends(branch, tip))
+    if entry is None and not branch.tip and (worker := _worker_of_a_merged_tick(branch)):
+        return f"{worker} finished a task under a claim, but {CLAIMS_BRANCH} is not there"
     if entry is None or branch.find(entry.claim, entry.branch):
         return ""
     state = "lacks that claim" if branch.tip else "is not there"
@@ -33,6 +36,21 @@ def has_workers_commits(branch: ClaimsBranch, tip: str, config: Config) -> bool:
 
 def _ends(branch: ClaimsBranch, tip: str) -> list[str]:
     return [branch.integration.commit, tip] if branch.integration else [tip]
+
+
+def _worker_of_a_merged_tick(branch: ClaimsBranch) -> str:
+    """Returns a worker whose tick in a list was merged while claims were on the branch, or ""."""
+    if not branch.integration:
+        return ""
+    commits = branch.commits
+    options = ("--format=%H", f"-{_MOST_COMMITS}", "--no-show-signature")
+    ticks = (f"--grep=^{TRAILER}:", r"-G\[[xX]\]", branch.integration.commit, "--", "*.md")
+    for oid in commits.repo.git.line("--no-literal-pathspecs", "log", *options, *ticks).split():
+        config = config_of(commits.tree(oid))
+        name = name_in_trailer(commits.objects.commit(oid).message)
+        if name and config.uses_claims_branch and not config.is_lead(name):
+            return name
+    return ""
 
 
 def _latest_claimed_tick(branch: ClaimsBranch, ends: list[str]) -> Entry | None:

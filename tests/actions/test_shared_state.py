@@ -24,6 +24,16 @@ def finish(worker, number=1):
     push(worker)
 
 
+def request_job(worker):
+    return {
+        "GITLAB_CI": "true",
+        "CI_COMMIT_SHA": worker.id(),
+        "CI_DEFAULT_BRANCH": "main",
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "part-1",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+    }
+
+
 def test_a_successor_gets_the_work_or_is_told_what_was_left(plain, tmp_path):
     old = plain.worktree("agent/be-1")
     old.write("stashed.txt", "stashed")
@@ -89,19 +99,28 @@ def test_a_deleted_claims_branch_is_noticed_and_restored_with_the_claims_made_si
     push(first)
     forge.server.git("update-ref", "-d", f"refs/heads/{CLAIMS_BRANCH}")
     runner = forge.clone(hooks=False)
-    job = {
-        "GITLAB_CI": "true",
-        "CI_COMMIT_SHA": first.id(),
-        "CI_DEFAULT_BRANCH": "main",
-        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "part-1",
-        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
-    }
+    job = request_job(first)
     assert "is not there" in runner.continuity("check", "--ci", env=job, status=2).stderr
     forge.worker(3, hooks=False)
     assert "lacks that claim" in runner.continuity("check", "--ci", env=job, status=None).output
     said = first.continuity("claim", "--files", "src/more.ts", status=1).stderr
     first.git(*re.search(r"git (push .*)", said)[1].split())
     assert sorted(owners(forge.clone(hooks=False))) == ["part-1", "part-3"]
+
+
+def test_a_tick_in_a_list_shows_ci_that_the_claims_branch_was_deleted(forge):
+    forge.lead_lands(lambda lead: lead.write("TODO.md", "- [ ] Fares\n"))
+    worker = forge.worker(1, hooks=False)
+    worker.replace("TODO.md", "[ ]", "[x]")
+    worker.bypass("part-1")
+    worker.git("push", "-q", "origin", "HEAD:main")
+    worker.append("src/part1.ts")
+    worker.bypass("part-1")
+    push(worker)
+    forge.server.git("update-ref", "-d", f"refs/heads/{CLAIMS_BRANCH}")
+    job = request_job(worker)
+    said = forge.clone(hooks=False).continuity("check", "--ci", env=job, status=2).stderr
+    assert "part-1 finished a task under a claim" in said
 
 
 def test_a_waiver_outlives_a_rebase_but_not_its_branch(forge):
