@@ -195,6 +195,7 @@ def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]
     there = place.committed.load(Outline)
     roots = {(item.protocol, item.root) for item in outline.work() if item.path in place.changed}
     at_fork = Counterparts(there, place.fork.load(Outline))
+    on_the_board = Counterparts(there, outline)
     for protocol, root in sorted(roots):
         for marked in there.plan_in(protocol, root):
             mark = marked.task.mark
@@ -203,7 +204,7 @@ def _marked_in(place: Workplace, project: Project) -> Iterator[tuple[Item, str]]
             inherited = at_fork.find(marked)
             if inherited and inherited.task.mark == mark:
                 continue
-            if item := outline.follow(there.anchor_of(marked)):
+            if item := on_the_board.find(marked):
                 yield item, IN_REVIEW if mark == tasks.DONE else BLOCKED
 
 

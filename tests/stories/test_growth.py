@@ -234,3 +234,17 @@ def test_a_leads_rewording_is_checked_without_the_criteria(plain):
 
     add_tasks(plain, 1)
     assert check(2000) < 2 * check(10)
+
+
+def test_a_tick_on_a_branch_reaches_the_board_without_the_criteria(plain):
+    def show(count):
+        criteria = "".join(f"- [ ] Criterion {n}\n" for n in range(count))
+        plain.write(f"{PROGRESS}/slices/phase-02-slice-01.md", f"# Scanning\n\n{criteria}")
+        plain.bypass("lead")
+        assert "in-review" in plain.continuity("status").stdout
+        return steps(lambda: plain.continuity("status"))
+
+    worker = plain.worktree("tests")
+    worker.replace(PHASE, "[ ] `QA` Ticket", "[x] `QA` Ticket")
+    worker.bypass()
+    assert show(2000) < 2 * show(10)
