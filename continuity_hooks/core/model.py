@@ -97,7 +97,7 @@ class Finding(NamedTuple):
     @property
     def all_help(self) -> str:
         """Returns every piece of advice, for a place that has only one line."""
-        return "; ".join((self.help, *self.more_help))
+        return ", ".join((self.help, *self.more_help))
 
     @property
     def is_error(self) -> bool:

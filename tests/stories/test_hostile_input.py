@@ -125,7 +125,7 @@ def test_control_characters_never_reach_the_terminal(repo):
 def test_the_suggested_command_works_for_any_name(repo, name):
     repo.write(os.fsdecode(name), "x")
     repo.append("src/api/tickets.ts")
-    (command,) = re.findall(r"help: (.*), or ask", repo.commit(agent="be-1", status=1).output)
+    (command,) = re.findall(r"help: (git .*)", repo.commit(agent="be-1", status=1).output)
     repo.run("sh", "-c", command)
     assert repo.git("diff", "--cached", "--name-only").stdout == "src/api/tickets.ts\n"
 
