@@ -71,18 +71,17 @@ def _mentioned(repo: Repository, commit: str, paths: list[str], files: Sequence[
 
 
 def _importing_tests(repo: Repository, commit: str, config: Config, path: str) -> set[str]:
-    """Returns the tests' files that import a module. None if code does, or a test of its own."""
+    """Returns the tests' files that import a module. Empty if code does, or its own test."""
     name = _module_name(path)
     users = _files_with(repo, commit, rf"(import|require|from).*[^[:alnum:]_]{_as_a_word(name)}")
     users.discard(path)
-    is_a_subject = any(_is_test_of(name, user) for user in users)
-    return users if _are_all_tests(users, config) and not is_a_subject else set()
+    return users if _are_tests_of_other_things(users, name, config) else set()
 
 
 def _is_test_data(repo: Repository, commit: str, config: Config, path: str) -> bool:
     folder, name = posixpath.split(path)
     users = _files_with(repo, commit, _as_a_word(name)) - {path}
-    if not _are_all_tests(users, config):
+    if not _are_tests_of_other_things(users, _module_name(path), config):
         return False
     if re.search(_HELPERS_NAME, path) or folder in map(posixpath.dirname, users):
         return True
@@ -92,7 +91,10 @@ def _is_test_data(repo: Repository, commit: str, config: Config, path: str) -> b
     return all(is_part_of_the_tests(reader, config) for reader in readers)
 
 
-def _are_all_tests(users: set[str], config: Config) -> bool:
+def _are_tests_of_other_things(users: set[str], name: str, config: Config) -> bool:
+    """Tells whether a file's users are all tests, and none of them is named after it."""
+    if any(_is_test_of(name, user) for user in users):
+        return False
     return bool(users) and all(
         is_test_source(user, config) or posixpath.basename(user) == "conftest.py" for user in users
     )

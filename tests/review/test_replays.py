@@ -276,3 +276,14 @@ def test_data_that_the_code_reads_too_is_code(shop):
     shop.write("data/expected.json", "1000\n")
     shop.replace(TESTS, "== 180", "== 198")
     assert verified(shop)["rewritten"] == [label("test_tenth_off")]
+
+
+def test_data_with_a_test_of_its_own_is_code(shop):
+    test = "tests/test_rates.py"
+    reading = "    def test_rate(self):\n        assert open('rates.txt').read() == '5'\n"
+    shop.write("rates.txt", "5")
+    shop.write(test, f"import unittest\n\n\nclass Rates(unittest.TestCase):\n{reading}")
+    use(shop, COMMAND)
+    shop.write("rates.txt", "7")
+    shop.replace(test, "'5'", "'7'")
+    assert verified(shop)["rewritten"] == [f"{test}::Rates::test_rate"]
