@@ -12,7 +12,7 @@ from continuity_hooks.git import checkpoints
 from continuity_hooks.git.checkpoints import Checkpoint, Occasion
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository, open_repository
-from continuity_hooks.git.unsaved import Unsaved, store_unsaved
+from continuity_hooks.git.unsaved_work import Unsaved, store_unsaved
 from continuity_hooks.protocols.modes import session_path
 
 

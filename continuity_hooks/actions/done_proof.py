@@ -22,7 +22,7 @@ from continuity_hooks.stamp.freshness import working_subject
 from continuity_hooks.stamp.lost_tests import bases_to_run, judge_working_run
 from continuity_hooks.stamp.verification import Job, run_verification
 from continuity_hooks.tasks.claimed import is_on
-from continuity_hooks.tasks.finishing import is_a_step
+from continuity_hooks.tasks.final_ticks import is_a_step
 
 Say = Callable[[str], None]
 

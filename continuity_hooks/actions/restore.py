@@ -22,12 +22,12 @@ from continuity_hooks.git.checkpoints import (
     list_checkpoints,
 )
 from continuity_hooks.git.copies import check_out_entries
-from continuity_hooks.git.ignored import is_within
+from continuity_hooks.git.ignored_files import is_within
 from continuity_hooks.git.merges import versions_between
 from continuity_hooks.git.objects import EXECUTABLE, FILE, SUBMODULE, Entry
 from continuity_hooks.git.process import merge_file
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.git.unsaved import entries_on_disk, store_unsaved
+from continuity_hooks.git.unsaved_work import entries_on_disk, store_unsaved
 
 
 class Plan(NamedTuple):

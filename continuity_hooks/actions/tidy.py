@@ -14,7 +14,7 @@ from continuity_hooks.context.identity import name_bound_in
 from continuity_hooks.context.other_worktrees import all_live_claims
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.core.change import WORKER
-from continuity_hooks.git import ignored, kept, refs
+from continuity_hooks.git import ignored_files, kept, refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.merges import has_landed
 from continuity_hooks.git.repository import Repository, open_repository
@@ -188,11 +188,11 @@ def _sort_ignored(there: Repository) -> tuple[list[str], list[str]]:
     """
     made, set_up_at = worktrees.made_by_setup(there)
     work, unproven = [], []
-    for path in ignored.ignored_paths(there):
-        is_as_made = path in made and ignored.is_untouched_since(there.top, path, set_up_at)
-        if is_as_made or ignored.can_be_made_again(there.top, path):
+    for path in ignored_files.ignored_paths(there):
+        is_as_made = path in made and ignored_files.is_untouched_since(there.top, path, set_up_at)
+        if is_as_made or ignored_files.can_be_made_again(there.top, path):
             continue
-        if path in made or ignored.looks_made_by_a_tool(there.top, path):
+        if path in made or ignored_files.looks_made_by_a_tool(there.top, path):
             unproven.append(path)
         elif not holds_only_copies(there, path):
             work.append(path + "/" * os.path.isdir(os.path.join(there.top, path)))

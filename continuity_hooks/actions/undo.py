@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.adapters.clients.hazards import EVERY_STASH, Hazard, removal_of
 from continuity_hooks.base.light_typing import TYPE_CHECKING
-from continuity_hooks.git import unsaved
-from continuity_hooks.git.ignored import ignored_work, is_within
+from continuity_hooks.git import unsaved_work
+from continuity_hooks.git.ignored_files import ignored_work, is_within
 from continuity_hooks.git.objects import SUBMODULE
 from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.git.status import Difference
@@ -75,7 +75,7 @@ def _worktrees_beside(folder: str) -> list[str]:
 def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
     with open_repository(top) as repo:
         whole = repo.whole
-        unsaved.start_reading(whole)  # Git works while we import.
+        unsaved_work.start_reading(whole)  # Git works while we import.
         from continuity_hooks.actions import checkpoints
         from continuity_hooks.git.checkpoints import COMMAND, PROMPT, SCRIPT, Occasion
 
@@ -89,7 +89,7 @@ def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
             )
         _save_stashes(repo, hazards, occasion)
         places = _doomed_places(top, hazards)
-        work = unsaved.store_unsaved(whole, ignored_work(repo, places), is_limited=True)
+        work = unsaved_work.store_unsaved(whole, ignored_work(repo, places), is_limited=True)
         checkpoints.save_for_undo(repo, work, occasion, may_lose_head="" in places)
         is_at_risk = any(_is_at_risk(missed, hazards, places) for missed in work.missed)
         return work.left_out if is_at_risk else []

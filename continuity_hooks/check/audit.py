@@ -7,8 +7,8 @@ from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import path_set
 from continuity_hooks.check.absent_project import why_nothing_was_checked
+from continuity_hooks.check.range.bounds import NO_BASE, Range, resolve_range
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
-from continuity_hooks.check.range.resolve import NO_BASE, Range, resolve_range
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.evidence import removed_paths
 from continuity_hooks.core.change import Change

@@ -3,8 +3,8 @@
 from continuity_hooks.adapters.forges.model import Fork, Job
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.check.range.bounds import FETCH_ALL, NO_BASE, Span, cut_short, resolve_range
 from continuity_hooks.check.range.claims import RangeClaims
-from continuity_hooks.check.range.resolve import FETCH_ALL, NO_BASE, Span, cut_short, resolve_range
 from continuity_hooks.check.range.verdict import judge_range, with_live_claims
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.claims_branch import file_of, open_claims_branch

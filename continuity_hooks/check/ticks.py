@@ -13,7 +13,7 @@ from continuity_hooks.core.model import Finding
 from continuity_hooks.engine.judge import at_level_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.tick_rules import landing_findings
-from continuity_hooks.tasks.finishing import finished_between
+from continuity_hooks.tasks.final_ticks import finished_between
 
 _NO_BRANCH = Branch()
 

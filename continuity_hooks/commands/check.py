@@ -12,7 +12,7 @@ from continuity_hooks.reports import verdict as report
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-    from continuity_hooks.check.range.resolve import Span
+    from continuity_hooks.check.range.bounds import Span
     from continuity_hooks.review.summary import Review
 
 
@@ -95,7 +95,7 @@ def _judge(repo: Repository, options: "Namespace") -> "tuple[Verdict, Review | N
     verdict = judge(repo, options.all, options.range, options.branch)
     if not options.verify:
         return verdict, None
-    from continuity_hooks.check.range.resolve import span_by_hand
+    from continuity_hooks.check.range.bounds import span_by_hand
 
     span = None if options.range is None else span_by_hand(repo, options.range, options.branch)
     return _with_own_run(repo, verdict, span, is_a_job=False)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 from continuity_hooks.base.errors import CannotCheck, Refused
 from continuity_hooks.base.wording import quote, some
-from continuity_hooks.check.range.resolve import Span
+from continuity_hooks.check.range.bounds import Span
 from continuity_hooks.check.range.verdict import judge_range
 from continuity_hooks.claims.live import visible_claims
 from continuity_hooks.commands.fix import mend_drift
 from continuity_hooks.commands.hooks.commit_hooks import pre_commit
-from continuity_hooks.commands.hooks.printing import unshown
+from continuity_hooks.commands.hooks.hook_output import unshown
 from continuity_hooks.context import trailers
 from continuity_hooks.context.identity import name_bound_in
 from continuity_hooks.context.working_tree import working_change

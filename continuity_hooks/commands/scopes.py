@@ -11,7 +11,7 @@ def judge(
 ) -> Verdict:
     """Returns the verdict on a range, or on the working tree, or else on what is staged."""
     if range_ is not None:
-        from continuity_hooks.check.range.resolve import span_by_hand
+        from continuity_hooks.check.range.bounds import span_by_hand
         from continuity_hooks.check.range.verdict import judge_range
 
         return judge_range(repo, *span_by_hand(repo, range_, branch))

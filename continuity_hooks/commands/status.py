@@ -6,7 +6,7 @@ from continuity_hooks.actions.proposal import require_readable
 from continuity_hooks.claims.live import require_readable_claims
 from continuity_hooks.context.working_tree import working_change
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.protocols.task_lists.unread import unread_notes
+from continuity_hooks.protocols.task_lists.unread_lines import unread_notes
 from continuity_hooks.reports import board as report
 from continuity_hooks.reports.terminal import note
 from continuity_hooks.status.board import DONE, read_board

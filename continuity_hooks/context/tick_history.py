@@ -21,7 +21,7 @@ from continuity_hooks.protocols.snapshot import (
     is_test_source,
 )
 from continuity_hooks.protocols.snapshot.suite_sources import tests_in
-from continuity_hooks.tasks.finishing import finished_between, writes_tests_first
+from continuity_hooks.tasks.final_ticks import finished_between, writes_tests_first
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import is_written_in_planning
 

@@ -12,7 +12,7 @@ from continuity_hooks.base.wording import quote
 from continuity_hooks.git.process import Git
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree_writer import store_tree
-from continuity_hooks.git.unsaved import Unsaved
+from continuity_hooks.git.unsaved_work import Unsaved
 
 NAMED = "refs/continuity/checkpoints/"
 UNNAMED = "refs/continuity/unnamed/"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.patterns import PathSet
+from continuity_hooks.check.range.bounds import Range
 from continuity_hooks.check.range.claims import RangeClaims
-from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.context.claims_branch import file_of
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest

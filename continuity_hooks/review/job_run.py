@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.check.range import green_content
-from continuity_hooks.check.range.resolve import Range, Span, resolve_span
+from continuity_hooks.check.range.bounds import Range, Span, resolve_span
 from continuity_hooks.check.ticks import judge_ticks_between
 from continuity_hooks.context.base_run import author_of_commit, is_supervised
 from continuity_hooks.context.change import anonymous_change

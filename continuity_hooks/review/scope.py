@@ -3,7 +3,7 @@
 from continuity_hooks.base.errors import CannotCheck
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import quote
-from continuity_hooks.check.range.resolve import NO_BASE, Range, Span, cut_short, span_by_hand
+from continuity_hooks.check.range.bounds import NO_BASE, Range, Span, cut_short, span_by_hand
 from continuity_hooks.context.base_run import author_of_commit, is_a_person
 from continuity_hooks.context.commits import first_of
 from continuity_hooks.context.content import why_incomplete

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.check.range.resolve import NO_BASE, Range, resolve_span
+from continuity_hooks.check.range.bounds import NO_BASE, Range, resolve_span
 from continuity_hooks.check.range.verdict import judge_range
 from continuity_hooks.claims.waivers import recorded
 from continuity_hooks.context import commit_waivers, trailers

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.check.range.resolve import resolve_span
+from continuity_hooks.check.range.bounds import resolve_span
 from continuity_hooks.context.base_run import Content
 from continuity_hooks.context.runs import find_run, seen_failing, store_base_run
 from continuity_hooks.core.entries import RESULT, waiting_ticks

@@ -18,7 +18,7 @@ from continuity_hooks.protocols.task_lists.checklists import (
     find_checklists,
 )
 from continuity_hooks.protocols.task_lists.paths import list_paths
-from continuity_hooks.protocols.task_lists.unread import unread_notes
+from continuity_hooks.protocols.task_lists.unread_lines import unread_notes
 from continuity_hooks.setup import lessons, suites
 from continuity_hooks.stamp.baseline import HOW_TO_SET_COMMAND
 

@@ -9,7 +9,7 @@ from continuity_hooks.adapters.clients import CLIENTS, Client, client_named
 from continuity_hooks.adapters.managers.model import Listing
 from continuity_hooks.base import invocation
 from continuity_hooks.base.errors import CannotCheck
-from continuity_hooks.check.range.resolve import FETCH_ALL
+from continuity_hooks.check.range.bounds import FETCH_ALL
 from continuity_hooks.context.approvals import granted_to_the_framework
 from continuity_hooks.context.here import integration_branch, lapse_of
 from continuity_hooks.context.proofs import quality_proofs

@@ -15,7 +15,7 @@ from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.status.readers import reader_of
-from continuity_hooks.status.stopping import load_session
+from continuity_hooks.status.stop_report import load_session
 from continuity_hooks.tasks.claimed import still_locks
 from continuity_hooks.tasks.outline import located
 from continuity_hooks.tasks.sources import claims_in

@@ -9,7 +9,7 @@ import pytest
 from continuity_hooks.check.ticks import judge_ticks_between
 from continuity_hooks.engine.config import config_of
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.status.stopping import Session, load_session
+from continuity_hooks.status.stop_report import Session, load_session
 
 from support import FIXTURES, Repo
 

@@ -6,7 +6,7 @@ import pytest
 
 from continuity_hooks.adapters.clients.hazards import find_hazards
 from continuity_hooks.commands.hooks.agent_hook import _may_destroy
-from continuity_hooks.git import unsaved
+from continuity_hooks.git import unsaved_work
 
 from support import CONFIG, FARES, TICKETS, Repo
 
@@ -155,8 +155,8 @@ def test_an_ignored_file_that_may_be_hand_written_is_saved(plain, path, command)
 
 @pytest.mark.parametrize("exclude", ["", "data/\nnotes/\n"])
 def test_a_crowd_of_tiny_files_does_not_push_out_a_note(plain, monkeypatch, exclude):
-    monkeypatch.setattr(unsaved, "MOST_FILES", 5)
-    monkeypatch.setattr(unsaved, "_MOST_LISTED", 10)
+    monkeypatch.setattr(unsaved_work, "MOST_FILES", 5)
+    monkeypatch.setattr(unsaved_work, "_MOST_LISTED", 10)
     plain.write(".git/info/exclude", exclude)
     for number in range(12):
         plain.write(f"data/{number}/row.txt", "1")
@@ -274,7 +274,7 @@ def test_nothing_is_cleared_out_of_the_way(plain):
 
 
 def test_what_is_too_large_is_named_and_the_command_still_runs(plain, monkeypatch):
-    monkeypatch.setattr(unsaved, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr(unsaved_work, "MOST_MEGABYTES", 1)
     plain.write("film.bin", b"\1" * 2**21)
     plain.write("idea.txt", "idea")
     assert run(plain, "rm -f other.txt") == ""

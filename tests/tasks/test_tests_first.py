@@ -6,7 +6,7 @@ from continuity_hooks.core.overlay import ProposedTree
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.repository import open_repository
-from continuity_hooks.tasks.finishing import tick_that_settles, writes_tests_first
+from continuity_hooks.tasks.final_ticks import tick_that_settles, writes_tests_first
 from continuity_hooks.tasks.outline import Outline
 
 from support import Repo

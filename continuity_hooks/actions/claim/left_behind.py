@@ -5,7 +5,7 @@ from itertools import islice
 
 from continuity_hooks.base.wording import count, quote, some
 from continuity_hooks.git import refs
-from continuity_hooks.git.ignored import ignored_work
+from continuity_hooks.git.ignored_files import ignored_work
 from continuity_hooks.git.repository import Repository
 
 _MOST_NAMED = 100

@@ -23,7 +23,7 @@ from continuity_hooks.engine.config import config_of
 from continuity_hooks.git import refs
 from continuity_hooks.git.checkpoints import NAMED
 from continuity_hooks.git.disk import DiskTree
-from continuity_hooks.git.ignored import ignored_paths, ignored_work
+from continuity_hooks.git.ignored_files import ignored_paths, ignored_work
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.worktrees import list_worktrees

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from continuity_hooks.check.range.resolve import Range
+from continuity_hooks.check.range.bounds import Range
 from continuity_hooks.context.claims_branch import AtWork, file_of, open_claims_branch
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.trailers import name_in_trailer

@@ -6,9 +6,9 @@ from functools import cache, cached_property, partial
 from continuity_hooks.adapters.forges import is_made_by_a_forge
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import git_on_path
+from continuity_hooks.check.range.bounds import Range
 from continuity_hooks.check.range.claims import RangeClaims, past_the_gate
 from continuity_hooks.check.range.provenance import Copies, Signatures, find_origins
-from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.check.range.timeline import (
     Moment,
     Timeline,

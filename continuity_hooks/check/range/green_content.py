@@ -4,8 +4,8 @@ Git runs no hook for a fast-forward, a cherry-pick or a rebase, so they are firs
 """
 
 from continuity_hooks.adapters.forges import is_made_by_a_forge
+from continuity_hooks.check.range.bounds import Range
 from continuity_hooks.check.range.claims import RangeClaims
-from continuity_hooks.check.range.resolve import Range
 from continuity_hooks.context.commits import Commits
 from continuity_hooks.context.content import content_digest
 from continuity_hooks.context.trailers import verified_in_trailers

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from continuity_hooks.adapters.forges import merges_a_squash
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.check.range.resolve import Range
+from continuity_hooks.check.range.bounds import Range
 from continuity_hooks.context.commits import Commits, first_of
 from continuity_hooks.context.trailers import SAW, is_by_an_agent, name_in_trailer
 from continuity_hooks.core.model import Finding

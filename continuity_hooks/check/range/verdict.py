@@ -3,9 +3,9 @@
 from functools import partial
 
 from continuity_hooks.check.range import green_content
+from continuity_hooks.check.range.bounds import Range, resolve_range
 from continuity_hooks.check.range.claims import past_the_gate
 from continuity_hooks.check.range.commit import PastCommit, PastWrites
-from continuity_hooks.check.range.resolve import Range, resolve_range
 from continuity_hooks.context.change import anonymous_change
 from continuity_hooks.context.claims_branch import open_claims_branch
 from continuity_hooks.context.commits import Commits, first_of

@@ -14,18 +14,14 @@ from continuity_hooks.adapters.clients import (
 from continuity_hooks.base import storage
 from continuity_hooks.base.wording import quote
 from continuity_hooks.claims.live import held_claims
-from continuity_hooks.context.agent_identity import (
-    SUBAGENT,
-    agent_at_head,
-    briefing_mark,
-)
+from continuity_hooks.context.agent_identity import SUBAGENT, agent_at_head, briefing_mark
 from continuity_hooks.context.identity import VARIABLE
 from continuity_hooks.context.local_session import local_session
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.protocols.modes import USES_MODES
 from continuity_hooks.reports.terminal import printable
-from continuity_hooks.status import open_claims, stopping
+from continuity_hooks.status import open_claims, stop_report
 
 _LONGEST_LINE = 1000
 _CUT_NOTE = "\n(cut; the rest: continuity resume)"
@@ -78,7 +74,7 @@ def _reply_to_agent(client: Client, event: Event, repo: Repository) -> Reply:
     if event.kind == STOP:
         return _reply_to_stop(client, event, repo, change)
     if event.kind == START:
-        stopping.note_start(repo, change, event.session_key)
+        stop_report.note_start(repo, change, event.session_key)
     lines = []
     if event.kind == PROMPT:
         lines += _mode_advice(repo, change, event.prompt)
@@ -100,7 +96,7 @@ def _takes_briefing(event: Event) -> bool:
 
 def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Change) -> Reply:
     may_send_back = not event.is_continuing
-    to_agent, to_person = stopping.words_at_stop(repo, change, event.session_key, may_send_back)
+    to_agent, to_person = stop_report.words_at_stop(repo, change, event.session_key, may_send_back)
     if not client.run_instead:  # Such a client's commands bring our hooks with them.
         to_person = _one_text(to_person, _word_on_lost_hooks(repo, event))
     reminder = open_claims.reminder(repo, change, event.session_key) if may_send_back else ""
@@ -114,7 +110,7 @@ def _reply_to_stop(client: Client, event: Event, repo: Repository, change: Chang
 
 def _word_on_lost_hooks(repo: Repository, event: Event) -> str:
     """Returns a line for the person if the session has made a commit, and git has no hooks."""
-    if stopping.load_session(repo, event.session_key).head in ("", repo.head):
+    if stop_report.load_session(repo, event.session_key).head in ("", repo.head):
         return ""
     from continuity_hooks.check.lost_hooks import absent_hooks
 

@@ -90,7 +90,7 @@ def approve_own_commands(repo: Repository, change: Change, runner: Runner) -> No
 
 def _show(repo: Repository, staged: Staged | None, verdict: Verdict) -> None:
     if has_lines(verdict):
-        from continuity_hooks.commands.hooks.printing import show_verdict
+        from continuity_hooks.commands.hooks.hook_output import show_verdict
 
         show_verdict(repo, staged, verdict)
 

@@ -89,7 +89,7 @@ def _runner(repo: Repository) -> "Runner":
 def _check(repo: Repository, group: str) -> int:
     if is_committing():
         return _check_commit(repo, group)
-    from continuity_hooks.commands.hooks.printing import unshown
+    from continuity_hooks.commands.hooks.hook_output import unshown
     from continuity_hooks.reports.verdict import show_findings, show_scope
 
     if arguments := _push_of_several_refs(repo):
@@ -130,7 +130,7 @@ def _push_of_several_refs(repo: Repository) -> list[str]:
 
 def _check_commit(repo: Repository, group: str) -> int:
     from continuity_hooks.check.staged import judge_staged
-    from continuity_hooks.commands.hooks.printing import show_verdict
+    from continuity_hooks.commands.hooks.hook_output import show_verdict
     from continuity_hooks.context.staged import read_staged
 
     staged = read_staged(repo)
@@ -170,7 +170,7 @@ def _only_group(verdict: Verdict, group: str) -> Verdict:
 def _refresh(repo: Repository) -> int:
     from continuity_hooks.check.staged import judge_staged
     from continuity_hooks.commands.hooks.commit_hooks import approve_own_commands, judge_commit
-    from continuity_hooks.commands.hooks.printing import show_verdict
+    from continuity_hooks.commands.hooks.hook_output import show_verdict
     from continuity_hooks.context.staged import read_staged
     from continuity_hooks.stamp.commit import finish_commit
 

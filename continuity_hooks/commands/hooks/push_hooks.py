@@ -62,7 +62,7 @@ def report(repo: Repository, verdicts: Iterable[Verdict]) -> int:
 
 
 def _show(repo: Repository, verdict: Verdict) -> None:
-    from continuity_hooks.commands.hooks.printing import unshown  # Most pushes are clean.
+    from continuity_hooks.commands.hooks.hook_output import unshown  # Most pushes are clean.
 
     show_findings(unshown(repo, verdict))
     show_totals(verdict)

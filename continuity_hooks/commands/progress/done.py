@@ -72,7 +72,7 @@ def _measure_ahead(repo: Repository, options: Namespace) -> Callable[[Proposal],
     has_state = state.project.tree.is_file(state.project.layout[QUALITY_FILE])
     if not has_state or not state.config[QUALITY_COMMANDS] or transaction.exists(repo):
         return lambda proposal: proposal
-    from continuity_hooks.commands.quality.finishing import measure_for
+    from continuity_hooks.commands.quality.done_step import measure_for
 
     with repo.progress_lock():
         change = start_proposal(working_change(repo)).change

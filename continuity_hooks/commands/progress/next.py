@@ -19,7 +19,7 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.protocols.progress.order import CONTRACT, stage_of
-from continuity_hooks.protocols.task_lists.unread import unread_notes
+from continuity_hooks.protocols.task_lists.unread_lines import unread_notes
 from continuity_hooks.reports import claims as report
 from continuity_hooks.reports.terminal import note, show
 from continuity_hooks.setup.lessons import lessons_for

@@ -5,10 +5,7 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from continuity_hooks.actions.inbox import propose_fold, require_ticks_in_commit, with_stamp
-from continuity_hooks.actions.proposal import (
-    Proposal,
-    require_lead_for_shared_files,
-)
+from continuity_hooks.actions.proposal import Proposal, require_lead_for_shared_files
 from continuity_hooks.actions.transaction import Outcome, run_verb
 from continuity_hooks.base.errors import Failure
 from continuity_hooks.commands import edits

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Edit, Project
 from continuity_hooks.protocols.progress import addresses, order
-from continuity_hooks.protocols.progress.addresses import (
-    find_item,
-    plan_around,
-    tree_items,
-)
+from continuity_hooks.protocols.progress.addresses import find_item, plan_around, tree_items
 from continuity_hooks.protocols.progress.tree import load_progress
 
 

@@ -13,7 +13,7 @@ from continuity_hooks.core.runs import Case
 from continuity_hooks.protocols.snapshot import holds_only_tests
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.tasks.changes import changes_made_by, is_so_upstream
-from continuity_hooks.tasks.finishing import finished_between, tick_that_settles, ticked_slices
+from continuity_hooks.tasks.final_ticks import finished_between, tick_that_settles, ticked_slices
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.work import files_of
 

@@ -19,7 +19,7 @@ from continuity_hooks.protocols.task_lists.model import (
     load_list,
     usual_tick,
 )
-from continuity_hooks.protocols.task_lists.unread import unread_in
+from continuity_hooks.protocols.task_lists.unread_lines import unread_in
 
 _TESTS_FIRST = r"(?i)\bfailing tests?\b|\btests?\b.*\b(?:must|should) fail\b"
 _MENDS_TESTS = r"(?i)\b(?:fix|mend|repair)\b.{0,40}\bfailing tests?\b|\bfailing tests? pass\b"

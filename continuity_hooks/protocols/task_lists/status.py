@@ -12,7 +12,7 @@ from continuity_hooks.core.protocol_parts import Reader, Row, Section
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.protocols.task_lists import item_source, paths
 from continuity_hooks.protocols.task_lists.model import Box, load_list
-from continuity_hooks.protocols.task_lists.unread import is_beside, stray_lists, stray_notes
+from continuity_hooks.protocols.task_lists.unread_lines import is_beside, stray_lists, stray_notes
 from continuity_hooks.tasks.claimed import task_of
 
 _MOST_LINES = 8

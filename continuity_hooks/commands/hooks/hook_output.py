@@ -11,8 +11,8 @@ from continuity_hooks.base.errors import Refused
 from continuity_hooks.base.invocation import ARGUMENTS
 from continuity_hooks.context.staged import Staged
 from continuity_hooks.core.model import Finding, Verdict
-from continuity_hooks.git.overtaking import was_overtaken
 from continuity_hooks.git.repository import Repository
+from continuity_hooks.git.rival_commits import was_overtaken
 from continuity_hooks.git.this_commit import (
     calling_git,
     digest_of,

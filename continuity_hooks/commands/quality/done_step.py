@@ -14,7 +14,7 @@ from continuity_hooks.protocols.quality.model import CONTENT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.protocols.snapshot.tick_rules import is_planned_to_fail
 from continuity_hooks.stamp.baseline import is_on_a_parallel_branch
-from continuity_hooks.tasks.finishing import is_a_step
+from continuity_hooks.tasks.final_ticks import is_a_step
 
 
 def measure_for(repo: Repository, change: Change, item: Item) -> Callable[[Proposal], Proposal]:
