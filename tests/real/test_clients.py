@@ -54,13 +54,15 @@ def test_a_client_is_taught_briefed_and_guarded(plain, name):
     session = assert_guarded(hooked(plain, name), name)
     assert "Working with continuity-hooks" in session.requests[0]
     # Codex lists a skill by its file, and the others by its description.
-    skill = "continuity-hooks/SKILL.md" if name == "codex" else "How to resume, claim, finish"
+    skill = "continuity-hooks/SKILL.md" if name == "codex" else "How to resume, finish and hand"
     assert skill in session.requests[0]
-    if name == "claude":  # It is known to be headless, so its answer is left alone.
-        assert session.printed.strip() == ANSWER
-    elif name != "opencode":
+    if name != "opencode":  # It has changed code and run no test, so it is sent back.
         assert session.news(4, "repeating your whole answer")
     assert plain.status() == [f"?? {OWN}"]
+
+
+def test_an_open_claim_does_not_replace_the_answer_of_a_headless_run(plain):
+    assert run_client("claude", hooked(plain, "claude"), [ANSWER]).printed.strip() == ANSWER
 
 
 @pytest.mark.parametrize("installed", [["claude"], ["claude", "copilot"]])
@@ -164,7 +166,7 @@ def test_codex_takes_an_indented_header_as_we_do(plain):
 
 def test_the_advice_on_codexs_sandbox_works(plain):
     worker = hooked(plain, "codex").worktree("agent/be-1")
-    verbs = ("pause --next later", "done 1.2.1.1", "checkpoint save")
+    verbs = ("pause --next later", "done 1.2.1.1", "whoami --set be-1")
     worker.append(TICKETS)
     steps = [shell_call("codex", f"continuity {verb}") for verb in verbs]
     no_profile = ("-c", "allow_login_shell=false")
@@ -248,9 +250,9 @@ def test_gemini_commits_under_a_list_of_allowed_commands(repo):
 
 @pytest.mark.parametrize("name", PACKAGES)
 def test_an_agent_with_no_name_works_and_never_leads(quiet, name):
+    quiet.write("hidden.sh", "git commit --no-verify -am Hidden\n")
     hooked(quiet, name).continuity("whoami", "--set", "lead")
     config = quiet.read(CONFIG)
-    quiet.write("hidden.sh", "git commit --no-verify -am Hidden\n")
     commands = [
         "git add -A && git commit -m Honest",
         f"echo '# mine' >> {CONFIG}; git commit -am Plain",

@@ -83,6 +83,7 @@ def test_husky_with_lint_staged(project, use_npm):
     project.write(".lintstagedrc.json", '{"{src,ops}/**": "sh format.sh"}\n')
     project.commit(agent="lead")
     project.append(STATE, "Wide   apart.\n")
+    project.git("add", STATE)
     project.continuity("pause", "--next", "Order paper", "--commit", agent="lead")
     assert "Wide apart." in project.show(STATE) and project.status() == []
 

@@ -118,7 +118,8 @@ class Repo:
         """A commit that no hook saw, with the trailer that a hook would have added."""
         message = f"Work\n\nContinuity-Agent: {agent}" if agent else "Work"
         self.git("add", "-A")
-        return self.git("-c", "core.hooksPath=/dev/null", "commit", "-qm", message, **keywords)
+        no_hooks = ("-c", "core.hooksPath=/dev/null", "commit", "--no-verify")
+        return self.git(*no_hooks, "-qm", message, **keywords)
 
     def findings(self, *options, agent=None, env=None):
         """Each as `SEVERITY RULE FILE-NAME`, sorted."""
