@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from pathlib import Path
 
 import pytest
 from real.tools import CACHE, fetch_once, from_conda_forge, from_npm, from_pypi
@@ -24,7 +23,6 @@ PYTHONS = [
 NODES = ["24.16.0", "18.20.5"]
 GO_VERSION = "1.26.3"
 UV_VERSION = "0.13.15"
-RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
 
 PYTHON_TESTS = """\
 import unittest
@@ -271,8 +269,7 @@ def test_a_go_package_that_does_not_build_or_panics(go_project):
 
 @pytest.fixture
 def crate(project, monkeypatch):
-    """Cargo is the one on PATH."""
-    monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
+    monkeypatch.setenv("PATH", str(from_conda_forge("rust", "1.96.0")), prepend=os.pathsep)
     files = {
         "Cargo.toml": '[workspace]\nmembers = ["fares"]\nresolver = "2"\n',
         "fares/Cargo.toml": '[package]\nname = "bus-fares"\nversion = "0.1.0"\nedition = "2021"\n',
