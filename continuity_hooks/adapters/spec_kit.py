@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.wording import quote
+from continuity_hooks.git.ignored_files import ignored_among
 from continuity_hooks.git.repository import Repository
 
 _FOLDER = ".specify"
@@ -33,8 +34,7 @@ def root_for(repo: Repository, task_file: str) -> str | None:
 def ignored_files(repo: Repository, root: str) -> list[str]:
     """Returns the files of Spec Kit and of its commands for agents that git ignores."""
     places = [posixpath.join(root, path) for path in (_FOLDER, *_installed_files(repo, root))]
-    options = ("-z", "--others", "--ignored", "--exclude-standard")
-    paths = repo.git.fields("ls-files", *options, "--", *places)
+    paths = ignored_among(repo, places)
     return [path for path in paths if not path.startswith(posixpath.join(root, _PER_CHECKOUT))]
 
 

@@ -6,6 +6,7 @@ from continuity_hooks.core.model import files_below
 from continuity_hooks.engine.config import DEFAULT_CONFIG, is_active, open_project
 from continuity_hooks.engine.protocols import PROTOCOLS
 from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.ignored_files import unignored_files
 from continuity_hooks.git.repository import Repository
 
 
@@ -24,10 +25,7 @@ def why_nothing_was_checked(repo: Repository, tip: str | None = None) -> str:
 
 def _projects_below(repo: Repository, tip: str | None) -> list[str]:
     """Returns the folders that have a config, or a protocol's files in their usual place."""
-    if tip:
-        paths = files_below(repo.tree(tip), "")
-    else:
-        paths = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = files_below(repo.tree(tip), "") if tip else unignored_files(repo)
     layout = DEFAULT_CONFIG.layout
     places = [layout[place] for one in PROTOCOLS if not one.switch for place in one.places]
     marks = [f"/{place}/" for place in (CONFIG_PATH, *places)]

@@ -29,6 +29,17 @@ def ignored_paths(repo: Repository) -> list[str]:
     return [row.removeprefix("!! ").rstrip("/") for row in rows if row.startswith("!! ")]
 
 
+def ignored_among(repo: Repository, places: Sequence[str]) -> list[str]:
+    """Returns the ignored files at or below some paths. All paths are from the project's root."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard")
+    return repo.git.fields("ls-files", *options, "--", *places)
+
+
+def unignored_files(repo: Repository) -> list[str]:
+    """Returns the project's tracked and untracked files, from its root."""
+    return repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+
 def looks_made_by_a_tool(top: str, path: str) -> bool:
     """Guesses, by an ignored path's own name or a marker in it, that it is nobody's work."""
     name = os.path.basename(path)

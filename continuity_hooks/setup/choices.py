@@ -8,6 +8,7 @@ from continuity_hooks.base.wording import count, some
 from continuity_hooks.core.change import State
 from continuity_hooks.core.config import CONFIG_PATH
 from continuity_hooks.git.disk import DiskTree
+from continuity_hooks.git.ignored_files import unignored_files
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.progress import PROGRESS_FOLDER
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -33,7 +34,7 @@ class Survey(NamedTuple):
 
 def survey(repo: Repository) -> Survey:
     """Looks for the tests and the plans, among the files that git does not ignore."""
-    paths = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = unignored_files(repo)
     return Survey(
         tests=suites.find_command(repo.root, repo.top, paths),
         tools=discovery.discover(paths),

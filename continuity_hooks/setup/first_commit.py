@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.core.change import State
 from continuity_hooks.git import refs
+from continuity_hooks.git.ignored_files import ignored_among
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.tree import paths_inside
@@ -26,7 +27,7 @@ def advice(repo: Repository, state: State, places: list[str], needed: list[str])
     `needed` are added even if git ignores them.
     """
     changed = uncommitted_paths(repo.whole)
-    ignored = _ignored(repo, needed)
+    ignored = ignored_among(repo.whole, needed)
     wanted = dict.fromkeys([*needed, *places])
     paths = [place for place in wanted if any(_is_in(path, place) for path in changed)] + ignored
     if not paths:
@@ -61,11 +62,6 @@ def _pathspec(repo: Repository, path: str) -> str:
     if os.path.samefile(".", repo.root):
         return os.path.relpath(os.path.join(repo.top, path), repo.root)
     return f":/{path}"
-
-
-def _ignored(repo: Repository, paths: list[str]) -> list[str]:
-    options = ("-z", "--others", "--ignored", "--exclude-standard")
-    return repo.whole.git.fields("--literal-pathspecs", "ls-files", *options, "--", *paths)
 
 
 def _subject(repo: Repository) -> str:

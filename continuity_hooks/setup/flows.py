@@ -14,6 +14,7 @@ from continuity_hooks.core.entries import INBOX, waiting_paths
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.formats.toml_writer import with_values
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
+from continuity_hooks.git.ignored_files import unignored_files
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.tasks.sources import claims_in
 
@@ -60,7 +61,7 @@ def _pull_request_values(repo: Repository, config: Config) -> dict[str, Any]:
 
 
 def _changelogs(repo: Repository) -> list[str]:
-    paths = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = unignored_files(repo)
     places = {_changelog_place(path) for path in paths if path.isprintable() and "*" not in path}
     return sorted(places - {""})
 
