@@ -10,6 +10,7 @@ from functools import cached_property
 
 from continuity_hooks.actions import checkpoints
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.git import index
 from continuity_hooks.git.checkpoints import (
     PRECAUTIONS,
@@ -22,7 +23,6 @@ from continuity_hooks.git.checkpoints import (
     list_checkpoints,
 )
 from continuity_hooks.git.copies import check_out_entries
-from continuity_hooks.git.ignored_files import is_within
 from continuity_hooks.git.merges import versions_between
 from continuity_hooks.git.objects import EXECUTABLE, FILE, SUBMODULE, Entry
 from continuity_hooks.git.process import merge_file
@@ -81,7 +81,7 @@ class Restoring:
         return before if is_work_replaced else None
 
     def covers(self, path: str) -> bool:
-        return any(is_within(path, place) for place in self.places or [""])
+        return any(is_at_or_below(path, place) for place in self.places or [""])
 
     def on_disk(self, paths: Sequence[str]) -> dict[str, Entry | None]:
         self._on_disk |= entries_on_disk(self.whole, set(paths) - self._on_disk.keys())

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.adapters.clients.hazards import EVERY_STASH, Hazard, removal_of
 from continuity_hooks.base.light_typing import TYPE_CHECKING
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.git import unsaved_work
-from continuity_hooks.git.ignored_files import ignored_work, is_within
+from continuity_hooks.git.ignored_files import ignored_work
 from continuity_hooks.git.objects import SUBMODULE
 from continuity_hooks.git.repository import Repository, open_repository, worktree_of
 from continuity_hooks.git.status import Difference
@@ -48,7 +49,7 @@ def _on_whole_worktrees(hazards: Sequence[Hazard], folder: str) -> Iterator[Haza
     """Yields a hazard for each worktree that may be removed with all that is in it."""
     folders = [_real(path) for hazard in hazards for path in hazard.doomed if os.path.isdir(path)]
     for path in _worktrees_beside(folder) if folders else ():
-        if any(is_within(path, removed) for removed in folders):
+        if any(is_at_or_below(path, removed) for removed in folders):
             yield removal_of(path)
     for hazard in hazards:
         for path in _worktrees_beside(hazard.folder) if hazard.worktree else ():
@@ -97,7 +98,9 @@ def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
 
 def _is_at_risk(missed: Difference, hazards: Sequence[Hazard], places: Sequence[str]) -> bool:
     """Tells whether a command may destroy something that is not saved. Git spares a repository."""
-    if any(is_within(missed.path, place) or is_within(place, missed.path) for place in places):
+    if any(
+        is_at_or_below(missed.path, place) or is_at_or_below(place, missed.path) for place in places
+    ):
         return True
     return missed.mode != SUBMODULE and any(not hazard.doomed for hazard in hazards)
 
@@ -119,7 +122,7 @@ def _doomed_places(top: str, hazards: Sequence[Hazard]) -> list[str]:
     if any(hazard.takes_all_ignored for hazard in hazards):
         return [""]
     paths = {_real(path) for hazard in hazards for path in hazard.doomed}
-    return [path[len(top) + 1 :] for path in paths if is_within(path, top)]
+    return [path[len(top) + 1 :] for path in paths if is_at_or_below(path, top)]
 
 
 def _save_stashes(repo: Repository, hazards: Sequence[Hazard], occasion: "Occasion") -> None:

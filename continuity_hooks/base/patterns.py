@@ -131,6 +131,11 @@ def folded(text: str, ignores_case: bool = True, ignores_form: bool = True) -> s
     return text.casefold() if ignores_case else text
 
 
+def is_at_or_below(path: str, place: str) -> bool:
+    """Tells whether a path is a place, or lies below it. Neither is a pattern, and "" holds all."""
+    return not place or f"{path}/".startswith(f"{place}/")
+
+
 def covers_as_spelled(pattern: str, path: str, fold: Callable[[str], str]) -> bool:
     """Tells whether a pattern covers a path, in a clone that compares names by `fold`.
 

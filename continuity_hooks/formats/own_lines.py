@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.line_diff import stretches
+from continuity_hooks.formats.text import newline_of
 
 # For each line, how many more of it there are through the writer's edits. It may be negative.
 Balance = Counter[str]
@@ -83,7 +84,7 @@ def without_persons_edits(staged: bytes, old: bytes, new: bytes, earlier: Balanc
     kept = added.get(-1, [])
     for at, line in enumerate(lines):
         kept += [line.text] * (line.is_committed and at not in removed) + added.get(at, [])
-    return _joined(kept, "\r\n" if b"\r\n" in staged else "\n")
+    return _joined(kept, newline_of(staged).decode())
 
 
 def _sorted_out(staged: bytes, on_disk: bytes, earlier: Balance) -> Iterator[_Line]:

@@ -34,7 +34,7 @@ def _spelled_like(model: Text, text: str) -> Text:
     return text.encode() if isinstance(model, bytes) else text
 
 
-def is_within(earlier: Iterable[object], later: Iterable[object]) -> bool:
+def is_subsequence(earlier: Iterable[object], later: Iterable[object]) -> bool:
     """Tells whether `later` has all the words or lines of `earlier`, in their order."""
     rest = iter(later)  # Each `in` consumes it up to the match, so the next one looks only beyond.
     return all(part in rest for part in earlier)

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from continuity_hooks.base import storage
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.git.repository import Repository
 
 # Dependencies, caches and builds. Any other ignored folder may hold notes or data.
@@ -91,8 +92,10 @@ def ignored_work(
     top = repo.top
     pending: deque[str] = deque()
     for path in ignored_paths(repo) if places else ():
-        is_aimed_at = any(is_within(path, place) for place in places)
-        starts = [path] if is_aimed_at else [place for place in places if is_within(place, path)]
+        is_aimed_at = any(is_at_or_below(path, place) for place in places)
+        starts = (
+            [path] if is_aimed_at else [place for place in places if is_at_or_below(place, path)]
+        )
         if not (spares_tools and looks_made_by_a_tool(top, path)):
             pending += starts
         elif is_aimed_at:
@@ -125,8 +128,3 @@ def _notes_in(top: str, path: str) -> list[str]:
     if not _can_be_entered(absolute):
         return [path] if os.path.isfile(absolute) and os.path.getsize(absolute) < 2**16 else []
     return [f"{path}/{name}" for name in sorted(os.listdir(absolute)) if re.search(_BY_HAND, name)]
-
-
-def is_within(path: str, place: str) -> bool:
-    """Tells whether a path is a place, or lies below it. Every path lies below ""."""
-    return not place or f"{path}/".startswith(f"{place}/")

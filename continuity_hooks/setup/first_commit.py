@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.base.wording import quote, some
 from continuity_hooks.core.change import State
 from continuity_hooks.git import refs
@@ -29,10 +30,12 @@ def advice(repo: Repository, state: State, places: list[str], needed: list[str])
     changed = uncommitted_paths(repo.whole)
     ignored = ignored_among(repo.whole, needed)
     wanted = dict.fromkeys([*needed, *places])
-    paths = [place for place in wanted if any(_is_in(path, place) for path in changed)] + ignored
+    paths = [
+        place for place in wanted if any(is_at_or_below(path, place) for path in changed)
+    ] + ignored
     if not paths:
         return
-    others = [path for path in changed if not any(_is_in(path, place) for place in paths)]
+    others = [path for path in changed if not any(is_at_or_below(path, place) for place in paths)]
     if code := _tested_among(others, repo, state):
         yield f"Other work is uncommitted ({some(code, 3)}). The commit and its tests leave it out."
     add = "git add -f" if ignored else "git add"
@@ -43,10 +46,6 @@ def advice(repo: Repository, state: State, places: list[str], needed: list[str])
     yield f"Commit the set-up: {command}"
     if state.config.has_pull_requests:
         yield from flows.advice(state.integration_branch or "main")
-
-
-def _is_in(path: str, place: str) -> bool:
-    return path == place or path.startswith(f"{place}/")
 
 
 def _tested_among(paths: list[str], repo: Repository, state: State) -> list[str]:

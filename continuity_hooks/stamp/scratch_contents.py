@@ -9,6 +9,7 @@ from glob import escape, glob
 from continuity_hooks.adapters.runners.recorders import scripts_of
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.git import copies
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.stamp.suite import Suite, Unisolated
@@ -67,7 +68,7 @@ def _environments_to_copy(repo: Repository, suite: Suite) -> Iterator[str]:
     if of_uv:
         of_uv = os.path.normpath(os.path.join(repo.root, of_uv))
         is_foreign = os.path.exists(of_uv) and not os.path.isfile(f"{of_uv}/pyvenv.cfg")
-        if is_foreign or f"{repo.top}/".startswith(f"{of_uv}/"):
+        if is_foreign or is_at_or_below(repo.top, of_uv):
             raise Unisolated(_MAY_CHANGE_AN_ENVIRONMENT)
         yield of_uv
     active = os.path.normpath(suite.environment.get("VIRTUAL_ENV", ""))

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 
 from continuity_hooks.adapters.runners.recorders import private_folder, scripts_of
 from continuity_hooks.base.errors import CannotCheck, describe
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.base.removal import removed_in_the_end
 from continuity_hooks.core.runs import Run
 from continuity_hooks.git import copies
@@ -197,7 +198,7 @@ def scratch_copy(
     contents = contents_of(repo, suite)
     contents = contents._replace(files=[path for path in contents.files if path not in left_out])
     temporary = os.path.realpath(suite.environment.get("TMPDIR") or "/")
-    is_inside = f"{temporary}/".startswith(f"{os.path.realpath(repo.top)}/")
+    is_inside = is_at_or_below(temporary, os.path.realpath(repo.top))
     folder = private_folder({} if is_inside else suite.environment)
     with removed_in_the_end(folder):
         with _as_unisolated():

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.formats.text import is_within
+from continuity_hooks.formats.text import is_subsequence
 from continuity_hooks.tasks import vocabulary
 from continuity_hooks.tasks.named_files import WORD, file_named_by
 
@@ -135,7 +135,7 @@ def _compare_stems(old_text: str, new_text: str) -> int:
     has_same_files = bool(old.paths) and _file_names(old) == _file_names(new)
     if _only_adds_detail(shorter, longer, has_same_files):
         return SAME
-    if is_within(shorter.words, longer.words):
+    if is_subsequence(shorter.words, longer.words):
         return SIMILAR
     if overlap(old_text, new_text) < 0.5:
         return DIFFERENT
@@ -254,7 +254,7 @@ def _takes_it_back(wording: Wording, clause: int) -> bool:
 
 def _only_adds_detail(shorter: Wording, longer: Wording, has_same_files: bool) -> bool:
     """Tells "Add fares, with tests" from "Add fare tests", given "Add fares"."""
-    if not is_within(shorter.words, longer.words) or shorter.words[0] != longer.words[0]:
+    if not is_subsequence(shorter.words, longer.words) or shorter.words[0] != longer.words[0]:
         return False
     at = 0
     for word in shorter.words:

@@ -22,7 +22,7 @@ from continuity_hooks.adapters.managers.lefthook_config import (
 )
 from continuity_hooks.adapters.managers.model import ALL_HOOKS, HOOKS, LAUNCHER
 from continuity_hooks.base import storage
-from continuity_hooks.formats.text import newline_of
+from continuity_hooks.formats.text import newline_of, split_bom
 from continuity_hooks.git.repository import Repository
 
 NAME = "lefthook"
@@ -133,7 +133,8 @@ def _additions(path: str, text: str) -> Iterator[str]:
         # In front of the first key, for a file that ends in a block of text or in `...`.
         yield re.sub(r"(?m)^(?=\w)", line + newline, text, count=1)
     elif path.endswith(".toml"):
-        yield re.sub("^\ufeff?", rf"\g<0>extends = [{name}]{newline}", text)
+        mark, settings = split_bom(text)
+        yield f"{mark}extends = [{name}]{newline}{settings}"
     for brace in re.finditer(r"\{(\s*)", text):
         for comma in (",", ""):
             setting = f'{brace[1]}"extends": ["{OUR_FILE}"]{comma}'

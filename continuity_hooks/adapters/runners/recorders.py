@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from continuity_hooks.adapters.runners import NODE_RUNNERS, PROGRAM_RUNNERS, PYTHON_RUNNERS
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
+from continuity_hooks.base.patterns import is_at_or_below
 from continuity_hooks.base.wording import quote
 
 REPORTS_VARIABLE = "CONTINUITY_TEST_REPORTS"
@@ -188,7 +189,7 @@ def may_import_from(recording: Recording, folder: str) -> bool:
     for notes in os.scandir(f"{recording.folder}/paths"):
         for place in filter(None, storage.read_text(notes.path).split("\0")):
             paths = map(os.path.realpath, [place, *_editable_installs(place)])
-            if any(f"{path}/".startswith(f"{folder}/") for path in paths):
+            if any(is_at_or_below(path, folder) for path in paths):
                 return True
     return False
 

@@ -8,7 +8,7 @@ from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.formats.markdown import Document, open_markdown, plain
 from continuity_hooks.formats.markdown_writer import Page, gist, inline
-from continuity_hooks.formats.text import is_within
+from continuity_hooks.formats.text import is_subsequence
 from continuity_hooks.protocols.quality import CONTEXT_FOLDER
 
 LATEST = "LATEST_SESSION.md"
@@ -76,7 +76,7 @@ def unsaved_latest(project: Project) -> bytes | None:
         if path == latest:
             continue
         other = project.tree.read(path) or b""
-        if is_within(words, other.split()):
+        if is_subsequence(words, other.split()):
             return None
     return data
 

@@ -8,7 +8,7 @@ from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import as_argument
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.model import Finding, Skipped
-from continuity_hooks.formats.text import is_within
+from continuity_hooks.formats.text import is_subsequence
 from continuity_hooks.protocols.team import ROSTER
 from continuity_hooks.protocols.team.memory import DECISIONS, REGISTRY, memory_at, owner_of
 from continuity_hooks.protocols.team.registry import registry_in
@@ -201,9 +201,9 @@ def _compare(change: Change, write: Write) -> _Comparison:
     if memory_at(write.path, write.old).fault:
         # A repair may take out what is damaged, and no more.
         sound = [line for line in old if not re.search(_DAMAGE, line.text)]
-        return _Comparison(not is_within(keys(sound), keys(new)), [])
+        return _Comparison(not is_subsequence(keys(sound), keys(new)), [])
     if write.right == ADD_LINES:
-        return _Comparison(not is_within(keys(old), keys(new)), [])
+        return _Comparison(not is_subsequence(keys(old), keys(new)), [])
     if write.right == SECTION:
         agent = change.actor.name.lower()
         names = {*assignees(change, write.name), *change.config[ROSTER]}

@@ -10,7 +10,7 @@ from continuity_hooks.base.wording import count
 from continuity_hooks.core.change import Change, State
 from continuity_hooks.core.model import Finding, Project
 from continuity_hooks.core.tasks import DONE
-from continuity_hooks.formats.text import is_within, split_bom
+from continuity_hooks.formats.text import is_subsequence, split_bom
 from continuity_hooks.protocols.progress.model import NUMBER, Slice, plain_number
 from continuity_hooks.protocols.progress.records import model as journal
 from continuity_hooks.protocols.progress.records.model import (
@@ -386,8 +386,8 @@ def _only_grew(before: Project, path: str, after: Project, home: str) -> bool:
     if _without_spacing(after, home).startswith(_without_spacing(before, path)):
         return True
     # The entries count too, since a new line that opens a comment would hide those below it.
-    keeps_entries = is_within(_entries(before, path), _entries(after, home))
-    return keeps_entries and is_within(_lines(before, path), _lines(after, home))
+    keeps_entries = is_subsequence(_entries(before, path), _entries(after, home))
+    return keeps_entries and is_subsequence(_lines(before, path), _lines(after, home))
 
 
 def _entries(project: Project, path: str) -> list[str]:
