@@ -16,7 +16,7 @@ from continuity_hooks.git.worktrees import list_worktrees
 from continuity_hooks.tasks.claimed import is_done_in
 
 
-def furnish(here: Repository, there: Repository) -> list[str]:
+def prepare_worktree(here: Repository, there: Repository) -> list[str]:
     """Prepares a new or reused worktree from this checkout. Returns what the user should know."""
     notes = [ensure_guarded(here, there), _prepare_spec_kit(here, there)]
     return [note for note in notes if note]
@@ -50,7 +50,7 @@ def _task_file_of(there: Repository) -> str:
 
 
 def holds_only_copies(there: Repository, path: str) -> bool:
-    """Tells whether nothing is lost with an ignored file or folder, since `furnish` made it.
+    """Tells whether an ignored file or folder holds only what `prepare_worktree` put there.
 
     `path` is from the top. A copy counts only while the main checkout has the same bytes.
     """

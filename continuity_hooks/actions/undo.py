@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST_NOTE = 200
 
 
-def as_a_precaution(folder: str, script: str = "") -> None:
+def save_as_a_precaution(folder: str, script: str = "") -> None:
     """Saves the worktree that holds a folder, before a `script` runs or else at a prompt."""
     if top := worktree_of(os.path.realpath(folder)):
         _save(top, [], script)
@@ -98,9 +98,8 @@ def _save(top: str, hazards: Sequence[Hazard], command: str) -> list[str]:
 
 def _is_at_risk(missed: Difference, hazards: Sequence[Hazard], places: Sequence[str]) -> bool:
     """Tells whether a command may destroy something that is not saved. Git spares a repository."""
-    if any(
-        is_at_or_below(missed.path, place) or is_at_or_below(place, missed.path) for place in places
-    ):
+    path = missed.path
+    if any(is_at_or_below(path, place) or is_at_or_below(place, path) for place in places):
         return True
     return missed.mode != SUBMODULE and any(not hazard.doomed for hazard in hazards)
 

@@ -164,7 +164,7 @@ def _fork(repo: Repository, options: Namespace) -> None:
     if mode:
         line += f", in {mode} mode"
     with open_repository(folder) as there:
-        show("; ".join([line, *new_worktrees.furnish(repo, there)]))
+        show("; ".join([line, *new_worktrees.prepare_worktree(repo, there)]))
 
 
 def _drop(repo: Repository, options: Namespace) -> None:

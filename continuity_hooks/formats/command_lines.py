@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from continuity_hooks.base.light_typing import NamedTuple
-from continuity_hooks.formats.shell import UNKNOWN, commands
+from continuity_hooks.formats.shell import SHELLS, UNKNOWN, commands
 
 _MOST_NESTING = 5
 _MOST_VARIABLES = 32
@@ -25,7 +25,6 @@ _NEVER_RUN_GIT = (
 )
 _GIT_WITHOUT_HOOKS = ("add", "blame", "diff", "grep", "log", "ls-files", "show", "status")
 _GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-SHELLS = ("sh", "bash", "zsh", "dash")
 ALL_VARIABLES = "*"  # What `env -i` clears.
 _ASSIGNMENT = r"(?s)(?P<name>\w+)=(?P<value>.*)"
 _SCRIPT_FLAG = r"-\w{0,9}c\w?"  # Such as -c, -lc or -ce.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+SHELLS = ("sh", "bash", "zsh", "dash")
 UNKNOWN = "$"  # Stands in a word for a substitution's output.
 
 # A token's kind is the name of the group that matches it.

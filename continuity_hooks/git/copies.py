@@ -83,7 +83,8 @@ def _listed(rows: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{row}\0" for row in rows))
 
 
-def staged_paths(repo: Repository) -> list[str]:
+def tracked_paths(repo: Repository) -> list[str]:
+    """Returns every path in the index, from the top."""
     return repo.whole.git.fields("ls-files", "-z")
 
 

@@ -35,7 +35,7 @@ def contents_of(repo: Repository, suite: Suite) -> Contents:
     elsewhere = [*filter(os.path.isdir, linked), *_environments_to_copy(repo, suite)]
     outside = sorted({path for path in elsewhere if _is_apart(repo, path)})
     budget = _Budget()
-    for path in copies.staged_paths(repo):
+    for path in copies.tracked_paths(repo):
         budget.spend(f"{repo.top}/{path}")
     files = list(filter(budget.spend, _files_in([*beside, *outside])))
     _refuse_shared_environment(repo, suite, files)

@@ -33,8 +33,8 @@ _NEW_BRANCH = "each agent has a branch of its own: git switch -c NAME"
 def holder_of_new_claim(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
     if not request.folder and (owner := _owner_without_branch(edit, request)):
         return Holder(owner, "")
-    holder = _dispatched(edit, item, request) if edit.is_lead else _oneself(edit, request)
-    _require_usable(edit, holder.branch)
+    holder = _leads_choice(edit, item, request) if edit.is_lead else _own_holder(edit, request)
+    _require_claimable_branch(edit, holder.branch)
     return holder
 
 
@@ -43,9 +43,9 @@ def require_may_move(edit: ClaimsEdit, old: Claim, new: Claim) -> None:
         advice = or_say_you_lead("ask the lead", edit.change)
         raise Refused("only a lead, or the clone that made a claim, may move it", advice)
     if not edit.is_lead and new.owner != old.owner:
-        _require_no_lead(edit, new.owner)
+        _require_not_a_leads_name(edit, new.owner)
     if new.branch:
-        _require_usable(edit, new.branch)
+        _require_claimable_branch(edit, new.branch)
 
 
 def was_made_here(edit: ClaimsEdit, claim: Claim) -> bool:
@@ -68,7 +68,7 @@ def _owner_without_branch(edit: ClaimsEdit, request: Request) -> str:
         if change.actor.is_agent:  # The worktree's name may be a person's.
             advice = "add: --agent NAME; or: git switch -c BRANCH"
         raise Refused(f"a claim on {change.branch} needs a name", advice)
-    _require_no_lead(edit, owner)
+    _require_not_a_leads_name(edit, owner)
     return owner
 
 
@@ -77,7 +77,7 @@ def _require_own_name(name: str, request: Request) -> None:
         raise Refused(f"a worker claims only for itself, and you are {name}", "leave out --agent")
 
 
-def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
+def _own_holder(edit: ClaimsEdit, request: Request) -> Holder:
     branch, name = edit.change.branch, edit.change.actor.name
     if not branch:
         raise Refused("a claim needs a branch, and HEAD is detached", _NEW_BRANCH)
@@ -90,11 +90,11 @@ def _oneself(edit: ClaimsEdit, request: Request) -> Holder:
             problem = f"another clone works on a branch named {branch}: {holding(claim)}"
             raise Refused(problem, "give yours another name: git branch -m NAME")
     owner = name or request.agent or checked_name(branch, "the name of a claim's branch")
-    _require_no_lead(edit, owner)
+    _require_not_a_leads_name(edit, owner)
     return Holder(owner, branch)
 
 
-def _dispatched(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
+def _leads_choice(edit: ClaimsEdit, item: Item, request: Request) -> Holder:
     """Returns the holder of a claim that a lead makes. Only `--agent` makes a lead the owner."""
     if request.branch.endswith(ANY_BRANCH):  # Its name alone tells this owner from the next.
         return Holder(request.agent or f"task-{slug(item.address)}", request.branch)
@@ -126,12 +126,12 @@ def is_another_clones(edit: ClaimsEdit, claim: Claim) -> bool:
     return bool(file_of(claim).clone) and not was_made_here(edit, claim)
 
 
-def _require_no_lead(edit: ClaimsEdit, owner: str) -> None:
+def _require_not_a_leads_name(edit: ClaimsEdit, owner: str) -> None:
     if edit.config.is_lead(owner) or edit.change.config.is_lead(owner):
         raise Refused(f"{owner} is a lead's name, so it cannot own this claim", "add: --agent NAME")
 
 
-def _require_usable(edit: ClaimsEdit, branch: str) -> None:
+def _require_claimable_branch(edit: ClaimsEdit, branch: str) -> None:
     if branch in (edit.change.integration_branch, CLAIMS_BRANCH):
         raise Refused(f"a claim cannot be for the branch {branch}", _NEW_BRANCH)
     if edit.config.ignores_branch(branch):

@@ -194,7 +194,7 @@ def _write(edit: ClaimsEdit, home: RemoteClaims | LocalClaims, tip: str | None) 
     if all(edit.branch.tree.read(path) == data for path, data in edit.files.items()):
         is_unshared = isinstance(home, RemoteClaims) and tip and not edit.repo.resolve(SEEN_REF)
         return home.move(tip, tip) if tip and is_unshared else ""
-    _clear_away(edit, home)
+    _file_what_has_ended(edit, home)
     _keep_vercel_off(edit)
     message = " ".join(f"[skip ci] {edit.subject}".split())  # Cloudflare Pages wants it first.
     commit = commit_on_top(edit.repo.whole, edit.branch.tip, edit.files, message)
@@ -215,7 +215,7 @@ def _keep_vercel_off(edit: ClaimsEdit) -> None:
     edit.files.update(dict.fromkeys([_VERCEL_SETTINGS, *in_apps], _NO_DEPLOYMENTS))
 
 
-def _clear_away(edit: ClaimsEdit, home: RemoteClaims | LocalClaims) -> None:
+def _file_what_has_ended(edit: ClaimsEdit, home: RemoteClaims | LocalClaims) -> None:
     """Each write files what has ended since the last, so that hooks read only what is live."""
     for claim in edit.branch.current:
         if file_of(claim).ending:

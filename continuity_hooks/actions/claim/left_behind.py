@@ -34,4 +34,6 @@ def stashes_left(repo: Repository, branch: str) -> Iterator[str]:
 
 def ignored_left(there: Repository) -> list[str]:
     paths = list(islice(ignored_work(there, [""]), _MOST_NAMED))
-    return [f"left behind in {quote(there.top)}, as git ignores it: {some(paths)}"] * bool(paths)
+    if not paths:
+        return []
+    return [f"left behind in {quote(there.top)}, as git ignores it: {some(paths)}"]

@@ -115,7 +115,7 @@ def _add(writer: ClaimWriter, item: Item) -> Claim:
     is_sent_back = refusals.is_sent_back(writer, item)
     refusals.require_open(writer, item, is_sent_back)
     owner, branch = writer.holder_of_new(item)
-    files = _lockable(writer, request.files or _seed(writer, item))
+    files = _lockable(writer, request.files or _files_from_text(writer, item))
     if not files and not item.stands_alone:  # A list's task may be only to check something.
         raise CannotCheck(f"a claim on {item} needs its files", "add: --files PATH...")
     claim = Claim(item.task, owner, branch, files, item.task.line, "", item.path, item.address)
@@ -147,7 +147,9 @@ def _change(writer: ClaimWriter, old: Claim, grown: Item | None = None) -> Claim
     wanted: Sequence[str] = request.files
     if grown:
         new = new._replace(task=grown.task, address=grown.address)
-        wanted = wanted or [path for path in _seed(writer, grown) if path not in old.ever_covered]
+        if not wanted:
+            named = _files_from_text(writer, grown)
+            wanted = [path for path in named if path not in old.ever_covered]
     added = _lockable(writer, [path for path in wanted if path not in old.files])
     others = refusals.others_than(writer, old)
     if (new.owner, new.branch) == (old.owner, old.branch):
@@ -186,7 +188,7 @@ def _narrowed(claim: Claim, dropped: Sequence[str], project: Project) -> Claim:
     return claim._replace(files=kept)
 
 
-def _seed(writer: ClaimWriter, item: Item) -> list[str]:
+def _files_from_text(writer: ClaimWriter, item: Item) -> list[str]:
     """Returns the files that a task's text says it changes, and that a claim may have."""
     project = writer.project
     tree = project.tree

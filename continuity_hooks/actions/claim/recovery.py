@@ -79,7 +79,8 @@ def hand_over(repo: Repository, address: str, successor: str, folder: str | None
             repo.git.run("branch", "--no-track", found["branch"], found["start"])
         if folder:
             made = worktrees.make_worktree(repo, folder, found["branch"], found["start"], successor)
-            outcome = outcome.noting(made, *_furnish(folder, change, claim, successor, found))
+            problems = _bring_saved_work(folder, change, claim, successor, found)
+            outcome = outcome.noting(made, *problems)
         elif found["branch"]:
             outcome = outcome.noting(f"{successor} goes on from the branch {found['branch']}")
         storage.remove_file(note_path)
@@ -152,7 +153,7 @@ def _added_by_owner(held: Claim, work: Project, integration: Change) -> list[str
     return [path for path in listed if is_single_file(path, project.tree) and path not in taken]
 
 
-def _furnish(
+def _bring_saved_work(
     folder: str, change: Change, claim: Claim, successor: str, found: dict[str, Any]
 ) -> list[str]:
     """Brings the saved work into the successor's worktree. Returns notes on what failed."""
@@ -208,7 +209,8 @@ def _save_work(repo: Repository, claim: Claim, saved: list[Saved] | None = None)
                     notes += lines
                     is_shared = not is_owners or there.root == repo.root
                     if saved is not None:
-                        saved.append(Saved(commit, _claimed(there, claim) if is_shared else []))
+                        paths = _uncommitted_in_claim(there, claim) if is_shared else []
+                        saved.append(Saved(commit, paths))
         except (Failure, OSError) as error:
             notes.append(f"could not save what is in {worktree.path}: {describe(error)}")
     if not notes and not has_own_worktree:
@@ -233,14 +235,12 @@ def _is_owners(there: Repository, claim: Claim) -> bool:
 
 
 def _has_work(there: Repository, claim: Claim, is_all_theirs: bool) -> bool:
-    unsaved = uncommitted_paths(there.whole if is_all_theirs else there)
     if is_all_theirs:
-        return bool(unsaved) or checkpoints.has_commits_on_no_branch(there)
-    claimed = PathSet(claim.files)
-    return any(path in claimed for path in unsaved)
+        return bool(uncommitted_paths(there.whole)) or checkpoints.has_commits_on_no_branch(there)
+    return bool(_uncommitted_in_claim(there, claim))
 
 
-def _claimed(there: Repository, claim: Claim) -> list[str]:
+def _uncommitted_in_claim(there: Repository, claim: Claim) -> list[str]:
     files = PathSet(claim.files)
     return [path for path in uncommitted_paths(there) if path in files]
 
@@ -249,9 +249,10 @@ def _save_checkpoint(there: Repository, claim: Claim) -> tuple[str, list[str]]:
     usual = f"recover-{slug(claim.address)}-{slug(claim.owner)}"
     name = checkpoints.unused_name(there, NAMED, usual)
     saved, left_out = checkpoints.save(there, name, f"Recovered task {claim.address}", claim.owner)
+    staged = [f"what was only staged is in: git show {saved.staged[:12]}"] if saved.staged else []
     return saved.commit, [
         *left_out,
-        *[f"what was only staged is in: git show {str(saved.staged)[:12]}"] * bool(saved.staged),
+        *staged,
         f"the uncommitted work of {claim.owner} is untouched in {there.root}, and saved as {name}",
         f"to open it: continuity checkpoint fork {name} DIR",
     ]

@@ -44,7 +44,7 @@ def waive_once(repo: Repository, asked: Exemption) -> str:
     """Gives a waiver for the next commit in this worktree, and returns a line that says so."""
     with repo.progress_lock():
         change = working_change(repo)
-        _require_say(change, asked.rule)
+        _require_may_waive(change, asked.rule)
         by = change.actor.name or repo.author_email() or "a person"
         if change.actor.is_nameless_agent:
             by = ""
@@ -52,7 +52,7 @@ def waive_once(repo: Repository, asked: Exemption) -> str:
     return f"waived {asked.rule} on {some(asked.paths)}, for the next commit here that changes it"
 
 
-def _require_say(change: Change, rule: str) -> None:
+def _require_may_waive(change: Change, rule: str) -> None:
     """Refuses someone who may not waive this rule for one commit."""
     actor = change.actor
     if actor.is_nameless_agent and all_rules()[rule].is_self_waivable:

@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable
 
 from continuity_hooks.actions import checkpoints
-from continuity_hooks.actions.checkpoints import unused_name
 from continuity_hooks.actions.claim.targets import is_only_here
 from continuity_hooks.actions.claim.writer import Request
-from continuity_hooks.actions.new_worktrees import furnish
+from continuity_hooks.actions.new_worktrees import prepare_worktree
 from continuity_hooks.actions.transaction import Outcome
 from continuity_hooks.base import posix, storage
 from continuity_hooks.base.errors import CannotCheck, Refused
@@ -26,7 +25,7 @@ from continuity_hooks.git.disk import DiskTree
 from continuity_hooks.git.ignored_files import ignored_paths, ignored_work
 from continuity_hooks.git.repository import Repository, open_repository
 from continuity_hooks.git.status import uncommitted_paths
-from continuity_hooks.git.worktrees import list_worktrees
+from continuity_hooks.git.worktrees import Worktree, list_worktrees
 from continuity_hooks.tasks.claimed import is_done_in
 from continuity_hooks.tasks.outline import Outline
 
@@ -49,7 +48,7 @@ def unused_branch(repo: Repository, owner: str, address: str) -> str:
     if not repo.resolve(f"refs/heads/{usual}"):
         return usual
     task = address if re.fullmatch(_TREE_ADDRESS, address) else slug(address)
-    return unused_name(repo, "refs/heads/", f"{usual}-{task}")
+    return checkpoints.unused_name(repo, "refs/heads/", f"{usual}-{task}")
 
 
 def folder_meant(repo: Repository, typed: str) -> str:
@@ -62,17 +61,18 @@ def folder_meant(repo: Repository, typed: str) -> str:
     return folder
 
 
-def branch_in(repo: Repository, folder: str) -> str:
-    """The branch of the worktree that is at a folder already, if any."""
-    for worktree in list_worktrees(repo):
-        if worktree.path == folder and worktree.exists:
-            return worktree.branch
-    return ""
+def _worktree_at(repo: Repository, folder: str) -> Worktree | None:
+    return next((one for one in list_worktrees(repo) if one.path == folder and one.exists), None)
+
+
+def _branch_in(repo: Repository, folder: str) -> str:
+    worktree = _worktree_at(repo, folder)
+    return worktree.branch if worktree else ""
 
 
 def require_room(repo: Repository, folder: str, branch: str) -> None:
     """Checked before the claim is made, so that a claim is not left without its worktree."""
-    if branch_in(repo, folder) == branch:
+    if _branch_in(repo, folder) == branch:
         return
     is_empty_folder = os.path.isdir(folder) and not os.listdir(folder)
     if os.path.lexists(folder) and not is_empty_folder:
@@ -97,11 +97,11 @@ def _require_can_be_made(folder: str) -> None:
 
 def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner: str) -> str:
     """Returns a line that says who works where."""
-    if branch_in(repo, folder) != branch:
+    if _branch_in(repo, folder) != branch:
         _add_worktree(repo, folder, branch, start)
     with open_repository(folder) as worktree:
         bind_name(worktree, owner)
-        notes = furnish(repo, worktree)
+        notes = prepare_worktree(repo, worktree)
     return "; ".join([f"{owner} works in {worktree.root}, on {branch}", *notes])
 
 
@@ -112,7 +112,7 @@ def _add_worktree(repo: Repository, folder: str, branch: str, start: str) -> Non
         target = ["--no-track", "-b", branch, folder, start]
     # git's status is also the post-checkout hook's, so only the result tells whether it worked.
     _, output = repo.git.to_the_end("worktree", "add", "-q", *target)
-    if branch_in(repo, folder) != branch:
+    if _branch_in(repo, folder) != branch:
         raise Refused(
             "the claim stands, but its worktree could not be made; run the same command again",
             output,
@@ -148,15 +148,13 @@ def reuse(
         notes = _save_what_is_overwritten(there, start)
         _move_on(there, branch, start)
     with open_repository(folder) as moved:
-        notes += furnish(repo, moved)
+        notes += prepare_worktree(repo, moved)
     return outcome.noting(*notes, f"{agent} goes on in {there.root}, on {branch}")
 
 
 def _agent_in(repo: Repository, folder: str) -> str:
-    for worktree in list_worktrees(repo):
-        if worktree.path == folder and worktree.exists:
-            return name_bound_in(worktree.git_dir)
-    return ""
+    worktree = _worktree_at(repo, folder)
+    return name_bound_in(worktree.git_dir) if worktree else ""
 
 
 def _require_new(there: Repository, branch: str) -> None:
@@ -201,7 +199,7 @@ def _save_what_is_overwritten(there: Repository, start: str) -> list[str]:
     files = list(ignored_work(there, sorted(in_the_way), spares_tools=False))
     if not files:
         return []
-    name = unused_name(there, NAMED, f"before-{start[:8]}")
+    name = checkpoints.unused_name(there, NAMED, f"before-{start[:8]}")
     _, gaps = checkpoints.save(there, name, "Before its worktree was used again", ignored=files)
     restore = f"continuity checkpoint restore {name} PATH"
     return [*gaps, f"git tracks what was ignored there: {some(files)}; for the old one: {restore}"]

@@ -12,7 +12,6 @@ _AFTERTHOUGHTS = frozenset(
 # A source only feeds a pipe. A pipe that ends with a judge is itself the test.
 _SOURCES = frozenset(("echo", "printf", "cat", "yes", "find", "ls", "git", "seq", "sort"))
 _JUDGES = frozenset(("diff", "cmp", "xargs", "tap-parser", "tap-spec", "tapview", "faucet"))
-_SHELLS = frozenset(("sh", "bash", "dash", "zsh"))
 # A `;` before one of these is part of a loop or a condition, and joins nothing.
 _CLOSERS = ("then", "do", "done", "fi", "else", "elif", "esac", "}")
 
@@ -44,7 +43,7 @@ def _steps_of(command: str) -> list[Step]:
     steps: list[Step] = []
     for words, operator in _outside_substitutions(command):
         words = [word for word in words if word not in ("{", "}")]
-        if len(words) > 2 and _program(words) in _SHELLS and _is_script_flag(words[-2]):
+        if len(words) > 2 and _program(words) in shell.SHELLS and _is_script_flag(words[-2]):
             steps += [(words[:-1], "&&"), *_steps_of(words[-1])]
             steps[-1] = (steps[-1][0], operator)
         elif words:
@@ -108,7 +107,7 @@ def _is_judge(words: list[str]) -> bool:
 
 
 def _sets_errexit(words: list[str]) -> bool:
-    return _program(words) in ("set", *_SHELLS) and _has_flag(words, "e")
+    return _program(words) in ("set", *shell.SHELLS) and _has_flag(words, "e")
 
 
 def _has_flag(words: list[str], letter: str) -> bool:

@@ -76,9 +76,9 @@ def _save_for_undo(event: Event) -> str:
         if hazards := _hazards_of(event):
             return _save_before_command(event, hazards)
         if event.kind == PROMPT or _runs_a_script(event.command):
-            from continuity_hooks.actions.undo import as_a_precaution
+            from continuity_hooks.actions.undo import save_as_a_precaution
 
-            as_a_precaution(event.folder, event.command)
+            save_as_a_precaution(event.folder, event.command)
     except Exception as error:  # The command runs all the same, and is still checked.
         return f"no checkpoint was saved: {_cause_of(error)}"
     return ""

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from continuity_hooks.core.model import Project, Tree
-from continuity_hooks.formats.command_lines import SHELLS, Invocation, invocations
+from continuity_hooks.formats.command_lines import Invocation, invocations
+from continuity_hooks.formats.shell import SHELLS
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 
 _READ_SHELL_SCRIPTS = (*SHELLS, "source", ".")
