@@ -112,7 +112,7 @@ def needs_staging(path: str) -> Refused:
 
 
 def _with_stamp_of(source: bytes, data: bytes) -> bytes:
-    """A stamp is ours, whichever command or hook wrote it."""
+    """Returns `data` with the stamp of `source`, since a stamp is never a person's edit."""
     theirs, front = parse_frontmatter(source), parse_frontmatter(data)
     if not theirs.end or not front.end or stamp_of(theirs) == stamp_of(front):
         return data

@@ -175,7 +175,10 @@ class _Comparison:
         return versions_between(self._repo, self._checkpoint.parent, head) if head else set()
 
     def _can_be_merged(self, saved: Entry, present: Entry) -> bool:
-        """After HEAD has gone back or aside, the present file is no later work on the saved one."""
+        """Tells whether the present file may be later work on the saved one.
+
+        It is not after HEAD has gone back or aside.
+        """
         if not {saved.mode, present.mode} <= {FILE, EXECUTABLE}:
             return False
         return self._checkpoint.cause == STASH or self._head_went_on

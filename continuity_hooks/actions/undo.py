@@ -58,7 +58,7 @@ def _on_whole_worktrees(hazards: Sequence[Hazard], folder: str) -> Iterator[Haza
 
 
 def _may_name(hazard: Hazard, worktree: str) -> bool:
-    """Git knows a worktree by its path, or by the end of that. A variable may be any."""
+    """Tells whether a command may mean a worktree: by its path, the end of that, or a variable."""
     typed = os.path.expanduser(hazard.worktree)
     if "$" in typed or worktree.endswith(f"/{typed}"):
         return True

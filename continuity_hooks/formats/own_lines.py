@@ -132,6 +132,6 @@ def _indent(text: str) -> int:
 
 
 def _joined(lines: list[str], newline: str) -> bytes:
-    """A line that was a file's last may have had no ending."""
+    """Joins lines, and ends any that had no ending because it was a file's last."""
     ended = [line if line.endswith(("\n", "\r")) else line + newline for line in lines[:-1]]
     return "".join([*ended, *lines[-1:]]).encode("latin-1")

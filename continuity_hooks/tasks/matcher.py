@@ -362,7 +362,7 @@ class Listing:
 
     @cached_property
     def _headings(self) -> dict[str, list[Words]]:
-        """The words of each heading, by the first of them."""
+        """Returns the words of each heading, by the first of them."""
         headings: dict[str, list[Words]] = {}
         for parent, words in self._families:
             if parent == TOP:
@@ -371,7 +371,7 @@ class Listing:
 
     @cached_property
     def _folder_counts(self) -> Counter[str]:
-        """How many tasks name each folder."""
+        """Counts the tasks that name each folder."""
         counts: Counter[str] = Counter()
         for node in self.nodes:
             paths = (*node.files, *wording_of(node.text).paths)

@@ -129,7 +129,7 @@ class Units:
 
     @cached_property
     def _sections(self) -> list[Group]:
-        """The boxes under each heading, with those under its subheadings. Outer ones come first."""
+        """Returns the boxes under each heading and its subheadings. Outer headings come first."""
         sections = []
         deepest = max((len(item.heading.splitlines()) for item in self._items), default=0)
         for depth in range(1, deepest + 1):

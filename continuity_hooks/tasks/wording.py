@@ -290,7 +290,10 @@ def _only_typos_differ(old: Wording, new: Wording) -> bool:
 
 
 def _is_typo(first: str, second: str) -> bool:
-    """One wrong letter often makes another word, as in "cart" and "card", so few slips count."""
+    """Tells whether one word is a slip of the other.
+
+    One wrong letter often makes another word, as in "cart" and "card", so few slips count.
+    """
     shorter, longer = sorted((first, second), key=len)
     if not (first + second).isalpha() or len(shorter) < 4 or first[0] != second[0]:
         return False

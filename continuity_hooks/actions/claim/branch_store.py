@@ -76,7 +76,10 @@ class ClaimsEdit:
         self.file_as_ended(file_of(claim)._replace(ending=Ending(how, self.base, self.now)))
 
     def file_as_ended(self, file: ClaimFile) -> None:
-        """Its waivers go with it, since a stacked request may still carry its work."""
+        """Moves a claim's file among the ended ones, under each branch that it has had.
+
+        Its waivers go with it, since a stacked request may still carry its work.
+        """
         waivers = tuple(waiver for waiver in self.branch.waivers if file.id in waiver.claims)
         data = claim_files.render_claim(file._replace(waivers=waivers))
         self.files[claim_files.claim_path(file)] = None
@@ -84,7 +87,10 @@ class ClaimsEdit:
             self.files[f"{claim_files.ended_folder(name)}/{file.id}.json"] = data
 
     def recently_given_up(self) -> list[Claim]:
-        """So that a verb which was killed after its push can be finished by running it again."""
+        """Returns the claims that the last few commits released or recovered, oldest first.
+
+        With them, a verb that was killed after its push can be finished by running it again.
+        """
         commits, tip = self.branch.commits, self.branch.tip
         old_tip = self.repo.resolve(f"{tip}~{_RECENT_COMMITS}") if tip else None
         earlier = commits.whole_tree(old_tip)
@@ -101,7 +107,10 @@ class ClaimsEdit:
 
 
 def clone_id(repo: Repository) -> str:
-    """Tells two clones apart that chose one name for their branches. The caller holds the lock."""
+    """Returns this clone's id, and makes one if it has none. The caller holds the lock.
+
+    It tells two clones apart that chose one name for their branches.
+    """
     path = repo.shared_path(CLONE_ID_FILE)
     if not storage.read_file(path):
         storage.write_private(path, f"{secrets.token_hex(8)}\n".encode())
@@ -136,7 +145,7 @@ def fetch_claims_if_possible(repo: Repository) -> list[str]:
 def edit_claims(
     repo: Repository, integration: str, verb: Callable[[ClaimsEdit], None], push: bool = False
 ) -> ClaimsEdit:
-    """Returns the attempt that went through."""
+    """Runs a verb until its commit is accepted, and returns the attempt that went through."""
     home = home_of_claims(repo, integration, push)
     with repo.progress_lock():
         tip = home.fetch()
@@ -165,7 +174,7 @@ def _start(repo: Repository) -> ClaimsEdit:
 
 
 def _take_local_claims_along(edit: ClaimsEdit) -> None:
-    """Those that this clone made before another one first shared the branch."""
+    """Adds the claims that this clone made before another one first shared the branch."""
     local = edit.repo.resolve(OWN_REF)
     shared = edit.branch
     if not local or not shared.tip or edit.repo.merge_base(local, shared.tip):
@@ -178,6 +187,7 @@ def _take_local_claims_along(edit: ClaimsEdit) -> None:
 
 
 def _policy(integration: Project, ref: str, here: Config) -> Config:
+    """Returns the config that claims are judged by, which is usually the integration branch's."""
     config = required_config(integration.tree, f" on {ref}")
     if config and config.uses_claims_branch and config.flow == here.flow:
         return config
@@ -190,7 +200,7 @@ def _policy(integration: Project, ref: str, here: Config) -> Config:
 
 
 def _write(edit: ClaimsEdit, home: RemoteClaims | LocalClaims, tip: str | None) -> str:
-    """Returns what git said, if it refused."""
+    """Commits an edit and moves the claims branch to it. Returns what git said, if it refused."""
     if all(edit.branch.tree.read(path) == data for path, data in edit.files.items()):
         is_unshared = isinstance(home, RemoteClaims) and tip and not edit.repo.resolve(SEEN_REF)
         return home.move(tip, tip) if tip and is_unshared else ""
@@ -216,7 +226,7 @@ def _keep_vercel_off(edit: ClaimsEdit) -> None:
 
 
 def _file_what_has_ended(edit: ClaimsEdit, home: RemoteClaims | LocalClaims) -> None:
-    """Each write files what has ended since the last, so that hooks read only what is live."""
+    """Files the claims that have ended, and drops spent waivers, so that hooks read less."""
     for claim in edit.branch.current:
         if file_of(claim).ending:
             edit.file_as_ended(file_of(claim))

@@ -99,6 +99,7 @@ def _claim_on(repo: Repository, change: Change, item: Item) -> Claim:
 def _find_work(
     repo: Repository, change: Change, claim: Claim, successor: str, folder: str | None
 ) -> dict[str, Any]:
+    """Saves the owner's work, and returns a record of it and of where the successor starts."""
     is_pattern = claim.branch.endswith(ANY_BRANCH)
     if is_pattern:  # That fetches every branch whose name starts so.
         refs.fetch_branch(repo, claim.branch.removesuffix(ANY_BRANCH))
@@ -181,7 +182,10 @@ def _bring_saved_work(
 
 
 def _has_saved_work(there: Repository, found: dict[str, Any]) -> bool:
-    """Just any edit is no sign, since even a new checkout may look dirty, by its line endings."""
+    """Tells whether every path of the saved work is uncommitted in a worktree.
+
+    Just any edit is no sign, since even a new checkout may look dirty, by its line endings.
+    """
     saved: set[str] = set()
     for commit, _ in found["saved"]:
         parent = there.objects.commit(commit).parents[0]

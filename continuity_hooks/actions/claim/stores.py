@@ -17,7 +17,10 @@ def write_claims(repo: Repository, request: Request, verb: ClaimVerb) -> Outcome
 
 
 def _is_for_claims_branch(repo: Repository, request: Request) -> bool:
-    """The pull-request flow keeps every claim there, and the direct flow only those on lists."""
+    """Tells whether a request is about the claims branch, and not the plan's files.
+
+    The pull-request flow keeps every claim there, and the direct flow only those on lists.
+    """
     config = working_state(repo).config
     if not config.uses_claims_branch:
         return False

@@ -42,7 +42,7 @@ def require_branch_name(repo: Repository, branch: str) -> None:
 
 
 def unused_branch(repo: Repository, owner: str, address: str) -> str:
-    """`agent/OWNER`; or with the task's address, if an earlier task's branch is still there."""
+    """Returns `agent/OWNER`, with the task's address if an earlier task's branch has that name."""
     name = _UNFIT_FOR_BRANCH.sub("-", owner.lower()).strip("-") or "worker"
     usual = f"agent/{name}"
     if not repo.resolve(f"refs/heads/{usual}"):
@@ -52,7 +52,7 @@ def unused_branch(repo: Repository, owner: str, address: str) -> str:
 
 
 def folder_meant(repo: Repository, typed: str) -> str:
-    """For a project in a subfolder, its place in a worktree stands for that worktree."""
+    """Returns the real path of a typed folder, or of the worktree whose project is there."""
     folder = os.path.realpath(typed)
     inside = os.path.relpath(repo.root, repo.top)
     for worktree in list_worktrees(repo):
@@ -71,7 +71,10 @@ def _branch_in(repo: Repository, folder: str) -> str:
 
 
 def require_room(repo: Repository, folder: str, branch: str) -> None:
-    """Checked before the claim is made, so that a claim is not left without its worktree."""
+    """Refuses a folder or a branch that a new worktree cannot have.
+
+    Call it before the claim is made, so that no claim is left without its worktree.
+    """
     if _branch_in(repo, folder) == branch:
         return
     is_empty_folder = os.path.isdir(folder) and not os.listdir(folder)
@@ -96,7 +99,7 @@ def _require_can_be_made(folder: str) -> None:
 
 
 def make_worktree(repo: Repository, folder: str, branch: str, start: str, owner: str) -> str:
-    """Returns a line that says who works where."""
+    """Makes and prepares an agent's worktree. Returns a line that says who works where."""
     if _branch_in(repo, folder) != branch:
         _add_worktree(repo, folder, branch, start)
     with open_repository(folder) as worktree:
@@ -225,7 +228,7 @@ def _move_on(there: Repository, branch: str, start: str) -> None:
 
 
 def set_up(repo: Repository, folder: str, echo: Callable[[bytes], None]) -> str:
-    """Returns a line that says what was done, if anything.
+    """Runs the `setup` command once in a worktree. Returns a line on what was done, or "".
 
     The command is the integration branch's, never that of the worktree, which may hold a worker's
     commits. It must be in the caller's own files too, so that no fetch brings in one unseen.

@@ -209,7 +209,7 @@ def _node_option(folder: str) -> str:
 
 
 def _may_preload_node(scripts: str, environment: Mapping[str, str]) -> bool:
-    """Under its permission model, Node refuses to read a preload, and dies."""
+    """Tells whether Node may read a preload. Under its permission model it refuses, and dies."""
     options = f"{scripts} {environment.get('NODE_OPTIONS', '')}"
     return not re.search(r"--(?:experimental-)?permission\b", options)
 

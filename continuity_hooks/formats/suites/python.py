@@ -74,7 +74,7 @@ class _Reader:
         return function.name.startswith("test") and not is_fixture
 
     def _digest(self, body: Sequence[ast.stmt]) -> str:
-        """Leaves out a skip, so that a test which is renamed and skipped is still known."""
+        """Returns a body's digest without any skip, so that a renamed, skipped test is known."""
         return digest("".join(ast.dump(node) for node in body if not self._stop_in([node])))
 
     def _cases(

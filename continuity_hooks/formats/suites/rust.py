@@ -48,7 +48,7 @@ def _tests_in(
 
 
 def _is_test_attribute(tokens: Tokens, attribute: range) -> bool:
-    """Also takes a path, as in `#[tokio::test]`."""
+    """Tells whether an attribute marks a test, also with a path as in `#[tokio::test]`."""
     return any(tokens[at] in _TEST_ATTRIBUTES for at in tokens.level(attribute))
 
 

@@ -21,7 +21,7 @@ class Tokens:
     """Callers name a token by its position, and a stretch of tokens by a `range`."""
 
     def __init__(self, data: bytes, comment: str, literal: str) -> None:
-        """`comment` and `literal` are the language's regular expressions for those."""
+        """Splits a source. `comment` and `literal` are the language's patterns for those."""
         self._texts: list[str] = []
         self.lines: list[int] = []
         source = with_lf(data.decode("utf-8-sig", errors="replace"))
@@ -112,7 +112,7 @@ class Tokens:
         return body + (self[body] == "{")
 
     def _is_function(self, at: int) -> bool:
-        """Whether a `return` in this bracket belongs to a callback, and not to the block."""
+        """Tells whether a `return` in this bracket belongs to a callback, and not to the block."""
         return self[at] == "(" or self[at - 1] == ">"
 
 

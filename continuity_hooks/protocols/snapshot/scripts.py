@@ -54,6 +54,6 @@ def _from_root(call: Invocation, path: str) -> str:
 
 
 def _only_starts_tests(tree: Tree, path: str) -> bool:
-    """A file that holds the tests themselves must stay open to an agent that adds one."""
+    """Tells whether a script exists and holds no tests. One that does must stay open to agents."""
     text = tree.read(path)
     return text is not None and not re.search(_HOLDS_TESTS, text)

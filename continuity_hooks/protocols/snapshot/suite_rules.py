@@ -114,12 +114,12 @@ def _test_sources(change: Change) -> list[str]:
 
 
 def _may_have_marks(change: Change, path: str) -> bool:
-    """A search of the bytes, which spares most files a parse."""
+    """Tells whether a file has any word of a skip. That search spares most files a parse."""
     return re.search(MARK_WORDS, change.after.tree.read(path) or b"") is not None
 
 
 def _one_line(path: str, line: int | None, message: str) -> Finding:
-    """A person may be committing an agent's work, so they are told, and not questioned."""
+    """Returns a brief warning for a person, who may be committing an agent's work."""
     advice = "nothing to do, if that was meant"
     return Finding(path, line, message, advice, is_brief=True).as_warning()
 
