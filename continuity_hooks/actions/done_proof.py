@@ -12,7 +12,7 @@ from continuity_hooks.context.proofs import Proofs, has_approved_any
 from continuity_hooks.core.change import PROOF_RULE, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import ERROR, Finding, Verdict, has_error
-from continuity_hooks.core.runs import result_of
+from continuity_hooks.core.runs import is_a_failure, result_of
 from continuity_hooks.engine.judge import at_level_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -39,7 +39,7 @@ def require_proof(repo: Repository, change: Change, item: Item, say: Say) -> tup
     for commit in bases_to_run(repo, change) if change.actor.is_supervised else ():
         _make_base_run(repo, change, commit, say)
     findings = judge_working_run(repo, change)
-    if result and not result.startswith("exit 0"):
+    if is_a_failure(result):
         findings += _judge_failures(repo, change, tasks, result, say)
     if has_error(findings):
         raise Rejected(Verdict(tuple(findings)))

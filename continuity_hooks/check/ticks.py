@@ -10,6 +10,7 @@ from continuity_hooks.core.applied_entries import with_ticks
 from continuity_hooks.core.change import PROOF_RULE, Branch, Diff
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.model import Finding
+from continuity_hooks.core.runs import is_a_failure
 from continuity_hooks.engine.judge import at_level_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot.tick_rules import landing_findings
@@ -29,7 +30,7 @@ def judge_ticks_between(
     commits = Commits(repo, config.layout)
     tree = commits.tree(tip)
     result = known_result(repo, tree)
-    if not result or result.startswith("exit 0"):
+    if not is_a_failure(result):
         return []
     before = with_ticks(commits.project(repo.merge_base(base, tip)))
     after = with_ticks(commits.project(tip))

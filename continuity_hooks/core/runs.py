@@ -93,6 +93,16 @@ def result_of(run: Run) -> str:
     return f"exit {status}: {', '.join(parts)}"
 
 
+def is_a_pass(result: str) -> bool:
+    """Tells whether a result that `result_of` wrote is that of a passing run."""
+    return result.startswith("exit 0")
+
+
+def is_a_failure(result: str) -> bool:
+    """Tells whether a result is that of a failing run. An empty one stands for no run."""
+    return bool(result) and not is_a_pass(result)
+
+
 def counts_in(result: str) -> Counts | None:
     """Returns the counts in a result that `result_of` wrote, or None if it holds none."""
     _, _, summary = result.partition(": ")

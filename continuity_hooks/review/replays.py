@@ -8,7 +8,14 @@ from collections.abc import Sequence
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.base.wording import shorten, some
-from continuity_hooks.core.runs import PASSED, Counts, Run, counts_in, result_of
+from continuity_hooks.core.runs import (
+    PASSED,
+    Counts,
+    Run,
+    counts_in,
+    is_a_pass,
+    result_of,
+)
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.review.sides import Sides
 from continuity_hooks.stamp.scratch_runs import ScratchRuns
@@ -29,7 +36,7 @@ class Record(NamedTuple):
 
     @property
     def has_passed(self) -> bool:
-        return self.result.startswith("exit 0")
+        return is_a_pass(self.result)
 
 
 class Replays:

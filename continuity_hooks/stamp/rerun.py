@@ -12,7 +12,7 @@ from continuity_hooks.core.change import Diff
 from continuity_hooks.core.config import Config
 from continuity_hooks.core.entries import RESULT, entry_path, waiting_ticks
 from continuity_hooks.core.model import Finding, Project
-from continuity_hooks.core.runs import Run, result_of
+from continuity_hooks.core.runs import Run, is_a_pass, result_of
 from continuity_hooks.engine.config import config_of, open_project, usable_config
 from continuity_hooks.engine.judge import at_level_of, judge_change
 from continuity_hooks.formats.frontmatter import NONE, Frontmatter
@@ -40,7 +40,7 @@ class Rerun(NamedTuple):
 
     @property
     def has_passed(self) -> bool:
-        return self.result.startswith("exit 0")
+        return is_a_pass(self.result)
 
 
 def run_again(repo: Repository, echo: Sink, is_a_job: bool) -> Rerun | None:
@@ -109,7 +109,7 @@ def _passes_in_entries(project: Project, digest: str, result: str) -> Iterator[F
     """Yields a finding for each `done` entry that records a pass of this content."""
     for tick in waiting_ticks(project):
         claimed = counts_only(tick.fields.get(RESULT, ""))
-        if tick.fields.get("content") == digest and claimed.startswith("exit 0"):
+        if tick.fields.get("content") == digest and is_a_pass(claimed):
             now = shorten(result, 200)
             message = f"this `done` entry says `{shorten(claimed)}`, and a run now gives `{now}`"
             advice = "mend the code or the tests, then: continuity verify"

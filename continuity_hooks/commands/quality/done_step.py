@@ -9,6 +9,7 @@ from continuity_hooks.commands.quality.quality import values_if_possible, with_c
 from continuity_hooks.context.proofs import Proofs, result_for
 from continuity_hooks.core.change import Change
 from continuity_hooks.core.items import Item
+from continuity_hooks.core.runs import is_a_failure
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.quality.model import CONTENT
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
@@ -33,11 +34,10 @@ def measure_for(repo: Repository, change: Change, item: Item) -> Callable[[Propo
         return lambda proposal: proposal
     front = project.load(load_snapshot)
     result = result_for(Proofs(repo, command_of(front)), values[CONTENT], front)
-    are_failing = bool(result) and not result.startswith("exit 0")
     return partial(
         with_checked_values,
         repo,
         values=values,
-        may_refuse=not change.actor.is_person and not are_failing,
+        may_refuse=not change.actor.is_person and not is_a_failure(result),
         may_write=not change.config.has_pull_requests and not is_on_a_parallel_branch(change),
     )
