@@ -4,9 +4,10 @@ import re
 import sys
 from collections.abc import Callable
 
-from continuity_hooks.base.light_typing import Any
+from continuity_hooks.base.light_typing import Any, TypeVar
 
 Lazy = str  # "module" or "module:name", below the package, such as "protocols.team.rules:RULES".
+Source = TypeVar("Source", str, bytes)
 _PACKAGE = "continuity_hooks."
 
 
@@ -27,7 +28,7 @@ def name_of(definition: Callable[..., object]) -> Lazy:
     return f"{module}:{definition.__qualname__}"
 
 
-def regex(source: str, flags: int = 0) -> re.Pattern[str]:
+def regex(source: Source, flags: int = 0) -> re.Pattern[Source]:
     """Returns a stand-in for `re.compile(source, flags)`, which compiles at the first call.
 
     It is for a module that a commit imports and seldom uses. Call its methods, as `re.sub` and the
@@ -37,7 +38,7 @@ def regex(source: str, flags: int = 0) -> re.Pattern[str]:
 
 
 class _Uncompiled:
-    def __init__(self, source: str, flags: int) -> None:
+    def __init__(self, source: str | bytes, flags: int) -> None:
         self._source = source
         self._flags = flags
 

@@ -25,7 +25,8 @@ def tick_moved(change: Change) -> Iterator[Finding]:
     merge = change.merge
     if merge is None:
         for path in filter(change.is_bookkeeping, change.touched):
-            yield from _on_look_alikes(change, path)
+            if path in change.before.layout.task_files:
+                yield from _on_look_alikes(change, path)
         return
     for path in filter(change.is_bookkeeping, merge.brought):
         by_git = change.before.tree.read(path)

@@ -13,7 +13,6 @@ from continuity_hooks.core.tasks import DONE, Claim
 from continuity_hooks.core.waivers import CommitWaiver, Waiver
 from continuity_hooks.tasks.outline import Outline
 from continuity_hooks.tasks.sources import claim_stores, claims_in
-from continuity_hooks.tasks.wording import ALIKE, compare
 
 if TYPE_CHECKING:
     from continuity_hooks.core.claim_files import WaiverFile
@@ -198,6 +197,8 @@ def _is_for(claim: Claim, waiver: Waiver, project: Project) -> bool:
 
 
 def _is_reworded(title: str, claim: Claim) -> bool:
+    from continuity_hooks.tasks.wording import ALIKE, compare  # Few edits reword a task.
+
     return compare(title, claim.task.title) >= ALIKE
 
 

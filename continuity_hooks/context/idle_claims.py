@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from continuity_hooks.base.patterns import PathSet
 from continuity_hooks.context.claims_branch import file_of
@@ -13,25 +13,36 @@ from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import Claim
 from continuity_hooks.engine.config import open_project
 from continuity_hooks.git import refs
-from continuity_hooks.git.activity import LineChange, Work, last_changes, work_since
+from continuity_hooks.git.activity import (
+    LineChange,
+    Work,
+    last_changes,
+    paths_changed_by,
+    work_since,
+)
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.tasks.claimed import is_done_in
 from continuity_hooks.tasks.sources import tasks_in
 
 
 class _LaterWork:
-    """Some commits, sorted once by who signed them, however many claims ask."""
+    """The commits since one, sorted once by who signed them, however many claims ask."""
 
-    def __init__(self, commits: Sequence[Work]) -> None:
+    def __init__(self, repo: Repository, commit: str) -> None:
         self._by_signer: dict[str, list[Work]] = {}
-        for work in commits:
+        for work in work_since(repo, commit):
             self._by_signer.setdefault(name_in_trailer(work.message).casefold(), []).append(work)
         self._unsigned = self._by_signer.pop("", [])
+        self._paths = paths_changed_by(repo, [work.commit for work in self._unsigned])
 
     def times_for(self, claim: Claim) -> list[int]:
         """Returns the times of the owner's commits, and of unsigned ones in the claim's files."""
         files = PathSet(claim.files)
-        in_files = [work for work in self._unsigned if any(path in files for path in work.paths)]
+        in_files = [
+            work
+            for work in self._unsigned
+            if any(path in files for path in self._paths[work.commit])
+        ]
         return [work.time for work in (*self._by_signer.get(claim.owner.casefold(), ()), *in_files)]
 
 
@@ -42,7 +53,7 @@ def idle_seconds(
 
     That is since its task's lines last changed, or its owner last committed on any branch.
     """
-    later_work = cache(lambda commit: _LaterWork(work_since(repo, commit)))
+    later_work = cache(partial(_LaterWork, repo))
     changes = _last_changes(repo, claims, project, upstream)
     seconds = []
     for at, claim in enumerate(claims):
@@ -121,7 +132,7 @@ def _idle_on_its_branch(repo: Repository, claim: Claim) -> int:
         times.append(repo.objects.commit(tip.commit).time)
     base = file_of(claim).base
     if not claim.branch and base.isalnum() and repo.resolve(base):
-        times += _LaterWork(work_since(repo, base)).times_for(claim)
+        times += _LaterWork(repo, base).times_for(claim)
     return _since(max(times, default=file_of(claim).made))
 
 

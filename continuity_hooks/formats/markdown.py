@@ -4,7 +4,6 @@ pyromark says what is code, a comment, a heading or a link. Lists and tables are
 that remain, as their authors mean them. Other folders import all of it from here.
 """
 
-import itertools
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from functools import cached_property
 
 import pyromark
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.base.limits import MAX_FILE_BYTES, TOO_LARGE
 from continuity_hooks.formats.markdown_blocks import (
@@ -50,13 +50,14 @@ __all__ = [
 ]
 # `**Key**:` or `**Key:**`, also with underscores.
 _FIELD = re.compile(r" {0,3}(?P<bold>\*\*|__)(?P<key>[\w ]+?)(?::\s*(?P=bold)|(?P=bold)\s*:)")
-_CHECKLIST_ITEM = re.compile(rb"\s*\S{1,10}\s+\[.\] ")  # `- [x] `, after any bullet.
-_COMMENT = re.compile(rb"<!--.*?(?P<closer>-->|\Z)", re.DOTALL)  # To its end, or that of the text.
-_FRONTMATTER = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?\n---", re.DOTALL)  # With any BOM before it.
+_STARTS_IN_BOLD = re.compile(rb"(?m)^ {0,3}(?:\*\*|__)")
+_CHECKLIST_ITEM = regex(rb"\s*\S{1,10}\s+\[.\] ")  # `- [x] `, after any bullet.
+_COMMENT = regex(rb"<!--.*?(?P<closer>-->|\Z)", re.DOTALL)  # To its end, or that of the text.
+_FRONTMATTER = regex(rb"\A(?:\xef\xbb\xbf)?---.*?\n---", re.DOTALL)  # With any BOM before it.
 _LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
-_NOT_LINE_ENDING = re.compile(rb"[^\r\n]")
+_NOT_LINE_ENDING = regex(rb"[^\r\n]")
 _FENCE_LENGTH = len("```")
-_BOX_OR_ROW = re.compile(r"\[.\] |\|")  # `[x] ` or a table's `|`
+_BOX_OR_ROW = regex(r"\[.\] |\|")  # `[x] ` or a table's `|`
 _CONFLICT_MARKER = re.compile(rb"(?m)^(?:<{7}|>{7})")
 _HIDDEN = "a code fence or comment opens here, never closes, and hides what follows"
 
@@ -91,7 +92,8 @@ class Document:
 
     def field(self, key: str) -> Cell | None:
         """Returns the value of the first `**Key**:` that starts a line. `key` is lower-case."""
-        for line in self._each_line():
+        for bold in _STARTS_IN_BOLD.finditer(self._visible):
+            line = self._line(self._line_at(bold.start()))
             label = _FIELD.match(line.text)
             if label and label["key"].strip().lower() == key:
                 start = line.start + len(label.group().encode())
@@ -190,11 +192,14 @@ class Document:
         return bisect_right(self._starts, position)
 
     def _each_line(self) -> Iterator[Line]:
-        """Yields the lines for one pass, since a list takes many times the file's memory."""
-        starts = itertools.chain(self._starts, [len(self._visible) + 1])
-        for number, (start, end) in enumerate(itertools.pairwise(starts), start=1):
-            text = self._visible[start : end - 1].decode().removesuffix("\r")
-            yield Line(number, self._offset + start, text)
+        """Returns the lines for one pass, since a list takes many times the file's memory."""
+        return map(self._line, range(1, len(self._starts) + 1))
+
+    def _line(self, number: int) -> Line:
+        start = self._starts[number - 1]
+        end = self._starts[number] - 1 if number < len(self._starts) else None
+        text = self._visible[start:end].decode().removesuffix("\r")
+        return Line(number, self._offset + start, text)
 
 
 def without_frontmatter(data: bytes) -> bytes:

@@ -5,14 +5,15 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from continuity_hooks.base.lazy import regex
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.formats.markdown_inline import ARROW_LINK, plain
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])\s+(?P<text>.*)")  # `- text` or `1. text`
 # `[x]`, `[]` or `[ x ]`, also with an emoji as the mark. Not `[1]`, and not the link `[x](y)`.
 _BOX = re.compile(r"\[ ?(?P<mark>[^\[\]\d]?)\ufe0f? ?\](?![(\[:])\s*")
-_BORDER = re.compile(r"(?<!\\)\|")  # A `|` that is not escaped.
-_DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")  # `---` or `:-:`
+_BORDER = regex(r"(?<!\\)\|")  # A `|` that is not escaped.
+_DELIMITER_CELL = regex(r"\s*:?-+:?\s*")  # `---` or `:-:`
 
 
 class Line(NamedTuple):

@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-ARROW_LINK = re.compile(r"(?:→|->)\s*\[[^\[\]]*+\]\([^)→>]*+\)")  # → [details](task.md)
+from continuity_hooks.base.lazy import regex
+
+ARROW_LINK = regex(r"(?:→|->)\s*\[[^\[\]]*+\]\([^)→>]*+\)")  # → [details](task.md)
 _LINK = re.compile(r"\[(?P<label>[^\[\]]*)\]\([^()]*\)")  # [label](target)
 _MARKUP = re.compile(r"\\(?P<escaped>[^\w\s]|_)|\*\*|`")  # An escape, bold or a backtick.
 _BACKTICKS = re.compile("`+")
 
 
+@lru_cache(maxsize=2048)  # From one version of a file to the next, nearly every line is the same.
 def plain(text: str) -> str:
     """Returns inline Markdown as a reader sees it, without links, bold, backticks or escapes."""
     text = without_arrow_links(text)
-    text = _LINK.sub(r"\g<label>", text)
-    text = _MARKUP.sub(r"\g<escaped>", text)
+    text = _LINK.sub(lambda link: link["label"], text)
+    text = _MARKUP.sub(lambda markup: markup["escaped"] or "", text)
     return " ".join(text.split())
 
 
 def without_arrow_links(text: str) -> str:
     """Returns the text without any link of the form `→ [details](task.md)`."""
-    return ARROW_LINK.sub("", text)
+    return ARROW_LINK.sub("", text) if "](" in text else text
 
 
 def code_spans(text: str) -> list[str]:

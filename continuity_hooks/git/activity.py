@@ -15,11 +15,11 @@ _NAMES_ONLY = ("--no-show-signature", "--no-renames", "--name-only", "--relative
 
 
 class Work(NamedTuple):
-    """A commit's time, its message and the paths that it changes."""
+    """A commit's id, its time and its message."""
 
+    commit: str
     time: int
     message: str
-    paths: list[str]
 
 
 class LineChange(NamedTuple):
@@ -58,18 +58,29 @@ def _newest(changes: list[LineChange]) -> LineChange | None:
 
 def work_since(repo: Repository, commit: str) -> list[Work]:
     """Returns the commits, on any branch, that a commit does not have. Merges are left out."""
-    options = (f"--max-count={MOST_COMMITS}", "--no-merges", "--format=%x01%ct%x00%B")
+    options = (f"--max-count={MOST_COMMITS}", "--no-merges", "--no-show-signature", "-z")
     revisions = ("--branches", "--remotes", f"^{commit}")
-    output = repo.git.line("log", *options, *_NAMES_ONLY, *revisions, "--")
     work = []
-    for record in output.split("\x01"):
-        seconds, *rest = record.split("\0")
-        if not rest or not seconds.isdigit():  # A message may hold the separator too.
-            continue
-        message, *names = rest
-        paths = [name.lstrip("\n") for name in names if name]
-        work.append(Work(int(seconds), message, paths))
+    for record in repo.git.fields("log", *options, "--format=%H %ct %B", *revisions, "--"):
+        oid, seconds, message = record.split(" ", 2)
+        work.append(Work(oid, int(seconds or 0), message))
     return work
+
+
+def paths_changed_by(repo: Repository, commits: Sequence[str]) -> dict[str, list[str]]:
+    """Returns the paths that each of these commits changes."""
+    changed: dict[str, list[str]] = {commit: [] for commit in commits}
+    if not commits:
+        return changed
+    options = ("--no-walk", "--stdin", "--format=%H", *_NAMES_ONLY)
+    listed = "".join(f"{commit}\n" for commit in commits).encode()
+    paths: list[str] = []
+    for field in repo.git.fields("log", *options, stdin=listed):  # An id, and then its paths.
+        if field in changed:
+            paths = changed[field]
+        elif field:
+            paths.append(field.lstrip("\n"))
+    return changed
 
 
 def commits_touching(repo: Repository, path: str, most: int) -> list[str]:

@@ -39,7 +39,7 @@ class DiskTree(Tree):
         data = self.read(path)
         if data is None:
             return None
-        key = parse_key(parser, self._repo.blob_id(data))
+        key = parse_key(parser, self._repo.blob_id_at(path, data))
         parsed: T = self._repo.cache.get(key, lambda: parse_once(parser, data))
         return parsed
 

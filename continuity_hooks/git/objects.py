@@ -159,5 +159,6 @@ def object_id(kind: str, data: bytes, algorithm: str) -> str:
     """Returns the id that git would give an object."""
     import hashlib
 
-    header = f"{kind} {len(data)}\0".encode()
-    return hashlib.new(algorithm, header + data).hexdigest()
+    digest = hashlib.new(algorithm, f"{kind} {len(data)}\0".encode())
+    digest.update(data)
+    return digest.hexdigest()

@@ -46,6 +46,7 @@ class Repository:
         self.git = self.new_git()
         self._reader = reader
         self.objects = Objects(reader.read)
+        self._last_hashed: dict[str, tuple[bytes, str]] = {}
         # On a server: the branches that this push has been allowed to move, and where to.
         # In a fork's CI job: the target project's branches.
         self.incoming: dict[str, str] = {}
@@ -131,6 +132,16 @@ class Repository:
 
     def blob_id(self, data: bytes) -> str:
         return object_id("blob", data, self.algorithm)
+
+    def blob_id_at(self, path: str, data: bytes) -> str:
+        """Returns the id of a file's content, without hashing the same bytes at a path again.
+
+        A verb reads the whole plan several times, and comparing is much quicker than hashing.
+        """
+        last = self._last_hashed.get(path)
+        oid = last[1] if last and last[0] == data else self.blob_id(data)
+        self._last_hashed[path] = data, oid
+        return oid
 
     @cached_property
     def cache(self) -> Cache:

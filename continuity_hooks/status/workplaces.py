@@ -1,8 +1,9 @@
 """The places where work goes on: each worktree, and each branch that is not merged yet."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from continuity_hooks.base import storage
 from continuity_hooks.base.light_typing import NamedTuple
@@ -16,6 +17,7 @@ from continuity_hooks.git import refs
 from continuity_hooks.git.claims_ref import CLAIMS_BRANCH
 from continuity_hooks.git.forks import changed_since, forks_of
 from continuity_hooks.git.merges import has_landed
+from continuity_hooks.git.objects import Commit
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_in_each
 from continuity_hooks.git.tree import paths_inside
@@ -29,14 +31,26 @@ class Workplace(NamedTuple):
 
     branch: str
     folder: str  # Empty for a branch that no worktree has.
-    agent: str  # The name that is bound there, else the one in its own last commit.
-    time: int  # Of its own last commit; 0 if it has none.
+    last_commit: Callable[[], Commit] | None  # Reads its own last commit, if it has one.
     uncommitted: Sequence[str]
     fork: Project  # Where it left the integration branch.
     committed: Project
     current: Project  # With the uncommitted edits to the protocols' files.
     changed: Sequence[str]  # The task files that differ from the fork. With none, read no project.
     root: str = ""  # The project in `folder`, where the paths start.
+    bound_name: str = ""
+
+    @property
+    def agent(self) -> str:
+        """Returns the name that is bound there, else the one in its own last commit."""
+        if self.bound_name or not self.last_commit:
+            return self.bound_name
+        return name_in_trailer(self.last_commit().message)
+
+    @property
+    def time(self) -> int:
+        """Returns the time of its own last commit, or 0 if it has none."""
+        return self.last_commit().time if self.last_commit else 0
 
     def last_edit(self, paths: Sequence[str]) -> int:
         """Returns when any of the files was last modified here, or 0."""
@@ -64,7 +78,7 @@ def survey(repo: Repository, change: Change) -> list[Workplace]:
         place = place._replace(
             folder=worktree.path,
             root=os.path.join(worktree.path, repo.folder),
-            agent=name_bound_in(worktree.git_dir) or place.agent,
+            bound_name=name_bound_in(worktree.git_dir),
             uncommitted=dirt[worktree.path],
         )
         is_here = worktree.path == os.path.realpath(repo.top)
@@ -117,12 +131,11 @@ class _Branches:
         changed = self._task_files_changed(tip.commit)
         # Opening a project takes time, and most old branches have nothing in theirs to read.
         project = commits.project(tip.commit) if changed or is_checked_out else self._here
-        place = Workplace(tip.ref, "", "", 0, (), project, project, project, changed)
+        place = Workplace(tip.ref, "", None, (), project, project, project, changed)
         if tip.commit not in self._forks:
             return place
-        last = commits.objects.commit(tip.commit)
         fork = commits.project(self._forks[tip.commit]) if changed else project
-        return place._replace(agent=name_in_trailer(last.message), time=last.time, fork=fork)
+        return place._replace(last_commit=partial(commits.objects.commit, tip.commit), fork=fork)
 
     def _task_files_changed(self, tip: str) -> list[str]:
         paths = self._changed.get(tip, [])

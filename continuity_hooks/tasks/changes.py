@@ -11,7 +11,6 @@ from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import Project
 from continuity_hooks.core.tasks import DONE
 from continuity_hooks.tasks.outline import Outline
-from continuity_hooks.tasks.wording import are_opposed, words_of
 
 TICKED, DROPPED, REOPENED, ARCHIVED = "ticked", "dropped", "reopened", "archived"
 
@@ -242,6 +241,8 @@ def _text_of(item: Item) -> str:
 
 
 def _are_opposed(old: Item, new: Item) -> bool:
+    from continuity_hooks.tasks.wording import are_opposed, words_of  # Few edits reword a task.
+
     return are_opposed(set(words_of(_text_of(old))), set(words_of(_text_of(new))))
 
 

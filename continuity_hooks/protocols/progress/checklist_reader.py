@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from continuity_hooks.base.light_typing import NamedTuple
@@ -12,7 +12,7 @@ from continuity_hooks.base.wording import shorten
 from continuity_hooks.core.tasks import BLOCKED, DOING, DONE, OPEN, Claim, Task
 from continuity_hooks.formats.markdown import Document, Item, plain
 from continuity_hooks.protocols.progress import claim_reader
-from continuity_hooks.protocols.progress.fields import field, local_links, open_document
+from continuity_hooks.protocols.progress.fields import field, local_links, open_checklist
 from continuity_hooks.protocols.progress.model import (
     NUMBER,
     Boxes,
@@ -44,8 +44,7 @@ class _Box(NamedTuple):
 
 def read_checklist(data: bytes) -> Checklist:
     """Returns what the rules need to know of a phase file or a slice file."""
-    document, unreadable = open_document(data)
-    items = document.items()
+    document, unreadable, items = open_checklist(data)
     if too_deep := _too_deep(items):
         return Checklist(unreadable=too_deep)
     boxes = list(_boxes(items))
@@ -78,21 +77,20 @@ def _says_blocked(document: Document) -> bool:
 
 def read_tasks(data: bytes) -> tuple[Task, ...]:
     """Returns the tasks of a phase file or a slice file, or none if they nest too deep."""
-    document, _ = open_document(data)
-    items = document.items()
+    _, _, items = open_checklist(data)
     if _too_deep(items):
         return ()
     return tuple(_task(box) for box in _boxes(items) if box.position)
 
 
-def _too_deep(items: list[Item]) -> Note | None:
+def _too_deep(items: Sequence[Item]) -> Note | None:
     for item in items:
         if item.depth >= MAX_DEPTH:
             return Note(item.line, f"its lists nest deeper than {MAX_DEPTH} levels")
     return None
 
 
-def _boxes(items: list[Item]) -> Iterator[_Box]:
+def _boxes(items: Sequence[Item]) -> Iterator[_Box]:
     above: list[_Box | None] = []  # For each depth, the nearest box at or above it.
     siblings: Counter[int] = Counter()
     for item in items:
@@ -187,9 +185,10 @@ def _has_leftover_block(box: _Box) -> bool:
 
     Under a criterion or a slice, a list of files is only somebody's note.
     """
-    if not box.position or not _is_work(box) or _is_flagged(box.item):
+    notes = _notes(box.item)
+    if not notes or not box.position or not _is_work(box) or _is_flagged(box.item):
         return False
-    return any(claim_reader.attribute_key(note.text) == "files" for note in _notes(box.item))
+    return any(claim_reader.attribute_key(note.text) == "files" for note in notes)
 
 
 def title_of(item: Item) -> str:

@@ -77,7 +77,7 @@ class Attribute(NamedTuple):
 
 def flag_position(item: Item) -> int | None:
     """Returns where the `[!]` is in an item's text, or None. One in code does not count."""
-    if "[!]" not in item.text:
+    if "[!]" not in " ".join(item.lines):
         return None
     flag = FLAG.search(without_code(item.text))
     return flag.start() if flag else None

@@ -3,7 +3,7 @@
 import re
 
 from continuity_hooks.core.model import Edit
-from continuity_hooks.formats.markdown import ARROW_LINK, Document, Item, without_code
+from continuity_hooks.formats.markdown import ARROW_LINK, Item, without_code
 from continuity_hooks.formats.text import newline_of
 from continuity_hooks.protocols.progress.claim_reader import (
     FLAG,
@@ -11,6 +11,7 @@ from continuity_hooks.protocols.progress.claim_reader import (
     is_attribute,
     is_prose,
 )
+from continuity_hooks.protocols.progress.fields import open_checklist
 
 # "  - [x]", or "  1. " with no box.
 _ITEM_START = re.compile(r"(?P<indent>\s*)(?P<bullet>\S+)\s+(?P<box>\[[^\]]*\])?")
@@ -55,8 +56,8 @@ class Editor:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self._data = data
-        self.document = Document(data)
-        self.items = {item.line: item for item in self.document.items()}
+        self.document, _, items = open_checklist(data)
+        self.items = {item.line: item for item in items}
         self._newline = newline_of(data).decode()
 
     def source(self, line: int) -> str:

@@ -1,13 +1,14 @@
 """Reads the fields and links that the index, the checklists and the spec tracker all have."""
 
-import re
 import zlib
+from functools import lru_cache
 
-from continuity_hooks.formats.markdown import Document, open_markdown
+from continuity_hooks.base.lazy import regex
+from continuity_hooks.formats.markdown import Document, Item, open_markdown
 from continuity_hooks.protocols.progress.model import Note, Spot
 
 # "https://…", "mailto:…", "//host/…" or a template's "{{…}}"
-_ELSEWHERE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|{{")
+_ELSEWHERE = regex(r"^[a-zA-Z][\w+.-]*:|^//|{{")
 
 
 def open_document(data: bytes) -> tuple[Document, Note | None]:
@@ -16,6 +17,13 @@ def open_document(data: bytes) -> tuple[Document, Note | None]:
     if not fault:
         return document, None
     return document, Note(*fault, detail=str(zlib.crc32(data)))
+
+
+@lru_cache(maxsize=1)  # A file's summary, its tasks and an edit of it are asked for in turn.
+def open_checklist(data: bytes) -> tuple[Document, Note | None, tuple[Item, ...]]:
+    """Returns what `open_document` does, and the list items. Callers must not change them."""
+    document, unreadable = open_document(data)
+    return document, unreadable, tuple(document.items())
 
 
 def field(document: Document, key: str) -> Spot | None:

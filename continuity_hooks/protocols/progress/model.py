@@ -1,6 +1,7 @@
 """What the rules need to know of the progress files. Small, because it is cached for every blob."""
 
 import re
+from functools import lru_cache
 
 from continuity_hooks.base import lazy
 from continuity_hooks.base.light_typing import NamedTuple
@@ -104,6 +105,7 @@ NUMBER = r"\d{1,9}(?:\.\d{1,9})?[a-z]?"  # Of a phase or a slice: 3, 03, 3.1 or 
 _AROUND_NAME = r"(?i)^slice\s+\S+?(?:\s*[:—–-]\s*|\s+|$)|\s*\([SML]\)|\W{0,20}✅.*"
 
 
+@lru_cache(maxsize=1024)  # Each commit of a range asks again.
 def name_of_slice(title: str) -> str:
     """Returns a slice's title without its number, its size and the date of its tick."""
     return re.sub(_AROUND_NAME, "", title).strip()

@@ -207,7 +207,7 @@ def address_for(*numbers: str) -> str:
 
     Slice 2.1 of phase 1 is `1.2_1`, since `1.2.1` is a task of slice 2.
     """
-    return ".".join(number.replace(".", "_") for number in numbers)
+    return ".".join([number.replace(".", "_") for number in numbers])
 
 
 def unlisted_slice_files(project: Project) -> list[tuple[str, str]]:
