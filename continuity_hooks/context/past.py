@@ -112,7 +112,10 @@ class _Sorter:
         rest = [case for case in self._cases if case not in owed]
         new = [case for case in rest if case not in old]
         unrun = [commit for commit in at if new and _is_in_doubt(self._history.content(commit))]
-        return Failures(new, [case for case in rest if case in old], owed, next(iter(unrun), ""))
+        earlier = [case for case in rest if case in old]
+        run = self._content.run
+        is_cut_short = run is not None and (run.is_cut_short or not run.is_finished)
+        return Failures(new, earlier, owed, next(iter(unrun), ""), is_cut_short)
 
     def _failing_at(self, commit: str) -> set[Case]:
         """Returns the failures that a commit had too: by name, or else all if they are no more."""

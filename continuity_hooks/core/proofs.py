@@ -16,6 +16,7 @@ class Failures(NamedTuple):
     old: Sequence[Case] = ()
     owed: Mapping[Case, Sequence[Item]] = {}  # Each with the tasks that wrote its test first.
     unrun: str = ""  # A commit that never ran here, and whose run may show that some are old.
+    is_cut_short: bool = False  # The run broke off, so an old failure may hide new ones.
 
 
 class Past(Protocol):

@@ -13,12 +13,10 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.runs import Run
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
-from continuity_hooks.stamp.suite import Sink, Suite, Unisolated, run_suite, why_not_run
+from continuity_hooks.stamp.suite import RUN_ALL, Sink, Suite, Unisolated, run_suite, why_not_run
 
 # Or one file that does not load would stop all of pytest.
 _PYTEST_OPTION = "--continue-on-collection-errors"
-# It has the recorders lift `--bail` and its like. A replay must show every failure.
-_RUN_ALL = "CONTINUITY_RUN_ALL"
 _SECONDS_BETWEEN_REPORTS = 15
 
 
@@ -120,7 +118,7 @@ class ScratchRuns:
         environment = repo.environment_for_commands()
         options = (environment.get("PYTEST_ADDOPTS", ""), _PYTEST_OPTION)
         environment["PYTEST_ADDOPTS"] = " ".join(filter(None, options))
-        environment[_RUN_ALL] = "1"
+        environment |= RUN_ALL
         suite = Suite(command, repo.root, environment, self._config.record_tests)
         allowance.say(f"copying the project, to run `{shorten(command)}` there")
         copy = self._stack.enter_context(scratch_copy(repo, suite, self._deadline))

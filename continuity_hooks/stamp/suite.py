@@ -18,6 +18,8 @@ from continuity_hooks.core.runs import Run
 
 Sink = Callable[[bytes], object]
 MAX_LOG_BYTES = 16 * 2**20
+# It has the recorders lift `--bail` and its like, or one failure would hide the others.
+RUN_ALL = {"CONTINUITY_RUN_ALL": "1"}
 _KEPT_BYTES = 65536
 _NOT_RUN = {126: "could not be run", 127: "was not found"}
 

@@ -17,6 +17,7 @@ from continuity_hooks.protocols.snapshot.model import Baseline
 from continuity_hooks.stamp.content_watch import Watch
 from continuity_hooks.stamp.failures import log_path, note_log_of
 from continuity_hooks.stamp.suite import (
+    RUN_ALL,
     Sink,
     Suite,
     Tail,
@@ -39,7 +40,8 @@ class Job(NamedTuple):
     say: Callable[[str], object] = len
 
     def suite(self, repo: Repository) -> Suite:
-        return Suite(self.proofs.command, repo.root, self.environment, self.config.record_tests)
+        environment = {**self.environment, **RUN_ALL}
+        return Suite(self.proofs.command, repo.root, environment, self.config.record_tests)
 
     def say_waiting(self, command: str, seconds: float | None) -> None:
         limit = f", for up to {seconds:.0f} s (commit_seconds)" if seconds else ""

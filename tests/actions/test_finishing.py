@@ -158,6 +158,30 @@ def test_someone_elses_failure_stops_nothing(shop):
     assert "tick-without-proof" not in finish(shop, "TODO:T3")
 
 
+@pytest.mark.parametrize("runner", ["unittest -f", "pytest -qx -p no:cacheprovider"])
+def test_an_old_failure_hides_no_new_one_from_a_runner_that_stops_at_the_first(shop, runner):
+    shop.continuity("init", "--verify", f"{sys.executable} -B -m {runner}")
+    shop.write("test_a.py", suite("old", "False"))
+    shop.commit()
+    shop.write("prices.py", BUG)
+    said = finish(shop, "TODO:T2", status=1)
+    assert REFUSED in said and "test_off" in said
+    shop.write("prices.py", PRICES + "# Rounded\n")
+    assert "tick-without-proof" not in finish(shop, "TODO:T2")
+
+
+def test_a_run_that_an_old_failure_broke_off_proves_no_tick(shop):
+    shop.continuity("init", "--verify", f"{sys.executable} -B -m pytest -q -p no:cacheprovider")
+    shop.write("test_a.py", "import not_there\n")
+    shop.commit()
+    shop.write("prices.py", BUG)
+    assert "broke off the run" in finish(shop, "TODO:T2", status=1)
+    tick(shop, "T2")
+    assert "broke off the run" in shop.commit(env=AGENT, status=1).output
+    shop.continuity("waive", "tick-without-proof", "TODO.md", "--reason", "Known", env=AGENT)
+    shop.commit(env=AGENT)
+
+
 @pytest.mark.parametrize("is_old", [True, False])
 def test_done_runs_a_base_that_never_ran_here(shop, is_old):
     shop.write("prices.py", BUG if is_old else PRICES + "# A person's remark\n")

@@ -299,3 +299,10 @@ def test_a_rust_test_that_ends_the_process_earns_no_pass(crate):
     crate.write({"fares/tests/child.rs": "#[test] fn child() { std::process::exit(0) }"})
     run = crate.record("cargo test")
     assert run.status == 0 and run.has_failed
+
+
+def test_cargo_goes_on_after_a_failing_target_when_asked(crate):
+    assert crate.record("cargo test").is_cut_short
+    run = crate.record("cargo test", CONTINUITY_RUN_ALL="1")
+    assert "fares/src/lib.rs::fare (doctest) passed" in rows(run)
+    assert run.has_failed and not run.is_cut_short

@@ -78,12 +78,21 @@ def test_a_test_that_was_given_up_before_the_session_is_not_told_of(shop):
 
 
 def test_a_run_that_an_old_failure_ends_is_not_said_to_have_no_new_one(shop):
+    shop.continuity("init", "--verify", COMMAND.replace("unittest discover -s", "pytest"))
+    shop.write("tests/test_old.py", "import not_there\n")
+    shop.commit()
+    add_bug(shop)
+    shop.commit(env=AGENT)
+    assert "ends the run early, so it may hide new ones" in stop(shop)[1]
+
+
+def test_an_old_failure_does_not_end_the_run_before_a_new_one(shop):
     shop.continuity("init", "--verify", COMMAND.replace("discover", "discover --failfast"))
     shop.replace(TESTS, "== 200", "== 201")
     shop.commit()
     add_bug(shop)
     shop.commit(env=AGENT)
-    assert "ends the run early, so it may hide new ones" in stop(shop)[1]
+    assert "test_tenth_off" in stop(shop)[0]
 
 
 def test_an_agent_does_not_commit_in_silence_once_the_hooks_are_gone(shop):

@@ -14,6 +14,7 @@ from continuity_hooks.core.runs import FAILED, PASSED, SKIPPED, Counts, add_coun
 
 # With one of these, `cargo test` does something other than run the tests.
 _OTHER_JOBS = frozenset(("--no-run", "--list", "--help", "-h"))
+_GO_ON = "--no-fail-fast"
 _MOST_BYTES = 128 * 2**20
 _OUTCOMES = {"ok": PASSED, "FAILED": FAILED, "ignored": SKIPPED}
 _TARGET = r"Running (?:unittests )?(?P<file>.+) \(.*/(?P<crate>\w+)-\w+\)|Doc-tests \S+"
@@ -29,6 +30,9 @@ def run_tests(folder: str, arguments: list[str]) -> int:
     words = [word for word in arguments[1:] if not word.startswith(("-", "+"))]
     if words[:1] not in (["test"], ["t"]) or _OTHER_JOBS & set(arguments):
         posix.become(arguments)
+    if os.environ.pop("CONTINUITY_RUN_ALL", "") and _GO_ON not in arguments:
+        after_verb = arguments.index(words[0], 1) + 1
+        arguments = [*arguments[:after_verb], _GO_ON, *arguments[after_verb:]]
     recorder = Recorder(folder)
     recorder.start("cargo")
     is_merged = os.path.sameopenfile(1, 2)
@@ -58,8 +62,12 @@ def _report(arguments: list[str], status: int, output: bytes, is_merged: bool) -
     if len(output) >= _MOST_BYTES:
         return verdict
     log = _Log(_sources_by_crate(arguments), is_merged)
+    started = 0
     for line in plain_lines(output):
         log.take(line)
+        started += bool(re.fullmatch(_START, line))
+    if _GO_ON in arguments and started and started == len(log.summaries):
+        verdict["is_cut_short"] = False  # Every target was built, and ran to its end.
     if log.is_in_target and not status:  # A test ended the process with exit 0.
         verdict = {"has_failed": True, "is_cut_short": True}
     if not log.summaries and not status:  # A harness of the project's own.

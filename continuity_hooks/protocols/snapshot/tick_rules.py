@@ -25,8 +25,9 @@ def tick_without_proof(change: Change) -> Iterator[Finding]:
     """A task is ticked, and tests fail that it answers for.
 
     New failures refuse an agent's tick, by `continuity done` or by hand. Failures that came with
-    someone else's commit do not. A task that writes the tests first may leave them failing. They
-    are then owed, and stop only QA's GREEN, or the last task of their slice, story or list.
+    someone else's commit do not, unless they break off the run. A task that writes the tests first
+    may leave them failing. They are then owed, and stop only QA's GREEN, or the last task of their
+    slice, story or list.
 
     A lead or a person gets a warning, unless the config sets this rule to `error`. Two things
     refuse a lead too: merging an agent's tick that brings new failures, and an agent's tick of a
@@ -55,9 +56,9 @@ def own_findings(
 ) -> Iterator[Finding]:
     """Yields the findings on ticks that the change's author makes, on content that fails."""
     actor = change.actor
-    counted = [*failures.new, *failures.old] if actor.is_person else failures.new
+    counted = [*failures.new, *failures.old] if actor.is_person else _stopping(failures)
     for stopped, cases, is_owed in _stopped(change, ticks, counted, failures):
-        finding = _finding(change, stopped, result, cases, is_owed)
+        finding = _finding(change, stopped, result, cases, is_owed, failures)
         if failures.unrun and not is_owed and change.diff.trail and not actor.is_person:
             check = f"continuity done {quote(stopped[0].address)}"
             way = f"if it failed before your work, this finds that out: {check}"
@@ -77,12 +78,11 @@ def landing_findings(
     past = change.diff.past(change)
     failures = past.landing_failures(result)
     unproven = past.unproven_ticks() if is_landing else set()
-    counted = failures.new or (
-        failures.old if change.actor.is_person and _is_strict(change) else ()
-    )
+    stopping = _stopping(failures)
+    counted = stopping or (failures.old if change.actor.is_person and _is_strict(change) else ())
     for stopped, cases, is_owed in _stopped(change, ticks, counted, failures):
-        is_bound = bool(is_owed or failures.new) and not unproven.isdisjoint(stopped)
-        finding = _finding(change, stopped, result, cases, is_owed)
+        is_bound = bool(is_owed or stopping) and not unproven.isdisjoint(stopped)
+        finding = _finding(change, stopped, result, cases, is_owed, failures)
         if is_bound:
             way = f"or accept it as it is: {_waiver(finding.path)}"
             finding = finding._replace(help=_SEND_BACK, more_help=(way,))
@@ -123,6 +123,11 @@ def is_planned_to_fail(item: Item, project: Project, config: Config) -> bool:
     return outline.is_meant_to_fail(item) or (bool(named) and all(named))
 
 
+def _stopping(failures: Failures) -> Sequence[Case]:
+    """Returns the failures that stop an agent: the new ones, or old ones that broke off the run."""
+    return failures.new or (failures.old if failures.is_cut_short else ())
+
+
 def _brought_among(ticks: Sequence[Item], change: Change) -> list[Item]:
     if change.merge is None:
         return []
@@ -148,13 +153,20 @@ def _stopped(
 
 
 def _finding(
-    change: Change, ticks: Sequence[Item], result: str, cases: Sequence[Case], is_owed: bool
+    change: Change,
+    ticks: Sequence[Item],
+    result: str,
+    cases: Sequence[Case],
+    is_owed: bool,
+    failures: Failures,
 ) -> Finding:
     first = ticks[0]
     named = some([str(tick) for tick in ticks], _MOST_SHOWN)
     message = f"the verification fails ({shorten(result)}) with a tick on {named}"
     if is_owed:
         message += ", by which the tests that were written first must pass"
+    elif failures.is_cut_short and not failures.new:
+        message += ", and an old failure broke off the run, so the other tests are unknown"
     if labels := [shorten(case.label, 120) for case in cases if case != UNNAMED]:
         message += f": {some(list(dict.fromkeys(labels)))}"
     path = _waived_test_file(change, cases) or first.path
