@@ -4,10 +4,11 @@ They lie apart from the proofs, so that a commit with a stored proof never reads
 """
 
 import os
+from collections.abc import Collection, Iterable
 
 from continuity_hooks.base.light_typing import Any
 from continuity_hooks.context.proofs import Proofs
-from continuity_hooks.core.runs import OUTCOMES, PASSED, Case, Counts, Run
+from continuity_hooks.core.runs import FAILED, OUTCOMES, PASSED, Case, Counts, Run
 from continuity_hooks.git.repository import Repository
 
 _KIND = "runs"
@@ -48,9 +49,11 @@ def store_run(repo: Repository, proofs: Proofs, digest: str, run: Run) -> None:
     if earlier or run.failures:
         passed = {case.key for case in run.tests or () if case.outcome == PASSED}
         failing = [case.key for case in run.failures] + sorted(earlier - passed)
-        proofs.store_sealed(
-            _FAILING, _worktree(repo), {"tests": failing[:_MOST_FAILING]}, _MOST_RUNS
-        )
+        failing = failing[:_MOST_FAILING]
+        heads = _failing_record(repo, proofs).get("heads", {})
+        heads |= {case.key: repo.head for case in run.failures}
+        record = {"tests": failing, "heads": {key: heads.get(key) for key in failing}}
+        proofs.store_sealed(_FAILING, _worktree(repo), record, _MOST_RUNS)
 
 
 def store_base_run(proofs: Proofs, digest: str, run: Run) -> None:
@@ -62,8 +65,32 @@ def store_base_run(proofs: Proofs, digest: str, run: Run) -> None:
 
 def seen_failing(repo: Repository, proofs: Proofs) -> frozenset[str]:
     """Returns the key of each test that failed in this worktree, and has not passed since."""
-    values = proofs.find_sealed(_FAILING, _worktree(repo)) or {}
-    return frozenset(values.get("tests", ()))
+    return frozenset(_failing_record(repo, proofs).get("tests", ()))
+
+
+def _failing_record(repo: Repository, proofs: Proofs) -> dict[str, Any]:
+    return proofs.find_sealed(_FAILING, _worktree(repo)) or {}
+
+
+def labels_failing_on(repo: Repository, proofs: Proofs, commits: Collection[str]) -> set[str]:
+    """Returns those of `labels_seen_failing` that last failed while one of the commits was HEAD."""
+    heads = _failing_record(repo, proofs).get("heads", {})
+    return {plain_label(key) for key, head in heads.items() if head in commits}
+
+
+def given_up(failing: Iterable[str], base: Run, now: Run) -> list[Case]:
+    """Returns the tests with these labels that came after `base`, and are gone from `now`.
+
+    No commit need have had one, so `tests-lost` cannot see it. A file that has gained a test is
+    passed over, since that may be the same test under another name.
+    """
+    if not now.tests or now.is_cut_short or not now.is_finished:
+        return []
+    old = {plain_label(case.key) for case in base.tests or ()}
+    grown = {case.file for case in now.tests if plain_label(case.key) not in old}
+    grown.update(now.broken_files)
+    gone = (label.partition("::") for label in sorted(set(failing) - old))
+    return [Case(file, name, "", FAILED) for file, _, name in gone if name and file not in grown]
 
 
 def labels_seen_failing(repo: Repository, proofs: Proofs) -> set[str]:

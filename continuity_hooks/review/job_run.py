@@ -34,6 +34,7 @@ from continuity_hooks.engine.judge import judge_change, make_verdict
 from continuity_hooks.git.history import open_history
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.protocols.snapshot import is_part_of_the_tests
+from continuity_hooks.review.names import GIVEN_UP
 from continuity_hooks.review.scope import Scope, base_of, committed_work
 from continuity_hooks.review.summary import Review, review_of
 from continuity_hooks.review.tests import checked_base_run, review_tests
@@ -159,7 +160,8 @@ class _Job:
         skipping = {finding.path for finding in findings if finding.rule == SKIPPED_RULE}
         names = defaultdict(list)
         for test in review.tests.lost.tests or ():
-            if test.detail != NOW_SKIPPED or test.path not in skipping:
+            is_said = test.detail == NOW_SKIPPED and test.path in skipping
+            if not is_said and test.detail != GIVEN_UP:
                 names[test.path, test.detail].append(test.name)
         losses = [
             LostTests(path, fate, len(lost), tuple(lost))

@@ -12,6 +12,7 @@ from continuity_hooks.formats.suites import Declared
 from continuity_hooks.review.sides import Sides
 
 UNLOADED = "did not load"  # Any new or renamed function earns that, so it is weak evidence.
+GIVEN_UP = "new, failed, and then removed"
 # A definition's name, or the text that a call starts with.
 _NAME = (
     r"""\b(?:def|class|fn|func|mod)\s+(?P<word>\w+)"""

@@ -7,7 +7,14 @@ from functools import partial
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.check.range.bounds import resolve_span
 from continuity_hooks.context.base_run import Content
-from continuity_hooks.context.runs import find_run, seen_failing, store_base_run
+from continuity_hooks.context.proofs import Proofs
+from continuity_hooks.context.runs import (
+    find_run,
+    given_up,
+    labels_failing_on,
+    seen_failing,
+    store_base_run,
+)
 from continuity_hooks.core.entries import RESULT, waiting_ticks
 from continuity_hooks.core.runs import SKIPPED, Run, result_of
 from continuity_hooks.engine.config import open_project
@@ -17,7 +24,7 @@ from continuity_hooks.protocols.snapshot.model import command_of, counts_only, l
 from continuity_hooks.review.earlier_forms import commits_with_earlier_forms
 from continuity_hooks.review.evidence import Answer, Evidence, answer_of
 from continuity_hooks.review.helpers import helpers_among
-from continuity_hooks.review.names import Named
+from continuity_hooks.review.names import GIVEN_UP, Named
 from continuity_hooks.review.replays import Record, Replays
 from continuity_hooks.review.scope import Work, base_of, scope_named, work_on_disk
 from continuity_hooks.review.sides import Sides
@@ -84,6 +91,8 @@ def review_tests(
             removed=evidence.removed(is_compared=evidence.has_changed and lost.tests is not None),
             helpers=sides.helpers,
         )
+    if base and work.is_on_disk:
+        review = _with_given_up(repo, review, work, {base, *commits})
     if review.rewritten.tests is None or not review.added.tests:
         return review
     starts = commits_with_earlier_forms(repo, sides, commits)
@@ -93,6 +102,19 @@ def review_tests(
     if starts[:-_MOST_EARLIER_FORMS]:
         review = _with_rewritten(review, Answer(None, _TOO_MANY_FORMS))
     return review
+
+
+def _with_given_up(
+    repo: Repository, review: SuiteReview, work: Work, commits: set[str]
+) -> SuiteReview:
+    """Adds to the lost tests the new ones that failed on top of these commits, and are gone."""
+    before, after = review.before.run, review.after.run
+    if review.lost.tests is None or before is None or after is None:
+        return review
+    proofs = Proofs(repo, command_of(open_project(work.files).load(load_snapshot)))
+    cases = given_up(labels_failing_on(repo, proofs, commits), before, after)
+    gone = [Named(case.label, case.name, case.file, detail=GIVEN_UP) for case in cases]
+    return review._replace(lost=review.lost._replace(tests=[*review.lost.tests, *gone]))
 
 
 def _with_rewritten(review: SuiteReview, later: Answer) -> SuiteReview:

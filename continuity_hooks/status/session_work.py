@@ -137,24 +137,17 @@ class SessionWork:
 
     @cached_property
     def _given_up(self) -> list[str]:
-        """Returns the tests that were written, seen to fail and removed, all in this session.
-
-        No commit need have had one, so `tests-lost` cannot see it. A file that has gained a test
-        is passed over, since that may be the same test under another name.
-        """
+        """Returns the tests that were written, seen to fail and removed, all in this session."""
         if self._failing_before is None or not self._paths or not self._has_passed:
             return []
-        from continuity_hooks.context.runs import labels_seen_failing, plain_label
+        from continuity_hooks.context.runs import given_up, labels_seen_failing
 
         now = self._tested
         failing = labels_seen_failing(self._repo, now.proofs).difference(self._failing_before)
         base = TestedContent(self._repo, self._repo.tree(self._base)).run if failing else None
-        if not base or not now.run or not now.run.tests:
+        if not base or not now.run:
             return []
-        old = {plain_label(case.key) for case in base.tests or ()}
-        grown = {case.file for case in now.run.tests if plain_label(case.key) not in old}
-        gone = (label.partition("::") for label in sorted(failing - old))
-        return [f"{file}::{name}" for file, _, name in gone if name and file not in grown]
+        return [case.label for case in given_up(failing, base, now.run)]
 
     @cached_property
     def _changed(self) -> list[str]:

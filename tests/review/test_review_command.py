@@ -6,6 +6,7 @@ from support import CONFIG
 from support.shop import (
     AGENT,
     CODE,
+    TAX_TEST,
     TENTH,
     TESTS,
     add_bug,
@@ -190,3 +191,18 @@ def test_a_project_with_no_test_command_says_so(shop):
     shop.append(CODE, "# More\n")
     tests = review(shop, "--verify")["tests"]
     assert tests["lost"] is None and tests["notes"]["lost"] == "no test command is set"
+
+
+@pytest.mark.slow
+def test_a_new_test_that_failed_and_was_removed_is_named_with_that_work_only(shop):
+    shop.append(TESTS, TAX_TEST)
+    shop.continuity("verify", env=AGENT, status=1)
+    shop.replace(TESTS, TAX_TEST, "")
+    shop.append(CODE, "# No tax yet\n")
+    shop.commit(env=AGENT)
+    assert "test_tax: new, failed, and then removed" in shop.continuity("review").stdout
+    shop.append(CODE, "# Seen\n")
+    shop.commit()
+    shop.append(CODE, "# Other work\n")
+    shop.commit(env=AGENT)
+    assert "test_tax" not in shop.continuity("review").stdout
