@@ -25,7 +25,8 @@ def tick_without_work(change: Change) -> Iterator[Finding]:
     data file that the code names.
 
     For a task in a list, work is looked for in the same commit, on its branch, and in earlier
-    commits, back to one that ticked a single task. Any change since the list was made counts too,
+    commits, back to one that ticked a single task. That one counts if it changes a file that this
+    task names, or adds what its title speaks of. Any change since the list was made counts too,
     if it is to a file that this task names and no other ticked task does. Almost any file is work.
     The protocols' own files are not. Plans and agents' instructions are if the task names them.
     Work that is all in other ticked tasks' files does not count for a task whose own are untouched.

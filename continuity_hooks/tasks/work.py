@@ -1,4 +1,4 @@
-"""Tells whether any work goes with a tick, from the changed paths alone."""
+"""Tells whether any work goes with a tick, mostly from the changed paths."""
 
 import posixpath
 import re
@@ -121,8 +121,30 @@ class Work:
             written |= self._written(own_files, self._since_the_list_was_made)
         lacking = [item for item in items if written.isdisjoint(files_of(item))]
         if self._has_any(self._later):  # It may be the work of any task that names no file.
-            return [item for item in lacking if files_of(item)]
-        return lacking
+            lacking = [item for item in lacking if files_of(item)]
+        return self._not_done_with_another(lacking) if lacking else []
+
+    def _not_done_with_another(self, items: list[Item]) -> list[Item]:
+        """Returns the tasks that the last work, which came with another's tick, is not about."""
+        from continuity_hooks.tasks.mentions import speaks_of, subjects_written  # Few get here.
+
+        change = self._change
+        if change.actor.role == WORKER and change.branch != change.integration_branch:
+            return items  # A worker's work is all on its branch.
+        commit = next((c for c in self._commits_with_the_list() if self._has_any(c.paths)), None)
+        if commit is None or self._ticks_made_by(commit) < 1:
+            return items
+        paths = list(filter(self._is_work, commit.paths))
+        written = subjects_written(commit, paths)
+        earlier = {item.name for item in self._done_in(commit.before)}
+        others = {item.name for item in self._done_in(commit.after)} - earlier
+
+        def is_about(item: Item) -> bool:
+            if files := files_of(item):
+                return bool(names_fitting(paths, files))
+            return speaks_of(item.name, others, written)
+
+        return [item for item in items if not is_about(item)]
 
     def _passed_over(self, items: Sequence[Item], paths: Collection[str]) -> list[Item]:
         """Returns the tasks with untouched files, if the work in `paths` is all for other tasks.
@@ -222,12 +244,12 @@ class Work:
     def _ticks_made_by(self, commit: EarlierCommit) -> int:
         if self._earlier.path not in commit.paths:
             return 0
-        return self._ticks_in(commit.after) - self._ticks_in(commit.before)
+        return len(self._done_in(commit.after)) - len(self._done_in(commit.before))
 
-    def _ticks_in(self, tree: Tree) -> int:
+    def _done_in(self, tree: Tree) -> list[Item]:
         outline = self._change.after.with_tree(tree).load(Outline)
         items = outline.items_in(self._earlier.protocol, self._earlier.root)
-        return sum(item.task.mark == DONE for item in items if not outline.children(item))
+        return [item for item in items if item.task.mark == DONE and not outline.children(item)]
 
     def _has_any(self, paths: Collection[str]) -> bool:
         is_archiving = any(_ARCHIVE in path for path in paths)  # That rewrites OpenSpec's specs.

@@ -145,6 +145,25 @@ def test_ticks_that_catch_up_with_a_batch_of_work_pass(lists):
     assert said(lists) == [NO_WORK]
 
 
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("Count the days in src/loans.py", []),
+        ("Add a late fine", []),
+        ("Mail the readers", [NO_WORK]),
+        ("Return a book", [NO_WORK]),
+    ],
+)
+def test_work_that_came_with_anothers_tick_counts_if_it_is_about_the_task(lists, second, expected):
+    lists.write(OPENSPEC, f"- [ ] Lend a book in src/loans.py\n- [ ] {second}\n")
+    lists.commit()
+    lists.write("src/loans.py", "def lend(book):\n    return book\n\nlateFine = 2\n")
+    tick(lists, OPENSPEC, "Lend")
+    lists.commit()
+    tick(lists, OPENSPEC, second)
+    assert said(lists) == expected
+
+
 def test_a_link_to_work_elsewhere_goes_with_a_tick(lists):
     lists.write(OPENSPEC, TODO)
     lists.commit()
