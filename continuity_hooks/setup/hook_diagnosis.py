@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from continuity_hooks.adapters import managers
-from continuity_hooks.adapters.managers import PROBE_PATH, git_config, worktrees
+from continuity_hooks.adapters.managers import PROBE_PATH, git_config, husky_lines, worktrees
 from continuity_hooks.adapters.managers.git_config import ConfiguredHook
 from continuity_hooks.adapters.managers.model import HOOKS, PYTHON_KEY, Listing, Wiring, calls_us
 from continuity_hooks.adapters.managers.scripts import script_calls_us, script_wiring
@@ -138,12 +138,29 @@ def _fire(
     files = _configs_to_probe_with(listings)
     in_folder = [hook for hook in unfired if not unfired[hook]]
     firings = fire_hooks(repo, [*options, "-c", f"core.hooksPath={folder}"], in_folder, files)
+    stopped = [hook for hook, one in firings.items() if one.is_stopped and not one.is_reached]
+    firings |= _fire_only_our_lines(repo, folder, options, stopped, files)
     events = {event for entry in enabled for event in entry.events}
     in_config = [hook for hook in unfired if unfired[hook] and hook in events]
     if in_config:
         options += ["-c", f"core.hooksPath={os.devnull}"]
         firings |= fire_hooks(repo, options, in_config, files)
     return firings
+
+
+def _fire_only_our_lines(
+    repo: Repository, folder: Path, options: list[str], hooks: list[str], files: Mapping[str, str]
+) -> dict[str, Firing]:
+    """Fires a copy of husky's hooks without the user's lines, and returns those that reach us.
+
+    A line such as `npm test` fails outside the project, before ours has run.
+    """
+    if not hooks or not husky_lines.is_running(repo, folder):
+        return {}
+    with tempfile.TemporaryDirectory(prefix="continuity-doctor-") as scratch:
+        copy = husky_lines.copy_with_only_our_lines(folder, Path(scratch), hooks)
+        firings = fire_hooks(repo, [*options, "-c", f"core.hooksPath={copy}"], hooks, files)
+    return {hook: firing for hook, firing in firings.items() if firing.is_reached}
 
 
 def _turned_off(hook: str, ours: list[ConfiguredHook]) -> Result | None:

@@ -132,6 +132,20 @@ def test_a_clone_that_ran_install_is_guarded_with_any_path(under_husky):
     repo.commit("Work", "--no-verify", env=env)
 
 
+@pytest.mark.slow
+def test_doctor_fires_our_line_behind_one_that_needs_the_project(under_husky):
+    repo, _ = under_husky
+
+    def status():
+        checks = repo.continuity("doctor", "--format", "json", status=None).json["checks"]
+        return next(check["status"] for check in checks if "pre-commit" in check.values())
+
+    repo.replace(".husky/pre-commit", "\n:\n", "\nmake test\n")
+    assert status() == "ok" and "make test" in repo.read(".husky/pre-commit")
+    repo.replace(".husky/pre-commit", "make test", "if true; then exit 0; fi")
+    assert status() != "ok"
+
+
 @pytest.mark.quick
 def test_without_continuity_a_person_commits_and_an_agent_cannot(under_husky, tmp_path):
     repo, env = under_husky

@@ -2,9 +2,10 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
-from continuity_hooks.adapters.managers.model import ALL_HOOKS, LAUNCHER
+from continuity_hooks.adapters.managers.model import ALL_HOOKS, LAUNCHER, calls_us
 from continuity_hooks.adapters.managers.scripts import (
     KEEP_FAILURE,
     OPENS_SUBSHELL,
@@ -75,6 +76,27 @@ def without_lines(top: Repository, folder: str) -> dict[str, bytes | None]:
 def _without_call(script: str) -> str:
     lines = script.split("\n")
     return "\n".join(line for line in lines if not line.rstrip().endswith(OUR_COMMENT))
+
+
+def copy_with_only_our_lines(folder: Path, target: Path, hooks: list[str]) -> Path:
+    """Copies husky's files into `target`, and returns the copy of the hooks `folder`.
+
+    The scripts of these hooks lose the user's commands. An indented call goes too, since it may
+    depend on a condition.
+    """
+    scripts = folder if folder.name == _FOLDER else folder.parent
+    copy = Path(shutil.copytree(scripts, target / _FOLDER, ignore_dangling_symlinks=True))
+    for path in filter(Path.is_file, (copy / hook for hook in hooks)):
+        script = os.fsdecode(path.read_bytes())
+        preamble = _PREAMBLE.match(script)
+        start = preamble.end() if preamble else 0
+        lines = script[start:].splitlines(keepends=True)
+        ours = [line for line in lines if calls_us(line, path.name) and not line[0].isspace()]
+        mode = path.stat().st_mode
+        path.unlink()  # It may be read-only.
+        path.write_bytes(os.fsencode(script[:start] + "".join(ours)))
+        path.chmod(mode)
+    return copy / folder.relative_to(scripts)
 
 
 def own_files(top: Repository, folder: str) -> list[str]:
