@@ -34,6 +34,9 @@ class GitTrail:
     def paths(self) -> Sequence[str]:
         return list(self._repo.tree(self._parent).differences(self._tree))
 
+    def content(self) -> str:
+        return content_digest(self._tree, config_of(self._tree), self._repo.algorithm)
+
     def paths_since(self, earlier: Project) -> Sequence[str]:
         assert isinstance(earlier.tree, GitTree), "a commit's tree is git's"
         return list(earlier.tree.differences(self._tree))

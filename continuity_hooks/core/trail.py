@@ -23,6 +23,9 @@ class Trail(Protocol):
     def tip(self) -> Project | None:
         """Returns the end of the push or request that the commit is judged in, if there is one."""
 
+    def content(self) -> str:
+        """Returns the digest of the commit's content."""
+
     def paths_since(self, earlier: Project) -> Sequence[str]:
         """Returns the paths in which the commit differs from another one."""
 

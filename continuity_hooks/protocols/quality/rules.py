@@ -15,6 +15,8 @@ from continuity_hooks.protocols.quality import (
 )
 from continuity_hooks.protocols.quality.model import (
     ACCEPTED,
+    CHECKSUM,
+    GENERATION,
     SCORE,
     VIOLATIONS,
     WARNINGS,
@@ -83,7 +85,8 @@ def quality_raised_by_hand(change: Change) -> Iterator[Finding]:
     """An agent types a better number into the quality state, in place of measuring it.
 
     That is a higher score or coverage, or fewer violations or warnings. A measurement is written
-    with a checksum, which an edit by hand breaks.
+    with a checksum, which an edit by hand breaks. Putting back an older measurement counts too,
+    unless the code that it measured comes back with it.
 
     It is judged only if the config has `[quality.commands]`. Without them, some other tool writes
     the file. A lead or a person may edit it, and `continuity resume` then calls it unverified.
@@ -98,12 +101,30 @@ def quality_raised_by_hand(change: Change) -> Iterator[Finding]:
         return
     gains = _gains(_baseline(change), new)
     advice = "measure it instead: continuity quality measure"
+    if gains and _is_restored(change, new):
+        message = f"this better {' and '.join(gains.values())} was measured on older code"
+        yield Finding(path, None, message, advice, ("quality", "by hand"))
+        return
     if content_of(new):  # A measurement does not vouch for a figure that no command reports.
         gains = {key: name for key, name in gains.items() if key in carried_in(new)}
         advice = f"no command reports it, so put the old value back: git diff HEAD -- {quote(path)}"
     if gains:
         message = f"no measurement gave this better {' and '.join(gains.values())}"
         yield Finding(path, None, message, advice, ("quality", "by hand"))
+
+
+def _is_restored(change: Change, new: Values) -> bool:
+    """Tells whether a commit puts back an earlier commit's measurement of other content."""
+    is_measured_anew = new.get(GENERATION, 0) > _baseline(change).get(GENERATION, 0)
+    if is_measured_anew or not content_of(new) or change.diff.trail is None:
+        return False
+    trail = change.diff.trail()
+    if content_of(new) == trail.content():
+        return False
+    path = change.after.layout[QUALITY_FILE]
+    older = (commit.before for commit in trail.earlier_commits() if path in commit.paths)
+    states = (_values(change.after.with_tree(tree)) for tree in older)
+    return any(state.get(CHECKSUM) == new[CHECKSUM] for state in states)
 
 
 def _gains(old: Values, new: Values) -> dict[str, str]:

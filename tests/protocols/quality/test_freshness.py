@@ -80,6 +80,18 @@ def test_a_typed_score_is_refused_to_an_agent_and_never_fresh(measured):
     measured.commit(agent="lead")
 
 
+@pytest.mark.slow
+def test_an_agent_may_restore_an_older_score_only_with_its_code(measured):
+    good = measured.read(QUALITY)
+    report(measured, 87, coverage=81.5)
+    measured.commit(agent="lead")
+    measured.continuity("quality", "measure", "--commit", agent="lead")
+    measured.write(QUALITY, good)
+    assert "was measured on older code" in measured.commit(env=AGENT, status=1).output
+    report(measured, 90, coverage=81.5)
+    measured.commit(env=AGENT)
+
+
 def test_the_same_numbers_for_new_content_are_no_new_generation(measured):
     measured.write("rye.txt", "flour\n")
     measured.commit(agent="lead")
