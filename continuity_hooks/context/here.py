@@ -134,7 +134,7 @@ def _is_headed_for_ignored(repo: Repository, config: Config, tip: str) -> bool:
 
     from continuity_hooks.context.integration_branch import is_cut_from_an_ignored_branch
 
-    return is_cut_from_an_ignored_branch(repo, config, repo.head, tip)
+    return is_cut_from_an_ignored_branch(repo, config, repo.head, tip, repo.branch)
 
 
 def _last_fetched(integration: str, tips: list[refs.Tip]) -> str:

@@ -47,10 +47,20 @@ def what_is_amiss(repo: Repository, name: str, successors: set[str]) -> tuple[st
 
 
 def is_cut_from_an_ignored_branch(
-    repo: Repository, config: Config, head: str, integration: str
+    repo: Repository, config: Config, head: str, integration: str, branch: str = ""
 ) -> bool:
-    """Tells whether `head` shares commits with an ignored branch that `integration` lacks."""
-    tips = {tip.commit for tip in refs.named_tips(repo) if config.ignores_branch(tip.ref)}
-    if not tips:
+    """Tells whether `head` shares commits with an ignored branch that `integration` lacks.
+
+    If that one has no commits of its own, this clone's record of the `branch` at `head` tells.
+    """
+    ignored = [tip for tip in refs.named_tips(repo) if config.ignores_branch(tip.ref)]
+    if not ignored:
         return False
-    return repo.merge_base(head, integration, *sorted(tips)) != repo.merge_base(head, integration)
+    fork = repo.merge_base(head, integration)
+    if repo.merge_base(head, integration, *sorted({tip.commit for tip in ignored})) != fork:
+        return True
+    if not branch or not fork:
+        return False
+    origins = refs.origins_of(repo, branch)
+    # A branch that has since taken in newer commits of `integration` is headed there.
+    return any(repo.merge_base(fork, tip.commit) == fork for tip in ignored if tip.ref in origins)

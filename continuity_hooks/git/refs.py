@@ -58,6 +58,33 @@ def renamed_to(repo: Repository, name: str) -> str:
     return branch_name(ref)
 
 
+def origins_of(repo: Repository, name: str) -> set[str]:
+    """Returns the branch that a local one follows, and the one that its reflog says it left."""
+    origins = {branch_name(repo.git.line("config", f"branch.{name}.merge", allow=[1]))}
+    created, entry = next(iter(_reflog(repo, _LOCAL + name)), (0, ""))
+    _, _, source = entry.partition("branch: Created from ")
+    if source == "HEAD":  # Then the checkout that came with it names the branch.
+        moves = [text for at, text in _reflog(repo, "HEAD") if created <= at <= created + 1]
+        move = next((text for text in moves if text.endswith(f" to {name}")), "")
+        source = move.removeprefix("checkout: moving from ").removesuffix(f" to {name}")
+    if source:
+        options = ("--verify", "--quiet", "--symbolic-full-name", "--end-of-options")
+        origins.add(branch_name(repo.git.line("rev-parse", *options, source, allow=[1, 128])))
+    return origins - {""}
+
+
+def _reflog(repo: Repository, ref: str) -> list[tuple[int, str]]:
+    """Returns the time and the text of each entry in a ref's reflog, oldest first."""
+    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gd %gs")
+    entries = []
+    for row in repo.git.line("log", *options, ref, "--", allow=[128]).splitlines():
+        selector, _, text = row.partition(" ")  # Such as `HEAD@{1700000000}`.
+        seconds = selector.rpartition("@{")[2].removesuffix("}")
+        if seconds.isdecimal():
+            entries.append((int(seconds), text))
+    return entries[::-1]
+
+
 def last_rebased(repo: Repository, head: str, tip: str, folders: list[str]) -> str:
     """Returns the newest commit of `head` that `tip` has only as a rebased copy, or "".
 

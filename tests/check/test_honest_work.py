@@ -77,6 +77,28 @@ def test_claims_on_main_do_not_hold_a_hotfix(request, flow):
     assert repo.findings(*REQUEST) == held  # That is a request into main.
 
 
+@pytest.mark.parametrize(
+    ("start", "cut", "is_held"),
+    [
+        ("release/1", "switch -qc mend", False),
+        ("main", "switch -qc mend release/1", False),
+        ("main", "switch -qc mend", True),
+        ("release/1", "switch -qc mend main", True),
+    ],
+)
+def test_a_hotfix_is_known_where_the_release_has_no_commits_of_its_own(plain, start, cut, is_held):
+    plain.git("branch", "release/1")
+    plain.git("switch", "-q", start)
+    plain.git(*cut.split())
+    plain.write("src/other.ts", "")
+    plain.git("add", "-A")
+    assert bool(plain.findings(env=AGENT)) == is_held
+    plain.commit("Mend", "--no-verify", env=AGENT)
+    assert bool(plain.findings(*REQUEST)) == is_held
+    plain.git("branch", "--set-upstream-to", "release/1")
+    assert plain.findings(*REQUEST) == []
+
+
 @pytest.mark.parametrize(("agent", "is_refused"), [("be-1", True), (None, False)])
 def test_the_name_of_a_release_branch_is_no_way_into_main_for_an_agent(plain, agent, is_refused):
     start = plain.id()

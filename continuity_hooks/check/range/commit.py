@@ -324,8 +324,9 @@ class PastWrites:
             return False
         if not may_be_a_hotfix(config, branch, case.past.diff, name_in_trailer(commit.message)):
             return False
-        head = commit.oid if range_.is_on_integration else range_.tip
-        return self._is_cut_from_ignored(config, head, integration)
+        if range_.is_on_integration:
+            return self._is_cut_from_ignored(config, commit.oid, integration)
+        return self._is_cut_from_ignored(config, range_.tip, integration, range_.branch)
 
     def _takes_an_agents_work_in(self, case: _Case) -> bool:
         """Tells whether an agent's commit enters the integration branch by a release branch's name.
