@@ -17,7 +17,7 @@ from continuity_hooks.context.trailers import waivers_in
 from continuity_hooks.core.change import PROOF_RULE, WORKER, Change
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.proofs import UNNAMED, Failures
-from continuity_hooks.core.runs import PASSED, Case, counts_in, result_of
+from continuity_hooks.core.runs import PASSED, Case, counts_in, is_a_failure, is_a_pass, result_of
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import uncommitted_paths
 from continuity_hooks.git.tree import GitTree
@@ -50,7 +50,7 @@ class GitPast:
                 continue
             waivers = waivers_in(self._repo.objects.commit(commit).message)
             is_waived = any(waiver.rule == PROOF_RULE for waiver in waivers)
-            if not is_waived and not _is_a_pass(history.content(commit).result):
+            if not is_waived and not is_a_pass(history.content(commit).result):
                 unproven.update(history.as_now(history.ticks(commit), history.project(commit)))
         return unproven
 
@@ -222,7 +222,7 @@ class _Sorter:
                 yield history.work_of(commit), list(later.values())
 
     def _ends_all_debts(self, commit: str) -> bool:
-        return _is_a_pass(self._history.content(commit).result) or self._history.is_adoption(commit)
+        return is_a_pass(self._history.content(commit).result) or self._history.is_adoption(commit)
 
     def _is_from(self, work: TaskWork, case: Case) -> bool:
         if case != UNNAMED:
@@ -233,7 +233,7 @@ class _Sorter:
 
 
 def _is_in_doubt(content: Content) -> bool:
-    return content.run is None and not _is_a_pass(content.result)
+    return content.run is None and not is_a_pass(content.result)
 
 
 def _result_of(content: Content) -> str:
@@ -241,13 +241,9 @@ def _result_of(content: Content) -> str:
     return result_of(content.run) if content.run else content.result
 
 
-def _is_a_pass(result: str) -> bool:
-    return result.startswith("exit 0")
-
-
 def _is_no_worse(result: str, earlier: str) -> bool:
     """Tells whether an earlier result failed too, and by its counts at least as badly."""
-    if not earlier or _is_a_pass(earlier):
+    if not is_a_failure(earlier):
         return False
     now, then = counts_in(result), counts_in(earlier)
     if now is None or then is None:

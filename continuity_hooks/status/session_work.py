@@ -10,7 +10,7 @@ from continuity_hooks.context.base_run import Content as TestedContent
 from continuity_hooks.context.content import Content
 from continuity_hooks.context.trailers import waivers_in
 from continuity_hooks.core.change import Change
-from continuity_hooks.core.runs import Case
+from continuity_hooks.core.runs import Case, is_a_failure, is_a_pass
 from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.tree import GitTree
 from continuity_hooks.protocols.snapshot import (
@@ -114,11 +114,11 @@ class SessionWork:
 
     @property
     def _has_passed(self) -> bool:
-        return self._result.startswith("exit 0")
+        return is_a_pass(self._result)
 
     @cached_property
     def _new_failures(self) -> list[Case]:
-        if not self._result or self._has_passed:
+        if not is_a_failure(self._result):
             return []
         assert self._change.diff.past
         return list(self._change.diff.past(self._change).failures((), self._result).new)

@@ -9,7 +9,7 @@ from continuity_hooks.core.config import Config
 from continuity_hooks.core.items import Item
 from continuity_hooks.core.model import ERROR, Finding, Project, Skipped
 from continuity_hooks.core.proofs import UNNAMED, Failures
-from continuity_hooks.core.runs import Case
+from continuity_hooks.core.runs import Case, is_a_failure
 from continuity_hooks.protocols.snapshot import holds_only_tests
 from continuity_hooks.protocols.snapshot.model import command_of, load_snapshot
 from continuity_hooks.tasks.changes import changes_made_by, is_so_upstream
@@ -40,7 +40,7 @@ def tick_without_proof(change: Change) -> Iterator[Finding]:
         return  # A verb's edit, which has no run.
     ticks = ticks_to_prove(change)
     result = change.diff.result() if ticks else ""
-    if not result or result.startswith("exit 0") or change.diff.past is None:
+    if not is_a_failure(result) or change.diff.past is None:
         return
     past = change.diff.past(change)
     brought = _brought_among(ticks, change)
