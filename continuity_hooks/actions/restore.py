@@ -186,7 +186,7 @@ class _Comparison:
     @cached_property
     def _head_went_on(self) -> bool:
         parent, head = self._checkpoint.parent, self._repo.head
-        return not parent or not head or self._repo.merge_base(parent, head) == parent
+        return not parent or not head or self._repo.is_ancestor(parent, head)
 
     def _with_both(self, base: Entry | None, present: Entry, saved: Entry) -> Entry:
         """Returns the saved work with what was written since, or alone if the two clash."""

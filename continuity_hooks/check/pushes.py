@@ -34,7 +34,7 @@ def require_sound_push(repo: Repository, old: str | None, new: str | None) -> No
     """
     if new is None:
         raise _history_lost("deleted", f"-d {OWN_REF}")
-    if old and repo.merge_base(old, new) != old:
+    if old and not repo.is_ancestor(old, new):
         raise _history_lost("rewritten", f"{OWN_REF} COMMIT")
     tree = repo.whole_tree(new)
     for path in repo.whole_tree(old).differences(tree):

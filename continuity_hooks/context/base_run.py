@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import islice
 
 from continuity_hooks.base.light_typing import NamedTuple
 from continuity_hooks.context import trailers
@@ -157,7 +156,7 @@ class Ancestry:
 
     def older_base(self, commit: str) -> Base:
         """Returns the nearest base before a commit that has names, to estimate its own from."""
-        for _, older in zip(range(_MOST_OLDER_COMMITS), self._first_parents(commit), strict=False):
+        for older in self._older_commits(commit):
             if (base := self._base_at(older)).run:
                 return base
         return Base()
@@ -169,7 +168,7 @@ class Ancestry:
             if len(seen) > _MOST_COMMITS or self._is_settled(commit):
                 anchors.append(commit)
                 continue
-            earlier = [parent for parent in self._parents(commit) if parent not in seen]
+            earlier = [parent for parent in self._repo.parents(commit) if parent not in seen]
             seen.update(earlier)
             pending += earlier
         follows_unjudged = len(anchors) < len(pending)
@@ -184,7 +183,7 @@ class Ancestry:
         if author == _LEAD_AGENT or not answers_for(self._change.actor, author):
             return True
         content = self._content(commit)
-        if not self._parents(commit):
+        if not self._repo.parents(commit):
             return True
         if (content.accepted or content.stamped_result) and not self._takes_tests_back(commit):
             return True
@@ -200,7 +199,7 @@ class Ancestry:
         What is on record for that content was judged before the later tests were there.
         """
         repo, content = self._repo, self._content(commit)
-        older = list(islice(self._first_parents(commit), _MOST_OLDER_COMMITS))
+        older = list(self._older_commits(commit))
         changed = repo.tree(older[0]).differences(content.tree)
         if not any(is_part_of_the_tests(path, content.config) for path in changed):
             return False
@@ -211,7 +210,7 @@ class Ancestry:
 
     def _is_upstream(self, commit: str) -> bool:
         upstream = self._change.upstream
-        return upstream is not None and self._repo.merge_base(upstream.ref, commit) == commit
+        return upstream is not None and self._repo.is_ancestor(commit, upstream.ref)
 
     def _base_at(self, commit: str) -> Base:
         content = self._content(commit)
@@ -229,8 +228,7 @@ class Ancestry:
 
     def _implied_record(self, commit: str, run: Run) -> Accepted:
         """Returns the record that a commit would have, if no hook has compared its names here."""
-        older = zip(range(_MOST_OLDER_COMMITS), self._first_parents(commit), strict=False)
-        contents = (self._content(parent) for _, parent in older)
+        contents = map(self._content, self._older_commits(commit))
         last = next((content for content in contents if content.accepted), None)
         record = last.accepted if last and last.accepted else Accepted()
         if run.failures:
@@ -258,11 +256,11 @@ class Ancestry:
     def _author(self, commit: str) -> str:
         return author_of_commit(self._repo, self._change.config, commit)
 
-    def _parents(self, commit: str) -> Sequence[str]:
-        is_cut = commit in self._repo.shallow_commits
-        return () if is_cut else self._repo.objects.commit(commit).parents
-
-    def _first_parents(self, commit: str) -> Iterator[str]:
-        while parents := self._parents(commit):
-            commit = parents[0]
+    def _older_commits(self, commit: str) -> Iterator[str]:
+        """Yields the last few commits before one, along first parents."""
+        for _ in range(_MOST_OLDER_COMMITS):
+            parent = self._repo.first_parent(commit)
+            if parent is None:
+                return
+            commit = parent
             yield commit

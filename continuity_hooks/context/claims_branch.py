@@ -40,7 +40,7 @@ def is_for_an_earlier_branch(
         if not bears_any(commits, head, base, waiver.marks):
             return True
     fork = repo.merge_base(head, integration)
-    if fork is None or repo.merge_base(base, fork) != base:
+    if fork is None or not repo.is_ancestor(base, fork):
         return False
     changed = commits.tree(base).differences(commits.tree(fork))
     if not any(covers(waiver.path, path) for path in changed):
@@ -263,7 +263,7 @@ class ClaimsBranch:
             return self.commits.objects.commit(fork).time <= ending.time
         if fork == ending.commit:
             return ending.how != LANDED  # A release comes after the tip that it records.
-        return repo.merge_base(ending.commit, fork) != ending.commit
+        return not repo.is_ancestor(ending.commit, fork)
 
 
 def file_of(claim: Claim) -> ClaimFile:

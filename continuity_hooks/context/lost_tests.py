@@ -212,9 +212,7 @@ def lands_unjudged_work(repo: Repository, change: Change, parents: Sequence[str]
     if len(parents) < 2 or change.branch != change.integration_branch:
         return False
     landed = [tip.commit for tip in refs.branch_tips(repo, change.integration_branch)]
-    arriving = [
-        oid for oid in parents[1:] if all(repo.merge_base(oid, tip) != oid for tip in landed)
-    ]
+    arriving = [oid for oid in parents[1:] if not any(repo.is_ancestor(oid, tip) for tip in landed)]
     return Ancestry(repo, change).base(arriving).follows_unjudged
 
 

@@ -135,7 +135,7 @@ class _Sorter:
         history = self._history
         if not answers_for(self._change.actor, history.author(commit)):
             return False
-        return len(history.parents(commit)) < 2 and not self._is_given(commit)
+        return len(self._repo.parents(commit)) < 2 and not self._is_given(commit)
 
     def _is_given(self, commit: str) -> bool:
         """Tells whether all that fails in a commit is old, whoever made it."""

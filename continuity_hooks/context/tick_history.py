@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import islice
 
 from continuity_hooks.context.base_run import Content, author_of_commit
 from continuity_hooks.core.applied_entries import with_ticks
@@ -40,13 +41,6 @@ class TickHistory:
         self.paths = cache(self._paths)
         self.ticks = cache(self._ticks)
 
-    def parents(self, commit: str) -> Sequence[str]:
-        is_cut = commit in self.repo.shallow_commits
-        return () if is_cut else self.repo.objects.commit(commit).parents
-
-    def parent(self, commit: str) -> str | None:
-        return next(iter(self.parents(commit)), None)
-
     def author(self, commit: str) -> str:
         return author_of_commit(self.repo, self.change.config, commit)
 
@@ -56,26 +50,26 @@ class TickHistory:
             if commit is None:
                 return
             yield commit
-            commit = self.parent(commit)
+            commit = self.repo.first_parent(commit)
 
     def ancestors(self, tips: Sequence[str], is_end: Callable[[str], bool]) -> Iterator[str]:
         """Yields the tips and their ancestors, nearest first, but none from an end onwards."""
         pending, seen = list(tips), set(tips)
-        for _, commit in zip(range(_MOST_COMMITS), pending, strict=False):
+        for commit in islice(pending, _MOST_COMMITS):  # It grows while it is walked.
             if not is_end(commit):
                 yield commit
-                earlier = [parent for parent in self.parents(commit) if parent not in seen]
+                earlier = [parent for parent in self.repo.parents(commit) if parent not in seen]
                 seen.update(earlier)
                 pending += earlier
 
     def is_adoption(self, commit: str) -> bool:
         """Tells whether a commit is the first to have our config."""
-        before = self.repo.tree(self.parent(commit))
+        before = self.repo.tree(self.repo.first_parent(commit))
         return self.repo.tree(commit).is_file(CONFIG_PATH) and not before.is_file(CONFIG_PATH)
 
     def work_of(self, commit: str) -> "TaskWork":
         """Returns the work that a commit's ticks finish."""
-        parent, author = self.parent(commit), self.author(commit)
+        parent, author = self.repo.first_parent(commit), self.author(commit)
         project = self.project(commit)
         return TaskWork(self, self.ticks(commit), project, self.paths(commit), parent, author)
 
@@ -103,7 +97,7 @@ class TickHistory:
 
     def _paths(self, commit: str) -> list[str]:
         """Returns the paths that a commit changed. A merge writes nothing of its own."""
-        parents = self.parents(commit)
+        parents = self.repo.parents(commit)
         if len(parents) != 1:
             return []
         return list(self.repo.tree(parents[0]).differences(self.repo.tree(commit)))
@@ -113,7 +107,7 @@ class TickHistory:
         if not paths:
             return []
         return self.ticks_between(
-            self.project(self.parents(commit)[0]), self.project(commit), paths
+            self.project(self.repo.parents(commit)[0]), self.project(commit), paths
         )
 
 
@@ -135,12 +129,11 @@ class TaskWork:
         self._project = project
         self.start = parent  # The commit before the work.
         written = set(paths)
-        earlier = zip(range(_MOST_IN_ONE_TASK), history.first_parents(parent), strict=False)
-        for _, commit in earlier:
+        for commit in islice(history.first_parents(parent), _MOST_IN_ONE_TASK):
             if not self._is_part_of_it(commit, author):
                 break
             written.update(history.paths(commit))
-            self.start = history.parent(commit)
+            self.start = history.repo.first_parent(commit)
         self._written = sorted(filter(self._is_code, written))
         self.tests = list(filter(history.holds_tests, self._written))
 

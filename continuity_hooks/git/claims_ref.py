@@ -52,7 +52,7 @@ def _continues(repo: Repository, old: str, new: str) -> bool:
     if old == new:
         return True
     key = f"descends {old} {new} {len(repo.shallow_commits)}"
-    return repo.cache.get(key, lambda: repo.merge_base(old, new) == old)
+    return repo.cache.get(key, lambda: repo.is_ancestor(old, new))
 
 
 class RemoteClaims:

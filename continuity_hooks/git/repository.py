@@ -1,7 +1,7 @@
 """One worktree of a repository: its folders, its refs and its objects."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
@@ -228,7 +228,7 @@ class Repository:
         for variable in variables:
             head = self.resolve(variable.removeprefix("GITHEAD_"))
             # A commit that a post-merge hook makes still has the variables of what was merged.
-            if head and self.merge_base(head, self.head) != head:
+            if head and not self.is_ancestor(head, self.head):
                 heads.append(head)
         return tuple(heads)
 
@@ -242,11 +242,22 @@ class Repository:
         """Drops the cached `shallow_commits`, so that they are read again."""
         vars(self).pop("shallow_commits", None)
 
+    def parents(self, commit: str) -> Sequence[str]:
+        """Returns a commit's parents. It has none where a shallow clone's history is cut off."""
+        return () if commit in self.shallow_commits else self.objects.commit(commit).parents
+
+    def first_parent(self, commit: str) -> str | None:
+        return next(iter(self.parents(commit)), None)
+
     def merge_base(self, commit: str, *others: str) -> str | None:
         """Returns the merge base of a commit and a merge of the others, or None."""
         if commit in others:
             return commit
         return self.git.line("merge-base", commit, *others, allow=[1]) or None
+
+    def is_ancestor(self, commit: str, tip: str) -> bool:
+        """Tells whether `tip` has a commit in its history, or is it. `commit` must be a full id."""
+        return self.merge_base(commit, tip) == commit
 
     def is_ignored(self, path: str, is_folder: bool = False) -> bool:
         name = f"./{path}"  # After `./`, no name is taken for a pathspec's magic.

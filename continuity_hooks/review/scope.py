@@ -84,7 +84,7 @@ def base_of(repo: Repository, range_: Range) -> str | None:
     fork = repo.merge_base(range_.tip, range_.integration.commit)
     if fork is None or fork == range_.tip:
         return range_.base
-    return fork if repo.merge_base(range_.base, fork) == range_.base else range_.base
+    return fork if repo.is_ancestor(range_.base, fork) else range_.base
 
 
 def _start_of(repo: Repository, revision: str, tip: str) -> str | None:

@@ -98,10 +98,10 @@ def _ending(repo: Repository, change: Change, session_key: str) -> Ending:
     if start == repo.head:
         return ending
     # Most stops follow no commit.
-    from continuity_hooks.status.own_commits import own_commits, parent_of, paths_of
+    from continuity_hooks.status.own_commits import commit_before, own_commits, paths_of
 
     commits = own_commits(repo, change, start)
     if not commits:
         return ending
-    earlier = change.before.with_tree(repo.tree(parent_of(repo, commits[-1])))
+    earlier = change.before.with_tree(repo.tree(commit_before(repo, commits)))
     return ending._replace(earlier=earlier, paths=sorted(paths_of(repo, commits)))

@@ -1,7 +1,6 @@
 """The commits that an agent has made in its session."""
 
 from continuity_hooks.context.base_run import answers_for, author_of_commit
-from continuity_hooks.context.commits import first_of
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository
 
@@ -13,7 +12,7 @@ def own_commits(repo: Repository, change: Change, start: str) -> list[str]:
     commits: list[str] = []
     commit = repo.head
     while commit and commit != start and len(commits) < _MOST_COMMITS:
-        parent = parent_of(repo, commit)
+        parent = repo.first_parent(commit)
         if not parent:
             break
         if not answers_for(change.actor, author_of_commit(repo, change.config, commit)):
@@ -33,7 +32,6 @@ def paths_of(repo: Repository, commits: list[str]) -> set[str]:
     return paths
 
 
-def parent_of(repo: Repository, commit: str) -> str | None:
-    if commit in repo.shallow_commits:
-        return None
-    return first_of(repo.objects.commit(commit).parents)
+def commit_before(repo: Repository, commits: list[str]) -> str | None:
+    """Returns the commit that some `own_commits` were made on, which is HEAD if there are none."""
+    return repo.first_parent(commits[-1]) if commits else repo.head

@@ -6,7 +6,7 @@ from continuity_hooks.base.wording import shorten, some
 from continuity_hooks.context.agent_identity import on_disk
 from continuity_hooks.core.change import Change
 from continuity_hooks.git.repository import Repository
-from continuity_hooks.status.own_commits import own_commits, parent_of
+from continuity_hooks.status.own_commits import commit_before, own_commits
 from continuity_hooks.tasks.changes import DROPPED, TICKED, task_changes
 
 _MOST_NAMES = 3
@@ -16,7 +16,7 @@ _SEPARATOR = ": "
 def task_news(repo: Repository, change: Change, start: str, lists: Sequence[str]) -> list[str]:
     """Returns a text for each tick and drop, on disk or in the agent's commits since `start`."""
     commits = own_commits(repo, change, start)
-    base = repo.tree(parent_of(repo, commits[-1]) if commits else repo.head)
+    base = repo.tree(commit_before(repo, commits))
     changes = task_changes(change.before.with_tree(base), on_disk(repo, change.before), lists)
     return [
         f"{found.kind}{_SEPARATOR}{shorten(found.item.name, 120)}"

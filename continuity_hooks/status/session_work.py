@@ -19,7 +19,7 @@ from continuity_hooks.protocols.snapshot import (
     is_prose,
     is_test_source,
 )
-from continuity_hooks.status.own_commits import own_commits, parent_of, paths_of
+from continuity_hooks.status.own_commits import commit_before, own_commits, paths_of
 
 _MOST_NAMES = 3
 _OR_SAY_SO = "or say plainly what fails. Do not call the work done while it does."
@@ -49,7 +49,7 @@ class SessionWork:
         disk = on_disk(repo, change.before)
         self._change = change.with_diff(before=disk, after=disk)
         self._commits = own_commits(repo, change, start)
-        self._base = parent_of(repo, self._commits[-1]) if self._commits else repo.head
+        self._base = commit_before(repo, self._commits)
         content = Content(change.config)
         written = {*paths_of(repo, self._commits), *repo.tree(repo.head).differences(tree)}
         written = {path for path in written if path in content and not is_prose(path)}

@@ -258,7 +258,7 @@ class BranchWriter:
 def _left_uncovered(edit: ClaimsEdit, claim: Claim) -> list[str]:
     """Returns warnings about the branch's earlier commits, which the claim now judges too."""
     head = edit.repo.head
-    if head is None or edit.repo.merge_base(edit.base, head) == head:
+    if head is None or edit.repo.is_ancestor(head, edit.base):
         return []
     try:
         verdict = judge_range(edit.repo, f"{edit.base}..{head}", edit.repo.branch)

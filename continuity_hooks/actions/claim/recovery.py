@@ -118,7 +118,7 @@ def _find_work(
     for work in saved:
         if not work.paths:  # Its worktree may have commits that are on no branch.
             parent = repo.objects.commit(work.commit).parents[0]
-            start = parent if repo.merge_base(start, parent) == start else start
+            start = parent if repo.is_ancestor(start, parent) else start
             own_tips.append(parent)
     notes += [
         *left_behind.commits_left(repo, own_tips, start),

@@ -189,7 +189,7 @@ def _next_branch(
 ) -> str:
     """Returns the worktree's branch if it is merged and no request's, and else a new one."""
     start = _start(repo, change, address)
-    is_merged = there.merge_base(start, str(there.head)) == there.head
+    is_merged = there.is_ancestor(str(there.head), start)
     if is_merged and not change.config.has_pull_requests:
         return there.branch
     return unused_branch(there, agent, address)
