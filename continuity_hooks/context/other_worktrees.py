@@ -57,7 +57,7 @@ def branch_of(repo: Repository, claim: Claim) -> str:
     For a pattern, that is the branch which fits and has the owner's latest commit since the claim
     was made. While there is none, it is the pattern.
     """
-    if not claim.file or not claim.branch.endswith(ANY_BRANCH):
+    if not claim.branch.endswith(ANY_BRANCH):
         return claim.branch
     found = []
     for tip in refs.named_tips(repo):
@@ -65,7 +65,7 @@ def branch_of(repo: Repository, claim: Claim) -> str:
             commit = repo.objects.commit(tip.commit)
             while len(commit.parents) > 1:  # A forge's "Update branch" has no name.
                 commit = repo.objects.commit(commit.parents[0])
-            if claim.is_held_by(name_in_trailer(commit.message)) and commit.time >= claim.file.made:
+            if claim.is_held_by(name_in_trailer(commit.message)) and commit.time >= claim.made:
                 found.append((commit.time, tip.ref))
     return max(found)[1] if found else claim.branch
 

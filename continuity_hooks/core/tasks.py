@@ -129,6 +129,11 @@ class Claim(NamedTuple):
             return False
         return self.is_held_by(name)
 
+    @property
+    def made(self) -> int:
+        """Returns when the claim was made, in seconds since 1970. 0 if that is not recorded."""
+        return self.file.made if self.file else 0
+
     def is_meant_for(self, branch: str) -> bool:
         """Tells whether the claim names a branch, in full or by a pattern such as `copilot/*`."""
         if self.branch.endswith(ANY_BRANCH):
