@@ -14,7 +14,10 @@ from continuity_hooks.git.repository import Repository
 from continuity_hooks.git.status import Difference
 from continuity_hooks.protocols.snapshot import is_part_of_the_tests
 
-_SOURCE = r"\.(?:pyx?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kt|cs|swift|c|cc|cpp|h|sh|proto)$"
+_SOURCE = (
+    r"\.(?:pyx?|[cm]?[jt]sx?|vue|svelte|astro|go|rs|rb|php|java|kts?|scala|groovy|clj|[cf]s|swift"
+    r"|[ch](?:c|h|pp|xx)?|mm?|zig|dart|hs|mli?|sh|proto)$"
+)
 _BUILT = r"\.(?:py|[cm]?[jt]s|tsbuildinfo|class|jar|o|a|so|dylib|dll|wasm|node)$"
 _INSTALLED = r"/(?:node_modules|site-packages|vendor|\.yarn|\.?venv[^/]*|\.tox|\.nox)/"
 

@@ -114,6 +114,18 @@ def test_only_what_an_agent_had_is_removed(lead):
     assert develop.path.exists() and not lead.git("branch", "--list", "fares").stdout
 
 
+def test_a_reused_worktree_saves_an_ignored_link_where_a_folder_comes(lead):
+    ann = worker(lead)
+    land(lead)
+    (ann.path / ".env").symlink_to(ann.path / "src")
+    lead.write(".env/settings", "a template")
+    lead.git("add", "-f", ".env")
+    lead.bypass("lead")
+    lead.continuity("task", "add", "2.1", "More", "--commit")
+    said = lead.continuity("claim", "2.1.2", "--files", "b", "--worktree", str(ann.path)).stdout
+    assert "git tracks what was ignored there: .env" in said
+
+
 def test_a_reused_worktree_saves_an_ignored_file_that_is_tracked_now(lead):
     ann = worker(lead)
     land(lead)

@@ -39,10 +39,17 @@ def test_an_unstaged_fix_does_not_make_the_commit_pass(quiet):
     assert quiet.baseline_status() == "fresh"  # The working tree was tested too.
 
 
-@pytest.mark.parametrize("built", ["dist/bundle.js", "lib/site-packages/fares.ts"])
+@pytest.mark.parametrize(
+    ("source", "built"),
+    [
+        ("src/fares.ts", "dist/bundle.js"),
+        ("src/fares.ts", "lib/site-packages/fares.ts"),
+        ("src/Fares.scala", "dist/Fares.class"),
+        ("src/fares.hpp", "dist/fares.o"),
+    ],
+)
 @pytest.mark.parametrize("rebuilds", [False, True])
-def test_a_build_of_an_unstaged_fix_does_not_make_the_commit_pass(quiet, built, rebuilds):
-    source = "src/fares.ts"
+def test_a_build_of_an_unstaged_fix_does_not_make_the_commit_pass(quiet, source, built, rebuilds):
     build = f"mkdir -p {os.path.dirname(built)} && cp {source} {built}"
     quiet.append(".gitignore", "dist/\nlib/\n")
     quiet.write(source, "right\n")

@@ -209,11 +209,12 @@ def _save_what_is_overwritten(there: Repository, start: str) -> list[str]:
 
 
 def _first_obstacle(top: str, path: str) -> str:
-    """Returns what is at a path, or the file that stands where one of its folders must, or ""."""
+    """Returns what is at a path, or the file or link in the place of one of its folders, or ""."""
     if os.path.lexists(os.path.join(top, path)):
         return path
     while path := os.path.dirname(path):
-        if os.path.isfile(os.path.join(top, path)):
+        place = os.path.join(top, path)
+        if os.path.isfile(place) or os.path.islink(place):
             return path
     return ""
 
