@@ -240,6 +240,11 @@ def squash(team, member):
 def _commit_squash(team, member):
     """After `done`, a squash drops the commits in which a worker widened its claim."""
     result = member.git("commit", "-qm", "Squashed", status=None)
+    if "error[tick-without-proof]" in result.output and has_broken_code(member):
+        # The squash puts a tick into one commit with code that was broken after it.
+        mend_code(team, member)
+        member.git("add", "-A")
+        result = member.git("commit", "-qm", "Squashed", status=None)
     offered = re.findall(r"continuity (claim --files \S+ --commit)", result.output)
     if not offered or not member.is_done or team.has_requests:
         return result
