@@ -157,8 +157,8 @@ def test_an_editable_install_elsewhere_is_copied_or_else_gives_no_answer(shop, i
 
 
 def test_no_run_sees_what_an_earlier_one_wrote_and_none_writes_through_a_link(shop):
-    shop.write("../shared/out", "mine")
-    (shop.path / "build").symlink_to("../shared")
+    shop.write("../outside/out", "mine")
+    (shop.path / "build").symlink_to("../outside")
     shop.write(".env", "clean")
     spoil = f"echo dirty | tee .env left build/out >>{CODE}"
     is_clean = "grep -qx clean .env && test ! -e left"
@@ -166,7 +166,7 @@ def test_no_run_sees_what_an_earlier_one_wrote_and_none_writes_through_a_link(sh
     add_tax(shop)
     tests = verified(shop, env={"SPOIL": "1"})
     assert (tests["rewritten"], tests["red_then_green"]) == ([], [label("test_tax")])
-    assert (shop.read("../shared/out"), shop.read(".env")) == ("mine", "clean")
+    assert (shop.read("../outside/out"), shop.read(".env")) == ("mine", "clean")
 
 
 def test_files_saved_with_crlf_are_replayed(shop):
