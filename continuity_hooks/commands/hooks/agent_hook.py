@@ -86,8 +86,10 @@ def _save_for_undo(event: Event) -> str:
 
 def _may_destroy(command: str) -> bool:
     words = set(command.translate(_BETWEEN_WORDS).split())
-    if words & _REMOVING or "git" not in words:
-        return bool(words & _REMOVING)
+    if words & _REMOVING:
+        return True
+    if "git" not in words:
+        return False
     writes_files = ">" in command.replace("2>", "") or words & {"tar", "tee"}
     return bool(words & _GIT_DESTROYING or (writes_files and words & _GIT_PRINTING))
 
